@@ -1,0 +1,92 @@
+// Calling conventions, and the attributes of parameters and functions that bear on code.
+#ifndef ISELC_IR_ATTRIBUTES_H
+#define ISELC_IR_ATTRIBUTES_H
+
+#include "ir/type.h"
+
+// Numbered as in bitcode and stack maps.
+typedef enum Convention {
+    CONVENTION_C = 0,
+    CONVENTION_FAST = 8,
+    CONVENTION_COLD = 9,
+    CONVENTION_GHC = 10,
+    CONVENTION_ANYREG = 13,
+    CONVENTION_PRESERVE_MOST = 14,
+    CONVENTION_PRESERVE_ALL = 15,
+    CONVENTION_SWIFT = 16,
+    CONVENTION_CXX_FAST_TLS = 17,
+    CONVENTION_TAIL = 18,
+    CONVENTION_SWIFT_TAIL = 20,
+    CONVENTION_PRESERVE_NONE = 21,
+    CONVENTION_AAPCS = 67,
+    CONVENTION_AAPCS_VFP = 68,
+    CONVENTION_SYSV64 = 78,
+    CONVENTION_WIN64 = 79,
+} Convention;
+
+typedef enum ParameterFlag {
+    PARAMETER_ZERO_EXTEND = 1 << 0,
+    PARAMETER_SIGN_EXTEND = 1 << 1,
+    PARAMETER_BY_VALUE = 1 << 2,
+    PARAMETER_STRUCT_RETURN = 1 << 3,
+    PARAMETER_IN_REGISTER = 1 << 4,
+    PARAMETER_NEST = 1 << 5,
+    PARAMETER_RETURNED = 1 << 6,
+    PARAMETER_SWIFT_SELF = 1 << 7,
+    PARAMETER_SWIFT_ERROR = 1 << 8,
+    PARAMETER_SWIFT_ASYNC = 1 << 9,
+} ParameterFlag;
+
+typedef struct ParameterAttributes {
+    uint16_t flags;           // ParameterFlag
+    uint16_t stack_alignment; // alignstack, or 0
+    uint32_t alignment;       // align, or 0
+    const Type *type;         // of byval, sret or elementtype
+} ParameterAttributes;
+
+typedef enum FunctionFlag {
+    FUNCTION_NO_UNWIND = 1 << 0,
+    FUNCTION_NO_RETURN = 1 << 1,
+    FUNCTION_UNWIND_TABLE = 1 << 2,
+    FUNCTION_COLD = 1 << 3,
+    FUNCTION_NAKED = 1 << 4,
+    FUNCTION_NO_RED_ZONE = 1 << 5,
+    FUNCTION_OPTIMIZE_NONE = 1 << 6,
+    FUNCTION_OPTIMIZE_SIZE = 1 << 7,
+    FUNCTION_MINIMIZE_SIZE = 1 << 8,
+    FUNCTION_RETURNS_TWICE = 1 << 9,
+    FUNCTION_NO_BUILTIN = 1 << 10,
+    FUNCTION_NON_LAZY_BIND = 1 << 11,
+    FUNCTION_STRICT_FP = 1 << 12,
+    FUNCTION_STACK_PROTECT = 1 << 13,
+    FUNCTION_STACK_PROTECT_STRONG = 1 << 14,
+    FUNCTION_STACK_PROTECT_REQUIRED = 1 << 15,
+    FUNCTION_WRITES_NO_MEMORY = 1 << 16, // memory(none), memory(read) and the like
+    FUNCTION_NO_IMPLICIT_FLOAT = 1 << 17,
+    FUNCTION_OTHER_HARDENING = 1 << 18, // safestack, shadowcallstack, speculative_load_hardening
+} FunctionFlag;
+
+typedef enum FramePointerUse {
+    FRAME_POINTER_NONE,
+    FRAME_POINTER_NON_LEAF,
+    FRAME_POINTER_ALL,
+} FramePointerUse;
+
+typedef struct StringAttribute {
+    Text key, value;
+} StringAttribute;
+
+typedef struct FunctionAttributes {
+    uint32_t flags; // FunctionFlag
+    FramePointerUse frame_pointer;
+    uint32_t stack_alignment; // alignstack, or 0
+    uint32_t least_vscale;    // from vscale_range, or 0
+    Text cpu, features;       // "target-cpu" and "target-features"
+    const StringAttribute *strings; // every other "key"="value"
+    uint32_t string_count;
+} FunctionAttributes;
+
+// The value of a string attribute, or NULL.
+const Text *attributes_find(const FunctionAttributes *attributes, const char *key);
+
+#endif

@@ -1,0 +1,63 @@
+// IR constants, which are immutable trees.
+#ifndef ISELC_IR_CONSTANT_H
+#define ISELC_IR_CONSTANT_H
+
+#include "ir/type.h"
+
+typedef struct Global Global;
+typedef struct InlineAsm InlineAsm;
+
+typedef enum ConstantKind {
+    CONSTANT_SCALAR,    // an integer, a null pointer or the bits of a float: see constant_words
+    CONSTANT_ZERO,      // zeroinitializer of a vector or aggregate; `none`
+    CONSTANT_UNDEFINED, // undef or poison
+    CONSTANT_BYTES,     // an array of i8: `bytes`
+    CONSTANT_AGGREGATE, // a struct, array or vector: type->count `elements`
+    CONSTANT_SPLAT,     // a vector with elements[0] in each lane
+    CONSTANT_GLOBAL,    // the address of `global` plus `offset`: most getelementptrs fold to this
+    CONSTANT_BLOCK_ADDRESS, // `block_address`
+    // `opcode` on `elements`: a cast of one, or a binary operator on two. A scalar getelementptr
+    // that does not fold is IR_ADD of a pointer and a pointer-sized integer.
+    CONSTANT_EXPRESSION,
+    CONSTANT_INLINE_ASM, // only as a callee: `inline_asm`
+    CONSTANT_METADATA,   // only as an argument: `string`, if it is a string or a node of just one
+} ConstantKind;
+
+// A block whose address is taken. Its label is made of the function's number and the name.
+typedef struct BlockAddress {
+    const Global *function;
+    Text block_name; // without the '%'; the digits, for a numbered block
+} BlockAddress;
+
+typedef struct Constant Constant;
+struct Constant {
+    const Type *type;
+    uint8_t kind;   // ConstantKind
+    uint8_t opcode; // IrOpcode
+    Location location;
+    union {
+        uint64_t bits;         // a scalar of at most 64 bits, zero-extended
+        const uint64_t *words; // a wider one, least significant word first, zero-extended
+        const char *bytes;
+        const Constant *const *elements;
+        struct {
+            const Global *global;
+            int64_t offset;
+        };
+        const BlockAddress *block_address;
+        const InlineAsm *inline_asm;
+        Text string;
+    };
+};
+
+// The bits of a CONSTANT_SCALAR, as they would lie in memory.
+static inline const uint64_t *constant_words(const Constant *constant) {
+    return constant->type->bits <= 64 ? &constant->bits : constant->words;
+}
+
+struct InlineAsm {
+    Text text, constraints; // with escapes resolved
+    bool has_side_effects, aligns_stack, is_intel_syntax, may_unwind;
+};
+
+#endif

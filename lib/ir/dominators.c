@@ -1,0 +1,125 @@
+// Block order and dominators, by the semi-NCA algorithm: semidominators as Lengauer and Tarjan find
+// them, then each immediate dominator as a nearest common ancestor. Nothing here recurses.
+#include "ir/flow.h"
+
+#define NONE UINT32_MAX
+
+// A block in the depth-first tree. Blocks are named here by their preorder number.
+typedef struct Visit {
+    BlockId block;
+    uint32_t next_edge;
+    uint32_t dominator; // starts as the parent in the depth-first tree
+    uint32_t semidominator;
+    uint32_t ancestor, least; // a compressed path up, and the least semidominator along it
+} Visit;
+
+// Fills in `visits`, `numbers` and the order. Edges are followed last to first, so that the reverse
+// postorder has a block's first successor first.
+static void search_depth_first(FlowGraph *graph, Visit *visits, uint32_t *numbers, Arena *arena) {
+    BlockId *order = arena_new(arena, BlockId, graph->block_count);
+    uint32_t unfilled = graph->block_count;
+    uint32_t count = 1;
+    visits[0] = (Visit){0, graph->first_edge[1], NONE, 0, NONE, 0};
+    numbers[0] = 0;
+    for (uint32_t current = 0; current != NONE;) {
+        Visit *visit = &visits[current];
+        if (visit->next_edge == graph->first_edge[visit->block]) {
+            order[--unfilled] = visit->block;
+            current = visit->dominator;
+            continue;
+        }
+        BlockId target = graph->edge_targets[--visit->next_edge];
+        if (numbers[target] == NONE) {
+            visits[count] =
+                (Visit){target, graph->first_edge[target + 1], current, count, current, count};
+            current = numbers[target] = count++;
+        }
+    }
+    graph->order = order + unfilled;
+    graph->order_count = count;
+}
+
+static void find_predecessors(FlowGraph *graph, Arena *arena) {
+    uint32_t *first = arena_zeroed(arena, uint32_t, graph->block_count + 2);
+    for (uint32_t i = 0; i < graph->order_count; i++) {
+        BlockId block = graph->order[i];
+        for (uint32_t edge = graph->first_edge[block]; edge < graph->first_edge[block + 1]; edge++)
+            first[graph->edge_targets[edge] + 2]++;
+    }
+    for (BlockId block = 0; block < graph->block_count; block++)
+        first[block + 2] += first[block + 1];
+    graph->predecessors = arena_new(arena, BlockId, first[graph->block_count + 1]);
+    for (uint32_t i = 0; i < graph->order_count; i++) {
+        BlockId block = graph->order[i];
+        for (uint32_t edge = graph->first_edge[block]; edge < graph->first_edge[block + 1]; edge++)
+            graph->predecessors[first[graph->edge_targets[edge] + 1]++] = block;
+    }
+    graph->first_predecessor = first;
+}
+
+// The least semidominator on the tree path from `start` up through the blocks after `limit`.
+static uint32_t least_semidominator(Visit *visits, uint32_t start, uint32_t limit, uint32_t *path) {
+    uint32_t length = 0;
+    for (uint32_t at = start; visits[at].ancestor > limit; at = visits[at].ancestor)
+        path[length++] = at;
+    while (length) {
+        Visit *visit = &visits[path[--length]];
+        visit->least = MIN(visit->least, visits[visit->ancestor].least);
+        visit->ancestor = visits[visit->ancestor].ancestor;
+    }
+    return visits[start].least;
+}
+
+static void find_semidominators(const FlowGraph *graph, Visit *visits, const uint32_t *numbers,
+                                Arena *arena) {
+    uint32_t *path = arena_new(arena, uint32_t, graph->order_count);
+    for (uint32_t number = graph->order_count - 1; number > 0; number--) {
+        Visit *visit = &visits[number];
+        const uint32_t *first = &graph->first_predecessor[visit->block];
+        for (uint32_t i = first[0]; i < first[1]; i++) {
+            uint32_t from = numbers[graph->predecessors[i]];
+            uint32_t candidate =
+                from <= number ? from : least_semidominator(visits, from, number, path);
+            visit->semidominator = MIN(visit->semidominator, candidate);
+        }
+        visit->least = visit->semidominator;
+    }
+}
+
+static void number_dominator_tree(FlowGraph *graph) {
+    FlowBlock *blocks = graph->blocks;
+    // `tree_end` first holds the size of the subtree, then the next number free within it.
+    for (uint32_t i = graph->order_count - 1; i > 0; i--) {
+        FlowBlock *block = &blocks[graph->order[i]];
+        blocks[block->dominator].tree_end += ++block->tree_end;
+    }
+    blocks[0].tree_end = 1;
+    for (uint32_t i = 1; i < graph->order_count; i++) {
+        FlowBlock *block = &blocks[graph->order[i]];
+        block->tree_start = blocks[block->dominator].tree_end;
+        blocks[block->dominator].tree_end += block->tree_end;
+        block->tree_end = block->tree_start + 1;
+    }
+}
+
+void flow_find_dominators(FlowGraph *graph, Arena *arena) {
+    Visit *visits = arena_new(arena, Visit, graph->block_count);
+    uint32_t *numbers = arena_indices(arena, graph->block_count);
+    search_depth_first(graph, visits, numbers, arena);
+    find_predecessors(graph, arena);
+    find_semidominators(graph, visits, numbers, arena);
+
+    graph->blocks = arena_new(arena, FlowBlock, graph->block_count);
+    for (BlockId block = 0; block < graph->block_count; block++)
+        graph->blocks[block] = (FlowBlock){
+            .position = NONE, .dominator = NO_BLOCK, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
+    for (uint32_t i = 0; i < graph->order_count; i++)
+        graph->blocks[graph->order[i]].position = i;
+    for (uint32_t number = 1; number < graph->order_count; number++) {
+        Visit *visit = &visits[number];
+        while (visit->dominator > visit->semidominator)
+            visit->dominator = visits[visit->dominator].dominator;
+        graph->blocks[visit->block].dominator = visits[visit->dominator].block;
+    }
+    number_dominator_tree(graph);
+}

@@ -1,0 +1,79 @@
+// A module: its globals, with function bodies left unread. It is frozen before any function is
+// compiled, so workers share it without locks.
+#ifndef ISELC_IR_MODULE_H
+#define ISELC_IR_MODULE_H
+
+#include "ir/attributes.h"
+#include "ir/constant.h"
+#include "ir/intrinsic.h"
+#include "ir/symbol.h"
+#include "support/array.h"
+
+typedef enum GlobalKind { GLOBAL_VARIABLE, GLOBAL_FUNCTION, GLOBAL_ALIAS, GLOBAL_IFUNC } GlobalKind;
+
+typedef enum Linkage {
+    LINKAGE_EXTERNAL,
+    LINKAGE_PRIVATE,
+    LINKAGE_INTERNAL,
+    LINKAGE_AVAILABLE_EXTERNALLY,
+    LINKAGE_LINK_ONCE,
+    LINKAGE_LINK_ONCE_ODR,
+    LINKAGE_WEAK,
+    LINKAGE_WEAK_ODR,
+    LINKAGE_COMMON,
+    LINKAGE_APPENDING,
+    LINKAGE_EXTERN_WEAK,
+} Linkage;
+
+typedef enum Visibility { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
+
+typedef struct Comdat {
+    Text name;
+    bool deduplicates; // false for nodeduplicate
+} Comdat;
+
+struct Global {
+    Symbol symbol; // filled in by bind_symbols, once the module is read
+    Text name;     // without the '@' and with escapes resolved; the digits, if it is numbered
+    uint32_t number; // its place in Module.globals
+    Location location;
+    GlobalKind kind;
+    Linkage linkage;
+    Visibility visibility;
+    TlsModel tls; // as written
+    bool is_numbered, is_definition, is_dso_local, is_constant, has_unnamed_address;
+    uint32_t alignment; // as written, or 0
+    Text section;
+    const Comdat *comdat;
+    const Type *value_type;      // a function's is its function type
+    const Type *pointer_type;    // the type of its address
+    const Constant *initializer; // or an alias's aliasee, or an ifunc's resolver
+
+    // Functions only.
+    Intrinsic intrinsic;
+    Convention convention;
+    const FunctionAttributes *attributes; // never NULL
+    ParameterAttributes result_attributes;
+    const ParameterAttributes *parameter_attributes; // one for each parameter
+    const Constant *personality, *prefix, *prologue;
+    Text collector;             // the "gc" strategy
+    Location body_start, body_end; // for the reader
+};
+
+// An entry of !llvm.module.flags whose value is an integer or a string.
+typedef struct ModuleFlag {
+    Text key, string;
+    int64_t integer;
+} ModuleFlag;
+
+typedef struct Module {
+    Text source_filename, triple, data_layout, assembly;
+    const DataLayout *layout;
+    ARRAY(Global *) globals; // in the order of their definitions and declarations
+    ARRAY(ModuleFlag) flags;
+} Module;
+
+// The integer value of a module flag, or 0.
+int64_t module_flag(const Module *module, const char *key);
+
+#endif

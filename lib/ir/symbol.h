@@ -1,0 +1,26 @@
+// A name that the assembler and linker resolve: a global, a library routine or a local label.
+#ifndef ISELC_IR_SYMBOL_H
+#define ISELC_IR_SYMBOL_H
+
+#include "support/text.h"
+
+typedef enum TlsModel {
+    TLS_NONE,
+    TLS_GENERAL_DYNAMIC,
+    TLS_LOCAL_DYNAMIC,
+    TLS_INITIAL_EXEC,
+    TLS_LOCAL_EXEC,
+} TlsModel;
+
+typedef struct Symbol {
+    Text name;          // as the assembler must see it: prefixed and quoted where needed
+    uint64_t size;      // bytes known to belong to it; offsets within them may join a relocation
+    uint32_t alignment; // that its address is known to have, in bytes; at least 1
+    TlsModel tls;       // the cheapest model that is valid for this output
+    bool is_local;      // defined in the same linked image, so reachable without the GOT
+    bool is_function;
+    bool may_be_null;  // extern_weak
+    bool binds_eagerly; // nonlazybind or RtLibUseGOT: call through the GOT, not the PLT
+} Symbol;
+
+#endif

@@ -1,0 +1,83 @@
+// IR types and their layout in memory. Types are interned: equal types are the same pointer.
+#ifndef ISELC_IR_TYPE_H
+#define ISELC_IR_TYPE_H
+
+#include "support/buffer.h"
+
+// Limits on the input. Past them a type is refused.
+enum { MAX_INTEGER_BITS = 65535, MAX_VECTOR_LANES = 8191, MAX_NESTING_DEPTH = 1000 };
+
+typedef enum TypeKind {
+    TYPE_VOID,
+    TYPE_INTEGER,
+    TYPE_POINTER,
+    TYPE_HALF,
+    TYPE_BFLOAT,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_FP128,
+    TYPE_FP80,          // x86_fp80
+    TYPE_DOUBLE_DOUBLE, // ppc_fp128
+    TYPE_VECTOR,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_FUNCTION,
+    TYPE_LABEL,
+    TYPE_TOKEN,
+    TYPE_METADATA,
+} TypeKind;
+
+typedef struct Type Type;
+struct Type {
+    TypeKind kind;
+    bool is_sized;    // false for void, functions, opaque structs and the like
+    bool is_packed;   // struct
+    bool is_variadic; // function
+    bool is_scalable; // vector
+    uint32_t bits;    // of an integer, pointer or floating-point type
+    uint32_t address_space;
+    uint32_t alignment;  // the ABI's, in bytes
+    uint32_t leaf_count; // scalars and vectors in it: 1 for one of those, 0 for void; saturates
+    uint64_t size;       // in bytes with tail padding: the stride in an array
+    uint64_t count;      // lanes, elements, fields or parameters
+    const Type *element; // of a vector or array; the result of a function
+    const Type *const *members; // fields or parameters
+    const uint64_t *offsets;    // of the fields, in bytes
+    Text name;                  // of an identified struct
+};
+
+// What a target's "target datalayout" says. All targets are little-endian. Alignments are in bytes.
+typedef struct DataLayout {
+    const char *text; // as clang writes it
+    uint8_t pointer_bits;
+    uint8_t largest_integer_alignment; // an integer is aligned to its size, up to this
+    uint8_t fp128_alignment;
+    uint8_t vector128_alignment; // vectors of other sizes are aligned to their size
+    uint8_t stack_alignment;
+} DataLayout;
+
+static inline bool type_is_floating(const Type *type) {
+    return type->kind >= TYPE_HALF && type->kind <= TYPE_DOUBLE_DOUBLE;
+}
+
+static inline bool type_is_aggregate(const Type *type) {
+    return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
+}
+
+// A vector's element, or the type itself.
+static inline const Type *type_scalar(const Type *type) {
+    return type->kind == TYPE_VECTOR ? type->element : type;
+}
+
+// Member `index` of a struct or array, and where it starts.
+static inline const Type *type_member(const Type *type, uint64_t index) {
+    return type->kind == TYPE_STRUCT ? type->members[index] : type->element;
+}
+
+static inline uint64_t type_member_offset(const Type *type, uint64_t index) {
+    return type->kind == TYPE_STRUCT ? type->offsets[index] : index * type->element->size;
+}
+
+void type_print(Buffer *out, const Type *type);
+
+#endif

@@ -1,0 +1,30 @@
+// Reading a module. The top level is read once; each function's body is read when it is compiled,
+// by any worker. Errors are reported through the arena's Failure.
+#ifndef ISELC_READ_READER_H
+#define ISELC_READ_READER_H
+
+#include "ir/function.h"
+
+// The input is followed by at least this many zero bytes, so the lexer can read ahead unchecked.
+enum { INPUT_PADDING = 64 };
+
+// The frozen result of reading the top level.
+typedef struct ModuleReader ModuleReader;
+
+// One worker's state for reading bodies. Types that only bodies mention are interned here.
+typedef struct BodyReader BodyReader;
+
+// The module's "target triple" and where it stands, or empty text. The triple chooses the data
+// layout, so it is needed before the module is read.
+Text read_triple(Text input, Location *location, Arena *arena);
+
+ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena);
+Module *module_reader_module(ModuleReader *reader);
+
+// `lasting` lives as long as the worker.
+BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting);
+
+// Reads and links a definition's body, ready for function_verify. It lives until `arena` is reset.
+Function *read_function(BodyReader *reader, const Global *global, Arena *arena);
+
+#endif

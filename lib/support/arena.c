@@ -1,0 +1,65 @@
+// The chunks behind an arena.
+#include "support/arena.h"
+
+#include <stdlib.h>
+
+enum { SMALLEST_CHUNK = 256 << 10 };
+
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t size;
+    uint64_t bytes[];
+};
+
+static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
+    for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
+        ArenaChunk *chunk = *link;
+        if (chunk->size >= size) {
+            *link = chunk->next;
+            return chunk;
+        }
+    }
+    return NULL;
+}
+
+// Chunks grow with the arena, so there are few of them; pages never touched cost nothing.
+static ArenaChunk *new_chunk(Arena *arena, size_t size) {
+    size_t grown = arena->used ? arena->used->size + arena->used->size / 2 : SMALLEST_CHUNK;
+    size = MAX(size, grown);
+    ArenaChunk *chunk = size < SIZE_MAX / 2 ? malloc(sizeof(ArenaChunk) + size) : NULL;
+    if (!chunk)
+        fail_at(arena->failure, NO_LOCATION, "out of memory");
+    chunk->size = size;
+    return chunk;
+}
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+    ArenaChunk *chunk = take_spare_chunk(arena, size);
+    if (!chunk)
+        chunk = new_chunk(arena, size);
+    chunk->next = arena->used;
+    arena->used = chunk;
+    arena->next = (char *)chunk->bytes + size;
+    arena->room = chunk->size - size;
+    return chunk->bytes;
+}
+
+void arena_reset(Arena *arena) {
+    while (arena->used) {
+        ArenaChunk *chunk = arena->used;
+        arena->used = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+    arena->next = NULL;
+    arena->room = 0;
+}
+
+void arena_free(Arena *arena) {
+    arena_reset(arena);
+    while (arena->spare) {
+        ArenaChunk *chunk = arena->spare;
+        arena->spare = chunk->next;
+        free(chunk);
+    }
+}

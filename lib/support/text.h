@@ -1,0 +1,34 @@
+// Strings that carry their length. They may hold any byte and are not terminated.
+#ifndef ISELC_SUPPORT_TEXT_H
+#define ISELC_SUPPORT_TEXT_H
+
+#include "support/arena.h"
+
+typedef struct Text {
+    const char *bytes;
+    uint32_t length;
+} Text;
+
+#define TEXT(literal) ((Text){literal, sizeof(literal) - 1})
+
+// The arguments of a "%.*s".
+#define TEXT_ARGUMENTS(text) (int)(text).length, (text).bytes
+
+static inline Text text_from(const char *string) {
+    return (Text){string, (uint32_t)strlen(string)};
+}
+
+static inline bool text_equal(Text a, Text b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline bool text_is(Text text, const char *string) {
+    return text_equal(text, text_from(string));
+}
+
+static inline bool text_starts_with(Text text, const char *prefix) {
+    size_t length = strlen(prefix);
+    return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
+}
+
+#endif
