@@ -1,0 +1,41 @@
+// Calls in the DAG: cutting values into the parts that the ABI asks for, and joining them again.
+#ifndef ISELC_DAG_CALL_H
+#define ISELC_DAG_CALL_H
+
+#include "dag/dag.h"
+
+// `arguments` has a node for each of the description's argument values, and `results` gets one for
+// each of its results. A tail call ends the block.
+void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+              NodeId *results);
+
+// The function's own argument values, in the entry block.
+void dag_receive_arguments(Dag *dag, NodeId *arguments);
+void dag_return(Dag *dag, const NodeId *results);
+
+typedef struct LibraryCall {
+    const char *name;
+    const NodeId *arguments;
+    uint32_t argument_count;
+    ValueType result_type; // or VT_VOID
+    uint8_t result_index;  // which of several results of that type is wanted
+    Convention convention;
+    bool is_unsigned; // how narrow integers are extended
+} LibraryCall;
+
+NodeId dag_library_call(Dag *dag, LibraryCall call);
+
+// dag_call_routine(dag, "memcpy", VT_VOID, to, from, size)
+#define dag_call_routine(dag, routine, type, ...)                                               \
+    dag_library_call(dag, (LibraryCall){.name = (routine),                                      \
+                                        .arguments = (const NodeId[]){__VA_ARGS__},             \
+                                        .argument_count = COUNT_OF(((NodeId[]){__VA_ARGS__})), \
+                                        .result_type = (type)})
+
+// memcpy, memmove and memset: inline when that is short, and otherwise a call.
+typedef enum Inlining { INLINE_IF_SHORT, INLINE_ALWAYS } Inlining;
+void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining);
+void dag_move_memory(Dag *dag, Access to, Access from, NodeId size);
+void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inlining);
+
+#endif

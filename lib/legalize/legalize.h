@@ -1,0 +1,34 @@
+// The legaliser leaves only the types and operations that the target has rules for.
+//
+// It is total by construction. There is a round for each kind of illegal thing, and each round
+// knows a way down for every operation: vectors become legal vectors or scalars, floats become
+// legal floats or integers, integers become legal integers, and operations become simpler
+// operations or library calls. A round may leave work of any kind behind, for another round.
+#ifndef ISELC_LEGALIZE_LEGALIZE_H
+#define ISELC_LEGALIZE_LEGALIZE_H
+
+#include "dag/rewrite.h"
+
+// The pass.
+void legalize(Dag *dag);
+
+// The rounds. The first is due when a node has an illegal vector type, or is an operation on legal
+// vectors that the target lacks or that is not in its legal form (see opcodes.def).
+void legalize_vectors(Dag *dag);
+void legalize_floats(Dag *dag);
+// Also expands operations, as it creates them.
+void legalize_integers(Dag *dag);
+
+// An operation in terms of simpler ones on the same type, whatever that is, vectors included. The
+// operands are nodes of the new graph. NO_NODE if there is no such way.
+NodeId expand_integer_operation(Dag *dag, const Node *node);
+// The same for floating point and conversions; on scalars it may call the library.
+NodeId expand_float_operation(Dag *dag, const Node *node);
+
+// Calls the routine of libgcc or libm that does the operation. NO_NODE if there is none.
+NodeId expand_to_library_call(Dag *dag, const Node *node);
+
+// The name of the libm function for a type, such as "sinf" for "sin" and f32; NULL if it has none.
+const char *math_routine_name(Dag *dag, const char *base, ValueType type);
+
+#endif

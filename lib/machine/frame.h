@@ -1,0 +1,80 @@
+// A function's stack frame. From the stack pointer up it holds the outgoing arguments, the slots,
+// and what the target's prologue saves. The stack pointer moves only in the prologue, the epilogue
+// and a dynamic alloca, and the frame is never realigned: the builder aligns an over-aligned
+// alloca within a larger slot.
+#ifndef ISELC_MACHINE_FRAME_H
+#define ISELC_MACHINE_FRAME_H
+
+#include "target/target.h"
+
+#define NO_SLOT UINT32_MAX
+
+// Places that every frame has. They are addressed from the stack pointer even when it moves, except
+// for the last.
+enum {
+    SLOT_OUTGOING,       // the stack pointer: offsets from it are those of AbiPart
+    SLOT_ABOVE_OUTGOING, // the end of the outgoing arguments
+    SLOT_INCOMING,       // the caller's stack pointer; an offset may be negative
+    FIRST_PLACED_SLOT
+};
+
+typedef struct Slot {
+    uint64_t size;
+    int64_t offset; // from the stack pointer after the prologue, once placed
+    uint32_t alignment;
+    bool is_spill;
+} Slot;
+
+typedef struct Frame {
+    ARRAY(Slot) slots;
+
+    // Known before allocation.
+    uint32_t outgoing_size;
+    bool has_calls;           // other than tail calls
+    bool has_dynamic_size;    // the stack pointer moves, so slots are reached from the frame pointer
+    bool keeps_frame_pointer;
+    bool returns_twice;       // it calls setjmp or the like
+    SlotId variadic_slot;     // the target's register save area, or NO_SLOT
+
+    // Known after it: what the code overwrites although the function's convention preserves it.
+    // The return address register counts as preserved.
+    UnitSet must_save;
+
+    // Set by the target's lay_out.
+    uint64_t size; // the caller's stack pointer minus ours, after the prologue
+    int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
+} Frame;
+
+SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment);
+
+// The bytes that the slots made so far and the outgoing arguments will need, at most.
+uint64_t frame_estimate_size(const Frame *frame);
+
+// Places the slots above the outgoing arguments, small ones first, and returns their end. A target
+// that keeps them in a red zone lowers each offset afterwards.
+uint64_t frame_place_slots(MachineFunction *machine);
+
+typedef struct FrameAddress {
+    Register base;
+    int64_t offset;
+} FrameAddress;
+
+// Where a slot operand points, once the frame is laid out.
+FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot);
+
+// Notes for the unwinder, each emitted just after the instruction that makes it true. They are
+// MACHINE_UNWIND instructions with three operands: an UnwindNote, a register and an offset.
+typedef enum UnwindNote {
+    UNWIND_FRAME_ADDRESS, // the caller's stack pointer is now the register plus the offset
+    UNWIND_SAVED,         // the register is saved at the offset from the caller's stack pointer
+    UNWIND_RESTORED,
+} UnwindNote;
+
+void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
+void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
+void frame_note_restored(MachineFunction *machine, Register reg);
+
+// The pass: lays out the frame, adds the prologue and epilogues, and resolves every slot.
+void lower_frame(MachineFunction *machine);
+
+#endif

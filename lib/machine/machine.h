@@ -1,0 +1,286 @@
+// Machine functions: blocks of a target's instructions. Until allocation they are in SSA form, with
+// parameters on blocks and arguments on edges in place of phis.
+//
+// Condition flags are not a register. An instruction that reads them follows the one that sets them
+// in its block, with nothing between that sets them, and no pass may change that.
+#ifndef ISELC_MACHINE_MACHINE_H
+#define ISELC_MACHINE_MACHINE_H
+
+#include "machine/frame.h"
+
+typedef uint32_t VReg;
+#define NO_VREG UINT32_MAX
+
+typedef enum OperandKind {
+    OPERAND_NONE,
+    OPERAND_VIRTUAL,   // `index`
+    OPERAND_REGISTER,  // `index`; before allocation, only a reserved one
+    OPERAND_IMMEDIATE, // `value`
+    OPERAND_SYMBOL,    // `symbol` plus `offset`
+    OPERAND_SLOT,      // the address of slot `index`, plus `value`
+    OPERAND_EDGE,      // the label at the end of its block's edge `index`
+    OPERAND_CLOBBERS,  // `clobbers` are overwritten; with ROLE_EARLY, before the uses are read
+    OPERAND_DETAIL,    // `detail` means what the opcode says
+} OperandKind;
+
+struct MachineOperand {
+    uint8_t kind;       // OperandKind
+    uint8_t role;       // OperandRole; machine_emit sets it, and the constraint, from the table
+    uint8_t constraint; // see OperandRole
+    uint8_t modifier;   // the target's own: a relocation, say
+    union {
+        uint32_t index;
+        int32_t offset;
+    };
+    union {
+        int64_t value;
+        const Symbol *symbol;
+        const UnitSet *clobbers;
+        const void *detail;
+    };
+};
+static_assert(sizeof(MachineOperand) == 16, "operands are hot");
+
+// The operands that stand for one, such as an address. The table says how many count.
+typedef struct OperandGroup {
+    MachineOperand operands[5];
+} OperandGroup;
+
+typedef enum MachineFlag {
+    MACHINE_LEAVES_BLOCK = 1 << 0, // not a terminator, but edges after the first leave from here
+    MACHINE_NEVER_UNWINDS = 1 << 1,
+    MACHINE_VOLATILE = 1 << 2,
+} MachineFlag;
+
+struct MachineInstruction {
+    MachineOperand *operands; // never move
+    uint32_t operand_count;
+    Location location;
+    MachineOpcode opcode;
+    uint16_t properties; // a copy of the table's
+    uint16_t flags;      // MachineFlag
+};
+static_assert(sizeof(MachineInstruction) <= 24, "instructions are hot");
+
+typedef enum EdgeKind {
+    EDGE_ORDINARY,
+    EDGE_UNWIND,   // to a landing pad
+    EDGE_COMPUTED, // to a block that is entered by its address, so nothing can be put on the way
+} EdgeKind;
+
+typedef struct MachineEdge {
+    BlockId target;
+    float probability;
+    EdgeKind kind;
+    VReg *arguments; // one for each parameter of the target
+} MachineEdge;
+
+// One clause of a landing pad: a type to catch, or a filter of several. NULL is any type.
+typedef struct LandingClause {
+    const Global *const *types;
+    uint32_t type_count;
+    bool is_filter;
+} LandingClause;
+
+typedef struct LandingPad {
+    const LandingClause *clauses;
+    uint32_t clause_count;
+    bool is_cleanup;
+} LandingPad;
+
+struct MachineBlock {
+    MachineInstruction *instructions; // until layout, the last is the only terminator
+    MachineEdge *edges;
+    VReg *parameters;
+    uint32_t instruction_count, edge_count, parameter_count;
+    float frequency;
+    const LandingPad *landing_pad; // if unwinding arrives here
+    const Symbol *address_label;   // if the block's address is taken
+    uint8_t alignment_log2;
+    bool has_frame; // on entry to it
+};
+
+// Entry n is the address of its block's edge entries[n], minus the table's own, in 32 bits.
+typedef struct JumpTable {
+    Symbol symbol;
+    BlockId block;
+    uint32_t entry_count;
+    uint32_t *entries;
+} JumpTable;
+
+typedef struct PoolConstant {
+    Symbol symbol; // with its size
+    const void *bytes;
+} PoolConstant;
+
+struct MachineFunction {
+    Arena *arena;
+    const Compilation *compilation;
+    const Target *target;
+    const TargetTables *tables;
+    const Global *global;
+    FeatureSet features;
+    CallDescription signature; // its own arguments and results
+    Frame frame;
+
+    ARRAY(MachineBlock) blocks; // block 0 is the entry, and has no predecessors
+    FlowGraph flow;             // of the blocks as selected; later ones are not in it
+    IndexArray layout;          // the blocks to print, in order
+    ARRAY(ClassId) classes;     // of each virtual register
+    bool is_allocated;
+
+    ARRAY(JumpTable *) jump_tables;
+    ARRAY(PoolConstant *) pool;
+    ARRAY(const Global *) caught_types; // type n has the selector value n + 1
+    ARRAY(const BlockAddress *) block_addresses; // that its code mentions
+    uint32_t label_count;
+    void *target_state; // the target's own, or NULL
+
+    ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
+    Location location;                 // given to what is emitted
+};
+
+// ---- Operands ----
+
+static inline MachineOperand operand_none(void) {
+    return (MachineOperand){.kind = OPERAND_NONE};
+}
+
+static inline MachineOperand operand_virtual(VReg reg) {
+    return (MachineOperand){.kind = OPERAND_VIRTUAL, .index = reg};
+}
+
+static inline MachineOperand operand_register(Register reg) {
+    return (MachineOperand){.kind = OPERAND_REGISTER, .index = reg};
+}
+
+static inline MachineOperand operand_immediate(int64_t value) {
+    return (MachineOperand){.kind = OPERAND_IMMEDIATE, .value = value};
+}
+
+static inline MachineOperand operand_symbol(const Symbol *symbol, int32_t offset) {
+    return (MachineOperand){.kind = OPERAND_SYMBOL, .offset = offset, .symbol = symbol};
+}
+
+static inline MachineOperand operand_slot(SlotId slot, int64_t offset) {
+    return (MachineOperand){.kind = OPERAND_SLOT, .index = slot, .value = offset};
+}
+
+static inline MachineOperand operand_edge(uint32_t edge) {
+    return (MachineOperand){.kind = OPERAND_EDGE, .index = edge};
+}
+
+static inline MachineOperand operand_clobbers(const UnitSet *units) {
+    return (MachineOperand){.kind = OPERAND_CLOBBERS, .clobbers = units};
+}
+
+static inline MachineOperand operand_detail(const void *detail) {
+    return (MachineOperand){.kind = OPERAND_DETAIL, .detail = detail};
+}
+
+// For the extra operands of an instruction. `role` is ROLE_USE or ROLE_DEFINES.
+static inline MachineOperand operand_fixed(MachineOperand value, OperandRole role, Register reg) {
+    value.role = (uint8_t)(role | ROLE_FIXED);
+    value.constraint = reg;
+    return value;
+}
+
+static inline bool operand_is_register(const MachineOperand *operand, Register reg) {
+    return operand->kind == OPERAND_REGISTER && operand->index == reg;
+}
+
+// ---- Making code ----
+
+MachineFunction *machine_create(const Compilation *compilation, const Global *global, Arena *arena);
+
+static inline MachineOperand machine_new_register(MachineFunction *machine, ClassId class_id) {
+    array_push(machine->arena, &machine->classes, class_id);
+    return operand_virtual(machine->classes.count - 1);
+}
+
+// Appends an instruction to `emitted`: the operands that its table lists, then the extras. Of the
+// former, a definition given as operand_none() becomes a new virtual register.
+MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,
+                                      const MachineOperand *operands, const MachineOperand *extras,
+                                      uint32_t extra_count);
+
+#define machine_emit(machine, opcode, ...) \
+    machine_emit_with(machine, opcode, (const MachineOperand[]){__VA_ARGS__}, NULL, 0)
+#define machine_emit_bare(machine, opcode) machine_emit_with(machine, opcode, NULL, NULL, 0)
+// Emits an instruction whose first operand is a new virtual register, and gives that.
+#define machine_emit_value(machine, opcode, ...) \
+    (machine_emit(machine, opcode, operand_none(), __VA_ARGS__)->operands[0])
+
+// Appends an instruction that exists already.
+static inline void machine_keep(MachineFunction *machine, const MachineInstruction *instruction) {
+    array_push(machine->arena, &machine->emitted, *instruction);
+}
+
+// Makes what has been emitted the block's instructions. A pass rewrites a block by keeping or
+// emitting each instruction in turn, then calling this.
+void machine_take_emitted(MachineFunction *machine, MachineBlock *block);
+
+// Makes the instruction another one, in place, with the operands that the new opcode lists.
+void machine_replace_with(MachineFunction *machine, MachineInstruction *instruction,
+                          MachineOpcode opcode, const MachineOperand *operands);
+#define machine_replace(machine, instruction, opcode, ...) \
+    machine_replace_with(machine, instruction, opcode, (const MachineOperand[]){__VA_ARGS__})
+
+static inline void machine_delete(MachineInstruction *instruction) {
+    *instruction = (MachineInstruction){.operands = instruction->operands};
+}
+
+// Adds an empty block with room for its edges. This moves the blocks.
+BlockId machine_add_block(MachineFunction *machine, uint32_t edge_count);
+
+// A label of this function's own, for MACHINE_LABEL or for the target to define.
+Symbol *machine_new_label(MachineFunction *machine);
+// Read-only bytes. Equal ones share a symbol.
+const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes, uint32_t size);
+// A symbol that the input need not declare, such as a library routine. The name is not copied.
+const Symbol *machine_external_symbol(MachineFunction *machine, const char *name);
+
+// Reports, at the current location, something that iselc cannot compile.
+_Noreturn void machine_unsupported(const MachineFunction *machine, const char *what);
+
+// ---- Looking at code ----
+
+#define for_each_instruction(instruction, block)                                       \
+    for (MachineInstruction *instruction = (block)->instructions,                      \
+                            *instruction##_end = instruction + (block)->instruction_count; \
+         instruction != instruction##_end; instruction++)
+
+#define for_each_operand(operand, instruction)                                   \
+    for (MachineOperand *operand = (instruction)->operands,                      \
+                        *operand##_end = operand + (instruction)->operand_count; \
+         operand != operand##_end; operand++)
+
+#define for_each_edge(edge, block)                                                       \
+    for (MachineEdge *edge = (block)->edges, *edge##_end = edge + (block)->edge_count; \
+         edge != edge##_end; edge++)
+
+static inline const InstructionInfo *machine_info(const MachineFunction *machine,
+                                                  const MachineInstruction *instruction) {
+    return &machine->tables->instructions[instruction->opcode];
+}
+
+static inline UnitSet machine_units(const MachineFunction *machine, Register reg) {
+    return machine->tables->registers[reg].unit_set;
+}
+
+static inline bool machine_optimizes_for_size(const MachineFunction *machine) {
+    return machine->global->attributes->flags & (FUNCTION_OPTIMIZE_SIZE | FUNCTION_MINIMIZE_SIZE);
+}
+
+// After allocation: the units that an instruction reads, and those that it writes or clobbers.
+UnitSet machine_units_read(const MachineFunction *machine, const MachineInstruction *instruction);
+UnitSet machine_units_written(const MachineFunction *machine,
+                              const MachineInstruction *instruction);
+
+// Whether the flags, as they are after this instruction of the block, are read.
+bool machine_flags_live_after(const MachineBlock *block, const MachineInstruction *instruction);
+
+void machine_print(Buffer *out, const MachineFunction *machine);
+void machine_verify(const MachineFunction *machine);
+
+#endif

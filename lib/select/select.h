@@ -1,0 +1,76 @@
+// Instruction selection, and what a target's rules and their C functions may call.
+//
+// Nodes are visited users first. A node is selected if it has an effect or if a user has asked for
+// it in a register; one that every user folded is never visited.
+#ifndef ISELC_SELECT_SELECT_H
+#define ISELC_SELECT_SELECT_H
+
+#include "dag/dag.h"
+
+struct Selector {
+    MachineFunction *machine;
+    const Dag *dag;
+    const Node *nodes;
+    const uint32_t *use_counts;
+    FeatureSet features;
+
+    NodeId root;        // being selected
+    NodeId block_start; // the first node of its block
+    NodeId barrier;     // the last effect before the root, or the node before its block
+    bool in_loop;
+    VReg *values;       // of each node
+};
+
+// The pass.
+void select_instructions(Dag *dag);
+
+static inline const Node *node_at(const Selector *selector, NodeId node) {
+    return &selector->nodes[node];
+}
+
+// Whether a rule may compute the node afresh as part of the root, whoever else uses it.
+static inline bool select_can_repeat(const Selector *selector, NodeId node) {
+    const Node *inner = node_at(selector, node);
+    if (opcode_is(inner->opcode, OPCODE_READS))
+        return node > selector->barrier && !(inner->flags & NODE_VOLATILE);
+    return !opcode_is(inner->opcode, OPCODE_EFFECT);
+}
+
+// Whether that also saves computing it elsewhere.
+static inline bool select_can_fold(const Selector *selector, NodeId node) {
+    return selector->use_counts[node] == 1 && select_can_repeat(selector, node);
+}
+
+// The node's value in a virtual register. Asking is what gets the node selected, so ask only once
+// a rule is certain. A floating node's instructions are emitted here and now. The register is a
+// stand-in until selection ends: its class is not yet known.
+MachineOperand select_register(Selector *selector, NodeId node);
+
+// Says where the rule left the node's value; for a PAIR, its two results.
+void select_define(Selector *selector, NodeId node, MachineOperand value);
+void select_define_pair(Selector *selector, NodeId node, MachineOperand low, MachineOperand high);
+
+// The operand that a floating node or jump table stands for.
+MachineOperand select_symbol(Selector *selector, NodeId node); // symbol, got_symbol, tls_symbol
+MachineOperand select_slot(Selector *selector, NodeId node);
+MachineOperand select_table(Selector *selector, NodeId node);
+MachineOperand select_pool(Selector *selector, NodeId node); // a constant's place in the pool
+
+// Whether the node is an `add`, or an `or` that is one.
+static inline bool node_adds(const Node *node) {
+    return node->opcode == OP_ADD || (node->opcode == OP_OR && (node->flags & NODE_DISJOINT));
+}
+
+// An address taken apart, for a target to fold as much of as it can.
+typedef struct AddressParts {
+    NodeId without_offset; // the address is this plus `offset`
+    int64_t offset;
+    // If `without_offset` is a sum, it is base + scaled_index, and that is index << shift.
+    // Otherwise it is `base`, and both indices are NO_NODE. A slot or symbol is always the base.
+    NodeId base, scaled_index, index;
+    unsigned shift;
+} AddressParts;
+
+AddressParts select_address_parts(const Selector *selector, NodeId address);
+
+#endif

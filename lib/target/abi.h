@@ -1,0 +1,79 @@
+// Where arguments and results travel. This is a table of its own, made before any code, so that
+// calls, returns and function entries in both selectors agree by construction.
+#ifndef ISELC_TARGET_ABI_H
+#define ISELC_TARGET_ABI_H
+
+#include "ir/attributes.h"
+#include "support/array.h"
+#include "target/tables.h"
+
+// One scalar or vector to be passed; an aggregate is passed as its leaves.
+//
+// On its way it first becomes its `carrier`. A scalar's bits are extended to the carrier's width,
+// as its attributes ask. A vector's lanes are each extended to the carrier's lane width, and lanes
+// are added; if the carrier is a scalar, the vector's bits are extended as a whole. The carrier's
+// bits are then cut into parts, lowest first.
+//
+// With PARAMETER_BY_VALUE, the parts are cut from the memory that the value points to instead.
+typedef struct AbiValue {
+    ValueType type;
+    ValueType carrier; // starts equal to `type`; the target may change it
+    ParameterAttributes attributes;
+    const Type *argument_type;    // of the IR argument that it is a leaf of; NULL in a library call
+    uint32_t leaf, leaf_count;    // its place among that argument's leaves
+    uint32_t first_part, part_count;
+    bool is_variadic;             // it matches the "..."
+} AbiValue;
+
+typedef struct AbiPart {
+    ValueType type; // legal, if in a register; VT_VOID for all the rest of a byval, on the stack
+    Register reg;   // or NO_REGISTER, for the stack
+    uint32_t stack_offset; // from the caller's stack pointer at the call
+} AbiPart;
+
+// The arguments of one call or function, or its results.
+typedef struct AbiLayout {
+    Arena *arena;
+    FeatureSet features;
+    Convention convention;
+    bool is_variadic;
+    ARRAY(AbiValue) values;
+
+    // Filled in by the target, which gives each value its parts in turn.
+    ARRAY(AbiPart) parts;
+    uint32_t stack_size; // of the area that the caller provides
+    uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
+} AbiLayout;
+
+static inline void abi_add_part(AbiLayout *layout, AbiValue *value, AbiPart part) {
+    if (value->part_count++ == 0)
+        value->first_part = layout->parts.count;
+    array_push(layout->arena, &layout->parts, part);
+}
+
+static inline void abi_in_register(AbiLayout *layout, AbiValue *value, ValueType type,
+                                   Register reg) {
+    abi_add_part(layout, value, (AbiPart){type, reg, 0});
+}
+
+// Takes the next `size` bytes of the stack area.
+static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType type, uint32_t size,
+                                uint32_t alignment) {
+    uint32_t offset = (uint32_t)align_up(layout->stack_size, alignment);
+    layout->stack_size = offset + size;
+    abi_add_part(layout, value, (AbiPart){type, NO_REGISTER, offset});
+}
+
+// One description serves ordinary calls, library calls, patch points and statepoints, and a
+// function's own entry and returns.
+typedef struct CallDescription {
+    AbiLayout arguments, results;
+    bool returns_in_memory; // the results did not fit: argument 0 is an added sret pointer
+    bool is_tail_call;
+    bool is_patch_point; // add nothing that serves only calls through linker stubs
+    bool is_invoke;      // if it unwinds, it leaves by its block's edge 1
+    bool never_unwinds;
+    bool never_returns;
+} CallDescription;
+
+#endif

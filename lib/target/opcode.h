@@ -1,0 +1,45 @@
+// The operations of the DAG, which are what a target's rules match. opcodes.def lists them.
+#ifndef ISELC_TARGET_OPCODE_H
+#define ISELC_TARGET_OPCODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum Opcode {
+#define OPCODE(NAME, name, operand_count, properties) OP_##NAME,
+#include "target/opcodes.def"
+#undef OPCODE
+    OPCODE_COUNT
+} Opcode;
+
+typedef enum OpcodeProperty {
+    OPCODE_CORE = 1 << 0,        // legal on every legal type
+    OPCODE_SCALAR_CORE = 1 << 1, // legal on every legal scalar type
+    OPCODE_BUILT_IN = 1 << 2,    // selected without a rule
+    OPCODE_FLOATING = 1 << 3,
+    OPCODE_COMMUTATIVE = 1 << 4,
+    OPCODE_CONVERTS = 1 << 5, // legality depends on the first operand's type too
+    OPCODE_CONDITION = 1 << 6, // legality depends on the first operand's type alone
+    OPCODE_PAIR = 1 << 7,
+    OPCODE_TRAPS = 1 << 8,
+    OPCODE_READS = 1 << 9,
+    OPCODE_EFFECT = 1 << 10, // never removed, shared or reordered
+    OPCODE_TERMINATOR = 1 << 11,
+    OPCODE_LIST = 1 << 12,   // any number of operands, in `list`, and a detail
+    OPCODE_DETAIL = 1 << 13, // at most two operands, and a detail
+} OpcodeProperty;
+
+typedef struct OpcodeInfo {
+    const char *name;
+    uint8_t operand_count;
+    uint16_t properties;
+} OpcodeInfo;
+
+extern const OpcodeInfo opcode_info[OPCODE_COUNT];
+
+// Whether the opcode has any of the properties.
+static inline bool opcode_is(Opcode opcode, unsigned properties) {
+    return opcode_info[opcode].properties & properties;
+}
+
+#endif

@@ -1,0 +1,194 @@
+// What iselc-gen makes of a target's tables. docs/tables.md describes their source form.
+#ifndef ISELC_TARGET_TABLES_H
+#define ISELC_TARGET_TABLES_H
+
+#include "target/opcode.h"
+#include "target/value_type.h"
+
+// ---- Registers ----
+
+typedef uint8_t Register; // physical; numbered from 1
+typedef uint8_t ClassId;
+enum { NO_REGISTER = 0, NO_CLASS = 0xff };
+enum { MAX_UNITS = 128, MAX_UNITS_IN_REGISTER = 4, MAX_VIEWS = 8 };
+
+// A register is a set of units, and two registers overlap when they share one.
+typedef struct UnitSet {
+    uint64_t words[MAX_UNITS / 64];
+} UnitSet;
+
+static inline UnitSet units_union(UnitSet a, UnitSet b) {
+    return (UnitSet){{a.words[0] | b.words[0], a.words[1] | b.words[1]}};
+}
+
+static inline UnitSet units_common(UnitSet a, UnitSet b) {
+    return (UnitSet){{a.words[0] & b.words[0], a.words[1] & b.words[1]}};
+}
+
+static inline UnitSet units_without(UnitSet a, UnitSet b) {
+    return (UnitSet){{a.words[0] & ~b.words[0], a.words[1] & ~b.words[1]}};
+}
+
+static inline bool units_overlap(UnitSet a, UnitSet b) {
+    return (a.words[0] & b.words[0]) | (a.words[1] & b.words[1]);
+}
+
+static inline bool units_contain(UnitSet set, unsigned unit) {
+    return set.words[unit / 64] >> (unit % 64) & 1;
+}
+
+// Removes the lowest unit and returns it, or MAX_UNITS if there is none.
+static inline unsigned units_take_first(UnitSet *set) {
+    unsigned word = set->words[0] == 0;
+    unsigned unit = word * 64 + trailing_zeros(set->words[word]);
+    set->words[word] &= set->words[word] - 1;
+    return unit;
+}
+
+#define for_each_unit(unit, set)                                               \
+    for (UnitSet unit##_left = (set), *unit##_once = &unit##_left; unit##_once; \
+         unit##_once = NULL)                                                   \
+        for (unsigned unit; (unit = units_take_first(&unit##_left)) < MAX_UNITS;)
+
+// Short enough to be copied as one word.
+typedef struct RegisterName {
+    char bytes[7];
+    uint8_t length;
+} RegisterName;
+
+typedef struct RegisterInfo {
+    UnitSet unit_set;
+    uint8_t units[MAX_UNITS_IN_REGISTER];
+    uint8_t unit_count;
+    uint16_t dwarf_number;
+    const char *name;              // in the tables and in dumps
+    RegisterName views[MAX_VIEWS]; // in assembly; view 0 is the default
+} RegisterInfo;
+
+typedef struct RegisterClass {
+    const char *name;
+    UnitSet units;
+    const Register *order;           // of allocation; a class with none lives in stack slots
+    uint8_t register_count;
+    uint8_t spill_size;              // in bytes; a slot is aligned to it
+    uint32_t subclasses;             // a bit for each class whose registers are all in this one
+    Register containing[MAX_UNITS];  // the member that has each unit, or NO_REGISTER
+} RegisterClass;
+
+// ---- Instructions ----
+
+typedef uint16_t MachineOpcode;
+
+// The instructions that every target has. A target's own are numbered after them.
+enum {
+    MACHINE_DELETED,    // a hole, which passes drop
+    MACHINE_COPY,       // d, a
+    MACHINE_UNDEFINED,  // d: any value
+    MACHINE_INCOMING,   // first in its block: defines the registers that hold values on entry
+    MACHINE_JUMP,       // to edge 0, until layout puts the target's jump or nothing in its place
+    MACHINE_UNREACHABLE,
+    MACHINE_BARRIER,    // no code, but no memory access moves across it
+    MACHINE_INLINE_ASM, // a detail, then the operands that it describes
+    MACHINE_UNWIND,     // a change to the frame: see machine/frame.h
+    MACHINE_LABEL,      // defines a symbol here
+    MACHINE_STACK_MAP,
+    FIRST_TARGET_OPCODE
+};
+
+typedef enum InstructionProperty {
+    PROPERTY_LOADS = 1 << 0,
+    PROPERTY_STORES = 1 << 1,
+    PROPERTY_EFFECTS = 1 << 2, // any other reason not to move, share or remove it
+    PROPERTY_SETS_FLAGS = 1 << 3,
+    PROPERTY_READS_FLAGS = 1 << 4,
+    PROPERTY_TERMINATOR = 1 << 5,
+    PROPERTY_BRANCH = 1 << 6,  // a terminator that takes edge 0 or falls through to edge 1
+    PROPERTY_RETURNS = 1 << 7, // a terminator before which the epilogue goes
+    PROPERTY_CALLS = 1 << 8,
+    PROPERTY_REMATERIALIZABLE = 1 << 9, // one result, no register read, flags left alone
+    PROPERTY_CHEAP = 1 << 10,           // that, and no dearer than a copy
+    PROPERTY_COMMUTATIVE = 1 << 11,     // its first two register uses may trade places
+} InstructionProperty;
+
+// How an instruction treats a register operand.
+typedef enum OperandRole {
+    ROLE_USE = 0,
+    ROLE_DEFINES = 1 << 0,
+    ROLE_EARLY = 1 << 1, // a definition that is written before all uses are read
+    ROLE_TIED = 1 << 2,  // a definition and a use in one register: `constraint` is the other's index
+    ROLE_FIXED = 1 << 3, // must be in the register `constraint`
+    ROLE_ANYWHERE = 1 << 4,     // a stack slot will do as well as a register
+    ROLE_STACK = 1 << 5,        // must be in a stack slot
+    ROLE_LIVE_THROUGH = 1 << 6, // a use whose place must survive the instruction
+} OperandRole;
+
+typedef struct OperandInfo {
+    uint8_t role;
+    ClassId class_id; // NO_CLASS if the operand is not a register
+    uint8_t constraint;
+} OperandInfo;
+
+// Codes in an instruction's text. Each is followed by an operand's index and one more byte.
+enum {
+    TEXT_OPERAND = 1, // the byte is a view, used if the operand is a register
+    TEXT_PRINTER = 2, // the byte indexes TargetTables.printers
+};
+
+typedef struct InstructionInfo {
+    const char *name;
+    const char *text; // whole lines, each with its leading tab and its newline
+    uint16_t text_length;
+    uint16_t properties;
+    uint8_t operand_count; // a call or return has more, which describe themselves
+    uint8_t size;          // in bytes, at most
+    uint8_t foldable_operand; // see memory_form
+    MachineOpcode memory_form; // the same with that operand in memory, or 0
+    uint32_t reach;            // how many bytes away its edge operand may lead, or 0 for any
+    const OperandInfo *operands;
+    const UnitSet *clobbers; // or NULL
+} InstructionInfo;
+
+// ---- Features ----
+
+typedef uint64_t FeatureSet;
+
+// A feature or a CPU, with every feature that it implies. A feature's bit is its index.
+typedef struct FeatureInfo {
+    const char *name;
+    FeatureSet implied;
+} FeatureInfo;
+
+typedef struct LegalType {
+    ValueType type;
+    ClassId class_id;
+    FeatureSet needs;
+} LegalType;
+
+// ---- The whole ----
+
+typedef struct MachineOperand MachineOperand;
+typedef struct Printer Printer;
+typedef struct Selector Selector;
+typedef uint32_t NodeId;
+
+// Prints the operand, or the group of operands that starts there.
+typedef void OperandPrinter(Printer *printer, const MachineOperand *operand);
+
+typedef struct TargetTables {
+    const RegisterInfo *registers;
+    const RegisterClass *classes;
+    const InstructionInfo *instructions; // the common ones too
+    OperandPrinter *const *printers;
+    const FeatureInfo *features, *cpus;
+    const LegalType *types;
+    const char *view_letters; // a letter for each view
+    uint16_t register_count, unit_count, class_count, instruction_count;
+    uint16_t feature_count, cpu_count, type_count;
+
+    // Whether some rule takes any such node. `operand` is the type of its first operand.
+    bool (*supports)(Opcode opcode, ValueType type, ValueType operand, FeatureSet features);
+    // Applies the best rule for the node. False if there is none.
+    bool (*select)(Selector *selector, NodeId node);
+} TargetTables;
+
+#endif

@@ -1,0 +1,165 @@
+// A target: its generated tables, a few facts, and hooks for what tables cannot say.
+#ifndef ISELC_TARGET_TARGET_H
+#define ISELC_TARGET_TARGET_H
+
+#include "ir/function.h"
+#include "target/abi.h"
+#include "target/options.h"
+
+typedef struct Dag Dag;
+typedef struct Node Node;
+typedef struct MachineFunction MachineFunction;
+typedef struct MachineInstruction MachineInstruction;
+typedef struct MachineBlock MachineBlock;
+typedef struct AsmConstraint AsmConstraint;
+typedef struct Compilation Compilation;
+typedef uint32_t SlotId;
+
+typedef struct AbiHooks {
+    void (*assign_arguments)(AbiLayout *layout);
+    // False if they do not fit in registers. They are then returned in memory.
+    bool (*assign_results)(AbiLayout *layout);
+    // What a call of this convention may overwrite, the return address register included.
+    const UnitSet *(*call_clobbers)(Convention convention);
+    // Where a function hands its sret pointer back, or NO_REGISTER.
+    Register struct_return_result;
+    // What a landing pad receives.
+    Register exception_pointer, exception_selector;
+
+    // Saves the registers that may hold variadic arguments, in the entry block.
+    void (*save_variadic_registers)(Dag *dag);
+    void (*build_va_start)(Dag *dag, NodeId list);
+    NodeId (*build_va_arg)(Dag *dag, NodeId list, ValueType type);
+    uint8_t va_list_size;
+} AbiHooks;
+
+// A routine that does the work of an operation, where the target's differs from libgcc's usual one.
+typedef struct LibraryRoutine {
+    const char *name;
+    Opcode opcode;
+    ValueType type, operand_type;
+    Convention convention;
+    uint8_t result_index; // which of several results, each of `type`, is wanted
+} LibraryRoutine;
+
+typedef struct LoweringHooks {
+    uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
+    uint32_t atomic_operations; // a bit for each AtomicOperation with rules; others loop on cmpxchg
+    ValueType long_double;      // the type of libm's `l` functions
+    const LibraryRoutine *routines; // ends with a NULL name; may be NULL
+    // The least alignment, in bytes, that a float or vector access needs; 0 for none.
+    uint8_t float_access_alignment;
+
+    // Optional. Builds a better expansion than the general one for an operation that is not legal,
+    // on types that are. Returns NO_NODE to decline.
+    NodeId (*expand)(Dag *dag, const Node *node);
+    // Optional. Builds one of the target's intrinsics, such as llvm.x86.sse2.pause; false declines.
+    bool (*build_intrinsic)(Dag *dag, Text name, const NodeId *arguments, NodeId *results);
+    // Where this function's return address is. Frames further up are found by the two offsets.
+    NodeId (*build_return_address)(Dag *dag);
+    int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
+    // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
+    // shift means no index.
+    bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
+} LoweringHooks;
+
+// The hooks that emit do so with machine_emit.
+typedef struct CodeHooks {
+    // `callee` is a symbol or a virtual register. The `extras` are the arguments and results in
+    // their fixed registers, and the clobbers: the call instruction must end with them.
+    void (*emit_call)(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
+                      const MachineOperand *extras, uint32_t extra_count);
+    MachineOpcode return_opcode; // no operands of its own
+    MachineOpcode jump_opcode;   // one edge operand
+    // Makes a PROPERTY_BRANCH instruction branch when it did not.
+    void (*invert_branch)(MachineInstruction *branch);
+
+    // Copies a value of the class, after allocation. Each side is a register or a slot; both are
+    // slots only in a class without registers. A register may be of another class, if it is one
+    // that a MACHINE_COPY or a fixed operand names. Must leave the flags alone.
+    void (*emit_move)(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from);
+    // Optional. Writes the operands that address a slot in a memory form, and returns their count.
+    unsigned (*address_slot)(MachineOperand slot, MachineOperand *operands);
+
+    // Optional. Rewrites a block in place, in SSA form after scheduling.
+    void (*improve_before_allocation)(MachineFunction *machine, MachineBlock *block);
+    // Optional. The same once registers and frame offsets are final.
+    void (*improve_after_allocation)(MachineFunction *machine, MachineBlock *block);
+    // Optional. The last word, once blocks are in their order and before branches are relaxed.
+    void (*finish_function)(MachineFunction *machine);
+} CodeHooks;
+
+typedef struct FrameHooks {
+    Register stack_pointer, frame_pointer;
+    Register return_address; // the link register, or NO_REGISTER if calls push
+    uint8_t entry_frame_size; // what a call pushes
+
+    // Optional. Registers of the classes that this function must not allocate, beyond the frame
+    // pointer when it keeps one.
+    UnitSet (*reserved_registers)(const MachineFunction *machine);
+    // Chooses what to save, calls frame_place_slots, and sets the frame's size.
+    void (*lay_out)(MachineFunction *machine);
+    // Both describe each step with the frame_note functions.
+    void (*emit_prologue)(MachineFunction *machine);
+    void (*emit_epilogue)(MachineFunction *machine);
+    // Emits the instruction with operand `index`, a slot, turned into a register and an offset. If
+    // that is out of reach it may use a reserved register, and must leave the flags alone.
+    void (*resolve_slot)(MachineFunction *machine, MachineInstruction *instruction, unsigned index);
+} FrameHooks;
+
+typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI } UnwindFormat;
+
+typedef struct AssemblyHooks {
+    const char *comment; // starts one
+    char type_prefix;    // as in .type f,@function
+    UnwindFormat unwind_format;
+    uint8_t function_alignment_log2, loop_alignment_log2;
+    uint8_t least_function_alignment_log2; // when optimising for size
+
+    // All optional.
+    void (*print_file_start)(Buffer *out, const Compilation *compilation);
+    void (*print_file_end)(Buffer *out, const Compilation *compilation);
+    void (*print_before_function)(Printer *printer); // before its label
+    void (*print_function_entry)(Printer *printer);  // after its label and .cfi_startproc
+    void (*print_after_function)(Printer *printer);  // after its .size
+} AssemblyHooks;
+
+typedef struct InlineAsmHooks {
+    // Says what a constraint code, such as "r" or "Q", or a register's name in braces, means for a
+    // value of the type. False if it means nothing.
+    bool (*classify)(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint);
+    // Prints an operand under a modifier letter, or 0 for none. False if that makes no sense.
+    bool (*print_operand)(Printer *printer, const AsmConstraint *constraint,
+                          const MachineOperand *operand, char modifier);
+} InlineAsmHooks;
+
+typedef struct Target {
+    const char *name;                 // for -target
+    const char *const *architectures; // its spellings in triples and -march; ends with NULL
+    const char *triple;
+    const char *tool_prefix, *binutils_package; // of GNU as
+    const char *default_cpu;
+    DataLayout layout;
+    const TargetTables *tables;
+    const AbiHooks *abi;
+    const LoweringHooks *lowering;
+    const CodeHooks *code;
+    const FrameHooks *frame;
+    const AssemblyHooks *assembly;
+    const InlineAsmHooks *inline_asm;
+} Target;
+
+// What every function of a module is compiled against. Workers only read it.
+struct Compilation {
+    const Target *target;
+    const Options *options;
+    const Module *module;
+    bool is_position_independent;
+    bool is_executable; // static code, or a module with a "PIE Level"
+};
+
+// The features that a function is compiled with.
+FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes);
+
+#endif
