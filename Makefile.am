@@ -1,0 +1,81 @@
+# One makefile, for GNU make, builds everything. Each folder lists its C files in sources.am.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib -I$(srcdir)/targets -Igenerated
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread
+ARFLAGS = cr
+
+support_sources =
+library_sources = targets/targets.c
+generator_sources =
+command_sources =
+
+include lib/support/sources.am
+include lib/ir/sources.am
+include lib/read/sources.am
+include lib/target/sources.am
+include lib/dag/sources.am
+include lib/legalize/sources.am
+include lib/select/sources.am
+include lib/schedule/sources.am
+include lib/machine/sources.am
+include lib/regalloc/sources.am
+include lib/emit/sources.am
+include lib/pipeline/sources.am
+include cmd/iselc-gen/sources.am
+include cmd/iselc/sources.am
+
+# ---- Targets ----
+
+generated_sources =
+if TARGET_X86_64
+include targets/x86_64/sources.am
+endif
+if TARGET_AARCH64
+include targets/aarch64/sources.am
+endif
+if TARGET_ARM
+include targets/arm/sources.am
+endif
+if TARGET_PPC64LE
+include targets/ppc64le/sources.am
+endif
+
+if CROSS_COMPILING
+generator = iselc-gen-for-build
+iselc-gen-for-build: $(generator_sources) $(support_sources)
+	$(AM_V_CCLD)$(CC_FOR_BUILD) $(AM_CPPFLAGS) $(AM_CFLAGS) -O2 $^ -o $@
+else
+generator = iselc-gen$(EXEEXT)
+noinst_PROGRAMS = iselc-gen
+iselc_gen_SOURCES = $(generator_sources) $(support_sources)
+endif
+
+.SECONDEXPANSION:
+generated/%/tables.h generated/%/tables.c generated/%/matcher.c: $$($$*_tables) $(generator)
+	$(AM_V_at)$(MKDIR_P) generated/$*
+	$(AM_V_GEN)./$(generator) $* generated/$* $(filter %.table,$^)
+
+# A target's files include its generated header, which must exist before they are first compiled.
+generated_headers = $(patsubst %,generated/%/tables.h,$(enabled_targets))
+target_objects = $(foreach name,$(enabled_targets),$(filter targets/$(name)/%,$(libcompiler_a_OBJECTS)))
+$(target_objects): | generated/$$(notdir $$(@D))/tables.h
+.SECONDARY: $(generated_headers) $(generated_sources)
+
+# ---- The compiler ----
+
+noinst_LIBRARIES = libcompiler.a
+libcompiler_a_SOURCES = $(support_sources) $(library_sources)
+nodist_libcompiler_a_SOURCES = $(generated_sources)
+
+bin_PROGRAMS = iselc
+iselc_SOURCES = $(command_sources)
+iselc_LDADD = libcompiler.a
+
+# ---- Distribution ----
+
+EXTRA_DIST = docs $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def \
+                                                    targets/*/*.h targets/*/*.table))
+CLEANFILES = iselc-gen-for-build
+
+clean-local:
+	rm -rf generated
