@@ -42,6 +42,7 @@ struct Global {
     Visibility visibility;
     TlsModel tls; // as written
     bool is_numbered, is_definition, is_dso_local, is_constant, has_unnamed_address;
+    bool is_retained;   // listed in llvm.used; set by bind_symbols
     uint32_t alignment; // as written, or 0
     Text section;
     const Comdat *comdat;

@@ -1,0 +1,146 @@
+// Evaluating constant expressions as far as is possible before linking.
+#include "emit/address.h"
+
+static _Noreturn void refuse(const Constant *constant, Failure *failure) {
+    fail_at(failure, constant->location,
+            "this constant expression is not supported in data, where only a number, an address "
+            "or the difference of two addresses can be written");
+}
+
+static bool is_number(const LinkedValue *value) {
+    return !value->added && !value->subtracted;
+}
+
+static LinkedValue number(uint64_t value, uint32_t bits) {
+    return (LinkedValue){.offset = value & low_mask(bits), .bits = bits};
+}
+
+static bool is_same_place(const Constant *a, const Constant *b) {
+    if (!a || !b || a->kind != b->kind)
+        return false;
+    if (a->kind == CONSTANT_GLOBAL)
+        return a->global == b->global;
+    return a->block_address->function == b->block_address->function &&
+           text_equal(a->block_address->block_name, b->block_address->block_name);
+}
+
+static LinkedValue add_values(const Constant *sum, LinkedValue a, LinkedValue b, Failure *failure) {
+    if (is_same_place(a.added, b.subtracted))
+        a.added = b.subtracted = NULL;
+    if (is_same_place(a.subtracted, b.added))
+        a.subtracted = b.added = NULL;
+    if ((a.added && b.added) || (a.subtracted && b.subtracted))
+        refuse(sum, failure);
+    LinkedValue result = {a.added ? a.added : b.added, a.subtracted ? a.subtracted : b.subtracted,
+                          a.offset + b.offset, MIN(a.bits, b.bits)};
+    return is_number(&result) ? number(result.offset, type_scalar(sum->type)->bits) : result;
+}
+
+static uint64_t fold_numbers(const Constant *constant, uint64_t a, uint64_t b, Failure *failure) {
+    unsigned bits = type_scalar(constant->type)->bits;
+    int64_t signed_a = sign_extend(a, bits), signed_b = sign_extend(b, bits);
+    // What is poison or undefined may have any value.
+    switch (constant->opcode) {
+    case IR_MUL: return a * b;
+    case IR_AND: return a & b;
+    case IR_OR: return a | b;
+    case IR_XOR: return a ^ b;
+    case IR_SHL: return a << (b % 64);
+    case IR_LSHR: return a >> (b % 64);
+    case IR_ASHR: return (uint64_t)(signed_a >> (b % 64));
+    case IR_UDIV: return b ? a / b : 0;
+    case IR_UREM: return b ? a % b : 0;
+    case IR_SDIV: return !b || signed_b == -1 ? -a : (uint64_t)(signed_a / signed_b);
+    case IR_SREM: return !b || signed_b == -1 ? 0 : (uint64_t)(signed_a % signed_b);
+    default: refuse(constant, failure);
+    }
+}
+
+static LinkedValue evaluate_binary(const Constant *constant, uint64_t lane, Failure *failure) {
+    uint32_t bits = type_scalar(constant->type)->bits;
+    if (bits > 64)
+        refuse(constant, failure);
+    LinkedValue a = evaluate_constant(constant->elements[0], lane, failure);
+    LinkedValue b = evaluate_constant(constant->elements[1], lane, failure);
+    if (constant->opcode == IR_SUB)
+        b = (LinkedValue){b.subtracted, b.added, -b.offset, b.bits};
+    if (constant->opcode == IR_ADD || constant->opcode == IR_SUB)
+        return add_values(constant, a, b, failure);
+    if (!is_number(&a) || !is_number(&b))
+        refuse(constant, failure);
+    return number(fold_numbers(constant, a.offset, b.offset, failure), bits);
+}
+
+static LinkedValue evaluate_cast(const Constant *constant, uint64_t lane, Failure *failure) {
+    const Constant *operand = constant->elements[0];
+    uint32_t bits = type_scalar(constant->type)->bits;
+    uint32_t operand_bits = type_scalar(operand->type)->bits;
+    LinkedValue value = evaluate_constant(operand, lane, failure);
+    if (constant->opcode == IR_BITCAST && bits != operand_bits)
+        refuse(constant, failure);
+    if (constant->opcode == IR_SEXT) {
+        if (!is_number(&value) || bits > 64)
+            refuse(constant, failure);
+        return number((uint64_t)sign_extend(value.offset, operand_bits), bits);
+    }
+    if (is_number(&value))
+        return number(value.offset, bits);
+    value.bits = MIN(value.bits, bits);
+    return value;
+}
+
+static LinkedValue evaluate_expression(const Constant *constant, uint64_t lane, Failure *failure) {
+    switch (constant->opcode) {
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+    case IR_BITCAST:
+    case IR_ADDRSPACECAST: return evaluate_cast(constant, lane, failure);
+    default:
+        if (constant->opcode < IR_ADD || constant->opcode > IR_XOR)
+            refuse(constant, failure);
+        return evaluate_binary(constant, lane, failure);
+    }
+}
+
+LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *failure) {
+    uint32_t bits = type_scalar(constant->type)->bits;
+    switch (constant->kind) {
+    case CONSTANT_SCALAR:
+        for (uint32_t word = 1; word * 64 < bits; word++)
+            if (constant->words[word])
+                refuse(constant, failure);
+        return number(constant_words(constant)[0], bits);
+    case CONSTANT_ZERO:
+    case CONSTANT_UNDEFINED: return number(0, bits);
+    case CONSTANT_AGGREGATE: return evaluate_constant(constant->elements[lane], 0, failure);
+    case CONSTANT_SPLAT: return evaluate_constant(constant->elements[0], 0, failure);
+    case CONSTANT_GLOBAL: return (LinkedValue){constant, NULL, (uint64_t)constant->offset, bits};
+    case CONSTANT_BLOCK_ADDRESS: return (LinkedValue){constant, NULL, 0, bits};
+    case CONSTANT_EXPRESSION: return evaluate_expression(constant, lane, failure);
+    default: refuse(constant, failure);
+    }
+}
+
+static void print_place(Buffer *out, const Constant *place) {
+    if (place->kind == CONSTANT_GLOBAL)
+        buffer_text(out, place->global->symbol.name);
+    else
+        print_block_address_label(out, place->block_address);
+}
+
+void print_linked_value(Buffer *out, const LinkedValue *value) {
+    if (value->added)
+        print_place(out, value->added);
+    if (value->subtracted) {
+        buffer_char(out, '-');
+        print_place(out, value->subtracted);
+    }
+    int64_t offset = sign_extend(value->offset, value->bits);
+    if (offset > 0 && !is_number(value))
+        buffer_char(out, '+');
+    if (offset || is_number(value))
+        buffer_signed(out, offset);
+}

@@ -1,0 +1,241 @@
+// Printing constants. Zeros and padding gather into one .zero, bytes into .ascii, and integers of
+// one size share lines, since the assembler's time goes by directives more than by bytes.
+#include "emit/data.h"
+
+#include "emit/address.h"
+
+enum {
+    INTEGERS_PER_LINE = 8,
+    BYTES_PER_LINE = 256,
+    SHORTEST_ZERO_RUN = 16, // that is worth breaking a string for
+};
+
+typedef struct DataWriter {
+    Buffer *out;
+    uint64_t position;                  // bytes written, counting the zeros that wait
+    uint64_t zeros;                     // not printed yet
+    unsigned line_size, line_count;     // the size and number of the integers on the open line
+    uint8_t partial_byte, partial_bits; // of a vector whose lanes are not whole bytes
+} DataWriter;
+
+const char *integer_directive(unsigned size) {
+    static const char *const directives[] = {"\t.byte ", "\t.short ", "\t.long ", "\t.quad "};
+    return directives[floor_log2(size)];
+}
+
+static void close_line(DataWriter *writer) {
+    if (writer->line_count)
+        buffer_char(writer->out, '\n');
+    writer->line_count = 0;
+}
+
+static void flush_zeros(DataWriter *writer) {
+    if (!writer->zeros)
+        return;
+    close_line(writer);
+    buffer_string(writer->out, "\t.zero ");
+    buffer_unsigned(writer->out, writer->zeros);
+    buffer_char(writer->out, '\n');
+    writer->zeros = 0;
+}
+
+static void write_zeros(DataWriter *writer, uint64_t count) {
+    writer->zeros += count;
+    writer->position += count;
+}
+
+static void pad_to(DataWriter *writer, uint64_t position) {
+    write_zeros(writer, position - writer->position);
+}
+
+// Prints what goes before the text of an integer.
+static void start_integer(DataWriter *writer, unsigned size) {
+    if (writer->zeros == size && writer->line_count && writer->line_size == size) {
+        buffer_string(writer->out, ",0");
+        writer->line_count++;
+        writer->zeros = 0;
+    }
+    flush_zeros(writer);
+    if (writer->line_size != size || writer->line_count >= INTEGERS_PER_LINE)
+        close_line(writer);
+    if (writer->line_count++)
+        buffer_char(writer->out, ',');
+    else
+        buffer_string(writer->out, integer_directive(size));
+    writer->line_size = size;
+    writer->position += size;
+}
+
+static void write_integer(DataWriter *writer, uint64_t value, unsigned size) {
+    if (!value) {
+        write_zeros(writer, size);
+        return;
+    }
+    start_integer(writer, size);
+    buffer_signed(writer->out, sign_extend(value, size * 8));
+}
+
+// Appends bits to a run that need not start or end on a byte.
+static void write_bits(DataWriter *writer, const uint64_t *words, uint32_t bits) {
+    for (uint32_t done = 0; done < bits;) {
+        unsigned width = MIN(bits - done, 8U - writer->partial_bits);
+        if (!writer->partial_bits && width == 8)
+            width = 1U << floor_log2(MIN(bits - done, 64));
+        uint64_t field = words ? words_extract(words, done, width) : 0;
+        done += width;
+        if (width >= 8) {
+            write_integer(writer, field, width / 8);
+            continue;
+        }
+        writer->partial_byte |= (uint8_t)(field << writer->partial_bits);
+        writer->partial_bits += width;
+        if (writer->partial_bits == 8) {
+            write_integer(writer, writer->partial_byte, 1);
+            writer->partial_byte = writer->partial_bits = 0;
+        }
+    }
+}
+
+static void finish_bits(DataWriter *writer) {
+    if (writer->partial_bits)
+        write_bits(writer, NULL, 8U - writer->partial_bits);
+}
+
+static uint64_t leading_zero_bytes(const char *bytes, uint64_t count) {
+    uint64_t zeros = 0;
+    while (zeros < count && !bytes[zeros])
+        zeros++;
+    return zeros;
+}
+
+static void write_bytes(DataWriter *writer, const char *bytes, uint64_t count) {
+    while (count) {
+        uint64_t length = leading_zero_bytes(bytes, count);
+        if (length >= SHORTEST_ZERO_RUN || length == count) {
+            write_zeros(writer, length);
+        } else {
+            length = MIN(count, BYTES_PER_LINE);
+            bool is_terminated = !bytes[length - 1];
+            flush_zeros(writer);
+            close_line(writer);
+            buffer_string(writer->out, is_terminated ? "\t.asciz \"" : "\t.ascii \"");
+            print_escaped(writer->out, (Text){bytes, (uint32_t)length - is_terminated});
+            buffer_string(writer->out, "\"\n");
+            writer->position += length;
+        }
+        bytes += length;
+        count -= length;
+    }
+}
+
+// Writes the bits of a scalar, or of one lane of a vector, with no padding.
+static void write_lane(DataWriter *writer, const Constant *constant, uint64_t lane) {
+    uint32_t bits = type_scalar(constant->type)->bits;
+    if (constant->kind == CONSTANT_AGGREGATE || constant->kind == CONSTANT_SPLAT)
+        constant = constant->elements[constant->kind == CONSTANT_SPLAT ? 0 : lane];
+    if (constant->kind == CONSTANT_SCALAR) {
+        write_bits(writer, constant_words(constant), bits);
+        return;
+    }
+    Failure *failure = writer->out->arena->failure;
+    LinkedValue value = evaluate_constant(constant, lane, failure);
+    uint32_t written = MIN(value.bits, 64);
+    if (!value.added && !value.subtracted) {
+        write_bits(writer, &value.offset, written);
+    } else if (value.added && written >= 8 && is_power_of_two(written) && !writer->partial_bits &&
+               (!value.subtracted || written == bits)) {
+        start_integer(writer, written / 8);
+        print_linked_value(writer->out, &value);
+    } else {
+        fail_at(failure, constant->location,
+                "this address is not supported in data: no relocation has its form and size");
+    }
+    write_bits(writer, NULL, bits - written);
+}
+
+static void write_constant(DataWriter *writer, const Constant *constant) {
+    uint64_t start = writer->position, size = constant->type->size;
+    // A bitcast is defined by what lies in memory.
+    while (constant->kind == CONSTANT_EXPRESSION && constant->opcode == IR_BITCAST)
+        constant = constant->elements[0];
+    const Type *type = constant->type;
+    if (constant->kind == CONSTANT_BYTES) {
+        write_bytes(writer, constant->bytes, type->count);
+    } else if (constant->kind == CONSTANT_AGGREGATE && type_is_aggregate(type)) {
+        for (uint64_t i = 0; i < type->count; i++) {
+            pad_to(writer, start + type_member_offset(type, i));
+            write_constant(writer, constant->elements[i]);
+        }
+    } else if (constant->kind != CONSTANT_ZERO && constant->kind != CONSTANT_UNDEFINED) {
+        uint64_t lanes = type->kind == TYPE_VECTOR ? type->count : 1;
+        for (uint64_t lane = 0; lane < lanes; lane++)
+            write_lane(writer, constant, lane);
+        finish_bits(writer);
+    }
+    pad_to(writer, start + size);
+}
+
+void print_constant_data(Buffer *out, const Compilation *compilation, const Constant *constant) {
+    (void)compilation;
+    DataWriter writer = {.out = out};
+    write_constant(&writer, constant);
+    flush_zeros(&writer);
+    close_line(&writer);
+}
+
+static uint64_t operand_count(const Constant *constant) {
+    switch (constant->kind) {
+    case CONSTANT_AGGREGATE: return constant->type->count;
+    case CONSTANT_SPLAT: return 1;
+    case CONSTANT_EXPRESSION: return constant->opcode <= IR_FREM ? 2 : 1;
+    default: return 0;
+    }
+}
+
+bool constant_is_all_zeros(const Constant *constant) {
+    switch (constant->kind) {
+    case CONSTANT_ZERO:
+    case CONSTANT_UNDEFINED: return true;
+    case CONSTANT_SCALAR:
+        for (uint32_t word = 0; word * 64 < constant->type->bits; word++)
+            if (constant_words(constant)[word])
+                return false;
+        return true;
+    case CONSTANT_BYTES:
+        return leading_zero_bytes(constant->bytes, constant->type->count) == constant->type->count;
+    case CONSTANT_AGGREGATE:
+    case CONSTANT_SPLAT:
+        for (uint64_t i = 0; i < operand_count(constant); i++)
+            if (!constant_is_all_zeros(constant->elements[i]))
+                return false;
+        return true;
+    default: return false;
+    }
+}
+
+void constant_visit_addresses(const Constant *constant, void (*visit)(void *, const Constant *),
+                              void *context) {
+    if (constant->kind == CONSTANT_GLOBAL || constant->kind == CONSTANT_BLOCK_ADDRESS)
+        visit(context, constant);
+    for (uint64_t i = 0, count = operand_count(constant); i < count; i++)
+        if (constant->elements[i]->kind != CONSTANT_SCALAR)
+            constant_visit_addresses(constant->elements[i], visit, context);
+}
+
+unsigned constant_string_character_size(const Constant *constant) {
+    const Type *type = constant->type;
+    if (type->kind != TYPE_ARRAY || !type->count || type->element->kind != TYPE_INTEGER)
+        return 0;
+    uint64_t last = type->count - 1;
+    if (constant->kind == CONSTANT_BYTES)
+        return memchr(constant->bytes, 0, type->count) == constant->bytes + last;
+    unsigned bits = type->element->bits;
+    if (constant->kind != CONSTANT_AGGREGATE || (bits != 8 && bits != 16 && bits != 32))
+        return 0;
+    for (uint64_t i = 0; i <= last; i++) {
+        const Constant *character = constant->elements[i];
+        if (character->kind != CONSTANT_SCALAR || (character->bits == 0) != (i == last))
+            return 0;
+    }
+    return bits / 8;
+}

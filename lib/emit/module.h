@@ -1,0 +1,49 @@
+// Everything in the output that is not a function.
+#ifndef ISELC_EMIT_MODULE_H
+#define ISELC_EMIT_MODULE_H
+
+#include "emit/sections.h"
+
+typedef enum RequestKind {
+    REQUEST_EXCEPTION_POINTER, // to `global`
+    REQUEST_BLOCK_LABEL,       // for the block `name` of `global`, unless that function defines it
+} RequestKind;
+
+// Something that is defined once, at the end of the module, however many functions ask for it. It
+// points only into the module, so it outlives the function that made it.
+typedef struct Request {
+    RequestKind kind;
+    const Global *global;
+    Text name;
+} Request;
+
+// `(Requests){.arena = arena}` is empty.
+typedef struct Requests {
+    ARRAY(Request) list;
+    Arena *arena;
+} Requests;
+
+// Copies the name.
+void add_request(Requests *requests, Request request);
+// Adds what a compiled function needs.
+void add_function_requests(Requests *requests, const MachineFunction *machine);
+
+// What comes before the functions.
+void print_module_start(Buffer *out, const Compilation *compilation);
+
+// Prints what comes after them. `out` may be drained between calls.
+typedef struct ModulePrinter {
+    Buffer *out;
+    const Compilation *compilation;
+    Requests *requests;
+    Section section; // the current one, if it is a variable's
+} ModulePrinter;
+
+// A variable, an alias, an ifunc, or what must be said of a declaration.
+void print_global(ModulePrinter *printer, const Global *global);
+void print_module_end(ModulePrinter *printer);
+
+// The function's entry in the section .stack_sizes.
+void print_stack_size(Buffer *out, const MachineFunction *machine);
+
+#endif

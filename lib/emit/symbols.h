@@ -1,0 +1,50 @@
+// How globals appear to the assembler: their names, their binding, and how code may reach them.
+//
+// GNU as takes a quoted name in a directive, but not reliably in an instruction. So the symbol of a
+// global with an odd name is a plain local label, which `.weakref` makes stand for the real name.
+// Operands use Symbol.name; labels and directives about the global itself use print_global_name.
+#ifndef ISELC_EMIT_SYMBOLS_H
+#define ISELC_EMIT_SYMBOLS_H
+
+#include "target/target.h"
+
+// Fills in each global's symbol. This is the last change to the module before it is frozen.
+void bind_symbols(const Compilation *compilation, Module *module, Arena *arena);
+
+static inline bool global_has_local_linkage(const Global *global) {
+    return global->linkage == LINKAGE_PRIVATE || global->linkage == LINKAGE_INTERNAL;
+}
+
+// Whether this module's output defines it.
+static inline bool global_is_emitted(const Global *global) {
+    return global->is_definition && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+}
+
+// The alignment, in bytes, that a variable is defined with.
+uint64_t variable_alignment(const Global *variable);
+
+// The name in the object's symbol table, unquoted; or the label of a global that is not in it.
+Text global_object_name(const Global *global);
+
+// For its label, and for directives such as .size.
+void print_global_name(Buffer *out, const Global *global);
+// A tab, the directive, a space and the global's name. The caller ends the line.
+void print_global_directive(Buffer *out, const char *directive, const Global *global);
+// Its linkage and visibility.
+void print_global_binding(Buffer *out, const Global *global);
+// `type` is "function", "object" or the like.
+void print_global_type(Buffer *out, const Compilation *compilation, const Global *global,
+                       const char *type);
+// Whether its symbol is a label that stands for an odd name.
+bool global_has_stand_in(const Global *global);
+
+// Whether the assembler takes this as a name anywhere, with no quotes.
+bool is_plain_name(Text name);
+// The bytes as they stand between the quotes of a string.
+void print_escaped(Buffer *out, Text bytes);
+
+// The label of a block whose address is taken.
+Text block_address_label(Arena *arena, const BlockAddress *address);
+void print_block_address_label(Buffer *out, const BlockAddress *address);
+
+#endif
