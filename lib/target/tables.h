@@ -181,7 +181,8 @@ typedef struct TargetTables {
     OperandPrinter *const *printers;
     const FeatureInfo *features, *cpus;
     const LegalType *types;
-    const char *view_letters; // a letter for each view
+    const char *view_letters; // a letter for each view, starting with a space for the default
+    // Each is the length of its array, so the first counts NO_REGISTER too.
     uint16_t register_count, unit_count, class_count, instruction_count;
     uint16_t feature_count, cpu_count, type_count;
 

@@ -1,0 +1,212 @@
+// iselc-gen compiles a target's tables, whose language docs/tables.md describes, to C. This is what
+// it knows of the target as it goes, and its steps in order.
+#ifndef ISELC_GEN_GENERATOR_H
+#define ISELC_GEN_GENERATOR_H
+
+#include "support/array.h"
+#include "support/buffer.h"
+#include "target/tables.h"
+
+typedef ARRAY(const char *) Words;
+
+// One logical line, without its comments and with its loops' names replaced.
+typedef struct Statement {
+    const char *text, *file;
+    unsigned line;
+} Statement;
+
+// ---- Registers, features and types. Whatever is found by name begins with its name. ----
+
+typedef struct RegisterEntry {
+    const char *name;
+    const char *views[MAX_VIEWS]; // NULL for the default
+    unsigned dwarf_number;
+    UnitSet units;
+} RegisterEntry;
+
+typedef struct ClassEntry {
+    const char *name;
+    unsigned spill_size;
+    IndexArray order;
+    UnitSet units;
+} ClassEntry;
+
+typedef struct SetEntry {
+    const char *name;
+    UnitSet units;
+} SetEntry;
+
+typedef struct TypeEntry {
+    const char *name;
+    LegalType legal;
+} TypeEntry;
+
+// A bit for each of Generator.types.
+typedef uint64_t TypeSet;
+#define ANY_TYPE UINT64_MAX
+
+// ---- Instructions ----
+
+typedef struct Operand {
+    const char *name;  // "m.base" for a member of the group operand m
+    const char *group; // "m" for the first of those members, otherwise NULL
+    unsigned width;    // how many operands begin here: the size of the group, or 1
+    OperandInfo info;
+    bool is_edge;
+} Operand;
+
+typedef ARRAY(Operand) Operands;
+
+typedef struct Group {
+    const char *name;
+    Operands members;
+} Group;
+
+typedef struct InstructionEntry {
+    const char *name;
+    Statement statement;
+    Operands operands;
+    unsigned definition_count;
+    Text text; // as InstructionInfo has it
+    unsigned properties, size, reach;
+    UnitSet clobbers;
+    unsigned foldable_operand;
+    const char *memory_form; // or NULL
+} InstructionEntry;
+
+// ---- Rules ----
+
+// In place of an opcode: the pattern matches any node.
+#define ANY_OPCODE OPCODE_COUNT
+
+typedef struct Pattern {
+    Opcode opcode;
+    TypeSet types;       // as written, then narrowed by what its neighbours imply
+    const char *name;    // of the node, or NULL
+    const char *variant; // or NULL
+    bool may_be_shared;
+    ARRAY(struct Pattern *) operands;
+    // What a `const` says of its value.
+    const char *value_name, *predicate;
+    bool has_literal;
+    int64_t literal;
+} Pattern;
+
+// A name that a pattern gives to a node or to a constant's value.
+typedef struct Binding {
+    const char *name;
+    const Pattern *pattern;
+    bool is_number;
+} Binding;
+
+typedef struct Rule {
+    Statement statement;
+    unsigned number; // in the order of the source
+    const char *set; // "" for the rules that select a node
+    Pattern *pattern;
+    ARRAY(Binding) bindings;
+    FeatureSet needs, forbids;
+    const char *condition; // in C, or NULL
+    const char *action;    // C statements that emit the result
+    unsigned weight;       // the heaviest rule that matches wins
+} Rule;
+
+// One thing that must be true for a rule to apply.
+typedef struct Test {
+    const char *code; // a C condition
+    // For a test of a node's opcode or type: which field of which node, and the types that pass.
+    const char *opcode_of, *type_of;
+    TypeSet types;
+} Test;
+
+typedef ARRAY(Test) Tests;
+
+// A rule with one order chosen for the operands of each commutative operation.
+typedef struct Alternative {
+    const Rule *rule;
+    Tests tests;           // cheapest first; the root's opcode and type are not among them
+    const char *arguments; // for the C functions of the rule's condition and action
+} Alternative;
+
+typedef ARRAY(const Alternative *) Alternatives;
+
+// ---- The whole ----
+
+typedef struct Generator {
+    Arena *arena;
+    const char *target;
+    ARRAY(Statement) statements;
+    Statement statement; // being read, and blamed for any error
+    const char *cursor;  // in its text
+
+    char view_letters[MAX_VIEWS + 1]; // a space stands for the default
+    ARRAY(RegisterEntry) registers;   // from NO_REGISTER on
+    unsigned unit_count;
+    ARRAY(ClassEntry) classes;
+    ARRAY(SetEntry) sets;
+    ARRAY(FeatureInfo) features, cpus;
+    ARRAY(TypeEntry) types;
+
+    unsigned line_size; // set by the last `size`
+    ARRAY(Group) groups;
+    ARRAY(InstructionEntry) instructions;
+    Words printers;
+
+    Words rule_sets;
+    ARRAY(Rule *) rules;
+    Alternatives alternatives; // the best first
+} Generator;
+
+// source.c: appends the statements of a file.
+void read_source(Generator *generator, const char *file, const char *contents);
+
+// Each read function takes the statement at the cursor, after its keyword if it has one.
+
+// registers.c
+void read_views(Generator *generator);
+void read_register(Generator *generator);
+void read_class(Generator *generator);
+void read_set(Generator *generator);
+unsigned register_named(Generator *generator, const char *name);
+ClassId class_named(Generator *generator, const char *name);
+// Of a register, range, class or set, or of the difference of two.
+UnitSet units_named(Generator *generator, const char *name);
+bool class_has_register(const ClassEntry *class_entry, unsigned reg);
+bool class_includes(const ClassEntry *outer, const ClassEntry *inner);
+
+// features.c
+void declare_feature(Generator *generator);
+void read_feature(Generator *generator);
+void read_cpu(Generator *generator);
+void read_type(Generator *generator);
+FeatureSet feature_named(Generator *generator, const char *name);
+TypeSet type_named(Generator *generator, const char *name);
+
+// instructions.c
+void read_size(Generator *generator);
+void read_group(Generator *generator);
+void read_instruction(Generator *generator);
+void check_memory_form(Generator *generator);
+
+// patterns.c
+void declare_rule_set(Generator *generator);
+void read_rule(Generator *generator);
+
+// results.c: reads what follows the arrow, and returns C statements that do it.
+const char *read_result(Generator *generator, const Rule *rule);
+
+// alternatives.c
+void list_alternatives(Generator *generator);
+// Fails if the rule can never win.
+void check_rule_can_win(Generator *generator, const Rule *rule);
+// A C condition: that the ValueType `subject` is one of the types.
+const char *type_condition(Generator *generator, const char *subject, TypeSet types);
+// A C condition: that the FeatureSet `subject` suits the rule.
+const char *feature_condition(Generator *generator, const char *subject, const Rule *rule);
+
+// write_tables.c and write_matcher.c
+void write_header(Generator *generator, Buffer *out);
+void write_tables(Generator *generator, Buffer *out);
+void write_matcher(Generator *generator, Buffer *out);
+
+#endif

@@ -1,0 +1,253 @@
+// The statements that describe instructions: size, group and the instructions themselves.
+#include "machine/machine.h"
+#include "scan.h"
+
+// ---- Operands ----
+
+static unsigned operand_named(Generator *generator, const Operands *operands, const char *name) {
+    for (unsigned i = 0; i < operands->count; i++)
+        if (same(operands->items[i].name, name) || same(operands->items[i].group, name))
+            return i;
+    reject(generator, "the instruction has no operand '%s'", name);
+}
+
+static void add_operand(Generator *generator, Operands *operands, Operand operand) {
+    if (find_name(operands, operand.name) != NOT_FOUND)
+        reject(generator, "there are two operands named '%s'", operand.name);
+    array_push(generator->arena, operands, operand);
+}
+
+static void add_group(Generator *generator, Operands *operands, const char *name,
+                      const Group *group) {
+    array_for_each (member, &group->members) {
+        Operand operand = *member;
+        operand.name = format(generator, "%s.%s", name, member->name);
+        if (member == group->members.items) {
+            operand.group = name;
+            operand.width = group->members.count;
+        }
+        add_operand(generator, operands, operand);
+    }
+}
+
+static void constrain(Generator *generator, Operand *operand, OperandRole role, unsigned to) {
+    if (operand->info.role & (ROLE_TIED | ROLE_FIXED))
+        reject(generator, "'%s' is already tied or fixed", operand->name);
+    operand->info.role |= role;
+    operand->info.constraint = (uint8_t)to;
+}
+
+// The marks after an operand's class. It is the last of the operands.
+static void read_constraints(Generator *generator, Operands *operands) {
+    Operand *operand = &array_last(operands);
+    bool defines = operand->info.role & ROLE_DEFINES;
+    for (;;) {
+        if (accept_suffix(generator, '@')) {
+            constrain(generator, operand, ROLE_FIXED,
+                      register_named(generator, scan_name(generator)));
+        } else if (defines && accept_suffix(generator, '!')) {
+            operand->info.role |= ROLE_EARLY;
+        } else if (!defines && accept_suffix(generator, '~')) {
+            unsigned index = operand_named(generator, operands, scan_name(generator));
+            if (!(operands->items[index].info.role & ROLE_DEFINES))
+                reject(generator, "'%s' must be tied to a definition", operand->name);
+            constrain(generator, operand, ROLE_TIED, index);
+            constrain(generator, &operands->items[index], ROLE_TIED, operands->count - 1);
+        } else {
+            return;
+        }
+    }
+}
+
+// What follows "name:" or "name=".
+static void read_operand(Generator *generator, Operands *operands, const char *name,
+                         OperandRole role) {
+    const char *kind = scan_name(generator);
+    uint32_t group = find_name(&generator->groups, kind);
+    Operand operand = {.name = name, .width = 1, .info = {role, NO_CLASS, 0}};
+    if (role == ROLE_USE && group != NOT_FOUND) {
+        add_group(generator, operands, name, &generator->groups.items[group]);
+    } else if (role == ROLE_USE && (same(kind, "imm") || same(kind, "edge"))) {
+        operand.is_edge = same(kind, "edge");
+        add_operand(generator, operands, operand);
+    } else {
+        operand.info.class_id = class_named(generator, kind);
+        add_operand(generator, operands, operand);
+        read_constraints(generator, operands);
+    }
+}
+
+void read_group(Generator *generator) {
+    Group group = {.name = scan_name(generator)};
+    if (find_name(&generator->groups, group.name) != NOT_FOUND)
+        reject(generator, "the group '%s' is already defined", group.name);
+    do {
+        const char *name = scan_name(generator);
+        expect(generator, ":");
+        read_operand(generator, &group.members, name, ROLE_USE);
+    } while (peek(generator));
+    const size_t room = COUNT_OF((OperandGroup){0}.operands);
+    if (group.members.count > room)
+        reject(generator, "a group can have only %zu operands", room);
+    array_push(generator->arena, &generator->groups, group);
+}
+
+// ---- Text ----
+
+// Translates what follows an opening brace.
+static void translate_reference(Generator *generator, const InstructionEntry *instruction,
+                                Buffer *out) {
+    const char *name = scan_name(generator);
+    if (accept(generator, "."))
+        name = format(generator, "%s.%s", name, scan_name(generator));
+    unsigned index = operand_named(generator, &instruction->operands, name);
+    const char *how = accept(generator, ":") ? scan_name(generator) : " ";
+    expect(generator, "}");
+    if (how[1]) {
+        if (find_name(&generator->printers, how) == NOT_FOUND)
+            array_push(generator->arena, &generator->printers, how);
+        uint32_t printer = find_name(&generator->printers, how);
+        if (printer > UINT8_MAX)
+            reject(generator, "there can be only %d operand printers", UINT8_MAX + 1);
+        buffer_bytes(out, (const char[]){TEXT_PRINTER, (char)index, (char)printer}, 3);
+        return;
+    }
+    const char *view = strchr(generator->view_letters, *how);
+    if (!view)
+        reject(generator, "unknown view '%s'", how);
+    if (same(instruction->operands.items[index].group, name))
+        reject(generator, "the group '%s' needs a function to print it", name);
+    buffer_bytes(
+        out, (const char[]){TEXT_OPERAND, (char)index, (char)(view - generator->view_letters)}, 3);
+}
+
+// Translates the text at the cursor up to the end of a line. Returns whether that is a label.
+static bool translate_line(Generator *generator, const InstructionEntry *instruction, Buffer *out) {
+    bool is_label = false;
+    while (*generator->cursor) {
+        char character = *generator->cursor++;
+        if (character == '\\' && accept_suffix(generator, 'n'))
+            break;
+        is_label = character == ':';
+        if (character == '\\' && accept_suffix(generator, 't'))
+            buffer_char(out, '\t');
+        else if (character == '\\' && *generator->cursor)
+            buffer_char(out, *generator->cursor++);
+        else if (character == '{' && !accept_suffix(generator, '{'))
+            translate_reference(generator, instruction, out);
+        else if (character == '}' && !accept_suffix(generator, '}'))
+            reject(generator, "a closing brace in the text must be doubled");
+        else
+            buffer_char(out, character);
+    }
+    return is_label;
+}
+
+// Sets the instruction's text, and returns how many of its lines are not labels.
+static unsigned translate_text(Generator *generator, InstructionEntry *instruction,
+                               const char *source) {
+    Buffer text = {.arena = generator->arena};
+    unsigned line_count = 0;
+    for (generator->cursor = source; peek(generator);) {
+        Buffer line = {.arena = generator->arena};
+        if (!translate_line(generator, instruction, &line)) {
+            buffer_char(&text, '\t');
+            line_count++;
+        }
+        buffer_text(&text, buffer_contents(&line));
+        buffer_char(&text, '\n');
+    }
+    instruction->text = buffer_contents(&text);
+    return line_count;
+}
+
+// ---- Instructions ----
+
+enum { SIZE_NOT_GIVEN = UINT8_MAX + 1 };
+
+static unsigned property_named(Generator *generator, const char *name) {
+    static const struct {
+        const char *name;
+        unsigned properties;
+    } table[] = {
+        {"loads", PROPERTY_LOADS},
+        {"stores", PROPERTY_STORES},
+        {"effects", PROPERTY_EFFECTS},
+        {"sets_flags", PROPERTY_SETS_FLAGS},
+        {"reads_flags", PROPERTY_READS_FLAGS},
+        {"terminator", PROPERTY_TERMINATOR},
+        {"branch", PROPERTY_BRANCH | PROPERTY_TERMINATOR},
+        {"returns", PROPERTY_RETURNS | PROPERTY_TERMINATOR},
+        {"calls", PROPERTY_CALLS},
+        {"remat", PROPERTY_REMATERIALIZABLE},
+        {"cheap", PROPERTY_CHEAP | PROPERTY_REMATERIALIZABLE},
+        {"commutative", PROPERTY_COMMUTATIVE},
+    };
+    uint32_t index = find_name_in(table, COUNT_OF(table), sizeof *table, name);
+    if (index == NOT_FOUND)
+        reject(generator, "unknown property '%s'", name);
+    return table[index].properties;
+}
+
+// What follows "name=".
+static void read_setting(Generator *generator, InstructionEntry *instruction, const char *name) {
+    if (same(name, "size")) {
+        instruction->size = bounded_number(generator, scan_word(generator), 0, UINT8_MAX);
+    } else if (same(name, "reach")) {
+        instruction->reach = bounded_number(generator, scan_word(generator), 1, UINT32_MAX);
+    } else if (same(name, "clobbers")) {
+        Words parts = split_at_commas(generator, scan_word(generator));
+        array_for_each (part, &parts)
+            instruction->clobbers =
+                units_union(instruction->clobbers, units_named(generator, *part));
+    } else if (same(name, "folds")) {
+        instruction->foldable_operand =
+            operand_named(generator, &instruction->operands, scan_name(generator));
+        expect(generator, ":");
+        instruction->memory_form = scan_name(generator);
+    } else if (instruction->definition_count++ == instruction->operands.count) {
+        read_operand(generator, &instruction->operands, name, ROLE_DEFINES);
+    } else {
+        reject(generator, "the definition '%s' must come before the uses", name);
+    }
+}
+
+void read_size(Generator *generator) {
+    generator->line_size = bounded_number(generator, scan_word(generator), 1, UINT8_MAX);
+    expect_end(generator);
+}
+
+void read_instruction(Generator *generator) {
+    InstructionEntry instruction = {
+        .name = scan_name(generator), .statement = generator->statement, .size = SIZE_NOT_GIVEN};
+    if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
+        reject(generator, "the instruction '%s' is already defined", instruction.name);
+    if (peek(generator) != '"')
+        reject_expecting(generator, "the instruction's text in quotes");
+    const char *text = "";
+    while (peek(generator) == '"')
+        text = format(generator, "%s%s", text, scan_word(generator));
+    while (peek(generator)) {
+        const char *name = scan_name(generator);
+        if (accept_suffix(generator, ':'))
+            read_operand(generator, &instruction.operands, name, ROLE_USE);
+        else if (accept_suffix(generator, '='))
+            read_setting(generator, &instruction, name);
+        else
+            instruction.properties |= property_named(generator, name);
+    }
+    unsigned line_count = translate_text(generator, &instruction, text);
+    if (instruction.size == SIZE_NOT_GIVEN) {
+        instruction.size = line_count * generator->line_size;
+        if (line_count && (instruction.size == 0 || instruction.size > UINT8_MAX))
+            reject(generator, "'%s' needs a size from 1 to %d bytes", instruction.name, UINT8_MAX);
+    }
+    array_push(generator->arena, &generator->instructions, instruction);
+}
+
+void check_memory_form(Generator *generator) {
+    uint32_t index = find_name(&generator->instructions, scan_name(generator));
+    const char *name = generator->instructions.items[index].memory_form;
+    if (name && find_name(&generator->instructions, name) == NOT_FOUND)
+        reject(generator, "unknown instruction '%s'", name);
+}

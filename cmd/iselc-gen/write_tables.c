@@ -1,0 +1,184 @@
+// Writing tables.h and tables.c.
+#include <inttypes.h>
+
+#include "scan.h"
+
+void write_header(Generator *generator, Buffer *out) {
+    const char *target = generator->target;
+    const char *guard = capitals(generator, format(generator, "iselc_%s_tables_h", target));
+    buffer_format(out, "#ifndef %s\n#define %s\n\n#include \"target/tables.h\"\n\nenum {\n", guard,
+                  guard);
+    for (unsigned i = 1; i < generator->registers.count; i++)
+        buffer_format(out, "    REG_%s = %u,\n",
+                      capitals(generator, generator->registers.items[i].name), i);
+    for (unsigned i = 0; i < generator->classes.count; i++)
+        buffer_format(out, "    CLASS_%s = %u,\n",
+                      capitals(generator, generator->classes.items[i].name), i);
+    buffer_string(out, "    VIEW_DEFAULT = 0,\n");
+    for (unsigned i = 1; generator->view_letters[i]; i++)
+        buffer_format(out, "    VIEW_%s = %u,\n",
+                      capitals(generator, format(generator, "%c", generator->view_letters[i])), i);
+    for (unsigned i = 0; i < generator->instructions.count; i++)
+        buffer_format(out, "    I_%s = FIRST_TARGET_OPCODE + %u,\n",
+                      generator->instructions.items[i].name, i);
+    buffer_string(out, "};\n\n");
+    for (unsigned i = 0; i < generator->features.count; i++)
+        buffer_format(out, "#define FEATURE_%s ((FeatureSet)1 << %u)\n",
+                      capitals(generator, generator->features.items[i].name), i);
+    buffer_format(out, "\nextern const TargetTables %s_tables;\n", target);
+    array_for_each (set, &generator->sets)
+        buffer_format(out, "extern const UnitSet %s_%s;\n", target, set->name);
+    buffer_format(out, "\nbool %s_matcher_select(Selector *selector, NodeId node);\n", target);
+    buffer_format(out,
+                  "bool %s_matcher_supports(Opcode opcode, ValueType type, ValueType operand,\n"
+                  "                         FeatureSet features);\n",
+                  target);
+    array_for_each (set, &generator->rule_sets)
+        buffer_format(out, "MachineOperand %s_match_%s(Selector *selector, NodeId node);\n", target,
+                      *set);
+    buffer_string(out, "\n#endif\n");
+}
+
+// ---- Registers ----
+
+static const char *units_in_c(Generator *generator, UnitSet units) {
+    return format(generator, "{{0x%" PRIx64 "U, 0x%" PRIx64 "U}}", units.words[0], units.words[1]);
+}
+
+static void write_register(Generator *generator, Buffer *out, const RegisterEntry *entry) {
+    buffer_format(out, "    {%s, {", units_in_c(generator, entry->units));
+    unsigned unit_count = 0;
+    for_each_unit (unit, entry->units) {
+        buffer_format(out, "%u, ", unit);
+        unit_count++;
+    }
+    buffer_format(out, "%s}, %u, %u, \"%s\", {", unit_count ? "" : "0", unit_count,
+                  entry->dwarf_number, entry->name);
+    for (unsigned view = 0; generator->view_letters[view]; view++) {
+        Text text = text_from(entry->views[view] ? entry->views[view] : entry->views[0]);
+        buffer_format(out, "{%s, %u}, ", quoted(generator, text), text.length);
+    }
+    buffer_string(out, "}},\n");
+}
+
+static void write_class(Generator *generator, Buffer *out, const ClassEntry *entry) {
+    buffer_format(out, "    {\"%s\", %s, (const Register[]){", entry->name,
+                  units_in_c(generator, entry->units));
+    array_for_each (reg, &entry->order)
+        buffer_format(out, "%u, ", *reg);
+    uint32_t subclasses = 0;
+    for (unsigned i = 0; i < generator->classes.count; i++)
+        subclasses |= (uint32_t)class_includes(entry, &generator->classes.items[i]) << i;
+    buffer_format(out, "NO_REGISTER}, %u, %u, 0x%xU, {", entry->order.count, entry->spill_size,
+                  subclasses);
+    array_for_each (reg, &entry->order)
+        for_each_unit (unit, generator->registers.items[*reg].units)
+            buffer_format(out, "[%u] = %u, ", unit, *reg);
+    buffer_string(out, entry->order.count ? "}},\n" : "0}},\n");
+}
+
+// ---- Instructions ----
+
+static const char common_instructions[] =
+    "#define DEFINED {ROLE_DEFINES, NO_CLASS, 0}\n"
+    "#define USED {ROLE_USE, NO_CLASS, 0}\n"
+    "#define COMMON(NAME, flags, count, ...) [MACHINE_##NAME] = {.name = #NAME, .text = \"\", \\\n"
+    "    .properties = (flags), .operand_count = (count), \\\n"
+    "    .operands = (const OperandInfo[]){__VA_ARGS__}}\n"
+    "    COMMON(DELETED, 0, 0, USED),\n"
+    "    COMMON(COPY, 0, 2, DEFINED, USED),\n"
+    "    COMMON(UNDEFINED, PROPERTY_REMATERIALIZABLE | PROPERTY_CHEAP, 1, DEFINED),\n"
+    "    COMMON(INCOMING, PROPERTY_EFFECTS, 0, USED),\n"
+    "    COMMON(JUMP, PROPERTY_TERMINATOR, 0, USED),\n"
+    "    COMMON(UNREACHABLE, PROPERTY_TERMINATOR, 0, USED),\n"
+    "    COMMON(BARRIER, PROPERTY_EFFECTS, 0, USED),\n"
+    "    COMMON(INLINE_ASM, PROPERTY_EFFECTS, 0, USED),\n"
+    "    COMMON(UNWIND, PROPERTY_EFFECTS, 3, USED, USED, USED),\n"
+    "    COMMON(LABEL, PROPERTY_EFFECTS, 1, USED),\n"
+    "    COMMON(STACK_MAP, PROPERTY_EFFECTS, 0, USED),\n";
+
+static void write_instruction(Generator *generator, Buffer *out,
+                              const InstructionEntry *instruction) {
+    buffer_format(out,
+                  "    [I_%s] = {.name = \"%s\", .text = %s, .text_length = %u,\n"
+                  "        .properties = 0x%x, .operand_count = %u, .size = %u, .reach = %u,\n",
+                  instruction->name, instruction->name, quoted(generator, instruction->text),
+                  instruction->text.length, instruction->properties, instruction->operands.count,
+                  instruction->size, instruction->reach);
+    if (instruction->memory_form)
+        buffer_format(out, "        .foldable_operand = %u, .memory_form = I_%s,\n",
+                      instruction->foldable_operand, instruction->memory_form);
+    if (units_overlap(instruction->clobbers, instruction->clobbers))
+        buffer_format(out, "        .clobbers = &(const UnitSet)%s,\n",
+                      units_in_c(generator, instruction->clobbers));
+    if (instruction->operands.count) {
+        buffer_string(out, "        .operands = (const OperandInfo[]){");
+        array_for_each (operand, &instruction->operands)
+            buffer_format(out, "{0x%x, %u, %u}, ", operand->info.role, operand->info.class_id,
+                          operand->info.constraint);
+        buffer_string(out, "},\n");
+    }
+    buffer_string(out, "    },\n");
+}
+
+// ---- The whole. Lists that may be empty end with a spare item, since C has no empty arrays. ----
+
+static void write_features(Generator *generator, Buffer *out, const char *name,
+                           const FeatureInfo *features, unsigned count) {
+    buffer_format(out, "static const FeatureInfo %s[] = {\n", name);
+    for (unsigned i = 0; i < count; i++)
+        buffer_format(out, "    {%s, 0x%" PRIx64 "U},\n",
+                      quoted(generator, text_from(features[i].name)), features[i].implied);
+    buffer_string(out, "    {0},\n};\n\n");
+}
+
+static void write_summary(const Generator *generator, Buffer *out) {
+    const char *target = generator->target;
+    buffer_format(out,
+                  "const TargetTables %s_tables = {\n"
+                  "    .registers = all_registers, .classes = all_classes,\n"
+                  "    .instructions = all_instructions, .printers = all_printers,\n"
+                  "    .features = all_features, .cpus = all_cpus, .types = all_types,\n"
+                  "    .view_letters = \"%s\",\n"
+                  "    .register_count = %u, .unit_count = %u, .class_count = %u,\n"
+                  "    .instruction_count = COUNT_OF(all_instructions),\n"
+                  "    .feature_count = %u, .cpu_count = %u, .type_count = %u,\n"
+                  "    .supports = %s_matcher_supports, .select = %s_matcher_select,\n"
+                  "};\n",
+                  target, generator->view_letters, generator->registers.count,
+                  generator->unit_count, generator->classes.count, generator->features.count,
+                  generator->cpus.count, generator->types.count, target, target);
+}
+
+void write_tables(Generator *generator, Buffer *out) {
+    const char *target = generator->target;
+    buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);
+    array_for_each (set, &generator->sets)
+        buffer_format(out, "const UnitSet %s_%s = %s;\n", target, set->name,
+                      units_in_c(generator, set->units));
+
+    buffer_string(out, "\nstatic const RegisterInfo all_registers[] = {\n");
+    array_for_each (entry, &generator->registers)
+        write_register(generator, out, entry);
+    buffer_string(out, "};\n\nstatic const RegisterClass all_classes[] = {\n");
+    array_for_each (entry, &generator->classes)
+        write_class(generator, out, entry);
+
+    buffer_string(out, "    {0},\n};\n\nstatic const InstructionInfo all_instructions[] = {\n");
+    buffer_string(out, common_instructions);
+    array_for_each (instruction, &generator->instructions)
+        write_instruction(generator, out, instruction);
+    buffer_string(out, "};\n\nstatic OperandPrinter *const all_printers[] = {\n");
+    array_for_each (printer, &generator->printers)
+        buffer_format(out, "    %s,\n", *printer);
+
+    buffer_string(out, "    NULL,\n};\n\nstatic const LegalType all_types[] = {\n");
+    array_for_each (type, &generator->types)
+        buffer_format(out, "    {0x%xU, %u, 0x%" PRIx64 "U}, // %s\n", type->legal.type,
+                      type->legal.class_id, type->legal.needs, type->name);
+    buffer_string(out, "    {0},\n};\n\n");
+    write_features(generator, out, "all_features", generator->features.items,
+                   generator->features.count);
+    write_features(generator, out, "all_cpus", generator->cpus.items, generator->cpus.count);
+    write_summary(generator, out);
+}
