@@ -12,7 +12,7 @@ typedef ARRAY(const char *) Words;
 // One logical line, without its comments and with its loops' names replaced.
 typedef struct Statement {
     const char *text, *file;
-    unsigned line;
+    unsigned line, indentation;
 } Statement;
 
 // ---- Registers, features and types. Whatever is found by name begins with its name. ----

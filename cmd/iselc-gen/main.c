@@ -52,18 +52,21 @@ static const StatementKind *read_kind(Generator *generator) {
 typedef struct Run {
     Generator generator;
     Failure failure;
-    Statement last_blamed;
+    const char *blamed_file; // the lines of a loop come round again, but are blamed only once
+    unsigned blamed_line;
     bool has_failed;
 } Run;
 
 static void report_failure(Run *run) {
     Statement statement = run->generator.statement;
-    if (!statement.file)
-        fprintf(stderr, "iselc-gen: error: %s\n", run->failure.message);
-    else if (statement.file != run->last_blamed.file || statement.line != run->last_blamed.line)
-        fprintf(stderr, "%s:%u: error: %s\n", statement.file, statement.line, run->failure.message);
-    run->last_blamed = statement;
     run->has_failed = true;
+    if (!statement.file) {
+        fprintf(stderr, "iselc-gen: error: %s\n", run->failure.message);
+    } else if (statement.file != run->blamed_file || statement.line > run->blamed_line) {
+        fprintf(stderr, "%s:%u: error: %s\n", statement.file, statement.line, run->failure.message);
+        run->blamed_file = statement.file;
+        run->blamed_line = statement.line;
+    }
 }
 
 typedef void Step(Generator *generator, const void *subject);

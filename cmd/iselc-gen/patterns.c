@@ -64,11 +64,12 @@ static void read_operation(Generator *generator, Rule *rule, Pattern *pattern) {
     pattern->opcode = opcode_named(generator, scan_name(generator));
     if (accept_suffix(generator, '.'))
         pattern->types = read_types(generator);
+    pattern->may_be_shared = accept_suffix(generator, '*');
     if (accept_suffix(generator, '[')) {
         pattern->variant = scan_name(generator);
         expect(generator, "]");
     }
-    pattern->may_be_shared = accept_suffix(generator, '*');
+    pattern->may_be_shared |= accept_suffix(generator, '*');
     rule->weight += pattern->variant ? 2 : 1;
     if (pattern->opcode == OP_CONST)
         read_constant(generator, rule, pattern);

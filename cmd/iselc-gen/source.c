@@ -62,7 +62,8 @@ static Statements join_lines(Generator *generator, const char *file, const char 
             Statement *last = &array_last(&statements);
             last->text = format(generator, "%s %s", last->text, text);
         } else {
-            array_push(generator->arena, &statements, (Statement){text, file, number});
+            array_push(generator->arena, &statements,
+                       (Statement){text, file, number, indentation(line)});
             open_indentation = is_loop ? UINT32_MAX : indentation(line);
         }
     }
@@ -196,10 +197,6 @@ static const Statement *find_loop_end(Generator *generator, const Statement *hea
     reject(generator, "this 'for' has no 'end'");
 }
 
-static bool holds_more_rows(const Statement *statement) {
-    return statement->text[0] == '(' && !strstr(statement->text, "=>");
-}
-
 static void unroll(Generator *generator, const Statement *start, const Statement *end,
                    const Scope *scope);
 
@@ -213,8 +210,9 @@ static void unroll_loop(Generator *generator, const Statement *header, const Sta
     Words words = {0};
     read_rows(generator, scope.names.count, &words);
     const Statement *body = header + 1;
-    for (; holds_more_rows(body); body++) {
-        begin_statement(generator, replace_names(generator, *body, outer));
+    // Lines that are indented more than the body continue the header.
+    while (body < end && body->indentation > end[-1].indentation) {
+        begin_statement(generator, replace_names(generator, *body++, outer));
         read_rows(generator, scope.names.count, &words);
     }
     for (uint32_t i = 0; i < words.count; i += scope.names.count) {
