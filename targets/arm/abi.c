@@ -1,0 +1,261 @@
+// The Procedure Call Standard for the Arm Architecture. Its VFP variant passes floating point and
+// vectors in s0-s15; the base one, which variadic functions and the run-time library use, passes
+// everything as words.
+#include "arm/hooks.h"
+#include "dag/dag.h"
+#include "target/abi_common.h"
+
+enum { CORE_ARGUMENTS = 4, VFP_ARGUMENTS = 16, MAX_HOMOGENEOUS_MEMBERS = 4 };
+
+typedef struct Assigner {
+    AbiLayout *layout;
+    bool uses_vfp;
+    unsigned next_core;
+    unsigned free_singles; // a bit for each; a float may fill a gap that a double left
+} Assigner;
+
+// How a value is cut for registers.
+typedef struct Shape {
+    ValueType type; // of a part: i32, f32 or f64
+    uint32_t count;
+    uint8_t alignment;     // of the first part, in core registers or on the stack
+    uint8_t vfp_alignment; // of the first part, in s registers; 0 if it takes core registers
+} Shape;
+
+static Assigner begin_assigning(AbiLayout *layout) {
+    switch (layout->convention) {
+    case CONVENTION_C:
+    case CONVENTION_FAST:
+    case CONVENTION_COLD:
+    case CONVENTION_AAPCS:
+    case CONVENTION_AAPCS_VFP: break;
+    default: abi_refuse_convention(layout);
+    }
+    bool uses_vfp = !layout->is_variadic && layout->convention != CONVENTION_AAPCS;
+    return (Assigner){layout, uses_vfp, 0, low_mask(VFP_ARGUMENTS)};
+}
+
+// Only what is aligned to exactly 8 bytes starts in an even register, which leaves out fp128.
+static uint8_t argument_alignment(ValueType type) {
+    if (vt_is_vector(type))
+        return vt_bits(type) > 32 ? 8 : 4;
+    return vt_width(type) > 32 && type != VT_F128 ? 8 : 4;
+}
+
+// No vector type is legal, so what NEON would hold in a d or q register travels as doubles.
+static Shape cut(const Assigner *assigner, AbiValue *value) {
+    AbiRegisters registers = {
+        .word = VT_I32,
+        .half_carrier = assigner->uses_vfp ? VT_F32 : VT_I32,
+        .least_vector_bits = assigner->layout->features & FEATURE_NEON ? 64 : 0,
+        .short_vectors = SHORT_VECTORS_WIDEN_INTEGERS,
+    };
+    AbiParts parts = abi_cut(value, &registers);
+    uint8_t words = (uint8_t)(vt_bits(parts.type) / 32);
+    uint8_t alignment = words > 1 ? 8 : argument_alignment(value->type);
+    if (abi_part_is_word(parts.type) || !assigner->uses_vfp)
+        return (Shape){VT_I32, parts.count * words, alignment, 0};
+    if (words == 1)
+        return (Shape){VT_F32, parts.count, 4, 1};
+    return (Shape){VT_F64, parts.count * words / 2, 8, words};
+}
+
+// Takes the first free run of s registers and gives its start, or -1.
+static int take_singles(Assigner *assigner, uint64_t count, unsigned alignment) {
+    for (unsigned first = 0; first + count <= VFP_ARGUMENTS; first += alignment) {
+        unsigned run = (unsigned)low_mask((unsigned)count) << first;
+        if ((assigner->free_singles & run) == run) {
+            assigner->free_singles &= ~run;
+            return (int)first;
+        }
+    }
+    return -1;
+}
+
+static void place_in_vfp(Assigner *assigner, AbiValue *value, ValueType type, unsigned single) {
+    abi_in_register(assigner->layout, value, type,
+                    (Register)(type == VT_F32 ? REG_S0 + single : REG_D0 + single / 2));
+}
+
+// Places each register's worth by itself. False if some went on the stack.
+static bool place_floats(Assigner *assigner, AbiValue *value, Shape shape) {
+    unsigned size = vt_bytes(shape.type), step = size / 4;
+    bool fits = true;
+    for (uint32_t part = 0; part < shape.count; part += shape.vfp_alignment / step) {
+        int first = take_singles(assigner, shape.vfp_alignment, shape.vfp_alignment);
+        for (unsigned single = 0; single < shape.vfp_alignment; single += step) {
+            if (first >= 0)
+                place_in_vfp(assigner, value, shape.type, (unsigned)first + single);
+            else
+                abi_on_stack(assigner->layout, value, shape.type, size, size);
+        }
+        if (first < 0) {
+            assigner->free_singles = 0;
+            fits = false;
+        }
+    }
+    return fits;
+}
+
+static bool place_words(Assigner *assigner, AbiValue *value, uint32_t count, unsigned alignment) {
+    assigner->next_core = (unsigned)align_up(assigner->next_core, alignment / 4);
+    bool fits = assigner->next_core + count <= CORE_ARGUMENTS;
+    for (uint32_t part = 0; part < count; part++) {
+        if (assigner->next_core < CORE_ARGUMENTS)
+            abi_in_register(assigner->layout, value, VT_I32, REG_R0 + assigner->next_core++);
+        else
+            abi_on_stack(assigner->layout, value, VT_I32, 4, part ? 4 : alignment);
+    }
+    return fits;
+}
+
+// An aggregate may be split between the core registers and the stack, but only if that is empty.
+static void begin_core_aggregate(Assigner *assigner, uint64_t words, unsigned alignment) {
+    uint64_t first = align_up(assigner->next_core, alignment / 4);
+    bool gives_up = first + words > CORE_ARGUMENTS && assigner->layout->stack_size;
+    assigner->next_core = gives_up ? CORE_ARGUMENTS : (unsigned)MIN(first, CORE_ARGUMENTS);
+}
+
+static void place_by_value(Assigner *assigner, AbiValue *value) {
+    const ParameterAttributes *attributes = &value->attributes;
+    uint64_t words = divide_rounding_up(attributes->type->size, 4);
+    unsigned alignment = attributes->alignment ? attributes->alignment : attributes->type->alignment;
+    begin_core_aggregate(assigner, words, MAX(alignment, 4));
+    uint32_t in_registers = (uint32_t)MIN(words, CORE_ARGUMENTS - assigner->next_core);
+    place_words(assigner, value, in_registers, 4);
+    if (in_registers == 0 || words > in_registers) {
+        abi_copy_to_stack(assigner->layout, value, 4);
+        assigner->layout->stack_size -= 4 * in_registers;
+    }
+}
+
+// Whether the argument's leaves go in consecutive registers or not at all: those of a homogeneous
+// aggregate, and of the array of integers that a front end makes of any other struct.
+static bool is_block(const AbiValue *first) {
+    const Type *type = first->argument_type;
+    if (!type || !type_is_aggregate(type) || first->leaf != 0)
+        return false;
+    if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_INTEGER)
+        return true;
+    unsigned bits = vt_bits(first->type);
+    bool is_vector = vt_is_vector(first->type);
+    if (first->leaf_count > MAX_HOMOGENEOUS_MEMBERS ||
+        !(is_vector ? bits == 64 || bits == 128 : first->type == VT_F32 || first->type == VT_F64))
+        return false;
+    for (uint32_t leaf = 1; leaf < first->leaf_count; leaf++) {
+        ValueType other = first[leaf].type;
+        if (is_vector ? !vt_is_vector(other) || vt_bits(other) != bits : other != first->type)
+            return false;
+    }
+    return true;
+}
+
+static void place_block(Assigner *assigner, AbiValue *leaves) {
+    AbiLayout *layout = assigner->layout;
+    Shape shape = cut(assigner, leaves);
+    uint64_t words = (uint64_t)leaves->leaf_count * shape.count * vt_bytes(shape.type) / 4;
+    unsigned all_free = assigner->free_singles, asked = leaves->attributes.stack_alignment;
+    int first = shape.vfp_alignment ? take_singles(assigner, words, shape.vfp_alignment) : -1;
+    unsigned run = all_free & ~assigner->free_singles;
+    unsigned left_free = !shape.vfp_alignment ? all_free : first < 0 ? 0 : assigner->free_singles;
+    if (!shape.vfp_alignment)
+        begin_core_aggregate(assigner, words, shape.alignment);
+    if (shape.vfp_alignment ? first < 0 : assigner->next_core == CORE_ARGUMENTS)
+        layout->stack_size = (uint32_t)align_up(layout->stack_size, asked > 4 ? 8 : 4);
+
+    assigner->free_singles = run;
+    for (AbiValue *leaf = leaves; leaf != leaves + leaves->leaf_count; leaf++) {
+        shape = cut(assigner, leaf);
+        if (shape.vfp_alignment)
+            place_floats(assigner, leaf, shape);
+        else
+            place_words(assigner, leaf, shape.count, shape.alignment);
+    }
+    assigner->free_singles = left_free;
+}
+
+static void place_argument(Assigner *assigner, AbiValue *value) {
+    abi_refuse_attributes(assigner->layout, value, PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
+    if (abi_value_is(value, PARAMETER_BY_VALUE)) {
+        place_by_value(assigner, value);
+        return;
+    }
+    Shape shape = cut(assigner, value);
+    if (abi_value_is(value, PARAMETER_SWIFT_SELF))
+        abi_in_register(assigner->layout, value, VT_I32, REG_R10);
+    else if (abi_value_is(value, PARAMETER_NEST))
+        abi_in_register(assigner->layout, value, VT_I32, REG_R12);
+    else if (shape.vfp_alignment)
+        place_floats(assigner, value, shape);
+    else
+        place_words(assigner, value, shape.count, shape.alignment);
+}
+
+static void assign_arguments(AbiLayout *layout) {
+    Assigner assigner = begin_assigning(layout);
+    for (uint32_t index = 0; index < layout->values.count;) {
+        AbiValue *value = &layout->values.items[index];
+        if (assigner.uses_vfp && is_block(value)) {
+            place_block(&assigner, value);
+            index += value->leaf_count;
+        } else {
+            place_argument(&assigner, value);
+            index++;
+        }
+    }
+    layout->integer_registers_used = assigner.next_core;
+}
+
+// Among results, only doubles and vectors in core registers start in an even one.
+static bool assign_results(AbiLayout *layout) {
+    Assigner assigner = begin_assigning(layout);
+    array_for_each(value, &layout->values) {
+        Shape shape = cut(&assigner, value);
+        unsigned alignment = vt_element(value->type) == VT_F64 ? 8 : 4;
+        if (!(shape.vfp_alignment ? place_floats(&assigner, value, shape)
+                                  : place_words(&assigner, value, shape.count, alignment)))
+            return false;
+    }
+    return true;
+}
+
+static const UnitSet *call_clobbers(Convention convention) {
+    (void)convention;
+    return &arm_call_clobbers;
+}
+
+// ---- Variadic functions ----
+
+// The prologue pushes the unused argument registers, so that they run on into the caller's stack.
+static void save_variadic_registers(Dag *dag) {
+    dag->machine->frame.variadic_slot = SLOT_INCOMING;
+}
+
+static void build_va_start(Dag *dag, NodeId list) {
+    const AbiLayout *arguments = &dag->machine->signature.arguments;
+    int64_t pushed = 4 * (int64_t)(CORE_ARGUMENTS - arguments->integer_registers_used);
+    NodeId first = dag_slot(dag, SLOT_INCOMING, pushed ? -pushed : arguments->stack_size);
+    dag_store(dag, access_aligned(list, 4), first);
+}
+
+static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    NodeId next = dag_load(dag, VT_I32, access_aligned(list, 4));
+    if (argument_alignment(type) == 8)
+        next = dag_binary_constant(dag, OP_AND, dag_binary_constant(dag, OP_ADD, next, 7), -8);
+    int64_t size = (int64_t)align_up(vt_bytes(type), 4);
+    dag_store(dag, access_aligned(list, 4), dag_binary_constant(dag, OP_ADD, next, size));
+    return dag_load(dag, type, access_aligned(next, 4));
+}
+
+const AbiHooks arm_abi = {
+    .assign_arguments = assign_arguments,
+    .assign_results = assign_results,
+    .call_clobbers = call_clobbers,
+    .struct_return_result = NO_REGISTER,
+    .exception_pointer = REG_R0,
+    .exception_selector = REG_R1,
+    .save_variadic_registers = save_variadic_registers,
+    .build_va_start = build_va_start,
+    .build_va_arg = build_va_arg,
+    .va_list_size = 4,
+};

@@ -1,0 +1,115 @@
+// Calls, branches and moves, and what is laid among the code at the end: jump tables and literals.
+#include "arm/hooks.h"
+#include "machine/islands.h"
+
+static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
+                      const MachineOperand *extras, uint32_t extra_count) {
+    MachineOpcode opcode = callee.kind == OPERAND_SYMBOL ? (call->is_tail_call ? I_TAIL_B : I_BL)
+                                                         : (call->is_tail_call ? I_TAIL_BX : I_BLX);
+    machine_emit_with(machine, opcode, &callee, extras, extra_count);
+}
+
+static void invert_branch(MachineInstruction *branch) {
+    branch->operands[0].value ^= 1;
+}
+
+static void emit_slot_access(MachineFunction *machine, MachineOpcode opcode, MachineOperand value,
+                             MachineOperand slot) {
+    MachineOperand offset = operand_immediate(0);
+    offset.modifier = ADDRESS_ALIGNED;
+    machine_emit(machine, opcode, value, slot, operand_none(), offset);
+}
+
+static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from) {
+    (void)class_id; // the registers say more
+    bool to_core = to.index <= REG_PC, from_core = from.index <= REG_PC;
+    if (to.kind == OPERAND_SLOT)
+        emit_slot_access(machine, from_core ? I_STR : from.index < REG_D0 ? I_VSTR_S : I_VSTR_D,
+                         from, to);
+    else if (from.kind == OPERAND_SLOT)
+        emit_slot_access(machine, to_core ? I_LDR : to.index < REG_D0 ? I_VLDR_S : I_VLDR_D, to,
+                         from);
+    else if (to_core && from_core)
+        machine_emit(machine, I_MOV, to, FLEXIBLE_REGISTER(from));
+    else if (to_core || from_core)
+        machine_emit(machine, to_core ? I_VMOV_FROM_S : I_VMOV_TO_S, to, from);
+    else
+        machine_emit(machine, to.index < REG_D0 ? I_VMOV_S : I_VMOV_D, to, from);
+}
+
+AddressMode arm_address_mode(MachineOpcode opcode) {
+    switch (opcode) {
+    case I_LDR:
+    case I_LDRB:
+    case I_STR:
+    case I_STRB:
+    case I_PLD: return MODE_WORD;
+    case I_VLDR_S:
+    case I_VLDR_D:
+    case I_VSTR_S:
+    case I_VSTR_D: return MODE_FLOAT;
+    default: return MODE_HALF;
+    }
+}
+
+void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const MachineOperand *operands,
+                   UnitSet list, ClassId class_id, OperandRole role) {
+    MachineOperand registers[16];
+    uint32_t count = 0;
+    for_each_unit(unit, list) {
+        Register reg = machine->tables->classes[class_id].containing[unit];
+        if (count == 0 || registers[count - 1].index != reg)
+            registers[count++] = operand_fixed(operand_register(reg), role, reg);
+    }
+    machine_emit_with(machine, opcode, operands, registers, count);
+}
+
+// ---- The end of a function ----
+
+// A jump table is a run of branches after the jump into it, so none is left to print as data.
+static void inline_jump_tables(MachineFunction *machine) {
+    if (machine->jump_tables.count == 0)
+        return;
+    array_for_each(id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        if (block->instruction_count == 0 ||
+            block->instructions[block->instruction_count - 1].opcode != I_JUMP_TABLE)
+            continue;
+        for_each_instruction(instruction, block)
+            machine_keep(machine, instruction);
+        const JumpTable *table = array_last(&machine->emitted).operands[1].detail;
+        for (uint32_t entry = 0; entry < table->entry_count; entry++)
+            machine_emit(machine, I_B, operand_edge(table->entries[entry]));
+        machine_take_emitted(machine, block);
+    }
+    machine->jump_tables.count = 0;
+}
+
+static LiteralUse literal_use(const MachineInstruction *instruction) {
+    enum { LDR_REACH = 4095 + 8, VLDR_REACH = 1020 + 8 };
+    switch (instruction->opcode) {
+    case I_LITERAL: return (LiteralUse){I_WORD, LDR_REACH, true};
+    case I_LITERAL_ADD:
+    case I_LITERAL_LOAD:
+    case I_TLS_CALL: return (LiteralUse){I_RELATIVE_WORD, LDR_REACH, false};
+    case I_LITERAL_S: return (LiteralUse){I_WORD, VLDR_REACH, true};
+    case I_LITERAL_D: return (LiteralUse){I_DOUBLEWORD, VLDR_REACH, true};
+    default: return (LiteralUse){0};
+    }
+}
+
+static void finish_function(MachineFunction *machine) {
+    inline_jump_tables(machine);
+    place_islands(machine, &(IslandRules){literal_use, I_SKIP});
+}
+
+const CodeHooks arm_code = {
+    .emit_call = emit_call,
+    .return_opcode = I_RETURN,
+    .jump_opcode = I_B,
+    .invert_branch = invert_branch,
+    .emit_move = emit_move,
+    .improve_after_allocation = arm_improve_block,
+    .finish_function = finish_function,
+};

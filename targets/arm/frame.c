@@ -1,0 +1,215 @@
+// The stack frame. From the caller's stack pointer down, it holds the argument registers of a
+// variadic function, the saved core registers, the saved d registers and the slots. A frame pointer
+// points at the saved r11, which has the saved lr above it.
+#include "arm/hooks.h"
+
+typedef struct Saves {
+    UnitSet variadic, core, doubles;
+    Register scratch; // saved only to reach distant slots, or NO_REGISTER
+} Saves;
+
+static int64_t bytes_of(UnitSet registers) {
+    return 4 * (int64_t)(count_ones(registers.words[0]) + count_ones(registers.words[1]));
+}
+
+static UnitSet units_between(const MachineFunction *machine, unsigned first, unsigned last) {
+    UnitSet units = {{0}};
+    for (unsigned reg = first; reg <= last; reg++)
+        units = units_union(units, machine_units(machine, (Register)reg));
+    return units;
+}
+
+static bool holds(const MachineFunction *machine, UnitSet units, unsigned reg) {
+    return units_overlap(units, machine_units(machine, (Register)reg));
+}
+
+static UnitSet reserved_registers(const MachineFunction *machine) {
+    return machine->features & FEATURE_D32 ? (UnitSet){{0}} : arm_upper_doubles;
+}
+
+// ---- Layout ----
+
+// One vpush saves a run of d registers.
+static UnitSet doubles_to_save(const MachineFunction *machine) {
+    unsigned first = REG_D8, last = REG_D15;
+    while (first <= last && !holds(machine, machine->frame.must_save, first))
+        first++;
+    while (last > first && !holds(machine, machine->frame.must_save, last))
+        last--;
+    return units_between(machine, first, last);
+}
+
+// Saves one more register, if there is one that the function leaves alone.
+static void save_spare_register(const MachineFunction *machine, Saves *saves) {
+    for (unsigned reg = REG_R11; reg >= REG_R4; reg--) {
+        if (!holds(machine, saves->core, reg)) {
+            saves->core = units_union(saves->core, machine_units(machine, (Register)reg));
+            saves->scratch = (Register)reg;
+            return;
+        }
+    }
+}
+
+static int64_t saved_bytes(const Saves *saves) {
+    return bytes_of(saves->variadic) + bytes_of(saves->core) + bytes_of(saves->doubles);
+}
+
+static void lay_out(MachineFunction *machine) {
+    Frame *frame = &machine->frame;
+    Saves *saves = machine->target_state = arena_zeroed(machine->arena, Saves, 1);
+    UnitSet link = machine_units(machine, REG_LR);
+    if (frame->variadic_slot != NO_SLOT) {
+        unsigned first = REG_R0 + machine->signature.arguments.integer_registers_used;
+        saves->variadic = units_between(machine, first, REG_R3);
+    }
+    saves->core = units_common(frame->must_save,
+                               units_union(units_between(machine, REG_R4, REG_R11), link));
+    saves->doubles = doubles_to_save(machine);
+    if (frame->keeps_frame_pointer)
+        saves->core = units_union(saves->core, machine_units(machine, REG_R11));
+
+    uint64_t locals = align_up(frame_place_slots(machine), 4);
+    bool pushes = bytes_of(saves->core) != 0;
+    // The stack is aligned more cheaply by pushing a register than by moving its pointer.
+    if (pushes)
+        saves->core = units_union(saves->core, link); // the pop then returns too
+    bool must_align = frame->has_calls || frame->has_dynamic_size || locals;
+    if (locals > (uint64_t)mode_offset_mask(MODE_FLOAT) ||
+        (pushes && must_align && !locals && saved_bytes(saves) % 8))
+        save_spare_register(machine, saves);
+
+    frame->size = align_up(locals + (uint64_t)saved_bytes(saves), must_align ? 8 : 4);
+    frame->frame_pointer_offset = (int64_t)frame->size - bytes_of(saves->variadic) - 8;
+    if (frame->size > INT32_MAX)
+        machine_unsupported(machine, "a stack frame of more than 2 GiB");
+}
+
+// ---- The prologue and epilogue ----
+
+// to = from + offset, in at most four instructions, with no other register and no flags.
+static void emit_add(MachineFunction *machine, Register to, Register from, int64_t offset) {
+    if (offset == 0 && to != from)
+        machine_emit(machine, I_MOV, operand_register(to),
+                     FLEXIBLE_REGISTER(operand_register(from)));
+    for (int64_t left = offset < 0 ? -offset : offset; left; from = to) {
+        int64_t piece = arm_first_piece(left);
+        machine_emit(machine, offset < 0 ? I_SUB : I_ADD, operand_register(to),
+                     operand_register(from), FLEXIBLE_NUMBER(piece));
+        left -= piece;
+    }
+}
+
+static void emit_stack_list(MachineFunction *machine, MachineOpcode opcode, UnitSet list,
+                            OperandRole role) {
+    bool is_double = opcode == I_VPUSH || opcode == I_VPOP || opcode == I_NOTE_VSAVE;
+    MachineOperand stack_pointer = operand_register(REG_SP);
+    if (bytes_of(list))
+        arm_emit_list(machine, opcode, &stack_pointer, list, is_double ? CLASS_DOUBLE : CLASS_GPR,
+                      role);
+}
+
+static void note_padding(MachineFunction *machine, int64_t bytes) {
+    if (bytes)
+        machine_emit(machine, I_NOTE_PAD, operand_immediate(bytes));
+}
+
+static void emit_prologue(MachineFunction *machine) {
+    const Frame *frame = &machine->frame;
+    const Saves *saves = machine->target_state;
+    emit_stack_list(machine, I_PUSH, saves->variadic, ROLE_USE);
+    note_padding(machine, bytes_of(saves->variadic));
+    emit_stack_list(machine, I_PUSH, saves->core, ROLE_USE);
+    emit_stack_list(machine, I_NOTE_SAVE, saves->core, ROLE_USE);
+    if (frame->keeps_frame_pointer) {
+        int64_t record = bytes_of(saves->core) - 8;
+        emit_add(machine, REG_R11, REG_SP, record);
+        machine_emit(machine, I_NOTE_SETFP, operand_immediate(record));
+    }
+    emit_stack_list(machine, I_VPUSH, saves->doubles, ROLE_USE);
+    emit_stack_list(machine, I_NOTE_VSAVE, saves->doubles, ROLE_USE);
+    int64_t locals = (int64_t)frame->size - saved_bytes(saves);
+    emit_add(machine, REG_SP, REG_SP, -locals);
+    note_padding(machine, locals);
+}
+
+static void emit_epilogue(MachineFunction *machine) {
+    const Frame *frame = &machine->frame;
+    const Saves *saves = machine->target_state;
+    int64_t locals = (int64_t)frame->size - saved_bytes(saves);
+    if (frame->has_dynamic_size)
+        emit_add(machine, REG_SP, REG_R11, locals - frame->frame_pointer_offset);
+    else
+        emit_add(machine, REG_SP, REG_SP, locals);
+    emit_stack_list(machine, I_VPOP, saves->doubles, ROLE_DEFINES);
+    emit_stack_list(machine, I_POP, saves->core, ROLE_DEFINES);
+    emit_add(machine, REG_SP, REG_SP, bytes_of(saves->variadic));
+}
+
+// ---- Slots ----
+
+// No register is set aside for distant slots, since most functions have none. This finds one that
+// holds nothing while the instruction runs, or NO_REGISTER.
+static Register find_scratch(const MachineFunction *machine, const MachineInstruction *access) {
+    enum { LOOK_AHEAD = 16 };
+    const Saves *saves = machine->target_state;
+    if (access->operands[0].role & ROLE_DEFINES && access->operands[0].index <= REG_LR)
+        return (Register)access->operands[0].index;
+    if (saves->scratch != NO_REGISTER)
+        return saves->scratch;
+    const RegisterClass *core = &machine->tables->classes[CLASS_GPR];
+    UnitSet unread = core->units;
+    for (const MachineInstruction *next = access; next != access + LOOK_AHEAD; next++) {
+        if (next->properties & PROPERTY_TERMINATOR || next->flags & MACHINE_LEAVES_BLOCK)
+            break;
+        unread = units_without(unread, machine_units_read(machine, next));
+        for_each_unit(unit, units_common(unread, machine_units_written(machine, next)))
+            return core->containing[unit];
+    }
+    return NO_REGISTER;
+}
+
+static void resolve_access(MachineFunction *machine, MachineInstruction *access,
+                           MachineOperand *address, FrameAddress place) {
+    AddressMode mode = arm_address_mode(access->opcode);
+    int64_t offset = place.offset + address[ADDRESS_OFFSET].value;
+    UnitSet borrowed = {{0}};
+    if (!mode_reaches(mode, offset)) {
+        Register scratch = find_scratch(machine, access);
+        if (scratch == NO_REGISTER) {
+            scratch = operand_is_register(&access->operands[0], REG_R12) ? REG_R0 : REG_R12;
+            borrowed = machine_units(machine, scratch);
+            emit_stack_list(machine, I_PUSH, borrowed, ROLE_USE);
+            offset += place.base == REG_SP ? 4 : 0;
+        }
+        int64_t near = (offset < 0 ? -offset : offset) & mode_offset_mask(mode);
+        near = offset < 0 ? -near : near;
+        emit_add(machine, scratch, place.base, offset - near);
+        place.base = scratch;
+        offset = near;
+    }
+    address[ADDRESS_BASE] = operand_register(place.base);
+    address[ADDRESS_OFFSET].value = offset;
+    machine_keep(machine, access);
+    emit_stack_list(machine, I_POP, borrowed, ROLE_DEFINES);
+}
+
+static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
+                         unsigned index) {
+    MachineOperand *slot = &instruction->operands[index];
+    FrameAddress place = frame_address(machine, slot);
+    if (instruction->opcode == I_SLOT_ADDRESS || instruction->opcode == I_DYNAMIC_AREA)
+        emit_add(machine, (Register)instruction->operands[0].index, place.base, place.offset);
+    else
+        resolve_access(machine, instruction, slot, place);
+}
+
+const FrameHooks arm_frame = {
+    .stack_pointer = REG_SP,
+    .frame_pointer = REG_R11,
+    .return_address = REG_LR,
+    .reserved_registers = reserved_registers,
+    .lay_out = lay_out,
+    .emit_prologue = emit_prologue,
+    .emit_epilogue = emit_epilogue,
+    .resolve_slot = resolve_slot,
+};

@@ -1,0 +1,60 @@
+// What the builder and the legaliser need to know of ARM.
+#include "arm/hooks.h"
+#include "dag/dag.h"
+
+// The run-time ABI's routines take even floating point in core registers. One that divides gives
+// the quotient and then the remainder.
+#define AEABI(name, opcode, type, operand, result) \
+    {name, OP_##opcode, VT_##type, VT_##operand, CONVENTION_AAPCS, result}
+
+static const LibraryRoutine routines[] = {
+    AEABI("__aeabi_idiv", SDIV, I32, I32, 0),
+    AEABI("__aeabi_uidiv", UDIV, I32, I32, 0),
+    AEABI("__aeabi_idivmod", SREM, I32, I32, 1),
+    AEABI("__aeabi_uidivmod", UREM, I32, I32, 1),
+    AEABI("__aeabi_ldivmod", SDIV, I64, I64, 0),
+    AEABI("__aeabi_uldivmod", UDIV, I64, I64, 0),
+    AEABI("__aeabi_ldivmod", SREM, I64, I64, 1),
+    AEABI("__aeabi_uldivmod", UREM, I64, I64, 1),
+    AEABI("__aeabi_f2lz", FPTOSI, I64, F32, 0),
+    AEABI("__aeabi_f2ulz", FPTOUI, I64, F32, 0),
+    AEABI("__aeabi_d2lz", FPTOSI, I64, F64, 0),
+    AEABI("__aeabi_d2ulz", FPTOUI, I64, F64, 0),
+    AEABI("__aeabi_l2f", SITOFP, F32, I64, 0),
+    AEABI("__aeabi_ul2f", UITOFP, F32, I64, 0),
+    AEABI("__aeabi_l2d", SITOFP, F64, I64, 0),
+    AEABI("__aeabi_ul2d", UITOFP, F64, I64, 0),
+    AEABI("__gnu_h2f_ieee", FPEXT, F32, F16, 0),
+    AEABI("__gnu_f2h_ieee", FPTRUNC, F16, F32, 0),
+    {0},
+};
+
+// The link register does not last, so this reads its copy in the frame record.
+static NodeId build_return_address(Dag *dag) {
+    dag->machine->frame.keeps_frame_pointer = true;
+    Access record = access_aligned(dag_read_register(dag, REG_R11), 4);
+    return dag_load(dag, VT_I32, dag_access_at(dag, record, 4));
+}
+
+static bool is_address_mode(ValueType type, int shift, int64_t offset) {
+    AddressMode mode = vt_is_float(type)                  ? MODE_FLOAT
+                       : type == VT_I8 || type == VT_I32 ? MODE_WORD
+                                                          : MODE_HALF;
+    if (shift < 0)
+        return mode_reaches(mode, offset);
+    return offset == 0 && (mode == MODE_WORD || (type == VT_I16 && shift == 0));
+}
+
+const LoweringHooks arm_lowering = {
+    .float_predicates =
+        (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
+    .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
+                         1 << ATOMIC_OR | 1 << ATOMIC_XOR,
+    .long_double = VT_F64,
+    .routines = routines,
+    .float_access_alignment = 4,
+    .build_return_address = build_return_address,
+    .saved_frame_pointer_offset = 0,
+    .saved_return_address_offset = 4,
+    .is_address_mode = is_address_mode,
+};

@@ -1,0 +1,189 @@
+// How ARM's operands are spelt, and the directives around its functions.
+#include "arm/hooks.h"
+#include "emit/printer.h"
+
+static const char condition_names[][3] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
+                                          "vc", "hi", "ls", "ge", "lt", "gt", "le"};
+
+void arm_print_word(Printer *printer, const MachineOperand *operand) {
+    buffer_signed(printer->out, (int32_t)operand->value);
+}
+
+void arm_print_condition(Printer *printer, const MachineOperand *operand) {
+    buffer_bytes(printer->out, condition_names[operand->value], 2);
+}
+
+static void print_shift(Printer *printer, const MachineOperand *amount) {
+    static const char names[][7] = {", lsl ", ", lsr ", ", asr ", ", ror "};
+    buffer_bytes(printer->out, names[amount->modifier & SHIFT_MASK], 6);
+}
+
+static void print_number(Printer *printer, const MachineOperand *operand) {
+    buffer_char(printer->out, '#');
+    arm_print_word(printer, operand);
+}
+
+static void print_shifted(Printer *printer, const MachineOperand *value,
+                          const MachineOperand *amount) {
+    print_register(printer, (Register)value->index, 0);
+    if (amount->value) {
+        print_shift(printer, amount);
+        print_number(printer, amount);
+    }
+}
+
+void arm_print_flexible(Printer *printer, const MachineOperand *operand) {
+    if (flexible_is_number(operand)) {
+        print_number(printer, &operand[FLEXIBLE_AMOUNT]);
+        return;
+    }
+    print_shifted(printer, &operand[FLEXIBLE_VALUE], &operand[FLEXIBLE_AMOUNT]);
+    if (operand[FLEXIBLE_COUNT].kind != OPERAND_NONE) {
+        print_shift(printer, &operand[FLEXIBLE_AMOUNT]);
+        print_register(printer, (Register)operand[FLEXIBLE_COUNT].index, 0);
+    }
+}
+
+void arm_print_address(Printer *printer, const MachineOperand *operand) {
+    Buffer *out = printer->out;
+    const MachineOperand *offset = &operand[ADDRESS_OFFSET];
+    buffer_char(out, '[');
+    print_register(printer, (Register)operand[ADDRESS_BASE].index, 0);
+    if (offset->modifier & ADDRESS_POST_INDEXED)
+        buffer_char(out, ']');
+    if (operand[ADDRESS_INDEX].kind != OPERAND_NONE) {
+        buffer_string(out, offset->modifier & ADDRESS_SUBTRACTS ? ", -" : ", ");
+        print_shifted(printer, &operand[ADDRESS_INDEX], offset);
+    } else if (offset->value) {
+        buffer_string(out, ", ");
+        print_number(printer, offset);
+    }
+    if (!(offset->modifier & ADDRESS_POST_INDEXED))
+        buffer_string(out, offset->modifier & ADDRESS_PRE_INDEXED ? "]!" : "]");
+}
+
+// The registers that follow the operand. A pop that returns loads the saved lr into pc.
+void arm_print_list(Printer *printer, const MachineOperand *operand) {
+    const MachineInstruction *instruction = printer->instruction;
+    const MachineOperand *end = instruction->operands + instruction->operand_count;
+    for (const MachineOperand *item = operand + 1; item != end; item++) {
+        buffer_string(printer->out, item == operand + 1 ? "{" : ", ");
+        if (instruction->opcode == I_POP_PC && item->index == REG_LR) {
+            buffer_string(printer->out, "pc");
+            break; // the function's results follow
+        }
+        print_register(printer, (Register)item->index, 0);
+    }
+    buffer_char(printer->out, '}');
+}
+
+void arm_print_order(Printer *printer, const MachineOperand *operand) {
+    static const char *const suffixes[] = {"", "ib", "da", "db"};
+    buffer_string(printer->out, suffixes[operand->value]);
+}
+
+// The assembler makes a relocation with a suffix relative to its own place where it must be. A
+// plain address has to say so.
+void arm_print_literal(Printer *printer, const MachineOperand *operand) {
+    static const char *const suffixes[] = {"", "(GOT_PREL)", "(TLSGD)", "(GOTTPOFF)", "(TPOFF)"};
+    print_operand(printer, operand);
+    buffer_string(printer->out, suffixes[operand->modifier]);
+    if (printer->instruction->opcode == I_RELATIVE_WORD && operand->modifier == RELOCATE_ADDRESS)
+        buffer_string(printer->out, " - .");
+}
+
+void arm_print_atomic(Printer *printer, const MachineOperand *operand) {
+    static const char *const names[] = {[ATOMIC_ADD] = "add",
+                                        [ATOMIC_SUB] = "sub",
+                                        [ATOMIC_AND] = "and",
+                                        [ATOMIC_OR] = "orr",
+                                        [ATOMIC_XOR] = "eor"};
+    buffer_string(printer->out, names[operand->value]);
+}
+
+// Prints the instruction within, and then puts the condition after its mnemonic.
+void arm_print_predicated(Printer *printer, const MachineOperand *operand) {
+    const MachineInstruction *outer = printer->instruction;
+    MachineInstruction inner = {.operands = outer->operands + 2,
+                                .operand_count = outer->operand_count - 2,
+                                .opcode = (MachineOpcode)operand[1].value};
+    Buffer *out = printer->out;
+    size_t end = --out->length + 1; // it has a tab of its own
+    printer->instruction = &inner;
+    print_instruction(printer, &inner);
+    printer->instruction = outer;
+    out->length--; // and a newline
+    buffer_reserve(out, 2);
+    while (out->bytes[end] >= 'a' && out->bytes[end] <= 'z')
+        end++;
+    memmove(out->bytes + end + 2, out->bytes + end, out->length - end);
+    memcpy(out->bytes + end, condition_names[operand->value], 2);
+    out->length += 2;
+}
+
+// ---- Directives ----
+
+static const char *floating_point_unit(FeatureSet features) {
+    if (features & FEATURE_VFP4D16)
+        return features & FEATURE_NEON ? "neon-vfpv4" : features & FEATURE_D32 ? "vfpv4" : "vfpv4-d16";
+    if (features & FEATURE_FP16)
+        return features & FEATURE_NEON  ? "neon-fp16"
+               : features & FEATURE_D32 ? "vfpv3-fp16"
+                                        : "vfpv3-d16-fp16";
+    return features & FEATURE_NEON ? "neon" : features & FEATURE_D32 ? "vfpv3" : "vfpv3-d16";
+}
+
+// Lets the assembler accept what the features allow beyond the least that ARMv7 has.
+static void print_features(Buffer *out, FeatureSet features) {
+    buffer_string(out, "\t.fpu ");
+    buffer_string(out, floating_point_unit(features));
+    buffer_char(out, '\n');
+    if (features & FEATURE_HWDIV_ARM)
+        buffer_string(out, "\t.arch_extension idiv\n");
+}
+
+static void print_attribute(Buffer *out, const char *tag, int64_t value) {
+    buffer_string(out, "\t.eabi_attribute Tag_");
+    buffer_string(out, tag);
+    buffer_string(out, ", ");
+    buffer_signed(out, value);
+    buffer_char(out, '\n');
+}
+
+// The linker checks these build attributes against those of the other objects.
+static void print_file_start(Buffer *out, const Compilation *compilation) {
+    buffer_string(out, "\t.syntax unified\n\t.arch armv7-a\n\t.arm\n");
+    print_features(out, target_features(compilation, &(FunctionAttributes){0}));
+    print_attribute(out, "CPU_unaligned_access", 1);
+    print_attribute(out, "ABI_PCS_GOT_use", compilation->is_position_independent ? 2 : 1);
+    print_attribute(out, "ABI_FP_denormal", 1);
+    print_attribute(out, "ABI_FP_exceptions", 1);
+    print_attribute(out, "ABI_FP_number_model", 3); // all of IEEE 754
+    print_attribute(out, "ABI_FP_16bit_format", 1);
+    print_attribute(out, "ABI_align_needed", 1); // 8 bytes
+    print_attribute(out, "ABI_align_preserved", 1);
+    print_attribute(out, "ABI_VFP_args", 1);
+    int64_t wide_character = module_flag(compilation->module, "wchar_size");
+    int64_t enumeration = module_flag(compilation->module, "min_enum_size");
+    if (wide_character)
+        print_attribute(out, "ABI_PCS_wchar_t", wide_character);
+    if (enumeration)
+        print_attribute(out, "ABI_enum_size", enumeration == 1 ? 1 : 2);
+}
+
+// Module-level assembly, or an earlier function's, may have switched to Thumb.
+static void print_before_function(Printer *printer) {
+    buffer_string(printer->out, "\t.arm\n");
+    print_features(printer->out, printer->machine->features);
+}
+
+const AssemblyHooks arm_assembly = {
+    .comment = "@",
+    .type_prefix = '%',
+    .unwind_format = UNWIND_EHABI,
+    .function_alignment_log2 = 2,
+    .loop_alignment_log2 = 0,
+    .least_function_alignment_log2 = 2,
+    .print_file_start = print_file_start,
+    .print_before_function = print_before_function,
+};
