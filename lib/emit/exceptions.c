@@ -3,6 +3,9 @@
 // It has four parts. The call sites map ranges of code to a landing pad and an action. An action is
 // a linked list of selectors: n > 0 catches type n, 0 cleans up, and n < 0 names a filter. The
 // types lie before a base label, numbered backwards from it, and the filters lie after it.
+//
+// Arm's EHABI has the same table, but leaves it to the linker to say how a type is reached, and
+// spells a filter as types rather than as their numbers.
 #include "emit/exceptions.h"
 
 #include "emit/data.h"
@@ -30,9 +33,13 @@ typedef struct ActionTable {
     uint32_t *slots; // a hash table of indices into `actions`, so that lists share their tails
     unsigned slot_bits;
     IndexArray filters;   // type numbers; each filter ends with 0
-    uint32_t filter_size; // in bytes
+    uint32_t filter_size; // in bytes; under EHABI, in entries
     uint32_t *of_block;   // the name of each landing pad's first action
 } ActionTable;
+
+static bool uses_ehabi(const MachineFunction *machine) {
+    return machine->target->assembly->unwind_format == UNWIND_EHABI;
+}
 
 static unsigned unsigned_leb128_size(uint32_t value) {
     return floor_log2(value | 1) / 7 + 1;
@@ -76,7 +83,7 @@ static int32_t clause_selector(ActionTable *table, const LandingClause *clause) 
     for (uint32_t i = 0; i <= clause->type_count; i++) {
         uint32_t entry = i < clause->type_count ? type_number(table->machine, clause->types[i]) : 0;
         array_push(table->machine->arena, &table->filters, entry);
-        table->filter_size += unsigned_leb128_size(entry);
+        table->filter_size += uses_ehabi(table->machine) ? 1 : unsigned_leb128_size(entry);
     }
     return selector;
 }
@@ -108,7 +115,7 @@ static ActionTable find_actions(const MachineFunction *machine, const CallSiteRa
 
 // ---- Pointers to the personality and the types ----
 
-static const Global *personality_of(const MachineFunction *machine) {
+const Global *personality_of(const MachineFunction *machine) {
     const Constant *personality = machine->global->personality;
     while (personality->kind == CONSTANT_EXPRESSION)
         personality = personality->elements[0];
@@ -133,7 +140,7 @@ static void print_pointer_name(Buffer *out, const Global *global) {
     }
 }
 
-static bool has_landing_pads(const MachineFunction *machine) {
+bool has_landing_pads(const MachineFunction *machine) {
     array_for_each (block, &machine->blocks)
         if (block->landing_pad)
             return true;
@@ -141,8 +148,7 @@ static bool has_landing_pads(const MachineFunction *machine) {
 }
 
 void request_exception_pointers(Requests *requests, const MachineFunction *machine) {
-    if (!machine->global->personality || !has_landing_pads(machine) ||
-        machine->target->assembly->unwind_format != UNWIND_DWARF)
+    if (!machine->global->personality || !has_landing_pads(machine) || uses_ehabi(machine))
         return;
     add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, personality_of(machine), {0}});
     array_for_each (type, &machine->caught_types)
@@ -232,9 +238,13 @@ static void print_actions(Buffer *out, const ActionTable *table) {
     }
 }
 
-static void print_type(Buffer *out, const Global *type) {
+static void print_type(Printer *printer, const Global *type) {
+    Buffer *out = printer->out;
     buffer_string(out, "\t.long ");
-    if (type) {
+    if (type && uses_ehabi(printer->machine)) {
+        buffer_text(out, type->symbol.name);
+        buffer_string(out, "(target2)\n");
+    } else if (type) {
         print_pointer_name(out, type);
         buffer_string(out, "-.\n");
     } else {
@@ -246,16 +256,20 @@ static void print_types_and_filters(Printer *printer, const ActionTable *table) 
     const MachineFunction *machine = printer->machine;
     print_alignment(printer->out, 2);
     for (uint32_t i = machine->caught_types.count; i-- > 0;)
-        print_type(printer->out, machine->caught_types.items[i]);
+        print_type(printer, machine->caught_types.items[i]);
     define_label(printer, LABEL_TYPE_BASE);
     array_for_each (entry, &table->filters) {
+        if (uses_ehabi(machine)) {
+            print_type(printer, *entry ? machine->caught_types.items[*entry - 1] : NULL);
+            continue;
+        }
         buffer_string(printer->out, "\t.uleb128 ");
         buffer_unsigned(printer->out, *entry);
         buffer_char(printer->out, '\n');
     }
 }
 
-static void print_table(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+void print_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
     Buffer *out = printer->out;
     ActionTable table = find_actions(printer->machine, ranges, count);
     bool has_types = table.actions.count;
@@ -282,6 +296,6 @@ void print_exception_table(Printer *printer, const CallSiteRange *ranges, uint32
     Section section =
         section_beside_function(machine->compilation, machine->global, SECTION_EXCEPTIONS);
     print_pushed_section(printer->out, machine->compilation, &section);
-    print_table(printer, ranges, count);
+    print_exception_table_here(printer, ranges, count);
     buffer_string(printer->out, "\t.popsection\n");
 }

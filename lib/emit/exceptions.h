@@ -11,12 +11,18 @@ typedef struct CallSiteRange {
     BlockId landing_pad; // NO_BLOCK if an exception goes on to the caller
 } CallSiteRange;
 
+bool has_landing_pads(const MachineFunction *machine);
+// Of a function with landing pads.
+const Global *personality_of(const MachineFunction *machine);
+
 // For a function with landing pads, after its .cfi_startproc.
 void print_personality(Printer *printer);
 
 // The ranges are in address order, and the function's first byte has the label ('F', 0). The table
 // has the label ('X', 0), and uses other numbers of that tag. The section is left as it was.
 void print_exception_table(Printer *printer, const CallSiteRange *ranges, uint32_t count);
+// The same, in the current section.
+void print_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count);
 
 // Asks for the pointers through which a function's table reaches its personality and its types.
 void request_exception_pointers(Requests *requests, const MachineFunction *machine);

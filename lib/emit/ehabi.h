@@ -1,0 +1,13 @@
+// Unwind tables of Arm's Exception Handling ABI. The assembler builds a function's entry from the
+// directives around it, and from those with which the target describes its prologue.
+#ifndef ISELC_EMIT_EHABI_H
+#define ISELC_EMIT_EHABI_H
+
+#include "emit/exceptions.h"
+
+// After the function's label.
+void print_ehabi_start(Printer *printer);
+// After its last instruction. The ranges are as for print_exception_table.
+void print_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t count);
+
+#endif

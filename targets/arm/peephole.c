@@ -1,0 +1,248 @@
+// Improvements within a block, once registers and frame offsets are final.
+#include "arm/hooks.h"
+
+// How many instructions a search passes over.
+enum { WINDOW = 8 };
+
+typedef struct Peephole {
+    MachineFunction *machine;
+    MachineInstruction *first, *end;
+} Peephole;
+
+static Register register_of(const MachineOperand *operand) {
+    return (Register)operand->index;
+}
+
+static bool is_plain_register(const MachineOperand *flexible) {
+    return !flexible_is_number(flexible) && flexible[FLEXIBLE_COUNT].kind == OPERAND_NONE &&
+           flexible[FLEXIBLE_AMOUNT].value == 0;
+}
+
+static bool is_opaque(const MachineInstruction *instruction) {
+    return instruction->properties & (PROPERTY_EFFECTS | PROPERTY_CALLS | PROPERTY_TERMINATOR) ||
+           instruction->flags & MACHINE_VOLATILE ||
+           (instruction->opcode != MACHINE_DELETED && instruction->opcode < FIRST_TARGET_OPCODE);
+}
+
+static bool writes(const Peephole *peephole, const MachineInstruction *instruction, UnitSet units) {
+    return units_overlap(machine_units_written(peephole->machine, instruction), units);
+}
+
+static bool touches(const Peephole *peephole, const MachineInstruction *instruction,
+                    UnitSet units) {
+    return writes(peephole, instruction, units) ||
+           units_overlap(machine_units_read(peephole->machine, instruction), units);
+}
+
+// ---- Flags from arithmetic ----
+
+// The form that also sets the flags, or 0.
+static MachineOpcode flag_setting_form(MachineOpcode opcode) {
+    switch (opcode) {
+    case I_ADD: return I_ADDS;
+    case I_SUB: return I_SUBS;
+    case I_RSB: return I_RSBS;
+    case I_AND: return I_ANDS;
+    case I_ORR: return I_ORRS;
+    case I_EOR: return I_EORS;
+    case I_BIC: return I_BICS;
+    case I_MOV: return I_MOVS;
+    case I_MVN: return I_MVNS;
+    default: return 0;
+    }
+}
+
+static void make_set_flags(const Peephole *peephole, MachineInstruction *instruction) {
+    instruction->opcode = flag_setting_form(instruction->opcode);
+    instruction->properties = machine_info(peephole->machine, instruction)->properties;
+}
+
+// The operand that says how an instruction tests the flags, or NULL if it uses the carry.
+static MachineOperand *tested_condition(MachineInstruction *reader) {
+    if (reader->opcode == I_Bcc)
+        return &reader->operands[0];
+    bool has_condition = reader->opcode != I_ADC && reader->opcode != I_SBC &&
+                         reader->opcode != I_RSC && reader->opcode >= FIRST_TARGET_OPCODE;
+    return has_condition ? &reader->operands[reader->operand_count - 1] : NULL;
+}
+
+// Makes those who read a comparison with zero need only the N and Z flags, if they can do so.
+static bool test_only_result(const Peephole *peephole, MachineInstruction *compare) {
+    for (MachineInstruction *next = compare + 1; next != peephole->end; next++) {
+        if (next->properties & PROPERTY_READS_FLAGS) {
+            MachineOperand *condition = tested_condition(next);
+            if (!condition)
+                return false;
+            // Subtracting zero never overflows, so these hold whether the compare stays or not.
+            if (condition->value == CONDITION_LT || condition->value == CONDITION_GE)
+                condition->value = condition->value == CONDITION_LT ? CONDITION_MI : CONDITION_PL;
+            if (condition->value > CONDITION_NE && (condition->value & ~1) != CONDITION_MI)
+                return false;
+        }
+        if (next->properties & PROPERTY_SETS_FLAGS)
+            break;
+    }
+    return true;
+}
+
+static bool same_operands(const MachineOperand *a, const MachineOperand *b, unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (a[i].kind != b[i].kind || a[i].index != b[i].index || a[i].value != b[i].value ||
+            a[i].modifier != b[i].modifier)
+            return false;
+    return true;
+}
+
+// Whether the instruction does the very sum that the compare does.
+static bool computes_comparison(const MachineInstruction *instruction,
+                                const MachineInstruction *compare) {
+    MachineOpcode wanted = compare->opcode == I_CMP   ? I_SUB
+                           : compare->opcode == I_CMN ? I_ADD
+                                                      : I_AND;
+    return instruction->opcode == wanted &&
+           same_operands(instruction->operands + 1, compare->operands, 1 + FLEXIBLE_SIZE);
+}
+
+// Whether the register is the instruction's result, or the same as that.
+static bool leaves_in(const MachineInstruction *instruction, Register reg) {
+    return flag_setting_form(instruction->opcode) &&
+           (register_of(&instruction->operands[0]) == reg ||
+            (instruction->opcode == I_MOV && is_plain_register(instruction->operands + 1) &&
+             register_of(&instruction->operands[1]) == reg));
+}
+
+static bool uses_flags(const MachineInstruction *instruction) {
+    return instruction->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS) ||
+           is_opaque(instruction);
+}
+
+// Drops a cmp, cmn or tst if an instruction before it can set the flags instead.
+static void absorb_compare(const Peephole *peephole, MachineInstruction *compare) {
+    const MachineOperand *right = compare->operands + 1;
+    bool with_zero = compare->opcode == I_CMP && flexible_is_number(right) &&
+                     right[FLEXIBLE_AMOUNT].value == 0;
+    UnitSet inputs = machine_units_read(peephole->machine, compare);
+    for (MachineInstruction *earlier = compare;
+         earlier != peephole->first && compare - earlier < WINDOW;) {
+        if (uses_flags(--earlier))
+            return;
+        bool changes_inputs = writes(peephole, earlier, inputs);
+        if ((computes_comparison(earlier, compare) && !changes_inputs) ||
+            (with_zero && leaves_in(earlier, register_of(compare->operands)) &&
+             test_only_result(peephole, compare))) {
+            make_set_flags(peephole, earlier);
+            machine_delete(compare);
+            return;
+        }
+        if (changes_inputs)
+            return;
+    }
+}
+
+// ---- Writing the address back ----
+
+static bool is_core_access(MachineOpcode opcode) {
+    return opcode >= I_LDR && opcode <= I_STRH;
+}
+
+static MachineOperand *address_of(const MachineInstruction *access) {
+    return access->operands + 1;
+}
+
+// Whether it is a load or store at a base plus a number.
+static bool is_simple_access(const MachineInstruction *instruction) {
+    const MachineOperand *address = address_of(instruction);
+    return is_core_access(instruction->opcode) && address[ADDRESS_INDEX].kind == OPERAND_NONE &&
+           !(address[ADDRESS_OFFSET].modifier & (ADDRESS_PRE_INDEXED | ADDRESS_POST_INDEXED));
+}
+
+static bool is_increment(const MachineInstruction *instruction) {
+    const MachineOperand *operands = instruction->operands;
+    return (instruction->opcode == I_ADD || instruction->opcode == I_SUB) &&
+           operands[0].index == operands[1].index && operands[0].index != REG_SP &&
+           flexible_is_number(operands + 2);
+}
+
+static bool write_back(const Peephole *peephole, MachineInstruction *access,
+                       MachineInstruction *increment) {
+    Register base = register_of(increment->operands);
+    int64_t step = (int32_t)increment->operands[2 + FLEXIBLE_AMOUNT].value;
+    step = increment->opcode == I_SUB ? -step : step;
+    if (!is_simple_access(access) || register_of(address_of(access)) != base ||
+        register_of(access->operands) == base ||
+        !mode_reaches(arm_address_mode(access->opcode), step))
+        return false;
+    int64_t from_old_base = address_of(access)[ADDRESS_OFFSET].value + (increment < access) * step;
+    if (from_old_base != 0 && from_old_base != step)
+        return false;
+
+    MachineOperand *operands = arena_new(peephole->machine->arena, MachineOperand, 2 + ADDRESS_SIZE);
+    memcpy(operands, access->operands, (1 + ADDRESS_SIZE) * sizeof *operands);
+    operands[1 + ADDRESS_OFFSET].value = step;
+    operands[1 + ADDRESS_OFFSET].modifier = from_old_base ? ADDRESS_PRE_INDEXED : ADDRESS_POST_INDEXED;
+    operands[1 + ADDRESS_SIZE] = operand_fixed(operand_register(base), ROLE_DEFINES, base);
+    access->operands = operands;
+    access->operand_count++;
+    machine_delete(increment);
+    return true;
+}
+
+// Merges an increment into the nearest instruction on either side that uses the register.
+static void absorb_increment(const Peephole *peephole, MachineInstruction *increment) {
+    UnitSet base = machine_units(peephole->machine, register_of(increment->operands));
+    for (int direction = -1; direction <= 1; direction += 2) {
+        for (int distance = 1; distance <= 4 * WINDOW; distance++) {
+            ptrdiff_t position = increment - peephole->first + direction * distance;
+            if (position < 0 || position == peephole->end - peephole->first)
+                break;
+            MachineInstruction *other = peephole->first + position;
+            if (is_opaque(other))
+                break;
+            if (!touches(peephole, other, base))
+                continue;
+            if (write_back(peephole, other, increment))
+                return;
+            break;
+        }
+    }
+}
+
+// ---- Returning ----
+
+// A pop that restores lr can return as well.
+static void absorb_return(const Peephole *peephole, MachineInstruction *exit) {
+    MachineFunction *machine = peephole->machine;
+    MachineInstruction *pop = exit - 1;
+    if (exit == peephole->first || pop->opcode != I_POP ||
+        register_of(&pop->operands[pop->operand_count - 1]) != REG_LR)
+        return;
+    MachineOperand *operands =
+        arena_new(machine->arena, MachineOperand, pop->operand_count + exit->operand_count);
+    memcpy(operands, pop->operands, pop->operand_count * sizeof *operands);
+    for (uint32_t i = 0; i < exit->operand_count; i++)
+        operands[pop->operand_count + i] = exit->operands[i];
+    exit->operands = operands;
+    exit->operand_count += pop->operand_count;
+    exit->opcode = I_POP_PC;
+    exit->properties = machine_info(machine, exit)->properties;
+    machine_delete(pop);
+}
+
+void arm_improve_block(MachineFunction *machine, MachineBlock *block) {
+    Peephole peephole = {machine, block->instructions,
+                         block->instructions + block->instruction_count};
+    for_each_instruction (instruction, block) {
+        switch (instruction->opcode) {
+        case I_CMP:
+        case I_CMN:
+        case I_TST: absorb_compare(&peephole, instruction); break;
+        case I_ADD:
+        case I_SUB:
+            if (is_increment(instruction))
+                absorb_increment(&peephole, instruction);
+            break;
+        case I_RETURN: absorb_return(&peephole, instruction); break;
+        default: break;
+        }
+    }
+}
