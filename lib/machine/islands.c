@@ -83,7 +83,7 @@ static int64_t size_between(const MachineFunction *machine, const MachineInstruc
                             const MachineInstruction *end) {
     int64_t size = 0;
     for (; first != end; first++)
-        size += machine_instruction_size(machine, first);
+        size += machine_info(machine, first)->size;
     return size;
 }
 
@@ -94,7 +94,7 @@ static void emit_block(Placer *placer, const MachineBlock *block) {
     const MachineInstruction *end = block->instructions + block->instruction_count;
     bool is_tied = false;
     for_each_instruction (instruction, block) {
-        int64_t size = machine_instruction_size(machine, instruction);
+        int64_t size = machine_info(machine, instruction)->size;
         if (!is_tied) {
             is_tied = never_falls_through(instruction);
             make_room(placer, is_tied ? size_between(machine, instruction, end) : size);

@@ -101,6 +101,6 @@ void arm_improve_block(MachineFunction *machine, MachineBlock *block);
 
 OperandPrinter arm_print_word, arm_print_condition, arm_print_flexible, arm_print_address;
 OperandPrinter arm_print_list, arm_print_order, arm_print_literal;
-OperandPrinter arm_print_atomic, arm_print_predicated;
+OperandPrinter arm_print_float, arm_print_atomic, arm_print_predicated;
 
 #endif

@@ -44,15 +44,15 @@ static inline bool arm_is_shift_factor(int64_t value) {
     return value > 1 && is_power_of_two((uint64_t)value);
 }
 
-// The 8 bits with which vmov makes the float that has these bits, or -1.
-int arm_float_encoding(int64_t bits, unsigned width);
+// The float that has these bits, in 128ths, if vmov can make it; otherwise 0.
+int arm_float_immediate(int64_t bits, unsigned width);
 
 static inline bool arm_is_float_immediate(int64_t bits) {
-    return arm_float_encoding(bits, 32) >= 0;
+    return arm_float_immediate(bits, 32) != 0;
 }
 
 static inline bool arm_is_double_immediate(int64_t bits) {
-    return arm_float_encoding(bits, 64) >= 0;
+    return arm_float_immediate(bits, 64) != 0;
 }
 
 MachineOperand arm_constant(Selector *selector, int64_t value);

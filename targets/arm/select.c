@@ -18,14 +18,15 @@ int64_t arm_first_piece(int64_t value) {
     return (uint32_t)value & lowest_byte_mask((uint32_t)value);
 }
 
-// An encoding is a sign, three bits of exponent around the bias, and four of fraction.
-int arm_float_encoding(int64_t bits, unsigned width) {
+// An immediate has a sign, three bits of exponent around the bias, and four of fraction.
+int arm_float_immediate(int64_t bits, unsigned width) {
     unsigned fraction_width = width == 32 ? 23 : 52, exponent_width = width - 1 - fraction_width;
     uint64_t biased = (uint64_t)bits >> fraction_width & low_mask(exponent_width);
     int64_t exponent = (int64_t)(biased - low_mask(exponent_width - 1));
     if ((bits & low_mask(fraction_width - 4)) || exponent < -3 || exponent > 4)
-        return -1;
-    return (int)((bits < 0) << 7 | ((exponent - 1) & 7) << 4 | (bits >> (fraction_width - 4) & 15));
+        return 0;
+    int magnitude = (int)(16 + (bits >> (fraction_width - 4) & 15)) << (exponent + 3);
+    return bits < 0 ? -magnitude : magnitude;
 }
 
 MachineOperand arm_constant(Selector *selector, int64_t value) {
