@@ -89,4 +89,7 @@ typedef struct FunctionAttributes {
 // The value of a string attribute, or NULL.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key);
 
+// What the attributes of a parameter or result get wrong about its type, or NULL.
+const char *parameter_attributes_fault(const ParameterAttributes *attributes, const Type *type);
+
 #endif

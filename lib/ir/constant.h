@@ -8,7 +8,7 @@ typedef struct Global Global;
 typedef struct InlineAsm InlineAsm;
 
 typedef enum ConstantKind {
-    CONSTANT_SCALAR,    // an integer, a null pointer or the bits of a float: see constant_words
+    CONSTANT_SCALAR,    // the bits of an integer, a pointer or a float: see constant_words
     CONSTANT_ZERO,      // zeroinitializer of a vector or aggregate; `none`
     CONSTANT_UNDEFINED, // undef or poison
     CONSTANT_BYTES,     // an array of i8: `bytes`
@@ -32,8 +32,9 @@ typedef struct BlockAddress {
 typedef struct Constant Constant;
 struct Constant {
     const Type *type;
-    uint8_t kind;   // ConstantKind
-    uint8_t opcode; // IrOpcode
+    uint8_t kind;            // ConstantKind
+    uint8_t opcode;          // IrOpcode
+    uint16_t operator_count; // in the tree below; at most MAX_NESTING_DEPTH
     Location location;
     union {
         uint64_t bits;         // a scalar of at most 64 bits, zero-extended
@@ -54,6 +55,14 @@ struct Constant {
 static inline const uint64_t *constant_words(const Constant *constant) {
     return constant->type->bits <= 64 ? &constant->bits : constant->words;
 }
+
+// Whether every bit is known to be zero.
+bool constant_is_zero(const Constant *constant);
+bool constant_equal(const Constant *a, const Constant *b);
+// The scalar that the constant is, or has in every lane; NULL if there is none. The result for
+// `zeroinitializer` is the constant itself, whose `bits` are zero.
+const Constant *constant_uniform_scalar(const Constant *constant);
+void constant_print(Buffer *out, const Constant *constant);
 
 struct InlineAsm {
     Text text, constraints; // with escapes resolved

@@ -131,6 +131,7 @@ typedef struct Block {
     const uint32_t *weights; // from !prof, one for each successor, or NULL
     Text name;               // without the '%'; empty for a numbered block
     uint32_t number;         // of a numbered block
+    bool is_address_taken;   // by a blockaddress anywhere in the module
 } Block;
 
 typedef struct Function {
@@ -162,6 +163,23 @@ static inline const ValueId *instruction_operands(const Function *function,
                                                   const Instruction *instruction) {
     return function->operands.items + instruction->first_operand;
 }
+
+static inline bool ir_opcode_is_cast(IrOpcode opcode) {
+    return opcode >= IR_TRUNC && opcode <= IR_ADDRSPACECAST;
+}
+
+static inline bool ir_opcode_is_call(IrOpcode opcode) {
+    return opcode == IR_CALL || opcode == IR_INVOKE || opcode == IR_CALLBR;
+}
+
+static inline bool ir_opcode_is_terminator(IrOpcode opcode) {
+    return opcode >= IR_RET;
+}
+
+const char *ir_opcode_name(IrOpcode opcode);
+const char *atomic_operation_name(AtomicOperation operation);
+// With its '%', for a message.
+const char *block_spelling(const Block *block, Arena *arena);
 
 // Fails at the first thing that the LangRef forbids.
 void function_verify(const Function *function, Arena *arena);

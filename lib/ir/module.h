@@ -77,4 +77,9 @@ typedef struct Module {
 // The integer value of a module flag, or 0.
 int64_t module_flag(const Module *module, const char *key);
 
+// Fails at the first global that the LangRef forbids.
+void module_verify(const Module *module, Arena *arena);
+// With its '@', for a message.
+const char *global_spelling(const Global *global, Arena *arena);
+
 #endif

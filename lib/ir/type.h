@@ -34,6 +34,9 @@ struct Type {
     bool is_packed;   // struct
     bool is_variadic; // function
     bool is_scalable; // vector
+    bool is_opaque;   // an identified struct without fields, so far or for good
+    bool is_settled;  // false while the layout waits for a struct that is defined further on
+    uint16_t depth;   // of the aggregates nested in it
     uint32_t bits;    // of an integer, pointer or floating-point type
     uint32_t address_space;
     uint32_t alignment;  // the ABI's, in bytes
@@ -41,9 +44,10 @@ struct Type {
     uint64_t size;       // in bytes with tail padding: the stride in an array
     uint64_t count;      // lanes, elements, fields or parameters
     const Type *element; // of a vector or array; the result of a function
-    const Type *const *members; // fields or parameters
-    const uint64_t *offsets;    // of the fields, in bytes
-    Text name;                  // of an identified struct
+    const Type *const *members;   // fields or parameters
+    const uint64_t *offsets;      // of the fields, in bytes
+    const uint32_t *first_leaves; // for each field, the leaves before it; saturates
+    Text name;                    // of an identified struct
 };
 
 // What a target's "target datalayout" says. All targets are little-endian. Alignments are in bytes.
@@ -78,6 +82,29 @@ static inline uint64_t type_member_offset(const Type *type, uint64_t index) {
     return type->kind == TYPE_STRUCT ? type->offsets[index] : index * type->element->size;
 }
 
+// Whether both are scalars, or both vectors of the same length.
+static inline bool type_same_shape(const Type *a, const Type *b) {
+    if (a->kind != TYPE_VECTOR || b->kind != TYPE_VECTOR)
+        return a->kind != TYPE_VECTOR && b->kind != TYPE_VECTOR;
+    return a->count == b->count && a->is_scalable == b->is_scalable;
+}
+
+static inline bool type_is_integer(const Type *type, uint32_t bits) {
+    return type->kind == TYPE_INTEGER && type->bits == bits;
+}
+
+// The width of a scalar or a vector, without padding.
+static inline uint64_t type_bit_size(const Type *type) {
+    return type->kind == TYPE_VECTOR ? type->count * type->element->bits : type->bits;
+}
+
 void type_print(Buffer *out, const Type *type);
+// The same text as a string, for a message.
+const char *type_spelling(const Type *type, Arena *arena);
+// The keyword of a kind that has only one type, such as "double"; NULL for other kinds.
+const char *type_kind_name(TypeKind kind);
+// A name after its sigil, quoted and escaped if the IR's syntax needs that.
+void name_print(Buffer *out, char sigil, Text name);
+void string_print(Buffer *out, Text string);
 
 #endif

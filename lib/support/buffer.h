@@ -43,6 +43,12 @@ static inline Text buffer_contents(const Buffer *buffer) {
     return (Text){buffer->bytes, (uint32_t)buffer->length};
 }
 
+// The contents as a terminated string, valid until the buffer next changes.
+static inline const char *buffer_terminated(Buffer *buffer) {
+    *buffer_reserve(buffer, 1) = '\0';
+    return buffer->bytes;
+}
+
 void buffer_unsigned(Buffer *buffer, uint64_t value);
 void buffer_signed(Buffer *buffer, int64_t value);
 // With a leading "0x".

@@ -1,0 +1,81 @@
+// Questions about constants.
+#include "ir/constant.h"
+
+#include "ir/function.h"
+
+static size_t word_count(const Constant *scalar) {
+    return divide_rounding_up(scalar->type->bits, 64);
+}
+
+static uint64_t element_count(const Constant *constant) {
+    switch (constant->kind) {
+    case CONSTANT_AGGREGATE: return constant->type->count;
+    case CONSTANT_SPLAT: return 1;
+    case CONSTANT_EXPRESSION: return ir_opcode_is_cast(constant->opcode) ? 1 : 2;
+    default: return 0;
+    }
+}
+
+bool constant_is_zero(const Constant *constant) {
+    switch (constant->kind) {
+    case CONSTANT_ZERO: return true;
+    case CONSTANT_SCALAR:
+        for (size_t i = 0; i < word_count(constant); i++)
+            if (constant_words(constant)[i])
+                return false;
+        return true;
+    case CONSTANT_BYTES:
+        for (uint64_t i = 0; i < constant->type->count; i++)
+            if (constant->bytes[i])
+                return false;
+        return true;
+    case CONSTANT_AGGREGATE:
+    case CONSTANT_SPLAT:
+        for (uint64_t i = 0; i < element_count(constant); i++)
+            if (!constant_is_zero(constant->elements[i]))
+                return false;
+        return true;
+    default: return false;
+    }
+}
+
+bool constant_equal(const Constant *a, const Constant *b) {
+    if (a->type != b->type)
+        return false;
+    if (a->kind != b->kind)
+        return constant_is_zero(a) && constant_is_zero(b);
+    switch (a->kind) {
+    case CONSTANT_SCALAR:
+        return memcmp(constant_words(a), constant_words(b), word_count(a) * sizeof(uint64_t)) == 0;
+    case CONSTANT_BYTES: return memcmp(a->bytes, b->bytes, a->type->count) == 0;
+    case CONSTANT_GLOBAL: return a->global == b->global && a->offset == b->offset;
+    case CONSTANT_BLOCK_ADDRESS:
+        return a->block_address->function == b->block_address->function &&
+               text_equal(a->block_address->block_name, b->block_address->block_name);
+    case CONSTANT_INLINE_ASM: return a->inline_asm == b->inline_asm;
+    case CONSTANT_METADATA: return text_equal(a->string, b->string);
+    default:
+        if (a->opcode != b->opcode)
+            return false;
+        for (uint64_t i = 0; i < element_count(a); i++)
+            if (!constant_equal(a->elements[i], b->elements[i]))
+                return false;
+        return true;
+    }
+}
+
+const Constant *constant_uniform_scalar(const Constant *constant) {
+    if (constant->kind == CONSTANT_SCALAR)
+        return constant;
+    if (constant->type->kind != TYPE_VECTOR)
+        return NULL;
+    if (constant->kind == CONSTANT_ZERO)
+        return constant;
+    if (constant->kind != CONSTANT_SPLAT && constant->kind != CONSTANT_AGGREGATE)
+        return NULL;
+    const Constant *first = constant->elements[0];
+    for (uint64_t i = 1; i < element_count(constant); i++)
+        if (!constant_equal(constant->elements[i], first))
+            return NULL;
+    return first->kind == CONSTANT_SCALAR ? first : NULL;
+}

@@ -1,0 +1,189 @@
+// What each keyword stands for. Words that the IR can print come from the printer's own tables.
+#include "read/keywords.h"
+
+typedef struct KeywordRow {
+    KeywordClass class;
+    int32_t value;
+    const char *words; // separated by spaces
+} KeywordRow;
+
+enum {
+    ALL_FAST_MATH = INSTRUCTION_NO_NANS | INSTRUCTION_NO_SIGNED_ZEROS | INSTRUCTION_REASSOCIATE |
+                    INSTRUCTION_CONTRACT,
+};
+
+static const KeywordRow rows[] = {
+    {KEYWORDS_OPCODE, IR_PTRTOINT, "ptrtoaddr"},
+    {KEYWORDS_OPCODE, WORD_TAIL, "tail"},
+    {KEYWORDS_OPCODE, WORD_MUSTTAIL, "musttail"},
+    {KEYWORDS_OPCODE, WORD_NOTAIL, "notail"},
+    {KEYWORDS_OPCODE, WORD_FUNCLET, "catchswitch catchpad catchret cleanuppad cleanupret"},
+
+    {KEYWORDS_FLAG, FLAGS_WRAP | INSTRUCTION_NO_UNSIGNED_WRAP, "nuw"},
+    {KEYWORDS_FLAG, FLAGS_WRAP | INSTRUCTION_NO_SIGNED_WRAP, "nsw"},
+    {KEYWORDS_FLAG, FLAGS_EXACT | INSTRUCTION_EXACT, "exact"},
+    {KEYWORDS_FLAG, FLAGS_DISJOINT | INSTRUCTION_DISJOINT, "disjoint"},
+    {KEYWORDS_FLAG, FLAGS_NON_NEGATIVE | INSTRUCTION_NON_NEGATIVE, "nneg"},
+    {KEYWORDS_FLAG, FLAGS_SAME_SIGN, "samesign"},
+    {KEYWORDS_FLAG, FLAGS_BOUNDS, "inbounds nusw"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH, "ninf arcp afn"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH | INSTRUCTION_NO_NANS, "nnan"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH | INSTRUCTION_NO_SIGNED_ZEROS, "nsz"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH | INSTRUCTION_REASSOCIATE, "reassoc"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH | INSTRUCTION_CONTRACT, "contract"},
+    {KEYWORDS_FLAG, FLAGS_FAST_MATH | ALL_FAST_MATH, "fast"},
+
+    {KEYWORDS_ORDERING, ORDERING_RELAXED, "unordered monotonic"},
+    {KEYWORDS_ORDERING, ORDERING_ACQUIRE, "acquire"},
+    {KEYWORDS_ORDERING, ORDERING_RELEASE, "release"},
+    {KEYWORDS_ORDERING, ORDERING_ACQUIRE_RELEASE, "acq_rel"},
+    {KEYWORDS_ORDERING, ORDERING_SEQUENTIAL, "seq_cst"},
+
+    {KEYWORDS_CONSTANT, WORD_FALSE, "false"},
+    {KEYWORDS_CONSTANT, WORD_TRUE, "true"},
+    {KEYWORDS_CONSTANT, WORD_NULL, "null"},
+    {KEYWORDS_CONSTANT, WORD_NONE, "none"},
+    {KEYWORDS_CONSTANT, WORD_UNDEFINED, "undef poison"},
+    {KEYWORDS_CONSTANT, WORD_ZERO, "zeroinitializer"},
+    {KEYWORDS_CONSTANT, WORD_SPLAT, "splat"},
+    {KEYWORDS_CONSTANT, WORD_BLOCK_ADDRESS, "blockaddress"},
+    {KEYWORDS_CONSTANT, WORD_SAME_GLOBAL, "dso_local_equivalent no_cfi"},
+    {KEYWORDS_CONSTANT, WORD_SIGNED_POINTER, "ptrauth"},
+
+    {KEYWORDS_CONVENTION, CONVENTION_C, "ccc"},
+    {KEYWORDS_CONVENTION, CONVENTION_FAST, "fastcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_COLD, "coldcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_GHC, "ghccc"},
+    {KEYWORDS_CONVENTION, CONVENTION_ANYREG, "anyregcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_PRESERVE_MOST, "preserve_mostcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_PRESERVE_ALL, "preserve_allcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_SWIFT, "swiftcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_CXX_FAST_TLS, "cxx_fast_tlscc"},
+    {KEYWORDS_CONVENTION, CONVENTION_TAIL, "tailcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_SWIFT_TAIL, "swifttailcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_PRESERVE_NONE, "preserve_nonecc"},
+    {KEYWORDS_CONVENTION, CONVENTION_AAPCS, "arm_aapcscc"},
+    {KEYWORDS_CONVENTION, CONVENTION_AAPCS_VFP, "arm_aapcs_vfpcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_SYSV64, "x86_64_sysvcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_WIN64, "win64cc"},
+    {KEYWORDS_CONVENTION, WORD_FOREIGN_CONVENTION,
+     "x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_vectorcallcc x86_regcallcc x86_intrcc "
+     "intel_ocl_bicc arm_apcscc aarch64_vector_pcs aarch64_sve_vector_pcs webkit_jscc graalcc "
+     "hhvmcc hhvm_ccc cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
+
+    {KEYWORDS_PARAMETER, 0,
+     "noundef nonnull noalias nocapture captures dereferenceable dereferenceable_or_null readnone "
+     "readonly writeonly writable immarg nofree nofpclass range initializes dead_on_unwind "
+     "dead_on_return allocalign allocptr byref noext"},
+    {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
+    {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
+    {KEYWORDS_PARAMETER, PARAMETER_BY_VALUE, "byval"},
+    {KEYWORDS_PARAMETER, PARAMETER_STRUCT_RETURN, "sret"},
+    {KEYWORDS_PARAMETER, PARAMETER_IN_REGISTER, "inreg"},
+    {KEYWORDS_PARAMETER, PARAMETER_NEST, "nest"},
+    {KEYWORDS_PARAMETER, PARAMETER_RETURNED, "returned"},
+    {KEYWORDS_PARAMETER, PARAMETER_SWIFT_SELF, "swiftself"},
+    {KEYWORDS_PARAMETER, PARAMETER_SWIFT_ERROR, "swifterror"},
+    {KEYWORDS_PARAMETER, PARAMETER_SWIFT_ASYNC, "swiftasync"},
+    {KEYWORDS_PARAMETER, WORD_ALIGN, "align"},
+    {KEYWORDS_PARAMETER, WORD_ALIGN_STACK, "alignstack"},
+    {KEYWORDS_PARAMETER, WORD_ELEMENT_TYPE, "elementtype"},
+    {KEYWORDS_PARAMETER, WORD_WINDOWS_ARGUMENT, "inalloca preallocated"},
+
+    {KEYWORDS_FUNCTION, 0,
+     "allockind allocsize alwaysinline argmemonly builtin convergent coro_elide_safe "
+     "coro_only_destroy_when_complete disable_sanitizer_instrumentation hot hybrid_patchable "
+     "inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable mustprogress "
+     "nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noinline "
+     "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync "
+     "null_pointer_is_valid optdebug optforfuzzing presplitcoroutine sanitize_address "
+     "sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability "
+     "sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile "
+     "speculatable willreturn writeonly"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_UNWIND, "nounwind"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_RETURN, "noreturn"},
+    {KEYWORDS_FUNCTION, FUNCTION_UNWIND_TABLE, "uwtable"},
+    {KEYWORDS_FUNCTION, FUNCTION_COLD, "cold"},
+    {KEYWORDS_FUNCTION, FUNCTION_NAKED, "naked"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_RED_ZONE, "noredzone"},
+    {KEYWORDS_FUNCTION, FUNCTION_OPTIMIZE_NONE, "optnone"},
+    {KEYWORDS_FUNCTION, FUNCTION_OPTIMIZE_SIZE, "optsize"},
+    {KEYWORDS_FUNCTION, FUNCTION_MINIMIZE_SIZE, "minsize"},
+    {KEYWORDS_FUNCTION, FUNCTION_RETURNS_TWICE, "returns_twice"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_BUILTIN, "nobuiltin"},
+    {KEYWORDS_FUNCTION, FUNCTION_NON_LAZY_BIND, "nonlazybind"},
+    {KEYWORDS_FUNCTION, FUNCTION_STRICT_FP, "strictfp"},
+    {KEYWORDS_FUNCTION, FUNCTION_STACK_PROTECT, "ssp"},
+    {KEYWORDS_FUNCTION, FUNCTION_STACK_PROTECT_STRONG, "sspstrong"},
+    {KEYWORDS_FUNCTION, FUNCTION_STACK_PROTECT_REQUIRED, "sspreq"},
+    {KEYWORDS_FUNCTION, FUNCTION_WRITES_NO_MEMORY, "readnone readonly"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_IMPLICIT_FLOAT, "noimplicitfloat"},
+    {KEYWORDS_FUNCTION, FUNCTION_OTHER_HARDENING,
+     "safestack shadowcallstack speculative_load_hardening sanitize_memtag fn_ret_thunk_extern"},
+    {KEYWORDS_FUNCTION, WORD_ALIGN, "align"},
+    {KEYWORDS_FUNCTION, WORD_ALIGN_STACK, "alignstack"},
+    {KEYWORDS_FUNCTION, WORD_WINDOWS_ARGUMENT, "preallocated"},
+    {KEYWORDS_FUNCTION, WORD_MEMORY, "memory"},
+    {KEYWORDS_FUNCTION, WORD_VSCALE_RANGE, "vscale_range"},
+
+    {KEYWORDS_LINKAGE, LINKAGE_EXTERNAL, "external"},
+    {KEYWORDS_LINKAGE, LINKAGE_PRIVATE, "private"},
+    {KEYWORDS_LINKAGE, LINKAGE_INTERNAL, "internal"},
+    {KEYWORDS_LINKAGE, LINKAGE_AVAILABLE_EXTERNALLY, "available_externally"},
+    {KEYWORDS_LINKAGE, LINKAGE_LINK_ONCE, "linkonce"},
+    {KEYWORDS_LINKAGE, LINKAGE_LINK_ONCE_ODR, "linkonce_odr"},
+    {KEYWORDS_LINKAGE, LINKAGE_WEAK, "weak"},
+    {KEYWORDS_LINKAGE, LINKAGE_WEAK_ODR, "weak_odr"},
+    {KEYWORDS_LINKAGE, LINKAGE_COMMON, "common"},
+    {KEYWORDS_LINKAGE, LINKAGE_APPENDING, "appending"},
+    {KEYWORDS_LINKAGE, LINKAGE_EXTERN_WEAK, "extern_weak"},
+
+    {KEYWORDS_QUALIFIER, WORD_NO_EFFECT,
+     "default dso_preemptable local_unnamed_addr dllimport dllexport"},
+    {KEYWORDS_QUALIFIER, WORD_DSO_LOCAL, "dso_local"},
+    {KEYWORDS_QUALIFIER, WORD_HIDDEN, "hidden"},
+    {KEYWORDS_QUALIFIER, WORD_PROTECTED, "protected"},
+    {KEYWORDS_QUALIFIER, WORD_THREAD_LOCAL, "thread_local"},
+    {KEYWORDS_QUALIFIER, WORD_UNNAMED_ADDRESS, "unnamed_addr"},
+
+    {KEYWORDS_ATTACHMENT, WORD_DEBUG_LOCATION, "dbg"},
+    {KEYWORDS_ATTACHMENT, WORD_PROFILE, "prof"},
+    {KEYWORDS_ATTACHMENT, INSTRUCTION_INVARIANT, "invariant.load"},
+    {KEYWORDS_ATTACHMENT, INSTRUCTION_NONTEMPORAL, "nontemporal"},
+    {KEYWORDS_ATTACHMENT, INSTRUCTION_UNPREDICTABLE, "unpredictable"},
+};
+
+static void add_words(KeywordTable *table, KeywordClass class, int32_t value, const char *words) {
+    while (*words) {
+        Keyword keyword = {.bytes = words, .class = (uint16_t) class, .value = value};
+        keyword.length = (uint16_t)strcspn(words, " ");
+        memcpy(&keyword.head, words, MIN(keyword.length, sizeof keyword.head));
+        unsigned slot = keyword_slot(keyword.head, keyword.length, class);
+        while (table->slots[slot])
+            slot = (slot + 1) % COUNT_OF(table->slots);
+        table->slots[slot] = ++table->count;
+        assert(table->count < MOST_KEYWORDS);
+        table->keywords[table->count] = keyword;
+        table->classes[keyword_prefix(words)] |= (uint16_t)(1 << class);
+        words += keyword.length + (words[keyword.length] == ' ');
+    }
+}
+
+void keyword_table_fill(KeywordTable *table) {
+    memset(table->classes, 0, sizeof table->classes);
+    memset(table->slots, 0, sizeof table->slots);
+    table->count = 0;
+    for (int opcode = IR_ADD; opcode <= IR_UNREACHABLE; opcode++)
+        add_words(table, KEYWORDS_OPCODE, opcode, ir_opcode_name(opcode));
+    for (int predicate = INT_EQ; predicate <= INT_SLE; predicate++)
+        add_words(table, KEYWORDS_INT_PREDICATE, predicate, int_predicate_name(predicate));
+    for (int predicate = FLOAT_FALSE; predicate <= FLOAT_TRUE; predicate++)
+        add_words(table, KEYWORDS_FLOAT_PREDICATE, predicate, float_predicate_name(predicate));
+    for (int operation = ATOMIC_XCHG; operation <= ATOMIC_USUB_SAT; operation++)
+        add_words(table, KEYWORDS_ATOMIC, operation, atomic_operation_name(operation));
+    for (int kind = TYPE_VOID; kind <= TYPE_METADATA; kind++)
+        if (type_kind_name(kind))
+            add_words(table, KEYWORDS_TYPE, kind, type_kind_name(kind));
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        add_words(table, rows[i].class, rows[i].value, rows[i].words);
+}

@@ -1,0 +1,259 @@
+// Calling conventions, alignments, and the attributes of parameters and functions.
+#include "read/parser.h"
+
+enum { LARGEST_ALIGNMENT_LOG2 = 30, LARGEST_STACK_ALIGNMENT = 256 };
+
+// `cc 10` or `cc10`, whose number must be that of a convention with a name.
+static Convention parse_numbered_convention(Lexer *lexer) {
+    Location location = lexer_location(lexer);
+    advance(lexer, lexer->at + strlen("cc"));
+    uint64_t number = expect_number(lexer);
+    for (uint32_t i = 1; i <= lexer->keywords->count && number < WORD_FOREIGN_CONVENTION; i++) {
+        const Keyword *keyword = &lexer->keywords->keywords[i];
+        if (keyword->class == KEYWORDS_CONVENTION && (uint64_t)keyword->value == number)
+            return (Convention)number;
+    }
+    lexer_fail_at(lexer, location, "this calling convention is not supported");
+}
+
+Convention parse_convention(Lexer *lexer) {
+    const char *at = lexer->at;
+    if (UNLIKELY(at[0] == 'c' && at[1] == 'c' && (is_digit(at[2]) || !byte_is(at[2], BYTE_NAME))))
+        return parse_numbered_convention(lexer);
+    int32_t convention = accept_keyword(lexer, KEYWORDS_CONVENTION);
+    if (convention == WORD_FOREIGN_CONVENTION) {
+        lexer->at = at;
+        lexer_fail(lexer, "the calling convention '%.*s' is not supported",
+                   TEXT_ARGUMENTS(peek_any_word(lexer)));
+    }
+    return convention == NO_KEYWORD ? CONVENTION_C : (Convention)convention;
+}
+
+// Written `align 8`, `align(8)` or, in a group, `align=8`.
+static inline uint64_t parse_alignment(Lexer *lexer) {
+    bool is_bracketed =
+        UNLIKELY(!is_digit(peek(lexer))) && !accept(lexer, '=') && accept(lexer, '(');
+    Location location = lexer_location(lexer);
+    uint64_t alignment = expect_number(lexer);
+    if (UNLIKELY(!is_power_of_two(alignment)))
+        lexer_fail_at(lexer, location, "an alignment must be a power of two");
+    if (is_bracketed)
+        expect(lexer, ')');
+    return alignment;
+}
+
+uint32_t parse_claimed_alignment(Lexer *lexer) {
+    uint64_t alignment = parse_alignment(lexer);
+    return (uint32_t)MIN(alignment, 1U << LARGEST_ALIGNMENT_LOG2);
+}
+
+static uint32_t parse_alignment_up_to(Lexer *lexer, uint32_t limit) {
+    Location location = lexer_location(lexer);
+    uint64_t alignment = parse_alignment(lexer);
+    if (alignment > limit)
+        lexer_fail_at(lexer, location, "alignments above %u are not supported here", limit);
+    return (uint32_t)alignment;
+}
+
+uint32_t parse_storage_alignment(Lexer *lexer) {
+    return parse_alignment_up_to(lexer, 1U << LARGEST_ALIGNMENT_LOG2);
+}
+
+static _Noreturn void fail_windows_argument(const Lexer *lexer, Location location) {
+    lexer_fail_at(lexer, location,
+                  "'inalloca' and 'preallocated' belong to 32-bit Windows, which is not supported");
+}
+
+void parse_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
+    Lexer *lexer = &parser->lexer;
+    *attributes = (ParameterAttributes){0};
+    for (;;) {
+        Location location = lexer_location(lexer);
+        int32_t word = accept_keyword(lexer, KEYWORDS_PARAMETER);
+        if (word == NO_KEYWORD) {
+            if (LIKELY(peek(lexer) != '"'))
+                return;
+            expect_string(lexer);
+            if (accept(lexer, '='))
+                expect_string(lexer);
+        } else if (word == 0) {
+            if (peek(lexer) == '(')
+                skip_brackets(lexer);
+        } else if (word == WORD_ALIGN) {
+            attributes->alignment = parse_claimed_alignment(lexer);
+        } else if (word == WORD_ALIGN_STACK) {
+            attributes->stack_alignment =
+                (uint16_t)parse_alignment_up_to(lexer, LARGEST_STACK_ALIGNMENT);
+        } else if (word == WORD_WINDOWS_ARGUMENT) {
+            fail_windows_argument(lexer, location);
+        } else {
+            attributes->flags |= word == WORD_ELEMENT_TYPE ? 0 : (uint16_t)word;
+            if (accept(lexer, '(')) {
+                attributes->type = parse_type(parser);
+                expect(lexer, ')');
+            }
+        }
+    }
+}
+
+// Function attributes
+
+typedef struct AttributeList {
+    AttributeSet set;
+    ARRAY(StringAttribute) strings;
+} AttributeList;
+
+static FramePointerUse frame_pointer_use(Text value) {
+    if (text_is(value, "none"))
+        return FRAME_POINTER_NONE;
+    return text_starts_with(value, "non-leaf") ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
+}
+
+static void parse_string_attribute(Lexer *lexer, AttributeList *list) {
+    FunctionAttributes *attributes = &list->set.attributes;
+    Text key = expect_string(lexer);
+    Text value = accept(lexer, '=') ? expect_string(lexer) : TEXT("");
+    if (text_is(key, "target-cpu"))
+        attributes->cpu = value;
+    else if (text_is(key, "target-features"))
+        attributes->features = value;
+    else if (text_is(key, "frame-pointer"))
+        attributes->frame_pointer = frame_pointer_use(value);
+    else
+        array_push(lexer->arena, &list->strings, (StringAttribute){key, value});
+}
+
+// Whether `memory(...)` allows writing to anything.
+static bool parse_memory_effects(Lexer *lexer) {
+    bool writes = false;
+    expect(lexer, '(');
+    do {
+        Name place;
+        accept_label(lexer, &place);
+        if (accept_word(lexer, "write") || accept_word(lexer, "readwrite"))
+            writes = true;
+        else if (!accept_word(lexer, "none") && !accept_word(lexer, "read"))
+            fail_expected(lexer, "none, read, write or readwrite");
+    } while (accept(lexer, ','));
+    expect(lexer, ')');
+    return writes;
+}
+
+static uint32_t parse_least_vscale(Lexer *lexer) {
+    expect(lexer, '(');
+    uint32_t least = parse_alignment_up_to(lexer, MAX_VECTOR_LANES);
+    if (accept(lexer, ','))
+        expect_number(lexer);
+    expect(lexer, ')');
+    return least;
+}
+
+// Returns false if no attribute is at the cursor.
+static bool parse_function_attribute(Lexer *lexer, AttributeList *list) {
+    FunctionAttributes *attributes = &list->set.attributes;
+    Location location = lexer_location(lexer);
+    if (peek(lexer) == '"') {
+        parse_string_attribute(lexer, list);
+        return true;
+    }
+    int32_t word = accept_keyword(lexer, KEYWORDS_FUNCTION);
+    switch (word) {
+    case NO_KEYWORD: return false;
+    case WORD_ALIGN: list->set.alignment = parse_storage_alignment(lexer); break;
+    case WORD_ALIGN_STACK:
+        attributes->stack_alignment = parse_alignment_up_to(lexer, LARGEST_STACK_ALIGNMENT);
+        break;
+    case WORD_WINDOWS_ARGUMENT: fail_windows_argument(lexer, location);
+    case WORD_MEMORY:
+        attributes->flags |= parse_memory_effects(lexer) ? 0 : FUNCTION_WRITES_NO_MEMORY;
+        break;
+    case WORD_VSCALE_RANGE: attributes->least_vscale = parse_least_vscale(lexer); break;
+    default:
+        attributes->flags |= (uint32_t)word;
+        if (peek(lexer) == '(')
+            skip_brackets(lexer);
+    }
+    return true;
+}
+
+static void merge_group(AttributeList *list, const AttributeSet *group, Arena *arena) {
+    FunctionAttributes *into = &list->set.attributes;
+    const FunctionAttributes *from = &group->attributes;
+    list->set.alignment = MAX(list->set.alignment, group->alignment);
+    into->flags |= from->flags;
+    into->frame_pointer = MAX(into->frame_pointer, from->frame_pointer);
+    into->stack_alignment = MAX(into->stack_alignment, from->stack_alignment);
+    into->least_vscale = MAX(into->least_vscale, from->least_vscale);
+    into->cpu = from->cpu.length ? from->cpu : into->cpu;
+    into->features = from->features.length ? from->features : into->features;
+    if (!list->strings.count) { // shared, and full, so that adding to it makes a copy
+        list->strings.items = (StringAttribute *)from->strings;
+        list->strings.count = list->strings.capacity = from->string_count;
+        return;
+    }
+    for (uint32_t i = 0; i < from->string_count; i++)
+        array_push(arena, &list->strings, from->strings[i]);
+}
+
+static AttributeSet finish_list(AttributeList *list) {
+    list->set.attributes.strings = list->strings.items;
+    list->set.attributes.string_count = list->strings.count;
+    return list->set;
+}
+
+static const AttributeSet no_attributes = {0};
+
+static bool starts_group(const Lexer *lexer) {
+    return peek(lexer) == '#' && is_digit(lexer->at[1]);
+}
+
+static const AttributeSet *take_group(Parser *parser) {
+    uint32_t meaning = name_table_find(&parser->module->group_names, take_name(&parser->lexer));
+    return meaning ? &parser->module->groups.items[meaning - 1] : &no_attributes;
+}
+
+const AttributeSet *parse_function_attributes(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    const AttributeSet *first = starts_group(lexer) ? take_group(parser) : &no_attributes;
+    if (!keyword_may_start(lexer->keywords, KEYWORDS_FUNCTION, lexer->at) && peek(lexer) != '"' &&
+        !starts_group(lexer))
+        return first;
+    const char *start = lexer->at;
+    AttributeList list = {0};
+    merge_group(&list, first, lexer->arena);
+    do {
+        while (starts_group(lexer))
+            merge_group(&list, take_group(parser), lexer->arena);
+    } while (parse_function_attribute(lexer, &list));
+    AttributeSet set = finish_list(&list);
+    return lexer->at == start ? first : arena_copy(lexer->arena, AttributeSet, &set, 1);
+}
+
+// Within a group, a word that is unknown can be nothing but an attribute of a newer LLVM.
+static void skip_unknown_attribute(Lexer *lexer) {
+    Text word = peek_any_word(lexer);
+    if (!word.length)
+        fail_expected(lexer, "an attribute or '}'");
+    advance(lexer, word.bytes + word.length);
+    if (peek(lexer) == '(')
+        skip_brackets(lexer);
+    else if (accept(lexer, '='))
+        expect_number(lexer);
+}
+
+void parse_attribute_group(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    ModuleReader *reader = parser->top_level;
+    AttributeList list = {0};
+    NameUse use = expect_name(lexer, '#', "the group's number, such as #0");
+    uint32_t *meaning = name_table_entry(&reader->group_names, use.name);
+    if (*meaning)
+        merge_group(&list, &reader->groups.items[*meaning - 1], lexer->arena);
+    expect(lexer, '=');
+    expect(lexer, '{');
+    while (!accept(lexer, '}'))
+        if (!parse_function_attribute(lexer, &list))
+            skip_unknown_attribute(lexer);
+    array_push(lexer->arena, &reader->groups, finish_list(&list));
+    *meaning = reader->groups.count;
+}

@@ -1,0 +1,267 @@
+// A function's body: its blocks, and the names of its values.
+#include "read/body.h"
+#include "read/upgrade.h"
+
+// Estimates that size the arrays. The first is low, since an array that grows is copied.
+enum { BYTES_FOR_EACH_INSTRUCTION = 28, BYTES_FOR_EACH_NUMBER = 4, SPARE_NUMBERS = 16 };
+
+struct BodyReader {
+    const ModuleReader *module;
+    TypeTable types;
+};
+
+static bool means_value(uint32_t meaning) {
+    return meaning & 1;
+}
+
+static bool means_block(uint32_t meaning) {
+    return meaning && !means_value(meaning);
+}
+
+static uint32_t meant_index(uint32_t meaning) {
+    return (meaning - 1) / 2;
+}
+
+static const char *spell_local(const Body *body, Name name) {
+    return name_spelling('%', name, body->parser.lexer.arena);
+}
+
+// Uses
+
+static _Noreturn void fail_value(const Body *body, NameUse use, const Type *type) {
+    const Parser *parser = &body->parser;
+    const char *name = spell_local(body, use.name);
+    uint32_t meaning = name_table_find(&body->locals, use.name);
+    if (means_block(meaning))
+        lexer_fail_at(&parser->lexer, use.location, "%s is a block, not a value", name);
+    if (!meaning)
+        lexer_fail_at(&parser->lexer, use.location, "%s is not defined in this function%s", name,
+                      namespace_find(&parser->module->globals, use.name) && use.name.bytes
+                          ? "; the name of a global starts with '@'"
+                          : "");
+    const Type *actual = value_type(body->builder.function, meant_index(meaning));
+    bool are_integers = actual->kind == TYPE_INTEGER && type->kind == TYPE_INTEGER;
+    const char *advice =
+        actual->bits < type->bits ? "; widen it with 'zext' or 'sext'" : "; narrow it with 'trunc'";
+    lexer_fail_at(&parser->lexer, use.location, "%s has the type %s, but is used as %s%s", name,
+                  parser_spell(parser, actual), parser_spell(parser, type),
+                  are_integers ? advice : "");
+}
+
+static inline ValueId use_value(Body *body, NameUse use, uint32_t meaning, const Type *type) {
+    Instruction *definition = &body->builder.function->instructions.items[meaning / 2];
+    if (UNLIKELY(definition->type != type))
+        fail_value(body, use, type);
+    instruction_count_use(definition);
+    return meaning / 2;
+}
+
+static uint32_t refer_ahead(Body *body, NameUse use, ReferenceKind kind, uint32_t position,
+                            const Type *type) {
+    *array_add(body->builder.arena, &body->forward_references) =
+        (ForwardReference){use.name, use.location, kind, position, type};
+    return UNRESOLVED;
+}
+
+void parse_operand(Body *body, const Type *type) {
+    Lexer *lexer = &body->parser.lexer;
+    FunctionBuilder *builder = &body->builder;
+    if (peek(lexer) != '%') {
+        builder_add_constant(builder, parse_constant(&body->parser, type));
+        return;
+    }
+    NameUse use = expect_name(lexer, '%', "a value");
+    uint32_t meaning = name_table_find(&body->locals, use.name);
+    builder_add_operand(builder, LIKELY(means_value(meaning))
+                                     ? use_value(body, use, meaning, type)
+                                     : refer_ahead(body, use, REFERENCE_VALUE,
+                                                   builder->function->operands.count, type));
+}
+
+const Type *parse_typed_operand(Body *body) {
+    const Type *type = parse_type(&body->parser);
+    parse_operand(body, type);
+    return type;
+}
+
+// Whether a block is above or below is hard to predict, so all of them are looked up at the end.
+static BlockId parse_block_use(Body *body, ReferenceKind kind, uint32_t position) {
+    NameUse use = expect_name(&body->parser.lexer, '%', "the name of a block, with its '%'");
+    return refer_ahead(body, use, kind, position, NULL);
+}
+
+void parse_successor(Body *body) {
+    FunctionBuilder *builder = &body->builder;
+    expect_word(&body->parser.lexer, "label");
+    builder_add_successor(
+        builder, parse_block_use(body, REFERENCE_SUCCESSOR, builder->function->successors.count));
+}
+
+void parse_incoming_block(Body *body) {
+    IndexArray *incoming = &body->builder.incoming_blocks;
+    array_push(body->builder.arena, incoming,
+               parse_block_use(body, REFERENCE_INCOMING, incoming->count));
+}
+
+static inline BlockId find_block(const Body *body, NameUse use) {
+    uint32_t meaning = name_table_find(&body->locals, use.name);
+    if (UNLIKELY(!means_block(meaning)))
+        lexer_fail_at(&body->parser.lexer, use.location,
+                      meaning ? "%s is a value, not a block"
+                              : "no block of this function has the label %s",
+                      spell_local(body, use.name));
+    return meant_index(meaning);
+}
+
+static void resolve_forward_references(Body *body) {
+    Function *function = body->builder.function;
+    array_for_each (reference, &body->forward_references) {
+        NameUse use = {reference->name, reference->location};
+        if (reference->kind == REFERENCE_SUCCESSOR) {
+            function->successors.items[reference->position].block = find_block(body, use);
+        } else if (reference->kind == REFERENCE_INCOMING) {
+            body->builder.incoming_blocks.items[reference->position] = find_block(body, use);
+        } else {
+            uint32_t meaning = name_table_find(&body->locals, use.name);
+            if (!means_value(meaning))
+                fail_value(body, use, reference->type);
+            function->operands.items[reference->position] =
+                use_value(body, use, meaning, reference->type);
+        }
+    }
+}
+
+static void mark_taken_blocks(Body *body, const GlobalEntry *entry) {
+    array_for_each (use, &entry->taken_blocks) {
+        BlockId block = find_block(body, *use);
+        if (block == 0)
+            lexer_fail_at(&body->parser.lexer, use->location,
+                          "the address of a function's entry block cannot be taken");
+        body->builder.function->blocks.items[block].is_address_taken = true;
+    }
+}
+
+// Definitions
+
+static _Noreturn void fail_definition(const Body *body, NameUse use) {
+    const Lexer *lexer = &body->parser.lexer;
+    const char *name = spell_local(body, use.name);
+    uint32_t meaning = name_table_find(&body->locals, use.name);
+    if (use.name.bytes)
+        lexer_fail_at(lexer, use.location,
+                      "%s is already defined; each name is given its value only once, so choose a "
+                      "new name",
+                      name);
+    const char *reason = "numbers must rise through a function, and whatever has no name takes one";
+    if (means_block(meaning))
+        reason = meant_index(meaning)
+                     ? "a block already has that number"
+                     : "the entry block already has that number, even without a label";
+    lexer_fail_at(lexer, use.location, "this cannot be %s: %s; the next free number is %%%u", name,
+                  reason, body->next_number);
+}
+
+static inline void define_local(Body *body, NameUse use, uint32_t meaning) {
+    uint32_t *entry = name_table_entry(&body->locals, use.name);
+    if (UNLIKELY(use.name.bytes ? *entry != 0 : use.name.key < body->next_number))
+        fail_definition(body, use);
+    if (!use.name.bytes)
+        body->next_number = use.name.key + 1;
+    *entry = meaning;
+}
+
+static NameUse implicit_name(const Body *body, Location location) {
+    if (body->next_number == UINT32_MAX)
+        lexer_fail_at(&body->parser.lexer, location, "numbering from %u on is not supported",
+                      UINT32_MAX);
+    return (NameUse){name_from_number(body->next_number), location};
+}
+
+static void define_parameters(Body *body, const GlobalEntry *entry) {
+    for (ValueId value = 0; value < entry->global.value_type->count; value++) {
+        NameUse use = entry->parameters[value];
+        if (use.location == NO_LOCATION)
+            use = implicit_name(body, entry->global.location);
+        define_local(body, use, 2 * value + 1);
+    }
+}
+
+// Debug records, such as #dbg_value(...), have no effect on the code.
+static void skip_debug_record(Lexer *lexer) {
+    if (memcmp(lexer->at, "#dbg_", strlen("#dbg_")) != 0)
+        fail_expected(lexer, "an instruction");
+    advance(lexer, skip_name(lexer->at + 1));
+    if (peek(lexer) != '(')
+        fail_expected_mark(lexer, '(');
+    skip_brackets(lexer);
+}
+
+static IrOpcode parse_statement(Body *body) {
+    Lexer *lexer = &body->parser.lexer;
+    while (UNLIKELY(peek(lexer) == '#'))
+        skip_debug_record(lexer);
+    NameUse result = {.location = lexer_location(lexer)};
+    ValueId value = body->builder.function->instructions.count;
+    bool is_named = peek(lexer) == '%';
+    if (is_named) {
+        result.name = take_name(lexer);
+        expect(lexer, '=');
+    }
+    const Instruction *instruction = parse_instruction(body, result.location);
+    bool has_result = instruction->type->kind != TYPE_VOID;
+    if (UNLIKELY(is_named != has_result)) {
+        if (is_named)
+            lexer_fail_at(lexer, result.location, "this '%s' gives no value, so it cannot be named",
+                          ir_opcode_name(instruction->opcode));
+        result = implicit_name(body, result.location);
+    }
+    if (has_result)
+        define_local(body, result, 2 * value + 1);
+    return instruction->opcode;
+}
+
+static void parse_block(Body *body) {
+    Lexer *lexer = &body->parser.lexer;
+    NameUse label = {.location = lexer_location(lexer)};
+    if (!accept_label(lexer, &label.name))
+        label = implicit_name(body, label.location);
+    define_local(body, label, 2 * body->builder.function->blocks.count + 2);
+    Block *block = builder_start_block(&body->builder);
+    block->name = (Text){label.name.bytes, label.name.length};
+    block->number = label.name.bytes ? 0 : label.name.key;
+    while (!ir_opcode_is_terminator(parse_statement(body)))
+        continue;
+}
+
+BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
+    BodyReader *reader = arena_new(lasting, BodyReader, 1);
+    reader->module = module;
+    type_table_overlay(&reader->types, &module->types, lasting);
+    return reader;
+}
+
+Function *read_function(BodyReader *reader, const Global *global, Arena *arena) {
+    const GlobalEntry *entry = (const GlobalEntry *)global;
+    uint32_t length = global->body_end - global->body_start;
+    uint32_t expected_instructions = length / BYTES_FOR_EACH_INSTRUCTION;
+    Body body = {
+        .parser = {.lexer = reader->module->lexer,
+                   .module = reader->module,
+                   .types = &reader->types},
+        .locals = name_table(length / BYTES_FOR_EACH_NUMBER + SPARE_NUMBERS, arena),
+    };
+    Lexer *lexer = &body.parser.lexer;
+    lexer->arena = arena;
+    advance(lexer, lexer->start + global->body_start + 1);
+    builder_start(&body.builder, global, expected_instructions, &reader->types, arena);
+    array_reserve(arena, &body.forward_references, expected_instructions / 3);
+    define_parameters(&body, entry);
+    do
+        parse_block(&body);
+    while (peek(lexer) != '}' && !peek_word(lexer, "uselistorder"));
+    resolve_forward_references(&body);
+    mark_taken_blocks(&body, entry);
+    array_for_each (call, &body.outdated_calls)
+        upgrade_call(&body.builder, *call);
+    return builder_link(&body.builder);
+}

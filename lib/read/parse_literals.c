@@ -1,0 +1,240 @@
+// Integer and floating-point literals.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "read/parser.h"
+
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP_EXPONENT = 2047 };
+
+static const char *skip_hex_digits(const char *at) {
+    while (hex_digit(*at) < 16)
+        at++;
+    return at;
+}
+
+static uint64_t hex_value(const char *at, const char *end) {
+    uint64_t value = 0;
+    for (; at < end; at++)
+        value = value << 4 | hex_digit(*at);
+    return value;
+}
+
+// Integers. As in LLVM, one that is too large for its type loses its high bits.
+
+static void multiply_and_add(uint64_t *words, size_t count, uint32_t factor, uint64_t carry) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t low = (words[i] & UINT32_MAX) * factor + carry;
+        uint64_t high = (words[i] >> 32) * factor + (low >> 32);
+        words[i] = high << 32 | (low & UINT32_MAX);
+        carry = high >> 32;
+    }
+}
+
+static const char *scan_wide_decimal(const char *at, uint64_t *words, size_t count) {
+    bool is_negative = *at == '-';
+    for (at += is_negative; is_digit(*at);) {
+        uint32_t factor = 1;
+        uint32_t group = 0;
+        for (; is_digit(*at) && factor < 1000000000; at++, factor *= 10)
+            group = group * 10 + (uint32_t)(*at - '0');
+        multiply_and_add(words, count, factor, group);
+    }
+    if (is_negative) {
+        for (size_t i = 0; i < count; i++)
+            words[i] = ~words[i];
+        multiply_and_add(words, count, 1, 1);
+    }
+    return at;
+}
+
+// u0x and s0x. The sign of the latter is its highest set bit, so only zero is not negative.
+static const char *scan_wide_hex(const char *at, uint64_t *words, size_t count) {
+    const char *digits = at + strlen("u0x");
+    const char *end = skip_hex_digits(digits);
+    while (digits < end && *digits == '0')
+        digits++;
+    uint64_t length = (uint64_t)(end - digits);
+    for (uint64_t i = 0; i < MIN(length, 16 * count); i++)
+        words_deposit(words, 4 * i, 4, hex_digit(*(end - 1 - i)));
+    if (*at == 's' && length) {
+        uint64_t sign = 4 * (length - 1) + floor_log2(hex_digit(*digits));
+        for (uint64_t i = sign / 64; i < count; i++)
+            words[i] |= ~low_mask(i == sign / 64 ? sign % 64 : 0);
+    }
+    return end;
+}
+
+static _Noreturn void fail_integer(const Parser *parser, const Type *type) {
+    lexer_fail(&parser->lexer, "this is not a whole number in decimal, which %s needs",
+               parser_spell(parser, type));
+}
+
+static const Constant *parse_integer(Parser *parser, const Type *type) {
+    Lexer *lexer = &parser->lexer;
+    Folder folder = parser_folder(parser, lexer_location(lexer));
+    Constant *constant = constant_new(&folder, CONSTANT_SCALAR, type);
+    const char *at = lexer->at;
+    bool is_negative = *at == '-';
+    bool is_hex = *at == 'u' || *at == 's';
+    if (LIKELY(type->bits <= 64 && !is_hex)) {
+        uint64_t magnitude = 0;
+        at = scan_digits(at + is_negative, &magnitude);
+        constant->bits = (is_negative ? -magnitude : magnitude) & low_mask(type->bits);
+    } else {
+        size_t count = divide_rounding_up(type->bits, 64);
+        uint64_t *words = arena_zeroed(lexer->arena, uint64_t, count);
+        at = is_hex ? scan_wide_hex(at, words, count) : scan_wide_decimal(at, words, count);
+        words[count - 1] &= low_mask(type->bits - 64 * ((unsigned)count - 1));
+        if (count == 1)
+            constant->bits = words[0];
+        else
+            constant->words = words;
+    }
+    if (UNLIKELY(byte_is(*at, BYTE_NAME) || at == lexer->at + is_negative))
+        fail_integer(parser, type);
+    advance(lexer, at);
+    return constant;
+}
+
+// Floats. A literal without a letter for its format is a double, whatever its type, and must
+// convert to that type exactly.
+
+typedef struct FloatFormat {
+    unsigned fraction_bits, exponent_bits;
+    bool has_integer_bit;
+    char letter; // after the "0x" of a literal that gives the bits
+} FloatFormat;
+
+static FloatFormat float_format(const Type *type) {
+    switch (type->kind) {
+    case TYPE_HALF: return (FloatFormat){10, 5, false, 'H'};
+    case TYPE_BFLOAT: return (FloatFormat){7, 8, false, 'R'};
+    case TYPE_FLOAT: return (FloatFormat){23, 8, false, 0};
+    case TYPE_FP80: return (FloatFormat){63, 15, true, 'K'};
+    case TYPE_FP128: return (FloatFormat){112, 15, false, 'L'};
+    case TYPE_DOUBLE_DOUBLE: return (FloatFormat){DOUBLE_FRACTION_BITS, 11, false, 'M'};
+    default: return (FloatFormat){DOUBLE_FRACTION_BITS, 11, false, 0};
+    }
+}
+
+// Converts a double into two zeroed words. Returns false if bits would be lost.
+static bool convert_double(uint64_t bits, FloatFormat format, uint64_t *words) {
+    int top = (1 << format.exponent_bits) - 1;
+    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS) & DOUBLE_TOP_EXPONENT;
+    // The significand has its integer bit at bit 63.
+    uint64_t significand = bits << 12 >> 1 | (uint64_t)(exponent != 0) << 63;
+    int drop = 63 - (int)format.fraction_bits;
+    if (exponent == DOUBLE_TOP_EXPONENT) {
+        exponent = top;
+    } else if (significand) {
+        unsigned zeros = leading_zeros(significand);
+        significand <<= zeros;
+        exponent = MAX(exponent, 1) - (int)zeros - DOUBLE_BIAS + top / 2;
+        if (exponent >= top)
+            return false;
+        drop += MAX(1 - exponent, 0);
+        exponent = MAX(exponent, 0);
+    }
+    if (drop > 0 && (significand & low_mask((unsigned)drop)))
+        return false;
+    unsigned stored_bits = format.fraction_bits + format.has_integer_bit;
+    if (drop < 0)
+        words_deposit(words, (unsigned)-drop, 63, significand);
+    else
+        words_deposit(words, 0, stored_bits, significand >> drop);
+    words_deposit(words, stored_bits, format.exponent_bits, (uint64_t)exponent);
+    words_deposit(words, stored_bits + format.exponent_bits, 1, bits >> 63);
+    return true;
+}
+
+// The point is taken out before strtod sees the number, since its spelling follows the locale.
+static const char *scan_decimal_double(const Parser *parser, const char *at, uint64_t *bits) {
+    const char *start = at;
+    uint64_t ignored = 0;
+    const char *digits = at + (*at == '-' || *at == '+');
+    const char *point = scan_digits(digits, &ignored);
+    if (point == digits || *point != '.')
+        lexer_fail(&parser->lexer, "a floating-point literal needs a decimal point, as in 1.0");
+    at = scan_digits(point + 1, &ignored);
+    int64_t exponent = point + 1 - at;
+    Buffer plain = {.arena = parser->lexer.arena};
+    buffer_bytes(&plain, start, (size_t)(point - start));
+    buffer_bytes(&plain, point + 1, (size_t)(at - point - 1));
+    digits = at + 1 + (at[1] == '-' || at[1] == '+');
+    if ((*at == 'e' || *at == 'E') && is_digit(*digits)) {
+        uint64_t magnitude = 0;
+        for (at = digits; is_digit(*at); at++)
+            magnitude = MIN(magnitude * 10 + (uint64_t)(*at - '0'), UINT64_C(1) << 40);
+        exponent += digits[-1] == '-' ? -(int64_t)magnitude : (int64_t)magnitude;
+    }
+    buffer_char(&plain, 'e');
+    buffer_signed(&plain, exponent);
+    double value = strtod(buffer_terminated(&plain), NULL);
+    memcpy(bits, &value, sizeof value);
+    return at;
+}
+
+static _Noreturn void fail_inexact(const Parser *parser, const Type *type, uint64_t bits) {
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    if (type->kind != TYPE_FLOAT)
+        lexer_fail(&parser->lexer, "no %s has exactly this value; write its bits after 0x%c",
+                   parser_spell(parser, type), float_format(type).letter);
+    value = (float)value;
+    memcpy(&bits, &value, sizeof value);
+    lexer_fail(&parser->lexer,
+               "no float has exactly this value; the nearest one is written 0x%016" PRIX64, bits);
+}
+
+// The 80-bit format is written high bits first, and the 128-bit ones low word first.
+static const char *scan_float_bits(const Parser *parser, const Type *type, uint64_t *words) {
+    const char *digits = parser->lexer.at + strlen("0xH");
+    const char *end = skip_hex_digits(digits);
+    if (digits[-1] != float_format(type).letter)
+        lexer_fail(&parser->lexer, "this literal is not in the format of %s",
+                   parser_spell(parser, type));
+    if (end == digits || end - digits > type->bits / 4 ||
+        (type->bits > 64 && end - digits != type->bits / 4))
+        lexer_fail(&parser->lexer, "this literal needs %u hexadecimal digits", type->bits / 4);
+    const char *middle = type->bits > 64 ? end - 16 : end;
+    bool is_high_first = type->kind == TYPE_FP80;
+    words[is_high_first] = hex_value(digits, middle);
+    words[!is_high_first] = hex_value(middle, end);
+    return end;
+}
+
+static const Constant *parse_float(Parser *parser, const Type *type) {
+    Lexer *lexer = &parser->lexer;
+    Folder folder = parser_folder(parser, lexer_location(lexer));
+    uint64_t *words = arena_zeroed(lexer->arena, uint64_t, 2);
+    const char *at = lexer->at;
+    bool is_hex = at[0] == '0' && at[1] == 'x';
+    if (is_hex && hex_digit(at[2]) == 16) {
+        at = scan_float_bits(parser, type, words);
+    } else {
+        uint64_t bits = 0;
+        if (is_hex) {
+            const char *digits = at + strlen("0x");
+            at = skip_hex_digits(digits);
+            if (at - digits > 16)
+                lexer_fail(lexer, "a double has at most 16 hexadecimal digits");
+            bits = hex_value(digits, at);
+        } else {
+            at = scan_decimal_double(parser, at, &bits);
+        }
+        if (!convert_double(bits, float_format(type), words))
+            fail_inexact(parser, type, bits);
+    }
+    advance(lexer, at);
+    return constant_from_words(&folder, type, words);
+}
+
+const Constant *parse_number(Parser *parser, const Type *type) {
+    if (LIKELY(type->kind == TYPE_INTEGER))
+        return parse_integer(parser, type);
+    if (type_is_floating(type))
+        return parse_float(parser, type);
+    lexer_fail(&parser->lexer, "a number cannot have the type %s; %s", parser_spell(parser, type),
+               type->kind == TYPE_POINTER ? "write 'null', or convert it with 'inttoptr'"
+                                          : "write its elements, or 'zeroinitializer'");
+}

@@ -1,0 +1,215 @@
+// Metadata. A definition is only skipped and its place noted; the few nodes that bear on code are
+// read from there when something refers to them.
+#include "read/parser.h"
+
+static bool starts_numbered_node(const Lexer *lexer) {
+    return peek(lexer) == '!' && is_digit(lexer->at[1]);
+}
+
+// The kind of an attachment, or the name of a list or of a specialised node. It may hold escapes.
+static Text take_metadata_name(Lexer *lexer) {
+    const char *start = lexer->at + 1;
+    const char *end = skip_name(start);
+    while (UNLIKELY(*end == '\\'))
+        end = skip_name(end + 1);
+    advance(lexer, end);
+    return (Text){start, (uint32_t)(end - start)};
+}
+
+// `!{...}` or `!DIThing(...)`.
+static void skip_node_contents(Lexer *lexer) {
+    if (peek(lexer) != '!')
+        fail_expected(lexer, "a metadata node");
+    char opening = take_metadata_name(lexer).length ? '(' : '{';
+    if (peek(lexer) != opening)
+        fail_expected_mark(lexer, opening);
+    skip_brackets(lexer);
+}
+
+static Location find_node(const Parser *parser, NameUse use) {
+    Location contents = name_table_find(&parser->module->nodes, use.name);
+    if (UNLIKELY(!contents))
+        lexer_fail_at(&parser->lexer, use.location,
+                      "the metadata node !%u is not defined; if the metadata was filtered out of "
+                      "this text, remove the references to it too",
+                      use.name.key);
+    return contents;
+}
+
+// In a body: a node by number or in place. Returns where its contents are.
+static inline Location parse_node(Parser *parser, uint32_t *number) {
+    Lexer *lexer = &parser->lexer;
+    Location location = lexer_location(lexer);
+    if (LIKELY(starts_numbered_node(lexer))) {
+        NameUse use = {take_name(lexer), location};
+        *number = use.name.key;
+        return find_node(parser, use);
+    }
+    *number = UINT32_MAX;
+    skip_node_contents(lexer);
+    return location;
+}
+
+// Makes a second cursor, on the first element of a node. Returns false if it is not a plain tuple.
+static bool open_tuple(const Parser *parser, Location contents, Lexer *tuple) {
+    *tuple = parser->lexer;
+    tuple->at = tuple->start + contents;
+    return accept(tuple, '!') && accept(tuple, '{');
+}
+
+static bool accept_metadata_string(Lexer *lexer, Text *string) {
+    if (peek(lexer) != '!' || *skip_blanks(lexer, lexer->at + 1) != '"')
+        return false;
+    expect(lexer, '!');
+    *string = expect_string(lexer);
+    return true;
+}
+
+// An element such as `i32 7` or `i1 true`.
+static bool accept_metadata_integer(Lexer *lexer, int64_t *integer) {
+    uint64_t value = 0;
+    if (peek(lexer) != 'i' || !is_digit(lexer->at[1]))
+        return false;
+    advance(lexer, skip_name(lexer->at));
+    bool is_negative = peek(lexer) == '-';
+    if (accept_word(lexer, "true"))
+        value = 1;
+    else if (is_digit(lexer->at[is_negative]))
+        advance(lexer, scan_digits(lexer->at + is_negative, &value));
+    else if (!accept_word(lexer, "false"))
+        return false;
+    *integer = (int64_t)(is_negative ? -value : value);
+    return true;
+}
+
+// The top level
+
+static void note_node_use(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    if (starts_numbered_node(lexer))
+        array_push(lexer->arena, &parser->top_level->node_uses, expect_name(lexer, '!', "a node"));
+    else
+        skip_node_contents(lexer);
+}
+
+void skip_attachment(Parser *parser) {
+    take_metadata_name(&parser->lexer);
+    note_node_use(parser);
+}
+
+static void parse_named_list(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    ModuleReader *reader = parser->top_level;
+    bool lists_flags = text_is(take_metadata_name(lexer), "llvm.module.flags");
+    uint32_t first = reader->node_uses.count;
+    expect(lexer, '=');
+    expect(lexer, '!');
+    expect(lexer, '{');
+    if (peek(lexer) != '}') {
+        do
+            note_node_use(parser);
+        while (accept(lexer, ','));
+    }
+    expect(lexer, '}');
+    for (uint32_t i = first; lists_flags && i < reader->node_uses.count; i++)
+        array_push(lexer->arena, &reader->flag_nodes, reader->node_uses.items[i]);
+}
+
+void parse_metadata_definition(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    if (!starts_numbered_node(lexer)) {
+        parse_named_list(parser);
+        return;
+    }
+    NameUse use = expect_name(lexer, '!', "a node");
+    uint32_t *contents = name_table_entry(&parser->top_level->nodes, use.name);
+    if (*contents)
+        lexer_fail_at(lexer, use.location, "!%u is already defined", use.name.key);
+    expect(lexer, '=');
+    accept_word(lexer, "distinct");
+    *contents = lexer_location(lexer);
+    skip_node_contents(lexer);
+}
+
+static void read_module_flag(Parser *parser, NameUse use) {
+    Lexer tuple;
+    ModuleFlag flag = {0};
+    int64_t behaviour = 0;
+    if (!open_tuple(parser, find_node(parser, use), &tuple) ||
+        !accept_metadata_integer(&tuple, &behaviour) || !accept(&tuple, ',') ||
+        !accept_metadata_string(&tuple, &flag.key) || !accept(&tuple, ','))
+        fail_expected(&tuple, "a module flag of the form !{i32 1, !\"name\", value}");
+    if (accept_metadata_integer(&tuple, &flag.integer) ||
+        accept_metadata_string(&tuple, &flag.string))
+        array_push(tuple.arena, &parser->top_level->module.flags, flag);
+}
+
+void finish_metadata(Parser *parser) {
+    array_for_each (use, &parser->top_level->node_uses)
+        find_node(parser, *use);
+    array_for_each (use, &parser->top_level->flag_nodes)
+        read_module_flag(parser, *use);
+}
+
+// Bodies
+
+// Weights are only a hint, so any that do not fit the branch are ignored.
+static const uint32_t *read_weights(const Parser *parser, Location contents, uint32_t count) {
+    Lexer tuple;
+    Text word;
+    if (!open_tuple(parser, contents, &tuple) || !accept_metadata_string(&tuple, &word) ||
+        !text_is(word, "branch_weights"))
+        return NULL;
+    uint32_t *weights = arena_new(tuple.arena, uint32_t, count);
+    uint32_t found = 0;
+    while (accept(&tuple, ',')) {
+        int64_t weight = 0;
+        if (!found && accept_metadata_string(&tuple, &word)) // where the weights came from
+            continue;
+        if (found == count || !accept_metadata_integer(&tuple, &weight))
+            return NULL;
+        weights[found++] = (uint32_t)weight;
+    }
+    return found == count ? weights : NULL;
+}
+
+void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
+    Lexer *lexer = &parser->lexer;
+    if (UNLIKELY(peek(lexer) != '!'))
+        fail_expected(lexer, "metadata after this comma, since the instruction is complete");
+    Text name = take_metadata_name(lexer);
+    int32_t kind = keyword_may_start(lexer->keywords, KEYWORDS_ATTACHMENT, name.bytes)
+                       ? keyword_find(lexer->keywords, KEYWORDS_ATTACHMENT, name)
+                       : NO_KEYWORD;
+    uint32_t number = 0;
+    Location contents = parse_node(parser, &number);
+    if (kind == WORD_DEBUG_LOCATION)
+        instruction->debug_location = number;
+    else if (kind == WORD_PROFILE && block && block->successor_count > 1)
+        block->weights = read_weights(parser, contents, block->successor_count);
+    else if (kind != WORD_PROFILE && kind != NO_KEYWORD)
+        instruction->flags |= (uint16_t)kind;
+}
+
+const Constant *parse_metadata_argument(Parser *parser) {
+    Lexer *lexer = &parser->lexer;
+    Folder folder = parser_folder(parser, lexer_location(lexer));
+    Constant *constant =
+        constant_new(&folder, CONSTANT_METADATA, parser->types->simple[TYPE_METADATA]);
+    constant->string = TEXT("");
+    if (peek(lexer) != '!') {
+        const Type *type = parse_type(parser);
+        if (peek(lexer) == '%')
+            take_name(lexer);
+        else
+            parse_constant(parser, type);
+    } else if (!accept_metadata_string(lexer, &constant->string)) {
+        Lexer tuple;
+        Text string;
+        uint32_t number = 0;
+        if (open_tuple(parser, parse_node(parser, &number), &tuple) &&
+            accept_metadata_string(&tuple, &string) && peek(&tuple) == '}')
+            constant->string = string;
+    }
+    return constant;
+}
