@@ -127,9 +127,9 @@ static bool is_followed_by_gap(const MachineFunction *machine, uint32_t position
 static int64_t distance_to_gap(const MachineFunction *machine, uint32_t position) {
     for (int64_t distance = 0;; position++) {
         const MachineBlock *block = block_at(machine, position);
-        distance += greatest_padding(block) +
-                    size_between(machine, block->instructions,
-                                 block->instructions + block->instruction_count);
+        distance +=
+            greatest_padding(block) + size_between(machine, block->instructions,
+                                                   block->instructions + block->instruction_count);
         if (is_followed_by_gap(machine, position))
             return distance;
     }
@@ -152,11 +152,10 @@ void place_islands(MachineFunction *machine, const IslandRules *rules) {
         emit_block(&placer, block);
         if (!is_followed_by_gap(machine, position))
             make_room(&placer, greatest_padding(block_at(machine, position + 1)));
-        else if (placer.waiting.count &&
-                 (position + 1 == machine->layout.count ||
-                  placer.offset + distance_to_gap(machine, position + 1) +
-                          opcode_size(&placer, rules->skip) >
-                      placer.deadline))
+        else if (placer.waiting.count && (position + 1 == machine->layout.count ||
+                                          placer.offset + distance_to_gap(machine, position + 1) +
+                                                  opcode_size(&placer, rules->skip) >
+                                              placer.deadline))
             emit_island(&placer);
         machine_take_emitted(machine, block);
     }

@@ -119,7 +119,8 @@ static void begin_core_aggregate(Assigner *assigner, uint64_t words, unsigned al
 static void place_by_value(Assigner *assigner, AbiValue *value) {
     const ParameterAttributes *attributes = &value->attributes;
     uint64_t words = divide_rounding_up(attributes->type->size, 4);
-    unsigned alignment = attributes->alignment ? attributes->alignment : attributes->type->alignment;
+    unsigned alignment =
+        attributes->alignment ? attributes->alignment : attributes->type->alignment;
     begin_core_aggregate(assigner, words, MAX(alignment, 4));
     uint32_t in_registers = (uint32_t)MIN(words, CORE_ARGUMENTS - assigner->next_core);
     place_words(assigner, value, in_registers, 4);
@@ -209,7 +210,7 @@ static void assign_arguments(AbiLayout *layout) {
 // Among results, only doubles and vectors in core registers start in an even one.
 static bool assign_results(AbiLayout *layout) {
     Assigner assigner = begin_assigning(layout);
-    array_for_each(value, &layout->values) {
+    array_for_each (value, &layout->values) {
         Shape shape = cut(&assigner, value);
         unsigned alignment = vt_element(value->type) == VT_F64 ? 8 : 4;
         if (!(shape.vfp_alignment ? place_floats(&assigner, value, shape)

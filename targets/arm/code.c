@@ -25,11 +25,17 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
     (void)class_id; // the registers say more
     bool to_core = to.index <= REG_PC, from_core = from.index <= REG_PC;
     if (to.kind == OPERAND_SLOT)
-        emit_slot_access(machine, from_core ? I_STR : from.index < REG_D0 ? I_VSTR_S : I_VSTR_D,
+        emit_slot_access(machine,
+                         from_core             ? I_STR
+                         : from.index < REG_D0 ? I_VSTR_S
+                                               : I_VSTR_D,
                          from, to);
     else if (from.kind == OPERAND_SLOT)
-        emit_slot_access(machine, to_core ? I_LDR : to.index < REG_D0 ? I_VLDR_S : I_VLDR_D, to,
-                         from);
+        emit_slot_access(machine,
+                         to_core             ? I_LDR
+                         : to.index < REG_D0 ? I_VLDR_S
+                                             : I_VLDR_D,
+                         to, from);
     else if (to_core && from_core)
         machine_emit(machine, I_MOV, to, FLEXIBLE_REGISTER(from));
     else if (to_core || from_core)
@@ -57,7 +63,7 @@ void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const Machine
                    UnitSet list, ClassId class_id, OperandRole role) {
     MachineOperand registers[16];
     uint32_t count = 0;
-    for_each_unit(unit, list) {
+    for_each_unit (unit, list) {
         Register reg = machine->tables->classes[class_id].containing[unit];
         if (count == 0 || registers[count - 1].index != reg)
             registers[count++] = operand_fixed(operand_register(reg), role, reg);
@@ -71,12 +77,12 @@ void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const Machine
 static void inline_jump_tables(MachineFunction *machine) {
     if (machine->jump_tables.count == 0)
         return;
-    array_for_each(id, &machine->layout) {
+    array_for_each (id, &machine->layout) {
         MachineBlock *block = &machine->blocks.items[*id];
         if (block->instruction_count == 0 ||
             block->instructions[block->instruction_count - 1].opcode != I_JUMP_TABLE)
             continue;
-        for_each_instruction(instruction, block)
+        for_each_instruction (instruction, block)
             machine_keep(machine, instruction);
         const JumpTable *table = array_last(&machine->emitted).operands[1].detail;
         for (uint32_t entry = 0; entry < table->entry_count; entry++)

@@ -62,8 +62,8 @@ static void lay_out(MachineFunction *machine) {
         unsigned first = REG_R0 + machine->signature.arguments.integer_registers_used;
         saves->variadic = units_between(machine, first, REG_R3);
     }
-    saves->core = units_common(frame->must_save,
-                               units_union(units_between(machine, REG_R4, REG_R11), link));
+    saves->core =
+        units_common(frame->must_save, units_union(units_between(machine, REG_R4, REG_R11), link));
     saves->doubles = doubles_to_save(machine);
     if (frame->keeps_frame_pointer)
         saves->core = units_union(saves->core, machine_units(machine, REG_R11));
@@ -162,7 +162,7 @@ static Register find_scratch(const MachineFunction *machine, const MachineInstru
         if (next->properties & PROPERTY_TERMINATOR || next->flags & MACHINE_LEAVES_BLOCK)
             break;
         unread = units_without(unread, machine_units_read(machine, next));
-        for_each_unit(unit, units_common(unread, machine_units_written(machine, next)))
+        for_each_unit (unit, units_common(unread, machine_units_written(machine, next)))
             return core->containing[unit];
     }
     return NO_REGISTER;

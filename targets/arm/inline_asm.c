@@ -7,7 +7,7 @@
 static bool in_class(AsmConstraint *constraint, AsmConstraintKind kind, ClassId class_id) {
     constraint->kind = kind;
     constraint->class_id = class_id;
-    constraint->register_type = class_id == CLASS_GPR                                  ? VT_I32
+    constraint->register_type = class_id == CLASS_GPR                                      ? VT_I32
                                 : class_id == CLASS_SINGLE || class_id == CLASS_LOW_SINGLE ? VT_F32
                                                                                            : VT_F64;
     return true;
@@ -29,7 +29,7 @@ static Register register_named(Text name) {
     static const struct {
         const char *name;
         Register reg;
-    } aliases[] = {{"sb", REG_R9}, {"sl", REG_R10}, {"fp", REG_R11}, {"ip", REG_R12},
+    } aliases[] = {{"sb", REG_R9},  {"sl", REG_R10}, {"fp", REG_R11}, {"ip", REG_R12},
                    {"r13", REG_SP}, {"r14", REG_LR}, {"r15", REG_PC}};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (text_is(name, aliases[i].name))

@@ -5,7 +5,7 @@
 // The run-time ABI's routines take even floating point in core registers. One that divides gives
 // the quotient and then the remainder.
 #define AEABI(name, opcode, type, operand, result) \
-    {name, OP_##opcode, VT_##type, VT_##operand, CONVENTION_AAPCS, result}
+    { name, OP_##opcode, VT_##type, VT_##operand, CONVENTION_AAPCS, result }
 
 static const LibraryRoutine routines[] = {
     AEABI("__aeabi_idiv", SDIV, I32, I32, 0),
@@ -37,9 +37,9 @@ static NodeId build_return_address(Dag *dag) {
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
-    AddressMode mode = vt_is_float(type)                  ? MODE_FLOAT
+    AddressMode mode = vt_is_float(type)                 ? MODE_FLOAT
                        : type == VT_I8 || type == VT_I32 ? MODE_WORD
-                                                          : MODE_HALF;
+                                                         : MODE_HALF;
     if (shift < 0)
         return mode_reaches(mode, offset);
     return offset == 0 && (mode == MODE_WORD || (type == VT_I16 && shift == 0));

@@ -119,8 +119,8 @@ static bool uses_flags(const MachineInstruction *instruction) {
 // Drops a cmp, cmn or tst if an instruction before it can set the flags instead.
 static void absorb_compare(const Peephole *peephole, MachineInstruction *compare) {
     const MachineOperand *right = compare->operands + 1;
-    bool with_zero = compare->opcode == I_CMP && flexible_is_number(right) &&
-                     right[FLEXIBLE_AMOUNT].value == 0;
+    bool with_zero =
+        compare->opcode == I_CMP && flexible_is_number(right) && right[FLEXIBLE_AMOUNT].value == 0;
     UnitSet inputs = machine_units_read(peephole->machine, compare);
     for (MachineInstruction *earlier = compare;
          earlier != peephole->first && compare - earlier < WINDOW;) {
@@ -176,10 +176,12 @@ static bool write_back(const Peephole *peephole, MachineInstruction *access,
     if (from_old_base != 0 && from_old_base != step)
         return false;
 
-    MachineOperand *operands = arena_new(peephole->machine->arena, MachineOperand, 2 + ADDRESS_SIZE);
+    MachineOperand *operands =
+        arena_new(peephole->machine->arena, MachineOperand, 2 + ADDRESS_SIZE);
     memcpy(operands, access->operands, (1 + ADDRESS_SIZE) * sizeof *operands);
     operands[1 + ADDRESS_OFFSET].value = step;
-    operands[1 + ADDRESS_OFFSET].modifier = from_old_base ? ADDRESS_PRE_INDEXED : ADDRESS_POST_INDEXED;
+    operands[1 + ADDRESS_OFFSET].modifier =
+        from_old_base ? ADDRESS_PRE_INDEXED : ADDRESS_POST_INDEXED;
     operands[1 + ADDRESS_SIZE] = operand_fixed(operand_register(base), ROLE_DEFINES, base);
     access->operands = operands;
     access->operand_count++;

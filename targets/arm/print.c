@@ -138,7 +138,9 @@ void arm_print_predicated(Printer *printer, const MachineOperand *operand) {
 
 static const char *floating_point_unit(FeatureSet features) {
     if (features & FEATURE_VFP4D16)
-        return features & FEATURE_NEON ? "neon-vfpv4" : features & FEATURE_D32 ? "vfpv4" : "vfpv4-d16";
+        return features & FEATURE_NEON  ? "neon-vfpv4"
+               : features & FEATURE_D32 ? "vfpv4"
+                                        : "vfpv4-d16";
     if (features & FEATURE_FP16)
         return features & FEATURE_NEON  ? "neon-fp16"
                : features & FEATURE_D32 ? "vfpv3-fp16"
