@@ -111,6 +111,8 @@ struct Dag {
     ValueType boolean_type; // of a scalar condition: i1 until integers are legalised, then i32
     // While set, creating an operation that is illegal on legal types calls this instead.
     NodeId (*expand)(Dag *dag, const Node *node);
+    // The same for any node that is the vector round's to rewrite. NO_NODE keeps it.
+    NodeId (*expand_vector)(Dag *dag, const Node *node);
 
     BlockId block;     // being built
     Location location; // given to new nodes

@@ -1,0 +1,224 @@
+// The vector round.
+//
+// A vector of an illegal type is held in parts. If some legal vector has its kind of lane, the
+// parts are as many of those as it takes, and the lanes of the last that lie past the end are
+// padding, which may hold anything. Otherwise each lane is a scalar part. A vector of i1 is a mask,
+// which vector_mask.c describes.
+//
+// While the round runs, dag_add hands over every vector node that is not legal, and gets back a
+// `parts` node that stands for it. So an expansion is written on whole vectors of any type, and
+// whatever it creates is legalised on the spot. Each user of a `parts` node is handed over in turn
+// and takes it apart, so all of them are dead when the round ends. Constants are cut into parts
+// where they are used.
+#include "legalize/vector.h"
+
+ValueType vector_part_type(const Dag *dag, ValueType type) {
+    unsigned width = vt_width(type);
+    if (vt_lanes(type) == 1 || width < 8 || width > 64 || !is_power_of_two(width))
+        return vt_element(type);
+    ValueType whole_register = vt_vector(type, VECTOR_BITS / width);
+    return dag_type_is_legal(dag, whole_register) ? whole_register : vt_element(type);
+}
+
+// Padding repeats the last lane, so that it is never a divisor of zero.
+static NodeId part_of_wide_constant(Dag *dag, const Node *constant, unsigned index) {
+    ValueType type = vector_part_type(dag, constant->type);
+    unsigned width = vt_width(type), lanes = vt_lanes(type);
+    uint64_t *words = arena_zeroed(dag->arena, uint64_t, divide_rounding_up(vt_bits(type), 64));
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        unsigned source = MIN(index * lanes + lane, vt_lanes(constant->type) - 1);
+        for (unsigned bit = 0; bit < width; bit += 64) {
+            unsigned count = MIN(width - bit, 64);
+            words_deposit(words, lane * width + bit, count,
+                          node_constant_bits(constant, source * width + bit, count));
+        }
+    }
+    return dag_constant_words(dag, type, words);
+}
+
+NodeId vector_part(Dag *dag, NodeId vector, unsigned index) {
+    Node node = *dag_at(dag, vector);
+    if (node.opcode == OP_PARTS)
+        return node.list->items[index];
+    if (dag_type_is_legal(dag, node.type))
+        return vector;
+    if (node.opcode == OP_WIDE_CONST)
+        return part_of_wide_constant(dag, &node, index);
+    assert(node.opcode == OP_CONST || node.opcode == OP_UNDEF);
+    node.type = vector_part_type(dag, node.type);
+    return dag_add(dag, node);
+}
+
+NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts) {
+    if (dag_type_is_legal(dag, type))
+        return parts->items[0];
+    return dag_add(dag, (Node){.opcode = OP_PARTS, .type = type, .list = parts});
+}
+
+bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
+    return !vector_is_scalarised(dag, type) && !vector_is_scalarised(dag, operand) &&
+           dag_supports(dag, opcode, vector_part_type(dag, type), vector_part_type(dag, operand));
+}
+
+// ---- Operations that work lane by lane ----
+
+NodeId vector_map_parts(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *)) {
+    NodeList *parts = vector_new_parts(dag, node->type);
+    Node part = *node;
+    part.type = vector_part_type(dag, node->type);
+    for (unsigned index = 0; index < parts->count; index++) {
+        for (unsigned i = 0; i < node_operand_count(node); i++)
+            if (vt_is_vector(dag_type(dag, node->operands[i])))
+                part.operands[i] = vector_part(dag, node->operands[i], index);
+        parts->items[index] = create(dag, &part);
+        if (!parts->items[index])
+            return NO_NODE;
+    }
+    return vector_from_parts(dag, node->type, parts);
+}
+
+NodeId vector_unroll(Dag *dag, const Node *node) {
+    ValueType element = vt_element(node->type);
+    NodeId *results = arena_new(dag->arena, NodeId, vt_lanes(node->type));
+    Node scalar = *node;
+    scalar.type = element;
+    for (unsigned lane = 0; lane < vt_lanes(node->type); lane++) {
+        NodeId *operands = scalar.operands;
+        for (unsigned i = 0; i < node_operand_count(node); i++)
+            if (vt_is_vector(dag_type(dag, node->operands[i])))
+                operands[i] = dag_extract_lane(dag, node->operands[i], lane);
+        if (opcode_is(node->opcode, OPCODE_CONDITION)) {
+            NodeId holds =
+                dag_condition(dag, node->opcode, node->variant, operands[0], operands[1]);
+            results[lane] = dag_resize(dag, OP_ZEXT, element, holds);
+        } else if (node->opcode == OP_SELECT) {
+            results[lane] = dag_select(dag, operands[0], operands[1], operands[2]);
+        } else {
+            results[lane] = dag_add(dag, scalar);
+        }
+    }
+    return dag_build_vector(dag, node->type, results);
+}
+
+static NodeId create_as_it_is(Dag *dag, const Node *node) {
+    return dag_add(dag, *node);
+}
+
+static bool padding_could_trap(const Dag *dag, const Node *node) {
+    return opcode_is(node->opcode, OPCODE_TRAPS) && vt_bits(node->type) % VECTOR_BITS != 0 &&
+           !opcode_is(dag_at(dag, node->operands[1])->opcode, OPCODE_FLOATING);
+}
+
+NodeId vector_lanewise(Dag *dag, const Node *node) {
+    ValueType operand = dag_type(dag, node->operands[0]);
+    if (vector_is_scalarised(dag, node->type) || vector_is_scalarised(dag, operand) ||
+        padding_could_trap(dag, node))
+        return vector_unroll(dag, node);
+    if (vector_supports(dag, node->opcode, node->type, operand))
+        return vector_map_parts(dag, node, create_as_it_is);
+
+    NodeId result = NO_NODE;
+    if (dag->target->lowering->expand)
+        result = vector_map_parts(dag, node, dag->target->lowering->expand);
+    if (!result)
+        result = vector_expand(dag, node);
+    return result ? result : vector_unroll(dag, node);
+}
+
+static NodeId legalize_select(Dag *dag, const Node *node) {
+    if (vector_is_mask(dag, node->type))
+        return mask_operation(dag, node);
+    if (vt_is_vector(dag_type(dag, node->operands[0])))
+        return vector_select(dag, node);
+    return vector_map_parts(dag, node, create_as_it_is);
+}
+
+static NodeId legalize_overflow_test(Dag *dag, const Node *node) {
+    bool is_scalarised = vector_is_scalarised(dag, dag_type(dag, node->operands[0]));
+    NodeId result = is_scalarised ? NO_NODE : expand_integer_operation(dag, node);
+    return result ? result : vector_unroll(dag, node);
+}
+
+// ---- The round ----
+
+static NodeId legalize_vector_node(Dag *dag, const Node *node) {
+    switch (node->opcode) {
+    case OP_CONST:
+    case OP_WIDE_CONST:
+    case OP_UNDEF:
+    case OP_PARTS: return NO_NODE;
+    case OP_LOAD: return vector_load(dag, node);
+    case OP_STORE: return vector_store(dag, node);
+    case OP_BITCAST: return vector_bitcast(dag, node);
+    case OP_ICMP: return vector_integer_compare(dag, node);
+    case OP_FCMP: return vector_float_compare(dag, node);
+    case OP_SELECT: return legalize_select(dag, node);
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_ANYEXT:
+    case OP_FPEXT: return vector_extend(dag, node);
+    case OP_TRUNC:
+    case OP_FPTRUNC: return vector_truncate(dag, node);
+    case OP_FPTOSI:
+    case OP_FPTOUI: return vector_float_to_integer(dag, node);
+    case OP_SITOFP:
+    case OP_UITOFP: return vector_integer_to_float(dag, node);
+    case OP_EXTRACT_LANE: return vector_extract_lane(dag, node);
+    case OP_REDUCE: return vector_reduce(dag, node);
+    default: break;
+    }
+    if (node_has_effect(node) || opcode_is(node->opcode, OPCODE_BUILT_IN))
+        machine_unsupported(dag->machine, "a vector of this type as an operand here");
+    if (opcode_is(node->opcode, OPCODE_CONDITION))
+        return legalize_overflow_test(dag, node);
+    if (vector_is_mask(dag, node->type))
+        return mask_operation(dag, node);
+    switch (node->opcode) {
+    case OP_INSERT_LANE: return vector_insert_lane(dag, node);
+    case OP_SPLAT: return vector_splat(dag, node);
+    case OP_BUILD_VECTOR: return vector_build(dag, node);
+    case OP_SHUFFLE: return vector_shuffle(dag, node);
+    default: return vector_lanewise(dag, node);
+    }
+}
+
+static NodeId receive_parameter(Dag *dag, ValueType type) {
+    if (vector_is_mask(dag, type))
+        return mask_from_lanes(dag, receive_parameter(dag, mask_usual_type(type)));
+    NodeList *parts = vector_new_parts(dag, type);
+    for (unsigned index = 0; index < parts->count; index++)
+        parts->items[index] = dag_parameter(dag, vector_part_type(dag, type));
+    return vector_from_parts(dag, type, parts);
+}
+
+static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
+    const Node *node = rewrite_old(rewriter, old);
+    if (node->opcode == OP_PARAMETER && vt_is_vector(node->type))
+        return receive_parameter(rewriter->dag, node->type);
+    return rewrite_copy(rewriter, old);
+}
+
+static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *arguments) {
+    Dag *dag = rewriter->dag;
+    NodeId value = rewriter->map[old];
+    ValueType type = dag_type(dag, value);
+    if (!vt_is_vector(type)) {
+        array_push(dag->arena, arguments, value);
+        return;
+    }
+    if (vector_is_mask(dag, type)) {
+        type = mask_usual_type(type);
+        value = mask_lanes(dag, value, vt_width(type));
+    }
+    for (unsigned index = 0; index < vector_part_count(dag, type); index++)
+        array_push(dag->arena, arguments, vector_part(dag, value, index));
+}
+
+void legalize_vectors(Dag *dag) {
+    Rewriter rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument};
+    rewrite_begin(&rewriter, dag);
+    dag->expand_vector = legalize_vector_node;
+    rewrite_run(&rewriter);
+    dag->expand_vector = NULL;
+    dag->illegal &= ~(unsigned)ILLEGAL_VECTOR;
+}

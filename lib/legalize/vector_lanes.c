@@ -1,0 +1,170 @@
+// Between vectors and their lanes: extracting, inserting, building and reducing.
+#include "legalize/vector.h"
+
+// ---- A lane whose number is known only at run time is reached through memory ----
+
+typedef struct SpilledVector {
+    ValueType type; // with lanes of whole bytes
+    Access whole, lane;
+} SpilledVector;
+
+static SpilledVector spill_for_lane(Dag *dag, NodeId vector, NodeId lane) {
+    ValueType type = dag_type(dag, vector);
+    if (vt_width(type) % 8 != 0) {
+        type = vt_with_width(type, (unsigned)align_up(vt_width(type), 8));
+        vector = dag_unary(dag, OP_ANYEXT, type, vector);
+    }
+    // A number that is out of range may give anything, but must stay within the slot.
+    unsigned room = (unsigned)round_up_to_power_of_two(vt_lanes(type));
+    unsigned lane_bytes = vt_width(type) / 8, alignment = dag_type_is_legal(dag, type) ? 16 : 8;
+    NodeId slot = dag_temporary(dag, (uint64_t)room * lane_bytes, alignment);
+    Access whole = access_aligned(slot, alignment);
+    dag_store(dag, whole, vector);
+
+    NodeId offset = dag_resize(dag, OP_ZEXT, dag->pointer_type, lane);
+    offset = dag_binary_constant(dag, OP_AND, offset, room - 1);
+    offset = dag_binary_constant(dag, OP_MUL, offset, lane_bytes);
+    Access element = {.address = dag_binary(dag, OP_ADD, slot, offset),
+                      .alignment_log2 = (uint8_t)trailing_zeros(lane_bytes | alignment)};
+    return (SpilledVector){type, whole, element};
+}
+
+// Extends or truncates integers, and leaves floats, which never differ, alone.
+static NodeId fit(Dag *dag, Opcode extension, ValueType type, NodeId value) {
+    return vt_is_integer(type) ? dag_resize(dag, extension, type, value) : value;
+}
+
+NodeId vector_extract_lane(Dag *dag, const Node *node) {
+    NodeId vector = node->operands[0], number = node->operands[1];
+    ValueType type = dag_type(dag, vector);
+    NodeId scalar;
+    if (!dag_is(dag, number, OP_CONST)) {
+        SpilledVector spilled = spill_for_lane(dag, vector, number);
+        scalar = dag_load(dag, vt_element(spilled.type), spilled.lane);
+    } else {
+        uint64_t lane = node_unsigned(dag_at(dag, number));
+        if (lane >= vt_lanes(type))
+            return dag_undefined(dag, node->type);
+        if (vector_is_mask(dag, type))
+            vector = mask_own_lanes(dag, vector);
+        ValueType part_type = vector_part_type(dag, dag_type(dag, vector));
+        scalar = vector_part(dag, vector, (unsigned)lane / vt_lanes(part_type));
+        if (vt_is_vector(part_type))
+            scalar = dag_extract_lane(dag, scalar, (unsigned)lane % vt_lanes(part_type));
+    }
+    return fit(dag, OP_ZEXT, node->type, fit(dag, OP_ZEXT, vt_element(type), scalar));
+}
+
+NodeId vector_insert_lane(Dag *dag, const Node *node) {
+    NodeId vector = node->operands[0], number = node->operands[2];
+    NodeId scalar = fit(dag, OP_ANYEXT, vt_element(node->type), node->operands[1]);
+    if (!dag_is(dag, number, OP_CONST)) {
+        SpilledVector spilled = spill_for_lane(dag, vector, number);
+        dag_store(dag, spilled.lane, fit(dag, OP_ANYEXT, vt_element(spilled.type), scalar));
+        return fit(dag, OP_ANYEXT, node->type, dag_load(dag, spilled.type, spilled.whole));
+    }
+
+    uint64_t lane = node_unsigned(dag_at(dag, number));
+    if (lane >= vt_lanes(node->type))
+        return vector;
+    NodeList *parts = vector_new_parts(dag, node->type);
+    for (unsigned index = 0; index < parts->count; index++)
+        parts->items[index] = vector_part(dag, vector, index);
+    unsigned part_lanes = vt_lanes(vector_part_type(dag, node->type));
+    NodeId *part = &parts->items[lane / part_lanes];
+    *part = part_lanes == 1 ? scalar : dag_insert_lane(dag, *part, scalar, lane % part_lanes);
+    return vector_from_parts(dag, node->type, parts);
+}
+
+// ---- Building ----
+
+static NodeId splat_part(Dag *dag, ValueType type, NodeId scalar) {
+    if (!vt_is_vector(type))
+        return scalar;
+    if (dag_supports(dag, OP_SPLAT, type, dag_type(dag, scalar)))
+        return dag_unary(dag, OP_SPLAT, type, scalar);
+    NodeId part = dag_undefined(dag, type);
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        part = dag_insert_lane(dag, part, scalar, lane);
+    return part;
+}
+
+NodeId vector_splat(Dag *dag, const Node *node) {
+    NodeList *parts = vector_new_parts(dag, node->type);
+    NodeId part = splat_part(dag, vector_part_type(dag, node->type), node->operands[0]);
+    for (unsigned index = 0; index < parts->count; index++)
+        parts->items[index] = part;
+    return vector_from_parts(dag, node->type, parts);
+}
+
+// Starts from the constant lanes, and inserts the others.
+static NodeId build_part(Dag *dag, ValueType type, const NodeId *scalars, unsigned count) {
+    uint64_t words[VECTOR_BITS / 64] = {0};
+    unsigned width = vt_width(type), repeats = 0;
+    bool has_constant = false;
+    for (unsigned lane = 0; lane < count; lane++) {
+        repeats += scalars[lane] == scalars[0];
+        const Node *scalar = dag_at(dag, scalars[lane]);
+        if (scalar->opcode == OP_CONST) {
+            words_deposit(words, (uint64_t)lane * width, width, (uint64_t)scalar->value);
+            has_constant = true;
+        }
+    }
+    if (count > 1 && repeats == count)
+        return splat_part(dag, type, scalars[0]);
+    NodeId part = has_constant ? dag_constant_words(dag, type, words) : dag_undefined(dag, type);
+    for (unsigned lane = 0; lane < count; lane++)
+        if (!dag_is(dag, scalars[lane], OP_CONST) && !dag_is(dag, scalars[lane], OP_UNDEF))
+            part = dag_insert_lane(dag, part, scalars[lane], lane);
+    return part;
+}
+
+NodeId vector_build(Dag *dag, const Node *node) {
+    ValueType type = vector_part_type(dag, node->type);
+    if (!vt_is_vector(type))
+        return vector_from_parts(dag, node->type, node->list);
+    NodeList *parts = vector_new_parts(dag, node->type);
+    for (unsigned index = 0; index < parts->count; index++) {
+        unsigned first = index * vt_lanes(type);
+        parts->items[index] = build_part(dag, type, &node->list->items[first],
+                                         MIN(vt_lanes(type), node->list->count - first));
+    }
+    return vector_from_parts(dag, node->type, parts);
+}
+
+// ---- Reducing ----
+
+// With one instruction, or NO_NODE.
+static NodeId reduce_register(Dag *dag, Opcode opcode, NodeId vector) {
+    ValueType type = dag_type(dag, vector), element = vt_element(type);
+    ValueType result_type = vt_width(type) < 32 ? VT_I32 : element;
+    Opcode reduction = opcode == OP_ADD ? OP_REDUCE_ADD : OP_REDUCE_UMAX;
+    if ((opcode != OP_ADD && opcode != OP_UMAX) || !dag_type_is_legal(dag, type) ||
+        !dag_supports(dag, reduction, result_type, type))
+        return NO_NODE;
+    return dag_resize(dag, OP_ANYEXT, element, dag_unary(dag, reduction, result_type, vector));
+}
+
+static NodeId reduce(Dag *dag, Opcode opcode, NodeId vector) {
+    ValueType type = dag_type(dag, vector);
+    unsigned lanes = vt_lanes(type);
+    if (lanes == 1)
+        return dag_extract_lane(dag, vector, 0);
+    NodeId result = reduce_register(dag, opcode, vector);
+    if (result)
+        return result;
+
+    unsigned low_lanes = (unsigned)round_up_to_power_of_two(lanes) / 2;
+    NodeId low = dag_subvector(dag, vt_vector(type, low_lanes), vector, 0);
+    NodeId high = dag_subvector(dag, vt_vector(type, lanes - low_lanes), vector, low_lanes);
+    if (2 * low_lanes == lanes)
+        return reduce(dag, opcode, dag_binary(dag, opcode, low, high));
+    low = reduce(dag, opcode, low);
+    return dag_binary(dag, opcode, low, reduce(dag, opcode, high));
+}
+
+NodeId vector_reduce(Dag *dag, const Node *node) {
+    if (vector_is_mask(dag, dag_type(dag, node->operands[0])))
+        return mask_reduce(dag, node);
+    return reduce(dag, node->variant, node->operands[0]);
+}
