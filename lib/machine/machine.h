@@ -281,6 +281,10 @@ UnitSet machine_units_written(const MachineFunction *machine,
 bool machine_flags_live_after(const MachineBlock *block, const MachineInstruction *instruction);
 
 void machine_print(Buffer *out, const MachineFunction *machine);
+// Parts of that text. The first starts with a space, and the second ends an edge's line.
+void machine_print_instruction(Buffer *out, const MachineFunction *machine,
+                               const MachineInstruction *instruction);
+void edge_print_notes(Buffer *out, EdgeKind kind, float probability);
 void machine_verify(const MachineFunction *machine);
 
 #endif

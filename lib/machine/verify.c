@@ -1,0 +1,264 @@
+// Checks what machine.h and the target's tables promise of a machine function, between passes.
+#include "machine/machine.h"
+
+// Where a virtual register is defined. A parameter is at position 0, and instruction n at n + 1.
+typedef struct Place {
+    BlockId block;
+    uint32_t position;
+} Place;
+
+typedef struct Verifier {
+    const MachineFunction *machine;
+    FlowGraph flow; // of the blocks as they are now
+    Place *definitions;
+    Place place;                           // being checked
+    const MachineInstruction *instruction; // being checked, or NULL
+} Verifier;
+
+static void require(const Verifier *verifier, bool condition, const char *complaint) {
+    if (condition)
+        return;
+    const MachineFunction *machine = verifier->machine;
+    Buffer text = {.arena = machine->arena};
+    buffer_format(&text, "internal error: in the machine code of %.*s, b%u: %s",
+                  TEXT_ARGUMENTS(machine->global->symbol.name), verifier->place.block, complaint);
+    if (verifier->instruction) {
+        buffer_char(&text, ':');
+        machine_print_instruction(&text, machine, verifier->instruction);
+    }
+    fail_at(machine->arena->failure,
+            verifier->instruction ? verifier->instruction->location : machine->global->location,
+            "%.*s", TEXT_ARGUMENTS(buffer_contents(&text)));
+}
+
+static void visit(Verifier *verifier, const MachineBlock *block,
+                  const MachineInstruction *instruction) {
+    verifier->instruction = instruction;
+    verifier->place = (Place){(BlockId)(block - verifier->machine->blocks.items),
+                              instruction ? (uint32_t)(instruction - block->instructions) + 1 : 0};
+}
+
+// ---- Operands ----
+
+static bool class_has(const TargetTables *tables, ClassId class_id, Register reg) {
+    return tables->classes[class_id].containing[tables->registers[reg].units[0]] == reg;
+}
+
+static bool is_reserved(const TargetTables *tables, Register reg) {
+    for (unsigned class_id = 0; class_id < tables->class_count; class_id++)
+        if (class_has(tables, (ClassId)class_id, reg))
+            return false;
+    return true;
+}
+
+static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
+    const MachineInstruction *instruction = verifier->instruction;
+    require(verifier, operand->constraint < instruction->operand_count, "a tie leads nowhere");
+    const MachineOperand *other = &instruction->operands[operand->constraint];
+    require(verifier, (other->role ^ operand->role) & ROLE_DEFINES,
+            "a tie does not join a definition and a use");
+    if (operand->kind == OPERAND_REGISTER && other->kind == OPERAND_REGISTER)
+        require(verifier, operand->index == other->index, "tied operands differ");
+}
+
+static void check_operand(const Verifier *verifier, const MachineBlock *block,
+                          const MachineOperand *operand) {
+    const MachineFunction *machine = verifier->machine;
+    switch (operand->kind) {
+    case OPERAND_VIRTUAL:
+        require(verifier, !machine->is_allocated, "a virtual register is left after allocation");
+        require(verifier,
+                operand->index < machine->classes.count &&
+                    machine->classes.items[operand->index] < machine->tables->class_count,
+                "a virtual register has no class");
+        break;
+    case OPERAND_REGISTER:
+        require(verifier,
+                operand->index != NO_REGISTER && operand->index < machine->tables->register_count,
+                "there is no such register");
+        require(verifier, !(operand->role & ROLE_FIXED) || operand->index == operand->constraint,
+                "a fixed operand is in another register");
+        break;
+    case OPERAND_SLOT:
+        require(verifier, operand->index < machine->frame.slots.count, "there is no such slot");
+        break;
+    case OPERAND_EDGE:
+        require(verifier, operand->index < block->edge_count, "there is no such edge");
+        break;
+    default: break;
+    }
+    if (operand->role & ROLE_TIED)
+        check_tie(verifier, operand);
+}
+
+static void check_against_table(const Verifier *verifier, const MachineOperand *operand,
+                                const OperandInfo *info) {
+    const MachineFunction *machine = verifier->machine;
+    const TargetTables *tables = machine->tables;
+    bool is_fixed = operand->role & ROLE_FIXED;
+    if (info->class_id == NO_CLASS) {
+        require(verifier, operand->kind != OPERAND_VIRTUAL,
+                "a virtual register is where nothing is allocated");
+    } else if (operand->kind == OPERAND_VIRTUAL) {
+        require(verifier, (operand->role & info->role) == info->role,
+                "an operand lacks the role that the table gives it");
+        ClassId class_id = machine->classes.items[operand->index];
+        require(verifier, is_fixed || tables->classes[info->class_id].subclasses >> class_id & 1,
+                "a virtual register is of the wrong class");
+    } else if (operand->kind == OPERAND_REGISTER) {
+        Register reg = (Register)operand->index;
+        require(verifier, !((operand->role ^ info->role) & ROLE_DEFINES),
+                "a definition and a use are confused");
+        require(verifier,
+                is_fixed || class_has(tables, info->class_id, reg) || is_reserved(tables, reg),
+                "a register is of the wrong class");
+    } else {
+        require(verifier, operand->kind == OPERAND_SLOT || operand->kind == OPERAND_NONE,
+                "an operand should be a register");
+    }
+}
+
+static void check_instruction(const Verifier *verifier, const MachineBlock *block) {
+    const MachineInstruction *instruction = verifier->instruction;
+    const InstructionInfo *info = machine_info(verifier->machine, instruction);
+    require(verifier, instruction->operand_count >= info->operand_count, "operands are missing");
+    for_each_operand (operand, instruction)
+        check_operand(verifier, block, operand);
+    if (instruction->opcode >= FIRST_TARGET_OPCODE)
+        for (unsigned i = 0; i < info->operand_count; i++)
+            check_against_table(verifier, &instruction->operands[i], &info->operands[i]);
+}
+
+// ---- Blocks ----
+
+// What holds until layout: there is one terminator, and flags do not outlive a block or a call.
+static void check_sequence(Verifier *verifier, const MachineBlock *block) {
+    require(verifier, block->instruction_count > 0, "a block is empty");
+    bool has_flags = false;
+    for_each_instruction (instruction, block) {
+        visit(verifier, block, instruction);
+        unsigned properties = instruction->properties;
+        bool is_last = verifier->place.position == block->instruction_count;
+        require(verifier, !!(properties & PROPERTY_TERMINATOR) == is_last,
+                "a block must have one terminator, at its end");
+        require(verifier, has_flags || !(properties & PROPERTY_READS_FLAGS),
+                "the flags are read but were not set");
+        if (properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
+            has_flags = properties & PROPERTY_SETS_FLAGS;
+    }
+    const MachineInstruction *last = verifier->instruction;
+    require(verifier, !(last->properties & PROPERTY_BRANCH) || block->edge_count == 2,
+            "a branch needs two edges");
+    require(verifier, last->opcode != MACHINE_JUMP || block->edge_count > 0, "a jump has no edge");
+    require(verifier, !(last->properties & PROPERTY_RETURNS) || block->edge_count == 0,
+            "a return has an edge");
+}
+
+static void check_block(Verifier *verifier, const MachineBlock *block) {
+    for_each_instruction (instruction, block) {
+        visit(verifier, block, NULL);
+        require(verifier, instruction->opcode < verifier->machine->tables->instruction_count,
+                "there is no such opcode");
+        visit(verifier, block, instruction);
+        check_instruction(verifier, block);
+    }
+    visit(verifier, block, NULL);
+    if (verifier->machine->layout.count == 0)
+        check_sequence(verifier, block);
+}
+
+static void find_dominators(Verifier *verifier) {
+    const MachineFunction *machine = verifier->machine;
+    IndexArray targets = {0};
+    uint32_t *first_edge = arena_zeroed(machine->arena, uint32_t, machine->blocks.count + 1);
+    array_for_each (block, &machine->blocks) {
+        visit(verifier, block, NULL);
+        for_each_edge (edge, block) {
+            require(verifier, edge->target != 0 && edge->target < machine->blocks.count,
+                    "an edge leads to the entry or to no block");
+            array_push(machine->arena, &targets, edge->target);
+        }
+        first_edge[verifier->place.block + 1] = targets.count;
+    }
+    verifier->flow = (FlowGraph){.block_count = machine->blocks.count,
+                                 .first_edge = first_edge,
+                                 .edge_targets = targets.items};
+    flow_find_dominators(&verifier->flow, machine->arena);
+}
+
+// ---- SSA form ----
+
+static void note_definition(Verifier *verifier, VReg reg) {
+    require(verifier, reg < verifier->machine->classes.count, "there is no such virtual register");
+    require(verifier, verifier->definitions[reg].block == NO_BLOCK,
+            "a virtual register is defined twice");
+    verifier->definitions[reg] = verifier->place;
+}
+
+static void note_definitions(Verifier *verifier, const MachineBlock *block) {
+    visit(verifier, block, NULL);
+    for (uint32_t i = 0; i < block->parameter_count; i++)
+        note_definition(verifier, block->parameters[i]);
+    for_each_instruction (instruction, block) {
+        visit(verifier, block, instruction);
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
+                note_definition(verifier, operand->index);
+    }
+}
+
+// Whether the register is defined on every path to this position in the block being checked.
+static bool is_available(const Verifier *verifier, VReg reg, uint32_t position) {
+    if (reg >= verifier->machine->classes.count)
+        return false;
+    Place definition = verifier->definitions[reg];
+    if (definition.block == verifier->place.block)
+        return definition.position < position;
+    return definition.block != NO_BLOCK &&
+           flow_dominates(&verifier->flow, definition.block, verifier->place.block);
+}
+
+static void check_uses(Verifier *verifier, const MachineBlock *block) {
+    uint32_t end = block->instruction_count + 1;
+    uint32_t side_exit = end; // where the edges after the first leave
+    for_each_instruction (instruction, block) {
+        visit(verifier, block, instruction);
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES))
+                require(verifier, is_available(verifier, operand->index, verifier->place.position),
+                        "a use is not dominated by its definition");
+        if (instruction->flags & MACHINE_LEAVES_BLOCK)
+            side_exit = verifier->place.position + 1;
+    }
+    for_each_edge (edge, block) {
+        const MachineBlock *target = &verifier->machine->blocks.items[edge->target];
+        for (uint32_t i = 0; i < target->parameter_count; i++)
+            require(
+                verifier,
+                is_available(verifier, edge->arguments[i], edge == block->edges ? end : side_exit),
+                "an edge's argument is not dominated by its definition");
+    }
+}
+
+void machine_verify(const MachineFunction *machine) {
+    Verifier verifier = {.machine = machine};
+    const MachineBlock *blocks = machine->blocks.items;
+    if (machine->layout.count) {
+        array_for_each (id, &machine->layout)
+            check_block(&verifier, &blocks[*id]);
+        return;
+    }
+    find_dominators(&verifier);
+    const FlowGraph *flow = &verifier.flow;
+    for (uint32_t i = 0; i < flow->order_count; i++)
+        check_block(&verifier, &blocks[flow->order[i]]);
+    if (machine->is_allocated)
+        return;
+    verifier.definitions = arena_new(machine->arena, Place, machine->classes.count);
+    for (VReg reg = 0; reg < machine->classes.count; reg++)
+        verifier.definitions[reg].block = NO_BLOCK;
+    for (uint32_t i = 0; i < flow->order_count; i++)
+        note_definitions(&verifier, &blocks[flow->order[i]]);
+    for (uint32_t i = 0; i < flow->order_count; i++)
+        check_uses(&verifier, &blocks[flow->order[i]]);
+}

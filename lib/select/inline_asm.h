@@ -1,0 +1,10 @@
+// Selecting inline assembly.
+#ifndef ISELC_SELECT_INLINE_ASM_H
+#define ISELC_SELECT_INLINE_ASM_H
+
+#include "select/select.h"
+
+// Emits a MACHINE_INLINE_ASM for the node, and defines its results.
+void select_inline_asm(Selector *selector, NodeId node);
+
+#endif
