@@ -145,6 +145,7 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
             .name = symbol_name(global, arena),
             .size = type->is_sized ? type->size : 0,
             .is_local = binds_locally(compilation, global),
+            .is_definition = global_is_emitted(global),
             .is_function = type->kind == TYPE_FUNCTION,
             .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
             .binds_eagerly = global->kind == GLOBAL_FUNCTION &&

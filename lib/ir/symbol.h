@@ -18,6 +18,7 @@ typedef struct Symbol {
     uint32_t alignment; // that its address is known to have, in bytes; at least 1
     TlsModel tls;       // the cheapest model that is valid for this output
     bool is_local;      // defined in the same linked image, so reachable without the GOT
+    bool is_definition; // this module has its code or data
     bool is_function;
     bool may_be_null;  // extern_weak
     bool binds_eagerly; // nonlazybind or RtLibUseGOT: call through the GOT, not the PLT

@@ -19,16 +19,18 @@ typedef struct AbiValue {
     ValueType type;
     ValueType carrier; // starts equal to `type`; the target may change it
     ParameterAttributes attributes;
-    const Type *argument_type;    // of the IR argument that it is a leaf of; NULL in a library call
-    uint32_t leaf, leaf_count;    // its place among that argument's leaves
+    const Type *argument_type; // of the IR argument that it is a leaf of; NULL in a library call
+    uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
-    bool is_variadic;             // it matches the "..."
+    bool is_variadic; // it matches the "..."
 } AbiValue;
 
 typedef struct AbiPart {
     ValueType type; // legal, if in a register; VT_VOID for all the rest of a byval, on the stack
     Register reg;   // or NO_REGISTER, for the stack
     uint32_t stack_offset; // from the caller's stack pointer at the call
+    bool is_upper_half; // an i32 in the top of an i64 register, whose bottom may hold another part
+    bool is_repeat;     // a second place for the bits of the part before, which receivers ignore
 } AbiPart;
 
 // The arguments of one call or function, or its results.
@@ -41,7 +43,7 @@ typedef struct AbiLayout {
 
     // Filled in by the target, which gives each value its parts in turn.
     ARRAY(AbiPart) parts;
-    uint32_t stack_size; // of the area that the caller provides
+    uint32_t stack_size;                                   // of the area that the caller provides
     uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
 } AbiLayout;
 
@@ -53,7 +55,7 @@ static inline void abi_add_part(AbiLayout *layout, AbiValue *value, AbiPart part
 
 static inline void abi_in_register(AbiLayout *layout, AbiValue *value, ValueType type,
                                    Register reg) {
-    abi_add_part(layout, value, (AbiPart){type, reg, 0});
+    abi_add_part(layout, value, (AbiPart){.type = type, .reg = reg});
 }
 
 // Takes the next `size` bytes of the stack area.
@@ -61,7 +63,7 @@ static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType ty
                                 uint32_t alignment) {
     uint32_t offset = (uint32_t)align_up(layout->stack_size, alignment);
     layout->stack_size = offset + size;
-    abi_add_part(layout, value, (AbiPart){type, NO_REGISTER, offset});
+    abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = offset});
 }
 
 // One description serves ordinary calls, library calls, patch points and statepoints, and a
