@@ -1,0 +1,233 @@
+// The ELFv2 calling convention.
+//
+// Arguments are laid out as if all were in the parameter save area, which follows the frame's
+// header. Its first eight doublewords travel in r3 to r10 instead. A float or vector takes the next
+// register of its own file, and leaves its doublewords unused. The caller provides the area only if
+// something lies in it or the callee is variadic.
+#include "dag/dag.h"
+#include "ppc64le/hooks.h"
+#include "target/abi_common.h"
+
+enum {
+    WORD = 8,
+    ARGUMENT_WORDS = 8,
+    ARGUMENT_FLOATS = 13,
+    ARGUMENT_VECTORS = 12,
+    REGISTER_AREA_END = FRAME_HEADER_SIZE + ARGUMENT_WORDS * WORD,
+    RESULT_WORDS = 4,
+    RESULT_FLOATS = 8, // and as many vectors
+};
+
+static const AbiRegisters registers = {
+    .word = VT_I64,
+    .half_carrier = VT_I32,
+    .has_quad_float = true,
+    .least_vector_bits = 128,
+    .short_vectors = SHORT_VECTORS_ADD_LANES,
+};
+
+static void check_convention(const AbiLayout *layout) {
+    if (layout->convention != CONVENTION_C && layout->convention != CONVENTION_FAST &&
+        layout->convention != CONVENTION_COLD)
+        abi_refuse_convention(layout);
+}
+
+// An integer that is to be extended fills its whole register.
+static AbiParts cut(AbiValue *value) {
+    AbiParts parts = abi_cut(value, &registers);
+    if (value->carrier == VT_I32 &&
+        abi_value_is(value, PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND))
+        parts.type = value->carrier = VT_I64;
+    return parts;
+}
+
+static bool is_vector_part(ValueType part) {
+    return vt_bytes(part) == 16;
+}
+
+// ---- Arguments ----
+
+typedef struct Assignment {
+    AbiLayout *layout;
+    uint32_t offset; // of the next argument, from the stack pointer
+    unsigned floats, vectors;
+    bool needs_area;
+} Assignment;
+
+static Register register_at(uint32_t offset) {
+    return (Register)(REG_R3 + (offset - FRAME_HEADER_SIZE) / WORD);
+}
+
+static void place_in_memory(Assignment *assignment, AbiValue *value, ValueType type,
+                            uint32_t offset) {
+    abi_add_part(assignment->layout, value, (AbiPart){.type = type, .stack_offset = offset});
+    assignment->needs_area = true;
+}
+
+// In the general register that stands for the offset, or else in memory.
+static void place_in_area(Assignment *assignment, AbiValue *value, ValueType type,
+                          uint32_t offset) {
+    if (offset >= REGISTER_AREA_END) {
+        place_in_memory(assignment, value, type, offset);
+        return;
+    }
+    AbiPart part = {.type = vt_as_integer(type), .reg = register_at(offset)};
+    part.is_upper_half = offset % WORD != 0;
+    abi_add_part(assignment->layout, value, part);
+}
+
+static void place_float(Assignment *assignment, AbiValue *value, ValueType type, bool is_packed) {
+    AbiLayout *layout = assignment->layout;
+    uint32_t offset = assignment->offset;
+    bool has_register = assignment->floats < ARGUMENT_FLOATS;
+    // The callee reads the doubleword where an array leaves the float registers as a whole.
+    bool shares_word = is_packed && assignment->floats == ARGUMENT_FLOATS - 1 &&
+                       offset % WORD == 0 && value->leaf + 1 < value->leaf_count;
+    bool needs_place = !has_register || value->is_variadic || shares_word;
+    if (needs_place)
+        place_in_area(assignment, value, type, offset);
+    if (has_register) {
+        AbiPart part = {.type = type, .reg = (Register)(REG_F1 + assignment->floats++)};
+        part.is_repeat = needs_place;
+        abi_add_part(layout, value, part);
+    }
+    assignment->offset += is_packed ? vt_bytes(type) : WORD;
+}
+
+static void place_vector(Assignment *assignment, AbiValue *value, ValueType type) {
+    uint32_t offset = assignment->offset;
+    if (value->is_variadic) {
+        place_in_area(assignment, value, VT_I64, offset);
+        place_in_area(assignment, value, VT_I64, offset + WORD);
+    } else if (assignment->vectors < ARGUMENT_VECTORS) {
+        abi_in_register(assignment->layout, value, type,
+                        (Register)(REG_V2 + assignment->vectors++));
+    } else {
+        place_in_memory(assignment, value, type, offset);
+    }
+    assignment->offset += 2 * WORD;
+}
+
+static void place_copy(Assignment *assignment, AbiValue *value) {
+    const ParameterAttributes *attributes = &value->attributes;
+    uint64_t alignment =
+        attributes->alignment ? attributes->alignment : attributes->type->alignment;
+    uint64_t offset = align_up(assignment->offset, MAX(alignment, WORD));
+    uint64_t end = offset + align_up(attributes->type->size, WORD);
+    if (attributes->type->size > INT32_MAX || end > INT32_MAX)
+        fail_at(assignment->layout->arena->failure, NO_LOCATION,
+                "passing more than 2 GiB of arguments is not supported");
+    for (; offset < MIN(end, REGISTER_AREA_END); offset += WORD)
+        place_in_area(assignment, value, VT_I64, (uint32_t)offset);
+    if (offset < end)
+        place_in_memory(assignment, value, VT_VOID, (uint32_t)offset);
+    assignment->offset = (uint32_t)end;
+}
+
+// Clang passes a structure as an array, whose elements keep their own size and alignment.
+static void place_value(Assignment *assignment, AbiValue *value) {
+    AbiParts parts = cut(value);
+    bool in_array = value->argument_type && value->argument_type->kind == TYPE_ARRAY;
+    bool is_packed = in_array && parts.type == VT_F32;
+    uint32_t alignment = is_packed && value->leaf > 0 ? 4 : WORD;
+    if (is_vector_part(parts.type) || (in_array && value->type == VT_I128))
+        alignment = 2 * WORD;
+    assignment->offset = (uint32_t)align_up(assignment->offset, alignment);
+    for (uint32_t index = 0; index < parts.count; index++) {
+        if (is_vector_part(parts.type)) {
+            place_vector(assignment, value, parts.type);
+        } else if (vt_is_float(parts.type)) {
+            place_float(assignment, value, parts.type, is_packed);
+        } else {
+            place_in_area(assignment, value, parts.type, assignment->offset);
+            assignment->offset += WORD;
+        }
+    }
+}
+
+static void assign_arguments(AbiLayout *layout) {
+    check_convention(layout);
+    Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
+    array_for_each (value, &layout->values) {
+        abi_refuse_attributes(layout, value, PARAMETER_SWIFT_ERROR);
+        if (abi_value_is(value, PARAMETER_NEST))
+            abi_in_register(layout, value, cut(value).type, REG_R11);
+        else if (abi_value_is(value, PARAMETER_BY_VALUE))
+            place_copy(&assignment, value);
+        else
+            place_value(&assignment, value);
+    }
+    uint32_t end = (uint32_t)align_up(assignment.offset, WORD);
+    // This counts the doublewords in memory too.
+    layout->integer_registers_used = (end - FRAME_HEADER_SIZE) / WORD;
+    layout->stack_size = assignment.needs_area ? MAX(end, REGISTER_AREA_END) : 0;
+}
+
+// ---- Results ----
+
+static bool assign_results(AbiLayout *layout) {
+    static const Register firsts[] = {REG_R3, REG_F1, REG_V2};
+    static const unsigned limits[] = {RESULT_WORDS, RESULT_FLOATS, RESULT_FLOATS};
+    unsigned used[COUNT_OF(firsts)] = {0};
+    check_convention(layout);
+    array_for_each (value, &layout->values) {
+        AbiParts parts = cut(value);
+        unsigned file = is_vector_part(parts.type) ? 2 : vt_is_float(parts.type);
+        if (used[file] + parts.count > limits[file])
+            return false;
+        for (uint32_t index = 0; index < parts.count; index++)
+            abi_in_register(layout, value, parts.type, (Register)(firsts[file] + used[file]++));
+    }
+    return true;
+}
+
+static const UnitSet *call_clobbers(Convention convention) {
+    (void)convention;
+    return &ppc64le_volatile_registers;
+}
+
+// ---- Variadic functions: a va_list is a pointer into the parameter save area ----
+
+static uint32_t first_variadic_offset(const Dag *dag) {
+    return FRAME_HEADER_SIZE + dag->machine->signature.arguments.integer_registers_used * WORD;
+}
+
+static void save_variadic_registers(Dag *dag) {
+    uint32_t first = first_variadic_offset(dag);
+    for (uint32_t offset = first; offset < REGISTER_AREA_END; offset += WORD) {
+        NodeId word = dag_incoming(dag, VT_I64, register_at(offset));
+        dag_store(dag, access_aligned(dag_slot(dag, SLOT_INCOMING, offset), WORD), word);
+    }
+}
+
+static void build_va_start(Dag *dag, NodeId list) {
+    NodeId first = dag_slot(dag, SLOT_INCOMING, first_variadic_offset(dag));
+    dag_store(dag, access_aligned(list, WORD), first);
+}
+
+static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    AbiValue value = {.type = type, .carrier = type};
+    AbiParts parts = cut(&value);
+    int64_t part_size = is_vector_part(parts.type) ? 2 * WORD : WORD;
+    NodeId next = dag_load(dag, VT_I64, access_aligned(list, WORD));
+    if (part_size > WORD) {
+        next = dag_binary_constant(dag, OP_ADD, next, part_size - 1);
+        next = dag_binary_constant(dag, OP_AND, next, -part_size);
+    }
+    dag_store(dag, access_aligned(list, WORD),
+              dag_binary_constant(dag, OP_ADD, next, part_size * parts.count));
+    return dag_load(dag, type, access_aligned(next, (uint64_t)part_size));
+}
+
+const AbiHooks ppc64le_abi = {
+    .assign_arguments = assign_arguments,
+    .assign_results = assign_results,
+    .call_clobbers = call_clobbers,
+    .struct_return_result = NO_REGISTER,
+    .exception_pointer = REG_R3,
+    .exception_selector = REG_R4,
+    .save_variadic_registers = save_variadic_registers,
+    .build_va_start = build_va_start,
+    .build_va_arg = build_va_arg,
+    .va_list_size = WORD,
+};

@@ -1,0 +1,36 @@
+// The parts of the PowerPC target, and the facts of the ELFv2 ABI that they share.
+#ifndef ISELC_PPC64LE_HOOKS_H
+#define ISELC_PPC64LE_HOOKS_H
+
+#include "ppc64le/rules.h"
+
+// Every frame starts with these, and its parameter save area follows them.
+enum {
+    BACK_CHAIN_OFFSET = 0,
+    FIELDS_SAVE_OFFSET = 8, // this and the next are for the callee's use
+    LINK_SAVE_OFFSET = 16,
+    TOC_SAVE_OFFSET = 24,
+    FRAME_HEADER_SIZE = 32,
+};
+
+extern const AbiHooks ppc64le_abi;
+extern const LoweringHooks ppc64le_lowering;
+extern const CodeHooks ppc64le_code;
+extern const FrameHooks ppc64le_frame;
+extern const AssemblyHooks ppc64le_assembly;
+extern const InlineAsmHooks ppc64le_inline_asm;
+
+// Emits a load or store of a register, at an offset from a register or a slot.
+void ppc64le_emit_access(MachineFunction *machine, MachineOpcode opcode, Register reg,
+                         MachineOperand base, int64_t offset);
+AddressForm ppc64le_address_form(MachineOpcode opcode);
+
+// Whether a call reaches the function with no linker stub, and so leaves r2 alone.
+static inline bool ppc64le_shares_toc(const Symbol *function) {
+    return function->is_local && function->is_definition;
+}
+
+void ppc64le_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
+void ppc64le_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
+
+#endif

@@ -1,0 +1,27 @@
+// What the legaliser and the builder need to know of PowerPC.
+#include "dag/dag.h"
+#include "ppc64le/hooks.h"
+
+// The prologue saves the link register in the caller's frame, if the function has calls.
+static NodeId build_return_address(Dag *dag) {
+    dag->machine->frame.has_calls = true;
+    return dag_load(dag, VT_I64, access_aligned(dag_slot(dag, SLOT_INCOMING, LINK_SAVE_OFFSET), 8));
+}
+
+static bool is_address_mode(ValueType type, int shift, int64_t offset) {
+    if (offset == 0)
+        return shift <= 0;
+    AddressForm form = vt_bytes(type) == 16 ? FORM_X : type == VT_I64 ? FORM_DS : FORM_D;
+    return shift < 0 && ppc64le_offset_fits(form, offset);
+}
+
+const LoweringHooks ppc64le_lowering = {
+    .float_predicates = UINT16_MAX & ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE),
+    .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
+                         1 << ATOMIC_NAND | 1 << ATOMIC_OR | 1 << ATOMIC_XOR,
+    .long_double = VT_DOUBLE_DOUBLE,
+    .build_return_address = build_return_address,
+    .saved_frame_pointer_offset = BACK_CHAIN_OFFSET,
+    .saved_return_address_offset = LINK_SAVE_OFFSET,
+    .is_address_mode = is_address_mode,
+};

@@ -1,0 +1,111 @@
+// Small improvements within a block.
+#include "ppc64le/hooks.h"
+
+// How many instructions a search looks back over.
+enum { WINDOW = 8 };
+
+void ppc64le_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
+    (void)machine;
+    (void)block;
+}
+
+// ---- Record forms ----
+
+static const MachineOpcode record_forms[] = {
+    [I_ADD] = I_ADD_RECORD,
+    [I_SUB] = I_SUB_RECORD,
+    [I_ADDI] = I_ADDI_RECORD,
+    [I_NEG] = I_NEG_RECORD,
+    [I_MR] = I_MR_RECORD,
+    [I_AND] = I_AND_RECORD,
+    [I_ANDC] = I_ANDC_RECORD,
+    [I_OR] = I_OR_RECORD,
+    [I_XOR] = I_XOR_RECORD,
+    [I_SLW] = I_SLW_RECORD,
+    [I_SRW] = I_SRW_RECORD,
+    [I_SLD] = I_SLD_RECORD,
+    [I_SRD] = I_SRD_RECORD,
+    [I_SRAWI] = I_SRAWI_RECORD,
+    [I_SRADI] = I_SRADI_RECORD,
+    [I_EXTSB] = I_EXTSB_RECORD,
+    [I_EXTSH] = I_EXTSH_RECORD,
+    [I_EXTSW] = I_EXTSW_RECORD,
+    [I_RLWINM] = I_RLWINM_RECORD,
+    [I_RLDICL] = I_RLDICL_RECORD,
+    [I_RLDICR] = I_RLDICR_RECORD,
+    [I_RLDIC] = I_RLDIC_RECORD,
+    [I_ANDI] = I_ANDI,
+    [I_ANDIS] = I_ANDIS,
+};
+
+// Whether comparing all 64 bits of the instruction's result with zero does the compare's work.
+static bool records_same(const MachineInstruction *instruction, MachineOpcode compare) {
+    if (compare == I_CMPDI)
+        return true;
+    // A result with zeros in its upper half is never negative, so it must have no 32nd bit either,
+    // unless only equality matters.
+    int64_t spare_bits = compare == I_TESTW ? 0 : 1;
+    const MachineOperand *operands = instruction->operands;
+    switch (instruction->opcode) {
+    case I_EXTSB:
+    case I_EXTSH:
+    case I_EXTSW:
+    case I_SRAWI:
+    case I_ANDI: return true;
+    case I_SLW:
+    case I_SRW:
+    case I_ANDIS: return spare_bits == 0;
+    case I_RLWINM: return operands[3].value >= spare_bits && operands[3].value <= operands[4].value;
+    case I_RLDICL: return operands[3].value >= 32 + spare_bits;
+    default: return false;
+    }
+}
+
+static bool compares_with_zero(const MachineInstruction *compare) {
+    bool is_signed = compare->opcode == I_CMPDI || compare->opcode == I_CMPWI;
+    return (compare->opcode == I_TESTW || (is_signed && compare->operands[2].value == 0)) &&
+           operand_is_register(&compare->operands[0], REG_CR0);
+}
+
+static bool make_record(MachineFunction *machine, const MachineBlock *block,
+                        MachineInstruction *instruction, MachineOpcode compare) {
+    MachineOpcode record =
+        instruction->opcode < COUNT_OF(record_forms) ? record_forms[instruction->opcode] : 0;
+    if (!record || !records_same(instruction, compare))
+        return false;
+    if (record == instruction->opcode)
+        return true;
+    if (record == I_ADDI_RECORD && machine_flags_live_after(block, instruction))
+        return false;
+    MachineOperand operands[6] = {instruction->operands[0], operand_register(REG_CR0)};
+    memcpy(operands + 2, instruction->operands + 1,
+           (instruction->operand_count - 1) * sizeof *operands);
+    machine_replace_with(machine, instruction, record, operands);
+    return true;
+}
+
+// Has the instruction that computed a value, or copied it, compare it with zero too.
+static void fold_compare(MachineFunction *machine, MachineBlock *block,
+                         MachineInstruction *compare) {
+    Register reg = (Register)compare->operands[1].index;
+    UnitSet value = machine_units(machine, reg), field = machine_units(machine, REG_CR0);
+    for (MachineInstruction *earlier = compare;
+         earlier != block->instructions && compare - earlier < WINDOW;) {
+        earlier--;
+        UnitSet written = machine_units_written(machine, earlier);
+        if (units_overlap(written, value) ||
+            (earlier->opcode == I_MR && operand_is_register(&earlier->operands[1], reg))) {
+            if (make_record(machine, block, earlier, compare->opcode))
+                machine_delete(compare);
+            return;
+        }
+        if (units_overlap(units_union(written, machine_units_read(machine, earlier)), field))
+            return;
+    }
+}
+
+void ppc64le_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        if (compares_with_zero(instruction))
+            fold_compare(machine, block, instruction);
+}

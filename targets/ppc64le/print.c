@@ -1,0 +1,98 @@
+// Operands, and a function's two entry points.
+#include "ppc64le/hooks.h"
+
+static bool is_indexed(const MachineOperand *address) {
+    return address[ADDRESS_INDEX].kind != OPERAND_NONE;
+}
+
+void ppc64le_print_form(Printer *printer, const MachineOperand *operand) {
+    if (is_indexed(operand))
+        buffer_char(printer->out, 'x');
+}
+
+// The base and the index or offset, as the operands of an addition.
+void ppc64le_print_sum(Printer *printer, const MachineOperand *operand) {
+    print_operand(printer, &operand[ADDRESS_BASE]);
+    buffer_string(printer->out, ", ");
+    print_operand(printer, &operand[is_indexed(operand) ? ADDRESS_INDEX : ADDRESS_OFFSET]);
+}
+
+void ppc64le_print_address(Printer *printer, const MachineOperand *operand) {
+    if (is_indexed(operand)) {
+        ppc64le_print_sum(printer, operand);
+        return;
+    }
+    print_operand(printer, &operand[ADDRESS_OFFSET]);
+    if (operand[ADDRESS_OFFSET].kind == OPERAND_SYMBOL)
+        buffer_string(printer->out, "@toc@l");
+    buffer_char(printer->out, '(');
+    print_operand(printer, &operand[ADDRESS_BASE]);
+    buffer_char(printer->out, ')');
+}
+
+void ppc64le_print_condition(Printer *printer, const MachineOperand *operand) {
+    static const char names[][3] = {"lt", "gt", "eq", "un", "ge", "le", "ne", "nu"};
+    buffer_bytes(printer->out, names[operand->value], 2);
+}
+
+void ppc64le_print_size(Printer *printer, const MachineOperand *operand) {
+    buffer_char(printer->out, "bhwd"[floor_log2((uint64_t)operand->value)]);
+}
+
+void ppc64le_print_load_size(Printer *printer, const MachineOperand *operand) {
+    ppc64le_print_size(printer, operand);
+    if (operand->value < 8)
+        buffer_char(printer->out, 'z');
+}
+
+// ---- Entry points ----
+
+static bool uses_toc(const MachineInstruction *instruction) {
+    switch (instruction->opcode) {
+    case I_TOC_HIGH:
+    case I_TOC_ADDRESS:
+    case I_TOC_LOAD:
+    case I_GOT_LOAD:
+    case I_TLS_EXEC_INITIAL:
+    case MACHINE_INLINE_ASM: return true;
+    default: return instruction->properties & PROPERTY_CALLS;
+    }
+}
+
+static bool needs_toc(const MachineFunction *machine) {
+    if (machine->frame.has_calls)
+        return true;
+    array_for_each (block, &machine->layout)
+        for_each_instruction (instruction, &machine->blocks.items[*block])
+            if (uses_toc(instruction))
+                return true;
+    return false;
+}
+
+// A caller with another TOC enters at the symbol, with its address in r12. The linker sends those
+// that share ours past the two instructions that compute it.
+static void print_function_entry(Printer *printer) {
+    Buffer *out = printer->out;
+    if (!needs_toc(printer->machine))
+        return;
+    buffer_string(out, "0:\n\taddis 2, 12, .TOC.-0b@ha\n\taddi 2, 2, .TOC.-0b@l\n\t.localentry ");
+    buffer_text(out, printer->machine->global->symbol.name);
+    buffer_string(out, ", 8\n");
+}
+
+// Functions may be for later CPUs than the assembler expects.
+static void print_file_start(Buffer *out, const Compilation *compilation) {
+    (void)compilation;
+    buffer_string(out, "\t.abiversion 2\n\t.machine any\n");
+}
+
+const AssemblyHooks ppc64le_assembly = {
+    .comment = "#",
+    .type_prefix = '@',
+    .unwind_format = UNWIND_DWARF,
+    .function_alignment_log2 = 4,
+    .loop_alignment_log2 = 4,
+    .least_function_alignment_log2 = 2,
+    .print_file_start = print_file_start,
+    .print_function_entry = print_function_entry,
+};
