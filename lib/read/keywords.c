@@ -72,8 +72,8 @@ static const KeywordRow rows[] = {
      "hhvmcc hhvm_ccc cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
 
     {KEYWORDS_PARAMETER, 0,
-     "noundef nonnull noalias nocapture captures dereferenceable dereferenceable_or_null readnone "
-     "readonly writeonly writable immarg nofree nofpclass range initializes dead_on_unwind "
+     "noundef nonnull noalias nocapture captures dereferenceable dereferenceable_or_null readonly "
+     "readnone writeonly writable immarg nofree nofpclass range initializes dead_on_unwind "
      "dead_on_return allocalign allocptr byref noext"},
     {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
     {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
@@ -153,25 +153,25 @@ static const KeywordRow rows[] = {
     {KEYWORDS_ATTACHMENT, INSTRUCTION_UNPREDICTABLE, "unpredictable"},
 };
 
+// Each goes to the end of its chain, so the words listed first are found soonest.
 static void add_words(KeywordTable *table, KeywordClass class, int32_t value, const char *words) {
     while (*words) {
-        Keyword keyword = {.bytes = words, .class = (uint16_t) class, .value = value};
-        keyword.length = (uint16_t)strcspn(words, " ");
+        Keyword keyword = {.bytes = words, .class = (uint8_t) class, .value = value};
+        keyword.length = (uint8_t)strcspn(words, " ");
+        keyword.head_mask = low_mask(8U * keyword.length);
         memcpy(&keyword.head, words, MIN(keyword.length, sizeof keyword.head));
-        unsigned slot = keyword_slot(keyword.head, keyword.length, class);
-        while (table->slots[slot])
-            slot = (slot + 1) % COUNT_OF(table->slots);
-        table->slots[slot] = ++table->count;
+        uint16_t *link = &table->chains[keyword_chain(class, words)];
+        while (*link)
+            link = &table->keywords[*link].next;
+        *link = ++table->count;
         assert(table->count < MOST_KEYWORDS);
         table->keywords[table->count] = keyword;
-        table->classes[keyword_prefix(words)] |= (uint16_t)(1 << class);
         words += keyword.length + (words[keyword.length] == ' ');
     }
 }
 
 void keyword_table_fill(KeywordTable *table) {
-    memset(table->classes, 0, sizeof table->classes);
-    memset(table->slots, 0, sizeof table->slots);
+    memset(table->chains, 0, sizeof table->chains);
     table->count = 0;
     for (int opcode = IR_ADD; opcode <= IR_UNREACHABLE; opcode++)
         add_words(table, KEYWORDS_OPCODE, opcode, ir_opcode_name(opcode));

@@ -80,50 +80,47 @@ typedef enum QualifierWord {
 
 typedef enum AttachmentWord { WORD_DEBUG_LOCATION = 1 << 16, WORD_PROFILE } AttachmentWord;
 
-enum { MOST_KEYWORDS = 400, KEYWORD_SLOT_BITS = 11, KEYWORD_PREFIXES = 2048 };
+enum { MOST_KEYWORDS = 400, KEYWORD_CHAIN_BITS = 12 };
 
 typedef struct Keyword {
-    uint64_t head; // the first eight bytes, padded with zeros
+    uint64_t head, head_mask; // the first eight bytes, or all if there are fewer
     const char *bytes;
-    uint16_t length, class;
     int32_t value;
+    uint8_t length, class;
+    uint16_t next; // in its chain
 } Keyword;
 
+// Keywords are chained by their class and first two bytes, so the search starts without waiting to
+// learn where the word ends, and most searches for a word that is absent meet an empty chain.
 typedef struct KeywordTable {
-    uint16_t classes[KEYWORD_PREFIXES];     // a bit for each class with a word that starts so
-    uint16_t slots[1 << KEYWORD_SLOT_BITS]; // open addressing; 0 is empty
+    uint16_t chains[1 << KEYWORD_CHAIN_BITS]; // index 0 ends a chain
     Keyword keywords[MOST_KEYWORDS];
     uint16_t count;
 } KeywordTable;
 
 void keyword_table_fill(KeywordTable *table);
 
-static inline unsigned keyword_prefix(const char *bytes) {
-    return ((unsigned)bytes[0] & 127) << 4 | ((unsigned)bytes[1] & 15);
+static inline unsigned keyword_chain(KeywordClass class, const char *bytes) {
+    uint16_t prefix = 0;
+    memcpy(&prefix, bytes, sizeof prefix);
+    return (prefix | (unsigned)class << 16) * 0x9e3779b1U >> (32 - KEYWORD_CHAIN_BITS);
 }
 
-static inline unsigned keyword_slot(uint64_t head, unsigned length, KeywordClass class) {
-    return (unsigned)(hash_word(0, head + (length << 4 | class)) >> (64 - KEYWORD_SLOT_BITS));
-}
-
-// Most questions are answered "no" by the first two bytes.
 static inline bool keyword_may_start(const KeywordTable *table, KeywordClass class,
                                      const char *bytes) {
-    return table->classes[keyword_prefix(bytes)] >> class & 1;
+    return table->chains[keyword_chain(class, bytes)];
 }
 
-// Eight bytes must be readable from the start of the word.
-static inline int32_t keyword_find(const KeywordTable *table, KeywordClass class, Text word) {
-    uint64_t head = word_load(word.bytes) & low_mask(8 * MIN(word.length, 8));
-    for (unsigned slot = keyword_slot(head, word.length, class);; slot++) {
-        unsigned index = table->slots[slot % COUNT_OF(table->slots)];
-        if (!index)
-            return NO_KEYWORD;
-        const Keyword *keyword = &table->keywords[index];
-        if (keyword->head == head && keyword->length == word.length && keyword->class == class &&
-            (word.length <= 8 || memcmp(keyword->bytes, word.bytes, word.length) == 0))
-            return keyword->value;
+// Whether the text starts with the keyword. The text is padded.
+static inline bool keyword_starts(const Keyword *keyword, const char *text) {
+    if ((word_load(text) & keyword->head_mask) != keyword->head)
+        return false;
+    for (unsigned done = 8; done < keyword->length; done += 8) {
+        unsigned offset = MIN(done, keyword->length - 8U);
+        if (word_load(text + offset) != word_load(keyword->bytes + offset))
+            return false;
     }
+    return true;
 }
 
 #endif

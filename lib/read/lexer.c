@@ -10,7 +10,8 @@ enum { LONGEST_QUOTATION = 40 };
     ((byte) == ' ' || ((byte) >= '\t' && (byte) <= '\r') || (byte) == ';' || (byte) == '/')
 #define CLASS(byte)                                            \
     (IS_BLANK(byte) * BYTE_BLANK | IS_NAME(byte) * BYTE_NAME | \
-     (IS_NAME(byte) || (byte) == ':') * BYTE_LABEL)
+     (IS_NAME(byte) || (byte) == ':') * BYTE_LABEL |           \
+     (IS_BLANK(byte) || (byte) == '*' || (byte) == '(' || (byte) == 'a') * BYTE_AFTER_TYPE)
 #define CLASSES_4(byte) CLASS(byte), CLASS((byte) + 1), CLASS((byte) + 2), CLASS((byte) + 3)
 #define CLASSES_16(byte) \
     CLASSES_4(byte), CLASSES_4((byte) + 4), CLASSES_4((byte) + 8), CLASSES_4((byte) + 12)
@@ -129,16 +130,6 @@ const char *skip_blanks(const Lexer *lexer, const char *at) {
 
 // Words, strings and names
 
-int32_t lexer_take_keyword(Lexer *lexer, KeywordClass class) {
-    Text word = peek_any_word(lexer);
-    const char *end = word.bytes + word.length;
-    int32_t value = keyword_find(lexer->keywords, class, word);
-    if (value == NO_KEYWORD || UNLIKELY(*end == ':'))
-        return NO_KEYWORD;
-    advance(lexer, end);
-    return value;
-}
-
 const char *skip_string(const Lexer *lexer, const char *quote) {
     const char *closing = memchr(quote + 1, '"', (size_t)(lexer->end - quote - 1));
     if (!closing)
@@ -223,8 +214,8 @@ static bool is_in_block_address(const Lexer *lexer, const char *at) {
 }
 
 // Only a few kinds of byte matter here, and most chunks have none of them.
-static inline __attribute__((always_inline)) bool
-skip_nested(Lexer *lexer, uint8_t opening, uint8_t closing, Search search, uint32_t *depth) {
+static ALWAYS_INLINE bool skip_nested(Lexer *lexer, uint8_t opening, uint8_t closing, Search search,
+                                      uint32_t *depth) {
     for (const char *at = lexer->at;;) {
         Chunk chunk = chunk_load(at);
         ChunkMask marks = (chunk == opening) | (chunk == closing) | (chunk == '"') |

@@ -17,7 +17,8 @@ typedef struct Lexer {
 typedef enum ByteClass {
     BYTE_BLANK = 1, // or the possible start of a comment
     BYTE_NAME = 2,
-    BYTE_LABEL = 4, // what a name may hold, and the colon
+    BYTE_LABEL = 4,      // what a name may hold, and the colon
+    BYTE_AFTER_TYPE = 8, // blank, or the possible start of more of a type
 } ByteClass;
 
 extern const uint8_t byte_classes[256];
@@ -60,7 +61,7 @@ Lexer lexer_start(Text input, const KeywordTable *keywords, Arena *arena);
 const char *skip_blanks(const Lexer *lexer, const char *at);
 const char *skip_string(const Lexer *lexer, const char *quote);
 
-static inline const char *skip_name(const char *at) {
+static ALWAYS_INLINE const char *skip_name(const char *at) {
     for (;; at += CHUNK_SIZE) {
         Chunk chunk = chunk_load(at);
         ChunkMask ends = ~(((Chunk)((chunk | ' ') - 'a') < 26) | (chunk == '_') | (chunk == '$') |
@@ -71,42 +72,45 @@ static inline const char *skip_name(const char *at) {
 }
 
 // Moves to the first token at or after `at`.
-static inline void advance(Lexer *lexer, const char *at) {
-    if (*at == ' ')
-        at++;
-    lexer->at = UNLIKELY(byte_is(*at, BYTE_BLANK)) ? skip_blanks(lexer, at) : at;
+static ALWAYS_INLINE void advance(Lexer *lexer, const char *at) {
+    if (!byte_is(*at, BYTE_BLANK))
+        lexer->at = at;
+    else if (LIKELY(*at == ' ' && !byte_is(at[1], BYTE_BLANK)))
+        lexer->at = at + 1;
+    else
+        lexer->at = skip_blanks(lexer, at);
 }
 
 static inline char peek(const Lexer *lexer) {
     return *lexer->at;
 }
 
-static inline bool accept(Lexer *lexer, char mark) {
+static ALWAYS_INLINE bool accept(Lexer *lexer, char mark) {
     if (peek(lexer) != mark)
         return false;
     advance(lexer, lexer->at + 1);
     return true;
 }
 
-static inline void expect(Lexer *lexer, char mark) {
+static ALWAYS_INLINE void expect(Lexer *lexer, char mark) {
     if (UNLIKELY(!accept(lexer, mark)))
         fail_expected_mark(lexer, mark);
 }
 
 // The word is a literal, so that this is a comparison or two of whole words.
-static inline bool peek_word(const Lexer *lexer, const char *word) {
+static ALWAYS_INLINE bool peek_word(const Lexer *lexer, const char *word) {
     return memcmp(lexer->at, word, strlen(word)) == 0 &&
            !byte_is(lexer->at[strlen(word)], BYTE_LABEL);
 }
 
-static inline bool accept_word(Lexer *lexer, const char *word) {
+static ALWAYS_INLINE bool accept_word(Lexer *lexer, const char *word) {
     if (!peek_word(lexer, word))
         return false;
     advance(lexer, lexer->at + strlen(word));
     return true;
 }
 
-static inline void expect_word(Lexer *lexer, const char *word) {
+static ALWAYS_INLINE void expect_word(Lexer *lexer, const char *word) {
     if (UNLIKELY(!accept_word(lexer, word)))
         fail_expected_word(lexer, word);
 }
@@ -116,16 +120,23 @@ static inline Text peek_any_word(const Lexer *lexer) {
     return (Text){lexer->at, (uint32_t)(skip_name(lexer->at) - lexer->at)};
 }
 
-int32_t lexer_take_keyword(Lexer *lexer, KeywordClass class);
-
 // What the keyword stands for, or NO_KEYWORD with the cursor unmoved.
 static inline int32_t accept_keyword(Lexer *lexer, KeywordClass class) {
-    return keyword_may_start(lexer->keywords, class, lexer->at) ? lexer_take_keyword(lexer, class)
-                                                                : NO_KEYWORD;
+    const char *at = lexer->at;
+    for (unsigned index = lexer->keywords->chains[keyword_chain(class, at)]; index;) {
+        const Keyword *keyword = &lexer->keywords->keywords[index];
+        if (keyword_starts(keyword, at) && keyword->class == class &&
+            !byte_is(at[keyword->length], BYTE_LABEL)) {
+            advance(lexer, at + keyword->length);
+            return keyword->value;
+        }
+        index = keyword->next;
+    }
+    return NO_KEYWORD;
 }
 
 static inline int32_t expect_keyword(Lexer *lexer, KeywordClass class, const char *wanted) {
-    int32_t value = lexer_take_keyword(lexer, class);
+    int32_t value = accept_keyword(lexer, class);
     if (UNLIKELY(value == NO_KEYWORD))
         fail_expected(lexer, wanted);
     return value;

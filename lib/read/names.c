@@ -3,7 +3,7 @@
 
 #include "ir/type.h"
 
-enum { SMALLEST_HASH_TABLE = 32, SMALLEST_DENSE_ARRAY = 64 };
+enum { SMALLEST_HASH_TABLE = 128, SMALLEST_DENSE_ARRAY = 64 };
 
 Text name_text(Name name, Arena *arena) {
     if (name.bytes)
@@ -19,30 +19,46 @@ const char *name_spelling(char sigil, Name name, Arena *arena) {
     return buffer_terminated(&out);
 }
 
+// For names whose keys are equal.
+static inline bool same_name(Name a, Name b) {
+    if (a.length != b.length)
+        return false;
+    if (a.length > 8)
+        return memcmp(a.bytes, b.bytes, a.length) == 0;
+    return !a.length || !((word_load(a.bytes) ^ word_load(b.bytes)) & low_mask(8 * a.length));
+}
+
+static inline uint32_t first_slot(const NameTable *table, uint32_t key) {
+    return (uint32_t)((uint64_t)(uint32_t)(key * 0x9e3779b1U) * table->capacity >> 32);
+}
+
 // The slot that holds the name, or the empty one where it belongs.
-static inline NameSlot *find_slot(const NameTable *table, Name name) {
-    uint32_t index = (uint32_t)((uint64_t)(name.key * 0x9e3779b1U) * table->capacity >> 32);
-    for (;; index = (index + 1) & (table->capacity - 1)) {
-        NameSlot *slot = &table->slots[index];
-        if (!slot->is_used ||
-            (slot->name.key == name.key && text_equal((Text){slot->name.bytes, slot->name.length},
-                                                      (Text){name.bytes, name.length})))
+static ALWAYS_INLINE NameSlot *find_slot(const NameTable *table, Name name) {
+    for (uint32_t i = first_slot(table, name.key);; i = (i + 1) & (table->capacity - 1)) {
+        NameSlot *slot = &table->slots[i];
+        if (!slot->entry ||
+            (slot->key == name.key && same_name(table->entries.items[slot->entry - 1].name, name)))
             return slot;
     }
 }
 
 uint32_t name_table_find_hashed(const NameTable *table, Name name) {
-    return table->count ? find_slot(table, name)->meaning : 0;
+    uint32_t entry = table->capacity ? find_slot(table, name)->entry : 0;
+    return entry ? table->entries.items[entry - 1].meaning : 0;
 }
 
+// At most half the slots are ever used. The entries grow in step with them.
 static void grow_slots(NameTable *table) {
-    NameSlot *old = table->slots;
-    uint32_t old_capacity = table->capacity;
-    table->capacity = MAX(old_capacity * 4, SMALLEST_HASH_TABLE);
+    table->capacity = MAX(table->capacity * 4, SMALLEST_HASH_TABLE);
     table->slots = arena_zeroed(table->arena, NameSlot, table->capacity);
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old[i].is_used)
-            *find_slot(table, old[i].name) = old[i];
+    array_reserve(table->arena, &table->entries, table->capacity / 2 - table->entries.count);
+    for (uint32_t entry = 0; entry < table->entries.count; entry++) {
+        uint32_t key = table->entries.items[entry].name.key;
+        uint32_t i = first_slot(table, key);
+        while (table->slots[i].entry)
+            i = (i + 1) & (table->capacity - 1);
+        table->slots[i] = (NameSlot){key, entry + 1};
+    }
 }
 
 static void grow_dense(NameTable *table, uint32_t number) {
@@ -60,11 +76,12 @@ uint32_t *name_table_add(NameTable *table, Name name) {
         grow_dense(table, name.key);
         return &table->dense[name.key];
     }
-    if (table->count >= table->capacity / 8 * 5)
+    if (table->entries.count == table->capacity / 2)
         grow_slots(table);
     NameSlot *slot = find_slot(table, name);
-    table->count += !slot->is_used;
-    slot->name = name;
-    slot->is_used = true;
-    return &slot->meaning;
+    if (!slot->entry) {
+        table->entries.items[table->entries.count++] = (NameEntry){name, 0};
+        *slot = (NameSlot){name.key, table->entries.count};
+    }
+    return &table->entries.items[slot->entry - 1].meaning;
 }

@@ -2,6 +2,7 @@
 #ifndef ISELC_READ_NAMES_H
 #define ISELC_READ_NAMES_H
 
+#include "support/array.h"
 #include "support/chunk.h"
 #include "support/text.h"
 
@@ -17,10 +18,15 @@ typedef struct NameUse {
     Location location;
 } NameUse;
 
-typedef struct NameSlot {
+typedef struct NameEntry {
     Name name;
     uint32_t meaning;
-    bool is_used;
+} NameEntry;
+
+// Small, so that the table of a large module stays in the cache.
+typedef struct NameSlot {
+    uint32_t key;
+    uint32_t entry; // its index plus 1, or 0 if the slot is empty
 } NameSlot;
 
 // Maps names to nonzero meanings. Numbers below `dense_limit` index an array; the limit follows the
@@ -29,7 +35,8 @@ typedef struct NameTable {
     uint32_t *dense;
     uint32_t dense_capacity, dense_limit;
     NameSlot *slots; // open addressing; the capacity is a power of two
-    uint32_t count, capacity;
+    uint32_t capacity;
+    ARRAY(NameEntry) entries;
     Arena *arena;
 } NameTable;
 
@@ -61,7 +68,7 @@ uint32_t *name_table_add(NameTable *table, Name name);
 
 // 0 if the name has no meaning.
 static inline uint32_t name_table_find(const NameTable *table, Name name) {
-    if (!name.bytes && name.key < table->dense_capacity)
+    if (LIKELY(!name.bytes && name.key < table->dense_capacity))
         return table->dense[name.key];
     return name_table_find_hashed(table, name);
 }

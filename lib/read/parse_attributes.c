@@ -30,7 +30,7 @@ Convention parse_convention(Lexer *lexer) {
 }
 
 // Written `align 8`, `align(8)` or, in a group, `align=8`.
-static inline uint64_t parse_alignment(Lexer *lexer) {
+static ALWAYS_INLINE uint64_t parse_alignment(Lexer *lexer) {
     bool is_bracketed =
         UNLIKELY(!is_digit(peek(lexer))) && !accept(lexer, '=') && accept(lexer, '(');
     Location location = lexer_location(lexer);
@@ -64,9 +64,8 @@ static _Noreturn void fail_windows_argument(const Lexer *lexer, Location locatio
                   "'inalloca' and 'preallocated' belong to 32-bit Windows, which is not supported");
 }
 
-void parse_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
+void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
     Lexer *lexer = &parser->lexer;
-    *attributes = (ParameterAttributes){0};
     for (;;) {
         Location location = lexer_location(lexer);
         int32_t word = accept_keyword(lexer, KEYWORDS_PARAMETER);
@@ -207,9 +206,22 @@ static bool starts_group(const Lexer *lexer) {
     return peek(lexer) == '#' && is_digit(lexer->at[1]);
 }
 
+static AttributeSet *use_group(ModuleReader *reader, Name name) {
+    Arena *arena = reader->lexer.arena;
+    uint32_t *meaning = name_table_entry(&reader->group_names, name);
+    if (!*meaning) {
+        array_push(arena, &reader->groups, arena_zeroed(arena, AttributeSet, 1));
+        *meaning = reader->groups.count;
+    }
+    return reader->groups.items[*meaning - 1];
+}
+
 static const AttributeSet *take_group(Parser *parser) {
-    uint32_t meaning = name_table_find(&parser->module->group_names, take_name(&parser->lexer));
-    return meaning ? &parser->module->groups.items[meaning - 1] : &no_attributes;
+    Name name = take_name(&parser->lexer);
+    if (parser->top_level)
+        return use_group(parser->top_level, name);
+    uint32_t meaning = name_table_find(&parser->module->group_names, name);
+    return meaning ? parser->module->groups.items[meaning - 1] : &no_attributes;
 }
 
 const AttributeSet *parse_function_attributes(Parser *parser) {
@@ -219,7 +231,7 @@ const AttributeSet *parse_function_attributes(Parser *parser) {
         !starts_group(lexer))
         return first;
     const char *start = lexer->at;
-    AttributeList list = {0};
+    AttributeList list = {.set.is_merged = true};
     merge_group(&list, first, lexer->arena);
     do {
         while (starts_group(lexer))
@@ -243,17 +255,14 @@ static void skip_unknown_attribute(Lexer *lexer) {
 
 void parse_attribute_group(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    ModuleReader *reader = parser->top_level;
     AttributeList list = {0};
     NameUse use = expect_name(lexer, '#', "the group's number, such as #0");
-    uint32_t *meaning = name_table_entry(&reader->group_names, use.name);
-    if (*meaning)
-        merge_group(&list, &reader->groups.items[*meaning - 1], lexer->arena);
+    AttributeSet *group = use_group(parser->top_level, use.name);
+    merge_group(&list, group, lexer->arena);
     expect(lexer, '=');
     expect(lexer, '{');
     while (!accept(lexer, '}'))
         if (!parse_function_attribute(lexer, &list))
             skip_unknown_attribute(lexer);
-    array_push(lexer->arena, &reader->groups, finish_list(&list));
-    *meaning = reader->groups.count;
+    *group = finish_list(&list);
 }

@@ -56,14 +56,14 @@ static inline ValueId use_value(Body *body, NameUse use, uint32_t meaning, const
     return meaning / 2;
 }
 
-static uint32_t refer_ahead(Body *body, NameUse use, ReferenceKind kind, uint32_t position,
-                            const Type *type) {
+static inline uint32_t refer_ahead(Body *body, NameUse use, ReferenceKind kind, uint32_t position,
+                                   const Type *type) {
     *array_add(body->builder.arena, &body->forward_references) =
         (ForwardReference){use.name, use.location, kind, position, type};
     return UNRESOLVED;
 }
 
-void parse_operand(Body *body, const Type *type) {
+static NEVER_INLINE void parse_any_operand(Body *body, const Type *type) {
     Lexer *lexer = &body->parser.lexer;
     FunctionBuilder *builder = &body->builder;
     if (peek(lexer) != '%') {
@@ -78,14 +78,40 @@ void parse_operand(Body *body, const Type *type) {
                                                    builder->function->operands.count, type));
 }
 
+// The commonest operand by far is a numbered value that is defined above and has the right type.
+static ALWAYS_INLINE bool accept_numbered_value(Body *body, const Type *type) {
+    Lexer *lexer = &body->parser.lexer;
+    const char *at = lexer->at;
+    if (at[0] != '%' || !is_digit(at[1]))
+        return false;
+    uint64_t number = 0;
+    const char *end = scan_digits(at + 1, &number);
+    if (UNLIKELY(number >= body->locals.dense_capacity || end - at > EXACT_DIGITS))
+        return false;
+    uint32_t meaning = body->locals.dense[number];
+    Instruction *definition = &body->builder.function->instructions.items[meaning / 2];
+    if (UNLIKELY(!means_value(meaning) || definition->type != type))
+        return false;
+    instruction_count_use(definition);
+    builder_add_operand(&body->builder, meaning / 2);
+    advance(lexer, end);
+    return true;
+}
+
+void parse_operand(Body *body, const Type *type) {
+    if (!accept_numbered_value(body, type))
+        parse_any_operand(body, type);
+}
+
 const Type *parse_typed_operand(Body *body) {
     const Type *type = parse_type(&body->parser);
-    parse_operand(body, type);
+    if (!accept_numbered_value(body, type))
+        parse_any_operand(body, type);
     return type;
 }
 
 // Whether a block is above or below is hard to predict, so all of them are looked up at the end.
-static BlockId parse_block_use(Body *body, ReferenceKind kind, uint32_t position) {
+static ALWAYS_INLINE BlockId parse_block_use(Body *body, ReferenceKind kind, uint32_t position) {
     NameUse use = expect_name(&body->parser.lexer, '%', "the name of a block, with its '%'");
     return refer_ahead(body, use, kind, position, NULL);
 }

@@ -1,11 +1,11 @@
 // Variables, aliases, comdats and the headers of functions.
 #include "read/parser.h"
 
-static GlobalEntry *entry_of(Entity *entity, Arena *arena) {
+static GlobalEntry *entry_of(Entity *entity, Name name, Arena *arena) {
     if (!entity->entry) {
         entity->entry = arena_zeroed(arena, GlobalEntry, 1);
-        entity->entry->global.name = name_text(entity->name, arena);
-        entity->entry->global.is_numbered = !entity->name.bytes;
+        entity->entry->global.name = name_text(name, arena);
+        entity->entry->global.is_numbered = !name.bytes;
     }
     return entity->entry;
 }
@@ -13,7 +13,7 @@ static GlobalEntry *entry_of(Entity *entity, Arena *arena) {
 const Global *use_global(Parser *parser, NameUse use) {
     Arena *arena = parser->lexer.arena;
     if (parser->top_level)
-        return &entry_of(namespace_use(&parser->top_level->globals, use), arena)->global;
+        return &entry_of(namespace_use(&parser->top_level->globals, use), use.name, arena)->global;
     const Entity *entity = namespace_find(&parser->module->globals, use.name);
     if (UNLIKELY(!entity))
         fail_at(arena->failure, use.location, "%s is neither defined nor declared in this file",
@@ -61,7 +61,8 @@ static Qualifiers parse_qualifiers(Lexer *lexer) {
 static GlobalEntry *define_global(Parser *parser, NameUse name, const Qualifiers *qualifiers) {
     Module *module = &parser->top_level->module;
     Arena *arena = parser->lexer.arena;
-    GlobalEntry *entry = entry_of(namespace_define(&parser->top_level->globals, '@', name), arena);
+    GlobalEntry *entry =
+        entry_of(namespace_define(&parser->top_level->globals, '@', name), name.name, arena);
     Global *global = &entry->global;
     Linkage linkage = qualifiers->linkage == NO_KEYWORD ? LINKAGE_EXTERNAL : qualifiers->linkage;
     global->number = module->globals.count;
@@ -87,18 +88,18 @@ static void set_pointer_type(const Parser *parser, Global *global, const Type *t
 
 // Comdats
 
-static Comdat *comdat_of(Entity *entity, Arena *arena) {
+static Comdat *comdat_of(Entity *entity, Name name, Arena *arena) {
     if (!entity->comdat) {
         entity->comdat = arena_zeroed(arena, Comdat, 1);
-        entity->comdat->name = name_text(entity->name, arena);
+        entity->comdat->name = name_text(name, arena);
     }
     return entity->comdat;
 }
 
 void parse_comdat_definition(Parser *parser, NameUse name) {
     Lexer *lexer = &parser->lexer;
-    Comdat *comdat =
-        comdat_of(namespace_define(&parser->top_level->comdats, '$', name), lexer->arena);
+    Comdat *comdat = comdat_of(namespace_define(&parser->top_level->comdats, '$', name), name.name,
+                               lexer->arena);
     expect_word(lexer, "comdat");
     comdat->deduplicates = accept_word(lexer, "any");
     if (comdat->deduplicates || accept_word(lexer, "nodeduplicate") ||
@@ -118,7 +119,7 @@ static const Comdat *parse_comdat_use(Parser *parser, NameUse name) {
         name = expect_name(lexer, '$', "the name of a comdat");
         expect(lexer, ')');
     }
-    return comdat_of(namespace_use(&parser->top_level->comdats, name), lexer->arena);
+    return comdat_of(namespace_use(&parser->top_level->comdats, name), name.name, lexer->arena);
 }
 
 // What may follow both a variable and a function. Returns false if nothing of the kind does.
@@ -243,7 +244,7 @@ static void parse_function_details(Parser *parser, GlobalEntry *entry, NameUse n
     global->has_unnamed_address = accept_keyword(lexer, KEYWORDS_QUALIFIER) == WORD_UNNAMED_ADDRESS;
     set_pointer_type(parser, global, parse_address_space(parser));
     entry->attributes_start = lexer_location(lexer);
-    parse_function_attributes(parser);
+    entry->attributes = parse_function_attributes(parser);
     for (;;) {
         if (accept_word(lexer, "personality"))
             global->personality = parse_typed_constant(parser);
@@ -319,8 +320,11 @@ void parse_function_header(Parser *parser) {
 }
 
 void finish_function(Parser *parser, GlobalEntry *entry) {
-    parser->lexer.at = parser->lexer.start + entry->attributes_start;
-    const AttributeSet *set = parse_function_attributes(parser);
+    const AttributeSet *set = entry->attributes;
+    if (set->is_merged) {
+        parser->lexer.at = parser->lexer.start + entry->attributes_start;
+        set = parse_function_attributes(parser);
+    }
     entry->global.attributes = &set->attributes;
     entry->global.alignment = MAX(entry->global.alignment, set->alignment);
 }

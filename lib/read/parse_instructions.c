@@ -158,7 +158,13 @@ static inline void parse_volatile(Lexer *lexer, Instruction *instruction) {
 // Unless it says otherwise, an atomic access is aligned to its size.
 static inline void parse_access_alignment(Lexer *lexer, Instruction *instruction,
                                           const Type *type) {
-    if (accept_operand_comma(lexer)) {
+    const char *at = lexer->at;
+    const char *digit = at + strlen(", align ");
+    if (LIKELY(memcmp(at, ", align ", strlen(", align ")) == 0 && is_digit(*digit) &&
+               !is_digit(digit[1]) && is_power_of_two((uint64_t)(*digit - '0')))) {
+        set_alignment(instruction, (uint64_t)(*digit - '0'));
+        advance(lexer, digit + 1);
+    } else if (accept_operand_comma(lexer)) {
         expect_word(lexer, "align");
         set_alignment(instruction, parse_claimed_alignment(lexer));
     } else {
@@ -380,7 +386,7 @@ static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location locati
 
 Instruction *parse_instruction(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
-    int32_t opcode = lexer_take_keyword(lexer, KEYWORDS_OPCODE);
+    int32_t opcode = accept_keyword(lexer, KEYWORDS_OPCODE);
     TailKind tail = TAIL_NEVER;
     if (UNLIKELY(opcode == NO_KEYWORD))
         fail_opcode(body, location);

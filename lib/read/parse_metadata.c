@@ -177,10 +177,12 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     Lexer *lexer = &parser->lexer;
     if (UNLIKELY(peek(lexer) != '!'))
         fail_expected(lexer, "metadata after this comma, since the instruction is complete");
-    Text name = take_metadata_name(lexer);
-    int32_t kind = keyword_may_start(lexer->keywords, KEYWORDS_ATTACHMENT, name.bytes)
-                       ? keyword_find(lexer->keywords, KEYWORDS_ATTACHMENT, name)
-                       : NO_KEYWORD;
+    lexer->at++;
+    int32_t kind = accept_keyword(lexer, KEYWORDS_ATTACHMENT);
+    if (kind == NO_KEYWORD) {
+        lexer->at--;
+        take_metadata_name(lexer);
+    }
     uint32_t number = 0;
     Location contents = parse_node(parser, &number);
     if (kind == WORD_DEBUG_LOCATION)

@@ -7,8 +7,7 @@ enum { BYTES_FOR_EACH_NUMBER = 8 };
 Entity *namespace_use(Namespace *space, NameUse use) {
     uint32_t *meaning = name_table_entry(&space->names, use.name);
     if (!*meaning) {
-        array_push(space->names.arena, &space->entities,
-                   (Entity){.name = use.name, .first_use = use.location});
+        array_push(space->names.arena, &space->entities, (Entity){.first_use = use.location});
         *meaning = space->entities.count;
     }
     return &space->entities.items[*meaning - 1];
@@ -26,10 +25,11 @@ Entity *namespace_define(Namespace *space, char sigil, NameUse use) {
 
 static void check_all_defined(const Namespace *space, char sigil, const char *kind) {
     Arena *arena = space->names.arena;
-    array_for_each (entity, &space->entities)
-        if (entity->first_use != NO_LOCATION)
-            fail_at(arena->failure, entity->first_use, "the %s %s is not defined in this file",
-                    kind, name_spelling(sigil, entity->name, arena));
+    for (uint32_t i = 0; i < space->entities.count; i++)
+        if (space->entities.items[i].first_use != NO_LOCATION)
+            fail_at(arena->failure, space->entities.items[i].first_use,
+                    "the %s %s is not defined in this file", kind,
+                    name_spelling(sigil, space->names.entries.items[i].name, arena));
 }
 
 static Text parse_assigned_string(Lexer *lexer) {
@@ -168,11 +168,12 @@ ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {
     memset(reader, 0, offsetof(ModuleReader, keywords));
     keyword_table_fill(&reader->keywords);
     type_table_start(&reader->types, layout, arena);
+    note_common_types(reader);
     reader->module.layout = layout;
     reader->lexer = lexer_start(input, &reader->keywords, arena);
     reader->named_types.names = reader->comdats.names = reader->globals.names =
-        reader->group_names = reader->nodes =
-            name_table(input.length / BYTES_FOR_EACH_NUMBER, arena);
+        name_table(0, arena);
+    reader->group_names = reader->nodes = name_table(input.length / BYTES_FOR_EACH_NUMBER, arena);
     Parser parser = {
         .lexer = reader->lexer, .module = reader, .top_level = reader, .types = &reader->types};
     parse_top_level(&parser);

@@ -172,6 +172,25 @@ const Type *parse_type_fully(Parser *parser) {
     }
 }
 
+// A spelling that loses its slot to a later one is only read more slowly.
+void note_common_types(ModuleReader *reader) {
+    static const char spellings[][8] = {"i16,", "i16 ", "i1 t", "i1 f", "i8 0", "i8, ", "i8 %",
+                                        "i1 %", "i32,", "i64,", "ptr,", "i32 ", "i64 ", "ptr "};
+    // Zeros, which end the input, must not match an empty slot.
+    reader->common_types[common_type_slot(0)].head = 1;
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *spelling = spellings[i];
+        uint64_t bits = 0;
+        const char *end = scan_digits(spelling + 1, &bits);
+        CommonType common = {.head = (uint32_t)word_load(spelling)};
+        common.type = bits ? type_integer(&reader->types, bits, NO_LOCATION)
+                           : reader->types.simple[TYPE_POINTER];
+        end = bits ? end : spelling + strlen("ptr");
+        common.length = (uint32_t)(end - spelling) + (*end == ' ');
+        reader->common_types[common_type_slot(common.head)] = common;
+    }
+}
+
 void parse_type_definition(Parser *parser, NameUse name) {
     Lexer *lexer = &parser->lexer;
     Namespace *named_types = &parser->top_level->named_types;

@@ -9,10 +9,17 @@
 #include "read/lexer.h"
 #include "read/reader.h"
 
+typedef struct AttributeSet {
+    FunctionAttributes attributes;
+    uint32_t alignment; // of the function, or 0
+    bool is_merged;     // from several attributes or groups, so blind to groups defined later
+} AttributeSet;
+
 typedef struct GlobalEntry {
     Global global;               // first, so that a Global leads to its entry
     const NameUse *parameters;   // of a definition; an unnamed one has the location NO_LOCATION
     ARRAY(NameUse) taken_blocks; // those that a blockaddress names
+    const AttributeSet *attributes;
     Location attributes_start;
 } GlobalEntry;
 
@@ -23,19 +30,22 @@ typedef struct Entity {
         Comdat *comdat;
         GlobalEntry *entry;
     };
-    Name name;
     Location first_use; // NO_LOCATION once it is defined
 } Entity;
 
 typedef struct Namespace {
-    NameTable names; // each means an index into `entities`, plus 1
-    ARRAY(Entity) entities;
+    NameTable names;        // with no dense part; each means its own index, plus 1
+    ARRAY(Entity) entities; // in step with the entries of `names`
 } Namespace;
 
-typedef struct AttributeSet {
-    FunctionAttributes attributes;
-    uint32_t alignment; // of the function, or 0
-} AttributeSet;
+enum { COMMON_TYPE_BITS = 6 };
+
+// Most types are written in a few ways that their first four bytes give away, such as "i32,".
+typedef struct CommonType {
+    uint32_t head;
+    uint32_t length; // with the space after it, if there is one
+    const Type *type;
+} CommonType;
 
 struct ModuleReader {
     Module module;
@@ -43,10 +53,11 @@ struct ModuleReader {
     TypeTable types;
     Namespace named_types, comdats, globals;
     NameTable group_names; // each means an index into `groups`, plus 1
-    ARRAY(AttributeSet) groups;
+    ARRAY(AttributeSet *) groups;
     NameTable nodes;           // each numbered metadata node means the Location of its contents
     ARRAY(NameUse) node_uses;  // at the top level, where the node may still be to come
     ARRAY(NameUse) flag_nodes; // of !llvm.module.flags
+    CommonType common_types[1 << COMMON_TYPE_BITS];
     KeywordTable keywords;
 };
 
@@ -95,6 +106,7 @@ Entity *namespace_define(Namespace *space, char sigil, NameUse use);
 
 // parse_types.c
 
+void note_common_types(ModuleReader *reader);
 const Type *parse_type_fully(Parser *parser);
 // After `%name =`.
 void parse_type_definition(Parser *parser, NameUse name);
@@ -107,8 +119,18 @@ static inline bool accept_ellipsis(Lexer *lexer) {
     return accept_word(lexer, "...");
 }
 
-static inline const Type *parse_type(Parser *parser) {
-    return parse_type_fully(parser);
+static inline unsigned common_type_slot(uint32_t head) {
+    return head * 0xc2b2ae35U >> (32 - COMMON_TYPE_BITS);
+}
+
+static ALWAYS_INLINE const Type *parse_type(Parser *parser) {
+    const char *at = parser->lexer.at;
+    uint32_t head = (uint32_t)word_load(at);
+    const CommonType *common = &parser->module->common_types[common_type_slot(head)];
+    if (UNLIKELY(common->head != head || byte_is(at[common->length], BYTE_AFTER_TYPE)))
+        return parse_type_fully(parser);
+    parser->lexer.at = at + common->length;
+    return common->type;
 }
 
 // parse_literals.c
@@ -145,11 +167,18 @@ Convention parse_convention(Lexer *lexer);
 // what is asked for storage may not.
 uint32_t parse_claimed_alignment(Lexer *lexer);
 uint32_t parse_storage_alignment(Lexer *lexer);
-void parse_parameter_attributes(Parser *parser, ParameterAttributes *attributes);
-// Never NULL. Groups that are not defined, yet or at all, count as empty.
+void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes);
+// Never NULL. A group that is not defined counts as empty.
 const AttributeSet *parse_function_attributes(Parser *parser);
 // After the word "attributes".
 void parse_attribute_group(Parser *parser);
+
+static inline void parse_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
+    const Lexer *lexer = &parser->lexer;
+    *attributes = (ParameterAttributes){0};
+    if (keyword_may_start(lexer->keywords, KEYWORDS_PARAMETER, lexer->at) || peek(lexer) == '"')
+        add_parameter_attributes(parser, attributes);
+}
 
 // parse_metadata.c
 

@@ -4,6 +4,9 @@
 #define ISELC_SUPPORT_CHUNK_H
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "support/bits.h"
 
@@ -27,16 +30,24 @@ static inline uint64_t word_load(const char *bytes) {
     return word;
 }
 
+// Bit k of the result is byte k of the mask.
+static inline unsigned chunk_bits(ChunkMask mask) {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)mask);
+#else
+    const uint64_t gather = UINT64_C(0x0101010101010101); // sums the bytes into the top one
+    ChunkWords words = (ChunkWords)mask & UINT64_C(0x8040201008040201);
+    return (unsigned)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
+#endif
+}
+
 static inline bool chunk_any(ChunkMask mask) {
-    ChunkWords words = (ChunkWords)mask;
-    return (words[0] | words[1]) != 0;
+    return chunk_bits(mask) != 0;
 }
 
 // The position of the first byte that is set. There must be one.
 static inline unsigned chunk_first(ChunkMask mask) {
-    ChunkWords words = (ChunkWords)mask;
-    unsigned skipped = words[0] ? 0 : 8;
-    return skipped + (unsigned)__builtin_ctzll(words[0] ? words[0] : words[1]) / 8;
+    return (unsigned)__builtin_ctz(chunk_bits(mask));
 }
 
 #endif
