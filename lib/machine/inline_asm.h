@@ -21,8 +21,47 @@ struct AsmConstraint {
     ValueType register_type;
     ValueType type; // of the value; not set by the target
     int64_t least, greatest;
+    bool (*accepts)(int64_t value); // optional: which of those numbers will do
     MachineOpcode flag_opcode;
     int64_t condition;
+    bool is_intel_syntax; // of the text; not set by the target
 };
+
+typedef enum AsmDirection { ASM_INPUT, ASM_OUTPUT, ASM_LABEL } AsmDirection;
+
+#define NOT_TIED UINT32_MAX
+
+// What $0, $1 and so on stand for. An output in memory is an input: its address.
+typedef struct AsmOperand {
+    AsmConstraint constraint;
+    AsmDirection direction;
+    bool is_early;           // an output that is written before all inputs are read
+    uint32_t tied_to;        // of an input and an output in one place: the other
+    MachineOperand constant; // for ASM_IMMEDIATE: a number, a symbol or an edge
+    uint32_t part_count;     // of machine operands, one for each register
+    uint32_t first_part;     // among the instruction's operands
+} AsmOperand;
+
+// The detail of an OP_INLINE_ASM node, and operand 0 of its MACHINE_INLINE_ASM. The node's operands
+// are the parts of the inputs that need a register, and its results are the parts of the outputs.
+typedef struct AsmStatement {
+    const InlineAsm *source;
+    ARRAY(AsmOperand) operands;
+    UnitSet clobbers;
+    uint32_t part_count; // of all operands
+    uint32_t label_count;
+} AsmStatement;
+
+static inline bool asm_is_in_registers(const AsmOperand *operand) {
+    return operand->constraint.kind == ASM_CLASS || operand->constraint.kind == ASM_REGISTER;
+}
+
+// Of an ASM_REGISTER operand: the units of all its parts, which are in consecutive registers.
+static inline UnitSet asm_fixed_units(const MachineFunction *machine, const AsmOperand *operand) {
+    UnitSet units = {0};
+    for (uint32_t i = 0; operand->constraint.kind == ASM_REGISTER && i < operand->part_count; i++)
+        units = units_union(units, machine_units(machine, (Register)(operand->constraint.reg + i)));
+    return units;
+}
 
 #endif

@@ -268,6 +268,19 @@ static inline UnitSet machine_units(const MachineFunction *machine, Register reg
     return machine->tables->registers[reg].unit_set;
 }
 
+static inline bool machine_class_has(const MachineFunction *machine, ClassId class_id, Register reg) {
+    const TargetTables *tables = machine->tables;
+    return tables->classes[class_id].containing[tables->registers[reg].units[0]] == reg;
+}
+
+// Whether the register is in no class.
+static inline bool machine_is_reserved(const MachineFunction *machine, Register reg) {
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        if (machine_class_has(machine, (ClassId)class_id, reg))
+            return false;
+    return true;
+}
+
 static inline bool machine_optimizes_for_size(const MachineFunction *machine) {
     return machine->global->attributes->flags & (FUNCTION_OPTIMIZE_SIZE | FUNCTION_MINIMIZE_SIZE);
 }

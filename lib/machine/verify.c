@@ -40,17 +40,6 @@ static void visit(Verifier *verifier, const MachineBlock *block,
 
 // ---- Operands ----
 
-static bool class_has(const TargetTables *tables, ClassId class_id, Register reg) {
-    return tables->classes[class_id].containing[tables->registers[reg].units[0]] == reg;
-}
-
-static bool is_reserved(const TargetTables *tables, Register reg) {
-    for (unsigned class_id = 0; class_id < tables->class_count; class_id++)
-        if (class_has(tables, (ClassId)class_id, reg))
-            return false;
-    return true;
-}
-
 static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
     const MachineInstruction *instruction = verifier->instruction;
     require(verifier, operand->constraint < instruction->operand_count, "a tie leads nowhere");
@@ -110,7 +99,8 @@ static void check_against_table(const Verifier *verifier, const MachineOperand *
         require(verifier, !((operand->role ^ info->role) & ROLE_DEFINES),
                 "a definition and a use are confused");
         require(verifier,
-                is_fixed || class_has(tables, info->class_id, reg) || is_reserved(tables, reg),
+                is_fixed || machine_class_has(machine, info->class_id, reg) ||
+                    machine_is_reserved(machine, reg),
                 "a register is of the wrong class");
     } else {
         require(verifier, operand->kind == OPERAND_SLOT || operand->kind == OPERAND_NONE,

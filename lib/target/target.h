@@ -132,6 +132,9 @@ typedef struct InlineAsmHooks {
     // Prints an operand under a modifier letter, or 0 for none. False if that makes no sense.
     bool (*print_operand)(Printer *printer, const AsmConstraint *constraint,
                           const MachineOperand *operand, char modifier);
+    uint8_t dialect; // which text to take from $(first$|second$), unless the syntax is Intel's
+    // Whole lines that switch the assembler to Intel's syntax and back; NULL if it has none.
+    const char *enter_intel_syntax, *leave_intel_syntax;
 } InlineAsmHooks;
 
 typedef struct Target {
