@@ -4,23 +4,29 @@
 Shuffle shuffle_from_node(const Dag *dag, const Node *node) {
     Shuffle shuffle = {{node->operands[0], node->operands[1]}, vt_lanes(node->type), {0}};
     int count = (int)shuffle.lane_count;
-    bool is_read[2] = {false, false};
     for (int i = 0; i < count; i++) {
         int lane = node->mask[i];
         bool is_undefined = lane < 0 || dag_is(dag, shuffle.sources[lane >= count], OP_UNDEF);
         shuffle.mask[i] = (int8_t)(is_undefined ? UNDEFINED_LANE : lane);
-        if (!is_undefined)
-            is_read[lane >= count] = true;
     }
-    if (!is_read[1])
-        shuffle.sources[1] = shuffle.sources[0];
-    else if (!is_read[0])
-        shuffle.sources[0] = shuffle.sources[1];
-    if (shuffle_has_one_source(&shuffle))
-        for (int i = 0; i < count; i++)
-            if (shuffle.mask[i] >= count)
-                shuffle.mask[i] = (int8_t)(shuffle.mask[i] - count);
+    shuffle_drop_unread_source(&shuffle);
     return shuffle;
+}
+
+void shuffle_drop_unread_source(Shuffle *shuffle) {
+    int count = (int)shuffle->lane_count;
+    bool is_read[2] = {false, false};
+    for (int i = 0; i < count; i++)
+        if (shuffle->mask[i] != UNDEFINED_LANE)
+            is_read[shuffle->mask[i] >= count] = true;
+    if (!is_read[1])
+        shuffle->sources[1] = shuffle->sources[0];
+    else if (!is_read[0])
+        shuffle->sources[0] = shuffle->sources[1];
+    if (shuffle_has_one_source(shuffle))
+        for (int i = 0; i < count; i++)
+            if (shuffle->mask[i] >= count)
+                shuffle->mask[i] = (int8_t)(shuffle->mask[i] - count);
 }
 
 void shuffle_swap_sources(Shuffle *shuffle) {

@@ -1,0 +1,198 @@
+// The System V calling convention. The front end has already classified aggregates, so what arrives
+// here are scalars, vectors and copies on the stack.
+#include "dag/dag.h"
+#include "target/abi_common.h"
+#include "x86_64/hooks.h"
+
+enum { WORD_REGISTERS = 6, XMM_REGISTERS = 8, WORD_BYTES = 8, XMM_BYTES = 16 };
+
+static const Register word_arguments[WORD_REGISTERS] = {REG_RDI, REG_RSI, REG_RDX,
+                                                        REG_RCX, REG_R8,  REG_R9};
+
+static const AbiRegisters registers = {
+    .word = VT_I64,
+    .half_carrier = VT_F32,
+    .has_quad_float = true,
+    .has_half_vectors = true,
+    .least_vector_bits = 128,
+    .short_vectors = SHORT_VECTORS_ADD_LANES,
+};
+
+static void check_convention(const AbiLayout *layout) {
+    switch (layout->convention) {
+    case CONVENTION_C:
+    case CONVENTION_FAST:
+    case CONVENTION_COLD:
+    case CONVENTION_SYSV64: return;
+    default: abi_refuse_convention(layout);
+    }
+}
+
+static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
+    AbiParts parts = abi_cut(value, &registers);
+    // Other compilers would use one register of 256 bits or more. Only we call a fastcc function.
+    if (vt_is_vector(parts.type) && parts.count > 1 && (layout->features & FEATURE_AVX) &&
+        layout->convention != CONVENTION_FAST)
+        fail_at(layout->arena->failure, NO_LOCATION,
+                "passing a vector in an AVX register is not supported");
+    return parts;
+}
+
+static void assign_argument_part(AbiLayout *layout, AbiValue *value, ValueType type) {
+    bool is_word = abi_part_is_word(type);
+    if (is_word && layout->integer_registers_used < WORD_REGISTERS) {
+        abi_in_register(layout, value, type, word_arguments[layout->integer_registers_used++]);
+    } else if (!is_word && type != VT_F80 && layout->float_registers_used < XMM_REGISTERS) {
+        abi_in_register(layout, value, type, (Register)(REG_XMM0 + layout->float_registers_used++));
+    } else {
+        uint32_t size = vt_bytes(type) > WORD_BYTES ? XMM_BYTES : WORD_BYTES;
+        abi_on_stack(layout, value, type, size, size);
+    }
+}
+
+static void assign_argument(AbiLayout *layout, AbiValue *value) {
+    abi_refuse_attributes(layout, value,
+                          PARAMETER_SWIFT_SELF | PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
+    if (abi_value_is(value, PARAMETER_BY_VALUE)) {
+        abi_copy_to_stack(layout, value, WORD_BYTES);
+        return;
+    }
+    AbiParts parts = cut(layout, value);
+    if (abi_value_is(value, PARAMETER_NEST)) {
+        abi_in_register(layout, value, parts.type, REG_R10);
+    } else if (value->type == VT_I128 && layout->integer_registers_used + 2 > WORD_REGISTERS) {
+        // It is never split, and leaves the last register to a later argument.
+        abi_on_stack(layout, value, VT_I64, WORD_BYTES, 2 * WORD_BYTES);
+        abi_on_stack(layout, value, VT_I64, WORD_BYTES, WORD_BYTES);
+    } else {
+        for (uint32_t part = 0; part < parts.count; part++)
+            assign_argument_part(layout, value, parts.type);
+    }
+}
+
+static void assign_arguments(AbiLayout *layout) {
+    check_convention(layout);
+    for (uint32_t index = 0; index < layout->values.count; index++)
+        assign_argument(layout, &layout->values.items[index]);
+}
+
+// C uses two registers of each kind. llc, and so Rust, goes on to these.
+static Register next_result_register(AbiLayout *layout, ValueType type, unsigned *x87_used) {
+    static const Register words[] = {REG_RAX, REG_RDX, REG_RCX};
+    if (abi_part_is_word(type))
+        return layout->integer_registers_used < COUNT_OF(words)
+                   ? words[layout->integer_registers_used++]
+                   : NO_REGISTER;
+    if (type == VT_F80)
+        return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
+    unsigned limit = type == VT_F128 ? 2 : 4;
+    return layout->float_registers_used < limit
+               ? (Register)(REG_XMM0 + layout->float_registers_used++)
+               : NO_REGISTER;
+}
+
+static bool assign_results(AbiLayout *layout) {
+    check_convention(layout);
+    unsigned x87_used = 0;
+    for (uint32_t index = 0; index < layout->values.count; index++) {
+        AbiValue *value = &layout->values.items[index];
+        AbiParts parts = cut(layout, value);
+        for (uint32_t part = 0; part < parts.count; part++) {
+            Register reg = next_result_register(layout, parts.type, &x87_used);
+            if (reg == NO_REGISTER)
+                return false;
+            abi_in_register(layout, value, parts.type, reg);
+        }
+    }
+    return true;
+}
+
+static const UnitSet *call_clobbers(Convention convention) {
+    (void)convention;
+    return &x86_64_call_clobbers;
+}
+
+// ---- Variadic arguments ----
+
+// The fields of a va_list, and the layout of the area that it points to.
+enum { LIST_WORD_OFFSET = 0, LIST_XMM_OFFSET = 4, LIST_STACK = 8, LIST_SAVED = 16, LIST_SIZE = 24 };
+enum {
+    SAVED_WORDS_END = WORD_REGISTERS * WORD_BYTES,
+    SAVED_END = SAVED_WORDS_END + XMM_REGISTERS * XMM_BYTES,
+};
+
+static void save_variadic_registers(Dag *dag) {
+    const AbiLayout *named = &dag->machine->signature.arguments;
+    SlotId slot = frame_add_slot(dag->machine, SAVED_END, XMM_BYTES);
+    dag->machine->frame.variadic_slot = slot;
+    for (int64_t i = named->integer_registers_used; i < WORD_REGISTERS; i++) {
+        NodeId word = dag_incoming(dag, VT_I64, word_arguments[i]);
+        dag_store(dag, access_aligned(dag_slot(dag, slot, i * WORD_BYTES), WORD_BYTES), word);
+    }
+    // Saving them all costs about as much as asking `al` whether any is in use.
+    for (int64_t i = named->float_registers_used; i < XMM_REGISTERS; i++) {
+        NodeId vector = dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + i));
+        NodeId place = dag_slot(dag, slot, SAVED_WORDS_END + i * XMM_BYTES);
+        dag_store(dag, access_aligned(place, XMM_BYTES), vector);
+    }
+}
+
+static Access list_field(Dag *dag, NodeId list, int64_t offset) {
+    return dag_access_at(dag, access_aligned(list, WORD_BYTES), offset);
+}
+
+static void build_va_start(Dag *dag, NodeId list) {
+    const AbiLayout *named = &dag->machine->signature.arguments;
+    int64_t words = named->integer_registers_used, vectors = named->float_registers_used;
+    dag_store(dag, list_field(dag, list, LIST_WORD_OFFSET),
+              dag_constant(dag, VT_I32, words * WORD_BYTES));
+    dag_store(dag, list_field(dag, list, LIST_XMM_OFFSET),
+              dag_constant(dag, VT_I32, SAVED_WORDS_END + vectors * XMM_BYTES));
+    dag_store(dag, list_field(dag, list, LIST_STACK),
+              dag_slot(dag, SLOT_INCOMING, named->stack_size));
+    dag_store(dag, list_field(dag, list, LIST_SAVED),
+              dag_slot(dag, dag->machine->frame.variadic_slot, 0));
+}
+
+// The argument is in the save area while that has room for it, and on the stack after that.
+static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    if (vt_bytes(type) > XMM_BYTES)
+        machine_unsupported(dag->machine, "va_arg of a type wider than 128 bits");
+    int64_t size = vt_bytes(type) > WORD_BYTES || vt_is_vector(type) ? XMM_BYTES : WORD_BYTES;
+    Access stack_field = list_field(dag, list, LIST_STACK);
+    NodeId stack = dag_load(dag, VT_I64, stack_field), address = stack;
+    if (size > WORD_BYTES)
+        address = dag_binary_constant(dag, OP_AND,
+                                      dag_binary_constant(dag, OP_ADD, stack, size - 1), -size);
+    NodeId next_stack = dag_binary_constant(dag, OP_ADD, address, size);
+
+    if (type != VT_F80) {
+        bool is_word = abi_part_is_word(type);
+        Access offset_field = list_field(dag, list, is_word ? LIST_WORD_OFFSET : LIST_XMM_OFFSET);
+        NodeId offset = dag_load(dag, VT_I32, offset_field);
+        NodeId next = dag_binary_constant(dag, OP_ADD, offset, is_word ? size : XMM_BYTES);
+        NodeId fits =
+            dag_compare_constant(dag, INT_ULE, next, is_word ? SAVED_WORDS_END : SAVED_END);
+        NodeId saved =
+            dag_binary(dag, OP_ADD, dag_load(dag, VT_I64, list_field(dag, list, LIST_SAVED)),
+                       dag_resize(dag, OP_ZEXT, VT_I64, offset));
+        address = dag_select(dag, fits, saved, address);
+        next_stack = dag_select(dag, fits, stack, next_stack);
+        dag_store(dag, offset_field, dag_select(dag, fits, next, offset));
+    }
+    dag_store(dag, stack_field, next_stack);
+    return dag_load(dag, type, access_aligned(address, WORD_BYTES));
+}
+
+const AbiHooks x86_64_abi = {
+    .assign_arguments = assign_arguments,
+    .assign_results = assign_results,
+    .call_clobbers = call_clobbers,
+    .struct_return_result = REG_RAX,
+    .exception_pointer = REG_RAX,
+    .exception_selector = REG_RDX,
+    .save_variadic_registers = save_variadic_registers,
+    .build_va_start = build_va_start,
+    .build_va_arg = build_va_arg,
+    .va_list_size = LIST_SIZE,
+};

@@ -1,0 +1,109 @@
+// Calls, branches and moves.
+#include "x86_64/hooks.h"
+
+static bool is_x87_register(Register reg) {
+    return reg == REG_ST0 || reg == REG_ST1;
+}
+
+static bool is_x87_result(const MachineOperand *operand) {
+    return (operand->role & ROLE_FIXED) && is_x87_register(operand->constraint);
+}
+
+static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
+                      const MachineOperand *extras, uint32_t extra_count) {
+    MachineOperand *operands = arena_new(machine->arena, MachineOperand, extra_count + 1);
+    uint32_t count = 0;
+    if (call->arguments.is_variadic) {
+        MachineOperand vectors = machine_emit_value(
+            machine, I_MOV32i, operand_immediate(call->arguments.float_registers_used));
+        operands[count++] = operand_fixed(vectors, ROLE_USE, REG_RAX);
+    }
+    for (uint32_t i = 0; i < extra_count; i++)
+        if (!is_x87_result(&extras[i]))
+            operands[count++] = extras[i];
+
+    bool is_direct = callee.kind == OPERAND_SYMBOL;
+    if (call->is_tail_call) {
+        machine_emit_with(machine, is_direct ? I_TAIL_CALL : I_TAIL_REGISTER, &callee, operands,
+                          count);
+        return;
+    }
+    machine_emit_with(machine, is_direct ? I_CALL : I_CALL_REGISTER, &callee, operands, count);
+    // Results on the x87 stack are popped whether they are used or not.
+    for (uint32_t i = 0; i < extra_count; i++)
+        if (is_x87_result(&extras[i]))
+            machine_emit(machine, I_X87_POP, operand_virtual(extras[i].index));
+}
+
+static void invert_branch(MachineInstruction *branch) {
+    if (branch->opcode == I_JCC)
+        branch->operands[0].value ^= 1;
+    else
+        branch->opcode = branch->opcode == I_JUMP_EQUAL ? I_JUMP_UNEQUAL : I_JUMP_EQUAL;
+}
+
+// ---- Moves ----
+
+// Whether the moves being emitted have pushed or popped already. None comes between the two.
+static bool has_just_emitted(const MachineFunction *machine, MachineOpcode opcode) {
+    for (uint32_t i = machine->emitted.count; i-- > 0;) {
+        const MachineInstruction *earlier = &machine->emitted.items[i];
+        if (earlier->opcode == opcode)
+            return true;
+        if (earlier->opcode == MACHINE_INLINE_ASM || (earlier->properties & PROPERTY_CALLS))
+            break;
+    }
+    return false;
+}
+
+// The moves for st0 and st1 may come in either order.
+static void move_x87(MachineFunction *machine, MachineOperand to, MachineOperand from) {
+    if (to.kind == OPERAND_REGISTER) {
+        bool goes_under = to.index == REG_ST1 && has_just_emitted(machine, I_X87_PUSH);
+        machine_emit(machine, I_X87_PUSH, from);
+        if (goes_under)
+            machine_emit_bare(machine, I_X87_EXCHANGE);
+    } else if (from.kind == OPERAND_REGISTER) {
+        if (from.index == REG_ST1 && !has_just_emitted(machine, I_X87_POP))
+            machine_emit_bare(machine, I_X87_EXCHANGE);
+        machine_emit(machine, I_X87_POP, to);
+    } else {
+        machine_emit(machine, I_X87_COPY, to, from);
+    }
+}
+
+static bool is_xmm(MachineOperand reg) {
+    return reg.index >= REG_XMM0 && reg.index <= REG_XMM15;
+}
+
+static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from) {
+    if (class_id == CLASS_X87)
+        move_x87(machine, to, from);
+    else if (to.kind == OPERAND_SLOT)
+        machine_emit(machine, class_id == CLASS_XMM ? I_MOVUPS_to : I_MOV64_to, BASE_PLUS(to, 0),
+                     from);
+    else if (from.kind == OPERAND_SLOT)
+        machine_emit(machine, class_id == CLASS_XMM ? I_MOVUPSm : I_MOV64m, to, BASE_PLUS(from, 0));
+    else if (is_xmm(to))
+        machine_emit(machine, is_xmm(from) ? I_MOVAPS : I_TO_XMM64, to, from);
+    else
+        machine_emit(machine, is_xmm(from) ? I_FROM_XMM64 : I_MOV64, to, from);
+}
+
+static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
+    const MachineOperand address[ADDRESS_OPERANDS] = {BASE_PLUS(slot, 0)};
+    memcpy(operands, address, sizeof address);
+    return ADDRESS_OPERANDS;
+}
+
+const CodeHooks x86_64_code = {
+    .emit_call = emit_call,
+    .return_opcode = I_RET,
+    .jump_opcode = I_JMP,
+    .invert_branch = invert_branch,
+    .emit_move = emit_move,
+    .address_slot = address_slot,
+    .improve_before_allocation = x86_64_improve_before_allocation,
+    .improve_after_allocation = x86_64_improve_after_allocation,
+};

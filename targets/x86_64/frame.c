@@ -1,0 +1,208 @@
+// The stack frame. Below the return address come the frame pointer, if it is kept, and the other
+// saved registers, all pushed. A function that calls nothing keeps its lowest slots in the red
+// zone, under the stack pointer.
+#include "x86_64/hooks.h"
+
+enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE = 128, PAGE = 4096, MAX_UNROLLED_PROBES = 8 };
+
+// In a frame this large, a slot may be out of the reach of an offset. One register is then set
+// aside for its address.
+enum { HUGE_FRAME = 1 << 30, FAR_REGISTER = REG_R15 };
+
+static const Register preserved[] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12, REG_RBX};
+
+typedef struct Pushes {
+    Register registers[COUNT_OF(preserved)];
+    unsigned count;
+} Pushes;
+
+bool x86_64_probes_stack(const MachineFunction *machine) {
+    const Text *probe = attributes_find(machine->global->attributes, "probe-stack");
+    if (probe && !text_is(*probe, "inline-asm"))
+        machine_unsupported(machine, "probing the stack with a function");
+    return probe != NULL;
+}
+
+static bool is_huge(const MachineFunction *machine) {
+    return frame_estimate_size(&machine->frame) + machine->signature.arguments.stack_size >=
+           HUGE_FRAME;
+}
+
+static UnitSet reserved_registers(const MachineFunction *machine) {
+    return is_huge(machine) ? machine_units(machine, FAR_REGISTER) : (UnitSet){{0}};
+}
+
+static Pushes find_pushes(const MachineFunction *machine) {
+    Pushes pushes = {.count = 0};
+    for (size_t i = 0; i < COUNT_OF(preserved); i++)
+        if (units_overlap(machine->frame.must_save, machine_units(machine, preserved[i])))
+            pushes.registers[pushes.count++] = preserved[i];
+    return pushes;
+}
+
+// With the return address.
+static int64_t pushed_bytes(unsigned push_count) {
+    return WORD * ((int64_t)push_count + 1);
+}
+
+static void lay_out(MachineFunction *machine) {
+    Frame *frame = &machine->frame;
+    frame->must_save = units_union(frame->must_save, reserved_registers(machine));
+    if (frame->keeps_frame_pointer)
+        frame->must_save = units_union(frame->must_save, machine_units(machine, REG_RBP));
+
+    bool is_leaf = !frame->has_calls && !frame->has_dynamic_size;
+    uint64_t alignment = is_leaf ? WORD : STACK_ALIGNMENT;
+    for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
+        if (frame->slots.items[slot].alignment > WORD)
+            alignment = STACK_ALIGNMENT;
+    uint64_t pushed = (uint64_t)pushed_bytes(find_pushes(machine).count);
+    frame->size = align_up(pushed + frame_place_slots(machine), alignment);
+
+    if (is_leaf && !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE)) {
+        uint64_t below = MIN(frame->size - pushed, RED_ZONE);
+        frame->size -= below;
+        for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
+            frame->slots.items[slot].offset -= (int64_t)below;
+    }
+    frame->frame_pointer_offset = (int64_t)frame->size - pushed_bytes(1);
+}
+
+// ---- Prologue and epilogue ----
+
+// Tells the unwinder how far the stack pointer is below the caller's, if it is to go by that.
+static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
+    if (!machine->frame.keeps_frame_pointer)
+        frame_note_address(machine, reg, depth);
+}
+
+// Subtracts from a register. An amount too large for an immediate is read from the pool.
+static void lower_register(MachineFunction *machine, Register reg, int64_t bytes) {
+    MachineOperand lowered = operand_register(reg);
+    if (bytes > 0 && bytes <= INT32_MAX) {
+        machine_emit(machine, I_SUB64i, lowered, lowered, operand_immediate(bytes));
+    } else if (bytes < 0 && -bytes <= INT32_MAX) {
+        machine_emit(machine, I_ADD64i, lowered, lowered, operand_immediate(-bytes));
+    } else if (bytes != 0) {
+        const int64_t *amount = arena_copy(machine->arena, int64_t, &bytes, 1);
+        machine_emit(machine, I_SUB64m, lowered, lowered, operand_none(), operand_none(),
+                     operand_immediate(1),
+                     operand_symbol(machine_pool_constant(machine, amount, sizeof bytes), 0));
+    }
+}
+
+// Lowers the stack pointer by whole pages, touching each, and returns its new depth.
+static int64_t probe_pages(MachineFunction *machine, int64_t depth, int64_t pages) {
+    MachineOperand stack = operand_register(REG_RSP);
+    if (pages <= MAX_UNROLLED_PROBES) {
+        for (; pages > 0; pages--) {
+            lower_register(machine, REG_RSP, PAGE);
+            note_depth(machine, REG_RSP, depth += PAGE);
+            machine_emit(machine, I_MOV64i_to, BASE_PLUS(stack, 0), operand_immediate(0));
+        }
+        return depth;
+    }
+    depth += pages * PAGE;
+    machine_emit(machine, I_MOV64, operand_register(REG_R11), stack);
+    lower_register(machine, REG_R11, pages * PAGE);
+    note_depth(machine, REG_R11, depth);
+    machine_emit(machine, I_PROBE_PAGES, operand_register(REG_R11));
+    note_depth(machine, REG_RSP, depth);
+    return depth;
+}
+
+static void emit_prologue(MachineFunction *machine) {
+    Pushes pushes = find_pushes(machine);
+    for (unsigned i = 0; i < pushes.count; i++) {
+        Register reg = pushes.registers[i];
+        machine_emit(machine, I_PUSH, operand_register(reg));
+        if (i == 0 || !machine->frame.keeps_frame_pointer)
+            frame_note_address(machine, REG_RSP, pushed_bytes(i + 1));
+        frame_note_saved(machine, reg, -pushed_bytes(i + 1));
+        if (i == 0 && machine->frame.keeps_frame_pointer) {
+            machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
+            frame_note_address(machine, REG_RBP, pushed_bytes(1));
+        }
+    }
+    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
+    if (size - depth > PAGE && x86_64_probes_stack(machine))
+        depth = probe_pages(machine, depth, (size - depth - 1) / PAGE);
+    if (size == depth)
+        return;
+    if (size - depth == WORD) // shorter than a subtraction
+        machine_emit_bare(machine, I_PUSH_PADDING);
+    else
+        lower_register(machine, REG_RSP, size - depth);
+    note_depth(machine, REG_RSP, size);
+}
+
+static void emit_epilogue(MachineFunction *machine) {
+    Pushes pushes = find_pushes(machine);
+    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
+    if (machine->frame.has_dynamic_size) {
+        machine_emit(machine, I_LEA64, operand_register(REG_RSP),
+                     BASE_PLUS(operand_register(REG_RBP), pushed_bytes(1) - depth));
+    } else if (size != depth) {
+        lower_register(machine, REG_RSP, depth - size);
+        note_depth(machine, REG_RSP, depth);
+    }
+    for (unsigned i = pushes.count; i-- > 0;) {
+        machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
+        if (i == 0 || !machine->frame.keeps_frame_pointer)
+            frame_note_address(machine, REG_RSP, pushed_bytes(i));
+    }
+    for (unsigned i = 0; i < pushes.count; i++)
+        frame_note_restored(machine, pushes.registers[i]);
+}
+
+// ---- Slots ----
+
+static void resolve_x87_slot(MachineFunction *machine, MachineOperand *slot) {
+    FrameAddress address = frame_address(machine, slot);
+    if (address.offset < -HUGE_FRAME || address.offset > HUGE_FRAME)
+        machine_unsupported(machine, "x86_fp80 in a frame of this size");
+    slot->kind = OPERAND_IMMEDIATE;
+    slot->modifier = MODIFIER_X87_SLOT;
+    slot->index = address.base;
+    slot->value = address.offset;
+}
+
+static void resolve_address(MachineFunction *machine, MachineOperand *operands) {
+    FrameAddress address = frame_address(machine, &operands[ADDRESS_BASE]);
+    address.offset += operands[ADDRESS_OFFSET].value;
+    if (!fits_signed(address.offset, 32)) {
+        machine_emit(machine, I_FAR_ADDRESS, operand_register(FAR_REGISTER),
+                     operand_register(address.base), operand_immediate(address.offset));
+        address = (FrameAddress){FAR_REGISTER, 0};
+    }
+    operands[ADDRESS_BASE] = operand_register(address.base);
+    operands[ADDRESS_OFFSET].value = address.offset;
+}
+
+// An x87 instruction has several.
+static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
+                         unsigned index) {
+    const InstructionInfo *info = machine_info(machine, instruction);
+    for (; index < info->operand_count; index++) {
+        MachineOperand *operand = &instruction->operands[index];
+        if (operand->kind != OPERAND_SLOT)
+            continue;
+        if (info->operands[index].class_id == CLASS_X87)
+            resolve_x87_slot(machine, operand);
+        else
+            resolve_address(machine, operand);
+    }
+    machine_keep(machine, instruction);
+}
+
+const FrameHooks x86_64_frame = {
+    .stack_pointer = REG_RSP,
+    .frame_pointer = REG_RBP,
+    .return_address = NO_REGISTER,
+    .entry_frame_size = WORD,
+    .reserved_registers = reserved_registers,
+    .lay_out = lay_out,
+    .emit_prologue = emit_prologue,
+    .emit_epilogue = emit_epilogue,
+    .resolve_slot = resolve_slot,
+};

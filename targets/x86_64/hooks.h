@@ -1,0 +1,18 @@
+// The parts of the x86-64 target, each defined in the file of its name.
+#ifndef ISELC_X86_64_HOOKS_H
+#define ISELC_X86_64_HOOKS_H
+
+#include "x86_64/operands.h"
+
+extern const AbiHooks x86_64_abi;
+extern const LoweringHooks x86_64_lowering;
+extern const CodeHooks x86_64_code;
+extern const FrameHooks x86_64_frame;
+extern const AssemblyHooks x86_64_assembly;
+extern const InlineAsmHooks x86_64_inline_asm;
+
+// peephole.c
+void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
+void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
+
+#endif

@@ -1,0 +1,68 @@
+// What the operands of x86-64 instructions mean, to the code that makes, changes and prints them.
+#ifndef ISELC_X86_64_OPERANDS_H
+#define ISELC_X86_64_OPERANDS_H
+
+#include "machine/machine.h"
+#include "x86_64/tables.h"
+
+// Numbered as they are encoded, each next to its inverse.
+typedef enum Condition {
+    CONDITION_O,
+    CONDITION_NO,
+    CONDITION_B,
+    CONDITION_AE,
+    CONDITION_E,
+    CONDITION_NE,
+    CONDITION_BE,
+    CONDITION_A,
+    CONDITION_S,
+    CONDITION_NS,
+    CONDITION_P,
+    CONDITION_NP,
+    CONDITION_L,
+    CONDITION_GE,
+    CONDITION_LE,
+    CONDITION_G,
+} Condition;
+
+typedef enum Modifier {
+    MODIFIER_NONE,
+    MODIFIER_CONDITION, // the immediate is a Condition
+    MODIFIER_X87_SLOT,  // the immediate is a resolved slot: an offset from the register `index`
+} Modifier;
+
+// The operands of the `address` group. The base may be a slot and the offset a symbol. With neither
+// base nor index, a symbol is reached from the instruction pointer.
+enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_SCALE, ADDRESS_OFFSET, ADDRESS_OPERANDS };
+
+static inline MachineOperand operand_condition(Condition condition) {
+    MachineOperand operand = operand_immediate(condition);
+    operand.modifier = MODIFIER_CONDITION;
+    return operand;
+}
+
+// The operands of an address, to be listed among those of an instruction.
+#define BASE_PLUS(base, offset) \
+    (base), operand_none(), operand_immediate(1), operand_immediate(offset)
+#define GROUP_OPERANDS(group) \
+    (group).operands[0], (group).operands[1], (group).operands[2], (group).operands[3]
+
+// Whether an offset may be added to a symbol or slot without taking it out of 32-bit reach.
+static inline bool is_near(int64_t offset) {
+    return fits_signed(offset, 25);
+}
+
+// Whether the function asks that its stack grow a page at a time.
+bool x86_64_probes_stack(const MachineFunction *machine);
+
+// The `variant` of an OP_TARGET node.
+typedef enum TargetOperation {
+    TARGET_PAUSE,
+    TARGET_LFENCE,
+    TARGET_SFENCE,
+    TARGET_MFENCE,
+    TARGET_RDTSC,
+    TARGET_XGETBV,
+} TargetOperation;
+
+#endif

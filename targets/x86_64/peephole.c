@@ -1,0 +1,251 @@
+// Improvements within a block: reusing flags and results, and choosing the shortest instruction
+// once registers are known.
+#include "x86_64/hooks.h"
+
+// How many instructions a search looks at.
+enum { WINDOW = 12 };
+
+// Whether the opcode is that of an instruction in either width.
+#define IS(opcode, name, form) ((opcode) == I_##name##32##form || (opcode) == I_##name##64##form)
+
+static bool same_operand(const MachineOperand *a, const MachineOperand *b) {
+    if (a->kind != b->kind || a->kind == OPERAND_NONE)
+        return false;
+    return a->kind == OPERAND_IMMEDIATE ? a->value == b->value : a->index == b->index;
+}
+
+static bool is_zero(const MachineOperand *operand) {
+    return operand->kind == OPERAND_IMMEDIATE && operand->value == 0;
+}
+
+// The instruction that set the flags as they are before this one, or NULL if it is far away.
+static MachineInstruction *flags_setter(const MachineBlock *block,
+                                        MachineInstruction *instruction) {
+    for (int seen = 0; seen < WINDOW && instruction != block->instructions; seen++)
+        if ((--instruction)->properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
+            return instruction;
+    return NULL;
+}
+
+// ---- Before allocation ----
+
+// One division gives both the quotient and the remainder.
+static bool reuse_division(MachineFunction *machine, const MachineInstruction *division) {
+    for (uint32_t i = machine->emitted.count, seen = 0; i-- > 0 && seen < WINDOW; seen++) {
+        const MachineOperand *earlier = machine->emitted.items[i].operands;
+        if (machine->emitted.items[i].opcode == division->opcode &&
+            same_operand(&earlier[2], &division->operands[2]) &&
+            same_operand(&earlier[3], &division->operands[3])) {
+            for (int result = 0; result < 2; result++)
+                machine_emit(machine, MACHINE_COPY,
+                             operand_virtual(division->operands[result].index),
+                             operand_virtual(earlier[result].index));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_division(MachineOpcode opcode) {
+    return IS(opcode, UDIV, ) || IS(opcode, SDIV, );
+}
+
+// A subtraction sets the flags as a comparison of its operands does.
+static bool repeats_subtraction(const MachineBlock *block, MachineInstruction *compare) {
+    MachineOpcode subtraction = compare->opcode == I_CMP32 ? I_SUB32 : I_SUB64;
+    const MachineInstruction *setter = flags_setter(block, compare);
+    return setter && setter->opcode == subtraction &&
+           same_operand(&setter->operands[1], &compare->operands[0]) &&
+           same_operand(&setter->operands[2], &compare->operands[1]);
+}
+
+void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
+    unsigned divisions = 0;
+    for_each_instruction (instruction, block) {
+        divisions += is_division(instruction->opcode);
+        if (IS(instruction->opcode, CMP, ) && repeats_subtraction(block, instruction))
+            machine_delete(instruction);
+    }
+    if (divisions < 2)
+        return;
+    for_each_instruction (instruction, block)
+        if (!is_division(instruction->opcode) || !reuse_division(machine, instruction))
+            machine_keep(machine, instruction);
+    machine_take_emitted(machine, block);
+}
+
+// ---- After allocation: tests against zero ----
+
+// An instruction that sets the zero and sign flags by its result.
+typedef struct FlagsOfResult {
+    MachineOpcode test;  // of the same width
+    bool sets_all_alike; // the other flags too are as the test leaves them
+} FlagsOfResult;
+
+#define IN_BOTH_WIDTHS(name, form, all) \
+    [I_##name##32##form] = {I_CMP_ZERO32, all}, [I_##name##64##form] = {I_CMP_ZERO64, all}
+#define IN_EVERY_FORM(name, all) \
+    IN_BOTH_WIDTHS(name, , all), IN_BOTH_WIDTHS(name, i, all), IN_BOTH_WIDTHS(name, m, all)
+
+static FlagsOfResult flags_of_result(const MachineInstruction *setter) {
+    static const FlagsOfResult table[] = {
+        IN_EVERY_FORM(AND, true),      IN_EVERY_FORM(OR, true),       IN_EVERY_FORM(XOR, true),
+        IN_EVERY_FORM(ADD, false),     IN_EVERY_FORM(SUB, false),     IN_BOTH_WIDTHS(NEG, , false),
+        IN_BOTH_WIDTHS(SHL, i, false), IN_BOTH_WIDTHS(SHR, i, false), IN_BOTH_WIDTHS(SAR, i, false),
+    };
+    if (setter->opcode >= COUNT_OF(table))
+        return (FlagsOfResult){0, false};
+    FlagsOfResult flags = table[setter->opcode];
+    // A shift by zero sets none.
+    if (flags.test && setter->operand_count == 3 && is_zero(&setter->operands[2]))
+        flags.test = 0;
+    return flags;
+}
+
+static bool needs_only_zero_or_sign(const MachineInstruction *reader) {
+    for_each_operand (operand, reader)
+        if (operand->modifier == MODIFIER_CONDITION)
+            return (operand->value & ~1) == CONDITION_E || (operand->value & ~1) == CONDITION_S;
+    return false;
+}
+
+static bool readers_need_only_zero_or_sign(const MachineBlock *block,
+                                           const MachineInstruction *setter) {
+    const MachineInstruction *end = block->instructions + block->instruction_count;
+    for (const MachineInstruction *next = setter + 1; next != end; next++) {
+        if ((next->properties & PROPERTY_READS_FLAGS) && !needs_only_zero_or_sign(next))
+            return false;
+        if (next->properties & PROPERTY_SETS_FLAGS)
+            break;
+    }
+    return true;
+}
+
+// Whether the register, at `end`, holds the result of `setter` or a copy of it.
+static bool holds_result(const MachineFunction *machine, const MachineInstruction *setter,
+                         const MachineInstruction *end, Register reg) {
+    for (const MachineInstruction *between = end - 1; between != setter; between--) {
+        if (between->opcode == I_MOV64 && between->operands[0].index == reg)
+            reg = (Register)between->operands[1].index;
+        else if (units_overlap(machine_units_written(machine, between),
+                               machine_units(machine, reg)))
+            return false;
+    }
+    return operand_is_register(&setter->operands[0], reg);
+}
+
+static bool is_needless_test(const MachineFunction *machine, const MachineBlock *block,
+                             MachineInstruction *test) {
+    const MachineInstruction *setter = flags_setter(block, test);
+    if (!setter)
+        return false;
+    FlagsOfResult flags = flags_of_result(setter);
+    return flags.test == test->opcode &&
+           holds_result(machine, setter, test, (Register)test->operands[0].index) &&
+           (flags.sets_all_alike || readers_need_only_zero_or_sign(block, test));
+}
+
+// ---- After allocation: shorter instructions ----
+
+// The copy that gives a two-address instruction its first operand, if it comes just before.
+static MachineInstruction *copy_before(const MachineBlock *block, MachineInstruction *instruction) {
+    if (instruction == block->instructions || instruction[-1].opcode != I_MOV64 ||
+        !same_operand(&instruction[-1].operands[0], &instruction->operands[0]))
+        return NULL;
+    return instruction - 1;
+}
+
+// A copy and a sum, or a small shift, are one `lea`.
+static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
+                           MachineInstruction *sum) {
+    MachineOpcode opcode = sum->opcode;
+    MachineOperand result = sum->operands[0], other = sum->operands[2];
+    MachineOperand base = copy->operands[1], index = operand_none();
+    int64_t scale = 1, offset = 0;
+    if (IS(opcode, ADD, )) {
+        index = same_operand(&other, &result) ? base : other;
+    } else if (IS(opcode, ADD, i)) {
+        offset = other.value;
+    } else if (IS(opcode, SUB, i) && other.value != INT32_MIN) {
+        offset = -other.value;
+    } else if (IS(opcode, SHL, i) && other.value <= 3) {
+        SWAP(base, index);
+        scale = 1 << other.value;
+    } else {
+        return false;
+    }
+    if (operand_is_register(&index, REG_RSP))
+        return false;
+    bool is_wide = flags_of_result(sum).test != I_CMP_ZERO32;
+    machine_replace(machine, sum, is_wide ? I_LEA64 : I_LEA32, result, base, index,
+                    operand_immediate(scale), operand_immediate(offset));
+    machine_delete(copy);
+    return true;
+}
+
+// `inc` and `dec` leave the carry flag alone.
+static void shorten_step(MachineFunction *machine, MachineInstruction *instruction) {
+    MachineOperand result = instruction->operands[0];
+    int64_t step = instruction->operands[2].value;
+    bool is_wide = instruction->opcode == I_ADD64i;
+    if (step == 1)
+        machine_replace(machine, instruction, is_wide ? I_INC64 : I_INC32, result, result);
+    else if (step == -1)
+        machine_replace(machine, instruction, is_wide ? I_DEC64 : I_DEC32, result, result);
+}
+
+// `xor` is the way to clear a register, but it sets the flags. While those are live, it can go
+// before the instruction that set them, if nothing on the way uses the register.
+static bool clear_before_setter(MachineFunction *machine, const MachineBlock *block,
+                                MachineInstruction *clear) {
+    MachineInstruction *setter = flags_setter(block, clear);
+    if (!setter || (setter->properties & (PROPERTY_READS_FLAGS | PROPERTY_EFFECTS)))
+        return false;
+    UnitSet cleared = machine_units(machine, (Register)clear->operands[0].index);
+    for (const MachineInstruction *passed = setter; passed != clear; passed++)
+        if (passed->opcode == MACHINE_UNWIND || passed->opcode == MACHINE_LABEL ||
+            units_overlap(cleared, units_union(machine_units_read(machine, passed),
+                                               machine_units_written(machine, passed))))
+            return false;
+    MachineInstruction moved = *clear;
+    memmove(setter + 1, setter, (size_t)(clear - setter) * sizeof *setter);
+    *setter = moved;
+    return true;
+}
+
+static void shorten(MachineFunction *machine, const MachineBlock *block,
+                    MachineInstruction *instruction, bool flags_are_live) {
+    MachineOpcode opcode = instruction->opcode;
+    if (opcode == I_MOV32i && !flags_are_live && is_zero(&instruction->operands[1]))
+        machine_replace(machine, instruction, I_CLEAR, instruction->operands[0]);
+    FlagsOfResult flags = flags_of_result(instruction);
+    if (!flags.test)
+        return;
+    MachineInstruction *copy = copy_before(block, instruction);
+    if (copy && !flags_are_live && merge_into_lea(machine, copy, instruction))
+        return;
+    // Addresses are the only 64-bit operands that such an instruction has.
+    if (copy && flags.test == I_CMP_ZERO32 && !(instruction->properties & PROPERTY_LOADS))
+        copy->opcode = I_MOV32;
+    if (IS(opcode, ADD, i) &&
+        (!flags_are_live || readers_need_only_zero_or_sign(block, instruction)))
+        shorten_step(machine, instruction);
+}
+
+void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        if (IS(instruction->opcode, CMP_ZERO, ) && is_needless_test(machine, block, instruction))
+            machine_delete(instruction);
+
+    bool flags_are_live = false;
+    for (uint32_t i = block->instruction_count; i-- > 0;) {
+        MachineInstruction *instruction = &block->instructions[i];
+        while (flags_are_live && instruction->opcode == I_MOV32i &&
+               is_zero(&instruction->operands[1]) &&
+               clear_before_setter(machine, block, instruction))
+            continue;
+        shorten(machine, block, instruction, flags_are_live);
+        if (instruction->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS))
+            flags_are_live = instruction->properties & PROPERTY_READS_FLAGS;
+    }
+}

@@ -1,0 +1,60 @@
+// Operands in AT&T syntax.
+#include "x86_64/hooks.h"
+#include "x86_64/rules.h"
+
+void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
+    Buffer *out = printer->out;
+    const MachineOperand *base = &operand[ADDRESS_BASE], *index = &operand[ADDRESS_INDEX];
+    const MachineOperand *offset = &operand[ADDRESS_OFFSET];
+    bool has_register = base->kind != OPERAND_NONE || index->kind != OPERAND_NONE;
+    if (offset->kind == OPERAND_SYMBOL || offset->value != 0 || !has_register)
+        print_operand(printer, offset);
+    if (!has_register) {
+        if (offset->kind == OPERAND_SYMBOL)
+            buffer_string(out, "(%rip)");
+        return;
+    }
+    buffer_char(out, '(');
+    if (base->kind != OPERAND_NONE)
+        print_operand(printer, base);
+    if (index->kind != OPERAND_NONE) {
+        buffer_char(out, ',');
+        print_operand(printer, index);
+        if (operand[ADDRESS_SCALE].value != 1) {
+            buffer_char(out, ',');
+            buffer_char(out, (char)('0' + operand[ADDRESS_SCALE].value));
+        }
+    }
+    buffer_char(out, ')');
+}
+
+void x86_64_print_slot(Printer *printer, const MachineOperand *operand) {
+    const MachineOperand address[] = {
+        BASE_PLUS(operand_register((Register)operand->index), operand->value)};
+    x86_64_print_address(printer, address);
+}
+
+void x86_64_print_condition(Printer *printer, const MachineOperand *operand) {
+    static const char names[][3] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                    "s", "ns", "p", "np", "l", "ge", "le", "g"};
+    buffer_string(printer->out, names[operand->value]);
+}
+
+void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
+    const Symbol *callee = operand->symbol;
+    bool uses_got = !callee->is_local && callee->binds_eagerly;
+    if (uses_got)
+        buffer_char(printer->out, '*');
+    print_operand(printer, operand);
+    if (!callee->is_local)
+        buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
+}
+
+const AssemblyHooks x86_64_assembly = {
+    .comment = "#",
+    .type_prefix = '@',
+    .unwind_format = UNWIND_DWARF,
+    .function_alignment_log2 = 4,
+    .loop_alignment_log2 = 4,
+    .least_function_alignment_log2 = 0,
+};

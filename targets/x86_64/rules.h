@@ -1,0 +1,182 @@
+// What the tables of x86-64 call.
+#ifndef ISELC_X86_64_RULES_H
+#define ISELC_X86_64_RULES_H
+
+#include "emit/printer.h"
+#include "select/select.h"
+#include "x86_64/operands.h"
+
+// ---- Constants ----
+
+static inline bool is_int8(int64_t value) {
+    return fits_signed(value, 8);
+}
+
+static inline bool is_int32(int64_t value) {
+    return fits_signed(value, 32);
+}
+
+static inline bool is_uint7(int64_t value) {
+    return fits_unsigned(value, 7);
+}
+
+static inline bool is_uint8(int64_t value) {
+    return fits_unsigned(value, 8);
+}
+
+static inline bool is_uint32(int64_t value) {
+    return fits_unsigned(value, 32);
+}
+
+static inline bool is_odd(int64_t value) {
+    return value & 1;
+}
+
+// One bit, out of the reach of an immediate.
+static inline bool is_high_bit(int64_t value) {
+    return is_power_of_two((uint64_t)value) && !is_int32(value);
+}
+
+static inline bool lacks_one_high_bit(int64_t value) {
+    return is_high_bit(~value);
+}
+
+// ---- Questions about a node ----
+
+static inline bool has_absolute_addresses(const Selector *selector) {
+    return !selector->machine->compilation->is_position_independent;
+}
+
+static inline bool has_tls_model(const Selector *selector, NodeId node, TlsModel model) {
+    return node_at(selector, node)->symbol->tls == model;
+}
+
+static inline bool excludes_zero(const Selector *selector, NodeId count) {
+    return node_at(selector, count)->flags & NODE_NOT_ZERO;
+}
+
+static inline bool is_sequential(const Selector *selector, NodeId atomic) {
+    return node_ordering(node_at(selector, atomic)) == ORDERING_SEQUENTIAL;
+}
+
+// Whether a load may be the memory operand of an SSE instruction.
+static inline bool is_foldable(const Selector *selector, NodeId load) {
+    const Node *node = node_at(selector, load);
+    return !vt_is_vector(node->type) || node->variant >= 4;
+}
+
+static inline bool tests_equality(const Selector *selector, NodeId compare) {
+    return int_predicate_is_equality(node_at(selector, compare)->variant);
+}
+
+// Of a comparison with -1.
+static inline bool tests_sign(const Selector *selector, NodeId compare) {
+    IntPredicate predicate = node_at(selector, compare)->variant;
+    return predicate == INT_SGT || predicate == INT_SLE;
+}
+
+// An unordered comparison sets the flags as "less" does, so "ordered and less" has no condition.
+static inline bool compares_in_reverse(const Selector *selector, NodeId compare) {
+    FloatPredicate predicate = node_at(selector, compare)->variant;
+    return predicate == FLOAT_OLT || predicate == FLOAT_OLE || predicate == FLOAT_UGT ||
+           predicate == FLOAT_UGE;
+}
+
+// ---- address.c ----
+
+OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes);
+
+static inline OperandGroup x86_64_address(Selector *selector, NodeId node) {
+    return x86_64_address_plus(selector, node, 0);
+}
+
+// Whether `lea` does more for a sum than one `add` can.
+bool x86_64_is_worth_lea(const Selector *selector, NodeId node);
+MachineOperand x86_64_far_slot(Selector *selector, NodeId node);
+OperandGroup x86_64_dynamic_area(Selector *selector);
+OperandGroup x86_64_table_entry(Selector *selector, MachineOperand table, NodeId index);
+// Whether the node is a constant that is better read from the pool than kept in a register.
+bool x86_64_stays_in_pool(const Selector *selector, NodeId node);
+OperandGroup x86_64_pool(Selector *selector, NodeId node);
+
+// ---- select.c ----
+
+bool x86_64_clears_upper_half(const Selector *selector, NodeId node);
+bool x86_64_fits_bits(const Selector *selector, NodeId node, unsigned width);
+// A register that agrees with the node in the bits of the mask, which are low ones.
+MachineOperand x86_64_low_bits(Selector *selector, NodeId node, int64_t mask);
+bool x86_64_is_easy_factor(int64_t factor);
+MachineOperand x86_64_multiply(Selector *selector, NodeId node, int64_t factor);
+
+static inline MachineOperand condition(Selector *selector, int64_t code) {
+    (void)selector;
+    return operand_condition((Condition)code);
+}
+
+// After `bt`, for a comparison of the bit with zero.
+static inline MachineOperand bit_condition(Selector *selector, NodeId compare) {
+    bool wants_clear = node_at(selector, compare)->variant == INT_EQ;
+    return operand_condition(wants_clear ? CONDITION_AE : CONDITION_B);
+}
+
+MachineOperand x86_64_condition(Selector *selector, NodeId compare);
+MachineOperand x86_64_unsigned_condition(Selector *selector, NodeId compare);
+// After a value is tested against zero. It uses the sign flag alone where that will do.
+MachineOperand x86_64_zero_condition(Selector *selector, NodeId compare);
+MachineOperand x86_64_float_condition(Selector *selector, NodeId compare);
+// For a comparison of (and a mask) with zero.
+bool x86_64_tests_one_byte(const Selector *selector, NodeId compare);
+MachineOperand x86_64_test_byte(Selector *selector, NodeId compare);
+
+MachineOperand x86_64_intrinsic(Selector *selector, NodeId node);
+
+// These select the root.
+MachineOperand x86_64_atomic_load(Selector *selector, NodeId address);
+MachineOperand x86_64_atomic_store(Selector *selector, NodeId address, NodeId value);
+MachineOperand x86_64_atomic_update(Selector *selector, NodeId address, NodeId value);
+MachineOperand x86_64_compare_exchange(Selector *selector, NodeId address, NodeId expected,
+                                       NodeId replacement);
+
+// ---- vectors.c ----
+
+// The immediates of cmpps and its siblings.
+enum {
+    COMPARE_EQUAL,
+    COMPARE_LESS,
+    COMPARE_LESS_OR_EQUAL,
+    COMPARE_UNORDERED,
+    COMPARE_NOT_EQUAL,
+    COMPARE_NOT_LESS,
+    COMPARE_NOT_LESS_OR_EQUAL,
+    COMPARE_ORDERED,
+};
+
+// The immediate of pshufd and its siblings.
+#define LANES(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
+
+// A register that holds the 16 bytes.
+MachineOperand x86_64_vector_constant(Selector *selector, const void *bytes);
+MachineOperand x86_64_in_each_lane(Selector *selector, unsigned width, uint64_t bits);
+// Masks for the lanes of the node's type.
+MachineOperand x86_64_sign_bits(Selector *selector, NodeId node);
+MachineOperand x86_64_magnitude_bits(Selector *selector, NodeId node);
+MachineOperand x86_64_blend(Selector *selector, MachineOperand mask, MachineOperand where_set,
+                            MachineOperand where_clear);
+MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b);
+MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId a, NodeId b);
+MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high);
+MachineOperand x86_64_insert_byte(Selector *selector, NodeId vector, NodeId byte, int64_t lane);
+MachineOperand x86_64_insert_dword(Selector *selector, NodeId vector, NodeId scalar, int64_t lane);
+
+// ---- shuffle.c ----
+
+MachineOperand x86_64_shuffle(Selector *selector, NodeId node);
+
+// ---- print.c ----
+
+OperandPrinter x86_64_print_address, x86_64_print_slot, x86_64_print_condition, x86_64_print_callee;
+
+// For the functions above, which all have a `selector`.
+#define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)
+
+#endif
