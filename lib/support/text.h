@@ -31,4 +31,21 @@ static inline bool text_starts_with(Text text, const char *prefix) {
     return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
 }
 
+// Takes from `rest` the text before the first separator, and drops that separator.
+static inline Text text_take_until(Text *rest, char separator) {
+    const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : NULL;
+    Text taken = {rest->bytes, found ? (uint32_t)(found - rest->bytes) : rest->length};
+    *rest = found ? (Text){found + 1, rest->length - taken.length - 1} : TEXT("");
+    return taken;
+}
+
+// The place of a word among those that the separator parts, or -1. A NULL list has no words.
+static inline int text_index_in(Text word, const char *list, char separator) {
+    Text rest = text_from(list ? list : "");
+    for (int index = 0; rest.length; index++)
+        if (text_equal(word, text_take_until(&rest, separator)))
+            return index;
+    return -1;
+}
+
 #endif

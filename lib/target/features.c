@@ -1,61 +1,77 @@
-// Which of its target's features a function may use.
-#include "target/target.h"
+// Turning the names of CPUs and features into a set.
+#include <stdio.h>
 
-static const FeatureInfo *find_named(const FeatureInfo *infos, unsigned count, Text name) {
-    if (name.length == 0)
-        return NULL;
-    for (const FeatureInfo *info = infos; info != infos + count; info++)
+#include "target/targets.h"
+
+static const FeatureInfo *find_by_name(const FeatureInfo *infos, unsigned count, Text name) {
+    for (const FeatureInfo *info = infos; name.length && info != infos + count; info++)
         if (info->name[0] == name.bytes[0] && text_is(name, info->name))
             return info;
     return NULL;
 }
 
-static Text text_or_empty(const char *string) {
-    return text_from(string ? string : "");
+const FeatureInfo *target_find_cpu(const Target *target, Text name) {
+    return find_by_name(target->tables->cpus, target->tables->cpu_count, name);
 }
 
-static FeatureSet features_of_cpu(const Compilation *compilation, Text function_cpu) {
-    const TargetTables *tables = compilation->target->tables;
-    const Text choices[] = {function_cpu, text_or_empty(compilation->options->cpu),
-                            text_or_empty(compilation->target->default_cpu)};
-    for (unsigned i = 0; i < COUNT_OF(choices); i++) {
-        const FeatureInfo *cpu = find_named(tables->cpus, tables->cpu_count, choices[i]);
-        if (cpu)
-            return cpu->implied;
-    }
-    return 0;
+const FeatureInfo *target_find_feature(const Target *target, Text name) {
+    return find_by_name(target->tables->features, target->tables->feature_count, name);
 }
 
-// "+name" or "name" adds a feature and those it implies; "-name" removes it and those that imply
-// it.
-static FeatureSet apply_change(const TargetTables *tables, FeatureSet features, Text change) {
-    bool removes = text_starts_with(change, "-");
-    if (removes || text_starts_with(change, "+"))
-        change = (Text){change.bytes + 1, change.length - 1};
-    const FeatureInfo *feature = find_named(tables->features, tables->feature_count, change);
-    if (!feature)
-        return features;
-    if (!removes)
-        return features | feature->implied;
+// Taking a feature away takes with it all those that imply it.
+static FeatureSet without_feature(const TargetTables *tables, FeatureSet set, FeatureSet bit) {
     for (unsigned i = 0; i < tables->feature_count; i++)
-        if (tables->features[i].implied >> (feature - tables->features) & 1)
-            features &= ~((FeatureSet)1 << i);
-    return features;
+        if (tables->features[i].implied & bit)
+            set &= ~((FeatureSet)1 << i);
+    return set & ~bit;
 }
 
-static FeatureSet apply_changes(const TargetTables *tables, FeatureSet features, Text list) {
-    for (uint32_t start = 0, end = 0; start < list.length; start = ++end) {
-        while (end < list.length && list.bytes[end] != ',')
-            end++;
-        features = apply_change(tables, features, (Text){list.bytes + start, end - start});
+// Applies a list such as "+a,-b". A feature that the tables lack changes no code.
+static FeatureSet apply_features(const Target *target, FeatureSet set, Text list) {
+    while (list.length) {
+        Text word = text_take_until(&list, ',');
+        bool removes = text_starts_with(word, "-");
+        if (removes || text_starts_with(word, "+"))
+            word = (Text){word.bytes + 1, word.length - 1};
+        const FeatureInfo *feature = target_find_feature(target, word);
+        if (!feature)
+            continue;
+        FeatureSet bit = (FeatureSet)1 << (feature - target->tables->features);
+        set = removes ? without_feature(target->tables, set, bit) : set | bit | feature->implied;
     }
-    return features;
+    return set;
 }
 
 FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes) {
-    const TargetTables *tables = compilation->target->tables;
-    FeatureSet features = features_of_cpu(compilation, attributes ? attributes->cpu : TEXT(""));
-    if (attributes)
-        features = apply_changes(tables, features, attributes->features);
-    return apply_changes(tables, features, text_or_empty(compilation->options->features));
+    const Target *target = compilation->target;
+    const Options *options = compilation->options;
+    const FeatureInfo *cpu = target_find_cpu(target, attributes->cpu);
+    if (!attributes->cpu.length && options->cpu)
+        cpu = target_find_cpu(target, text_from(options->cpu));
+    if (!cpu)
+        cpu = target_find_cpu(target, text_from(target->default_cpu));
+    FeatureSet set = apply_features(target, cpu ? cpu->implied : 0, attributes->features);
+    return options->features ? apply_features(target, set, text_from(options->features)) : set;
+}
+
+// Linux names most features as LLVM does, but with '_' for '.'.
+Text host_features(const Target *target, Arena *arena) {
+    char info[16384];
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    size_t length = file ? fread(info, 1, sizeof info, file) : 0;
+    if (file)
+        fclose(file);
+    for (size_t i = 0; i < length; i++)
+        if (info[i] == '_')
+            info[i] = '.';
+    Text rest = {info, (uint32_t)length}, line = {0};
+    while (rest.length && !text_starts_with(line, "flags") && !text_starts_with(line, "Features"))
+        line = text_take_until(&rest, '\n');
+    Buffer list = {.arena = arena};
+    while (line.length) {
+        const FeatureInfo *feature = target_find_feature(target, text_take_until(&line, ' '));
+        if (feature)
+            buffer_format(&list, "+%s,", feature->name);
+    }
+    return buffer_contents(&list);
 }

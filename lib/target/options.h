@@ -1,27 +1,34 @@
-// What the user asks of a compilation.
+// What the user asks of a compilation. pipeline/options.c gives each field its flag.
 #ifndef ISELC_TARGET_OPTIONS_H
 #define ISELC_TARGET_OPTIONS_H
 
 #include "ir/attributes.h"
 
-typedef enum RelocationModel { RELOCATION_PIC, RELOCATION_STATIC } RelocationModel;
+typedef enum RelocationModel {
+    RELOCATION_PIC,
+    RELOCATION_STATIC,
+    RELOCATION_DYNAMIC_NO_PIC, // on ELF, the same as static
+} RelocationModel;
+
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
 
+// A string is NULL unless it was given. A list is words separated by commas.
 typedef struct Options {
     const char *triple;       // or a short target name; NULL leaves the choice to the module
-    const char *architecture; // -march, or NULL
-    const char *cpu, *features;
+    const char *architecture; // -march
+    const char *cpu, *features, *abi_name;
     unsigned level; // of optimisation, 0 to 3
     RelocationModel relocation_model;
     FramePointerUse frame_pointer; // at least this, whatever a function asks
-    bool function_sections, data_sections;
+    bool function_sections, data_sections, stack_size_section;
     Choice fast_selector;
     unsigned threads; // 0 chooses by the size of the input
 
     bool verify; // check each representation after each pass
     bool time_passes, print_statistics, print_after_all;
-    const char *print_after, *stop_after; // names of passes, or NULL
-    const char *print_only;               // the function whose passes are printed, or NULL for all
+    const char *print_before, *print_after; // lists of passes
+    const char *stop_after;                 // a pass
+    const char *print_only;                 // a list of the functions whose passes are printed
 } Options;
 
 #endif

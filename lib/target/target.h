@@ -143,6 +143,7 @@ typedef struct Target {
     const char *triple;
     const char *tool_prefix, *binutils_package; // of GNU as
     const char *default_cpu;
+    const char *abi_names; // for -target-abi, separated by commas; may be NULL
     DataLayout layout;
     const TargetTables *tables;
     const AbiHooks *abi;

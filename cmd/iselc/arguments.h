@@ -1,0 +1,20 @@
+// The command line.
+#ifndef ISELC_COMMAND_ARGUMENTS_H
+#define ISELC_COMMAND_ARGUMENTS_H
+
+#include "iselc/iselc.h"
+
+typedef enum FileType { FILE_ASSEMBLY, FILE_OBJECT, FILE_NONE } FileType;
+
+typedef struct Arguments {
+    iselc_options *options;
+    const char *input, *output; // "-" for the standard streams
+    const char *assembler;      // or NULL
+    FileType file_type;
+    bool lists_features; // -mcpu=help or -mattr=help, which need no input
+} Arguments;
+
+// Exits after -help, -version or an error.
+Arguments parse_arguments(int count, char **words);
+
+#endif

@@ -1,0 +1,20 @@
+// Handing output and diagnostics to the library's client. Only the client's own thread does so.
+#ifndef ISELC_PIPELINE_CLIENT_H
+#define ISELC_PIPELINE_CLIENT_H
+
+#include "iselc/iselc.h"
+#include "target/target.h"
+
+// If the client refuses, these two fail with an empty message.
+void client_start(const iselc_job *job, const Target *target, Failure *failure);
+void client_write(const iselc_job *job, Buffer *assembly, Failure *failure);
+
+// Like client_write, this empties the buffer.
+void client_list(const iselc_job *job, Buffer *listing);
+
+void client_report(const iselc_job *job, iselc_severity severity, Location location,
+                   const char *message);
+void client_warn(const iselc_job *job, Location location, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

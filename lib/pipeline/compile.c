@@ -1,0 +1,129 @@
+// Compiling a module, from its text to the last line of assembly.
+#include "config.h"
+#include "pipeline/options.h"
+#include "pipeline/statistics.h"
+#include "pipeline/suitability.h"
+#include "pipeline/workers.h"
+#include "target/targets.h"
+
+enum { DATA_WRITE_BYTES = 64 << 10 };
+
+static_assert((int)ISELC_INPUT_PADDING >= (int)INPUT_PADDING, "the reader's padding is public");
+
+typedef struct ModuleRun {
+    const iselc_job *job;
+    Options options;
+    Arena arena;
+    Failure failure;
+    Compilation compilation;
+    Buffer out;
+    Requests requests;
+    Statistics statistics;
+    ModuleTimes times;
+    Location location; // of an error that has no place of its own
+} ModuleRun;
+
+const char *iselc_version(void) {
+    return PACKAGE_VERSION;
+}
+
+static Text padded_input(const iselc_job *job, Arena *arena) {
+    if (job->input_size >= NO_LOCATION - INPUT_PADDING)
+        fail_at(arena->failure, NO_LOCATION, "an input of 4 GiB or more is not supported");
+    if (job->input_is_padded)
+        return (Text){job->input, (uint32_t)job->input_size};
+    char *copy = arena_allocate(arena, job->input_size + INPUT_PADDING);
+    if (job->input_size)
+        memcpy(copy, job->input, job->input_size);
+    memset(copy + job->input_size, 0, INPUT_PADDING);
+    return (Text){copy, (uint32_t)job->input_size};
+}
+
+static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
+    Compilation *compilation = &run->compilation;
+    ModuleReader *reader = read_module(input, &compilation->target->layout, &run->arena);
+    Module *module = module_reader_module(reader);
+    compilation->module = module;
+    compilation->is_position_independent = run->options.relocation_model == RELOCATION_PIC;
+    compilation->is_executable =
+        !compilation->is_position_independent || module_flag(module, "PIE Level");
+    bind_symbols(compilation, module, &run->arena);
+    return reader;
+}
+
+static void write_data(ModuleRun *run) {
+    ModulePrinter printer = {&run->out, &run->compilation, .requests = &run->requests};
+    array_for_each (global, &run->compilation.module->globals) {
+        run->location = (*global)->location;
+        print_global(&printer, *global);
+        run->location = NO_LOCATION;
+        if (run->out.length >= DATA_WRITE_BYTES)
+            client_write(run->job, &run->out, &run->failure);
+    }
+    print_module_end(&printer);
+    client_write(run->job, &run->out, &run->failure);
+}
+
+static void write_module(ModuleRun *run, const ModuleReader *reader) {
+    const char *last_pass = run->options.stop_after;
+    bool writes_assembly = !last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0;
+    if (writes_assembly)
+        print_module_start(&run->out, &run->compilation);
+    client_write(run->job, &run->out, &run->failure);
+    compile_functions(&run->compilation, reader, run->job, &run->requests, &run->statistics);
+    uint64_t start = nanoseconds_now();
+    if (writes_assembly)
+        write_data(run);
+    run->times.data = nanoseconds_now() - start;
+}
+
+static void compile_module(ModuleRun *run) {
+    const iselc_job *job = run->job;
+    Options *options = &run->options;
+    Arena *arena = &run->arena;
+    uint64_t start = nanoseconds_now();
+    Text input = padded_input(job, arena);
+    Location triple_location = NO_LOCATION;
+    Text triple = read_triple(input, &triple_location, arena);
+    const Target *target = choose_target(options, triple, triple_location, arena);
+    if (asks_for_feature_help(options)) {
+        print_cpus_and_features(&run->out, target);
+        client_list(job, &run->out);
+        return;
+    }
+    fit_options_to_target(options, target, job, arena);
+    run->compilation = (Compilation){.target = target, .options = options};
+    const ModuleReader *reader = read_and_freeze(run, input);
+    check_module_suits_target(&run->compilation, triple_location, job, &run->failure);
+    run->times.reading = nanoseconds_now() - start;
+
+    client_start(job, target, &run->failure);
+    write_module(run, reader);
+
+    if (options->time_passes)
+        print_times(&run->out, &run->statistics, run->times);
+    if (options->print_statistics)
+        print_counts(&run->out, &run->statistics);
+    client_list(job, &run->out);
+}
+
+static bool compile_or_report(ModuleRun *run) {
+    const Failure *failure = &run->failure;
+    if (setjmp(run->failure.handler) == 0) {
+        compile_module(run);
+        return true;
+    }
+    Location location = failure->location == NO_LOCATION ? run->location : failure->location;
+    if (failure->message[0])
+        client_report(run->job, ISELC_ERROR, location, failure->message);
+    return false;
+}
+
+bool iselc_compile(const iselc_options *options, const iselc_job *job) {
+    ModuleRun run = {.job = job, .options = options->values, .location = NO_LOCATION};
+    run.arena.failure = &run.failure;
+    run.out.arena = run.requests.arena = &run.arena;
+    bool succeeded = compile_or_report(&run);
+    arena_free(&run.arena);
+    return succeeded;
+}

@@ -1,0 +1,221 @@
+// Each option's name, its help, and how its value is read.
+#include "pipeline/options.h"
+
+#include <stdlib.h>
+
+#include "pipeline/passes.h"
+
+typedef enum OptionKind {
+    OPTION_FLAG,        // a bool
+    OPTION_CHOICE,      // a flag with a default of its own: a Choice
+    OPTION_NUMBER,      // an unsigned
+    OPTION_WORD,        // one of those in its argument: an enumeration in the same order
+    OPTION_STRING,      // the last one wins
+    OPTION_LIST,        // each adds to those before
+    OPTION_PASS,        // a string that names a pass
+    OPTION_PASS_LIST,   // a list that names passes
+    OPTION_UNSUPPORTED, // refused, unless it is a flag that is turned off
+} OptionKind;
+
+typedef struct Option {
+    iselc_option_info info;
+    OptionKind kind;
+    size_t field;            // its offset in Options
+    const char *unsupported; // words that llc also takes
+} Option;
+
+#define FIELD(name) .field = offsetof(Options, name)
+// For an option of which every accepted value asks for what iselc does anyway, or allows it.
+#define NO_FIELD .field = SIZE_MAX
+
+enum { LARGEST_NUMBER = 1 << 20 };
+
+// clang-format off
+static const Option options_table[] = {
+    {{"target", "NAME", "the target: one of those listed below, an alias, or a triple"},
+     OPTION_STRING, FIELD(triple)},
+    {{"mtriple", "TRIPLE", "the same; the default is the module's triple, or this machine"},
+     OPTION_STRING, FIELD(triple)},
+    {{"march", "NAME", "replace the architecture in the triple"},
+     OPTION_STRING, FIELD(architecture)},
+    {{"mcpu", "NAME", "the CPU of functions that name none; native, or help for a list"},
+     OPTION_STRING, FIELD(cpu)},
+    {{"mattr", "+A,-B", "add and remove features; help for a list"},
+     OPTION_LIST, FIELD(features)},
+    {{"O", "0|1|2|3", "the level of optimisation, also written -O0 to -O3; the default is 2"},
+     OPTION_WORD, FIELD(level)},
+    {{"relocation-model", "pic|static|dynamic-no-pic", "the default, pic, links everywhere"},
+     OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
+    {{"frame-pointer", "none|non-leaf|all", "keep a frame pointer in at least these functions"},
+     OPTION_WORD, FIELD(frame_pointer), "reserved|non-leaf-no-reserve"},
+    {{"function-sections", NULL, "put each function in a section of its own"},
+     OPTION_FLAG, FIELD(function_sections)},
+    {{"data-sections", NULL, "put each variable in a section of its own"},
+     OPTION_FLAG, FIELD(data_sections)},
+    {{"stack-size-section", NULL, "record the size of each frame in the section .stack_sizes"},
+     OPTION_FLAG, FIELD(stack_size_section)},
+    {{"threads", "N", "compile with N threads; the default, 0, goes by the size of the input"},
+     OPTION_NUMBER, FIELD(threads)},
+
+    {{"verify-machineinstrs", NULL, "check the result of every pass"},
+     OPTION_FLAG, FIELD(verify)},
+    {{"print-before", "PASS,...", "print each function before these passes"},
+     OPTION_PASS_LIST, FIELD(print_before)},
+    {{"print-after", "PASS,...", "print each function after these passes"},
+     OPTION_PASS_LIST, FIELD(print_after)},
+    {{"print-after-all", NULL, "print each function after every pass"},
+     OPTION_FLAG, FIELD(print_after_all)},
+    {{"filter-print-funcs", "NAME,...", "print only these functions"},
+     OPTION_LIST, FIELD(print_only)},
+    {{"stop-after", "PASS", "write each function as this pass leaves it, in place of assembly"},
+     OPTION_PASS, FIELD(stop_after)},
+    {{"time-passes", NULL, "print the time that each pass took"},
+     OPTION_FLAG, FIELD(time_passes)},
+    {{"stats", NULL, "print counts of what was compiled"},
+     OPTION_FLAG, FIELD(print_statistics)},
+
+    {{"target-abi", "NAME", NULL}, OPTION_STRING, FIELD(abi_name)},
+    {{"fast-isel", NULL, NULL}, OPTION_CHOICE, FIELD(fast_selector)},
+    {{"code-model", "small", NULL}, OPTION_WORD, NO_FIELD, "tiny|kernel|medium|large"},
+    {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
+    {{"fp-contract", "on|fast", NULL}, OPTION_WORD, NO_FIELD, "off"},
+    {{"x86-asm-syntax", "att", NULL}, OPTION_WORD, NO_FIELD, "intel"},
+    {{"asm-verbose", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"opaque-pointers", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+
+    {{"tailcallopt", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"fast-isel-abort", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"dwarf-version", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"emit-call-site-info", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"switch-peel-threshold", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"limit-float-precision", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"max-registers-for-gc-values", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"use-registers-for-deopt-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"use-registers-for-gc-values-in-landing-pad", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"view-isel-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"view-legalize-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"view-dag-combine1-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"view-dag-combine2-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+    {{"view-sched-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
+};
+// clang-format on
+
+static_assert(sizeof(RelocationModel) == sizeof(unsigned) && sizeof(Choice) == sizeof(unsigned) &&
+                  sizeof(FramePointerUse) == sizeof(unsigned),
+              "an enumeration is set as an unsigned");
+
+const iselc_option_info *iselc_option_at(size_t index) {
+    return index < COUNT_OF(options_table) ? &options_table[index].info : NULL;
+}
+
+iselc_options *iselc_options_create(void) {
+    iselc_options *options = calloc(1, sizeof *options);
+    if (options) {
+        options->values.level = 2;
+        options->arena.failure = &options->failure;
+    }
+    return options;
+}
+
+void iselc_options_destroy(iselc_options *options) {
+    if (options)
+        arena_free(&options->arena);
+    free(options);
+}
+
+static bool read_flag(const Option *option, const char *value, Failure *failure) {
+    int index = text_index_in(text_from(value), "0|1|false|true|False|True", '|');
+    if (index < 0)
+        fail_at(failure, NO_LOCATION, "-%s takes true or false, not '%s'", option->info.name,
+                value);
+    return index % 2;
+}
+
+static unsigned read_number(const Option *option, const char *value, Failure *failure) {
+    char *end;
+    unsigned long number = strtoul(value, &end, 10);
+    if (value[0] < '0' || value[0] > '9' || *end || number > LARGEST_NUMBER)
+        fail_at(failure, NO_LOCATION, "-%s takes a number from 0 to %d, not '%s'",
+                option->info.name, LARGEST_NUMBER, value);
+    return (unsigned)number;
+}
+
+static unsigned read_word(const Option *option, const char *value, Failure *failure) {
+    const iselc_option_info *info = &option->info;
+    int index = text_index_in(text_from(value), info->argument, '|');
+    if (text_index_in(text_from(value), option->unsupported, '|') >= 0)
+        fail_at(failure, NO_LOCATION, "-%s=%s is not supported", info->name, value);
+    if (index < 0)
+        fail_at(failure, NO_LOCATION, "-%s takes %s, not '%s'", info->name, info->argument, value);
+    return (unsigned)index;
+}
+
+static void require_pass(Text name, Arena *arena) {
+    Buffer names = {.arena = arena};
+    for (unsigned pass = 0; pass < PASS_COUNT; pass++) {
+        if (text_is(name, pass_name(pass)))
+            return;
+        buffer_format(&names, "%s%s", pass ? ", " : "", pass_name(pass));
+    }
+    fail_at(arena->failure, NO_LOCATION, "no pass is named '%.*s'; the passes are %.*s",
+            TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_contents(&names)));
+}
+
+// `earlier` is the value so far.
+static const char *read_string(const Option *option, const char *value, const char *earlier,
+                               Arena *arena) {
+    if (option->kind == OPTION_PASS)
+        require_pass(text_from(value), arena);
+    for (Text rest = text_from(value); option->kind == OPTION_PASS_LIST && rest.length;)
+        require_pass(text_take_until(&rest, ','), arena);
+    bool extends = earlier && (option->kind == OPTION_LIST || option->kind == OPTION_PASS_LIST);
+    Buffer string = {.arena = arena};
+    buffer_format(&string, "%s%s%s", extends ? earlier : "", extends ? "," : "", value);
+    return string.length ? string.bytes : NULL;
+}
+
+static void set_option(iselc_options *options, const Option *option, const char *value) {
+    Failure *failure = &options->failure;
+    unsigned ignored;
+    void *field =
+        option->field == SIZE_MAX ? (char *)&ignored : (char *)&options->values + option->field;
+    switch (option->kind) {
+    case OPTION_FLAG: *(bool *)field = read_flag(option, value, failure); break;
+    case OPTION_CHOICE:
+        *(Choice *)field = read_flag(option, value, failure) ? CHOICE_YES : CHOICE_NO;
+        break;
+    case OPTION_NUMBER: *(unsigned *)field = read_number(option, value, failure); break;
+    case OPTION_WORD: *(unsigned *)field = read_word(option, value, failure); break;
+    case OPTION_UNSUPPORTED:
+        if (option->info.argument || read_flag(option, value, failure))
+            fail_at(failure, NO_LOCATION, "-%s is not supported", option->info.name);
+        break;
+    default: {
+        const char **string = (const char **)((char *)&options->values + option->field);
+        *string = read_string(option, value, *string, &options->arena);
+    }
+    }
+}
+
+static void set_by_name(iselc_options *options, const char *name, const char *value) {
+    for (size_t i = 0; i < COUNT_OF(options_table); i++) {
+        const Option *option = &options_table[i];
+        if (strcmp(option->info.name, name) != 0)
+            continue;
+        if (option->info.argument && !value)
+            fail_at(&options->failure, NO_LOCATION, "-%s needs a value", name);
+        set_option(options, option, value ? value : "true");
+        return;
+    }
+    fail_at(&options->failure, NO_LOCATION, "unknown option '-%s'", name);
+}
+
+const char *iselc_options_set(iselc_options *options, const char *name, const char *value) {
+    if (setjmp(options->failure.handler))
+        return options->failure.message;
+    set_by_name(options, name, value);
+    return NULL;
+}

@@ -1,0 +1,41 @@
+// Compiling one function: the passes, in their order.
+#ifndef ISELC_PIPELINE_PASSES_H
+#define ISELC_PIPELINE_PASSES_H
+
+#include "emit/module.h"
+#include "read/reader.h"
+
+enum { PASS_COUNT = 10 };
+
+const char *pass_name(unsigned pass);
+
+// What -time-passes and -stats report.
+typedef struct Statistics {
+    uint64_t nanoseconds[PASS_COUNT];
+    uint64_t functions, blocks, instructions, machine_instructions, spill_slots;
+} Statistics;
+
+// What compiling functions yields. Each part is appended to.
+typedef struct Products {
+    Buffer assembly;
+    Buffer listing; // from -print-after and the like
+    Requests requests;
+} Products;
+
+// One function on its way through the passes. The caller fills in the fields before `function`.
+typedef struct Unit {
+    const Compilation *compilation;
+    const Global *global;
+    BodyReader *reader;
+    Arena *arena;
+    Products *products;
+    Statistics *statistics;
+
+    Function *function;
+    Dag *dag;
+    MachineFunction *machine;
+} Unit;
+
+void run_passes(Unit *unit);
+
+#endif

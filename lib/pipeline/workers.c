@@ -1,0 +1,244 @@
+// Workers take batches of consecutive functions, and compile each batch into memory of its own. The
+// client's thread is a worker too, and between its batches it delivers those that are finished, in
+// order. A function's code depends on nothing that another worker does, so the output is the same
+// for any number of them. Only so many batches may wait, which bounds the memory.
+#include "pipeline/workers.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "pipeline/statistics.h"
+
+enum {
+    BATCH_INPUT_BYTES = 128 << 10,  // a batch ends with the function that reaches this
+    THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
+    BATCHES_PER_WORKER = 16,
+    MOST_WORKERS = 256,
+};
+
+typedef struct Batch {
+    struct Batch *next;  // in the queue, or among the spare ones
+    uint32_t first, end; // of Module.globals
+    bool is_finished;
+    Arena arena;
+    Products products;
+    const Failure *failure; // its worker's, if it failed
+} Batch;
+
+typedef struct Crew Crew;
+
+typedef struct Worker {
+    Crew *crew;
+    pthread_t thread;
+    Arena lasting, scratch; // the second is reset after each function
+    BodyReader *reader;
+    const Global *function; // being compiled
+    Failure failure;        // a worker that fails takes no more work, so this lasts
+    Statistics statistics;
+} Worker;
+
+struct Crew {
+    const Compilation *compilation;
+    const ModuleReader *reader;
+    const iselc_job *job;
+    Requests *requests;
+
+    pthread_mutex_t lock; // over what follows
+    pthread_cond_t changed;
+    uint32_t next_global;   // the first that no batch has
+    Batch *oldest, *newest; // the queue of those taken and not yet delivered
+    Batch *spare;           // the most recently used first, since its pages are warm
+};
+
+static bool needs_compiling(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global_is_emitted(global);
+}
+
+static uint32_t input_size(const Global *global) {
+    return needs_compiling(global) ? global->body_end - global->body_start : 0;
+}
+
+// ---- Compiling a batch ----
+
+static void compile_batch_or_fail(Worker *worker, Batch *batch) {
+    const Compilation *compilation = worker->crew->compilation;
+    if (!worker->reader)
+        worker->reader = body_reader_create(worker->crew->reader, &worker->lasting);
+    for (uint32_t i = batch->first; i < batch->end; i++) {
+        const Global *global = compilation->module->globals.items[i];
+        if (!needs_compiling(global))
+            continue;
+        worker->function = global;
+        arena_reset(&worker->scratch);
+        run_passes(&(Unit){compilation, global, worker->reader, &worker->scratch, &batch->products,
+                           .statistics = &worker->statistics});
+    }
+}
+
+static void compile_batch(Worker *worker, Batch *batch) {
+    Arena *arena = &batch->arena;
+    arena->failure = worker->lasting.failure = worker->scratch.failure = &worker->failure;
+    arena_reset(arena);
+    batch->products = (Products){{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    if (setjmp(worker->failure.handler) == 0) {
+        buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
+        compile_batch_or_fail(worker, batch);
+        return;
+    }
+    batch->failure = &worker->failure;
+    if (worker->failure.location == NO_LOCATION && worker->function)
+        worker->failure.location = worker->function->location;
+}
+
+// ---- The queue. The lock is held on entry and on return. ----
+
+static bool has_work_left(const Crew *crew) {
+    return crew->next_global < crew->compilation->module->globals.count;
+}
+
+static void drop_remaining_work(Crew *crew) {
+    crew->next_global = crew->compilation->module->globals.count;
+    pthread_cond_broadcast(&crew->changed);
+}
+
+static Batch *take_batch(Crew *crew) {
+    Batch *batch = crew->spare;
+    crew->spare = batch->next;
+    batch->next = NULL;
+    batch->is_finished = false;
+    batch->first = crew->next_global;
+    for (uint64_t size = 0; size < BATCH_INPUT_BYTES && has_work_left(crew);)
+        size += input_size(crew->compilation->module->globals.items[crew->next_global++]);
+    batch->end = crew->next_global;
+    *(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
+    crew->newest = batch;
+    return batch;
+}
+
+// Compiles a batch if one can be taken, and otherwise waits for a change.
+static void work_or_wait(Worker *worker) {
+    Crew *crew = worker->crew;
+    if (!has_work_left(crew) || !crew->spare) {
+        pthread_cond_wait(&crew->changed, &crew->lock);
+        return;
+    }
+    Batch *batch = take_batch(crew);
+    pthread_mutex_unlock(&crew->lock);
+    compile_batch(worker, batch);
+    pthread_mutex_lock(&crew->lock);
+    batch->is_finished = true;
+    if (batch->failure)
+        drop_remaining_work(crew);
+    pthread_cond_broadcast(&crew->changed);
+}
+
+static void *run_worker(void *argument) {
+    Worker *worker = argument;
+    pthread_mutex_lock(&worker->crew->lock);
+    while (has_work_left(worker->crew))
+        work_or_wait(worker);
+    pthread_mutex_unlock(&worker->crew->lock);
+    return NULL;
+}
+
+// Runs without the lock. Returns whether all is well so far; if not, `failure` says why.
+static bool deliver(const Crew *crew, Batch *batch, Failure *failure) {
+    if (setjmp(failure->handler))
+        return false;
+    client_list(crew->job, &batch->products.listing);
+    if (batch->failure)
+        fail_at(failure, batch->failure->location, "%s", batch->failure->message);
+    client_write(crew->job, &batch->products.assembly, failure);
+    array_for_each (request, &batch->products.requests.list)
+        add_request(crew->requests, *request);
+    return true;
+}
+
+static bool work_and_deliver(Worker *worker, Failure *failure) {
+    Crew *crew = worker->crew;
+    bool is_well = true;
+    pthread_mutex_lock(&crew->lock);
+    while (is_well && (crew->oldest || has_work_left(crew))) {
+        Batch *batch = crew->oldest;
+        if (!batch || !batch->is_finished) {
+            work_or_wait(worker);
+            continue;
+        }
+        crew->oldest = batch->next;
+        pthread_mutex_unlock(&crew->lock);
+        is_well = deliver(crew, batch, failure);
+        pthread_mutex_lock(&crew->lock);
+        if (is_well) {
+            batch->next = crew->spare;
+            crew->spare = batch;
+            pthread_cond_broadcast(&crew->changed);
+        }
+    }
+    drop_remaining_work(crew);
+    pthread_mutex_unlock(&crew->lock);
+    return is_well;
+}
+
+// ---- The crew ----
+
+static unsigned available_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static unsigned choose_worker_count(const Compilation *compilation) {
+    uint64_t size = 0;
+    array_for_each (global, &compilation->module->globals)
+        size += input_size(*global);
+    uint64_t count = compilation->options->threads;
+    if (!count && size >= UINT64_C(2) * THREAD_INPUT_BYTES)
+        count = MIN(size / THREAD_INPUT_BYTES, available_cores());
+    count = MIN(count, size / BATCH_INPUT_BYTES + 1);
+    return (unsigned)MAX(MIN(count, MOST_WORKERS), 1);
+}
+
+// Worker 0 is this thread. If another cannot be started, fewer do the work.
+static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
+    unsigned started = 1;
+    while (started < count &&
+           pthread_create(&workers[started].thread, NULL, run_worker, &workers[started]) == 0)
+        started++;
+    bool is_well = work_and_deliver(&workers[0], failure);
+    while (started > 1)
+        pthread_join(workers[--started].thread, NULL);
+    return is_well;
+}
+
+void compile_functions(const Compilation *compilation, const ModuleReader *reader,
+                       const iselc_job *job, Requests *requests, Statistics *statistics) {
+    Arena *arena = requests->arena;
+    unsigned worker_count = choose_worker_count(compilation);
+    unsigned batch_count = worker_count == 1 ? 1 : worker_count * BATCHES_PER_WORKER;
+    Worker *workers = arena_zeroed(arena, Worker, worker_count);
+    Batch *batches = arena_zeroed(arena, Batch, batch_count);
+    Crew crew = {
+        compilation,     reader, job, requests, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+        .spare = batches};
+    for (unsigned i = 0; i < worker_count; i++)
+        workers[i].crew = &crew;
+    for (unsigned i = 1; i < batch_count; i++)
+        batches[i - 1].next = &batches[i];
+
+    // No failure may leave this function while threads run or their memory is held.
+    Failure *outer = arena->failure, failure;
+    arena->failure = &failure;
+    bool is_well = run_crew(workers, worker_count, &failure);
+    arena->failure = outer;
+
+    for (unsigned i = 0; i < worker_count; i++) {
+        add_statistics(statistics, &workers[i].statistics);
+        arena_free(&workers[i].lasting);
+        arena_free(&workers[i].scratch);
+    }
+    for (unsigned i = 0; i < batch_count; i++)
+        arena_free(&batches[i].arena);
+    pthread_cond_destroy(&crew.changed);
+    pthread_mutex_destroy(&crew.lock);
+    if (!is_well)
+        fail_at(outer, failure.location, "%s", failure.message);
+}
