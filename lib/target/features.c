@@ -23,7 +23,7 @@ static FeatureSet without_feature(const TargetTables *tables, FeatureSet set, Fe
     for (unsigned i = 0; i < tables->feature_count; i++)
         if (tables->features[i].implied & bit)
             set &= ~((FeatureSet)1 << i);
-    return set & ~bit;
+    return set;
 }
 
 // Applies a list such as "+a,-b". A feature that the tables lack changes no code.
@@ -37,7 +37,7 @@ static FeatureSet apply_features(const Target *target, FeatureSet set, Text list
         if (!feature)
             continue;
         FeatureSet bit = (FeatureSet)1 << (feature - target->tables->features);
-        set = removes ? without_feature(target->tables, set, bit) : set | bit | feature->implied;
+        set = removes ? without_feature(target->tables, set, bit) : set | feature->implied;
     }
     return set;
 }
@@ -45,12 +45,14 @@ static FeatureSet apply_features(const Target *target, FeatureSet set, Text list
 FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes) {
     const Target *target = compilation->target;
     const Options *options = compilation->options;
-    const FeatureInfo *cpu = target_find_cpu(target, attributes->cpu);
-    if (!attributes->cpu.length && options->cpu)
+    const FeatureInfo *cpu = attributes ? target_find_cpu(target, attributes->cpu) : NULL;
+    if (!cpu && options->cpu)
         cpu = target_find_cpu(target, text_from(options->cpu));
     if (!cpu)
         cpu = target_find_cpu(target, text_from(target->default_cpu));
-    FeatureSet set = apply_features(target, cpu ? cpu->implied : 0, attributes->features);
+    FeatureSet set = cpu ? cpu->implied : 0;
+    if (attributes)
+        set = apply_features(target, set, attributes->features);
     return options->features ? apply_features(target, set, text_from(options->features)) : set;
 }
 
