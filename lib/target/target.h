@@ -141,7 +141,7 @@ typedef struct Target {
     const char *name;                 // for -target
     const char *const *architectures; // its spellings in triples and -march; ends with NULL
     const char *triple;
-    const char *tool_prefix, *binutils_package; // of GNU as
+    const char *tool_prefix, *binutils_package; // of GNU as; the prefix lacks its last dash
     const char *default_cpu;
     const char *abi_names; // for -target-abi, separated by commas; may be NULL
     DataLayout layout;

@@ -1,4 +1,5 @@
 // Operands, and a function's two entry points.
+#include "emit/symbols.h"
 #include "ppc64le/hooks.h"
 
 static bool is_indexed(const MachineOperand *address) {
@@ -76,7 +77,7 @@ static void print_function_entry(Printer *printer) {
     if (!needs_toc(printer->machine))
         return;
     buffer_string(out, "0:\n\taddis 2, 12, .TOC.-0b@ha\n\taddi 2, 2, .TOC.-0b@l\n\t.localentry ");
-    buffer_text(out, printer->machine->global->symbol.name);
+    print_global_name(out, printer->machine->global);
     buffer_string(out, ", 8\n");
 }
 

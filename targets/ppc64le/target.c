@@ -5,9 +5,10 @@ const Target ppc64le_target = {
     .name = "ppc64le",
     .architectures = (const char *const[]){"ppc64le", "powerpc64le", "ppc64el", NULL},
     .triple = "powerpc64le-unknown-linux-gnu",
-    .tool_prefix = "powerpc64le-linux-gnu-",
+    .tool_prefix = "powerpc64le-linux-gnu",
     .binutils_package = "binutils-powerpc64le-linux-gnu",
     .default_cpu = "ppc64le",
+    .abi_names = "elfv2",
     .layout =
         {
             .text = "e-m:e-Fn32-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",
