@@ -71,11 +71,60 @@ bin_PROGRAMS = iselc
 iselc_SOURCES = $(command_sources)
 iselc_LDADD = libcompiler.a
 
+dist_man_MANS = docs/iselc.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = cmd/iselc/completion/iselc
+
+# ---- The installed library: one object, in which only the iselc_ names are global ----
+
+lib_LIBRARIES = libiselc.a
+libiselc_a_SOURCES =
+libiselc_a_LIBADD = libiselc.o
+libiselc.o: libcompiler.a
+	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--whole-archive libcompiler.a -o $@
+	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='iselc_*' $@
+
+pkginclude_HEADERS = include/iselc/iselc.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = iselc.pc
+
+# ---- Tests and benchmarks ----
+
+unit_test_sources =
+include test/unit/sources.am
+
+check_PROGRAMS = test/unit/unit-tests
+test_unit_unit_tests_SOURCES = $(unit_test_sources)
+test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
+
+scoreboard = $(srcdir)/test/tools/scoreboard
+on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
+long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
+              csmith stress opmatrix shapes dialects runtime
+
+check-local: all $(check_PROGRAMS)
+	$(srcdir)/test/tools/run-tests
+
+check-full: check
+	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+
+bench: all
+	$(scoreboard) speed $(on_every_target)
+	$(scoreboard) quality $(on_every_target)
+	$(scoreboard) scale $(on_every_target)
+
+# For tools that read the sources without building them.
+headers: $(generated_headers)
+
+.PHONY: check-full bench headers
+
 # ---- Distribution ----
 
-EXTRA_DIST = docs $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def \
-                                                    targets/*/*.h targets/*/*.table))
+EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
+             test/programs test/tools \
+             $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
+                                               targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build
 
 clean-local:
-	rm -rf generated
+	rm -rf generated test/output

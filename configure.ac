@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_RANLIB
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
 
 AC_ARG_VAR([CC_FOR_BUILD], [compiles the table generator when cross-compiling @<:@cc@:>@])
 : "${CC_FOR_BUILD:=cc}"
@@ -33,5 +34,5 @@ m4_foreach_w([each], all_targets, [
         [AC_DEFINE([TARGET_]m4_toupper(each), [1], [Whether the ]each[ target is built.])])
 ])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile iselc.pc:lib/iselc.pc.in])
 AC_OUTPUT

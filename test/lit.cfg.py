@@ -1,0 +1,30 @@
+"""Configures lit for test/codegen and test/command. `--param build=FOLDER` says where iselc is."""
+
+import os
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+config, lit_config = globals()["config"], globals()["lit_config"]
+
+tests = Path(__file__).resolve().parent
+build = Path(lit_config.params.get("build", tests.parent)).resolve()
+
+config.name = "iselc"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".test"]
+config.excludes = ["Inputs", "cases", "corpus", "output", "programs", "tools", "unit"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test/output")
+config.environment["PATH"] = os.pathsep.join([str(build), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
+config.substitutions += [("%{build}", str(build)), ("%{source}", str(tests.parent))]
+
+# Each target that was built is a feature, and so is "native" if this machine is among them.
+version = subprocess.run([build / "iselc", "-version"], capture_output=True, text=True, check=True).stdout
+targets = re.findall(r"^  (\S+)", version, re.MULTILINE)
+config.available_features.update(targets)
+if platform.machine() in targets:
+    config.available_features.add("native")

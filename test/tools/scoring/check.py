@@ -1,0 +1,115 @@
+"""Builds and runs cases, and judges them."""
+
+import subprocess
+import tempfile
+from argparse import Namespace
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .frontends import header
+from .suites import Case, Verdict, selected
+from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
+
+
+def compile_command(compiler: Command, case: Case, target: Target, level: str, out: Path) -> list[str | Path]:
+    return [*compiler, f"-mtriple={target.triple}", "-relocation-model=pic", f"-O{level}", *case.flags,
+            case.ir(), "-o", out]
+
+
+def build_object(compiler: Command, case: Case, target: Target, level: str, folder: Path) -> Path:
+    """LLVM writes objects itself, since GNU as refuses some of its assembly; others go through GNU as."""
+    assembly, obj = folder / "case.s", folder / "case.o"
+    if Path(compiler[0]).name.startswith("llc"):
+        run("compile", compile_command([*compiler, "-filetype=obj"], case, target, level, obj))
+    else:
+        run("compile", compile_command(compiler, case, target, level, assembly))
+        run("assemble", [f"{target.prefix}-as", assembly, "-o", obj])
+    return obj
+
+
+def link(case: Case, target: Target, obj: Path) -> Path:
+    program = obj.with_suffix("")
+    run("link", [f"{target.prefix}-gcc", "-w", *case.link, obj, "-o", program,
+                 "-Wl,--as-needed", "-lstdc++", "-lm", "-latomic"])
+    return program
+
+
+def _output(compiler: Command, case: Case, target: Target, level: str, timeout: float) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        obj = build_object(compiler, case, target, level, Path(scratch))
+        if case.verdict is Verdict.ASSEMBLES:
+            return b""
+        return run("run", [*target.launcher(), link(case, target, obj)], timeout, cwd=Path(scratch))
+
+
+def reference_output(case: Case, target: Target, level: str = "0") -> bytes:
+    def make(out: Path) -> None:
+        out.write_bytes(_output([case.reference], case, target, level, 3 if case.foreign else 60))
+
+    return cached("stdout", (case.ir(), target, level, case.link), make).read_bytes()
+
+
+def _expect_refusal(compiler: Command, case: Case) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run([*compiler, case.ir(), "-o", f"{scratch}/case.s"], capture_output=True, timeout=60)
+        left_behind = any(Path(scratch).iterdir())
+    place = ":".join([case.ir().name, *header(case.ir(), "error-line")]) + ":"
+    message = done.stderr.decode(errors="replace")
+    if done.returncode != 1 or left_behind or "error" not in message or place not in message:
+        raise StepFailed(f"wanted exit 1, an error at {place} and no output; got exit {done.returncode}: "
+                         + message.partition("\n")[0][:200])
+
+
+def judge(compiler: Command, case: Case, target: Target, level: str) -> str:
+    """Returns 'passed', 'skipped', or what went wrong."""
+    try:
+        case.ir()
+        expected = reference_output(case, target) if case.verdict is Verdict.MATCHES_REFERENCE else None
+    except Unavailable as reason:
+        print(f"SKIP {case.name} {target.name} -O{level}: {reason}", flush=True)
+        return "skipped"
+    except StepFailed as failure:
+        return "skipped" if case.foreign else f"preparing: {failure}"
+    if case.expected:
+        expected = case.expected.read_bytes()
+    try:
+        if case.verdict is Verdict.IS_REFUSED:
+            _expect_refusal(compiler, case)
+        elif _output(compiler, case, target, level, 60) != expected and expected is not None:
+            raise StepFailed("run: wrong output")
+    except StepFailed as failure:
+        try:
+            if case.foreign:
+                reference_output(case, target, level)
+        except StepFailed:
+            return "skipped"
+        return str(failure)
+    return "passed"
+
+
+def check(options: Namespace) -> bool:
+    work = [(suite, case, target, level) for suite in options.suites for target in options.targets
+            for case in selected(options, suite, target) for level in options.levels
+            if case.optimized in (None, level != "0")]
+    counts: Counter[str] = Counter()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = pool.map(lambda item: judge(options.compiler, *item[1:]), work)
+        for (suite, case, target, level), outcome in zip(work, outcomes):
+            if outcome not in ("passed", "skipped"):
+                print(f"FAIL {suite} {case.name} {target.name} -O{level}: {outcome}", flush=True)
+                outcome = "failed"
+            counts[outcome] += 1
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    return counts["passed"] > 0 and not counts["failed"]
+
+
+def list_ir(options: Namespace) -> bool:
+    for suite in options.suites:
+        for target in options.targets:
+            for case in selected(options, suite, target):
+                try:
+                    print(suite, case.name, target.name, case.ir(), flush=True)
+                except StepFailed as failure:
+                    print(suite, case.name, target.name, failure, flush=True)
+    return True

@@ -1,0 +1,170 @@
+"""Measurements. Each is a ratio to the reference taken in the same run, because machines are noisy."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from statistics import geometric_mean, median
+from typing import NamedTuple
+
+from .check import build_object, compile_command, link, reference_output
+from .frontends import header
+from .suites import Case, selected, shapes
+from .toolchain import REFERENCE, Command, StepFailed, Target, Unavailable, cached, run
+
+Row = dict[str, float]
+
+
+class Cost(NamedTuple):
+    cpu: float  # user and system seconds, over all threads
+    wall: float
+    mib: float  # peak resident memory
+
+
+def _cost_once(command: Command) -> Cost:
+    # GNU time reports the peak: a child of this process would inherit Python's.
+    with tempfile.NamedTemporaryFile() as report:
+        start = time.perf_counter()
+        child = subprocess.Popen(["/usr/bin/time", "-f%M", "-o", report.name, *command],
+                                 stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            raise StepFailed(f"{command[0]}: exit {child.returncode}")
+        return Cost(usage.ru_utime + usage.ru_stime, wall, int(report.read()) / 1024)
+
+
+def costs(*commands: Command, rounds: int = 7, budget: float = 2) -> list[Cost]:
+    """Runs the commands in turn, each until its rounds or seconds are spent, and keeps each one's least cost."""
+    samples: list[list[Cost]] = [[] for _ in commands]
+    for _ in range(rounds):
+        for command, taken in zip(commands, samples):
+            if sum(cost.wall for cost in taken) < budget:
+                taken.append(_cost_once(command))
+    return [Cost(*map(min, zip(*taken))) for taken in samples]
+
+
+def _table(options: Namespace, cases: Callable[[Target, str], list[Case]],
+           measure: Callable[[Case, Target, str, Path], Row]) -> list[list[Row]]:
+    """Prints one table for each target and level. Returns no table if a case failed."""
+    tables, failed = [], False
+    for target in options.targets:
+        for level in options.levels:
+            rows: list[Row] = []
+            for case in cases(target, level):
+                try:
+                    with tempfile.TemporaryDirectory() as scratch:
+                        rows.append(measure(case, target, level, Path(scratch)))
+                except Unavailable as reason:
+                    print(f"SKIP {case.name} {target.name} -O{level}: {reason}", flush=True)
+                    continue
+                except StepFailed as failure:
+                    print(f"FAIL {case.name} {target.name} -O{level}: {failure}", flush=True)
+                    failed = True
+                    continue
+                if len(rows) == 1:
+                    print(f"{f'{target.name} -O{level}':22}", *(f"{title:>13}" for title in rows[0]))
+                print(f"{case.name:22}", *(f"{value:13.3f}" for value in rows[-1].values()), flush=True)
+            if rows:
+                print(f"{'geometric mean':22}", *(f"{_mean(rows, title):13.3f}" for title in rows[0]), "\n")
+                tables.append(rows)
+    return [] if failed else tables
+
+
+def _mean(rows: list[Row], title: str) -> float:
+    return geometric_mean(row[title] for row in rows)
+
+
+def _corpus(options: Namespace) -> Callable[[Target, str], list[Case]]:
+    """-O0 is measured on unoptimised IR and the other levels on optimised IR, as in a real build."""
+    return lambda target, level: [case for suite in options.suites for case in selected(options, suite, target)
+                                  if case.name.endswith(".O0") == (level == "0")]
+
+
+def _conclude(what: str, figure: float | None, holds: bool) -> bool:
+    print("not measured: a case failed or none was selected" if figure is None else f"{what}: {figure:.3f}")
+    return figure is not None and holds
+
+
+def speed(options: Namespace) -> bool:
+    """`speed-up` is CPU time to assembly. `with as` is CPU time to an object, which llc writes directly."""
+    def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
+        ours, theirs, their_object = costs(
+            compile_command(options.compiler, case, target, level, folder / "ours.s"),
+            compile_command([REFERENCE], case, target, level, folder / "theirs.s"),
+            compile_command([REFERENCE, "-filetype=obj"], case, target, level, folder / "theirs.o"))
+        assembler, = costs([f"{target.prefix}-as", folder / "ours.s", "-o", folder / "ours.o"], rounds=2)
+        return {"input MB": case.ir().stat().st_size / 1e6, "llc s": theirs.cpu, "ours s": ours.cpu,
+                "speed-up": theirs.cpu / ours.cpu, "by wall clock": theirs.wall / ours.wall,
+                "with as": their_object.cpu / (ours.cpu + assembler.cpu), "memory ratio": ours.mib / theirs.mib}
+
+    least = min((_mean(rows, "speed-up") for rows in _table(options, _corpus(options), measure)), default=None)
+    return _conclude("least mean speed-up over llc-22", least, (least or 0) >= (options.min or 0))
+
+
+def _instructions(target: Target, program: Path) -> int:
+    source = Path(__file__).with_name("count_instructions.c")
+    plugin = cached("count.so", source.read_bytes(),
+                    lambda out: run("plug-in", ["cc", "-O2", "-shared", "-fPIC", source, "-o", out]))
+
+    def executed(rounds: int) -> int:
+        done = subprocess.run([*target.emulator(), "-plugin", plugin, program, str(rounds)], capture_output=True)
+        if done.returncode:
+            raise StepFailed(f"run: exit {done.returncode}")
+        return int(done.stderr.split()[-1])
+
+    return executed(1) - executed(0)
+
+
+def _run_time_ratio(ours: Command, theirs: Command) -> float:
+    """The median over many short runs back to back, so that both sides meet the same noise."""
+    return median(_cost_once(ours).cpu / _cost_once(theirs).cpu for _ in range(41))
+
+
+def _code_bytes(target: Target, obj: Path) -> int:
+    sections = run("size", [f"{target.prefix}-size", "-A", obj]).decode()
+    return sum(map(int, re.findall(r"^\.text\S*\s+(\d+)", sections, re.MULTILINE)))
+
+
+def quality(options: Namespace) -> bool:
+    """Ours over llc's, so less is better. Run time is taken only where the target is this machine."""
+    def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
+        def make_reference(out: Path) -> None:
+            out.mkdir()
+            link(case, target, build_object([REFERENCE], case, target, level, out))
+
+        theirs = cached("reference", (case.ir(), target, level), make_reference) / "case"
+        ours = link(case, target, build_object(options.compiler, case, target, level, folder))
+        if run("run", [*target.launcher(), ours], 60) != reference_output(case, target):
+            raise StepFailed("run: wrong output")
+        row = {"code size": _code_bytes(target, folder / "case.o") / _code_bytes(target, theirs.with_suffix(".o")),
+               "instructions": _instructions(target, ours) / _instructions(target, theirs)}
+        if target.native and case.source:
+            rounds = max(1, int(header(case.source, "rounds")[0]) // (32 if level == "0" else 4))
+            row["run time"] = _run_time_ratio([ours, str(rounds)], [theirs, str(rounds)])
+        return row
+
+    worst = max((_mean(rows, "run time" if "run time" in rows[0] else "instructions")
+                 for rows in _table(options, _corpus(options), measure)), default=None)
+    return _conclude("worst mean run time (instructions where emulated) over llc-22's", worst,
+                     not options.max or (worst or 0) <= options.max)
+
+
+def scale(options: Namespace) -> bool:
+    """Linear growth is 10; less means that start-up still shows."""
+    def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
+        larger = next(other for other in shapes(options, target, 10) if other.name == case.name)
+        compiler = ["timeout", "60", *options.compiler]
+        small, large = costs(*(compile_command(compiler, each, target, level, folder / "out.s")
+                               for each in (case, larger)), rounds=3)
+        return {"s at N": small.cpu, "s at 10 N": large.cpu, "time growth": large.cpu / small.cpu,
+                "MiB at 10 N": large.mib, "memory growth": large.mib / small.mib}
+
+    tables = _table(options, lambda target, level: selected(options, "shapes", target), measure)
+    worst = max((max(row["time growth"], row["memory growth"]) for rows in tables for row in rows), default=None)
+    return _conclude("worst growth for ten times the input", worst, not options.max or (worst or 0) <= options.max)

@@ -1,0 +1,198 @@
+"""The suites. Each lists its cases for one target; a case's IR is made only when it is asked for."""
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+
+from .frontends import clang_ir, corpus_ir, gcc_sources, header
+from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
+
+# ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice.
+OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32"}
+
+
+class Verdict(Enum):
+    """What a case must do to pass."""
+
+    PRINTS_EXPECTED = auto()  # exit 0 and print Case.expected
+    MATCHES_REFERENCE = auto()  # print what the reference's build of the same IR prints
+    EXITS_ZERO = auto()
+    ASSEMBLES = auto()
+    IS_REFUSED = auto()  # exit 1, name the file and line, leave no output
+
+
+@dataclass
+class Case:
+    name: str
+    ir: Callable[[], Path]
+    verdict: Verdict
+    source: Path | None = None
+    expected: Path | None = None
+    flags: list[str] = field(default_factory=list)
+    link: Command = ()
+    reference: str = REFERENCE
+    # Outside and random programs may be at fault themselves: those that the reference fails are skipped.
+    foreign: bool = False
+    # Whether it is only for -O1 and above, or only for -O0. None is for every level.
+    optimized: bool | None = None
+
+
+def _wanted(path: Path, target: Target) -> bool:
+    return target.name in (header(path, "targets") or [target.name])
+
+
+def _printed(name: str, command: Command) -> Path:
+    scripts = [path.read_bytes() for path in sorted(TOOLS.rglob("*.py")) if path.parent.name != "scoring"]
+    return cached(name, (command, scripts), lambda out: out.write_bytes(run("generate", command, cwd=out.parent)))
+
+
+def _bitcode(text: Callable[[], Path]) -> Path:
+    return cached(f"{text().stem}.bc", text(), lambda out: run("front end", ["llvm-as-22", text(), "-o", out]))
+
+
+def corpus(options: Namespace, target: Target, simd: bool = False, debug: bool = False, version: int = 22,
+           bitcode: bool = False) -> Iterator[Case]:
+    """Real libraries, each as unoptimised (NAME.O0) and as optimised (NAME.O2) IR."""
+    for source in sorted((options.root / "corpus").iterdir()):
+        if source.suffix not in (".c", ".cpp", ".rs") or (simd and not header(source, "portable")):
+            continue
+        if source.suffix == ".rs" and (not target.native or version != 22 or options.cflags):
+            continue
+        for level in "02":
+            ir = partial(corpus_ir, source, target, level, simd, debug, version, options.cflags.split())
+            yield Case(f"{source.stem}.O{level}", partial(_bitcode, ir) if bitcode else ir, Verdict.MATCHES_REFERENCE,
+                       source, reference=f"llc-{version}")
+
+
+def programs(options: Namespace, target: Target) -> Iterator[Case]:
+    """The project's own programs. Each exits 0 and prints its NAME.expected, if it has one."""
+    folder = options.root / "programs"
+    for path in sorted(folder.rglob("*")):
+        if path.suffix not in (".c", ".cpp", ".ll") or "Inputs" in path.parts or not _wanted(path, target):
+            continue
+        expected = path.with_suffix(".expected")
+        link = [word if word.startswith("-") else path.parent / word for word in header(path, "link")]
+        case = Case(str(path.relative_to(folder)), partial(Path, path),
+                    Verdict.PRINTS_EXPECTED if expected.exists() else Verdict.EXITS_ZERO,
+                    expected=expected if expected.exists() else None, flags=header(path, "flags"), link=link)
+        if path.suffix == ".ll":
+            yield case
+            continue
+        for level in "02":
+            yield replace(case, ir=partial(clang_ir, [path], target, level, header(path, "cflags")),
+                          optimized=level != "0")
+
+
+def torture(options: Namespace, target: Target) -> Iterator[Case]:
+    """GCC's self-checking C programs."""
+    folder = gcc_sources() / "gcc/testsuite/gcc.c-torture/execute"
+    for source in sorted([*folder.glob("*.c"), *folder.glob("ieee/*.c")]):
+        flags = ["-std=gnu89", "-Wno-everything", "-fwrapv", "-fno-strict-aliasing"]
+        for level in "02":
+            yield Case(f"{source.stem}.O{level}", partial(clang_ir, [source], target, level, flags),
+                       Verdict.EXITS_ZERO, foreign=True)
+
+
+def exceptions(options: Namespace, target: Target) -> Iterator[Case]:
+    """GCC's self-checking C++ exception programs."""
+    for source in sorted((gcc_sources() / "gcc/testsuite/g++.dg/eh").glob("*.C")):
+        if b"dg-do run" in source.read_bytes():
+            for level in "02":
+                yield Case(f"{source.stem}.O{level}", partial(clang_ir, [source], target, level, ["-std=gnu++14"]),
+                           Verdict.EXITS_ZERO, foreign=True)
+
+
+def abi(options: Namespace, target: Target) -> Iterator[Case]:
+    """GCC's ABI tests: one half goes through the compiler under test, the other through gcc."""
+    for main in sorted((gcc_sources() / "gcc/testsuite/gcc.dg/compat").glob("*_main.c")):
+        name = main.name.removesuffix("_main.c")
+        for ours, theirs in ("xy", "yx"):
+            source, partner = main.with_name(f"{name}_{ours}.c"), main.with_name(f"{name}_{theirs}.c")
+            if source.exists() and partner.exists():
+                flags = ["-std=gnu89", "-fcommon", "-DSKIP_COMPLEX_INT", "-DSKIP_VLA_IN_STRUCT"]
+                yield Case(f"{name}.{ours}", partial(clang_ir, [source], target, "2", flags), Verdict.EXITS_ZERO,
+                           link=[*flags, main, partner], foreign=True)
+
+
+def csmith(options: Namespace, target: Target) -> Iterator[Case]:
+    """Random C programs that print a checksum."""
+    def ir(seed: int, level: str) -> Path:
+        source = _printed(f"csmith{seed}.c", ["csmith", "--seed", str(seed)])
+        return clang_ir([source], target, level, ["-I/usr/include/csmith", "-Wno-everything"])
+
+    for seed in range(options.seed, options.seed + options.count):
+        for level in "02":
+            yield Case(f"{seed}.O{level}", partial(ir, seed, level), Verdict.MATCHES_REFERENCE, foreign=True)
+
+
+def stress(options: Namespace, target: Target) -> Iterator[Case]:
+    """Random valid IR with odd types; it cannot run, but must compile and assemble."""
+    for seed in range(options.seed, options.seed + options.count):
+        command = ["llvm-stress-22", f"-seed={seed}", "-size=300"]
+        yield Case(str(seed), partial(_printed, f"stress{seed}.ll", command), Verdict.ASSEMBLES)
+
+
+def opmatrix(options: Namespace, target: Target) -> Iterator[Case]:
+    """Every operation on every kind of type, checked against the language reference."""
+    script = [sys.executable, "-B", str(TOOLS / "opmatrix.py")]
+    for group in run("generate", [*script, "--list"]).decode().split():
+        command = [*script, group, "--seed", str(options.seed)]
+        left_out = None if group.startswith("move.") else OPMATRIX_LEFT_OUT.get(target.name)
+        if left_out:
+            if re.search(left_out, group):
+                continue
+            command += ["--skip", left_out]
+        yield Case(group, partial(_printed, f"{group}.ll", command), Verdict.EXITS_ZERO)
+
+
+def shapes(options: Namespace, target: Target, factor: int = 1) -> Iterator[Case]:
+    """Huge blocks, switches, loop nests and the like."""
+    script = [sys.executable, "-B", str(TOOLS / "bigir.py")]
+    for shape, size in map(str.split, run("generate", [*script, "--list"]).decode().splitlines()):
+        yield Case(shape, partial(_printed, f"{shape}.ll", [*script, shape, str(int(size) * factor)]),
+                   Verdict.EXITS_ZERO)
+
+
+def dialects(options: Namespace, target: Target) -> Iterator[Case]:
+    """IR as people and front ends other than clang write it."""
+    for path in sorted((options.root / "cases/dialects").glob("*.ll")):
+        if _wanted(path, target):
+            yield Case(path.stem, partial(Path, path), Verdict.PRINTS_EXPECTED,
+                       expected=path.with_suffix(".expected"), flags=header(path, "flags"))
+
+
+def runtime(options: Namespace, target: Target) -> Iterator[Case]:
+    """Collectors, deoptimisers and code patchers that read the stack maps."""
+    for path in sorted((options.root / "cases/runtime").glob("*/prog.ll")):
+        if _wanted(path, target):
+            link = ["-O1", "-no-pie", f"-I{TOOLS.parent / 'cases/runtime/include'}", *path.parent.glob("main.c*")]
+            yield Case(path.parent.name, partial(Path, path), Verdict.PRINTS_EXPECTED,
+                       expected=path.with_name("expected"), flags=header(path, "flags"), link=link)
+
+
+def invalid(options: Namespace, target: Target) -> Iterator[Case]:
+    """Mistakes that must get a diagnostic."""
+    for path in sorted((options.root / "cases/invalid").glob("*.ll")):
+        yield Case(path.stem, partial(Path, path), Verdict.IS_REFUSED)
+
+
+SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
+    "corpus": corpus,
+    "corpus-simd": partial(corpus, simd=True),
+    "corpus-debug": partial(corpus, debug=True),
+    "corpus-llvm14": partial(corpus, version=14),
+    "corpus-bitcode": partial(corpus, bitcode=True),
+    **{suite.__name__: suite for suite in
+       (programs, torture, exceptions, abi, csmith, stress, opmatrix, shapes, dialects, runtime, invalid)},
+}
+
+
+def selected(options: Namespace, suite: str, target: Target) -> list[Case]:
+    """Returns the suite's cases that --only and --every leave."""
+    cases = [case for case in SUITES[suite](options, target) if re.search(options.only, case.name)]
+    return cases[options.seed % options.every::options.every]

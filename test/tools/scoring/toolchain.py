@@ -1,0 +1,76 @@
+"""Targets, child processes and the cache of generated files."""
+
+import hashlib
+import os
+import platform
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+REFERENCE = "llc-22"
+TOOLS = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "iselc-scoreboard"
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    triple: str
+    prefix: str  # of the GNU cross tools
+
+    @property
+    def native(self) -> bool:
+        return platform.machine() == self.name
+
+    def emulator(self) -> list[str]:
+        return [f"qemu-{self.name}"] + ([] if self.native else ["-L", f"/usr/{self.prefix}"])
+
+    def launcher(self) -> list[str]:
+        return [] if self.native else self.emulator()
+
+
+TARGETS = {target.name: target for target in (
+    Target("x86_64", "x86_64-linux-gnu", "x86_64-linux-gnu"),
+    Target("aarch64", "aarch64-linux-gnu", "aarch64-linux-gnu"),
+    Target("arm", "armv7-linux-gnueabihf", "arm-linux-gnueabihf"),
+    Target("ppc64le", "powerpc64le-linux-gnu", "powerpc64le-linux-gnu"),
+)}
+
+
+class StepFailed(Exception):
+    """A command failed; the message names the step and quotes its first complaint."""
+
+
+class Unavailable(StepFailed):
+    """An optional tool is missing, so the case is skipped."""
+
+
+def run(step: str, command: Command, timeout: float = 600, cwd: Path | None = None) -> bytes:
+    """Runs a command and returns its standard output."""
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=timeout, cwd=cwd, stdin=subprocess.DEVNULL)
+    except subprocess.TimeoutExpired:
+        raise StepFailed(f"{step}: no answer in {timeout:g} s") from None
+    except FileNotFoundError:
+        raise SystemExit(f"scoreboard: {command[0]} not found; build it or see docs/testing.md") from None
+    if done.returncode:
+        lines = (done.stderr + done.stdout).decode(errors="replace").splitlines()
+        complaints = [line for line in lines if "rror" in line or "FAIL" in line or "undefined" in line] or lines
+        raise StepFailed(f"{step}: exit {done.returncode}: {complaints[0][:200] if complaints else ''}")
+    return done.stdout
+
+
+def cached(name: str, key: object, make: Callable[[Path], object]) -> Path:
+    """Returns the file that `make` writes, making it only once for each `key`."""
+    path = CACHE / hashlib.sha256(repr(key).encode()).hexdigest()[:16] / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            make(Path(scratch) / name)
+            if not path.exists():
+                (Path(scratch) / name).rename(path)
+    return path
