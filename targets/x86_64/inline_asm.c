@@ -147,10 +147,16 @@ static unsigned view_of_type(ValueType type) {
     return bits <= 8 ? VIEW_B : bits <= 16 ? VIEW_W : bits <= 32 ? VIEW_L : VIEW_Q;
 }
 
-static bool print_register_operand(Printer *printer, ValueType type, Register reg, char modifier) {
+static void print_name(Printer *printer, const AsmConstraint *constraint, Register reg, unsigned view) {
+    const RegisterName *name = &x86_64_tables.registers[reg].views[view];
+    unsigned prefix = constraint->is_intel_syntax;
+    buffer_bytes(printer->out, name->bytes + prefix, name->length - prefix);
+}
+
+static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg, char modifier) {
     unsigned view;
     switch (modifier) {
-    case 0: view = view_of_type(type); break;
+    case 0: view = view_of_type(constraint->type); break;
     case 'b': view = VIEW_B; break;
     case 'h': view = VIEW_H; break;
     case 'w': view = VIEW_W; break;
@@ -159,36 +165,47 @@ static bool print_register_operand(Printer *printer, ValueType type, Register re
     case 'x': view = VIEW_Q; break;
     default: return false;
     }
-    if (view == VIEW_H && reg > REG_RBX)
-        return false;
-    print_register(printer, reg, view);
-    return true;
+    print_name(printer, constraint, reg, view);
+    return view != VIEW_H || reg <= REG_RBX;
+}
+
+static void print_memory(Printer *printer, const AsmConstraint *constraint, Register base, char modifier) {
+    if (modifier == 'H')
+        buffer_char(printer->out, '8');
+    buffer_char(printer->out, constraint->is_intel_syntax ? '[' : '(');
+    print_name(printer, constraint, base, VIEW_Q);
+    buffer_char(printer->out, constraint->is_intel_syntax ? ']' : ')');
+}
+
+static bool print_constant(Printer *printer, const AsmConstraint *constraint, const MachineOperand *operand, char modifier) {
+    bool is_number = operand->kind == OPERAND_IMMEDIATE;
+    if (modifier == 'n' && is_number) {
+        buffer_signed(printer->out, (int64_t)(0 - (uint64_t)operand->value));
+        return true;
+    }
+    bool is_bare = modifier && strchr("acPl", modifier);
+    if (!is_bare)
+        buffer_string(printer->out, !constraint->is_intel_syntax ? "$" : is_number ? "" : "offset ");
+    print_operand(printer, operand);
+    if (modifier == 'a' && !is_number)
+        buffer_string(printer->out, constraint->is_intel_syntax ? "[rip]" : "(%rip)");
+    return is_bare || modifier == 0 || strchr("bwkq", modifier);
 }
 
 static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
                               const MachineOperand *operand, char modifier) {
-    if (operand->kind != OPERAND_REGISTER) {
-        bool is_bare = modifier == 'c' || modifier == 'P' || modifier == 'a' || modifier == 'l';
-        if (modifier == 'n' && operand->kind == OPERAND_IMMEDIATE) {
-            buffer_signed(printer->out, (int64_t)(0 - (uint64_t)operand->value));
-            return true;
-        }
-        if (!is_bare)
-            buffer_char(printer->out, '$');
-        print_operand(printer, operand);
-        if (modifier == 'a' && operand->kind == OPERAND_SYMBOL)
-            buffer_string(printer->out, "(%rip)");
-        return is_bare || modifier == 0 || strchr("bwkq", modifier);
-    }
-    if (constraint->kind == ASM_MEMORY || modifier == 'a') {
-        const MachineOperand address[] = {BASE_PLUS(*operand, modifier == 'H' ? 8 : 0)};
-        x86_64_print_address(printer, address);
-        return true;
-    }
-    return print_register_operand(printer, constraint->type, (Register)operand->index, modifier);
+    if (operand->kind != OPERAND_REGISTER)
+        return print_constant(printer, constraint, operand, modifier);
+    if (constraint->kind != ASM_MEMORY && modifier != 'a')
+        return print_value_in_register(printer, constraint, (Register)operand->index, modifier);
+    print_memory(printer, constraint, (Register)operand->index, modifier);
+    return true;
 }
 
 const InlineAsmHooks x86_64_inline_asm = {
     .classify = classify,
     .print_operand = print_asm_operand,
+    .dialect = 0,
+    .enter_intel_syntax = "\t.intel_syntax noprefix\n",
+    .leave_intel_syntax = "\t.att_syntax\n",
 };
