@@ -65,17 +65,9 @@ bool constant_equal(const Constant *a, const Constant *b) {
 }
 
 const Constant *constant_uniform_scalar(const Constant *constant) {
-    if (constant->kind == CONSTANT_SCALAR)
-        return constant;
-    if (constant->type->kind != TYPE_VECTOR)
-        return NULL;
     if (constant->kind == CONSTANT_ZERO)
-        return constant;
-    if (constant->kind != CONSTANT_SPLAT && constant->kind != CONSTANT_AGGREGATE)
-        return NULL;
-    const Constant *first = constant->elements[0];
-    for (uint64_t i = 1; i < element_count(constant); i++)
-        if (!constant_equal(constant->elements[i], first))
-            return NULL;
-    return first->kind == CONSTANT_SCALAR ? first : NULL;
+        return constant->type->kind == TYPE_VECTOR ? constant : NULL;
+    if (constant->kind == CONSTANT_SPLAT)
+        constant = constant->elements[0];
+    return constant->kind == CONSTANT_SCALAR ? constant : NULL;
 }

@@ -28,8 +28,17 @@ const Constant *constant_zero(const Folder *folder, const Type *type) {
                       : constant_new(folder, CONSTANT_ZERO, type);
 }
 
+static bool all_equal(const Constant *const *elements, uint64_t count) {
+    for (uint64_t i = 1; i < count; i++)
+        if (!constant_equal(elements[i], elements[0]))
+            return false;
+    return true;
+}
+
 const Constant *constant_composite(const Folder *folder, ConstantKind kind, const Type *type,
                                    const Constant *const *elements) {
+    if (kind == CONSTANT_AGGREGATE && type->kind == TYPE_VECTOR && all_equal(elements, type->count))
+        kind = CONSTANT_SPLAT;
     uint64_t count = kind == CONSTANT_SPLAT ? 1 : type->count;
     Constant *constant = constant_new(folder, kind, type);
     constant->elements = arena_copy(folder->arena, const Constant *, elements, count);

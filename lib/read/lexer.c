@@ -39,7 +39,9 @@ void fail_expected(const Lexer *lexer, const char *wanted) {
                    "expected %s, but found a character that is not ASCII, which may only stand "
                    "between plain double quotes or in a comment",
                    wanted);
-    if (byte < ' ')
+    if (byte == '\033')
+ lexer_fail(lexer, "this text holds a terminal's colour codes; save it again without them");
+ if (byte < ' ')
         lexer_fail(lexer, "expected %s, but found the control byte 0x%02X", wanted, byte);
     bool starts_word = byte_is(*at, BYTE_NAME) || strchr("%@!#", *at);
     int length = starts_word ? (int)MIN(skip_name(at + 1) - at, LONGEST_QUOTATION) : 1;

@@ -162,6 +162,8 @@ static const Constant *parse_aggregate(Parser *parser, const Type *type) {
     char closing = open_aggregate(parser, type);
     uint32_t base = parser->constant_stack.count;
     uint64_t count = 0;
+    uint64_t most_written = (uint64_t)(lexer->end - lexer->at) / strlen("i1 0,");
+    array_reserve(lexer->arena, &parser->constant_stack, MIN(type->count, most_written));
     if (peek(lexer) != closing) {
         do {
             if (count == type->count)

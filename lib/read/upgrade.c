@@ -1,6 +1,8 @@
 // Each older form of an intrinsic has one argument more than the present one.
 #include "read/upgrade.h"
 
+enum { MOST_STEPS = 16 };
+
 typedef struct OldForm {
     uint8_t argument_count; // 0 if there is no older form
     uint8_t dropped;        // the argument that is gone
@@ -40,12 +42,40 @@ static uint32_t given_alignment(const Constant *argument) {
     return is_valid ? (uint32_t)argument->bits : 0;
 }
 
+static bool keeps_address(const Function *function, const Instruction *instruction) {
+    if (instruction->opcode != IR_GETELEMENTPTR)
+        return instruction->opcode == IR_BITCAST;
+    for (uint32_t i = 1; i < instruction->operand_count; i++) {
+        const Constant *index = value_constant(function, instruction_operands(function, instruction)[i]);
+        if (i > MOST_STEPS || !index || !constant_is_zero(index))
+            return false;
+    }
+    return true;
+}
+
+// A lifetime marker now names its alloca itself. With typed pointers it named a cast of it.
+static void point_at_alloca(Function *function, ValueId *operand) {
+    ValueId value = *operand;
+    for (unsigned step = 0; step < MOST_STEPS && !value_is_constant(value); step++) {
+        Instruction *definition = &function->instructions.items[value];
+        if (definition->opcode == IR_ALLOCA && definition->type == value_type(function, *operand)) {
+            instruction_count_use(definition);
+            function_forget_use(function, *operand);
+            *operand = value;
+        }
+        if (!keeps_address(function, definition))
+            return;
+        value = instruction_operands(function, definition)[0];
+    }
+}
+
 void upgrade_call(FunctionBuilder *builder, ValueId value) {
     Function *function = builder->function;
     Arena *arena = builder->arena;
     Instruction *instruction = &function->instructions.items[value];
     ValueId *operands = function->operands.items + instruction->first_operand;
-    OldForm form = old_form(value_constant(function, operands[0])->global->intrinsic);
+    Intrinsic intrinsic = value_constant(function, operands[0])->global->intrinsic;
+ OldForm form = old_form(intrinsic);
     CallSite *call = arena_copy(arena, CallSite, instruction->call, 1);
     uint32_t count = call->argument_count--;
     ValueId dropped = operands[1 + form.dropped];
@@ -74,4 +104,6 @@ void upgrade_call(FunctionBuilder *builder, ValueId value) {
     function_forget_use(function, dropped);
     remove_item(operands, instruction->operand_count--, 1 + form.dropped, sizeof *operands);
     instruction->call = call;
+ if (intrinsic == INTRINSIC_LIFETIME_START || intrinsic == INTRINSIC_LIFETIME_END)
+ point_at_alloca(function, &operands[1]);
 }
