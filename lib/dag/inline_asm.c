@@ -1,0 +1,120 @@
+// The nodes of inline assembly: its inputs are brought to the places chosen for them, and its
+// outputs are fetched from theirs.
+#include "dag/inline_asm.h"
+
+#include "dag/asm_constraints.h"
+#include "dag/parts.h"
+
+// How a value of the type is cut to fill the operand's registers.
+static AbiValue describe_parts(Dag *dag, const AsmOperand *operand, ValueType type,
+                               const AbiPart **parts) {
+    AbiPart *each = arena_new(dag->arena, AbiPart, operand->part_count);
+    for (uint32_t i = 0; i < operand->part_count; i++)
+        each[i] = (AbiPart){.type = operand->constraint.register_type};
+    *parts = each;
+    unsigned bits = operand->part_count * vt_bits(operand->constraint.register_type);
+    bool is_padded = operand->part_count > 1 && bits != vt_bits(type);
+    return (AbiValue){.type = type,
+                      .carrier = is_padded ? vt_integer(bits) : type,
+                      .part_count = operand->part_count};
+}
+
+static NodeId input_value(Dag *dag, const AsmValue *value) {
+    return value->is_indirect ? dag_load(dag, value->type, access_aligned(value->argument, 1))
+                              : value->argument;
+}
+
+// The address of an operand in memory, which holds its value if it is an input. `addresses` has
+// those of the operands before it.
+static NodeId place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index,
+                              const NodeId *addresses) {
+    const AsmValue *value = &plan->values.items[index];
+    uint32_t tied_to = plan->statement->operands.items[index].tied_to;
+    NodeId address = value->argument;
+    if (value->direction == ASM_INPUT && tied_to != NOT_TIED) {
+        address = addresses[tied_to];
+    } else if (!value->is_indirect) {
+        uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(value->type));
+        address = dag_temporary(dag, size, MIN(size, dag->target->layout.stack_alignment));
+    }
+    if (value->direction == ASM_INPUT && !(value->is_indirect && address == value->argument)) {
+        bool overflows = tied_to != NOT_TIED &&
+                         vt_bytes(value->type) > vt_bytes(plan->values.items[tied_to].type);
+        if (value->type == VT_VOID || overflows)
+            machine_unsupported(dag->machine, "tying this input to an output in memory");
+        dag_store(dag, access_aligned(address, 1), input_value(dag, value));
+    }
+    return address;
+}
+
+static const NodeList *build_inputs(Dag *dag, const AsmPlan *plan, NodeId *addresses) {
+    NodeList *list = dag_new_list(dag, plan->statement->part_count);
+    list->count = 0;
+    for (uint32_t i = 0; i < plan->values.count; i++) {
+        const AsmOperand *operand = &plan->statement->operands.items[i];
+        const AsmValue *value = &plan->values.items[i];
+        if (operand->constraint.kind == ASM_MEMORY) {
+            addresses[i] = place_in_memory(dag, plan, i, addresses);
+            list->items[list->count++] = addresses[i];
+        } else if (operand->direction == ASM_INPUT && asm_is_in_registers(operand)) {
+            const AbiPart *parts;
+            AbiValue cut = describe_parts(dag, operand, value->type, &parts);
+            cut_into_parts(dag, &cut, input_value(dag, value), parts, &list->items[list->count]);
+            list->count += operand->part_count;
+        }
+    }
+    return list;
+}
+
+static const NodeId *build_output_parts(Dag *dag, const AsmStatement *statement, NodeId node) {
+    NodeId *parts = arena_new(dag->arena, NodeId, statement->part_count);
+    uint32_t count = 0;
+    array_for_each (operand, &statement->operands)
+        for (uint32_t i = 0; operand->direction == ASM_OUTPUT && i < operand->part_count;
+             i++, count++)
+            parts[count] = dag_result(dag, node, count, operand->constraint.register_type);
+    return parts;
+}
+
+static void build_outputs(Dag *dag, const AsmPlan *plan, NodeId node, const NodeId *addresses,
+                          NodeId *results) {
+    const NodeId *next_part = build_output_parts(dag, plan->statement, node);
+    for (uint32_t i = 0; i < plan->values.count; i++) {
+        const AsmOperand *operand = &plan->statement->operands.items[i];
+        const AsmValue *value = &plan->values.items[i];
+        if (value->direction != ASM_OUTPUT)
+            continue;
+        if (operand->constraint.kind == ASM_MEMORY) {
+            if (!value->is_indirect)
+                *results++ = dag_load(dag, value->type, access_aligned(addresses[i], 1));
+            continue;
+        }
+        const AbiPart *parts;
+        AbiValue cut = describe_parts(dag, operand, value->type, &parts);
+        NodeId whole = operand->constraint.kind == ASM_FLAGS
+                           ? dag_resize(dag, OP_ZEXT, value->type, *next_part)
+                           : join_parts(dag, &cut, parts, next_part);
+        next_part += operand->part_count;
+        if (value->is_indirect)
+            dag_store(dag, access_aligned(value->argument, 1), whole);
+        else
+            *results++ = whole;
+    }
+}
+
+void dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
+                    const NodeId *arguments, NodeId *results, uint32_t label_count) {
+    dag->machine->location = dag->location;
+    if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
+        machine_unsupported(dag->machine, "Intel syntax on this target");
+    AsmPlan plan = plan_inline_asm(dag, assembly, call, arguments);
+    if (plan.statement->label_count != label_count)
+        machine_unsupported(dag->machine, "a callbr without a constraint for each label");
+    // Such assembly may call or push, so it needs an aligned stack with nothing live below it.
+    dag->machine->frame.has_calls |= assembly->aligns_stack;
+
+    NodeId *addresses = arena_new(dag->arena, NodeId, plan.values.count);
+    Node node = {.opcode = OP_INLINE_ASM, .list = build_inputs(dag, &plan, addresses)};
+    node.detail = plan.statement;
+    build_outputs(dag, &plan, dag_add(dag, node), addresses, results);
+}
