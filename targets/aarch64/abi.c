@@ -1,0 +1,221 @@
+// AAPCS64: where arguments and results travel, and how a variadic function finds its arguments.
+#include "aarch64/hooks.h"
+#include "target/abi_common.h"
+
+enum { ARGUMENT_REGISTERS = 8, SLOT_SIZE = 8, VECTOR_SIZE = 16 };
+
+static const AbiRegisters registers = {
+    .word = VT_I64,
+    .half_carrier = VT_F32,
+    .has_quad_float = true,
+    .has_half_vectors = true,
+    .least_vector_bits = 64,
+    .short_vectors = SHORT_VECTORS_WIDEN_INTEGERS,
+};
+
+static void check_layout(const AbiLayout *layout) {
+    switch (layout->convention) {
+    case CONVENTION_C:
+    case CONVENTION_FAST:
+    case CONVENTION_COLD:
+    case CONVENTION_CXX_FAST_TLS:
+    case CONVENTION_PRESERVE_MOST:
+    case CONVENTION_PRESERVE_ALL: break;
+    default: abi_refuse_convention(layout);
+    }
+    if (!(layout->features & FEATURE_NEON))
+        fail_at(layout->arena->failure, NO_LOCATION, "AArch64 without NEON is not supported");
+}
+
+static const UnitSet *call_clobbers(Convention convention) {
+    switch (convention) {
+    case CONVENTION_PRESERVE_MOST: return &aarch64_preserve_most_clobbers;
+    case CONVENTION_PRESERVE_ALL: return &aarch64_preserve_all_clobbers;
+    default: return &aarch64_call_clobbers;
+    }
+}
+
+// ---- Arguments and results ----
+
+static uint32_t *registers_used(AbiLayout *layout, ValueType part) {
+    return abi_part_is_word(part) ? &layout->integer_registers_used : &layout->float_registers_used;
+}
+
+// False if there is none left.
+static bool take_register(AbiLayout *layout, AbiValue *value, ValueType part) {
+    uint32_t *used = registers_used(layout, part);
+    if (*used >= ARGUMENT_REGISTERS)
+        return false;
+    if (vt_is_vector(part) && vt_bits(part) == 64)
+        part = abi_fill_vector(value, part);
+    Register first = abi_part_is_word(part) ? REG_X0 : vt_bits(part) == 128 ? REG_Q0 : REG_D0;
+    abi_in_register(layout, value, part, (Register)(first + (*used)++));
+    return true;
+}
+
+// An array of words, floats or vectors is how a front end writes an aggregate that must lie wholly
+// in registers or wholly on the stack.
+static bool is_block(const AbiValue *value, AbiParts parts) {
+    return value->argument_type && value->argument_type->kind == TYPE_ARRAY &&
+           parts.type != VT_I32 && abi_homogeneous_leaf(value->argument_type);
+}
+
+// On the stack, a block's members are packed as in memory.
+static void assign_block(AbiLayout *layout, AbiValue *first, AbiParts parts) {
+    uint32_t *used = registers_used(layout, parts.type);
+    if (*used + (uint64_t)parts.count * first->leaf_count > ARGUMENT_REGISTERS) {
+        *used = ARGUMENT_REGISTERS;
+        uint32_t alignment = first->attributes.stack_alignment ? first->attributes.stack_alignment
+                                                               : first->argument_type->alignment;
+        layout->stack_size = (uint32_t)align_up(layout->stack_size, MIN(alignment, VECTOR_SIZE));
+    }
+    for (AbiValue *value = first; value != first + first->leaf_count; value++) {
+        abi_cut(value, &registers);
+        for (uint32_t part = 0; part < parts.count; part++) {
+            if (take_register(layout, value, parts.type))
+                continue;
+            if (vt_bits(value->type) == 16 && parts.type == VT_F32)
+                value->carrier = VT_I16;
+            ValueType type = value->carrier == VT_I16 ? VT_I16 : parts.type;
+            abi_on_stack(layout, value, type, vt_bytes(type), 1);
+        }
+    }
+    layout->stack_size = (uint32_t)align_up(layout->stack_size, SLOT_SIZE);
+}
+
+static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
+    if (parts.type == VT_I64 && parts.count > 1) { // it starts at an even register or slot
+        layout->integer_registers_used += layout->integer_registers_used & 1;
+        if (layout->integer_registers_used >= ARGUMENT_REGISTERS)
+            layout->stack_size = (uint32_t)align_up(layout->stack_size, VECTOR_SIZE);
+    }
+    uint32_t size = MAX(vt_bytes(parts.type), SLOT_SIZE);
+    for (uint32_t part = 0; part < parts.count; part++) {
+        if (!take_register(layout, value, parts.type))
+            abi_on_stack(layout, value, parts.type, size, size);
+    }
+}
+
+// Returns how many values the argument took, starting with this one.
+static uint32_t assign_argument(AbiLayout *layout, AbiValue *value) {
+    abi_refuse_attributes(layout, value,
+                          PARAMETER_SWIFT_SELF | PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
+    if (abi_value_is(value, PARAMETER_BY_VALUE)) {
+        abi_copy_to_stack(layout, value, SLOT_SIZE);
+    } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN)) {
+        abi_in_register(layout, value, VT_I64, REG_X8);
+    } else if (abi_value_is(value, PARAMETER_NEST)) {
+        abi_in_register(layout, value, VT_I64, REG_X15);
+    } else {
+        AbiParts parts = abi_cut(value, &registers);
+        if (value->leaf == 0 && is_block(value, parts)) {
+            assign_block(layout, value, parts);
+            return value->leaf_count;
+        }
+        assign_value(layout, value, parts);
+    }
+    return 1;
+}
+
+static void assign_arguments(AbiLayout *layout) {
+    check_layout(layout);
+    for (uint32_t index = 0; index < layout->values.count;)
+        index += assign_argument(layout, &layout->values.items[index]);
+}
+
+static bool assign_results(AbiLayout *layout) {
+    check_layout(layout);
+    array_for_each(value, &layout->values) {
+        AbiParts parts = abi_cut(value, &registers);
+        for (uint32_t part = 0; part < parts.count; part++) {
+            if (!take_register(layout, value, parts.type))
+                return false;
+        }
+    }
+    return true;
+}
+
+// ---- Variadic functions ----
+
+// The fields of a va_list. Each kind of register has a save area, given by its end and by the
+// negative distance from there to the next argument.
+enum { VA_STACK = 0, VA_INTEGER_END = 8, VA_FLOAT_END = 16, VA_INTEGER_NEXT = 24, VA_FLOAT_NEXT = 28 };
+enum {
+    INTEGER_AREA_END = ARGUMENT_REGISTERS * SLOT_SIZE,
+    FLOAT_AREA_END = INTEGER_AREA_END + ARGUMENT_REGISTERS * VECTOR_SIZE,
+};
+
+static void save_registers(Dag *dag, ValueType type, Register first, uint32_t used, int64_t end) {
+    for (uint32_t index = used; index < ARGUMENT_REGISTERS; index++) {
+        NodeId value = dag_incoming(dag, type, (Register)(first + index));
+        int64_t offset = end - (int64_t)(ARGUMENT_REGISTERS - index) * vt_bytes(type);
+        NodeId address = dag_slot(dag, dag->machine->frame.variadic_slot, offset);
+        dag_store(dag, access_aligned(address, vt_bytes(type)), value);
+    }
+}
+
+static void save_variadic_registers(Dag *dag) {
+    const AbiLayout *named = &dag->machine->signature.arguments;
+    dag->machine->frame.variadic_slot = frame_add_slot(dag->machine, FLOAT_AREA_END, VECTOR_SIZE);
+    save_registers(dag, VT_I64, REG_X0, named->integer_registers_used, INTEGER_AREA_END);
+    save_registers(dag, VT_V2I64, REG_Q0, named->float_registers_used, FLOAT_AREA_END);
+}
+
+static Access field(Dag *dag, NodeId list, int64_t offset) {
+    return dag_access_at(dag, access_aligned(list, SLOT_SIZE), offset);
+}
+
+static void build_va_start(Dag *dag, NodeId list) {
+    const AbiLayout *named = &dag->machine->signature.arguments;
+    SlotId area = dag->machine->frame.variadic_slot;
+    const NodeId values[] = {
+        dag_slot(dag, SLOT_INCOMING, named->stack_size),
+        dag_slot(dag, area, INTEGER_AREA_END),
+        dag_slot(dag, area, FLOAT_AREA_END),
+        dag_constant(dag, VT_I32, ((int64_t)named->integer_registers_used - ARGUMENT_REGISTERS) * SLOT_SIZE),
+        dag_constant(dag, VT_I32, ((int64_t)named->float_registers_used - ARGUMENT_REGISTERS) * VECTOR_SIZE),
+    };
+    static const int offsets[] = {VA_STACK, VA_INTEGER_END, VA_FLOAT_END, VA_INTEGER_NEXT, VA_FLOAT_NEXT};
+    for (size_t index = 0; index < COUNT_OF(values); index++)
+        dag_store(dag, field(dag, list, offsets[index]), values[index]);
+}
+
+static NodeId round_up(Dag *dag, NodeId value, int64_t alignment) {
+    NodeId raised = dag_binary_constant(dag, OP_ADD, value, alignment - 1);
+    return dag_binary_constant(dag, OP_AND, raised, -alignment);
+}
+
+static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    if (vt_bits(type) > 128 || (vt_is_vector(type) && vt_bits(type) != 64 && vt_bits(type) != 128))
+        machine_unsupported(dag->machine, "va_arg of this type");
+    bool is_word = abi_part_is_word(type);
+    int64_t size = vt_bits(type) > 64 ? VECTOR_SIZE : SLOT_SIZE, step = is_word ? size : VECTOR_SIZE;
+    Access next_field = field(dag, list, is_word ? VA_INTEGER_NEXT : VA_FLOAT_NEXT);
+    Access stack_field = field(dag, list, VA_STACK);
+
+    NodeId next = round_up(dag, dag_load(dag, VT_I32, next_field), step);
+    NodeId end = dag_load(dag, VT_I64, field(dag, list, is_word ? VA_INTEGER_END : VA_FLOAT_END));
+    NodeId saved = dag_binary(dag, OP_ADD, end, dag_unary(dag, OP_SEXT, VT_I64, next));
+    NodeId stack = dag_load(dag, VT_I64, stack_field);
+    NodeId pushed = round_up(dag, stack, size);
+    NodeId is_saved = dag_compare_constant(dag, INT_SLT, next, 0);
+
+    NodeId after_saved = dag_binary_constant(dag, OP_ADD, next, step);
+    NodeId after_pushed = dag_binary_constant(dag, OP_ADD, pushed, size);
+    dag_store(dag, next_field, dag_select(dag, is_saved, after_saved, next));
+    dag_store(dag, stack_field, dag_select(dag, is_saved, stack, after_pushed));
+    return dag_load(dag, type, access_aligned(dag_select(dag, is_saved, saved, pushed), SLOT_SIZE));
+}
+
+const AbiHooks aarch64_abi = {
+    .assign_arguments = assign_arguments,
+    .assign_results = assign_results,
+    .call_clobbers = call_clobbers,
+    .struct_return_result = NO_REGISTER,
+    .exception_pointer = REG_X0,
+    .exception_selector = REG_X1,
+    .save_variadic_registers = save_variadic_registers,
+    .build_va_start = build_va_start,
+    .build_va_arg = build_va_arg,
+    .va_list_size = 32,
+};

@@ -1,0 +1,84 @@
+// The instructions that target-independent passes ask for: calls, moves and branches.
+#include "aarch64/hooks.h"
+
+#define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
+#define PAIR(NAME, bytes) [I_##NAME] = {bytes, true, I_##NAME##_UPDATE, 0}
+#define UNPAIRED(KIND, bytes) SINGLE(LDR##KIND, bytes, 0), SINGLE(STR##KIND, bytes, 0)
+#define PAIRED(KIND, bytes)                                                             \
+    SINGLE(LDR##KIND, bytes, I_LDP##KIND), SINGLE(STR##KIND, bytes, I_STP##KIND), \
+        PAIR(LDP##KIND, bytes), PAIR(STP##KIND, bytes)
+
+static const AccessForms access_forms[] = {
+    UNPAIRED(B, 1), UNPAIRED(H, 2), UNPAIRED(VB, 1), UNPAIRED(VH, 2),
+    PAIRED(W, 4), PAIRED(X, 8), PAIRED(S, 4), PAIRED(D, 8), PAIRED(Q, 16), PAIRED(VS, 4), PAIRED(VD, 8),
+    SINGLE(LDRSB32, 1, 0), SINGLE(LDRSB64, 1, 0), SINGLE(LDRSH32, 2, 0), SINGLE(LDRSH64, 2, 0),
+    SINGLE(LDRSW, 4, I_LDPSW), PAIR(LDPSW, 4), [I_PRFM] = {8, false, 0, 0},
+};
+
+AccessForms aarch64_access_forms(MachineOpcode opcode) {
+    return opcode < COUNT_OF(access_forms) ? access_forms[opcode] : (AccessForms){0};
+}
+
+MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value) {
+    MachineOpcode opcode = I_MOV_PIECES;
+    if (fits_unsigned(value, 32) && is_move_immediate32(value)) {
+        opcode = I_MOVi32;
+        value = (int32_t)value;
+    } else if (is_move_immediate64(value)) {
+        opcode = I_MOVi64;
+    }
+    return machine_emit(machine, opcode, to, operand_immediate(value))->operands[0];
+}
+
+static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
+                      const MachineOperand *extras, uint32_t extra_count) {
+    if (callee.kind == OPERAND_SYMBOL && callee.symbol->binds_eagerly && !callee.symbol->is_local)
+        callee = machine_emit_value(machine, I_GOT, callee);
+    bool is_direct = callee.kind == OPERAND_SYMBOL;
+    MachineOpcode opcode =
+        call->is_tail_call ? (is_direct ? I_TAIL : I_TAIL_BR) : (is_direct ? I_BL : I_BLR);
+    machine_emit_with(machine, opcode, &callee, extras, extra_count);
+}
+
+static void invert_branch(MachineInstruction *branch) {
+    branch->operands[0].value ^= 1;
+}
+
+static bool is_general(MachineOperand reg) {
+    return reg.index < REG_D0;
+}
+
+static void copy_register(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                          MachineOperand from) {
+    if (is_general(to))
+        machine_emit(machine, is_general(from) ? I_MOV64 : I_FMOV_FROM_FLOAT64, to, from);
+    else if (is_general(from))
+        machine_emit(machine, I_FMOV_TO_FLOAT64, to, from);
+    else if (!units_overlap(machine_units(machine, (Register)to.index),
+                            machine_units(machine, (Register)from.index)))
+        machine_emit(machine, class_id == CLASS_VEC && from.index >= REG_Q0 && to.index >= REG_Q0 ? I_VMOV : I_FMOV, to, from);
+}
+
+static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from) {
+    if (to.kind != OPERAND_SLOT && from.kind != OPERAND_SLOT) {
+        copy_register(machine, class_id, to, from);
+        return;
+    }
+    bool is_load = from.kind == OPERAND_SLOT;
+    MachineOperand reg = is_load ? to : from, slot = is_load ? from : to;
+    MachineOpcode opcode = is_general(reg)         ? (is_load ? I_LDRX : I_STRX)
+                           : class_id == CLASS_VEC ? (is_load ? I_LDRQ : I_STRQ)
+                                                   : (is_load ? I_LDRD : I_STRD);
+    machine_emit(machine, opcode, reg, slot, operand_none(), operand_immediate(0));
+}
+
+const CodeHooks aarch64_code = {
+    .emit_call = emit_call,
+    .return_opcode = I_RET,
+    .jump_opcode = I_B,
+    .invert_branch = invert_branch,
+    .emit_move = emit_move,
+    .improve_before_allocation = aarch64_improve_before_allocation,
+    .improve_after_allocation = aarch64_improve_after_allocation,
+};

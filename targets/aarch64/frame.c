@@ -1,0 +1,266 @@
+// AArch64's stack frame. The saved registers lie together, the frame record (x29, x30) lowest, and
+// the store of the first of them moves the stack pointer. Where it can, that one move makes the
+// whole frame, with the slots above the saved registers. Otherwise a subtraction makes room below.
+//
+//     caller's sp ->  | slots           |          | saved registers |
+//                     | saved registers |          | frame record    | <- x29
+//         sp, x29 ->  | frame record    |          | slots           |
+//                                                  | outgoing        | <- sp
+#include "aarch64/hooks.h"
+
+enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
+
+// One store and one load: of two registers, or of one if the second is NO_REGISTER.
+typedef struct Save {
+    Register first, second;
+    uint8_t size; // of each register
+    uint16_t offset;
+} Save;
+
+typedef struct FrameLayout {
+    Save saves[MAX_SAVES];
+    uint32_t save_count;
+    int64_t saved_size;
+    int64_t pushed;  // from the first saved register up to the caller's stack pointer
+    int64_t lowered; // from ours up to the first saved register
+} FrameLayout;
+
+bool aarch64_probes_stack(const MachineFunction *machine) {
+    const Text *method = attributes_find(machine->global->attributes, "probe-stack");
+    if (method && !text_is(*method, "inline-asm"))
+        machine_unsupported(machine, "probing the stack by a call");
+    return method;
+}
+
+static UnitSet reserved_registers(const MachineFunction *machine) {
+    return machine->features & FEATURE_RESERVE_X18 ? machine_units(machine, REG_X18) : (UnitSet){{0}};
+}
+
+// ---- Layout ----
+
+static void add_save(FrameLayout *layout, Register reg, uint8_t size) {
+    Save *last = layout->save_count ? &layout->saves[layout->save_count - 1] : NULL;
+    if (last && last->second == NO_REGISTER && (last->first < REG_D0) == (reg < REG_D0)) {
+        last->second = reg;
+    } else {
+        layout->saved_size = (int64_t)align_up((uint64_t)layout->saved_size, size);
+        layout->saves[layout->save_count++] = (Save){reg, NO_REGISTER, size, (uint16_t)layout->saved_size};
+    }
+    layout->saved_size += size;
+}
+
+static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
+    const Frame *frame = &machine->frame;
+    if (frame->keeps_frame_pointer || units_overlap(frame->must_save, machine_units(machine, REG_X29)))
+        add_save(layout, REG_X29, 8);
+    if (frame->keeps_frame_pointer || frame->has_calls ||
+        units_overlap(frame->must_save, machine_units(machine, REG_X30)))
+        add_save(layout, REG_X30, 8);
+    const RegisterClass *classes = machine->tables->classes;
+    for_each_unit(unit, units_common(frame->must_save, classes[CLASS_GPR].units)) {
+        if (classes[CLASS_GPR].containing[unit] < REG_X29)
+            add_save(layout, classes[CLASS_GPR].containing[unit], 8);
+    }
+    UnitSet vectors = units_common(frame->must_save, classes[CLASS_VEC].units);
+    bool saves_whole = machine->global->convention == CONVENTION_PRESERVE_ALL;
+    for (Register reg = REG_Q0; units_overlap(vectors, vectors); reg++) {
+        if (units_overlap(vectors, machine_units(machine, reg)))
+            add_save(layout, saves_whole ? reg : reg - REG_Q0 + REG_D0, saves_whole ? 16 : 8);
+        vectors = units_without(vectors, machine_units(machine, reg));
+    }
+}
+
+// Whether the first save and its restore can move the stack pointer this far.
+static bool can_push(const FrameLayout *layout, int64_t distance) {
+    const Save *first = &layout->saves[0];
+    return layout->save_count &&
+           (first->second ? is_pair_offset(distance, first->size) : fits_signed(distance, 9));
+}
+
+static void check_attributes(const MachineFunction *machine) {
+    const FunctionAttributes *attributes = machine->global->attributes;
+    const Text *signing = attributes_find(attributes, "sign-return-address");
+    const Text *targets = attributes_find(attributes, "branch-target-enforcement");
+    if ((signing && !text_is(*signing, "none")) || (targets && !text_is(*targets, "false")))
+        machine_unsupported(machine, "branch protection");
+}
+
+static void lay_out(MachineFunction *machine) {
+    check_attributes(machine);
+    Frame *frame = &machine->frame;
+    FrameLayout *layout = machine->target_state = arena_zeroed(machine->arena, FrameLayout, 1);
+    choose_saves(machine, layout);
+    layout->pushed = (int64_t)align_up((uint64_t)layout->saved_size, STACK_ALIGNMENT);
+    layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
+    frame->size = (uint64_t)(layout->pushed + layout->lowered);
+    if (frame->outgoing_size == 0 && !frame->has_dynamic_size && can_push(layout, (int64_t)frame->size)) {
+        for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
+            frame->slots.items[slot].offset += layout->pushed;
+        layout->pushed = (int64_t)frame->size;
+        layout->lowered = 0;
+    }
+    frame->frame_pointer_offset = layout->lowered;
+}
+
+// ---- Reaching the frame ----
+
+// to = from + amount, where either may be the stack pointer.
+static void emit_add(MachineFunction *machine, Register to, Register from, int64_t amount) {
+    MachineOperand result = operand_register(to), base = operand_register(from);
+    if (magnitude(amount) >= 1 << 24) {
+        MachineOperand scratch = operand_register(REG_SCRATCH);
+        machine_emit(machine, I_ADD64, result, base, aarch64_emit_constant(machine, scratch, amount));
+        return;
+    }
+    int64_t low = amount % 4096;
+    if (amount != low) {
+        machine_emit(machine, I_ADDi64, result, base, operand_immediate(amount - low));
+        base = result;
+    }
+    if (low)
+        machine_emit(machine, I_ADDi64, result, base, operand_immediate(low));
+    else if (base.index != to)
+        machine_emit(machine, I_MOV64, result, base);
+}
+
+static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction, unsigned index) {
+    MachineOperand *operands = instruction->operands;
+    FrameAddress address = frame_address(machine, &operands[index]);
+    AccessForms forms = aarch64_access_forms(instruction->opcode);
+    if (!forms.size) {
+        assert(instruction->opcode == I_SLOT || instruction->opcode == I_MOVING_SLOT);
+        emit_add(machine, (Register)operands[0].index, address.base, address.offset);
+        return;
+    }
+    int64_t offset = address.offset + operands[index + 2].value;
+    if (forms.is_pair ? !is_pair_offset(offset, forms.size) : !is_access_offset(offset, forms.size)) {
+        int64_t low = !forms.is_pair && offset > 0 && is_access_offset(offset & 0xfff, forms.size) ? offset & 0xfff : 0;
+        emit_add(machine, REG_SCRATCH, address.base, offset - low);
+        address.base = REG_SCRATCH;
+        offset = low;
+    }
+    operands[index] = operand_register(address.base);
+    operands[index + 2] = operand_immediate(offset);
+    machine_keep(machine, instruction);
+}
+
+// ---- Prologue and epilogue ----
+
+typedef enum Direction { SAVING, RESTORING } Direction;
+
+// Moves the registers of one save, and the stack pointer too if `distance` is not zero.
+static void emit_transfer(MachineFunction *machine, const Save *save, Direction direction,
+                          int64_t distance) {
+    static const MachineOpcode singles[][3] = {{I_STRX, I_STRD, I_STRQ}, {I_LDRX, I_LDRD, I_LDRQ}};
+    MachineOpcode opcode = singles[direction][(save->first >= REG_D0) + (save->first >= REG_Q0)];
+    if (save->second)
+        opcode = aarch64_access_forms(opcode).paired;
+    MachineOperand operands[5], *next = operands, stack_pointer = operand_register(REG_SP);
+    if (distance && direction == SAVING)
+        *next++ = stack_pointer;
+    *next++ = operand_register(save->first);
+    if (save->second)
+        *next++ = operand_register(save->second);
+    if (distance && direction == RESTORING)
+        *next++ = stack_pointer;
+    *next++ = stack_pointer;
+    if (distance) {
+        opcode = aarch64_access_forms(opcode).updating;
+        *next = operand_immediate(distance);
+        next->modifier = direction == SAVING ? UPDATE_BEFORE : UPDATE_AFTER;
+    } else {
+        *next++ = operand_none();
+        *next = operand_immediate(save->offset);
+    }
+    machine_emit_with(machine, opcode, operands, NULL, 0);
+}
+
+// Says where the caller's stack pointer is, unless the frame pointer tells that.
+static void note_address(MachineFunction *machine, Register base, int64_t offset) {
+    if (!machine->frame.keeps_frame_pointer)
+        frame_note_address(machine, base, offset);
+}
+
+static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
+    int64_t size = (int64_t)machine->frame.size;
+    if (layout->lowered > LARGEST_UNPROBED && aarch64_probes_stack(machine)) {
+        emit_add(machine, REG_SCRATCH, REG_SP, -layout->lowered);
+        note_address(machine, REG_SCRATCH, size);
+        machine_emit(machine, I_PROBE_TO, operand_register(REG_SCRATCH));
+    } else if (layout->lowered > PAGE_SIZE && !is_arithmetic_immediate(layout->lowered)) {
+        emit_add(machine, REG_SCRATCH, REG_SP, -layout->lowered); // so that it moves in one step
+        emit_add(machine, REG_SP, REG_SCRATCH, 0);
+    } else {
+        emit_add(machine, REG_SP, REG_SP, -layout->lowered);
+    }
+    note_address(machine, REG_SP, size);
+}
+
+static void emit_prologue(MachineFunction *machine) {
+    const FrameLayout *layout = machine->target_state;
+    bool pushes = can_push(layout, layout->pushed);
+    for (uint32_t index = 0; index < layout->save_count; index++) {
+        if (index == 0 && !pushes) {
+            emit_add(machine, REG_SP, REG_SP, -layout->pushed);
+            frame_note_address(machine, REG_SP, layout->pushed);
+        }
+        emit_transfer(machine, &layout->saves[index], SAVING, index == 0 && pushes ? -layout->pushed : 0);
+        if (index == 0 && pushes)
+            frame_note_address(machine, REG_SP, layout->pushed);
+    }
+    if (machine->frame.keeps_frame_pointer) {
+        emit_add(machine, REG_X29, REG_SP, 0);
+        frame_note_address(machine, REG_X29, layout->pushed);
+    }
+    for (const Save *save = layout->saves; save != layout->saves + layout->save_count; save++) {
+        frame_note_saved(machine, save->first, save->offset - layout->pushed);
+        if (save->second)
+            frame_note_saved(machine, save->second, save->offset + save->size - layout->pushed);
+    }
+    if (layout->lowered)
+        lower_stack_pointer(machine, layout);
+}
+
+static void raise_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
+    if (machine->frame.keeps_frame_pointer) {
+        emit_add(machine, REG_SP, REG_X29, 0);
+    } else if (is_arithmetic_immediate(layout->lowered)) {
+        emit_add(machine, REG_SP, REG_SP, layout->lowered);
+    } else {
+        emit_add(machine, REG_SCRATCH, REG_SP, layout->lowered);
+        emit_add(machine, REG_SP, REG_SCRATCH, 0);
+    }
+    note_address(machine, REG_SP, layout->pushed);
+}
+
+static void emit_epilogue(MachineFunction *machine) {
+    const FrameLayout *layout = machine->target_state;
+    if (layout->lowered || machine->frame.has_dynamic_size)
+        raise_stack_pointer(machine, layout);
+    if (layout->save_count == 0)
+        return;
+    bool pops = can_push(layout, layout->pushed);
+    if (!pops)
+        frame_note_address(machine, REG_SP, layout->pushed);
+    for (uint32_t index = layout->save_count; index-- > 0;)
+        emit_transfer(machine, &layout->saves[index], RESTORING, index == 0 && pops ? layout->pushed : 0);
+    if (!pops)
+        emit_add(machine, REG_SP, REG_SP, layout->pushed);
+    frame_note_address(machine, REG_SP, 0);
+    for (const Save *save = layout->saves; save != layout->saves + layout->save_count; save++) {
+        frame_note_restored(machine, save->first);
+        if (save->second)
+            frame_note_restored(machine, save->second);
+    }
+}
+
+const FrameHooks aarch64_frame = {
+    .stack_pointer = REG_SP,
+    .frame_pointer = REG_X29,
+    .return_address = REG_X30,
+    .reserved_registers = reserved_registers,
+    .lay_out = lay_out,
+    .emit_prologue = emit_prologue,
+    .emit_epilogue = emit_epilogue,
+    .resolve_slot = resolve_slot,
+};

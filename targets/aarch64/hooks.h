@@ -1,0 +1,33 @@
+// The parts of the AArch64 target, and what they share.
+#ifndef ISELC_AARCH64_HOOKS_H
+#define ISELC_AARCH64_HOOKS_H
+
+#include "aarch64/operands.h"
+
+extern const AbiHooks aarch64_abi;
+extern const LoweringHooks aarch64_lowering;
+extern const CodeHooks aarch64_code;
+extern const FrameHooks aarch64_frame;
+extern const AssemblyHooks aarch64_assembly;
+extern const InlineAsmHooks aarch64_inline_asm;
+
+enum { REG_SCRATCH = REG_X16 };
+
+// The forms of a load or store. Its last three operands are an address.
+typedef struct AccessForms {
+    uint8_t size; // of each register's share, in bytes; 0 if the instruction has no such address
+    bool is_pair;
+    MachineOpcode updating, paired; // or 0
+} AccessForms;
+
+AccessForms aarch64_access_forms(MachineOpcode opcode);
+
+// Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().
+MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value);
+// Whether a large frame must touch each of its pages in turn.
+bool aarch64_probes_stack(const MachineFunction *machine);
+
+void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
+void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
+
+#endif

@@ -1,0 +1,27 @@
+// What the builder and the legaliser need to know of AArch64.
+#include "aarch64/hooks.h"
+
+enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
+
+static NodeId build_return_address(Dag *dag) {
+    dag->machine->frame.keeps_frame_pointer = true;
+    return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
+}
+
+static bool is_address_mode(ValueType type, int shift, int64_t offset) {
+    unsigned size = (unsigned)MIN(round_up_to_power_of_two(vt_bytes(type)), 16);
+    if (shift < 0)
+        return is_access_offset(offset, size);
+    return offset == 0 && (shift == 0 || shift == (int)floor_log2(size));
+}
+
+const LoweringHooks aarch64_lowering = {
+    .float_predicates = (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
+    .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
+                         1 << ATOMIC_OR | 1 << ATOMIC_XOR,
+    .long_double = VT_F128,
+    .build_return_address = build_return_address,
+    .saved_frame_pointer_offset = 0,
+    .saved_return_address_offset = SAVED_RETURN_ADDRESS,
+    .is_address_mode = is_address_mode,
+};

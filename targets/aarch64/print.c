@@ -1,0 +1,117 @@
+// The operands and instructions of AArch64 whose text depends on their values.
+#include "aarch64/hooks.h"
+
+static void print_number(Printer *printer, const char *before, int64_t number) {
+    buffer_string(printer->out, before);
+    buffer_signed(printer->out, number);
+}
+
+void aarch64_print_address(Printer *printer, const MachineOperand *address) {
+    const MachineOperand *index = &address[1], *offset = &address[2];
+    buffer_char(printer->out, '[');
+    print_register(printer, (Register)address->index, 0);
+    if (index->kind != OPERAND_NONE) {
+        buffer_string(printer->out, ", ");
+        print_register(printer, (Register)index->index, offset->value >> 8 == SHIFT_LSL ? 0 : VIEW_W);
+        if (offset->value != shift_by(SHIFT_LSL, 0)) {
+            buffer_string(printer->out, ", ");
+            print_shift(printer, offset);
+        }
+    } else if (offset->kind == OPERAND_SYMBOL) {
+        buffer_string(printer->out, ", :lo12:");
+        print_operand(printer, offset);
+    } else if (offset->value) {
+        print_number(printer, ", #", offset->value);
+    }
+    buffer_char(printer->out, ']');
+}
+
+void aarch64_print_update(Printer *printer, const MachineOperand *address) {
+    bool is_before = address[1].modifier == UPDATE_BEFORE;
+    buffer_char(printer->out, '[');
+    print_register(printer, (Register)address->index, 0);
+    print_number(printer, is_before ? ", #" : "], #", address[1].value);
+    if (is_before)
+        buffer_string(printer->out, "]!");
+}
+
+// A `mov` of something near the constant, then a `movk` for each piece that differs.
+void aarch64_print_pieces(Printer *printer, const MachineOperand *operands) {
+    uint64_t value = (uint64_t)operands[1].value, start = aarch64_nearest_move_immediate(value);
+    buffer_string(printer->out, "mov ");
+    print_register(printer, (Register)operands->index, 0);
+    buffer_string(printer->out, ", #");
+    buffer_hex(printer->out, start);
+    for (unsigned shift = 0; shift < 64; shift += 16) {
+        if (!((value ^ start) >> shift & 0xffff))
+            continue;
+        buffer_string(printer->out, "\n\tmovk ");
+        print_register(printer, (Register)operands->index, 0);
+        buffer_string(printer->out, ", #");
+        buffer_hex(printer->out, value >> shift & 0xffff);
+        print_number(printer, ", lsl #", shift);
+    }
+}
+
+// The value is a multiple of 1/128, so its decimal digits end.
+void aarch64_print_float(Printer *printer, const MachineOperand *code) {
+    int64_t scaled = (16 + (code->value & 15)) << (code->value >> 4 & 7);
+    print_number(printer, code->value & 0x80 ? "#-" : "#", scaled / 128);
+    buffer_char(printer->out, '.');
+    do {
+        scaled = scaled % 128 * 10;
+        buffer_char(printer->out, (char)('0' + scaled / 128));
+    } while (scaled % 128);
+}
+
+void aarch64_print_vector_immediate(Printer *printer, const MachineOperand *operands) {
+    VectorImmediate form = aarch64_vector_immediate((uint64_t)operands[1].value);
+    MachineOperand value = operand_immediate((int64_t)form.value);
+    buffer_string(printer->out, form.operation);
+    buffer_char(printer->out, ' ');
+    print_register(printer, (Register)operands->index, 0);
+    buffer_char(printer->out, '.');
+    buffer_string(printer->out, form.lanes);
+    buffer_string(printer->out, ", ");
+    (form.operation[0] == 'f' ? aarch64_print_float : print_mask)(printer, &value);
+    buffer_string(printer->out, form.shift);
+}
+
+static void print_bytewise(Printer *printer, const char *operation, const MachineOperand *const *operands,
+                           unsigned count) {
+    buffer_string(printer->out, operation);
+    for (unsigned index = 0; index < count; index++) {
+        buffer_string(printer->out, index ? ", " : " ");
+        print_register(printer, (Register)operands[index]->index, 0);
+        buffer_string(printer->out, ".16b");
+    }
+}
+
+void aarch64_print_blend(Printer *printer, const MachineOperand *result) {
+    const MachineOperand *mask = result + 1, *where_set = result + 2, *where_clear = result + 3;
+    if (result->index == where_clear->index) {
+        print_bytewise(printer, "bit", (const MachineOperand *[]){result, where_set, mask}, 3);
+    } else if (result->index == where_set->index) {
+        print_bytewise(printer, "bif", (const MachineOperand *[]){result, where_clear, mask}, 3);
+    } else {
+        if (result->index != mask->index) {
+            print_bytewise(printer, "mov", (const MachineOperand *[]){result, mask}, 2);
+            buffer_string(printer->out, "\n\t");
+        }
+        print_bytewise(printer, "bsl", (const MachineOperand *[]){result, where_set, where_clear}, 3);
+    }
+}
+
+void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
+    static const char *const by_locality[] = {"l1strm", "l3keep", "l2keep", "l1keep"};
+    buffer_string(printer->out, kind->value & 4 ? "pst" : "pld");
+    buffer_string(printer->out, by_locality[kind->value & 3]);
+}
+
+const AssemblyHooks aarch64_assembly = {
+    .comment = "//",
+    .type_prefix = '@',
+    .unwind_format = UNWIND_DWARF,
+    .function_alignment_log2 = 2,
+    .least_function_alignment_log2 = 2,
+};

@@ -1,0 +1,96 @@
+// Choosing the instructions for a vector shuffle. A table lookup can do any, but needs its table
+// from memory, so each permutation that the machine has by name is tried first.
+#include "select/shuffle.h"
+#include "aarch64/rules.h"
+
+// Each row has an instruction for lanes of 1, 2, 4 and 8 bytes.
+static const MachineOpcode patterns[][4] = {
+    [SHUFFLE_INTERLEAVE_LOW] = {I_VZIP1_8, I_VZIP1_16, I_VZIP1_32, I_VZIP1_64},
+    [SHUFFLE_INTERLEAVE_HIGH] = {I_VZIP2_8, I_VZIP2_16, I_VZIP2_32, I_VZIP2_64},
+    [SHUFFLE_EVEN_LANES] = {I_VUZP1_8, I_VUZP1_16, I_VUZP1_32, I_VUZP1_64},
+    [SHUFFLE_ODD_LANES] = {I_VUZP2_8, I_VUZP2_16, I_VUZP2_32, I_VUZP2_64},
+    [SHUFFLE_TRANSPOSE_EVEN] = {I_VTRN1_8, I_VTRN1_16, I_VTRN1_32, I_VTRN1_64},
+    [SHUFFLE_TRANSPOSE_ODD] = {I_VTRN2_8, I_VTRN2_16, I_VTRN2_32, I_VTRN2_64},
+};
+static const MachineOpcode splats[] = {I_VDUP_LANE8, I_VDUP_LANE16, I_VDUP_LANE32, I_VDUP_LANE64};
+static const MachineOpcode insertions[] = {I_VINS_LANE8, I_VINS_LANE16, I_VINS_LANE32,
+                                           I_VINS_LANE64};
+// By the log2 of the group's bytes.
+static const MachineOpcode reversals[][4] = {
+    [1] = {I_VREV16_8}, [2] = {I_VREV32_8, I_VREV32_16}, [3] = {I_VREV64_8, I_VREV64_16, I_VREV64_32}};
+
+static MachineOperand source(Selector *selector, const Shuffle *shuffle, unsigned which) {
+    return select_register(selector, shuffle->sources[which]);
+}
+
+// The result of one instruction that does the shuffle in its own lanes, or operand_none().
+static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
+    MachineFunction *machine = selector->machine;
+    unsigned size = floor_log2(shuffle_lane_bytes(&shuffle)), number;
+    if (shuffle_is_splat(&shuffle, &number))
+        return machine_emit_value(machine, splats[size], source(selector, &shuffle, 0),
+                                  operand_immediate(number));
+    for (unsigned group = size + 1; group < COUNT_OF(reversals); group++) {
+        if (shuffle_is_reversal(&shuffle, 1U << group))
+            return machine_emit_value(machine, reversals[group][size],
+                                      source(selector, &shuffle, 0));
+    }
+    MachineOpcode opcode = shuffle_is_rotation(&shuffle, &number) ? I_VEXT : 0;
+    for (unsigned pattern = 0; !opcode && pattern < COUNT_OF(patterns); pattern++) {
+        if (shuffle_matches(&shuffle, pattern))
+            opcode = patterns[pattern][size];
+    }
+    if (opcode) {
+        MachineOperand a = source(selector, &shuffle, 0), b = source(selector, &shuffle, 1);
+        return opcode == I_VEXT ? machine_emit_value(machine, opcode, a, b, operand_immediate(number))
+                                : machine_emit_value(machine, opcode, a, b);
+    }
+    LaneInsertion insertion;
+    if (!shuffle_is_insertion(&shuffle, &insertion))
+        return operand_none();
+    MachineOperand into = source(selector, &shuffle, 0);
+    return machine_emit_value(machine, insertions[size], into, operand_immediate(insertion.to_lane),
+                              source(selector, &shuffle, insertion.from_source),
+                              operand_immediate(insertion.from_lane));
+}
+
+// The indices of the bytes that come from one source. The others are out of range.
+static MachineOperand lookup_table(Selector *selector, const Shuffle *bytes, unsigned which) {
+    uint8_t indices[SHUFFLE_BYTES];
+    for (unsigned byte = 0; byte < SHUFFLE_BYTES; byte++) {
+        unsigned index = (unsigned)bytes->mask[byte] - which * SHUFFLE_BYTES;
+        indices[byte] = index < SHUFFLE_BYTES ? (uint8_t)index : UINT8_MAX;
+    }
+    const Symbol *symbol = machine_pool_constant(selector->machine, indices, sizeof indices);
+    return machine_emit_value(selector->machine, I_VPOOL, operand_symbol(symbol, 0));
+}
+
+// A lookup in two registers wants them consecutive, so each source has a lookup of its own.
+static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffle) {
+    Shuffle bytes = shuffle_narrowed(shuffle, SHUFFLE_BYTES);
+    MachineOperand table = lookup_table(selector, &bytes, 0);
+    MachineOperand result =
+        machine_emit_value(selector->machine, I_VTBL, source(selector, &bytes, 0), table);
+    if (shuffle_has_one_source(&bytes))
+        return result;
+    table = lookup_table(selector, &bytes, 1);
+    return machine_emit_value(selector->machine, I_VTBX, result, source(selector, &bytes, 1), table);
+}
+
+MachineOperand aarch64_shuffle(Selector *selector, NodeId node) {
+    Shuffle shuffle = shuffle_from_node(selector->dag, node_at(selector, node));
+    if (shuffle_is_identity(&shuffle))
+        return source(selector, &shuffle, 0);
+    do {
+        MachineOperand result = permute_by_name(selector, shuffle);
+        if (result.kind != OPERAND_NONE)
+            return result;
+    } while (shuffle_widen(&shuffle));
+
+    if (!shuffle_is_reversal(&shuffle, SHUFFLE_BYTES))
+        return permute_by_table(selector, &shuffle);
+    MachineOpcode reverse = reversals[3][floor_log2(shuffle_lane_bytes(&shuffle))];
+    MachineOperand halves =
+        machine_emit_value(selector->machine, reverse, source(selector, &shuffle, 0));
+    return machine_emit_value(selector->machine, I_VEXT, halves, halves, operand_immediate(8));
+}

@@ -1,0 +1,28 @@
+// AArch64: ARMv8.0 with NEON, under AAPCS64 on Linux.
+#include "aarch64/hooks.h"
+
+const Target aarch64_target = {
+    .name = "aarch64",
+    .architectures = (const char *const[]){"aarch64", "arm64", NULL},
+    .triple = "aarch64-unknown-linux-gnu",
+    .tool_prefix = "aarch64-linux-gnu-",
+    .binutils_package = "binutils-aarch64-linux-gnu",
+    .default_cpu = "generic",
+    .layout =
+        {
+            .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
+                    "n32:64-S128-Fn32",
+            .pointer_bits = 64,
+            .largest_integer_alignment = 16,
+            .fp128_alignment = 16,
+            .vector128_alignment = 16,
+            .stack_alignment = 16,
+        },
+    .tables = &aarch64_tables,
+    .abi = &aarch64_abi,
+    .lowering = &aarch64_lowering,
+    .code = &aarch64_code,
+    .frame = &aarch64_frame,
+    .assembly = &aarch64_assembly,
+    .inline_asm = &aarch64_inline_asm,
+};
