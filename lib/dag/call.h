@@ -21,6 +21,7 @@ typedef struct LibraryCall {
     uint8_t result_index;  // which of several results of that type is wanted
     Convention convention;
     bool is_unsigned; // how narrow integers are extended
+    bool may_unwind;
 } LibraryCall;
 
 NodeId dag_library_call(Dag *dag, LibraryCall call);

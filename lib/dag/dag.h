@@ -23,6 +23,10 @@ typedef enum NodeFlag {
     NODE_ACCESS_SHIFT = 11,  // three bits: the log2 of an atomic's size
 } NodeFlag;
 
+// The `variant` of a parameter, an incoming register or a result is 0, or a width from which it is
+// known to be zero-extended, or that plus this flag.
+enum { EXTENDED_BY_SIGN = 0x80 };
+
 typedef struct NodeList {
     uint32_t count;
     NodeId items[];
@@ -86,6 +90,7 @@ typedef struct Graph {
     ARRAY(DagEdge) edges;
     IndexArray arguments;
     uint32_t *use_counts; // after dag_count_uses; 0 for a dead node, at least 1 for an effect
+    bool *argument_is_live; // likewise: whether its parameter is
 } Graph;
 
 // What the graph holds that the target lacks. The legaliser removes them in this order.
@@ -264,6 +269,7 @@ void dag_store(Dag *dag, Access to, NodeId value);
 BlockId dag_new_block(Dag *dag);
 void dag_begin_block(Dag *dag, BlockId block);
 NodeId dag_parameter(Dag *dag, ValueType type);
+NodeId dag_extended_parameter(Dag *dag, ValueType type, uint8_t extension);
 
 // An edge takes the arguments that were added since the last edge. Create them before the
 // terminator.
@@ -271,7 +277,7 @@ void dag_add_argument(Dag *dag, NodeId value);
 void dag_add_edge(Dag *dag, BlockId target, EdgeKind kind, float probability);
 
 // Whole terminators. The jump passes `count` arguments; the branch's edges pass none. A negative
-// probability is unknown.
+// probability is a guess: its size is a weight, which what is learnt of loops and cold code scales.
 #define UNKNOWN_PROBABILITY (-1.0F)
 void dag_jump(Dag *dag, BlockId target, const NodeId *arguments, uint32_t count);
 void dag_branch(Dag *dag, NodeId condition, BlockId if_true, BlockId if_false, float probability);

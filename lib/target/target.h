@@ -21,6 +21,9 @@ typedef struct AbiHooks {
     bool (*assign_results)(AbiLayout *layout);
     // What a call of this convention may overwrite, the return address register included.
     const UnitSet *(*call_clobbers)(Convention convention);
+    // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.
+    bool (*can_tail_call)(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee);
     // Where a function hands its sret pointer back, or NO_REGISTER.
     Register struct_return_result;
     // What a landing pad receives.

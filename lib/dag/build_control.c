@@ -1,0 +1,253 @@
+// Terminators other than switch, and the edges of all of them.
+#include "dag/builder.h"
+#include "emit/symbols.h"
+
+enum { DEEPEST_CONDITION_TREE = 6 };
+
+// ---- Edges ----
+
+static const Successor *successor(const Builder *builder, uint32_t index) {
+    return &builder->function->successors.items[builder->block->first_successor + index];
+}
+
+Destination build_destination(Builder *builder, uint32_t index) {
+    const Function *function = builder->function;
+    Successor to = *successor(builder, index);
+    uint32_t first = builder->edge_arguments.count;
+    for (const Instruction *phi =
+             &function->instructions.items[function->blocks.items[to.block].first_instruction];
+         phi->opcode == IR_PHI; phi++)
+        build_leaves(builder, operand_id(builder, phi, to.predecessor_index),
+                     &builder->edge_arguments);
+    return (Destination){to.block, first, builder->edge_arguments.count - first};
+}
+
+void build_edge(Builder *builder, Destination to, EdgeKind kind, float probability) {
+    for (uint32_t i = 0; i < to.argument_count; i++)
+        dag_add_argument(builder->dag, builder->edge_arguments.items[to.first_argument + i]);
+    dag_add_edge(builder->dag, to.block, kind, probability);
+}
+
+void build_jump(Builder *builder, Destination to) {
+    dag_add(builder->dag, (Node){.opcode = OP_JUMP});
+    build_edge(builder, to, EDGE_ORDINARY, 1);
+}
+
+void build_branch(Builder *builder, NodeId condition, Destination if_true, Destination if_false,
+                  Odds odds) {
+    dag_unary(builder->dag, OP_BRANCH, VT_VOID, condition);
+    build_edge(builder, if_true, EDGE_ORDINARY, odds.if_true);
+    build_edge(builder, if_false, EDGE_ORDINARY, odds.if_false);
+}
+
+// ---- Conditional branches ----
+
+// Without a profile: things are seldom equal, and seldom negative.
+static Odds guess_odds(const Dag *dag, NodeId condition) {
+    const Node *node = dag_at(dag, condition);
+    if (node->opcode != OP_ICMP)
+        return (Odds){-1, -1};
+    bool with_zero = dag_is_value(dag, node->operands[1], 0);
+    if (node->variant == INT_EQ || (with_zero && (node->variant == INT_SLT || node->variant == INT_SLE)))
+        return (Odds){-3, -5};
+    if (node->variant == INT_NE || (with_zero && (node->variant == INT_SGE || node->variant == INT_SGT)))
+        return (Odds){-5, -3};
+    return (Odds){-1, -1};
+}
+
+// The instruction that computes a condition, if nothing else needs its value.
+static const Instruction *private_definition(const Builder *builder, ValueId value) {
+    if (value_is_constant(value) || value < builder->block->first_instruction ||
+        value >= builder->block->end_instruction)
+        return NULL;
+    const Instruction *instruction = &builder->function->instructions.items[value];
+    return instruction->use_count == 1 ? instruction : NULL;
+}
+
+static bool is_boolean(const Builder *builder, ValueId value, uint64_t wanted) {
+    const Constant *constant = value_constant(builder->function, value);
+    return constant && constant->kind == CONSTANT_SCALAR && constant->bits == wanted;
+}
+
+// IR_AND or IR_OR if the instruction is one, perhaps spelt as a select; `second` is then set.
+static IrOpcode logical_operator(const Builder *builder, const Instruction *instruction,
+                                 ValueId *second) {
+    const ValueId *operands = instruction_operands(builder->function, instruction);
+    if (instruction->opcode == IR_AND || instruction->opcode == IR_OR) {
+        *second = operands[1];
+    } else if (instruction->opcode == IR_SELECT) {
+        bool is_and = is_boolean(builder, operands[2], 0);
+        *second = operands[is_and ? 1 : 2];
+        if (is_and || is_boolean(builder, operands[1], 1))
+            return is_and ? IR_AND : IR_OR;
+    }
+    return instruction->opcode;
+}
+
+// A tree of `and` and `or` becomes a branch for each leaf.
+static void branch_on(Builder *builder, ValueId value, Destination if_true, Destination if_false,
+                      Odds odds, unsigned depth) {
+    const Instruction *definition = depth ? private_definition(builder, value) : NULL;
+    ValueId second = 0;
+    IrOpcode opcode = definition ? logical_operator(builder, definition, &second) : IR_PARAMETER;
+    if (opcode != IR_AND && opcode != IR_OR) {
+        build_branch(builder, build_value(builder, value), if_true, if_false, odds);
+        return;
+    }
+    // Each of the two tests accounts for half of the early way out.
+    Destination rest = {dag_new_block(builder->dag), 0, 0};
+    ValueId first = operand_id(builder, definition, 0);
+    if (opcode == IR_AND) {
+        odds.if_false /= 2;
+        branch_on(builder, first, rest, if_false, (Odds){odds.if_true + odds.if_false, odds.if_false},
+                  depth - 1);
+    } else {
+        odds.if_true /= 2;
+        branch_on(builder, first, if_true, rest, (Odds){odds.if_true, odds.if_true + odds.if_false},
+                  depth - 1);
+    }
+    dag_begin_block(builder->dag, rest.block);
+    branch_on(builder, second, if_true, if_false, odds, depth - 1);
+}
+
+static void build_conditional_branch(Builder *builder, const Instruction *instruction) {
+    Destination if_true = build_destination(builder, 0);
+    if (successor(builder, 1)->block == if_true.block) {
+        build_jump(builder, if_true);
+        return;
+    }
+    Destination if_false = build_destination(builder, 1);
+    ValueId condition = operand_id(builder, instruction, 0);
+    const uint32_t *weights = builder->block->weights;
+    Odds odds = weights ? (Odds){(float)weights[0] + 0.5F, (float)weights[1] + 0.5F}
+                        : guess_odds(builder->dag, build_value(builder, condition));
+    bool may_split = !(instruction->flags & INSTRUCTION_UNPREDICTABLE);
+    branch_on(builder, condition, if_true, if_false, odds, may_split ? DEEPEST_CONDITION_TREE : 0);
+}
+
+// ---- Jumps to addresses ----
+
+// A block's address leads to a block of its own, which only computed edges enter. Its phis travel
+// by way of that block's parameters.
+static BlockId computed_entry(Builder *builder, BlockId target) {
+    Dag *dag = builder->dag;
+    if (!builder->computed_entries)
+        builder->computed_entries = arena_indices(dag->arena, builder->function->blocks.count);
+    if (builder->computed_entries[target] == NO_BLOCK) {
+        builder->computed_entries[target] = dag_new_block(dag);
+        array_push(dag->arena, &builder->unbuilt_entries, target);
+    }
+    return builder->computed_entries[target];
+}
+
+static const Symbol *address_label(Builder *builder, const Block *block) {
+    Buffer digits = {.arena = builder->dag->arena};
+    buffer_unsigned(&digits, block->number);
+    BlockAddress address = {builder->function->global,
+                            block->name.length ? block->name : buffer_contents(&digits)};
+    Symbol *label = arena_new(digits.arena, Symbol, 1);
+    *label = (Symbol){.name = block_address_label(digits.arena, &address), .alignment = 1};
+    return label;
+}
+
+void build_computed_entries(Builder *builder) {
+    Dag *dag = builder->dag;
+    array_for_each (target, &builder->unbuilt_entries) {
+        BlockId entry = builder->computed_entries[*target];
+        DagBlock *block = &dag->graph.blocks.items[entry];
+        block->address_label = address_label(builder, &builder->function->blocks.items[*target]);
+        DagEdge sample = dag->graph.edges.items[block->first_incoming];
+        dag_begin_block(dag, entry);
+        NodeId *values = arena_new(dag->arena, NodeId, sample.argument_count);
+        for (uint32_t i = 0; i < sample.argument_count; i++)
+            values[i] = dag_parameter(
+                dag, dag_type(dag, dag->graph.arguments.items[sample.first_argument + i]));
+        dag_jump(dag, *target, values, sample.argument_count);
+    }
+    builder->unbuilt_entries.count = 0;
+}
+
+static void build_indirect_branch(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    uint32_t count = builder->block->successor_count;
+    Destination *destinations = arena_new(dag->arena, Destination, count);
+    for (uint32_t i = 0; i < count; i++)
+        destinations[i] = build_destination(builder, i);
+    dag_unary(dag, OP_INDIRECT_JUMP, VT_VOID, build_operand(builder, instruction, 0));
+    uint32_t first_edge = dag->graph.edges.count;
+    for (uint32_t i = 0; i < count; i++) {
+        destinations[i].block = computed_entry(builder, destinations[i].block);
+        uint32_t latest = dag->graph.blocks.items[destinations[i].block].first_incoming;
+        if (latest == UINT32_MAX || latest < first_edge)
+            build_edge(builder, destinations[i], EDGE_COMPUTED, UNKNOWN_PROBABILITY);
+    }
+}
+
+// Each label of an asm goto leads to a block of its own, where the edge's moves can go.
+static void build_asm_goto(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    build_call(builder, instruction);
+    uint32_t count = builder->block->successor_count;
+    BlockId first = dag->graph.blocks.count;
+    dag_add(dag, (Node){.opcode = OP_JUMP});
+    for (uint32_t i = 0; i < count; i++)
+        dag_add_edge(dag, dag_new_block(dag), i ? EDGE_COMPUTED : EDGE_ORDINARY, i ? 1 : 8);
+    for (uint32_t i = 0; i < count; i++) {
+        dag_begin_block(dag, first + i);
+        build_jump(builder, build_destination(builder, i));
+    }
+}
+
+// ---- The rest ----
+
+static void build_invoke(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    Destination unwinding = build_destination(builder, 1);
+    build_call(builder, instruction);
+    Destination normal = build_destination(builder, 0);
+    build_jump(builder, normal);
+    dag->graph.blocks.items[unwinding.block].is_cold = true;
+    build_edge(builder, unwinding, EDGE_UNWIND, 1e-5F);
+}
+
+static void build_return(Builder *builder, const Instruction *instruction) {
+    IndexArray nodes = {0};
+    if (instruction->operand_count)
+        build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
+    if (builder->dag->machine->signature.returns_in_memory) {
+        const Type *type = builder->function->global->value_type->element;
+        store_leaves(builder, type, access_aligned(builder->struct_return, 1), nodes.items);
+        nodes.count = 0;
+    }
+    dag_return(builder->dag, nodes.count ? nodes.items : &builder->struct_return);
+}
+
+static void build_resume(Builder *builder, const Instruction *instruction) {
+    IndexArray nodes = {0};
+    build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
+    if (nodes.count == 0)
+        machine_unsupported(builder->dag->machine, "a resume without an exception pointer");
+    dag_library_call(builder->dag, (LibraryCall){.name = "_Unwind_Resume",
+                                                 .arguments = nodes.items,
+                                                 .argument_count = 1,
+                                                 .may_unwind = true});
+    dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
+}
+
+void build_terminator(Builder *builder, const Instruction *instruction) {
+    switch (instruction->opcode) {
+    case IR_RET: build_return(builder, instruction); break;
+    case IR_BR:
+        if (instruction->operand_count)
+            build_conditional_branch(builder, instruction);
+        else
+            build_jump(builder, build_destination(builder, 0));
+        break;
+    case IR_SWITCH: build_switch(builder, instruction); break;
+    case IR_INDIRECTBR: build_indirect_branch(builder, instruction); break;
+    case IR_INVOKE: build_invoke(builder, instruction); break;
+    case IR_CALLBR: build_asm_goto(builder, instruction); break;
+    case IR_RESUME: build_resume(builder, instruction); break;
+    default: dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
+    }
+}

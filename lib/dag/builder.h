@@ -1,0 +1,95 @@
+// What the files of the DAG builder share. IR block n begins as DAG block n.
+#ifndef ISELC_DAG_BUILDER_H
+#define ISELC_DAG_BUILDER_H
+
+#include "dag/call.h"
+#include "target/describe.h"
+
+typedef struct Builder {
+    Dag *dag;
+    const Function *function;
+    // For each instruction: its node or, for an aggregate, where its nodes start in `leaves`.
+    uint32_t *values;
+    IndexArray leaves;
+    const Block *block;         // being built
+    IndexArray edge_arguments;  // of that block's destinations
+    BlockId *computed_entries;  // for each IR block, the block that its address leads to, if any
+    IndexArray unbuilt_entries; // IR blocks whose computed entries have yet to be built
+    uint32_t *first_successors; // scratch for switches, with an entry for each IR block
+    NodeId struct_return;       // the function's own sret pointer
+    bool block_has_ended;       // by a tail call
+} Builder;
+
+// ---- Values ----
+
+NodeId build_constant(Builder *builder, const Constant *constant);
+
+// Of a scalar or vector.
+static inline NodeId build_value(Builder *builder, ValueId value) {
+    return value_is_constant(value)
+               ? build_constant(builder, value_constant(builder->function, value))
+               : builder->values[value];
+}
+
+static inline ValueId operand_id(const Builder *builder, const Instruction *instruction,
+                                 uint32_t index) {
+    return instruction_operands(builder->function, instruction)[index];
+}
+
+static inline NodeId build_operand(Builder *builder, const Instruction *instruction,
+                                   uint32_t index) {
+    return build_value(builder, operand_id(builder, instruction, index));
+}
+
+// Appends a node for each leaf of a value of any type.
+void build_leaves(Builder *builder, ValueId value, IndexArray *nodes);
+// The leaves of a type, or a diagnostic if it has too many.
+Leaf *builder_find_leaves(Builder *builder, const Type *type);
+// Gives an instruction of any type its nodes, one for each leaf.
+void builder_define(Builder *builder, const Instruction *instruction, const NodeId *nodes);
+
+// ---- Instructions. Each that returns a node returns the instruction's value. ----
+
+// A binary operator or a cast, as in an instruction or a constant expression.
+NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a, NodeId b);
+NodeId build_bit_field(Builder *builder, const Instruction *instruction);
+
+NodeId build_alloca(Builder *builder, const Instruction *instruction);
+NodeId build_element_pointer(Builder *builder, const Instruction *instruction);
+void build_load(Builder *builder, const Instruction *instruction);
+void build_store(Builder *builder, const Instruction *instruction);
+void load_leaves(Builder *builder, const Type *type, Access from, NodeId *nodes);
+void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *nodes);
+
+void build_atomic(Builder *builder, const Instruction *instruction);
+// Also an invoke or callbr, without its terminator.
+void build_call(Builder *builder, const Instruction *instruction);
+void build_landing_pad(Builder *builder, const Instruction *instruction);
+// The selector value of a type in a landing pad's clause.
+uint32_t builder_type_selector(Builder *builder, const Constant *type);
+void build_terminator(Builder *builder, const Instruction *instruction);
+void build_switch(Builder *builder, const Instruction *instruction);
+void build_computed_entries(Builder *builder);
+
+// ---- Edges ----
+
+// A block, and the arguments that an edge to it passes: a run of Builder.edge_arguments.
+typedef struct Destination {
+    BlockId block;
+    uint32_t first_argument, argument_count;
+} Destination;
+
+// Successor `index` of the block being built. Call it before creating the terminator.
+Destination build_destination(Builder *builder, uint32_t index);
+void build_edge(Builder *builder, Destination to, EdgeKind kind, float probability);
+void build_jump(Builder *builder, Destination to);
+
+// The weights of a branch's two edges. If they are guesses, they are negative.
+typedef struct Odds {
+    float if_true, if_false;
+} Odds;
+
+void build_branch(Builder *builder, NodeId condition, Destination if_true, Destination if_false,
+                  Odds odds);
+
+#endif

@@ -1,0 +1,175 @@
+// The one lowering of calls, entries and returns. Parts that travel in registers become operands of
+// the call's node, in the order of the layout; parts on the stack become loads and stores.
+#include "dag/call.h"
+
+#include "dag/parts.h"
+#include "target/describe.h"
+
+static bool is_by_value(const AbiValue *value) {
+    return value->attributes.flags & PARAMETER_BY_VALUE;
+}
+
+static Access stack_place(Dag *dag, SlotId area, uint32_t offset) {
+    uint32_t alignment = dag->target->layout.stack_alignment;
+    return access_aligned(dag_slot(dag, area, offset), 1U << trailing_zeros(offset | alignment));
+}
+
+static uint32_t by_value_alignment(const AbiValue *value) {
+    return value->attributes.alignment ? value->attributes.alignment
+                                       : value->attributes.type->alignment;
+}
+
+// ---- Passing ----
+
+// Loads the parts of a byval that travel in registers, and copies the rest.
+static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const AbiPart *parts,
+                       NodeId *nodes, SlotId area) {
+    Access whole = access_aligned(pointer, by_value_alignment(value));
+    uint64_t left = value->attributes.type->size;
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        Access from = dag_access_at(dag, whole, (int64_t)(value->attributes.type->size - left));
+        if (parts[i].type == VT_VOID) {
+            nodes[i] = NO_NODE;
+            dag_move_memory(dag, stack_place(dag, area, parts[i].stack_offset), from,
+                            dag_constant(dag, dag->pointer_type, (int64_t)left));
+            return;
+        }
+        unsigned bytes = (unsigned)MIN(left, vt_bytes(parts[i].type));
+        nodes[i] = bytes ? dag_load(dag, vt_integer(bytes * 8), from)
+                         : dag_undefined(dag, vt_as_integer(parts[i].type));
+        nodes[i] = dag_resize(dag, OP_ANYEXT, vt_as_integer(parts[i].type), nodes[i]);
+        nodes[i] = dag_bitcast(dag, parts[i].type, nodes[i]);
+        left -= bytes;
+    }
+}
+
+// Returns the register parts, after `leading` empty places. Every part is computed before any is
+// stored, since computing one may come to need a call of its own.
+static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *values,
+                             uint32_t leading, SlotId area) {
+    NodeList *list = dag_new_list(dag, leading + layout->parts.count);
+    NodeId *nodes = list->items + leading;
+    const AbiPart *parts = layout->parts.items;
+    for (uint32_t i = 0; i < layout->values.count; i++) {
+        const AbiValue *value = &layout->values.items[i];
+        if (value->part_count && !is_by_value(value))
+            cut_into_parts(dag, value, values[i], parts + value->first_part,
+                           nodes + value->first_part);
+    }
+    for (uint32_t i = 0; i < layout->values.count; i++) {
+        const AbiValue *value = &layout->values.items[i];
+        if (is_by_value(value))
+            cut_memory(dag, value, values[i], parts + value->first_part, nodes + value->first_part,
+                       area);
+    }
+    list->count = leading;
+    for (uint32_t i = 0; i < layout->parts.count; i++) {
+        if (parts[i].reg)
+            list->items[list->count++] = nodes[i];
+        else if (nodes[i])
+            dag_store(dag, stack_place(dag, area, parts[i].stack_offset), nodes[i]);
+    }
+    return list;
+}
+
+void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+              NodeId *results) {
+    SlotId area = call->is_tail_call ? SLOT_INCOMING : SLOT_OUTGOING;
+    NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area);
+    list->items[0] = callee;
+    NodeId node = dag_add(
+        dag, (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
+    if (call->is_tail_call)
+        return;
+
+    Frame *frame = &dag->machine->frame;
+    frame->has_calls = true;
+    frame->outgoing_size = MAX(frame->outgoing_size, call->arguments.stack_size);
+    const AbiPart *parts = call->results.parts.items;
+    NodeId *nodes = arena_new(dag->arena, NodeId, call->results.parts.count);
+    for (uint32_t i = 0; i < call->results.parts.count; i++)
+        nodes[i] = dag_result(dag, node, i, parts[i].type);
+    array_for_each (value, &call->results.values)
+        *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);
+}
+
+void dag_return(Dag *dag, const NodeId *results) {
+    const CallDescription *signature = &dag->machine->signature;
+    NodeList *list = pass_values(dag, &signature->results, results, 0, NO_SLOT);
+    dag_add(dag, (Node){.opcode = OP_RETURN, .list = list, .call = signature});
+}
+
+// ---- Receiving ----
+
+// A byval that came wholly on the stack stays there. Any other is put together in a new slot.
+static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
+                          const NodeId *nodes) {
+    if (value->part_count && !parts[0].reg)
+        return dag_slot(dag, SLOT_INCOMING, parts[0].stack_offset);
+    uint64_t size = value->attributes.type->size;
+    uint32_t alignment = MAX(by_value_alignment(value), vt_bytes(dag->pointer_type));
+    Access whole =
+        access_aligned(dag_temporary(dag, align_up(size, alignment), alignment), alignment);
+    uint64_t done = 0;
+    for (uint32_t i = 0; i < value->part_count; done += vt_bytes(parts[i++].type)) {
+        Access to = dag_access_at(dag, whole, (int64_t)done);
+        if (parts[i].type != VT_VOID)
+            dag_store(dag, to, nodes[i]);
+        else
+            dag_copy_memory(dag, to, stack_place(dag, SLOT_INCOMING, parts[i].stack_offset),
+                            dag_constant(dag, dag->pointer_type, (int64_t)(size - done)),
+                            INLINE_IF_SHORT);
+    }
+    return whole.address;
+}
+
+// What the caller has promised of the bits above a narrow integer.
+static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
+    unsigned flags = value->attributes.flags;
+    if (value->part_count != 1 || vt_is_vector(value->type) || !vt_is_integer(part->type) ||
+        vt_width(value->type) >= vt_width(part->type) ||
+        !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
+        return 0;
+    return (uint8_t)(vt_width(value->type) | (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
+}
+
+void dag_receive_arguments(Dag *dag, NodeId *arguments) {
+    const AbiLayout *layout = &dag->machine->signature.arguments;
+    NodeId *nodes = arena_new(dag->arena, NodeId, layout->parts.count);
+    array_for_each (value, &layout->values) {
+        const AbiPart *parts = layout->parts.items + value->first_part;
+        for (uint32_t i = 0; i < value->part_count; i++) {
+            if (parts[i].reg)
+                nodes[i] = dag_add(dag, (Node){OP_INCOMING, known_extension(value, &parts[i]), 0,
+                                               parts[i].type, .value = parts[i].reg});
+            else if (parts[i].type != VT_VOID)
+                nodes[i] = dag_load(dag, parts[i].type,
+                                    stack_place(dag, SLOT_INCOMING, parts[i].stack_offset));
+        }
+        *arguments++ = is_by_value(value) ? join_memory(dag, value, parts, nodes)
+                                          : join_parts(dag, value, parts, nodes);
+    }
+}
+
+// ---- Library calls ----
+
+NodeId dag_library_call(Dag *dag, LibraryCall routine) {
+    CallDescription *call = arena_new(dag->arena, CallDescription, 1);
+    describe_begin(call, dag->machine, routine.convention, false);
+    call->never_unwinds = !routine.may_unwind;
+    for (uint32_t i = 0; i < routine.argument_count; i++) {
+        ValueType type = dag_type(dag, routine.arguments[i]);
+        unsigned extension = routine.is_unsigned ? PARAMETER_ZERO_EXTEND : PARAMETER_SIGN_EXTEND;
+        describe_value(&call->arguments, type, vt_is_integer(type) ? extension : 0);
+    }
+    dag->target->abi->assign_arguments(&call->arguments);
+    for (unsigned i = 0; routine.result_type != VT_VOID && i <= routine.result_index; i++)
+        describe_value(&call->results, routine.result_type, 0);
+    if (!dag->target->abi->assign_results(&call->results))
+        machine_unsupported(dag->machine, "an operation on this type");
+
+    NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
+    const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);
+    dag_call(dag, call, dag_symbol(dag, symbol, 0), routine.arguments, results);
+    return results[routine.result_index];
+}

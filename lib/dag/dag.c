@@ -1,0 +1,264 @@
+// The graph itself: adding nodes, sharing equal ones, noting what is illegal, and blocks.
+#include "dag/fold.h"
+
+enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 1024 };
+
+// ---- Legality ----
+
+ClassId dag_class_for(const Dag *dag, ValueType type) {
+    const TargetTables *tables = dag->machine->tables;
+    for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count; legal++)
+        if (legal->type == type && !(legal->needs & ~dag->machine->features))
+            return legal->class_id;
+    return NO_CLASS;
+}
+
+static bool has_rule(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
+    if (opcode_is(opcode, OPCODE_CORE) ||
+        (opcode_is(opcode, OPCODE_SCALAR_CORE) && !vt_is_vector(type)))
+        return true;
+    if (opcode == OP_BITCAST && dag_class_for(dag, type) == dag_class_for(dag, operand))
+        return true;
+    return dag->machine->tables->supports(opcode, type, operand, dag->machine->features);
+}
+
+bool dag_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
+    if (opcode_is(opcode, OPCODE_CONDITION))
+        return dag_type_is_legal(dag, operand) && !vt_is_vector(operand) &&
+               has_rule(dag, opcode, VT_I32, operand);
+    if (opcode_is(opcode, OPCODE_CONVERTS) && !dag_type_is_legal(dag, operand))
+        return false;
+    return (type == VT_VOID || dag_type_is_legal(dag, type)) &&
+           has_rule(dag, opcode, type, operand);
+}
+
+static Illegal illegal_type(ValueType type) {
+    if (vt_is_vector(type))
+        return ILLEGAL_VECTOR;
+    return vt_is_float(type) ? ILLEGAL_FLOAT : ILLEGAL_INTEGER;
+}
+
+// Whether an operation on vectors of legal types is one that the vector round must still rewrite.
+static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueType operand) {
+    switch (node->opcode) {
+    case OP_BUILD_VECTOR:
+    case OP_REDUCE:
+    case OP_TRUNC:
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_ANYEXT: return true;
+    case OP_SHUFFLE: return operand != node->type;
+    case OP_EXTRACT_LANE: return !dag_is(dag, node->operands[1], OP_CONST);
+    case OP_INSERT_LANE: return !dag_is(dag, node->operands[2], OP_CONST);
+    default:
+        return opcode_is(node->opcode, OPCODE_CONDITION | OPCODE_PAIR) || node->opcode == OP_SELECT ||
+               !has_rule(dag, node->opcode, node->type, operand);
+    }
+}
+
+static bool access_is_misaligned(const Dag *dag, const Node *node) {
+    unsigned needed = dag->target->lowering->float_access_alignment;
+    if (LIKELY(needed == 0) || (node->opcode != OP_LOAD && node->opcode != OP_STORE))
+        return false;
+    ValueType type = node->opcode == OP_LOAD ? node->type : dag_type(dag, node->operands[1]);
+    return (vt_is_float(type) || vt_is_vector(type)) && (1U << node->variant) < needed;
+}
+
+// An operand of an illegal type was noted when it was made, so it need not be noted again.
+static unsigned classify(const Dag *dag, const Node *node) {
+    if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
+        return illegal_type(node->type);
+    if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
+        node->opcode != OP_EXTRACT_LANE)
+        return access_is_misaligned(dag, node) ? ILLEGAL_OPERATION : 0;
+    ValueType operand = node_operand_count(node) ? dag_type(dag, node_operands(node)[0]) : VT_VOID;
+    bool is_scalar_select = node->opcode == OP_SELECT && !vt_is_vector(operand);
+    if ((vt_is_vector(node->type) || vt_is_vector(operand)) && !is_scalar_select) {
+        if (access_is_misaligned(dag, node))
+            return ILLEGAL_OPERATION;
+        return vector_operation_is_illegal(dag, node, operand) ? ILLEGAL_VECTOR : 0;
+    }
+    if (operand != VT_VOID && !dag_type_is_legal(dag, operand))
+        return 0;
+    if (node->opcode == OP_FCMP && !(dag->target->lowering->float_predicates >> node->variant & 1))
+        return ILLEGAL_OPERATION;
+    return has_rule(dag, node->opcode, node->type, operand) ? 0 : ILLEGAL_OPERATION;
+}
+
+// ---- Sharing ----
+
+static uint32_t hash_node(const Node *node) {
+    uint64_t words[3];
+    memcpy(words, node, sizeof words);
+    return (uint32_t)(hash_word(hash_word(hash_word(0, words[0]), words[1]), words[2]) >> 32);
+}
+
+static bool is_shareable(const Dag *dag, NodeId node) {
+    Opcode opcode = dag_at(dag, node)->opcode;
+    if (opcode_is(opcode, OPCODE_READS) && node < dag->last_effect)
+        return false;
+    return node >= dag->shareable_from || opcode_is(opcode, OPCODE_FLOATING);
+}
+
+static void make_table(Dag *dag, uint32_t size) {
+    dag->shared = arena_zeroed(dag->arena, SharedNode, size);
+    dag->shared_mask = size - 1;
+    dag->shared_count = 0;
+}
+
+// Drops the nodes of finished blocks, which keeps the table small enough to stay in the cache.
+static void rebuild_table(Dag *dag) {
+    SharedNode *old = dag->shared;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i <= dag->shared_mask; i++)
+        if (old[i].node && is_shareable(dag, old[i].node))
+            old[kept++] = old[i];
+    make_table(dag, (dag->shared_mask + 1) << (kept > dag->shared_mask / 6));
+    dag->shared_count = kept;
+    while (kept--) {
+        uint32_t at = old[kept].hash;
+        while (dag->shared[at & dag->shared_mask].node)
+            at++;
+        dag->shared[at & dag->shared_mask] = old[kept];
+    }
+}
+
+// The entry that holds a node equal to this one, or else the empty one where it belongs.
+static SharedNode *find_equal(Dag *dag, const Node *node, uint32_t hash) {
+    for (uint32_t at = hash;; at++) {
+        SharedNode *entry = &dag->shared[at & dag->shared_mask];
+        if (!entry->node ||
+            (entry->hash == hash && memcmp(dag_at(dag, entry->node), node, sizeof *node) == 0))
+            return entry;
+    }
+}
+
+// ---- Adding nodes ----
+
+static void reserve_nodes(Dag *dag, uint32_t extra) {
+    Graph *graph = &dag->graph;
+    array_reserve(dag->arena, &graph->nodes, extra);
+    Location *locations = arena_new(dag->arena, Location, graph->nodes.capacity);
+    if (graph->nodes.count)
+        memcpy(locations, graph->locations, graph->nodes.count * sizeof *locations);
+    graph->locations = locations;
+}
+
+static NodeId append(Dag *dag, const Node *node) {
+    Graph *graph = &dag->graph;
+    if (UNLIKELY(graph->nodes.count == graph->nodes.capacity))
+        reserve_nodes(dag, 1);
+    graph->locations[graph->nodes.count] = dag->location;
+    graph->nodes.items[graph->nodes.count] = *node;
+    return graph->nodes.count++;
+}
+
+static NodeId append_effect(Dag *dag, const Node *node) {
+    dag->last_effect = append(dag, node);
+    if (opcode_is(node->opcode, OPCODE_TERMINATOR)) {
+        DagBlock *block = &dag->graph.blocks.items[dag->block];
+        block->end_node = dag->graph.nodes.count;
+        block->first_edge = dag->graph.edges.count;
+    }
+    return dag->last_effect;
+}
+
+NodeId dag_add_unfolded(Dag *dag, const Node *node) {
+    unsigned illegal = classify(dag, node);
+    if (UNLIKELY(illegal == ILLEGAL_OPERATION && dag->expand))
+        return dag->expand(dag, node);
+    dag->illegal |= illegal;
+    if (node_has_effect(node))
+        return append_effect(dag, node);
+
+    uint32_t hash = hash_node(node);
+    SharedNode *entry = find_equal(dag, node, hash);
+    if (entry->node && is_shareable(dag, entry->node))
+        return entry->node;
+    dag->shared_count += !entry->node;
+    NodeId added = append(dag, node);
+    *entry = (SharedNode){added, hash};
+    if (UNLIKELY(dag->shared_count > dag->shared_mask / 2))
+        rebuild_table(dag);
+    return added;
+}
+
+NodeId dag_add(Dag *dag, Node node) {
+    NodeId folded = fold_node(dag, &node);
+    return folded ? folded : dag_add_unfolded(dag, &node);
+}
+
+void dag_start_graph(Dag *dag, uint32_t expected_nodes) {
+    dag->graph = (Graph){0};
+    dag->illegal = 0;
+    dag->last_effect = dag->pending_argument = 0;
+    reserve_nodes(dag, expected_nodes + 1);
+    append(dag, &(Node){.opcode = OP_UNDEF});
+    uint32_t size = (uint32_t)round_up_to_power_of_two(expected_nodes);
+    make_table(dag, MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE)));
+}
+
+Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes) {
+    Dag *dag = arena_new(machine->arena, Dag, 1);
+    *dag = (Dag){.arena = machine->arena,
+                 .machine = machine,
+                 .target = machine->target,
+                 .pointer_type = vt_integer(machine->target->layout.pointer_bits),
+                 .boolean_type = VT_I1,
+                 .location = machine->global->location};
+    dag_start_graph(dag, expected_nodes);
+    return dag;
+}
+
+// ---- Blocks ----
+
+BlockId dag_new_block(Dag *dag) {
+    array_push(dag->arena, &dag->graph.blocks, (DagBlock){.first_incoming = UINT32_MAX});
+    return dag->graph.blocks.count - 1;
+}
+
+void dag_begin_block(Dag *dag, BlockId block) {
+    dag->block = block;
+    dag->shareable_from = dag->graph.blocks.items[block].first_node = dag->graph.nodes.count;
+    array_push(dag->arena, &dag->graph.order, block);
+}
+
+NodeId dag_extended_parameter(Dag *dag, ValueType type, uint8_t extension) {
+    Node node = {.opcode = OP_PARAMETER, .variant = extension, .type = type};
+    node.block = dag->block;
+    node.position = dag->graph.blocks.items[dag->block].parameter_count++;
+    dag->illegal |= classify(dag, &node);
+    return append(dag, &node);
+}
+
+NodeId dag_parameter(Dag *dag, ValueType type) {
+    return dag_extended_parameter(dag, type, 0);
+}
+
+void dag_add_argument(Dag *dag, NodeId value) {
+    array_push(dag->arena, &dag->graph.arguments, value);
+}
+
+void dag_add_edge(Dag *dag, BlockId target, EdgeKind kind, float probability) {
+    Graph *graph = &dag->graph;
+    DagBlock *to = &graph->blocks.items[target];
+    array_push(dag->arena, &graph->edges,
+               (DagEdge){target, probability, kind, dag->pending_argument,
+                         graph->arguments.count - dag->pending_argument, to->first_incoming});
+    to->first_incoming = graph->edges.count - 1;
+    graph->blocks.items[dag->block].edge_count++;
+    dag->pending_argument = graph->arguments.count;
+}
+
+void dag_jump(Dag *dag, BlockId target, const NodeId *arguments, uint32_t count) {
+    dag_add(dag, (Node){.opcode = OP_JUMP});
+    for (uint32_t i = 0; i < count; i++)
+        dag_add_argument(dag, arguments[i]);
+    dag_add_edge(dag, target, EDGE_ORDINARY, 1);
+}
+
+void dag_branch(Dag *dag, NodeId condition, BlockId if_true, BlockId if_false, float probability) {
+    dag_unary(dag, OP_BRANCH, VT_VOID, condition);
+    dag_add_edge(dag, if_true, EDGE_ORDINARY, probability);
+    dag_add_edge(dag, if_false, EDGE_ORDINARY, probability < 0 ? probability : 1 - probability);
+}

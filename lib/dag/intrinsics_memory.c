@@ -1,0 +1,118 @@
+// Intrinsics on memory and on the frame.
+#include "dag/intrinsics.h"
+
+enum { DEEPEST_FRAME = 4096 };
+
+// An operand of memcpy, memmove or memset.
+static Access block_access(const IntrinsicCall *call, uint32_t index) {
+    uint32_t alignment = call->instruction->call->argument_attributes[index].alignment;
+    Access access = access_aligned(call->arguments[index], MAX(alignment, 1));
+    access.flags = intrinsic_literal(call, 3) ? NODE_VOLATILE : 0;
+    return access;
+}
+
+NodeId intrinsic_copy_memory(const IntrinsicCall *call) {
+    dag_copy_memory(call->dag, block_access(call, 0), block_access(call, 1), call->arguments[2],
+                    call->variant);
+    return NO_NODE;
+}
+
+NodeId intrinsic_move_memory(const IntrinsicCall *call) {
+    dag_move_memory(call->dag, block_access(call, 0), block_access(call, 1), call->arguments[2]);
+    return NO_NODE;
+}
+
+NodeId intrinsic_fill_memory(const IntrinsicCall *call) {
+    dag_fill_memory(call->dag, block_access(call, 0), call->arguments[1], call->arguments[2],
+                    call->variant);
+    return NO_NODE;
+}
+
+NodeId intrinsic_prefetch(const IntrinsicCall *call) {
+    bool is_data = intrinsic_literal(call, 3);
+    uint8_t variant = (intrinsic_literal(call, 2) & 3) | (intrinsic_literal(call, 1) ? 4 : 0);
+    if (is_data && dag_supports(call->dag, OP_PREFETCH, VT_VOID, call->dag->pointer_type))
+        dag_add(call->dag, (Node){OP_PREFETCH, variant, 0, VT_VOID, .operands = {call->arguments[0]}});
+    return NO_NODE;
+}
+
+NodeId intrinsic_clear_cache(const IntrinsicCall *call) {
+    return dag_call_routine(call->dag, "__clear_cache", VT_VOID, call->arguments[0],
+                            call->arguments[1]);
+}
+
+NodeId intrinsic_pointer_mask(const IntrinsicCall *call) {
+    return dag_binary(call->dag, OP_AND, call->arguments[0],
+                      dag_resize(call->dag, OP_ZEXT, call->type, call->arguments[1]));
+}
+
+NodeId intrinsic_load_relative(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId table = call->arguments[0];
+    NodeId entry =
+        dag_binary(dag, OP_ADD, table, dag_resize(dag, OP_SEXT, call->type, call->arguments[1]));
+    NodeId distance = dag_load(dag, VT_I32, access_aligned(entry, 4));
+    return dag_binary(dag, OP_ADD, table, dag_resize(dag, OP_SEXT, call->type, distance));
+}
+
+NodeId intrinsic_va_start(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (!dag->machine->signature.arguments.is_variadic)
+        fail_at(dag->arena->failure, dag->location, "llvm.va_start needs a variadic function");
+    dag->target->abi->build_va_start(dag, call->arguments[0]);
+    return NO_NODE;
+}
+
+NodeId intrinsic_va_copy(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    unsigned alignment = vt_bytes(dag->pointer_type);
+    dag_copy_memory(dag, access_aligned(call->arguments[0], alignment),
+                    access_aligned(call->arguments[1], alignment),
+                    dag_constant(dag, dag->pointer_type, dag->target->abi->va_list_size),
+                    INLINE_IF_SHORT);
+    return NO_NODE;
+}
+
+NodeId intrinsic_stack_save(const IntrinsicCall *call) {
+    return dag_read_register(call->dag, call->dag->target->frame->stack_pointer);
+}
+
+NodeId intrinsic_stack_restore(const IntrinsicCall *call) {
+    Frame *frame = &call->dag->machine->frame;
+    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
+    return dag_unary(call->dag, OP_SET_STACK_POINTER, VT_VOID, call->arguments[0]);
+}
+
+static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
+    Access record = access_aligned(frame, vt_bytes(dag->pointer_type));
+    return dag_load(dag, dag->pointer_type, dag_access_at(dag, record, offset));
+}
+
+NodeId intrinsic_frame_address(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (intrinsic_literal(call, 0) > DEEPEST_FRAME)
+        machine_unsupported(dag->machine, "the address of so distant a frame");
+    dag->machine->frame.keeps_frame_pointer = true;
+    NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
+    for (uint64_t depth = intrinsic_literal(call, 0); depth > 0; depth--)
+        frame = load_from_frame(dag, frame, dag->target->lowering->saved_frame_pointer_offset);
+    return frame;
+}
+
+NodeId intrinsic_return_address(const IntrinsicCall *call) {
+    const LoweringHooks *hooks = call->dag->target->lowering;
+    if (intrinsic_literal(call, 0) == 0)
+        return hooks->build_return_address(call->dag);
+    return load_from_frame(call->dag, intrinsic_frame_address(call),
+                           hooks->saved_return_address_offset);
+}
+
+NodeId intrinsic_entry_stack_pointer(const IntrinsicCall *call) {
+    return dag_slot(call->dag, SLOT_INCOMING, -call->dag->target->frame->entry_frame_size);
+}
+
+NodeId intrinsic_canonical_frame_address(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    return dag_binary(dag, OP_ADD, dag_slot(dag, SLOT_INCOMING, 0),
+                      dag_resize(dag, OP_SEXT, call->type, call->arguments[0]));
+}

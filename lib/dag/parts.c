@@ -1,0 +1,111 @@
+// Values to parts and back, by way of their carrier. The nodes made here may have any type; the
+// legaliser turns most of them into nothing.
+#include "dag/parts.h"
+
+static NodeId as_bits(Dag *dag, NodeId node) {
+    return dag_bitcast(dag, vt_integer(vt_bits(dag_type(dag, node))), node);
+}
+
+// Extends or truncates all of a value's bits to make another type.
+static NodeId convert_bits(Dag *dag, Opcode extension, ValueType type, NodeId node) {
+    if (vt_bits(dag_type(dag, node)) != vt_bits(type))
+        node = dag_resize(dag, extension, vt_integer(vt_bits(type)), as_bits(dag, node));
+    return dag_bitcast(dag, type, node);
+}
+
+// The same for each lane of a vector, which also gains or loses lanes.
+static NodeId convert(Dag *dag, Opcode extension, ValueType type, NodeId node) {
+    ValueType from = dag_type(dag, node);
+    if (from == type)
+        return node;
+    if (!vt_is_vector(from) || !vt_is_vector(type))
+        return convert_bits(dag, extension, type, node);
+    if (vt_width(from) != vt_width(type)) {
+        node = dag_bitcast(dag, vt_as_integer(from), node);
+        node = dag_resize(dag, extension, vt_with_width(from, vt_width(type)), node);
+    }
+    node = dag_bitcast(dag, vt_with_element(from, vt_element(type)), node);
+    return vt_lanes(from) == vt_lanes(type) ? node : dag_subvector(dag, type, node, 0);
+}
+
+static Opcode extension_of(const AbiValue *value) {
+    if (value->attributes.flags & PARAMETER_SIGN_EXTEND)
+        return OP_SEXT;
+    // Other compilers read a C bool as a byte, whatever the attributes say.
+    return (value->attributes.flags & PARAMETER_ZERO_EXTEND) || value->type == VT_I1 ? OP_ZEXT
+                                                                                     : OP_ANYEXT;
+}
+
+// Whether the carrier is a vector whose parts are all alike and hold whole lanes.
+static bool cuts_between_lanes(const AbiValue *value, const AbiPart *parts) {
+    for (uint32_t i = 1; i < value->part_count; i++)
+        if (parts[i].type != parts[0].type)
+            return false;
+    return vt_is_vector(value->carrier) && vt_bits(parts[0].type) % vt_width(value->carrier) == 0 &&
+           vt_bits(parts[0].type) * value->part_count == vt_bits(value->carrier);
+}
+
+void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
+                    NodeId *nodes) {
+    NodeId carrier = convert(dag, extension_of(value), value->carrier, whole);
+    if (value->part_count == 1) {
+        nodes[0] = convert_bits(dag, extension_of(value), parts[0].type, carrier);
+        return;
+    }
+    bool by_lanes = cuts_between_lanes(value, parts);
+    unsigned start = 0;
+    for (uint32_t i = 0; i < value->part_count; start += vt_bits(parts[i++].type)) {
+        unsigned lanes = vt_bits(parts[i].type) / vt_width(value->carrier);
+        NodeId piece;
+        if (!by_lanes)
+            piece = dag_binary_constant(dag, OP_LSHR, as_bits(dag, carrier), start);
+        else if (lanes == 1)
+            piece = dag_extract_lane(dag, carrier, i);
+        else
+            piece = dag_subvector(dag, vt_vector(value->carrier, lanes), carrier, i * lanes);
+        nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, piece);
+    }
+}
+
+static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    unsigned lanes = vt_lanes(type) / count;
+    if (lanes == 1) {
+        NodeId *scalars = arena_new(dag->arena, NodeId, count);
+        for (uint32_t i = 0; i < count; i++)
+            scalars[i] = dag_bitcast(dag, vt_element(type), nodes[i]);
+        return dag_build_vector(dag, type, scalars);
+    }
+    NodeId whole = dag_undefined(dag, type);
+    for (uint32_t i = 0; i < count; i++) {
+        NodeId piece = dag_bitcast(dag, vt_vector(type, lanes), nodes[i]);
+        int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
+        for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+            mask[lane] = lane / lanes == i  ? (int32_t)(vt_lanes(type) + lane % lanes)
+                         : lane / lanes < i ? (int32_t)lane
+                                            : -1;
+        whole = dag_shuffle(dag, type, whole, dag_subvector(dag, type, piece, 0), mask);
+    }
+    return whole;
+}
+
+static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    ValueType bits = vt_integer(vt_bits(type));
+    NodeId whole = dag_constant(dag, bits, 0);
+    unsigned start = 0;
+    for (uint32_t i = 0; i < count; start += vt_bits(dag_type(dag, nodes[i++]))) {
+        NodeId piece = dag_resize(dag, OP_ZEXT, bits, as_bits(dag, nodes[i]));
+        whole = dag_binary(dag, OP_OR, whole, dag_binary_constant(dag, OP_SHL, piece, start));
+    }
+    return dag_bitcast(dag, type, whole);
+}
+
+NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const NodeId *nodes) {
+    NodeId carrier;
+    if (value->part_count == 1)
+        carrier = convert_bits(dag, OP_ANYEXT, value->carrier, nodes[0]);
+    else if (cuts_between_lanes(value, parts))
+        carrier = join_lanes(dag, value->carrier, value->part_count, nodes);
+    else
+        carrier = join_bits(dag, value->carrier, value->part_count, nodes);
+    return convert(dag, OP_ANYEXT, value->type, carrier);
+}

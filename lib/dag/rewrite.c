@@ -1,0 +1,106 @@
+// Copying a graph through a pass.
+#include "dag/rewrite.h"
+
+#include "dag/fold.h"
+
+// The new arguments of a block's edges, which must be made before its terminator is.
+typedef struct EdgeArguments {
+    IndexArray values;
+    IndexArray starts, ends; // in `values`, for each edge
+} EdgeArguments;
+
+void rewrite_begin(Rewriter *rewriter, Dag *dag) {
+    dag_count_uses(dag);
+    Graph old = dag->graph;
+    rewriter->dag = dag;
+    rewriter->old = old;
+    rewriter->map = arena_new(dag->arena, NodeId, old.nodes.count);
+
+    dag_start_graph(dag, old.nodes.count + old.nodes.count / 4);
+    Graph *graph = &dag->graph;
+    array_reserve(dag->arena, &graph->blocks, old.blocks.count);
+    array_reserve(dag->arena, &graph->order, old.order.count);
+    array_reserve(dag->arena, &graph->edges, old.edges.count);
+    array_reserve(dag->arena, &graph->arguments, old.arguments.count);
+    array_for_each (block, &old.blocks)
+        graph->blocks.items[graph->blocks.count++] =
+            (DagBlock){.first_incoming = UINT32_MAX,
+                       .is_cold = block->is_cold,
+                       .landing_pad = block->landing_pad,
+                       .address_label = block->address_label};
+}
+
+Node rewrite_mapped(Rewriter *rewriter, NodeId old) {
+    Node node = *rewrite_old(rewriter, old);
+    if (opcode_is(node.opcode, OPCODE_LIST)) {
+        NodeList *list = dag_new_list(rewriter->dag, node.list->count);
+        for (uint32_t i = 0; i < list->count; i++)
+            list->items[i] = rewriter->map[node.list->items[i]];
+        node.list = list;
+        return node;
+    }
+    for (unsigned i = opcode_info[node.opcode].operand_count; i-- > 0;)
+        node.operands[i] = rewriter->map[node.operands[i]];
+    return node;
+}
+
+NodeId rewrite_copy(Rewriter *rewriter, NodeId old) {
+    const Node *node = rewrite_old(rewriter, old);
+    if (node->opcode == OP_PARAMETER)
+        return dag_extended_parameter(rewriter->dag, node->type, node->variant);
+    return dag_add(rewriter->dag, rewrite_mapped(rewriter, old));
+}
+
+static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_t index,
+                              EdgeArguments *arguments) {
+    const DagEdge *edge = &rewriter->old.edges.items[block->first_edge + index];
+    arguments->starts.items[index] = arguments->values.count;
+    for (uint32_t at = edge->first_argument; at < edge->first_argument + edge->argument_count; at++) {
+        if (!rewriter->old.argument_is_live[at])
+            continue;
+        NodeId old = rewriter->old.arguments.items[at];
+        if (rewriter->rewrite_argument)
+            rewriter->rewrite_argument(rewriter, old, &arguments->values);
+        else
+            array_push(rewriter->dag->arena, &arguments->values, rewriter->map[old]);
+    }
+    arguments->ends.items[index] = arguments->values.count;
+}
+
+static void rewrite_block(Rewriter *rewriter, const DagBlock *block, EdgeArguments *arguments) {
+    Dag *dag = rewriter->dag;
+    const DagEdge *edges = rewriter->old.edges.items + block->first_edge;
+    arguments->values.count = 0;
+    array_reserve(dag->arena, &arguments->starts, block->edge_count);
+    array_reserve(dag->arena, &arguments->ends, block->edge_count);
+
+    NodeId terminator = block->end_node - 1;
+    for (NodeId old = block->first_node; old < terminator; old++) {
+        if (rewriter->old.use_counts[old] == 0)
+            continue;
+        dag->location = rewriter->old.locations[old];
+        const Node *node = rewrite_old(rewriter, old);
+        if (node->opcode == OP_CALL && node->call->is_invoke)
+            rewrite_arguments(rewriter, block, 1, arguments);
+        rewriter->map[old] = rewriter->rewrite_node(rewriter, old);
+    }
+
+    dag->location = rewriter->old.locations[terminator];
+    for (uint32_t index = 0; index < block->edge_count; index++)
+        if (edges[index].kind != EDGE_UNWIND)
+            rewrite_arguments(rewriter, block, index, arguments);
+    rewriter->rewrite_node(rewriter, terminator);
+    for (uint32_t index = 0; index < block->edge_count; index++) {
+        for (uint32_t at = arguments->starts.items[index]; at < arguments->ends.items[index]; at++)
+            dag_add_argument(dag, arguments->values.items[at]);
+        dag_add_edge(dag, edges[index].target, edges[index].kind, edges[index].probability);
+    }
+}
+
+void rewrite_run(Rewriter *rewriter) {
+    EdgeArguments arguments = {0};
+    array_for_each (block, &rewriter->old.order) {
+        dag_begin_block(rewriter->dag, *block);
+        rewrite_block(rewriter, &rewriter->old.blocks.items[*block], &arguments);
+    }
+}

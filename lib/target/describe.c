@@ -1,0 +1,143 @@
+// Lists the values of a call, and asks the target where they travel.
+#include "target/describe.h"
+
+#include "machine/machine.h"
+
+static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
+    if (type->leaf_count == 0)
+        return next;
+    if (!type_is_aggregate(type)) {
+        *next = (Leaf){vt_from_ir(type), offset};
+        return next + 1;
+    }
+    for (uint64_t i = 0; i < type->count; i++)
+        next = find_leaves(type_member(type, i), offset + type_member_offset(type, i), next);
+    return next;
+}
+
+void type_find_leaves(const Type *type, Leaf *leaves) {
+    find_leaves(type, 0, leaves);
+}
+
+void describe_begin(CallDescription *call, const MachineFunction *machine, Convention convention,
+                    bool is_variadic) {
+    AbiLayout empty = {.arena = machine->arena,
+                       .features = machine->features,
+                       .convention = convention,
+                       .is_variadic = is_variadic};
+    *call = (CallDescription){.arguments = empty, .results = empty};
+}
+
+void describe_value(AbiLayout *layout, ValueType type, unsigned flags) {
+    *array_add(layout->arena, &layout->values) = (AbiValue){
+        .type = type, .carrier = type, .attributes.flags = (uint16_t)flags, .leaf_count = 1};
+}
+
+static void add_values(AbiLayout *layout, const Type *type, ParameterAttributes attributes,
+                       bool is_variadic) {
+    if (type->leaf_count > MAX_LEAVES)
+        fail_at(layout->arena->failure, NO_LOCATION,
+                "passing an aggregate of more than %d members is not supported", MAX_LEAVES);
+    Leaf only;
+    Leaf *leaves = type->leaf_count <= 1 ? &only : arena_new(layout->arena, Leaf, type->leaf_count);
+    type_find_leaves(type, leaves);
+    for (uint32_t i = 0; i < type->leaf_count; i++)
+        *array_add(layout->arena, &layout->values) = (AbiValue){.type = leaves[i].type,
+                                                                .carrier = leaves[i].type,
+                                                                .attributes = attributes,
+                                                                .argument_type = type,
+                                                                .leaf = i,
+                                                                .leaf_count = type->leaf_count,
+                                                                .is_variadic = is_variadic};
+}
+
+void describe_result(CallDescription *call, const Target *target, const Type *type,
+                     ParameterAttributes attributes) {
+    if (type->leaf_count == 0)
+        return;
+    add_values(&call->results, type, attributes, false);
+    if (target->abi->assign_results(&call->results))
+        return;
+    call->returns_in_memory = true;
+    call->results.values.count = call->results.parts.count = 0;
+    describe_value(&call->arguments, vt_integer(target->layout.pointer_bits),
+                   PARAMETER_STRUCT_RETURN);
+}
+
+void describe_argument(CallDescription *call, const Type *type, ParameterAttributes attributes,
+                       bool is_variadic) {
+    add_values(&call->arguments, type, attributes, is_variadic);
+}
+
+void describe_function(MachineFunction *machine) {
+    const Global *global = machine->global;
+    const Type *type = global->value_type;
+    const Target *target = machine->target;
+    CallDescription *call = &machine->signature;
+    describe_begin(call, machine, global->convention, type->is_variadic);
+    describe_result(call, target, type->element, global->result_attributes);
+    for (uint64_t i = 0; i < type->count; i++)
+        describe_argument(call, type->members[i], global->parameter_attributes[i], false);
+    target->abi->assign_arguments(&call->arguments);
+
+    Register handed_back = target->abi->struct_return_result;
+    array_for_each (value, &call->arguments.values) {
+        if (handed_back && (value->attributes.flags & PARAMETER_STRUCT_RETURN) &&
+            call->results.values.count == 0) {
+            describe_value(&call->results, value->type, PARAMETER_STRUCT_RETURN);
+            abi_in_register(&call->results, call->results.values.items, value->type, handed_back);
+        }
+    }
+}
+
+const Global *call_direct_callee(const Function *function, const Instruction *call) {
+    const Constant *callee = value_constant(function, instruction_operands(function, call)[0]);
+    bool is_direct = callee && callee->kind == CONSTANT_GLOBAL && callee->offset == 0 &&
+                     callee->global->kind == GLOBAL_FUNCTION;
+    return is_direct ? callee->global : NULL;
+}
+
+uint32_t call_flags(const Function *function, const Instruction *call) {
+    const Global *callee = call_direct_callee(function, call);
+    return call->call->attributes->flags | (callee ? callee->attributes->flags : 0);
+}
+
+// What the callee's declaration says counts as much as what the call says.
+static ParameterAttributes merge(ParameterAttributes own, const ParameterAttributes *declared) {
+    if (declared) {
+        own.flags |= declared->flags;
+        own.type = own.type ? own.type : declared->type;
+        own.alignment = own.alignment ? own.alignment : declared->alignment;
+    }
+    return own;
+}
+
+CallDescription *describe_call(MachineFunction *machine, const Function *function,
+                               const Instruction *instruction) {
+    const CallSite *site = instruction->call;
+    const Type *type = site->function_type;
+    const Global *callee = call_direct_callee(function, instruction);
+    if (callee && callee->value_type != type)
+        callee = NULL;
+
+    CallDescription *call = arena_new(machine->arena, CallDescription, 1);
+    describe_begin(call, machine, site->convention, type->is_variadic);
+    describe_result(call, machine->target, instruction->type,
+                    merge(site->result_attributes, callee ? &callee->result_attributes : NULL));
+    const ValueId *arguments = instruction_operands(function, instruction) + 1;
+    for (uint32_t i = 0; i < site->argument_count; i++) {
+        bool is_variadic = i >= type->count;
+        describe_argument(call, value_type(function, arguments[i]),
+                          merge(site->argument_attributes[i],
+                                callee && !is_variadic ? &callee->parameter_attributes[i] : NULL),
+                          is_variadic);
+    }
+    machine->target->abi->assign_arguments(&call->arguments);
+
+    uint32_t flags = call_flags(function, instruction);
+    call->is_invoke = instruction->opcode == IR_INVOKE;
+    call->never_unwinds = (flags & FUNCTION_NO_UNWIND) && !call->is_invoke;
+    call->never_returns = flags & FUNCTION_NO_RETURN;
+    machine->frame.returns_twice |= (flags & FUNCTION_RETURNS_TWICE) != 0;
+    return call;
+}

@@ -1,0 +1,39 @@
+// Making the description of a call from IR types, for either selector.
+#ifndef ISELC_TARGET_DESCRIBE_H
+#define ISELC_TARGET_DESCRIBE_H
+
+#include "target/target.h"
+
+// An aggregate with more leaves than this cannot be held in values.
+enum { MAX_LEAVES = 1 << 17 };
+
+// A scalar or vector within a value of any type.
+typedef struct Leaf {
+    ValueType type;
+    uint64_t offset; // in memory
+} Leaf;
+
+// Writes type->leaf_count leaves.
+void type_find_leaves(const Type *type, Leaf *leaves);
+
+// A description is begun with its result, given each argument in turn, and finished.
+void describe_begin(CallDescription *call, const MachineFunction *machine, Convention convention,
+                    bool is_variadic);
+void describe_result(CallDescription *call, const Target *target, const Type *type,
+                     ParameterAttributes attributes);
+void describe_argument(CallDescription *call, const Type *type, ParameterAttributes attributes,
+                       bool is_variadic);
+// For a value that has no IR type.
+void describe_value(AbiLayout *layout, ValueType type, unsigned flags);
+
+// Fills in machine->signature.
+void describe_function(MachineFunction *machine);
+
+// The function that a call names, or NULL if it is indirect.
+const Global *call_direct_callee(const Function *function, const Instruction *call);
+// The FunctionFlags of the call and of its callee.
+uint32_t call_flags(const Function *function, const Instruction *call);
+CallDescription *describe_call(MachineFunction *machine, const Function *function,
+                               const Instruction *call);
+
+#endif
