@@ -19,7 +19,29 @@ static uint32_t by_value_alignment(const AbiValue *value) {
                                        : value->attributes.type->alignment;
 }
 
+// The part that fills the other half of this one's register, or NULL. Only a repeat lies between.
+static const AbiPart *other_half(const AbiLayout *layout, const AbiPart *part) {
+    const AbiPart *end = layout->parts.items + layout->parts.count;
+    for (const AbiPart *other = part + 1; other != end && other - part <= 2; other++)
+        if (other->is_upper_half && other->reg == part->reg)
+            return other;
+    return NULL;
+}
+
 // ---- Passing ----
+
+// Makes each part that has half a register stand for the whole of it.
+static void join_halves(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
+    const AbiPart *parts = layout->parts.items;
+    for (uint32_t i = layout->parts.count; i-- > 0;) {
+        const AbiPart *upper = other_half(layout, &parts[i]);
+        if (parts[i].is_upper_half)
+            nodes[i] = dag_binary_constant(dag, OP_SHL, dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]), 32);
+        else if (upper)
+            nodes[i] = nodes[upper - parts] =
+                dag_binary(dag, OP_OR, nodes[upper - parts], dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
+    }
+}
 
 // Loads the parts of a byval that travel in registers, and copies the rest.
 static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const AbiPart *parts,
@@ -62,6 +84,7 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
             cut_memory(dag, value, values[i], parts + value->first_part, nodes + value->first_part,
                        area);
     }
+    join_halves(dag, layout, nodes);
     list->count = leading;
     for (uint32_t i = 0; i < layout->parts.count; i++) {
         if (parts[i].reg)
@@ -133,13 +156,21 @@ static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
     return (uint8_t)(vt_width(value->type) | (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
 }
 
+static NodeId receive_half(Dag *dag, const AbiPart *part) {
+    NodeId whole = dag_incoming(dag, VT_I64, part->reg);
+    return dag_resize(dag, OP_ZEXT, part->type,
+                      dag_binary_constant(dag, OP_LSHR, whole, part->is_upper_half ? 32 : 0));
+}
+
 void dag_receive_arguments(Dag *dag, NodeId *arguments) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
     NodeId *nodes = arena_new(dag->arena, NodeId, layout->parts.count);
     array_for_each (value, &layout->values) {
         const AbiPart *parts = layout->parts.items + value->first_part;
         for (uint32_t i = 0; i < value->part_count; i++) {
-            if (parts[i].reg)
+            if (parts[i].is_upper_half || other_half(layout, &parts[i]))
+                nodes[i] = receive_half(dag, &parts[i]);
+            else if (parts[i].reg)
                 nodes[i] = dag_add(dag, (Node){OP_INCOMING, known_extension(value, &parts[i]), 0,
                                                parts[i].type, .value = parts[i].reg});
             else if (parts[i].type != VT_VOID)

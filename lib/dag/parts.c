@@ -45,11 +45,16 @@ static bool cuts_between_lanes(const AbiValue *value, const AbiPart *parts) {
            vt_bits(parts[0].type) * value->part_count == vt_bits(value->carrier);
 }
 
+static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
+    return value->part_count == 1 || (value->part_count == 2 && parts[1].is_repeat);
+}
+
 void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
                     NodeId *nodes) {
     NodeId carrier = convert(dag, extension_of(value), value->carrier, whole);
-    if (value->part_count == 1) {
-        nodes[0] = convert_bits(dag, extension_of(value), parts[0].type, carrier);
+    if (is_in_one_part(value, parts)) {
+        for (uint32_t i = 0; i < value->part_count; i++)
+            nodes[i] = convert_bits(dag, extension_of(value), parts[i].type, carrier);
         return;
     }
     bool by_lanes = cuts_between_lanes(value, parts);
@@ -101,7 +106,7 @@ static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *
 
 NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const NodeId *nodes) {
     NodeId carrier;
-    if (value->part_count == 1)
+    if (is_in_one_part(value, parts))
         carrier = convert_bits(dag, OP_ANYEXT, value->carrier, nodes[0]);
     else if (cuts_between_lanes(value, parts))
         carrier = join_lanes(dag, value->carrier, value->part_count, nodes);

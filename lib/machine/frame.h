@@ -43,6 +43,8 @@ typedef struct Frame {
     // Set by the target's lay_out.
     uint64_t size; // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
+
+    const MachineBlock *prologue; // a copy, whose notes describe the whole frame
 } Frame;
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment);
@@ -73,6 +75,12 @@ typedef enum UnwindNote {
 void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
 void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
 void frame_note_restored(MachineFunction *machine, Register reg);
+
+// Decides whether to keep a frame pointer, once it is known whether the function calls.
+void frame_choose_frame_pointer(MachineFunction *machine);
+
+// What this function's convention preserves, and the return address register.
+UnitSet frame_preserved_units(const MachineFunction *machine);
 
 // The pass: lays out the frame, adds the prologue and epilogues, and resolves every slot.
 void lower_frame(MachineFunction *machine);

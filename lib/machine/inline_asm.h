@@ -27,6 +27,24 @@ struct AsmConstraint {
     bool is_intel_syntax; // of the text; not set by the target
 };
 
+// For a target's `classify`. The first two fill in the constraint and return true.
+static inline bool asm_in_class(AsmConstraint *constraint, ClassId class_id, ValueType register_type) {
+    constraint->kind = ASM_CLASS;
+    constraint->class_id = class_id;
+    constraint->register_type = register_type;
+    return true;
+}
+
+static inline bool asm_in_range(AsmConstraint *constraint, int64_t least, int64_t greatest) {
+    constraint->kind = ASM_IMMEDIATE;
+    constraint->least = least;
+    constraint->greatest = greatest;
+    return true;
+}
+
+// The number, below the limit, after one of the prefixes that spaces separate; otherwise -1.
+int asm_register_number(Text name, const char *prefixes, int limit);
+
 typedef enum AsmDirection { ASM_INPUT, ASM_OUTPUT, ASM_LABEL } AsmDirection;
 
 #define NOT_TIED UINT32_MAX

@@ -94,6 +94,7 @@ struct MachineBlock {
     VReg *parameters;
     uint32_t instruction_count, edge_count, parameter_count;
     float frequency;
+    uint32_t rank; // its place in the flow's order, or that of the block it was split from
     const LandingPad *landing_pad; // if unwinding arrives here
     const Symbol *address_label;   // if the block's address is taken
     uint8_t alignment_log2;
@@ -216,6 +217,9 @@ static inline void machine_keep(MachineFunction *machine, const MachineInstructi
     array_push(machine->arena, &machine->emitted, *instruction);
 }
 
+// Appends a copy of one, with operands of its own.
+MachineInstruction *machine_emit_copy_of(MachineFunction *machine, const MachineInstruction *original);
+
 // Makes what has been emitted the block's instructions. A pass rewrites a block by keeping or
 // emitting each instruction in turn, then calling this.
 void machine_take_emitted(MachineFunction *machine, MachineBlock *block);
@@ -230,9 +234,18 @@ static inline void machine_delete(MachineInstruction *instruction) {
     *instruction = (MachineInstruction){.operands = instruction->operands};
 }
 
+void machine_drop_deleted(MachineBlock *block);
+
 // Adds an empty block with room for its edges. This moves the blocks.
 BlockId machine_add_block(MachineFunction *machine, uint32_t edge_count);
 
+// Puts a new block on an edge: what has been emitted, then a jump. This moves the blocks.
+MachineBlock *machine_split_edge(MachineFunction *machine, BlockId from, uint32_t index);
+// Of the blocks as they are now.
+FlowGraph machine_find_dominators(const MachineFunction *machine);
+
+// ".L", the tag, the function's number, "_" and `number`.
+void machine_spell_label(Buffer *out, const MachineFunction *machine, char tag, uint32_t number);
 // A label of this function's own, for MACHINE_LABEL or for the target to define.
 Symbol *machine_new_label(MachineFunction *machine);
 // Read-only bytes. Equal ones share a symbol.
@@ -279,6 +292,14 @@ static inline bool machine_is_reserved(const MachineFunction *machine, Register 
         if (machine_class_has(machine, (ClassId)class_id, reg))
             return false;
     return true;
+}
+
+static inline MachineInstruction *block_terminator(const MachineBlock *block) {
+    return &block->instructions[block->instruction_count - 1];
+}
+
+static inline bool machine_optimizes(const MachineFunction *machine) {
+    return machine->compilation->options->level > 0;
 }
 
 static inline bool machine_optimizes_for_size(const MachineFunction *machine) {

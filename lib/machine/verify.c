@@ -159,21 +159,13 @@ static void check_block(Verifier *verifier, const MachineBlock *block) {
 
 static void find_dominators(Verifier *verifier) {
     const MachineFunction *machine = verifier->machine;
-    IndexArray targets = {0};
-    uint32_t *first_edge = arena_zeroed(machine->arena, uint32_t, machine->blocks.count + 1);
     array_for_each (block, &machine->blocks) {
         visit(verifier, block, NULL);
-        for_each_edge (edge, block) {
+        for_each_edge (edge, block)
             require(verifier, edge->target != 0 && edge->target < machine->blocks.count,
                     "an edge leads to the entry or to no block");
-            array_push(machine->arena, &targets, edge->target);
-        }
-        first_edge[verifier->place.block + 1] = targets.count;
     }
-    verifier->flow = (FlowGraph){.block_count = machine->blocks.count,
-                                 .first_edge = first_edge,
-                                 .edge_targets = targets.items};
-    flow_find_dominators(&verifier->flow, machine->arena);
+    verifier->flow = machine_find_dominators(machine);
 }
 
 // ---- SSA form ----

@@ -18,7 +18,9 @@ struct Selector {
     NodeId block_start; // the first node of its block
     NodeId barrier;     // the last effect before the root, or the node before its block
     bool in_loop;
-    VReg *values;       // of each node
+    VReg *values;       // of each node that has been asked for
+    NodeId *results;    // of a node with several, the first that was asked for; of that, the next
+    IndexArray definitions; // of each stand-in, the register that it turned out to be, or NO_VREG
 };
 
 // The pass.
@@ -49,6 +51,7 @@ MachineOperand select_register(Selector *selector, NodeId node);
 // Says where the rule left the node's value; for a PAIR, its two results.
 void select_define(Selector *selector, NodeId node, MachineOperand value);
 void select_define_pair(Selector *selector, NodeId node, MachineOperand low, MachineOperand high);
+void select_define_result(Selector *selector, NodeId node, uint32_t index, MachineOperand value);
 
 // The operand that a floating node or jump table stands for.
 MachineOperand select_symbol(Selector *selector, NodeId node); // symbol, got_symbol, tls_symbol

@@ -11,31 +11,7 @@ static ValueType register_type(ClassId class_id, ValueType type) {
 }
 
 static bool in_class(AsmConstraint *constraint, ClassId class_id, ValueType type) {
-    constraint->kind = ASM_CLASS;
-    constraint->class_id = class_id;
-    constraint->register_type = register_type(class_id, type);
-    return true;
-}
-
-static bool in_range(AsmConstraint *constraint, int64_t least, int64_t greatest) {
-    constraint->kind = ASM_IMMEDIATE;
-    constraint->least = least;
-    constraint->greatest = greatest;
-    return true;
-}
-
-// The number that follows the prefix in a register's name, or -1.
-static int register_number(Text name, const char *prefix, int limit) {
-    size_t start = strlen(prefix);
-    if (!text_starts_with(name, prefix) || name.length == start || name.length > start + 2)
-        return -1;
-    int number = 0;
-    for (size_t index = start; index < name.length; index++) {
-        if (name.bytes[index] < '0' || name.bytes[index] > '9')
-            return -1;
-        number = number * 10 + (name.bytes[index] - '0');
-    }
-    return number < limit ? number : -1;
+    return asm_in_class(constraint, class_id, register_type(class_id, type));
 }
 
 static bool classify_register(Text name, ValueType type, AsmConstraint *constraint) {
@@ -51,7 +27,7 @@ static bool classify_register(Text name, ValueType type, AsmConstraint *constrai
     }
     Register reg = text_is(name, "cc") ? REG_CR0 : text_is(name, "lr") ? REG_LR : NO_REGISTER;
     for (size_t index = 0; index < COUNT_OF(files); index++) {
-        int number = register_number(name, files[index].prefix, files[index].count);
+        int number = asm_register_number(name, files[index].prefix, files[index].count);
         if (number >= 0)
             reg = (Register)(files[index].first + number);
     }
@@ -91,14 +67,14 @@ static bool classify(Text code, ValueType type, FeatureSet features, AsmConstrai
         in_class(constraint, CLASS_GPR, VT_I64);
         constraint->kind = ASM_MEMORY;
         return true;
-    case 'I': return in_range(constraint, INT16_MIN, INT16_MAX);
-    case 'J': return in_range(constraint, 0, 0xffff0000);
-    case 'K': return in_range(constraint, 0, UINT16_MAX);
-    case 'L': return in_range(constraint, INT32_MIN, 0x7fff0000);
-    case 'M': return in_range(constraint, 32, INT64_MAX);
-    case 'N': return in_range(constraint, 1, INT64_MAX);
-    case 'O': return in_range(constraint, 0, 0);
-    case 'P': return in_range(constraint, -INT16_MAX, -INT16_MIN);
+    case 'I': return asm_in_range(constraint, INT16_MIN, INT16_MAX);
+    case 'J': return asm_in_range(constraint, 0, 0xffff0000);
+    case 'K': return asm_in_range(constraint, 0, UINT16_MAX);
+    case 'L': return asm_in_range(constraint, INT32_MIN, 0x7fff0000);
+    case 'M': return asm_in_range(constraint, 32, INT64_MAX);
+    case 'N': return asm_in_range(constraint, 1, INT64_MAX);
+    case 'O': return asm_in_range(constraint, 0, 0);
+    case 'P': return asm_in_range(constraint, -INT16_MAX, -INT16_MIN);
     default: return false;
     }
 }

@@ -1,0 +1,2 @@
+#include "dag/combine.h"
+void combine(Dag *dag) {(void)dag;}

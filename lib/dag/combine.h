@@ -1,0 +1,11 @@
+// The combiner: improvements that depend on how many users a node has, and so cannot be made when
+// it is created.
+#ifndef ISELC_DAG_COMBINE_H
+#define ISELC_DAG_COMBINE_H
+
+#include "dag/dag.h"
+
+// The pass.
+void combine(Dag *dag);
+
+#endif

@@ -1,0 +1,177 @@
+// Printing a whole function: its blocks, the ranges of its calls, and its tables.
+#include "emit/data.h"
+#include "emit/ehabi.h"
+#include "emit/unwind.h"
+
+typedef struct FunctionPrinter {
+    Printer printer;
+    Unwinder unwinder;
+    bool has_frame_information, has_exception_table;
+    bool *is_jumped_to; // for each block
+    ARRAY(CallSiteRange) ranges;
+    uint32_t range_label_count;
+} FunctionPrinter;
+
+static void define_label(Printer *printer, char tag, uint32_t number) {
+    print_local_label(printer, tag, number);
+    buffer_string(printer->out, ":\n");
+}
+
+static bool *find_jump_targets(const MachineFunction *machine) {
+    bool *is_target = arena_zeroed(machine->arena, bool, machine->blocks.count);
+    for (uint32_t position = 0; position < machine->layout.count; position++) {
+        const MachineBlock *block = &machine->blocks.items[machine->layout.items[position]];
+        BlockId next = position + 1 < machine->layout.count ? machine->layout.items[position + 1] : 0;
+        if (block->edge_count && block->edges[0].kind == EDGE_COMPUTED)
+            continue;
+        bool is_table = block->instruction_count && block->edge_count &&
+                        (block_terminator(block)->properties & (PROPERTY_TERMINATOR | PROPERTY_BRANCH)) == PROPERTY_TERMINATOR;
+        for_each_edge (edge, block)
+            is_target[edge->target] |= is_table || edge->target != next || edge->kind != EDGE_ORDINARY;
+    }
+    return is_target;
+}
+
+// Calls in a row that land in the same place share a range.
+static void print_unwinding_call(FunctionPrinter *function, const MachineInstruction *call) {
+    Printer *printer = &function->printer;
+    BlockId pad = call->flags & MACHINE_LEAVES_BLOCK ? printer->block->edges[1].target : NO_BLOCK;
+    if (function->ranges.count == 0 || array_last(&function->ranges).landing_pad != pad) {
+        array_push(printer->machine->arena, &function->ranges,
+                   (CallSiteRange){function->range_label_count, 0, pad});
+        define_label(printer, 'E', function->range_label_count++);
+    }
+    print_instruction(printer, call);
+    array_last(&function->ranges).end = function->range_label_count;
+    define_label(printer, 'E', function->range_label_count++);
+}
+
+static bool may_unwind(const MachineInstruction *instruction) {
+    return (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS &&
+           !(instruction->flags & MACHINE_NEVER_UNWINDS);
+}
+
+static void print_block(FunctionPrinter *function, BlockId id) {
+    Printer *printer = &function->printer;
+    const MachineBlock *block = printer->block = &printer->machine->blocks.items[id];
+    if (function->has_frame_information)
+        unwind_enter_block(&function->unwinder);
+    print_alignment(printer->out, block->alignment_log2);
+    if (block->address_label) {
+        buffer_text(printer->out, block->address_label->name);
+        buffer_string(printer->out, ":\n");
+    }
+    if (function->is_jumped_to[id])
+        define_label(printer, 'B', id);
+    for_each_instruction (instruction, block) {
+        if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
+            unwind_note(&function->unwinder, instruction, id == array_last(&printer->machine->layout));
+        else if (function->has_exception_table && may_unwind(instruction))
+            print_unwinding_call(function, instruction);
+        else
+            print_instruction(printer, instruction);
+    }
+}
+
+static void print_jump_tables(Printer *printer) {
+    const MachineFunction *machine = printer->machine;
+    Buffer *out = printer->out;
+    if (machine->jump_tables.count == 0)
+        return;
+    print_function_data_section(out, machine->compilation, machine->global);
+    print_alignment(out, 2);
+    array_for_each (table, &machine->jump_tables) {
+        Text name = (*table)->symbol.name;
+        const MachineEdge *edges = machine->blocks.items[(*table)->block].edges;
+        buffer_text(out, name);
+        buffer_string(out, ":\n");
+        for (uint32_t entry = 0; entry < (*table)->entry_count; entry++) {
+            buffer_string(out, integer_directive(4));
+            print_block_label(printer, edges[(*table)->entries[entry]].target);
+            buffer_char(out, '-');
+            buffer_text(out, name);
+            buffer_char(out, '\n');
+        }
+    }
+}
+
+static void print_pool(Buffer *out, const MachineFunction *machine) {
+    uint64_t section_size = 0;
+    array_for_each (constant, &machine->pool) {
+        const Symbol *symbol = &(*constant)->symbol;
+        if (symbol->size != section_size)
+            print_pool_section(out, machine->compilation, section_size = symbol->size);
+        print_alignment(out, floor_log2(symbol->alignment));
+        buffer_text(out, symbol->name);
+        buffer_string(out, ":\n");
+        unsigned step = 1U << trailing_zeros(symbol->size | 8);
+        for (uint64_t at = 0; at < symbol->size; at += step) {
+            uint64_t bits = 0;
+            memcpy(&bits, (const char *)(*constant)->bytes + at, step);
+            buffer_string(out, integer_directive(step));
+            buffer_hex(out, bits);
+            buffer_char(out, '\n');
+        }
+    }
+}
+
+static void print_start(FunctionPrinter *function) {
+    Printer *printer = &function->printer;
+    const MachineFunction *machine = printer->machine;
+    const AssemblyHooks *hooks = machine->target->assembly;
+    print_function_header(printer->out, machine->compilation, machine->global,
+                          machine_optimizes_for_size(machine) ? hooks->least_function_alignment_log2
+                                                              : hooks->function_alignment_log2);
+    if (hooks->print_before_function)
+        hooks->print_before_function(printer);
+    print_global_name(printer->out, machine->global);
+    buffer_string(printer->out, ":\n");
+    if (function->has_exception_table)
+        define_label(printer, 'F', 0);
+    if (hooks->unwind_format == UNWIND_EHABI)
+        print_ehabi_start(printer);
+    if (function->has_frame_information) {
+        function->unwinder = unwind_start(printer);
+        if (function->has_exception_table)
+            print_personality(printer);
+    }
+    if (hooks->print_function_entry)
+        hooks->print_function_entry(printer);
+    if (machine->global->prologue)
+        print_constant_data(printer->out, machine->compilation, machine->global->prologue);
+}
+
+static void print_end(FunctionPrinter *function) {
+    Printer *printer = &function->printer;
+    const MachineFunction *machine = printer->machine;
+    const AssemblyHooks *hooks = machine->target->assembly;
+    Buffer *out = printer->out;
+    if (function->has_frame_information)
+        buffer_string(out, "\t.cfi_endproc\n");
+    print_global_directive(out, ".size", machine->global);
+    buffer_string(out, ", .-");
+    print_global_name(out, machine->global);
+    buffer_char(out, '\n');
+    if (hooks->unwind_format == UNWIND_EHABI)
+        print_ehabi_end(printer, function->ranges.items, function->ranges.count);
+    else if (function->has_exception_table)
+        print_exception_table(printer, function->ranges.items, function->ranges.count);
+    if (hooks->print_after_function)
+        hooks->print_after_function(printer);
+}
+
+void print_function(Buffer *out, MachineFunction *machine) {
+    uint32_t flags = machine->global->attributes->flags;
+    FunctionPrinter function = {.printer = {.out = out, .machine = machine},
+                                .has_exception_table = has_landing_pads(machine),
+                                .is_jumped_to = find_jump_targets(machine)};
+    function.has_frame_information =
+        machine->target->assembly->unwind_format == UNWIND_DWARF &&
+        (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) || !(flags & FUNCTION_NO_UNWIND));
+    print_start(&function);
+    array_for_each (id, &machine->layout)
+        print_block(&function, *id);
+    print_end(&function);
+    print_jump_tables(&function.printer);
+    print_pool(out, machine);
+}

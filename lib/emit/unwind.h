@@ -1,0 +1,27 @@
+// DWARF call frame information, as .cfi directives.
+#ifndef ISELC_EMIT_UNWIND_H
+#define ISELC_EMIT_UNWIND_H
+
+#include "emit/printer.h"
+
+// What the unwinder has been told.
+typedef struct FrameState {
+    Register base; // the caller's stack pointer is this plus `offset`
+    int64_t offset;
+    UnitSet saved; // the first unit of each saved register
+} FrameState;
+
+typedef struct Unwinder {
+    Printer *printer;
+    FrameState state, at_entry, framed;
+    bool remembers_framed; // with .cfi_remember_state
+} Unwinder;
+
+// Prints .cfi_startproc.
+Unwinder unwind_start(Printer *printer);
+// Makes the state that of the printer's block, whichever block was printed before it.
+void unwind_enter_block(Unwinder *unwinder);
+// Prints a MACHINE_UNWIND of the printer's block. `is_last_block` saves undoing it afterwards.
+void unwind_note(Unwinder *unwinder, const MachineInstruction *note, bool is_last_block);
+
+#endif

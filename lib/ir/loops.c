@@ -1,0 +1,118 @@
+// Natural loops, and how often each block runs. A cycle with several entries is not a loop here.
+#include "ir/flow.h"
+
+#include "support/array.h"
+
+// Deeper loops are taken to run once, which keeps the work linear.
+enum { DEEPEST_WEIGHED_LOOP = 10 };
+static const float MOST_ITERATIONS = 1024, LEAST_FREQUENCY = 1e-12F, GREATEST_FREQUENCY = 1e15F;
+
+// The header of the outermost loop found so far around the block, or else the block.
+static BlockId outermost(BlockId *enclosing, BlockId block) {
+    BlockId root = block;
+    while (enclosing[root] != NO_BLOCK)
+        root = enclosing[root];
+    while (block != root) {
+        BlockId next = enclosing[block];
+        enclosing[block] = root;
+        block = next;
+    }
+    return root;
+}
+
+static void push_predecessors(const FlowGraph *graph, BlockId block, BlockId header,
+                              IndexArray *work, Arena *arena) {
+    for (uint32_t i = graph->first_predecessor[block]; i < graph->first_predecessor[block + 1]; i++)
+        if (flow_dominates(graph, header, graph->predecessors[i]))
+            array_push(arena, work, graph->predecessors[i]);
+}
+
+// Walks back from each back edge, inner loops first. Leaves each loop's size in its `loop_end`.
+static bool find_members(FlowGraph *graph, Arena *arena) {
+    FlowBlock *blocks = graph->blocks;
+    BlockId *enclosing = arena_indices(arena, graph->block_count);
+    IndexArray work = {0};
+    bool has_loops = false;
+    for (uint32_t position = graph->order_count; position-- > 0;) {
+        BlockId header = graph->order[position];
+        push_predecessors(graph, header, header, &work, arena);
+        if (work.count == 0)
+            continue;
+        has_loops = true;
+        blocks[header].loop = header;
+        blocks[header].loop_end = 1;
+        while (work.count) {
+            BlockId member = outermost(enclosing, array_pop(&work));
+            if (member == header)
+                continue;
+            enclosing[member] = header;
+            bool is_header = blocks[member].loop == member;
+            *(is_header ? &blocks[member].outer_loop : &blocks[member].loop) = header;
+            blocks[header].loop_end += is_header ? blocks[member].loop_end : 1;
+            push_predecessors(graph, member, header, &work, arena);
+        }
+    }
+    return has_loops;
+}
+
+// Each loop moves, whole, to its header's place in the order.
+void flow_find_loops(FlowGraph *graph, Arena *arena) {
+    if (!find_members(graph, arena))
+        return;
+    BlockId *order = arena_new(arena, BlockId, graph->order_count);
+    uint32_t *next_in_loop = arena_new(arena, uint32_t, graph->block_count);
+    uint32_t next_outside = 0;
+    for (uint32_t i = 0; i < graph->order_count; i++) {
+        BlockId id = graph->order[i];
+        FlowBlock *block = &graph->blocks[id];
+        bool is_header = block->loop == id;
+        BlockId around = is_header ? block->outer_loop : block->loop;
+        uint32_t *next = around == NO_BLOCK ? &next_outside : &next_in_loop[around];
+        block->position = *next;
+        block->loop_depth = (around == NO_BLOCK ? 0 : graph->blocks[around].loop_depth) + is_header;
+        *next += is_header ? block->loop_end : 1;
+        if (is_header) {
+            block->loop_end = *next;
+            next_in_loop[id] = block->position + 1;
+        }
+        order[block->position] = id;
+    }
+    graph->order = order;
+}
+
+// Lets one execution of the block at `start` flow forward to the blocks before `end`, and returns
+// how much of it comes back.
+static float propagate(FlowGraph *graph, const float *probabilities, const float *iterations,
+                       uint32_t start, uint32_t end) {
+    for (uint32_t position = start; position < end; position++)
+        graph->blocks[graph->order[position]].frequency = position == start ? 1 : 0;
+    float returning = 0;
+    for (uint32_t position = start; position < end; position++) {
+        BlockId id = graph->order[position];
+        float frequency = graph->blocks[id].frequency * iterations[id];
+        frequency = MAX(LEAST_FREQUENCY, MIN(frequency, GREATEST_FREQUENCY));
+        graph->blocks[id].frequency = frequency;
+        for (uint32_t edge = graph->first_edge[id]; edge < graph->first_edge[id + 1]; edge++) {
+            FlowBlock *target = &graph->blocks[graph->edge_targets[edge]];
+            if (target->position == start)
+                returning += frequency * probabilities[edge];
+            else if (target->position > position && target->position < end)
+                target->frequency += frequency * probabilities[edge];
+        }
+    }
+    return returning;
+}
+
+void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *arena) {
+    float *iterations = arena_new(arena, float, graph->block_count);
+    for (uint32_t position = graph->order_count; position-- > 0;) {
+        BlockId id = graph->order[position];
+        const FlowBlock *block = &graph->blocks[id];
+        iterations[id] = 1;
+        if (block->loop == id && block->loop_depth <= DEEPEST_WEIGHED_LOOP) {
+            float leaving = 1 - propagate(graph, probabilities, iterations, position, block->loop_end);
+            iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
+        }
+    }
+    propagate(graph, probabilities, iterations, 0, graph->order_count);
+}

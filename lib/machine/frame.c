@@ -1,0 +1,131 @@
+// Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
+#include "machine/shrink_wrap.h"
+
+// Slots up to this size are placed first, where offsets are short.
+enum { SMALL_SLOT = 64 };
+
+SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment) {
+    array_push(machine->arena, &machine->frame.slots, (Slot){.size = size, .alignment = alignment});
+    return machine->frame.slots.count - 1;
+}
+
+void frame_choose_frame_pointer(MachineFunction *machine) {
+    const FunctionAttributes *attributes = machine->global->attributes;
+    FramePointerUse use = MAX(attributes->frame_pointer, machine->compilation->options->frame_pointer);
+    machine->frame.keeps_frame_pointer |=
+        use == FRAME_POINTER_ALL || (use == FRAME_POINTER_NON_LEAF && machine->frame.has_calls);
+}
+
+UnitSet frame_preserved_units(const MachineFunction *machine) {
+    const Target *target = machine->target;
+    UnitSet units = units_without((UnitSet){{UINT64_MAX, UINT64_MAX}},
+                                  *target->abi->call_clobbers(machine->global->convention));
+    array_for_each (part, &machine->signature.results.parts)
+        units = units_without(units, machine_units(machine, part->reg));
+    return units_union(units, machine_units(machine, target->frame->return_address));
+}
+
+uint64_t frame_estimate_size(const Frame *frame) {
+    uint64_t size = frame->outgoing_size;
+    array_for_each (slot, &frame->slots)
+        size += slot->size + slot->alignment;
+    return size;
+}
+
+uint64_t frame_place_slots(MachineFunction *machine) {
+    Frame *frame = &machine->frame;
+    uint64_t end = frame->outgoing_size;
+    if (frame->has_dynamic_size)
+        end = align_up(end, machine->target->layout.stack_alignment);
+    frame->slots.items[SLOT_ABOVE_OUTGOING].offset = (int64_t)end;
+    // Spills, then small slots, then large ones.
+    for (int round = 0; round < 3; round++) {
+        for (SlotId id = FIRST_PLACED_SLOT; id < frame->slots.count; id++) {
+            Slot *slot = &frame->slots.items[id];
+            if ((slot->is_spill ? 0 : slot->size <= SMALL_SLOT ? 1 : 2) != round)
+                continue;
+            slot->offset = (int64_t)align_up(end, slot->alignment);
+            end = (uint64_t)slot->offset + slot->size;
+        }
+    }
+    return end;
+}
+
+FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot) {
+    const Frame *frame = &machine->frame;
+    const FrameHooks *hooks = machine->target->frame;
+    int64_t offset = slot->value + (slot->index == SLOT_INCOMING
+                                        ? (int64_t)frame->size
+                                        : frame->slots.items[slot->index].offset);
+    if (frame->has_dynamic_size && slot->index >= SLOT_INCOMING)
+        return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
+    return (FrameAddress){hooks->stack_pointer, offset};
+}
+
+// ---- Notes for the unwinder ----
+
+static void add_note(MachineFunction *machine, UnwindNote note, Register reg, int64_t offset) {
+    machine_emit(machine, MACHINE_UNWIND, operand_immediate(note), operand_register(reg),
+                 operand_immediate(offset));
+}
+
+void frame_note_address(MachineFunction *machine, Register base, int64_t offset) {
+    add_note(machine, UNWIND_FRAME_ADDRESS, base, offset);
+}
+
+void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset) {
+    add_note(machine, UNWIND_SAVED, reg, offset);
+}
+
+void frame_note_restored(MachineFunction *machine, Register reg) {
+    add_note(machine, UNWIND_RESTORED, reg, 0);
+}
+
+// ---- The pass ----
+
+static void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (instruction->operands[i].kind == OPERAND_SLOT) {
+            machine->location = instruction->location;
+            machine->target->frame->resolve_slot(machine, instruction, i);
+            return;
+        }
+    }
+    machine_keep(machine, instruction);
+}
+
+static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
+    MachineBlock *block = &machine->blocks.items[id];
+    if (id == plan->prologue_block) {
+        MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
+        machine->target->frame->emit_prologue(machine);
+        machine_take_emitted(machine, prologue);
+        machine->frame.prologue = prologue;
+        for_each_instruction (instruction, prologue)
+            machine_keep(machine, instruction);
+    }
+    bool is_framed = block->has_frame || id == plan->prologue_block;
+    for_each_instruction (instruction, block) {
+        if (is_framed && ((instruction->properties & PROPERTY_RETURNS) || id >= plan->first_exit))
+            machine->target->frame->emit_epilogue(machine);
+        keep_with_slots_resolved(machine, instruction);
+    }
+    machine_take_emitted(machine, block);
+}
+
+void lower_frame(MachineFunction *machine) {
+    const Target *target = machine->target;
+    machine->location = machine->global->location;
+    target->frame->lay_out(machine);
+    FramePlan plan = plan_frame(machine);
+    for (BlockId id = 0; id < machine->blocks.count; id++) {
+        MachineBlock *block = &machine->blocks.items[id];
+        if (block->instruction_count == 0)
+            continue;
+        lower_block(machine, id, &plan);
+        if (target->code->improve_after_allocation && machine_optimizes(machine)) {
+            target->code->improve_after_allocation(machine, block);
+            machine_drop_deleted(block);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+// Putting blocks in order, and making the jumps between them.
+#ifndef ISELC_MACHINE_LAYOUT_H
+#define ISELC_MACHINE_LAYOUT_H
+
+#include "machine/machine.h"
+
+// The pass.
+void lay_out_blocks(MachineFunction *machine);
+
+// Its steps. The first fills in machine->layout; the last lengthens branches that cannot reach.
+void order_blocks(MachineFunction *machine);
+void relax_branches(MachineFunction *machine);
+
+#endif

@@ -1,0 +1,197 @@
+// Making machine functions and their instructions, and simple questions about them.
+#include "machine/machine.h"
+
+#include "target/describe.h"
+
+// How many of the latest pool constants are searched for an equal one. The linker merges the rest.
+enum { POOL_WINDOW = 64 };
+
+MachineFunction *machine_create(const Compilation *compilation, const Global *global, Arena *arena) {
+    MachineFunction *machine = arena_new(arena, MachineFunction, 1);
+    *machine = (MachineFunction){.arena = arena,
+                                 .compilation = compilation,
+                                 .target = compilation->target,
+                                 .tables = compilation->target->tables,
+                                 .global = global,
+                                 .features = target_features(compilation, global->attributes),
+                                 .frame = {.variadic_slot = NO_SLOT},
+                                 .location = global->location};
+    for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
+        frame_add_slot(machine, 0, machine->target->layout.stack_alignment);
+    describe_function(machine);
+    return machine;
+}
+
+// ---- Instructions ----
+
+static inline MachineInstruction make_instruction(MachineFunction *machine, MachineOpcode opcode,
+                                                  const MachineOperand *operands,
+                                                  uint32_t extra_count) {
+    const InstructionInfo *info = &machine->tables->instructions[opcode];
+    uint32_t count = info->operand_count;
+    MachineOperand *copies = arena_new(machine->arena, MachineOperand, count + extra_count);
+    for (uint32_t i = 0; i < count; i++) {
+        OperandInfo wanted = info->operands[i];
+        bool is_new = (wanted.role & ROLE_DEFINES) && operands[i].kind == OPERAND_NONE;
+        copies[i] = is_new ? machine_new_register(machine, wanted.class_id) : operands[i];
+        copies[i].role = wanted.role;
+        copies[i].constraint = wanted.constraint;
+    }
+    return (MachineInstruction){copies, count + extra_count, machine->location, opcode,
+                                info->properties, 0};
+}
+
+MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,
+                                      const MachineOperand *operands, const MachineOperand *extras,
+                                      uint32_t extra_count) {
+    MachineInstruction *instruction = array_add(machine->arena, &machine->emitted);
+    *instruction = make_instruction(machine, opcode, operands, extra_count);
+    if (extra_count)
+        memcpy(instruction->operands + instruction->operand_count - extra_count, extras,
+               extra_count * sizeof *extras);
+    return instruction;
+}
+
+MachineInstruction *machine_emit_copy_of(MachineFunction *machine,
+                                         const MachineInstruction *original) {
+    MachineInstruction copy = *original;
+    copy.operands = arena_copy(machine->arena, MachineOperand, copy.operands, copy.operand_count);
+    machine_keep(machine, &copy);
+    return &array_last(&machine->emitted);
+}
+
+void machine_replace_with(MachineFunction *machine, MachineInstruction *instruction,
+                          MachineOpcode opcode, const MachineOperand *operands) {
+    MachineInstruction replacement = make_instruction(machine, opcode, operands, 0);
+    replacement.location = instruction->location;
+    replacement.flags = instruction->flags;
+    *instruction = replacement;
+}
+
+void machine_take_emitted(MachineFunction *machine, MachineBlock *block) {
+    uint32_t count = machine->emitted.count;
+    if (count > block->instruction_count)
+        block->instructions = arena_new(machine->arena, MachineInstruction, count);
+    if (count)
+        memcpy(block->instructions, machine->emitted.items, count * sizeof *block->instructions);
+    block->instruction_count = count;
+    machine->emitted.count = 0;
+}
+
+void machine_drop_deleted(MachineBlock *block) {
+    uint32_t count = 0;
+    for_each_instruction (instruction, block)
+        if (instruction->opcode != MACHINE_DELETED)
+            block->instructions[count++] = *instruction;
+    block->instruction_count = count;
+}
+
+UnitSet machine_units_read(const MachineFunction *machine, const MachineInstruction *instruction) {
+    UnitSet units = {{0}};
+    for_each_operand (operand, instruction)
+        if (operand->kind == OPERAND_REGISTER && !(operand->role & ROLE_DEFINES))
+            units = units_union(units, machine_units(machine, (Register)operand->index));
+    return units;
+}
+
+UnitSet machine_units_written(const MachineFunction *machine,
+                              const MachineInstruction *instruction) {
+    const UnitSet *clobbers = machine_info(machine, instruction)->clobbers;
+    UnitSet units = clobbers ? *clobbers : (UnitSet){{0}};
+    for_each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_REGISTER && (operand->role & ROLE_DEFINES))
+            units = units_union(units, machine_units(machine, (Register)operand->index));
+        else if (operand->kind == OPERAND_CLOBBERS)
+            units = units_union(units, *operand->clobbers);
+    }
+    return units;
+}
+
+bool machine_flags_live_after(const MachineBlock *block, const MachineInstruction *instruction) {
+    const MachineInstruction *end = block->instructions + block->instruction_count;
+    while (++instruction != end)
+        if (instruction->properties & (PROPERTY_READS_FLAGS | PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
+            return instruction->properties & PROPERTY_READS_FLAGS;
+    return false;
+}
+
+// ---- Blocks ----
+
+BlockId machine_add_block(MachineFunction *machine, uint32_t edge_count) {
+    array_push(machine->arena, &machine->blocks,
+               (MachineBlock){.edges = arena_zeroed(machine->arena, MachineEdge, edge_count),
+                              .edge_count = edge_count});
+    return machine->blocks.count - 1;
+}
+
+MachineBlock *machine_split_edge(MachineFunction *machine, BlockId from, uint32_t index) {
+    BlockId id = machine_add_block(machine, 1);
+    MachineBlock *blocks = machine->blocks.items;
+    MachineEdge *edge = &blocks[from].edges[index];
+    machine_emit_bare(machine, MACHINE_JUMP);
+    machine_take_emitted(machine, &blocks[id]);
+    blocks[id].edges[0] = (MachineEdge){edge->target, 1, EDGE_ORDINARY, edge->arguments};
+    blocks[id].frequency = blocks[from].frequency * edge->probability;
+    blocks[id].rank = blocks[from].rank;
+    if (edge->kind == EDGE_UNWIND)
+        blocks[id].landing_pad = blocks[edge->target].landing_pad;
+    edge->target = id;
+    return &blocks[id];
+}
+
+FlowGraph machine_find_dominators(const MachineFunction *machine) {
+    uint32_t count = machine->blocks.count;
+    uint32_t *first_edge = arena_new(machine->arena, uint32_t, count + 1);
+    first_edge[0] = 0;
+    for (BlockId id = 0; id < count; id++)
+        first_edge[id + 1] = first_edge[id] + machine->blocks.items[id].edge_count;
+    BlockId *next = arena_new(machine->arena, BlockId, first_edge[count]);
+    FlowGraph flow = {.block_count = count, .first_edge = first_edge, .edge_targets = next};
+    array_for_each (block, &machine->blocks)
+        for_each_edge (edge, block)
+            *next++ = edge->target;
+    flow_find_dominators(&flow, machine->arena);
+    return flow;
+}
+
+// ---- Symbols ----
+
+Symbol *machine_new_label(MachineFunction *machine) {
+    Buffer name = {.arena = machine->arena};
+    machine_spell_label(&name, machine, 'L', machine->label_count++);
+    Symbol label = {
+        .name = buffer_contents(&name), .alignment = 1, .is_local = true, .is_definition = true};
+    return arena_copy(machine->arena, Symbol, &label, 1);
+}
+
+void machine_spell_label(Buffer *out, const MachineFunction *machine, char tag, uint32_t number) {
+    buffer_string(out, ".L");
+    buffer_char(out, tag);
+    buffer_unsigned(out, machine->global->number);
+    buffer_char(out, '_');
+    buffer_unsigned(out, number);
+}
+
+const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes, uint32_t size) {
+    for (uint32_t i = machine->pool.count; i-- > 0 && machine->pool.count - i <= POOL_WINDOW;) {
+        const PoolConstant *known = machine->pool.items[i];
+        if (known->symbol.size == size && memcmp(known->bytes, bytes, size) == 0)
+            return &known->symbol;
+    }
+    PoolConstant *constant = arena_new(machine->arena, PoolConstant, 1);
+    *constant =
+        (PoolConstant){*machine_new_label(machine), arena_duplicate(machine->arena, bytes, size)};
+    constant->symbol.size = size;
+    constant->symbol.alignment = (uint32_t)MIN(round_up_to_power_of_two(size), 64);
+    array_push(machine->arena, &machine->pool, constant);
+    return &constant->symbol;
+}
+
+const Symbol *machine_external_symbol(MachineFunction *machine, const char *name) {
+    Symbol symbol = {.name = text_from(name), .alignment = 1, .is_function = true};
+    return arena_copy(machine->arena, Symbol, &symbol, 1);
+}
+
+void machine_unsupported(const MachineFunction *machine, const char *what) {
+    fail_at(machine->arena->failure, machine->location, "%s is not supported", what);
+}

@@ -1,0 +1,305 @@
+// Gives registers to bundles, the longest first. A bundle takes a free register if it can, or else
+// evicts lighter bundles, which try again. One that can do neither waits until all the others have
+// had their turn, and is then split around what they took.
+//
+// This ends, because a bundle evicts only lighter ones, each split makes smaller bundles, and the
+// smallest, which serve one instruction, outweigh all others.
+#include <math.h>
+
+#include "regalloc/allocator.h"
+#include "support/sort.h"
+
+// Added to a bundle's length when it is weighed, in points, so that short ones differ less.
+enum { LENGTH_BIAS = 50, MOST_HINTS = 4 };
+// What saving one more register costs, in instructions for each call of the function.
+static const float SAVE_COST = 1.5F;
+
+typedef struct Occupant {
+    uint64_t mask;
+    Bundle *bundle;
+    uint32_t assignment_count; // the entry is stale unless this is still the bundle's
+} Occupant;
+
+typedef ARRAY(Occupant) Occupants;
+
+struct Assignments {
+    Bundles unlisted;     // assigned, but not yet in `occupants`
+    Occupants *occupants; // for each word; made when a bundle first needs to evict
+};
+
+// ---- Who holds what ----
+
+static bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range, Register reg) {
+    array_for_each (chunk, range)
+        if (register_points(allocator, sets, chunk->word, reg) & chunk->mask)
+            return true;
+    return false;
+}
+
+typedef enum Change { CHANGE_ADD, CHANGE_REMOVE } Change;
+
+static void change_points(const Allocator *allocator, uint64_t *sets, const Range *range,
+                          Register reg, Change change) {
+    const RegisterInfo *info = &allocator->tables->registers[reg];
+    array_for_each (chunk, range) {
+        uint64_t *row = sets + (size_t)chunk->word * allocator->tables->unit_count;
+        for (unsigned i = 0; i < info->unit_count; i++)
+            row[info->units[i]] = change == CHANGE_ADD ? row[info->units[i]] | chunk->mask
+                                                       : row[info->units[i]] & ~chunk->mask;
+    }
+}
+
+static void assign(Allocator *allocator, Bundle *bundle, Register reg) {
+    bundle->reg = bundle->web->latest = reg;
+    change_points(allocator, allocator->occupied, &bundle->range, reg, CHANGE_ADD);
+    allocator->written = units_union(allocator->written, machine_units(allocator->machine, reg));
+    array_push(allocator->arena, &allocator->assignments->unlisted, bundle);
+}
+
+static void evict(Allocator *allocator, Bundle *bundle) {
+    change_points(allocator, allocator->occupied, &bundle->range, bundle->reg, CHANGE_REMOVE);
+    bundle->reg = NO_REGISTER;
+    bundle->assignment_count++;
+    array_push(allocator->arena, &allocator->waiting, bundle);
+}
+
+static void list_occupants(Allocator *allocator) {
+    Assignments *assignments = allocator->assignments;
+    if (!assignments->occupants)
+        assignments->occupants = arena_zeroed(allocator->arena, Occupants, allocator->word_count);
+    array_for_each (bundle, &assignments->unlisted)
+        array_for_each (chunk, &(*bundle)->range)
+            array_push(allocator->arena, &assignments->occupants[chunk->word],
+                       (Occupant){chunk->mask, *bundle, (*bundle)->assignment_count});
+    assignments->unlisted.count = 0;
+}
+
+// ---- Hints ----
+
+typedef struct Hints {
+    Register registers[MOST_HINTS];
+    float weights[MOST_HINTS];
+    unsigned count;
+} Hints;
+
+// Keeps them in order, the heaviest first.
+static void add_hint(const Allocator *allocator, const Web *web, Hints *hints, Register reg, float weight) {
+    if (reg == NO_REGISTER)
+        return;
+    reg = class_of_web(allocator, web)->containing[allocator->tables->registers[reg].units[0]];
+    unsigned at = 0;
+    while (at < hints->count && hints->registers[at] != reg)
+        at++;
+    if (reg == NO_REGISTER || (at == MOST_HINTS && weight <= hints->weights[at - 1]))
+        return;
+    if (at < hints->count)
+        weight += hints->weights[at];
+    else
+        at = at == MOST_HINTS ? at - 1 : hints->count++;
+    for (; at > 0 && hints->weights[at - 1] < weight; at--) {
+        hints->registers[at] = hints->registers[at - 1];
+        hints->weights[at] = hints->weights[at - 1];
+    }
+    hints->registers[at] = reg;
+    hints->weights[at] = weight;
+}
+
+static Hints find_hints(const Allocator *allocator, const Bundle *bundle) {
+    Hints hints = {.count = 0};
+    array_for_each (use, &bundle->uses) {
+        if (use->hint)
+            add_hint(allocator, bundle->web, &hints, use->hint, use->frequency);
+        else if (use->partner != NO_VREG)
+            add_hint(allocator, bundle->web, &hints, allocator->values[use->partner].web->latest, use->frequency);
+    }
+    if (bundle != &bundle->web->whole)
+        add_hint(allocator, bundle->web, &hints, bundle->web->latest, 0);
+    return hints;
+}
+
+// ---- Choosing a register ----
+
+// What it would cost to do without a register that calls preserve: the lesser of keeping the bundle
+// in memory, and of saving it around each call that it crosses.
+static float cost_without_saved_register(const Allocator *allocator, const Bundle *bundle) {
+    float in_memory = 0, around_calls = 0;
+    array_for_each (use, &bundle->uses)
+        in_memory += use->defines && bundle->web->is_remade ? 0 : use->frequency;
+    array_for_each (chunk, &bundle->range)
+        for (uint64_t calls = chunk->mask & allocator->calls[chunk->word]; calls && around_calls < SAVE_COST; calls &= calls - 1)
+            around_calls += frequency_at(allocator, chunk->word * 64 + trailing_zeros(calls)) *
+                            (bundle->web->is_remade ? 1 : 2);
+    return around_calls > 0 ? MIN(in_memory, around_calls) : INFINITY;
+}
+
+static Register find_free_register(const Allocator *allocator, const Bundle *bundle) {
+    Hints hints = find_hints(allocator, bundle);
+    for (unsigned i = 0; i < hints.count; i++)
+        if (!overlaps(allocator, allocator->occupied, &bundle->range, hints.registers[i]) &&
+            !needs_saving(allocator, hints.registers[i]))
+            return hints.registers[i];
+
+    const RegisterClass *class = class_of_web(allocator, bundle->web);
+    Register wanted = NO_REGISTER, unsaved = NO_REGISTER;
+    for (const Register *reg = class->order; reg != class->order + class->register_count; reg++) {
+        bool is_unsaved = needs_saving(allocator, *reg);
+        if ((is_unsaved && (unsaved || wanted)) || overlaps(allocator, allocator->occupied, &bundle->range, *reg))
+            continue;
+        if (is_unsaved)
+            unsaved = *reg;
+        else if (!overlaps(allocator, allocator->wanted, &bundle->range, *reg))
+            return *reg;
+        else
+            wanted = *reg;
+    }
+    return wanted ? wanted : unsaved;
+}
+
+static bool take_free_register(Allocator *allocator, Bundle *bundle) {
+    Register reg = find_free_register(allocator, bundle);
+    bundle->declines_saving = reg && needs_saving(allocator, reg) && bundle->weight != INFINITY &&
+                              cost_without_saved_register(allocator, bundle) < SAVE_COST;
+    if (reg && !bundle->declines_saving)
+        assign(allocator, bundle, reg);
+    return bundle->reg;
+}
+
+// ---- Eviction ----
+
+// Finds, for each unit, the weight of the heaviest bundle that holds it where this one is live.
+static void weigh_occupants(Allocator *allocator, const Bundle *bundle, float *heaviest) {
+    array_for_each (chunk, &bundle->range) {
+        Occupants *occupants = &allocator->assignments->occupants[chunk->word];
+        for (uint32_t i = occupants->count; i-- > 0;) {
+            Occupant *occupant = &occupants->items[i];
+            if (!(occupant->mask & chunk->mask))
+                continue;
+            const Bundle *other = occupant->bundle;
+            if (occupant->assignment_count != other->assignment_count) {
+                *occupant = array_pop(occupants);
+                continue;
+            }
+            const RegisterInfo *info = &allocator->tables->registers[other->reg];
+            for (unsigned unit = 0; unit < info->unit_count; unit++)
+                heaviest[info->units[unit]] = MAX(heaviest[info->units[unit]], other->weight);
+        }
+    }
+}
+
+static bool try_evicting(Allocator *allocator, Bundle *bundle) {
+    float heaviest[MAX_UNITS] = {0};
+    list_occupants(allocator);
+    weigh_occupants(allocator, bundle, heaviest);
+
+    const RegisterClass *class = class_of_web(allocator, bundle->web);
+    Register best = NO_REGISTER;
+    float least = bundle->weight;
+    for (const Register *reg = class->order; reg != class->order + class->register_count; reg++) {
+        const RegisterInfo *info = &allocator->tables->registers[*reg];
+        float weight = 0;
+        for (unsigned unit = 0; unit < info->unit_count; unit++)
+            weight = MAX(weight, heaviest[info->units[unit]]);
+        if (weight < least && !overlaps(allocator, allocator->reserved, &bundle->range, *reg)) {
+            best = *reg;
+            least = weight;
+        }
+    }
+    if (best == NO_REGISTER)
+        return false;
+    UnitSet units = machine_units(allocator->machine, best);
+    array_for_each (chunk, &bundle->range)
+        array_for_each (occupant, &allocator->assignments->occupants[chunk->word])
+            if ((occupant->mask & chunk->mask) &&
+                occupant->assignment_count == occupant->bundle->assignment_count &&
+                units_overlap(units, machine_units(allocator->machine, occupant->bundle->reg)))
+                evict(allocator, occupant->bundle);
+    assign(allocator, bundle, best);
+    return true;
+}
+
+// ---- The order of work ----
+
+static void weigh(Bundle *bundle, uint32_t size) {
+    float frequency = 0;
+    array_for_each (use, &bundle->uses)
+        frequency += use->frequency;
+    bundle->weight = frequency / (float)(size + LENGTH_BIAS) / (bundle->web->is_remade ? 2 : 1);
+}
+
+void adopt_bundle(Bundle *bundle) {
+    weigh(bundle, range_size(&bundle->range));
+    bundle->next = bundle->web->whole.next;
+    bundle->web->whole.next = bundle;
+}
+
+static _Noreturn void report_shortage(const Allocator *allocator, const Bundle *bundle) {
+    Step step = range_first(&bundle->range) / 2;
+    BlockId id = allocator->step_blocks[step];
+    allocator->machine->location =
+        block_of(allocator, id)->instructions[step - allocator->entry_steps[id] - 1].location;
+    machine_unsupported(allocator->machine, "an instruction that needs more registers than there are");
+}
+
+static void serve_waiting(Allocator *allocator) {
+    while (allocator->waiting.count) {
+        Bundle *bundle = array_pop(&allocator->waiting);
+        if (take_free_register(allocator, bundle) || (!bundle->declines_saving && try_evicting(allocator, bundle)))
+            continue;
+        if (bundle->weight == INFINITY)
+            report_shortage(allocator, bundle);
+        array_push(allocator->arena, &allocator->deferred, bundle);
+    }
+}
+
+// Weighs the webs and notes the registers that they want. Those within a block come last, in order.
+static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < allocator->webs.count; index++) {
+        Web *web = &allocator->webs.items[index];
+        const Range *range = &web->whole.range;
+        if (range->count == 0 || class_of_web(allocator, web)->register_count == 0)
+            continue;
+        uint32_t size = range_size(range);
+        weigh(&web->whole, size);
+        Hints hints = find_hints(allocator, &web->whole);
+        if (hints.count && !overlaps(allocator, allocator->reserved, range, hints.registers[0]))
+            change_points(allocator, allocator->wanted, range, hints.registers[0], CHANGE_ADD);
+        bool is_local = allocator->step_blocks[range_first(range) / 2] ==
+                        allocator->step_blocks[range_last(range) / 2];
+        order[count++] = sort_item(UINT16_MAX - (is_local && size < 64 ? 0 : MIN(size, UINT16_MAX)), index);
+    }
+    sort_items(order, count, allocator->arena);
+    return count;
+}
+
+void assign_registers(Allocator *allocator) {
+    Arena *arena = allocator->arena;
+    size_t set_size = (size_t)allocator->word_count * allocator->tables->unit_count;
+    Assignments assignments = {0};
+    allocator->assignments = &assignments;
+    allocator->occupied = arena_copy(arena, uint64_t, allocator->reserved, set_size);
+    allocator->wanted = arena_zeroed(arena, uint64_t, set_size);
+    array_reserve(arena, &assignments.unlisted, allocator->webs.count);
+
+    SortItem *order = arena_new(arena, SortItem, allocator->webs.count);
+    uint32_t count = rank_webs(allocator, order);
+    for (uint32_t i = 0; i < count; i++) {
+        array_push(arena, &allocator->waiting, &allocator->webs.items[sort_value(order[i])].whole);
+        serve_waiting(allocator);
+    }
+    while (allocator->deferred.count) {
+        Bundles round = allocator->deferred;
+        allocator->deferred = (Bundles){0};
+        order = arena_new(arena, SortItem, round.count);
+        for (uint32_t i = 0; i < round.count; i++)
+            order[i] = sort_item(~float_key(round.items[i]->weight), i);
+        sort_items(order, round.count, arena);
+        for (uint32_t i = 0; i < round.count; i++) {
+            Bundle *bundle = round.items[sort_value(order[i])];
+            if (!take_free_register(allocator, bundle))
+                split_bundle(allocator, bundle);
+            serve_waiting(allocator);
+        }
+    }
+    allocator->assignments = NULL;
+}

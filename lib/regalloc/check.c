@@ -1,0 +1,140 @@
+// The allocation checker. It runs the allocated code on names instead of numbers: each register
+// unit and slot holds the name of a value, or none. Where paths meet, a place keeps its name only if
+// they agree. Every operand and every move must then find the name that it expects.
+#include "regalloc/moves.h"
+
+// Marks the name of a parameter that an edge has just passed, to tell it from the last one's.
+#define FRESH 0x80000000U
+
+typedef struct Checker {
+    const Allocator *allocator;
+    const Record *record;
+    uint32_t cell_count; // the units, then the slots that the allocator made
+    SlotId first_slot;
+    VReg **entry_states; // of each block; NULL until it is reached
+    bool *is_due;
+    VReg borrowed[MAX_UNITS_IN_REGISTER];
+    BlockId block;
+    uint32_t *parameter_blocks; // for each value that is a parameter, its block
+} Checker;
+
+static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
+    const TargetTables *tables = checker->allocator->tables;
+    if (is_slot(place)) {
+        cells[0] = tables->unit_count + place - FIRST_SLOT_PLACE - checker->first_slot;
+        return 1;
+    }
+    for (unsigned i = 0; i < tables->registers[place].unit_count; i++)
+        cells[i] = tables->registers[place].units[i];
+    return tables->registers[place].unit_count;
+}
+
+static _Noreturn void complain(const Checker *checker, const Action *action) {
+    const MachineFunction *machine = checker->allocator->machine;
+    Buffer place = {.arena = machine->arena};
+    if (is_slot(action->place))
+        buffer_format(&place, "slot %u", action->place - FIRST_SLOT_PLACE);
+    else
+        buffer_string(&place, machine->tables->registers[action->place].name);
+    fail_at(machine->arena->failure, machine->global->location,
+            "internal error: in the allocation of %.*s, in or after b%u: %s does not hold v%u",
+            TEXT_ARGUMENTS(machine->global->symbol.name), checker->block, buffer_terminated(&place),
+            action->value);
+}
+
+static void perform(Checker *checker, const Action *action, VReg *state) {
+    if (action->kind == ACTION_CLOBBER) {
+        state[action->place] = NO_VREG;
+        return;
+    }
+    uint32_t cells[MAX_UNITS_IN_REGISTER];
+    unsigned count = cells_of(checker, action->place, cells);
+    for (uint32_t cell = 0; action->kind == ACTION_DEFINE && cell < checker->cell_count; cell++)
+        if (state[cell] == action->value)
+            state[cell] = NO_VREG;
+    for (unsigned i = 0; i < count; i++) {
+        switch (action->kind) {
+        case ACTION_READ:
+            if (state[cells[i]] != action->value)
+                complain(checker, action);
+            break;
+        case ACTION_BORROW: checker->borrowed[i] = state[cells[i]]; break;
+        case ACTION_RETURN: state[cells[i]] = checker->borrowed[i]; break;
+        default: state[cells[i]] = action->value | (action->kind == ACTION_PASS ? FRESH : 0);
+        }
+    }
+}
+
+static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg *scratch) {
+    const Allocator *allocator = checker->allocator;
+    BlockId target = allocator->flow->edge_targets[edge];
+    memcpy(scratch, state, checker->cell_count * sizeof *state);
+    for (uint32_t at = checker->record->edges[edge].first; at < checker->record->edges[edge].end; at++)
+        perform(checker, &checker->record->actions.items[at], scratch);
+    for (VReg *name = scratch; name != scratch + checker->cell_count; name++)
+        if (*name != NO_VREG)
+            *name = *name & FRESH ? *name & ~FRESH : checker->parameter_blocks[*name] == target ? NO_VREG : *name;
+
+    VReg *known = checker->entry_states[target];
+    if (!known) {
+        checker->entry_states[target] = arena_copy(allocator->arena, VReg, scratch, checker->cell_count);
+        checker->is_due[target] = true;
+        return;
+    }
+    for (uint32_t cell = 0; cell < checker->cell_count; cell++) {
+        if (known[cell] != scratch[cell] && known[cell] != NO_VREG) {
+            known[cell] = NO_VREG;
+            checker->is_due[target] = true;
+        }
+    }
+}
+
+// States only lose names from one visit to the next, so a read that fails early would fail last too.
+static void run_block(Checker *checker, BlockId id, VReg *state, VReg *scratch) {
+    const FlowGraph *flow = checker->allocator->flow;
+    uint32_t first_edge = flow->first_edge[id], end_edge = flow->first_edge[id + 1];
+    checker->block = id;
+    checker->is_due[id] = false;
+    memcpy(state, checker->entry_states[id], checker->cell_count * sizeof *state);
+    for (uint32_t at = checker->record->blocks[id].first; at < checker->record->blocks[id].end; at++) {
+        const Action *action = &checker->record->actions.items[at];
+        if (action->kind != ACTION_LEAVE)
+            perform(checker, action, state);
+        else
+            while (end_edge > first_edge + 1)
+                follow_edge(checker, --end_edge, state, scratch);
+    }
+    for (uint32_t edge = first_edge; edge < end_edge; edge++)
+        follow_edge(checker, edge, state, scratch);
+}
+
+void check_allocation(const Allocator *allocator, const Record *record) {
+    const MachineFunction *machine = allocator->machine;
+    const FlowGraph *flow = allocator->flow;
+    Arena *arena = allocator->arena;
+    Checker checker = {.allocator = allocator,
+                       .record = record,
+                       .first_slot = machine->frame.slots.count,
+                       .entry_states = arena_zeroed(arena, VReg *, flow->block_count),
+                       .is_due = arena_zeroed(arena, bool, flow->block_count),
+                       .parameter_blocks = arena_indices(arena, machine->classes.count)};
+    while (machine->frame.slots.items[checker.first_slot - 1].is_spill)
+        checker.first_slot--;
+    checker.cell_count = allocator->tables->unit_count + machine->frame.slots.count - checker.first_slot;
+    for (BlockId id = 0; id < flow->block_count; id++)
+        for (uint32_t i = 0; i < block_of(allocator, id)->parameter_count; i++)
+            checker.parameter_blocks[block_of(allocator, id)->parameters[i]] = id;
+
+    VReg *state = arena_new(arena, VReg, checker.cell_count), *scratch = arena_new(arena, VReg, checker.cell_count);
+    checker.entry_states[0] = arena_indices(arena, checker.cell_count);
+    checker.is_due[0] = true;
+    for (bool has_run = true; has_run;) {
+        has_run = false;
+        for (uint32_t position = 0; position < flow->order_count; position++) {
+            if (checker.is_due[flow->order[position]]) {
+                run_block(&checker, flow->order[position], state, scratch);
+                has_run = true;
+            }
+        }
+    }
+}

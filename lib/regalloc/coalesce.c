@@ -1,0 +1,257 @@
+// Joins the values on either side of a move into one web, most frequent moves first, unless they are
+// live at the same point. Then lists the uses of each web, with hints from the moves that are left.
+#include "regalloc/allocator.h"
+#include "support/sort.h"
+
+typedef struct Candidate {
+    VReg from, to;
+    float frequency;
+} Candidate;
+
+typedef struct WebUse {
+    Web *web;
+    Use use;
+} WebUse;
+
+typedef struct Coalescer {
+    Allocator *allocator;
+    ARRAY(Candidate) candidates;
+    ARRAY(WebUse) uses;
+} Coalescer;
+
+// ---- Ties ----
+
+static bool dies_at(const Value *value, Step step) {
+    return !range_contains(&value->range, result_point(step));
+}
+
+// The result of a commutative instruction had best take the place of an operand that dies there,
+// and above all of one that the result will replace in a loop's next iteration.
+static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step step) {
+    MachineOperand *other = tied + 1;
+    const ClassId *classes = allocator->machine->classes.items;
+    if (other->kind != OPERAND_VIRTUAL || other->role != ROLE_USE || other->index == tied->index ||
+        classes[other->index] != classes[tied->index])
+        return;
+    Value *first = &allocator->values[tied->index], *second = &allocator->values[other->index];
+    if (first->remake || second->remake || !dies_at(second, step) ||
+        (dies_at(first, step) && second->is_carried <= first->is_carried))
+        return;
+    SWAP(tied->index, other->index);
+    range_remove(&second->range, use_point(step));
+    Chunk added = {point_bit(use_point(step)), use_point(step) / 64};
+    range_unite(allocator->arena, &first->range, &(Range){&added, 1, 0});
+    first->range.capacity = 0;
+}
+
+static void add_candidate(Coalescer *coalescer, VReg from, VReg to, float frequency) {
+    array_push(coalescer->allocator->arena, &coalescer->candidates, (Candidate){from, to, frequency});
+}
+
+static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step step, float frequency) {
+    Allocator *allocator = coalescer->allocator;
+    for_each_operand (operand, instruction) {
+        if (operand->kind != OPERAND_VIRTUAL || (operand->role & (ROLE_DEFINES | ROLE_FIXED)) ||
+            !is_read_in_gap(instruction, operand))
+            continue;
+        if ((instruction->properties & PROPERTY_COMMUTATIVE) && instruction->operand_count == 3)
+            choose_tied_operand(allocator, operand, step);
+        VReg result = result_of_move(instruction, operand)->index;
+        allocator->values[result].is_carried = allocator->values[operand->index].is_carried;
+        if (!allocator->values[operand->index].remake)
+            add_candidate(coalescer, operand->index, result, frequency);
+    }
+}
+
+static void find_candidates(Coalescer *coalescer, BlockId id) {
+    const Allocator *allocator = coalescer->allocator;
+    const MachineBlock *block = block_of(allocator, id);
+    Step step = allocator->entry_steps[id];
+    for_each_instruction (instruction, block)
+        find_tie(coalescer, instruction, ++step, block->frequency);
+    for_each_edge (edge, block) {
+        const MachineBlock *target = block_of(allocator, edge->target);
+        // A move on a critical edge also costs a jump.
+        float frequency = block->frequency * edge->probability * (block->edge_count > 1 ? 2.0F : 1.0F);
+        for (uint32_t i = 0; i < target->parameter_count; i++)
+            if (!edge_remakes(allocator, block, edge, edge->arguments[i]))
+                add_candidate(coalescer, edge->arguments[i], target->parameters[i], frequency);
+    }
+}
+
+// ---- Webs ----
+
+static Web *find_web(Value *value) {
+    while (value->web->merged_into)
+        value->web = value->web->merged_into;
+    return value->web;
+}
+
+static void make_webs(Allocator *allocator) {
+    array_reserve(allocator->arena, &allocator->webs, allocator->defined.count);
+    array_for_each (reg, &allocator->defined) {
+        Value *value = &allocator->values[*reg];
+        Web *web = value->web = &allocator->webs.items[allocator->webs.count++];
+        *web = (Web){.whole = {.range = value->range, .web = web},
+                     .class_id = allocator->machine->classes.items[*reg],
+                     .latest = value->fixed,
+                     .is_remade = value->remake,
+                     .value_count = 1,
+                     .slot = NO_SLOT};
+    }
+}
+
+static void merge(Allocator *allocator, const Candidate *candidate) {
+    Web *large = find_web(&allocator->values[candidate->from]);
+    Web *small = find_web(&allocator->values[candidate->to]);
+    if (large == small || large->class_id != small->class_id)
+        return;
+    if (large->value_count < small->value_count)
+        SWAP(large, small);
+    if (ranges_overlap(&large->whole.range, &small->whole.range))
+        return;
+    range_unite(allocator->arena, &large->whole.range, &small->whole.range);
+    large->value_count += small->value_count;
+    large->is_remade = false;
+    small->merged_into = large;
+    small->whole.range.count = 0;
+}
+
+static void merge_candidates(Coalescer *coalescer) {
+    Allocator *allocator = coalescer->allocator;
+    uint32_t count = coalescer->candidates.count;
+    SortItem *order = arena_new(allocator->arena, SortItem, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = sort_item(~float_key(coalescer->candidates.items[i].frequency) >> 16, i);
+    sort_items(order, count, allocator->arena);
+    for (uint32_t i = 0; i < count; i++)
+        merge(allocator, &coalescer->candidates.items[sort_value(order[i])]);
+}
+
+// ---- Uses ----
+
+static void add_use(Coalescer *coalescer, VReg reg, Use use) {
+    const Value *value = &coalescer->allocator->values[reg];
+    // A value that goes straight from one fixed register to a move is in no range.
+    if (value->fixed && use.point == value->definition)
+        return;
+    value->web->whole.uses.capacity++;
+    array_push(coalescer->allocator->arena, &coalescer->uses, (WebUse){value->web, use});
+}
+
+// One side of a move, whose other side is `other`.
+static Use use_by_move(const Allocator *allocator, Point point, float frequency, VReg other) {
+    const Value *partner = &allocator->values[other];
+    bool is_fixed = partner->fixed && partner->range.count == 0;
+    return (Use){point, frequency, partner->remake ? NO_VREG : other, is_fixed ? partner->fixed : NO_REGISTER,
+                 USE_ANYWHERE, false};
+}
+
+// `read` is 0 if the source is remade.
+static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point written, float frequency) {
+    const Allocator *allocator = coalescer->allocator;
+    const Value *source = &allocator->values[from];
+    bool is_joined = source->web == allocator->values[to].web;
+    bool comes_from_fixed = source->fixed && read == source->definition;
+    if (is_joined && !comes_from_fixed)
+        return;
+    if (read)
+        add_use(coalescer, from, use_by_move(allocator, read, frequency, to));
+    Use result = use_by_move(allocator, written, frequency, from);
+    result.defines = true;
+    if (comes_from_fixed)
+        result.hint = source->fixed;
+    add_use(coalescer, to, result);
+}
+
+static void list_result(Coalescer *coalescer, const MachineInstruction *instruction,
+                        const MachineOperand *result, float frequency) {
+    const Value *value = &coalescer->allocator->values[result->index];
+    if (value->range.count == 0 || instruction->opcode == MACHINE_COPY)
+        return;
+    Use use = {range_first(&value->range), frequency, NO_VREG, value->fixed, USE_ANYWHERE, true};
+    if (!value->fixed && !value->remake && !(result->role & (ROLE_ANYWHERE | ROLE_STACK)))
+        use.kind = is_written_early(instruction, result) ? USE_REGISTER_EARLY : USE_REGISTER;
+    add_use(coalescer, result->index, use);
+}
+
+static void list_operand(Coalescer *coalescer, const MachineInstruction *instruction,
+                         const MachineOperand *operand, Step step, float frequency) {
+    const Allocator *allocator = coalescer->allocator;
+    bool is_remade = allocator->values[operand->index].remake;
+    if (operand->role & ROLE_FIXED) {
+        if (!is_remade)
+            add_use(coalescer, operand->index,
+                    (Use){gap_point(step), frequency, NO_VREG, operand->constraint, USE_ANYWHERE, false});
+    } else if (is_read_in_gap(instruction, operand)) {
+        add_move(coalescer, operand->index, is_remade ? 0 : gap_point(step),
+                 result_of_move(instruction, operand)->index, use_point(step), frequency);
+    } else if (!result_holding(allocator, instruction, operand)) {
+        const InstructionInfo *info = machine_info(allocator->machine, instruction);
+        bool can_fold = info->memory_form && operand == &instruction->operands[info->foldable_operand];
+        bool takes_slot = !is_remade && (can_fold || (operand->role & ROLE_ANYWHERE));
+        add_use(coalescer, operand->index,
+                (Use){use_point(step), frequency, NO_VREG, NO_REGISTER,
+                      takes_slot ? USE_ANYWHERE : USE_REGISTER, false});
+    }
+}
+
+static void list_uses(Coalescer *coalescer, BlockId id) {
+    const Allocator *allocator = coalescer->allocator;
+    const MachineBlock *block = block_of(allocator, id);
+    Step step = allocator->entry_steps[id];
+    for_each_instruction (instruction, block) {
+        step++;
+        for_each_operand (operand, instruction) {
+            if (operand->kind != OPERAND_VIRTUAL)
+                continue;
+            if (operand->role & ROLE_DEFINES)
+                list_result(coalescer, instruction, operand, block->frequency);
+            else
+                list_operand(coalescer, instruction, operand, step, block->frequency);
+        }
+    }
+    for_each_edge (edge, block) {
+        const MachineBlock *target = block_of(allocator, edge->target);
+        for (uint32_t i = 0; i < target->parameter_count; i++)
+            add_move(coalescer, edge->arguments[i],
+                     edge_remakes(allocator, block, edge, edge->arguments[i]) ? 0 : result_point(step),
+                     target->parameters[i], entry_point(allocator, edge->target),
+                     block->frequency * edge->probability);
+    }
+}
+
+static void distribute_uses(Coalescer *coalescer) {
+    Allocator *allocator = coalescer->allocator;
+    uint32_t count = coalescer->uses.count;
+    Use *next = arena_new(allocator->arena, Use, count);
+    array_for_each (web, &allocator->webs) {
+        web->whole.uses.items = next;
+        next += web->whole.uses.capacity;
+    }
+    SortItem *order = arena_new(allocator->arena, SortItem, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = sort_item(coalescer->uses.items[i].use.point, i);
+    sort_items(order, count, allocator->arena);
+    for (uint32_t i = 0; i < count; i++) {
+        const WebUse *entry = &coalescer->uses.items[sort_value(order[i])];
+        entry->web->whole.uses.items[entry->web->whole.uses.count++] = entry->use;
+    }
+}
+
+void coalesce_values(Allocator *allocator) {
+    const FlowGraph *flow = allocator->flow;
+    Coalescer coalescer = {.allocator = allocator};
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        find_candidates(&coalescer, flow->order[position]);
+    make_webs(allocator);
+    // After a second return, a slot must still hold the value that it held at the first.
+    if (!allocator->machine->frame.returns_twice)
+        merge_candidates(&coalescer);
+    array_for_each (reg, &allocator->defined)
+        find_web(&allocator->values[*reg]);
+    array_reserve(allocator->arena, &coalescer.uses, 5 * allocator->step_count / 2);
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        list_uses(&coalescer, flow->order[position]);
+    distribute_uses(&coalescer);
+}

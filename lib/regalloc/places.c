@@ -1,0 +1,100 @@
+// The places of webs that were split, and their stack slots.
+#include "regalloc/places.h"
+
+#include "support/sort.h"
+
+// How many of the slots made so far are tried for a web.
+enum { SLOTS_TRIED = 64 };
+
+typedef struct SharedSlot {
+    SlotId slot;
+    Range taken;
+} SharedSlot;
+
+typedef ARRAY(SharedSlot) SharedSlots;
+
+static void index_bundles(Allocator *allocator, Web *web) {
+    ARRAY(PlacedChunk) chunks = {0};
+    for (const Bundle *bundle = web->whole.next; bundle; bundle = bundle->next)
+        for (uint32_t i = 0; bundle->reg && i < bundle->range.count; i++)
+            array_push(allocator->arena, &chunks,
+                       (PlacedChunk){bundle->range.items[i].mask, bundle->range.items[i].word, bundle->reg});
+    SortItem *order = arena_new(allocator->arena, SortItem, chunks.count);
+    for (uint32_t i = 0; i < chunks.count; i++)
+        order[i] = sort_item(chunks.items[i].word, i);
+    sort_items(order, chunks.count, allocator->arena);
+    web->places = arena_new(allocator->arena, PlacedChunk, chunks.count);
+    for (; web->place_count < chunks.count; web->place_count++)
+        web->places[web->place_count] = chunks.items[sort_value(order[web->place_count])];
+}
+
+static const PlacedChunk *first_in_word(const Web *web, uint32_t word) {
+    uint32_t low = 0, high = web->place_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (web->places[middle].word < word)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return web->places + low;
+}
+
+#define for_each_placed_chunk(chunk, web, in_word)                     \
+    for (const PlacedChunk *chunk = first_in_word(web, in_word);       \
+         chunk != (web)->places + (web)->place_count && chunk->word == (in_word); chunk++)
+
+Place place_in_split_web(const Value *value, Point point) {
+    for_each_placed_chunk (chunk, value->web, point / 64)
+        if (chunk->mask & point_bit(point))
+            return chunk->reg;
+    return value->remake ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
+}
+
+uint64_t place_changes(const Web *web, uint32_t word) {
+    uint64_t changes = 1;
+    for_each_placed_chunk (chunk, web, word)
+        changes |= chunk->mask ^ chunk->mask << 1;
+    return changes;
+}
+
+static bool needs_slot(const Web *web) {
+    array_for_each (chunk, &web->whole.range) {
+        uint64_t in_memory = chunk->mask;
+        for_each_placed_chunk (placed, web, chunk->word)
+            in_memory &= ~placed->mask;
+        if (in_memory)
+            return !web->is_remade;
+    }
+    return false;
+}
+
+// Webs that are never live at once share a slot, unless the function may return twice.
+static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
+    MachineFunction *machine = allocator->machine;
+    uint32_t size = class_of_web(allocator, web)->spill_size;
+    uint32_t tried = machine->frame.returns_twice ? 0 : MIN(slots->count, SLOTS_TRIED);
+    for (uint32_t i = slots->count - tried; i < slots->count; i++) {
+        SharedSlot *shared = &slots->items[i];
+        if (machine->frame.slots.items[shared->slot].size == size &&
+            !ranges_overlap(&shared->taken, &web->whole.range)) {
+            range_unite(allocator->arena, &shared->taken, &web->whole.range);
+            web->slot = shared->slot;
+            return;
+        }
+    }
+    web->slot = frame_add_slot(machine, size, size);
+    machine->frame.slots.items[web->slot].is_spill = true;
+    array_push(allocator->arena, slots, (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
+}
+
+void settle_places(Allocator *allocator) {
+    SharedSlots slots = {0};
+    array_for_each (web, &allocator->webs) {
+        if (is_whole(web) || web->whole.range.count == 0)
+            continue;
+        index_bundles(allocator, web);
+        if (needs_slot(web))
+            choose_slot(allocator, &slots, web);
+    }
+}

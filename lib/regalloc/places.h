@@ -1,0 +1,26 @@
+// Where each value is at each point, once the bundles have their registers.
+#ifndef ISELC_REGALLOC_PLACES_H
+#define ISELC_REGALLOC_PLACES_H
+
+#include "regalloc/moves.h"
+
+// Indexes the bundles of each web that was split, and gives it a slot.
+void settle_places(Allocator *allocator);
+
+static inline bool is_whole(const Web *web) {
+    return web->whole.reg != NO_REGISTER;
+}
+
+Place place_in_split_web(const Value *value, Point point);
+
+// The value must be live at the point. NOWHERE means that it has to be remade.
+static inline Place place_of(const Value *value, Point point) {
+    if (value->fixed && point == value->definition)
+        return value->fixed;
+    return is_whole(value->web) ? value->web->whole.reg : place_in_split_web(value, point);
+}
+
+// The points of the word at which a web's place may differ from that at the point before.
+uint64_t place_changes(const Web *web, uint32_t word);
+
+#endif

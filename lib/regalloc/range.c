@@ -1,0 +1,79 @@
+// Operations on sparse sets of points.
+#include "regalloc/range.h"
+
+Range range_of_span(Arena *arena, Point first, Point last) {
+    uint32_t count = last / 64 - first / 64 + 1;
+    Chunk *chunks = arena_new(arena, Chunk, count);
+    for (uint32_t i = 0, word = first / 64; i < count; i++, word++)
+        chunks[i] = (Chunk){span_mask(word, first, last), word};
+    return (Range){chunks, count, 0};
+}
+
+uint32_t range_find(const Range *range, uint32_t word) {
+    uint32_t low = 0, high = range->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (range->items[middle].word < word)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static uint64_t mask_of_word(const Range *range, uint32_t word) {
+    uint32_t at = range_find(range, word);
+    return at < range->count && range->items[at].word == word ? range->items[at].mask : 0;
+}
+
+bool range_contains(const Range *range, Point point) {
+    return mask_of_word(range, point / 64) & point_bit(point);
+}
+
+bool ranges_overlap(const Range *large, const Range *small) {
+    array_for_each (chunk, small)
+        if (mask_of_word(large, chunk->word) & chunk->mask)
+            return true;
+    return false;
+}
+
+// Merges from the back, so only the chunks after the first new word move.
+void range_unite(Arena *arena, Range *large, const Range *small) {
+    uint32_t added = 0;
+    array_for_each (chunk, small)
+        added += mask_of_word(large, chunk->word) == 0;
+    if (large->count + added > large->capacity) {
+        uint32_t capacity = large->count + added + large->count / 2;
+        Chunk *chunks = arena_new(arena, Chunk, capacity);
+        for (uint32_t i = 0; i < large->count; i++)
+            chunks[i] = large->items[i];
+        *large = (Range){chunks, large->count, capacity};
+    }
+    uint32_t from = large->count, to = large->count += added;
+    for (uint32_t i = small->count; i-- > 0;) {
+        Chunk chunk = small->items[i];
+        if (from == to) {
+            large->items[range_find(&(Range){large->items, to, 0}, chunk.word)].mask |= chunk.mask;
+            continue;
+        }
+        while (from > 0 && large->items[from - 1].word > chunk.word)
+            large->items[--to] = large->items[--from];
+        if (from > 0 && large->items[from - 1].word == chunk.word)
+            chunk.mask |= large->items[--from].mask;
+        large->items[--to] = chunk;
+    }
+}
+
+void range_remove(Range *range, Point point) {
+    uint32_t at = range_find(range, point / 64);
+    range->items[at].mask &= ~point_bit(point);
+    if (range->items[at].mask == 0)
+        memmove(&range->items[at], &range->items[at + 1], (--range->count - at) * sizeof(Chunk));
+}
+
+uint32_t range_size(const Range *range) {
+    uint32_t size = 0;
+    array_for_each (chunk, range)
+        size += count_ones(chunk->mask);
+    return size;
+}

@@ -1,0 +1,10 @@
+// Register allocation. allocator.h explains the method.
+#ifndef ISELC_REGALLOC_REGALLOC_H
+#define ISELC_REGALLOC_REGALLOC_H
+
+#include "machine/machine.h"
+
+// The pass. Afterwards there are no virtual registers, parameters or arguments.
+void allocate_registers(MachineFunction *machine);
+
+#endif

@@ -1,0 +1,397 @@
+// Rewrites the code with each value's place, and with a move wherever that changes.
+//
+// A value that is ever in its slot is stored either once, just after its definition, or wherever it
+// leaves a register: whichever is less frequent. So the moves are all listed before any is made.
+#include "regalloc/places.h"
+
+typedef struct Resolver {
+    Allocator *allocator;
+    Mover mover;
+    ARRAY(Move) moves;      // the first is unused
+    uint32_t first_early_store; // the moves from here on are stores just after definitions
+    uint32_t *gap_moves;    // the first for each step
+    uint32_t *edge_moves;   // and for each edge, numbered as in the flow
+    uint32_t *entering;     // the edges into each block, parallel to the flow's predecessors
+    Point *side_exits;      // for each block, the point where edges after the first leave
+    uint64_t *entries;      // a dense set: the first point of each block
+} Resolver;
+
+static Point edge_point(const Resolver *resolver, BlockId id, uint32_t index) {
+    return index ? resolver->side_exits[id] : exit_point(resolver->allocator, id);
+}
+
+static void index_edges(Resolver *resolver) {
+    const Allocator *allocator = resolver->allocator;
+    const FlowGraph *flow = allocator->flow;
+    uint32_t *next = arena_copy(allocator->arena, uint32_t, flow->first_predecessor, flow->block_count);
+    for (uint32_t position = 0; position < flow->order_count; position++) {
+        BlockId id = flow->order[position];
+        const MachineBlock *block = block_of(allocator, id);
+        for (uint32_t i = 0; i < block->edge_count; i++) {
+            uint32_t at = next[block->edges[i].target]++;
+            flow->predecessors[at] = id;
+            resolver->entering[at] = i;
+        }
+        points_add(resolver->entries, entry_point(allocator, id), entry_point(allocator, id));
+        resolver->side_exits[id] = exit_point(allocator, id);
+        for (uint32_t i = 0; block->edge_count > 1 && block->edges[1].kind != EDGE_ORDINARY && i < block->instruction_count; i++)
+            if (block->instructions[i].flags & MACHINE_LEAVES_BLOCK)
+                resolver->side_exits[id] = result_point(allocator->entry_steps[id] + i + 1);
+    }
+}
+
+// ---- Listing the moves ----
+
+// Whether the move puts its source in the source's own slot.
+static bool is_store(const Allocator *allocator, const Move *move) {
+    return is_slot(move->to) && move->from != NOWHERE && !is_slot(move->from) && move->source != NO_VREG &&
+           move->to == FIRST_SLOT_PLACE + allocator->values[move->source].web->slot &&
+           allocator->values[move->source].web == allocator->values[move->result].web;
+}
+
+// A move to the same place is kept only for the checker, to which it is a change of name.
+static void add_move(Resolver *resolver, uint32_t *list, Move move, float frequency) {
+    if (move.to == NOWHERE || (move.to == move.from && !resolver->mover.record))
+        return;
+    if (is_store(resolver->allocator, &move))
+        resolver->allocator->values[move.source].store_frequency += frequency;
+    move.next = *list;
+    *list = resolver->moves.count;
+    array_push(resolver->allocator->arena, &resolver->moves, move);
+}
+
+static void add_gap_move(Resolver *resolver, Step step, Move move) {
+    add_move(resolver, &resolver->gap_moves[step], move, frequency_at(resolver->allocator, use_point(step)));
+}
+
+static void add_edge_move(Resolver *resolver, BlockId id, uint32_t index, Move move) {
+    const MachineBlock *block = block_of(resolver->allocator, id);
+    add_move(resolver, &resolver->edge_moves[resolver->allocator->flow->first_edge[id] + index], move,
+             block->frequency * block->edges[index].probability);
+}
+
+static void list_entry_moves(Resolver *resolver, VReg reg, Point entry) {
+    const Allocator *allocator = resolver->allocator;
+    const FlowGraph *flow = allocator->flow;
+    const Value *value = &allocator->values[reg];
+    BlockId id = allocator->step_blocks[entry / 2];
+    Place to = place_of(value, entry);
+    for (uint32_t at = flow->first_predecessor[id]; at < flow->first_predecessor[id + 1]; at++) {
+        Point exit = edge_point(resolver, flow->predecessors[at], resolver->entering[at]);
+        add_edge_move(resolver, flow->predecessors[at], resolver->entering[at],
+                      move_of(reg, to, place_of(value, exit)));
+    }
+}
+
+// A change between the two points of a step is to the slot, and is made in the gap before it.
+static void list_changes(Resolver *resolver, VReg reg) {
+    const Value *value = &resolver->allocator->values[reg];
+    Point start = range_first(&value->range);
+    array_for_each (chunk, &value->range) {
+        uint64_t entries = resolver->entries[chunk->word];
+        for (uint64_t left = (place_changes(value->web, chunk->word) | entries) & chunk->mask; left; left &= left - 1) {
+            Point point = chunk->word * 64 + trailing_zeros(left);
+            if (point == start)
+                continue;
+            if (entries & point_bit(point))
+                list_entry_moves(resolver, reg, point);
+            else if (point % 2 == 0 || place_of(value, point) != place_of(value, point - 1))
+                add_gap_move(resolver, point / 2,
+                             move_of(reg, place_of(value, point), place_of(value, gap_point(point / 2))));
+        }
+    }
+}
+
+// A fixed result that is wanted on a side exit leaves its register there too.
+static void list_side_exit_moves(Resolver *resolver, VReg reg) {
+    const Allocator *allocator = resolver->allocator;
+    const Value *value = &allocator->values[reg];
+    BlockId id = allocator->step_blocks[value->definition / 2];
+    for (uint32_t i = 1; resolver->side_exits[id] == value->definition && i < block_of(allocator, id)->edge_count; i++)
+        if (range_contains(&value->range, entry_point(allocator, block_of(allocator, id)->edges[i].target)))
+            add_edge_move(resolver, id, i, move_of(reg, value->web->whole.reg, value->fixed));
+}
+
+static void list_value_moves(Resolver *resolver, VReg reg) {
+    const Value *value = &resolver->allocator->values[reg];
+    if (value->range.count == 0)
+        return;
+    if (value->fixed)
+        add_gap_move(resolver, value->definition / 2 + 1,
+                     move_of(reg, place_of(value, value->definition + 1), value->fixed));
+    if (!is_whole(value->web))
+        list_changes(resolver, reg);
+    else if (value->fixed)
+        list_side_exit_moves(resolver, reg);
+}
+
+static void list_operand_move(Resolver *resolver, const MachineInstruction *instruction,
+                              const MachineOperand *use, Step step) {
+    const Value *values = resolver->allocator->values;
+    Move move = {.to = use->constraint, .from = use->index, .result = use->index, .source = NO_VREG};
+    if (use->kind == OPERAND_VIRTUAL) {
+        move.source = use->index;
+        move.from = values[use->index].remake ? NOWHERE : place_of(&values[use->index], gap_point(step));
+    }
+    if (!(use->role & ROLE_FIXED)) {
+        move.result = result_of_move(instruction, use)->index;
+        move.to = place_of(&values[move.result], use_point(step));
+    } else if (use->kind != OPERAND_VIRTUAL) {
+        return;
+    }
+    add_gap_move(resolver, step, move);
+}
+
+static void list_block_moves(Resolver *resolver, BlockId id) {
+    const Allocator *allocator = resolver->allocator;
+    const MachineBlock *block = block_of(allocator, id);
+    Step step = allocator->entry_steps[id];
+    for_each_instruction (instruction, block) {
+        step++;
+        for_each_operand (operand, instruction)
+            if (!(operand->role & ROLE_DEFINES) && is_read_in_gap(instruction, operand))
+                list_operand_move(resolver, instruction, operand, step);
+    }
+    for (uint32_t index = 0; index < block->edge_count; index++) {
+        const MachineEdge *edge = &block->edges[index];
+        const MachineBlock *target = block_of(allocator, edge->target);
+        for (uint32_t i = 0; i < target->parameter_count; i++) {
+            VReg argument = edge->arguments[i], parameter = target->parameters[i];
+            Place from = edge_remakes(allocator, block, edge, argument)
+                             ? NOWHERE
+                             : place_of(&allocator->values[argument], edge_point(resolver, id, index));
+            Place to = place_of(&allocator->values[parameter], entry_point(allocator, edge->target));
+            add_edge_move(resolver, id, index, (Move){to, from, parameter, argument, true, 0});
+        }
+    }
+}
+
+static void choose_stores(Resolver *resolver, VReg reg) {
+    const Allocator *allocator = resolver->allocator;
+    Value *value = &allocator->values[reg];
+    if (value->store_frequency == 0 || value->remake || value->range.count == 0)
+        return;
+    Point defined = value->definition | 1;
+    Place place = place_of(value, defined);
+    if (!is_slot(place)) {
+        if (frequency_at(allocator, defined) > value->store_frequency * 1.001F ||
+            resolver->side_exits[allocator->step_blocks[defined / 2]] == defined ||
+            !range_contains(&value->range, defined + 1))
+            return;
+        Move store = move_of(reg, FIRST_SLOT_PLACE + value->web->slot, place);
+        store.next = resolver->gap_moves[defined / 2 + 1];
+        resolver->gap_moves[defined / 2 + 1] = resolver->moves.count;
+        array_push(allocator->arena, &resolver->moves, store);
+    }
+    value->is_stored_at_once = true;
+}
+
+// ---- Making them ----
+
+static void emit_list(Resolver *resolver, uint32_t first, Point before, Point after) {
+    const Allocator *allocator = resolver->allocator;
+    Mover *mover = &resolver->mover;
+    Move *moves = resolver->moves.items;
+    for (uint32_t at = first; at; at = moves[at].next) {
+        Move *move = &moves[at];
+        if (at < resolver->first_early_store && is_store(allocator, move) &&
+            allocator->values[move->source].is_stored_at_once)
+            move->from = move->to;
+        if (move->from != move->to)
+            array_push(allocator->arena, &mover->moves, *move);
+    }
+    mover->before = before;
+    mover->after = after;
+    emit_moves(mover);
+    for (uint32_t at = first; mover->record && at; at = moves[at].next) {
+        if (moves[at].from == moves[at].to) {
+            record_action(mover, ACTION_READ, moves[at].from, moves[at].source);
+        }
+    }
+    for (uint32_t at = first; mover->record && at; at = moves[at].next)
+        if (moves[at].from == moves[at].to)
+            record_write(mover, &moves[at]);
+}
+
+static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
+    const Allocator *allocator = resolver->allocator;
+    uint32_t number = allocator->flow->first_edge[id] + index;
+    if (resolver->edge_moves[number] == 0)
+        return;
+    Record *record = resolver->mover.record;
+    uint32_t first = record ? record->actions.count : 0;
+    emit_list(resolver, resolver->edge_moves[number], edge_point(resolver, id, index),
+              entry_point(allocator, allocator->flow->edge_targets[number]));
+    resolver->edge_moves[number] = 0;
+    if (record)
+        record->edges[number] = (Span){first, record->actions.count};
+}
+
+// ---- Instructions ----
+
+static Place place_of_operand(const Allocator *allocator, const MachineInstruction *instruction,
+                              const MachineOperand *operand, Step step) {
+    if (operand->role & ROLE_FIXED)
+        return operand->constraint;
+    if (operand->role & ROLE_DEFINES) {
+        const Value *value = &allocator->values[operand->index];
+        return value->range.count ? place_of(value, result_point(step)) : NOWHERE;
+    }
+    const MachineOperand *result = is_read_in_gap(instruction, operand)
+                                       ? result_of_move(instruction, operand)
+                                       : result_holding(allocator, instruction, operand);
+    return place_of(&allocator->values[(result ? result : operand)->index], use_point(step));
+}
+
+static void record_instruction(Resolver *resolver, const MachineInstruction *instruction, Step step) {
+    const Allocator *allocator = resolver->allocator;
+    Mover *mover = &resolver->mover;
+    for_each_operand (operand, instruction) {
+        if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
+            continue;
+        const MachineOperand *name = operand->role & ROLE_FIXED      ? operand
+                                     : is_read_in_gap(instruction, operand) ? result_of_move(instruction, operand)
+                                                                     : result_holding(allocator, instruction, operand);
+        record_action(mover, ACTION_READ, place_of_operand(allocator, instruction, operand, step),
+                      (name ? name : operand)->index);
+    }
+    for_each_unit (unit, machine_units_written(allocator->machine, instruction))
+        record_action(mover, ACTION_CLOBBER, unit, NO_VREG);
+    for_each_operand (operand, instruction)
+        if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
+            record_action(mover, ACTION_DEFINE, place_of_operand(allocator, instruction, operand, step), operand->index);
+    if (instruction->flags & MACHINE_LEAVES_BLOCK)
+        record_action(mover, ACTION_LEAVE, NOWHERE, NO_VREG);
+}
+
+static void fold_slot(MachineFunction *machine, MachineInstruction *instruction) {
+    const InstructionInfo *info = machine_info(machine, instruction);
+    unsigned folded = info->foldable_operand;
+    MachineOperand *operands = arena_new(machine->arena, MachineOperand,
+                                         machine->tables->instructions[info->memory_form].operand_count);
+    memcpy(operands, instruction->operands, folded * sizeof *operands);
+    unsigned added = machine->target->code->address_slot(instruction->operands[folded], operands + folded);
+    memcpy(operands + folded + added, instruction->operands + folded + 1,
+           (info->operand_count - folded - 1) * sizeof *operands);
+    machine_replace_with(machine, instruction, info->memory_form, operands);
+}
+
+static void emit_instruction(Resolver *resolver, const MachineInstruction *original, Step step) {
+    Allocator *allocator = resolver->allocator;
+    MachineFunction *machine = allocator->machine;
+    if (original->opcode == MACHINE_COPY || original->opcode == MACHINE_UNDEFINED ||
+        original->opcode == MACHINE_INCOMING)
+        return;
+    if ((original->properties & PROPERTY_REMATERIALIZABLE) &&
+        place_of_operand(allocator, original, original->operands, step) == NOWHERE)
+        return;
+    MachineInstruction *instruction = machine_emit_copy_of(machine, original);
+    const InstructionInfo *info = machine_info(machine, original);
+    bool folds = false;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        MachineOperand *operand = &instruction->operands[i];
+        if (operand->kind != OPERAND_VIRTUAL && !(operand->role & ROLE_TIED))
+            continue;
+        Place place = place_of_operand(allocator, original, &original->operands[i], step);
+        operand->kind = is_slot(place) ? OPERAND_SLOT : OPERAND_REGISTER;
+        operand->index = is_slot(place) ? place - FIRST_SLOT_PLACE : place;
+        if (is_slot(place))
+            folds |= info->memory_form && i == info->foldable_operand;
+        else if (operand->role & ROLE_DEFINES)
+            allocator->written = units_union(allocator->written, machine_units(machine, (Register)place));
+    }
+    if (folds)
+        fold_slot(machine, instruction);
+}
+
+// An edge's moves go at the end of a block that only jumps, or else at the start of a block that
+// nothing else enters. The others need blocks of their own.
+static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
+    Allocator *allocator = resolver->allocator;
+    MachineFunction *machine = allocator->machine;
+    const FlowGraph *flow = allocator->flow;
+    const MachineBlock *block = block_of(allocator, id);
+    Record *record = resolver->mover.record;
+    if (has_one_predecessor(allocator, id))
+        emit_edge(resolver, flow->predecessors[flow->first_predecessor[id]],
+                  resolver->entering[flow->first_predecessor[id]]);
+    Step step = allocator->entry_steps[id];
+    Span span = {record ? record->actions.count : 0, 0};
+    for_each_instruction (instruction, block) {
+        step++;
+        machine->location = instruction->location;
+        if (resolver->gap_moves[step])
+            emit_list(resolver, resolver->gap_moves[step], gap_point(step), use_point(step));
+        if (record) {
+            record_instruction(resolver, instruction, step);
+            record->blocks[id] = (Span){span.first, record->actions.count};
+        }
+        if (instruction->opcode == MACHINE_JUMP)
+            emit_edge(resolver, id, 0);
+        emit_instruction(resolver, instruction, step);
+    }
+    MachineBlock rewritten = {0};
+    machine_take_emitted(machine, &rewritten);
+    return rewritten;
+}
+
+static void split_edges(Resolver *resolver, BlockId id) {
+    MachineFunction *machine = resolver->allocator->machine;
+    for (uint32_t index = 0; index < machine->blocks.items[id].edge_count; index++) {
+        emit_edge(resolver, id, index);
+        if (machine->emitted.count == 0)
+            continue;
+        assert(machine->blocks.items[id].edges[index].kind != EDGE_COMPUTED);
+        machine_split_edge(machine, id, index);
+    }
+}
+
+// The old instructions stay as they are until the end, since values are remade from them.
+static void rewrite_blocks(Resolver *resolver) {
+    Allocator *allocator = resolver->allocator;
+    const FlowGraph *flow = allocator->flow;
+    MachineBlock *rewritten = arena_zeroed(allocator->arena, MachineBlock, flow->block_count);
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        rewritten[flow->order[position]] = rewrite_block(resolver, flow->order[position]);
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        split_edges(resolver, flow->order[position]);
+    if (resolver->mover.record)
+        check_allocation(allocator, resolver->mover.record);
+    for (BlockId id = 0; id < flow->block_count; id++) {
+        MachineBlock *block = block_of(allocator, id);
+        block->instructions = rewritten[id].instructions;
+        block->instruction_count = rewritten[id].instruction_count;
+        block->parameter_count = 0;
+    }
+}
+
+void resolve_places(Allocator *allocator) {
+    Arena *arena = allocator->arena;
+    const FlowGraph *flow = allocator->flow;
+    uint32_t edge_count = flow->first_edge[flow->block_count];
+    Resolver resolver = {.allocator = allocator,
+                         .mover = {.allocator = allocator},
+                         .gap_moves = arena_zeroed(arena, uint32_t, allocator->step_count),
+                         .edge_moves = arena_zeroed(arena, uint32_t, edge_count),
+                         .entering = arena_new(arena, uint32_t, edge_count),
+                         .side_exits = arena_new(arena, Point, flow->block_count),
+                         .entries = arena_zeroed(arena, uint64_t, allocator->word_count)};
+    Record record = {0};
+    if (allocator->machine->compilation->options->verify) {
+        record.blocks = arena_zeroed(arena, Span, flow->block_count);
+        record.edges = arena_zeroed(arena, Span, edge_count);
+        resolver.mover.record = &record;
+    }
+    array_reserve(arena, &resolver.moves, allocator->step_count / 2 + 1);
+    resolver.moves.count = 1;
+    settle_places(allocator);
+    index_edges(&resolver);
+    array_for_each (reg, &allocator->defined)
+        list_value_moves(&resolver, *reg);
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        list_block_moves(&resolver, flow->order[position]);
+    resolver.first_early_store = resolver.moves.count;
+    array_for_each (reg, &allocator->defined)
+        choose_stores(&resolver, *reg);
+    rewrite_blocks(&resolver);
+}

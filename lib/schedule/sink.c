@@ -1,0 +1,121 @@
+// Dead code and sinking. Users are seen first, so when an instruction is reached it is known which
+// block dominates them all. If that block runs less often, the instruction moves to its start.
+#include "schedule/motion.h"
+
+enum { LONGEST_CLIMB = 8 }; // up the dominator tree
+static const float GREATEST_SHARE = 0.8F; // of the frequency that an instruction leaves
+
+typedef struct Sinker {
+    Scheduler *scheduler;
+    BlockId *users; // for each register, a block that dominates its uses so far, or NO_BLOCK
+} Sinker;
+
+static void note_use(Sinker *sinker, VReg reg, BlockId block) {
+    const FlowGraph *flow = sinker->scheduler->flow;
+    BlockId known = sinker->users[reg];
+    if (known != NO_BLOCK && known != block)
+        for (int step = 0; !flow_dominates(flow, block, known); step++)
+            block = step < LONGEST_CLIMB ? flow->blocks[block].dominator : 0;
+    sinker->users[reg] = block;
+}
+
+static void note_uses(Sinker *sinker, const MachineInstruction *instruction, BlockId block) {
+    for_each_operand (operand, instruction) {
+        if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
+            continue;
+        note_use(sinker, operand->index, block);
+        if ((operand->role & (ROLE_FIXED | ROLE_TIED)) || instruction->opcode == MACHINE_COPY)
+            sinker->scheduler->is_copied[operand->index] = true;
+    }
+}
+
+// The block that dominates the uses of the instruction's one live result; NO_BLOCK if none is live.
+static BlockId users_of(const Sinker *sinker, const MachineInstruction *instruction, BlockId here) {
+    BlockId users = NO_BLOCK;
+    for_each_operand (operand, instruction) {
+        if (!(operand->role & ROLE_DEFINES))
+            break;
+        if (operand->kind != OPERAND_VIRTUAL || (users != NO_BLOCK && sinker->users[operand->index] != NO_BLOCK))
+            return here;
+        users = MIN(users, sinker->users[operand->index]);
+    }
+    return users;
+}
+
+static bool is_only_predecessor(const FlowGraph *flow, BlockId from, BlockId to) {
+    return flow->first_predecessor[to + 1] - flow->first_predecessor[to] == 1 &&
+           flow->blocks[to].dominator == from;
+}
+
+// The rarest block on the way down to the users that is in the same loop or outside it. A load goes
+// no further than a successor, so that it passes no store.
+static BlockId choose_block(const Scheduler *scheduler, const MachineInstruction *instruction,
+                            BlockId here, BlockId users) {
+    const FlowGraph *flow = scheduler->flow;
+    BlockId best = here;
+    float least = flow->blocks[here].frequency * GREATEST_SHARE;
+    if (!flow_dominates(flow, here, users))
+        return here;
+    for (int step = 0; users != here && step < LONGEST_CLIMB; step++) {
+        const FlowBlock *block = &flow->blocks[users];
+        if (block->frequency < least && !scheduler->machine->blocks.items[users].landing_pad &&
+            (block->loop == NO_BLOCK || flow_loop_contains(flow, block->loop, here)) &&
+            (!(instruction->properties & PROPERTY_LOADS) || is_only_predecessor(flow, here, users))) {
+            best = users;
+            least = block->frequency;
+        }
+        users = block->dominator;
+    }
+    return best;
+}
+
+static void sink_block(Sinker *sinker, BlockId id) {
+    Scheduler *scheduler = sinker->scheduler;
+    const MachineBlock *blocks = scheduler->machine->blocks.items, *block = &blocks[id];
+    for_each_edge (edge, block) {
+        for (uint32_t i = 0; i < blocks[edge->target].parameter_count; i++) {
+            note_use(sinker, edge->arguments[i], id);
+            scheduler->is_copied[edge->arguments[i]] = true;
+        }
+    }
+    bool flags_are_live = false, memory_changes = false;
+    for (uint32_t i = block->instruction_count; i-- > 0;) {
+        MachineInstruction *instruction = &block->instructions[i];
+        unsigned properties = instruction->properties;
+        BlockId to = id;
+        if (has_side_effects(instruction)) {
+            memory_changes |= !(properties & PROPERTY_TERMINATOR);
+        } else if (!(flags_are_live && (properties & PROPERTY_SETS_FLAGS))) {
+            BlockId users = users_of(sinker, instruction, id);
+            if (users == NO_BLOCK) {
+                machine_delete(instruction);
+                continue;
+            }
+            if (users != id && !(properties & PROPERTY_READS_FLAGS) &&
+                !(memory_changes && (properties & PROPERTY_LOADS)))
+                to = choose_block(scheduler, instruction, id, users);
+        }
+        note_uses(sinker, instruction, to);
+        if (to != id)
+            move_instruction(scheduler, instruction, to);
+        else if (properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS))
+            flags_are_live = properties & PROPERTY_READS_FLAGS;
+    }
+}
+
+void sink_instructions(Scheduler *scheduler) {
+    MachineFunction *machine = scheduler->machine;
+    Sinker sinker = {.scheduler = scheduler,
+                     .users = arena_indices(machine->arena, machine->classes.count)};
+    for (uint32_t position = scheduler->flow->order_count; position-- > 0;)
+        sink_block(&sinker, scheduler->flow->order[position]);
+    for (BlockId id = 0; id < machine->blocks.count; id++) {
+        if (!scheduler->arrivals[id])
+            continue;
+        for (; scheduler->arrivals[id]; scheduler->arrivals[id] = scheduler->arrivals[id]->next)
+            machine_keep(machine, &scheduler->arrivals[id]->instruction);
+        for_each_instruction (instruction, &machine->blocks.items[id])
+            machine_keep(machine, instruction);
+        machine_take_emitted(machine, &machine->blocks.items[id]);
+    }
+}

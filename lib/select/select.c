@@ -1,0 +1,324 @@
+// The selector's walk, from the last node to the first, and the nodes that need no rule.
+//
+// A user is selected before its operands, so it names them by stand-in registers. Once every node
+// has said where it left its value, a last walk puts those registers in the stand-ins' place.
+#include "select/select.h"
+
+#include "select/blocks.h"
+#include "select/inline_asm.h"
+
+// ---- Values ----
+
+static ClassId class_of(const Selector *selector, NodeId node) {
+    return dag_class_for(selector->dag, node_at(selector, node)->type);
+}
+
+static void apply_rule(Selector *selector, NodeId node) {
+    MachineFunction *machine = selector->machine;
+    if (LIKELY(machine->tables->select(selector, node)))
+        return;
+    Buffer what = {.arena = machine->arena};
+    buffer_format(&what, "the operation %s of type ", opcode_info[node_at(selector, node)->opcode].name);
+    vt_print(&what, node_at(selector, node)->type);
+    machine_unsupported(machine, buffer_terminated(&what));
+}
+
+static MachineOperand materialize(Selector *selector, NodeId node) {
+    MachineFunction *machine = selector->machine;
+    if (node_at(selector, node)->opcode == OP_UNDEF) {
+        MachineOperand value = machine_new_register(machine, class_of(selector, node));
+        machine_emit(machine, MACHINE_UNDEFINED, value);
+        return value;
+    }
+    apply_rule(selector, node);
+    MachineOperand value = operand_virtual(selector->values[node]);
+    selector->values[node] = NO_VREG;
+    return value;
+}
+
+MachineOperand select_register(Selector *selector, NodeId node) {
+    if (selector->values[node] != NO_VREG)
+        return operand_virtual(selector->values[node]);
+    if (opcode_is(node_at(selector, node)->opcode, OPCODE_FLOATING))
+        return materialize(selector, node);
+    MachineOperand stand_in = machine_new_register(selector->machine, class_of(selector, node));
+    selector->values[node] = stand_in.index;
+    return stand_in;
+}
+
+void select_define(Selector *selector, NodeId node, MachineOperand value) {
+    MachineFunction *machine = selector->machine;
+    if (node_at(selector, node)->type == VT_VOID)
+        return;
+    if (value.kind != OPERAND_VIRTUAL) {
+        MachineOperand copy = machine_new_register(machine, class_of(selector, node));
+        machine_emit(machine, MACHINE_COPY, copy, value);
+        value = copy;
+    }
+    VReg stand_in = selector->values[node];
+    if (stand_in == NO_VREG) {
+        selector->values[node] = value.index;
+        return;
+    }
+    while (selector->definitions.count <= stand_in)
+        array_push(machine->arena, &selector->definitions, NO_VREG);
+    selector->definitions.items[stand_in] = value.index;
+}
+
+void select_define_result(Selector *selector, NodeId node, uint32_t index, MachineOperand value) {
+    for (NodeId result = selector->results[node]; result; result = selector->results[result])
+        if (node_at(selector, result)->operands[1] == index)
+            select_define(selector, result, value);
+}
+
+void select_define_pair(Selector *selector, NodeId node, MachineOperand low, MachineOperand high) {
+    select_define_result(selector, node, 0, low);
+    select_define_result(selector, node, 1, high);
+}
+
+// ---- Calls and returns ----
+
+// Appends a fixed use for each register part, whose nodes are in `nodes`.
+static MachineOperand *add_register_parts(Selector *selector, const AbiLayout *layout,
+                                          const NodeId *nodes, MachineOperand *next) {
+    array_for_each (part, &layout->parts)
+        if (part->reg)
+            *next++ = operand_fixed(select_register(selector, *nodes++), ROLE_USE, part->reg);
+    return next;
+}
+
+static MachineOperand select_callee(Selector *selector, NodeId node) {
+    const Node *callee = node_at(selector, node);
+    bool is_named = callee->opcode == OP_SYMBOL || callee->opcode == OP_GOT_SYMBOL;
+    return is_named && callee->offset == 0 && callee->symbol->is_function
+               ? operand_symbol(callee->symbol, 0)
+               : select_register(selector, node);
+}
+
+static void select_call(Selector *selector, NodeId node) {
+    MachineFunction *machine = selector->machine;
+    const CallDescription *call = node_at(selector, node)->call;
+    const NodeList *list = node_at(selector, node)->list;
+    MachineOperand callee = select_callee(selector, list->items[0]);
+    MachineOperand *extras =
+        arena_new(machine->arena, MachineOperand, list->count + call->results.parts.count);
+    MachineOperand *next = add_register_parts(selector, &call->arguments, list->items + 1, extras);
+    if (!call->is_tail_call) {
+        for (uint32_t i = 0; i < call->results.parts.count; i++) {
+            const AbiPart *part = &call->results.parts.items[i];
+            MachineOperand result =
+                machine_new_register(machine, dag_class_for(selector->dag, part->type));
+            select_define_result(selector, node, i, result);
+            *next++ = operand_fixed(result, ROLE_DEFINES, part->reg);
+        }
+        *next++ = operand_clobbers(machine->target->abi->call_clobbers(call->arguments.convention));
+    }
+    machine->target->code->emit_call(machine, call, callee, extras, (uint32_t)(next - extras));
+
+    MachineInstruction *instruction = &array_last(&machine->emitted);
+    while (!(instruction->properties & PROPERTY_CALLS))
+        instruction--;
+    instruction->flags |= (call->is_invoke ? MACHINE_LEAVES_BLOCK : 0) |
+                          (call->never_unwinds ? MACHINE_NEVER_UNWINDS : 0);
+}
+
+static void select_return(Selector *selector, const Node *node) {
+    MachineFunction *machine = selector->machine;
+    MachineOperand *extras = arena_new(machine->arena, MachineOperand, node->list->count);
+    add_register_parts(selector, &node->call->results, node->list->items, extras);
+    machine_emit_with(machine, machine->target->code->return_opcode, NULL, extras,
+                      node->list->count);
+}
+
+// ---- One node ----
+
+static void select_node(Selector *selector, NodeId id, BlockId block) {
+    MachineFunction *machine = selector->machine;
+    const Node *node = node_at(selector, id);
+    switch (node->opcode) {
+    case OP_RESULT:
+        selector->results[id] = selector->results[node->operands[0]];
+        selector->results[node->operands[0]] = id;
+        break;
+    case OP_CALL:
+    case OP_TAIL_CALL: select_call(selector, id); break;
+    case OP_RETURN: select_return(selector, node); break;
+    case OP_INLINE_ASM: select_inline_asm(selector, id); break;
+    case OP_JUMP: machine_emit_bare(machine, MACHINE_JUMP); break;
+    case OP_UNREACHABLE: machine_emit_bare(machine, MACHINE_UNREACHABLE); break;
+    case OP_COMPILER_FENCE: machine_emit_bare(machine, MACHINE_BARRIER); break;
+    case OP_READ_REGISTER:
+        select_define(selector, id, operand_register((Register)node->value));
+        array_last(&machine->emitted).properties |= PROPERTY_EFFECTS;
+        break;
+    case OP_BITCAST:
+        if (class_of(selector, id) == class_of(selector, node->operands[0]))
+            select_define(selector, id, select_register(selector, node->operands[0]));
+        else
+            apply_rule(selector, id);
+        break;
+    case OP_JUMP_TABLE:
+        node->table->block = block;
+        array_push(machine->arena, &machine->jump_tables, node->table);
+        apply_rule(selector, id);
+        break;
+    default: apply_rule(selector, id);
+    }
+}
+
+// ---- One block ----
+
+// Each root's instructions are a group in `emitted`. The groups are in reverse order.
+typedef struct Walk {
+    IndexArray group_ends;
+    IndexArray parameters;          // last first
+    ARRAY(MachineOperand) incoming; // the operands of the block's MACHINE_INCOMING
+} Walk;
+
+static void end_group(const Selector *selector, Walk *walk) {
+    array_push(selector->machine->arena, &walk->group_ends, selector->machine->emitted.count);
+}
+
+static void take_groups(MachineFunction *machine, Walk *walk, MachineBlock *block) {
+    MachineInstruction *next = arena_new(machine->arena, MachineInstruction, machine->emitted.count);
+    block->instructions = next;
+    block->instruction_count = machine->emitted.count;
+    for (uint32_t group = walk->group_ends.count; group-- > 0;)
+        for (uint32_t i = group ? walk->group_ends.items[group - 1] : 0;
+             i < walk->group_ends.items[group]; i++)
+            *next++ = machine->emitted.items[i];
+    machine->emitted.count = walk->group_ends.count = 0;
+
+    block->parameter_count = walk->parameters.count;
+    block->parameters = arena_new(machine->arena, VReg, block->parameter_count);
+    for (uint32_t i = 0; i < block->parameter_count; i++)
+        block->parameters[i] = array_pop(&walk->parameters);
+}
+
+static void select_arguments(Selector *selector, const DagEdge *source, MachineEdge *edge) {
+    const Graph *graph = &selector->dag->graph;
+    VReg *next = edge->arguments = arena_new(selector->machine->arena, VReg, source->argument_count);
+    for (uint32_t at = source->first_argument; at < source->first_argument + source->argument_count; at++)
+        if (graph->argument_is_live[at])
+            *next++ = select_register(selector, graph->arguments.items[at]).index;
+}
+
+static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
+    Arena *arena = selector->machine->arena;
+    const Node *node = node_at(selector, root);
+    if (node->opcode == OP_PARAMETER) {
+        array_push(arena, &walk->parameters, select_register(selector, root).index);
+        return;
+    }
+    if (selector->values[root] == NO_VREG && !selector->results[root] && !node_has_effect(node))
+        return;
+    if (node->opcode == OP_INCOMING) {
+        array_push(arena, &walk->incoming,
+                   operand_fixed(select_register(selector, root), ROLE_DEFINES, (Register)node->value));
+        return;
+    }
+    if (selector->barrier >= root) {
+        selector->barrier = root - 1;
+        while (selector->barrier >= selector->block_start &&
+               !node_has_effect(node_at(selector, selector->barrier)))
+            selector->barrier--;
+    }
+    selector->root = root;
+    selector->machine->location = selector->dag->graph.locations[root];
+    select_node(selector, root, id);
+    end_group(selector, walk);
+}
+
+static void select_block(Selector *selector, Walk *walk, BlockId id) {
+    MachineFunction *machine = selector->machine;
+    const Graph *graph = &selector->dag->graph;
+    const DagBlock *source = &graph->blocks.items[graph->order.items[id]];
+    const DagEdge *edges = graph->edges.items + source->first_edge;
+    MachineBlock *block = &machine->blocks.items[id];
+    selector->block_start = source->first_node;
+    selector->barrier = source->end_node;
+    selector->in_loop = machine->flow.blocks[id].loop != NO_BLOCK;
+
+    select_root(selector, walk, source->end_node - 1, id);
+    for (uint32_t i = 0; i < block->edge_count; i++)
+        if (edges[i].kind != EDGE_UNWIND)
+            select_arguments(selector, &edges[i], &block->edges[i]);
+    end_group(selector, walk);
+    for (NodeId root = source->end_node - 1; root-- > source->first_node;) {
+        if (selector->use_counts[root] == 0)
+            continue;
+        select_root(selector, walk, root, id);
+        const Node *node = node_at(selector, root);
+        if (node->opcode == OP_CALL && node->call->is_invoke) {
+            select_arguments(selector, &edges[1], &block->edges[1]);
+            end_group(selector, walk);
+        }
+    }
+    if (walk->incoming.count) {
+        machine_emit_with(machine, MACHINE_INCOMING, NULL, walk->incoming.items, walk->incoming.count);
+        end_group(selector, walk);
+        walk->incoming.count = 0;
+    }
+    take_groups(machine, walk, block);
+}
+
+// ---- Replacing the stand-ins ----
+
+static VReg resolve(const Selector *selector, VReg reg) {
+    while (reg < selector->definitions.count && selector->definitions.items[reg] != NO_VREG)
+        reg = selector->definitions.items[reg];
+    return reg;
+}
+
+// A register takes the smallest class that one of its users asks for.
+static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
+    MachineFunction *machine = selector->machine;
+    const InstructionInfo *info = machine_info(machine, instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        MachineOperand *operand = &instruction->operands[i];
+        if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
+            continue;
+        operand->index = resolve(selector, operand->index);
+        if (i >= info->operand_count || (operand->role & ROLE_FIXED))
+            continue;
+        ClassId *held = &machine->classes.items[operand->index];
+        ClassId wanted = info->operands[i].class_id;
+        if (wanted != *held && wanted != NO_CLASS &&
+            machine->tables->classes[*held].subclasses >> wanted & 1)
+            *held = wanted;
+    }
+}
+
+static void resolve_block(const Selector *selector, MachineBlock *block) {
+    MachineFunction *machine = selector->machine;
+    for_each_instruction (instruction, block) {
+        resolve_operands(selector, instruction);
+        machine->frame.has_calls |=
+            (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
+    }
+    for_each_edge (edge, block)
+        for (uint32_t i = 0; i < machine->blocks.items[edge->target].parameter_count; i++)
+            edge->arguments[i] = resolve(selector, edge->arguments[i]);
+}
+
+void select_instructions(Dag *dag) {
+    MachineFunction *machine = dag->machine;
+    uint32_t node_count = dag->graph.nodes.count;
+    dag_count_uses(dag);
+    create_machine_blocks(dag);
+    Selector selector = {.machine = machine,
+                         .dag = dag,
+                         .nodes = dag->graph.nodes.items,
+                         .use_counts = dag->graph.use_counts,
+                         .features = machine->features,
+                         .values = arena_indices(dag->arena, node_count),
+                         .results = arena_zeroed(dag->arena, NodeId, node_count)};
+    array_reserve(dag->arena, &machine->classes, 2 * node_count);
+    array_reserve(dag->arena, &selector.definitions, 2 * node_count);
+    Walk walk = {0};
+    for (BlockId id = machine->blocks.count; id-- > 0;)
+        select_block(&selector, &walk, id);
+    array_for_each (block, &machine->blocks)
+        resolve_block(&selector, block);
+    frame_choose_frame_pointer(machine);
+}
