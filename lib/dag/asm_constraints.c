@@ -6,8 +6,8 @@
 #include <ctype.h>
 
 enum {
-    MOST_PARTS = 250,       // a tie names an operand in one byte
-    WIDEST_IN_MEMORY = 64,  // in bytes: a larger aggregate cannot go through registers
+    MOST_PARTS = 250,        // a tie names an operand in one byte
+    WIDEST_IN_MEMORY = 64,   // in bytes: a larger aggregate cannot go through registers
     MOST_PARTS_BY_CHOICE = 2 // a value that needs more registers goes in memory if it may
 };
 
@@ -119,8 +119,8 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
         if (value.is_indirect || value.direction == ASM_INPUT) {
             const Type *pointee = call->argument_attributes[argument_count].type;
             value.argument = arguments[argument_count++];
-            value.type =
-                value.is_indirect ? type_in_memory(pointee) : dag_type(planner->dag, value.argument);
+            value.type = value.is_indirect ? type_in_memory(pointee)
+                                           : dag_type(planner->dag, value.argument);
         } else if (value.direction == ASM_OUTPUT) {
             value.type = vt_from_ir(results->kind == TYPE_STRUCT ? results->members[result_count++]
                                                                  : results);
@@ -157,7 +157,8 @@ static Merit as_constant(const Dag *dag, const AsmValue *value, Text code, AsmOp
     const Node *node = dag_at(dag, value->argument);
     if (node->opcode == OP_CONST && !vt_is_vector(node->type) && !is_generic(code, "s")) {
         bool is_signed = node->type != VT_I1 && number_fits(&operand->constraint, node->value);
-        operand->constant = operand_immediate(is_signed ? node->value : (int64_t)node_unsigned(node));
+        operand->constant =
+            operand_immediate(is_signed ? node->value : (int64_t)node_unsigned(node));
         if (!number_fits(&operand->constraint, operand->constant.value))
             return MERIT_NONE;
         return vt_is_float(node->type) ? MERIT_SYMBOL : MERIT_BEST;
@@ -226,7 +227,8 @@ static Merit try_code(const Dag *dag, const AsmValue *value, Text code, AsmOpera
     case ASM_IMMEDIATE: return as_constant(dag, value, code, operand);
     case ASM_FLAGS:
         constraint->register_type = VT_I32;
-        return value->direction == ASM_OUTPUT && vt_is_integer(value->type) ? MERIT_BEST : MERIT_NONE;
+        return value->direction == ASM_OUTPUT && vt_is_integer(value->type) ? MERIT_BEST
+                                                                            : MERIT_NONE;
     default: return MERIT_NONE;
     }
 }
@@ -292,7 +294,8 @@ static bool place_operand(Planner *planner, uint32_t index, unsigned alternative
     Merit best = MERIT_NONE;
     for (Text codes = alternative_of(value, alternative); codes.length;) {
         AsmOperand candidate = *operand;
-        Merit merit = try_code(planner->dag, value, take_code(planner->dag->arena, &codes), &candidate);
+        Merit merit =
+            try_code(planner->dag, value, take_code(planner->dag->arena, &codes), &candidate);
         if (merit > best) {
             best = merit;
             *operand = candidate;

@@ -17,8 +17,8 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
     bool is_signed = opcode == OP_ATOMIC_RMW && (variant == ATOMIC_MAX || variant == ATOMIC_MIN);
     bool is_compared = opcode == OP_CMPXCHG || variant >= ATOMIC_MAX;
     Opcode extension = is_signed ? OP_SEXT : is_compared ? OP_ZEXT : OP_ANYEXT;
-    unsigned flags = atomic->ordering << NODE_ORDERING_SHIFT |
-                     floor_log2(vt_bytes(atomic->type)) << NODE_ACCESS_SHIFT;
+    unsigned flags = atomic->ordering << NODE_ORDERING_SHIFT | floor_log2(vt_bytes(atomic->type))
+                                                                   << NODE_ACCESS_SHIFT;
     a = a ? dag_resize(dag, extension, word, a) : NO_NODE;
     b = b ? dag_resize(dag, OP_ANYEXT, word, b) : NO_NODE;
     ValueType type = opcode == OP_ATOMIC_STORE ? VT_VOID : word;
@@ -82,12 +82,14 @@ static NodeId compare_exchange(const Atomic *atomic, NodeId expected, NodeId des
 
 static NodeId modify(Dag *dag, AtomicOperation operation, NodeId old, NodeId operand) {
     static const uint8_t opcodes[] = {
-        [ATOMIC_ADD] = OP_ADD,          [ATOMIC_SUB] = OP_SUB,          [ATOMIC_AND] = OP_AND,
-        [ATOMIC_OR] = OP_OR,            [ATOMIC_XOR] = OP_XOR,          [ATOMIC_MAX] = OP_SMAX,
-        [ATOMIC_MIN] = OP_SMIN,         [ATOMIC_UMAX] = OP_UMAX,        [ATOMIC_UMIN] = OP_UMIN,
-        [ATOMIC_FADD] = OP_FADD,        [ATOMIC_FSUB] = OP_FSUB,        [ATOMIC_FMAX] = OP_MAXNUM,
-        [ATOMIC_FMIN] = OP_MINNUM,      [ATOMIC_FMAXIMUM] = OP_MAXIMUM, [ATOMIC_FMINIMUM] = OP_MINIMUM,
-        [ATOMIC_USUB_SAT] = OP_USUB_SAT};
+        [ATOMIC_ADD] = OP_ADD,          [ATOMIC_SUB] = OP_SUB,
+        [ATOMIC_AND] = OP_AND,          [ATOMIC_OR] = OP_OR,
+        [ATOMIC_XOR] = OP_XOR,          [ATOMIC_MAX] = OP_SMAX,
+        [ATOMIC_MIN] = OP_SMIN,         [ATOMIC_UMAX] = OP_UMAX,
+        [ATOMIC_UMIN] = OP_UMIN,        [ATOMIC_FADD] = OP_FADD,
+        [ATOMIC_FSUB] = OP_FSUB,        [ATOMIC_FMAX] = OP_MAXNUM,
+        [ATOMIC_FMIN] = OP_MINNUM,      [ATOMIC_FMAXIMUM] = OP_MAXIMUM,
+        [ATOMIC_FMINIMUM] = OP_MINIMUM, [ATOMIC_USUB_SAT] = OP_USUB_SAT};
     switch (operation) {
     case ATOMIC_XCHG: return operand;
     case ATOMIC_NAND: return dag_not(dag, dag_binary(dag, OP_AND, old, operand));
@@ -138,10 +140,15 @@ void build_atomic(Builder *builder, const Instruction *instruction) {
         return;
     }
     bool is_store = instruction->opcode == IR_STORE;
-    NodeId value = instruction->opcode == IR_LOAD ? NO_NODE : build_operand(builder, instruction, !is_store);
+    NodeId value =
+        instruction->opcode == IR_LOAD ? NO_NODE : build_operand(builder, instruction, !is_store);
     ValueType type = value ? dag_type(dag, value) : vt_from_ir(instruction->type);
-    Atomic atomic = {dag, build_operand(builder, instruction, is_store), vt_integer(vt_bits(type)),
-                     instruction->ordering, 1U << MIN(instruction->alignment_log2, 30), false};
+    Atomic atomic = {dag,
+                     build_operand(builder, instruction, is_store),
+                     vt_integer(vt_bits(type)),
+                     instruction->ordering,
+                     1U << MIN(instruction->alignment_log2, 30),
+                     false};
     atomic.is_native = vt_bits(type) <= vt_bits(dag->pointer_type) &&
                        is_power_of_two(vt_bytes(type)) && atomic.alignment >= vt_bytes(type);
 

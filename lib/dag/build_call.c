@@ -85,7 +85,8 @@ static bool can_tail_call(const Builder *builder, const Instruction *instruction
     bool is_direct = target->opcode == OP_SYMBOL || target->opcode == OP_GOT_SYMBOL;
     return !units_overlap(units_without(overwritten, unpreserved), overwritten) &&
            results_agree(builder, call, arguments) && arguments_fit(builder, call, kind) &&
-           (!abi->can_tail_call || abi->can_tail_call(machine, call, is_direct ? target->symbol : NULL));
+           (!abi->can_tail_call ||
+            abi->can_tail_call(machine, call, is_direct ? target->symbol : NULL));
 }
 
 // ---- Calls ----
@@ -101,7 +102,8 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
     const CallSite *site = instruction->call;
     NodeId *arguments = arena_new(builder->dag->arena, NodeId, site->argument_count);
     for (uint32_t i = 0; i < site->argument_count; i++) {
-        if (type_is_aggregate(value_type(builder->function, operand_id(builder, instruction, i + 1))))
+        if (type_is_aggregate(
+                value_type(builder->function, operand_id(builder, instruction, i + 1))))
             machine_unsupported(builder->dag->machine, "an aggregate operand of inline assembly");
         arguments[i] = build_operand(builder, instruction, i + 1);
     }
@@ -136,9 +138,10 @@ static void build_ordinary_call(Builder *builder, const Instruction *instruction
 }
 
 void build_call(Builder *builder, const Instruction *instruction) {
-    NodeId *results =
-        arena_zeroed(builder->dag->arena, NodeId, MIN(instruction->type->leaf_count, MAX_LEAVES) + 1);
-    const Constant *literal = value_constant(builder->function, operand_id(builder, instruction, 0));
+    NodeId *results = arena_zeroed(builder->dag->arena, NodeId,
+                                   MIN(instruction->type->leaf_count, MAX_LEAVES) + 1);
+    const Constant *literal =
+        value_constant(builder->function, operand_id(builder, instruction, 0));
     const Global *callee = call_direct_callee(builder->function, instruction);
     if (callee && callee->intrinsic)
         build_intrinsic(builder, instruction, callee, results);
@@ -172,7 +175,8 @@ static LandingClause build_clause(Builder *builder, const Constant *constant) {
     uint32_t count = is_filter ? (uint32_t)constant->type->count : 1;
     const Global **types = arena_new(builder->dag->arena, const Global *, count);
     for (uint32_t i = 0; i < count; i++) {
-        const Constant *type = constant->kind == CONSTANT_AGGREGATE ? constant->elements[i] : constant;
+        const Constant *type =
+            constant->kind == CONSTANT_AGGREGATE ? constant->elements[i] : constant;
         builder_type_selector(builder, type);
         types[i] = caught_type(type);
     }
@@ -186,7 +190,8 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
         clauses[i] = build_clause(
             builder, value_constant(builder->function, operand_id(builder, instruction, i)));
     LandingPad *pad = arena_new(dag->arena, LandingPad, 1);
-    *pad = (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
+    *pad =
+        (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
     dag->graph.blocks.items[dag->block].landing_pad = pad;
 
     const Register registers[] = {dag->target->abi->exception_pointer,
@@ -194,7 +199,8 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
     const Leaf *leaves = builder_find_leaves(builder, instruction->type);
     NodeId nodes[COUNT_OF(registers)];
     for (uint32_t i = 0; i < instruction->type->leaf_count; i++) {
-        if (i >= COUNT_OF(registers) || !vt_is_integer(leaves[i].type) || vt_is_vector(leaves[i].type))
+        if (i >= COUNT_OF(registers) || !vt_is_integer(leaves[i].type) ||
+            vt_is_vector(leaves[i].type))
             machine_unsupported(dag->machine, "a landingpad of this type");
         nodes[i] = dag_resize(dag, OP_ZEXT, leaves[i].type,
                               dag_incoming(dag, dag->pointer_type, registers[i]));

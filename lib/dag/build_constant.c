@@ -5,8 +5,8 @@
 static NodeId build_vector_constant(Builder *builder, const Constant *constant, ValueType type) {
     NodeId *lanes = arena_new(builder->dag->arena, NodeId, vt_lanes(type));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
-        lanes[lane] =
-            build_constant(builder, constant->elements[constant->kind == CONSTANT_SPLAT ? 0 : lane]);
+        lanes[lane] = build_constant(
+            builder, constant->elements[constant->kind == CONSTANT_SPLAT ? 0 : lane]);
     return dag_build_vector(builder->dag, type, lanes);
 }
 
@@ -36,7 +36,8 @@ NodeId build_constant(Builder *builder, const Constant *constant) {
     case CONSTANT_BLOCK_ADDRESS: return build_block_address(dag, constant->block_address);
     case CONSTANT_EXPRESSION: {
         NodeId a = build_constant(builder, constant->elements[0]);
-        NodeId b = constant->opcode < IR_FNEG ? build_constant(builder, constant->elements[1]) : NO_NODE;
+        NodeId b =
+            constant->opcode < IR_FNEG ? build_constant(builder, constant->elements[1]) : NO_NODE;
         return build_operator(dag, constant->opcode, 0, type, a, b);
     }
     default: return dag_undefined(dag, type);

@@ -48,9 +48,11 @@ static Odds guess_odds(const Dag *dag, NodeId condition) {
     if (node->opcode != OP_ICMP)
         return (Odds){-1, -1};
     bool with_zero = dag_is_value(dag, node->operands[1], 0);
-    if (node->variant == INT_EQ || (with_zero && (node->variant == INT_SLT || node->variant == INT_SLE)))
+    if (node->variant == INT_EQ ||
+        (with_zero && (node->variant == INT_SLT || node->variant == INT_SLE)))
         return (Odds){-3, -5};
-    if (node->variant == INT_NE || (with_zero && (node->variant == INT_SGE || node->variant == INT_SGT)))
+    if (node->variant == INT_NE ||
+        (with_zero && (node->variant == INT_SGE || node->variant == INT_SGT)))
         return (Odds){-5, -3};
     return (Odds){-1, -1};
 }
@@ -99,8 +101,8 @@ static void branch_on(Builder *builder, ValueId value, Destination if_true, Dest
     ValueId first = operand_id(builder, definition, 0);
     if (opcode == IR_AND) {
         odds.if_false /= 2;
-        branch_on(builder, first, rest, if_false, (Odds){odds.if_true + odds.if_false, odds.if_false},
-                  depth - 1);
+        branch_on(builder, first, rest, if_false,
+                  (Odds){odds.if_true + odds.if_false, odds.if_false}, depth - 1);
     } else {
         odds.if_true /= 2;
         branch_on(builder, first, if_true, rest, (Odds){odds.if_true, odds.if_true + odds.if_false},

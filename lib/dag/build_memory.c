@@ -24,7 +24,8 @@ NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     uint32_t alignment = 1U << MIN(instruction->alignment_log2, 30);
     uint64_t element_size = instruction->element_type->size;
-    NodeId count = dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, instruction, 0));
+    NodeId count =
+        dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, instruction, 0));
     uint64_t size;
     if (builder->block == builder->function->blocks.items && dag_is(dag, count, OP_CONST) &&
         !__builtin_mul_overflow(element_size, node_unsigned(dag_at(dag, count)), &size) &&
@@ -105,7 +106,8 @@ void load_leaves(Builder *builder, const Type *type, Access from, NodeId *nodes)
 void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *nodes) {
     const Leaf *leaves = builder_find_leaves(builder, type);
     for (uint32_t i = 0; i < type->leaf_count; i++)
-        dag_store(builder->dag, dag_access_at(builder->dag, to, (int64_t)leaves[i].offset), nodes[i]);
+        dag_store(builder->dag, dag_access_at(builder->dag, to, (int64_t)leaves[i].offset),
+                  nodes[i]);
 }
 
 static Access build_access(Builder *builder, const Instruction *instruction, uint32_t operand) {

@@ -6,12 +6,12 @@
 #include "dag/builder.h"
 
 enum {
-    SMALLEST_TABLE = 4,         // in ranges
-    SPARSEST_TABLE = 10,        // entries for each case
+    SMALLEST_TABLE = 4,  // in ranges
+    SPARSEST_TABLE = 10, // entries for each case
     SPARSEST_TABLE_FOR_SIZE = 3,
-    TABLE_LOOKAHEAD = 64,       // ranges tried past the last that kept a table dense
+    TABLE_LOOKAHEAD = 64, // ranges tried past the last that kept a table dense
     MOST_BIT_TESTS = 3,
-    LONGEST_CHAIN = 3,          // of clusters tested one after another
+    LONGEST_CHAIN = 3, // of clusters tested one after another
     DEEPEST_WEIGHTED_TREE = 32,
     PEEL_PERCENT = 66,
 };
@@ -37,7 +37,7 @@ typedef struct Switch {
     Destination *destinations; // 0 is the default; each block is there once
     uint32_t *table_edges;     // for each destination, its edge in the table being built
     float default_weight;
-    float sign;                // of weights on edges: negative if they are guesses
+    float sign; // of weights on edges: negative if they are guesses
     bool default_is_unreachable;
 } Switch;
 
@@ -118,7 +118,7 @@ static Destination new_destination(const Switch *choice) {
 }
 
 static NodeId rebased(const Switch *choice, int64_t base) {
-    return dag_binary_constant(choice->dag, OP_ADD, choice->value, (int64_t)-(uint64_t)base);
+    return dag_binary_constant(choice->dag, OP_ADD, choice->value, (int64_t) - (uint64_t)base);
 }
 
 static NodeId is_within(const Switch *choice, int64_t low, int64_t high) {
@@ -177,8 +177,10 @@ static void test_bits(const Switch *choice, const Cluster *cluster, int64_t base
         }
         tested |= mask;
         left = MAX(left - weight, 0);
-        NodeId bits = dag_binary(dag, OP_LSHR, dag_constant(dag, dag->pointer_type, (int64_t)mask), index);
-        NodeId is_set = dag_compare_constant(dag, INT_NE, dag_binary_constant(dag, OP_AND, bits, 1), 0);
+        NodeId bits =
+            dag_binary(dag, OP_LSHR, dag_constant(dag, dag->pointer_type, (int64_t)mask), index);
+        NodeId is_set =
+            dag_compare_constant(dag, INT_NE, dag_binary_constant(dag, OP_AND, bits, 1), 0);
         Destination next = is_last ? choice->destinations[0] : new_destination(choice);
         branch(choice, is_set, choice->destinations[leader->destination], next, weight,
                left + choice->default_weight / 2);
@@ -198,17 +200,20 @@ static void test_cluster(const Switch *choice, const Cluster *cluster, bool is_c
         if (is_certain)
             build_jump(choice->builder, to);
         else
-            branch(choice, is_within(choice, low, high), to, otherwise, cluster->weight, other_weight);
+            branch(choice, is_within(choice, low, high), to, otherwise, cluster->weight,
+                   other_weight);
         return;
     }
     // Starting from zero saves a subtraction, but sends what lies below to the default.
-    bool fits_from_zero = cluster->kind == CLUSTER_BITS ? high < vt_width(dag->pointer_type) : low <= 2;
+    bool fits_from_zero =
+        cluster->kind == CLUSTER_BITS ? high < vt_width(dag->pointer_type) : low <= 2;
     if (low > 0 && fits_from_zero && otherwise.block == choice->destinations[0].block)
         low = 0;
     NodeId index = rebased(choice, low);
     if (!is_certain) {
         Destination within = new_destination(choice);
-        branch(choice, is_within(choice, low, high), within, otherwise, cluster->weight, other_weight);
+        branch(choice, is_within(choice, low, high), within, otherwise, cluster->weight,
+               other_weight);
         dag_begin_block(dag, within.block);
     }
     index = dag_resize(dag, OP_ZEXT, dag->pointer_type, index);
@@ -244,7 +249,8 @@ static void test_chain(const Switch *choice, Cluster *clusters, uint32_t count, 
     bool is_certain = is_complete || choice->default_is_unreachable;
     // A certain cluster is never rebased to zero, so it needs no real `otherwise`.
     test_cluster(choice, clusters, is_certain,
-                 is_complete ? (Destination){NO_BLOCK, 0, 0} : choice->destinations[0], default_weight);
+                 is_complete ? (Destination){NO_BLOCK, 0, 0} : choice->destinations[0],
+                 default_weight);
 }
 
 static void test_tree(const Switch *choice, Cluster *clusters, uint32_t count, Bounds bounds,
@@ -319,7 +325,8 @@ static uint32_t *find_destinations(Switch *choice) {
     const Block *block = builder->block;
     const Successor *successors = builder->function->successors.items + block->first_successor;
     if (!builder->first_successors)
-        builder->first_successors = arena_indices(choice->dag->arena, builder->function->blocks.count);
+        builder->first_successors =
+            arena_indices(choice->dag->arena, builder->function->blocks.count);
     uint32_t *firsts = arena_new(choice->dag->arena, uint32_t, block->successor_count);
     for (uint32_t i = 0; i < block->successor_count; i++) {
         uint32_t *first = &builder->first_successors[successors[i].block];

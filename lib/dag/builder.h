@@ -51,7 +51,8 @@ void builder_define(Builder *builder, const Instruction *instruction, const Node
 // ---- Instructions. Each that returns a node returns the instruction's value. ----
 
 // A binary operator or a cast, as in an instruction or a constant expression.
-NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a, NodeId b);
+NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a,
+                      NodeId b);
 NodeId build_bit_field(Builder *builder, const Instruction *instruction);
 
 NodeId build_alloca(Builder *builder, const Instruction *instruction);

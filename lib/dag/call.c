@@ -36,10 +36,11 @@ static void join_halves(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
     for (uint32_t i = layout->parts.count; i-- > 0;) {
         const AbiPart *upper = other_half(layout, &parts[i]);
         if (parts[i].is_upper_half)
-            nodes[i] = dag_binary_constant(dag, OP_SHL, dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]), 32);
+            nodes[i] =
+                dag_binary_constant(dag, OP_SHL, dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]), 32);
         else if (upper)
-            nodes[i] = nodes[upper - parts] =
-                dag_binary(dag, OP_OR, nodes[upper - parts], dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
+            nodes[i] = nodes[upper - parts] = dag_binary(
+                dag, OP_OR, nodes[upper - parts], dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
     }
 }
 
@@ -101,7 +102,8 @@ void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId
     NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area);
     list->items[0] = callee;
     NodeId node = dag_add(
-        dag, (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
+        dag,
+        (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
     if (call->is_tail_call)
         return;
 
@@ -153,7 +155,8 @@ static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
         vt_width(value->type) >= vt_width(part->type) ||
         !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
         return 0;
-    return (uint8_t)(vt_width(value->type) | (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
+    return (uint8_t)(vt_width(value->type) |
+                     (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
 }
 
 static NodeId receive_half(Dag *dag, const AbiPart *part) {

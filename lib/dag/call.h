@@ -27,9 +27,9 @@ typedef struct LibraryCall {
 NodeId dag_library_call(Dag *dag, LibraryCall call);
 
 // dag_call_routine(dag, "memcpy", VT_VOID, to, from, size)
-#define dag_call_routine(dag, routine, type, ...)                                               \
-    dag_library_call(dag, (LibraryCall){.name = (routine),                                      \
-                                        .arguments = (const NodeId[]){__VA_ARGS__},             \
+#define dag_call_routine(dag, routine, type, ...)                                              \
+    dag_library_call(dag, (LibraryCall){.name = (routine),                                     \
+                                        .arguments = (const NodeId[]){__VA_ARGS__},            \
                                         .argument_count = COUNT_OF(((NodeId[]){__VA_ARGS__})), \
                                         .result_type = (type)})
 

@@ -1,2 +1,4 @@
 #include "dag/combine.h"
-void combine(Dag *dag) {(void)dag;}
+void combine(Dag *dag) {
+    (void)dag;
+}

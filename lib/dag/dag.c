@@ -7,7 +7,8 @@ enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 1024 };
 
 ClassId dag_class_for(const Dag *dag, ValueType type) {
     const TargetTables *tables = dag->machine->tables;
-    for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count; legal++)
+    for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count;
+         legal++)
         if (legal->type == type && !(legal->needs & ~dag->machine->features))
             return legal->class_id;
     return NO_CLASS;
@@ -51,8 +52,8 @@ static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueT
     case OP_EXTRACT_LANE: return !dag_is(dag, node->operands[1], OP_CONST);
     case OP_INSERT_LANE: return !dag_is(dag, node->operands[2], OP_CONST);
     default:
-        return opcode_is(node->opcode, OPCODE_CONDITION | OPCODE_PAIR) || node->opcode == OP_SELECT ||
-               !has_rule(dag, node->opcode, node->type, operand);
+        return opcode_is(node->opcode, OPCODE_CONDITION | OPCODE_PAIR) ||
+               node->opcode == OP_SELECT || !has_rule(dag, node->opcode, node->type, operand);
     }
 }
 
@@ -65,7 +66,7 @@ static bool access_is_misaligned(const Dag *dag, const Node *node) {
 }
 
 // An operand of an illegal type was noted when it was made, so it need not be noted again.
-static unsigned classify(const Dag *dag, const Node *node) {
+unsigned dag_illegality(const Dag *dag, const Node *node) {
     if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
         return illegal_type(node->type);
     if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
@@ -83,6 +84,22 @@ static unsigned classify(const Dag *dag, const Node *node) {
     if (node->opcode == OP_FCMP && !(dag->target->lowering->float_predicates >> node->variant & 1))
         return ILLEGAL_OPERATION;
     return has_rule(dag, node->opcode, node->type, operand) ? 0 : ILLEGAL_OPERATION;
+}
+
+// Unlike dag_illegality, this minds the operands' types, and no scalar's.
+static bool is_for_vector_round(const Dag *dag, const Node *node) {
+    bool has_vector = vt_is_vector(node->type);
+    if (has_vector && !dag_type_is_legal(dag, node->type))
+        return true;
+    for (uint32_t i = 0; i < node_operand_count(node); i++) {
+        ValueType type = dag_type(dag, node_operands(node)[i]);
+        if (vt_is_vector(type) && !dag_type_is_legal(dag, type))
+            return true;
+        has_vector |= vt_is_vector(type);
+    }
+    ValueType operand = node_operand_count(node) ? dag_type(dag, node_operands(node)[0]) : VT_VOID;
+    return has_vector && !(node->opcode == OP_SELECT && !vt_is_vector(operand)) &&
+           vector_operation_is_illegal(dag, node, operand);
 }
 
 // ---- Sharing ----
@@ -164,7 +181,12 @@ static NodeId append_effect(Dag *dag, const Node *node) {
 }
 
 NodeId dag_add_unfolded(Dag *dag, const Node *node) {
-    unsigned illegal = classify(dag, node);
+    if (UNLIKELY(dag->expand_vector) && is_for_vector_round(dag, node)) {
+        NodeId expansion = dag->expand_vector(dag, node);
+        if (expansion)
+            return expansion;
+    }
+    unsigned illegal = dag_illegality(dag, node);
     if (UNLIKELY(illegal == ILLEGAL_OPERATION && dag->expand))
         return dag->expand(dag, node);
     dag->illegal |= illegal;
@@ -227,7 +249,7 @@ NodeId dag_extended_parameter(Dag *dag, ValueType type, uint8_t extension) {
     Node node = {.opcode = OP_PARAMETER, .variant = extension, .type = type};
     node.block = dag->block;
     node.position = dag->graph.blocks.items[dag->block].parameter_count++;
-    dag->illegal |= classify(dag, &node);
+    dag->illegal |= dag_illegality(dag, &node);
     return append(dag, &node);
 }
 

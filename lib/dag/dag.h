@@ -15,10 +15,10 @@
 typedef enum NodeFlag {
     NODE_NO_UNSIGNED_WRAP = 1 << 0,
     NODE_NO_SIGNED_WRAP = 1 << 1,
-    NODE_EXACT = 1 << 2,    // a division or right shift that drops no set bit
-    NODE_DISJOINT = 1 << 3, // an `or` that is also an `add`
-    NODE_NOT_ZERO = 1 << 4, // the operand of ctlz or cttz
-    NODE_VOLATILE = 1 << 5, // makes a load an effect
+    NODE_EXACT = 1 << 2,     // a division or right shift that drops no set bit
+    NODE_DISJOINT = 1 << 3,  // an `or` that is also an `add`
+    NODE_NOT_ZERO = 1 << 4,  // the operand of ctlz or cttz
+    NODE_VOLATILE = 1 << 5,  // makes a load an effect
     NODE_ORDERING_SHIFT = 8, // three bits of AtomicOrdering
     NODE_ACCESS_SHIFT = 11,  // three bits: the log2 of an atomic's size
 } NodeFlag;
@@ -69,7 +69,7 @@ typedef struct DagEdge {
     EdgeKind kind;
     uint32_t first_argument; // in Graph.arguments; the target has a parameter for each
     uint32_t argument_count;
-    uint32_t next_incoming;  // the target's next edge, or UINT32_MAX
+    uint32_t next_incoming; // the target's next edge, or UINT32_MAX
 } DagEdge;
 
 typedef struct DagBlock {
@@ -89,7 +89,7 @@ typedef struct Graph {
     IndexArray order; // the blocks as they were begun: each after those that dominate it
     ARRAY(DagEdge) edges;
     IndexArray arguments;
-    uint32_t *use_counts; // after dag_count_uses; 0 for a dead node, at least 1 for an effect
+    uint32_t *use_counts;   // after dag_count_uses; 0 for a dead node, at least 1 for an effect
     bool *argument_is_live; // likewise: whether its parameter is
 } Graph;
 
@@ -119,8 +119,8 @@ struct Dag {
     // The same for any node that is the vector round's to rewrite. NO_NODE keeps it.
     NodeId (*expand_vector)(Dag *dag, const Node *node);
 
-    BlockId block;     // being built
-    Location location; // given to new nodes
+    BlockId block;         // being built
+    Location location;     // given to new nodes
     NodeId shareable_from; // the block's first node
     NodeId last_effect;
     SharedNode *shared; // a hash table of nodes
@@ -186,6 +186,9 @@ static inline bool dag_type_is_legal(const Dag *dag, ValueType type) {
 
 // Whether the operation needs no legalising. `operand` is the type of its first operand.
 bool dag_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand);
+
+// Which round of the legaliser the node calls for, as an Illegal; 0 if none.
+unsigned dag_illegality(const Dag *dag, const Node *node);
 
 // ---- Creating nodes. Any operation may be created on any type, at any stage. ----
 

@@ -53,13 +53,14 @@ static bool evaluate_binary(const Node *node, const Node *a, const Node *b, uint
     case OP_SDIV:
     case OP_SREM:
         if (b->value > 0)
-            *result = (uint64_t)(node->opcode == OP_SDIV ? a->value / b->value : a->value % b->value);
+            *result =
+                (uint64_t)(node->opcode == OP_SDIV ? a->value / b->value : a->value % b->value);
         return b->value > 0;
     default: return false;
     }
 }
 
-bool evaluate_constant(const Dag *dag, const Node *node, int64_t *result) {
+bool evaluate_node(const Dag *dag, const Node *node, int64_t *result) {
     const Node *a = dag_at(dag, node->operands[0]);
     if (a->opcode != OP_CONST || vt_width(a->type) > 64 || vt_width(node->type) > 64)
         return false;

@@ -82,7 +82,8 @@ static NodeId fold_half(Dag *dag, const Node *node) {
     if (a.opcode == OP_JOIN)
         return a.operands[is_high];
     if (is_constant(&a) && width <= 64)
-        return dag_constant(dag, node->type, (int64_t)node_constant_bits(&a, is_high * width, width));
+        return dag_constant(dag, node->type,
+                            (int64_t)node_constant_bits(&a, is_high * width, width));
     return NO_NODE;
 }
 
@@ -106,7 +107,8 @@ static NodeId fold_extract_lane(Dag *dag, const Node *node) {
         scalar = vector.list->items[lane];
     else if (vector.opcode == OP_SPLAT)
         scalar = vector.operands[0];
-    else if (vector.opcode == OP_INSERT_LANE && dag_is_value(dag, vector.operands[2], (int64_t)lane))
+    else if (vector.opcode == OP_INSERT_LANE &&
+             dag_is_value(dag, vector.operands[2], (int64_t)lane))
         scalar = vector.operands[1];
     if (!scalar || dag_type(dag, scalar) != node->type)
         return NO_NODE;
@@ -129,8 +131,8 @@ static NodeId fold_build_vector(Dag *dag, const Node *node) {
     uint64_t *words = new_words(dag, node->type);
     for (uint32_t lane = 0; lane < node->list->count; lane++) {
         NodeId scalar = node->list->items[lane];
-        copy_bits(words, lane * width, dag_at(dag, dag_is(dag, scalar, OP_UNDEF) ? defined : scalar),
-                  0, width);
+        copy_bits(words, lane * width,
+                  dag_at(dag, dag_is(dag, scalar, OP_UNDEF) ? defined : scalar), 0, width);
     }
     return dag_constant_words(dag, node->type, words);
 }
@@ -152,7 +154,7 @@ static NodeId fold_shuffle(Dag *dag, const Node *node) {
 
 static NodeId fold_evaluated(Dag *dag, const Node *node) {
     int64_t value;
-    return evaluate_constant(dag, node, &value) ? dag_constant(dag, node->type, value) : NO_NODE;
+    return evaluate_node(dag, node, &value) ? dag_constant(dag, node->type, value) : NO_NODE;
 }
 
 NodeId fold_node(Dag *dag, Node *node) {
@@ -182,7 +184,8 @@ NodeId fold_node(Dag *dag, Node *node) {
     case OP_TRUNC:
     case OP_ZEXT:
     case OP_SEXT:
-    case OP_ANYEXT: return (folded = fold_evaluated(dag, node)) ? folded : fold_conversion(dag, node);
+    case OP_ANYEXT:
+        return (folded = fold_evaluated(dag, node)) ? folded : fold_conversion(dag, node);
     case OP_BITCAST: return fold_conversion(dag, node);
     case OP_LOW_HALF:
     case OP_HIGH_HALF: return fold_half(dag, node);

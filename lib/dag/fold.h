@@ -11,7 +11,7 @@ NodeId fold_arithmetic(Dag *dag, Node *node);
 NodeId fold_condition(Dag *dag, Node *node);
 
 // The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
-bool evaluate_constant(const Dag *dag, const Node *node, int64_t *result);
+bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);
 
 NodeId dag_add_unfolded(Dag *dag, const Node *node);
 // Empties the graph.

@@ -20,9 +20,9 @@ static NodeId fold_add_constant(Dag *dag, Node a, int64_t addend) {
     int64_t sum;
     if (a.opcode == OP_SYMBOL || a.opcode == OP_SLOT) {
         sum = (int64_t)((uint64_t)a.offset + (uint64_t)addend);
-        bool fits = a.opcode == OP_SLOT ? fits_signed(sum, SLOT_OFFSET_BITS)
-                                        : fits_unsigned(sum, SYMBOL_OFFSET_BITS) &&
-                                              (uint64_t)sum <= a.symbol->size;
+        bool fits = a.opcode == OP_SLOT
+                        ? fits_signed(sum, SLOT_OFFSET_BITS)
+                        : fits_unsigned(sum, SYMBOL_OFFSET_BITS) && (uint64_t)sum <= a.symbol->size;
         a.offset = sum;
         return fits ? dag_add(dag, a) : NO_NODE;
     }
@@ -129,7 +129,8 @@ static NodeId fold_shift(Dag *dag, Node *node, const Node *a, const Node *b) {
         count += (uint64_t)inner;
         if (count >= width && node->opcode != OP_ASHR)
             return dag_constant(dag, node->type, 0);
-        return dag_binary_constant(dag, node->opcode, a->operands[0], (int64_t)MIN(count, width - 1));
+        return dag_binary_constant(dag, node->opcode, a->operands[0],
+                                   (int64_t)MIN(count, width - 1));
     }
     if (node->opcode == OP_SHL) {
         bool undoes = (a->flags & NODE_EXACT) && (has_constant(dag, a, OP_LSHR, &inner) ||

@@ -7,8 +7,9 @@ static void compare_with_zero(Dag *dag, Node *node, int64_t constant) {
         uint8_t from, to;
         int8_t constant;
     } forms[] = {
-        {INT_ULT, INT_EQ, 1},   {INT_UGE, INT_NE, 1},   {INT_UGT, INT_NE, 0},  {INT_ULE, INT_EQ, 0},
-        {INT_SGT, INT_SGE, -1}, {INT_SLE, INT_SLT, -1}, {INT_SLT, INT_SLE, 1}, {INT_SGE, INT_SGT, 1},
+        {INT_ULT, INT_EQ, 1},  {INT_UGE, INT_NE, 1},   {INT_UGT, INT_NE, 0},
+        {INT_ULE, INT_EQ, 0},  {INT_SGT, INT_SGE, -1}, {INT_SLE, INT_SLT, -1},
+        {INT_SLT, INT_SLE, 1}, {INT_SGE, INT_SGT, 1},
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (forms[i].from == node->variant && forms[i].constant == constant) {

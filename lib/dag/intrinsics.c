@@ -70,15 +70,16 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
     }
     if (lowering->function) {
         const Type *type = instruction->type;
-        IntrinsicCall call = {builder,
-                              dag,
-                              instruction,
-                              callee->intrinsic,
-                              lowering->variant,
-                              vt_from_ir(type_is_aggregate(type) && type->count ? type_member(type, 0) : type),
-                              arguments,
-                              count,
-                              results};
+        IntrinsicCall call = {
+            builder,
+            dag,
+            instruction,
+            callee->intrinsic,
+            lowering->variant,
+            vt_from_ir(type_is_aggregate(type) && type->count ? type_member(type, 0) : type),
+            arguments,
+            count,
+            results};
         results[0] = lowering->function(&call);
         return;
     }

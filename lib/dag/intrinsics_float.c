@@ -1,4 +1,5 @@
 // Floating-point intrinsics that are more than one node.
+#include "dag/float_bits.h"
 #include "dag/intrinsics.h"
 
 NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
@@ -40,16 +41,26 @@ NodeId intrinsic_integer_power(const IntrinsicCall *call) {
 // Apart from the sign, each class is a range of the bits read as an integer.
 NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    unsigned fraction = is_single(call) ? 23 : 52;
-    ValueType type = vt_as_integer(dag_type(dag, call->arguments[0]));
-    uint64_t sign = UINT64_C(1) << (vt_width(type) - 1);
-    uint64_t normal = UINT64_C(1) << fraction;
-    uint64_t infinity = sign - normal;
+    NodeId value = call->arguments[0];
+    if (dag_type(dag, value) == VT_DOUBLE_DOUBLE)
+        value = dag_leading_double(dag, value);
+    FloatFormat format = float_format(dag_type(dag, value));
+    ValueType type = vt_as_integer(dag_type(dag, value));
+    unsigned top = vt_width(type) - 1, quiet = format.precision - 2;
+    NodeId sign = dag_bit_range(dag, type, top, top + 1);
+    NodeId normal = dag_bit_range(dag, type, format.fraction_bits, format.fraction_bits + 1);
+    NodeId infinity = dag_bit_range(dag, type, quiet + 1, top);
     // Zero, subnormal, normal, infinite, signalling and quiet, and their bits in the test.
-    const uint64_t starts[] = {0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign};
+    const NodeId starts[] = {dag_constant(dag, type, 0),
+                             dag_constant(dag, type, 1),
+                             normal,
+                             infinity,
+                             dag_binary_constant(dag, OP_OR, infinity, 1),
+                             dag_bit_range(dag, type, quiet, top),
+                             sign};
     static const uint8_t tests[2][6] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};
 
-    NodeId bits = dag_bitcast(dag, type, call->arguments[0]);
+    NodeId bits = dag_bitcast(dag, type, value);
     NodeId result = dag_constant(dag, call->type, 0);
     for (unsigned negative = 0; negative < 2; negative++) {
         for (unsigned first = 0, end; first < 6; first = end + 1) {
@@ -57,11 +68,10 @@ NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
                 end++;
             if (end == first)
                 continue;
-            NodeId distance =
-                dag_binary_constant(dag, OP_ADD, bits, (int64_t)-(starts[first] + negative * sign));
-            result = dag_binary(dag, OP_OR, result,
-                                dag_compare_constant(dag, INT_ULT, distance,
-                                                     (int64_t)(starts[end] - starts[first])));
+            NodeId start = negative ? dag_binary(dag, OP_OR, starts[first], sign) : starts[first];
+            NodeId is_within = dag_compare(dag, INT_ULT, dag_binary(dag, OP_SUB, bits, start),
+                                           dag_binary(dag, OP_SUB, starts[end], starts[first]));
+            result = dag_binary(dag, OP_OR, result, is_within);
         }
     }
     return result;

@@ -2,9 +2,9 @@
 #include "dag/intrinsics.h"
 
 NodeId intrinsic_count_zeros(const IntrinsicCall *call) {
-    return dag_add(call->dag, (Node){(uint8_t)call->variant, 0,
-                                     intrinsic_literal(call, 1) ? NODE_NOT_ZERO : 0, call->type,
-                                     .operands = {call->arguments[0]}});
+    return dag_add(call->dag,
+                   (Node){(uint8_t)call->variant, 0, intrinsic_literal(call, 1) ? NODE_NOT_ZERO : 0,
+                          call->type, .operands = {call->arguments[0]}});
 }
 
 NodeId intrinsic_funnel_shift(const IntrinsicCall *call) {
@@ -33,7 +33,8 @@ NodeId intrinsic_with_overflow(const IntrinsicCall *call) {
                     : overflow >= OP_UMUL_OVERFLOW ? OP_MUL
                                                    : OP_ADD;
     NodeId result = dag_binary(call->dag, opcode, call->arguments[0], call->arguments[1]);
-    call->results[1] = dag_condition(call->dag, overflow, 0, call->arguments[0], call->arguments[1]);
+    call->results[1] =
+        dag_condition(call->dag, overflow, 0, call->arguments[0], call->arguments[1]);
     return result;
 }
 
@@ -85,8 +86,9 @@ NodeId intrinsic_fixed_multiply(const IntrinsicCall *call) {
     unsigned width = vt_width(call->type);
     NodeId a = widened(call, 0, width);
     NodeId product = dag_binary(call->dag, OP_MUL, a, widened(call, 1, width));
-    return narrowed(call, dag_binary_constant(call->dag, call->variant & FIXED_SIGNED ? OP_ASHR : OP_LSHR,
-                                              product, (int64_t)intrinsic_literal(call, 2)));
+    return narrowed(call,
+                    dag_binary_constant(call->dag, call->variant & FIXED_SIGNED ? OP_ASHR : OP_LSHR,
+                                        product, (int64_t)intrinsic_literal(call, 2)));
 }
 
 // A signed quotient is rounded down.
@@ -142,7 +144,8 @@ static NodeId sum_over_bits(const IntrinsicCall *call, BitTerm *term) {
     NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(call->type));
     for (unsigned lane = 0; lane < vt_lanes(call->type); lane++) {
         NodeId value = dag_extract_lane(dag, call->arguments[0], lane);
-        lanes[lane] = sum_over_scalar(dag, value, dag_extract_lane(dag, call->arguments[1], lane), term);
+        lanes[lane] =
+            sum_over_scalar(dag, value, dag_extract_lane(dag, call->arguments[1], lane), term);
     }
     return dag_build_vector(dag, call->type, lanes);
 }

@@ -32,7 +32,8 @@ NodeId intrinsic_prefetch(const IntrinsicCall *call) {
     bool is_data = intrinsic_literal(call, 3);
     uint8_t variant = (intrinsic_literal(call, 2) & 3) | (intrinsic_literal(call, 1) ? 4 : 0);
     if (is_data && dag_supports(call->dag, OP_PREFETCH, VT_VOID, call->dag->pointer_type))
-        dag_add(call->dag, (Node){OP_PREFETCH, variant, 0, VT_VOID, .operands = {call->arguments[0]}});
+        dag_add(call->dag,
+                (Node){OP_PREFETCH, variant, 0, VT_VOID, .operands = {call->arguments[0]}});
     return NO_NODE;
 }
 

@@ -81,7 +81,7 @@ static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth
     case OP_INCOMING:
     case OP_RESULT:
         return node->variant && !(node->variant & EXTENDED_BY_SIGN) ? zeros_from(node->variant)
-                                                                   : (KnownBits){0, 0};
+                                                                    : (KnownBits){0, 0};
     default: break;
     }
     if (opcode_is(node->opcode, OPCODE_CONDITION))
@@ -145,8 +145,7 @@ static unsigned sign_bits(const Dag *dag, NodeId id, unsigned depth) {
     if (depth++ == MAX_DEPTH)
         return 1;
     switch (node->opcode) {
-    case OP_CONST:
-        return width + leading_zeros((uint64_t)(node->value ^ (node->value >> 63))) - 64;
+    case OP_CONST: return width + leading_zeros((uint64_t)(node->value ^ (node->value >> 63))) - 64;
     case OP_SEXT8: return width - 7;
     case OP_SEXT16: return width - 15;
     case OP_SEXT:

@@ -88,7 +88,8 @@ NodeId dag_incoming(Dag *dag, ValueType type, Register reg) {
 }
 
 NodeId dag_read_register(Dag *dag, Register reg) {
-    return dag_add(dag, (Node){.opcode = OP_READ_REGISTER, .type = dag->pointer_type, .value = reg});
+    return dag_add(dag,
+                   (Node){.opcode = OP_READ_REGISTER, .type = dag->pointer_type, .value = reg});
 }
 
 NodeId dag_result(Dag *dag, NodeId node, uint32_t index, ValueType type) {
@@ -215,15 +216,16 @@ Access dag_access_at(Dag *dag, Access base, int64_t offset) {
     if (offset == 0)
         return base;
     return (Access){dag_binary_constant(dag, OP_ADD, base.address, offset),
-                    (uint8_t)MIN(base.alignment_log2, trailing_zeros((uint64_t)offset)), base.flags};
+                    (uint8_t)MIN(base.alignment_log2, trailing_zeros((uint64_t)offset)),
+                    base.flags};
 }
 
 NodeId dag_load(Dag *dag, ValueType type, Access from) {
-    return dag_add(dag, (Node){OP_LOAD, from.alignment_log2, from.flags, type,
-                               .operands = {from.address}});
+    return dag_add(
+        dag, (Node){OP_LOAD, from.alignment_log2, from.flags, type, .operands = {from.address}});
 }
 
 void dag_store(Dag *dag, Access to, NodeId value) {
-    dag_add(dag,
-            (Node){OP_STORE, to.alignment_log2, to.flags, VT_VOID, .operands = {to.address, value}});
+    dag_add(dag, (Node){OP_STORE, to.alignment_log2, to.flags, VT_VOID,
+                        .operands = {to.address, value}});
 }

@@ -55,7 +55,8 @@ static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_
                               EdgeArguments *arguments) {
     const DagEdge *edge = &rewriter->old.edges.items[block->first_edge + index];
     arguments->starts.items[index] = arguments->values.count;
-    for (uint32_t at = edge->first_argument; at < edge->first_argument + edge->argument_count; at++) {
+    for (uint32_t at = edge->first_argument; at < edge->first_argument + edge->argument_count;
+         at++) {
         if (!rewriter->old.argument_is_live[at])
             continue;
         NodeId old = rewriter->old.arguments.items[at];

@@ -21,13 +21,16 @@ static bool *find_jump_targets(const MachineFunction *machine) {
     bool *is_target = arena_zeroed(machine->arena, bool, machine->blocks.count);
     for (uint32_t position = 0; position < machine->layout.count; position++) {
         const MachineBlock *block = &machine->blocks.items[machine->layout.items[position]];
-        BlockId next = position + 1 < machine->layout.count ? machine->layout.items[position + 1] : 0;
+        BlockId next =
+            position + 1 < machine->layout.count ? machine->layout.items[position + 1] : 0;
         if (block->edge_count && block->edges[0].kind == EDGE_COMPUTED)
             continue;
         bool is_table = block->instruction_count && block->edge_count &&
-                        (block_terminator(block)->properties & (PROPERTY_TERMINATOR | PROPERTY_BRANCH)) == PROPERTY_TERMINATOR;
+                        (block_terminator(block)->properties &
+                         (PROPERTY_TERMINATOR | PROPERTY_BRANCH)) == PROPERTY_TERMINATOR;
         for_each_edge (edge, block)
-            is_target[edge->target] |= is_table || edge->target != next || edge->kind != EDGE_ORDINARY;
+            is_target[edge->target] |=
+                is_table || edge->target != next || edge->kind != EDGE_ORDINARY;
     }
     return is_target;
 }
@@ -65,7 +68,8 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         define_label(printer, 'B', id);
     for_each_instruction (instruction, block) {
         if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
-            unwind_note(&function->unwinder, instruction, id == array_last(&printer->machine->layout));
+            unwind_note(&function->unwinder, instruction,
+                        id == array_last(&printer->machine->layout));
         else if (function->has_exception_table && may_unwind(instruction))
             print_unwinding_call(function, instruction);
         else
@@ -167,7 +171,8 @@ void print_function(Buffer *out, MachineFunction *machine) {
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
         machine->target->assembly->unwind_format == UNWIND_DWARF &&
-        (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) || !(flags & FUNCTION_NO_UNWIND));
+        (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
+         !(flags & FUNCTION_NO_UNWIND));
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);

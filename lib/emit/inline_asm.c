@@ -135,12 +135,12 @@ void print_inline_asm(Printer *printer, const MachineInstruction *instruction) {
     MachineFunction *machine = printer->machine;
     const InlineAsmHooks *hooks = machine->target->inline_asm;
     uint64_t global_count = machine->compilation->module->globals.count;
-    Template template = {
-        .printer = printer,
-        .instruction = instruction,
-        .cursor = {source->text.bytes, source->text.bytes + source->text.length},
-        .wanted_dialect = source->is_intel_syntax ? 1 : hooks->dialect,
-        .unique_number = machine->label_count++ * global_count + machine->global->number};
+    Template template = {.printer = printer,
+                         .instruction = instruction,
+                         .cursor = {source->text.bytes, source->text.bytes + source->text.length},
+                         .wanted_dialect = source->is_intel_syntax ? 1 : hooks->dialect,
+                         .unique_number =
+                             machine->label_count++ * global_count + machine->global->number};
     if (source->is_intel_syntax)
         buffer_string(printer->out, hooks->enter_intel_syntax);
     buffer_char(printer->out, '\t');

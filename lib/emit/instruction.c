@@ -20,7 +20,9 @@ void print_operand(Printer *printer, const MachineOperand *operand) {
     switch (operand->kind) {
     case OPERAND_REGISTER: print_register(printer, (Register)operand->index, 0); break;
     case OPERAND_IMMEDIATE: buffer_signed(printer->out, operand->value); break;
-    case OPERAND_EDGE: print_block_label(printer, printer->block->edges[operand->index].target); break;
+    case OPERAND_EDGE:
+        print_block_label(printer, printer->block->edges[operand->index].target);
+        break;
     default:
         assert(operand->kind == OPERAND_SYMBOL);
         buffer_text(printer->out, operand->symbol->name);

@@ -13,7 +13,8 @@ static UnitSet first_unit(const Unwinder *unwinder, Register reg) {
     return set;
 }
 
-static void apply_note(const Unwinder *unwinder, FrameState *state, const MachineInstruction *note) {
+static void apply_note(const Unwinder *unwinder, FrameState *state,
+                       const MachineInstruction *note) {
     Register reg = (Register)note->operands[1].index;
     switch ((UnwindNote)note->operands[0].value) {
     case UNWIND_FRAME_ADDRESS:
@@ -21,7 +22,9 @@ static void apply_note(const Unwinder *unwinder, FrameState *state, const Machin
         state->offset = note->operands[2].value;
         break;
     case UNWIND_SAVED: state->saved = units_union(state->saved, first_unit(unwinder, reg)); break;
-    case UNWIND_RESTORED: state->saved = units_without(state->saved, first_unit(unwinder, reg)); break;
+    case UNWIND_RESTORED:
+        state->saved = units_without(state->saved, first_unit(unwinder, reg));
+        break;
     }
 }
 

@@ -79,9 +79,9 @@ typedef struct StringAttribute {
 typedef struct FunctionAttributes {
     uint32_t flags; // FunctionFlag
     FramePointerUse frame_pointer;
-    uint32_t stack_alignment; // alignstack, or 0
-    uint32_t least_vscale;    // from vscale_range, or 0
-    Text cpu, features;       // "target-cpu" and "target-features"
+    uint32_t stack_alignment;       // alignstack, or 0
+    uint32_t least_vscale;          // from vscale_range, or 0
+    Text cpu, features;             // "target-cpu" and "target-features"
     const StringAttribute *strings; // every other "key"="value"
     uint32_t string_count;
 } FunctionAttributes;

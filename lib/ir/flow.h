@@ -10,14 +10,14 @@ typedef uint32_t BlockId;
 
 typedef struct FlowBlock {
     // Found by flow_find_dominators.
-    uint32_t position;  // in FlowGraph.order; UINT32_MAX if the block cannot be reached
-    BlockId dominator;  // the immediate one; NO_BLOCK for the entry
+    uint32_t position;             // in FlowGraph.order; UINT32_MAX if the block cannot be reached
+    BlockId dominator;             // the immediate one; NO_BLOCK for the entry
     uint32_t tree_start, tree_end; // the preorder numbers of its subtree of the dominator tree
 
     // Found by flow_find_loops. A loop is named by its header.
-    BlockId loop;        // the innermost loop that holds the block, or NO_BLOCK
-    BlockId outer_loop;  // of a header: the loop around its own, or NO_BLOCK
-    uint32_t loop_end;   // of a header: its loop is the positions from its own up to this
+    BlockId loop;       // the innermost loop that holds the block, or NO_BLOCK
+    BlockId outer_loop; // of a header: the loop around its own, or NO_BLOCK
+    uint32_t loop_end;  // of a header: its loop is the positions from its own up to this
     uint32_t loop_depth;
 
     float frequency; // executions for each call of the function; see flow_find_frequencies

@@ -32,7 +32,8 @@ const Constant *constant_scalar(const Folder *folder, const Type *type, uint64_t
 // The words must outlive the constant.
 const Constant *constant_from_words(const Folder *folder, const Type *type, const uint64_t *words);
 const Constant *constant_zero(const Folder *folder, const Type *type);
-// An aggregate or a splat; a vector of equal lanes always becomes the latter. The elements are copied.
+// An aggregate or a splat; a vector of equal lanes always becomes the latter. The elements are
+// copied.
 const Constant *constant_composite(const Folder *folder, ConstantKind kind, const Type *type,
                                    const Constant *const *elements);
 // A lane of a vector, or a member of an aggregate.

@@ -16,28 +16,59 @@ typedef uint32_t ValueId;
 typedef enum IrOpcode {
     IR_PARAMETER, // the first instructions, one for each parameter; they belong to no block
 
-    IR_ADD, IR_SUB, IR_MUL, IR_UDIV, IR_SDIV, IR_UREM, IR_SREM,
-    IR_SHL, IR_LSHR, IR_ASHR, IR_AND, IR_OR, IR_XOR,
-    IR_FADD, IR_FSUB, IR_FMUL, IR_FDIV, IR_FREM,
-    IR_FNEG, IR_FREEZE,
+    IR_ADD,
+    IR_SUB,
+    IR_MUL,
+    IR_UDIV,
+    IR_SDIV,
+    IR_UREM,
+    IR_SREM,
+    IR_SHL,
+    IR_LSHR,
+    IR_ASHR,
+    IR_AND,
+    IR_OR,
+    IR_XOR,
+    IR_FADD,
+    IR_FSUB,
+    IR_FMUL,
+    IR_FDIV,
+    IR_FREM,
+    IR_FNEG,
+    IR_FREEZE,
 
-    IR_TRUNC, IR_ZEXT, IR_SEXT, IR_FPTRUNC, IR_FPEXT, IR_FPTOUI, IR_FPTOSI, IR_UITOFP, IR_SITOFP,
+    IR_TRUNC,
+    IR_ZEXT,
+    IR_SEXT,
+    IR_FPTRUNC,
+    IR_FPEXT,
+    IR_FPTOUI,
+    IR_FPTOSI,
+    IR_UITOFP,
+    IR_SITOFP,
     IR_PTRTOINT, // also ptrtoaddr
-    IR_INTTOPTR, IR_BITCAST, IR_ADDRSPACECAST,
+    IR_INTTOPTR,
+    IR_BITCAST,
+    IR_ADDRSPACECAST,
 
     IR_ICMP, // `variant` is an IntPredicate
     IR_FCMP, // `variant` is a FloatPredicate
     IR_SELECT,
     IR_PHI, // operand k comes from the block's k-th predecessor
-    IR_EXTRACTELEMENT, IR_INSERTELEMENT,
+    IR_EXTRACTELEMENT,
+    IR_INSERTELEMENT,
     IR_SHUFFLEVECTOR, // two operands and `mask`
     IR_EXTRACTVALUE,  // the aggregate, and `path`
     IR_INSERTVALUE,   // the aggregate, the member, and `path`
-    IR_BITEXTRACT, IR_BITINSERT,
+    IR_BITEXTRACT,
+    IR_BITINSERT,
 
-    IR_ALLOCA, // of `element_type`; the operand is the count, 1 if none was written
+    IR_ALLOCA,        // of `element_type`; the operand is the count, 1 if none was written
     IR_GETELEMENTPTR, // into `element_type`
-    IR_LOAD, IR_STORE, IR_FENCE, IR_CMPXCHG,
+    IR_LOAD,
+    IR_STORE,
+    IR_FENCE,
+    IR_CMPXCHG,
     IR_ATOMICRMW, // `variant` is an AtomicOperation
     IR_VA_ARG,
     IR_LANDINGPAD, // the clauses: one of array type is a filter, any other a catch
@@ -126,12 +157,12 @@ typedef struct Successor {
 
 typedef struct Block {
     uint32_t first_instruction, end_instruction;
-    uint32_t first_successor, successor_count; // in Function.successors; may repeat a block
+    uint32_t first_successor, successor_count;     // in Function.successors; may repeat a block
     uint32_t first_predecessor, predecessor_count; // in Function.predecessors; each block once
-    const uint32_t *weights; // from !prof, one for each successor, or NULL
-    Text name;               // without the '%'; empty for a numbered block
-    uint32_t number;         // of a numbered block
-    bool is_address_taken;   // by a blockaddress anywhere in the module
+    const uint32_t *weights;                       // from !prof, one for each successor, or NULL
+    Text name;                                     // without the '%'; empty for a numbered block
+    uint32_t number;                               // of a numbered block
+    bool is_address_taken;                         // by a blockaddress anywhere in the module
 } Block;
 
 typedef struct Function {

@@ -110,7 +110,8 @@ void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *
         const FlowBlock *block = &graph->blocks[id];
         iterations[id] = 1;
         if (block->loop == id && block->loop_depth <= DEEPEST_WEIGHED_LOOP) {
-            float leaving = 1 - propagate(graph, probabilities, iterations, position, block->loop_end);
+            float leaving =
+                1 - propagate(graph, probabilities, iterations, position, block->loop_end);
             iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
         }
     }

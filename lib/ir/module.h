@@ -33,8 +33,8 @@ typedef struct Comdat {
 } Comdat;
 
 struct Global {
-    Symbol symbol; // filled in by bind_symbols, once the module is read
-    Text name;     // without the '@' and with escapes resolved; the digits, if it is numbered
+    Symbol symbol;   // filled in by bind_symbols, once the module is read
+    Text name;       // without the '@' and with escapes resolved; the digits, if it is numbered
     uint32_t number; // its place in Module.globals
     Location location;
     GlobalKind kind;
@@ -57,7 +57,7 @@ struct Global {
     ParameterAttributes result_attributes;
     const ParameterAttributes *parameter_attributes; // one for each parameter
     const Constant *personality, *prefix, *prologue;
-    Text collector;             // the "gc" strategy
+    Text collector;                // the "gc" strategy
     Location body_start, body_end; // for the reader
 };
 

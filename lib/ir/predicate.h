@@ -6,13 +6,36 @@
 
 // Each is next to its inverse.
 typedef enum IntPredicate {
-    INT_EQ, INT_NE, INT_ULT, INT_UGE, INT_UGT, INT_ULE, INT_SLT, INT_SGE, INT_SGT, INT_SLE,
+    INT_EQ,
+    INT_NE,
+    INT_ULT,
+    INT_UGE,
+    INT_UGT,
+    INT_ULE,
+    INT_SLT,
+    INT_SGE,
+    INT_SGT,
+    INT_SLE,
 } IntPredicate;
 
 // The set of outcomes that satisfy it: 1 is equal, 2 greater, 4 less and 8 unordered.
 typedef enum FloatPredicate {
-    FLOAT_FALSE, FLOAT_OEQ, FLOAT_OGT, FLOAT_OGE, FLOAT_OLT, FLOAT_OLE, FLOAT_ONE, FLOAT_ORD,
-    FLOAT_UNO, FLOAT_UEQ, FLOAT_UGT, FLOAT_UGE, FLOAT_ULT, FLOAT_ULE, FLOAT_UNE, FLOAT_TRUE,
+    FLOAT_FALSE,
+    FLOAT_OEQ,
+    FLOAT_OGT,
+    FLOAT_OGE,
+    FLOAT_OLT,
+    FLOAT_OLE,
+    FLOAT_ONE,
+    FLOAT_ORD,
+    FLOAT_UNO,
+    FLOAT_UEQ,
+    FLOAT_UGT,
+    FLOAT_UGE,
+    FLOAT_ULT,
+    FLOAT_ULE,
+    FLOAT_UNE,
+    FLOAT_TRUE,
 } FloatPredicate;
 
 static inline IntPredicate int_predicate_inverse(IntPredicate predicate) {
@@ -74,10 +97,27 @@ static inline bool ordering_releases(AtomicOrdering ordering) {
 }
 
 typedef enum AtomicOperation {
-    ATOMIC_XCHG, ATOMIC_ADD, ATOMIC_SUB, ATOMIC_AND, ATOMIC_NAND, ATOMIC_OR, ATOMIC_XOR,
-    ATOMIC_MAX, ATOMIC_MIN, ATOMIC_UMAX, ATOMIC_UMIN,
-    ATOMIC_FADD, ATOMIC_FSUB, ATOMIC_FMAX, ATOMIC_FMIN, ATOMIC_FMAXIMUM, ATOMIC_FMINIMUM,
-    ATOMIC_UINC_WRAP, ATOMIC_UDEC_WRAP, ATOMIC_USUB_COND, ATOMIC_USUB_SAT,
+    ATOMIC_XCHG,
+    ATOMIC_ADD,
+    ATOMIC_SUB,
+    ATOMIC_AND,
+    ATOMIC_NAND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_MAX,
+    ATOMIC_MIN,
+    ATOMIC_UMAX,
+    ATOMIC_UMIN,
+    ATOMIC_FADD,
+    ATOMIC_FSUB,
+    ATOMIC_FMAX,
+    ATOMIC_FMIN,
+    ATOMIC_FMAXIMUM,
+    ATOMIC_FMINIMUM,
+    ATOMIC_UINC_WRAP,
+    ATOMIC_UDEC_WRAP,
+    ATOMIC_USUB_COND,
+    ATOMIC_USUB_SAT,
 } AtomicOperation;
 
 #endif

@@ -110,7 +110,8 @@ NodeId divide_by_constant(Dag *dag, const Node *node) {
     bool is_signed = is_signed_division(node->opcode);
     bool is_negated = is_signed && constant.value < 0;
     uint64_t divisor = is_negated ? -(uint64_t)constant.value : node_unsigned(&constant);
-    if ((dag->machine->global->attributes->flags & FUNCTION_MINIMIZE_SIZE) && !is_power_of_two(divisor))
+    if ((dag->machine->global->attributes->flags & FUNCTION_MINIMIZE_SIZE) &&
+        !is_power_of_two(divisor))
         return NO_NODE;
     NodeId a = node->operands[0];
     NodeId quotient = node->flags & NODE_EXACT
@@ -163,12 +164,14 @@ NodeId multiply_by_loop(Dag *dag, NodeId a, NodeId b) {
     return loop.second;
 }
 
-// Long division. The dividend's bits leave `first` at the top as the quotient's enter at the bottom.
+// Long division. The dividend's bits leave `first` at the top as the quotient's enter at the
+// bottom.
 static NodeId divide_by_loop(Dag *dag, NodeId a, NodeId b, bool gives_remainder) {
     ValueType type = dag_type(dag, a);
     BitLoop loop = begin_bit_loop(dag, a, dag_constant(dag, type, 0));
     NodeId next_bit = dag_binary_constant(dag, OP_LSHR, loop.first, vt_width(type) - 1);
-    NodeId partial = dag_binary(dag, OP_OR, dag_binary_constant(dag, OP_SHL, loop.second, 1), next_bit);
+    NodeId partial =
+        dag_binary(dag, OP_OR, dag_binary_constant(dag, OP_SHL, loop.second, 1), next_bit);
     NodeId goes = dag_compare(dag, INT_UGE, partial, b);
     loop.second = dag_select(dag, goes, dag_binary(dag, OP_SUB, partial, b), partial);
     loop.first = dag_binary_constant(dag, OP_SHL, loop.first, 1);
@@ -183,8 +186,9 @@ static NodeId divide_huge(Dag *dag, const Node *node) {
     bool gives_remainder = wants_remainder(node->opcode);
     if (!is_signed_division(node->opcode))
         return divide_by_loop(dag, a, b, gives_remainder);
-    NodeId sign = dag_binary_constant(dag, OP_ASHR, gives_remainder ? a : dag_binary(dag, OP_XOR, a, b),
-                                      vt_width(node->type) - 1);
+    NodeId sign =
+        dag_binary_constant(dag, OP_ASHR, gives_remainder ? a : dag_binary(dag, OP_XOR, a, b),
+                            vt_width(node->type) - 1);
     a = dag_unary(dag, OP_ABS, node->type, a);
     b = dag_unary(dag, OP_ABS, node->type, b);
     NodeId magnitude = divide_by_loop(dag, a, b, gives_remainder);
@@ -197,7 +201,8 @@ NodeId expand_division(Dag *dag, const Node *node) {
         return result;
     Opcode divide = is_signed_division(node->opcode) ? OP_SDIV : OP_UDIV;
     if (wants_remainder(node->opcode) && dag_supports(dag, divide, node->type, node->type))
-        return remainder_from(dag, node, dag_binary(dag, divide, node->operands[0], node->operands[1]));
+        return remainder_from(dag, node,
+                              dag_binary(dag, divide, node->operands[0], node->operands[1]));
     if (vt_is_vector(node->type))
         return NO_NODE;
     unsigned library_width = 2 * vt_width(dag->pointer_type);

@@ -102,7 +102,8 @@ static NodeId expand_funnel(Dag *dag, bool is_left, NodeId high, NodeId low, Nod
     NodeId rest = dag_binary(dag, is_power_of_two(width) ? OP_XOR : OP_SUB, last, distance);
     Opcode away = is_left ? OP_LSHR : OP_SHL;
     NodeId near = dag_binary(dag, is_left ? OP_SHL : OP_LSHR, is_left ? high : low, distance);
-    NodeId far = dag_binary(dag, away, dag_binary_constant(dag, away, is_left ? low : high, 1), rest);
+    NodeId far =
+        dag_binary(dag, away, dag_binary_constant(dag, away, is_left ? low : high, 1), rest);
     return dag_binary(dag, OP_OR, near, far);
 }
 
@@ -132,7 +133,8 @@ static NodeId expand_by_halves(Dag *dag, const Node *node) {
     NodeId results[2];
     for (unsigned i = 0; i < 2; i++) {
         results[i] = dag_unary(dag, node->opcode, dag_type(dag, halves[i]), halves[i]);
-        results[i] = dag_resize(dag, OP_ZEXT, reverses ? node->type : dag->pointer_type, results[i]);
+        results[i] =
+            dag_resize(dag, OP_ZEXT, reverses ? node->type : dag->pointer_type, results[i]);
     }
     if (reverses)
         return dag_binary(dag, OP_OR, dag_binary_constant(dag, OP_SHL, results[0], high_width),
@@ -142,8 +144,10 @@ static NodeId expand_by_halves(Dag *dag, const Node *node) {
         count = dag_binary(dag, OP_ADD, results[0], results[1]);
     } else {
         unsigned first = node->opcode == OP_CTLZ;
-        NodeId beyond = dag_binary_constant(dag, OP_ADD, results[!first], first ? high_width : low_width);
-        count = dag_select(dag, dag_compare_constant(dag, INT_NE, halves[first], 0), results[first], beyond);
+        NodeId beyond =
+            dag_binary_constant(dag, OP_ADD, results[!first], first ? high_width : low_width);
+        count = dag_select(dag, dag_compare_constant(dag, INT_NE, halves[first], 0), results[first],
+                           beyond);
     }
     return dag_unary(dag, OP_ZEXT, node->type, count);
 }
@@ -165,10 +169,12 @@ static NodeId swap_groups(Dag *dag, NodeId a, unsigned smallest, unsigned end) {
 
 static NodeId expand_population_count(Dag *dag, NodeId a) {
     ValueType type = dag_type(dag, a);
-    a = dag_binary(dag, OP_SUB, a, alternate_groups(dag, dag_binary_constant(dag, OP_LSHR, a, 1), 1));
+    a = dag_binary(dag, OP_SUB, a,
+                   alternate_groups(dag, dag_binary_constant(dag, OP_LSHR, a, 1), 1));
     NodeId pairs = alternate_groups(dag, dag_binary_constant(dag, OP_LSHR, a, 2), 2);
     a = dag_binary(dag, OP_ADD, alternate_groups(dag, a, 2), pairs);
-    a = alternate_groups(dag, dag_binary(dag, OP_ADD, a, dag_binary_constant(dag, OP_LSHR, a, 4)), 4);
+    a = alternate_groups(dag, dag_binary(dag, OP_ADD, a, dag_binary_constant(dag, OP_LSHR, a, 4)),
+                         4);
     if (vt_is_vector(type) && !supports(dag, OP_MUL, type)) {
         for (unsigned size = 8; size < vt_width(type); size *= 2)
             a = dag_binary(dag, OP_ADD, a, dag_binary_constant(dag, OP_SHL, a, size));
@@ -206,7 +212,8 @@ static NodeId expand_bit_operation(Dag *dag, const Node *node) {
         return dag_unary(dag, OP_CTPOP, node->type, dag_not(dag, a));
     case OP_BSWAP:
         return width == 8 ? a
-                          : dag_binary_constant(dag, OP_ROTL, swap_groups(dag, a, 8, width / 2), width / 2);
+                          : dag_binary_constant(dag, OP_ROTL, swap_groups(dag, a, 8, width / 2),
+                                                width / 2);
     default: return swap_groups(dag, width > 8 ? dag_unary(dag, OP_BSWAP, node->type, a) : a, 1, 8);
     }
 }
@@ -230,8 +237,11 @@ NodeId expand_integer_operation(Dag *dag, const Node *node) {
     case OP_UMAX: return dag_select(dag, dag_compare(dag, INT_UGT, a, b), a, b);
     case OP_SMIN: return dag_select(dag, dag_compare(dag, INT_SLT, a, b), a, b);
     case OP_SMAX: return dag_select(dag, dag_compare(dag, INT_SGT, a, b), a, b);
-    case OP_ABS: return dag_binary(dag, OP_SUB, dag_binary(dag, OP_XOR, a, sign_of(dag, a)), sign_of(dag, a));
-    case OP_UADD_SAT: return dag_binary(dag, OP_ADD, dag_binary(dag, OP_UMIN, a, dag_not(dag, b)), b);
+    case OP_ABS:
+        return dag_binary(dag, OP_SUB, dag_binary(dag, OP_XOR, a, sign_of(dag, a)),
+                          sign_of(dag, a));
+    case OP_UADD_SAT:
+        return dag_binary(dag, OP_ADD, dag_binary(dag, OP_UMIN, a, dag_not(dag, b)), b);
     case OP_USUB_SAT: return dag_binary(dag, OP_SUB, dag_binary(dag, OP_UMAX, a, b), b);
     case OP_SADD_SAT:
     case OP_SSUB_SAT: return expand_signed_saturation(dag, node->opcode, a, b);

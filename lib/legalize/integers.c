@@ -2,7 +2,8 @@
 #include "legalize/integers.h"
 
 static bool is_illegal_integer(const Dag *dag, ValueType type) {
-    return type != VT_I32 && type != dag->pointer_type && vt_is_integer(type) && !vt_is_vector(type);
+    return type != VT_I32 && type != dag->pointer_type && vt_is_integer(type) &&
+           !vt_is_vector(type);
 }
 
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node) {
@@ -93,8 +94,9 @@ static NodeId add_operation(Dag *dag, Node node) {
 static NodeId promote_binary(IntegerRound *round, const Node *node, Opcode left, Opcode right) {
     NodeId a = promoted_operand(round, node->operands[0], left);
     NodeId b = promoted_operand(round, node->operands[1], right);
-    return add_operation(round->rewriter.dag, (Node){node->opcode, 0, node->flags & NODE_EXACT,
-                                                     promoted_type(node->type), .operands = {a, b}});
+    return add_operation(round->rewriter.dag,
+                         (Node){node->opcode, 0, node->flags & NODE_EXACT,
+                                promoted_type(node->type), .operands = {a, b}});
 }
 
 static NodeId promote_compare(IntegerRound *round, const Node *node) {
@@ -123,7 +125,8 @@ static NodeId promote_bit_operation(IntegerRound *round, const Node *node) {
     case OP_BITREVERSE: return dag_binary_constant(dag, OP_LSHR, dag_add(dag, counted), spare);
     case OP_CTTZ:
         if (!(node->flags & NODE_NOT_ZERO))
-            counted.operands[0] = dag_binary(dag, OP_OR, a, dag_bit_range(dag, type, width, width + 1));
+            counted.operands[0] =
+                dag_binary(dag, OP_OR, a, dag_bit_range(dag, type, width, width + 1));
         counted.flags = NODE_NOT_ZERO;
         return dag_add(dag, counted);
     default:
@@ -240,7 +243,8 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
 }
 
 void legalize_integers(Dag *dag) {
-    IntegerRound round = {.rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument}};
+    IntegerRound round = {
+        .rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument}};
     rewrite_begin(&round.rewriter, dag);
     dag->boolean_type = VT_I32;
     dag->expand = expand_illegal_operation;

@@ -30,7 +30,8 @@ static NodeId add_word(Dag *dag, Opcode opcode, NodeId a, NodeId b, NodeId *carr
 void add_parts(Dag *dag, Opcode opcode, const NodeId *a, const NodeId *b, unsigned count,
                NodeId *result) {
     Opcode pair = opcode == OP_ADD ? OP_ADD_PAIR : OP_SUB_PAIR;
-    bool may_carry = !dag_is_value(dag, b[0], 0) && !(opcode == OP_ADD && dag_is_value(dag, a[0], 0));
+    bool may_carry =
+        !dag_is_value(dag, b[0], 0) && !(opcode == OP_ADD && dag_is_value(dag, a[0], 0));
     if (count == 2 && may_carry && supports(dag, pair)) {
         add_pair_node(dag, (Node){.opcode = pair, .operands = {a[0], a[1], b[0], b[1]}}, result);
         return;
@@ -39,7 +40,8 @@ void add_parts(Dag *dag, Opcode opcode, const NodeId *a, const NodeId *b, unsign
     for (unsigned i = 0; i < count; i++) {
         NodeId carried = carry;
         carry = dag_constant(dag, dag->pointer_type, 0);
-        result[i] = add_word(dag, opcode, add_word(dag, opcode, a[i], b[i], &carry), carried, &carry);
+        result[i] =
+            add_word(dag, opcode, add_word(dag, opcode, a[i], b[i], &carry), carried, &carry);
     }
 }
 
@@ -94,7 +96,8 @@ typedef struct Shift {
 } Shift;
 
 // The word that moves to `index` in a shift by whole words.
-static NodeId word_from(const Shift *shift, const NodeId *words, unsigned index, uint64_t distance) {
+static NodeId word_from(const Shift *shift, const NodeId *words, unsigned index,
+                        uint64_t distance) {
     uint64_t source = shift->opcode == OP_SHL ? index - distance : index + distance;
     return source < shift->count ? words[source] : shift->fill;
 }
@@ -162,12 +165,12 @@ NodeId compare_parts(Dag *dag, IntPredicate predicate, const NodeId *a, const No
     if (a[count - 1] == b[count - 1] && count == 2)
         return dag_compare(dag, int_predicate_unsigned(predicate), a[0], b[0]);
     if (count == 2 && dag_supports(dag, OP_ICMP_PAIR, VT_I32, dag->pointer_type))
-        return dag_add(dag, (Node){OP_ICMP_PAIR, predicate, 0, VT_I32,
-                                   .operands = {a[0], a[1], b[0], b[1]}});
+        return dag_add(
+            dag, (Node){OP_ICMP_PAIR, predicate, 0, VT_I32, .operands = {a[0], a[1], b[0], b[1]}});
     NodeId result = dag_compare(dag, int_predicate_unsigned(predicate), a[0], b[0]);
     for (unsigned i = 1; i < count; i++) {
-        NodeId here =
-            dag_compare(dag, i + 1 < count ? int_predicate_unsigned(predicate) : predicate, a[i], b[i]);
+        NodeId here = dag_compare(
+            dag, i + 1 < count ? int_predicate_unsigned(predicate) : predicate, a[i], b[i]);
         result = dag_select(dag, dag_compare(dag, INT_EQ, a[i], b[i]), result, here);
     }
     return result;

@@ -34,7 +34,8 @@ static void load_parts(Dag *dag, ValueType type, Access from, NodeId *parts) {
 static void store_parts(Dag *dag, ValueType type, Access to, const NodeId *parts) {
     unsigned width = vt_width(dag->pointer_type);
     for (unsigned done = 0; done < vt_bits(type); done += width)
-        store_bits(dag, dag_access_at(dag, to, done / 8), *parts++, MIN(vt_bits(type) - done, width));
+        store_bits(dag, dag_access_at(dag, to, done / 8), *parts++,
+                   MIN(vt_bits(type) - done, width));
 }
 
 void split_store(IntegerRound *round, const Node *store) {
@@ -76,7 +77,8 @@ static void split_bitcast(Dag *dag, NodeId whole, NodeId *parts) {
 
 static NodeId join_bitcast(Dag *dag, ValueType type, const NodeId *parts) {
     if (dag_supports(dag, OP_JOIN, type, dag->pointer_type))
-        return dag_add(dag, (Node){.opcode = OP_JOIN, .type = type, .operands = {parts[0], parts[1]}});
+        return dag_add(dag,
+                       (Node){.opcode = OP_JOIN, .type = type, .operands = {parts[0], parts[1]}});
     if (as_words(dag, type)) {
         NodeId words = dag_undefined(dag, as_words(dag, type));
         for (unsigned i = 0; i < vt_lanes(as_words(dag, type)); i++)
@@ -98,8 +100,8 @@ static NodeId split_alike(IntegerRound *round, const Node *node, unsigned index)
     switch (node->opcode) {
     case OP_CONST:
     case OP_WIDE_CONST:
-        return dag_constant(dag, word,
-                            (int64_t)node_constant_bits(node, index * vt_width(word), vt_width(word)));
+        return dag_constant(
+            dag, word, (int64_t)node_constant_bits(node, index * vt_width(word), vt_width(word)));
     case OP_UNDEF: return dag_undefined(dag, word);
     case OP_PARAMETER: return dag_parameter(dag, word);
     case OP_SELECT: {
@@ -138,7 +140,9 @@ static NodeId *split_result(IntegerRound *round, const Node *node) {
     case OP_SHL:
     case OP_LSHR:
     case OP_ASHR: {
-        Opcode extension = node->opcode == OP_SHL ? OP_ANYEXT : node->opcode == OP_LSHR ? OP_ZEXT : OP_SEXT;
+        Opcode extension = node->opcode == OP_SHL    ? OP_ANYEXT
+                           : node->opcode == OP_LSHR ? OP_ZEXT
+                                                     : OP_SEXT;
         shift_parts(dag, node->opcode, extended_parts(round, operands[0], extension, count),
                     parts[operands[1]][0], count, result);
         break;

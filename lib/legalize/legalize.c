@@ -1,6 +1,9 @@
 // The order of the legaliser's rounds, and what becomes of an operation that the target lacks.
 #include "legalize/integers.h"
 
+// Each round takes every operation a step down, and no way down is nearly this long.
+enum { MOST_ROUNDS = 64 };
+
 static NodeId select_by_branches(Dag *dag, const Node *node) {
     BlockId join = dag_new_block(dag);
     dag_unary(dag, OP_BRANCH, VT_VOID, node->operands[0]);
@@ -74,9 +77,22 @@ static bool expand_unsplittable_operations(Dag *dag) {
     return true;
 }
 
+static _Noreturn void report_survivor(Dag *dag) {
+    NodeId id = 1;
+    while (id + 1 < dag->graph.nodes.count && !dag_illegality(dag, dag_at(dag, id)))
+        id++;
+    Buffer type = {.arena = dag->arena};
+    vt_print(&type, dag_type(dag, id));
+    fail_at(dag->arena->failure, dag->graph.locations[id],
+            "internal error: %s.%s cannot be legalised", opcode_info[dag_at(dag, id)->opcode].name,
+            buffer_terminated(&type));
+}
+
 void legalize(Dag *dag) {
     bool integers_are_due = true;
-    while (dag->illegal || integers_are_due) {
+    for (int round = 0; dag->illegal || integers_are_due; round++) {
+        if (round == MOST_ROUNDS)
+            report_survivor(dag);
         integers_are_due = true;
         if (dag->illegal & ILLEGAL_VECTOR) {
             legalize_vectors(dag);

@@ -1,6 +1,6 @@
 // Orders blocks so that the most frequent edges fall through. Edges are taken from the heaviest
-// down, and each joins two chains of blocks if it leads from the end of one to the start of another.
-// The chains then follow the flow, with the cold ones last.
+// down, and each joins two chains of blocks if it leads from the end of one to the start of
+// another. The chains then follow the flow, with the cold ones last.
 #include "machine/layout.h"
 
 #include "support/sort.h"
@@ -38,7 +38,8 @@ static uint32_t fall_through_count(const MachineBlock *block) {
     return last->opcode == MACHINE_JUMP ? 1 : last->properties & PROPERTY_BRANCH ? 2 : 0;
 }
 
-static float edge_weight(const MachineFunction *machine, const MachineBlock *block, uint32_t index) {
+static float edge_weight(const MachineFunction *machine, const MachineBlock *block,
+                         uint32_t index) {
     const MachineEdge *edge = &block->edges[index];
     const MachineBlock *target = &machine->blocks.items[edge->target];
     float frequency = block->frequency * edge->probability;
@@ -77,7 +78,8 @@ static uint32_t chain_key(const MachineFunction *machine, const Link *links, Blo
     for (BlockId id = first; id != NO_BLOCK; id = links[id].next)
         if (machine->blocks.items[id].frequency > hottest->frequency)
             hottest = &machine->blocks.items[id];
-    return first == 0 ? 0 : (hottest->rank + 1) | (uint32_t)(hottest->frequency < COLD_FREQUENCY) << 31;
+    return first == 0 ? 0
+                      : (hottest->rank + 1) | (uint32_t)(hottest->frequency < COLD_FREQUENCY) << 31;
 }
 
 void order_blocks(MachineFunction *machine) {

@@ -11,7 +11,8 @@ SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignmen
 
 void frame_choose_frame_pointer(MachineFunction *machine) {
     const FunctionAttributes *attributes = machine->global->attributes;
-    FramePointerUse use = MAX(attributes->frame_pointer, machine->compilation->options->frame_pointer);
+    FramePointerUse use =
+        MAX(attributes->frame_pointer, machine->compilation->options->frame_pointer);
     machine->frame.keeps_frame_pointer |=
         use == FRAME_POINTER_ALL || (use == FRAME_POINTER_NON_LEAF && machine->frame.has_calls);
 }
@@ -54,9 +55,9 @@ uint64_t frame_place_slots(MachineFunction *machine) {
 FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot) {
     const Frame *frame = &machine->frame;
     const FrameHooks *hooks = machine->target->frame;
-    int64_t offset = slot->value + (slot->index == SLOT_INCOMING
-                                        ? (int64_t)frame->size
-                                        : frame->slots.items[slot->index].offset);
+    int64_t offset =
+        slot->value + (slot->index == SLOT_INCOMING ? (int64_t)frame->size
+                                                    : frame->slots.items[slot->index].offset);
     if (frame->has_dynamic_size && slot->index >= SLOT_INCOMING)
         return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
     return (FrameAddress){hooks->stack_pointer, offset};

@@ -30,18 +30,18 @@ typedef struct Frame {
 
     // Known before allocation.
     uint32_t outgoing_size;
-    bool has_calls;           // other than tail calls
-    bool has_dynamic_size;    // the stack pointer moves, so slots are reached from the frame pointer
+    bool has_calls;        // other than tail calls
+    bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
-    bool returns_twice;       // it calls setjmp or the like
-    SlotId variadic_slot;     // the target's register save area, or NO_SLOT
+    bool returns_twice;   // it calls setjmp or the like
+    SlotId variadic_slot; // the target's register save area, or NO_SLOT
 
     // Known after it: what the code overwrites although the function's convention preserves it.
     // The return address register counts as preserved.
     UnitSet must_save;
 
     // Set by the target's lay_out.
-    uint64_t size; // the caller's stack pointer minus ours, after the prologue
+    uint64_t size;                // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
 
     const MachineBlock *prologue; // a copy, whose notes describe the whole frame

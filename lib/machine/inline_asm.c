@@ -10,5 +10,8 @@ int asm_register_number(Text name, const char *prefixes, int limit) {
             break;
         number += (digit - '0') * scale;
     }
-    return prefix.length < name.length && number < limit && text_index_in(prefix, prefixes, ' ') >= 0 ? number : -1;
+    return prefix.length < name.length && number < limit &&
+                   text_index_in(prefix, prefixes, ' ') >= 0
+               ? number
+               : -1;
 }

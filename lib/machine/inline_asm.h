@@ -28,7 +28,8 @@ struct AsmConstraint {
 };
 
 // For a target's `classify`. The first two fill in the constraint and return true.
-static inline bool asm_in_class(AsmConstraint *constraint, ClassId class_id, ValueType register_type) {
+static inline bool asm_in_class(AsmConstraint *constraint, ClassId class_id,
+                                ValueType register_type) {
     constraint->kind = ASM_CLASS;
     constraint->class_id = class_id;
     constraint->register_type = register_type;

@@ -4,7 +4,7 @@
 
 // In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
-static const float RARELY = 1.0F / 16;       // a jump this rare is not worth more code
+static const float RARELY = 1.0F / 16;          // a jump this rare is not worth more code
 static const float LEAST_ALIGNED_FREQUENCY = 4; // over that of falling into the block
 
 static void forward_edges(MachineFunction *machine) {
@@ -13,7 +13,8 @@ static void forward_edges(MachineFunction *machine) {
         for_each_edge (edge, block) {
             for (int step = 0; step < LONGEST_FORWARDING && edge->kind == EDGE_ORDINARY; step++) {
                 const MachineBlock *target = &blocks[edge->target];
-                if (target->instruction_count != 1 || target->instructions[0].opcode != MACHINE_JUMP)
+                if (target->instruction_count != 1 ||
+                    target->instructions[0].opcode != MACHINE_JUMP)
                     break;
                 edge->target = target->edges[0].target;
             }
@@ -131,10 +132,12 @@ void lay_out_blocks(MachineFunction *machine) {
     order_blocks(machine);
     for (uint32_t position = 0; position < machine->layout.count; position++) {
         if (favors_speed)
-            duplicate_tail(machine, &blocks[machine->layout.items[position]], block_after(machine, position));
+            duplicate_tail(machine, &blocks[machine->layout.items[position]],
+                           block_after(machine, position));
     }
     for (uint32_t position = 0; position < machine->layout.count; position++)
-        make_jumps(machine, &blocks[machine->layout.items[position]], block_after(machine, position));
+        make_jumps(machine, &blocks[machine->layout.items[position]],
+                   block_after(machine, position));
     if (favors_speed)
         align_loops(machine);
     if (machine->target->code->finish_function)

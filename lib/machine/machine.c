@@ -6,7 +6,8 @@
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
 
-MachineFunction *machine_create(const Compilation *compilation, const Global *global, Arena *arena) {
+MachineFunction *machine_create(const Compilation *compilation, const Global *global,
+                                Arena *arena) {
     MachineFunction *machine = arena_new(arena, MachineFunction, 1);
     *machine = (MachineFunction){.arena = arena,
                                  .compilation = compilation,
@@ -37,8 +38,8 @@ static inline MachineInstruction make_instruction(MachineFunction *machine, Mach
         copies[i].role = wanted.role;
         copies[i].constraint = wanted.constraint;
     }
-    return (MachineInstruction){copies, count + extra_count, machine->location, opcode,
-                                info->properties, 0};
+    return (MachineInstruction){copies, count + extra_count, machine->location,
+                                opcode, info->properties,    0};
 }
 
 MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,

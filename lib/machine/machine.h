@@ -132,7 +132,7 @@ struct MachineFunction {
 
     ARRAY(JumpTable *) jump_tables;
     ARRAY(PoolConstant *) pool;
-    ARRAY(const Global *) caught_types; // type n has the selector value n + 1
+    ARRAY(const Global *) caught_types;          // type n has the selector value n + 1
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
     uint32_t label_count;
     void *target_state; // the target's own, or NULL
@@ -218,7 +218,8 @@ static inline void machine_keep(MachineFunction *machine, const MachineInstructi
 }
 
 // Appends a copy of one, with operands of its own.
-MachineInstruction *machine_emit_copy_of(MachineFunction *machine, const MachineInstruction *original);
+MachineInstruction *machine_emit_copy_of(MachineFunction *machine,
+                                         const MachineInstruction *original);
 
 // Makes what has been emitted the block's instructions. A pass rewrites a block by keeping or
 // emitting each instruction in turn, then calling this.
@@ -258,8 +259,8 @@ _Noreturn void machine_unsupported(const MachineFunction *machine, const char *w
 
 // ---- Looking at code ----
 
-#define for_each_instruction(instruction, block)                                       \
-    for (MachineInstruction *instruction = (block)->instructions,                      \
+#define for_each_instruction(instruction, block)                                           \
+    for (MachineInstruction *instruction = (block)->instructions,                          \
                             *instruction##_end = instruction + (block)->instruction_count; \
          instruction != instruction##_end; instruction++)
 
@@ -268,7 +269,7 @@ _Noreturn void machine_unsupported(const MachineFunction *machine, const char *w
                         *operand##_end = operand + (instruction)->operand_count; \
          operand != operand##_end; operand++)
 
-#define for_each_edge(edge, block)                                                       \
+#define for_each_edge(edge, block)                                                     \
     for (MachineEdge *edge = (block)->edges, *edge##_end = edge + (block)->edge_count; \
          edge != edge##_end; edge++)
 
@@ -281,7 +282,8 @@ static inline UnitSet machine_units(const MachineFunction *machine, Register reg
     return machine->tables->registers[reg].unit_set;
 }
 
-static inline bool machine_class_has(const MachineFunction *machine, ClassId class_id, Register reg) {
+static inline bool machine_class_has(const MachineFunction *machine, ClassId class_id,
+                                     Register reg) {
     const TargetTables *tables = machine->tables;
     return tables->classes[class_id].containing[tables->registers[reg].units[0]] == reg;
 }

@@ -3,11 +3,13 @@
 #include "emit/inline_asm.h"
 #include "machine/layout.h"
 
-static uint64_t greatest_size(const MachineFunction *machine, const MachineInstruction *instruction) {
+static uint64_t greatest_size(const MachineFunction *machine,
+                              const MachineInstruction *instruction) {
     if (instruction->opcode == MACHINE_INLINE_ASM)
         return inline_asm_size(instruction);
     const InstructionInfo *info = machine_info(machine, instruction);
-    const InstructionInfo *jump = &machine->tables->instructions[machine->target->code->jump_opcode];
+    const InstructionInfo *jump =
+        &machine->tables->instructions[machine->target->code->jump_opcode];
     return info->size + (info->reach ? jump->size : 0U);
 }
 

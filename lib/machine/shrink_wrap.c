@@ -8,7 +8,8 @@ static const float GREATEST_SHARE = 0.95F;
 
 static bool needs_frame(const MachineFunction *machine, const MachineBlock *block) {
     const FrameHooks *hooks = machine->target->frame;
-    UnitSet framed = units_union(machine->frame.must_save, machine_units(machine, hooks->stack_pointer));
+    UnitSet framed =
+        units_union(machine->frame.must_save, machine_units(machine, hooks->stack_pointer));
     if (machine->frame.keeps_frame_pointer)
         framed = units_union(framed, machine_units(machine, hooks->frame_pointer));
     if (block->landing_pad)
@@ -27,7 +28,8 @@ static bool needs_frame(const MachineFunction *machine, const MachineBlock *bloc
     return false;
 }
 
-// For each position in the order, whether an edge goes back from there or later to there or earlier.
+// For each position in the order, whether an edge goes back from there or later to there or
+// earlier.
 static bool *find_cycles(const MachineFunction *machine, const FlowGraph *flow) {
     bool *in_cycle = arena_new(machine->arena, bool, flow->order_count);
     uint32_t earliest = UINT32_MAX;
@@ -41,7 +43,8 @@ static bool *find_cycles(const MachineFunction *machine, const FlowGraph *flow) 
 
 // Whether the prologue can go at the start of the block, and an epilogue on each way out.
 static bool can_wrap(const MachineFunction *machine, const FlowGraph *flow, BlockId top) {
-    if (machine->blocks.items[top].landing_pad || machine->blocks.items[top].frequency > GREATEST_SHARE)
+    if (machine->blocks.items[top].landing_pad ||
+        machine->blocks.items[top].frequency > GREATEST_SHARE)
         return false;
     for (uint32_t position = flow->blocks[top].position; position < flow->order_count; position++)
         for_each_edge (edge, &machine->blocks.items[flow->order[position]])

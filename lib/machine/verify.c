@@ -102,7 +102,7 @@ static void check_against_table(const Verifier *verifier, const MachineOperand *
                 is_fixed || machine_class_has(machine, info->class_id, reg) ||
                     machine_is_reserved(machine, reg),
                 "a register is of the wrong class");
-    } else {
+    } else if (tables->classes[info->class_id].register_count) {
         require(verifier, operand->kind == OPERAND_SLOT || operand->kind == OPERAND_NONE,
                 "an operand should be a register");
     }

@@ -40,8 +40,8 @@ void fail_expected(const Lexer *lexer, const char *wanted) {
                    "between plain double quotes or in a comment",
                    wanted);
     if (byte == '\033')
- lexer_fail(lexer, "this text holds a terminal's colour codes; save it again without them");
- if (byte < ' ')
+        lexer_fail(lexer, "this text holds a terminal's colour codes; save it again without them");
+    if (byte < ' ')
         lexer_fail(lexer, "expected %s, but found the control byte 0x%02X", wanted, byte);
     bool starts_word = byte_is(*at, BYTE_NAME) || strchr("%@!#", *at);
     int length = starts_word ? (int)MIN(skip_name(at + 1) - at, LONGEST_QUOTATION) : 1;

@@ -46,7 +46,8 @@ static bool keeps_address(const Function *function, const Instruction *instructi
     if (instruction->opcode != IR_GETELEMENTPTR)
         return instruction->opcode == IR_BITCAST;
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
-        const Constant *index = value_constant(function, instruction_operands(function, instruction)[i]);
+        const Constant *index =
+            value_constant(function, instruction_operands(function, instruction)[i]);
         if (i > MOST_STEPS || !index || !constant_is_zero(index))
             return false;
     }
@@ -75,7 +76,7 @@ void upgrade_call(FunctionBuilder *builder, ValueId value) {
     Instruction *instruction = &function->instructions.items[value];
     ValueId *operands = function->operands.items + instruction->first_operand;
     Intrinsic intrinsic = value_constant(function, operands[0])->global->intrinsic;
- OldForm form = old_form(intrinsic);
+    OldForm form = old_form(intrinsic);
     CallSite *call = arena_copy(arena, CallSite, instruction->call, 1);
     uint32_t count = call->argument_count--;
     ValueId dropped = operands[1 + form.dropped];
@@ -104,6 +105,6 @@ void upgrade_call(FunctionBuilder *builder, ValueId value) {
     function_forget_use(function, dropped);
     remove_item(operands, instruction->operand_count--, 1 + form.dropped, sizeof *operands);
     instruction->call = call;
- if (intrinsic == INTRINSIC_LIFETIME_START || intrinsic == INTRINSIC_LIFETIME_END)
- point_at_alloca(function, &operands[1]);
+    if (intrinsic == INTRINSIC_LIFETIME_START || intrinsic == INTRINSIC_LIFETIME_END)
+        point_at_alloca(function, &operands[1]);
 }

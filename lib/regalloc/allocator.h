@@ -12,7 +12,8 @@
 //   liveness.c   finds the points at which each value is live;
 //   coalesce.c   joins values that moves connect into webs, each with one stack slot;
 //   assign.c     gives each web a register, evicting cheaper ones; split.c cuts one that does not
-//                fit into smaller bundles. At any point that no bundle covers, a web is in its slot;
+//                fit into smaller bundles. At any point that no bundle covers, a web is in its
+//                slot;
 //   resolve.c    makes a move wherever a value changes its place, and moves.c puts those in order.
 #ifndef ISELC_REGALLOC_ALLOCATOR_H
 #define ISELC_REGALLOC_ALLOCATOR_H
@@ -40,12 +41,13 @@ static inline Point gap_point(Step step) {
 typedef struct Value {
     Range range;
     Web *web;
-    const MachineInstruction *remake; // its definition, if that can be repeated in place of a reload
-    Point definition;                 // for a fixed result, the point before its range
-    Register fixed;                   // the register that it is defined in
-    bool is_carried;                  // round a loop: it is a header's parameter, or tied to one
-    bool is_stored_at_once;           // so its slot holds it wherever it is live
-    float store_frequency;            // of the places where it goes from a register to its slot
+    const MachineInstruction
+        *remake;            // its definition, if that can be repeated in place of a reload
+    Point definition;       // for a fixed result, the point before its range
+    Register fixed;         // the register that it is defined in
+    bool is_carried;        // round a loop: it is a header's parameter, or tied to one
+    bool is_stored_at_once; // so its slot holds it wherever it is live
+    float store_frequency;  // of the places where it goes from a register to its slot
 } Value;
 
 typedef enum UseKind {
@@ -69,11 +71,11 @@ struct Bundle {
     Range range;
     ARRAY(Use) uses; // in order
     Web *web;
-    Bundle *next; // of the same web
-    float weight; // a bundle may evict only lighter ones
-    Register reg; // or NO_REGISTER, so far
-    uint8_t split_count; // of its ancestors
-    bool is_compacted;   // it or an ancestor has been cut down to the surroundings of its uses
+    Bundle *next;         // of the same web
+    float weight;         // a bundle may evict only lighter ones
+    Register reg;         // or NO_REGISTER, so far
+    uint8_t split_count;  // of its ancestors
+    bool is_compacted;    // it or an ancestor has been cut down to the surroundings of its uses
     bool declines_saving; // a register is free for it, but would cost too much to save
     uint32_t assignment_count;
 };
@@ -91,9 +93,9 @@ struct Web {
     Web *merged_into;
     uint32_t value_count;
     ClassId class_id;
-    Register latest; // the register that a bundle of it last took
-    bool is_remade;  // all of its values can be
-    SlotId slot;     // NO_SLOT until one is needed
+    Register latest;     // the register that a bundle of it last took
+    bool is_remade;      // all of its values can be
+    SlotId slot;         // NO_SLOT until one is needed
     PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
     uint32_t place_count;
 };
@@ -112,7 +114,7 @@ typedef struct Allocator {
     uint32_t step_count, word_count;
     Value *values;
     IndexArray defined; // the values that exist, in order
-    ARRAY(Web) webs; // never move
+    ARRAY(Web) webs;    // never move
 
     // Dense sets of points, indexed by word and then by unit.
     uint64_t *reserved; // for operands in fixed registers, and clobbers
@@ -158,12 +160,14 @@ static inline bool has_one_predecessor(const Allocator *allocator, BlockId id) {
 
 // ---- Operands ----
 
-static inline bool is_read_in_gap(const MachineInstruction *instruction, const MachineOperand *use) {
+static inline bool is_read_in_gap(const MachineInstruction *instruction,
+                                  const MachineOperand *use) {
     return (use->role & (ROLE_FIXED | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
 }
 
 // Whether a result's place is taken from the first point of its step.
-static inline bool is_written_early(const MachineInstruction *instruction, const MachineOperand *result) {
+static inline bool is_written_early(const MachineInstruction *instruction,
+                                    const MachineOperand *result) {
     return (result->role & (ROLE_EARLY | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
 }
 
@@ -174,7 +178,8 @@ static inline const MachineOperand *result_of_move(const MachineInstruction *ins
 }
 
 // If an ordinary use repeats a tied one, it is read from the result's register: gives that result.
-const MachineOperand *result_holding(const Allocator *allocator, const MachineInstruction *instruction,
+const MachineOperand *result_holding(const Allocator *allocator,
+                                     const MachineInstruction *instruction,
                                      const MachineOperand *use);
 // Whether an edge makes its argument afresh, so that the argument need not be live there.
 bool edge_remakes(const Allocator *allocator, const MachineBlock *block, const MachineEdge *edge,

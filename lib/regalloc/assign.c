@@ -29,7 +29,8 @@ struct Assignments {
 
 // ---- Who holds what ----
 
-static bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range, Register reg) {
+static bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range,
+                     Register reg) {
     array_for_each (chunk, range)
         if (register_points(allocator, sets, chunk->word, reg) & chunk->mask)
             return true;
@@ -83,7 +84,8 @@ typedef struct Hints {
 } Hints;
 
 // Keeps them in order, the heaviest first.
-static void add_hint(const Allocator *allocator, const Web *web, Hints *hints, Register reg, float weight) {
+static void add_hint(const Allocator *allocator, const Web *web, Hints *hints, Register reg,
+                     float weight) {
     if (reg == NO_REGISTER)
         return;
     reg = class_of_web(allocator, web)->containing[allocator->tables->registers[reg].units[0]];
@@ -110,7 +112,8 @@ static Hints find_hints(const Allocator *allocator, const Bundle *bundle) {
         if (use->hint)
             add_hint(allocator, bundle->web, &hints, use->hint, use->frequency);
         else if (use->partner != NO_VREG)
-            add_hint(allocator, bundle->web, &hints, allocator->values[use->partner].web->latest, use->frequency);
+            add_hint(allocator, bundle->web, &hints, allocator->values[use->partner].web->latest,
+                     use->frequency);
     }
     if (bundle != &bundle->web->whole)
         add_hint(allocator, bundle->web, &hints, bundle->web->latest, 0);
@@ -126,7 +129,8 @@ static float cost_without_saved_register(const Allocator *allocator, const Bundl
     array_for_each (use, &bundle->uses)
         in_memory += use->defines && bundle->web->is_remade ? 0 : use->frequency;
     array_for_each (chunk, &bundle->range)
-        for (uint64_t calls = chunk->mask & allocator->calls[chunk->word]; calls && around_calls < SAVE_COST; calls &= calls - 1)
+        for (uint64_t calls = chunk->mask & allocator->calls[chunk->word];
+             calls && around_calls < SAVE_COST; calls &= calls - 1)
             around_calls += frequency_at(allocator, chunk->word * 64 + trailing_zeros(calls)) *
                             (bundle->web->is_remade ? 1 : 2);
     return around_calls > 0 ? MIN(in_memory, around_calls) : INFINITY;
@@ -143,7 +147,8 @@ static Register find_free_register(const Allocator *allocator, const Bundle *bun
     Register wanted = NO_REGISTER, unsaved = NO_REGISTER;
     for (const Register *reg = class->order; reg != class->order + class->register_count; reg++) {
         bool is_unsaved = needs_saving(allocator, *reg);
-        if ((is_unsaved && (unsaved || wanted)) || overlaps(allocator, allocator->occupied, &bundle->range, *reg))
+        if ((is_unsaved && (unsaved || wanted)) ||
+            overlaps(allocator, allocator->occupied, &bundle->range, *reg))
             continue;
         if (is_unsaved)
             unsaved = *reg;
@@ -237,13 +242,15 @@ static _Noreturn void report_shortage(const Allocator *allocator, const Bundle *
     BlockId id = allocator->step_blocks[step];
     allocator->machine->location =
         block_of(allocator, id)->instructions[step - allocator->entry_steps[id] - 1].location;
-    machine_unsupported(allocator->machine, "an instruction that needs more registers than there are");
+    machine_unsupported(allocator->machine,
+                        "an instruction that needs more registers than there are");
 }
 
 static void serve_waiting(Allocator *allocator) {
     while (allocator->waiting.count) {
         Bundle *bundle = array_pop(&allocator->waiting);
-        if (take_free_register(allocator, bundle) || (!bundle->declines_saving && try_evicting(allocator, bundle)))
+        if (take_free_register(allocator, bundle) ||
+            (!bundle->declines_saving && try_evicting(allocator, bundle)))
             continue;
         if (bundle->weight == INFINITY)
             report_shortage(allocator, bundle);
@@ -266,7 +273,8 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
             change_points(allocator, allocator->wanted, range, hints.registers[0], CHANGE_ADD);
         bool is_local = allocator->step_blocks[range_first(range) / 2] ==
                         allocator->step_blocks[range_last(range) / 2];
-        order[count++] = sort_item(UINT16_MAX - (is_local && size < 64 ? 0 : MIN(size, UINT16_MAX)), index);
+        order[count++] =
+            sort_item(UINT16_MAX - (is_local && size < 64 ? 0 : MIN(size, UINT16_MAX)), index);
     }
     sort_items(order, count, allocator->arena);
     return count;

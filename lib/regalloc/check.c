@@ -1,6 +1,6 @@
 // The allocation checker. It runs the allocated code on names instead of numbers: each register
-// unit and slot holds the name of a value, or none. Where paths meet, a place keeps its name only if
-// they agree. Every operand and every move must then find the name that it expects.
+// unit and slot holds the name of a value, or none. Where paths meet, a place keeps its name only
+// if they agree. Every operand and every move must then find the name that it expects.
 #include "regalloc/moves.h"
 
 // Marks the name of a parameter that an edge has just passed, to tell it from the last one's.
@@ -69,15 +69,19 @@ static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg
     const Allocator *allocator = checker->allocator;
     BlockId target = allocator->flow->edge_targets[edge];
     memcpy(scratch, state, checker->cell_count * sizeof *state);
-    for (uint32_t at = checker->record->edges[edge].first; at < checker->record->edges[edge].end; at++)
+    for (uint32_t at = checker->record->edges[edge].first; at < checker->record->edges[edge].end;
+         at++)
         perform(checker, &checker->record->actions.items[at], scratch);
     for (VReg *name = scratch; name != scratch + checker->cell_count; name++)
         if (*name != NO_VREG)
-            *name = *name & FRESH ? *name & ~FRESH : checker->parameter_blocks[*name] == target ? NO_VREG : *name;
+            *name = *name & FRESH                                ? *name & ~FRESH
+                    : checker->parameter_blocks[*name] == target ? NO_VREG
+                                                                 : *name;
 
     VReg *known = checker->entry_states[target];
     if (!known) {
-        checker->entry_states[target] = arena_copy(allocator->arena, VReg, scratch, checker->cell_count);
+        checker->entry_states[target] =
+            arena_copy(allocator->arena, VReg, scratch, checker->cell_count);
         checker->is_due[target] = true;
         return;
     }
@@ -89,14 +93,16 @@ static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg
     }
 }
 
-// States only lose names from one visit to the next, so a read that fails early would fail last too.
+// States only lose names from one visit to the next, so a read that fails early would fail last
+// too.
 static void run_block(Checker *checker, BlockId id, VReg *state, VReg *scratch) {
     const FlowGraph *flow = checker->allocator->flow;
     uint32_t first_edge = flow->first_edge[id], end_edge = flow->first_edge[id + 1];
     checker->block = id;
     checker->is_due[id] = false;
     memcpy(state, checker->entry_states[id], checker->cell_count * sizeof *state);
-    for (uint32_t at = checker->record->blocks[id].first; at < checker->record->blocks[id].end; at++) {
+    for (uint32_t at = checker->record->blocks[id].first; at < checker->record->blocks[id].end;
+         at++) {
         const Action *action = &checker->record->actions.items[at];
         if (action->kind != ACTION_LEAVE)
             perform(checker, action, state);
@@ -120,12 +126,14 @@ void check_allocation(const Allocator *allocator, const Record *record) {
                        .parameter_blocks = arena_indices(arena, machine->classes.count)};
     while (machine->frame.slots.items[checker.first_slot - 1].is_spill)
         checker.first_slot--;
-    checker.cell_count = allocator->tables->unit_count + machine->frame.slots.count - checker.first_slot;
+    checker.cell_count =
+        allocator->tables->unit_count + machine->frame.slots.count - checker.first_slot;
     for (BlockId id = 0; id < flow->block_count; id++)
         for (uint32_t i = 0; i < block_of(allocator, id)->parameter_count; i++)
             checker.parameter_blocks[block_of(allocator, id)->parameters[i]] = id;
 
-    VReg *state = arena_new(arena, VReg, checker.cell_count), *scratch = arena_new(arena, VReg, checker.cell_count);
+    VReg *state = arena_new(arena, VReg, checker.cell_count),
+         *scratch = arena_new(arena, VReg, checker.cell_count);
     checker.entry_states[0] = arena_indices(arena, checker.cell_count);
     checker.is_due[0] = true;
     for (bool has_run = true; has_run;) {

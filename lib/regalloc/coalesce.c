@@ -1,5 +1,6 @@
-// Joins the values on either side of a move into one web, most frequent moves first, unless they are
-// live at the same point. Then lists the uses of each web, with hints from the moves that are left.
+// Joins the values on either side of a move into one web, most frequent moves first, unless they
+// are live at the same point. Then lists the uses of each web, with hints from the moves that are
+// left.
 #include "regalloc/allocator.h"
 #include "support/sort.h"
 
@@ -45,10 +46,12 @@ static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step
 }
 
 static void add_candidate(Coalescer *coalescer, VReg from, VReg to, float frequency) {
-    array_push(coalescer->allocator->arena, &coalescer->candidates, (Candidate){from, to, frequency});
+    array_push(coalescer->allocator->arena, &coalescer->candidates,
+               (Candidate){from, to, frequency});
 }
 
-static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step step, float frequency) {
+static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step step,
+                     float frequency) {
     Allocator *allocator = coalescer->allocator;
     for_each_operand (operand, instruction) {
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & (ROLE_DEFINES | ROLE_FIXED)) ||
@@ -72,7 +75,8 @@ static void find_candidates(Coalescer *coalescer, BlockId id) {
     for_each_edge (edge, block) {
         const MachineBlock *target = block_of(allocator, edge->target);
         // A move on a critical edge also costs a jump.
-        float frequency = block->frequency * edge->probability * (block->edge_count > 1 ? 2.0F : 1.0F);
+        float frequency =
+            block->frequency * edge->probability * (block->edge_count > 1 ? 2.0F : 1.0F);
         for (uint32_t i = 0; i < target->parameter_count; i++)
             if (!edge_remakes(allocator, block, edge, edge->arguments[i]))
                 add_candidate(coalescer, edge->arguments[i], target->parameters[i], frequency);
@@ -143,12 +147,17 @@ static void add_use(Coalescer *coalescer, VReg reg, Use use) {
 static Use use_by_move(const Allocator *allocator, Point point, float frequency, VReg other) {
     const Value *partner = &allocator->values[other];
     bool is_fixed = partner->fixed && partner->range.count == 0;
-    return (Use){point, frequency, partner->remake ? NO_VREG : other, is_fixed ? partner->fixed : NO_REGISTER,
-                 USE_ANYWHERE, false};
+    return (Use){point,
+                 frequency,
+                 partner->remake ? NO_VREG : other,
+                 is_fixed ? partner->fixed : NO_REGISTER,
+                 USE_ANYWHERE,
+                 false};
 }
 
 // `read` is 0 if the source is remade.
-static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point written, float frequency) {
+static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point written,
+                     float frequency) {
     const Allocator *allocator = coalescer->allocator;
     const Value *source = &allocator->values[from];
     bool is_joined = source->web == allocator->values[to].web;
@@ -182,13 +191,15 @@ static void list_operand(Coalescer *coalescer, const MachineInstruction *instruc
     if (operand->role & ROLE_FIXED) {
         if (!is_remade)
             add_use(coalescer, operand->index,
-                    (Use){gap_point(step), frequency, NO_VREG, operand->constraint, USE_ANYWHERE, false});
+                    (Use){gap_point(step), frequency, NO_VREG, operand->constraint, USE_ANYWHERE,
+                          false});
     } else if (is_read_in_gap(instruction, operand)) {
         add_move(coalescer, operand->index, is_remade ? 0 : gap_point(step),
                  result_of_move(instruction, operand)->index, use_point(step), frequency);
     } else if (!result_holding(allocator, instruction, operand)) {
         const InstructionInfo *info = machine_info(allocator->machine, instruction);
-        bool can_fold = info->memory_form && operand == &instruction->operands[info->foldable_operand];
+        bool can_fold =
+            info->memory_form && operand == &instruction->operands[info->foldable_operand];
         bool takes_slot = !is_remade && (can_fold || (operand->role & ROLE_ANYWHERE));
         add_use(coalescer, operand->index,
                 (Use){use_point(step), frequency, NO_VREG, NO_REGISTER,
@@ -215,7 +226,8 @@ static void list_uses(Coalescer *coalescer, BlockId id) {
         const MachineBlock *target = block_of(allocator, edge->target);
         for (uint32_t i = 0; i < target->parameter_count; i++)
             add_move(coalescer, edge->arguments[i],
-                     edge_remakes(allocator, block, edge, edge->arguments[i]) ? 0 : result_point(step),
+                     edge_remakes(allocator, block, edge, edge->arguments[i]) ? 0
+                                                                              : result_point(step),
                      target->parameters[i], entry_point(allocator, edge->target),
                      block->frequency * edge->probability);
     }

@@ -36,7 +36,8 @@ typedef struct Liveness {
     BlockId *work;
 } Liveness;
 
-const MachineOperand *result_holding(const Allocator *allocator, const MachineInstruction *instruction,
+const MachineOperand *result_holding(const Allocator *allocator,
+                                     const MachineInstruction *instruction,
                                      const MachineOperand *use) {
     const MachineOperand *result = instruction->operands;
     if ((result->role & (ROLE_TIED | ROLE_EARLY | ROLE_DEFINES)) != (ROLE_TIED | ROLE_DEFINES))
@@ -67,13 +68,15 @@ static void reserve_units(Allocator *allocator, UnitSet units, uint32_t word, ui
 
 static void reserve_register(Allocator *allocator, Register reg, Point first, Point last) {
     for (uint32_t word = first / 64; word <= last / 64; word++)
-        reserve_units(allocator, machine_units(allocator->machine, reg), word, span_mask(word, first, last));
+        reserve_units(allocator, machine_units(allocator->machine, reg), word,
+                      span_mask(word, first, last));
 }
 
 static void flush_clobbers(Liveness *liveness) {
     Allocator *allocator = liveness->allocator;
     if (liveness->clobber_mask) {
-        reserve_units(allocator, *liveness->clobbers, liveness->clobber_word, liveness->clobber_mask);
+        reserve_units(allocator, *liveness->clobbers, liveness->clobber_word,
+                      liveness->clobber_mask);
         allocator->written = units_union(allocator->written, *liveness->clobbers);
     }
     liveness->clobber_mask = 0;
@@ -118,12 +121,12 @@ static void scan_result(Liveness *liveness, const MachineInstruction *instructio
         return;
     }
     Value *value = define(liveness, result->index, first);
-    if ((instruction->properties & PROPERTY_REMATERIALIZABLE) || instruction->opcode == MACHINE_UNDEFINED)
+    if ((instruction->properties & PROPERTY_REMATERIALIZABLE) ||
+        instruction->opcode == MACHINE_UNDEFINED)
         value->remake = instruction;
     else
         liveness->reaches[result->index].last = result_point(step);
 }
-
 
 static void scan_use(Liveness *liveness, const MachineInstruction *instruction,
                      const MachineOperand *operand, Step step, Point block_start) {
@@ -168,7 +171,8 @@ static void scan_block(Liveness *liveness, BlockId id) {
     Step step = allocator->entry_steps[id];
     Point start = use_point(step);
     for (uint32_t i = 0; i < block->parameter_count; i++) {
-        define(liveness, block->parameters[i], start)->is_carried = allocator->flow->blocks[id].loop == id;
+        define(liveness, block->parameters[i], start)->is_carried =
+            allocator->flow->blocks[id].loop == id;
         liveness->reaches[block->parameters[i]].last = start + 1;
     }
     for_each_instruction (instruction, block)
@@ -227,7 +231,8 @@ static Range find_range(Liveness *liveness, VReg reg) {
     Reach reach = liveness->reaches[reg];
     Point start = allocator->values[reg].definition + (allocator->values[reg].fixed != NO_REGISTER);
     if (!reach.far_uses)
-        return reach.last >= start ? range_of_span(allocator->arena, start, reach.last) : (Range){0};
+        return reach.last >= start ? range_of_span(allocator->arena, start, reach.last)
+                                   : (Range){0};
     liveness->first_word = liveness->last_word = start / 64;
     for (uint32_t at = reach.far_uses; at; at = liveness->far_uses.items[at].next) {
         Point point = liveness->far_uses.items[at].point;
@@ -246,8 +251,8 @@ void find_live_ranges(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
     uint32_t value_count = allocator->machine->classes.count;
     allocator->values = arena_new(arena, Value, value_count);
-    allocator->reserved =
-        arena_zeroed(arena, uint64_t, (size_t)allocator->word_count * allocator->tables->unit_count);
+    allocator->reserved = arena_zeroed(
+        arena, uint64_t, (size_t)allocator->word_count * allocator->tables->unit_count);
     allocator->calls = arena_zeroed(arena, uint64_t, allocator->word_count);
     Liveness liveness = {.allocator = allocator,
                          .reaches = arena_new(arena, Reach, value_count),

@@ -3,7 +3,8 @@
 #include "regalloc/moves.h"
 
 static ClassId class_of_move(const Mover *mover, const Move *move) {
-    return mover->allocator->machine->classes.items[move->source == NO_VREG ? move->result : move->source];
+    return mover->allocator->machine->classes
+        .items[move->source == NO_VREG ? move->result : move->source];
 }
 
 // ---- Who has yet to read a place ----
@@ -49,7 +50,8 @@ static Place find_spare_slot(Mover *mover, ClassId class_id) {
     MachineFunction *machine = mover->allocator->machine;
     uint32_t size = machine->tables->classes[class_id].spill_size;
     array_for_each (place, &mover->spare_slots)
-        if (!is_read(mover, *place) && machine->frame.slots.items[*place - FIRST_SLOT_PLACE].size == size)
+        if (!is_read(mover, *place) &&
+            machine->frame.slots.items[*place - FIRST_SLOT_PLACE].size == size)
             return *place;
     SlotId slot = frame_add_slot(machine, size, size);
     machine->frame.slots.items[slot].is_spill = true;
@@ -72,18 +74,20 @@ static void emit_direct(Mover *mover, Move move) {
     Allocator *allocator = mover->allocator;
     MachineFunction *machine = allocator->machine;
     if (move.from != NOWHERE) {
-        machine->target->code->emit_move(machine, class_of_move(mover, &move), place_operand(move.to),
-                                         place_operand(move.from));
+        machine->target->code->emit_move(machine, class_of_move(mover, &move),
+                                         place_operand(move.to), place_operand(move.from));
         if (move.source != NO_VREG)
             record_action(mover, ACTION_READ, move.from, move.source);
     } else if (allocator->values[move.source].remake->opcode != MACHINE_UNDEFINED) {
-        MachineOperand *result = machine_emit_copy_of(machine, allocator->values[move.source].remake)->operands;
+        MachineOperand *result =
+            machine_emit_copy_of(machine, allocator->values[move.source].remake)->operands;
         result->kind = OPERAND_REGISTER;
         result->index = move.to;
     }
     record_write(mover, &move);
     if (!is_slot(move.to))
-        allocator->written = units_union(allocator->written, machine_units(machine, (Register)move.to));
+        allocator->written =
+            units_union(allocator->written, machine_units(machine, (Register)move.to));
 }
 
 static void emit_by_way_of(Mover *mover, Move move, Register reg) {
@@ -160,7 +164,8 @@ static bool emit_unblocked(Mover *mover) {
         emit_move(mover, moves[i]);
         add_readers(mover, moves[i].from, -1);
         if (!is_slot(moves[i].to))
-            mover->filled = units_union(mover->filled, machine_units(mover->allocator->machine, (Register)moves[i].to));
+            mover->filled = units_union(
+                mover->filled, machine_units(mover->allocator->machine, (Register)moves[i].to));
     }
     for (uint32_t i = 0; i < kept / 2; i++)
         SWAP(moves[i], moves[kept - 1 - i]);

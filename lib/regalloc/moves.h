@@ -13,7 +13,8 @@ static inline bool is_slot(Place place) {
 }
 
 static inline MachineOperand place_operand(Place place) {
-    return is_slot(place) ? operand_slot(place - FIRST_SLOT_PLACE, 0) : operand_register((Register)place);
+    return is_slot(place) ? operand_slot(place - FIRST_SLOT_PLACE, 0)
+                          : operand_register((Register)place);
 }
 
 typedef struct Move {
@@ -63,8 +64,8 @@ void check_allocation(const Allocator *allocator, const Record *record);
 
 typedef struct Mover {
     Allocator *allocator;
-    Record *record;     // or NULL
-    ARRAY(Move) moves;  // to be made as if at once
+    Record *record;      // or NULL
+    ARRAY(Move) moves;   // to be made as if at once
     Point before, after; // the registers occupied at these points must be left alone
     uint32_t unit_readers[MAX_UNITS];
     IndexArray slot_readers;

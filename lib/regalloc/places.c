@@ -18,7 +18,8 @@ static void index_bundles(Allocator *allocator, Web *web) {
     for (const Bundle *bundle = web->whole.next; bundle; bundle = bundle->next)
         for (uint32_t i = 0; bundle->reg && i < bundle->range.count; i++)
             array_push(allocator->arena, &chunks,
-                       (PlacedChunk){bundle->range.items[i].mask, bundle->range.items[i].word, bundle->reg});
+                       (PlacedChunk){bundle->range.items[i].mask, bundle->range.items[i].word,
+                                     bundle->reg});
     SortItem *order = arena_new(allocator->arena, SortItem, chunks.count);
     for (uint32_t i = 0; i < chunks.count; i++)
         order[i] = sort_item(chunks.items[i].word, i);
@@ -40,29 +41,26 @@ static const PlacedChunk *first_in_word(const Web *web, uint32_t word) {
     return web->places + low;
 }
 
-#define for_each_placed_chunk(chunk, web, in_word)                     \
-    for (const PlacedChunk *chunk = first_in_word(web, in_word);       \
+#define for_each_placed_chunk(chunk, web, in_word)               \
+    for (const PlacedChunk *chunk = first_in_word(web, in_word); \
          chunk != (web)->places + (web)->place_count && chunk->word == (in_word); chunk++)
 
 Place place_in_split_web(const Value *value, Point point) {
-    for_each_placed_chunk (chunk, value->web, point / 64)
-        if (chunk->mask & point_bit(point))
-            return chunk->reg;
+    for_each_placed_chunk(chunk, value->web,
+                          point / 64) if (chunk->mask & point_bit(point)) return chunk->reg;
     return value->remake ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
 }
 
 uint64_t place_changes(const Web *web, uint32_t word) {
     uint64_t changes = 1;
-    for_each_placed_chunk (chunk, web, word)
-        changes |= chunk->mask ^ chunk->mask << 1;
+    for_each_placed_chunk(chunk, web, word) changes |= chunk->mask ^ chunk->mask << 1;
     return changes;
 }
 
 static bool needs_slot(const Web *web) {
     array_for_each (chunk, &web->whole.range) {
         uint64_t in_memory = chunk->mask;
-        for_each_placed_chunk (placed, web, chunk->word)
-            in_memory &= ~placed->mask;
+        for_each_placed_chunk(placed, web, chunk->word) in_memory &= ~placed->mask;
         if (in_memory)
             return !web->is_remade;
     }
@@ -85,7 +83,8 @@ static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     }
     web->slot = frame_add_slot(machine, size, size);
     machine->frame.slots.items[web->slot].is_spill = true;
-    array_push(allocator->arena, slots, (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
+    array_push(allocator->arena, slots,
+               (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
 }
 
 void settle_places(Allocator *allocator) {

@@ -10,9 +10,11 @@ static void number_steps(Allocator *allocator) {
         allocator->entry_steps[flow->order[position]] = allocator->step_count;
         allocator->step_count += block_of(allocator, flow->order[position])->instruction_count + 1;
     }
-    BlockId *next = allocator->step_blocks = arena_new(allocator->arena, BlockId, allocator->step_count);
+    BlockId *next = allocator->step_blocks =
+        arena_new(allocator->arena, BlockId, allocator->step_count);
     for (uint32_t position = 0; position < flow->order_count; position++)
-        for (uint32_t i = 0; i <= block_of(allocator, flow->order[position])->instruction_count; i++)
+        for (uint32_t i = 0; i <= block_of(allocator, flow->order[position])->instruction_count;
+             i++)
             *next++ = flow->order[position];
     allocator->word_count = use_point(allocator->step_count) / 64 + 1;
 }

@@ -7,13 +7,13 @@
 typedef struct Resolver {
     Allocator *allocator;
     Mover mover;
-    ARRAY(Move) moves;      // the first is unused
+    ARRAY(Move) moves;          // the first is unused
     uint32_t first_early_store; // the moves from here on are stores just after definitions
-    uint32_t *gap_moves;    // the first for each step
-    uint32_t *edge_moves;   // and for each edge, numbered as in the flow
-    uint32_t *entering;     // the edges into each block, parallel to the flow's predecessors
-    Point *side_exits;      // for each block, the point where edges after the first leave
-    uint64_t *entries;      // a dense set: the first point of each block
+    uint32_t *gap_moves;        // the first for each step
+    uint32_t *edge_moves;       // and for each edge, numbered as in the flow
+    uint32_t *entering;         // the edges into each block, parallel to the flow's predecessors
+    Point *side_exits;          // for each block, the point where edges after the first leave
+    uint64_t *entries;          // a dense set: the first point of each block
 } Resolver;
 
 static Point edge_point(const Resolver *resolver, BlockId id, uint32_t index) {
@@ -23,7 +23,8 @@ static Point edge_point(const Resolver *resolver, BlockId id, uint32_t index) {
 static void index_edges(Resolver *resolver) {
     const Allocator *allocator = resolver->allocator;
     const FlowGraph *flow = allocator->flow;
-    uint32_t *next = arena_copy(allocator->arena, uint32_t, flow->first_predecessor, flow->block_count);
+    uint32_t *next =
+        arena_copy(allocator->arena, uint32_t, flow->first_predecessor, flow->block_count);
     for (uint32_t position = 0; position < flow->order_count; position++) {
         BlockId id = flow->order[position];
         const MachineBlock *block = block_of(allocator, id);
@@ -34,7 +35,9 @@ static void index_edges(Resolver *resolver) {
         }
         points_add(resolver->entries, entry_point(allocator, id), entry_point(allocator, id));
         resolver->side_exits[id] = exit_point(allocator, id);
-        for (uint32_t i = 0; block->edge_count > 1 && block->edges[1].kind != EDGE_ORDINARY && i < block->instruction_count; i++)
+        for (uint32_t i = 0; block->edge_count > 1 && block->edges[1].kind != EDGE_ORDINARY &&
+                             i < block->instruction_count;
+             i++)
             if (block->instructions[i].flags & MACHINE_LEAVES_BLOCK)
                 resolver->side_exits[id] = result_point(allocator->entry_steps[id] + i + 1);
     }
@@ -44,7 +47,8 @@ static void index_edges(Resolver *resolver) {
 
 // Whether the move puts its source in the source's own slot.
 static bool is_store(const Allocator *allocator, const Move *move) {
-    return is_slot(move->to) && move->from != NOWHERE && !is_slot(move->from) && move->source != NO_VREG &&
+    return is_slot(move->to) && move->from != NOWHERE && !is_slot(move->from) &&
+           move->source != NO_VREG &&
            move->to == FIRST_SLOT_PLACE + allocator->values[move->source].web->slot &&
            allocator->values[move->source].web == allocator->values[move->result].web;
 }
@@ -61,13 +65,14 @@ static void add_move(Resolver *resolver, uint32_t *list, Move move, float freque
 }
 
 static void add_gap_move(Resolver *resolver, Step step, Move move) {
-    add_move(resolver, &resolver->gap_moves[step], move, frequency_at(resolver->allocator, use_point(step)));
+    add_move(resolver, &resolver->gap_moves[step], move,
+             frequency_at(resolver->allocator, use_point(step)));
 }
 
 static void add_edge_move(Resolver *resolver, BlockId id, uint32_t index, Move move) {
     const MachineBlock *block = block_of(resolver->allocator, id);
-    add_move(resolver, &resolver->edge_moves[resolver->allocator->flow->first_edge[id] + index], move,
-             block->frequency * block->edges[index].probability);
+    add_move(resolver, &resolver->edge_moves[resolver->allocator->flow->first_edge[id] + index],
+             move, block->frequency * block->edges[index].probability);
 }
 
 static void list_entry_moves(Resolver *resolver, VReg reg, Point entry) {
@@ -89,15 +94,17 @@ static void list_changes(Resolver *resolver, VReg reg) {
     Point start = range_first(&value->range);
     array_for_each (chunk, &value->range) {
         uint64_t entries = resolver->entries[chunk->word];
-        for (uint64_t left = (place_changes(value->web, chunk->word) | entries) & chunk->mask; left; left &= left - 1) {
+        for (uint64_t left = (place_changes(value->web, chunk->word) | entries) & chunk->mask; left;
+             left &= left - 1) {
             Point point = chunk->word * 64 + trailing_zeros(left);
             if (point == start)
                 continue;
             if (entries & point_bit(point))
                 list_entry_moves(resolver, reg, point);
             else if (point % 2 == 0 || place_of(value, point) != place_of(value, point - 1))
-                add_gap_move(resolver, point / 2,
-                             move_of(reg, place_of(value, point), place_of(value, gap_point(point / 2))));
+                add_gap_move(
+                    resolver, point / 2,
+                    move_of(reg, place_of(value, point), place_of(value, gap_point(point / 2))));
         }
     }
 }
@@ -107,8 +114,11 @@ static void list_side_exit_moves(Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     const Value *value = &allocator->values[reg];
     BlockId id = allocator->step_blocks[value->definition / 2];
-    for (uint32_t i = 1; resolver->side_exits[id] == value->definition && i < block_of(allocator, id)->edge_count; i++)
-        if (range_contains(&value->range, entry_point(allocator, block_of(allocator, id)->edges[i].target)))
+    for (uint32_t i = 1;
+         resolver->side_exits[id] == value->definition && i < block_of(allocator, id)->edge_count;
+         i++)
+        if (range_contains(&value->range,
+                           entry_point(allocator, block_of(allocator, id)->edges[i].target)))
             add_edge_move(resolver, id, i, move_of(reg, value->web->whole.reg, value->fixed));
 }
 
@@ -128,10 +138,12 @@ static void list_value_moves(Resolver *resolver, VReg reg) {
 static void list_operand_move(Resolver *resolver, const MachineInstruction *instruction,
                               const MachineOperand *use, Step step) {
     const Value *values = resolver->allocator->values;
-    Move move = {.to = use->constraint, .from = use->index, .result = use->index, .source = NO_VREG};
+    Move move = {
+        .to = use->constraint, .from = use->index, .result = use->index, .source = NO_VREG};
     if (use->kind == OPERAND_VIRTUAL) {
         move.source = use->index;
-        move.from = values[use->index].remake ? NOWHERE : place_of(&values[use->index], gap_point(step));
+        move.from =
+            values[use->index].remake ? NOWHERE : place_of(&values[use->index], gap_point(step));
     }
     if (!(use->role & ROLE_FIXED)) {
         move.result = result_of_move(instruction, use)->index;
@@ -157,10 +169,12 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
         const MachineBlock *target = block_of(allocator, edge->target);
         for (uint32_t i = 0; i < target->parameter_count; i++) {
             VReg argument = edge->arguments[i], parameter = target->parameters[i];
-            Place from = edge_remakes(allocator, block, edge, argument)
-                             ? NOWHERE
-                             : place_of(&allocator->values[argument], edge_point(resolver, id, index));
-            Place to = place_of(&allocator->values[parameter], entry_point(allocator, edge->target));
+            Place from =
+                edge_remakes(allocator, block, edge, argument)
+                    ? NOWHERE
+                    : place_of(&allocator->values[argument], edge_point(resolver, id, index));
+            Place to =
+                place_of(&allocator->values[parameter], entry_point(allocator, edge->target));
             add_edge_move(resolver, id, index, (Move){to, from, parameter, argument, true, 0});
         }
     }
@@ -243,15 +257,17 @@ static Place place_of_operand(const Allocator *allocator, const MachineInstructi
     return place_of(&allocator->values[(result ? result : operand)->index], use_point(step));
 }
 
-static void record_instruction(Resolver *resolver, const MachineInstruction *instruction, Step step) {
+static void record_instruction(Resolver *resolver, const MachineInstruction *instruction,
+                               Step step) {
     const Allocator *allocator = resolver->allocator;
     Mover *mover = &resolver->mover;
     for_each_operand (operand, instruction) {
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
             continue;
-        const MachineOperand *name = operand->role & ROLE_FIXED      ? operand
-                                     : is_read_in_gap(instruction, operand) ? result_of_move(instruction, operand)
-                                                                     : result_holding(allocator, instruction, operand);
+        const MachineOperand *name = operand->role & ROLE_FIXED ? operand
+                                     : is_read_in_gap(instruction, operand)
+                                         ? result_of_move(instruction, operand)
+                                         : result_holding(allocator, instruction, operand);
         record_action(mover, ACTION_READ, place_of_operand(allocator, instruction, operand, step),
                       (name ? name : operand)->index);
     }
@@ -259,7 +275,8 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
         record_action(mover, ACTION_CLOBBER, unit, NO_VREG);
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
-            record_action(mover, ACTION_DEFINE, place_of_operand(allocator, instruction, operand, step), operand->index);
+            record_action(mover, ACTION_DEFINE,
+                          place_of_operand(allocator, instruction, operand, step), operand->index);
     if (instruction->flags & MACHINE_LEAVES_BLOCK)
         record_action(mover, ACTION_LEAVE, NOWHERE, NO_VREG);
 }
@@ -267,10 +284,12 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
 static void fold_slot(MachineFunction *machine, MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned folded = info->foldable_operand;
-    MachineOperand *operands = arena_new(machine->arena, MachineOperand,
-                                         machine->tables->instructions[info->memory_form].operand_count);
+    MachineOperand *operands =
+        arena_new(machine->arena, MachineOperand,
+                  machine->tables->instructions[info->memory_form].operand_count);
     memcpy(operands, instruction->operands, folded * sizeof *operands);
-    unsigned added = machine->target->code->address_slot(instruction->operands[folded], operands + folded);
+    unsigned added =
+        machine->target->code->address_slot(instruction->operands[folded], operands + folded);
     memcpy(operands + folded + added, instruction->operands + folded + 1,
            (info->operand_count - folded - 1) * sizeof *operands);
     machine_replace_with(machine, instruction, info->memory_form, operands);
@@ -298,7 +317,8 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
         if (is_slot(place))
             folds |= info->memory_form && i == info->foldable_operand;
         else if (operand->role & ROLE_DEFINES)
-            allocator->written = units_union(allocator->written, machine_units(machine, (Register)place));
+            allocator->written =
+                units_union(allocator->written, machine_units(machine, (Register)place));
     }
     if (folds)
         fold_slot(machine, instruction);

@@ -49,7 +49,7 @@ struct Splitter {
     Bundle *bundle;
     uint64_t *inside, *conflicts; // dense sets, empty between splits
     uint32_t *segment_numbers;    // of each block, or NONE
-    const Bundle **loop_users;    // of each loop, the latest bundle seen to have a use directly in it
+    const Bundle **loop_users; // of each loop, the latest bundle seen to have a use directly in it
     ARRAY(Segment) segments;
     ARRAY(Run) runs;
 };
@@ -65,7 +65,9 @@ static bool is_clear(const Splitter *splitter, Point first, Point last) {
 // The segment that an edge leads to, if the bundle is live on the way in.
 static Segment *segment_entered(const Splitter *splitter, const MachineEdge *edge) {
     uint32_t number = splitter->segment_numbers[edge->target];
-    return number != NONE && splitter->segments.items[number].is_live_in ? &splitter->segments.items[number] : NULL;
+    return number != NONE && splitter->segments.items[number].is_live_in
+               ? &splitter->segments.items[number]
+               : NULL;
 }
 
 // ---- Segments ----
@@ -79,7 +81,8 @@ static void begin_split(Splitter *splitter, Bundle *bundle) {
     uint32_t use = 0;
     array_for_each (chunk, &bundle->range) {
         while (done / 64 <= chunk->word) {
-            uint64_t left = chunk->mask & (done / 64 == chunk->word ? UINT64_MAX << done % 64 : UINT64_MAX);
+            uint64_t left =
+                chunk->mask & (done / 64 == chunk->word ? UINT64_MAX << done % 64 : UINT64_MAX);
             if (!left)
                 break;
             BlockId id = allocator->step_blocks[(chunk->word * 64 + trailing_zeros(left)) / 2];
@@ -115,8 +118,8 @@ static uint64_t whole_steps(uint64_t points) {
 static void conflict_with_register(Splitter *splitter, Register reg) {
     const Allocator *allocator = splitter->allocator;
     array_for_each (chunk, &splitter->bundle->range)
-        splitter->conflicts[chunk->word] =
-            whole_steps(register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
+        splitter->conflicts[chunk->word] = whole_steps(
+            register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
 }
 
 // Leaves the loops that have a use in them whole, and elsewhere the uses that are close together.
@@ -126,17 +129,21 @@ static void conflict_with_distance(Splitter *splitter) {
     array_for_each (chunk, &bundle->range)
         splitter->conflicts[chunk->word] = whole_steps(chunk->mask);
     array_for_each (segment, &splitter->segments)
-        if (segment->first_use != segment->end_use && allocator->flow->blocks[segment->block].loop != NO_BLOCK)
+        if (segment->first_use != segment->end_use &&
+            allocator->flow->blocks[segment->block].loop != NO_BLOCK)
             splitter->loop_users[allocator->flow->blocks[segment->block].loop] = bundle;
     array_for_each (segment, &splitter->segments) {
         BlockId loop = allocator->flow->blocks[segment->block].loop;
         if (loop != NO_BLOCK && splitter->loop_users[loop] == bundle) {
-            points_remove(splitter->conflicts, entry_point(allocator, segment->block), exit_point(allocator, segment->block));
+            points_remove(splitter->conflicts, entry_point(allocator, segment->block),
+                          exit_point(allocator, segment->block));
             continue;
         }
         for (uint32_t i = segment->first_use; i + 1 < segment->end_use; i++) {
-            Point first = bundle->uses.items[i].point & ~1U, last = bundle->uses.items[i + 1].point | 1;
-            if (last - first <= LONGEST_IDLE_SPAN && (last - first < 2 || !points_any(allocator->calls, first, last - 2)))
+            Point first = bundle->uses.items[i].point & ~1U,
+                  last = bundle->uses.items[i + 1].point | 1;
+            if (last - first <= LONGEST_IDLE_SPAN &&
+                (last - first < 2 || !points_any(allocator->calls, first, last - 2)))
                 points_remove(splitter->conflicts, first, last);
         }
     }
@@ -147,13 +154,17 @@ static void conflict_with_distance(Splitter *splitter) {
 static void find_events(const Splitter *splitter, Segment *segment) {
     const Allocator *allocator = splitter->allocator;
     const Use *uses = splitter->bundle->uses.items;
-    Point entry = entry_point(allocator, segment->block), exit = exit_point(allocator, segment->block);
+    Point entry = entry_point(allocator, segment->block),
+          exit = exit_point(allocator, segment->block);
     if (segment->first_use == segment->end_use) {
-        bool passes = segment->is_live_in && segment->is_live_out && is_clear(splitter, entry, exit);
+        bool passes =
+            segment->is_live_in && segment->is_live_out && is_clear(splitter, entry, exit);
         segment->head = segment->tail = passes ? EVENT_OTHER_END : EVENT_CONFLICT;
     } else {
-        segment->head = segment->is_live_in && is_clear(splitter, entry, uses[segment->first_use].point);
-        segment->tail = segment->is_live_out && is_clear(splitter, uses[segment->end_use - 1].point, exit);
+        segment->head =
+            segment->is_live_in && is_clear(splitter, entry, uses[segment->first_use].point);
+        segment->tail =
+            segment->is_live_out && is_clear(splitter, uses[segment->end_use - 1].point, exit);
     }
     if (block_of(allocator, segment->block)->landing_pad) {
         segment->head = EVENT_CONFLICT;
@@ -187,10 +198,13 @@ static bool choose_entries(Splitter *splitter) {
         bool is_header = splitter->allocator->flow->blocks[segment->block].loop == segment->block;
         float total = is_header ? block->frequency : segment->arriving + segment->returning;
         float in_memory = segment->arriving_in_memory + segment->returning_in_memory;
-        segment->enters_in_register = segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
+        segment->enters_in_register =
+            segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
         segment->leaves_in_register =
-            segment->tail == EVENT_USE || (segment->tail == EVENT_OTHER_END && segment->enters_in_register);
-        segment->arriving = segment->arriving_in_memory = segment->returning = segment->returning_in_memory = 0;
+            segment->tail == EVENT_USE ||
+            (segment->tail == EVENT_OTHER_END && segment->enters_in_register);
+        segment->arriving = segment->arriving_in_memory = segment->returning =
+            segment->returning_in_memory = 0;
         for_each_edge (edge, block) {
             Segment *next = segment->is_live_out ? segment_entered(splitter, edge) : NULL;
             if (!next)
@@ -234,7 +248,8 @@ static float choose_exits(Splitter *splitter) {
 
 static uint32_t add_run(Splitter *splitter, Point first, Point last) {
     uint32_t number = splitter->runs.count;
-    array_push(splitter->allocator->arena, &splitter->runs, (Run){first & ~1U, last | 1, number, NULL});
+    array_push(splitter->allocator->arena, &splitter->runs,
+               (Run){first & ~1U, last | 1, number, NULL});
     return number;
 }
 
@@ -248,7 +263,8 @@ static float find_runs(Splitter *splitter, Segment *segment) {
     float cost = 0;
     for (uint32_t first = segment->first_use, last; first < segment->end_use; first = last + 1) {
         bool defines = uses[first].defines;
-        for (last = first; last + 1 < segment->end_use && is_clear(splitter, uses[last].point, uses[last + 1].point);)
+        for (last = first; last + 1 < segment->end_use &&
+                           is_clear(splitter, uses[last].point, uses[last + 1].point);)
             defines |= uses[++last].defines;
         bool enters = first == segment->first_use && segment->enters_in_register;
         bool leaves = last + 1 == segment->end_use && segment->leaves_in_register;
@@ -256,7 +272,8 @@ static float find_runs(Splitter *splitter, Segment *segment) {
             cost += uses[first].frequency;
             continue;
         }
-        uint32_t run = add_run(splitter, enters ? entry : uses[first].point, leaves ? exit : uses[last].point);
+        uint32_t run =
+            add_run(splitter, enters ? entry : uses[first].point, leaves ? exit : uses[last].point);
         segment->entry_run = enters ? run : segment->entry_run;
         segment->exit_run = run;
         bool reloads = !enters && !uses[first].defines;
@@ -291,10 +308,12 @@ static float obstruction(const Splitter *splitter, Register reg, float limit) {
     const Use *use = bundle->uses.items, *end = use + bundle->uses.count;
     float total = needs_saving(allocator, reg) ? 2 : 0;
     array_for_each (chunk, &bundle->range) {
-        uint64_t taken = whole_steps(register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
+        uint64_t taken = whole_steps(
+            register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
         if (taken)
             total += (frequency_at(allocator, chunk->word * 64 + trailing_zeros(taken)) +
-                      frequency_at(allocator, chunk->word * 64 + floor_log2(taken))) / 4;
+                      frequency_at(allocator, chunk->word * 64 + floor_log2(taken))) /
+                     4;
         for (; use != end && use->point / 64 == chunk->word; use++)
             total += taken & point_bit(use->point) ? use->frequency : 0;
         if (total >= limit)
@@ -354,7 +373,8 @@ static void connect_runs(Splitter *splitter) {
         for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
             const Segment *next = segment_entered(splitter, edge);
             if (next && next->enters_in_register)
-                root_of(splitter, next->entry_run)->parent = root_of(splitter, segment->exit_run)->parent;
+                root_of(splitter, next->entry_run)->parent =
+                    root_of(splitter, segment->exit_run)->parent;
         }
     }
 }
@@ -379,7 +399,8 @@ static Bundle *carve(Splitter *splitter) {
         if (!root->piece)
             root->piece = new_piece(allocator, bundle);
         for (uint32_t word = run.first / 64; word <= run.last / 64; word++)
-            range_append(arena, &root->piece->range, word, splitter->inside[word] & span_mask(word, run.first, run.last));
+            range_append(arena, &root->piece->range, word,
+                         splitter->inside[word] & span_mask(word, run.first, run.last));
         points_remove(splitter->inside, run.first, run.last);
         for (; use != end && use->point <= run.last; use++) {
             Bundle *owner = use->point < run.first ? rest : root->piece;
@@ -407,7 +428,8 @@ static void spill(Allocator *allocator, const Bundle *bundle) {
             continue;
         if (!latest || range_last(&latest->range) < use->point) {
             latest = new_piece(allocator, bundle);
-            latest->range = range_of_span(allocator->arena, use->point, use->point + (use->kind == USE_REGISTER_EARLY));
+            latest->range = range_of_span(allocator->arena, use->point,
+                                          use->point + (use->kind == USE_REGISTER_EARLY));
             adopt_bundle(latest);
             latest->weight = INFINITY;
             array_push(allocator->arena, &allocator->waiting, latest);
@@ -419,12 +441,12 @@ static Splitter *get_splitter(Allocator *allocator) {
     Arena *arena = allocator->arena;
     if (!allocator->splitter) {
         allocator->splitter = arena_new(arena, Splitter, 1);
-        *allocator->splitter =
-            (Splitter){.allocator = allocator,
-                       .inside = arena_zeroed(arena, uint64_t, allocator->word_count),
-                       .conflicts = arena_zeroed(arena, uint64_t, allocator->word_count),
-                       .segment_numbers = arena_indices(arena, allocator->flow->block_count),
-                       .loop_users = arena_zeroed(arena, const Bundle *, allocator->flow->block_count)};
+        *allocator->splitter = (Splitter){
+            .allocator = allocator,
+            .inside = arena_zeroed(arena, uint64_t, allocator->word_count),
+            .conflicts = arena_zeroed(arena, uint64_t, allocator->word_count),
+            .segment_numbers = arena_indices(arena, allocator->flow->block_count),
+            .loop_users = arena_zeroed(arena, const Bundle *, allocator->flow->block_count)};
     }
     return allocator->splitter;
 }
@@ -441,7 +463,8 @@ static bool plan_compaction(Splitter *splitter) {
 }
 
 void split_bundle(Allocator *allocator, Bundle *bundle) {
-    if (bundle->split_count >= MOST_SPLITS || bundle->uses.count == 0 || !machine_optimizes(allocator->machine)) {
+    if (bundle->split_count >= MOST_SPLITS || bundle->uses.count == 0 ||
+        !machine_optimizes(allocator->machine)) {
         spill(allocator, bundle);
         return;
     }

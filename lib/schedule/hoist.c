@@ -33,7 +33,8 @@ static uint32_t hash_instruction(const MachineInstruction *instruction) {
     uint64_t hash = instruction->opcode;
     for_each_operand (operand, instruction) {
         // A symbol's address must not decide which instructions meet in the table.
-        uint64_t value = operand->kind == OPERAND_SYMBOL ? text_hash(operand->symbol->name) : (uint64_t)operand->value;
+        uint64_t value = operand->kind == OPERAND_SYMBOL ? text_hash(operand->symbol->name)
+                                                         : (uint64_t)operand->value;
         if (!(operand->role & ROLE_DEFINES))
             hash = hash_word(hash, value + ((uint64_t)operand->index << 20));
     }
@@ -50,10 +51,12 @@ static bool same_inputs(const MachineInstruction *instruction, const MachineOper
 }
 
 // False if a user needs a class that the other register is not in.
-static bool share_results(Hoister *hoister, MachineInstruction *instruction, const MachineOperand *others) {
+static bool share_results(Hoister *hoister, MachineInstruction *instruction,
+                          const MachineOperand *others) {
     const ClassId *classes = hoister->scheduler->machine->classes.items;
     uint32_t count = 0;
-    for (; count < instruction->operand_count && (instruction->operands[count].role & ROLE_DEFINES); count++)
+    for (; count < instruction->operand_count && (instruction->operands[count].role & ROLE_DEFINES);
+         count++)
         if (classes[instruction->operands[count].index] != classes[others[count].index])
             return false;
     while (count--)
@@ -62,10 +65,12 @@ static bool share_results(Hoister *hoister, MachineInstruction *instruction, con
     return true;
 }
 
-static bool is_invariant(const Hoister *hoister, const MachineInstruction *instruction, BlockId loop) {
+static bool is_invariant(const Hoister *hoister, const MachineInstruction *instruction,
+                         BlockId loop) {
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES) &&
-            flow_loop_contains(hoister->scheduler->flow, loop, hoister->definitions[operand->index]))
+            flow_loop_contains(hoister->scheduler->flow, loop,
+                               hoister->definitions[operand->index]))
             return false;
     return true;
 }
@@ -77,7 +82,8 @@ static bool can_receive(const MachineBlock *block, const MachineInstruction *ins
              (block_terminator(block)->properties & PROPERTY_READS_FLAGS));
 }
 
-static BlockId choose_block(const Hoister *hoister, const MachineInstruction *instruction, BlockId here) {
+static BlockId choose_block(const Hoister *hoister, const MachineInstruction *instruction,
+                            BlockId here) {
     const FlowBlock *blocks = hoister->scheduler->flow->blocks;
     BlockId best = here;
     for (int left = 0; left < MOST_LOOPS_LEFT && blocks[here].loop != NO_BLOCK; left++) {
@@ -152,7 +158,8 @@ static void hoist_block(Hoister *hoister, BlockId id) {
             if (operand->kind == OPERAND_VIRTUAL)
                 replace(hoister, &operand->index);
         bool sets_flags = instruction->properties & PROPERTY_SETS_FLAGS;
-        if (sets_flags && repeats(setter, instruction) && share_results(hoister, instruction, setter->operands))
+        if (sets_flags && repeats(setter, instruction) &&
+            share_results(hoister, instruction, setter->operands))
             continue;
         BlockId to = id;
         if (is_pure(hoister, instruction))
@@ -186,7 +193,8 @@ static void append_arrivals(MachineFunction *machine, MachineBlock *block, const
 
 void hoist_instructions(Scheduler *scheduler) {
     MachineFunction *machine = scheduler->machine;
-    uint32_t table_size = (uint32_t)round_up_to_power_of_two(MIN(machine->classes.count / 2 + 16, 4096));
+    uint32_t table_size =
+        (uint32_t)round_up_to_power_of_two(MIN(machine->classes.count / 2 + 16, 4096));
     Hoister hoister = {.scheduler = scheduler,
                        .replacements = arena_indices(machine->arena, machine->classes.count),
                        .definitions = arena_new(machine->arena, BlockId, machine->classes.count),

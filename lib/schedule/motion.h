@@ -29,7 +29,8 @@ static inline bool has_side_effects(const MachineInstruction *instruction) {
            (instruction->opcode > MACHINE_UNDEFINED && instruction->opcode < FIRST_TARGET_OPCODE);
 }
 
-static inline void move_instruction(Scheduler *scheduler, MachineInstruction *instruction, BlockId to) {
+static inline void move_instruction(Scheduler *scheduler, MachineInstruction *instruction,
+                                    BlockId to) {
     Moved *moved = arena_new(scheduler->machine->arena, Moved, 1);
     *moved = (Moved){*instruction, scheduler->arrivals[to]};
     scheduler->arrivals[to] = moved;

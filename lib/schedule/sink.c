@@ -2,7 +2,7 @@
 // block dominates them all. If that block runs less often, the instruction moves to its start.
 #include "schedule/motion.h"
 
-enum { LONGEST_CLIMB = 8 }; // up the dominator tree
+enum { LONGEST_CLIMB = 8 };               // up the dominator tree
 static const float GREATEST_SHARE = 0.8F; // of the frequency that an instruction leaves
 
 typedef struct Sinker {
@@ -35,7 +35,8 @@ static BlockId users_of(const Sinker *sinker, const MachineInstruction *instruct
     for_each_operand (operand, instruction) {
         if (!(operand->role & ROLE_DEFINES))
             break;
-        if (operand->kind != OPERAND_VIRTUAL || (users != NO_BLOCK && sinker->users[operand->index] != NO_BLOCK))
+        if (operand->kind != OPERAND_VIRTUAL ||
+            (users != NO_BLOCK && sinker->users[operand->index] != NO_BLOCK))
             return here;
         users = MIN(users, sinker->users[operand->index]);
     }
@@ -60,7 +61,8 @@ static BlockId choose_block(const Scheduler *scheduler, const MachineInstruction
         const FlowBlock *block = &flow->blocks[users];
         if (block->frequency < least && !scheduler->machine->blocks.items[users].landing_pad &&
             (block->loop == NO_BLOCK || flow_loop_contains(flow, block->loop, here)) &&
-            (!(instruction->properties & PROPERTY_LOADS) || is_only_predecessor(flow, here, users))) {
+            (!(instruction->properties & PROPERTY_LOADS) ||
+             is_only_predecessor(flow, here, users))) {
             best = users;
             least = block->frequency;
         }

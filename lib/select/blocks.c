@@ -47,7 +47,8 @@ static void weigh_edges(MachineFunction *machine, BlockId id, const bool *cold,
     float total = 0;
     for_each_edge (edge, block) {
         if (edge->probability < 0) {
-            bool exits = loop != NO_BLOCK && !flow_loop_contains(&machine->flow, loop, edge->target);
+            bool exits =
+                loop != NO_BLOCK && !flow_loop_contains(&machine->flow, loop, edge->target);
             edge->probability *= cold[edge->target] ? -COLD_WEIGHT : exits ? -LOOP_EXIT_WEIGHT : -1;
         }
         total += edge->probability;

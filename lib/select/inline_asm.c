@@ -47,7 +47,8 @@ static void define_outputs(Selector *selector, NodeId node, const MachineOperand
     uint32_t result = 0;
     array_for_each (operand, &statement->operands) {
         const AsmConstraint *constraint = &operand->constraint;
-        for (uint32_t part = 0; operand->direction == ASM_OUTPUT && part < operand->part_count; part++) {
+        for (uint32_t part = 0; operand->direction == ASM_OUTPUT && part < operand->part_count;
+             part++) {
             MachineOperand value = machine_new_register(
                 machine, dag_class_for(selector->dag, constraint->register_type));
             if (constraint->kind == ASM_FLAGS)

@@ -2,7 +2,8 @@
 #include "select/select.h"
 
 MachineOperand select_symbol(Selector *selector, NodeId node) {
-    return operand_symbol(node_at(selector, node)->symbol, (int32_t)node_at(selector, node)->offset);
+    return operand_symbol(node_at(selector, node)->symbol,
+                          (int32_t)node_at(selector, node)->offset);
 }
 
 MachineOperand select_slot(Selector *selector, NodeId node) {

@@ -18,7 +18,8 @@ static void apply_rule(Selector *selector, NodeId node) {
     if (LIKELY(machine->tables->select(selector, node)))
         return;
     Buffer what = {.arena = machine->arena};
-    buffer_format(&what, "the operation %s of type ", opcode_info[node_at(selector, node)->opcode].name);
+    buffer_format(&what, "the operation %s of type ",
+                  opcode_info[node_at(selector, node)->opcode].name);
     vt_print(&what, node_at(selector, node)->type);
     machine_unsupported(machine, buffer_terminated(&what));
 }
@@ -180,7 +181,8 @@ static void end_group(const Selector *selector, Walk *walk) {
 }
 
 static void take_groups(MachineFunction *machine, Walk *walk, MachineBlock *block) {
-    MachineInstruction *next = arena_new(machine->arena, MachineInstruction, machine->emitted.count);
+    MachineInstruction *next =
+        arena_new(machine->arena, MachineInstruction, machine->emitted.count);
     block->instructions = next;
     block->instruction_count = machine->emitted.count;
     for (uint32_t group = walk->group_ends.count; group-- > 0;)
@@ -197,8 +199,10 @@ static void take_groups(MachineFunction *machine, Walk *walk, MachineBlock *bloc
 
 static void select_arguments(Selector *selector, const DagEdge *source, MachineEdge *edge) {
     const Graph *graph = &selector->dag->graph;
-    VReg *next = edge->arguments = arena_new(selector->machine->arena, VReg, source->argument_count);
-    for (uint32_t at = source->first_argument; at < source->first_argument + source->argument_count; at++)
+    VReg *next = edge->arguments =
+        arena_new(selector->machine->arena, VReg, source->argument_count);
+    for (uint32_t at = source->first_argument; at < source->first_argument + source->argument_count;
+         at++)
         if (graph->argument_is_live[at])
             *next++ = select_register(selector, graph->arguments.items[at]).index;
 }
@@ -213,8 +217,9 @@ static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id)
     if (selector->values[root] == NO_VREG && !selector->results[root] && !node_has_effect(node))
         return;
     if (node->opcode == OP_INCOMING) {
-        array_push(arena, &walk->incoming,
-                   operand_fixed(select_register(selector, root), ROLE_DEFINES, (Register)node->value));
+        array_push(
+            arena, &walk->incoming,
+            operand_fixed(select_register(selector, root), ROLE_DEFINES, (Register)node->value));
         return;
     }
     if (selector->barrier >= root) {
@@ -255,7 +260,8 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
         }
     }
     if (walk->incoming.count) {
-        machine_emit_with(machine, MACHINE_INCOMING, NULL, walk->incoming.items, walk->incoming.count);
+        machine_emit_with(machine, MACHINE_INCOMING, NULL, walk->incoming.items,
+                          walk->incoming.count);
         end_group(selector, walk);
         walk->incoming.count = 0;
     }

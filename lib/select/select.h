@@ -18,8 +18,8 @@ struct Selector {
     NodeId block_start; // the first node of its block
     NodeId barrier;     // the last effect before the root, or the node before its block
     bool in_loop;
-    VReg *values;       // of each node that has been asked for
-    NodeId *results;    // of a node with several, the first that was asked for; of that, the next
+    VReg *values;    // of each node that has been asked for
+    NodeId *results; // of a node with several, the first that was asked for; of that, the next
     IndexArray definitions; // of each stand-in, the register that it turned out to be, or NO_VREG
 };
 

@@ -3,8 +3,8 @@
 
 enum { SMALLEST_CAPACITY = 8 };
 
-void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity,
-                 size_t wanted, size_t item_size) {
+void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t wanted,
+                 size_t item_size) {
     if (wanted > UINT32_MAX / 2 || wanted > SIZE_MAX / 2 / item_size)
         fail_at(arena->failure, NO_LOCATION, "out of memory");
     size_t doubled = MAX((size_t)*capacity * 2, SMALLEST_CAPACITY);

@@ -18,7 +18,7 @@ typedef enum OpcodeProperty {
     OPCODE_BUILT_IN = 1 << 2,    // selected without a rule
     OPCODE_FLOATING = 1 << 3,
     OPCODE_COMMUTATIVE = 1 << 4,
-    OPCODE_CONVERTS = 1 << 5, // legality depends on the first operand's type too
+    OPCODE_CONVERTS = 1 << 5,  // legality depends on the first operand's type too
     OPCODE_CONDITION = 1 << 6, // legality depends on the first operand's type alone
     OPCODE_PAIR = 1 << 7,
     OPCODE_TRAPS = 1 << 8,

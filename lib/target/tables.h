@@ -45,9 +45,9 @@ static inline unsigned units_take_first(UnitSet *set) {
     return unit;
 }
 
-#define for_each_unit(unit, set)                                               \
+#define for_each_unit(unit, set)                                                \
     for (UnitSet unit##_left = (set), *unit##_once = &unit##_left; unit##_once; \
-         unit##_once = NULL)                                                   \
+         unit##_once = NULL)                                                    \
         for (unsigned unit; (unit = units_take_first(&unit##_left)) < MAX_UNITS;)
 
 // Short enough to be copied as one word.
@@ -68,11 +68,11 @@ typedef struct RegisterInfo {
 typedef struct RegisterClass {
     const char *name;
     UnitSet units;
-    const Register *order;           // of allocation; a class with none lives in stack slots
+    const Register *order; // of allocation; a class with none lives in stack slots
     uint8_t register_count;
-    uint8_t spill_size;              // in bytes; a slot is aligned to it
-    uint32_t subclasses;             // a bit for each class whose registers are all in this one
-    Register containing[MAX_UNITS];  // the member that has each unit, or NO_REGISTER
+    uint8_t spill_size;             // in bytes; a slot is aligned to it
+    uint32_t subclasses;            // a bit for each class whose registers are all in this one
+    Register containing[MAX_UNITS]; // the member that has each unit, or NO_REGISTER
 } RegisterClass;
 
 // ---- Instructions ----
@@ -81,11 +81,11 @@ typedef uint16_t MachineOpcode;
 
 // The instructions that every target has. A target's own are numbered after them.
 enum {
-    MACHINE_DELETED,    // a hole, which passes drop
-    MACHINE_COPY,       // d, a
-    MACHINE_UNDEFINED,  // d: any value
-    MACHINE_INCOMING,   // first in its block: defines the registers that hold values on entry
-    MACHINE_JUMP,       // to edge 0, until layout puts the target's jump or nothing in its place
+    MACHINE_DELETED,   // a hole, which passes drop
+    MACHINE_COPY,      // d, a
+    MACHINE_UNDEFINED, // d: any value
+    MACHINE_INCOMING,  // first in its block: defines the registers that hold values on entry
+    MACHINE_JUMP,      // to edge 0, until layout puts the target's jump or nothing in its place
     MACHINE_UNREACHABLE,
     MACHINE_BARRIER,    // no code, but no memory access moves across it
     MACHINE_INLINE_ASM, // a detail, then the operands that it describes
@@ -115,8 +115,8 @@ typedef enum OperandRole {
     ROLE_USE = 0,
     ROLE_DEFINES = 1 << 0,
     ROLE_EARLY = 1 << 1, // a definition that is written before all uses are read
-    ROLE_TIED = 1 << 2,  // a definition and a use in one register: `constraint` is the other's index
-    ROLE_FIXED = 1 << 3, // must be in the register `constraint`
+    ROLE_TIED = 1 << 2, // a definition and a use in one register: `constraint` is the other's index
+    ROLE_FIXED = 1 << 3,        // must be in the register `constraint`
     ROLE_ANYWHERE = 1 << 4,     // a stack slot will do as well as a register
     ROLE_STACK = 1 << 5,        // must be in a stack slot
     ROLE_LIVE_THROUGH = 1 << 6, // a use whose place must survive the instruction
@@ -139,9 +139,9 @@ typedef struct InstructionInfo {
     const char *text; // whole lines, each with its leading tab and its newline
     uint16_t text_length;
     uint16_t properties;
-    uint8_t operand_count; // a call or return has more, which describe themselves
-    uint8_t size;          // in bytes, at most
-    uint8_t foldable_operand; // see memory_form
+    uint8_t operand_count;     // a call or return has more, which describe themselves
+    uint8_t size;              // in bytes, at most
+    uint8_t foldable_operand;  // see memory_form
     MachineOpcode memory_form; // the same with that operand in memory, or 0
     uint32_t reach;            // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;

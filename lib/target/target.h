@@ -95,7 +95,7 @@ typedef struct CodeHooks {
 
 typedef struct FrameHooks {
     Register stack_pointer, frame_pointer;
-    Register return_address; // the link register, or NO_REGISTER if calls push
+    Register return_address;  // the link register, or NO_REGISTER if calls push
     uint8_t entry_frame_size; // what a call pushes
 
     // Optional. Registers of the classes that this function must not allocate, beyond the frame

@@ -125,7 +125,7 @@ static void assign_arguments(AbiLayout *layout) {
 
 static bool assign_results(AbiLayout *layout) {
     check_layout(layout);
-    array_for_each(value, &layout->values) {
+    array_for_each (value, &layout->values) {
         AbiParts parts = abi_cut(value, &registers);
         for (uint32_t part = 0; part < parts.count; part++) {
             if (!take_register(layout, value, parts.type))
@@ -139,7 +139,13 @@ static bool assign_results(AbiLayout *layout) {
 
 // The fields of a va_list. Each kind of register has a save area, given by its end and by the
 // negative distance from there to the next argument.
-enum { VA_STACK = 0, VA_INTEGER_END = 8, VA_FLOAT_END = 16, VA_INTEGER_NEXT = 24, VA_FLOAT_NEXT = 28 };
+enum {
+    VA_STACK = 0,
+    VA_INTEGER_END = 8,
+    VA_FLOAT_END = 16,
+    VA_INTEGER_NEXT = 24,
+    VA_FLOAT_NEXT = 28
+};
 enum {
     INTEGER_AREA_END = ARGUMENT_REGISTERS * SLOT_SIZE,
     FLOAT_AREA_END = INTEGER_AREA_END + ARGUMENT_REGISTERS * VECTOR_SIZE,
@@ -172,10 +178,13 @@ static void build_va_start(Dag *dag, NodeId list) {
         dag_slot(dag, SLOT_INCOMING, named->stack_size),
         dag_slot(dag, area, INTEGER_AREA_END),
         dag_slot(dag, area, FLOAT_AREA_END),
-        dag_constant(dag, VT_I32, ((int64_t)named->integer_registers_used - ARGUMENT_REGISTERS) * SLOT_SIZE),
-        dag_constant(dag, VT_I32, ((int64_t)named->float_registers_used - ARGUMENT_REGISTERS) * VECTOR_SIZE),
+        dag_constant(dag, VT_I32,
+                     ((int64_t)named->integer_registers_used - ARGUMENT_REGISTERS) * SLOT_SIZE),
+        dag_constant(dag, VT_I32,
+                     ((int64_t)named->float_registers_used - ARGUMENT_REGISTERS) * VECTOR_SIZE),
     };
-    static const int offsets[] = {VA_STACK, VA_INTEGER_END, VA_FLOAT_END, VA_INTEGER_NEXT, VA_FLOAT_NEXT};
+    static const int offsets[] = {VA_STACK, VA_INTEGER_END, VA_FLOAT_END, VA_INTEGER_NEXT,
+                                  VA_FLOAT_NEXT};
     for (size_t index = 0; index < COUNT_OF(values); index++)
         dag_store(dag, field(dag, list, offsets[index]), values[index]);
 }
@@ -189,7 +198,8 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     if (vt_bits(type) > 128 || (vt_is_vector(type) && vt_bits(type) != 64 && vt_bits(type) != 128))
         machine_unsupported(dag->machine, "va_arg of this type");
     bool is_word = abi_part_is_word(type);
-    int64_t size = vt_bits(type) > 64 ? VECTOR_SIZE : SLOT_SIZE, step = is_word ? size : VECTOR_SIZE;
+    int64_t size = vt_bits(type) > 64 ? VECTOR_SIZE : SLOT_SIZE,
+            step = is_word ? size : VECTOR_SIZE;
     Access next_field = field(dag, list, is_word ? VA_INTEGER_NEXT : VA_FLOAT_NEXT);
     Access stack_field = field(dag, list, VA_STACK);
 

@@ -4,15 +4,20 @@
 #define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
 #define PAIR(NAME, bytes) [I_##NAME] = {bytes, true, I_##NAME##_UPDATE, 0}
 #define UNPAIRED(KIND, bytes) SINGLE(LDR##KIND, bytes, 0), SINGLE(STR##KIND, bytes, 0)
-#define PAIRED(KIND, bytes)                                                             \
+#define PAIRED(KIND, bytes)                                                       \
     SINGLE(LDR##KIND, bytes, I_LDP##KIND), SINGLE(STR##KIND, bytes, I_STP##KIND), \
         PAIR(LDP##KIND, bytes), PAIR(STP##KIND, bytes)
 
 static const AccessForms access_forms[] = {
-    UNPAIRED(B, 1), UNPAIRED(H, 2), UNPAIRED(VB, 1), UNPAIRED(VH, 2),
-    PAIRED(W, 4), PAIRED(X, 8), PAIRED(S, 4), PAIRED(D, 8), PAIRED(Q, 16), PAIRED(VS, 4), PAIRED(VD, 8),
-    SINGLE(LDRSB32, 1, 0), SINGLE(LDRSB64, 1, 0), SINGLE(LDRSH32, 2, 0), SINGLE(LDRSH64, 2, 0),
-    SINGLE(LDRSW, 4, I_LDPSW), PAIR(LDPSW, 4), [I_PRFM] = {8, false, 0, 0},
+    UNPAIRED(B, 1),        UNPAIRED(H, 2),
+    UNPAIRED(VB, 1),       UNPAIRED(VH, 2),
+    PAIRED(W, 4),          PAIRED(X, 8),
+    PAIRED(S, 4),          PAIRED(D, 8),
+    PAIRED(Q, 16),         PAIRED(VS, 4),
+    PAIRED(VD, 8),         SINGLE(LDRSB32, 1, 0),
+    SINGLE(LDRSB64, 1, 0), SINGLE(LDRSH32, 2, 0),
+    SINGLE(LDRSH64, 2, 0), SINGLE(LDRSW, 4, I_LDPSW),
+    PAIR(LDPSW, 4),        [I_PRFM] = {8, false, 0, 0},
 };
 
 AccessForms aarch64_access_forms(MachineOpcode opcode) {
@@ -48,29 +53,38 @@ static bool is_general(MachineOperand reg) {
     return reg.index < REG_D0;
 }
 
-static void copy_register(MachineFunction *machine, ClassId class_id, MachineOperand to,
-                          MachineOperand from) {
+// A move of a scalar names the low half of a vector register.
+static MachineOperand low_half(MachineOperand place) {
+    if (place.kind == OPERAND_REGISTER && place.index >= REG_Q0)
+        place.index -= REG_Q0 - REG_D0;
+    return place;
+}
+
+static void copy_register(MachineFunction *machine, MachineOperand to, MachineOperand from) {
     if (is_general(to))
-        machine_emit(machine, is_general(from) ? I_MOV64 : I_FMOV_FROM_FLOAT64, to, from);
+        machine_emit(machine, is_general(from) ? I_MOV64 : I_FMOV_FROM_FLOAT64, to, low_half(from));
     else if (is_general(from))
-        machine_emit(machine, I_FMOV_TO_FLOAT64, to, from);
-    else if (!units_overlap(machine_units(machine, (Register)to.index),
-                            machine_units(machine, (Register)from.index)))
-        machine_emit(machine, class_id == CLASS_VEC && from.index >= REG_Q0 && to.index >= REG_Q0 ? I_VMOV : I_FMOV, to, from);
+        machine_emit(machine, I_FMOV_TO_FLOAT64, low_half(to), from);
+    else if (from.index >= REG_Q0 && to.index >= REG_Q0)
+        machine_emit(machine, I_VMOV, to, from);
+    else if (low_half(to).index != low_half(from).index)
+        machine_emit(machine, I_FMOV, low_half(to), low_half(from));
 }
 
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
     if (to.kind != OPERAND_SLOT && from.kind != OPERAND_SLOT) {
-        copy_register(machine, class_id, to, from);
+        copy_register(machine, to, from);
         return;
     }
     bool is_load = from.kind == OPERAND_SLOT;
     MachineOperand reg = is_load ? to : from, slot = is_load ? from : to;
-    MachineOpcode opcode = is_general(reg)         ? (is_load ? I_LDRX : I_STRX)
-                           : class_id == CLASS_VEC ? (is_load ? I_LDRQ : I_STRQ)
-                                                   : (is_load ? I_LDRD : I_STRD);
-    machine_emit(machine, opcode, reg, slot, operand_none(), operand_immediate(0));
+    bool is_whole = class_id == CLASS_VEC && reg.index >= REG_Q0;
+    MachineOpcode opcode = is_general(reg) ? (is_load ? I_LDRX : I_STRX)
+                           : is_whole      ? (is_load ? I_LDRQ : I_STRQ)
+                                           : (is_load ? I_LDRD : I_STRD);
+    machine_emit(machine, opcode, is_whole ? reg : low_half(reg), slot, operand_none(),
+                 operand_immediate(0));
 }
 
 const CodeHooks aarch64_code = {

@@ -33,7 +33,8 @@ bool aarch64_probes_stack(const MachineFunction *machine) {
 }
 
 static UnitSet reserved_registers(const MachineFunction *machine) {
-    return machine->features & FEATURE_RESERVE_X18 ? machine_units(machine, REG_X18) : (UnitSet){{0}};
+    return machine->features & FEATURE_RESERVE_X18 ? machine_units(machine, REG_X18)
+                                                   : (UnitSet){{0}};
 }
 
 // ---- Layout ----
@@ -44,20 +45,22 @@ static void add_save(FrameLayout *layout, Register reg, uint8_t size) {
         last->second = reg;
     } else {
         layout->saved_size = (int64_t)align_up((uint64_t)layout->saved_size, size);
-        layout->saves[layout->save_count++] = (Save){reg, NO_REGISTER, size, (uint16_t)layout->saved_size};
+        layout->saves[layout->save_count++] =
+            (Save){reg, NO_REGISTER, size, (uint16_t)layout->saved_size};
     }
     layout->saved_size += size;
 }
 
 static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
     const Frame *frame = &machine->frame;
-    if (frame->keeps_frame_pointer || units_overlap(frame->must_save, machine_units(machine, REG_X29)))
+    if (frame->keeps_frame_pointer ||
+        units_overlap(frame->must_save, machine_units(machine, REG_X29)))
         add_save(layout, REG_X29, 8);
     if (frame->keeps_frame_pointer || frame->has_calls ||
         units_overlap(frame->must_save, machine_units(machine, REG_X30)))
         add_save(layout, REG_X30, 8);
     const RegisterClass *classes = machine->tables->classes;
-    for_each_unit(unit, units_common(frame->must_save, classes[CLASS_GPR].units)) {
+    for_each_unit (unit, units_common(frame->must_save, classes[CLASS_GPR].units)) {
         if (classes[CLASS_GPR].containing[unit] < REG_X29)
             add_save(layout, classes[CLASS_GPR].containing[unit], 8);
     }
@@ -93,7 +96,8 @@ static void lay_out(MachineFunction *machine) {
     layout->pushed = (int64_t)align_up((uint64_t)layout->saved_size, STACK_ALIGNMENT);
     layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
     frame->size = (uint64_t)(layout->pushed + layout->lowered);
-    if (frame->outgoing_size == 0 && !frame->has_dynamic_size && can_push(layout, (int64_t)frame->size)) {
+    if (frame->outgoing_size == 0 && !frame->has_dynamic_size &&
+        can_push(layout, (int64_t)frame->size)) {
         for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
             frame->slots.items[slot].offset += layout->pushed;
         layout->pushed = (int64_t)frame->size;
@@ -109,7 +113,8 @@ static void emit_add(MachineFunction *machine, Register to, Register from, int64
     MachineOperand result = operand_register(to), base = operand_register(from);
     if (magnitude(amount) >= 1 << 24) {
         MachineOperand scratch = operand_register(REG_SCRATCH);
-        machine_emit(machine, I_ADD64, result, base, aarch64_emit_constant(machine, scratch, amount));
+        machine_emit(machine, I_ADD64, result, base,
+                     aarch64_emit_constant(machine, scratch, amount));
         return;
     }
     int64_t low = amount % 4096;
@@ -123,7 +128,8 @@ static void emit_add(MachineFunction *machine, Register to, Register from, int64
         machine_emit(machine, I_MOV64, result, base);
 }
 
-static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction, unsigned index) {
+static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
+                         unsigned index) {
     MachineOperand *operands = instruction->operands;
     FrameAddress address = frame_address(machine, &operands[index]);
     AccessForms forms = aarch64_access_forms(instruction->opcode);
@@ -133,8 +139,11 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
         return;
     }
     int64_t offset = address.offset + operands[index + 2].value;
-    if (forms.is_pair ? !is_pair_offset(offset, forms.size) : !is_access_offset(offset, forms.size)) {
-        int64_t low = !forms.is_pair && offset > 0 && is_access_offset(offset & 0xfff, forms.size) ? offset & 0xfff : 0;
+    if (forms.is_pair ? !is_pair_offset(offset, forms.size)
+                      : !is_access_offset(offset, forms.size)) {
+        int64_t low = !forms.is_pair && offset > 0 && is_access_offset(offset & 0xfff, forms.size)
+                          ? offset & 0xfff
+                          : 0;
         emit_add(machine, REG_SCRATCH, address.base, offset - low);
         address.base = REG_SCRATCH;
         offset = low;
@@ -204,7 +213,8 @@ static void emit_prologue(MachineFunction *machine) {
             emit_add(machine, REG_SP, REG_SP, -layout->pushed);
             frame_note_address(machine, REG_SP, layout->pushed);
         }
-        emit_transfer(machine, &layout->saves[index], SAVING, index == 0 && pushes ? -layout->pushed : 0);
+        emit_transfer(machine, &layout->saves[index], SAVING,
+                      index == 0 && pushes ? -layout->pushed : 0);
         if (index == 0 && pushes)
             frame_note_address(machine, REG_SP, layout->pushed);
     }
@@ -243,7 +253,8 @@ static void emit_epilogue(MachineFunction *machine) {
     if (!pops)
         frame_note_address(machine, REG_SP, layout->pushed);
     for (uint32_t index = layout->save_count; index-- > 0;)
-        emit_transfer(machine, &layout->saves[index], RESTORING, index == 0 && pops ? layout->pushed : 0);
+        emit_transfer(machine, &layout->saves[index], RESTORING,
+                      index == 0 && pops ? layout->pushed : 0);
     if (!pops)
         emit_add(machine, REG_SP, REG_SP, layout->pushed);
     frame_note_address(machine, REG_SP, 0);

@@ -33,8 +33,8 @@ uint64_t aarch64_nearest_move_immediate(uint64_t value) {
 int aarch64_float_immediate(int64_t bits, unsigned width) {
     unsigned fraction_width = width == 32 ? 23 : 52, exponent_width = width - 1 - fraction_width;
     uint64_t word = (uint64_t)bits;
-    int exponent =
-        (int)(word >> fraction_width & low_mask(exponent_width)) - (int)low_mask(exponent_width - 1);
+    int exponent = (int)(word >> fraction_width & low_mask(exponent_width)) -
+                   (int)low_mask(exponent_width - 1);
     if ((word & low_mask(fraction_width - 4)) || exponent < -3 || exponent > 4)
         return -1;
     int sign = (int)(word >> (width - 1) & 1), fraction = (int)(word >> (fraction_width - 4) & 15);

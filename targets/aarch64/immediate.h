@@ -31,7 +31,8 @@ static inline bool is_logical_immediate64(int64_t value) {
 
 // How many of the word's four 16-bit pieces are not zero.
 static inline unsigned count_pieces(uint64_t value) {
-    return !!(value & 0xffff) + !!(value >> 16 & 0xffff) + !!(value >> 32 & 0xffff) + !!(value >> 48);
+    return !!(value & 0xffff) + !!(value >> 16 & 0xffff) + !!(value >> 32 & 0xffff) +
+           !!(value >> 48);
 }
 
 // Whether one `mov` can make it.

@@ -1,6 +1,6 @@
 // GCC's constraints and operand modifiers for AArch64.
-#include "aarch64/hooks.h"
 #include "machine/inline_asm.h"
+#include "aarch64/hooks.h"
 
 static bool in_general_register(AsmConstraint *constraint, ValueType type) {
     return asm_in_class(constraint, CLASS_GPR, vt_bits(type) <= 32 ? VT_I32 : VT_I64);
@@ -37,7 +37,8 @@ static bool classify_register(Text name, ValueType type, AsmConstraint *constrai
         constraint->reg = (Register)(REG_X0 + general);
     } else {
         in_float_register(constraint, type);
-        constraint->reg = (Register)((constraint->class_id == CLASS_VEC ? REG_Q0 : REG_D0) + vector);
+        constraint->reg =
+            (Register)((constraint->class_id == CLASS_VEC ? REG_Q0 : REG_D0) + vector);
     }
     constraint->kind = ASM_REGISTER;
     return general >= 0 || vector >= 0;

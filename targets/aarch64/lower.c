@@ -16,7 +16,8 @@ static bool is_address_mode(ValueType type, int shift, int64_t offset) {
 }
 
 const LoweringHooks aarch64_lowering = {
-    .float_predicates = (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
+    .float_predicates =
+        (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_F128,

@@ -9,15 +9,34 @@
 
 // As the machine numbers them: each is next to its inverse.
 typedef enum Condition {
-    CONDITION_EQ, CONDITION_NE, CONDITION_HS, CONDITION_LO, CONDITION_MI, CONDITION_PL,
-    CONDITION_VS, CONDITION_VC, CONDITION_HI, CONDITION_LS, CONDITION_GE, CONDITION_LT,
-    CONDITION_GT, CONDITION_LE,
+    CONDITION_EQ,
+    CONDITION_NE,
+    CONDITION_HS,
+    CONDITION_LO,
+    CONDITION_MI,
+    CONDITION_PL,
+    CONDITION_VS,
+    CONDITION_VC,
+    CONDITION_HI,
+    CONDITION_LS,
+    CONDITION_GE,
+    CONDITION_LT,
+    CONDITION_GT,
+    CONDITION_LE,
 } Condition;
 
 // What is done to a register operand before it is used. The extensions shift left afterwards.
 typedef enum Shift {
-    SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR,
-    SHIFT_UXTB, SHIFT_UXTH, SHIFT_UXTW, SHIFT_SXTB, SHIFT_SXTH, SHIFT_SXTW,
+    SHIFT_LSL,
+    SHIFT_LSR,
+    SHIFT_ASR,
+    SHIFT_ROR,
+    SHIFT_UXTB,
+    SHIFT_UXTH,
+    SHIFT_UXTW,
+    SHIFT_SXTB,
+    SHIFT_SXTH,
+    SHIFT_SXTW,
 } Shift;
 
 static inline int64_t shift_by(Shift shift, int64_t count) {
@@ -29,7 +48,8 @@ typedef enum Update { UPDATE_BEFORE, UPDATE_AFTER } Update;
 
 // Whether an offset can be part of an access to one register, or to a pair, of `size` bytes.
 static inline bool is_access_offset(int64_t offset, unsigned size) {
-    return fits_signed(offset, 9) || (offset > 0 && !(offset & (size - 1)) && offset < 4096L * size);
+    return fits_signed(offset, 9) ||
+           (offset > 0 && !(offset & (size - 1)) && offset < 4096L * size);
 }
 
 static inline bool is_pair_offset(int64_t offset, unsigned size) {

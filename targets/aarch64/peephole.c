@@ -13,9 +13,8 @@ typedef struct FlagSetter {
 } FlagSetter;
 
 static const FlagSetter flag_setters[] = {
-    {I_CMP32, I_SUB32, I_SUBS32},    {I_CMP64, I_SUB64, I_SUBS64},
-    {I_CMN32, I_ADD32, I_ADDS32},    {I_CMN64, I_ADD64, I_ADDS64},
-    {I_CMPi32, I_ADDi32, I_SUBSi32}, {I_CMPi64, I_ADDi64, I_SUBSi64},
+    {I_CMP32, I_SUB32, I_SUBS32}, {I_CMP64, I_SUB64, I_SUBS64},    {I_CMN32, I_ADD32, I_ADDS32},
+    {I_CMN64, I_ADD64, I_ADDS64}, {I_CMPi32, I_ADDi32, I_SUBSi32}, {I_CMPi64, I_ADDi64, I_SUBSi64},
 };
 
 // An immediate that is compared with is subtracted, so its match is the opposite one.
@@ -36,11 +35,13 @@ static bool repeats(const FlagSetter *setter, const MachineInstruction *compare,
 static void join_compare(MachineFunction *machine, MachineBlock *block, MachineInstruction *compare,
                          const FlagSetter *setter) {
     MachineInstruction *end = block->instructions + block->instruction_count, *found = NULL;
-    for (MachineInstruction *other = compare + 1; other != end && other - compare <= FLAG_WINDOW; other++) {
+    for (MachineInstruction *other = compare + 1; other != end && other - compare <= FLAG_WINDOW;
+         other++) {
         if (repeats(setter, compare, other))
             found = other;
     }
-    for (MachineInstruction *other = compare; other != block->instructions && compare - other < FLAG_WINDOW;) {
+    for (MachineInstruction *other = compare;
+         other != block->instructions && compare - other < FLAG_WINDOW;) {
         other--;
         if (other->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS | PROPERTY_EFFECTS))
             break;
@@ -55,7 +56,7 @@ static void join_compare(MachineFunction *machine, MachineBlock *block, MachineI
 }
 
 static void join_compares(MachineFunction *machine, MachineBlock *block) {
-    for_each_instruction(instruction, block) {
+    for_each_instruction (instruction, block) {
         if (!(instruction->properties & PROPERTY_SETS_FLAGS))
             continue;
         for (size_t index = 0; index < COUNT_OF(flag_setters); index++) {
@@ -115,7 +116,8 @@ static const AccessHooks access_hooks = {describe, make_pair, is_increment};
 static bool write_back(MachineFunction *machine, MachineInstruction *access, Increment increment,
                        Update update) {
     AccessForms forms = aarch64_access_forms(access->opcode);
-    if (forms.is_pair ? !is_pair_offset(increment.amount, forms.size) : !fits_signed(increment.amount, 9))
+    if (forms.is_pair ? !is_pair_offset(increment.amount, forms.size)
+                      : !fits_signed(increment.amount, 9))
         return false;
     unsigned value_count = 1 + forms.is_pair;
     bool is_store = access->properties & PROPERTY_STORES;
@@ -129,7 +131,8 @@ static bool write_back(MachineFunction *machine, MachineInstruction *access, Inc
     return true;
 }
 
-static void join_increment(MachineFunction *machine, MachineBlock *block, MachineInstruction *access) {
+static void join_increment(MachineFunction *machine, MachineBlock *block,
+                           MachineInstruction *access) {
     PlainAccess plain;
     if (!describe(access, &plain) || plain.base.index == REG_SP)
         return;
@@ -150,7 +153,7 @@ static void join_increment(MachineFunction *machine, MachineBlock *block, Machin
 static bool has_increment(const MachineBlock *block) {
     Register reg;
     int64_t amount;
-    for_each_instruction(instruction, block) {
+    for_each_instruction (instruction, block) {
         if (is_increment(instruction, &reg, &amount) && reg != REG_SP)
             return true;
     }
@@ -167,6 +170,6 @@ void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *bl
     pair_adjacent_accesses(machine, block, &access_hooks);
     if (!has_increment(block))
         return;
-    for_each_instruction(instruction, block)
+    for_each_instruction (instruction, block)
         join_increment(machine, block, instruction);
 }

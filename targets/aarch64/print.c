@@ -12,7 +12,8 @@ void aarch64_print_address(Printer *printer, const MachineOperand *address) {
     print_register(printer, (Register)address->index, 0);
     if (index->kind != OPERAND_NONE) {
         buffer_string(printer->out, ", ");
-        print_register(printer, (Register)index->index, offset->value >> 8 == SHIFT_LSL ? 0 : VIEW_W);
+        print_register(printer, (Register)index->index,
+                       offset->value >> 8 == SHIFT_LSL ? 0 : VIEW_W);
         if (offset->value != shift_by(SHIFT_LSL, 0)) {
             buffer_string(printer->out, ", ");
             print_shift(printer, offset);
@@ -77,8 +78,8 @@ void aarch64_print_vector_immediate(Printer *printer, const MachineOperand *oper
     buffer_string(printer->out, form.shift);
 }
 
-static void print_bytewise(Printer *printer, const char *operation, const MachineOperand *const *operands,
-                           unsigned count) {
+static void print_bytewise(Printer *printer, const char *operation,
+                           const MachineOperand *const *operands, unsigned count) {
     buffer_string(printer->out, operation);
     for (unsigned index = 0; index < count; index++) {
         buffer_string(printer->out, index ? ", " : " ");
@@ -98,7 +99,8 @@ void aarch64_print_blend(Printer *printer, const MachineOperand *result) {
             print_bytewise(printer, "mov", (const MachineOperand *[]){result, mask}, 2);
             buffer_string(printer->out, "\n\t");
         }
-        print_bytewise(printer, "bsl", (const MachineOperand *[]){result, where_set, where_clear}, 3);
+        print_bytewise(printer, "bsl", (const MachineOperand *[]){result, where_set, where_clear},
+                       3);
     }
 }
 

@@ -217,6 +217,7 @@ MachineOperand aarch64_deciding_flags(const Selector *selector, NodeId junction,
         [CONDITION_EQ] = Z, [CONDITION_HS] = C, [CONDITION_MI] = N, [CONDITION_VS] = V,
         [CONDITION_HI] = C, [CONDITION_LT] = N, [CONDITION_LE] = Z, // the others hold with none set
     };
-    MachineOperand wanted = inverse(selector, undecided(selector, junction, condition(selector, last)));
+    MachineOperand wanted =
+        inverse(selector, undecided(selector, junction, condition(selector, last)));
     return operand_immediate(satisfying[wanted.value]);
 }

@@ -16,8 +16,9 @@ static const MachineOpcode splats[] = {I_VDUP_LANE8, I_VDUP_LANE16, I_VDUP_LANE3
 static const MachineOpcode insertions[] = {I_VINS_LANE8, I_VINS_LANE16, I_VINS_LANE32,
                                            I_VINS_LANE64};
 // By the log2 of the group's bytes.
-static const MachineOpcode reversals[][4] = {
-    [1] = {I_VREV16_8}, [2] = {I_VREV32_8, I_VREV32_16}, [3] = {I_VREV64_8, I_VREV64_16, I_VREV64_32}};
+static const MachineOpcode reversals[][4] = {[1] = {I_VREV16_8},
+                                             [2] = {I_VREV32_8, I_VREV32_16},
+                                             [3] = {I_VREV64_8, I_VREV64_16, I_VREV64_32}};
 
 static MachineOperand source(Selector *selector, const Shuffle *shuffle, unsigned which) {
     return select_register(selector, shuffle->sources[which]);
@@ -42,8 +43,9 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     }
     if (opcode) {
         MachineOperand a = source(selector, &shuffle, 0), b = source(selector, &shuffle, 1);
-        return opcode == I_VEXT ? machine_emit_value(machine, opcode, a, b, operand_immediate(number))
-                                : machine_emit_value(machine, opcode, a, b);
+        return opcode == I_VEXT
+                   ? machine_emit_value(machine, opcode, a, b, operand_immediate(number))
+                   : machine_emit_value(machine, opcode, a, b);
     }
     LaneInsertion insertion;
     if (!shuffle_is_insertion(&shuffle, &insertion))
@@ -74,7 +76,8 @@ static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffl
     if (shuffle_has_one_source(&bytes))
         return result;
     table = lookup_table(selector, &bytes, 1);
-    return machine_emit_value(selector->machine, I_VTBX, result, source(selector, &bytes, 1), table);
+    return machine_emit_value(selector->machine, I_VTBX, result, source(selector, &bytes, 1),
+                              table);
 }
 
 MachineOperand aarch64_shuffle(Selector *selector, NodeId node) {

@@ -147,13 +147,15 @@ static unsigned view_of_type(ValueType type) {
     return bits <= 8 ? VIEW_B : bits <= 16 ? VIEW_W : bits <= 32 ? VIEW_L : VIEW_Q;
 }
 
-static void print_name(Printer *printer, const AsmConstraint *constraint, Register reg, unsigned view) {
+static void print_name(Printer *printer, const AsmConstraint *constraint, Register reg,
+                       unsigned view) {
     const RegisterName *name = &x86_64_tables.registers[reg].views[view];
     unsigned prefix = constraint->is_intel_syntax;
     buffer_bytes(printer->out, name->bytes + prefix, name->length - prefix);
 }
 
-static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg, char modifier) {
+static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg,
+                                    char modifier) {
     unsigned view;
     switch (modifier) {
     case 0: view = view_of_type(constraint->type); break;
@@ -169,7 +171,8 @@ static bool print_value_in_register(Printer *printer, const AsmConstraint *const
     return view != VIEW_H || reg <= REG_RBX;
 }
 
-static void print_memory(Printer *printer, const AsmConstraint *constraint, Register base, char modifier) {
+static void print_memory(Printer *printer, const AsmConstraint *constraint, Register base,
+                         char modifier) {
     if (modifier == 'H')
         buffer_char(printer->out, '8');
     buffer_char(printer->out, constraint->is_intel_syntax ? '[' : '(');
@@ -177,7 +180,8 @@ static void print_memory(Printer *printer, const AsmConstraint *constraint, Regi
     buffer_char(printer->out, constraint->is_intel_syntax ? ']' : ')');
 }
 
-static bool print_constant(Printer *printer, const AsmConstraint *constraint, const MachineOperand *operand, char modifier) {
+static bool print_constant(Printer *printer, const AsmConstraint *constraint,
+                           const MachineOperand *operand, char modifier) {
     bool is_number = operand->kind == OPERAND_IMMEDIATE;
     if (modifier == 'n' && is_number) {
         buffer_signed(printer->out, (int64_t)(0 - (uint64_t)operand->value));
@@ -185,7 +189,9 @@ static bool print_constant(Printer *printer, const AsmConstraint *constraint, co
     }
     bool is_bare = modifier && strchr("acPl", modifier);
     if (!is_bare)
-        buffer_string(printer->out, !constraint->is_intel_syntax ? "$" : is_number ? "" : "offset ");
+        buffer_string(printer->out, !constraint->is_intel_syntax ? "$"
+                                    : is_number                  ? ""
+                                                                 : "offset ");
     print_operand(printer, operand);
     if (modifier == 'a' && !is_number)
         buffer_string(printer->out, constraint->is_intel_syntax ? "[rip]" : "(%rip)");
