@@ -219,10 +219,19 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(next, (uint64_t)part_size));
 }
 
+// Our own caller may not restore r2, so the callee must not change it.
+static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee) {
+    (void)machine;
+    (void)call;
+    return callee && ppc64le_shares_toc(callee);
+}
+
 const AbiHooks ppc64le_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .can_tail_call = can_tail_call,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_R3,
     .exception_selector = REG_R4,
