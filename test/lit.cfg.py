@@ -19,12 +19,14 @@ config.suffixes = [".ll", ".test"]
 config.excludes = ["Inputs", "cases", "corpus", "output", "programs", "tools", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test/output")
-config.environment["PATH"] = os.pathsep.join([str(build), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join([str(build), str(tests / "tools"), "/usr/lib/llvm-22/bin",
+                                              os.environ["PATH"]])
 config.substitutions += [("%{build}", str(build)), ("%{source}", str(tests.parent))]
 
 # Each target that was built is a feature, and so is "native" if this machine is among them.
 version = subprocess.run([build / "iselc", "-version"], capture_output=True, text=True, check=True).stdout
 targets = re.findall(r"^  (\S+)", version, re.MULTILINE)
 config.available_features.update(targets)
+config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")

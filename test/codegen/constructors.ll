@@ -8,7 +8,7 @@ declare void @first()
 declare void @second()
 declare void @never()
 
-; CHECK:      .section .init_array.00200,"aw",@init_array
+; CHECK:      .section {{"?}}.init_array.00200{{"?}},"aw",@init_array
 ; CHECK-NEXT: .p2align 3
 ; CHECK-NEXT: .quad first
 ; CHECK-NEXT: .section .init_array,"awG",@init_array,keyed,comdat

@@ -48,11 +48,10 @@ int64_t wide_cell;
     expect(#T " " #op "= " #b, CELL(T), (T)((uint64_t)hidden(a) op(uint64_t) hidden(b))); \
     wide_cell = a;                                                                        \
     hidden(0);
-#define WITH(T, b)                                                                   \
-    COMPARE(T, ==, b)                                                                \
-    COMPARE(T, <, b)                                                                 \
-    COMPARE(T, >, b) TEST_BITS(T, b) UPDATE(T, +, b) UPDATE(T, -, b) UPDATE(T, &, b) \
-        UPDATE(T, ^, b)
+#define WITH(T, b)    \
+    COMPARE(T, ==, b) \
+    COMPARE(T, <, b)  \
+    COMPARE(T, >, b) TEST_BITS(T, b) UPDATE(T, +, b) UPDATE(T, -, b) UPDATE(T, &, b) UPDATE(T, ^, b)
 
 #define DEFINE_CHECK(T)                                                                            \
     __attribute__((noinline)) static void check_##T(int64_t a, int64_t other) {                    \
