@@ -24,7 +24,7 @@ typedef struct LibraryCall {
     bool may_unwind;
 } LibraryCall;
 
-NodeId dag_library_call(Dag *dag, LibraryCall call);
+NodeId dag_library_call(Dag *dag, LibraryCall routine);
 
 // dag_call_routine(dag, "memcpy", VT_VOID, to, from, size)
 #define dag_call_routine(dag, routine, type, ...)                                              \

@@ -145,6 +145,7 @@ static SharedNode *find_equal(Dag *dag, const Node *node, uint32_t hash) {
     for (uint32_t at = hash;; at++) {
         SharedNode *entry = &dag->shared[at & dag->shared_mask];
         if (!entry->node ||
+            // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): unused bytes are zero
             (entry->hash == hash && memcmp(dag_at(dag, entry->node), node, sizeof *node) == 0))
             return entry;
     }

@@ -34,6 +34,6 @@ const Global *call_direct_callee(const Function *function, const Instruction *ca
 // The FunctionFlags of the call and of its callee.
 uint32_t call_flags(const Function *function, const Instruction *call);
 CallDescription *describe_call(MachineFunction *machine, const Function *function,
-                               const Instruction *call);
+                               const Instruction *instruction);
 
 #endif

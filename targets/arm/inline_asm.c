@@ -34,7 +34,7 @@ static Register register_named(Text name) {
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (text_is(name, aliases[i].name))
             return aliases[i].reg;
-    for (Register reg = REG_R0; reg <= REG_Q15; reg++)
+    for (unsigned reg = REG_R0; reg <= REG_Q15; reg++)
         if (text_is(name, arm_tables.registers[reg].name))
             return reg;
     return NO_REGISTER;

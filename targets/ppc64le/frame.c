@@ -234,7 +234,7 @@ static void emit_epilogue(MachineFunction *machine) {
         ppc64le_emit_access(machine, I_LWZ, REG_R0, stack_pointer(), FIELDS_SAVE_OFFSET);
         machine_emit(machine, I_MTCRF, operand_register(REG_R0),
                      operand_immediate(PRESERVED_FIELDS_MASK));
-        for (Register field = REG_CR2; field <= REG_CR4; field++)
+        for (unsigned field = REG_CR2; field <= REG_CR4; field++)
             frame_note_restored(machine, field);
     }
     if (saves->link)

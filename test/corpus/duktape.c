@@ -1,7 +1,7 @@
 // A JavaScript interpreter: one huge dispatch loop, setjmp, doubles.
 // rounds: 40
 // cflags: -I/usr/share
-#include <duktape/duktape.c>
+#include <duktape/duktape.c> // NOLINT(bugprone-suspicious-include): it ships as one source file
 
 #include "bench.h"
 

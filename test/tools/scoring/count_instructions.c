@@ -14,6 +14,7 @@ enum { ADD_U64 = 0 };
 int qemu_plugin_version = 1;
 static uint64_t executed;
 
+// NOLINTBEGIN(misc-unused-parameters): QEMU chooses the signatures
 static void on_translate(uint64_t id, struct block *block) {
     qemu_plugin_register_vcpu_tb_exec_inline(block, ADD_U64, &executed,
                                              qemu_plugin_tb_n_insns(block));
@@ -28,3 +29,4 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv) {
     qemu_plugin_register_atexit_cb(id, on_exit_report, NULL);
     return 0;
 }
+// NOLINTEND(misc-unused-parameters)

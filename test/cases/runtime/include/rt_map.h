@@ -88,7 +88,7 @@ RT_FN const uint8_t *rt_find_section(size_t *size) {
         char name[sizeof wanted];
         rt_read_at(file, elf.e_shoff + i * sizeof section, &section, sizeof section);
         rt_read_at(file, names.sh_offset + section.sh_name, name, sizeof name);
-        if (memcmp(name, wanted, sizeof wanted))
+        if (memcmp(name, wanted, sizeof wanted) != 0)
             continue;
         fclose(file);
         RT_CHECK(section.sh_flags & SHF_ALLOC, "the stack map section is not loaded");

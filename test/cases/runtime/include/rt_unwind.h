@@ -82,7 +82,8 @@ RT_FN void rt_apply_unwind_table(rt_frame *f) {
 typedef struct {
     void *text, *data, *function;
 } rt_fde_bases;
-RT_C const void *_Unwind_Find_FDE(void *pc, rt_fde_bases *bases); /* libgcc */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is libgcc's
+RT_C const void *_Unwind_Find_FDE(void *pc, rt_fde_bases *bases);
 
 enum { RT_UNCHANGED, RT_AT_OFFSET, RT_IN_REGISTER };
 typedef struct {
