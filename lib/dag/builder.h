@@ -17,7 +17,9 @@ typedef struct Builder {
     IndexArray unbuilt_entries; // IR blocks whose computed entries have yet to be built
     uint32_t *first_successors; // scratch for switches, with an entry for each IR block
     NodeId struct_return;       // the function's own sret pointer
-    bool block_has_ended;       // by a tail call
+    NodeId scratch;             // memory that any intrinsic may use while it lasts
+    uint64_t scratch_size;
+    bool block_has_ended; // by a tail call
 } Builder;
 
 // ---- Values ----

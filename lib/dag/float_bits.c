@@ -36,8 +36,7 @@ NodeId dag_float_constant(Dag *dag, ValueType type, double significand, int expo
         words_deposit(words, format.fraction_bits, format.exponent_bits,
                       (uint64_t)exponent + (uint64_t)format.bias);
     }
-    NodeId scalar = dag_constant_words(dag, vt_element(type), words);
-    return vt_is_vector(type) ? dag_unary(dag, OP_SPLAT, type, scalar) : scalar;
+    return dag_splat(dag, type, dag_constant_words(dag, vt_element(type), words));
 }
 
 NodeId dag_float_resize(Dag *dag, ValueType type, NodeId value) {

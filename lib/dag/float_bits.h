@@ -19,6 +19,11 @@ static inline bool vt_is_half_sized_float(ValueType type) {
     return vt_is_float(type) && vt_width(type) == 16;
 }
 
+// The scalar in each lane of the type, or itself if that is a scalar.
+static inline NodeId dag_splat(Dag *dag, ValueType type, NodeId scalar) {
+    return vt_is_vector(type) ? dag_unary(dag, OP_SPLAT, type, scalar) : scalar;
+}
+
 // significand * 2^exponent, which the type must hold as zero or a normal number, or be too small
 // for: that gives an infinity.
 NodeId dag_float_constant(Dag *dag, ValueType type, double significand, int exponent);

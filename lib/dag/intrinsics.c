@@ -38,27 +38,138 @@ static NodeId intrinsic_type_selector(const IntrinsicCall *call) {
     return dag_constant(call->dag, call->type, builder_type_selector(call->builder, type));
 }
 
+static NodeId intrinsic_resize(const IntrinsicCall *call) {
+    return dag_resize(call->dag, OP_ZEXT, call->type, call->arguments[0]);
+}
+
+// ---- For the lowerings ----
+
+Text intrinsic_string(const IntrinsicCall *call, uint32_t index) {
+    const Constant *argument = value_constant(
+        call->builder->function, operand_id(call->builder, call->instruction, index + 1));
+    return argument && argument->kind == CONSTANT_METADATA ? argument->string : TEXT("");
+}
+
+void intrinsic_reject_string(const IntrinsicCall *call, uint32_t index, const char *wanted) {
+    fail_at(call->dag->arena->failure, call->instruction->location,
+            "argument %u of llvm.%s must name %s", index + 1, intrinsic_name(call->intrinsic),
+            wanted);
+}
+
+Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size) {
+    Builder *builder = call->builder;
+    uint32_t alignment = call->dag->target->layout.stack_alignment;
+    if (size > builder->scratch_size) {
+        builder->scratch_size = round_up_to_power_of_two(size);
+        builder->scratch = dag_temporary(call->dag, builder->scratch_size, alignment);
+    }
+    return access_aligned(builder->scratch, alignment);
+}
+
+// ---- Wrappers ----
+
+NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering) {
+    if (!vt_is_vector(call->type))
+        return lowering(call);
+    Dag *dag = call->dag;
+    unsigned lanes = vt_lanes(call->type);
+    NodeId *firsts = arena_new(dag->arena, NodeId, lanes);
+    NodeId *seconds = arena_new(dag->arena, NodeId, lanes);
+    NodeId arguments[MOST_ARGUMENTS_ON_STACK];
+    NodeId results[2] = {NO_NODE, NO_NODE};
+    IntrinsicCall scalar = *call;
+    scalar.type = vt_element(call->type);
+    scalar.arguments = arguments;
+    scalar.results = results;
+    for (unsigned lane = 0; lane < lanes; lane++) {
+        for (uint32_t i = 0; i < call->argument_count; i++) {
+            NodeId whole = call->arguments[i];
+            arguments[i] =
+                vt_is_vector(dag_type(dag, whole)) ? dag_extract_lane(dag, whole, lane) : whole;
+        }
+        firsts[lane] = lowering(&scalar);
+        seconds[lane] = results[1];
+    }
+    if (results[1])
+        call->results[1] =
+            dag_build_vector(dag, vt_vector(dag_type(dag, results[1]), lanes), seconds);
+    return dag_build_vector(dag, call->type, firsts);
+}
+
+NodeId intrinsic_pin(const IntrinsicCall *call, NodeId value) {
+    ValueType type = dag_type(call->dag, value);
+    Access place = intrinsic_scratch(call, vt_bytes(type));
+    place.flags = NODE_VOLATILE;
+    dag_store(call->dag, place, value);
+    return dag_load(call->dag, type, place);
+}
+
+// The last two arguments are a mask and a length. The length stays readable, but is not counted.
+static NodeId lower_up_to_length(const IntrinsicCall *call, IntrinsicLowering *lowering) {
+    Dag *dag = call->dag;
+    IntrinsicCall masked = *call;
+    NodeId *arguments = arena_copy(dag->arena, NodeId, call->arguments, call->argument_count);
+    NodeId length = arguments[--masked.argument_count];
+    NodeId *mask = &arguments[masked.argument_count - 1];
+    *mask = dag_binary(dag, OP_AND, *mask, dag_lanes_below(dag, dag_type(dag, *mask), length));
+    masked.arguments = arguments;
+    return lowering(&masked);
+}
+
+// ---- The dispatch ----
+
+typedef enum Manner {
+    MANNER_PLAIN,
+    MANNER_IGNORED,
+    MANNER_BY_LANE,
+    MANNER_STRICT,
+    MANNER_UP_TO_LENGTH,
+} Manner;
+
 typedef struct Lowering {
     IntrinsicLowering *function;
     int variant;
-    bool is_ignored;
+    Manner manner;
 } Lowering;
 
 static const Lowering lowerings[INTRINSIC_COUNT] = {
-#define WITH(function, variant) intrinsic_##function, variant, false
-#define BY(function) intrinsic_##function, 0, false
-#define OPERATION(opcode) intrinsic_operation, opcode, false
-#define IGNORED NULL, 0, true
-#define UNSUPPORTED NULL, 0, false
+#define WITH(name, which) .function = intrinsic_##name, .variant = (which)
+#define BY(name) .function = intrinsic_##name
+#define OPERATION(opcode) WITH(operation, opcode)
+#define IGNORED .manner = MANNER_IGNORED
+#define UNSUPPORTED .function = NULL
+#define BY_LANE(lowering) lowering, .manner = MANNER_BY_LANE
+#define STRICT(lowering) lowering, .manner = MANNER_STRICT
+#define UP_TO_LENGTH(lowering) lowering, .manner = MANNER_UP_TO_LENGTH
 #define INTRINSIC(enumerator, name, signature, lowering) [INTRINSIC_##enumerator] = {lowering},
 #include "ir/intrinsics.def"
 };
+
+// Arithmetic has no effects, so nothing else would keep it from being moved past a change of the
+// rounding mode or a test of the exception flags. Volatile accesses before and after it do.
+static NodeId lower_strictly(const IntrinsicCall *call) {
+    NodeId arguments[MOST_ARGUMENTS_ON_STACK] = {NO_NODE};
+    IntrinsicCall pinned = *call;
+    pinned.arguments = arguments;
+    for (uint32_t i = 0; i < call->argument_count && call->arguments[i]; i++)
+        arguments[i] = intrinsic_pin(call, call->arguments[i]);
+    return intrinsic_pin(call, lowerings[call->intrinsic].function(&pinned));
+}
+
+static NodeId lower(const IntrinsicCall *call, const Lowering *lowering) {
+    switch (lowering->manner) {
+    case MANNER_BY_LANE: return intrinsic_by_lane(call, lowering->function);
+    case MANNER_STRICT: return intrinsic_by_lane(call, lower_strictly);
+    case MANNER_UP_TO_LENGTH: return lower_up_to_length(call, lowering->function);
+    default: return lowering->function(call);
+    }
+}
 
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
                      NodeId *results) {
     Dag *dag = builder->dag;
     const Lowering *lowering = &lowerings[callee->intrinsic];
-    if (lowering->is_ignored)
+    if (lowering->manner == MANNER_IGNORED)
         return;
     uint32_t count = instruction->call->argument_count;
     NodeId few[MOST_ARGUMENTS_ON_STACK] = {0};
@@ -80,7 +191,7 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
             arguments,
             count,
             results};
-        results[0] = lowering->function(&call);
+        results[0] = lower(&call, lowering);
         return;
     }
     const LoweringHooks *hooks = dag->target->lowering;

@@ -1,6 +1,15 @@
-// Floating-point intrinsics that are more than one node.
-#include "dag/float_bits.h"
+// Floating-point intrinsics that are more than one node. All of them work on vectors too.
 #include "dag/intrinsics.h"
+
+static NodeId is_nan(Dag *dag, NodeId value) {
+    return dag_float_compare(dag, FLOAT_UNO, value, value);
+}
+
+static NodeId magnitude_of(Dag *dag, NodeId value) {
+    return dag_unary(dag, OP_FABS, dag_type(dag, value), value);
+}
+
+// ---- Arithmetic ----
 
 NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
     Dag *dag = call->dag;
@@ -12,90 +21,217 @@ NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
                       arguments[2]);
 }
 
-// Refuses what is not float or double.
-static bool is_single(const IntrinsicCall *call) {
-    ValueType type = dag_type(call->dag, call->arguments[0]);
-    if (type != VT_F32 && type != VT_F64)
-        machine_unsupported(call->dag->machine, "this intrinsic on this type");
-    return type == VT_F32;
+// A product is canonical, so no fold may drop one by 1.0.
+NodeId intrinsic_canonicalize(const IntrinsicCall *call) {
+    return dag_binary(call->dag, OP_FMUL, call->arguments[0],
+                      dag_float_constant(call->dag, call->type, 1, 0));
 }
 
-// A call of the libm function of the same name.
-NodeId intrinsic_math_routine(const IntrinsicCall *call) {
-    Buffer name = {.arena = call->dag->arena};
-    buffer_string(&name, intrinsic_name(call->intrinsic));
-    buffer_string(&name, is_single(call) ? "f" : "");
-    buffer_char(&name, '\0');
-    return dag_library_call(call->dag, (LibraryCall){.name = name.bytes,
-                                                     .arguments = call->arguments,
-                                                     .argument_count = call->argument_count,
-                                                     .result_type = call->type});
+NodeId dag_extreme_number(Dag *dag, Opcode opcode, NodeId a, NodeId b) {
+    a = dag_select(dag, is_nan(dag, a), b, a);
+    return dag_binary(dag, opcode, a, dag_select(dag, is_nan(dag, b), a, b));
 }
 
-NodeId intrinsic_integer_power(const IntrinsicCall *call) {
-    return dag_call_routine(call->dag, is_single(call) ? "__powisf2" : "__powidf2", call->type,
-                            call->arguments[0],
-                            dag_resize(call->dag, OP_SEXT, VT_I32, call->arguments[1]));
+NodeId intrinsic_extreme_number(const IntrinsicCall *call) {
+    return dag_extreme_number(call->dag, call->variant, call->arguments[0], call->arguments[1]);
 }
 
-// Apart from the sign, each class is a range of the bits read as an integer.
-NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
+// An infinity is whole, although taking it from itself gives no zero.
+NodeId intrinsic_split_off_fraction(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId value = call->arguments[0];
-    if (dag_type(dag, value) == VT_DOUBLE_DOUBLE)
-        value = dag_leading_double(dag, value);
-    FloatFormat format = float_format(dag_type(dag, value));
-    ValueType type = vt_as_integer(dag_type(dag, value));
-    unsigned top = vt_width(type) - 1, quiet = format.precision - 2;
-    NodeId sign = dag_bit_range(dag, type, top, top + 1);
-    NodeId normal = dag_bit_range(dag, type, format.fraction_bits, format.fraction_bits + 1);
-    NodeId infinity = dag_bit_range(dag, type, quiet + 1, top);
-    // Zero, subnormal, normal, infinite, signalling and quiet, and their bits in the test.
-    const NodeId starts[] = {dag_constant(dag, type, 0),
-                             dag_constant(dag, type, 1),
-                             normal,
-                             infinity,
-                             dag_binary_constant(dag, OP_OR, infinity, 1),
-                             dag_bit_range(dag, type, quiet, top),
-                             sign};
-    static const uint8_t tests[2][6] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};
+    NodeId whole = call->results[1] = dag_unary(dag, OP_FTRUNC, call->type, value);
+    NodeId fraction = dag_binary(dag, OP_FSUB, value, whole);
+    NodeId is_whole = dag_float_compare(dag, FLOAT_OEQ, value, whole);
+    fraction = dag_select(dag, is_whole, dag_constant(dag, call->type, 0), fraction);
+    return dag_binary(dag, OP_COPYSIGN, fraction, value);
+}
 
-    NodeId bits = dag_bitcast(dag, type, value);
-    NodeId result = dag_constant(dag, call->type, 0);
-    for (unsigned negative = 0; negative < 2; negative++) {
-        for (unsigned first = 0, end; first < 6; first = end + 1) {
-            for (end = first; end < 6 && intrinsic_literal(call, 1) >> tests[negative][end] & 1;)
-                end++;
-            if (end == first)
-                continue;
-            NodeId start = negative ? dag_binary(dag, OP_OR, starts[first], sign) : starts[first];
-            NodeId is_within = dag_compare(dag, INT_ULT, dag_binary(dag, OP_SUB, bits, start),
-                                           dag_binary(dag, OP_SUB, starts[end], starts[first]));
-            result = dag_binary(dag, OP_OR, result, is_within);
-        }
+// ---- Tests ----
+
+NodeId intrinsic_named_compare(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId a = call->arguments[0], b = call->arguments[1];
+    Text name = intrinsic_string(call, 2);
+    if (vt_is_float(dag_type(dag, a))) {
+        for (FloatPredicate predicate = FLOAT_FALSE; predicate <= FLOAT_TRUE; predicate++)
+            if (text_is(name, float_predicate_name(predicate)))
+                return dag_float_compare(dag, predicate, a, b);
+    } else {
+        for (IntPredicate predicate = INT_EQ; predicate <= INT_SLE; predicate++)
+            if (text_is(name, int_predicate_name(predicate)))
+                return dag_compare(dag, predicate, a, b);
+    }
+    intrinsic_reject_string(call, 2, "a predicate");
+}
+
+// Dividing zero by itself raises the exception that any NaN must; one by itself raises none.
+NodeId intrinsic_signalling_compare(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId is_ordered = dag_float_compare(dag, FLOAT_ORD, call->arguments[0], call->arguments[1]);
+    NodeId probe = dag_unary(dag, OP_SITOFP, VT_F32, dag_resize(dag, OP_ZEXT, VT_I32, is_ordered));
+    intrinsic_pin(call, dag_binary(dag, OP_FDIV, probe, probe));
+    return intrinsic_named_compare(call);
+}
+
+// Zero, subnormal, normal, infinite, signalling and quiet.
+enum { CLASS_COUNT = 6, NAN_CLASSES = 3 << 4 };
+
+// Of the classes with the given sign, those that the test names, in the order above.
+static unsigned tested_classes(uint64_t test, bool is_negative) {
+    static const uint8_t places[2][CLASS_COUNT] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};
+    unsigned classes = 0;
+    for (unsigned i = 0; i < CLASS_COUNT; i++)
+        classes |= (test >> places[is_negative][i] & 1) << i;
+    return classes;
+}
+
+// Each class is a range of the bits read as an integer. Nothing with the top bit set is in any.
+static NodeId is_in_classes(Dag *dag, NodeId bits, FloatFormat format, unsigned classes) {
+    ValueType type = dag_type(dag, bits);
+    unsigned top = vt_width(type) - 1, quiet = format.precision - 2;
+    NodeId starts[CLASS_COUNT + 1];
+    starts[0] = dag_constant(dag, type, 0);
+    starts[1] = dag_constant(dag, type, 1);
+    starts[2] = dag_bit_range(dag, type, format.fraction_bits, format.fraction_bits + 1);
+    starts[3] = dag_bit_range(dag, type, quiet + 1, top);
+    starts[4] = dag_binary_constant(dag, OP_OR, starts[3], 1);
+    starts[5] = dag_bit_range(dag, type, quiet, top);
+    starts[6] = dag_bit_range(dag, type, top, top + 1);
+
+    NodeId result = dag_constant(dag, vt_with_width(type, 1), 0);
+    for (unsigned first = 0, end; first < CLASS_COUNT; first = end + 1) {
+        end = first + trailing_zeros(~(classes >> first));
+        if (end == first)
+            continue;
+        NodeId length = dag_binary(dag, OP_SUB, starts[end], starts[first]);
+        NodeId distance = dag_binary(dag, OP_SUB, bits, starts[first]);
+        result = dag_binary(dag, OP_OR, result, dag_compare(dag, INT_ULT, distance, length));
     }
     return result;
 }
 
-NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
+NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId value = call->arguments[0];
+    if (vt_element(dag_type(dag, value)) == VT_DOUBLE_DOUBLE) {
+        if (vt_is_vector(call->type))
+            return intrinsic_by_lane(call, intrinsic_is_float_class);
+        value = dag_leading_double(dag, value);
+    }
+    ValueType type = dag_type(dag, value);
+    unsigned positive = tested_classes(intrinsic_literal(call, 1), false);
+    unsigned negative = tested_classes(intrinsic_literal(call, 1), true);
+    if (positive == NAN_CLASSES && negative == NAN_CLASSES && dag_type_is_legal(dag, type) &&
+        !(dag->machine->global->attributes->flags & FUNCTION_STRICT_FP))
+        return is_nan(dag, value);
+
+    FloatFormat format = float_format(type);
+    NodeId bits = dag_float_bits(dag, value);
+    unsigned top = vt_width(type) - 1;
+    if (positive == negative)
+        return is_in_classes(dag, dag_extend_in_place(dag, OP_ZEXT, bits, top), format, positive);
+    NodeId negated =
+        dag_binary(dag, OP_XOR, bits, dag_bit_range(dag, dag_type(dag, bits), top, top + 1));
+    NodeId result = is_in_classes(dag, bits, format, positive);
+    return dag_binary(dag, OP_OR, result, is_in_classes(dag, negated, format, negative));
+}
+
+// ---- Conversions ----
+
+// A half or bfloat as the f32 that it would become for each operation anyway.
+static NodeId at_least_single(Dag *dag, NodeId value) {
+    ValueType type = dag_type(dag, value);
+    return vt_width(type) < 32 ? dag_float_resize(dag, vt_with_element(type, VT_F32), value)
+                               : value;
+}
+
+NodeId intrinsic_round_to_integer(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId value = at_least_single(dag, call->arguments[0]);
+    return dag_unary(dag, OP_FPTOSI, call->type,
+                     dag_unary(dag, call->variant, dag_type(dag, value), value));
+}
+
+NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId value = at_least_single(dag, call->arguments[0]);
     ValueType from = dag_type(dag, value);
     bool is_signed = call->variant == OP_FPTOSI;
     unsigned width = vt_width(call->type);
     unsigned magnitude = width - is_signed;
-    uint64_t bias = is_single(call) ? 127 : 1023;
-    uint64_t exponent = bias + MIN(magnitude, bias + 1);
-    NodeId limit = dag_constant(dag, from, (int64_t)(exponent << (is_single(call) ? 23 : 52)));
 
     NodeId zero = dag_constant(dag, call->type, 0);
     NodeId result = dag_unary(dag, call->variant, call->type, value);
-    NodeId is_high = dag_float_compare(dag, FLOAT_OGE, value, limit);
+    NodeId is_high =
+        dag_float_compare(dag, FLOAT_OGE, value, dag_float_constant(dag, from, 1, (int)magnitude));
     result = dag_select(dag, is_high, dag_bit_range(dag, call->type, 0, magnitude), result);
     if (!is_signed)
         return dag_select(dag, dag_float_compare(dag, FLOAT_OGT, value, dag_constant(dag, from, 0)),
                           result, zero);
-    NodeId is_low = dag_float_compare(dag, FLOAT_OLE, value, dag_unary(dag, OP_FNEG, from, limit));
+    NodeId is_low =
+        dag_float_compare(dag, FLOAT_OLE, value, dag_float_constant(dag, from, -1, (int)magnitude));
     result = dag_select(dag, is_low, dag_bit_range(dag, call->type, magnitude, width), result);
-    return dag_select(dag, dag_float_compare(dag, FLOAT_UNO, value, value), zero, result);
+    return dag_select(dag, is_nan(dag, value), zero, result);
+}
+
+Rounding intrinsic_rounding(const IntrinsicCall *call, uint32_t index) {
+    int rounding = text_index_in(
+        intrinsic_string(call, index),
+        "round.tonearest round.tonearestaway round.towardzero round.upward round.downward", ' ');
+    if (rounding < 0)
+        intrinsic_reject_string(call, index, "a rounding mode other than round.dynamic");
+    return rounding;
+}
+
+// The neighbours of a float have its bits plus and minus one. Of the two that enclose the value,
+// the usual conversion finds one, and the rounding mode says whether the outer is wanted.
+NodeId intrinsic_narrow_with_rounding(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    Rounding rounding = intrinsic_rounding(call, 1);
+    NodeId value = call->arguments[0];
+    NodeId nearest = dag_unary(dag, OP_FPTRUNC, call->type, value);
+    if (rounding == ROUND_TO_EVEN)
+        return nearest;
+    if (vt_element(call->type) == VT_F80)
+        machine_unsupported(dag->machine, "directed rounding to x86_fp80");
+
+    ValueType wide = dag_type(dag, value), bits = vt_as_integer(call->type);
+    NodeId wanted = magnitude_of(dag, value);
+    NodeId got = magnitude_of(dag, dag_float_resize(dag, wide, nearest));
+    NodeId is_outer = dag_float_compare(dag, FLOAT_OGT, got, wanted);
+    NodeId inner = dag_float_bits(dag, nearest);
+    inner = dag_binary(dag, OP_SUB, inner, dag_resize(dag, OP_ZEXT, bits, is_outer));
+    if (rounding == ROUND_TOWARD_ZERO)
+        return dag_bitcast(dag, call->type, inner);
+
+    NodeId outer = dag_bitcast(dag, call->type, dag_binary_constant(dag, OP_ADD, inner, 1));
+    NodeId wants_outer;
+    if (rounding == ROUND_TIES_AWAY) {
+        NodeId above = magnitude_of(dag, dag_float_resize(dag, wide, outer));
+        above = dag_binary(dag, OP_FSUB, above, wanted);
+        wants_outer =
+            dag_float_compare(dag, FLOAT_OEQ, above, dag_binary(dag, OP_FSUB, wanted, got));
+        return dag_select(dag, wants_outer, outer, nearest);
+    }
+    wants_outer = dag_float_compare(dag, rounding == ROUND_UPWARD ? FLOAT_OGT : FLOAT_OLT, value,
+                                    dag_constant(dag, wide, 0));
+    wants_outer =
+        dag_binary(dag, OP_AND, wants_outer, dag_float_compare(dag, FLOAT_ONE, got, wanted));
+    return dag_select(dag, wants_outer, outer, dag_bitcast(dag, call->type, inner));
+}
+
+NodeId intrinsic_from_half_bits(const IntrinsicCall *call) {
+    if (vt_is_vector(call->type) || call->type == VT_BF16)
+        machine_unsupported(call->dag->machine, "llvm.convert.from.fp16 to this type");
+    return dag_float_resize(call->dag, call->type,
+                            dag_bitcast(call->dag, VT_F16, call->arguments[0]));
+}
+
+NodeId intrinsic_to_half_bits(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (vt_is_vector(dag_type(dag, call->arguments[0])))
+        machine_unsupported(dag->machine, "llvm.convert.to.fp16 of a vector");
+    NodeId value = at_least_single(dag, call->arguments[0]);
+    return dag_float_bits(dag, dag_float_resize(dag, VT_F16, value));
 }

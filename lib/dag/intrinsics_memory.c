@@ -5,8 +5,7 @@ enum { DEEPEST_FRAME = 4096 };
 
 // An operand of memcpy, memmove or memset.
 static Access block_access(const IntrinsicCall *call, uint32_t index) {
-    uint32_t alignment = call->instruction->call->argument_attributes[index].alignment;
-    Access access = access_aligned(call->arguments[index], MAX(alignment, 1));
+    Access access = intrinsic_access(call, index);
     access.flags = intrinsic_literal(call, 3) ? NODE_VOLATILE : 0;
     return access;
 }
@@ -26,6 +25,79 @@ NodeId intrinsic_fill_memory(const IntrinsicCall *call) {
     dag_fill_memory(call->dag, block_access(call, 0), call->arguments[1], call->arguments[2],
                     call->variant);
     return NO_NODE;
+}
+
+// ---- Blocks of elements, each of which is accessed atomically: no library can be asked ----
+
+typedef struct ElementLoop {
+    BlockId test, done;
+    NodeId offset; // in bytes, from 0 up
+    unsigned element_bytes;
+} ElementLoop;
+
+static ElementLoop begin_element_loop(const IntrinsicCall *call, NodeId size) {
+    Dag *dag = call->dag;
+    uint64_t bytes = intrinsic_literal(call, 3);
+    if (!is_power_of_two(bytes) || bytes > vt_bytes(dag->pointer_type))
+        machine_unsupported(dag->machine, "an atomic element of this size");
+    ElementLoop loop = {.test = dag_new_block(dag), .element_bytes = (unsigned)bytes};
+    BlockId body = dag_new_block(dag);
+    loop.done = dag_new_block(dag);
+    NodeId zero = dag_constant(dag, dag->pointer_type, 0);
+    dag_jump(dag, loop.test, &zero, 1);
+    dag_begin_block(dag, loop.test);
+    loop.offset = dag_parameter(dag, dag->pointer_type);
+    dag_branch(dag, dag_compare(dag, INT_ULT, loop.offset, size), body, loop.done,
+               UNKNOWN_PROBABILITY);
+    dag_begin_block(dag, body);
+    return loop;
+}
+
+// An aligned, volatile access of at most a word is one instruction, and so atomic.
+static Access element_at(Dag *dag, const ElementLoop *loop, NodeId block, NodeId offset) {
+    Access access = access_aligned(dag_binary(dag, OP_ADD, block, offset), loop->element_bytes);
+    access.flags = NODE_VOLATILE;
+    return access;
+}
+
+static NodeId end_element_loop(Dag *dag, const ElementLoop *loop) {
+    NodeId next = dag_binary_constant(dag, OP_ADD, loop->offset, loop->element_bytes);
+    dag_jump(dag, loop->test, &next, 1);
+    dag_begin_block(dag, loop->done);
+    return NO_NODE;
+}
+
+// Goes backwards if the destination begins within the source.
+NodeId intrinsic_copy_elements(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId to = call->arguments[0], from = call->arguments[1];
+    NodeId size = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[2]);
+    ElementLoop loop = begin_element_loop(call, size);
+    NodeId last = dag_binary_constant(dag, OP_SUB, size, loop.element_bytes);
+    NodeId overlaps = dag_compare(dag, INT_ULT, dag_binary(dag, OP_SUB, to, from), size);
+    NodeId offset =
+        dag_select(dag, overlaps, dag_binary(dag, OP_SUB, last, loop.offset), loop.offset);
+    NodeId element =
+        dag_load(dag, vt_integer(loop.element_bytes * 8), element_at(dag, &loop, from, offset));
+    dag_store(dag, element_at(dag, &loop, to, offset), element);
+    return end_element_loop(dag, &loop);
+}
+
+NodeId intrinsic_fill_elements(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    ElementLoop loop =
+        begin_element_loop(call, dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[2]));
+    NodeId byte = dag_resize(dag, OP_ZEXT, vt_integer(loop.element_bytes * 8), call->arguments[1]);
+    NodeId element = dag_binary_constant(dag, OP_MUL, byte, UINT64_MAX / UINT8_MAX);
+    dag_store(dag, element_at(dag, &loop, call->arguments[0], loop.offset), element);
+    return end_element_loop(dag, &loop);
+}
+
+// ---- Addresses ----
+
+NodeId intrinsic_speculative_load(const IntrinsicCall *call) {
+    load_leaves(call->builder, call->instruction->type, intrinsic_access(call, 0), call->results);
+    return call->results[0];
 }
 
 NodeId intrinsic_prefetch(const IntrinsicCall *call) {

@@ -58,10 +58,18 @@ static NodeId to_wide_integer(Dag *dag, ValueType type, NodeId value) {
 static NodeId to_unsigned_by_signed(Dag *dag, ValueType type, NodeId value) {
     unsigned top = vt_width(type) - 1;
     NodeId limit = dag_float_constant(dag, dag_type(dag, value), 1, (int)top);
+    NodeId is_large = dag_float_compare(dag, FLOAT_OGE, value, limit);
+    if (dag->machine->global->attributes->flags & FUNCTION_STRICT_FP) {
+        // Only the conversion that is wanted may raise an exception.
+        NodeId lost = dag_select(dag, is_large, limit, dag_constant(dag, dag_type(dag, value), 0));
+        NodeId rest = dag_unary(dag, OP_FPTOSI, type, dag_binary(dag, OP_FSUB, value, lost));
+        NodeId top_bit = dag_resize(dag, OP_ZEXT, type, is_large);
+        return dag_binary(dag, OP_XOR, rest, dag_binary_constant(dag, OP_SHL, top_bit, top));
+    }
     NodeId small = dag_unary(dag, OP_FPTOSI, type, value);
     NodeId large = dag_unary(dag, OP_FPTOSI, type, dag_binary(dag, OP_FSUB, value, limit));
     large = dag_binary(dag, OP_XOR, large, dag_bit_range(dag, type, top, top + 1));
-    return dag_select(dag, dag_float_compare(dag, FLOAT_OGE, value, limit), large, small);
+    return dag_select(dag, is_large, large, small);
 }
 
 NodeId expand_float_to_integer(Dag *dag, const Node *node) {

@@ -28,9 +28,4 @@ NodeId expand_float_operation(Dag *dag, const Node *node);
 // Calls the routine of libgcc or libm that does the operation. NO_NODE if there is none.
 NodeId expand_to_library_call(Dag *dag, const Node *node);
 
-// The name of the libm function for a type, such as "sinf" for "sin" and f32; NULL if it has none.
-const char *math_routine_name(Dag *dag, const char *base, ValueType type);
-// Likewise for libgcc: "__powidf2" for "__powi", f64 and "2".
-const char *support_routine_name(Dag *dag, const char *stem, ValueType type, const char *ending);
-
 #endif

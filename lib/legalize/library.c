@@ -1,55 +1,7 @@
-// Operations as calls to libgcc and libm. libgcc names a routine by what it does and by the
-// "machine modes" of its operand and result: __fixunsdfti turns a df into an unsigned ti.
+// Operations as calls to libgcc and libm.
 #include "dag/call.h"
+#include "dag/routine_names.h"
 #include "legalize/legalize.h"
-
-static const char *join_name(Dag *dag, const char *stem, const char *first, const char *second) {
-    Buffer name = {.arena = dag->arena};
-    buffer_string(&name, stem);
-    buffer_string(&name, first);
-    buffer_bytes(&name, second, strlen(second) + 1);
-    return name.bytes;
-}
-
-// Only where long double is wider than double do the libraries know of fp128.
-static bool libraries_know(const Dag *dag, ValueType type) {
-    ValueType long_double = dag->target->lowering->long_double;
-    switch (type) {
-    case VT_I32:
-    case VT_I64:
-    case VT_F32:
-    case VT_F64: return true;
-    case VT_I128: return dag->pointer_type == VT_I64;
-    case VT_F128: return long_double != VT_F64;
-    default: return type == long_double;
-    }
-}
-
-const char *math_routine_name(Dag *dag, const char *base, ValueType type) {
-    if (!libraries_know(dag, type))
-        return NULL;
-    if (type == VT_F64)
-        return base;
-    bool is_long_double = type == dag->target->lowering->long_double;
-    return join_name(dag, base, type == VT_F32 ? "f" : is_long_double ? "l" : "f128", "");
-}
-
-static const char *mode_name(const Dag *dag, ValueType type) {
-    switch (type) {
-    case VT_I32: return "si";
-    case VT_I64: return "di";
-    case VT_I128: return "ti";
-    case VT_F32: return "sf";
-    case VT_F64: return "df";
-    case VT_F80: return "xf";
-    case VT_F128: return dag->target->lowering->long_double == VT_DOUBLE_DOUBLE ? "kf" : "tf";
-    default: return "tf";
-    }
-}
-
-const char *support_routine_name(Dag *dag, const char *stem, ValueType type, const char *ending) {
-    return libraries_know(dag, type) ? join_name(dag, stem, mode_name(dag, type), ending) : NULL;
-}
 
 typedef enum Naming { NAMING_NONE, NAMING_MATH, NAMING_BINARY, NAMING_CONVERSION } Naming;
 

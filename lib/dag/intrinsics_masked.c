@@ -1,0 +1,151 @@
+// Intrinsics whose lanes may be switched off. They need no branches: a lane that is off accesses
+// scratch memory in place of its own, or divides by one.
+#include "dag/intrinsics.h"
+
+// The places of a vector's lanes in memory, visited in order.
+typedef struct LaneWalk {
+    const IntrinsicCall *call;
+    LanePlacement placement;
+    Access next; // for LANES_ANYWHERE, a vector of addresses
+    NodeId mask, stride;
+    Access scratch;
+} LaneWalk;
+
+// The bytes from one lane to the next, where the type alone says.
+static uint64_t natural_stride(const IntrinsicCall *call, const Type *vector) {
+    if (call->variant == LANES_PACKED)
+        return vector->element->size;
+    unsigned width = vt_width(vt_from_ir(vector));
+    if (width % 8 != 0 && call->variant == LANES_IN_ORDER)
+        machine_unsupported(call->dag->machine, "a masked access to lanes that share bytes");
+    return width / 8;
+}
+
+// The arguments from `first` on are the address, the stride if there is one, and the mask.
+static LaneWalk begin_walk(const IntrinsicCall *call, const Type *vector, uint32_t first) {
+    Dag *dag = call->dag;
+    bool is_strided = call->variant == LANES_STRIDED;
+    LaneWalk walk = {call,
+                     call->variant,
+                     intrinsic_access(call, first),
+                     call->arguments[first + 1 + is_strided],
+                     NO_NODE,
+                     intrinsic_scratch(call, vector->element->size)};
+    if (is_strided)
+        walk.stride = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[first + 1]);
+    else
+        walk.stride = dag_constant(dag, dag->pointer_type, (int64_t)natural_stride(call, vector));
+    return walk;
+}
+
+static bool is_whole_vector(const LaneWalk *walk) {
+    return walk->placement == LANES_IN_ORDER && dag_is_value(walk->call->dag, walk->mask, -1);
+}
+
+static Access own_place(LaneWalk *walk, unsigned lane, NodeId is_on) {
+    Dag *dag = walk->call->dag;
+    Access place = walk->next;
+    if (walk->placement == LANES_ANYWHERE) {
+        place.address = dag_extract_lane(dag, place.address, lane);
+        return place;
+    }
+    NodeId step = walk->stride;
+    uint64_t known_factor = dag_is(dag, step, OP_CONST) ? node_unsigned(dag_at(dag, step)) : 1;
+    if (walk->placement == LANES_PACKED)
+        step = dag_binary(dag, OP_MUL, dag_resize(dag, OP_ZEXT, dag->pointer_type, is_on), step);
+    walk->next = access_aligned(
+        dag_binary(dag, OP_ADD, place.address, step),
+        UINT64_C(1) << trailing_zeros(known_factor | UINT64_C(1) << place.alignment_log2));
+    return place;
+}
+
+// False if the lane is known to be off.
+static bool find_lane(LaneWalk *walk, unsigned lane, Access *place) {
+    Dag *dag = walk->call->dag;
+    NodeId is_on = dag_extract_lane(dag, walk->mask, lane);
+    *place = own_place(walk, lane, is_on);
+    place->address = dag_select(dag, is_on, place->address, walk->scratch.address);
+    place->alignment_log2 = MIN(place->alignment_log2, walk->scratch.alignment_log2);
+    return !dag_is_value(dag, is_on, 0);
+}
+
+// If an argument follows the mask, it has the lanes that are off.
+NodeId intrinsic_masked_load(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    LaneWalk walk = begin_walk(call, call->instruction->type, 0);
+    if (is_whole_vector(&walk))
+        return dag_load(dag, call->type, walk.next);
+    ValueType element = vt_element(call->type);
+    NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(call->type));
+    Access place;
+    for (unsigned lane = 0; lane < vt_lanes(call->type); lane++)
+        lanes[lane] = find_lane(&walk, lane, &place) ? dag_load(dag, element, place)
+                                                     : dag_undefined(dag, element);
+    NodeId loaded = dag_build_vector(dag, call->type, lanes);
+    if (call->variant == LANES_STRIDED || call->argument_count == 2)
+        return loaded;
+    return dag_select(dag, walk.mask, loaded, call->arguments[2]);
+}
+
+static const Type *first_argument_type(const IntrinsicCall *call) {
+    return call->instruction->call->function_type->members[0];
+}
+
+NodeId intrinsic_masked_store(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId vector = call->arguments[0];
+    LaneWalk walk = begin_walk(call, first_argument_type(call), 1);
+    if (is_whole_vector(&walk)) {
+        dag_store(dag, walk.next, vector);
+        return NO_NODE;
+    }
+    Access place;
+    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, vector)); lane++)
+        if (find_lane(&walk, lane, &place))
+            dag_store(dag, place, dag_extract_lane(dag, vector, lane));
+    return NO_NODE;
+}
+
+// Only the first lane is allowed to fault, and the load may stop after it.
+NodeId intrinsic_load_first_lane(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    LaneWalk walk = begin_walk(call, type_member(call->instruction->type, 0), 0);
+    NodeId length = call->results[1] = dag_binary_constant(dag, OP_UMIN, call->arguments[2], 1);
+    walk.mask = dag_binary(dag, OP_AND, walk.mask, dag_lanes_below(dag, call->type, length));
+    Access place;
+    find_lane(&walk, 0, &place);
+    return dag_splat(dag, call->type, dag_load(dag, vt_element(call->type), place));
+}
+
+NodeId intrinsic_histogram(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId operand = call->arguments[1];
+    ValueType type = dag_type(dag, operand);
+    LaneWalk walk = {.call = call,
+                     .placement = LANES_ANYWHERE,
+                     .next = intrinsic_access(call, 0),
+                     .mask = call->arguments[2],
+                     .scratch = intrinsic_scratch(call, vt_bytes(type))};
+    Access place;
+    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, walk.mask)); lane++)
+        if (find_lane(&walk, lane, &place))
+            dag_store(dag, place,
+                      dag_binary(dag, call->variant, dag_load(dag, type, place), operand));
+    return NO_NODE;
+}
+
+// ---- Arithmetic ----
+
+NodeId intrinsic_masked_divide(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId divisor =
+        dag_select(dag, call->arguments[2], call->arguments[1], dag_constant(dag, call->type, 1));
+    return dag_binary(dag, call->variant, call->arguments[0], divisor);
+}
+
+NodeId intrinsic_merge(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId is_within = dag_lanes_below(dag, call->type, call->arguments[3]);
+    return dag_select(dag, dag_binary(dag, OP_AND, call->arguments[0], is_within),
+                      call->arguments[1], call->arguments[2]);
+}
