@@ -268,8 +268,7 @@ static bool build_entered_blocks(Builder *builder) {
     return is_worth_repeating;
 }
 
-Dag *build_dag(MachineFunction *machine, const Function *function) {
-    Dag *dag = dag_create(machine, function->instructions.count * 3 / 2 + 8);
+void build_function(Dag *dag, const Function *function) {
     Builder builder = {.dag = dag,
                        .function = function,
                        .values = arena_new(dag->arena, uint32_t, function->instructions.count)};
@@ -280,5 +279,10 @@ Dag *build_dag(MachineFunction *machine, const Function *function) {
     build_block(&builder, 0);
     while (build_entered_blocks(&builder))
         continue;
+}
+
+Dag *build_dag(MachineFunction *machine, const Function *function) {
+    Dag *dag = dag_create(machine, function->instructions.count * 3 / 2 + 8, NULL);
+    build_function(dag, function);
     return dag;
 }

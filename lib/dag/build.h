@@ -6,5 +6,7 @@
 
 // The pass.
 Dag *build_dag(MachineFunction *machine, const Function *function);
+// Its walk, into a DAG that is empty.
+void build_function(Dag *dag, const Function *function);
 
 #endif

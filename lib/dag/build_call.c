@@ -75,7 +75,7 @@ static bool can_tail_call(const Builder *builder, const Instruction *instruction
         return false;
     if (kind == TAIL_ALLOWED) {
         const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
-        if (machine->compilation->options->level == 0 || machine->frame.returns_twice ||
+        if (!machine_optimizes(machine) || machine->frame.returns_twice ||
             (disabled && text_is(*disabled, "true")))
             return false;
     }

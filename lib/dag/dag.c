@@ -181,7 +181,13 @@ static NodeId append_effect(Dag *dag, const Node *node) {
     return dag->last_effect;
 }
 
+NodeId dag_append(Dag *dag, const Node *node) {
+    return node_has_effect(node) ? append_effect(dag, node) : append(dag, node);
+}
+
 NodeId dag_add_unfolded(Dag *dag, const Node *node) {
+    if (dag->direct)
+        return dag->direct->add_node(dag, node);
     if (UNLIKELY(dag->expand_vector) && is_for_vector_round(dag, node)) {
         NodeId expansion = dag->expand_vector(dag, node);
         if (expansion)
@@ -218,16 +224,18 @@ void dag_start_graph(Dag *dag, uint32_t expected_nodes) {
     reserve_nodes(dag, expected_nodes + 1);
     append(dag, &(Node){.opcode = OP_UNDEF});
     uint32_t size = (uint32_t)round_up_to_power_of_two(expected_nodes);
-    make_table(dag, MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE)));
+    if (!dag->direct)
+        make_table(dag, MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE)));
 }
 
-Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes) {
+Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *direct) {
     Dag *dag = arena_new(machine->arena, Dag, 1);
     *dag = (Dag){.arena = machine->arena,
                  .machine = machine,
                  .target = machine->target,
                  .pointer_type = vt_integer(machine->target->layout.pointer_bits),
                  .boolean_type = VT_I1,
+                 .direct = direct,
                  .location = machine->global->location};
     dag_start_graph(dag, expected_nodes);
     return dag;
@@ -247,6 +255,8 @@ void dag_begin_block(Dag *dag, BlockId block) {
 }
 
 NodeId dag_extended_parameter(Dag *dag, ValueType type, uint8_t extension) {
+    if (dag->direct)
+        return dag->direct->add_parameter(dag, type);
     Node node = {.opcode = OP_PARAMETER, .variant = extension, .type = type};
     node.block = dag->block;
     node.position = dag->graph.blocks.items[dag->block].parameter_count++;
@@ -259,7 +269,10 @@ NodeId dag_parameter(Dag *dag, ValueType type) {
 }
 
 void dag_add_argument(Dag *dag, NodeId value) {
-    array_push(dag->arena, &dag->graph.arguments, value);
+    if (dag->direct)
+        dag->direct->add_argument(dag, value);
+    else
+        array_push(dag->arena, &dag->graph.arguments, value);
 }
 
 void dag_add_edge(Dag *dag, BlockId target, EdgeKind kind, float probability) {

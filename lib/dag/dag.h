@@ -106,6 +106,13 @@ typedef struct SharedNode {
     uint32_t hash;
 } SharedNode;
 
+// Take over the adding of nodes, parameters and arguments, once a node has been folded.
+typedef struct DirectHooks {
+    NodeId (*add_node)(Dag *dag, const Node *node);
+    NodeId (*add_parameter)(Dag *dag, ValueType type);
+    void (*add_argument)(Dag *dag, NodeId value);
+} DirectHooks;
+
 struct Dag {
     Graph graph;
     Arena *arena;
@@ -118,6 +125,7 @@ struct Dag {
     NodeId (*expand)(Dag *dag, const Node *node);
     // The same for any node that is the vector round's to rewrite. NO_NODE keeps it.
     NodeId (*expand_vector)(Dag *dag, const Node *node);
+    DirectHooks *direct; // NULL, except for the one-pass selector
 
     BlockId block;         // being built
     Location location;     // given to new nodes
@@ -128,7 +136,7 @@ struct Dag {
     uint32_t pending_argument; // where the next edge's arguments start
 };
 
-Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes);
+Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *direct);
 
 // ---- Looking at nodes. Creating a node moves them all, so copy what is needed later. ----
 

@@ -16,5 +16,7 @@ bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);
 NodeId dag_add_unfolded(Dag *dag, const Node *node);
 // Empties the graph.
 void dag_start_graph(Dag *dag, uint32_t expected_nodes);
+// Adds it as it is, at the end.
+NodeId dag_append(Dag *dag, const Node *node);
 
 #endif

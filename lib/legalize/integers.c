@@ -1,11 +1,6 @@
 // The integer round, and in it the promotion of narrow integers. See integers.h.
 #include "legalize/integers.h"
 
-static bool is_illegal_integer(const Dag *dag, ValueType type) {
-    return type != VT_I32 && type != dag->pointer_type && vt_is_integer(type) &&
-           !vt_is_vector(type);
-}
-
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node) {
     if (opcode_is(node->opcode, OPCODE_CORE) || node_operand_count(node) == 0)
         return true;
@@ -211,7 +206,7 @@ static NodeId rewrite_store(IntegerRound *round, NodeId old) {
     return NO_NODE;
 }
 
-static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
+NodeId rewrite_integer_node(Rewriter *rewriter, NodeId old) {
     IntegerRound *round = (IntegerRound *)rewriter;
     Dag *dag = rewriter->dag;
     const Node *node = rewrite_old(rewriter, old);
@@ -244,7 +239,7 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
 
 void legalize_integers(Dag *dag) {
     IntegerRound round = {
-        .rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument}};
+        .rewriter = {.rewrite_node = rewrite_integer_node, .rewrite_argument = rewrite_argument}};
     rewrite_begin(&round.rewriter, dag);
     dag->boolean_type = VT_I32;
     dag->expand = expand_illegal_operation;

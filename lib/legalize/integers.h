@@ -17,6 +17,11 @@ typedef struct IntegerRound {
     NodeId **parts; // of each old node that is split; allocated with the first
 } IntegerRound;
 
+static inline bool is_illegal_integer(const Dag *dag, ValueType type) {
+    return type != VT_I32 && type != dag->pointer_type && vt_is_integer(type) &&
+           !vt_is_vector(type);
+}
+
 static inline bool is_split(const Dag *dag, ValueType type) {
     return vt_is_integer(type) && !vt_is_vector(type) && type > dag->pointer_type;
 }
@@ -34,6 +39,8 @@ static inline ValueType old_type(const IntegerRound *round, NodeId old) {
 }
 
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node);
+// For Rewriter.rewrite_node; the rewriter is an IntegerRound's.
+NodeId rewrite_integer_node(Rewriter *rewriter, NodeId old);
 
 // An old node that is not split, with the bits above its width made as `extension` says.
 NodeId promoted_operand(IntegerRound *round, NodeId old, Opcode extension);

@@ -17,6 +17,14 @@ void frame_choose_frame_pointer(MachineFunction *machine) {
         use == FRAME_POINTER_ALL || (use == FRAME_POINTER_NON_LEAF && machine->frame.has_calls);
 }
 
+UnitSet frame_unusable_units(const MachineFunction *machine) {
+    const FrameHooks *hooks = machine->target->frame;
+    UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
+    if (machine->frame.keeps_frame_pointer)
+        units = units_union(units, machine_units(machine, hooks->frame_pointer));
+    return units;
+}
+
 UnitSet frame_preserved_units(const MachineFunction *machine) {
     const Target *target = machine->target;
     UnitSet units = units_without((UnitSet){{UINT64_MAX, UINT64_MAX}},

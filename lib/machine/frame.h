@@ -79,6 +79,8 @@ void frame_note_restored(MachineFunction *machine, Register reg);
 // Decides whether to keep a frame pointer, once it is known whether the function calls.
 void frame_choose_frame_pointer(MachineFunction *machine);
 
+// What this function may not allocate, although it is in a class.
+UnitSet frame_unusable_units(const MachineFunction *machine);
 // What this function's convention preserves, and the return address register.
 UnitSet frame_preserved_units(const MachineFunction *machine);
 

@@ -129,6 +129,7 @@ struct MachineFunction {
     IndexArray layout;          // the blocks to print, in order
     ARRAY(ClassId) classes;     // of each virtual register
     bool is_allocated;
+    bool has_unusual_operands; // of stack maps or asm goto, which the local allocator cannot place
 
     ARRAY(JumpTable *) jump_tables;
     ARRAY(PoolConstant *) pool;
@@ -301,7 +302,7 @@ static inline MachineInstruction *block_terminator(const MachineBlock *block) {
 }
 
 static inline bool machine_optimizes(const MachineFunction *machine) {
-    return machine->compilation->options->level > 0;
+    return function_is_optimized(machine->compilation->options, machine->global);
 }
 
 static inline bool machine_optimizes_for_size(const MachineFunction *machine) {

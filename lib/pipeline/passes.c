@@ -4,6 +4,7 @@
 #include "dag/build.h"
 #include "dag/combine.h"
 #include "emit/printer.h"
+#include "legalize/direct.h"
 #include "legalize/legalize.h"
 #include "machine/layout.h"
 #include "pipeline/statistics.h"
@@ -13,6 +14,15 @@
 
 typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;
 
+// Which functions a pass is run on.
+typedef enum When {
+    ALWAYS,
+    IF_ONE_PASS,      // those for which the one-pass selector is chosen
+    UNLESS_SELECTED,  // those that it has not selected
+    IF_OPTIMIZED_DAG, // the same, if they are to be optimised
+    IF_OPTIMIZED,
+} When;
+
 // A pass has one of the three kinds of entry point.
 typedef struct Pass {
     const char *name;
@@ -20,7 +30,7 @@ typedef struct Pass {
     void (*on_unit)(Unit *unit);
     void (*on_dag)(Dag *dag);
     void (*on_machine)(MachineFunction *machine);
-    bool only_optimizes; // so -O0 leaves it out
+    When when;
 } Pass;
 
 static void read_body(Unit *unit) {
@@ -33,6 +43,26 @@ static void build(Unit *unit) {
     unit->dag = build_dag(unit->machine, unit->function);
 }
 
+static void select_in_one_pass(Unit *unit) {
+    Obstacle obstacle;
+    unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    Dag *nodes = build_directly(unit->machine, unit->function, &obstacle);
+    if (nodes)
+        select_instructions(nodes);
+    else if (unit->compilation->options->fast_selector_abort)
+        fail_at(unit->arena->failure, obstacle.location, "the one-pass selector cannot handle %s",
+                obstacle.what);
+    unit->is_selected = nodes;
+    unit->falls_back = !nodes;
+}
+
+static void allocate(MachineFunction *machine) {
+    if (machine_optimizes(machine) || machine->has_unusual_operands)
+        allocate_registers(machine);
+    else
+        allocate_locally(machine);
+}
+
 static void print(Unit *unit) {
     print_function(&unit->products->assembly, unit->machine);
     if (unit->compilation->options->stack_size_section)
@@ -42,12 +72,13 @@ static void print(Unit *unit) {
 
 static const Pass passes[] = {
     {"read", FORM_IR, .on_unit = read_body},
-    {"build", FORM_DAG, .on_unit = build},
-    {"combine", FORM_DAG, .on_dag = combine, .only_optimizes = true},
-    {"legalize", FORM_DAG, .on_dag = legalize},
-    {"select", FORM_MACHINE, .on_dag = select_instructions},
-    {"schedule", FORM_MACHINE, .on_machine = schedule},
-    {"regalloc", FORM_MACHINE, .on_machine = allocate_registers},
+    {"fast-select", FORM_MACHINE, .on_unit = select_in_one_pass, .when = IF_ONE_PASS},
+    {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
+    {"combine", FORM_DAG, .on_dag = combine, .when = IF_OPTIMIZED_DAG},
+    {"legalize", FORM_DAG, .on_dag = legalize, .when = UNLESS_SELECTED},
+    {"select", FORM_MACHINE, .on_dag = select_instructions, .when = UNLESS_SELECTED},
+    {"schedule", FORM_MACHINE, .on_machine = schedule, .when = IF_OPTIMIZED},
+    {"regalloc", FORM_MACHINE, .on_machine = allocate},
     {"frame", FORM_MACHINE, .on_machine = lower_frame},
     {"layout", FORM_MACHINE, .on_machine = lay_out_blocks},
     {"print", FORM_ASSEMBLY, .on_unit = print},
@@ -58,10 +89,22 @@ const char *pass_name(unsigned pass) {
     return passes[pass].name;
 }
 
+static bool applies(const Unit *unit, const Pass *pass) {
+    const Options *options = unit->compilation->options;
+    bool optimizes = function_is_optimized(options, unit->global);
+    switch (pass->when) {
+    case IF_ONE_PASS:
+        return options->fast_selector == CHOICE_DEFAULT ? !optimizes
+                                                        : options->fast_selector == CHOICE_YES;
+    case UNLESS_SELECTED: return !unit->is_selected;
+    case IF_OPTIMIZED_DAG: return optimizes && !unit->is_selected;
+    case IF_OPTIMIZED: return optimizes;
+    default: return true;
+    }
+}
+
 static void run_pass(Unit *unit, const Pass *pass) {
     const Options *options = unit->compilation->options;
-    if (pass->only_optimizes && options->level == 0)
-        return;
     uint64_t start = options->time_passes ? nanoseconds_now() : 0;
     if (pass->on_unit)
         pass->on_unit(unit);
@@ -98,34 +141,35 @@ static bool is_listed(const Pass *pass, const char *list) {
     return list && text_index_in(text_from(pass->name), list, ',') >= 0;
 }
 
-// Lists the function as `pass` left it, once for each option that asks for that.
-static void list_function(const Unit *unit, const Pass *pass, size_t assembly_start) {
-    const Options *options = unit->compilation->options;
-    Buffer *out = &unit->products->listing;
+static void list_function(const Unit *unit, const char *when, const Pass *pass, Form form,
+                          size_t assembly_start) {
+    const char *only = unit->compilation->options->print_only;
     Text name = unit->global->name;
-    if (options->print_only && text_index_in(name, options->print_only, ',') < 0)
+    if (only && text_index_in(name, only, ',') < 0)
         return;
-    if (options->print_after_all || is_listed(pass, options->print_after)) {
-        buffer_format(out, "# After %s: %.*s\n", pass->name, TEXT_ARGUMENTS(name));
-        print_form(out, unit, pass->result, assembly_start);
-    }
-    if (pass->result != FORM_ASSEMBLY && is_listed(pass + 1, options->print_before)) {
-        buffer_format(out, "# Before %s: %.*s\n", pass[1].name, TEXT_ARGUMENTS(name));
-        print_form(out, unit, pass->result, assembly_start);
-    }
+    buffer_format(&unit->products->listing, "# %s %s: %.*s\n", when, pass->name,
+                  TEXT_ARGUMENTS(name));
+    print_form(&unit->products->listing, unit, form, assembly_start);
 }
 
 void run_passes(Unit *unit) {
     const Options *options = unit->compilation->options;
     Buffer *assembly = &unit->products->assembly;
     size_t assembly_start = assembly->length;
+    Form form = FORM_IR;
     for (const Pass *pass = passes; pass != passes + PASS_COUNT; pass++) {
-        run_pass(unit, pass);
-        list_function(unit, pass, assembly_start);
-        if (options->verify)
-            verify(unit, pass->result);
-        if (pass->result != FORM_ASSEMBLY && is_listed(pass, options->stop_after)) {
-            print_form(assembly, unit, pass->result, assembly_start);
+        if (applies(unit, pass)) {
+            if (unit->function && is_listed(pass, options->print_before))
+                list_function(unit, "Before", pass, form, assembly_start);
+            run_pass(unit, pass);
+            form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
+            if (options->print_after_all || is_listed(pass, options->print_after))
+                list_function(unit, "After", pass, form, assembly_start);
+            if (options->verify)
+                verify(unit, form);
+        }
+        if (form != FORM_ASSEMBLY && is_listed(pass, options->stop_after)) {
+            print_form(assembly, unit, form, assembly_start);
             break;
         }
     }

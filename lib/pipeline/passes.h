@@ -5,7 +5,7 @@
 #include "emit/module.h"
 #include "read/reader.h"
 
-enum { PASS_COUNT = 10 };
+enum { PASS_COUNT = 11 };
 
 const char *pass_name(unsigned pass);
 
@@ -13,6 +13,7 @@ const char *pass_name(unsigned pass);
 typedef struct Statistics {
     uint64_t nanoseconds[PASS_COUNT];
     uint64_t functions, blocks, instructions, machine_instructions, spill_slots;
+    uint64_t fallback_functions, fallback_instructions; // that the one-pass selector gave up
 } Statistics;
 
 // What compiling functions yields. Each part is appended to.
@@ -34,6 +35,7 @@ typedef struct Unit {
     Function *function;
     Dag *dag;
     MachineFunction *machine;
+    bool is_selected, falls_back; // what came of the one-pass selector, if it was tried
 } Unit;
 
 void run_passes(Unit *unit);

@@ -15,8 +15,10 @@ uint64_t nanoseconds_now(void) {
 void count_function(Statistics *statistics, const Unit *unit) {
     statistics->functions++;
     statistics->blocks += unit->function->blocks.count;
-    array_for_each (block, &unit->function->blocks)
-        statistics->instructions += block->end_instruction - block->first_instruction;
+    uint64_t instructions = unit->function->instructions.count - unit->global->value_type->count;
+    statistics->instructions += instructions;
+    statistics->fallback_functions += unit->falls_back;
+    statistics->fallback_instructions += unit->falls_back ? instructions : 0;
     const MachineFunction *machine = unit->machine;
     if (!machine)
         return;
@@ -33,13 +35,15 @@ void add_statistics(Statistics *total, const Statistics *part) {
     total->blocks += part->blocks;
     total->instructions += part->instructions;
     total->machine_instructions += part->machine_instructions;
+    total->fallback_functions += part->fallback_functions;
+    total->fallback_instructions += part->fallback_instructions;
     total->spill_slots += part->spill_slots;
 }
 
 static void print_time(Buffer *out, const char *name, uint64_t nanoseconds, uint64_t total,
                        uint64_t instructions) {
     double time = (double)nanoseconds;
-    buffer_format(out, "%-10s %10.3f %6.1f %15.1f\n", name, time / 1e6,
+    buffer_format(out, "%-12s %10.3f %6.1f %15.1f\n", name, time / 1e6,
                   100 * time / (double)MAX(total, 1), time / (double)MAX(instructions, 1));
 }
 
@@ -48,7 +52,7 @@ void print_times(Buffer *out, const Statistics *statistics, ModuleTimes module_t
     for (unsigned pass = 0; pass < PASS_COUNT; pass++)
         total += statistics->nanoseconds[pass];
     uint64_t instructions = statistics->instructions;
-    buffer_format(out, "%-10s %10s %6s %15s\n", "pass", "ms", "%", "ns/instruction");
+    buffer_format(out, "%-12s %10s %6s %15s\n", "pass", "ms", "%", "ns/instruction");
     print_time(out, "(module)", module_times.reading, total, instructions);
     for (unsigned pass = 0; pass < PASS_COUNT; pass++)
         print_time(out, pass_name(pass), statistics->nanoseconds[pass], total, instructions);
@@ -66,4 +70,6 @@ void print_counts(Buffer *out, const Statistics *statistics) {
     print_count(out, statistics->instructions, "IR instructions");
     print_count(out, statistics->machine_instructions, "machine instructions");
     print_count(out, statistics->spill_slots, "spill slots");
+    print_count(out, statistics->fallback_functions, "functions that fell back to the DAG");
+    print_count(out, statistics->fallback_instructions, "IR instructions in those");
 }

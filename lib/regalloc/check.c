@@ -1,13 +1,13 @@
 // The allocation checker. It runs the allocated code on names instead of numbers: each register
 // unit and slot holds the name of a value, or none. Where paths meet, a place keeps its name only
 // if they agree. Every operand and every move must then find the name that it expects.
-#include "regalloc/moves.h"
+#include "regalloc/record.h"
 
 // Marks the name of a parameter that an edge has just passed, to tell it from the last one's.
 #define FRESH 0x80000000U
 
 typedef struct Checker {
-    const Allocator *allocator;
+    const MachineFunction *machine;
     const Record *record;
     uint32_t cell_count; // the units, then the slots that the allocator made
     SlotId first_slot;
@@ -19,7 +19,7 @@ typedef struct Checker {
 } Checker;
 
 static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
-    const TargetTables *tables = checker->allocator->tables;
+    const TargetTables *tables = checker->machine->tables;
     if (is_slot(place)) {
         cells[0] = tables->unit_count + place - FIRST_SLOT_PLACE - checker->first_slot;
         return 1;
@@ -30,7 +30,7 @@ static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
 }
 
 static _Noreturn void complain(const Checker *checker, const Action *action) {
-    const MachineFunction *machine = checker->allocator->machine;
+    const MachineFunction *machine = checker->machine;
     Buffer place = {.arena = machine->arena};
     if (is_slot(action->place))
         buffer_format(&place, "slot %u", action->place - FIRST_SLOT_PLACE);
@@ -66,8 +66,8 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
 }
 
 static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg *scratch) {
-    const Allocator *allocator = checker->allocator;
-    BlockId target = allocator->flow->edge_targets[edge];
+    const MachineFunction *machine = checker->machine;
+    BlockId target = machine->flow.edge_targets[edge];
     memcpy(scratch, state, checker->cell_count * sizeof *state);
     for (uint32_t at = checker->record->edges[edge].first; at < checker->record->edges[edge].end;
          at++)
@@ -81,7 +81,7 @@ static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg
     VReg *known = checker->entry_states[target];
     if (!known) {
         checker->entry_states[target] =
-            arena_copy(allocator->arena, VReg, scratch, checker->cell_count);
+            arena_copy(machine->arena, VReg, scratch, checker->cell_count);
         checker->is_due[target] = true;
         return;
     }
@@ -96,7 +96,7 @@ static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg
 // States only lose names from one visit to the next, so a read that fails early would fail last
 // too.
 static void run_block(Checker *checker, BlockId id, VReg *state, VReg *scratch) {
-    const FlowGraph *flow = checker->allocator->flow;
+    const FlowGraph *flow = &checker->machine->flow;
     uint32_t first_edge = flow->first_edge[id], end_edge = flow->first_edge[id + 1];
     checker->block = id;
     checker->is_due[id] = false;
@@ -114,11 +114,20 @@ static void run_block(Checker *checker, BlockId id, VReg *state, VReg *scratch) 
         follow_edge(checker, edge, state, scratch);
 }
 
-void check_allocation(const Allocator *allocator, const Record *record) {
-    const MachineFunction *machine = allocator->machine;
-    const FlowGraph *flow = allocator->flow;
-    Arena *arena = allocator->arena;
-    Checker checker = {.allocator = allocator,
+Record *start_record(const MachineFunction *machine) {
+    const FlowGraph *flow = &machine->flow;
+    if (!machine->compilation->options->verify)
+        return NULL;
+    Record record = {.blocks = arena_zeroed(machine->arena, Span, flow->block_count),
+                     .edges =
+                         arena_zeroed(machine->arena, Span, flow->first_edge[flow->block_count])};
+    return arena_copy(machine->arena, Record, &record, 1);
+}
+
+void check_allocation(const MachineFunction *machine, const Record *record) {
+    const FlowGraph *flow = &machine->flow;
+    Arena *arena = machine->arena;
+    Checker checker = {.machine = machine,
                        .record = record,
                        .first_slot = machine->frame.slots.count,
                        .entry_states = arena_zeroed(arena, VReg *, flow->block_count),
@@ -127,10 +136,10 @@ void check_allocation(const Allocator *allocator, const Record *record) {
     while (machine->frame.slots.items[checker.first_slot - 1].is_spill)
         checker.first_slot--;
     checker.cell_count =
-        allocator->tables->unit_count + machine->frame.slots.count - checker.first_slot;
+        machine->tables->unit_count + machine->frame.slots.count - checker.first_slot;
     for (BlockId id = 0; id < flow->block_count; id++)
-        for (uint32_t i = 0; i < block_of(allocator, id)->parameter_count; i++)
-            checker.parameter_blocks[block_of(allocator, id)->parameters[i]] = id;
+        for (uint32_t i = 0; i < machine->blocks.items[id].parameter_count; i++)
+            checker.parameter_blocks[machine->blocks.items[id].parameters[i]] = id;
 
     VReg *state = arena_new(arena, VReg, checker.cell_count),
          *scratch = arena_new(arena, VReg, checker.cell_count);

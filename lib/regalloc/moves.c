@@ -53,10 +53,8 @@ static Place find_spare_slot(Mover *mover, ClassId class_id) {
         if (!is_read(mover, *place) &&
             machine->frame.slots.items[*place - FIRST_SLOT_PLACE].size == size)
             return *place;
-    SlotId slot = frame_add_slot(machine, size, size);
-    machine->frame.slots.items[slot].is_spill = true;
-    array_push(machine->arena, &mover->spare_slots, FIRST_SLOT_PLACE + slot);
-    return FIRST_SLOT_PLACE + slot;
+    array_push(machine->arena, &mover->spare_slots, new_spill_slot(machine, class_id));
+    return array_last(&mover->spare_slots);
 }
 
 // The class with the largest register that overlaps this one.

@@ -1,21 +1,9 @@
-// Parallel moves, and the record of the code that the checker replays.
+// Parallel moves.
 #ifndef ISELC_REGALLOC_MOVES_H
 #define ISELC_REGALLOC_MOVES_H
 
 #include "regalloc/allocator.h"
-
-// A register's number, or FIRST_SLOT_PLACE plus a slot's.
-typedef uint32_t Place;
-enum { NOWHERE = 0, FIRST_SLOT_PLACE = 256 };
-
-static inline bool is_slot(Place place) {
-    return place >= FIRST_SLOT_PLACE;
-}
-
-static inline MachineOperand place_operand(Place place) {
-    return is_slot(place) ? operand_slot(place - FIRST_SLOT_PLACE, 0)
-                          : operand_register((Register)place);
-}
+#include "regalloc/record.h"
 
 typedef struct Move {
     Place to, from;      // from NOWHERE, the source is remade
@@ -28,37 +16,6 @@ typedef struct Move {
 static inline Move move_of(VReg value, Place to, Place from) {
     return (Move){.to = to, .from = from, .result = value, .source = value};
 }
-
-// ---- The record ----
-
-typedef enum ActionKind {
-    ACTION_READ,    // `place` must hold `value`
-    ACTION_WRITE,   // it now does
-    ACTION_PASS,    // it holds the new value of a parameter, whose old one may yet be read
-    ACTION_DEFINE,  // it does, and no other place holds that value any more
-    ACTION_CLOBBER, // the unit `place` holds nothing
-    ACTION_BORROW,  // the register `place` is set aside
-    ACTION_RETURN,  // and brought back
-    ACTION_LEAVE,   // the block's edges after the first leave here
-} ActionKind;
-
-typedef struct Action {
-    ActionKind kind;
-    Place place;
-    VReg value;
-} Action;
-
-typedef struct Span {
-    uint32_t first, end;
-} Span;
-
-typedef struct Record {
-    ARRAY(Action) actions;
-    Span *blocks, *edges; // their actions
-} Record;
-
-// Reports an internal error unless each read finds its value on every path.
-void check_allocation(const Allocator *allocator, const Record *record);
 
 // ---- Ordering ----
 

@@ -81,8 +81,7 @@ static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
             return;
         }
     }
-    web->slot = frame_add_slot(machine, size, size);
-    machine->frame.slots.items[web->slot].is_spill = true;
+    web->slot = new_spill_slot(machine, web->class_id) - FIRST_SLOT_PLACE;
     array_push(allocator->arena, slots,
                (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
 }

@@ -2,6 +2,7 @@
 #include "regalloc/regalloc.h"
 
 #include "regalloc/allocator.h"
+#include "regalloc/record.h"
 
 static void number_steps(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
@@ -19,12 +20,18 @@ static void number_steps(Allocator *allocator) {
     allocator->word_count = use_point(allocator->step_count) / 64 + 1;
 }
 
-static UnitSet unusable_units(const MachineFunction *machine) {
-    const FrameHooks *hooks = machine->target->frame;
-    UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
-    if (machine->frame.keeps_frame_pointer)
-        units = units_union(units, machine_units(machine, hooks->frame_pointer));
-    return units;
+Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
+    uint32_t size = machine->tables->classes[class_id].spill_size;
+    SlotId slot = frame_add_slot(machine, size, size);
+    machine->frame.slots.items[slot].is_spill = true;
+    return FIRST_SLOT_PLACE + slot;
+}
+
+void finish_allocation(MachineFunction *machine, UnitSet written) {
+    machine->frame.must_save =
+        units_without(units_common(written, frame_preserved_units(machine)),
+                      machine_units(machine, machine->target->frame->stack_pointer));
+    machine->is_allocated = true;
 }
 
 void allocate_registers(MachineFunction *machine) {
@@ -32,15 +39,12 @@ void allocate_registers(MachineFunction *machine) {
                            .arena = machine->arena,
                            .tables = machine->tables,
                            .flow = &machine->flow,
-                           .unusable = unusable_units(machine),
+                           .unusable = frame_unusable_units(machine),
                            .preserved = frame_preserved_units(machine)};
     number_steps(&allocator);
     find_live_ranges(&allocator);
     coalesce_values(&allocator);
     assign_registers(&allocator);
     resolve_places(&allocator);
-    machine->frame.must_save =
-        units_without(units_common(allocator.written, allocator.preserved),
-                      machine_units(machine, machine->target->frame->stack_pointer));
-    machine->is_allocated = true;
+    finish_allocation(machine, allocator.written);
 }

@@ -6,5 +6,7 @@
 
 // The pass. Afterwards there are no virtual registers, parameters or arguments.
 void allocate_registers(MachineFunction *machine);
+// The same, quickly and one block at a time.
+void allocate_locally(MachineFunction *machine);
 
 #endif

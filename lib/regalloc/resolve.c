@@ -376,7 +376,7 @@ static void rewrite_blocks(Resolver *resolver) {
     for (uint32_t position = 0; position < flow->order_count; position++)
         split_edges(resolver, flow->order[position]);
     if (resolver->mover.record)
-        check_allocation(allocator, resolver->mover.record);
+        check_allocation(allocator->machine, resolver->mover.record);
     for (BlockId id = 0; id < flow->block_count; id++) {
         MachineBlock *block = block_of(allocator, id);
         block->instructions = rewritten[id].instructions;
@@ -389,19 +389,14 @@ void resolve_places(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;
     uint32_t edge_count = flow->first_edge[flow->block_count];
-    Resolver resolver = {.allocator = allocator,
-                         .mover = {.allocator = allocator},
-                         .gap_moves = arena_zeroed(arena, uint32_t, allocator->step_count),
-                         .edge_moves = arena_zeroed(arena, uint32_t, edge_count),
-                         .entering = arena_new(arena, uint32_t, edge_count),
-                         .side_exits = arena_new(arena, Point, flow->block_count),
-                         .entries = arena_zeroed(arena, uint64_t, allocator->word_count)};
-    Record record = {0};
-    if (allocator->machine->compilation->options->verify) {
-        record.blocks = arena_zeroed(arena, Span, flow->block_count);
-        record.edges = arena_zeroed(arena, Span, edge_count);
-        resolver.mover.record = &record;
-    }
+    Resolver resolver = {
+        .allocator = allocator,
+        .mover = {.allocator = allocator, .record = start_record(allocator->machine)},
+        .gap_moves = arena_zeroed(arena, uint32_t, allocator->step_count),
+        .edge_moves = arena_zeroed(arena, uint32_t, edge_count),
+        .entering = arena_new(arena, uint32_t, edge_count),
+        .side_exits = arena_new(arena, Point, flow->block_count),
+        .entries = arena_zeroed(arena, uint64_t, allocator->word_count)};
     array_reserve(arena, &resolver.moves, allocator->step_count / 2 + 1);
     resolver.moves.count = 1;
     settle_places(allocator);

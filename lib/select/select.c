@@ -299,6 +299,7 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
     MachineFunction *machine = selector->machine;
     for_each_instruction (instruction, block) {
         resolve_operands(selector, instruction);
+        machine->has_unusual_operands |= instruction->opcode == MACHINE_STACK_MAP;
         machine->frame.has_calls |=
             (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
     }
@@ -310,7 +311,8 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
 void select_instructions(Dag *dag) {
     MachineFunction *machine = dag->machine;
     uint32_t node_count = dag->graph.nodes.count;
-    dag_count_uses(dag);
+    if (!dag->graph.use_counts)
+        dag_count_uses(dag);
     create_machine_blocks(dag);
     Selector selector = {.machine = machine,
                          .dag = dag,

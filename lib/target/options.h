@@ -22,7 +22,8 @@ typedef struct Options {
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     bool function_sections, data_sections, stack_size_section;
     Choice fast_selector;
-    unsigned threads; // 0 chooses by the size of the input
+    unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
+    unsigned threads;             // 0 chooses by the size of the input
 
     bool verify; // check each representation after each pass
     bool time_passes, print_statistics, print_after_all;

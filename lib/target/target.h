@@ -166,6 +166,10 @@ struct Compilation {
     bool is_executable; // static code, or a module with a "PIE Level"
 };
 
+static inline bool function_is_optimized(const Options *options, const Global *function) {
+    return options->level > 0 && !(function->attributes->flags & FUNCTION_OPTIMIZE_NONE);
+}
+
 // The features that a function is compiled with.
 FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes);
 

@@ -1,0 +1,141 @@
+// The builder's walk with no graph kept and no rounds: each node is legal by the time it is added.
+//
+// A node on an illegal integer type is added as a ghost, which is never selected, and the integer
+// round's code expands it on the spot. The builder holds on to the ghost, and each user of it is
+// expanded in turn. Illegal vectors and floats are left to the real legaliser.
+#include "legalize/direct.h"
+
+#include "dag/build.h"
+#include "dag/fold.h"
+#include "legalize/integers.h"
+
+// The nodes never move, so there is a limit to them.
+enum { NODES_FOR_EACH_INSTRUCTION = 12, SPARE_NODES = 2048 };
+
+typedef struct Direct {
+    DirectHooks hooks;
+    IntegerRound round; // whose old graph is the new one
+    uint32_t room;
+    Obstacle *obstacle;
+    jmp_buf give_up;
+} Direct;
+
+static _Noreturn void give_up(Dag *dag, const char *what) {
+    Direct *direct = (Direct *)dag->direct;
+    *direct->obstacle = (Obstacle){what, dag->location};
+    longjmp(direct->give_up, 1);
+}
+
+static NodeId next_node(Dag *dag) {
+    Direct *direct = (Direct *)dag->direct;
+    NodeId id = dag->graph.nodes.count;
+    if (UNLIKELY(id == direct->room))
+        give_up(dag, "an expansion this long");
+    direct->round.rewriter.map[id] = id;
+    return id;
+}
+
+static NodeId add_legal(Dag *dag, const Node *node) {
+    uint32_t *use_counts = dag->graph.use_counts;
+    const NodeId *operands = node_operands(node);
+    for (uint32_t i = node_operand_count(node); i-- > 0;)
+        use_counts[operands[i]]++;
+    use_counts[next_node(dag)] = node_has_effect(node) || node->opcode == OP_PARAMETER;
+    return dag_append(dag, node);
+}
+
+static NodeId add_ghost(Dag *dag, const Node *node) {
+    NodeId ghost = next_node(dag);
+    dag->graph.use_counts[ghost] = 0;
+    dag->graph.nodes.items[dag->graph.nodes.count++] = *node;
+    return ghost;
+}
+
+// The legaliser's own conditions are of type i32.
+static NodeId expand(Dag *dag, const Node *node, bool is_of_legal_types) {
+    Direct *direct = (Direct *)dag->direct;
+    if (!is_of_legal_types && !integer_round_handles(dag, &dag->graph, node))
+        return expand_scalar_operation(dag, node);
+    ValueType boolean_type = dag->boolean_type;
+    dag->boolean_type = VT_I32;
+    NodeId result;
+    if (is_of_legal_types) {
+        result = expand_illegal_operation(dag, node);
+    } else {
+        NodeId ghost = add_ghost(dag, node);
+        result = direct->round.rewriter.map[ghost] =
+            rewrite_integer_node(&direct->round.rewriter, ghost);
+        result = is_illegal_integer(dag, node->type) ? ghost : result;
+    }
+    dag->boolean_type = boolean_type;
+    return result;
+}
+
+static NodeId add_node(Dag *dag, const Node *node) {
+    unsigned illegal = dag_illegality(dag, node);
+    if (UNLIKELY(illegal & (ILLEGAL_VECTOR | ILLEGAL_FLOAT)))
+        give_up(dag,
+                illegal == ILLEGAL_VECTOR ? "this vector operation" : "this floating-point type");
+    for (unsigned i = opcode_info[node->opcode].operand_count; i-- > 0;)
+        if (is_illegal_integer(dag, dag_type(dag, node->operands[i])))
+            illegal = ILLEGAL_INTEGER;
+    if (UNLIKELY(opcode_is(node->opcode, OPCODE_TRAPS)) && illegal != ILLEGAL_INTEGER &&
+        !vt_is_vector(node->type)) {
+        NodeId quotient = divide_by_constant(dag, node);
+        if (quotient)
+            return quotient;
+    }
+    return illegal ? expand(dag, node, illegal == ILLEGAL_OPERATION) : add_legal(dag, node);
+}
+
+// An argument cannot be extended once its terminator is made, so no parameter counts on that.
+static NodeId add_parameter(Dag *dag, ValueType type) {
+    Direct *direct = (Direct *)dag->direct;
+    Node node = {.opcode = OP_PARAMETER, .type = type};
+    if (is_split(dag, type))
+        return expand(dag, &node, false);
+    if (is_illegal_integer(dag, type)) {
+        NodeId promoted = add_parameter(dag, promoted_type(type));
+        NodeId ghost = add_ghost(dag, &node);
+        direct->round.rewriter.map[ghost] = promoted;
+        return ghost;
+    }
+    node.block = dag->block;
+    node.position = dag->graph.blocks.items[dag->block].parameter_count++;
+    return add_node(dag, &node);
+}
+
+static void add_argument(Dag *dag, NodeId value) {
+    const IntegerRound *round = &((Direct *)dag->direct)->round;
+    bool has_parts = is_split(dag, dag_type(dag, value));
+    for (unsigned i = 0; i < (has_parts ? part_count(dag, dag_type(dag, value)) : 1); i++) {
+        NodeId part = has_parts ? round->parts[value][i] : round->rewriter.map[value];
+        dag->graph.use_counts[part]++;
+        array_push(dag->arena, &dag->graph.arguments, part);
+    }
+}
+
+static bool build_or_give_up(Direct *direct, Dag *dag, const Function *function) {
+    if (setjmp(direct->give_up))
+        return false;
+    build_function(dag, function);
+    return true;
+}
+
+Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle *obstacle) {
+    Arena *arena = machine->arena;
+    uint32_t room = function->instructions.count * NODES_FOR_EACH_INSTRUCTION +
+                    function->operands.count + SPARE_NODES;
+    Direct direct = {
+        .hooks = {add_node, add_parameter, add_argument}, .room = room, .obstacle = obstacle};
+    Dag *dag = dag_create(machine, room, &direct.hooks);
+    dag->graph.use_counts = arena_new(arena, uint32_t, room);
+    direct.round.rewriter =
+        (Rewriter){.dag = dag, .old = dag->graph, .map = arena_new(arena, NodeId, room)};
+    direct.round.rewriter.old.nodes.count = room;
+    bool is_built = build_or_give_up(&direct, dag, function);
+    dag->direct = NULL;
+    dag->graph.argument_is_live = memset(arena_new(arena, bool, dag->graph.arguments.count), true,
+                                         dag->graph.arguments.count);
+    return is_built ? dag : NULL;
+}

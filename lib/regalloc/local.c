@@ -1,0 +1,440 @@
+// The allocator for code that is not optimised. It needs no live ranges: it goes backwards through
+// each block, gives a value a register at the first use that it meets, and frees that at the
+// definition. A value that loses its register on the way, or that comes from another block, is
+// reloaded from a slot, which its definition then knows to fill.
+//
+// A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
+// reads on entry. So no edge needs code of its own.
+#include "regalloc/record.h"
+#include "regalloc/regalloc.h"
+
+typedef struct LocalValue {
+    Place slot; // NOWHERE unless it is reloaded
+    VReg inbox; // of a parameter, once there is one
+    Register reg;
+} LocalValue;
+
+// An instruction, or else a move of `source` that is then called `result`, or else an action.
+typedef struct Item {
+    const MachineInstruction *instruction;
+    Place to, from;
+    VReg result, source;
+    ActionKind action;
+} Item;
+
+typedef ARRAY(Item) Items;
+
+typedef struct Local {
+    MachineFunction *machine;
+    const TargetTables *tables;
+    Record *record; // or NULL
+    LocalValue *values;
+    UnitSet unusable, written;
+
+    // After the instruction being allocated, and then before it.
+    UnitSet held;
+    VReg holders[MAX_UNITS];
+
+    UnitSet blocked; // for the rest of this instruction's operands
+    Items items;     // of the block, last first
+    Items after;     // the moves that follow this instruction, which come before its reloads
+} Local;
+
+static UnitSet units_of(const Local *local, Register reg) {
+    return local->tables->registers[reg].unit_set;
+}
+
+static ClassId class_of(const Local *local, VReg value) {
+    return local->machine->classes.items[value];
+}
+
+static Place slot_of(Local *local, VReg value) {
+    if (local->values[value].slot == NOWHERE)
+        local->values[value].slot = new_spill_slot(local->machine, class_of(local, value));
+    return local->values[value].slot;
+}
+
+static void add_move(Local *local, Items *items, Place to, Place from, VReg result, VReg source) {
+    if (to != from || local->record)
+        array_push(local->machine->arena, items,
+                   (Item){NULL, to, from, result, source, ACTION_WRITE});
+}
+
+static void add_action(Local *local, ActionKind action, Place place, VReg value) {
+    if (UNLIKELY(local->record))
+        array_push(local->machine->arena, &local->items,
+                   (Item){NULL, place, NOWHERE, value, NO_VREG, action});
+}
+
+// ---- Registers ----
+
+static void hold(Local *local, VReg value, Register reg) {
+    const RegisterInfo *info = &local->tables->registers[reg];
+    local->values[value].reg = reg;
+    local->held = units_union(local->held, info->unit_set);
+    for (unsigned i = 0; i < info->unit_count; i++)
+        local->holders[info->units[i]] = value;
+}
+
+static void release(Local *local, VReg value) {
+    local->held = units_without(local->held, units_of(local, local->values[value].reg));
+    local->values[value].reg = NO_REGISTER;
+}
+
+// Those who hold the units get them back, from their slots, just after the current instruction.
+static void displace(Local *local, UnitSet units) {
+    while (units_overlap(units, local->held)) {
+        UnitSet taken = units_common(units, local->held);
+        VReg value = local->holders[units_take_first(&taken)];
+        add_move(local, &local->items, local->values[value].reg, slot_of(local, value), value,
+                 value);
+        release(local, value);
+    }
+}
+
+static Register choose_register(Local *local, ClassId class_id) {
+    const RegisterClass *class = &local->tables->classes[class_id];
+    const Register *end = class->order + class->register_count;
+    UnitSet taken = units_union(local->blocked, local->held);
+    for (const Register *reg = class->order; reg != end; reg++)
+        if (!units_overlap(units_of(local, *reg), taken))
+            return *reg;
+    for (const Register *reg = class->order; reg != end; reg++) {
+        if (!units_overlap(units_of(local, *reg), local->blocked)) {
+            displace(local, units_of(local, *reg));
+            return *reg;
+        }
+    }
+    machine_unsupported(local->machine, "an instruction that needs more registers than there are");
+}
+
+static void block_register(Local *local, Register reg) {
+    local->blocked = units_union(local->blocked, units_of(local, reg));
+    local->written = units_union(local->written, units_of(local, reg));
+}
+
+static bool lives_in_slot(const Local *local, VReg value) {
+    return local->tables->classes[class_of(local, value)].register_count == 0;
+}
+
+// ---- Results ----
+
+// `forbidden` is what the result must not be in, unless it is fixed there.
+static Place place_result(Local *local, const MachineOperand *result, UnitSet forbidden) {
+    VReg value = result->index;
+    LocalValue *known = &local->values[value];
+    bool is_fixed = result->role & ROLE_FIXED;
+    if (lives_in_slot(local, value) && !is_fixed)
+        return slot_of(local, value);
+    if (known->reg && !(is_fixed && known->reg == result->constraint) &&
+        units_overlap(units_of(local, known->reg), forbidden))
+        displace(local, units_of(local, known->reg));
+    Register reg = is_fixed ? result->constraint : known->reg;
+    if (!reg) {
+        UnitSet blocked = local->blocked;
+        local->blocked = units_union(blocked, forbidden);
+        reg = choose_register(local, class_of(local, value));
+        local->blocked = blocked;
+    }
+    block_register(local, reg);
+    if (known->reg) {
+        add_move(local, &local->after, known->reg, reg, value, value);
+        block_register(local, known->reg);
+        release(local, value);
+    }
+    if (known->slot || lives_in_slot(local, value))
+        add_move(local, &local->after, slot_of(local, value), reg, value, value);
+    return reg;
+}
+
+// ---- Uses ----
+
+// Brings the value to a place that the instruction has already been given, under a new name.
+static void place_use_in(Local *local, VReg value, Place place, VReg name, Items *before) {
+    LocalValue *known = &local->values[value];
+    bool can_stay = !is_slot(place) &&
+                    machine_class_has(local->machine, class_of(local, value), (Register)place);
+    if (!known->reg && can_stay) {
+        hold(local, value, (Register)place);
+    } else if (!known->reg && !lives_in_slot(local, value)) {
+        hold(local, value, choose_register(local, class_of(local, value)));
+    }
+    block_register(local, known->reg);
+    add_move(local, before, place, known->reg ? known->reg : slot_of(local, value), name, value);
+}
+
+static Place place_use(Local *local, VReg value) {
+    if (lives_in_slot(local, value))
+        return slot_of(local, value);
+    if (!local->values[value].reg)
+        hold(local, value, choose_register(local, class_of(local, value)));
+    block_register(local, local->values[value].reg);
+    return local->values[value].reg;
+}
+
+// ---- Instructions ----
+
+// The units that an instruction names.
+typedef struct Demands {
+    UnitSet read, written, written_early;
+} Demands;
+
+static Demands find_demands(const Local *local, const MachineInstruction *instruction) {
+    const UnitSet *clobbers = machine_info(local->machine, instruction)->clobbers;
+    Demands demands = {.written = clobbers ? *clobbers : (UnitSet){{0}}};
+    for_each_operand (operand, instruction) {
+        bool is_clobber = operand->kind == OPERAND_CLOBBERS;
+        if (!is_clobber && !(operand->role & ROLE_FIXED))
+            continue;
+        UnitSet units = is_clobber ? *operand->clobbers : units_of(local, operand->constraint);
+        UnitSet *set =
+            is_clobber || (operand->role & ROLE_DEFINES) ? &demands.written : &demands.read;
+        *set = units_union(*set, units);
+        if (operand->role & ROLE_EARLY)
+            demands.written_early = units_union(demands.written_early, units);
+    }
+    return demands;
+}
+
+static void set_place(MachineOperand *operand, Place place) {
+    operand->kind = is_slot(place) ? OPERAND_SLOT : OPERAND_REGISTER;
+    operand->index = is_slot(place) ? place - FIRST_SLOT_PLACE : place;
+}
+
+static bool is_moved(const MachineInstruction *instruction, const MachineOperand *operand) {
+    return (operand->role & ROLE_TIED) || instruction->opcode == MACHINE_COPY;
+}
+
+// Returns the units that are taken from the start of the instruction.
+static UnitSet place_results(Local *local, const MachineInstruction *instruction,
+                             const Demands *demands, Place *places) {
+    UnitSet early = demands->written_early, fixed_results = {{0}};
+    for_each_operand (operand, instruction)
+        if ((operand->role & (ROLE_DEFINES | ROLE_FIXED)) == (ROLE_DEFINES | ROLE_FIXED))
+            fixed_results = units_union(fixed_results, units_of(local, operand->constraint));
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const MachineOperand *operand = &instruction->operands[i];
+        if (operand->kind != OPERAND_VIRTUAL || !(operand->role & ROLE_DEFINES))
+            continue;
+        bool is_early = (operand->role & ROLE_EARLY) || is_moved(instruction, operand);
+        UnitSet forbidden = operand->role & ROLE_FIXED ? fixed_results
+                            : is_early ? units_union(demands->written, demands->read)
+                                       : demands->written;
+        places[i] = place_result(local, operand, forbidden);
+        if (is_early && !is_slot(places[i]))
+            early = units_union(early, units_of(local, (Register)places[i]));
+    }
+    return early;
+}
+
+// A value may stay in the register of a fixed use if nothing else is wanted there.
+static void clear_fixed_uses(Local *local, const MachineInstruction *instruction) {
+    for_each_operand (operand, instruction)
+        if ((operand->role & (ROLE_DEFINES | ROLE_FIXED)) == ROLE_FIXED &&
+            (operand->kind != OPERAND_VIRTUAL ||
+             local->values[operand->index].reg != operand->constraint))
+            displace(local, units_of(local, operand->constraint));
+}
+
+static void place_uses(Local *local, const MachineInstruction *instruction, Place *places,
+                       Items *before) {
+    const MachineOperand *operands = instruction->operands;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].kind == OPERAND_VIRTUAL &&
+            !(operands[i].role & (ROLE_DEFINES | ROLE_FIXED | ROLE_TIED)) &&
+            local->values[operands[i].index].reg)
+            block_register(local, local->values[operands[i].index].reg);
+    // An ordinary use goes first, lest it find its value in the place of an early result.
+    for (int is_constrained = 0; is_constrained < 2; is_constrained++) {
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const MachineOperand *use = &operands[i];
+            bool is_tied = is_moved(instruction, use);
+            if ((use->role & ROLE_DEFINES) ||
+                (is_tied || (use->role & ROLE_FIXED)) != is_constrained)
+                continue;
+            uint32_t result = use->role & ROLE_TIED ? use->constraint : 0;
+            if (is_tied && use->kind == OPERAND_REGISTER)
+                add_move(local, before, places[i] = places[result], use->index,
+                         operands[result].index, NO_VREG);
+            else if (use->kind != OPERAND_VIRTUAL)
+                continue;
+            else if (is_tied)
+                place_use_in(local, use->index, places[i] = places[result], operands[result].index,
+                             before);
+            else if (is_constrained)
+                place_use_in(local, use->index, places[i] = use->constraint, use->index, before);
+            else
+                places[i] = place_use(local, use->index);
+        }
+    }
+}
+
+static void append_items(Local *local, Items *items) {
+    array_for_each (item, items)
+        array_push(local->machine->arena, &local->items, *item);
+    items->count = 0;
+}
+
+// Last first, like all items.
+static void record_instruction(Local *local, const MachineInstruction *instruction,
+                               const Place *places) {
+    const MachineOperand *operands = instruction->operands;
+    if (instruction->flags & MACHINE_LEAVES_BLOCK)
+        add_action(local, ACTION_LEAVE, NOWHERE, NO_VREG);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (operands[i].kind == OPERAND_VIRTUAL && (operands[i].role & ROLE_DEFINES))
+            add_action(local, ACTION_DEFINE, places[i], operands[i].index);
+    for_each_unit (unit, machine_units_written(local->machine, instruction))
+        add_action(local, ACTION_CLOBBER, unit, NO_VREG);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        uint32_t name = !is_moved(instruction, &operands[i]) ? i
+                        : operands[i].role & ROLE_TIED       ? operands[i].constraint
+                                                             : 0;
+        if (operands[i].kind == OPERAND_VIRTUAL && !(operands[i].role & ROLE_DEFINES))
+            add_action(local, ACTION_READ, places[i], operands[name].index);
+    }
+}
+
+static void allocate_instruction(Local *local, MachineInstruction *instruction, Items *before,
+                                 IndexArray *places) {
+    Arena *arena = local->machine->arena;
+    local->machine->location = instruction->location;
+    array_reserve(arena, places, instruction->operand_count);
+    Demands demands = find_demands(local, instruction);
+    local->blocked = local->unusable;
+    UnitSet early = place_results(local, instruction, &demands, places->items);
+    local->written = units_union(local->written, units_union(demands.written, demands.read));
+    displace(local, demands.written);
+    if (units_overlap(demands.read, local->held))
+        clear_fixed_uses(local, instruction);
+    local->blocked = units_union(local->unusable, units_union(early, demands.read));
+    place_uses(local, instruction, places->items, before);
+
+    append_items(local, &local->after);
+    if (local->record)
+        record_instruction(local, instruction, places->items);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (instruction->operands[i].kind == OPERAND_VIRTUAL ||
+            (instruction->operands[i].role & ROLE_TIED))
+            set_place(&instruction->operands[i], places->items[i]);
+    if (instruction->opcode > MACHINE_INCOMING)
+        array_push(arena, &local->items, (Item){.instruction = instruction});
+    append_items(local, before);
+}
+
+// ---- Blocks ----
+
+static VReg inbox_of(Local *local, VReg parameter) {
+    if (!local->values[parameter].inbox)
+        local->values[parameter].inbox =
+            machine_new_register(local->machine, class_of(local, parameter)).index;
+    return local->values[parameter].inbox;
+}
+
+static void fill_inboxes(Local *local, const MachineEdge *edge) {
+    const MachineBlock *target = &local->machine->blocks.items[edge->target];
+    for (uint32_t i = 0; i < target->parameter_count; i++) {
+        VReg inbox = inbox_of(local, target->parameters[i]);
+        local->blocked = local->unusable;
+        Place from = place_use(local, edge->arguments[i]);
+        add_move(local, &local->items, slot_of(local, inbox), from, inbox, edge->arguments[i]);
+    }
+}
+
+static void read_inboxes(Local *local, const MachineBlock *block) {
+    for (uint32_t i = 0; i < block->parameter_count; i++) {
+        MachineOperand parameter = operand_virtual(block->parameters[i]);
+        VReg inbox = inbox_of(local, parameter.index);
+        local->blocked = local->unusable;
+        Place place = place_result(local, &parameter, (UnitSet){{0}});
+        append_items(local, &local->after);
+        add_action(local, ACTION_DEFINE, place, parameter.index);
+        add_move(local, &local->items, place, slot_of(local, inbox), parameter.index, inbox);
+    }
+}
+
+static void emit_item(Local *local, const Item *item) {
+    MachineFunction *machine = local->machine;
+    if (item->instruction) {
+        machine_keep(machine, item->instruction);
+        return;
+    }
+    if (item->from != NOWHERE && item->from != item->to)
+        machine->target->code->emit_move(
+            machine, class_of(local, item->source == NO_VREG ? item->result : item->source),
+            place_operand(item->to), place_operand(item->from));
+    if (local->record && item->source != NO_VREG)
+        array_push(machine->arena, &local->record->actions,
+                   (Action){ACTION_READ, item->from, item->source});
+    if (local->record)
+        array_push(machine->arena, &local->record->actions,
+                   (Action){item->action, item->to, item->result});
+}
+
+// What arrives in registers must be taken from them before anything else is loaded.
+static void allocate_block(Local *local, BlockId id, Items *before, IndexArray *places) {
+    MachineBlock *block = &local->machine->blocks.items[id];
+    bool has_incoming = block->instructions[0].opcode == MACHINE_INCOMING;
+    for (uint32_t i = block->instruction_count; i-- > has_incoming;) {
+        MachineInstruction *instruction = &block->instructions[i];
+        allocate_instruction(local, instruction, before, places);
+        for_each_edge (edge, block) {
+            if (!(instruction->properties & PROPERTY_TERMINATOR) &&
+                !(instruction->flags & MACHINE_LEAVES_BLOCK))
+                break;
+            if ((edge->kind == EDGE_UNWIND) != (i + 1 == block->instruction_count))
+                fill_inboxes(local, edge);
+        }
+    }
+    read_inboxes(local, block);
+    UnitSet arriving = {{0}};
+    for (uint32_t i = 0; has_incoming && i < block->instructions[0].operand_count; i++)
+        arriving = units_union(
+            arriving, units_of(local, local->values[block->instructions[0].operands[i].index].reg));
+    displace(local, units_without(local->held, arriving));
+    if (has_incoming)
+        allocate_instruction(local, block->instructions, before, places);
+
+    uint32_t first = local->record ? local->record->actions.count : 0;
+    while (local->items.count)
+        emit_item(local, &array_pop(&local->items));
+    if (local->record)
+        local->record->blocks[id] = (Span){first, local->record->actions.count};
+    machine_take_emitted(local->machine, block);
+}
+
+// Two edges into one block cannot fill the same inboxes, so one gets a block of its own.
+static void separate_edges(MachineFunction *machine) {
+    uint32_t count = machine->blocks.count;
+    for (BlockId id = 0; id < count; id++) {
+        const MachineBlock *block = &machine->blocks.items[id];
+        if (block->edge_count == 2 && block->edges[0].target == block->edges[1].target &&
+            machine->blocks.items[block->edges[0].target].parameter_count)
+            machine_split_edge(machine, id, 1);
+    }
+    if (machine->blocks.count != count)
+        machine->flow = machine_find_dominators(machine);
+}
+
+void allocate_locally(MachineFunction *machine) {
+    Arena *arena = machine->arena;
+    separate_edges(machine);
+    const FlowGraph *flow = &machine->flow;
+    uint32_t value_count = machine->classes.count;
+    array_for_each (block, &machine->blocks)
+        value_count += block->parameter_count;
+    Local local = {.machine = machine,
+                   .tables = machine->tables,
+                   .record = start_record(machine),
+                   .values = arena_zeroed(arena, LocalValue, value_count),
+                   .unusable = frame_unusable_units(machine)};
+    Items before = {0};
+    IndexArray places = {0};
+    for (uint32_t position = flow->order_count; position-- > 0;)
+        allocate_block(&local, flow->order[position], &before, &places);
+    array_for_each (block, &machine->blocks)
+        block->parameter_count = 0;
+    if (local.record)
+        check_allocation(machine, local.record);
+    finish_allocation(machine, local.written);
+}
