@@ -100,11 +100,11 @@ static const char common_instructions[] =
 static void write_instruction(Generator *generator, Buffer *out,
                               const InstructionEntry *instruction) {
     buffer_format(out,
-                  "    [I_%s] = {.name = \"%s\", .text = %s, .text_length = %u,\n"
+                  "    [I_%s] = {.name = \"%s\", .text = %s \"\\0\\0\\0\\0\\0\\0\\0\",\n"
                   "        .properties = 0x%x, .operand_count = %u, .size = %u, .reach = %u,\n",
                   instruction->name, instruction->name, quoted(generator, instruction->text),
-                  instruction->text.length, instruction->properties, instruction->operands.count,
-                  instruction->size, instruction->reach);
+                  instruction->properties, instruction->operands.count, instruction->size,
+                  instruction->reach);
     if (instruction->memory_form)
         buffer_format(out, "        .foldable_operand = %u, .memory_form = I_%s,\n",
                       instruction->foldable_operand, instruction->memory_form);

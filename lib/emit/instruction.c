@@ -1,5 +1,6 @@
 // Printing one instruction from its table's text.
 #include "emit/inline_asm.h"
+#include "support/chunk.h"
 
 void print_offset(Buffer *out, int64_t offset) {
     if (offset > 0)
@@ -30,26 +31,31 @@ void print_operand(Printer *printer, const MachineOperand *operand) {
     }
 }
 
+// Copies up to the next code or the end, a word at a time, and returns where that is.
+static const char *copy_literal_text(Buffer *out, const char *text) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    for (;; text += sizeof ones, out->length += sizeof ones) {
+        uint64_t word = word_load(text);
+        memcpy(buffer_reserve(out, sizeof word), &word, sizeof word);
+        uint64_t codes = (word - ones * (TEXT_PRINTER + 1)) & ~word & ones * 0x80;
+        if (codes) {
+            out->length += trailing_zeros(codes) / 8;
+            return text + trailing_zeros(codes) / 8;
+        }
+    }
+}
+
 static void print_text(Printer *printer, const MachineInstruction *instruction) {
     const TargetTables *tables = printer->machine->tables;
-    const InstructionInfo *info = &tables->instructions[instruction->opcode];
-    const unsigned char *text = (const unsigned char *)info->text, *end = text + info->text_length;
-    Buffer *out = printer->out;
-    while (text != end) {
-        char *next = buffer_reserve(out, (size_t)(end - text));
-        while (text != end && *text > TEXT_PRINTER)
-            *next++ = (char)*text++;
-        out->length = (size_t)(next - out->bytes);
-        if (text == end)
-            break;
-        const MachineOperand *operand = &instruction->operands[text[1]];
+    const char *text = tables->instructions[instruction->opcode].text;
+    for (; *(text = copy_literal_text(printer->out, text)); text += 3) {
+        const MachineOperand *operand = &instruction->operands[(uint8_t)text[1]];
         if (text[0] == TEXT_PRINTER)
-            tables->printers[text[2]](printer, operand);
+            tables->printers[(uint8_t)text[2]](printer, operand);
         else if (operand->kind == OPERAND_REGISTER)
-            print_register(printer, (Register)operand->index, text[2]);
+            print_register(printer, (Register)operand->index, (uint8_t)text[2]);
         else
             print_operand(printer, operand);
-        text += 3;
     }
 }
 

@@ -1,6 +1,8 @@
 // Naming globals for the assembler, and deciding which of them bind within the linked image.
 #include "emit/symbols.h"
 
+#include "support/chunk.h"
+
 // Variables larger than this, with no alignment of their own, are aligned to it.
 enum { LARGE_VARIABLE_ALIGNMENT = 16 };
 
@@ -8,19 +10,20 @@ static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
-static bool is_letter_or_digit(char byte) {
-    return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+static ChunkMask is_odd_in_name(Chunk bytes) {
+    return ~((Chunk)(bytes - '0') <= 9) & ~((Chunk)((bytes | 0x20) - 'a') <= 'z' - 'a') &
+           (bytes != '_') & (bytes != '.') & (bytes != '$');
 }
 
 bool is_plain_name(Text name) {
     if (!name.length || is_digit(name.bytes[0]) || name.bytes[0] == '$')
         return false;
-    for (uint32_t i = 0; i < name.length; i++) {
-        char byte = name.bytes[i];
-        if (!is_letter_or_digit(byte) && byte != '_' && byte != '.' && byte != '$')
+    for (; name.length > CHUNK_SIZE; name.length -= CHUNK_SIZE, name.bytes += CHUNK_SIZE)
+        if (chunk_any(is_odd_in_name(chunk_load(name.bytes))))
             return false;
-    }
-    return true;
+    Chunk rest = {0};
+    memcpy(&rest, name.bytes, name.length);
+    return !(chunk_bits(is_odd_in_name(rest)) & low_mask(name.length));
 }
 
 // The compiler's own labels are ".L", a tag and a number. Whether ".L" and `rest` could be one.

@@ -9,6 +9,7 @@ typedef enum OptionKind {
     OPTION_FLAG,        // a bool
     OPTION_CHOICE,      // a flag with a default of its own: a Choice
     OPTION_NUMBER,      // an unsigned
+    OPTION_LEVEL,       // a flag that also takes a number: an unsigned
     OPTION_WORD,        // one of those in its argument: an enumeration in the same order
     OPTION_STRING,      // the last one wins
     OPTION_LIST,        // each adds to those before
@@ -54,6 +55,10 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(data_sections)},
     {{"stack-size-section", NULL, "record the size of each frame in the section .stack_sizes"},
      OPTION_FLAG, FIELD(stack_size_section)},
+    {{"fast-isel", NULL, "use the one-pass selector; the default at -O0 and for optnone"},
+     OPTION_CHOICE, FIELD(fast_selector)},
+    {{"fast-isel-abort", NULL, "report why that selector gives a function up, as an error"},
+     OPTION_LEVEL, FIELD(fast_selector_abort)},
     {{"threads", "N", "compile with N threads; the default, 0, goes by the size of the input"},
      OPTION_NUMBER, FIELD(threads)},
 
@@ -75,7 +80,6 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_statistics)},
 
     {{"target-abi", "NAME", NULL}, OPTION_STRING, FIELD(abi_name)},
-    {{"fast-isel", NULL, NULL}, OPTION_CHOICE, FIELD(fast_selector)},
     {{"code-model", "small", NULL}, OPTION_WORD, NO_FIELD, "tiny|kernel|medium|large"},
     {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
     {{"fp-contract", "on|fast", NULL}, OPTION_WORD, NO_FIELD, "off"},
@@ -86,7 +90,6 @@ static const Option options_table[] = {
     {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
 
     {{"tailcallopt", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"fast-isel-abort", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"dwarf-version", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"emit-call-site-info", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
@@ -188,6 +191,11 @@ static void set_option(iselc_options *options, const Option *option, const char 
         *(Choice *)field = read_flag(option, value, failure) ? CHOICE_YES : CHOICE_NO;
         break;
     case OPTION_NUMBER: *(unsigned *)field = read_number(option, value, failure); break;
+    case OPTION_LEVEL:
+        *(unsigned *)field = value[0] >= '0' && value[0] <= '9'
+                                 ? read_number(option, value, failure)
+                                 : read_flag(option, value, failure);
+        break;
     case OPTION_WORD: *(unsigned *)field = read_word(option, value, failure); break;
     case OPTION_UNSUPPORTED:
         if (option->info.argument || read_flag(option, value, failure))

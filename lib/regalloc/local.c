@@ -269,7 +269,7 @@ static void place_uses(Local *local, const MachineInstruction *instruction, Plac
     }
 }
 
-static void append_items(Local *local, Items *items) {
+static inline void append_items(Local *local, Items *items) {
     array_for_each (item, items)
         array_push(local->machine->arena, &local->items, *item);
     items->count = 0;
@@ -295,20 +295,51 @@ static void record_instruction(Local *local, const MachineInstruction *instructi
     }
 }
 
-static void allocate_instruction(Local *local, MachineInstruction *instruction, Items *before,
-                                 IndexArray *places) {
-    Arena *arena = local->machine->arena;
-    local->machine->location = instruction->location;
-    array_reserve(arena, places, instruction->operand_count);
+// Most instructions name no register and tie nothing, and have at most one result.
+static bool is_ordinary(const Local *local, const MachineInstruction *instruction) {
+    unsigned roles = 0;
+    for (uint32_t i = 1; i < instruction->operand_count; i++)
+        roles |= instruction->operands[i].role;
+    const InstructionInfo *info = machine_info(local->machine, instruction);
+    return roles == 0 && instruction->opcode >= MACHINE_JUMP && !info->clobbers &&
+           instruction->operand_count == info->operand_count &&
+           (instruction->operand_count == 0 || instruction->operands[0].role <= ROLE_DEFINES);
+}
+
+static void place_ordinary(Local *local, const MachineInstruction *instruction, Place *places) {
+    for_each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_VIRTUAL && operand->role == ROLE_DEFINES) {
+            *places = place_result(local, operand, (UnitSet){{0}});
+            local->blocked = local->unusable;
+        } else if (operand->kind == OPERAND_VIRTUAL) {
+            *places = place_use(local, operand->index);
+        }
+        places++;
+    }
+}
+
+static void place_constrained(Local *local, const MachineInstruction *instruction, Place *places,
+                              Items *before) {
     Demands demands = find_demands(local, instruction);
-    local->blocked = local->unusable;
-    UnitSet early = place_results(local, instruction, &demands, places->items);
+    UnitSet early = place_results(local, instruction, &demands, places);
     local->written = units_union(local->written, units_union(demands.written, demands.read));
     displace(local, demands.written);
     if (units_overlap(demands.read, local->held))
         clear_fixed_uses(local, instruction);
     local->blocked = units_union(local->unusable, units_union(early, demands.read));
-    place_uses(local, instruction, places->items, before);
+    place_uses(local, instruction, places, before);
+}
+
+static void allocate_instruction(Local *local, MachineInstruction *instruction, Items *before,
+                                 IndexArray *places) {
+    Arena *arena = local->machine->arena;
+    local->machine->location = instruction->location;
+    array_reserve(arena, places, instruction->operand_count);
+    local->blocked = local->unusable;
+    if (is_ordinary(local, instruction))
+        place_ordinary(local, instruction, places->items);
+    else
+        place_constrained(local, instruction, places->items, before);
 
     append_items(local, &local->after);
     if (local->record)

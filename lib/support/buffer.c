@@ -13,14 +13,19 @@ void buffer_grow(Buffer *buffer, size_t extra) {
 }
 
 void buffer_unsigned(Buffer *buffer, uint64_t value) {
-    unsigned length = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        length++;
-    char *digit = buffer_reserve(buffer, length) + length;
+    enum { WORD_OF_DIGITS = 100000000 };
+    unsigned least_length = 1;
+    if (UNLIKELY(value >= WORD_OF_DIGITS)) {
+        buffer_unsigned(buffer, value / WORD_OF_DIGITS);
+        value %= WORD_OF_DIGITS;
+        least_length = sizeof(uint64_t);
+    }
+    uint64_t digits = 0; // the first is the lowest byte
+    unsigned length = 0;
+    for (uint32_t rest = (uint32_t)value; rest || length < least_length; rest /= 10, length++)
+        digits = digits << 8 | ('0' + rest % 10);
+    memcpy(buffer_reserve(buffer, sizeof digits), &digits, sizeof digits);
     buffer->length += length;
-    do
-        *--digit = (char)('0' + value % 10);
-    while (value /= 10);
 }
 
 void buffer_signed(Buffer *buffer, int64_t value) {

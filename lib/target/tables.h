@@ -136,8 +136,7 @@ enum {
 
 typedef struct InstructionInfo {
     const char *name;
-    const char *text; // whole lines, each with its leading tab and its newline
-    uint16_t text_length;
+    const char *text; // whole lines, each with its tab and its newline; then a word of zeros
     uint16_t properties;
     uint8_t operand_count;     // a call or return has more, which describe themselves
     uint8_t size;              // in bytes, at most
