@@ -1,7 +1,7 @@
 // The builder's walk over a function, and the instructions that need no more than a node.
 #include "dag/build.h"
 
-#include "dag/builder.h"
+#include "dag/shadow_stack.h"
 
 // ---- Values ----
 
@@ -230,6 +230,8 @@ static void build_arguments(Builder *builder) {
     }
     if (signature->arguments.is_variadic)
         dag->target->abi->save_variadic_registers(dag);
+    if (builder->function->global->collector.length)
+        enter_shadow_frame(builder);
 }
 
 static void build_block(Builder *builder, BlockId id) {
@@ -279,6 +281,8 @@ void build_function(Dag *dag, const Function *function) {
     build_block(&builder, 0);
     while (build_entered_blocks(&builder))
         continue;
+    if (builder.shadow_frame)
+        build_shadow_frame_cleanup(&builder);
 }
 
 Dag *build_dag(MachineFunction *machine, const Function *function) {

@@ -1,6 +1,8 @@
 // Calls in the IR, and the landing pads that they unwind to.
 #include "dag/inline_asm.h"
 #include "dag/intrinsics.h"
+#include "dag/shadow_stack.h"
+#include "dag/stack_maps.h"
 
 // ---- Tail calls ----
 
@@ -71,7 +73,8 @@ static bool can_tail_call(const Builder *builder, const Instruction *instruction
     const MachineFunction *machine = builder->dag->machine;
     const AbiHooks *abi = machine->target->abi;
     TailKind kind = instruction->call->tail;
-    if (kind == TAIL_NEVER || call->is_invoke || !is_returned(builder, instruction))
+    if (kind == TAIL_NEVER || call->is_invoke || builder->shadow_frame ||
+        !is_returned(builder, instruction))
         return false;
     if (kind == TAIL_ALLOWED) {
         const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
@@ -126,11 +129,15 @@ static void build_ordinary_call(Builder *builder, const Instruction *instruction
         build_leaves(builder, operand_id(builder, instruction, i + 1), &arguments);
     NodeId callee = build_operand(builder, instruction, 0);
 
+    bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
+    call->is_invoke |= needs_cleanup;
     call->is_tail_call = can_tail_call(builder, instruction, call, callee, arguments.items);
     if (must_forward && (!call->is_tail_call || call->arguments.is_variadic))
         machine_unsupported(dag->machine, "this musttail call");
     dag_call(dag, call, callee, arguments.items, results);
     builder->block_has_ended = call->is_tail_call;
+    if (needs_cleanup)
+        unwind_through_shadow_frame(builder);
     if (call->returns_in_memory && !call->is_tail_call)
         load_leaves(builder, type, access_aligned(arguments.items[0], type->alignment), results);
     if (call_flags(builder->function, instruction) & FUNCTION_COLD)
@@ -147,6 +154,9 @@ void build_call(Builder *builder, const Instruction *instruction) {
         build_intrinsic(builder, instruction, callee, results);
     else if (literal && literal->kind == CONSTANT_INLINE_ASM)
         build_inline_asm(builder, instruction, literal->inline_asm, results);
+    else if (UNLIKELY(instruction->call->bundle_count) &&
+             call_find_bundle(instruction->call, "deopt"))
+        build_statepoint(builder, instruction, results);
     else
         build_ordinary_call(builder, instruction, results);
     builder_define(builder, instruction, results);

@@ -1,6 +1,7 @@
 // Constants as nodes.
 #include "dag/builder.h"
 #include "emit/symbols.h"
+#include "ir/collectors.h"
 
 static NodeId build_vector_constant(Builder *builder, const Constant *constant, ValueType type) {
     NodeId *lanes = arena_new(builder->dag->arena, NodeId, vt_lanes(type));
@@ -40,7 +41,11 @@ NodeId build_constant(Builder *builder, const Constant *constant) {
             constant->opcode < IR_FNEG ? build_constant(builder, constant->elements[1]) : NO_NODE;
         return build_operator(dag, constant->opcode, 0, type, a, b);
     }
-    default: return dag_undefined(dag, type);
+    default:
+        // A collector would follow whatever an undefined reference happened to hold.
+        return builder->function->global->collector.length && type_is_reference(constant->type)
+                   ? dag_constant(dag, type, 0)
+                   : dag_undefined(dag, type);
     }
 }
 

@@ -1,5 +1,5 @@
 // Terminators other than switch, and the edges of all of them.
-#include "dag/builder.h"
+#include "dag/shadow_stack.h"
 #include "emit/symbols.h"
 
 enum { DEEPEST_CONDITION_TREE = 6 };
@@ -237,6 +237,9 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
 }
 
 void build_terminator(Builder *builder, const Instruction *instruction) {
+    if (builder->shadow_frame &&
+        (instruction->opcode == IR_RET || instruction->opcode == IR_RESUME))
+        leave_shadow_frame(builder);
     switch (instruction->opcode) {
     case IR_RET: build_return(builder, instruction); break;
     case IR_BR:

@@ -1,5 +1,5 @@
 // Addresses, allocas, loads and stores.
-#include "dag/builder.h"
+#include "dag/shadow_stack.h"
 
 // Past this, a frame's size could overflow the sums that lay it out.
 #define LARGEST_SLOT (UINT64_C(1) << 40)
@@ -22,6 +22,8 @@ static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
 
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    if (builder->shadow_frame && shadow_root_address(builder, instruction))
+        return shadow_root_address(builder, instruction);
     uint32_t alignment = 1U << MIN(instruction->alignment_log2, 30);
     uint64_t element_size = instruction->element_type->size;
     NodeId count =

@@ -5,6 +5,9 @@
 #include "dag/call.h"
 #include "target/describe.h"
 
+typedef struct StatepointNote StatepointNote;
+typedef struct ShadowFrame ShadowFrame;
+
 typedef struct Builder {
     Dag *dag;
     const Function *function;
@@ -20,6 +23,11 @@ typedef struct Builder {
     NodeId scratch;             // memory that any intrinsic may use while it lasts
     uint64_t scratch_size;
     bool block_has_ended; // by a tail call
+
+    StatepointNote *statepoint_notes; // for each instruction, from the first statepoint on
+    IndexArray map_slots;             // that stack maps share for values that fit no register
+    uint32_t map_slots_taken;         // by the stack map being built: the first ones
+    ShadowFrame *shadow_frame;        // NULL unless the function has a gcroot
 } Builder;
 
 // ---- Values ----

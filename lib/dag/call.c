@@ -96,17 +96,23 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     return list;
 }
 
-void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
-              NodeId *results) {
+NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+                      const NodeId *extras, uint32_t extra_count) {
     SlotId area = call->is_tail_call ? SLOT_INCOMING : SLOT_OUTGOING;
     NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area);
     list->items[0] = callee;
-    NodeId node = dag_add(
+    if (extra_count) {
+        NodeList *longer = dag_new_list(dag, list->count + extra_count);
+        memcpy(longer->items, list->items, list->count * sizeof(NodeId));
+        memcpy(longer->items + list->count, extras, extra_count * sizeof(NodeId));
+        list = longer;
+    }
+    return dag_add(
         dag,
         (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
-    if (call->is_tail_call)
-        return;
+}
 
+void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results) {
     Frame *frame = &dag->machine->frame;
     frame->has_calls = true;
     frame->outgoing_size = MAX(frame->outgoing_size, call->arguments.stack_size);
@@ -116,6 +122,13 @@ void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId
         nodes[i] = dag_result(dag, node, i, parts[i].type);
     array_for_each (value, &call->results.values)
         *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);
+}
+
+void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+              NodeId *results) {
+    NodeId node = dag_begin_call(dag, call, callee, arguments, NULL, 0);
+    if (!call->is_tail_call)
+        dag_finish_call(dag, call, node, results);
 }
 
 void dag_return(Dag *dag, const NodeId *results) {

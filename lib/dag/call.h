@@ -8,6 +8,10 @@
 // each of its results. A tail call ends the block.
 void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
               NodeId *results);
+// Its two halves, for a call whose node has further operands. The first returns that node.
+NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+                      const NodeId *extras, uint32_t extra_count);
+void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results);
 
 // The function's own argument values, in the entry block.
 void dag_receive_arguments(Dag *dag, NodeId *arguments);

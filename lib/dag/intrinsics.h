@@ -99,4 +99,9 @@ typedef enum LanePlacement {
 IntrinsicLowering intrinsic_masked_load, intrinsic_masked_store, intrinsic_load_first_lane,
     intrinsic_histogram, intrinsic_masked_divide, intrinsic_merge;
 
+// Stack maps and garbage collection.
+IntrinsicLowering intrinsic_stack_map, intrinsic_statepoint, intrinsic_statepoint_result,
+    intrinsic_relocate, intrinsic_deoptimize, intrinsic_gc_root, intrinsic_gc_read,
+    intrinsic_gc_write;
+
 #endif

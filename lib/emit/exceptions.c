@@ -150,10 +150,10 @@ bool has_landing_pads(const MachineFunction *machine) {
 void request_exception_pointers(Requests *requests, const MachineFunction *machine) {
     if (!machine->global->personality || !has_landing_pads(machine) || uses_ehabi(machine))
         return;
-    add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, personality_of(machine), {0}});
+    add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, personality_of(machine), {0}, 0});
     array_for_each (type, &machine->caught_types)
         if (*type)
-            add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, *type, {0}});
+            add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, *type, {0}, 0});
 }
 
 void print_exception_pointer(Buffer *out, const Compilation *compilation, const Global *global) {

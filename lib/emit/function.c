@@ -1,6 +1,7 @@
 // Printing a whole function: its blocks, the ranges of its calls, and its tables.
 #include "emit/data.h"
 #include "emit/ehabi.h"
+#include "emit/stack_maps.h"
 #include "emit/unwind.h"
 
 typedef struct FunctionPrinter {
@@ -130,8 +131,8 @@ static void print_start(FunctionPrinter *function) {
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
     buffer_string(printer->out, ":\n");
-    if (function->has_exception_table)
-        define_label(printer, 'F', 0);
+    if (function->has_exception_table || machine->has_stack_maps)
+        define_label(printer, TAG_FUNCTION, 0);
     if (hooks->unwind_format == UNWIND_EHABI)
         print_ehabi_start(printer);
     if (function->has_frame_information) {
@@ -179,4 +180,8 @@ void print_function(Buffer *out, MachineFunction *machine) {
     print_end(&function);
     print_jump_tables(&function.printer);
     print_pool(out, machine);
+    if (machine->record_count)
+        print_stack_map_records(&function.printer);
+    if (machine->root_map)
+        print_root_map(out, machine);
 }

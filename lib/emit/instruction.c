@@ -1,5 +1,6 @@
 // Printing one instruction from its table's text.
 #include "emit/inline_asm.h"
+#include "emit/stack_maps.h"
 #include "support/chunk.h"
 
 void print_offset(Buffer *out, int64_t offset) {
@@ -69,4 +70,6 @@ void print_instruction(Printer *printer, const MachineInstruction *instruction) 
         print_operand(printer, &instruction->operands[0]);
         buffer_string(printer->out, ":\n");
     }
+    if (UNLIKELY(instruction->flags & MACHINE_HAS_STACK_MAP))
+        print_stack_map_site(printer, instruction);
 }

@@ -7,6 +7,7 @@
 #include "emit/address.h"
 #include "emit/data.h"
 #include "emit/exceptions.h"
+#include "emit/stack_maps.h"
 
 enum { DEFAULT_PRIORITY = 65535 };
 
@@ -18,7 +19,8 @@ void add_request(Requests *requests, Request request) {
 }
 
 static void request_block_label(Requests *requests, const BlockAddress *address) {
-    add_request(requests, (Request){REQUEST_BLOCK_LABEL, address->function, address->block_name});
+    add_request(requests,
+                (Request){REQUEST_BLOCK_LABEL, address->function, address->block_name, 0});
 }
 
 // What a walk over the addresses in a constant has found.
@@ -48,6 +50,9 @@ void add_function_requests(Requests *requests, const MachineFunction *machine) {
     survey_addresses(requests, machine->global->prefix);
     survey_addresses(requests, machine->global->prologue);
     request_exception_pointers(requests, machine);
+    if (machine->record_count && !has_own_stack_map_tables(machine->global))
+        add_request(requests,
+                    (Request){REQUEST_STACK_MAPS, machine->global, {0}, machine->record_count});
 }
 
 static int compare_requests(const void *left, const void *right) {
@@ -75,6 +80,7 @@ static void print_missing_block_label(Buffer *out, const BlockAddress *address) 
 static void print_requests(ModulePrinter *printer) {
     Request *requests = printer->requests->list.items;
     uint32_t count = printer->requests->list.count;
+    uint32_t record_count = 0;
     if (count)
         qsort(requests, count, sizeof *requests, compare_requests);
     for (uint32_t i = 0; i < count; i++) {
@@ -83,10 +89,14 @@ static void print_requests(ModulePrinter *printer) {
             continue;
         if (request->kind == REQUEST_EXCEPTION_POINTER)
             print_exception_pointer(printer->out, printer->compilation, request->global);
+        else if (request->kind == REQUEST_STACK_MAPS)
+            record_count += request->count;
         else
             print_missing_block_label(printer->out,
                                       &(BlockAddress){request->global, request->name});
     }
+    if (record_count)
+        print_stack_map_tables(printer->out, printer->compilation, record_count);
 }
 
 // ---- Variables ----

@@ -7,6 +7,7 @@
 typedef enum RequestKind {
     REQUEST_EXCEPTION_POINTER, // to `global`
     REQUEST_BLOCK_LABEL,       // for the block `name` of `global`, unless that function defines it
+    REQUEST_STACK_MAPS,        // a table, in which `global` has `count` records
 } RequestKind;
 
 // Something that is defined once, at the end of the module, however many functions ask for it. It
@@ -15,6 +16,7 @@ typedef struct Request {
     RequestKind kind;
     const Global *global;
     Text name;
+    uint32_t count;
 } Request;
 
 // `(Requests){.arena = arena}` is empty.

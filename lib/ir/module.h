@@ -72,6 +72,7 @@ typedef struct Module {
     const DataLayout *layout;
     ARRAY(Global *) globals; // in the order of their definitions and declarations
     ARRAY(ModuleFlag) flags;
+    const Global *root_chain; // of the shadow stack, if a function uses that
 } Module;
 
 // The integer value of a module flag, or 0.

@@ -94,7 +94,8 @@ void frame_note_restored(MachineFunction *machine, Register reg) {
 
 static void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        if (instruction->operands[i].kind == OPERAND_SLOT) {
+        if (instruction->operands[i].kind == OPERAND_SLOT &&
+            !(instruction->operands[i].role & ROLE_RECORDED)) {
             machine->location = instruction->location;
             machine->target->frame->resolve_slot(machine, instruction, i);
             return;

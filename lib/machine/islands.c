@@ -6,6 +6,8 @@
 // only be nearer to its literal than was reckoned.
 #include "machine/islands.h"
 
+#include "machine/stack_map.h"
+
 enum { VALUE = 1, LABEL = 2 }; // the operands of a load
 
 typedef struct Literal {
@@ -83,7 +85,7 @@ static int64_t size_between(const MachineFunction *machine, const MachineInstruc
                             const MachineInstruction *end) {
     int64_t size = 0;
     for (; first != end; first++)
-        size += machine_info(machine, first)->size;
+        size += size_with_patch(machine, first);
     return size;
 }
 
@@ -94,7 +96,7 @@ static void emit_block(Placer *placer, const MachineBlock *block) {
     const MachineInstruction *end = block->instructions + block->instruction_count;
     bool is_tied = false;
     for_each_instruction (instruction, block) {
-        int64_t size = machine_info(machine, instruction)->size;
+        int64_t size = size_with_patch(machine, instruction);
         if (!is_tied) {
             is_tied = never_falls_through(instruction);
             make_room(placer, is_tied ? size_between(machine, instruction, end) : size);

@@ -50,6 +50,7 @@ typedef enum MachineFlag {
     MACHINE_LEAVES_BLOCK = 1 << 0, // not a terminator, but edges after the first leave from here
     MACHINE_NEVER_UNWINDS = 1 << 1,
     MACHINE_VOLATILE = 1 << 2,
+    MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
 } MachineFlag;
 
 struct MachineInstruction {
@@ -114,6 +115,8 @@ typedef struct PoolConstant {
     const void *bytes;
 } PoolConstant;
 
+typedef struct RootMap RootMap;
+
 struct MachineFunction {
     Arena *arena;
     const Compilation *compilation;
@@ -136,7 +139,10 @@ struct MachineFunction {
     ARRAY(const Global *) caught_types;          // type n has the selector value n + 1
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
     uint32_t label_count;
-    void *target_state; // the target's own, or NULL
+    bool has_stack_maps;
+    uint32_t record_count;   // of the stack maps printed so far
+    const RootMap *root_map; // for the shadow stack, or NULL
+    void *target_state;      // the target's own, or NULL
 
     ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
     Location location;                 // given to what is emitted

@@ -2,6 +2,7 @@
 // Distances are reckoned as if every branch were relaxed, so one pass is enough.
 #include "emit/inline_asm.h"
 #include "machine/layout.h"
+#include "machine/stack_map.h"
 
 static uint64_t greatest_size(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
@@ -10,7 +11,7 @@ static uint64_t greatest_size(const MachineFunction *machine,
     const InstructionInfo *info = machine_info(machine, instruction);
     const InstructionInfo *jump =
         &machine->tables->instructions[machine->target->code->jump_opcode];
-    return info->size + (info->reach ? jump->size : 0U);
+    return size_with_patch(machine, instruction) + (info->reach ? jump->size : 0U);
 }
 
 static MachineOperand *edge_operand(const MachineInstruction *branch) {

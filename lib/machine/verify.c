@@ -42,12 +42,18 @@ static void visit(Verifier *verifier, const MachineBlock *block,
 
 static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
     const MachineInstruction *instruction = verifier->instruction;
-    require(verifier, operand->constraint < instruction->operand_count, "a tie leads nowhere");
-    const MachineOperand *other = &instruction->operands[operand->constraint];
+    uint32_t index = operand->constraint;
+    if (operand->role & ROLE_RECORDED)
+        index =
+            (uint32_t)(operand - instruction->operands + (operand->role & ROLE_DEFINES ? -1 : 1));
+    require(verifier, index < instruction->operand_count, "a tie leads nowhere");
+    const MachineOperand *other = &instruction->operands[index];
     require(verifier, (other->role ^ operand->role) & ROLE_DEFINES,
             "a tie does not join a definition and a use");
-    if (operand->kind == OPERAND_REGISTER && other->kind == OPERAND_REGISTER)
-        require(verifier, operand->index == other->index, "tied operands differ");
+    if ((operand->kind == OPERAND_REGISTER && other->kind == OPERAND_REGISTER) ||
+        (verifier->machine->is_allocated && (operand->role & ROLE_RECORDED)))
+        require(verifier, operand->kind == other->kind && operand->index == other->index,
+                "tied operands differ");
 }
 
 static void check_operand(const Verifier *verifier, const MachineBlock *block,
@@ -67,6 +73,7 @@ static void check_operand(const Verifier *verifier, const MachineBlock *block,
                 "there is no such register");
         require(verifier, !(operand->role & ROLE_FIXED) || operand->index == operand->constraint,
                 "a fixed operand is in another register");
+        require(verifier, !(operand->role & ROLE_STACK), "a stack operand is in a register");
         break;
     case OPERAND_SLOT:
         require(verifier, operand->index < machine->frame.slots.count, "there is no such slot");

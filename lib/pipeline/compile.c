@@ -1,5 +1,6 @@
 // Compiling a module, from its text to the last line of assembly.
 #include "config.h"
+#include "ir/collectors.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 #include "pipeline/suitability.h"
@@ -47,6 +48,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
     compilation->is_position_independent = run->options.relocation_model == RELOCATION_PIC;
     compilation->is_executable =
         !compilation->is_position_independent || module_flag(module, "PIE Level");
+    prepare_collectors(module, &run->arena);
     bind_symbols(compilation, module, &run->arena);
     return reader;
 }

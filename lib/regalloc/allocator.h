@@ -95,6 +95,7 @@ struct Web {
     ClassId class_id;
     Register latest;     // the register that a bundle of it last took
     bool is_remade;      // all of its values can be
+    bool is_confined;    // an operand needs it in its slot, so it starts out split
     SlotId slot;         // NO_SLOT until one is needed
     PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
     uint32_t place_count;
@@ -171,9 +172,16 @@ static inline bool is_written_early(const MachineInstruction *instruction,
     return (result->role & (ROLE_EARLY | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
 }
 
+// Where an ordinary use is read. One that lives through its step is read at the second point.
+static inline Point read_point(const MachineOperand *use, Step step) {
+    return use_point(step) + !!(use->role & ROLE_LIVE_THROUGH);
+}
+
 // The result that a tied or copied use is moved to.
 static inline const MachineOperand *result_of_move(const MachineInstruction *instruction,
                                                    const MachineOperand *use) {
+    if (UNLIKELY(use->role & ROLE_RECORDED))
+        return use + 1;
     return &instruction->operands[use->role & ROLE_TIED ? use->constraint : 0];
 }
 

@@ -6,7 +6,7 @@
 // smallest, which serve one instruction, outweigh all others.
 #include <math.h>
 
-#include "regalloc/allocator.h"
+#include "regalloc/stack_maps.h"
 #include "support/sort.h"
 
 // Added to a bundle's length when it is weighed, in points, so that short ones differ less.
@@ -264,7 +264,8 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     for (uint32_t index = 0; index < allocator->webs.count; index++) {
         Web *web = &allocator->webs.items[index];
         const Range *range = &web->whole.range;
-        if (range->count == 0 || class_of_web(allocator, web)->register_count == 0)
+        if (range->count == 0 || web->is_confined ||
+            class_of_web(allocator, web)->register_count == 0)
             continue;
         uint32_t size = range_size(range);
         weigh(&web->whole, size);
@@ -289,6 +290,10 @@ void assign_registers(Allocator *allocator) {
     allocator->wanted = arena_zeroed(arena, uint64_t, set_size);
     array_reserve(arena, &assignments.unlisted, allocator->webs.count);
 
+    if (allocator->machine->has_stack_maps) {
+        confine_stack_operands(allocator);
+        serve_waiting(allocator);
+    }
     SortItem *order = arena_new(arena, SortItem, allocator->webs.count);
     uint32_t count = rank_webs(allocator, order);
     for (uint32_t i = 0; i < count; i++) {

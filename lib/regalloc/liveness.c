@@ -133,7 +133,7 @@ static void scan_use(Liveness *liveness, const MachineInstruction *instruction,
     Allocator *allocator = liveness->allocator;
     if (!is_read_in_gap(instruction, operand)) {
         if (!result_holding(allocator, instruction, operand))
-            use(liveness, operand->index, use_point(step), block_start);
+            use(liveness, operand->index, read_point(operand, step), block_start);
         return;
     }
     if (operand->role & ROLE_FIXED)

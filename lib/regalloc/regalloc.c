@@ -1,8 +1,8 @@
 // The order of the allocator's stages.
 #include "regalloc/regalloc.h"
 
-#include "regalloc/allocator.h"
 #include "regalloc/record.h"
+#include "regalloc/stack_maps.h"
 
 static void number_steps(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
@@ -41,6 +41,8 @@ void allocate_registers(MachineFunction *machine) {
                            .flow = &machine->flow,
                            .unusable = frame_unusable_units(machine),
                            .preserved = frame_preserved_units(machine)};
+    if (machine->has_stack_maps)
+        keep_recorded_values(machine);
     number_steps(&allocator);
     find_live_ranges(&allocator);
     coalesce_values(&allocator);

@@ -3,6 +3,7 @@
 // A value that is ever in its slot is stored either once, just after its definition, or wherever it
 // leaves a register: whichever is less frequent. So the moves are all listed before any is made.
 #include "regalloc/places.h"
+#include "regalloc/stack_maps.h"
 
 typedef struct Resolver {
     Allocator *allocator;
@@ -254,7 +255,8 @@ static Place place_of_operand(const Allocator *allocator, const MachineInstructi
     const MachineOperand *result = is_read_in_gap(instruction, operand)
                                        ? result_of_move(instruction, operand)
                                        : result_holding(allocator, instruction, operand);
-    return place_of(&allocator->values[(result ? result : operand)->index], use_point(step));
+    return place_of(&allocator->values[(result ? result : operand)->index],
+                    read_point(operand, step));
 }
 
 static void record_instruction(Resolver *resolver, const MachineInstruction *instruction,
@@ -273,10 +275,14 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
     }
     for_each_unit (unit, machine_units_written(allocator->machine, instruction))
         record_action(mover, ACTION_CLOBBER, unit, NO_VREG);
+    if (instruction->flags & MACHINE_HAS_STACK_MAP)
+        record_survivors(mover, instruction, step);
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
             record_action(mover, ACTION_DEFINE,
                           place_of_operand(allocator, instruction, operand, step), operand->index);
+    if (instruction->flags & MACHINE_HAS_STACK_MAP)
+        record_survivors(mover, instruction, step);
     if (instruction->flags & MACHINE_LEAVES_BLOCK)
         record_action(mover, ACTION_LEAVE, NOWHERE, NO_VREG);
 }

@@ -11,7 +11,7 @@
 // that is far from the uses, which leaves bundles dense enough to evict others.
 #include <math.h>
 
-#include "regalloc/allocator.h"
+#include "regalloc/stack_maps.h"
 
 enum { MOST_SPLITS = 4, CANDIDATE_COUNT = 2, LONGEST_IDLE_SPAN = 48 };
 // A reload on an edge may need a jump too, so it must save this much.
@@ -492,4 +492,44 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
         adopt_bundle(rest);
         array_push(allocator->arena, &allocator->deferred, rest);
     }
+}
+
+// ---- Webs that stack maps need in their slots ----
+
+// Whether the block is in no loop, or in one that has any of the steps.
+static bool shares_loop_with(const Allocator *allocator, BlockId id, const uint64_t *steps) {
+    const FlowGraph *flow = allocator->flow;
+    BlockId loop = flow->blocks[id].loop;
+    return loop == NO_BLOCK ||
+           points_any(steps, entry_point(allocator, loop),
+                      exit_point(allocator, flow->order[flow->blocks[loop].loop_end - 1]));
+}
+
+// The steps are conflicts, and so are the phis on the way from one to the next: a parameter that
+// arrived in a register would have to be stored again.
+void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps, uint32_t count) {
+    if (!machine_optimizes(allocator->machine)) {
+        spill(allocator, bundle);
+        return;
+    }
+    Splitter *splitter = get_splitter(allocator);
+    begin_split(splitter, bundle);
+    for (uint32_t i = 0; i < count; i++)
+        points_add(splitter->conflicts, use_point(steps[i]), result_point(steps[i]));
+    IndexArray barred = {0};
+    array_for_each (segment, &splitter->segments)
+        if (segment->is_live_in && block_of(allocator, segment->block)->parameter_count &&
+            shares_loop_with(allocator, segment->block, splitter->conflicts))
+            array_push(allocator->arena, &barred, allocator->entry_steps[segment->block]);
+    for (uint32_t i = 0; i < count; i++)
+        array_push(allocator->arena, &barred, steps[i]);
+
+    bundle->is_compacted = true;
+    conflict_with_distance(splitter);
+    array_for_each (step, &barred)
+        points_add(splitter->conflicts, use_point(*step), result_point(*step));
+    plan(splitter);
+    Bundle *rest = carve(splitter);
+    end_split(splitter);
+    spill(allocator, rest);
 }

@@ -4,8 +4,10 @@
 // has said where it left its value, a last walk puts those registers in the stand-ins' place.
 #include "select/select.h"
 
+#include "machine/stack_map.h"
 #include "select/blocks.h"
 #include "select/inline_asm.h"
+#include "select/stack_maps.h"
 
 // ---- Values ----
 
@@ -100,6 +102,8 @@ static void select_call(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     const CallDescription *call = node_at(selector, node)->call;
     const NodeList *list = node_at(selector, node)->list;
+    const MachineOperand *recorded =
+        UNLIKELY(call->stack_map) ? select_recorded_operands(selector, node) : NULL;
     MachineOperand callee = select_callee(selector, list->items[0]);
     MachineOperand *extras =
         arena_new(machine->arena, MachineOperand, list->count + call->results.parts.count);
@@ -121,6 +125,8 @@ static void select_call(Selector *selector, NodeId node) {
         instruction--;
     instruction->flags |= (call->is_invoke ? MACHINE_LEAVES_BLOCK : 0) |
                           (call->never_unwinds ? MACHINE_NEVER_UNWINDS : 0);
+    if (UNLIKELY(call->stack_map))
+        attach_stack_map(machine, instruction, call->stack_map, recorded);
 }
 
 static void select_return(Selector *selector, const Node *node) {

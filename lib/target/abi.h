@@ -66,11 +66,14 @@ static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType ty
     abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = offset});
 }
 
+typedef struct StackMap StackMap;
+
 // One description serves ordinary calls, library calls, patch points and statepoints, and a
 // function's own entry and returns.
 typedef struct CallDescription {
     AbiLayout arguments, results;
-    bool returns_in_memory; // the results did not fit: argument 0 is an added sret pointer
+    const StackMap *stack_map; // or NULL
+    bool returns_in_memory;    // the results did not fit: argument 0 is an added sret pointer
     bool is_tail_call;
     bool is_patch_point; // add nothing that serves only calls through linker stubs
     bool is_invoke;      // if it unwinds, it leaves by its block's edge 1

@@ -25,6 +25,11 @@ typedef struct Options {
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
     unsigned threads;             // 0 chooses by the size of the input
 
+    unsigned reference_registers; // how many references a statepoint may keep in registers
+    bool references_in_landing_pads, deopt_values_in_registers;
+    bool frame_section; // .iselc_frames
+    bool check_relocations;
+
     bool verify; // check each representation after each pass
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes

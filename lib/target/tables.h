@@ -91,7 +91,7 @@ enum {
     MACHINE_INLINE_ASM, // a detail, then the operands that it describes
     MACHINE_UNWIND,     // a change to the frame: see machine/frame.h
     MACHINE_LABEL,      // defines a symbol here
-    MACHINE_STACK_MAP,
+    MACHINE_STACK_MAP,  // a shadow or patchable region: see machine/stack_map.h
     FIRST_TARGET_OPCODE
 };
 
@@ -120,6 +120,7 @@ typedef enum OperandRole {
     ROLE_ANYWHERE = 1 << 4,     // a stack slot will do as well as a register
     ROLE_STACK = 1 << 5,        // must be in a stack slot
     ROLE_LIVE_THROUGH = 1 << 6, // a use whose place must survive the instruction
+    ROLE_RECORDED = 1 << 7,     // in a stack map. If it is a tied use, its definition comes next
 } OperandRole;
 
 typedef struct OperandInfo {

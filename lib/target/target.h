@@ -140,6 +140,21 @@ typedef struct InlineAsmHooks {
     const char *enter_intel_syntax, *leave_intel_syntax;
 } InlineAsmHooks;
 
+// For the shadows of stackmaps and the regions that a runtime patches.
+typedef struct PatchHooks {
+    uint8_t code_unit; // every instruction's size is a multiple of it
+    Register scratch;  // that code in a patchpoint may always overwrite
+    bool spills_floats_as_doubles;
+    const UnitSet *also_preserved; // callee-saved registers that are in no class; may be NULL
+
+    void (*print_no_ops)(Buffer *out, uint32_t size);
+    // A patchpoint's call of a symbol or of a literal address. The size is exact.
+    void (*print_call)(Buffer *out, const MachineOperand *target);
+    uint32_t (*call_size)(const MachineOperand *target);
+    // Optional. How much of a call instruction's code lies after its return address.
+    unsigned (*bytes_after_return)(MachineOpcode call);
+} PatchHooks;
+
 typedef struct Target {
     const char *name;                 // for -target
     const char *const *architectures; // its spellings in triples and -march; ends with NULL
@@ -155,6 +170,7 @@ typedef struct Target {
     const FrameHooks *frame;
     const AssemblyHooks *assembly;
     const InlineAsmHooks *inline_asm;
+    const PatchHooks *patch;
 } Target;
 
 // What every function of a module is compiled against. Workers only read it.

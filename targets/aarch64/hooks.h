@@ -10,6 +10,7 @@ extern const CodeHooks aarch64_code;
 extern const FrameHooks aarch64_frame;
 extern const AssemblyHooks aarch64_assembly;
 extern const InlineAsmHooks aarch64_inline_asm;
+extern const PatchHooks aarch64_patch;
 
 enum { REG_SCRATCH = REG_X16 };
 

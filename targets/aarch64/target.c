@@ -25,4 +25,5 @@ const Target aarch64_target = {
     .frame = &aarch64_frame,
     .assembly = &aarch64_assembly,
     .inline_asm = &aarch64_inline_asm,
+    .patch = &aarch64_patch,
 };

@@ -113,6 +113,22 @@ static void note_padding(MachineFunction *machine, int64_t bytes) {
         machine_emit(machine, I_NOTE_PAD, operand_immediate(bytes));
 }
 
+// EHABI has notes of its own, but the description of a stack map's frame is made from these.
+static void note_frame(MachineFunction *machine, const Saves *saves) {
+    const Frame *frame = &machine->frame;
+    if (frame->has_dynamic_size)
+        frame_note_address(machine, REG_R11, (int64_t)frame->size - frame->frame_pointer_offset);
+    else
+        frame_note_address(machine, REG_SP, (int64_t)frame->size);
+    int64_t offset = -bytes_of(saves->variadic);
+    for (Register reg = REG_LR; reg >= REG_R4; reg--)
+        if (holds(machine, saves->core, reg))
+            frame_note_saved(machine, reg, offset -= 4);
+    for (Register reg = REG_D15; reg >= REG_D8; reg--)
+        if (holds(machine, saves->doubles, reg))
+            frame_note_saved(machine, reg, offset -= 8);
+}
+
 static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
@@ -130,6 +146,8 @@ static void emit_prologue(MachineFunction *machine) {
     int64_t locals = (int64_t)frame->size - saved_bytes(saves);
     emit_add(machine, REG_SP, REG_SP, -locals);
     note_padding(machine, locals);
+    if (machine->has_stack_maps)
+        note_frame(machine, saves);
 }
 
 static void emit_epilogue(MachineFunction *machine) {

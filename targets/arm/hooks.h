@@ -11,6 +11,7 @@ extern const CodeHooks arm_code;
 extern const FrameHooks arm_frame;
 extern const AssemblyHooks arm_assembly;
 extern const InlineAsmHooks arm_inline_asm;
+extern const PatchHooks arm_patch;
 
 // As they are encoded: each is next to its inverse.
 typedef enum Condition {

@@ -28,4 +28,5 @@ const Target arm_target = {
     .frame = &arm_frame,
     .assembly = &arm_assembly,
     .inline_asm = &arm_inline_asm,
+    .patch = &arm_patch,
 };

@@ -19,6 +19,7 @@ extern const CodeHooks ppc64le_code;
 extern const FrameHooks ppc64le_frame;
 extern const AssemblyHooks ppc64le_assembly;
 extern const InlineAsmHooks ppc64le_inline_asm;
+extern const PatchHooks ppc64le_patch;
 
 // Emits a load or store of a register, at an offset from a register or a slot.
 void ppc64le_emit_access(MachineFunction *machine, MachineOpcode opcode, Register reg,

@@ -1,5 +1,6 @@
 // Operands, and a function's two entry points.
 #include "emit/symbols.h"
+#include "machine/stack_map.h"
 #include "ppc64le/hooks.h"
 
 static bool is_indexed(const MachineOperand *address) {
@@ -56,12 +57,13 @@ static bool uses_toc(const MachineInstruction *instruction) {
     case I_GOT_LOAD:
     case I_TLS_EXEC_INITIAL:
     case MACHINE_INLINE_ASM: return true;
+    case MACHINE_STACK_MAP: return stack_map_of(instruction)->target.kind == OPERAND_SYMBOL;
     default: return instruction->properties & PROPERTY_CALLS;
     }
 }
 
 static bool needs_toc(const MachineFunction *machine) {
-    if (machine->frame.has_calls)
+    if (machine->frame.has_calls && !machine->has_stack_maps)
         return true;
     array_for_each (block, &machine->layout)
         for_each_instruction (instruction, &machine->blocks.items[*block])

@@ -25,4 +25,5 @@ const Target ppc64le_target = {
     .frame = &ppc64le_frame,
     .assembly = &ppc64le_assembly,
     .inline_asm = &ppc64le_inline_asm,
+    .patch = &ppc64le_patch,
 };

@@ -10,6 +10,7 @@ extern const CodeHooks x86_64_code;
 extern const FrameHooks x86_64_frame;
 extern const AssemblyHooks x86_64_assembly;
 extern const InlineAsmHooks x86_64_inline_asm;
+extern const PatchHooks x86_64_patch;
 
 // peephole.c
 void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);

@@ -27,4 +27,5 @@ const Target x86_64_target = {
     .frame = &x86_64_frame,
     .assembly = &x86_64_assembly,
     .inline_asm = &x86_64_inline_asm,
+    .patch = &x86_64_patch,
 };

@@ -1,0 +1,56 @@
+// The code at a stack map record: a label, and a shadow or a patchable region.
+#include "emit/stack_maps.h"
+
+void print_repeated(Buffer *out, const char *line, uint32_t count) {
+    enum { MOST_SPELT_OUT = 8 };
+    if (count > MOST_SPELT_OUT)
+        buffer_format(out, "\t.rept %u\n%s\t.endr\n", count, line);
+    else
+        while (count--)
+            buffer_string(out, line);
+}
+
+// Whether it is one instruction, with no label in it, to which no call returns.
+static bool can_lie_in_shadow(const MachineFunction *machine,
+                              const MachineInstruction *instruction) {
+    const InstructionInfo *info = machine_info(machine, instruction);
+    return instruction->opcode >= FIRST_TARGET_OPCODE && info->text_length > 2 &&
+           !(instruction->properties & PROPERTY_CALLS) && info->text[0] == '\t' &&
+           info->text[1] != '.' && !memchr(info->text, '\n', info->text_length - 1U);
+}
+
+// The instructions that follow in the block fill some of a shadow. Their exact sizes are not known,
+// so each counts as the least that it could be.
+static uint32_t unfilled_shadow(const Printer *printer, const MachineInstruction *instruction) {
+    const MachineBlock *block = printer->block;
+    uint32_t left = stack_map_of(instruction)->patch_size;
+    while (left && ++instruction != block->instructions + block->instruction_count) {
+        if (can_lie_in_shadow(printer->machine, instruction))
+            left -= printer->machine->target->patch->code_unit;
+        else if (instruction->opcode != MACHINE_UNWIND)
+            break;
+    }
+    return left;
+}
+
+static void define_record_label(Printer *printer) {
+    print_local_label(printer, TAG_RECORD, printer->machine->record_count++);
+    buffer_string(printer->out, ":\n");
+}
+
+void print_stack_map_site(Printer *printer, const MachineInstruction *instruction) {
+    const PatchHooks *hooks = printer->machine->target->patch;
+    const StackMap *map = stack_map_of(instruction);
+    uint32_t padding = map->patch_size;
+    if (map->kind != MAP_STATEPOINT)
+        define_record_label(printer);
+    if (map->kind == MAP_STACKMAP)
+        padding = unfilled_shadow(printer, instruction);
+    if (map->target.kind != OPERAND_NONE) {
+        hooks->print_call(printer->out, &map->target);
+        padding -= hooks->call_size(&map->target);
+    }
+    hooks->print_no_ops(printer->out, padding);
+    if (map->kind == MAP_STATEPOINT)
+        define_record_label(printer);
+}

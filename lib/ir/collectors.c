@@ -1,0 +1,68 @@
+// What a module needs for its functions' garbage collectors, beyond what its text says.
+#include "ir/collectors.h"
+
+static Global *find_or_declare(Module *module, Global wanted, Arena *arena) {
+    array_for_each (global, &module->globals)
+        if (text_equal((*global)->name, wanted.name))
+            return *global;
+    wanted.number = module->globals.count;
+    array_push(arena, &module->globals, arena_copy(arena, Global, &wanted, 1));
+    return array_last(&module->globals);
+}
+
+static const Constant *make_constant(Constant constant, Arena *arena) {
+    return arena_copy(arena, Constant, &constant, 1);
+}
+
+// Every module that uses the chain may define it, and the linker keeps one.
+static const Global *define_root_chain(Module *module, const Global *user, Arena *arena) {
+    const Type *pointer = user->pointer_type;
+    Global *chain = find_or_declare(module,
+                                    (Global){.name = TEXT("llvm_gc_root_chain"),
+                                             .location = user->location,
+                                             .kind = GLOBAL_VARIABLE,
+                                             .value_type = pointer,
+                                             .pointer_type = pointer},
+                                    arena);
+    if (chain->kind != GLOBAL_VARIABLE || chain->value_type->kind != TYPE_POINTER)
+        fail_at(arena->failure, chain->location,
+                "@llvm_gc_root_chain must be a variable that holds a pointer");
+    if (!chain->is_definition) {
+        chain->is_definition = true;
+        chain->linkage = LINKAGE_LINK_ONCE;
+        chain->initializer =
+            make_constant((Constant){.type = chain->value_type, .kind = CONSTANT_SCALAR}, arena);
+    }
+    return chain;
+}
+
+// C's personality runs cleanups for the exceptions of any language.
+static const Constant *cleanup_personality(Module *module, const Global *user, Arena *arena) {
+    static const FunctionAttributes no_attributes;
+    const Global *routine = find_or_declare(module,
+                                            (Global){.name = TEXT("__gcc_personality_v0"),
+                                                     .location = user->location,
+                                                     .kind = GLOBAL_FUNCTION,
+                                                     .value_type = user->value_type,
+                                                     .pointer_type = user->pointer_type,
+                                                     .attributes = &no_attributes},
+                                            arena);
+    return make_constant(
+        (Constant){.type = routine->pointer_type, .kind = CONSTANT_GLOBAL, .global = routine},
+        arena);
+}
+
+void prepare_collectors(Module *module, Arena *arena) {
+    const Constant *personality = NULL;
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        Global *function = module->globals.items[i];
+        if (!function->is_definition || !uses_shadow_stack(function))
+            continue;
+        if (!module->root_chain) {
+            module->root_chain = define_root_chain(module, function, arena);
+            personality = cleanup_personality(module, function, arena);
+        }
+        if (!function->personality)
+            function->personality = personality;
+    }
+}

@@ -1,0 +1,23 @@
+// Garbage collection in the IR.
+#ifndef ISELC_IR_COLLECTORS_H
+#define ISELC_IR_COLLECTORS_H
+
+#include "ir/function.h"
+
+// Whether a collector manages values of this type.
+static inline bool type_is_reference(const Type *type) {
+    return type_scalar(type)->kind == TYPE_POINTER && type_scalar(type)->address_space == 1;
+}
+
+static inline bool uses_shadow_stack(const Global *function) {
+    return text_is(function->collector, "shadow-stack");
+}
+
+// Gives the functions that use the shadow stack their chain, and a personality with which to leave
+// it when an exception passes.
+void prepare_collectors(Module *module, Arena *arena);
+
+// Fails at a use of a reference that a statepoint may have made stale.
+void check_relocations(const Function *function, Arena *arena);
+
+#endif

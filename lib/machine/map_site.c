@@ -1,0 +1,230 @@
+// Taking apart the calls in the IR that need a stack map.
+#include "machine/stack_map.h"
+#include "target/describe.h"
+
+#define DEFAULT_STATEPOINT_ID UINT64_C(0xABCDEF0F)
+enum { LARGEST_PATCH = 1 << 20 };
+
+// The operands of the three intrinsics. Operand 0 is the intrinsic itself.
+enum {
+    SITE_ID = 1,
+    SITE_SIZE,
+    SITE_CALLEE, // or a stackmap's first live value
+    SITE_ARGUMENT_COUNT,
+    PATCHPOINT_ARGUMENTS,
+    STATEPOINT_FLAGS = PATCHPOINT_ARGUMENTS,
+    STATEPOINT_ARGUMENTS,
+};
+
+static const Type no_result = {.kind = TYPE_VOID};
+// What the target is asked to call where its instruction is going to be replaced.
+static const Symbol no_callee = {
+    .name = {"", 0}, .alignment = 1, .is_local = true, .is_function = true};
+
+typedef struct SiteReader {
+    MachineFunction *machine;
+    const Function *function;
+    const Instruction *instruction;
+    const ValueId *operands;
+    MapSite site;
+} SiteReader;
+
+const OperandBundle *call_find_bundle(const CallSite *site, const char *tag) {
+    for (uint32_t i = 0; i < site->bundle_count; i++)
+        if (text_is(site->bundles[i].tag, tag))
+            return &site->bundles[i];
+    return NULL;
+}
+
+static ValueList bundle_values(const SiteReader *reader, const char *tag) {
+    const OperandBundle *bundle = call_find_bundle(reader->instruction->call, tag);
+    return bundle ? (ValueList){reader->operands + bundle->first_operand, bundle->operand_count}
+                  : (ValueList){0};
+}
+
+static ValueList arguments_from(const SiteReader *reader, uint32_t first) {
+    return (ValueList){reader->operands + first,
+                       reader->instruction->call->argument_count + 1 - first};
+}
+
+static uint64_t literal(const SiteReader *reader, uint32_t index) {
+    return value_constant(reader->function, reader->operands[index])->bits;
+}
+
+// ---- The size and target of a patchable region ----
+
+static void set_patch_size(const SiteReader *reader, uint64_t size) {
+    const MachineFunction *machine = reader->machine;
+    unsigned unit = machine->target->patch->code_unit;
+    if (size > LARGEST_PATCH)
+        machine_unsupported(machine, "a shadow or patchable region of more than 1 MiB");
+    if (size % unit && reader->site.map->kind != MAP_STACKMAP)
+        fail_at(machine->arena->failure, machine->location,
+                "a patchable region on %s must be a multiple of %u bytes, but this one has %u",
+                machine->target->name, unit, (unsigned)size);
+    reader->site.map->patch_size = (uint32_t)align_up(size, unit);
+}
+
+static MachineOperand patch_target(const SiteReader *reader) {
+    const Constant *target = value_constant(reader->function, reader->operands[SITE_CALLEE]);
+    if (target && target->kind == CONSTANT_SCALAR)
+        return target->bits ? operand_immediate((int64_t)target->bits) : operand_none();
+    if (target && target->kind == CONSTANT_UNDEFINED)
+        return operand_none();
+    if (!target || target->kind != CONSTANT_GLOBAL || target->offset || target->global->tls)
+        fail_at(reader->machine->arena->failure, reader->machine->location,
+                "a patchpoint's target must be null, a literal address or a function");
+    return operand_symbol(&target->global->symbol, 0);
+}
+
+static void require_room_for_call(const MachineFunction *machine, const StackMap *map) {
+    uint32_t needed =
+        map->target.kind == OPERAND_NONE ? 0 : machine->target->patch->call_size(&map->target);
+    if (needed > map->patch_size)
+        fail_at(machine->arena->failure, machine->location,
+                "this patchpoint has %u bytes, but the call of its target needs %u",
+                map->patch_size, needed);
+}
+
+// ---- The call within ----
+
+// Describes the site's arguments and result as if they were those of an ordinary call of the type.
+static void describe_inner_call(SiteReader *reader, const Type *type, Convention convention) {
+    MapSite *site = &reader->site;
+    ValueId *operands = arena_new(reader->machine->arena, ValueId, site->arguments.count + 1);
+    operands[0] = site->callee;
+    memcpy(operands + 1, site->arguments.items, site->arguments.count * sizeof *operands);
+    Function function = *reader->function;
+    function.operands.items = operands;
+
+    CallSite call = *reader->instruction->call;
+    call.function_type = type;
+    call.convention = convention;
+    call.argument_count = site->arguments.count;
+    if (call.argument_count)
+        call.argument_attributes += site->arguments.items - (reader->operands + 1);
+    Instruction inner = {
+        .type = type->element, .call = &call, .opcode = reader->instruction->opcode};
+    site->call = describe_call(reader->machine, &function, &inner);
+}
+
+// The same, for a call that takes whatever arguments it is given.
+static void describe_untyped_call(SiteReader *reader, const Type *result) {
+    Type type = {.kind = TYPE_FUNCTION, .count = reader->site.arguments.count, .element = result};
+    describe_inner_call(reader, &type, reader->instruction->call->convention);
+}
+
+static void describe_no_call(SiteReader *reader) {
+    ValueList arguments = reader->site.arguments;
+    reader->site.arguments.count = 0;
+    describe_inner_call(reader, &(Type){.kind = TYPE_FUNCTION, .element = &no_result},
+                        CONVENTION_C);
+    reader->site.arguments = arguments;
+}
+
+// ---- The kinds of site ----
+
+static void read_id_and_size(const SiteReader *reader, MapKind kind) {
+    reader->site.map->kind = kind;
+    reader->site.map->id = literal(reader, SITE_ID);
+    set_patch_size(reader, literal(reader, SITE_SIZE));
+}
+
+static void read_stackmap(SiteReader *reader) {
+    read_id_and_size(reader, MAP_STACKMAP);
+    reader->site.state = arguments_from(reader, SITE_CALLEE);
+    describe_no_call(reader);
+}
+
+static void read_patchpoint(SiteReader *reader) {
+    MapSite *site = &reader->site;
+    uint32_t count = (uint32_t)literal(reader, SITE_ARGUMENT_COUNT);
+    read_id_and_size(reader, MAP_PATCHPOINT);
+    site->map->target = patch_target(reader);
+    require_room_for_call(reader->machine, site->map);
+    site->arguments = (ValueList){reader->operands + PATCHPOINT_ARGUMENTS, count};
+    site->state = arguments_from(reader, PATCHPOINT_ARGUMENTS + count);
+    site->map->uses_any_registers = reader->instruction->call->convention == CONVENTION_ANYREG;
+    if (site->map->uses_any_registers)
+        describe_no_call(reader);
+    else
+        describe_untyped_call(reader, site->result_type);
+}
+
+static void read_statepoint(SiteReader *reader) {
+    MapSite *site = &reader->site;
+    const CallSite *call = reader->instruction->call;
+    const Type *type = call->argument_attributes[SITE_CALLEE - 1].type;
+    read_id_and_size(reader, MAP_STATEPOINT);
+    site->map->flags = (uint32_t)literal(reader, STATEPOINT_FLAGS);
+    site->callee = reader->operands[SITE_CALLEE];
+    site->result_type = type->element;
+    site->arguments = (ValueList){reader->operands + STATEPOINT_ARGUMENTS,
+                                  (uint32_t)literal(reader, SITE_ARGUMENT_COUNT)};
+    site->gc_live = bundle_values(reader, "gc-live");
+    describe_inner_call(reader, type, call->convention);
+}
+
+static uint64_t number_attribute(const SiteReader *reader, const char *key, uint64_t otherwise) {
+    const Text *text = attributes_find(reader->instruction->call->attributes, key);
+    if (!text)
+        return otherwise;
+    uint64_t number = 0;
+    bool is_valid = text->length > 0;
+    for (uint32_t i = 0; is_valid && i < text->length; i++) {
+        unsigned digit = (unsigned)(text->bytes[i] - '0');
+        is_valid = digit < 10 && !__builtin_mul_overflow(number, 10, &number) &&
+                   !__builtin_add_overflow(number, digit, &number);
+    }
+    if (!is_valid)
+        fail_at(reader->machine->arena->failure, reader->machine->location,
+                "\"%s\" must be a decimal number of at most 64 bits", key);
+    return number;
+}
+
+static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
+    MapSite *site = &reader->site;
+    site->map->kind = MAP_STATEPOINT;
+    site->map->id = number_attribute(reader, "statepoint-id", DEFAULT_STATEPOINT_ID);
+    set_patch_size(reader, number_attribute(reader, "statepoint-num-patch-bytes", 0));
+    site->arguments = arguments_from(reader, 1);
+    if (intrinsic == INTRINSIC_EXPERIMENTAL_DEOPTIMIZE) {
+        site->named_callee = machine_external_symbol(reader->machine, "__llvm_deoptimize");
+        describe_untyped_call(reader, site->result_type = &no_result);
+    } else {
+        site->call = describe_call(reader->machine, reader->function, reader->instruction);
+    }
+}
+
+MapSite describe_map_site(MachineFunction *machine, const Function *function,
+                          const Instruction *call) {
+    const ValueId *operands = instruction_operands(function, call);
+    StackMap *map = arena_zeroed(machine->arena, StackMap, 1);
+    SiteReader reader = {machine, function, call, operands,
+                         .site = {.map = map,
+                                  .callee = operands[0],
+                                  .result_type = call->type,
+                                  .arguments.items = operands}};
+    MapSite *site = &reader.site;
+    if (call->call->tail == TAIL_REQUIRED)
+        machine_unsupported(machine, "a musttail call with a stack map");
+    const Global *callee = call_direct_callee(function, call);
+    Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
+    switch (intrinsic) {
+    case INTRINSIC_EXPERIMENTAL_STACKMAP: read_stackmap(&reader); break;
+    case INTRINSIC_EXPERIMENTAL_PATCHPOINT: read_patchpoint(&reader); break;
+    case INTRINSIC_EXPERIMENTAL_GC_STATEPOINT: read_statepoint(&reader); break;
+    default: read_call_with_state(&reader, intrinsic);
+    }
+    if (map->kind == MAP_STATEPOINT) {
+        site->state = bundle_values(&reader, "deopt");
+        map->convention = call->call->convention;
+        map->deopt_count = site->state.count;
+    }
+    site->call->stack_map = map;
+    site->call->never_unwinds |= map->kind == MAP_STACKMAP;
+    site->call->is_patch_point = map->kind != MAP_STATEPOINT || map->patch_size;
+    if (site->call->is_patch_point)
+        site->named_callee = &no_callee;
+    return *site;
+}
