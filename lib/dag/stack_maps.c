@@ -124,15 +124,15 @@ uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
 }
 
 uint32_t record_value_once(Recorder *recorder, ValueId value, MapValue how) {
-    NodeId source = source_of(recorder->builder, value);
-    if (!source)
-        return record_value(recorder, value, how);
     const Type *type = value_type(recorder->builder->function, value);
+    if (vt_from_ir(type) == VT_VOID)
+        return record_value(recorder, value, how);
+    uint32_t source = value_is_constant(value) ? value : build_value(recorder->builder, value);
     for (uint32_t at = (uint32_t)(hash_word(0, source) >> 32);; at++) {
         KnownValue *entry = &recorder->known[at & recorder->known_mask];
         if (!entry->type)
             *entry = (KnownValue){type, source, record_value(recorder, value, how)};
-        if (entry->type == type && entry->node == source)
+        if (entry->type == type && entry->source == source)
             return entry->index;
     }
 }

@@ -8,8 +8,8 @@
 // The type tells a reference from an integer with the same bits, which a collector must not change.
 typedef struct KnownValue {
     const Type *type; // NULL in an empty entry
-    NodeId node;
-    uint32_t index; // among the map's values
+    uint32_t source;  // a node, or the ValueId of a constant
+    uint32_t index;   // among the map's values
 } KnownValue;
 
 // A stack map while its values are gathered.

@@ -305,7 +305,6 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
     MachineFunction *machine = selector->machine;
     for_each_instruction (instruction, block) {
         resolve_operands(selector, instruction);
-        machine->has_unusual_operands |= instruction->opcode == MACHINE_STACK_MAP;
         machine->frame.has_calls |=
             (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
     }
