@@ -241,7 +241,7 @@ void print_block_address_label(Buffer *out, const BlockAddress *address) {
     buffer_char(out, '.');
     for (uint32_t i = 0; i < address->block_name.length; i++) {
         char byte = address->block_name.bytes[i];
-        if ((is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z')) || byte == '.') {
+        if (is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '.') {
             buffer_char(out, byte);
             continue;
         }
