@@ -68,7 +68,7 @@ static bool access_is_misaligned(const Dag *dag, const Node *node) {
 // An operand of an illegal type was noted when it was made, so it need not be noted again.
 unsigned dag_illegality(const Dag *dag, const Node *node) {
     if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
-        return illegal_type(node->type);
+        return node->opcode == OP_REDUCE ? ILLEGAL_VECTOR : illegal_type(node->type);
     if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
         node->opcode != OP_EXTRACT_LANE)
         return access_is_misaligned(dag, node) ? ILLEGAL_OPERATION : 0;

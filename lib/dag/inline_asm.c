@@ -2,7 +2,6 @@
 // outputs are fetched from theirs.
 #include "dag/inline_asm.h"
 
-#include "dag/asm_constraints.h"
 #include "dag/parts.h"
 
 // How a value of the type is cut to fill the operand's registers.
@@ -112,9 +111,12 @@ void dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
         machine_unsupported(dag->machine, "a callbr without a constraint for each label");
     // Such assembly may call or push, so it needs an aligned stack with nothing live below it.
     dag->machine->frame.has_calls |= assembly->aligns_stack;
+    dag_planned_asm(dag, &plan, results);
+}
 
-    NodeId *addresses = arena_new(dag->arena, NodeId, plan.values.count);
-    Node node = {.opcode = OP_INLINE_ASM, .list = build_inputs(dag, &plan, addresses)};
-    node.detail = plan.statement;
-    build_outputs(dag, &plan, dag_add(dag, node), addresses, results);
+void dag_planned_asm(Dag *dag, const AsmPlan *plan, NodeId *results) {
+    NodeId *addresses = arena_new(dag->arena, NodeId, plan->values.count);
+    Node node = {.opcode = OP_INLINE_ASM, .list = build_inputs(dag, plan, addresses)};
+    node.detail = plan->statement;
+    build_outputs(dag, plan, dag_add(dag, node), addresses, results);
 }

@@ -60,13 +60,24 @@ IntrinsicLowering intrinsic_copy_memory, intrinsic_move_memory, intrinsic_fill_m
     intrinsic_prefetch, intrinsic_clear_cache, intrinsic_pointer_mask, intrinsic_load_relative,
     intrinsic_va_start, intrinsic_va_copy, intrinsic_stack_save, intrinsic_stack_restore,
     intrinsic_frame_address, intrinsic_return_address, intrinsic_entry_stack_pointer,
-    intrinsic_canonical_frame_address;
+    intrinsic_canonical_frame_address, intrinsic_return_address_place,
+    intrinsic_dynamic_area_offset;
+
+// The state of the machine.
+enum { COUNTER_CYCLES, COUNTER_STEADY };
+enum { STATE_ENVIRONMENT, STATE_MODE };
+IntrinsicLowering intrinsic_thread_pointer, intrinsic_read_counter, intrinsic_read_register,
+    intrinsic_write_register, intrinsic_get_rounding, intrinsic_set_rounding,
+    intrinsic_get_float_state, intrinsic_set_float_state, intrinsic_reset_float_state,
+    intrinsic_set_jump, intrinsic_long_jump, intrinsic_save_all_registers, intrinsic_loop_if,
+    intrinsic_write_trampoline, intrinsic_empty_relocation;
 
 // Floating point.
 IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extreme_number,
     intrinsic_named_compare, intrinsic_signalling_compare, intrinsic_is_float_class,
     intrinsic_round_to_integer, intrinsic_saturating_conversion, intrinsic_narrow_with_rounding,
-    intrinsic_from_half_bits, intrinsic_to_half_bits, intrinsic_split_off_fraction;
+    intrinsic_from_half_bits, intrinsic_to_half_bits, intrinsic_split_off_fraction,
+    intrinsic_from_small_float, intrinsic_to_small_float;
 // OP_MINIMUM or OP_MAXIMUM, except that a NaN is passed over.
 NodeId dag_extreme_number(Dag *dag, Opcode opcode, NodeId a, NodeId b);
 

@@ -161,23 +161,39 @@ static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
     return dag_load(dag, dag->pointer_type, dag_access_at(dag, record, offset));
 }
 
-NodeId intrinsic_frame_address(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    if (intrinsic_literal(call, 0) > DEEPEST_FRAME)
+static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
+    if (depth > DEEPEST_FRAME)
         machine_unsupported(dag->machine, "the address of so distant a frame");
     dag->machine->frame.keeps_frame_pointer = true;
     NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
-    for (uint64_t depth = intrinsic_literal(call, 0); depth > 0; depth--)
+    for (; depth > 0; depth--)
         frame = load_from_frame(dag, frame, dag->target->lowering->saved_frame_pointer_offset);
     return frame;
 }
 
+NodeId intrinsic_frame_address(const IntrinsicCall *call) {
+    return frame_at_depth(call->dag, intrinsic_literal(call, 0));
+}
+
+NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
+    return call->dag->target->lowering->find_return_address(call->dag);
+}
+
 NodeId intrinsic_return_address(const IntrinsicCall *call) {
-    const LoweringHooks *hooks = call->dag->target->lowering;
-    if (intrinsic_literal(call, 0) == 0)
-        return hooks->build_return_address(call->dag);
-    return load_from_frame(call->dag, intrinsic_frame_address(call),
+    Dag *dag = call->dag;
+    const LoweringHooks *hooks = dag->target->lowering;
+    uint64_t depth = intrinsic_literal(call, 0);
+    if (depth == 0)
+        return load_from_frame(dag, hooks->find_return_address(dag), 0);
+    return load_from_frame(dag, frame_at_depth(dag, depth + hooks->saves_return_address_in_caller),
                            hooks->saved_return_address_offset);
+}
+
+NodeId intrinsic_dynamic_area_offset(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId area = dag_add(dag, (Node){.opcode = OP_DYNAMIC_AREA, .type = dag->pointer_type});
+    return dag_resize(dag, OP_ZEXT, call->type,
+                      dag_binary(dag, OP_SUB, area, intrinsic_stack_save(call)));
 }
 
 NodeId intrinsic_entry_stack_pointer(const IntrinsicCall *call) {

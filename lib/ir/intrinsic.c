@@ -125,6 +125,7 @@ static bool fits_subject(char letter, const Type *type) {
     case 'I': return scalar->kind == TYPE_INTEGER;
     case 'J': return is_vector && scalar->kind == TYPE_INTEGER;
     case 'P': return scalar->kind == TYPE_POINTER;
+    case 'A': return is_vector && scalar->kind == TYPE_POINTER;
     case 'F': return type_is_floating(scalar);
     case 'G': return is_vector && type_is_floating(scalar);
     case 'M': return is_vector && type_is_integer(scalar, 1);

@@ -40,7 +40,7 @@ static unsigned common_width(Dag *dag, const Node *node) {
     unsigned usual = vt_width(mask_usual_type(node->type)), least = UINT32_MAX, most = 0;
     for (unsigned i = 0; i < node_operand_count(node); i++) {
         NodeId operand = node_operands(node)[i];
-        if (!dag_is(dag, operand, OP_PARTS))
+        if (!dag_is(dag, operand, OP_PARTS) || !vector_is_mask(dag, dag_type(dag, operand)))
             continue;
         unsigned width = vt_width(dag_type(dag, mask_own_lanes(dag, operand)));
         least = MIN(least, width);

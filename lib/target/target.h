@@ -13,6 +13,7 @@ typedef struct MachineInstruction MachineInstruction;
 typedef struct MachineBlock MachineBlock;
 typedef struct AsmConstraint AsmConstraint;
 typedef struct Compilation Compilation;
+typedef struct Snippets Snippets;
 typedef uint32_t SlotId;
 
 typedef struct AbiHooks {
@@ -59,11 +60,13 @@ typedef struct LoweringHooks {
     // Optional. Builds one of the target's intrinsics, such as llvm.x86.sse2.pause; false declines.
     bool (*build_intrinsic)(Dag *dag, Text name, const NodeId *arguments, NodeId *results);
     // Where this function's return address is. Frames further up are found by the two offsets.
-    NodeId (*build_return_address)(Dag *dag);
+    NodeId (*find_return_address)(Dag *dag);
     int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
+    bool saves_return_address_in_caller; // the second is from that of the next frame up
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
+    const Snippets *snippets;
 } LoweringHooks;
 
 // The hooks that emit do so with machine_emit.

@@ -6,6 +6,7 @@
 
 extern const AbiHooks aarch64_abi;
 extern const LoweringHooks aarch64_lowering;
+extern const Snippets aarch64_snippets;
 extern const CodeHooks aarch64_code;
 extern const FrameHooks aarch64_frame;
 extern const AssemblyHooks aarch64_assembly;

@@ -3,7 +3,7 @@
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
 
-static NodeId build_return_address(Dag *dag) {
+static NodeId find_return_address(Dag *dag) {
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
 }
@@ -21,8 +21,9 @@ const LoweringHooks aarch64_lowering = {
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_F128,
-    .build_return_address = build_return_address,
+    .find_return_address = find_return_address,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,
+    .snippets = &aarch64_snippets,
 };

@@ -7,6 +7,7 @@
 
 extern const AbiHooks arm_abi;
 extern const LoweringHooks arm_lowering;
+extern const Snippets arm_snippets;
 extern const CodeHooks arm_code;
 extern const FrameHooks arm_frame;
 extern const AssemblyHooks arm_assembly;

@@ -29,11 +29,10 @@ static const LibraryRoutine routines[] = {
     {0},
 };
 
-// The link register does not last, so this reads its copy in the frame record.
-static NodeId build_return_address(Dag *dag) {
+// The link register does not last, so this is its copy in the frame record.
+static NodeId find_return_address(Dag *dag) {
     dag->machine->frame.keeps_frame_pointer = true;
-    Access record = access_aligned(dag_read_register(dag, REG_R11), 4);
-    return dag_load(dag, VT_I32, dag_access_at(dag, record, 4));
+    return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R11), 4);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -53,8 +52,9 @@ const LoweringHooks arm_lowering = {
     .long_double = VT_F64,
     .routines = routines,
     .float_access_alignment = 4,
-    .build_return_address = build_return_address,
+    .find_return_address = find_return_address,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,
+    .snippets = &arm_snippets,
 };

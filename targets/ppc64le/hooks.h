@@ -15,6 +15,7 @@ enum {
 
 extern const AbiHooks ppc64le_abi;
 extern const LoweringHooks ppc64le_lowering;
+extern const Snippets ppc64le_snippets;
 extern const CodeHooks ppc64le_code;
 extern const FrameHooks ppc64le_frame;
 extern const AssemblyHooks ppc64le_assembly;

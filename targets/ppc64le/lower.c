@@ -3,9 +3,9 @@
 #include "ppc64le/hooks.h"
 
 // The prologue saves the link register in the caller's frame, if the function has calls.
-static NodeId build_return_address(Dag *dag) {
+static NodeId find_return_address(Dag *dag) {
     dag->machine->frame.has_calls = true;
-    return dag_load(dag, VT_I64, access_aligned(dag_slot(dag, SLOT_INCOMING, LINK_SAVE_OFFSET), 8));
+    return dag_slot(dag, SLOT_INCOMING, LINK_SAVE_OFFSET);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -20,8 +20,10 @@ const LoweringHooks ppc64le_lowering = {
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
                          1 << ATOMIC_NAND | 1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_DOUBLE_DOUBLE,
-    .build_return_address = build_return_address,
+    .find_return_address = find_return_address,
     .saved_frame_pointer_offset = BACK_CHAIN_OFFSET,
     .saved_return_address_offset = LINK_SAVE_OFFSET,
+    .saves_return_address_in_caller = true,
     .is_address_mode = is_address_mode,
+    .snippets = &ppc64le_snippets,
 };

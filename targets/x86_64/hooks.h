@@ -6,6 +6,7 @@
 
 extern const AbiHooks x86_64_abi;
 extern const LoweringHooks x86_64_lowering;
+extern const Snippets x86_64_snippets;
 extern const CodeHooks x86_64_code;
 extern const FrameHooks x86_64_frame;
 extern const AssemblyHooks x86_64_assembly;

@@ -32,8 +32,8 @@ static bool build_intrinsic(Dag *dag, Text name, const NodeId *arguments, NodeId
     return false;
 }
 
-static NodeId build_return_address(Dag *dag) {
-    return dag_load(dag, VT_I64, access_aligned(dag_slot(dag, SLOT_INCOMING, -8), 8));
+static NodeId find_return_address(Dag *dag) {
+    return dag_slot(dag, SLOT_INCOMING, -8);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -47,8 +47,9 @@ const LoweringHooks x86_64_lowering = {
                          1U << ATOMIC_AND | 1U << ATOMIC_OR | 1U << ATOMIC_XOR,
     .long_double = VT_F80,
     .build_intrinsic = build_intrinsic,
-    .build_return_address = build_return_address,
+    .find_return_address = find_return_address,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 8,
     .is_address_mode = is_address_mode,
+    .snippets = &x86_64_snippets,
 };

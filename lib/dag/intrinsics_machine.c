@@ -1,0 +1,232 @@
+// Intrinsics that reach the state of the machine, mostly through the target's snippets of assembly.
+#include <ctype.h>
+
+#include "dag/inline_asm.h"
+#include "dag/intrinsics.h"
+#include "target/snippets.h"
+
+enum {
+    MOST_SNIPPET_OUTPUTS = 2,
+    LARGEST_ENVIRONMENT = 32, // the bytes of any target's fenv_t or femode_t
+    LIBGCC_TRAMPOLINE_SIZE = 48,
+};
+
+static const Snippets *snippets_of(const IntrinsicCall *call) {
+    return call->dag->target->lowering->snippets;
+}
+
+// ---- Snippets ----
+
+// `input` may be NO_NODE.
+static AsmPlan plan_snippet(Dag *dag, Snippet snippet, NodeId input) {
+    InlineAsm *assembly = arena_new(dag->arena, InlineAsm, 1);
+    *assembly = (InlineAsm){text_from(snippet.text), text_from(snippet.constraints),
+                            .has_side_effects = true};
+    const Type word = {.kind = TYPE_INTEGER, .bits = vt_width(dag->pointer_type)};
+    const Type outputs = {.kind = TYPE_STRUCT,
+                          .members = (const Type *[MOST_SNIPPET_OUTPUTS]){&word, &word}};
+    const CallSite call = {.function_type = &(const Type){.element = &outputs},
+                           .argument_attributes = &(const ParameterAttributes){0}};
+    return plan_inline_asm(dag, assembly, &call, &input);
+}
+
+// Gives the result the type of the intrinsic's.
+static NodeId run_plan(const IntrinsicCall *call, const AsmPlan *plan) {
+    NodeId results[MOST_SNIPPET_OUTPUTS];
+    dag_planned_asm(call->dag, plan, results);
+    return call->type ? dag_resize(call->dag, OP_ZEXT, call->type, results[0]) : NO_NODE;
+}
+
+static NodeId run_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
+    AsmPlan plan = plan_snippet(call->dag, snippet, input);
+    return run_plan(call, &plan);
+}
+
+// No value stays in a register across it, and the prologue saves all that it must preserve.
+static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
+    MachineFunction *machine = call->dag->machine;
+    const Target *target = call->dag->target;
+    machine->frame.has_calls = machine->frame.keeps_frame_pointer = true;
+    AsmPlan plan = plan_snippet(call->dag, snippet, input);
+    UnitSet units =
+        units_union(*target->abi->call_clobbers(CONVENTION_C), frame_preserved_units(machine));
+    units = units_without(units, machine_units(machine, target->frame->stack_pointer));
+    units = units_without(units, machine_units(machine, target->frame->frame_pointer));
+    array_for_each (operand, &plan.statement->operands)
+        units = units_without(units, asm_fixed_units(machine, operand));
+    plan.statement->clobbers = units;
+    return run_plan(call, &plan);
+}
+
+// A metadata argument that is to become part of a snippet, between two texts.
+static const char *text_around_name(const IntrinsicCall *call, const char *before,
+                                    const char *after) {
+    Text name = intrinsic_string(call, 0);
+    bool is_plain = name.length > 0 && !isdigit((unsigned char)name.bytes[0]);
+    for (uint32_t i = 0; i < name.length; i++) {
+        unsigned char letter = (unsigned char)name.bytes[i];
+        is_plain &= isalnum(letter) || letter == '_' || letter == '.';
+    }
+    if (!is_plain)
+        intrinsic_reject_string(call, 0, "something spelt with letters, digits, '_' and '.'");
+    Buffer text = {.arena = call->dag->arena};
+    buffer_format(&text, "%s%.*s%s", before, TEXT_ARGUMENTS(name), after);
+    return buffer_terminated(&text);
+}
+
+NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
+    return run_snippet(
+        call, (Snippet){text_around_name(call, ".reloc ., BFD_RELOC_NONE, ", ""), ""}, NO_NODE);
+}
+
+// ---- Registers ----
+
+NodeId intrinsic_thread_pointer(const IntrinsicCall *call) {
+    return run_snippet(call, snippets_of(call)->thread_pointer, NO_NODE);
+}
+
+NodeId intrinsic_read_counter(const IntrinsicCall *call) {
+    Snippet snippet = call->variant == COUNTER_STEADY ? snippets_of(call)->steady_counter
+                                                      : snippets_of(call)->cycle_counter;
+    return snippet.text ? run_snippet(call, snippet, NO_NODE)
+                        : dag_constant(call->dag, call->type, 0);
+}
+
+// Only a register that the allocator leaves alone holds anything that the program can know.
+static Register named_register(const IntrinsicCall *call) {
+    MachineFunction *machine = call->dag->machine;
+    const Target *target = call->dag->target;
+    AsmConstraint constraint = {0};
+    if (!target->inline_asm->classify(text_from(text_around_name(call, "{", "}")),
+                                      call->dag->pointer_type, machine->features, &constraint) ||
+        constraint.kind != ASM_REGISTER)
+        intrinsic_reject_string(call, 0, "a register");
+    if (constraint.reg == target->frame->frame_pointer)
+        machine->frame.keeps_frame_pointer = true;
+    else if (constraint.reg != target->frame->stack_pointer &&
+             !machine_is_reserved(machine, constraint.reg))
+        intrinsic_reject_string(call, 0, "a register that is never allocated");
+    return constraint.reg;
+}
+
+NodeId intrinsic_read_register(const IntrinsicCall *call) {
+    return dag_resize(call->dag, OP_ZEXT, call->type,
+                      dag_read_register(call->dag, named_register(call)));
+}
+
+NodeId intrinsic_write_register(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
+    if (named_register(call) != dag->target->frame->stack_pointer)
+        return run_snippet(call, (Snippet){"", text_around_name(call, "{", "}")}, value);
+    IntrinsicCall restore = *call;
+    restore.arguments = &value;
+    return intrinsic_stack_restore(&restore);
+}
+
+// ---- The floating-point environment ----
+
+// Entry `index` of a table of four two-bit entries.
+static NodeId look_up(Dag *dag, unsigned table, NodeId index) {
+    NodeId entry = dag_binary(dag, OP_LSHR, dag_constant(dag, VT_I32, table),
+                              dag_binary_constant(dag, OP_SHL, index, 1));
+    return dag_binary_constant(dag, OP_AND, entry, 3);
+}
+
+NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
+    unsigned modes = 0;
+    for (unsigned mode = 0; mode < 4; mode++)
+        modes |= mode << 2 * snippets_of(call)->rounding_codes[mode];
+    return look_up(call->dag, modes, run_snippet(call, snippets_of(call)->get_rounding, NO_NODE));
+}
+
+NodeId intrinsic_set_rounding(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (dag_is(dag, call->arguments[0], OP_CONST) && intrinsic_literal(call, 0) >= 4)
+        machine_unsupported(dag->machine, "this rounding mode");
+    unsigned codes = 0;
+    for (unsigned mode = 0; mode < 4; mode++)
+        codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 2 * mode;
+    NodeId code = look_up(dag, codes, call->arguments[0]);
+    return run_snippet(call, snippets_of(call)->set_rounding,
+                       dag_resize(dag, OP_ZEXT, dag->pointer_type, code));
+}
+
+// The integer that the IR uses may be larger or smaller than libm's structure.
+static Access fetch_state(const IntrinsicCall *call, ValueType type) {
+    Dag *dag = call->dag;
+    unsigned size = MAX(vt_bytes(type), LARGEST_ENVIRONMENT);
+    Access state = intrinsic_scratch(call, size);
+    dag_fill_memory(dag, state, dag_constant(dag, VT_I8, 0),
+                    dag_constant(dag, dag->pointer_type, size), INLINE_IF_SHORT);
+    dag_call_routine(dag, call->variant == STATE_MODE ? "fegetmode" : "fegetenv", VT_VOID,
+                     state.address);
+    return state;
+}
+
+static NodeId install_state(const IntrinsicCall *call, NodeId address) {
+    return dag_call_routine(call->dag, call->variant == STATE_MODE ? "fesetmode" : "fesetenv",
+                            VT_VOID, address);
+}
+
+NodeId intrinsic_get_float_state(const IntrinsicCall *call) {
+    return dag_load(call->dag, call->type, fetch_state(call, call->type));
+}
+
+NodeId intrinsic_set_float_state(const IntrinsicCall *call) {
+    Access state = fetch_state(call, dag_type(call->dag, call->arguments[0]));
+    dag_store(call->dag, state, call->arguments[0]);
+    return install_state(call, state.address);
+}
+
+NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const char *name = call->variant == STATE_MODE ? snippets_of(call)->default_mode
+                                                   : snippets_of(call)->default_environment;
+    return install_state(call, name
+                                   ? dag_symbol(dag, machine_external_symbol(dag->machine, name), 0)
+                                   : dag_constant(dag, dag->pointer_type, -1));
+}
+
+// ---- Jumps ----
+
+NodeId intrinsic_set_jump(const IntrinsicCall *call) {
+    call->dag->machine->frame.returns_twice = true;
+    return run_clobbering_snippet(call, snippets_of(call)->set_jump, call->arguments[0]);
+}
+
+NodeId intrinsic_long_jump(const IntrinsicCall *call) {
+    return run_snippet(call, snippets_of(call)->long_jump, call->arguments[0]);
+}
+
+NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
+    return run_clobbering_snippet(call, (Snippet){"", ""}, NO_NODE);
+}
+
+NodeId intrinsic_loop_if(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    BlockId loop = dag_new_block(dag);
+    BlockId done = dag_new_block(dag);
+    dag_branch(dag, call->arguments[0], loop, done, 0);
+    dag_begin_block(dag, loop);
+    dag_jump(dag, loop, NULL, 0);
+    dag_begin_block(dag, done);
+    return NO_NODE;
+}
+
+NodeId intrinsic_write_trampoline(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const Trampoline *trampoline = &snippets_of(call)->trampoline;
+    NodeId function = call->arguments[1], chain = call->arguments[2];
+    Access start = access_aligned(call->arguments[0], 1);
+    if (!trampoline->code.length)
+        return dag_call_routine(dag, "__trampoline_setup", VT_VOID, start.address,
+                                dag_constant(dag, VT_I32, LIBGCC_TRAMPOLINE_SIZE), function, chain);
+    for (uint32_t at = 0; at < trampoline->code.length; at++)
+        dag_store(dag, dag_access_at(dag, start, at),
+                  dag_constant(dag, VT_I8, trampoline->code.bytes[at]));
+    dag_store(dag, dag_access_at(dag, start, trampoline->function_offset), function);
+    dag_store(dag, dag_access_at(dag, start, trampoline->chain_offset), chain);
+    return dag_call_routine(dag, "__clear_cache", VT_VOID, start.address,
+                            dag_access_at(dag, start, trampoline->code.length).address);
+}

@@ -1,0 +1,36 @@
+// Assembly for intrinsics that are too rare to deserve instructions and rules of their own.
+#ifndef ISELC_TARGET_SNIPPETS_H
+#define ISELC_TARGET_SNIPPETS_H
+
+#include "support/text.h"
+
+// Written as in the IR's inline assembly. Every operand is pointer-sized. The first output is the
+// result, if there is one, and the others are temporaries.
+typedef struct Snippet {
+    const char *text, *constraints;
+} Snippet;
+
+// Code that loads the register of a `nest` parameter and jumps, with room for the two pointers.
+typedef struct Trampoline {
+    Text code; // if it is empty, libgcc's __trampoline_setup writes it
+    uint8_t function_offset, chain_offset;
+} Trampoline;
+
+typedef struct Snippets {
+    Snippet thread_pointer;
+    Snippet cycle_counter, steady_counter; // without a text, they give 0
+
+    // These read and write the two bits that choose how to round.
+    Snippet get_rounding, set_rounding;
+    // Those bits for rounding toward zero, to nearest, upward and downward.
+    uint8_t rounding_codes[4];
+    // The symbols that FE_DFL_ENV and FE_DFL_MODE point to; NULL where they are -1.
+    const char *default_environment, *default_mode;
+
+    // Both take a buffer whose words are the frame pointer, the address to resume at, the stack
+    // pointer and two spare ones. The first stores the address, and keeps to one fixed register.
+    Snippet set_jump, long_jump;
+    Trampoline trampoline;
+} Snippets;
+
+#endif

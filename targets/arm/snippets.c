@@ -1,0 +1,34 @@
+// Assembly for rare intrinsics on ARM. A program may not read the counters.
+#include "target/snippets.h"
+#include "arm/hooks.h"
+
+const Snippets arm_snippets = {
+    .thread_pointer = {"mrc p15, #0, $0, c13, c0, #3", "=r"},
+
+    .get_rounding = {"vmrs $0, fpscr\n\t"
+                     "ubfx $0, $0, #22, #2",
+                     "=r"},
+    .set_rounding = {"vmrs $0, fpscr\n\t"
+                     "bfi $0, $1, #22, #2\n\t"
+                     "vmsr fpscr, $0",
+                     "=&r,r"},
+    .rounding_codes = {3, 0, 1, 2},
+
+    .set_jump = {"adr r1, 1f\n\t"
+                 "str r1, [r0, #4]\n\t"
+                 "mov r0, #0\n\t"
+                 "b 2f\n"
+                 "1:\tmov r0, #1\n"
+                 "2:",
+                 "={r0},{r0}"},
+    .long_jump = {"ldr r11, [r0]\n\t"
+                  "ldr r1, [r0, #4]\n\t"
+                  "ldr sp, [r0, #8]\n\t"
+                  "bx r1",
+                  "{r0},~{r1}"},
+    .trampoline = {{"\x00\xc0\x9f\xe5"  // ldr r12, chain
+                    "\x00\xf0\x9f\xe5", // ldr pc, function
+                    8},
+                   .function_offset = 12,
+                   .chain_offset = 8},
+};

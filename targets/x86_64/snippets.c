@@ -1,0 +1,50 @@
+// Assembly for rare intrinsics on x86-64.
+#include "target/snippets.h"
+#include "x86_64/hooks.h"
+
+const Snippets x86_64_snippets = {
+    .thread_pointer = {"movq %fs:0, $0", "=r"},
+    .cycle_counter = {"rdtsc\n\t"
+                      "shlq $$32, %rdx\n\t"
+                      "orq %rdx, %rax",
+                      "={rax},~{rdx}"},
+
+    // The x87 and SSE each have a mode of their own, and the two are kept equal.
+    .get_rounding = {"fnstcw $1\n\t"
+                     "movzwl $1, ${0:k}\n\t"
+                     "shrl $$10, ${0:k}\n\t"
+                     "andl $$3, ${0:k}",
+                     "=&r,=m"},
+    .set_rounding = {"imull $$0x400, ${2:k}, ${0:k}\n\t"
+                     "fnstcw $1\n\t"
+                     "andw $$~0xc00, $1\n\t"
+                     "orw ${0:w}, $1\n\t"
+                     "fldcw $1\n\t"
+                     "shll $$3, ${0:k}\n\t"
+                     "stmxcsr $1\n\t"
+                     "andl $$~0x6000, $1\n\t"
+                     "orl ${0:k}, $1\n\t"
+                     "ldmxcsr $1",
+                     "=&r,=m,r"},
+    .rounding_codes = {3, 0, 2, 1},
+
+    .set_jump = {"leaq 1f(%rip), %rcx\n\t"
+                 "movq %rcx, 8(%rax)\n\t"
+                 "xorl %eax, %eax\n\t"
+                 "jmp 2f\n"
+                 "1:\tendbr64\n\t"
+                 "movl $$1, %eax\n"
+                 "2:",
+                 "={rax},{rax}"},
+    .long_jump = {"movq (%rax), %rbp\n\t"
+                  "movq 8(%rax), %rcx\n\t"
+                  "movq 16(%rax), %rsp\n\t"
+                  "jmpq *%rcx",
+                  "{rax},~{rcx}"},
+    .trampoline = {{"\x49\xbb\0\0\0\0\0\0\0\0" // movabsq $function, %r11
+                    "\x49\xba\0\0\0\0\0\0\0\0" // movabsq $chain, %r10
+                    "\x49\xff\xe3",            // jmpq *%r11
+                    23},
+                   .function_offset = 2,
+                   .chain_offset = 12},
+};

@@ -1,0 +1,60 @@
+// Arithmetic stays between the changes of rounding mode and the tests of exceptions around it.
+// cflags: -frounding-math -ffp-exception-behavior=strict -Xclang -fexperimental-strict-floating-point
+#include <fenv.h>
+#include <stdint.h>
+
+#include "check.h"
+
+void set_rounding(int mode) INTRINSIC("set.rounding");
+uint64_t get_mode(void) INTRINSIC("get.fpmode.i64");
+void set_mode(uint64_t mode) INTRINSIC("set.fpmode.i64");
+void reset_mode(void) INTRINSIC("reset.fpmode");
+void reset_environment(void) INTRINSIC("reset.fpenv");
+
+static volatile double one = 1, three = 3, zero = 0, huge = 1e19, nan_value = __builtin_nan("");
+
+static void test_modes(void) {
+    static const int modes[] = {FE_TOWARDZERO, FE_TONEAREST, FE_UPWARD, FE_DOWNWARD};
+    for (int mode = 0; mode < 4; mode++) {
+        set_rounding(mode);
+        CHECK(fegetround() == modes[mode]);
+        CHECK(__builtin_flt_rounds() == mode);
+    }
+    uint64_t downward = get_mode();
+    reset_mode();
+    CHECK(fegetround() == FE_TONEAREST);
+    set_mode(downward);
+    CHECK(fegetround() == FE_DOWNWARD);
+    reset_environment();
+    CHECK(fegetround() == FE_TONEAREST);
+}
+
+static void test_order(void) {
+    double a = one, b = three;
+    set_rounding(2);
+    double above = a / b;
+    set_rounding(3);
+    double below = a / b;
+    set_rounding(1);
+    CHECK(above > below);
+}
+
+static void test_exceptions(void) {
+    double a = one, b = zero, nan = nan_value;
+    feclearexcept(FE_ALL_EXCEPT);
+    (void)(a / b);
+    CHECK(fetestexcept(FE_ALL_EXCEPT) == FE_DIVBYZERO);
+    feclearexcept(FE_ALL_EXCEPT);
+    CHECK(nan != a && !__builtin_isless(nan, a) && __builtin_isnan(nan) && b < a);
+    CHECK((uint64_t)huge == UINT64_C(10000000000000000000));
+    CHECK(!fetestexcept(FE_INVALID));
+    CHECK(!(nan < a));
+    CHECK(fetestexcept(FE_INVALID));
+}
+
+int main(void) {
+    test_modes();
+    test_order();
+    test_exceptions();
+    return 0;
+}
