@@ -161,18 +161,18 @@ NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
     unsigned width = vt_width(call->type);
     unsigned magnitude = width - is_signed;
 
-    NodeId zero = dag_constant(dag, call->type, 0);
-    NodeId result = dag_unary(dag, call->variant, call->type, value);
+    NodeId zero = dag_constant(dag, from, 0);
+    NodeId counts = is_signed ? dag_float_compare(dag, FLOAT_ORD, value, value)
+                              : dag_float_compare(dag, FLOAT_OGT, value, zero);
+    NodeId result = dag_unary(dag, call->variant, call->type, dag_select(dag, counts, value, zero));
     NodeId is_high =
         dag_float_compare(dag, FLOAT_OGE, value, dag_float_constant(dag, from, 1, (int)magnitude));
     result = dag_select(dag, is_high, dag_bit_range(dag, call->type, 0, magnitude), result);
     if (!is_signed)
-        return dag_select(dag, dag_float_compare(dag, FLOAT_OGT, value, dag_constant(dag, from, 0)),
-                          result, zero);
+        return result;
     NodeId is_low =
         dag_float_compare(dag, FLOAT_OLE, value, dag_float_constant(dag, from, -1, (int)magnitude));
-    result = dag_select(dag, is_low, dag_bit_range(dag, call->type, magnitude, width), result);
-    return dag_select(dag, is_nan(dag, value), zero, result);
+    return dag_select(dag, is_low, dag_bit_range(dag, call->type, magnitude, width), result);
 }
 
 Rounding intrinsic_rounding(const IntrinsicCall *call, uint32_t index) {

@@ -48,8 +48,9 @@ static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet,
     const Target *target = call->dag->target;
     machine->frame.has_calls = machine->frame.keeps_frame_pointer = true;
     AsmPlan plan = plan_snippet(call->dag, snippet, input);
-    UnitSet units =
-        units_union(*target->abi->call_clobbers(CONVENTION_C), frame_preserved_units(machine));
+    UnitSet units = {0};
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        units = units_union(units, machine->tables->classes[class_id].units);
     units = units_without(units, machine_units(machine, target->frame->stack_pointer));
     units = units_without(units, machine_units(machine, target->frame->frame_pointer));
     array_for_each (operand, &plan.statement->operands)

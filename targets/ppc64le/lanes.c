@@ -115,15 +115,18 @@ static MachineOperand join_doublewords(Selector *selector, MachineOperand low,
                               low.kind == OPERAND_NONE ? high : low);
 }
 
-// Floats are converted two at a time, into the high words of a vector's doublewords.
+// A float in the high word of a doubleword. Converting two at once would quiet a signalling NaN.
+static MachineOperand as_single(Selector *selector, NodeId lane) {
+    return lane == NO_NODE ? operand_none()
+                           : machine_emit_value(selector->machine, I_XSCVDPSPN,
+                                                select_register(selector, lane));
+}
+
 static MachineOperand build_floats(Selector *selector, const NodeId *lanes) {
     MachineOperand pairs[2];
     for (unsigned odd = 0; odd < 2; odd++) {
-        MachineOperand low = pack_doubleword(selector, &lanes[odd], 64);
-        pairs[odd] =
-            join_doublewords(selector, low, pack_doubleword(selector, &lanes[odd + 2], 64));
-        if (pairs[odd].kind != OPERAND_NONE)
-            pairs[odd] = machine_emit_value(selector->machine, I_XVCVDPSP, pairs[odd]);
+        MachineOperand low = as_single(selector, lanes[odd]);
+        pairs[odd] = join_doublewords(selector, low, as_single(selector, lanes[odd + 2]));
     }
     return machine_emit_value(selector->machine, I_VMRGEW, pairs[pairs[1].kind != OPERAND_NONE],
                               pairs[pairs[0].kind == OPERAND_NONE]);
