@@ -48,7 +48,7 @@ static _Noreturn void finish_with_targets(void) {
 }
 
 static _Noreturn void print_help(void) {
-    puts("Usage: iselc [options] [input.ll]\n"
+    puts("Usage: iselc [options] [input.ll or input.bc]\n"
          "Compiles LLVM IR to GNU assembly. With no input, or -, it reads standard input.\n"
          "An option takes one dash or two. @FILE stands for the arguments in FILE.\n\n"
          "Options:");

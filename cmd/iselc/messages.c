@@ -51,6 +51,18 @@ static void print_line_and_caret(const iselc_diagnostic *diagnostic, const Palet
     fprintf(stderr, "%s^%s\n", palette->caret, palette->plain);
 }
 
+static void print_place(const char *file_name, const iselc_diagnostic *diagnostic) {
+    if (diagnostic->offset == ISELC_NO_OFFSET) {
+        fputs("iselc", stderr);
+        return;
+    }
+    print_visibly(file_name, strlen(file_name));
+    if (diagnostic->line)
+        fprintf(stderr, ":%zu:%zu", diagnostic->line, diagnostic->column);
+    else
+        fprintf(stderr, ": byte %zu", diagnostic->offset);
+}
+
 void print_diagnostic(const char *file_name, const iselc_diagnostic *diagnostic) {
     if (diagnostic->severity == ISELC_LISTING) {
         fputs(diagnostic->message, stderr);
@@ -60,12 +72,7 @@ void print_diagnostic(const char *file_name, const iselc_diagnostic *diagnostic)
     Palette palette = choose_palette();
     bool is_error = diagnostic->severity == ISELC_ERROR;
     fputs(palette.bold, stderr);
-    if (diagnostic->line) {
-        print_visibly(file_name, strlen(file_name));
-        fprintf(stderr, ":%zu:%zu", diagnostic->line, diagnostic->column);
-    } else {
-        fputs("iselc", stderr);
-    }
+    print_place(file_name, diagnostic);
     fprintf(stderr, ": %s%s:%s ", is_error ? palette.error : palette.warning,
             is_error ? "error" : "warning", palette.bold);
     print_visibly(diagnostic->message, strlen(diagnostic->message));
@@ -78,7 +85,9 @@ void print_diagnostic(const char *file_name, const iselc_diagnostic *diagnostic)
 static void print_error(const char *format, va_list arguments) {
     char message[8192];
     vsnprintf(message, sizeof message, format, arguments);
-    print_diagnostic("", &(iselc_diagnostic){.severity = ISELC_ERROR, .message = message});
+    print_diagnostic("", &(iselc_diagnostic){.severity = ISELC_ERROR,
+                                             .message = message,
+                                             .offset = ISELC_NO_OFFSET});
 }
 
 bool complain(const char *format, ...) {

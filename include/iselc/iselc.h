@@ -1,4 +1,4 @@
-/* libiselc: LLVM IR in, GNU assembly out.
+/* libiselc: LLVM IR in, as text or bitcode; GNU assembly out.
  *
  * The library has no global state, never prints or exits, and frees all that it allocates. Any
  * number of threads may compile at once, and may share options that none of them changes.
@@ -58,10 +58,13 @@ typedef enum iselc_severity {
     ISELC_LISTING /* whole lines that an option such as print-after or time-passes asked for */
 } iselc_severity;
 
+#define ISELC_NO_OFFSET ((size_t)-1)
+
 typedef struct iselc_diagnostic {
     iselc_severity severity;
     const char *message;
-    size_t line, column;     /* from 1, in bytes; both are 0 if it has no place in the input */
+    size_t offset;           /* in the input, or ISELC_NO_OFFSET if it has no place there */
+    size_t line, column;     /* from 1, in bytes; both are 0 without an offset, and in bitcode */
     const char *source_line; /* within the input, without its line ending */
     size_t source_line_length;
 } iselc_diagnostic;

@@ -1,6 +1,39 @@
 // Questions about attributes.
 #include "ir/attributes.h"
 
+bool convention_is_supported(uint64_t number) {
+    switch (number) {
+    case CONVENTION_C:
+    case CONVENTION_FAST ... CONVENTION_GHC:
+    case CONVENTION_ANYREG ... CONVENTION_TAIL:
+    case CONVENTION_SWIFT_TAIL:
+    case CONVENTION_PRESERVE_NONE:
+    case CONVENTION_AAPCS:
+    case CONVENTION_AAPCS_VFP:
+    case CONVENTION_SYSV64:
+    case CONVENTION_WIN64: return true;
+    default: return false;
+    }
+}
+
+static FramePointerUse frame_pointer_use(Text value) {
+    if (text_is(value, "none"))
+        return FRAME_POINTER_NONE;
+    return text_starts_with(value, "non-leaf") ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
+}
+
+bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string) {
+    if (text_is(string.key, "target-cpu"))
+        attributes->cpu = string.value;
+    else if (text_is(string.key, "target-features"))
+        attributes->features = string.value;
+    else if (text_is(string.key, "frame-pointer"))
+        attributes->frame_pointer = frame_pointer_use(string.value);
+    else
+        return false;
+    return true;
+}
+
 // The last of several with one key counts.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key) {
     Text wanted = text_from(key);

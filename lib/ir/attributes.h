@@ -86,6 +86,14 @@ typedef struct FunctionAttributes {
     uint32_t string_count;
 } FunctionAttributes;
 
+enum { LARGEST_ALIGNMENT = 1 << 30, LARGEST_STACK_ALIGNMENT = 256 };
+
+// Whether the number is a Convention.
+bool convention_is_supported(uint64_t number);
+
+// Stores a string attribute in the field that stands for it. False if it belongs in `strings`.
+bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string);
+
 // The value of a string attribute, or NULL.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key);
 

@@ -8,6 +8,11 @@ int64_t module_flag(const Module *module, const char *key) {
     return 0;
 }
 
+bool global_is_implicitly_local(const Global *global) {
+    return global->linkage == LINKAGE_PRIVATE || global->linkage == LINKAGE_INTERNAL ||
+           (global->visibility != VISIBILITY_DEFAULT && global->linkage != LINKAGE_EXTERN_WEAK);
+}
+
 const char *global_spelling(const Global *global, Arena *arena) {
     Buffer out = {.arena = arena};
     name_print(&out, '@', global->name);

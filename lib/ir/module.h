@@ -78,6 +78,9 @@ typedef struct Module {
 // The integer value of a module flag, or 0.
 int64_t module_flag(const Module *module, const char *key);
 
+// Whether its linkage or visibility makes it dso_local, even if that is not written.
+bool global_is_implicitly_local(const Global *global);
+
 // Fails at the first global that the LangRef forbids.
 void module_verify(const Module *module, Arena *arena);
 // With its '@', for a message.

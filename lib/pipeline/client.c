@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "read/reader.h"
 #include "target/targets.h"
 
 static iselc_target_info describe_target(const Target *target) {
@@ -70,9 +71,11 @@ void client_report(const iselc_job *job, iselc_severity severity, Location locat
                    const char *message) {
     if (!job->report)
         return;
-    iselc_diagnostic diagnostic = {.severity = severity, .message = message};
-    if (location != NO_LOCATION)
-        locate(&diagnostic, (Text){job->input, (uint32_t)job->input_size}, location);
+    iselc_diagnostic diagnostic = {.severity = severity,
+                                   .message = message,
+                                   .offset = location == NO_LOCATION ? ISELC_NO_OFFSET : location};
+    if (location != NO_LOCATION && input_has_lines(client_input(job)))
+        locate(&diagnostic, client_input(job), location);
     job->report(job->context, &diagnostic);
 }
 

@@ -17,4 +17,8 @@ void client_report(const iselc_job *job, iselc_severity severity, Location locat
 void client_warn(const iselc_job *job, Location location, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+static inline Text client_input(const iselc_job *job) {
+    return (Text){job->input, (uint32_t)job->input_size};
+}
+
 #endif

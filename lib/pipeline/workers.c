@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 
 #include "pipeline/statistics.h"
 
@@ -54,8 +55,8 @@ static bool needs_compiling(const Global *global) {
     return global->kind == GLOBAL_FUNCTION && global_is_emitted(global);
 }
 
-static uint32_t input_size(const Global *global) {
-    return needs_compiling(global) ? global->body_end - global->body_start : 0;
+static uint64_t input_size(const ModuleReader *reader, const Global *global) {
+    return needs_compiling(global) ? body_size_as_text(reader, global) : 0;
 }
 
 // ---- Compiling a batch ----
@@ -75,6 +76,16 @@ static void compile_batch_or_fail(Worker *worker, Batch *batch) {
     }
 }
 
+// An offset into bitcode tells a person little, so the message names the function too.
+static void place_in_function(Failure *failure, const Global *function, const iselc_job *job) {
+    size_t length = strlen(failure->message);
+    if (failure->location == NO_LOCATION)
+        failure->location = function->location;
+    if (!input_has_lines(client_input(job)))
+        snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s)",
+                 TEXT_ARGUMENTS(function->name));
+}
+
 static void compile_batch(Worker *worker, Batch *batch) {
     Arena *arena = &batch->arena;
     arena->failure = worker->lasting.failure = worker->scratch.failure = &worker->failure;
@@ -86,8 +97,8 @@ static void compile_batch(Worker *worker, Batch *batch) {
         return;
     }
     batch->failure = &worker->failure;
-    if (worker->failure.location == NO_LOCATION && worker->function)
-        worker->failure.location = worker->function->location;
+    if (worker->function)
+        place_in_function(&worker->failure, worker->function, worker->crew->job);
 }
 
 // ---- The queue. The lock is held on entry and on return. ----
@@ -108,7 +119,8 @@ static Batch *take_batch(Crew *crew) {
     batch->is_finished = false;
     batch->first = crew->next_global;
     for (uint64_t size = 0; size < BATCH_INPUT_BYTES && has_work_left(crew);)
-        size += input_size(crew->compilation->module->globals.items[crew->next_global++]);
+        size +=
+            input_size(crew->reader, crew->compilation->module->globals.items[crew->next_global++]);
     batch->end = crew->next_global;
     *(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
     crew->newest = batch;
@@ -186,10 +198,10 @@ static unsigned available_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-static unsigned choose_worker_count(const Compilation *compilation) {
+static unsigned choose_worker_count(const Compilation *compilation, const ModuleReader *reader) {
     uint64_t size = 0;
     array_for_each (global, &compilation->module->globals)
-        size += input_size(*global);
+        size += input_size(reader, *global);
     uint64_t count = compilation->options->threads;
     if (!count && size >= UINT64_C(2) * THREAD_INPUT_BYTES)
         count = MIN(size / THREAD_INPUT_BYTES, available_cores());
@@ -212,7 +224,7 @@ static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics) {
     Arena *arena = requests->arena;
-    unsigned worker_count = choose_worker_count(compilation);
+    unsigned worker_count = choose_worker_count(compilation, reader);
     unsigned batch_count = worker_count == 1 ? 1 : worker_count * BATCHES_PER_WORKER;
     Worker *workers = arena_zeroed(arena, Worker, worker_count);
     Batch *batches = arena_zeroed(arena, Batch, batch_count);

@@ -66,9 +66,6 @@ static void refuse_other_format(const Lexer *lexer, Text input) {
     } formats[] = {
         {"\177ELF", "this is a compiled object file or program, not LLVM IR"},
         {"!<arch>", "this is an archive of object files, not LLVM IR"},
-        {"BC\xC0\xDE", "LLVM bitcode is not supported; turn it into text with llvm-dis first"},
-        {"\xDE\xC0\x17\x0B",
-         "LLVM bitcode is not supported; turn it into text with llvm-dis first"},
         {"\x1F\x8B", "this file is compressed; unpack it with gunzip first"},
         {"\xFF\xFE", "this file is saved as UTF-16; save it as UTF-8"},
         {"\xFE\xFF", "this file is saved as UTF-16; save it as UTF-8"},

@@ -1,19 +1,14 @@
 // Calling conventions, alignments, and the attributes of parameters and functions.
 #include "read/parser.h"
 
-enum { LARGEST_ALIGNMENT_LOG2 = 30, LARGEST_STACK_ALIGNMENT = 256 };
-
 // `cc 10` or `cc10`, whose number must be that of a convention with a name.
 static Convention parse_numbered_convention(Lexer *lexer) {
     Location location = lexer_location(lexer);
     advance(lexer, lexer->at + strlen("cc"));
     uint64_t number = expect_number(lexer);
-    for (uint32_t i = 1; i <= lexer->keywords->count && number < WORD_FOREIGN_CONVENTION; i++) {
-        const Keyword *keyword = &lexer->keywords->keywords[i];
-        if (keyword->class == KEYWORDS_CONVENTION && (uint64_t)keyword->value == number)
-            return (Convention)number;
-    }
-    lexer_fail_at(lexer, location, "this calling convention is not supported");
+    if (!convention_is_supported(number))
+        lexer_fail_at(lexer, location, "this calling convention is not supported");
+    return (Convention)number;
 }
 
 Convention parse_convention(Lexer *lexer) {
@@ -44,7 +39,7 @@ static ALWAYS_INLINE uint64_t parse_alignment(Lexer *lexer) {
 
 uint32_t parse_claimed_alignment(Lexer *lexer) {
     uint64_t alignment = parse_alignment(lexer);
-    return (uint32_t)MIN(alignment, 1U << LARGEST_ALIGNMENT_LOG2);
+    return (uint32_t)MIN(alignment, LARGEST_ALIGNMENT);
 }
 
 static uint32_t parse_alignment_up_to(Lexer *lexer, uint32_t limit) {
@@ -56,7 +51,7 @@ static uint32_t parse_alignment_up_to(Lexer *lexer, uint32_t limit) {
 }
 
 uint32_t parse_storage_alignment(Lexer *lexer) {
-    return parse_alignment_up_to(lexer, 1U << LARGEST_ALIGNMENT_LOG2);
+    return parse_alignment_up_to(lexer, LARGEST_ALIGNMENT);
 }
 
 static _Noreturn void fail_windows_argument(const Lexer *lexer, Location location) {
@@ -102,24 +97,12 @@ typedef struct AttributeList {
     ARRAY(StringAttribute) strings;
 } AttributeList;
 
-static FramePointerUse frame_pointer_use(Text value) {
-    if (text_is(value, "none"))
-        return FRAME_POINTER_NONE;
-    return text_starts_with(value, "non-leaf") ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
-}
-
 static void parse_string_attribute(Lexer *lexer, AttributeList *list) {
-    FunctionAttributes *attributes = &list->set.attributes;
-    Text key = expect_string(lexer);
-    Text value = accept(lexer, '=') ? expect_string(lexer) : TEXT("");
-    if (text_is(key, "target-cpu"))
-        attributes->cpu = value;
-    else if (text_is(key, "target-features"))
-        attributes->features = value;
-    else if (text_is(key, "frame-pointer"))
-        attributes->frame_pointer = frame_pointer_use(value);
-    else
-        array_push(lexer->arena, &list->strings, (StringAttribute){key, value});
+    StringAttribute string = {expect_string(lexer), TEXT("")};
+    if (accept(lexer, '='))
+        string.value = expect_string(lexer);
+    if (!attributes_absorb_string(&list->set.attributes, string))
+        array_push(lexer->arena, &list->strings, string);
 }
 
 // Whether `memory(...)` allows writing to anything.
@@ -206,7 +189,7 @@ static bool starts_group(const Lexer *lexer) {
     return peek(lexer) == '#' && is_digit(lexer->at[1]);
 }
 
-static AttributeSet *use_group(ModuleReader *reader, Name name) {
+static AttributeSet *use_group(TextModule *reader, Name name) {
     Arena *arena = reader->lexer.arena;
     uint32_t *meaning = name_table_entry(&reader->group_names, name);
     if (!*meaning) {

@@ -5,11 +5,6 @@
 // Estimates that size the arrays. The first is low, since an array that grows is copied.
 enum { BYTES_FOR_EACH_INSTRUCTION = 28, BYTES_FOR_EACH_NUMBER = 4, SPARE_NUMBERS = 16 };
 
-struct BodyReader {
-    const ModuleReader *module;
-    TypeTable types;
-};
-
 static bool means_value(uint32_t meaning) {
     return meaning & 1;
 }
@@ -259,27 +254,19 @@ static void parse_block(Body *body) {
         continue;
 }
 
-BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
-    BodyReader *reader = arena_new(lasting, BodyReader, 1);
-    reader->module = module;
-    type_table_overlay(&reader->types, &module->types, lasting);
-    return reader;
-}
-
-Function *read_function(BodyReader *reader, const Global *global, Arena *arena) {
+Function *parse_function(const TextModule *module, const Global *global, TypeTable *types,
+                         Arena *arena) {
     const GlobalEntry *entry = (const GlobalEntry *)global;
     uint32_t length = global->body_end - global->body_start;
     uint32_t expected_instructions = length / BYTES_FOR_EACH_INSTRUCTION;
     Body body = {
-        .parser = {.lexer = reader->module->lexer,
-                   .module = reader->module,
-                   .types = &reader->types},
+        .parser = {.lexer = module->lexer, .module = module, .types = types},
         .locals = name_table(length / BYTES_FOR_EACH_NUMBER + SPARE_NUMBERS, arena),
     };
     Lexer *lexer = &body.parser.lexer;
     lexer->arena = arena;
     advance(lexer, lexer->start + global->body_start + 1);
-    builder_start(&body.builder, global, expected_instructions, &reader->types, arena);
+    builder_start(&body.builder, global, expected_instructions, types, arena);
     array_reserve(arena, &body.forward_references, expected_instructions / 3);
     define_parameters(&body, entry);
     do

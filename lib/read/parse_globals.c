@@ -71,9 +71,7 @@ static GlobalEntry *define_global(Parser *parser, NameUse name, const Qualifiers
     global->visibility = qualifiers->visibility;
     global->tls = qualifiers->tls;
     global->has_unnamed_address = qualifiers->has_unnamed_address;
-    global->is_dso_local =
-        qualifiers->is_dso_local || linkage == LINKAGE_PRIVATE || linkage == LINKAGE_INTERNAL ||
-        (global->visibility != VISIBILITY_DEFAULT && linkage != LINKAGE_EXTERN_WEAK);
+    global->is_dso_local = qualifiers->is_dso_local || global_is_implicitly_local(global);
     array_push(arena, &module->globals, global);
     return entry;
 }

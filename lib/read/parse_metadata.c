@@ -99,7 +99,7 @@ void skip_attachment(Parser *parser) {
 
 static void parse_named_list(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    ModuleReader *reader = parser->top_level;
+    TextModule *reader = parser->top_level;
     bool lists_flags = text_is(take_metadata_name(lexer), "llvm.module.flags");
     uint32_t first = reader->node_uses.count;
     expect(lexer, '=');

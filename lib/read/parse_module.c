@@ -145,7 +145,7 @@ static void parse_top_level(Parser *parser) {
 }
 
 static void finish_module(Parser *parser) {
-    ModuleReader *reader = parser->top_level;
+    TextModule *reader = parser->top_level;
     check_all_defined(&reader->named_types, '%', "type");
     check_all_defined(&reader->globals, '@', "global");
     check_all_defined(&reader->comdats, '$', "comdat");
@@ -160,12 +160,11 @@ static void finish_module(Parser *parser) {
         if (is_function)
             finish_function(parser, entry);
     }
-    module_verify(&reader->module, parser->lexer.arena);
 }
 
-ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {
-    ModuleReader *reader = arena_new(arena, ModuleReader, 1);
-    memset(reader, 0, offsetof(ModuleReader, keywords));
+ModuleReader parse_module(Text input, const DataLayout *layout, Arena *arena) {
+    TextModule *reader = arena_new(arena, TextModule, 1);
+    memset(reader, 0, offsetof(TextModule, keywords));
     keyword_table_fill(&reader->keywords);
     type_table_start(&reader->types, layout, arena);
     note_common_types(reader);
@@ -178,17 +177,12 @@ ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {
         .lexer = reader->lexer, .module = reader, .top_level = reader, .types = &reader->types};
     parse_top_level(&parser);
     finish_module(&parser);
-    return reader;
-}
-
-Module *module_reader_module(ModuleReader *reader) {
-    return &reader->module;
+    return (ModuleReader){&reader->module, &reader->types, .text = reader};
 }
 
 // The triple is nearly always among the first lines, but it may be anywhere.
-Text read_triple(Text input, Location *location, Arena *arena) {
+Text parse_triple(Text input, Location *location, Arena *arena) {
     Lexer lexer = lexer_start(input, NULL, arena);
-    *location = NO_LOCATION;
     if (!strstr(input.bytes, "triple"))
         return TEXT("");
     while (lexer.at < lexer.end) {

@@ -173,7 +173,7 @@ const Type *parse_type_fully(Parser *parser) {
 }
 
 // A spelling that loses its slot to a later one is only read more slowly.
-void note_common_types(ModuleReader *reader) {
+void note_common_types(TextModule *reader) {
     static const char spellings[][8] = {"i16,", "i16 ", "i1 t", "i1 f", "i8 0", "i8, ", "i8 %",
                                         "i1 %", "i32,", "i64,", "ptr,", "i32 ", "i64 ", "ptr "};
     // Zeros, which end the input, must not match an empty slot.

@@ -6,8 +6,8 @@
 #define ISELC_READ_PARSER_H
 
 #include "ir/fold.h"
+#include "read/formats.h"
 #include "read/lexer.h"
-#include "read/reader.h"
 
 typedef struct AttributeSet {
     FunctionAttributes attributes;
@@ -47,7 +47,7 @@ typedef struct CommonType {
     const Type *type;
 } CommonType;
 
-struct ModuleReader {
+struct TextModule {
     Module module;
     Lexer lexer;
     TypeTable types;
@@ -63,8 +63,8 @@ struct ModuleReader {
 
 typedef struct Parser {
     Lexer lexer;
-    const ModuleReader *module;
-    ModuleReader *top_level; // the same while the top level is being read; NULL in a body
+    const TextModule *module;
+    TextModule *top_level; // the same while the top level is being read; NULL in a body
     TypeTable *types;
     unsigned depth;      // of nested types and constants
     const Type *pointee; // of the last type that was spelled with a '*'
@@ -106,7 +106,7 @@ Entity *namespace_define(Namespace *space, char sigil, NameUse use);
 
 // parse_types.c
 
-void note_common_types(ModuleReader *reader);
+void note_common_types(TextModule *reader);
 const Type *parse_type_fully(Parser *parser);
 // After `%name =`.
 void parse_type_definition(Parser *parser, NameUse name);

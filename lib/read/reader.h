@@ -1,5 +1,5 @@
-// Reading a module. The top level is read once; each function's body is read when it is compiled,
-// by any worker. Errors are reported through the arena's Failure.
+// Reading a module of text or bitcode. The top level is read once; each function's body is read
+// when it is compiled, by any worker. Errors are reported through the arena's Failure.
 #ifndef ISELC_READ_READER_H
 #define ISELC_READ_READER_H
 
@@ -14,12 +14,18 @@ typedef struct ModuleReader ModuleReader;
 // One worker's state for reading bodies. Types that only bodies mention are interned here.
 typedef struct BodyReader BodyReader;
 
+// False for bitcode, in which a Location is only an offset.
+bool input_has_lines(Text input);
+
 // The module's "target triple" and where it stands, or empty text. The triple chooses the data
 // layout, so it is needed before the module is read.
 Text read_triple(Text input, Location *location, Arena *arena);
 
 ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena);
 Module *module_reader_module(ModuleReader *reader);
+
+// A measure of the work that a definition takes.
+uint64_t body_size_as_text(const ModuleReader *reader, const Global *global);
 
 // `lasting` lives as long as the worker.
 BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting);

@@ -1,0 +1,187 @@
+// Metadata in bitcode. Only strings, values and plain tuples can bear on code; any other node just
+// takes up its number. Metadata that has the wrong shape for its use is ignored.
+#include "read/decoder.h"
+
+typedef enum MetadataRecord {
+    RECORD_VALUE = 2,
+    RECORD_TUPLE = 3,
+    RECORD_LIST_NAME = 4,
+    RECORD_DISTINCT_TUPLE = 5,
+    RECORD_KIND = 6,
+    RECORD_NAMED_LIST = 10,
+    RECORD_STRINGS = 35,
+    RECORD_GLOBAL_ATTACHMENT = 36,
+    RECORD_INDEX_OFFSET = 38,
+    RECORD_INDEX = 39,
+} MetadataRecord;
+
+// The blob holds all the lengths, as a stream of bits, and then all the bytes.
+static void take_strings(Scope *scope, Bitstream *record) {
+    uint64_t count = take_field(record);
+    uint32_t offset = take_field_below(record, (uint64_t)record->blob.length + 1);
+    Bitstream lengths = {.input = record->blob.bytes,
+                         .end = 8 * (uint64_t)offset,
+                         .arena = record->arena,
+                         .location = record->location};
+    while (count--) {
+        uint64_t length = bitstream_read_varying(&lengths, 6);
+        if (length > record->blob.length - offset)
+            fail_damaged(record, "a string of the metadata has no end");
+        array_push(
+            record->arena, &scope->metadata,
+            (Metadata){METADATA_STRING, (uint32_t)length, .bytes = record->blob.bytes + offset});
+        offset += (uint32_t)length;
+    }
+}
+
+static Metadata take_node(Bitstream *record) {
+    if (record->code == RECORD_VALUE) {
+        take_field(record); // its type
+        return (Metadata){METADATA_VALUE, .value = take_field(record)};
+    }
+    if (record->code != RECORD_TUPLE && record->code != RECORD_DISTINCT_TUPLE)
+        return (Metadata){.kind = METADATA_OTHER};
+    uint32_t count = fields_left(record);
+    uint32_t *elements = arena_new(record->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] = (uint32_t)take_field(record) - 1; // 0 stands for null
+    return (Metadata){METADATA_TUPLE, count, .elements = elements};
+}
+
+void decode_metadata(Scope *scope, const Bitstream *outer, IndexArray *flag_nodes) {
+    bool lists_flags = false;
+    for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
+        switch (record.code) {
+        case RECORD_STRINGS: take_strings(scope, &record); break;
+        case RECORD_LIST_NAME:
+            lists_flags = text_is(take_remaining_text(&record), "llvm.module.flags");
+            break;
+        case RECORD_NAMED_LIST:
+            while (lists_flags && fields_left(&record))
+                array_push(record.arena, flag_nodes, (uint32_t)take_field(&record));
+            break;
+        case RECORD_KIND:
+        case RECORD_GLOBAL_ATTACHMENT:
+        case RECORD_INDEX_OFFSET:
+        case RECORD_INDEX: break;
+        default: array_push(record.arena, &scope->metadata, take_node(&record));
+        }
+    }
+}
+
+// ---- Looking at nodes ----
+
+// NULL unless the node exists and is of that kind.
+static const Metadata *find_node(const Scope *scope, uint64_t number, MetadataKind kind) {
+    if (number < scope->first_metadata)
+        scope = &scope->module->scope;
+    uint64_t index = number - scope->first_metadata;
+    bool is_found = index < scope->metadata.count && scope->metadata.items[index].kind == kind;
+    return is_found ? &scope->metadata.items[index] : NULL;
+}
+
+static bool find_string(const Scope *scope, uint64_t number, Text *string) {
+    const Metadata *node = find_node(scope, number, METADATA_STRING);
+    if (node)
+        *string = (Text){node->bytes, node->count};
+    return node;
+}
+
+static bool find_integer(const Scope *scope, uint64_t number, int64_t *integer) {
+    const Metadata *node = find_node(scope, number, METADATA_VALUE);
+    if (!node || node->value >= scope_value_count(scope))
+        return false;
+    const Constant *constant = scope_value(scope, node->value)->constant;
+    if (!constant || constant->kind != CONSTANT_SCALAR || constant->type->bits > 64)
+        return false;
+    uint32_t width = constant->type->bits;
+    *integer = width == 1 ? (int64_t)constant->bits : sign_extend(constant->bits, width);
+    return true;
+}
+
+void decode_module_flags(BitcodeModule *module, Arena *arena) {
+    const Scope *scope = &module->scope;
+    array_for_each (number, &module->flag_nodes) {
+        const Metadata *node = find_node(scope, *number, METADATA_TUPLE);
+        ModuleFlag flag = {0};
+        if (node && node->count == 3 && find_string(scope, node->elements[1], &flag.key) &&
+            (find_integer(scope, node->elements[2], &flag.integer) ||
+             find_string(scope, node->elements[2], &flag.string)))
+            array_push(arena, &module->module.flags, flag);
+    }
+}
+
+const Constant *metadata_argument(const Scope *scope, const Bitstream *record, uint64_t number) {
+    Folder folder = scope_folder(scope, record);
+    Constant *constant =
+        constant_new(&folder, CONSTANT_METADATA, scope->types->simple[TYPE_METADATA]);
+    const Metadata *tuple = find_node(scope, number, METADATA_TUPLE);
+    constant->string = TEXT("");
+    find_string(scope, tuple && tuple->count == 1 ? tuple->elements[0] : number, &constant->string);
+    return constant;
+}
+
+// ---- Attachments ----
+
+void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer) {
+    static const char names[] = "prof invariant.load nontemporal unpredictable";
+    static const InstructionFlag flags[] = {0, INSTRUCTION_INVARIANT, INSTRUCTION_NONTEMPORAL,
+                                            INSTRUCTION_UNPREDICTABLE};
+    for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
+        uint64_t number = take_field(&record);
+        int index = text_index_in(take_remaining_text(&record), names, ' ');
+        if (index >= 0)
+            array_push(record.arena, &module->attachment_kinds,
+                       (AttachmentKind){number, flags[index]});
+    }
+}
+
+static const uint32_t *find_weights(const Scope *scope, uint64_t number, uint32_t count,
+                                    Arena *arena) {
+    const Metadata *node = find_node(scope, number, METADATA_TUPLE);
+    Text word;
+    if (!node || node->count <= count || !find_string(scope, node->elements[0], &word) ||
+        !text_is(word, "branch_weights"))
+        return NULL;
+    uint32_t first = 1 + find_string(scope, node->elements[1], &word); // where they came from
+    if (node->count != first + count)
+        return NULL;
+    uint32_t *weights = arena_new(arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t weight = 0;
+        if (!find_integer(scope, node->elements[first + i], &weight))
+            return NULL;
+        weights[i] = (uint32_t)weight;
+    }
+    return weights;
+}
+
+// `block` is the instruction's if that is a terminator, or NULL.
+static void take_attachment(const Scope *scope, Bitstream *record, Instruction *instruction,
+                            Block *block) {
+    uint64_t number = take_field(record), node = take_field(record);
+    array_for_each (kind, &scope->module->attachment_kinds) {
+        if (kind->number != number)
+            continue;
+        instruction->flags |= (uint16_t)kind->flag;
+        if (!kind->flag && block && block->successor_count > 1)
+            block->weights = find_weights(scope, node, block->successor_count, record->arena);
+    }
+}
+
+// Instructions come in order. A record of even length is the function's own.
+void decode_attachments(const Scope *scope, const Bitstream *outer, Function *function) {
+    uint32_t first = (uint32_t)function->global->value_type->count;
+    Block *block = function->blocks.items;
+    for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
+        if (fields_left(&record) % 2 == 0)
+            continue;
+        ValueId value = first + take_field_below(&record, function->instructions.count - first);
+        Instruction *instruction = &function->instructions.items[value];
+        while (block != &array_last(&function->blocks) && block[1].first_instruction <= value)
+            block++;
+        while (fields_left(&record))
+            take_attachment(scope, &record, instruction,
+                            ir_opcode_is_terminator(instruction->opcode) ? block : NULL);
+    }
+}

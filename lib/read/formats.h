@@ -1,0 +1,29 @@
+// What reader.c needs of each format. The functions do as those of reader.h do.
+#ifndef ISELC_READ_FORMATS_H
+#define ISELC_READ_FORMATS_H
+
+#include "ir/type_table.h"
+#include "read/reader.h"
+
+typedef struct TextModule TextModule;
+typedef struct BitcodeModule BitcodeModule;
+
+struct ModuleReader {
+    Module *module;
+    const TypeTable *types;
+    // One of these.
+    const TextModule *text;
+    const BitcodeModule *bitcode;
+};
+
+Text parse_triple(Text input, Location *location, Arena *arena);
+ModuleReader parse_module(Text input, const DataLayout *layout, Arena *arena);
+Function *parse_function(const TextModule *module, const Global *global, TypeTable *types,
+                         Arena *arena);
+
+Text decode_triple(Text input, Location *location, Arena *arena);
+ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena);
+Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
+                          Arena *arena);
+
+#endif

@@ -1,0 +1,47 @@
+// Choosing between text and bitcode, by the input's first bytes.
+#include "read/bitstream.h"
+#include "read/formats.h"
+
+enum { TEXT_BYTES_FOR_EACH_OF_BITCODE = 6 };
+
+struct BodyReader {
+    const ModuleReader *module;
+    TypeTable types;
+};
+
+bool input_has_lines(Text input) {
+    return !is_bitcode(input);
+}
+
+Text read_triple(Text input, Location *location, Arena *arena) {
+    *location = NO_LOCATION;
+    return (is_bitcode(input) ? decode_triple : parse_triple)(input, location, arena);
+}
+
+ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {
+    ModuleReader reader = (is_bitcode(input) ? decode_module : parse_module)(input, layout, arena);
+    module_verify(reader.module, arena);
+    return arena_copy(arena, ModuleReader, &reader, 1);
+}
+
+Module *module_reader_module(ModuleReader *reader) {
+    return reader->module;
+}
+
+uint64_t body_size_as_text(const ModuleReader *reader, const Global *global) {
+    uint64_t size = global->body_end - global->body_start;
+    return reader->text ? size : size * TEXT_BYTES_FOR_EACH_OF_BITCODE;
+}
+
+BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
+    BodyReader *reader = arena_new(lasting, BodyReader, 1);
+    reader->module = module;
+    type_table_overlay(&reader->types, module->types, lasting);
+    return reader;
+}
+
+Function *read_function(BodyReader *reader, const Global *global, Arena *arena) {
+    const ModuleReader *module = reader->module;
+    return module->text ? parse_function(module->text, global, &reader->types, arena)
+                        : decode_function(module->bitcode, global, &reader->types, arena);
+}
