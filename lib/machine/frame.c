@@ -104,6 +104,14 @@ static void keep_with_slots_resolved(MachineFunction *machine, MachineInstructio
     machine_keep(machine, instruction);
 }
 
+static bool mentions_frame(const MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_SLOT)
+                return true;
+    return block_terminator(block)->properties & PROPERTY_RETURNS;
+}
+
 static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
     MachineBlock *block = &machine->blocks.items[id];
     if (id == plan->prologue_block) {
@@ -132,7 +140,8 @@ void lower_frame(MachineFunction *machine) {
         MachineBlock *block = &machine->blocks.items[id];
         if (block->instruction_count == 0)
             continue;
-        lower_block(machine, id, &plan);
+        if (id == plan.prologue_block || id >= plan.first_exit || mentions_frame(block))
+            lower_block(machine, id, &plan);
         if (target->code->improve_after_allocation && machine_optimizes(machine)) {
             target->code->improve_after_allocation(machine, block);
             machine_drop_deleted(block);

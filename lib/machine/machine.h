@@ -128,7 +128,7 @@ struct MachineFunction {
     Frame frame;
 
     ARRAY(MachineBlock) blocks; // block 0 is the entry, and has no predecessors
-    FlowGraph flow;             // of the blocks as selected; later ones are not in it
+    FlowGraph flow;             // of the blocks as selected; all zeros if no pass needs it
     IndexArray layout;          // the blocks to print, in order
     ARRAY(ClassId) classes;     // of each virtual register
     bool is_allocated;

@@ -132,7 +132,8 @@ typedef struct Allocator {
     Splitter *splitter; // made when it is first needed
 } Allocator;
 
-void find_live_ranges(Allocator *allocator);
+// False if, on average, hundreds of values are live at once. The later stages would not be linear.
+bool find_live_ranges(Allocator *allocator);
 void coalesce_values(Allocator *allocator);
 void assign_registers(Allocator *allocator);
 void resolve_places(Allocator *allocator);

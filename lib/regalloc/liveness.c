@@ -7,6 +7,9 @@
 // A constant is made on a critical edge only if the edge is taken less often than this.
 static const float RARE_EDGE = 0.3F;
 
+// The effort that ranges may take: a unit for each block that one passes, and more for each chunk.
+enum { CHUNK_EFFORT = 8, EFFORT_FOR_EACH_STEP = 48, SPARE_EFFORT = 50000 };
+
 // A use outside the block that defines the value.
 typedef struct FarUse {
     Point point;
@@ -34,6 +37,7 @@ typedef struct Liveness {
     uint32_t first_word, last_word;
     VReg *live_in, *live_out; // for each block, the latest value that was
     BlockId *work;
+    uint64_t effort; // so far
 } Liveness;
 
 const MachineOperand *result_holding(const Allocator *allocator,
@@ -187,6 +191,7 @@ static void scan_block(Liveness *liveness, BlockId id) {
 
 static void add_span(Liveness *liveness, Point first, Point last) {
     points_add(liveness->points, first, last);
+    liveness->effort++;
     liveness->last_word = MAX(liveness->last_word, last / 64);
 }
 
@@ -246,7 +251,7 @@ static Range find_range(Liveness *liveness, VReg reg) {
     return take_points(liveness);
 }
 
-void find_live_ranges(Allocator *allocator) {
+bool find_live_ranges(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;
     uint32_t value_count = allocator->machine->classes.count;
@@ -267,7 +272,13 @@ void find_live_ranges(Allocator *allocator) {
     flush_clobbers(&liveness);
     for (uint32_t word = 0; word < allocator->word_count; word++)
         reserve_units(allocator, allocator->unusable, word, UINT64_MAX);
-    array_for_each (reg, &liveness.defined)
+    uint64_t limit = (uint64_t)allocator->step_count * EFFORT_FOR_EACH_STEP + SPARE_EFFORT;
+    array_for_each (reg, &liveness.defined) {
         allocator->values[*reg].range = find_range(&liveness, *reg);
+        liveness.effort += (uint64_t)allocator->values[*reg].range.count * CHUNK_EFFORT;
+        if (liveness.effort > limit && !allocator->machine->has_unusual_operands)
+            return false;
+    }
     allocator->defined = liveness.defined;
+    return true;
 }

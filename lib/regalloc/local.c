@@ -34,6 +34,7 @@ typedef struct Local {
     // After the instruction being allocated, and then before it.
     UnitSet held;
     VReg holders[MAX_UNITS];
+    uint32_t eviction_count;
 
     UnitSet blocked; // for the rest of this instruction's operands
     Items items;     // of the block, last first
@@ -99,7 +100,9 @@ static Register choose_register(Local *local, ClassId class_id) {
     for (const Register *reg = class->order; reg != end; reg++)
         if (!units_overlap(units_of(local, *reg), taken))
             return *reg;
-    for (const Register *reg = class->order; reg != end; reg++) {
+    // The registers take turns to be taken away.
+    for (unsigned tried = 0; tried < class->register_count; tried++) {
+        const Register *reg = &class->order[local->eviction_count++ % class->register_count];
         if (!units_overlap(units_of(local, *reg), local->blocked)) {
             displace(local, units_of(local, *reg));
             return *reg;
@@ -443,14 +446,13 @@ static void separate_edges(MachineFunction *machine) {
             machine->blocks.items[block->edges[0].target].parameter_count)
             machine_split_edge(machine, id, 1);
     }
-    if (machine->blocks.count != count)
-        machine->flow = machine_find_dominators(machine);
 }
 
 void allocate_locally(MachineFunction *machine) {
     Arena *arena = machine->arena;
     separate_edges(machine);
-    const FlowGraph *flow = &machine->flow;
+    if (machine->compilation->options->verify)
+        machine->flow = machine_find_dominators(machine);
     uint32_t value_count = machine->classes.count;
     array_for_each (block, &machine->blocks)
         value_count += block->parameter_count;
@@ -461,8 +463,8 @@ void allocate_locally(MachineFunction *machine) {
                    .unusable = frame_unusable_units(machine)};
     Items before = {0};
     IndexArray places = {0};
-    for (uint32_t position = flow->order_count; position-- > 0;)
-        allocate_block(&local, flow->order[position], &before, &places);
+    for (BlockId id = machine->blocks.count; id-- > 0;)
+        allocate_block(&local, id, &before, &places);
     array_for_each (block, &machine->blocks)
         block->parameter_count = 0;
     if (local.record)

@@ -44,7 +44,10 @@ void allocate_registers(MachineFunction *machine) {
     if (machine->has_stack_maps)
         keep_recorded_values(machine);
     number_steps(&allocator);
-    find_live_ranges(&allocator);
+    if (!find_live_ranges(&allocator)) {
+        allocate_locally(machine);
+        return;
+    }
     coalesce_values(&allocator);
     assign_registers(&allocator);
     resolve_places(&allocator);

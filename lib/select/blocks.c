@@ -7,7 +7,7 @@ static const DagBlock *source_of(const Dag *dag, BlockId id) {
     return &dag->graph.blocks.items[dag->graph.order.items[id]];
 }
 
-static void copy_blocks(const Dag *dag) {
+void create_machine_blocks(const Dag *dag) {
     MachineFunction *machine = dag->machine;
     const Graph *graph = &dag->graph;
     BlockId *numbers = arena_new(dag->arena, BlockId, graph->blocks.count);
@@ -20,11 +20,14 @@ static void copy_blocks(const Dag *dag) {
         machine->blocks.items[machine->blocks.count++] =
             (MachineBlock){.edges = edges,
                            .edge_count = source->edge_count,
+                           .frequency = 1,
+                           .rank = id,
                            .landing_pad = source->landing_pad,
                            .address_label = source->address_label};
         for (uint32_t i = 0; i < source->edge_count; i++) {
             const DagEdge *edge = &graph->edges.items[source->first_edge + i];
-            *edges++ = (MachineEdge){numbers[edge->target], edge->probability, edge->kind, NULL};
+            *edges++ = (MachineEdge){numbers[edge->target], 1 / (float)source->edge_count,
+                                     edge->kind, NULL};
         }
     }
 }
@@ -40,12 +43,14 @@ static bool is_cold(const Dag *dag, BlockId id, const bool *cold) {
     return true;
 }
 
-static void weigh_edges(MachineFunction *machine, BlockId id, const bool *cold,
-                        float *probabilities) {
+static void weigh_edges(const Dag *dag, BlockId id, const bool *cold, float *probabilities) {
+    const MachineFunction *machine = dag->machine;
+    const DagEdge *source = &dag->graph.edges.items[source_of(dag, id)->first_edge];
     MachineBlock *block = &machine->blocks.items[id];
     BlockId loop = machine->flow.blocks[id].loop;
     float total = 0;
     for_each_edge (edge, block) {
+        edge->probability = source++->probability;
         if (edge->probability < 0) {
             bool exits =
                 loop != NO_BLOCK && !flow_loop_contains(&machine->flow, loop, edge->target);
@@ -59,10 +64,9 @@ static void weigh_edges(MachineFunction *machine, BlockId id, const bool *cold,
     }
 }
 
-void create_machine_blocks(const Dag *dag) {
+void find_machine_flow(const Dag *dag) {
     MachineFunction *machine = dag->machine;
     FlowGraph *flow = &machine->flow;
-    copy_blocks(dag);
     *flow = machine_find_dominators(machine);
     flow_find_loops(flow, dag->arena);
 
@@ -71,7 +75,7 @@ void create_machine_blocks(const Dag *dag) {
         cold[flow->order[position]] = is_cold(dag, flow->order[position], cold);
     float *probabilities = arena_new(dag->arena, float, flow->first_edge[flow->block_count]);
     for (BlockId id = 0; id < flow->block_count; id++)
-        weigh_edges(machine, id, cold, probabilities + flow->first_edge[id]);
+        weigh_edges(dag, id, cold, probabilities + flow->first_edge[id]);
     flow_find_frequencies(flow, probabilities, dag->arena);
     for (BlockId id = 0; id < flow->block_count; id++) {
         machine->blocks.items[id].frequency = flow->blocks[id].frequency;

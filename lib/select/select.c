@@ -248,7 +248,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
     MachineBlock *block = &machine->blocks.items[id];
     selector->block_start = source->first_node;
     selector->barrier = source->end_node;
-    selector->in_loop = machine->flow.blocks[id].loop != NO_BLOCK;
+    selector->in_loop = machine->flow.blocks && machine->flow.blocks[id].loop != NO_BLOCK;
 
     select_root(selector, walk, source->end_node - 1, id);
     for (uint32_t i = 0; i < block->edge_count; i++)
@@ -319,6 +319,8 @@ void select_instructions(Dag *dag) {
     if (!dag->graph.use_counts)
         dag_count_uses(dag);
     create_machine_blocks(dag);
+    if (machine_optimizes(machine))
+        find_machine_flow(dag);
     Selector selector = {.machine = machine,
                          .dag = dag,
                          .nodes = dag->graph.nodes.items,
@@ -333,5 +335,7 @@ void select_instructions(Dag *dag) {
         select_block(&selector, &walk, id);
     array_for_each (block, &machine->blocks)
         resolve_block(&selector, block);
+    if (machine->has_unusual_operands && !machine->flow.blocks)
+        find_machine_flow(dag);
     frame_choose_frame_pointer(machine);
 }

@@ -2,8 +2,9 @@
 #include "support/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 256 << 10 };
+enum { SMALLEST_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -22,14 +23,19 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
-// Chunks grow with the arena, so there are few of them; pages never touched cost nothing.
+// Chunks grow with the arena, so there are few of them; pages never touched cost nothing. Large
+// ones ask for huge pages, since faults would otherwise take a good share of the time.
 static ArenaChunk *new_chunk(Arena *arena, size_t size) {
     size_t grown = arena->used ? arena->used->size + arena->used->size / 2 : SMALLEST_CHUNK;
-    size = MAX(size, grown);
-    ArenaChunk *chunk = size < SIZE_MAX / 2 ? malloc(sizeof(ArenaChunk) + size) : NULL;
+    size = MIN(MAX(size, grown), SIZE_MAX / 2) + sizeof(ArenaChunk);
+    size_t alignment = size > HUGE_PAGE / 2 ? HUGE_PAGE : sizeof(ArenaChunk);
+    size = align_up(size, alignment);
+    ArenaChunk *chunk = aligned_alloc(alignment, size);
     if (!chunk)
         fail_at(arena->failure, NO_LOCATION, "out of memory");
-    chunk->size = size;
+    if (alignment == HUGE_PAGE)
+        madvise(chunk, size, MADV_HUGEPAGE);
+    chunk->size = size - sizeof(ArenaChunk);
     return chunk;
 }
 
