@@ -8,6 +8,7 @@
 
 #include "messages.h"
 #include "response_files.h"
+#include "support/spelling.h"
 
 enum { OWN_OUTPUT, OWN_FILE_TYPE, OWN_ASSEMBLER, OWN_HELP, OWN_VERSION, OWN_H, OWN_FIRST_LEVEL };
 
@@ -27,7 +28,6 @@ static const iselc_option_info own_options[] = {
 enum {
     OWN_COUNT = sizeof own_options / sizeof *own_options,
     HELP_COLUMN = 28,
-    LONGEST_NAME = 64,
     GETOPT_POSITIONAL = 1,
 };
 
@@ -74,42 +74,20 @@ static _Noreturn void print_version(void) {
 
 // ---- Unknown options ----
 
-// The fewest insertions, deletions and changes that make one name the other.
-static size_t edit_distance(const char *typed, size_t typed_length, const char *name) {
-    size_t row[LONGEST_NAME + 1];
-    for (size_t i = 0; i <= typed_length; i++)
-        row[i] = i;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= typed_length; i++) {
-            size_t changed = diagonal + (typed[i - 1] != *name);
-            size_t shifted = 1 + (row[i] < row[i - 1] ? row[i] : row[i - 1]);
-            diagonal = row[i];
-            row[i] = changed < shifted ? changed : shifted;
-        }
-    }
-    return row[typed_length];
-}
-
 static const char *without_dashes(const char *word) {
     return word + (word[1] == '-' ? 2 : 1);
 }
 
 static _Noreturn void refuse_unknown(const char *word) {
-    const char *typed = without_dashes(word), *nearest = NULL;
-    size_t length = strcspn(typed, "="), least = length / 3 + 1;
+    const char *typed = without_dashes(word), *value = typed + strcspn(typed, "=");
     if (typed[0] == 'O')
         give_up("unknown option '%s'; the levels are -O0 to -O3", word);
-    const iselc_option_info *option;
-    for (size_t i = 0; length <= LONGEST_NAME && (option = option_at(i)); i++) {
-        size_t distance = edit_distance(typed, length, option->name);
-        if (distance < least) {
-            least = distance;
-            nearest = option->name;
-        }
-    }
-    if (nearest)
-        give_up("unknown option '%s'; did you mean '-%s%s'?", word, nearest, typed + length);
+    Guess guess = guess_start((Text){typed, (uint32_t)(value - typed)});
+    for (size_t i = 0; option_at(i); i++)
+        guess_consider(&guess, text_from(option_at(i)->name));
+    if (guess.nearest.length)
+        give_up("unknown option '%s'; did you mean '-%.*s%s'?", word, TEXT_ARGUMENTS(guess.nearest),
+                value);
     give_up("unknown option '%s'; -help lists the options", word);
 }
 

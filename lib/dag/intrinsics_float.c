@@ -15,7 +15,8 @@ NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const NodeId *arguments = call->arguments;
     ValueType element = vt_element(call->type);
-    if (dag_supports(dag, OP_FMA, element, element))
+    if (dag->machine->compilation->options->contraction != CONTRACTION_OFF &&
+        dag_supports(dag, OP_FMA, element, element))
         return dag_ternary(dag, OP_FMA, arguments[0], arguments[1], arguments[2]);
     return dag_binary(dag, OP_FADD, dag_binary(dag, OP_FMUL, arguments[0], arguments[1]),
                       arguments[2]);

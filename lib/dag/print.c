@@ -1,4 +1,4 @@
-// The DAG as text, for -print-after. Operations are spelled as they are in rules.
+// The DAG as text or as a graph. Operations are spelled as they are in rules.
 #include "dag/dag.h"
 
 static void print_nodes(Buffer *out, const NodeId *nodes, uint32_t count) {
@@ -67,7 +67,7 @@ static void print_flags(Buffer *out, const Node *node) {
 
 static void print_node(Buffer *out, const Dag *dag, NodeId id) {
     const Node *node = dag_at(dag, id);
-    buffer_format(out, "    n%u = %s", id, opcode_info[node->opcode].name);
+    buffer_format(out, "n%u = %s", id, opcode_info[node->opcode].name);
     if (node->type != VT_VOID) {
         buffer_char(out, '.');
         vt_print(out, node->type);
@@ -78,7 +78,6 @@ static void print_node(Buffer *out, const Dag *dag, NodeId id) {
     print_nodes(out, node_operands(node), node_operand_count(node));
     print_detail(out, dag, node);
     print_flags(out, node);
-    buffer_char(out, '\n');
 }
 
 static void print_edge(Buffer *out, const Graph *graph, const DagEdge *edge) {
@@ -114,10 +113,70 @@ void dag_print(Buffer *out, const Dag *dag) {
         buffer_format(out, "b%u:%s%s%s\n", *id, block->is_cold ? " cold" : "",
                       block->landing_pad ? " landing_pad" : "",
                       block->address_label ? " address_taken" : "");
-        for (NodeId node = block->first_node; node < block->end_node; node++)
-            if (is_live[node])
-                print_node(out, dag, node);
+        for (NodeId node = block->first_node; node < block->end_node; node++) {
+            if (!is_live[node])
+                continue;
+            buffer_string(out, "    ");
+            print_node(out, dag, node);
+            buffer_char(out, '\n');
+        }
         for (uint32_t i = 0; i < block->edge_count; i++)
             print_edge(out, graph, &graph->edges.items[block->first_edge + i]);
     }
+}
+
+// ---- Graphviz ----
+
+static void print_quoted(Buffer *out, Text text) {
+    buffer_char(out, '"');
+    for (uint32_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] == '"' || text.bytes[i] == '\\')
+            buffer_char(out, '\\');
+        buffer_char(out, text.bytes[i]);
+    }
+    buffer_char(out, '"');
+}
+
+// A block is a box round its nodes, and a node of its own for its edges to join.
+static void draw_block(Buffer *out, const Dag *dag, BlockId id, const bool *is_live) {
+    const DagBlock *block = &dag->graph.blocks.items[id];
+    Buffer label = {.arena = dag->arena};
+    buffer_format(out, "  subgraph cluster_%u {\n    b%u [shape=plain];\n", id, id);
+    for (NodeId node = block->first_node; node < block->end_node; node++) {
+        if (!is_live[node])
+            continue;
+        label.length = 0;
+        print_node(&label, dag, node);
+        buffer_format(out, "    n%u [shape=%s, label=", node,
+                      node_has_effect(dag_at(dag, node)) ? "box" : "ellipse");
+        print_quoted(out, buffer_contents(&label));
+        buffer_string(out, "];\n");
+    }
+    buffer_string(out, "  }\n");
+}
+
+static void draw_arrows(Buffer *out, const Dag *dag, BlockId id, const bool *is_live) {
+    const Graph *graph = &dag->graph;
+    const DagBlock *block = &graph->blocks.items[id];
+    for (NodeId user = block->first_node; user < block->end_node; user++)
+        for (uint32_t i = 0; is_live[user] && i < node_operand_count(dag_at(dag, user)); i++)
+            buffer_format(out, "  n%u -> n%u;\n", node_operands(dag_at(dag, user))[i], user);
+    for (uint32_t i = 0; i < block->edge_count; i++) {
+        const DagEdge *edge = &graph->edges.items[block->first_edge + i];
+        buffer_format(out, "  b%u -> b%u [style=dashed, label=\"", id, edge->target);
+        print_nodes(out, graph->arguments.items + edge->first_argument, edge->argument_count);
+        buffer_string(out, "\"];\n");
+    }
+}
+
+void dag_print_graph(Buffer *out, const Dag *dag) {
+    const bool *is_live = find_live_nodes(dag);
+    buffer_string(out, "digraph ");
+    print_quoted(out, dag->machine->global->name);
+    buffer_string(out, " {\n");
+    array_for_each (id, &dag->graph.order)
+        draw_block(out, dag, *id, is_live);
+    array_for_each (id, &dag->graph.order)
+        draw_arrows(out, dag, *id, is_live);
+    buffer_string(out, "}\n");
 }

@@ -15,6 +15,7 @@ typedef enum OptionKind {
     OPTION_LIST,        // each adds to those before
     OPTION_PASS,        // a string that names a pass
     OPTION_PASS_LIST,   // a list that names passes
+    OPTION_PASS_FLAG,   // a flag that adds its own pass to a list
     OPTION_UNSUPPORTED, // refused, unless it is a flag that is turned off
 } OptionKind;
 
@@ -23,6 +24,7 @@ typedef struct Option {
     OptionKind kind;
     size_t field;            // its offset in Options
     const char *unsupported; // words that llc also takes
+    const char *pass;
 } Option;
 
 #define FIELD(name) .field = offsetof(Options, name)
@@ -49,6 +51,8 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
     {{"frame-pointer", "none|non-leaf|all", "keep a frame pointer in at least these functions"},
      OPTION_WORD, FIELD(frame_pointer), "reserved|non-leaf-no-reserve"},
+    {{"fp-contract", "on|fast|off", "off never fuses a multiplication with an addition"},
+     OPTION_WORD, FIELD(contraction)},
     {{"function-sections", NULL, "put each function in a section of its own"},
      OPTION_FLAG, FIELD(function_sections)},
     {{"data-sections", NULL, "put each variable in a section of its own"},
@@ -83,6 +87,12 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_after_all)},
     {{"filter-print-funcs", "NAME,...", "print only these functions"},
      OPTION_LIST, FIELD(print_only)},
+    {{"view-dag-combine1-dags", NULL, "print each DAG as it was built, for Graphviz"},
+     OPTION_PASS_FLAG, FIELD(draw_before), .pass = "combine"},
+    {{"view-legalize-dags", NULL, "the same, before it is legalised"},
+     OPTION_PASS_FLAG, FIELD(draw_before), .pass = "legalize"},
+    {{"view-isel-dags", NULL, "the same, before instructions are selected"},
+     OPTION_PASS_FLAG, FIELD(draw_before), .pass = "select"},
     {{"stop-after", "PASS", "write each function as this pass leaves it, in place of assembly"},
      OPTION_PASS, FIELD(stop_after)},
     {{"time-passes", NULL, "print the time that each pass took"},
@@ -91,9 +101,8 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_statistics)},
 
     {{"target-abi", "NAME", NULL}, OPTION_STRING, FIELD(abi_name)},
-    {{"code-model", "small", NULL}, OPTION_WORD, NO_FIELD, "tiny|kernel|medium|large"},
+    {{"code-model", "NAME", NULL}, OPTION_STRING, FIELD(code_model)},
     {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
-    {{"fp-contract", "on|fast", NULL}, OPTION_WORD, NO_FIELD, "off"},
     {{"x86-asm-syntax", "att", NULL}, OPTION_WORD, NO_FIELD, "intel"},
     {{"asm-verbose", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},
@@ -106,16 +115,14 @@ static const Option options_table[] = {
     {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"switch-peel-threshold", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"limit-float-precision", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"view-isel-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"view-legalize-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"view-dag-combine1-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-dag-combine2-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-sched-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
 };
 // clang-format on
 
 static_assert(sizeof(RelocationModel) == sizeof(unsigned) && sizeof(Choice) == sizeof(unsigned) &&
-                  sizeof(FramePointerUse) == sizeof(unsigned),
+                  sizeof(FramePointerUse) == sizeof(unsigned) &&
+                  sizeof(Contraction) == sizeof(unsigned),
               "an enumeration is set as an unsigned");
 
 const iselc_option_info *iselc_option_at(size_t index) {
@@ -182,7 +189,7 @@ static const char *read_string(const Option *option, const char *value, const ch
         require_pass(text_from(value), arena);
     for (Text rest = text_from(value); option->kind == OPTION_PASS_LIST && rest.length;)
         require_pass(text_take_until(&rest, ','), arena);
-    bool extends = earlier && (option->kind == OPTION_LIST || option->kind == OPTION_PASS_LIST);
+    bool extends = earlier && option->kind != OPTION_STRING && option->kind != OPTION_PASS;
     Buffer string = {.arena = arena};
     buffer_format(&string, "%s%s%s", extends ? earlier : "", extends ? "," : "", value);
     return string.length ? string.bytes : NULL;
@@ -209,6 +216,11 @@ static void set_option(iselc_options *options, const Option *option, const char 
         if (option->info.argument || read_flag(option, value, failure))
             fail_at(failure, NO_LOCATION, "-%s is not supported", option->info.name);
         break;
+    case OPTION_PASS_FLAG:
+        if (!read_flag(option, value, failure))
+            break;
+        value = option->pass;
+        __attribute__((fallthrough));
     default: {
         const char **string = (const char **)((char *)&options->values + option->field);
         *string = read_string(option, value, *string, &options->arena);

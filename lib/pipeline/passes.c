@@ -144,11 +144,15 @@ static bool is_listed(const Pass *pass, const char *list) {
     return list && text_index_in(text_from(pass->name), list, ',') >= 0;
 }
 
+static bool is_printed(const Unit *unit) {
+    const char *only = unit->compilation->options->print_only;
+    return !only || text_index_in(unit->global->name, only, ',') >= 0;
+}
+
 static void list_function(const Unit *unit, const char *when, const Pass *pass, Form form,
                           size_t assembly_start) {
-    const char *only = unit->compilation->options->print_only;
     Text name = unit->global->name;
-    if (only && text_index_in(name, only, ',') < 0)
+    if (!is_printed(unit))
         return;
     buffer_format(&unit->products->listing, "# %s %s: %.*s\n", when, pass->name,
                   TEXT_ARGUMENTS(name));
@@ -164,6 +168,8 @@ void run_passes(Unit *unit) {
         if (applies(unit, pass)) {
             if (unit->function && is_listed(pass, options->print_before))
                 list_function(unit, "Before", pass, form, assembly_start);
+            if (is_listed(pass, options->draw_before) && is_printed(unit))
+                dag_print_graph(&unit->products->listing, unit->dag);
             run_pass(unit, pass);
             form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
             if (options->print_after_all || is_listed(pass, options->print_after))

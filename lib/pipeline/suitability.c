@@ -1,4 +1,4 @@
-// Warnings and errors about CPUs, features, ABIs and data layouts.
+// Warnings and errors about CPUs, features, ABIs, code models and data layouts.
 #include "pipeline/suitability.h"
 
 #include "target/targets.h"
@@ -70,6 +70,18 @@ void fit_options_to_target(Options *options, const Target *target, const iselc_j
     }
 }
 
+// The option overrides the module's flag.
+static void check_code_model(const Compilation *compilation, Failure *failure) {
+    static const char *const names[] = {"tiny", "small", "kernel", "medium", "large"};
+    const char *model = compilation->options->code_model;
+    uint64_t number = (uint64_t)module_flag(compilation->module, "Code Model");
+    if (!model && number && number < COUNT_OF(names))
+        model = names[number];
+    if (model && !list_has(compilation->target->code_models, model))
+        fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,
+                compilation->target->name);
+}
+
 // Whether a data layout gives another byte order or pointer size than the target's.
 static bool contradicts(Text layout, const DataLayout *own) {
     unsigned pointer_bits = layout.length ? 64 : own->pointer_bits;
@@ -92,6 +104,9 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
                                const iselc_job *job, Failure *failure) {
     const Module *module = compilation->module;
     const Target *target = compilation->target;
+    check_code_model(compilation, failure);
+    if (module_flag(module, "Debug Info Version"))
+        client_warn(job, NO_LOCATION, "debug information is not supported, and is left out");
     if (contradicts(module->data_layout, &target->layout))
         client_warn(
             job, NO_LOCATION,

@@ -1,6 +1,8 @@
 // The longer tokens, the skipping of text that is not needed, and syntax errors.
 #include "read/lexer.h"
 
+#include "support/spelling.h"
+
 enum { LONGEST_QUOTATION = 40 };
 
 #define IS_NAME(byte)                                                                        \
@@ -28,6 +30,16 @@ Location lexer_last_location(const Lexer *lexer) {
     return (Location)(end - lexer->start);
 }
 
+// Empty if the word is a keyword itself, or is like none.
+static Text nearest_keyword(const KeywordTable *table, Text word) {
+    Guess guess = guess_start(word);
+    for (unsigned i = 1; table && i <= table->count; i++)
+        guess_consider(&guess, (Text){table->keywords[i].bytes, table->keywords[i].length});
+    for (Text rest = TEXT("define declare global constant type target ptr unwind"); rest.length;)
+        guess_consider(&guess, text_take_until(&rest, ' '));
+    return guess.distance ? guess.nearest : TEXT("");
+}
+
 void fail_expected(const Lexer *lexer, const char *wanted) {
     const char *at = lexer->at;
     uint8_t byte = (uint8_t)*at;
@@ -45,6 +57,10 @@ void fail_expected(const Lexer *lexer, const char *wanted) {
         lexer_fail(lexer, "expected %s, but found the control byte 0x%02X", wanted, byte);
     bool starts_word = byte_is(*at, BYTE_NAME) || strchr("%@!#", *at);
     int length = starts_word ? (int)MIN(skip_name(at + 1) - at, LONGEST_QUOTATION) : 1;
+    Text keyword = nearest_keyword(lexer->keywords, peek_any_word(lexer));
+    if (keyword.length)
+        lexer_fail(lexer, "expected %s, but found '%.*s'; did you mean '%.*s'?", wanted, length, at,
+                   TEXT_ARGUMENTS(keyword));
     lexer_fail(lexer, "expected %s, but found '%.*s'", wanted, length, at);
 }
 

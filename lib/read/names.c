@@ -2,6 +2,7 @@
 #include "read/names.h"
 
 #include "ir/type.h"
+#include "support/spelling.h"
 
 enum { SMALLEST_HASH_TABLE = 128, SMALLEST_DENSE_ARRAY = 64 };
 
@@ -16,6 +17,20 @@ Text name_text(Name name, Arena *arena) {
 const char *name_spelling(char sigil, Name name, Arena *arena) {
     Buffer out = {.arena = arena};
     name_print(&out, sigil, name_text(name, arena));
+    return buffer_terminated(&out);
+}
+
+const char *name_table_suggest(const NameTable *table, char sigil, Name name, const char *otherwise,
+                               Arena *arena) {
+    Guess guess = guess_start((Text){name.bytes, name.length});
+    array_for_each (entry, &table->entries)
+        guess_consider(&guess, (Text){entry->name.bytes, entry->name.length});
+    if (!guess.nearest.length)
+        return otherwise;
+    Buffer out = {.arena = arena};
+    buffer_string(&out, "; did you mean ");
+    name_print(&out, sigil, guess.nearest);
+    buffer_char(&out, '?');
     return buffer_terminated(&out);
 }
 

@@ -63,6 +63,10 @@ Text name_text(Name name, Arena *arena);
 // For a message.
 const char *name_spelling(char sigil, Name name, Arena *arena);
 
+// The end of a message: "; did you mean ...?" with the table's nearest name, or else `otherwise`.
+const char *name_table_suggest(const NameTable *table, char sigil, Name name, const char *otherwise,
+                               Arena *arena);
+
 uint32_t name_table_find_hashed(const NameTable *table, Name name);
 uint32_t *name_table_add(NameTable *table, Name name);
 

@@ -21,6 +21,10 @@ static const char *spell_local(const Body *body, Name name) {
     return name_spelling('%', name, body->parser.lexer.arena);
 }
 
+static const char *suggest_local(const Body *body, Name name) {
+    return name_table_suggest(&body->locals, '%', name, "", body->parser.lexer.arena);
+}
+
 // Uses
 
 static _Noreturn void fail_value(const Body *body, NameUse use, const Type *type) {
@@ -33,7 +37,7 @@ static _Noreturn void fail_value(const Body *body, NameUse use, const Type *type
         lexer_fail_at(&parser->lexer, use.location, "%s is not defined in this function%s", name,
                       namespace_find(&parser->module->globals, use.name) && use.name.bytes
                           ? "; the name of a global starts with '@'"
-                          : "");
+                          : suggest_local(body, use.name));
     const Type *actual = value_type(body->builder.function, meant_index(meaning));
     bool are_integers = actual->kind == TYPE_INTEGER && type->kind == TYPE_INTEGER;
     const char *advice =
@@ -124,13 +128,19 @@ void parse_incoming_block(Body *body) {
                parse_block_use(body, REFERENCE_INCOMING, incoming->count));
 }
 
+static _Noreturn void fail_block(const Body *body, NameUse use) {
+    const Lexer *lexer = &body->parser.lexer;
+    const char *name = spell_local(body, use.name);
+    if (name_table_find(&body->locals, use.name))
+        lexer_fail_at(lexer, use.location, "%s is a value, not a block", name);
+    lexer_fail_at(lexer, use.location, "no block of this function has the label %s%s", name,
+                  suggest_local(body, use.name));
+}
+
 static inline BlockId find_block(const Body *body, NameUse use) {
     uint32_t meaning = name_table_find(&body->locals, use.name);
     if (UNLIKELY(!means_block(meaning)))
-        lexer_fail_at(&body->parser.lexer, use.location,
-                      meaning ? "%s is a value, not a block"
-                              : "no block of this function has the label %s",
-                      spell_local(body, use.name));
+        fail_block(body, use);
     return meant_index(meaning);
 }
 

@@ -30,10 +30,10 @@ static Global *declare_intrinsic(Parser *parser, NameUse use, const Type *type) 
                      .pointer_type = type};
     global.intrinsic = intrinsic_find(global.name);
     if (global.intrinsic == INTRINSIC_NONE)
-        fail_at(arena->failure, use.location,
-                "%s is neither defined nor declared in this file; a function from a library needs "
-                "a 'declare' line",
-                global_spelling(&global, arena));
+        fail_at(arena->failure, use.location, "%s is neither defined nor declared in this file%s",
+                global_spelling(&global, arena),
+                name_table_suggest(&parser->module->globals.names, '@', use.name,
+                                   "; a function from a library needs a 'declare' line", arena));
     return arena_copy(arena, Global, &global, 1);
 }
 

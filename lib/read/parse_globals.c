@@ -16,8 +16,9 @@ const Global *use_global(Parser *parser, NameUse use) {
         return &entry_of(namespace_use(&parser->top_level->globals, use), use.name, arena)->global;
     const Entity *entity = namespace_find(&parser->module->globals, use.name);
     if (UNLIKELY(!entity))
-        fail_at(arena->failure, use.location, "%s is neither defined nor declared in this file",
-                name_spelling('@', use.name, arena));
+        fail_at(arena->failure, use.location, "%s is neither defined nor declared in this file%s",
+                name_spelling('@', use.name, arena),
+                name_table_suggest(&parser->module->globals.names, '@', use.name, "", arena));
     return &entity->entry->global;
 }
 

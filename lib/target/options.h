@@ -10,16 +10,19 @@ typedef enum RelocationModel {
     RELOCATION_DYNAMIC_NO_PIC, // on ELF, the same as static
 } RelocationModel;
 
+typedef enum Contraction { CONTRACTION_ON, CONTRACTION_FAST, CONTRACTION_OFF } Contraction;
+
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
 
 // A string is NULL unless it was given. A list is words separated by commas.
 typedef struct Options {
     const char *triple;       // or a short target name; NULL leaves the choice to the module
     const char *architecture; // -march
-    const char *cpu, *features, *abi_name;
+    const char *cpu, *features, *abi_name, *code_model;
     unsigned level; // of optimisation, 0 to 3
     RelocationModel relocation_model;
     FramePointerUse frame_pointer; // at least this, whatever a function asks
+    Contraction contraction;       // whether a multiplication and an addition may round only once
     bool function_sections, data_sections, stack_size_section;
     Choice fast_selector;
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
@@ -33,6 +36,7 @@ typedef struct Options {
     bool verify; // check each representation after each pass
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes
+    const char *draw_before;                // a list of passes, whose DAGs are listed for Graphviz
     const char *stop_after;                 // a pass
     const char *print_only;                 // a list of the functions whose passes are printed
 } Options;

@@ -8,6 +8,7 @@ const Target aarch64_target = {
     .tool_prefix = "aarch64-linux-gnu",
     .binutils_package = "binutils-aarch64-linux-gnu",
     .default_cpu = "generic",
+    .code_models = "tiny,small",
     .layout =
         {
             .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"

@@ -9,6 +9,7 @@ const Target ppc64le_target = {
     .binutils_package = "binutils-powerpc64le-linux-gnu",
     .default_cpu = "ppc64le",
     .abi_names = "elfv2",
+    .code_models = "small,medium",
     .layout =
         {
             .text = "e-m:e-Fn32-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",
