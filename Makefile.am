@@ -84,7 +84,7 @@ libiselc.o: libcompiler.a
 	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--whole-archive libcompiler.a -o $@
 	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='iselc_*' $@
 
-pkginclude_HEADERS = include/iselc/iselc.h
+pkginclude_HEADERS = include/iselc/entry.h include/iselc/iselc.h include/iselc/stackmap.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = iselc.pc
 
@@ -100,7 +100,7 @@ test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
-              csmith stress opmatrix shapes dialects runtime
+              csmith stress opmatrix shapes dialects runtime collections
 
 check-local: all $(check_PROGRAMS)
 	$(srcdir)/test/tools/run-tests

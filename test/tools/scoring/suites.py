@@ -15,6 +15,10 @@ from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
 # ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice.
 OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32"}
 
+SEEDS_IN_A_PROGRAM = 20
+GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
+                     "-use-registers-for-gc-values-in-landing-pad"]
+
 
 class Verdict(Enum):
     """What a case must do to pass."""
@@ -175,6 +179,21 @@ def runtime(options: Namespace, target: Target) -> Iterator[Case]:
                        expected=path.with_name("expected"), flags=header(path, "flags"), link=link)
 
 
+def collections(options: Namespace, target: Target) -> Iterator[Case]:
+    """Random programs that collect at every statepoint, with references in slots and in registers."""
+    source, headers = TOOLS / "gcgen_runtime.cpp", TOOLS.parent / "cases/runtime/include"
+    sources = [source, *sorted(headers.iterdir())]
+    command = [f"{target.prefix}-g++", "-O1", "-c", f"-I{headers}", source]
+    collector = cached("gcgen_runtime.o", (command, [path.read_bytes() for path in sources]),
+                       lambda out: run("runtime", [*command, "-o", out]))
+    end = options.seed + options.count
+    for first in range(options.seed, end, SEEDS_IN_A_PROGRAM):
+        script = [sys.executable, "-B", str(TOOLS / "gcgen.py"), str(first), str(min(SEEDS_IN_A_PROGRAM, end - first))]
+        for name, flags in (("slots", []), ("registers", GC_REGISTER_FLAGS)):
+            yield Case(f"{first}.{name}", partial(_printed, f"collections{first}.ll", script), Verdict.EXITS_ZERO,
+                       flags=["-verify-gc-relocations", *flags], link=["-no-pie", collector])
+
+
 def invalid(options: Namespace, target: Target) -> Iterator[Case]:
     """Mistakes that must get a diagnostic."""
     for path in sorted((options.root / "cases/invalid").glob("*.ll")):
@@ -188,7 +207,8 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     "corpus-llvm14": partial(corpus, version=14),
     "corpus-bitcode": partial(corpus, bitcode=True),
     **{suite.__name__: suite for suite in
-       (programs, torture, exceptions, abi, csmith, stress, opmatrix, shapes, dialects, runtime, invalid)},
+       (programs, torture, exceptions, abi, csmith, stress, opmatrix, shapes, dialects, runtime, collections,
+        invalid)},
 }
 
 
