@@ -13,8 +13,12 @@ static ValueType carrier_of(const Dag *dag, ValueType type, Placement placement)
     bool may_be_spilled = placement != PLACED_IN_REGISTER && placement != PLACED_AS_RESULT;
     if (type == VT_F32 && may_be_spilled && dag->target->patch->spills_floats_as_doubles)
         return VT_I32;
-    if (type == VT_VOID || dag_type_is_legal(dag, type))
-        return type;
+    if (type == VT_VOID)
+        return VT_VOID;
+    if (dag_type_is_legal(dag, type)) {
+        const RegisterClass *class = &dag->machine->tables->classes[dag_class_for(dag, type)];
+        return may_be_spilled || class->register_count ? type : VT_VOID;
+    }
     if (vt_bits(type) <= 32)
         return VT_I32;
     if (vt_bits(type) > 64)

@@ -52,8 +52,7 @@ static Table make_table(Buffer *out, const Compilation *compilation, const Globa
     return table;
 }
 
-// Nothing refers to these sections, so they are retained. They are not made with print_section,
-// whose unique numbers would hide them from tools that ask for them by name.
+// Nothing refers to these sections, so they are retained.
 static void push_section(const Table *table, const char *name, bool is_writable, Part part) {
     Buffer *out = table->out;
     buffer_format(out, "\t.pushsection %s,\"a%s%sR\",%cprogbits", name, is_writable ? "w" : "",
@@ -154,8 +153,8 @@ static SortItem take_live_register(const MachineFunction *machine, UnitSet *live
     const TargetTables *tables = machine->tables;
     Register best = NO_REGISTER;
     unsigned size = 0;
-    for (const RegisterClass *class = tables->classes;
-         class != tables->classes + tables->class_count; class ++) {
+    for (unsigned class_id = 0; class_id < tables->class_count; class_id++) {
+        const RegisterClass *class = &tables->classes[class_id];
         Register reg = class->containing[unit];
         UnitSet units = machine_units(machine, reg);
         if (reg && class->spill_size > size &&

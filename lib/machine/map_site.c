@@ -196,6 +196,14 @@ static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
     }
 }
 
+static void refuse_unknown_demands(const MachineFunction *machine, const CallSite *call) {
+    if (call->tail == TAIL_REQUIRED)
+        machine_unsupported(machine, "a musttail call with a stack map");
+    for (uint32_t i = 0; i < call->bundle_count; i++)
+        if (text_index_in(call->bundles[i].tag, "deopt,gc-live,gc-transition", ',') < 0)
+            machine_unsupported(machine, "a stack map with this operand bundle");
+}
+
 MapSite describe_map_site(MachineFunction *machine, const Function *function,
                           const Instruction *call) {
     const ValueId *operands = instruction_operands(function, call);
@@ -206,8 +214,7 @@ MapSite describe_map_site(MachineFunction *machine, const Function *function,
                                   .result_type = call->type,
                                   .arguments.items = operands}};
     MapSite *site = &reader.site;
-    if (call->call->tail == TAIL_REQUIRED)
-        machine_unsupported(machine, "a musttail call with a stack map");
+    refuse_unknown_demands(machine, call->call);
     const Global *callee = call_direct_callee(function, call);
     Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
     switch (intrinsic) {
