@@ -106,6 +106,7 @@ check-local: all $(check_PROGRAMS)
 	$(srcdir)/test/tools/run-tests
 
 check-full: check
+	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
 
 bench: all
@@ -121,7 +122,7 @@ headers: $(generated_headers)
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/programs test/tools \
+             test/drivers test/programs test/tools \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
                                                targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build

@@ -1,8 +1,9 @@
-"""Configures lit for test/codegen and test/command. `--param build=FOLDER` says where iselc is."""
+"""Configures lit for test/codegen, test/command and test/drivers. `--param build=FOLDER` says where iselc is."""
 
 import os
 import platform
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,7 +17,7 @@ build = Path(lit_config.params.get("build", tests.parent)).resolve()
 config.name = "iselc"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".test"]
-config.excludes = ["Inputs", "cases", "corpus", "output", "programs", "tools", "unit"]
+config.excludes = ["Inputs", "cases", "corpus", "drivers", "output", "programs", "tools", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test/output")
 config.environment["PATH"] = os.pathsep.join([str(build), str(tests / "tools"), "/usr/lib/llvm-22/bin",
@@ -30,3 +31,6 @@ config.available_features.update(targets)
 config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")
+if shutil.which("rustc"):
+    config.available_features.add("rustc")
+config.environment["HOME"] = str(Path.home())  # where rustup keeps rustc

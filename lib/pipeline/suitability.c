@@ -36,8 +36,11 @@ static void refuse_soft_float(Text features, Location location, Failure *failure
 static void warn_of_unknown_features(Text features, const Target *target, const iselc_job *job) {
     while (features.length) {
         Text word = text_take_until(&features, ',');
-        if (text_starts_with(word, "+") || text_starts_with(word, "-"))
+        bool removes = text_starts_with(word, "-");
+        if (removes || text_starts_with(word, "+"))
             word = (Text){word.bytes + 1, word.length - 1};
+        if (!removes && text_index_in(word, target->constant_features, ',') >= 0)
+            continue;
         if (word.length && !target_find_feature(target, word))
             client_warn(job, NO_LOCATION,
                         "ignoring '%.*s', which is not among the features of %s in -mattr=help",

@@ -164,8 +164,9 @@ typedef struct Target {
     const char *triple;
     const char *tool_prefix, *binutils_package; // of GNU as; the prefix lacks its last dash
     const char *default_cpu;
-    const char *abi_names;   // for -target-abi, separated by commas; may be NULL
-    const char *code_models; // those that its one model serves for, separated by commas
+    const char *abi_names;         // for -target-abi, separated by commas; may be NULL
+    const char *constant_features; // those that it always has, separated by commas; may be NULL
+    const char *code_models;       // those that its one model serves for, separated by commas
     DataLayout layout;
     const TargetTables *tables;
     const AbiHooks *abi;

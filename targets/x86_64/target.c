@@ -10,6 +10,7 @@ const Target x86_64_target = {
     .tool_prefix = "x86_64-linux-gnu",
     .binutils_package = "binutils-x86-64-linux-gnu",
     .default_cpu = "x86-64",
+    .constant_features = "64bit,cmov,cx8,fxsr,mmx,sse,sse2,x87",
     .code_models = "small",
     .layout =
         {
