@@ -23,6 +23,10 @@ void builder_define(Builder *builder, const Instruction *instruction, const Node
         *value_of(builder, instruction) = count ? nodes[0] : NO_NODE;
         return;
     }
+    if (type_is_large(instruction->type)) {
+        store_leaves(builder, instruction->type, builder_define_large(builder, instruction), nodes);
+        return;
+    }
     *value_of(builder, instruction) = builder->leaves.count;
     for (uint32_t i = 0; i < count; i++)
         array_push(builder->dag->arena, &builder->leaves, nodes[i]);
@@ -104,6 +108,10 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
 
 static void build_member_access(Builder *builder, const Instruction *instruction) {
     ValueId whole = operand_id(builder, instruction, 0);
+    if (type_is_large(value_type(builder->function, whole))) {
+        build_large_operation(builder, instruction);
+        return;
+    }
     uint32_t first = instruction->path->first_leaf;
     IndexArray nodes = {0};
     if (instruction->opcode == IR_EXTRACTVALUE) {
@@ -130,6 +138,10 @@ static void build_member_access(Builder *builder, const Instruction *instruction
 
 static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    if (type_is_large(instruction->type)) {
+        build_large_operation(builder, instruction);
+        return;
+    }
     uint32_t count = instruction->type->leaf_count;
     IndexArray nodes = {0};
     for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -145,10 +157,14 @@ static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction)
     builder_define(builder, instruction, nodes.items);
 }
 
-static void build_phi(Builder *builder, const Instruction *instruction) {
+static void build_parameters(Builder *builder, const Instruction *instruction) {
     const Type *type = instruction->type;
     if (!type_is_aggregate(type)) {
         *value_of(builder, instruction) = dag_parameter(builder->dag, vt_from_ir(type));
+        return;
+    }
+    if (type_is_large(type)) {
+        *value_of(builder, instruction) = dag_parameter(builder->dag, builder->dag->pointer_type);
         return;
     }
     Leaf *leaves = builder_find_leaves(builder, type);
@@ -156,6 +172,13 @@ static void build_phi(Builder *builder, const Instruction *instruction) {
     for (uint32_t i = 0; i < type->leaf_count; i++)
         array_push(builder->dag->arena, &builder->leaves,
                    dag_parameter(builder->dag, leaves[i].type));
+}
+
+static void build_phi(Builder *builder, const Instruction *instruction) {
+    build_parameters(builder, instruction);
+    builder->has_large_phis |= type_is_large(instruction->type);
+    if (builder->has_large_phis && instruction[1].opcode != IR_PHI)
+        copy_large_phis(builder);
 }
 
 // ---- The walk ----
@@ -219,17 +242,29 @@ static void build_arguments(Builder *builder) {
     const CallDescription *signature = &dag->machine->signature;
     NodeId *nodes = arena_new(dag->arena, NodeId, signature->arguments.values.count);
     dag_receive_arguments(dag, nodes);
-    for (uint32_t i = 0; i < signature->arguments.values.count; i++)
-        if (signature->arguments.values.items[i].attributes.flags & PARAMETER_STRUCT_RETURN)
+    for (uint32_t i = 0; i < signature->arguments.values.count; i++) {
+        unsigned flags = signature->arguments.values.items[i].attributes.flags;
+        if (flags & PARAMETER_STRUCT_RETURN)
             builder->struct_return = nodes[i];
+        if ((flags & PARAMETER_SWIFT_ERROR) && signature->arguments.error_register) {
+            unsigned size = vt_bytes(dag->pointer_type);
+            builder->swift_error = dag_temporary(dag, size, size);
+            dag_store(dag, access_aligned(builder->swift_error, size), nodes[i]);
+            nodes[i] = builder->swift_error;
+        }
+    }
     nodes += signature->returns_in_memory;
     for (uint64_t i = 0; i < builder->function->global->value_type->count; i++) {
         const Instruction *parameter = &builder->function->instructions.items[i];
         builder_define(builder, parameter, nodes);
         nodes += parameter->type->leaf_count;
     }
-    if (signature->arguments.is_variadic)
+    if (signature->arguments.is_variadic &&
+        !(builder->function->global->attributes->flags & FUNCTION_NAKED)) {
+        receive_variadic_registers(builder);
         dag->target->abi->save_variadic_registers(dag);
+    }
+    protect_stack(builder);
     if (builder->function->global->collector.length)
         enter_shadow_frame(builder);
 }

@@ -4,94 +4,6 @@
 #include "dag/shadow_stack.h"
 #include "dag/stack_maps.h"
 
-// ---- Tail calls ----
-
-// Whether the call's value, or nothing, is returned at once: in this block, or in one that does
-// nothing else.
-static bool is_returned(const Builder *builder, const Instruction *call) {
-    const Function *function = builder->function;
-    ValueId result = (ValueId)(call - function->instructions.items);
-    const Instruction *next = call + 1;
-    if (next->opcode == IR_BR && next->operand_count == 0) {
-        Successor to = function->successors.items[builder->block->first_successor];
-        ValueId first = function->blocks.items[to.block].first_instruction;
-        next = &function->instructions.items[first];
-        if (next->opcode == IR_PHI && operand_id(builder, next, to.predecessor_index) == result) {
-            result = first;
-            next++;
-        }
-    }
-    if (next->opcode != IR_RET)
-        return false;
-    if (next->operand_count == 0)
-        return true;
-    const Constant *constant = value_constant(function, operand_id(builder, next, 0));
-    return constant ? constant->kind == CONSTANT_UNDEFINED : operand_id(builder, next, 0) == result;
-}
-
-// Whether the callee leaves its results just as this function must.
-static bool results_agree(const Builder *builder, const CallDescription *call,
-                          const NodeId *arguments) {
-    const CallDescription *own = &builder->dag->machine->signature;
-    NodeId struct_return = NO_NODE;
-    for (uint32_t i = 0; i < call->arguments.values.count; i++)
-        if (call->arguments.values.items[i].attributes.flags & PARAMETER_STRUCT_RETURN)
-            struct_return = arguments[i];
-    if (struct_return || builder->struct_return)
-        return struct_return == builder->struct_return;
-    for (uint32_t i = 0; i < call->results.parts.count; i++) {
-        const AbiPart *part = &call->results.parts.items[i];
-        bool is_ours = i < own->results.parts.count;
-        if (is_ours && own->results.parts.items[i].reg != part->reg)
-            return false;
-        // A result that is not in an ordinary register may need disposing of.
-        ClassId class_id = dag_class_for(builder->dag, part->type);
-        if (!is_ours && builder->dag->machine->tables->classes[class_id].register_count == 0)
-            return false;
-    }
-    if (own->results.values.count == 0 || call->results.values.count == 0)
-        return true;
-    unsigned promised = own->results.values.items[0].attributes.flags &
-                        (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND);
-    return !(promised & ~call->results.values.items[0].attributes.flags);
-}
-
-// Whether the stack arguments can take the place of this function's own.
-static bool arguments_fit(const Builder *builder, const CallDescription *call, TailKind kind) {
-    const AbiLayout *own = &builder->dag->machine->signature.arguments;
-    bool uses_stack = false;
-    array_for_each (part, &call->arguments.parts)
-        uses_stack |= !part->reg;
-    array_for_each (value, &call->arguments.values)
-        if ((value->attributes.flags & PARAMETER_BY_VALUE) && kind != TAIL_REQUIRED)
-            return false;
-    return call->arguments.stack_size <= own->stack_size && (!uses_stack || kind == TAIL_REQUIRED);
-}
-
-static bool can_tail_call(const Builder *builder, const Instruction *instruction,
-                          const CallDescription *call, NodeId callee, const NodeId *arguments) {
-    const MachineFunction *machine = builder->dag->machine;
-    const AbiHooks *abi = machine->target->abi;
-    TailKind kind = instruction->call->tail;
-    if (kind == TAIL_NEVER || call->is_invoke || builder->shadow_frame ||
-        !is_returned(builder, instruction))
-        return false;
-    if (kind == TAIL_ALLOWED) {
-        const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
-        if (!machine_optimizes(machine) || machine->frame.returns_twice ||
-            (disabled && text_is(*disabled, "true")))
-            return false;
-    }
-    UnitSet overwritten = *abi->call_clobbers(call->arguments.convention);
-    UnitSet unpreserved = *abi->call_clobbers(machine->signature.arguments.convention);
-    const Node *target = dag_at(builder->dag, callee);
-    bool is_direct = target->opcode == OP_SYMBOL || target->opcode == OP_GOT_SYMBOL;
-    return !units_overlap(units_without(overwritten, unpreserved), overwritten) &&
-           results_agree(builder, call, arguments) && arguments_fit(builder, call, kind) &&
-           (!abi->can_tail_call ||
-            abi->can_tail_call(machine, call, is_direct ? target->symbol : NULL));
-}
-
 // ---- Calls ----
 
 static void refuse_bundles(const Builder *builder, const CallSite *site) {
@@ -114,34 +26,74 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
     dag_inline_asm(builder->dag, assembly, site, arguments, results, labels);
 }
 
-static void build_ordinary_call(Builder *builder, const Instruction *instruction, NodeId *results) {
+// With a condition, this leaves a block open for the ordinary call.
+static void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, NodeId callee,
+                            const NodeId *arguments) {
+    Dag *dag = builder->dag;
+    if (builder->checks_guard)
+        check_stack_guard(builder);
+    BlockId calling = NO_BLOCK;
+    if (jump == JUMP_ON_CONDITION) {
+        BlockId jumping = dag_new_block(dag);
+        calling = dag_new_block(dag);
+        dag_branch(dag, dag->target->abi->build_jump_condition(dag), jumping, calling, 0.9F);
+        dag_begin_block(dag, jumping);
+    }
+    CallDescription *tail = arena_copy(dag->arena, CallDescription, call, 1);
+    tail->is_tail_call = true;
+    dag_call(dag, tail, callee, arguments, NULL);
+    builder->block_has_ended = calling == NO_BLOCK;
+    if (calling != NO_BLOCK)
+        dag_begin_block(dag, calling);
+}
+
+// Gives the pointer that the value behind a swifterror argument came from, or NO_NODE.
+static NodeId load_swift_error(Dag *dag, const AbiLayout *layout, NodeId *arguments) {
+    for (uint32_t i = 0; layout->error_register && i < layout->values.count; i++) {
+        if (layout->values.items[i].attributes.flags & PARAMETER_SWIFT_ERROR) {
+            NodeId pointer = arguments[i];
+            arguments[i] = dag_load(dag, dag->pointer_type, access_aligned(pointer, 1));
+            return pointer;
+        }
+    }
+    return NO_NODE;
+}
+
+// Gives the memory that the result is left in, or NO_NODE if it is in `results`.
+static NodeId build_ordinary_call(Builder *builder, const Instruction *instruction,
+                                  NodeId *results) {
     Dag *dag = builder->dag;
     const Type *type = instruction->type;
     refuse_bundles(builder, instruction->call);
     CallDescription *call = describe_call(dag->machine, builder->function, instruction);
     IndexArray arguments = {0};
-    bool must_forward = instruction->call->tail == TAIL_REQUIRED;
     if (call->returns_in_memory)
         array_push(dag->arena, &arguments,
-                   must_forward ? builder->struct_return
-                                : dag_temporary(dag, type->size, type->alignment));
+                   dag->machine->signature.returns_in_memory ? builder->struct_return : NO_NODE);
     for (uint32_t i = 0; i < instruction->call->argument_count; i++)
         build_leaves(builder, operand_id(builder, instruction, i + 1), &arguments);
     NodeId callee = build_operand(builder, instruction, 0);
 
-    bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
-    call->is_invoke |= needs_cleanup;
-    call->is_tail_call = can_tail_call(builder, instruction, call, callee, arguments.items);
-    if (must_forward && (!call->is_tail_call || call->arguments.is_variadic))
-        machine_unsupported(dag->machine, "this musttail call");
+    bool may_jump =
+        instruction->call->tail != TAIL_NEVER &&
+        (!call->returns_in_memory || type == builder->function->global->value_type->element);
+    Jump jump =
+        may_jump ? choose_jump(builder, instruction, call, callee, arguments.items) : JUMP_NEVER;
+    NodeId error = load_swift_error(dag, &call->arguments, arguments.items);
+    if (instruction->call->tail == TAIL_REQUIRED && call->arguments.is_variadic)
+        forward_variadic_registers(builder, call, &arguments);
+    if (jump != JUMP_NEVER)
+        build_tail_call(builder, call, jump, callee, arguments.items);
+    if (jump == JUMP_ALWAYS)
+        return NO_NODE;
+    if (call->returns_in_memory)
+        arguments.items[0] = dag_temporary(dag, type->size, type->alignment);
     dag_call(dag, call, callee, arguments.items, results);
-    builder->block_has_ended = call->is_tail_call;
-    if (needs_cleanup)
-        unwind_through_shadow_frame(builder);
-    if (call->returns_in_memory && !call->is_tail_call)
-        load_leaves(builder, type, access_aligned(arguments.items[0], type->alignment), results);
+    if (error)
+        dag_store(dag, access_aligned(error, 1), results[call->results.values.count - 1]);
     if (call_flags(builder->function, instruction) & FUNCTION_COLD)
         dag->graph.blocks.items[dag->block].is_cold = true;
+    return call->returns_in_memory ? arguments.items[0] : NO_NODE;
 }
 
 void build_call(Builder *builder, const Instruction *instruction) {
@@ -150,6 +102,7 @@ void build_call(Builder *builder, const Instruction *instruction) {
     const Constant *literal =
         value_constant(builder->function, operand_id(builder, instruction, 0));
     const Global *callee = call_direct_callee(builder->function, instruction);
+    NodeId memory = NO_NODE;
     if (callee && callee->intrinsic)
         build_intrinsic(builder, instruction, callee, results);
     else if (literal && literal->kind == CONSTANT_INLINE_ASM)
@@ -158,8 +111,16 @@ void build_call(Builder *builder, const Instruction *instruction) {
              call_find_bundle(instruction->call, "deopt"))
         build_statepoint(builder, instruction, results);
     else
-        build_ordinary_call(builder, instruction, results);
-    builder_define(builder, instruction, results);
+        memory = build_ordinary_call(builder, instruction, results);
+    const Type *type = instruction->type;
+    if (memory && type_is_large(type)) {
+        builder->values[instruction - builder->function->instructions.items] = memory;
+        return;
+    }
+    if (memory)
+        load_leaves(builder, type, access_aligned(memory, type->alignment), results);
+    if (!builder->block_has_ended)
+        builder_define(builder, instruction, results);
 }
 
 // ---- Landing pads ----
@@ -216,4 +177,8 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
                               dag_incoming(dag, dag->pointer_type, registers[i]));
     }
     builder_define(builder, instruction, nodes);
+    if (builder->saved_stack_pointer)
+        dag_unary(
+            dag, OP_SET_STACK_POINTER, VT_VOID,
+            dag_load(dag, dag->pointer_type, access_aligned(builder->saved_stack_pointer, 1)));
 }

@@ -79,6 +79,12 @@ void build_leaves(Builder *builder, ValueId value, IndexArray *nodes) {
     }
     const Type *type = builder->function->instructions.items[value].type;
     uint32_t found = builder->values[value];
+    if (type_is_large(type)) {
+        array_reserve(builder->dag->arena, nodes, nodes->count + MIN(type->leaf_count, MAX_LEAVES));
+        load_leaves(builder, type, build_large_value(builder, value), nodes->items + nodes->count);
+        nodes->count += type->leaf_count;
+        return;
+    }
     for (uint32_t i = 0; i < type->leaf_count; i++)
         array_push(builder->dag->arena, nodes,
                    type_is_aggregate(type) ? builder->leaves.items[found + i] : found);

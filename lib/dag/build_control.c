@@ -1,6 +1,8 @@
 // Terminators other than switch, and the edges of all of them.
 #include "dag/shadow_stack.h"
+#include "emit/exceptions.h"
 #include "emit/symbols.h"
+#include "target/abi_common.h"
 
 enum { DEEPEST_CONDITION_TREE = 6 };
 
@@ -16,9 +18,14 @@ Destination build_destination(Builder *builder, uint32_t index) {
     uint32_t first = builder->edge_arguments.count;
     for (const Instruction *phi =
              &function->instructions.items[function->blocks.items[to.block].first_instruction];
-         phi->opcode == IR_PHI; phi++)
-        build_leaves(builder, operand_id(builder, phi, to.predecessor_index),
-                     &builder->edge_arguments);
+         phi->opcode == IR_PHI; phi++) {
+        ValueId value = operand_id(builder, phi, to.predecessor_index);
+        if (type_is_large(phi->type))
+            array_push(builder->dag->arena, &builder->edge_arguments,
+                       build_large_value(builder, value).address);
+        else
+            build_leaves(builder, value, &builder->edge_arguments);
+    }
     return (Destination){to.block, first, builder->edge_arguments.count - first};
 }
 
@@ -148,7 +155,8 @@ static const Symbol *address_label(Builder *builder, const Block *block) {
     BlockAddress address = {builder->function->global,
                             block->name.length ? block->name : buffer_contents(&digits)};
     Symbol *label = arena_new(digits.arena, Symbol, 1);
-    *label = (Symbol){.name = block_address_label(digits.arena, &address), .alignment = 1};
+    *label = (Symbol){
+        .name = block_address_label(digits.arena, &address), .alignment = 1, .is_local = true};
     return label;
 }
 
@@ -169,8 +177,49 @@ void build_computed_entries(Builder *builder) {
     builder->unbuilt_entries.count = 0;
 }
 
+static const Instruction *terminator_of(const Function *function, const Block *block) {
+    return &function->instructions.items[block->end_instruction - 1];
+}
+
+// No moves fit on a computed edge, so only one may enter a block. If two indirectbr instructions
+// share a target, the addresses of blocks are only numbers and each jump is a switch.
+static void number_labels_if_shared(Builder *builder) {
+    const Function *function = builder->function;
+    MachineFunction *machine = builder->dag->machine;
+    uint32_t *entrants = arena_indices(machine->arena, function->blocks.count);
+    bool is_shared = false;
+    for (BlockId id = 0; id < function->blocks.count; id++) {
+        const Block *block = &function->blocks.items[id];
+        if (terminator_of(function, block)->opcode != IR_INDIRECTBR)
+            continue;
+        for (uint32_t i = 0; i < block->successor_count; i++) {
+            uint32_t *entrant =
+                &entrants[function->successors.items[block->first_successor + i].block];
+            is_shared |= *entrant != NO_BLOCK && *entrant != id;
+            *entrant = id;
+        }
+    }
+    builder->label_numbers = entrants;
+    for (BlockId id = 0; is_shared && id < function->blocks.count; id++) {
+        if (entrants[id] == NO_BLOCK)
+            continue;
+        builder->label_numbers[id] = machine->numbered_labels.count;
+        array_push(machine->arena, &machine->numbered_labels,
+                   address_label(builder, &function->blocks.items[id]));
+    }
+}
+
 static void build_indirect_branch(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    if (!builder->label_numbers)
+        number_labels_if_shared(builder);
+    if (dag->machine->numbered_labels.count && builder->block->successor_count) {
+        NodeId first = dag_symbol(dag, dag->machine->numbered_labels.items[0], 0);
+        build_numbered_jump(builder,
+                            dag_binary(dag, OP_SUB, build_operand(builder, instruction, 0), first),
+                            builder->label_numbers);
+        return;
+    }
     uint32_t count = builder->block->successor_count;
     Destination *destinations = arena_new(dag->arena, Destination, count);
     for (uint32_t i = 0; i < count; i++)
@@ -202,8 +251,28 @@ static void build_asm_goto(Builder *builder, const Instruction *instruction) {
 
 // ---- The rest ----
 
+// A callee that pops its arguments may have changed their size by the time that it unwinds. So if
+// the function invokes any, its landing pads put the stack pointer back.
+static void save_stack_pointer(Builder *builder) {
+    Dag *dag = builder->dag;
+    unsigned size = vt_bytes(dag->pointer_type);
+    if (!builder->has_invoked) {
+        array_for_each (block, &builder->function->blocks) {
+            const Instruction *last = terminator_of(builder->function, block);
+            if (last->opcode == IR_INVOKE && !builder->saved_stack_pointer &&
+                convention_guarantees_tail_calls(last->call->convention))
+                builder->saved_stack_pointer = dag_temporary(dag, size, size);
+        }
+        builder->has_invoked = true;
+    }
+    if (builder->saved_stack_pointer)
+        dag_store(dag, access_aligned(builder->saved_stack_pointer, size),
+                  dag_read_register(dag, dag->target->frame->stack_pointer));
+}
+
 static void build_invoke(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    save_stack_pointer(builder);
     Destination unwinding = build_destination(builder, 1);
     build_call(builder, instruction);
     Destination normal = build_destination(builder, 0);
@@ -213,15 +282,38 @@ static void build_invoke(Builder *builder, const Instruction *instruction) {
 }
 
 static void build_return(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    const CallDescription *signature = &dag->machine->signature;
+    const Type *type = builder->function->global->value_type->element;
+    Access memory = access_aligned(builder->struct_return, 1);
     IndexArray nodes = {0};
-    if (instruction->operand_count)
+    if (type_is_large(type))
+        store_large_value(builder, memory, operand_id(builder, instruction, 0));
+    else if (instruction->operand_count)
         build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
-    if (builder->dag->machine->signature.returns_in_memory) {
-        const Type *type = builder->function->global->value_type->element;
-        store_leaves(builder, type, access_aligned(builder->struct_return, 1), nodes.items);
+    if (signature->returns_in_memory && nodes.count) {
+        store_leaves(builder, type, memory, nodes.items);
         nodes.count = 0;
     }
-    dag_return(builder->dag, nodes.count ? nodes.items : &builder->struct_return);
+    // What the convention adds to the results.
+    while (nodes.count < signature->results.values.count) {
+        bool is_error =
+            signature->results.values.items[nodes.count].attributes.flags & PARAMETER_SWIFT_ERROR;
+        array_push(dag->arena, &nodes,
+                   is_error
+                       ? dag_load(dag, dag->pointer_type, access_aligned(builder->swift_error, 1))
+                       : builder->struct_return);
+    }
+    if (builder->checks_guard)
+        check_stack_guard(builder);
+    dag_return(dag, nodes.items);
+}
+
+// Under EHABI the C++ personality keeps a stack of the cleanups under way, which must be popped.
+static bool resumes_by_ending_cleanup(const MachineFunction *machine) {
+    return machine->target->assembly->unwind_format == UNWIND_EHABI &&
+           machine->global->personality &&
+           text_is(personality_of(machine)->name, "__gxx_personality_v0");
 }
 
 static void build_resume(Builder *builder, const Instruction *instruction) {
@@ -229,10 +321,12 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
     build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
     if (nodes.count == 0)
         machine_unsupported(builder->dag->machine, "a resume without an exception pointer");
-    dag_library_call(builder->dag, (LibraryCall){.name = "_Unwind_Resume",
-                                                 .arguments = nodes.items,
-                                                 .argument_count = 1,
-                                                 .may_unwind = true});
+    bool ends_cleanup = resumes_by_ending_cleanup(builder->dag->machine);
+    dag_library_call(builder->dag,
+                     (LibraryCall){.name = ends_cleanup ? "__cxa_end_cleanup" : "_Unwind_Resume",
+                                   .arguments = nodes.items,
+                                   .argument_count = !ends_cleanup,
+                                   .may_unwind = true});
     dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
 }
 

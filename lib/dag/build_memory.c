@@ -4,6 +4,22 @@
 // Past this, a frame's size could overflow the sums that lay it out.
 #define LARGEST_SLOT (UINT64_C(1) << 40)
 
+// Goes down a page at a time, touching each, so as not to step over the stack's guard page.
+static void lower_stack_probing(Dag *dag, NodeId bottom) {
+    Register stack_pointer = dag->target->frame->stack_pointer;
+    BlockId step = dag_new_block(dag);
+    BlockId done = dag_new_block(dag);
+    dag_jump(dag, step, NULL, 0);
+    dag_begin_block(dag, step);
+    NodeId next =
+        dag_binary_constant(dag, OP_ADD, dag_read_register(dag, stack_pointer), -PROBE_INTERVAL);
+    next = dag_binary(dag, OP_UMAX, next, bottom);
+    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, next);
+    dag_load(dag, VT_I32, (Access){next, 2, NODE_VOLATILE});
+    dag_branch(dag, dag_compare(dag, INT_EQ, next, bottom), done, step, UNKNOWN_PROBABILITY);
+    dag_begin_block(dag, done);
+}
+
 static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
     Frame *frame = &dag->machine->frame;
     frame->has_dynamic_size = frame->keeps_frame_pointer = true;
@@ -12,7 +28,11 @@ static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
     size = dag_binary_constant(dag, OP_ADD, size, slack + natural - 1);
     size = dag_binary_constant(dag, OP_AND, size, -natural);
     NodeId top = dag_read_register(dag, dag->target->frame->stack_pointer);
-    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary(dag, OP_SUB, top, size));
+    NodeId bottom = dag_binary(dag, OP_SUB, top, size);
+    if (frame_is_probed(dag->machine))
+        lower_stack_probing(dag, bottom);
+    else
+        dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, bottom);
     NodeId area = dag_add(dag, (Node){.opcode = OP_DYNAMIC_AREA, .type = dag->pointer_type});
     if (slack == 0)
         return area;
@@ -31,8 +51,13 @@ NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     uint64_t size;
     if (builder->block == builder->function->blocks.items && dag_is(dag, count, OP_CONST) &&
         !__builtin_mul_overflow(element_size, node_unsigned(dag_at(dag, count)), &size) &&
-        size < LARGEST_SLOT)
-        return dag_temporary(dag, MAX(size, 1), alignment);
+        size < LARGEST_SLOT) {
+        Frame *frame = &dag->machine->frame;
+        NodeId address = dag_temporary(dag, MAX(size, 1), alignment);
+        if (frame->guard_slot != NO_SLOT)
+            array_last(&frame->slots).is_buffer = is_guarded_buffer(builder, instruction);
+        return address;
+    }
     return build_dynamic_alloca(dag, dag_binary_constant(dag, OP_MUL, count, (int64_t)element_size),
                                 alignment);
 }
@@ -127,10 +152,14 @@ void build_load(Builder *builder, const Instruction *instruction) {
     }
     const Type *type = instruction->type;
     Access from = build_access(builder, instruction, 0);
+    if (type_is_large(type)) {
+        build_large_load(builder, instruction, from);
+        return;
+    }
     NodeId only;
     NodeId *nodes = &only;
     if (type_is_aggregate(type)) {
-        nodes = arena_new(builder->dag->arena, NodeId, MIN(type->leaf_count, MAX_LEAVES));
+        nodes = arena_new(builder->dag->arena, NodeId, type->leaf_count);
         load_leaves(builder, type, from, nodes);
     } else {
         only = dag_load(builder->dag, vt_from_ir(type), from);
@@ -148,6 +177,10 @@ void build_store(Builder *builder, const Instruction *instruction) {
     Access to = build_access(builder, instruction, 1);
     if (!type_is_aggregate(type)) {
         dag_store(builder->dag, to, build_value(builder, value));
+        return;
+    }
+    if (type_is_large(type)) {
+        store_large_value(builder, to, value);
         return;
     }
     IndexArray nodes = {0};

@@ -356,6 +356,30 @@ static void test_wide_cases(const Switch *choice, const Instruction *instruction
     build_jump(choice->builder, choice->destinations[0]);
 }
 
+void build_numbered_jump(Builder *builder, NodeId value, const uint32_t *numbers) {
+    Dag *dag = builder->dag;
+    uint32_t count = builder->block->successor_count;
+    Switch choice = {.builder = builder,
+                     .dag = dag,
+                     .value = value,
+                     .destinations = arena_new(dag->arena, Destination, count),
+                     .table_edges = arena_indices(dag->arena, count),
+                     .sign = -1,
+                     .default_is_unreachable = true};
+    const uint32_t *firsts = find_destinations(&choice);
+    Range *ranges = arena_new(dag->arena, Range, count);
+    uint32_t distinct = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (firsts[i] != i)
+            continue;
+        uint32_t number = numbers[choice.destinations[i].block];
+        ranges[distinct++] = (Range){number, number, i, 1};
+    }
+    Cluster *clusters = arena_new(dag->arena, Cluster, distinct);
+    count = find_clusters(&choice, ranges, sort_and_merge(ranges, distinct), clusters);
+    test_tree(&choice, clusters, count, (Bounds){0, INT32_MAX}, 0, 0);
+}
+
 void build_switch(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     const Function *function = builder->function;

@@ -11,17 +11,25 @@ typedef struct ShadowFrame ShadowFrame;
 typedef struct Builder {
     Dag *dag;
     const Function *function;
-    // For each instruction: its node or, for an aggregate, where its nodes start in `leaves`.
+    // For each instruction: its node or, for an aggregate, where its nodes start in `leaves`. The
+    // node of a large aggregate is its address: see build_large.c.
     uint32_t *values;
     IndexArray leaves;
-    const Block *block;         // being built
-    IndexArray edge_arguments;  // of that block's destinations
-    BlockId *computed_entries;  // for each IR block, the block that its address leads to, if any
-    IndexArray unbuilt_entries; // IR blocks whose computed entries have yet to be built
-    uint32_t *first_successors; // scratch for switches, with an entry for each IR block
-    NodeId struct_return;       // the function's own sret pointer
-    NodeId scratch;             // memory that any intrinsic may use while it lasts
+    const Block *block;            // being built
+    IndexArray edge_arguments;     // of that block's destinations
+    BlockId *computed_entries;     // for each IR block, the block that its address leads to, if any
+    IndexArray unbuilt_entries;    // IR blocks whose computed entries have yet to be built
+    uint32_t *first_successors;    // scratch for switches, with an entry for each IR block
+    NodeId struct_return;          // the function's own sret pointer
+    NodeId swift_error;            // where it keeps the value behind its swifterror argument
+    NodeId saved_stack_pointer;    // where each invoke leaves that, if a callee may move it
+    IndexArray variadic_registers; // as they were on entry, if a musttail call passes them on
+    uint32_t *label_numbers;       // of the IR blocks, if their addresses are only numbers
+    NodeId scratch;                // memory that any intrinsic may use while it lasts
     uint64_t scratch_size;
+    bool checks_guard; // before it leaves
+    bool has_invoked;
+    bool has_large_phis;  // that have yet to be copied
     bool block_has_ended; // by a tail call
 
     StatepointNote *statepoint_notes; // for each instruction, from the first statepoint on
@@ -58,6 +66,44 @@ Leaf *builder_find_leaves(Builder *builder, const Type *type);
 // Gives an instruction of any type its nodes, one for each leaf.
 void builder_define(Builder *builder, const Instruction *instruction, const NodeId *nodes);
 
+// ---- Large aggregates ----
+
+static inline bool type_is_large(const Type *type) {
+    return type->leaf_count > MOST_LEAVES_APART;
+}
+
+// Where the value is. Nothing may write there.
+Access build_large_value(Builder *builder, ValueId value);
+void store_large_value(Builder *builder, Access to, ValueId value);
+// Gives the instruction new memory to hold its value.
+Access builder_define_large(Builder *builder, const Instruction *instruction);
+void build_large_load(Builder *builder, const Instruction *instruction, Access from);
+// extractvalue, insertvalue, select or freeze.
+void build_large_operation(Builder *builder, const Instruction *instruction);
+// Once all of the block's phis have their parameters.
+void copy_large_phis(Builder *builder);
+
+// ---- Tail calls ----
+
+typedef enum Jump { JUMP_NEVER, JUMP_ALWAYS, JUMP_ON_CONDITION } Jump;
+
+// Whether the call takes the place of this function. The condition is the target's.
+Jump choose_jump(const Builder *builder, const Instruction *instruction,
+                 const CallDescription *call, NodeId callee, const NodeId *arguments);
+// In the entry block of a variadic function, and at each of its musttail calls.
+void receive_variadic_registers(Builder *builder);
+void forward_variadic_registers(Builder *builder, CallDescription *call, IndexArray *arguments);
+
+// ---- The stack protector ----
+
+NodeId dag_load_stack_guard(Dag *dag);
+// In the entry block: sets the guard, if the function needs one.
+void protect_stack(Builder *builder);
+// Before leaving a function that has a guard.
+void check_stack_guard(Builder *builder);
+// Whether an overflow of the alloca is what the function's protection is against.
+bool is_guarded_buffer(const Builder *builder, const Instruction *alloca);
+
 // ---- Instructions. Each that returns a node returns the instruction's value. ----
 
 // A binary operator or a cast, as in an instruction or a constant expression.
@@ -80,6 +126,8 @@ void build_landing_pad(Builder *builder, const Instruction *instruction);
 uint32_t builder_type_selector(Builder *builder, const Constant *type);
 void build_terminator(Builder *builder, const Instruction *instruction);
 void build_switch(Builder *builder, const Instruction *instruction);
+// Goes to the successor whose entry in `numbers`, which has one for each IR block, is `value`.
+void build_numbered_jump(Builder *builder, NodeId value, const uint32_t *numbers);
 void build_computed_entries(Builder *builder);
 
 // ---- Edges ----

@@ -9,9 +9,18 @@ static bool is_by_value(const AbiValue *value) {
     return value->attributes.flags & PARAMETER_BY_VALUE;
 }
 
-static Access stack_place(Dag *dag, SlotId area, uint32_t offset) {
+// Where the offsets of stack parts count from.
+typedef struct Area {
+    SlotId slot;
+    int64_t start;
+} Area;
+
+static const Area own_arguments = {SLOT_INCOMING, 0};
+
+static Access stack_place(Dag *dag, Area area, uint32_t offset) {
     uint32_t alignment = dag->target->layout.stack_alignment;
-    return access_aligned(dag_slot(dag, area, offset), 1U << trailing_zeros(offset | alignment));
+    return access_aligned(dag_slot(dag, area.slot, area.start + offset),
+                          1U << trailing_zeros(offset | alignment));
 }
 
 static uint32_t by_value_alignment(const AbiValue *value) {
@@ -46,7 +55,7 @@ static void join_halves(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
 
 // Loads the parts of a byval that travel in registers, and copies the rest.
 static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const AbiPart *parts,
-                       NodeId *nodes, SlotId area) {
+                       NodeId *nodes, Area area) {
     Access whole = access_aligned(pointer, by_value_alignment(value));
     uint64_t left = value->attributes.type->size;
     for (uint32_t i = 0; i < value->part_count; i++) {
@@ -66,24 +75,49 @@ static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const Ab
     }
 }
 
+static Access new_copy(Dag *dag, const AbiValue *value) {
+    uint32_t alignment = dag->target->layout.stack_alignment;
+    if (is_by_value(value))
+        alignment = MAX(alignment, by_value_alignment(value));
+    uint64_t size = is_by_value(value) ? value->attributes.type->size : vt_bytes(value->type);
+    return access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
+}
+
+// Gives the address of a new copy of the value or, for a byval, of what it points to.
+static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId node) {
+    Access copy = new_copy(dag, value);
+    if (is_by_value(value))
+        dag_copy_memory(dag, copy, access_aligned(node, by_value_alignment(value)),
+                        dag_constant(dag, dag->pointer_type, (int64_t)value->attributes.type->size),
+                        INLINE_IF_SHORT);
+    else
+        dag_store(dag, copy, node);
+    return copy.address;
+}
+
 // Returns the register parts, after `leading` empty places. Every part is computed before any is
 // stored, since computing one may come to need a call of its own.
 static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *values,
-                             uint32_t leading, SlotId area) {
+                             uint32_t leading, Area area) {
     NodeList *list = dag_new_list(dag, leading + layout->parts.count);
     NodeId *nodes = list->items + leading;
     const AbiPart *parts = layout->parts.items;
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
-        if (value->part_count && !is_by_value(value))
+        // A tail call's byval may lie among the arguments that are about to be overwritten.
+        if (value->is_indirect ||
+            (is_by_value(value) && area.slot == SLOT_INCOMING && value->part_count))
+            nodes[value->first_part] = copy_aside(dag, value, values[i]);
+        else if (value->part_count && !is_by_value(value))
             cut_into_parts(dag, value, values[i], parts + value->first_part,
                            nodes + value->first_part);
     }
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
-        if (is_by_value(value))
-            cut_memory(dag, value, values[i], parts + value->first_part, nodes + value->first_part,
-                       area);
+        if (is_by_value(value) && !value->is_indirect && value->part_count)
+            cut_memory(dag, value,
+                       area.slot == SLOT_INCOMING ? nodes[value->first_part] : values[i],
+                       parts + value->first_part, nodes + value->first_part, area);
     }
     join_halves(dag, layout, nodes);
     list->count = leading;
@@ -96,10 +130,30 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     return list;
 }
 
+// Where callees pop, a tail call's arguments end where this function's own do.
+static Area area_for(MachineFunction *machine, const CallDescription *call) {
+    if (!call->is_tail_call)
+        return (Area){SLOT_OUTGOING, 0};
+    if (!call->arguments.callee_pops)
+        return own_arguments;
+    int64_t start = (int64_t)machine->signature.arguments.stack_size - call->arguments.stack_size;
+    machine->frame.tail_room = (uint32_t)MAX(machine->frame.tail_room, -start);
+    return (Area){SLOT_INCOMING, start};
+}
+
+// Takes back the room that the callee popped. Until then only the frame pointer finds the slots.
+static void undo_pop(Dag *dag, int64_t bytes) {
+    Frame *frame = &dag->machine->frame;
+    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
+    if (bytes == 0)
+        return;
+    NodeId raised = dag_read_register(dag, dag->target->frame->stack_pointer);
+    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
+}
+
 NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
                       const NodeId *extras, uint32_t extra_count) {
-    SlotId area = call->is_tail_call ? SLOT_INCOMING : SLOT_OUTGOING;
-    NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area);
+    NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area_for(dag->machine, call));
     list->items[0] = callee;
     if (extra_count) {
         NodeList *longer = dag_new_list(dag, list->count + extra_count);
@@ -120,6 +174,8 @@ void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId 
     NodeId *nodes = arena_new(dag->arena, NodeId, call->results.parts.count);
     for (uint32_t i = 0; i < call->results.parts.count; i++)
         nodes[i] = dag_result(dag, node, i, parts[i].type);
+    if (call->arguments.callee_pops)
+        undo_pop(dag, call->arguments.stack_size);
     array_for_each (value, &call->results.values)
         *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);
 }
@@ -133,7 +189,7 @@ void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId
 
 void dag_return(Dag *dag, const NodeId *results) {
     const CallDescription *signature = &dag->machine->signature;
-    NodeList *list = pass_values(dag, &signature->results, results, 0, NO_SLOT);
+    NodeList *list = pass_values(dag, &signature->results, results, 0, own_arguments);
     dag_add(dag, (Node){.opcode = OP_RETURN, .list = list, .call = signature});
 }
 
@@ -154,7 +210,7 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
         if (parts[i].type != VT_VOID)
             dag_store(dag, to, nodes[i]);
         else
-            dag_copy_memory(dag, to, stack_place(dag, SLOT_INCOMING, parts[i].stack_offset),
+            dag_copy_memory(dag, to, stack_place(dag, own_arguments, parts[i].stack_offset),
                             dag_constant(dag, dag->pointer_type, (int64_t)(size - done)),
                             INLINE_IF_SHORT);
     }
@@ -191,10 +247,15 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
                                                parts[i].type, .value = parts[i].reg});
             else if (parts[i].type != VT_VOID)
                 nodes[i] = dag_load(dag, parts[i].type,
-                                    stack_place(dag, SLOT_INCOMING, parts[i].stack_offset));
+                                    stack_place(dag, own_arguments, parts[i].stack_offset));
         }
-        *arguments++ = is_by_value(value) ? join_memory(dag, value, parts, nodes)
-                                          : join_parts(dag, value, parts, nodes);
+        if (value->is_indirect)
+            *arguments++ = is_by_value(value)
+                               ? nodes[0]
+                               : dag_load(dag, value->type, access_aligned(nodes[0], 1));
+        else
+            *arguments++ = is_by_value(value) ? join_memory(dag, value, parts, nodes)
+                                              : join_parts(dag, value, parts, nodes);
     }
 }
 

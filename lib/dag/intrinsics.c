@@ -126,6 +126,21 @@ typedef enum Manner {
     MANNER_UP_TO_LENGTH,
 } Manner;
 
+static NodeId intrinsic_stack_guard(const IntrinsicCall *call) {
+    return dag_load_stack_guard(call->dag);
+}
+
+// The function checks this guard itself; its slot only has to lie above the others.
+static NodeId intrinsic_stack_protector(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (!dag_is(dag, call->arguments[1], OP_SLOT))
+        machine_unsupported(dag->machine, "llvm.stackprotector outside a fixed alloca");
+    dag->machine->frame.slots.items[dag_at(dag, call->arguments[1])->value].is_buffer = false;
+    dag->machine->frame.guard_slot = (SlotId)dag_at(dag, call->arguments[1])->value;
+    dag_store(dag, (Access){call->arguments[1], 0, NODE_VOLATILE}, call->arguments[0]);
+    return NO_NODE;
+}
+
 typedef struct Lowering {
     IntrinsicLowering *function;
     int variant;

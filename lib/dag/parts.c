@@ -59,7 +59,11 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
     }
     bool by_lanes = cuts_between_lanes(value, parts);
     unsigned start = 0;
-    for (uint32_t i = 0; i < value->part_count; start += vt_bits(parts[i++].type)) {
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        if (parts[i].is_repeat) {
+            nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, nodes[i - 1]);
+            continue;
+        }
         unsigned lanes = vt_bits(parts[i].type) / vt_width(value->carrier);
         NodeId piece;
         if (!by_lanes)
@@ -69,6 +73,7 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
         else
             piece = dag_subvector(dag, vt_vector(value->carrier, lanes), carrier, i * lanes);
         nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, piece);
+        start += vt_bits(parts[i].type);
     }
 }
 

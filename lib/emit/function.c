@@ -120,6 +120,17 @@ static void print_pool(Buffer *out, const MachineFunction *machine) {
     }
 }
 
+static void print_numbered_labels(Printer *printer) {
+    for (uint32_t i = 0; i < printer->machine->numbered_labels.count; i++) {
+        buffer_string(printer->out, "\t.set ");
+        buffer_text(printer->out, printer->machine->numbered_labels.items[i]->name);
+        buffer_char(printer->out, ',');
+        print_local_label(printer, TAG_FUNCTION, 0);
+        print_offset(printer->out, i);
+        buffer_char(printer->out, '\n');
+    }
+}
+
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
@@ -131,8 +142,9 @@ static void print_start(FunctionPrinter *function) {
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
     buffer_string(printer->out, ":\n");
-    if (function->has_exception_table || machine->has_stack_maps)
+    if (function->has_exception_table || machine->has_stack_maps || machine->numbered_labels.count)
         define_label(printer, TAG_FUNCTION, 0);
+    print_numbered_labels(printer);
     if (hooks->unwind_format == UNWIND_EHABI)
         print_ehabi_start(printer);
     if (function->has_frame_information) {

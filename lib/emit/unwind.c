@@ -25,6 +25,7 @@ static void apply_note(const Unwinder *unwinder, FrameState *state,
     case UNWIND_RESTORED:
         state->saved = units_without(state->saved, first_unit(unwinder, reg));
         break;
+    case UNWIND_SIGNED: state->is_signed = note->operands[2].value; break;
     }
 }
 
@@ -46,6 +47,11 @@ static void print_address(const Unwinder *unwinder, Register base, int64_t offse
         print_directive(unwinder, "\t.cfi_def_cfa ", base, &offset);
     else if (offset != unwinder->state.offset)
         print_directive(unwinder, "\t.cfi_def_cfa_offset ", NO_REGISTER, &offset);
+}
+
+static void print_signing(const Unwinder *unwinder, bool is_signed) {
+    if (is_signed != unwinder->state.is_signed)
+        buffer_string(unwinder->printer->out, "\t.cfi_negate_ra_state\n");
 }
 
 Unwinder unwind_start(Printer *printer) {
@@ -70,6 +76,7 @@ void unwind_enter_block(Unwinder *unwinder) {
     }
     FrameState wanted = printer->block->has_frame ? unwinder->framed : unwinder->at_entry;
     print_address(unwinder, wanted.base, wanted.offset);
+    print_signing(unwinder, wanted.is_signed);
     if (memcmp(&wanted.saved, &unwinder->state.saved, sizeof wanted.saved) != 0) {
         for_each_instruction (note, printer->machine->frame.prologue) {
             if (note->opcode != MACHINE_UNWIND || note->operands[0].value != UNWIND_SAVED)
@@ -95,6 +102,7 @@ void unwind_note(Unwinder *unwinder, const MachineInstruction *note, bool is_las
     case UNWIND_FRAME_ADDRESS: print_address(unwinder, reg, *offset); break;
     case UNWIND_SAVED: print_directive(unwinder, "\t.cfi_offset ", reg, offset); break;
     case UNWIND_RESTORED: print_directive(unwinder, "\t.cfi_restore ", reg, NULL); break;
+    case UNWIND_SIGNED: print_signing(unwinder, *offset); break;
     }
     apply_note(unwinder, &unwinder->state, note);
 }

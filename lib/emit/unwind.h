@@ -8,7 +8,8 @@
 typedef struct FrameState {
     Register base; // the caller's stack pointer is this plus `offset`
     int64_t offset;
-    UnitSet saved; // the first unit of each saved register
+    UnitSet saved;  // the first unit of each saved register
+    bool is_signed; // the return address
 } FrameState;
 
 typedef struct Unwinder {

@@ -43,6 +43,19 @@ const Text *attributes_find(const FunctionAttributes *attributes, const char *ke
     return NULL;
 }
 
+uint32_t attributes_number(const FunctionAttributes *attributes, const char *key, uint32_t absent) {
+    const Text *digits = attributes_find(attributes, key);
+    if (!digits)
+        return absent;
+    uint64_t number = 0;
+    for (uint32_t i = 0; i < digits->length; i++) {
+        if (digits->bytes[i] < '0' || digits->bytes[i] > '9')
+            return absent;
+        number = MIN(number * 10 + (unsigned)(digits->bytes[i] - '0'), UINT32_MAX);
+    }
+    return (uint32_t)number;
+}
+
 const char *parameter_attributes_fault(const ParameterAttributes *attributes, const Type *type) {
     const unsigned extensions = PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND;
     const unsigned addresses = PARAMETER_BY_VALUE | PARAMETER_STRUCT_RETURN | PARAMETER_SWIFT_ERROR;

@@ -96,6 +96,8 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
 
 // The value of a string attribute, or NULL.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key);
+// The same as a decimal number, which saturates, or else `absent`.
+uint32_t attributes_number(const FunctionAttributes *attributes, const char *key, uint32_t absent);
 
 // What the attributes of a parameter or result get wrong about its type, or NULL.
 const char *parameter_attributes_fault(const ParameterAttributes *attributes, const Type *type);

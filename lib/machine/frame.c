@@ -15,6 +15,13 @@ void frame_choose_frame_pointer(MachineFunction *machine) {
         MAX(attributes->frame_pointer, machine->compilation->options->frame_pointer);
     machine->frame.keeps_frame_pointer |=
         use == FRAME_POINTER_ALL || (use == FRAME_POINTER_NON_LEAF && machine->frame.has_calls);
+    if (machine->frame.keeps_frame_pointer && machine->frame.loses_frame_pointer)
+        fail_at(machine->arena->failure, machine->global->location,
+                "a frame pointer is not supported beside a calling convention that overwrites it");
+}
+
+bool frame_is_probed(const MachineFunction *machine) {
+    return attributes_find(machine->global->attributes, "probe-stack");
 }
 
 UnitSet frame_unusable_units(const MachineFunction *machine) {
@@ -41,17 +48,27 @@ uint64_t frame_estimate_size(const Frame *frame) {
     return size;
 }
 
+// From the stack pointer up. A buffer that overflows reaches the guard before anything else.
+typedef enum Tier { TIER_SPILL, TIER_SMALL, TIER_LARGE, TIER_BUFFER, TIER_GUARD } Tier;
+
+static Tier tier_of(const Frame *frame, SlotId id) {
+    const Slot *slot = &frame->slots.items[id];
+    if (id == frame->guard_slot || slot->is_buffer)
+        return slot->is_buffer ? TIER_BUFFER : TIER_GUARD;
+    return slot->is_spill ? TIER_SPILL : slot->size <= SMALL_SLOT ? TIER_SMALL : TIER_LARGE;
+}
+
 uint64_t frame_place_slots(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     uint64_t end = frame->outgoing_size;
     if (frame->has_dynamic_size)
         end = align_up(end, machine->target->layout.stack_alignment);
     frame->slots.items[SLOT_ABOVE_OUTGOING].offset = (int64_t)end;
-    // Spills, then small slots, then large ones.
-    for (int round = 0; round < 3; round++) {
+    Tier last = frame->guard_slot == NO_SLOT ? TIER_LARGE : TIER_GUARD;
+    for (Tier tier = TIER_SPILL; tier <= last; tier++) {
         for (SlotId id = FIRST_PLACED_SLOT; id < frame->slots.count; id++) {
             Slot *slot = &frame->slots.items[id];
-            if ((slot->is_spill ? 0 : slot->size <= SMALL_SLOT ? 1 : 2) != round)
+            if (tier_of(frame, id) != tier)
                 continue;
             slot->offset = (int64_t)align_up(end, slot->alignment);
             end = (uint64_t)slot->offset + slot->size;
@@ -64,7 +81,7 @@ FrameAddress frame_address(const MachineFunction *machine, const MachineOperand 
     const Frame *frame = &machine->frame;
     const FrameHooks *hooks = machine->target->frame;
     int64_t offset =
-        slot->value + (slot->index == SLOT_INCOMING ? (int64_t)frame->size
+        slot->value + (slot->index == SLOT_INCOMING ? (int64_t)(frame->size + frame->tail_room)
                                                     : frame->slots.items[slot->index].offset);
     if (frame->has_dynamic_size && slot->index >= SLOT_INCOMING)
         return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
@@ -90,6 +107,10 @@ void frame_note_restored(MachineFunction *machine, Register reg) {
     add_note(machine, UNWIND_RESTORED, reg, 0);
 }
 
+void frame_note_signed(MachineFunction *machine, bool is_signed) {
+    add_note(machine, UNWIND_SIGNED, machine->target->frame->return_address, is_signed);
+}
+
 // ---- The pass ----
 
 static void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
@@ -112,10 +133,21 @@ static bool mentions_frame(const MachineBlock *block) {
     return block_terminator(block)->properties & PROPERTY_RETURNS;
 }
 
+// A tail call leaves its own arguments, whose size is its last operand, for its callee to pop.
+static void pop_arguments(MachineFunction *machine, const MachineInstruction *exit) {
+    int64_t bytes = machine->signature.arguments.stack_size + machine->frame.tail_room;
+    if (exit->properties & PROPERTY_CALLS)
+        bytes -= exit->operands[exit->operand_count - 1].value;
+    if (bytes)
+        machine->target->frame->shift_stack(machine, bytes);
+}
+
 static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
     MachineBlock *block = &machine->blocks.items[id];
     if (id == plan->prologue_block) {
         MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
+        if (machine->frame.tail_room)
+            machine->target->frame->shift_stack(machine, -(int64_t)machine->frame.tail_room);
         machine->target->frame->emit_prologue(machine);
         machine_take_emitted(machine, prologue);
         machine->frame.prologue = prologue;
@@ -126,6 +158,9 @@ static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *p
     for_each_instruction (instruction, block) {
         if (is_framed && ((instruction->properties & PROPERTY_RETURNS) || id >= plan->first_exit))
             machine->target->frame->emit_epilogue(machine);
+        if ((instruction->properties & PROPERTY_RETURNS) &&
+            machine->signature.arguments.callee_pops)
+            pop_arguments(machine, instruction);
         keep_with_slots_resolved(machine, instruction);
     }
     machine_take_emitted(machine, block);

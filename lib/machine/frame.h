@@ -23,6 +23,7 @@ typedef struct Slot {
     int64_t offset; // from the stack pointer after the prologue, once placed
     uint32_t alignment;
     bool is_spill;
+    bool is_buffer; // it lies next to the stack protector's guard
 } Slot;
 
 typedef struct Frame {
@@ -33,8 +34,11 @@ typedef struct Frame {
     bool has_calls;        // other than tail calls
     bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
-    bool returns_twice;   // it calls setjmp or the like
-    SlotId variadic_slot; // the target's register save area, or NO_SLOT
+    bool returns_twice;       // it calls setjmp or the like
+    SlotId variadic_slot;     // the target's register save area, or NO_SLOT
+    SlotId guard_slot;        // the stack protector's, or NO_SLOT
+    uint32_t tail_room;       // between the caller's stack pointer and the frame, for tail calls
+    bool loses_frame_pointer; // a calling convention has another use for its register
 
     // Known after it: what the code overwrites although the function's convention preserves it.
     // The return address register counts as preserved.
@@ -70,11 +74,17 @@ typedef enum UnwindNote {
     UNWIND_FRAME_ADDRESS, // the caller's stack pointer is now the register plus the offset
     UNWIND_SAVED,         // the register is saved at the offset from the caller's stack pointer
     UNWIND_RESTORED,
+    UNWIND_SIGNED, // the return address has gained (offset 1) or lost (0) a signature
 } UnwindNote;
 
 void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
 void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
 void frame_note_restored(MachineFunction *machine, Register reg);
+void frame_note_signed(MachineFunction *machine, bool is_signed);
+
+// Whether the function must touch each page of the stack as it takes it.
+enum { PROBE_INTERVAL = 4096 };
+bool frame_is_probed(const MachineFunction *machine);
 
 // Decides whether to keep a frame pointer, once it is known whether the function calls.
 void frame_choose_frame_pointer(MachineFunction *machine);

@@ -15,7 +15,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .tables = compilation->target->tables,
                                  .global = global,
                                  .features = target_features(compilation, global->attributes),
-                                 .frame = {.variadic_slot = NO_SLOT},
+                                 .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
                                  .location = global->location};
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
         frame_add_slot(machine, 0, machine->target->layout.stack_alignment);

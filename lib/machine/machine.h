@@ -138,6 +138,7 @@ struct MachineFunction {
     ARRAY(PoolConstant *) pool;
     ARRAY(const Global *) caught_types;          // type n has the selector value n + 1
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
+    ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
     uint32_t label_count;
     bool has_stack_maps;
     uint32_t record_count;   // of the stack maps printed so far

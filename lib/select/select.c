@@ -8,6 +8,7 @@
 #include "select/blocks.h"
 #include "select/inline_asm.h"
 #include "select/stack_maps.h"
+#include "target/describe.h"
 
 // ---- Values ----
 
@@ -116,7 +117,9 @@ static void select_call(Selector *selector, NodeId node) {
             select_define_result(selector, node, i, result);
             *next++ = operand_fixed(result, ROLE_DEFINES, part->reg);
         }
-        *next++ = operand_clobbers(machine->target->abi->call_clobbers(call->arguments.convention));
+        *next++ = operand_clobbers(call_clobbered_units(machine, call));
+    } else if (machine->signature.arguments.callee_pops) {
+        *next++ = operand_immediate(call->arguments.stack_size);
     }
     machine->target->code->emit_call(machine, call, callee, extras, (uint32_t)(next - extras));
 
@@ -213,6 +216,19 @@ static void select_arguments(Selector *selector, const DagEdge *source, MachineE
             *next++ = select_register(selector, graph->arguments.items[at]).index;
 }
 
+// A register that is read twice is defined once.
+static void select_incoming(Selector *selector, Walk *walk, NodeId node) {
+    Register reg = (Register)node_at(selector, node)->value;
+    array_for_each (known, &walk->incoming) {
+        if (known->constraint == reg) {
+            select_define(selector, node, operand_virtual(known->index));
+            return;
+        }
+    }
+    array_push(selector->machine->arena, &walk->incoming,
+               operand_fixed(select_register(selector, node), ROLE_DEFINES, reg));
+}
+
 static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
     Arena *arena = selector->machine->arena;
     const Node *node = node_at(selector, root);
@@ -223,9 +239,7 @@ static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id)
     if (selector->values[root] == NO_VREG && !selector->results[root] && !node_has_effect(node))
         return;
     if (node->opcode == OP_INCOMING) {
-        array_push(
-            arena, &walk->incoming,
-            operand_fixed(select_register(selector, root), ROLE_DEFINES, (Register)node->value));
+        select_incoming(selector, walk, root);
         return;
     }
     if (selector->barrier >= root) {

@@ -23,6 +23,7 @@ typedef struct AbiValue {
     uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
     bool is_variadic; // it matches the "..."
+    bool is_indirect; // its one part is a pointer to the caller's copy of it
 } AbiValue;
 
 typedef struct AbiPart {
@@ -32,6 +33,13 @@ typedef struct AbiPart {
     bool is_upper_half; // an i32 in the top of an i64 register, whose bottom may hold another part
     bool is_repeat;     // a second place for the bits of the part before, which receivers ignore
 } AbiPart;
+
+// Registers that are next to each other in their table.
+typedef struct RegisterRun {
+    ValueType type;
+    Register first;
+    uint8_t count;
+} RegisterRun;
 
 // The arguments of one call or function, or its results.
 typedef struct AbiLayout {
@@ -45,6 +53,8 @@ typedef struct AbiLayout {
     ARRAY(AbiPart) parts;
     uint32_t stack_size;                                   // of the area that the caller provides
     uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
+    bool callee_pops;        // so that a tail call may change the size of the area
+    Register error_register; // where the value behind a swifterror argument goes and comes back
 } AbiLayout;
 
 static inline void abi_add_part(AbiLayout *layout, AbiValue *value, AbiPart part) {

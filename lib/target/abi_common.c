@@ -101,8 +101,7 @@ void abi_copy_to_stack(AbiLayout *layout, AbiValue *value, uint32_t slot_size) {
                                                      : attributes->type->alignment;
     uint64_t size = align_up(attributes->type->size, slot_size);
     if (size > INT32_MAX || size + alignment + layout->stack_size > INT32_MAX)
-        fail_at(layout->arena->failure, NO_LOCATION,
-                "passing more than 2 GiB of arguments is not supported");
+        abi_refuse(layout, "passing more than 2 GiB of arguments");
     abi_on_stack(layout, value, VT_VOID, (uint32_t)size, MAX(alignment, slot_size));
 }
 
@@ -129,12 +128,38 @@ void abi_refuse_convention(const AbiLayout *layout) {
             "calling convention %u is not supported on this target", (unsigned)layout->convention);
 }
 
-void abi_refuse_attributes(const AbiLayout *layout, const AbiValue *value, unsigned flags) {
-    static const char *const names[] = {"zeroext",    "signext",   "byval",    "sret",
-                                        "inreg",      "nest",      "returned", "swiftself",
-                                        "swifterror", "swiftasync"};
-    if (value->attributes.flags & flags)
-        fail_at(layout->arena->failure, NO_LOCATION,
-                "the attribute '%s' is not supported on this target",
-                names[trailing_zeros(value->attributes.flags & flags)]);
+void abi_refuse(const AbiLayout *layout, const char *what) {
+    fail_at(layout->arena->failure, NO_LOCATION, "%s is not supported", what);
+}
+
+bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
+                       const SpecialRegisters *registers) {
+    Register reg = abi_value_is(value, PARAMETER_NEST)          ? registers->nest
+                   : abi_value_is(value, PARAMETER_SWIFT_SELF)  ? registers->swift_self
+                   : abi_value_is(value, PARAMETER_SWIFT_ERROR) ? registers->swift_error
+                   : abi_value_is(value, PARAMETER_SWIFT_ASYNC) ? registers->swift_async
+                                                                : NO_REGISTER;
+    if (reg == NO_REGISTER || !abi_part_is_word(parts.type) || parts.count > 1 ||
+        value->leaf_count > 1)
+        return false;
+    if (abi_value_is(value, PARAMETER_SWIFT_ERROR))
+        layout->error_register = reg;
+    abi_in_register(layout, value, parts.type, reg);
+    return true;
+}
+
+void abi_take_from_run(AbiLayout *layout, AbiValue *value, RegisterRun run) {
+    unsigned taken = 0;
+    array_for_each (part, &layout->parts)
+        taken += part->reg >= run.first && part->reg < run.first + run.count;
+    if (taken == run.count)
+        abi_refuse(layout, "an argument for which this calling convention has no register");
+    abi_in_register(layout, value, run.type, (Register)(run.first + taken));
+}
+
+void abi_choose_who_pops(AbiLayout *layout, uint32_t pushed, uint32_t alignment) {
+    layout->callee_pops =
+        convention_guarantees_tail_calls(layout->convention) && !layout->is_variadic;
+    if (layout->callee_pops)
+        layout->stack_size = (uint32_t)align_up(layout->stack_size + pushed, alignment) - pushed;
 }

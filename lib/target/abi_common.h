@@ -51,8 +51,32 @@ void abi_copy_to_stack(AbiLayout *layout, AbiValue *value, uint32_t slot_size);
 // The type of every leaf of `type`, or NULL if they differ or there is none.
 const Type *abi_homogeneous_leaf(const Type *type);
 
-// Refuses the layout's calling convention, or an attribute of one of its values.
+// The registers that attributes ask for. With NO_REGISTER, the argument is an ordinary one.
+typedef struct SpecialRegisters {
+    Register nest, swift_self, swift_error, swift_async;
+} SpecialRegisters;
+
+// False if the value has no such register.
+bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
+                       const SpecialRegisters *registers);
+
+// Adds a part in the first register of the run that no other part has, or refuses the layout.
+void abi_take_from_run(AbiLayout *layout, AbiValue *value, RegisterRun run);
+
+static inline bool convention_is_swift(Convention convention) {
+    return convention == CONVENTION_SWIFT || convention == CONVENTION_SWIFT_TAIL;
+}
+
+// Whether a call marked `tail`, between two functions of the convention, is always a jump.
+static inline bool convention_guarantees_tail_calls(Convention convention) {
+    return convention == CONVENTION_TAIL || convention == CONVENTION_SWIFT_TAIL;
+}
+
+// Under such a convention, makes the callee pop its arguments. With the `pushed` bytes of a call
+// they are then a multiple of `alignment`, so any tail call leaves the stack aligned.
+void abi_choose_who_pops(AbiLayout *layout, uint32_t pushed, uint32_t alignment);
+
 _Noreturn void abi_refuse_convention(const AbiLayout *layout);
-void abi_refuse_attributes(const AbiLayout *layout, const AbiValue *value, unsigned flags);
+_Noreturn void abi_refuse(const AbiLayout *layout, const char *what);
 
 #endif

@@ -55,9 +55,11 @@ void describe_result(CallDescription *call, const Target *target, const Type *ty
                      ParameterAttributes attributes) {
     if (type->leaf_count == 0)
         return;
-    add_values(&call->results, type, attributes, false);
-    if (target->abi->assign_results(&call->results))
-        return;
+    if (type->leaf_count <= MOST_LEAVES_APART) {
+        add_values(&call->results, type, attributes, false);
+        if (target->abi->assign_results(&call->results))
+            return;
+    }
     call->returns_in_memory = true;
     call->results.values.count = call->results.parts.count = 0;
     describe_value(&call->arguments, vt_integer(target->layout.pointer_bits),
@@ -67,6 +69,35 @@ void describe_result(CallDescription *call, const Target *target, const Type *ty
 void describe_argument(CallDescription *call, const Type *type, ParameterAttributes attributes,
                        bool is_variadic) {
     add_values(&call->arguments, type, attributes, is_variadic);
+}
+
+static void add_result(CallDescription *call, const Target *target, ParameterFlag flag,
+                       Register reg) {
+    ValueType type = vt_integer(target->layout.pointer_bits);
+    describe_value(&call->results, type, flag);
+    abi_in_register(&call->results, &array_last(&call->results.values), type, reg);
+}
+
+// The value behind a swifterror argument comes back as the last result.
+static void finish_description(MachineFunction *machine, CallDescription *call) {
+    const Target *target = machine->target;
+    if (call->arguments.error_register)
+        add_result(call, target, PARAMETER_SWIFT_ERROR, call->arguments.error_register);
+    if (call->arguments.convention != CONVENTION_C)
+        machine->frame.loses_frame_pointer |=
+            units_overlap(*target->abi->call_clobbers(call->arguments.convention),
+                          machine_units(machine, target->frame->frame_pointer));
+}
+
+const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
+    const AbiHooks *abi = machine->target->abi;
+    const UnitSet *units = abi->call_clobbers(call->arguments.convention);
+    if (!call->is_invoke || call->arguments.convention == CONVENTION_C)
+        return units;
+    // The unwinder restores only what C preserves.
+    UnitSet *both = arena_new(machine->arena, UnitSet, 1);
+    *both = units_union(*units, *abi->call_clobbers(CONVENTION_C));
+    return both;
 }
 
 void describe_function(MachineFunction *machine) {
@@ -83,11 +114,12 @@ void describe_function(MachineFunction *machine) {
     Register handed_back = target->abi->struct_return_result;
     array_for_each (value, &call->arguments.values) {
         if (handed_back && (value->attributes.flags & PARAMETER_STRUCT_RETURN) &&
-            call->results.values.count == 0) {
-            describe_value(&call->results, value->type, PARAMETER_STRUCT_RETURN);
-            abi_in_register(&call->results, call->results.values.items, value->type, handed_back);
-        }
+            call->results.values.count == 0 &&
+            units_overlap(*target->abi->call_clobbers(global->convention),
+                          machine_units(machine, handed_back)))
+            add_result(call, target, PARAMETER_STRUCT_RETURN, handed_back);
     }
+    finish_description(machine, call);
 }
 
 const Global *call_direct_callee(const Function *function, const Instruction *call) {
@@ -133,6 +165,7 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
                           is_variadic);
     }
     machine->target->abi->assign_arguments(&call->arguments);
+    finish_description(machine, call);
 
     uint32_t flags = call_flags(function, instruction);
     call->is_invoke = instruction->opcode == IR_INVOKE;

@@ -7,6 +7,9 @@
 // An aggregate with more leaves than this cannot be held in values.
 enum { MAX_LEAVES = 1 << 17 };
 
+// An aggregate with more leaves than this is kept, copied and returned as bytes in memory.
+enum { MOST_LEAVES_APART = 64 };
+
 // A scalar or vector within a value of any type.
 typedef struct Leaf {
     ValueType type;
@@ -28,6 +31,9 @@ void describe_value(AbiLayout *layout, ValueType type, unsigned flags);
 
 // Fills in machine->signature.
 void describe_function(MachineFunction *machine);
+
+// What the call may overwrite, however it comes back.
+const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call);
 
 // The function that a call names, or NULL if it is indirect.
 const Global *call_direct_callee(const Function *function, const Instruction *call);

@@ -25,6 +25,11 @@ typedef struct AbiHooks {
     // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.
     bool (*can_tail_call)(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee);
+    // Optional. For a musttail call that `can_tail_call` refuses: a condition under which it may be
+    // a jump after all. It must hold in any function that the ordinary call leads to.
+    NodeId (*build_jump_condition)(Dag *dag);
+    // What a variadic musttail call passes on, if no named argument has it. Ends with no count.
+    const RegisterRun *variadic_registers;
     // Where a function hands its sret pointer back, or NO_REGISTER.
     Register struct_return_result;
     // What a landing pad receives.
@@ -61,6 +66,8 @@ typedef struct LoweringHooks {
     bool (*build_intrinsic)(Dag *dag, Text name, const NodeId *arguments, NodeId *results);
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);
+    // Optional. Loads the stack protector's secret, if that is not in __stack_chk_guard.
+    NodeId (*load_stack_guard)(Dag *dag);
     int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
     bool saves_return_address_in_caller; // the second is from that of the next frame up
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
@@ -109,6 +116,9 @@ typedef struct FrameHooks {
     // Both describe each step with the frame_note functions.
     void (*emit_prologue)(MachineFunction *machine);
     void (*emit_epilogue)(MachineFunction *machine);
+    // Where callees pop their arguments: adds to the stack pointer, outside the frame, and takes
+    // along what the call pushed.
+    void (*shift_stack)(MachineFunction *machine, int64_t bytes);
     // Emits the instruction with operand `index`, a slot, turned into a register and an offset. If
     // that is out of reach it may use a reserved register, and must leave the flags alone.
     void (*resolve_slot)(MachineFunction *machine, MachineInstruction *instruction, unsigned index);

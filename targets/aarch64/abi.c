@@ -13,6 +13,8 @@ static const AbiRegisters registers = {
     .short_vectors = SHORT_VECTORS_WIDEN_INTEGERS,
 };
 
+static const SpecialRegisters special = {REG_X15, REG_X20, REG_X21, REG_X22};
+
 static void check_layout(const AbiLayout *layout) {
     switch (layout->convention) {
     case CONVENTION_C:
@@ -20,7 +22,15 @@ static void check_layout(const AbiLayout *layout) {
     case CONVENTION_COLD:
     case CONVENTION_CXX_FAST_TLS:
     case CONVENTION_PRESERVE_MOST:
-    case CONVENTION_PRESERVE_ALL: break;
+    case CONVENTION_PRESERVE_ALL:
+    case CONVENTION_SWIFT:
+    case CONVENTION_SWIFT_TAIL:
+    case CONVENTION_TAIL: break;
+    case CONVENTION_PRESERVE_NONE:
+    case CONVENTION_GHC:
+        if (layout->is_variadic)
+            abi_refuse(layout, "a variadic function of this calling convention");
+        break;
     default: abi_refuse_convention(layout);
     }
     if (!(layout->features & FEATURE_NEON))
@@ -31,6 +41,9 @@ static const UnitSet *call_clobbers(Convention convention) {
     switch (convention) {
     case CONVENTION_PRESERVE_MOST: return &aarch64_preserve_most_clobbers;
     case CONVENTION_PRESERVE_ALL: return &aarch64_preserve_all_clobbers;
+    case CONVENTION_PRESERVE_NONE: return &aarch64_preserve_none_clobbers;
+    case CONVENTION_SWIFT_TAIL: return &aarch64_swift_tail_clobbers;
+    case CONVENTION_GHC: return &aarch64_ghc_clobbers;
     default: return &aarch64_call_clobbers;
     }
 }
@@ -96,18 +109,52 @@ static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     }
 }
 
+// preserve_nonecc has many more registers for words. False if there is none left.
+static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueType part) {
+    static const uint8_t numbers[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1, 2,
+                                      3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9, 15};
+    if (layout->integer_registers_used >= COUNT_OF(numbers))
+        return false;
+    abi_in_register(layout, value, part, REG_X0 + numbers[layout->integer_registers_used++]);
+    return true;
+}
+
+// GHC's registers are those that C preserves, and a few for vectors. It has no stack arguments.
+static void assign_ghc_part(AbiLayout *layout, AbiValue *value, ValueType part) {
+    RegisterRun run = abi_part_is_word(part) ? (RegisterRun){part, REG_X19, 10}
+                      : part == VT_F32       ? (RegisterRun){part, REG_D8, 4}
+                      : part == VT_F64       ? (RegisterRun){part, REG_D12, 4}
+                      : vt_bits(part) == 128 ? (RegisterRun){part, REG_Q4, 2}
+                                             : (RegisterRun){0};
+    abi_take_from_run(layout, value, run);
+}
+
+// False if the convention treats the value as C does.
+static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiParts parts) {
+    bool is_ghc = layout->convention == CONVENTION_GHC;
+    if (!is_ghc &&
+        !(layout->convention == CONVENTION_PRESERVE_NONE && abi_part_is_word(parts.type)))
+        return false;
+    for (uint32_t part = 0; part < parts.count; part++) {
+        if (is_ghc)
+            assign_ghc_part(layout, value, parts.type);
+        else if (!take_unpreserved_register(layout, value, parts.type))
+            abi_on_stack(layout, value, parts.type, SLOT_SIZE, SLOT_SIZE);
+    }
+    return true;
+}
+
 // Returns how many values the argument took, starting with this one.
 static uint32_t assign_argument(AbiLayout *layout, AbiValue *value) {
-    abi_refuse_attributes(layout, value,
-                          PARAMETER_SWIFT_SELF | PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
     if (abi_value_is(value, PARAMETER_BY_VALUE)) {
         abi_copy_to_stack(layout, value, SLOT_SIZE);
     } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN)) {
         abi_in_register(layout, value, VT_I64, REG_X8);
-    } else if (abi_value_is(value, PARAMETER_NEST)) {
-        abi_in_register(layout, value, VT_I64, REG_X15);
     } else {
         AbiParts parts = abi_cut(value, &registers);
+        if (abi_place_special(layout, value, parts, &special) ||
+            assign_in_other_registers(layout, value, parts))
+            return 1;
         if (value->leaf == 0 && is_block(value, parts)) {
             assign_block(layout, value, parts);
             return value->leaf_count;
@@ -121,6 +168,7 @@ static void assign_arguments(AbiLayout *layout) {
     check_layout(layout);
     for (uint32_t index = 0; index < layout->values.count;)
         index += assign_argument(layout, &layout->values.items[index]);
+    abi_choose_who_pops(layout, 0, VECTOR_SIZE);
 }
 
 static bool assign_results(AbiLayout *layout) {
@@ -150,6 +198,9 @@ enum {
     INTEGER_AREA_END = ARGUMENT_REGISTERS * SLOT_SIZE,
     FLOAT_AREA_END = INTEGER_AREA_END + ARGUMENT_REGISTERS * VECTOR_SIZE,
 };
+
+static const RegisterRun variadic_registers[] = {
+    {VT_I64, REG_X0, ARGUMENT_REGISTERS + 1}, {VT_V2I64, REG_Q0, ARGUMENT_REGISTERS}, {0}};
 
 static void save_registers(Dag *dag, ValueType type, Register first, uint32_t used, int64_t end) {
     for (uint32_t index = used; index < ARGUMENT_REGISTERS; index++) {
@@ -221,6 +272,7 @@ const AbiHooks aarch64_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .variadic_registers = variadic_registers,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_X0,
     .exception_selector = REG_X1,

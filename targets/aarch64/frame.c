@@ -25,13 +25,6 @@ typedef struct FrameLayout {
     int64_t lowered; // from ours up to the first saved register
 } FrameLayout;
 
-bool aarch64_probes_stack(const MachineFunction *machine) {
-    const Text *method = attributes_find(machine->global->attributes, "probe-stack");
-    if (method && !text_is(*method, "inline-asm"))
-        machine_unsupported(machine, "probing the stack by a call");
-    return method;
-}
-
 static UnitSet reserved_registers(const MachineFunction *machine) {
     return machine->features & FEATURE_RESERVE_X18 ? machine_units(machine, REG_X18)
                                                    : (UnitSet){{0}};
@@ -192,7 +185,7 @@ static void note_address(MachineFunction *machine, Register base, int64_t offset
 
 static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
     int64_t size = (int64_t)machine->frame.size;
-    if (layout->lowered > LARGEST_UNPROBED && aarch64_probes_stack(machine)) {
+    if (layout->lowered > LARGEST_UNPROBED && frame_is_probed(machine)) {
         emit_add(machine, REG_SCRATCH, REG_SP, -layout->lowered);
         note_address(machine, REG_SCRATCH, size);
         machine_emit(machine, I_PROBE_TO, operand_register(REG_SCRATCH));
@@ -265,6 +258,10 @@ static void emit_epilogue(MachineFunction *machine) {
     }
 }
 
+static void shift_stack(MachineFunction *machine, int64_t bytes) {
+    emit_add(machine, REG_SP, REG_SP, bytes);
+}
+
 const FrameHooks aarch64_frame = {
     .stack_pointer = REG_SP,
     .frame_pointer = REG_X29,
@@ -273,5 +270,6 @@ const FrameHooks aarch64_frame = {
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,
+    .shift_stack = shift_stack,
     .resolve_slot = resolve_slot,
 };

@@ -27,7 +27,6 @@ AccessForms aarch64_access_forms(MachineOpcode opcode);
 // Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().
 MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value);
 // Whether a large frame must touch each of its pages in turn.
-bool aarch64_probes_stack(const MachineFunction *machine);
 
 void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);

@@ -23,15 +23,21 @@ typedef struct Shape {
 } Shape;
 
 static Assigner begin_assigning(AbiLayout *layout) {
+    bool uses_vfp = !layout->is_variadic;
     switch (layout->convention) {
     case CONVENTION_C:
     case CONVENTION_FAST:
     case CONVENTION_COLD:
-    case CONVENTION_AAPCS:
+    case CONVENTION_GHC:
+    case CONVENTION_SWIFT:
+    case CONVENTION_SWIFT_TAIL:
+    case CONVENTION_TAIL:
     case CONVENTION_AAPCS_VFP: break;
+    case CONVENTION_PRESERVE_MOST:
+    case CONVENTION_PRESERVE_ALL:
+    case CONVENTION_AAPCS: uses_vfp = false; break;
     default: abi_refuse_convention(layout);
     }
-    bool uses_vfp = !layout->is_variadic && layout->convention != CONVENTION_AAPCS;
     return (Assigner){layout, uses_vfp, 0, low_mask(VFP_ARGUMENTS)};
 }
 
@@ -175,17 +181,35 @@ static void place_block(Assigner *assigner, AbiValue *leaves) {
     assigner->free_singles = left_free;
 }
 
+// GHC has r4 to r11, and s16 to s23 for floats, doubles and vectors. It has no stack arguments.
+static void place_for_ghc(Assigner *assigner, AbiValue *value, Shape shape) {
+    enum { GHC_SINGLES = 8 };
+    unsigned step = vt_bytes(shape.type) / 4;
+    int first = shape.vfp_alignment
+                    ? take_singles(assigner, (uint64_t)shape.count * step, shape.vfp_alignment)
+                    : 0;
+    if (first < 0 || (shape.vfp_alignment && first + shape.count * step > GHC_SINGLES))
+        abi_refuse(assigner->layout,
+                   "an argument for which this calling convention has no register");
+    for (uint32_t part = 0; part < shape.count; part++) {
+        if (shape.vfp_alignment)
+            place_in_vfp(assigner, value, shape.type, VFP_ARGUMENTS + first + part * step);
+        else
+            abi_take_from_run(assigner->layout, value, (RegisterRun){VT_I32, REG_R4, 8});
+    }
+}
+
 static void place_argument(Assigner *assigner, AbiValue *value) {
-    abi_refuse_attributes(assigner->layout, value, PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
+    static const SpecialRegisters special = {REG_R12, REG_R10, REG_R8, NO_REGISTER};
     if (abi_value_is(value, PARAMETER_BY_VALUE)) {
         place_by_value(assigner, value);
         return;
     }
     Shape shape = cut(assigner, value);
-    if (abi_value_is(value, PARAMETER_SWIFT_SELF))
-        abi_in_register(assigner->layout, value, VT_I32, REG_R10);
-    else if (abi_value_is(value, PARAMETER_NEST))
-        abi_in_register(assigner->layout, value, VT_I32, REG_R12);
+    if (abi_place_special(assigner->layout, value, (AbiParts){shape.type, shape.count}, &special))
+        return;
+    if (assigner->layout->convention == CONVENTION_GHC)
+        place_for_ghc(assigner, value, shape);
     else if (shape.vfp_alignment)
         place_floats(assigner, value, shape);
     else
@@ -196,7 +220,7 @@ static void assign_arguments(AbiLayout *layout) {
     Assigner assigner = begin_assigning(layout);
     for (uint32_t index = 0; index < layout->values.count;) {
         AbiValue *value = &layout->values.items[index];
-        if (assigner.uses_vfp && is_block(value)) {
+        if (assigner.uses_vfp && layout->convention != CONVENTION_GHC && is_block(value)) {
             place_block(&assigner, value);
             index += value->leaf_count;
         } else {
@@ -205,6 +229,7 @@ static void assign_arguments(AbiLayout *layout) {
         }
     }
     layout->integer_registers_used = assigner.next_core;
+    abi_choose_who_pops(layout, 0, 8);
 }
 
 // Among results, only doubles and vectors in core registers start in an even one.
@@ -221,11 +246,23 @@ static bool assign_results(AbiLayout *layout) {
 }
 
 static const UnitSet *call_clobbers(Convention convention) {
-    (void)convention;
-    return &arm_call_clobbers;
+    return convention == CONVENTION_GHC          ? &arm_ghc_clobbers
+           : convention == CONVENTION_SWIFT_TAIL ? &arm_swift_tail_clobbers
+                                                 : &arm_call_clobbers;
+}
+
+// An indirect jump needs one of r0 to r3 and r12 for itself.
+static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee) {
+    UnitSet free = machine->tables->classes[CLASS_TAIL].units;
+    array_for_each (part, &call->arguments.parts)
+        free = units_without(free, machine_units(machine, part->reg));
+    return callee || units_overlap(free, free);
 }
 
 // ---- Variadic functions ----
+
+static const RegisterRun variadic_registers[] = {{VT_I32, REG_R0, CORE_ARGUMENTS}, {0}};
 
 // The prologue pushes the unused argument registers, so that they run on into the caller's stack.
 static void save_variadic_registers(Dag *dag) {
@@ -252,6 +289,8 @@ const AbiHooks arm_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .can_tail_call = can_tail_call,
+    .variadic_registers = variadic_registers,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_R0,
     .exception_selector = REG_R1,

@@ -6,6 +6,7 @@
 typedef struct Saves {
     UnitSet variadic, core, doubles;
     Register scratch; // saved only to reach distant slots, or NO_REGISTER
+    bool probes;      // with the help of lr
 } Saves;
 
 static int64_t bytes_of(UnitSet registers) {
@@ -41,8 +42,11 @@ static UnitSet doubles_to_save(const MachineFunction *machine) {
 
 // Saves one more register, if there is one that the function leaves alone.
 static void save_spare_register(const MachineFunction *machine, Saves *saves) {
+    UnitSet spare = units_without(frame_preserved_units(machine), saves->core);
+    array_for_each (part, &machine->signature.arguments.parts)
+        spare = units_without(spare, machine_units(machine, part->reg));
     for (unsigned reg = REG_R11; reg >= REG_R4; reg--) {
-        if (!holds(machine, saves->core, reg)) {
+        if (holds(machine, spare, reg)) {
             saves->core = units_union(saves->core, machine_units(machine, (Register)reg));
             saves->scratch = (Register)reg;
             return;
@@ -69,7 +73,8 @@ static void lay_out(MachineFunction *machine) {
         saves->core = units_union(saves->core, machine_units(machine, REG_R11));
 
     uint64_t locals = align_up(frame_place_slots(machine), 4);
-    bool pushes = bytes_of(saves->core) != 0;
+    saves->probes = locals > PROBE_INTERVAL && frame_is_probed(machine);
+    bool pushes = bytes_of(saves->core) != 0 || saves->probes;
     // The stack is aligned more cheaply by pushing a register than by moving its pointer.
     if (pushes)
         saves->core = units_union(saves->core, link); // the pop then returns too
@@ -144,7 +149,12 @@ static void emit_prologue(MachineFunction *machine) {
     emit_stack_list(machine, I_VPUSH, saves->doubles, ROLE_USE);
     emit_stack_list(machine, I_NOTE_VSAVE, saves->doubles, ROLE_USE);
     int64_t locals = (int64_t)frame->size - saved_bytes(saves);
-    emit_add(machine, REG_SP, REG_SP, -locals);
+    int64_t probed = saves->probes ? locals - locals % PROBE_INTERVAL : 0;
+    if (probed) {
+        emit_add(machine, REG_LR, REG_SP, -probed);
+        machine_emit_bare(machine, I_PROBE_TO_LR);
+    }
+    emit_add(machine, REG_SP, REG_SP, probed - locals);
     note_padding(machine, locals);
     if (machine->has_stack_maps)
         note_frame(machine, saves);
@@ -161,6 +171,10 @@ static void emit_epilogue(MachineFunction *machine) {
     emit_stack_list(machine, I_VPOP, saves->doubles, ROLE_DEFINES);
     emit_stack_list(machine, I_POP, saves->core, ROLE_DEFINES);
     emit_add(machine, REG_SP, REG_SP, bytes_of(saves->variadic));
+}
+
+static void shift_stack(MachineFunction *machine, int64_t bytes) {
+    emit_add(machine, REG_SP, REG_SP, bytes);
 }
 
 // ---- Slots ----
@@ -229,5 +243,6 @@ const FrameHooks arm_frame = {
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,
+    .shift_stack = shift_stack,
     .resolve_slot = resolve_slot,
 };

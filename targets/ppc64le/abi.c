@@ -14,6 +14,7 @@ enum {
     ARGUMENT_FLOATS = 13,
     ARGUMENT_VECTORS = 12,
     REGISTER_AREA_END = FRAME_HEADER_SIZE + ARGUMENT_WORDS * WORD,
+    TAIL_AREA_END = FRAME_HEADER_SIZE + 512,
     RESULT_WORDS = 4,
     RESULT_FLOATS = 8, // and as many vectors
 };
@@ -26,9 +27,9 @@ static const AbiRegisters registers = {
     .short_vectors = SHORT_VECTORS_ADD_LANES,
 };
 
+// No other convention is defined for PowerPC, so those that any target may have are C.
 static void check_convention(const AbiLayout *layout) {
-    if (layout->convention != CONVENTION_C && layout->convention != CONVENTION_FAST &&
-        layout->convention != CONVENTION_COLD)
+    if (layout->convention > CONVENTION_PRESERVE_NONE || layout->convention == CONVENTION_GHC)
         abi_refuse_convention(layout);
 }
 
@@ -149,7 +150,6 @@ static void assign_arguments(AbiLayout *layout) {
     check_convention(layout);
     Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
     array_for_each (value, &layout->values) {
-        abi_refuse_attributes(layout, value, PARAMETER_SWIFT_ERROR);
         if (abi_value_is(value, PARAMETER_NEST))
             abi_in_register(layout, value, cut(value).type, REG_R11);
         else if (abi_value_is(value, PARAMETER_BY_VALUE))
@@ -161,6 +161,14 @@ static void assign_arguments(AbiLayout *layout) {
     // This counts the doublewords in memory too.
     layout->integer_registers_used = (end - FRAME_HEADER_SIZE) / WORD;
     layout->stack_size = assignment.needs_area ? MAX(end, REGISTER_AREA_END) : 0;
+    // The frame's header lies below the arguments, so their area cannot grow. Instead, any call
+    // that promises tail calls provides enough for all of them.
+    if (convention_guarantees_tail_calls(layout->convention)) {
+        if (end > TAIL_AREA_END)
+            abi_refuse(layout,
+                       "passing more than 512 bytes of arguments under this calling convention");
+        layout->stack_size = TAIL_AREA_END;
+    }
 }
 
 // ---- Results ----
@@ -227,11 +235,27 @@ static bool can_tail_call(const MachineFunction *machine, const CallDescription 
     return callee && ppc64le_shares_toc(callee);
 }
 
+// The caller does restore r2 if we return to `ld 2, 24(1)`, as after any call that may change it.
+static NodeId build_jump_condition(Dag *dag) {
+    enum { RESTORE_TOC = -0x17beffe8 };
+    NodeId place = dag->target->lowering->find_return_address(dag);
+    NodeId back = dag_load(dag, VT_I64, access_aligned(place, WORD));
+    return dag_compare_constant(dag, INT_EQ, dag_load(dag, VT_I32, access_aligned(back, 4)),
+                                RESTORE_TOC);
+}
+
+static const RegisterRun variadic_registers[] = {{VT_I64, REG_R3, ARGUMENT_WORDS},
+                                                 {VT_F64, REG_F1, ARGUMENT_FLOATS},
+                                                 {VT_V2I64, REG_V2, ARGUMENT_VECTORS},
+                                                 {0}};
+
 const AbiHooks ppc64le_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
     .can_tail_call = can_tail_call,
+    .build_jump_condition = build_jump_condition,
+    .variadic_registers = variadic_registers,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_R3,
     .exception_selector = REG_R4,

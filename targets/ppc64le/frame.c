@@ -7,7 +7,7 @@
 // function needs no frame at all. The frame pointer is a copy of the stack pointer.
 #include "ppc64le/hooks.h"
 
-enum { RED_ZONE_SIZE = 288, STACK_ALIGNMENT = 16, PROBE_INTERVAL = 4096 };
+enum { RED_ZONE_SIZE = 288, STACK_ALIGNMENT = 16 };
 
 typedef struct SavedRegister {
     Register reg;
@@ -155,8 +155,7 @@ static void emit_push(MachineFunction *machine, Register chain, int64_t size) {
 }
 
 static void emit_allocation(MachineFunction *machine, int64_t size) {
-    const Text *probe = attributes_find(machine->global->attributes, "probe-stack");
-    if (size <= PROBE_INTERVAL || !probe || !text_is(*probe, "inline-asm")) {
+    if (size <= PROBE_INTERVAL || !frame_is_probed(machine)) {
         emit_push(machine, REG_R1, size);
         return;
     }

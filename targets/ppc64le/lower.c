@@ -8,6 +8,12 @@ static NodeId find_return_address(Dag *dag) {
     return dag_slot(dag, SLOT_INCOMING, LINK_SAVE_OFFSET);
 }
 
+// glibc keeps it in the thread's control block.
+static NodeId load_stack_guard(Dag *dag) {
+    NodeId address = dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R13), -0x7010);
+    return dag_load(dag, VT_I64, (Access){address, 3, NODE_VOLATILE});
+}
+
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     if (offset == 0)
         return shift <= 0;
@@ -21,6 +27,7 @@ const LoweringHooks ppc64le_lowering = {
                          1 << ATOMIC_NAND | 1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_DOUBLE_DOUBLE,
     .find_return_address = find_return_address,
+    .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = BACK_CHAIN_OFFSET,
     .saved_return_address_offset = LINK_SAVE_OFFSET,
     .saves_return_address_in_caller = true,

@@ -1,5 +1,5 @@
-// The System V calling convention. The front end has already classified aggregates, so what arrives
-// here are scalars, vectors and copies on the stack.
+// The System V calling convention, and those that vary it. The front end has already classified
+// aggregates, so what arrives here are scalars, vectors and copies on the stack.
 #include "dag/dag.h"
 #include "target/abi_common.h"
 #include "x86_64/hooks.h"
@@ -8,6 +8,8 @@ enum { WORD_REGISTERS = 6, XMM_REGISTERS = 8, WORD_BYTES = 8, XMM_BYTES = 16 };
 
 static const Register word_arguments[WORD_REGISTERS] = {REG_RDI, REG_RSI, REG_RDX,
                                                         REG_RCX, REG_R8,  REG_R9};
+
+static const Register win64_arguments[] = {REG_RCX, REG_RDX, REG_R8, REG_R9};
 
 static const AbiRegisters registers = {
     .word = VT_I64,
@@ -18,14 +20,42 @@ static const AbiRegisters registers = {
     .short_vectors = SHORT_VECTORS_ADD_LANES,
 };
 
-static void check_convention(const AbiLayout *layout) {
-    switch (layout->convention) {
+static const SpecialRegisters special = {REG_R10, REG_R13, REG_R12, REG_R14};
+
+// What sets one convention apart from the others.
+typedef struct Variant {
+    const UnitSet *clobbers;
+    const Register *words;
+    uint8_t word_count, first_xmm, xmm_count;
+} Variant;
+
+static Variant variant_of(Convention convention) {
+    static const Register ghc[] = {REG_R13, REG_RBP, REG_R12, REG_RBX, REG_R14,
+                                   REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R15};
+    static const Register none[] = {REG_R12, REG_R13, REG_R14, REG_R15, REG_RDI, REG_RSI,
+                                    REG_RDX, REG_RCX, REG_R8,  REG_R9,  REG_R11, REG_RAX};
+    Variant variant = {NULL, word_arguments, WORD_REGISTERS, 0, XMM_REGISTERS};
+    switch (convention) {
     case CONVENTION_C:
     case CONVENTION_FAST:
-    case CONVENTION_COLD:
-    case CONVENTION_SYSV64: return;
-    default: abi_refuse_convention(layout);
+    case CONVENTION_SYSV64:
+    case CONVENTION_SWIFT:
+    case CONVENTION_TAIL: variant.clobbers = &x86_64_call_clobbers; break;
+    case CONVENTION_SWIFT_TAIL: variant.clobbers = &x86_64_swift_tail_clobbers; break;
+    case CONVENTION_COLD: variant.clobbers = &x86_64_cold_clobbers; break;
+    case CONVENTION_PRESERVE_MOST: variant.clobbers = &x86_64_preserve_most_clobbers; break;
+    case CONVENTION_PRESERVE_ALL: variant.clobbers = &x86_64_preserve_all_clobbers; break;
+    case CONVENTION_WIN64: variant.clobbers = &x86_64_win64_clobbers; break;
+    case CONVENTION_PRESERVE_NONE:
+        return (Variant){&x86_64_preserve_none_clobbers, none, COUNT_OF(none), 0, XMM_REGISTERS};
+    case CONVENTION_GHC: return (Variant){&x86_64_ghc_clobbers, ghc, COUNT_OF(ghc), 1, 6};
+    default: break;
     }
+    return variant;
+}
+
+static const UnitSet *call_clobbers(Convention convention) {
+    return variant_of(convention).clobbers;
 }
 
 static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
@@ -38,49 +68,92 @@ static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
     return parts;
 }
 
-static void assign_argument_part(AbiLayout *layout, AbiValue *value, ValueType type) {
+static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiValue *value,
+                                 ValueType type) {
     bool is_word = abi_part_is_word(type);
-    if (is_word && layout->integer_registers_used < WORD_REGISTERS) {
-        abi_in_register(layout, value, type, word_arguments[layout->integer_registers_used++]);
-    } else if (!is_word && type != VT_F80 && layout->float_registers_used < XMM_REGISTERS) {
-        abi_in_register(layout, value, type, (Register)(REG_XMM0 + layout->float_registers_used++));
+    if (is_word && layout->integer_registers_used < variant->word_count) {
+        abi_in_register(layout, value, type, variant->words[layout->integer_registers_used++]);
+    } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count) {
+        abi_in_register(layout, value, type,
+                        (Register)(REG_XMM0 + variant->first_xmm + layout->float_registers_used++));
     } else {
         uint32_t size = vt_bytes(type) > WORD_BYTES ? XMM_BYTES : WORD_BYTES;
         abi_on_stack(layout, value, type, size, size);
     }
 }
 
-static void assign_argument(AbiLayout *layout, AbiValue *value) {
-    abi_refuse_attributes(layout, value,
-                          PARAMETER_SWIFT_SELF | PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC);
+static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue *value) {
     if (abi_value_is(value, PARAMETER_BY_VALUE)) {
         abi_copy_to_stack(layout, value, WORD_BYTES);
         return;
     }
     AbiParts parts = cut(layout, value);
-    if (abi_value_is(value, PARAMETER_NEST)) {
-        abi_in_register(layout, value, parts.type, REG_R10);
-    } else if (value->type == VT_I128 && layout->integer_registers_used + 2 > WORD_REGISTERS) {
+    if (abi_place_special(layout, value, parts, &special))
+        return;
+    if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention)) {
+        abi_in_register(layout, value, parts.type, REG_RAX);
+    } else if (value->type == VT_I128 && variant->words == word_arguments &&
+               layout->integer_registers_used + 2 > WORD_REGISTERS) {
         // It is never split, and leaves the last register to a later argument.
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, 2 * WORD_BYTES);
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, WORD_BYTES);
     } else {
         for (uint32_t part = 0; part < parts.count; part++)
-            assign_argument_part(layout, value, parts.type);
+            assign_argument_part(layout, variant, value, parts.type);
+    }
+}
+
+// Windows gives every part a word of the stack. The first four travel in registers instead, and
+// anything larger than a word is passed by its address.
+static void assign_win64_argument(AbiLayout *layout, AbiValue *value) {
+    AbiParts parts = cut(layout, value);
+    if (abi_place_special(layout, value, parts, &special))
+        return;
+    if (abi_value_is(value, PARAMETER_BY_VALUE) || vt_bytes(parts.type) > WORD_BYTES) {
+        if (parts.count > 1 || value->carrier != value->type)
+            abi_refuse(layout, "passing this type under win64cc");
+        value->is_indirect = true;
+        parts.type = VT_I64;
+    }
+    for (uint32_t part = 0; part < parts.count; part++) {
+        uint32_t position = layout->stack_size / WORD_BYTES;
+        if (position >= COUNT_OF(win64_arguments)) {
+            abi_on_stack(layout, value, parts.type, WORD_BYTES, WORD_BYTES);
+            continue;
+        }
+        layout->stack_size += WORD_BYTES;
+        bool is_word = abi_part_is_word(parts.type);
+        abi_in_register(layout, value, parts.type,
+                        is_word ? win64_arguments[position] : (Register)(REG_XMM0 + position));
+        if (!is_word && value->is_variadic && parts.count == 1)
+            abi_add_part(layout, value,
+                         (AbiPart){VT_I64, win64_arguments[position], .is_repeat = true});
     }
 }
 
 static void assign_arguments(AbiLayout *layout) {
-    check_convention(layout);
-    for (uint32_t index = 0; index < layout->values.count; index++)
-        assign_argument(layout, &layout->values.items[index]);
+    Variant variant = variant_of(layout->convention);
+    if (!variant.clobbers)
+        abi_refuse_convention(layout);
+    if (layout->is_variadic && variant.words != word_arguments)
+        abi_refuse(layout, "a variadic function of this calling convention");
+    if (layout->convention == CONVENTION_WIN64) {
+        array_for_each (value, &layout->values)
+            assign_win64_argument(layout, value);
+        layout->integer_registers_used = layout->stack_size / WORD_BYTES;
+        layout->stack_size = MAX(layout->stack_size, COUNT_OF(win64_arguments) * WORD_BYTES);
+        return;
+    }
+    array_for_each (value, &layout->values)
+        assign_argument(layout, &variant, value);
+    abi_choose_who_pops(layout, WORD_BYTES, XMM_BYTES);
 }
 
 // C uses two registers of each kind. llc, and so Rust, goes on to these.
 static Register next_result_register(AbiLayout *layout, ValueType type, unsigned *x87_used) {
-    static const Register words[] = {REG_RAX, REG_RDX, REG_RCX};
+    static const Register words[] = {REG_RAX, REG_RDX, REG_RCX, REG_R8};
     if (abi_part_is_word(type))
-        return layout->integer_registers_used < COUNT_OF(words)
+        return layout->integer_registers_used < (convention_is_swift(layout->convention) ? 4 : 3)
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
     if (type == VT_F80)
@@ -92,7 +165,6 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
 }
 
 static bool assign_results(AbiLayout *layout) {
-    check_convention(layout);
     unsigned x87_used = 0;
     for (uint32_t index = 0; index < layout->values.count; index++) {
         AbiValue *value = &layout->values.items[index];
@@ -107,9 +179,14 @@ static bool assign_results(AbiLayout *layout) {
     return true;
 }
 
-static const UnitSet *call_clobbers(Convention convention) {
-    (void)convention;
-    return &x86_64_call_clobbers;
+// An indirect jump takes r11, and a variadic one rax, where the epilogue must leave them.
+static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee) {
+    UnitSet taken = frame_preserved_units(machine);
+    array_for_each (part, &call->arguments.parts)
+        taken = units_union(taken, machine_units(machine, part->reg));
+    return (callee || !units_overlap(taken, machine_units(machine, REG_R11))) &&
+           !(call->arguments.is_variadic && units_overlap(taken, machine_units(machine, REG_RAX)));
 }
 
 // ---- Variadic arguments ----
@@ -121,8 +198,22 @@ enum {
     SAVED_END = SAVED_WORDS_END + XMM_REGISTERS * XMM_BYTES,
 };
 
+static const RegisterRun variadic_registers[] = {
+    {VT_I64, REG_RAX, 3}, {VT_I64, REG_RSI, 2}, {VT_I64, REG_R8, 2}, {VT_V2F64, REG_XMM0, 8}, {0}};
+
+// Under win64cc they go in their words of the stack, and a va_list is a pointer to the next.
+static void save_win64_registers(Dag *dag, int64_t first) {
+    for (int64_t i = first; i < (int64_t)COUNT_OF(win64_arguments); i++)
+        dag_store(dag, access_aligned(dag_slot(dag, SLOT_INCOMING, i * WORD_BYTES), WORD_BYTES),
+                  dag_incoming(dag, VT_I64, win64_arguments[i]));
+}
+
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
+    if (named->convention == CONVENTION_WIN64) {
+        save_win64_registers(dag, named->integer_registers_used);
+        return;
+    }
     SlotId slot = frame_add_slot(dag->machine, SAVED_END, XMM_BYTES);
     dag->machine->frame.variadic_slot = slot;
     for (int64_t i = named->integer_registers_used; i < WORD_REGISTERS; i++) {
@@ -144,6 +235,10 @@ static Access list_field(Dag *dag, NodeId list, int64_t offset) {
 static void build_va_start(Dag *dag, NodeId list) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     int64_t words = named->integer_registers_used, vectors = named->float_registers_used;
+    if (named->convention == CONVENTION_WIN64) {
+        dag_store(dag, list_field(dag, list, 0), dag_slot(dag, SLOT_INCOMING, words * WORD_BYTES));
+        return;
+    }
     dag_store(dag, list_field(dag, list, LIST_WORD_OFFSET),
               dag_constant(dag, VT_I32, words * WORD_BYTES));
     dag_store(dag, list_field(dag, list, LIST_XMM_OFFSET),
@@ -156,6 +251,8 @@ static void build_va_start(Dag *dag, NodeId list) {
 
 // The argument is in the save area while that has room for it, and on the stack after that.
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    if (dag->machine->global->convention == CONVENTION_WIN64)
+        machine_unsupported(dag->machine, "the va_arg instruction under win64cc");
     if (vt_bytes(type) > XMM_BYTES)
         machine_unsupported(dag->machine, "va_arg of a type wider than 128 bits");
     int64_t size = vt_bytes(type) > WORD_BYTES || vt_is_vector(type) ? XMM_BYTES : WORD_BYTES;
@@ -188,6 +285,8 @@ const AbiHooks x86_64_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .can_tail_call = can_tail_call,
+    .variadic_registers = variadic_registers,
     .struct_return_result = REG_RAX,
     .exception_pointer = REG_RAX,
     .exception_selector = REG_RDX,

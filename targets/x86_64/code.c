@@ -13,7 +13,7 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
                       const MachineOperand *extras, uint32_t extra_count) {
     MachineOperand *operands = arena_new(machine->arena, MachineOperand, extra_count + 1);
     uint32_t count = 0;
-    if (call->arguments.is_variadic) {
+    if (call->arguments.is_variadic && call->arguments.convention != CONVENTION_WIN64) {
         MachineOperand vectors = machine_emit_value(
             machine, I_MOV32i, operand_immediate(call->arguments.float_registers_used));
         operands[count++] = operand_fixed(vectors, ROLE_USE, REG_RAX);

@@ -3,25 +3,28 @@
 // zone, under the stack pointer.
 #include "x86_64/hooks.h"
 
-enum { WORD = 8, STACK_ALIGNMENT = 16, RED_ZONE = 128, PAGE = 4096, MAX_UNROLLED_PROBES = 8 };
+enum {
+    WORD = 8,
+    VECTOR = 16,
+    STACK_ALIGNMENT = 16,
+    RED_ZONE = 128,
+    PAGE = PROBE_INTERVAL,
+    MAX_UNROLLED_PROBES = 8
+};
 
 // In a frame this large, a slot may be out of the reach of an offset. One register is then set
 // aside for its address.
 enum { HUGE_FRAME = 1 << 30, FAR_REGISTER = REG_R15 };
 
-static const Register preserved[] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12, REG_RBX};
+// What some convention or other preserves.
+static const Register preserved[] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12,
+                                     REG_RBX, REG_R11, REG_R10, REG_R9,  REG_R8,
+                                     REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_RAX};
 
 typedef struct Pushes {
     Register registers[COUNT_OF(preserved)];
     unsigned count;
 } Pushes;
-
-bool x86_64_probes_stack(const MachineFunction *machine) {
-    const Text *probe = attributes_find(machine->global->attributes, "probe-stack");
-    if (probe && !text_is(*probe, "inline-asm"))
-        machine_unsupported(machine, "probing the stack with a function");
-    return probe != NULL;
-}
 
 static bool is_huge(const MachineFunction *machine) {
     return frame_estimate_size(&machine->frame) + machine->signature.arguments.stack_size >=
@@ -45,8 +48,23 @@ static int64_t pushed_bytes(unsigned push_count) {
     return WORD * ((int64_t)push_count + 1);
 }
 
+// Some conventions preserve xmm registers. The function's target_state is then a slot for them.
+static void add_vector_saves(MachineFunction *machine) {
+    UnitSet vectors =
+        units_common(machine->frame.must_save, machine->tables->classes[CLASS_XMM].units);
+    uint64_t count = count_ones(vectors.words[0]) + count_ones(vectors.words[1]);
+    if (count == 0)
+        return;
+    if (machine->features & FEATURE_AVX && machine->global->convention == CONVENTION_PRESERVE_ALL)
+        machine_unsupported(machine, "preserving AVX registers");
+    SlotId slot = frame_add_slot(machine, count * VECTOR, WORD);
+    machine->frame.slots.items[slot].is_spill = true;
+    machine->target_state = arena_copy(machine->arena, SlotId, &slot, 1);
+}
+
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
+    add_vector_saves(machine);
     frame->must_save = units_union(frame->must_save, reserved_registers(machine));
     if (frame->keeps_frame_pointer)
         frame->must_save = units_union(frame->must_save, machine_units(machine, REG_RBP));
@@ -66,93 +84,6 @@ static void lay_out(MachineFunction *machine) {
             frame->slots.items[slot].offset -= (int64_t)below;
     }
     frame->frame_pointer_offset = (int64_t)frame->size - pushed_bytes(1);
-}
-
-// ---- Prologue and epilogue ----
-
-// Tells the unwinder how far the stack pointer is below the caller's, if it is to go by that.
-static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
-    if (!machine->frame.keeps_frame_pointer)
-        frame_note_address(machine, reg, depth);
-}
-
-// Subtracts from a register. An amount too large for an immediate is read from the pool.
-static void lower_register(MachineFunction *machine, Register reg, int64_t bytes) {
-    MachineOperand lowered = operand_register(reg);
-    if (bytes > 0 && bytes <= INT32_MAX) {
-        machine_emit(machine, I_SUB64i, lowered, lowered, operand_immediate(bytes));
-    } else if (bytes < 0 && -bytes <= INT32_MAX) {
-        machine_emit(machine, I_ADD64i, lowered, lowered, operand_immediate(-bytes));
-    } else if (bytes != 0) {
-        const int64_t *amount = arena_copy(machine->arena, int64_t, &bytes, 1);
-        machine_emit(machine, I_SUB64m, lowered, lowered, operand_none(), operand_none(),
-                     operand_immediate(1),
-                     operand_symbol(machine_pool_constant(machine, amount, sizeof bytes), 0));
-    }
-}
-
-// Lowers the stack pointer by whole pages, touching each, and returns its new depth.
-static int64_t probe_pages(MachineFunction *machine, int64_t depth, int64_t pages) {
-    MachineOperand stack = operand_register(REG_RSP);
-    if (pages <= MAX_UNROLLED_PROBES) {
-        for (; pages > 0; pages--) {
-            lower_register(machine, REG_RSP, PAGE);
-            note_depth(machine, REG_RSP, depth += PAGE);
-            machine_emit(machine, I_MOV64i_to, BASE_PLUS(stack, 0), operand_immediate(0));
-        }
-        return depth;
-    }
-    depth += pages * PAGE;
-    machine_emit(machine, I_MOV64, operand_register(REG_R11), stack);
-    lower_register(machine, REG_R11, pages * PAGE);
-    note_depth(machine, REG_R11, depth);
-    machine_emit(machine, I_PROBE_PAGES, operand_register(REG_R11));
-    note_depth(machine, REG_RSP, depth);
-    return depth;
-}
-
-static void emit_prologue(MachineFunction *machine) {
-    Pushes pushes = find_pushes(machine);
-    for (unsigned i = 0; i < pushes.count; i++) {
-        Register reg = pushes.registers[i];
-        machine_emit(machine, I_PUSH, operand_register(reg));
-        if (i == 0 || !machine->frame.keeps_frame_pointer)
-            frame_note_address(machine, REG_RSP, pushed_bytes(i + 1));
-        frame_note_saved(machine, reg, -pushed_bytes(i + 1));
-        if (i == 0 && machine->frame.keeps_frame_pointer) {
-            machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
-            frame_note_address(machine, REG_RBP, pushed_bytes(1));
-        }
-    }
-    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
-    if (size - depth > PAGE && x86_64_probes_stack(machine))
-        depth = probe_pages(machine, depth, (size - depth - 1) / PAGE);
-    if (size == depth)
-        return;
-    if (size - depth == WORD) // shorter than a subtraction
-        machine_emit_bare(machine, I_PUSH_PADDING);
-    else
-        lower_register(machine, REG_RSP, size - depth);
-    note_depth(machine, REG_RSP, size);
-}
-
-static void emit_epilogue(MachineFunction *machine) {
-    Pushes pushes = find_pushes(machine);
-    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
-    if (machine->frame.has_dynamic_size) {
-        machine_emit(machine, I_LEA64, operand_register(REG_RSP),
-                     BASE_PLUS(operand_register(REG_RBP), pushed_bytes(1) - depth));
-    } else if (size != depth) {
-        lower_register(machine, REG_RSP, depth - size);
-        note_depth(machine, REG_RSP, depth);
-    }
-    for (unsigned i = pushes.count; i-- > 0;) {
-        machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
-        if (i == 0 || !machine->frame.keeps_frame_pointer)
-            frame_note_address(machine, REG_RSP, pushed_bytes(i));
-    }
-    for (unsigned i = 0; i < pushes.count; i++)
-        frame_note_restored(machine, pushes.registers[i]);
 }
 
 // ---- Slots ----
@@ -195,6 +126,131 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
     machine_keep(machine, instruction);
 }
 
+// ---- Prologue and epilogue ----
+
+// Tells the unwinder how far the stack pointer is below the caller's, if it is to go by that.
+static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
+    if (!machine->frame.keeps_frame_pointer)
+        frame_note_address(machine, reg, depth);
+}
+
+// Subtracts from a register. An amount too large for an immediate is read from the pool.
+static void lower_register(MachineFunction *machine, Register reg, int64_t bytes) {
+    MachineOperand lowered = operand_register(reg);
+    if (bytes > 0 && bytes <= INT32_MAX) {
+        machine_emit(machine, I_SUB64i, lowered, lowered, operand_immediate(bytes));
+    } else if (bytes < 0 && -bytes <= INT32_MAX) {
+        machine_emit(machine, I_ADD64i, lowered, lowered, operand_immediate(-bytes));
+    } else if (bytes != 0) {
+        const int64_t *amount = arena_copy(machine->arena, int64_t, &bytes, 1);
+        machine_emit(machine, I_SUB64m, lowered, lowered, operand_none(), operand_none(),
+                     operand_immediate(1),
+                     operand_symbol(machine_pool_constant(machine, amount, sizeof bytes), 0));
+    }
+}
+
+// Lowers the stack pointer by whole pages, touching each, and returns its new depth.
+static int64_t probe_pages(MachineFunction *machine, int64_t depth, int64_t pages) {
+    MachineOperand stack = operand_register(REG_RSP);
+    if (pages <= MAX_UNROLLED_PROBES) {
+        for (; pages > 0; pages--) {
+            lower_register(machine, REG_RSP, PAGE);
+            note_depth(machine, REG_RSP, depth += PAGE);
+            machine_emit(machine, I_MOV64i_to, BASE_PLUS(stack, 0), operand_immediate(0));
+        }
+        return depth;
+    }
+    if (machine->global->convention == CONVENTION_COLD ||
+        machine->signature.arguments.integer_registers_used > 10)
+        machine_unsupported(machine, "probing a large frame without the use of r11");
+    depth += pages * PAGE;
+    machine_emit(machine, I_MOV64, operand_register(REG_R11), stack);
+    lower_register(machine, REG_R11, pages * PAGE);
+    note_depth(machine, REG_R11, depth);
+    machine_emit(machine, I_PROBE_PAGES, operand_register(REG_R11));
+    note_depth(machine, REG_RSP, depth);
+    return depth;
+}
+
+static void emit_allocation(MachineFunction *machine) {
+    Pushes pushes = find_pushes(machine);
+    for (unsigned i = 0; i < pushes.count; i++) {
+        Register reg = pushes.registers[i];
+        machine_emit(machine, I_PUSH, operand_register(reg));
+        if (i == 0 || !machine->frame.keeps_frame_pointer)
+            frame_note_address(machine, REG_RSP, pushed_bytes(i + 1));
+        frame_note_saved(machine, reg, -pushed_bytes(i + 1));
+        if (i == 0 && machine->frame.keeps_frame_pointer) {
+            machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
+            frame_note_address(machine, REG_RBP, pushed_bytes(1));
+        }
+    }
+    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
+    if (size - depth > PAGE && frame_is_probed(machine))
+        depth = probe_pages(machine, depth, (size - depth - 1) / PAGE);
+    if (size == depth)
+        return;
+    if (size - depth == WORD) // shorter than a subtraction
+        machine_emit_bare(machine, I_PUSH_PADDING);
+    else
+        lower_register(machine, REG_RSP, size - depth);
+    note_depth(machine, REG_RSP, size);
+}
+
+static void transfer_vectors(MachineFunction *machine, MachineOpcode opcode) {
+    const SlotId *slot = machine->target_state;
+    int64_t offset = 0;
+    for (unsigned reg = REG_XMM0; slot && reg <= REG_XMM15; reg++) {
+        if (!units_overlap(machine->frame.must_save, machine_units(machine, (Register)reg)))
+            continue;
+        MachineOperand vector = operand_register((Register)reg);
+        MachineOperand operands[] = {vector, BASE_PLUS(operand_slot(*slot, offset), 0), vector};
+        resolve_address(machine, operands + 1);
+        machine_emit_with(machine, opcode, operands + (opcode == I_MOVUPS_to), NULL, 0);
+        offset += VECTOR;
+    }
+}
+
+static void emit_prologue(MachineFunction *machine) {
+    emit_allocation(machine);
+    transfer_vectors(machine, I_MOVUPS_to);
+}
+
+static void shift_stack(MachineFunction *machine, int64_t bytes) {
+    MachineOperand stack = operand_register(REG_RSP);
+    int64_t gap = MAX(bytes, -bytes) - WORD;
+    if (bytes > 0)
+        machine_emit(machine, I_POP_TO, BASE_PLUS(stack, gap));
+    else
+        lower_register(machine, REG_RSP, gap);
+    frame_note_address(machine, REG_RSP, gap + WORD);
+    if (bytes > 0)
+        lower_register(machine, REG_RSP, -gap);
+    else
+        machine_emit(machine, I_PUSH_FROM, BASE_PLUS(stack, gap));
+    frame_note_address(machine, REG_RSP, WORD);
+}
+
+static void emit_epilogue(MachineFunction *machine) {
+    transfer_vectors(machine, I_MOVUPSm);
+    Pushes pushes = find_pushes(machine);
+    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
+    if (machine->frame.has_dynamic_size) {
+        machine_emit(machine, I_LEA64, operand_register(REG_RSP),
+                     BASE_PLUS(operand_register(REG_RBP), pushed_bytes(1) - depth));
+    } else if (size != depth) {
+        lower_register(machine, REG_RSP, depth - size);
+        note_depth(machine, REG_RSP, depth);
+    }
+    for (unsigned i = pushes.count; i-- > 0;) {
+        machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
+        if (i == 0 || !machine->frame.keeps_frame_pointer)
+            frame_note_address(machine, REG_RSP, pushed_bytes(i));
+    }
+    for (unsigned i = 0; i < pushes.count; i++)
+        frame_note_restored(machine, pushes.registers[i]);
+}
+
 const FrameHooks x86_64_frame = {
     .stack_pointer = REG_RSP,
     .frame_pointer = REG_RBP,
@@ -204,5 +260,6 @@ const FrameHooks x86_64_frame = {
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,
+    .shift_stack = shift_stack,
     .resolve_slot = resolve_slot,
 };

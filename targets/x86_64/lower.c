@@ -36,6 +36,11 @@ static NodeId find_return_address(Dag *dag) {
     return dag_slot(dag, SLOT_INCOMING, -8);
 }
 
+static NodeId load_stack_guard(Dag *dag) {
+    return dag_add(dag,
+                   (Node){OP_TARGET, TARGET_STACK_GUARD, 0, VT_I64, .list = dag_new_list(dag, 0)});
+}
+
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     (void)type;
     return shift <= 3 && fits_signed(offset, 32);
@@ -48,6 +53,7 @@ const LoweringHooks x86_64_lowering = {
     .long_double = VT_F80,
     .build_intrinsic = build_intrinsic,
     .find_return_address = find_return_address,
+    .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 8,
     .is_address_mode = is_address_mode,

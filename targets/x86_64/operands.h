@@ -53,7 +53,6 @@ static inline bool is_near(int64_t offset) {
 }
 
 // Whether the function asks that its stack grow a page at a time.
-bool x86_64_probes_stack(const MachineFunction *machine);
 
 // The `variant` of an OP_TARGET node.
 typedef enum TargetOperation {
@@ -63,6 +62,7 @@ typedef enum TargetOperation {
     TARGET_MFENCE,
     TARGET_RDTSC,
     TARGET_XGETBV,
+    TARGET_STACK_GUARD,
 } TargetOperation;
 
 #endif

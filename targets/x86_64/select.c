@@ -184,8 +184,13 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare) {
 
 MachineOperand x86_64_intrinsic(Selector *selector, NodeId node) {
     static const MachineOpcode opcodes[] = {
-        [TARGET_PAUSE] = I_PAUSE,   [TARGET_LFENCE] = I_LFENCE, [TARGET_SFENCE] = I_SFENCE,
-        [TARGET_MFENCE] = I_MFENCE, [TARGET_RDTSC] = I_RDTSC,   [TARGET_XGETBV] = I_XGETBV,
+        [TARGET_PAUSE] = I_PAUSE,
+        [TARGET_LFENCE] = I_LFENCE,
+        [TARGET_SFENCE] = I_SFENCE,
+        [TARGET_MFENCE] = I_MFENCE,
+        [TARGET_RDTSC] = I_RDTSC,
+        [TARGET_XGETBV] = I_XGETBV,
+        [TARGET_STACK_GUARD] = I_STACK_GUARD,
     };
     const Node *call = node_at(selector, node);
     if (call->type == VT_VOID) {

@@ -1,0 +1,133 @@
+// The stack protector. A secret word lies between a function's buffers and its return address, and
+// the function makes sure that it is intact before leaving.
+#include "dag/builder.h"
+
+enum { DEFAULT_BUFFER_SIZE = 8 };
+
+static bool is_strong(const Builder *builder) {
+    return builder->function->global->attributes->flags &
+           (FUNCTION_STACK_PROTECT_STRONG | FUNCTION_STACK_PROTECT_REQUIRED);
+}
+
+// ---- Which functions need it ----
+
+// Plain `ssp` guards only arrays of at least this many bytes, whose elements are bytes.
+static uint64_t least_buffer_size(const Builder *builder) {
+    return attributes_number(builder->function->global->attributes, "stack-protector-buffer-size",
+                             DEFAULT_BUFFER_SIZE);
+}
+
+// The reader limits how deeply types nest.
+static bool holds_buffer(const Builder *builder, const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return is_strong(builder) ||
+               (type_is_integer(type->element, 8) ? type->size >= least_buffer_size(builder)
+                                                  : holds_buffer(builder, type->element));
+    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if ((i == 0 || type->members[i] != type->members[i - 1]) &&
+            holds_buffer(builder, type->members[i]))
+            return true;
+    return false;
+}
+
+bool is_guarded_buffer(const Builder *builder, const Instruction *alloca) {
+    const Constant *count = value_constant(builder->function, operand_id(builder, alloca, 0));
+    if (!count || count->kind != CONSTANT_SCALAR || count->type->bits > 64)
+        return true;
+    return (count->bits > 1 && (is_strong(builder) || count->bits >= least_buffer_size(builder))) ||
+           holds_buffer(builder, alloca->element_type);
+}
+
+// Whether the instruction uses an alloca's address other than to load or store what fits in it.
+static bool exposes_alloca(const Builder *builder, const Instruction *instruction) {
+    const Function *function = builder->function;
+    const Global *callee =
+        instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
+    if (callee && text_starts_with(callee->name, "llvm.lifetime."))
+        return false;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        ValueId value = operand_id(builder, instruction, i);
+        if (value_is_constant(value) || function->instructions.items[value].opcode != IR_ALLOCA)
+            continue;
+        const Type *accessed = instruction->opcode == IR_LOAD ? instruction->type
+                               : instruction->opcode == IR_STORE && i == 1
+                                   ? value_type(function, operand_id(builder, instruction, 0))
+                                   : NULL;
+        if (!accessed || accessed->size > function->instructions.items[value].element_type->size)
+            return true;
+    }
+    return false;
+}
+
+static bool sets_own_guard(const Function *function) {
+    array_for_each (instruction, &function->instructions) {
+        const Global *callee =
+            instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
+        if (callee && callee->intrinsic == INTRINSIC_STACKPROTECTOR)
+            return true;
+    }
+    return false;
+}
+
+static bool needs_guard(const Builder *builder) {
+    uint32_t flags = builder->function->global->attributes->flags;
+    if ((flags & FUNCTION_NAKED) || !(is_strong(builder) || (flags & FUNCTION_STACK_PROTECT)))
+        return false;
+    if (sets_own_guard(builder->function))
+        return false;
+    array_for_each (instruction, &builder->function->instructions)
+        if (instruction->opcode == IR_ALLOCA
+                ? is_guarded_buffer(builder, instruction)
+                : is_strong(builder) && exposes_alloca(builder, instruction))
+            return true;
+    return flags & FUNCTION_STACK_PROTECT_REQUIRED;
+}
+
+// ---- The guard ----
+
+static Access guard_access(Dag *dag, NodeId address) {
+    return (Access){address, (uint8_t)floor_log2(vt_bytes(dag->pointer_type)), NODE_VOLATILE};
+}
+
+NodeId dag_load_stack_guard(Dag *dag) {
+    static const Symbol secret = {.name = {"__stack_chk_guard", sizeof "__stack_chk_guard" - 1},
+                                  .alignment = 1};
+    bool asks_for_global = false;
+    array_for_each (flag, &dag->machine->compilation->module->flags) {
+        if (!text_starts_with(flag->key, "stack-protector-guard"))
+            continue;
+        asks_for_global =
+            text_is(flag->key, "stack-protector-guard") && text_is(flag->string, "global");
+        if (!asks_for_global)
+            machine_unsupported(dag->machine, "this choice of the stack protector's guard");
+    }
+    const LoweringHooks *hooks = dag->target->lowering;
+    if (hooks->load_stack_guard && !asks_for_global)
+        return hooks->load_stack_guard(dag);
+    return dag_load(dag, dag->pointer_type, guard_access(dag, dag_symbol(dag, &secret, 0)));
+}
+
+void protect_stack(Builder *builder) {
+    if (!needs_guard(builder))
+        return;
+    Dag *dag = builder->dag;
+    unsigned size = vt_bytes(dag->pointer_type);
+    SlotId slot = dag->machine->frame.guard_slot = frame_add_slot(dag->machine, size, size);
+    builder->checks_guard = true;
+    NodeId secret = dag_load_stack_guard(dag);
+    dag_store(dag, guard_access(dag, dag_slot(dag, slot, 0)), secret);
+}
+
+void check_stack_guard(Builder *builder) {
+    Dag *dag = builder->dag;
+    NodeId slot = dag_slot(dag, dag->machine->frame.guard_slot, 0);
+    NodeId secret = dag_load_stack_guard(dag);
+    NodeId guard = dag_load(dag, dag->pointer_type, guard_access(dag, slot));
+    BlockId smashed = dag_new_block(dag);
+    BlockId intact = dag_new_block(dag);
+    dag_branch(dag, dag_compare(dag, INT_EQ, guard, secret), intact, smashed, UNKNOWN_PROBABILITY);
+    dag_begin_block(dag, smashed);
+    dag_library_call(dag, (LibraryCall){.name = "__stack_chk_fail", .result_type = VT_VOID});
+    dag_add(dag, (Node){.opcode = OP_UNREACHABLE});
+    dag_begin_block(dag, intact);
+}
