@@ -34,7 +34,10 @@ done:
 
 ; CHECK-LABEL:  {{^}}cleans_up:
 ; CHECK:        handle
-; CHECK:        _Unwind_Resume
+; X86_64:       _Unwind_Resume
+; AARCH64:      _Unwind_Resume
+; ARM:          __cxa_end_cleanup
+; PPC64LE:      _Unwind_Resume
 ; CHECK:        .byte 0xff,0xff
 define void @cleans_up() personality ptr @__gxx_personality_v0 {
   invoke void @may_throw() to label %done unwind label %pad
