@@ -70,6 +70,8 @@ nodist_libcompiler_a_SOURCES = $(generated_sources)
 bin_PROGRAMS = iselc
 iselc_SOURCES = $(command_sources)
 iselc_LDADD = libcompiler.a
+# Relocating the targets' tables would double the time that a small module takes.
+iselc_LDFLAGS = -no-pie
 
 dist_man_MANS = docs/iselc.1
 completiondir = $(datadir)/bash-completion/completions

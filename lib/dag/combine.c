@@ -1,4 +1,121 @@
+// These changes all fit in the nodes that are there, so the graph is not copied.
 #include "dag/combine.h"
+
+// How far back a store looks for its neighbour.
+enum { STORE_WINDOW = 24 };
+
+// ---- Extending loads ----
+
+typedef enum Reading { READS_EITHER_WAY, READS_SIGNED, READS_UNSIGNED } Reading;
+
+static Reading reading_of(const Node *user) {
+    switch (user->opcode) {
+    case OP_SEXT:
+    case OP_SITOFP:
+    case OP_ASHR:
+    case OP_SDIV:
+    case OP_SREM:
+    case OP_SMIN:
+    case OP_SMAX: return READS_SIGNED;
+    case OP_ZEXT:
+    case OP_UITOFP:
+    case OP_LSHR:
+    case OP_UDIV:
+    case OP_UREM:
+    case OP_UMIN:
+    case OP_UMAX: return READS_UNSIGNED;
+    case OP_ICMP:
+        return int_predicate_is_equality(user->variant) ? READS_EITHER_WAY
+               : int_predicate_is_signed(user->variant) ? READS_SIGNED
+                                                        : READS_UNSIGNED;
+    default: return READS_EITHER_WAY;
+    }
+}
+
+// A narrow load whose users want its sign is extended once, as it is loaded, and not by each.
+static void vote_on_loads(Node *nodes, const Node *user, uint8_t *readings) {
+    Reading reading = reading_of(user);
+    for (unsigned i = 0; reading && i < opcode_info[user->opcode].operand_count; i++) {
+        Node *load = &nodes[user->operands[i]];
+        if (load->opcode != OP_LOAD || (load->type != VT_I8 && load->type != VT_I16))
+            continue;
+        uint8_t before = readings[user->operands[i]];
+        readings[user->operands[i]] |= reading;
+        load->flags &= (uint16_t)~NODE_SIGNED_LOAD;
+        if (before == READS_SIGNED && reading == READS_SIGNED)
+            load->flags |= NODE_SIGNED_LOAD;
+    }
+}
+
+// ---- Merging stores ----
+
+// A store of a constant, at an offset from a node or from a floating node's start.
+typedef struct ConstantStore {
+    Node base;
+    int64_t offset;
+    uint64_t bits;
+    unsigned bytes;
+} ConstantStore;
+
+static bool describe_store(const Node *nodes, const Node *store, ConstantStore *described) {
+    if (store->opcode != OP_STORE || store->flags)
+        return false;
+    const Node *value = &nodes[store->operands[1]], *address = &nodes[store->operands[0]];
+    unsigned width = vt_width(value->type);
+    if (value->opcode != OP_CONST || vt_is_vector(value->type) || width < 8 || width > 32 ||
+        !is_power_of_two(width))
+        return false;
+    *described =
+        (ConstantStore){{.operands = {store->operands[0]}}, 0, node_unsigned(value), width / 8};
+    if (address->opcode == OP_SLOT || address->opcode == OP_SYMBOL) {
+        described->base = *address;
+        SWAP(described->base.offset, described->offset);
+    } else if (address->opcode == OP_ADD && nodes[address->operands[1]].opcode == OP_CONST) {
+        described->base.operands[0] = address->operands[0];
+        described->offset = nodes[address->operands[1]].value;
+    }
+    return true;
+}
+
+// The last node before this one that touches memory or ends a block, if it is near.
+static NodeId previous_access(const Node *nodes, NodeId id) {
+    for (int seen = 0; seen < STORE_WINDOW && --id != NO_NODE; seen++)
+        if (opcode_is(nodes[id].opcode, OPCODE_EFFECT | OPCODE_READS | OPCODE_TERMINATOR))
+            return id;
+    return NO_NODE;
+}
+
+// The later of two adjacent stores does the work of both, and the earlier becomes its constant.
+static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
+    ConstantStore low, high;
+    if (!describe_store(nodes, &nodes[later], &high))
+        return false;
+    NodeId earlier = previous_access(nodes, later), lower = earlier;
+    if (!describe_store(nodes, &nodes[earlier], &low) || low.bytes != high.bytes ||
+        memcmp(&low.base, &high.base, sizeof low.base) != 0)
+        return false;
+    if (high.offset < low.offset) {
+        SWAP(low, high);
+        lower = later;
+    }
+    ValueType type = vt_integer(low.bytes * 16);
+    int64_t value = sign_extend(low.bits | high.bits << low.bytes * 8, vt_width(type));
+    // A wider constant that is not small may take more instructions than the merger saves.
+    if ((uint64_t)high.offset - (uint64_t)low.offset != low.bytes || type > dag->pointer_type ||
+        (type == VT_I64 && !fits_signed(value, 32) && low.bits == high.bits))
+        return false;
+    nodes[later] =
+        (Node){OP_STORE, nodes[lower].variant, .operands = {nodes[lower].operands[0], earlier}};
+    nodes[earlier] = (Node){.opcode = OP_CONST, .type = type, .value = value};
+    return true;
+}
+
 void combine(Dag *dag) {
-    (void)dag;
+    Node *nodes = dag->graph.nodes.items;
+    uint8_t *readings = arena_zeroed(dag->arena, uint8_t, dag->graph.nodes.count);
+    for (NodeId id = 1; id < dag->graph.nodes.count; id++) {
+        vote_on_loads(nodes, &nodes[id], readings);
+        while (merge_with_previous(dag, nodes, id))
+            continue;
+    }
 }

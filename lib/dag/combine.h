@@ -1,5 +1,5 @@
-// The combiner: improvements that depend on how many users a node has, and so cannot be made when
-// it is created.
+// The combiner: improvements that depend on a node's users or neighbours, and so cannot be made
+// when it is created.
 #ifndef ISELC_DAG_COMBINE_H
 #define ISELC_DAG_COMBINE_H
 

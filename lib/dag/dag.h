@@ -15,12 +15,13 @@
 typedef enum NodeFlag {
     NODE_NO_UNSIGNED_WRAP = 1 << 0,
     NODE_NO_SIGNED_WRAP = 1 << 1,
-    NODE_EXACT = 1 << 2,     // a division or right shift that drops no set bit
-    NODE_DISJOINT = 1 << 3,  // an `or` that is also an `add`
-    NODE_NOT_ZERO = 1 << 4,  // the operand of ctlz or cttz
-    NODE_VOLATILE = 1 << 5,  // makes a load an effect
-    NODE_ORDERING_SHIFT = 8, // three bits of AtomicOrdering
-    NODE_ACCESS_SHIFT = 11,  // three bits: the log2 of an atomic's size
+    NODE_EXACT = 1 << 2,       // a division or right shift that drops no set bit
+    NODE_DISJOINT = 1 << 3,    // an `or` that is also an `add`
+    NODE_NOT_ZERO = 1 << 4,    // the operand of ctlz or cttz
+    NODE_VOLATILE = 1 << 5,    // makes a load an effect
+    NODE_SIGNED_LOAD = 1 << 6, // of a narrow integer, which had best be sign-extended
+    NODE_ORDERING_SHIFT = 8,   // three bits of AtomicOrdering
+    NODE_ACCESS_SHIFT = 11,    // three bits: the log2 of an atomic's size
 } NodeFlag;
 
 // The `variant` of a parameter, an incoming register or a result is 0, or a width from which it is

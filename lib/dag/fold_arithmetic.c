@@ -63,6 +63,9 @@ static NodeId fold_multiply(Dag *dag, const Node *node, const Node *b) {
         return dag_negate(dag, node->operands[0]);
     if (is_power(b))
         return dag_binary_constant(dag, OP_SHL, node->operands[0], floor_log2(node_unsigned(b)));
+    if (b->opcode == OP_CONST && b->value < 0 && is_power_of_two(-(uint64_t)b->value))
+        return dag_negate(dag, dag_binary_constant(dag, OP_SHL, node->operands[0],
+                                                   trailing_zeros((uint64_t)b->value)));
     return NO_NODE;
 }
 

@@ -141,9 +141,12 @@ static NodeId promote_node(IntegerRound *round, NodeId old) {
     switch (node->opcode) {
     case OP_CONST: return dag_constant(dag, type, (int64_t)node_unsigned(node));
     case OP_PARAMETER: return dag_extended_parameter(dag, type, (uint8_t)vt_width(node->type));
-    case OP_LOAD:
-        return load_bytes(dag, type, (Access){rewriter->map[first], node->variant, node->flags},
-                          vt_bytes(node->type));
+    case OP_LOAD: {
+        Access from = {rewriter->map[first], node->variant, node->flags & NODE_VOLATILE};
+        return dag_extend_in_place(dag, node->flags & NODE_SIGNED_LOAD ? OP_SEXT : OP_ANYEXT,
+                                   load_bytes(dag, type, from, vt_bytes(node->type)),
+                                   vt_width(node->type));
+    }
     case OP_ADD:
     case OP_MUL: {
         bool is_constant = rewrite_old(rewriter, node->operands[1])->opcode == OP_CONST;

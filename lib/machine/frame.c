@@ -171,6 +171,7 @@ void lower_frame(MachineFunction *machine) {
     machine->location = machine->global->location;
     target->frame->lay_out(machine);
     FramePlan plan = plan_frame(machine);
+    machine->frame.prologue_block = plan.prologue_block;
     for (BlockId id = 0; id < machine->blocks.count; id++) {
         MachineBlock *block = &machine->blocks.items[id];
         if (block->instruction_count == 0)

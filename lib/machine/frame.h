@@ -48,6 +48,7 @@ typedef struct Frame {
     uint64_t size;                // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
 
+    BlockId prologue_block;       // or NO_BLOCK
     const MachineBlock *prologue; // a copy, whose notes describe the whole frame
 } Frame;
 

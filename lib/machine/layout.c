@@ -1,10 +1,11 @@
-// From a graph of blocks to a sequence: skips blocks that only jump, copies short blocks in place
-// of jumps to them, turns each terminator into the jumps that its position needs, and aligns loops.
+// From a graph of blocks to a sequence: skips blocks that only jump, merges tails, copies short
+// blocks in place of jumps to them, turns each terminator into the jumps that its position needs,
+// and aligns loops.
 #include "machine/layout.h"
 
 // In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
-static const float RARELY = 1.0F / 16;          // a jump this rare is not worth more code
+static const float RARELY = 0.5F;               // a jump this rare is not worth more code
 static const float LEAST_ALIGNED_FREQUENCY = 4; // over that of falling into the block
 
 static void forward_edges(MachineFunction *machine) {
@@ -126,10 +127,14 @@ static void align_loops(MachineFunction *machine) {
 }
 
 void lay_out_blocks(MachineFunction *machine) {
-    MachineBlock *blocks = machine->blocks.items;
     bool favors_speed = machine_optimizes(machine) && !machine_optimizes_for_size(machine);
     forward_edges(machine);
+    if (machine_optimizes(machine) && machine->blocks.count > 2) {
+        merge_tails(machine);
+        forward_edges(machine);
+    }
     order_blocks(machine);
+    MachineBlock *blocks = machine->blocks.items;
     for (uint32_t position = 0; position < machine->layout.count; position++) {
         if (favors_speed)
             duplicate_tail(machine, &blocks[machine->layout.items[position]],

@@ -7,7 +7,8 @@
 // The pass.
 void lay_out_blocks(MachineFunction *machine);
 
-// Its steps. The first fills in machine->layout; the last lengthens branches that cannot reach.
+// Its steps, in order. The second fills in machine->layout.
+void merge_tails(MachineFunction *machine);
 void order_blocks(MachineFunction *machine);
 void relax_branches(MachineFunction *machine);
 

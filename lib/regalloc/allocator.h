@@ -21,6 +21,10 @@
 #include "machine/machine.h"
 #include "regalloc/range.h"
 
+// Costs are counts of instructions run for each call of the function. This is added for merely
+// being there, so that cold code is kept small too.
+#define SIZE_COST 0.2F
+
 typedef uint32_t Step;
 typedef struct Web Web;
 
@@ -47,7 +51,7 @@ typedef struct Value {
     Register fixed;         // the register that it is defined in
     bool is_carried;        // round a loop: it is a header's parameter, or tied to one
     bool is_stored_at_once; // so its slot holds it wherever it is live
-    float store_frequency;  // of the places where it goes from a register to its slot
+    float store_cost;       // of storing it wherever it goes from a register to its slot
 } Value;
 
 typedef enum UseKind {

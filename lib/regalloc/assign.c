@@ -127,12 +127,13 @@ static Hints find_hints(const Allocator *allocator, const Bundle *bundle) {
 static float cost_without_saved_register(const Allocator *allocator, const Bundle *bundle) {
     float in_memory = 0, around_calls = 0;
     array_for_each (use, &bundle->uses)
-        in_memory += use->defines && bundle->web->is_remade ? 0 : use->frequency;
+        in_memory += use->defines && bundle->web->is_remade ? 0 : use->frequency + SIZE_COST;
     array_for_each (chunk, &bundle->range)
         for (uint64_t calls = chunk->mask & allocator->calls[chunk->word];
              calls && around_calls < SAVE_COST; calls &= calls - 1)
-            around_calls += frequency_at(allocator, chunk->word * 64 + trailing_zeros(calls)) *
-                            (bundle->web->is_remade ? 1 : 2);
+            around_calls +=
+                (frequency_at(allocator, chunk->word * 64 + trailing_zeros(calls)) + SIZE_COST) *
+                (bundle->web->is_remade ? 1 : 2);
     return around_calls > 0 ? MIN(in_memory, around_calls) : INFINITY;
 }
 

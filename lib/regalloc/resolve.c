@@ -59,7 +59,7 @@ static void add_move(Resolver *resolver, uint32_t *list, Move move, float freque
     if (move.to == NOWHERE || (move.to == move.from && !resolver->mover.record))
         return;
     if (is_store(resolver->allocator, &move))
-        resolver->allocator->values[move.source].store_frequency += frequency;
+        resolver->allocator->values[move.source].store_cost += frequency + SIZE_COST;
     move.next = *list;
     *list = resolver->moves.count;
     array_push(resolver->allocator->arena, &resolver->moves, move);
@@ -184,12 +184,12 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
 static void choose_stores(Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     Value *value = &allocator->values[reg];
-    if (value->store_frequency == 0 || value->remake || value->range.count == 0)
+    if (value->store_cost == 0 || value->remake || value->range.count == 0)
         return;
     Point defined = value->definition | 1;
     Place place = place_of(value, defined);
     if (!is_slot(place)) {
-        if (frequency_at(allocator, defined) > value->store_frequency * 1.001F ||
+        if (frequency_at(allocator, defined) + SIZE_COST > value->store_cost * 1.001F ||
             resolver->side_exits[allocator->step_blocks[defined / 2]] == defined ||
             !range_contains(&value->range, defined + 1))
             return;

@@ -209,7 +209,7 @@ static bool choose_entries(Splitter *splitter) {
             Segment *next = segment->is_live_out ? segment_entered(splitter, edge) : NULL;
             if (!next)
                 continue;
-            float frequency = block->frequency * edge->probability;
+            float frequency = block->frequency * edge->probability + SIZE_COST / 4;
             bool is_back = next <= segment;
             has_back_edges |= is_back;
             *(is_back ? &next->returning : &next->arriving) += frequency;
