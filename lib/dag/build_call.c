@@ -110,7 +110,7 @@ void build_call(Builder *builder, const Instruction *instruction) {
     else if (UNLIKELY(instruction->call->bundle_count) &&
              call_find_bundle(instruction->call, "deopt"))
         build_statepoint(builder, instruction, results);
-    else
+    else if (!callee || !(results[0] = build_known_call(builder, instruction, callee)))
         memory = build_ordinary_call(builder, instruction, results);
     const Type *type = instruction->type;
     if (memory && type_is_large(type)) {

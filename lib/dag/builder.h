@@ -121,6 +121,10 @@ void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *n
 void build_atomic(Builder *builder, const Instruction *instruction);
 // Also an invoke or callbr, without its terminator.
 void build_call(Builder *builder, const Instruction *instruction);
+// A call of a library function without the call, or NO_NODE.
+NodeId build_known_call(Builder *builder, const Instruction *call, const Global *callee);
+// `shortcut` if the condition holds, and otherwise what the call gives. Begins a new block.
+NodeId dag_shortcut_or_call(Dag *dag, NodeId is_usual, NodeId shortcut, LibraryCall call);
 void build_landing_pad(Builder *builder, const Instruction *instruction);
 // The selector value of a type in a landing pad's clause.
 uint32_t builder_type_selector(Builder *builder, const Constant *type);

@@ -1,12 +1,7 @@
 // Floating-point numbers as bits.
 #include "dag/float_bits.h"
 
-enum {
-    SINGLE_FRACTION_BITS = 23,
-    SINGLE_BIAS = 127,
-    DOUBLE_FRACTION_BITS = 52,
-    DOUBLE_BIAS = 1023
-};
+enum { SINGLE_BIAS = 127, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
 
 FloatFormat float_format(ValueType type) {
     switch (vt_element(type)) {

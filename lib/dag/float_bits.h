@@ -5,6 +5,8 @@
 
 #include "dag/dag.h"
 
+enum { SINGLE_FRACTION_BITS = 23, SINGLE_INFINITY = 0x7f800000 };
+
 // From the top: a sign, an exponent and a fraction.
 typedef struct FloatFormat {
     unsigned exponent_bits, fraction_bits;

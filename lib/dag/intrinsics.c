@@ -20,6 +20,11 @@ static NodeId intrinsic_constant(const IntrinsicCall *call) {
     return dag_constant(call->dag, call->type, call->variant);
 }
 
+static NodeId intrinsic_vector_scale(const IntrinsicCall *call) {
+    return dag_constant(call->dag, call->type,
+                        MAX(call->dag->machine->global->attributes->least_vscale, 1));
+}
+
 static NodeId intrinsic_is_constant(const IntrinsicCall *call) {
     NodeId argument = call->arguments[0];
     return dag_constant(call->dag, call->type, argument && dag_is(call->dag, argument, OP_CONST));

@@ -82,8 +82,10 @@ IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extr
 NodeId dag_extreme_number(Dag *dag, Opcode opcode, NodeId a, NodeId b);
 
 // The functions of libm.
-IntrinsicLowering intrinsic_math_routine, intrinsic_integer_power, intrinsic_scale_by_exponent,
-    intrinsic_split_off_exponent, intrinsic_sine_and_cosine, intrinsic_sine_and_cosine_of_turn;
+enum { APPROXIMATE_POWER, APPROXIMATE_LOGARITHM };
+IntrinsicLowering intrinsic_math_routine, intrinsic_approximable, intrinsic_integer_power,
+    intrinsic_scale_by_exponent, intrinsic_split_off_exponent, intrinsic_sine_and_cosine,
+    intrinsic_sine_and_cosine_of_turn;
 
 // Reducing, counting and numbering lanes.
 enum { WRITE_AFTER_READ, READ_AFTER_WRITE };

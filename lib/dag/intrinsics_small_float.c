@@ -31,7 +31,7 @@ static const SmallFormat formats[] = {
     {"Float8E8M0FNU", {8, 0, 1, 127}, SPECIALS_POWERS_ONLY},
 };
 
-enum { SINGLE_INFINITY = 0x7f800000, SINGLE_NAN = 0x7fc00000, SINGLE_FRACTION_BITS = 23 };
+enum { SINGLE_NAN = 0x7fc00000 };
 
 static unsigned magnitude_bits(const SmallFormat *format) {
     return format->fields.exponent_bits + format->fields.fraction_bits;

@@ -144,8 +144,11 @@ NodeId intrinsic_lanes_before_first(const IntrinsicCall *call) {
 }
 
 NodeId intrinsic_vector_length(const IntrinsicCall *call) {
-    return dag_resize(call->dag, OP_ZEXT, call->type,
-                      at_most(call->dag, call->arguments[0], intrinsic_literal(call, 1)));
+    Dag *dag = call->dag;
+    uint64_t lanes = intrinsic_literal(call, 1);
+    if (intrinsic_literal(call, 2))
+        lanes *= MAX(dag->machine->global->attributes->least_vscale, 1);
+    return dag_resize(dag, OP_ZEXT, call->type, at_most(dag, call->arguments[0], lanes));
 }
 
 // ---- Searches ----

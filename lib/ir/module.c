@@ -69,6 +69,13 @@ static const char *variable_fault(const Global *global) {
     return NULL;
 }
 
+static bool passes_scalable_vector(const Type *function) {
+    for (uint64_t i = 0; i < function->count; i++)
+        if (function->members[i]->is_scalable)
+            return true;
+    return function->element->is_scalable;
+}
+
 static const char *function_fault(const Global *global) {
     const Type *type = global->value_type;
     if (global->intrinsic != INTRINSIC_NONE)
@@ -76,7 +83,9 @@ static const char *function_fault(const Global *global) {
                                        "reserved for intrinsics"
                                      : NULL;
     if (!global->is_definition)
-        return NULL;
+        return passes_scalable_vector(type)
+                   ? "is external, and passing a scalable vector to or from it is not supported"
+                   : NULL;
     if (!type->element->is_sized && type->element->kind != TYPE_VOID)
         return "returns a type that has no size";
     for (uint64_t i = 0; i < type->count; i++)

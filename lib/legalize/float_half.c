@@ -3,7 +3,7 @@
 // Few targets' libgcc can convert these types, so the conversions are inline.
 #include "legalize/floats.h"
 
-enum { SIGN = 0x8000, MAGNITUDE = 0x7fff, SINGLE_INFINITY = 0x7f800000 };
+enum { SIGN = 0x8000, MAGNITUDE = 0x7fff };
 
 static int64_t infinity_of(FloatFormat format) {
     return (int64_t)(low_mask(format.exponent_bits) << format.fraction_bits);

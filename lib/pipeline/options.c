@@ -63,6 +63,8 @@ static const Option options_table[] = {
      OPTION_CHOICE, FIELD(fast_selector)},
     {{"fast-isel-abort", NULL, "report why that selector gives a function up, as an error"},
      OPTION_LEVEL, FIELD(fast_selector_abort)},
+    {{"limit-float-precision", "N", "inline exp, log and pow of a float, good to N bits, up to 18"},
+     OPTION_NUMBER, FIELD(float_precision)},
     {{"threads", "N", "compile with N threads; the default, 0, goes by the size of the input"},
      OPTION_NUMBER, FIELD(threads)},
 
@@ -114,7 +116,6 @@ static const Option options_table[] = {
     {{"emit-call-site-info", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"switch-peel-threshold", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"limit-float-precision", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-dag-combine2-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-sched-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
 };

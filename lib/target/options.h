@@ -26,6 +26,7 @@ typedef struct Options {
     bool function_sections, data_sections, stack_size_section;
     Choice fast_selector;
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
+    unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all
     unsigned threads;             // 0 chooses by the size of the input
 
     unsigned reference_registers; // how many references a statepoint may keep in registers
