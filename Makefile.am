@@ -110,6 +110,7 @@ check-local: all $(check_PROGRAMS)
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+	$(srcdir)/test/tools/check-abi $(on_every_target)
 
 bench: all
 	$(scoreboard) speed $(on_every_target)

@@ -37,6 +37,19 @@ static const AbiPart *other_half(const AbiLayout *layout, const AbiPart *part) {
     return NULL;
 }
 
+// The parts as they are cut, before any is widened to suit its register.
+static const AbiPart *narrow_parts(Dag *dag, const AbiLayout *layout) {
+    AbiPart *parts = layout->parts.items;
+    for (uint32_t i = 0; i < layout->parts.count; i++) {
+        if (parts[i].widened_from == VT_VOID)
+            continue;
+        if (parts == layout->parts.items)
+            parts = arena_copy(dag->arena, AbiPart, parts, layout->parts.count);
+        parts[i].type = parts[i].widened_from;
+    }
+    return parts;
+}
+
 // ---- Passing ----
 
 // Makes each part that has half a register stand for the whole of it.
@@ -101,7 +114,7 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
                              uint32_t leading, Area area) {
     NodeList *list = dag_new_list(dag, leading + layout->parts.count);
     NodeId *nodes = list->items + leading;
-    const AbiPart *parts = layout->parts.items;
+    const AbiPart *parts = leading ? layout->parts.items : narrow_parts(dag, layout);
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
         // A tail call's byval may lie among the arguments that are about to be overwritten.
@@ -122,6 +135,8 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     join_halves(dag, layout, nodes);
     list->count = leading;
     for (uint32_t i = 0; i < layout->parts.count; i++) {
+        if (parts[i].widened_from != VT_VOID)
+            nodes[i] = dag_unary(dag, OP_FPEXT, layout->parts.items[i].type, nodes[i]);
         if (parts[i].reg)
             list->items[list->count++] = nodes[i];
         else if (nodes[i])
@@ -176,6 +191,10 @@ void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId 
         nodes[i] = dag_result(dag, node, i, parts[i].type);
     if (call->arguments.callee_pops)
         undo_pop(dag, call->arguments.stack_size);
+    for (uint32_t i = 0; i < call->results.parts.count; i++)
+        if (parts[i].widened_from != VT_VOID)
+            nodes[i] = dag_unary(dag, OP_FPTRUNC, parts[i].widened_from, nodes[i]);
+    parts = narrow_parts(dag, &call->results);
     array_for_each (value, &call->results.values)
         *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);
 }

@@ -131,6 +131,31 @@ static void print_numbered_labels(Printer *printer) {
     }
 }
 
+static uint32_t patchable_nops(const MachineFunction *machine, const char *key) {
+    enum { MOST_NOPS = 65535 };
+    uint32_t count = attributes_number(machine->global->attributes, key, 0);
+    if (count > MOST_NOPS)
+        machine_unsupported(machine, "so long a patchable entry");
+    return count;
+}
+
+// The section __patchable_function_entries lists where each function's first run of these starts.
+static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first) {
+    const MachineFunction *machine = printer->machine;
+    Buffer *out = printer->out;
+    if (count && is_first) {
+        unsigned size = machine->target->layout.pointer_bits / 8;
+        buffer_string(out, "1:\n");
+        print_linked_section(out, machine->compilation, machine->global,
+                             "__patchable_function_entries", "aw");
+        print_alignment(out, floor_log2(size));
+        buffer_string(out, integer_directive(size));
+        buffer_string(out, "1b\n\t.popsection\n");
+    }
+    for (uint32_t i = 0; i < count; i++)
+        buffer_string(out, "\tnop\n");
+}
+
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
@@ -138,6 +163,8 @@ static void print_start(FunctionPrinter *function) {
     print_function_header(printer->out, machine->compilation, machine->global,
                           machine_optimizes_for_size(machine) ? hooks->least_function_alignment_log2
                                                               : hooks->function_alignment_log2);
+    uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
+    print_patchable_nops(printer, nops_before, true);
     if (hooks->print_before_function)
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
@@ -154,6 +181,8 @@ static void print_start(FunctionPrinter *function) {
     }
     if (hooks->print_function_entry)
         hooks->print_function_entry(printer);
+    print_patchable_nops(printer, patchable_nops(machine, "patchable-function-entry"),
+                         !nops_before);
     if (machine->global->prologue)
         print_constant_data(printer->out, machine->compilation, machine->global->prologue);
 }

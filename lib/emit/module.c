@@ -280,18 +280,7 @@ void print_stack_size(Buffer *out, const MachineFunction *machine) {
     const Global *function = machine->global;
     if (machine->frame.has_dynamic_size)
         return;
-    // The section is linked to the function's own, so that they are dropped together.
-    buffer_string(out, function->comdat ? "\t.pushsection .stack_sizes,\"oG\","
-                                        : "\t.pushsection .stack_sizes,\"o\",");
-    buffer_char(out, machine->target->assembly->type_prefix);
-    buffer_string(out, "progbits,");
-    print_global_name(out, function);
-    if (function->comdat) {
-        buffer_string(out, ",\"");
-        print_escaped(out, function->comdat->name);
-        buffer_string(out, function->comdat->deduplicates ? "\",comdat" : "\"");
-    }
-    buffer_char(out, '\n');
+    print_linked_section(out, machine->compilation, function, ".stack_sizes", "");
     buffer_string(out, integer_directive(machine->target->layout.pointer_bits / 8));
     buffer_text(out, function->symbol.name);
     buffer_string(out, "\n\t.uleb128 ");

@@ -183,6 +183,19 @@ void print_function_header(Buffer *out, const Compilation *compilation, const Gl
         print_constant_data(out, compilation, function->prefix);
 }
 
+void print_linked_section(Buffer *out, const Compilation *compilation, const Global *function,
+                          const char *name, const char *flags) {
+    buffer_format(out, "\t.pushsection %s,\"%so%s\",%cprogbits,", name, flags,
+                  function->comdat ? "G" : "", compilation->target->assembly->type_prefix);
+    print_global_name(out, function);
+    if (function->comdat) {
+        buffer_string(out, ",\"");
+        print_escaped(out, function->comdat->name);
+        buffer_string(out, function->comdat->deduplicates ? "\",comdat" : "\"");
+    }
+    buffer_char(out, '\n');
+}
+
 void print_function_data_section(Buffer *out, const Compilation *compilation,
                                  const Global *function) {
     Section section = section_beside_function(compilation, function, SECTION_READ_ONLY);

@@ -63,5 +63,8 @@ void print_pool_section(Buffer *out, const Compilation *compilation, uint64_t si
 static inline bool is_mergeable_size(uint64_t size) {
     return size >= 4 && size <= 32 && is_power_of_two(size);
 }
+// Pushes a section that the linker keeps or drops together with the function's own.
+void print_linked_section(Buffer *out, const Compilation *compilation, const Global *function,
+                          const char *name, const char *flags);
 
 #endif

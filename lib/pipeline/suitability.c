@@ -1,6 +1,7 @@
 // Warnings and errors about CPUs, features, ABIs, code models and data layouts.
 #include "pipeline/suitability.h"
 
+#include "target/hardening.h"
 #include "target/targets.h"
 
 static bool list_has(const char *list, const char *word) {
@@ -108,6 +109,7 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
     const Module *module = compilation->module;
     const Target *target = compilation->target;
     check_code_model(compilation, failure);
+    refuse_module_requests(compilation, failure);
     if (module_flag(module, "Debug Info Version"))
         client_warn(job, NO_LOCATION, "debug information is not supported, and is left out");
     if (contradicts(module->data_layout, &target->layout))
@@ -126,6 +128,7 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
         checked = global->attributes;
         names_cpu |= checked->cpu.length || checked->features.length;
         refuse_soft_float(checked->features, global->location, failure);
+        refuse_function_requests(compilation, global, failure);
     }
     if (names_cpu && module->triple.length && target_of_triple(module->triple) != target)
         client_warn(job, triple_location,

@@ -32,6 +32,7 @@ typedef struct AbiPart {
     uint32_t stack_offset; // from the caller's stack pointer at the call
     bool is_upper_half; // an i32 in the top of an i64 register, whose bottom may hold another part
     bool is_repeat;     // a second place for the bits of the part before, which receivers ignore
+    ValueType widened_from; // of a result: the float that was extended to `type`, or VT_VOID
 } AbiPart;
 
 // Registers that are next to each other in their table.

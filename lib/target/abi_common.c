@@ -148,6 +148,20 @@ bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
     return true;
 }
 
+bool abi_take_first_free(AbiLayout *layout, AbiValue *value, ValueType type,
+                         const Register *registers, size_t count) {
+    for (const Register *reg = registers; reg != registers + count; reg++) {
+        uint32_t index = 0;
+        while (index < layout->parts.count && layout->parts.items[index].reg != *reg)
+            index++;
+        if (index == layout->parts.count) {
+            abi_in_register(layout, value, type, *reg);
+            return true;
+        }
+    }
+    return false;
+}
+
 void abi_take_from_run(AbiLayout *layout, AbiValue *value, RegisterRun run) {
     unsigned taken = 0;
     array_for_each (part, &layout->parts)

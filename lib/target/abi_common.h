@@ -41,6 +41,11 @@ static inline bool abi_part_is_word(ValueType part) {
     return vt_is_integer(part) && !vt_is_vector(part);
 }
 
+// preserve_nonecc leaves integers of 16 bits or fewer to the registers of C.
+static inline bool abi_value_is_narrow(const AbiValue *value) {
+    return vt_width(value->type) <= 16;
+}
+
 static inline bool abi_value_is(const AbiValue *value, ParameterFlag flag) {
     return value->attributes.flags & flag;
 }
@@ -60,6 +65,9 @@ typedef struct SpecialRegisters {
 bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
                        const SpecialRegisters *registers);
 
+// Adds a part in the first of the registers that no other part has. False if there is none.
+bool abi_take_first_free(AbiLayout *layout, AbiValue *value, ValueType type,
+                         const Register *registers, size_t count);
 // Adds a part in the first register of the run that no other part has, or refuses the layout.
 void abi_take_from_run(AbiLayout *layout, AbiValue *value, RegisterRun run);
 

@@ -134,6 +134,7 @@ typedef struct AssemblyHooks {
     uint8_t least_function_alignment_log2; // when optimising for size
 
     // All optional.
+    const char *hardening; // the attributes and module flags that it honours, separated by commas
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Buffer *out, const Compilation *compilation);
     void (*print_before_function)(Printer *printer); // before its label

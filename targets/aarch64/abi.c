@@ -111,12 +111,14 @@ static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
 
 // preserve_nonecc has many more registers for words. False if there is none left.
 static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueType part) {
-    static const uint8_t numbers[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1, 2,
-                                      3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9, 15};
-    if (layout->integer_registers_used >= COUNT_OF(numbers))
-        return false;
-    abi_in_register(layout, value, part, REG_X0 + numbers[layout->integer_registers_used++]);
-    return true;
+    static const Register all[] = {REG_X20, REG_X21, REG_X22, REG_X23, REG_X24, REG_X25,
+                                   REG_X26, REG_X27, REG_X28, REG_X0,  REG_X1,  REG_X2,
+                                   REG_X3,  REG_X4,  REG_X5,  REG_X6,  REG_X7,  REG_X10,
+                                   REG_X11, REG_X12, REG_X13, REG_X14, REG_X9,  REG_X15};
+    enum { FIRST_OF_C = 9 };
+    if (abi_value_is_narrow(value))
+        return abi_take_first_free(layout, value, part, all + FIRST_OF_C, ARGUMENT_REGISTERS);
+    return abi_take_first_free(layout, value, part, all, COUNT_OF(all));
 }
 
 // GHC's registers are those that C preserves, and a few for vectors. It has no stack arguments.

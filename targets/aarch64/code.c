@@ -1,5 +1,6 @@
 // The instructions that target-independent passes ask for: calls, moves and branches.
 #include "aarch64/hooks.h"
+#include "target/hardening.h"
 
 #define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
 #define PAIR(NAME, bytes) [I_##NAME] = {bytes, true, I_##NAME##_UPDATE, 0}
@@ -87,6 +88,11 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
                  operand_immediate(0));
 }
 
+static void finish_function(MachineFunction *machine) {
+    if (function_asks_for(machine, "branch-target-enforcement"))
+        mark_jump_targets(machine, I_BTI_J);
+}
+
 const CodeHooks aarch64_code = {
     .emit_call = emit_call,
     .return_opcode = I_RET,
@@ -95,4 +101,5 @@ const CodeHooks aarch64_code = {
     .emit_move = emit_move,
     .improve_before_allocation = aarch64_improve_before_allocation,
     .improve_after_allocation = aarch64_improve_after_allocation,
+    .finish_function = finish_function,
 };

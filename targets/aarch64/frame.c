@@ -7,6 +7,7 @@
 //         sp, x29 ->  | frame record    |          | slots           |
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
+#include "target/hardening.h"
 
 enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
 
@@ -23,6 +24,7 @@ typedef struct FrameLayout {
     int64_t saved_size;
     int64_t pushed;  // from the first saved register up to the caller's stack pointer
     int64_t lowered; // from ours up to the first saved register
+    bool signs;      // the return address
 } FrameLayout;
 
 static UnitSet reserved_registers(const MachineFunction *machine) {
@@ -73,19 +75,22 @@ static bool can_push(const FrameLayout *layout, int64_t distance) {
            (first->second ? is_pair_offset(distance, first->size) : fits_signed(distance, 9));
 }
 
-static void check_attributes(const MachineFunction *machine) {
-    const FunctionAttributes *attributes = machine->global->attributes;
-    const Text *signing = attributes_find(attributes, "sign-return-address");
-    const Text *targets = attributes_find(attributes, "branch-target-enforcement");
-    if ((signing && !text_is(*signing, "none")) || (targets && !text_is(*targets, "false")))
-        machine_unsupported(machine, "branch protection");
+// Unless it is asked of all functions, only a return address that reaches memory is signed.
+static bool signs_return_address(const MachineFunction *machine, const FrameLayout *layout) {
+    if (!function_asks_for(machine, "sign-return-address"))
+        return false;
+    const Text *scope = attributes_find(machine->global->attributes, "sign-return-address");
+    const Save *first = &layout->saves[0];
+    return (scope ? text_is(*scope, "all")
+                  : module_flag(machine->compilation->module, "sign-return-address-all")) ||
+           first->first == REG_X30 || first->second == REG_X30;
 }
 
 static void lay_out(MachineFunction *machine) {
-    check_attributes(machine);
     Frame *frame = &machine->frame;
     FrameLayout *layout = machine->target_state = arena_zeroed(machine->arena, FrameLayout, 1);
     choose_saves(machine, layout);
+    layout->signs = signs_return_address(machine, layout);
     layout->pushed = (int64_t)align_up((uint64_t)layout->saved_size, STACK_ALIGNMENT);
     layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
     frame->size = (uint64_t)(layout->pushed + layout->lowered);
@@ -200,6 +205,10 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
 
 static void emit_prologue(MachineFunction *machine) {
     const FrameLayout *layout = machine->target_state;
+    if (layout->signs) {
+        machine_emit_bare(machine, I_PACIASP);
+        frame_note_signed(machine, true);
+    }
     bool pushes = can_push(layout, layout->pushed);
     for (uint32_t index = 0; index < layout->save_count; index++) {
         if (index == 0 && !pushes) {
@@ -236,8 +245,7 @@ static void raise_stack_pointer(MachineFunction *machine, const FrameLayout *lay
     note_address(machine, REG_SP, layout->pushed);
 }
 
-static void emit_epilogue(MachineFunction *machine) {
-    const FrameLayout *layout = machine->target_state;
+static void undo_frame(MachineFunction *machine, const FrameLayout *layout) {
     if (layout->lowered || machine->frame.has_dynamic_size)
         raise_stack_pointer(machine, layout);
     if (layout->save_count == 0)
@@ -255,6 +263,15 @@ static void emit_epilogue(MachineFunction *machine) {
         frame_note_restored(machine, save->first);
         if (save->second)
             frame_note_restored(machine, save->second);
+    }
+}
+
+static void emit_epilogue(MachineFunction *machine) {
+    const FrameLayout *layout = machine->target_state;
+    undo_frame(machine, layout);
+    if (layout->signs) {
+        machine_emit_bare(machine, I_AUTIASP);
+        frame_note_signed(machine, false);
     }
 }
 

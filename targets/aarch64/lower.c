@@ -1,9 +1,12 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
+#include "target/hardening.h"
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
 
 static NodeId find_return_address(Dag *dag) {
+    if (function_asks_for(dag->machine, "sign-return-address"))
+        machine_unsupported(dag->machine, "reaching a signed return address");
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
 }

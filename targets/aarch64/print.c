@@ -1,5 +1,6 @@
 // The operands and instructions of AArch64 whose text depends on their values.
 #include "aarch64/hooks.h"
+#include "target/hardening.h"
 
 static void print_number(Printer *printer, const char *before, int64_t number) {
     buffer_string(printer->out, before);
@@ -110,10 +111,24 @@ void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
     buffer_string(printer->out, by_locality[kind->value & 3]);
 }
 
+static void print_function_entry(Printer *printer) {
+    if (function_asks_for(printer->machine, "branch-target-enforcement"))
+        buffer_string(printer->out, "\thint #34\n"); // bti c
+}
+
+static void print_file_end(Buffer *out, const Compilation *compilation) {
+    bool branches = module_flag(compilation->module, "branch-target-enforcement");
+    bool returns = module_flag(compilation->module, "sign-return-address");
+    print_property_note(out, 0xc0000000, branches | returns << 1);
+}
+
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
     .type_prefix = '@',
     .unwind_format = UNWIND_DWARF,
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
+    .hardening = "sign-return-address,branch-target-enforcement",
+    .print_function_entry = print_function_entry,
+    .print_file_end = print_file_end,
 };

@@ -48,10 +48,16 @@ static bool is_vector_part(ValueType part) {
 
 // ---- Arguments ----
 
+static const RegisterRun argument_registers[] = {{VT_I64, REG_R3, ARGUMENT_WORDS},
+                                                 {VT_F64, REG_F1, ARGUMENT_FLOATS},
+                                                 {VT_V2I64, REG_V2, ARGUMENT_VECTORS},
+                                                 {0}};
+
 typedef struct Assignment {
     AbiLayout *layout;
     uint32_t offset; // of the next argument, from the stack pointer
     unsigned floats, vectors;
+    unsigned words; // only under fastcc
     bool needs_area;
 } Assignment;
 
@@ -146,14 +152,51 @@ static void place_value(Assignment *assignment, AbiValue *value) {
     }
 }
 
+// fastcc gives each part the next register of its file, and only those left over a place in memory.
+static void place_fast_value(Assignment *assignment, AbiValue *value) {
+    AbiParts parts = cut(value);
+    bool is_vector = is_vector_part(parts.type), is_float = !is_vector && vt_is_float(parts.type);
+    unsigned *used = is_vector  ? &assignment->vectors
+                     : is_float ? &assignment->floats
+                                : &assignment->words;
+    RegisterRun run = argument_registers[is_vector ? 2 : is_float];
+    bool in_array = value->argument_type && value->argument_type->kind == TYPE_ARRAY;
+    uint32_t size = is_vector ? 2 * WORD : in_array && parts.type == VT_F32 ? 4 : WORD;
+    for (uint32_t index = 0; index < parts.count; index++) {
+        if (*used < run.count) {
+            abi_in_register(assignment->layout, value, parts.type,
+                            (Register)(run.first + (*used)++));
+            continue;
+        }
+        bool starts_pair = in_array && value->type == VT_I128 && index == 0;
+        assignment->offset = (uint32_t)align_up(assignment->offset, starts_pair ? 2 * WORD : size);
+        place_in_memory(assignment, value, parts.type, assignment->offset);
+        assignment->offset += size;
+        if (value->leaf + 1 == value->leaf_count)
+            assignment->offset = (uint32_t)align_up(assignment->offset, WORD);
+    }
+}
+
+static bool is_fast(const AbiLayout *layout) {
+    if (layout->convention != CONVENTION_FAST || layout->is_variadic)
+        return false;
+    array_for_each (value, &layout->values)
+        if (abi_value_is(value, PARAMETER_BY_VALUE))
+            return false;
+    return true;
+}
+
 static void assign_arguments(AbiLayout *layout) {
     check_convention(layout);
     Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
+    bool uses_fast = is_fast(layout);
     array_for_each (value, &layout->values) {
         if (abi_value_is(value, PARAMETER_NEST))
             abi_in_register(layout, value, cut(value).type, REG_R11);
         else if (abi_value_is(value, PARAMETER_BY_VALUE))
             place_copy(&assignment, value);
+        else if (uses_fast)
+            place_fast_value(&assignment, value);
         else
             place_value(&assignment, value);
     }
@@ -181,7 +224,7 @@ static bool assign_results(AbiLayout *layout) {
     array_for_each (value, &layout->values) {
         AbiParts parts = cut(value);
         unsigned file = is_vector_part(parts.type) ? 2 : vt_is_float(parts.type);
-        if (used[file] + parts.count > limits[file])
+        if (used[file] + parts.count > (layout->convention == CONVENTION_COLD ? 1 : limits[file]))
             return false;
         for (uint32_t index = 0; index < parts.count; index++)
             abi_in_register(layout, value, parts.type, (Register)(firsts[file] + used[file]++));
@@ -244,18 +287,13 @@ static NodeId build_jump_condition(Dag *dag) {
                                 RESTORE_TOC);
 }
 
-static const RegisterRun variadic_registers[] = {{VT_I64, REG_R3, ARGUMENT_WORDS},
-                                                 {VT_F64, REG_F1, ARGUMENT_FLOATS},
-                                                 {VT_V2I64, REG_V2, ARGUMENT_VECTORS},
-                                                 {0}};
-
 const AbiHooks ppc64le_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
     .can_tail_call = can_tail_call,
     .build_jump_condition = build_jump_condition,
-    .variadic_registers = variadic_registers,
+    .variadic_registers = argument_registers,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_R3,
     .exception_selector = REG_R4,

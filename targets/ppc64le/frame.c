@@ -120,6 +120,10 @@ static uint64_t choose_saves(const MachineFunction *machine, Saves *saves) {
 }
 
 static void lay_out(MachineFunction *machine) {
+    // llc's callers count on such a function to preserve nearly every register.
+    if (machine->global->convention == CONVENTION_COLD &&
+        machine->global->linkage != LINKAGE_INTERNAL && machine->global->linkage != LINKAGE_PRIVATE)
+        machine_unsupported(machine, "a coldcc function that other modules can call");
     Frame *frame = &machine->frame;
     Saves *saves = machine->target_state = arena_zeroed(machine->arena, Saves, 1);
     uint64_t saved_size = choose_saves(machine, saves);

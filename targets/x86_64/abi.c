@@ -71,7 +71,11 @@ static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
 static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiValue *value,
                                  ValueType type) {
     bool is_word = abi_part_is_word(type);
-    if (is_word && layout->integer_registers_used < variant->word_count) {
+    if (is_word && layout->convention == CONVENTION_PRESERVE_NONE) {
+        Variant own = abi_value_is_narrow(value) ? variant_of(CONVENTION_C) : *variant;
+        if (!abi_take_first_free(layout, value, type, own.words, own.word_count))
+            abi_on_stack(layout, value, type, WORD_BYTES, WORD_BYTES);
+    } else if (is_word && layout->integer_registers_used < variant->word_count) {
         abi_in_register(layout, value, type, variant->words[layout->integer_registers_used++]);
     } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count) {
         abi_in_register(layout, value, type,
@@ -80,6 +84,11 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
         uint32_t size = vt_bytes(type) > WORD_BYTES ? XMM_BYTES : WORD_BYTES;
         abi_on_stack(layout, value, type, size, size);
     }
+}
+
+static bool is_whole_i128(const AbiValue *value) {
+    return value->type == VT_I128 &&
+           !(value->argument_type && type_is_aggregate(value->argument_type));
 }
 
 static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue *value) {
@@ -92,7 +101,7 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
         return;
     if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention)) {
         abi_in_register(layout, value, parts.type, REG_RAX);
-    } else if (value->type == VT_I128 && variant->words == word_arguments &&
+    } else if (is_whole_i128(value) && variant->words == word_arguments &&
                layout->integer_registers_used + 2 > WORD_REGISTERS) {
         // It is never split, and leaves the last register to a later argument.
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, 2 * WORD_BYTES);
@@ -152,13 +161,15 @@ static void assign_arguments(AbiLayout *layout) {
 // C uses two registers of each kind. llc, and so Rust, goes on to these.
 static Register next_result_register(AbiLayout *layout, ValueType type, unsigned *x87_used) {
     static const Register words[] = {REG_RAX, REG_RDX, REG_RCX, REG_R8};
+    bool is_swift = convention_is_swift(layout->convention);
+    bool is_scalar = (type == VT_F32 || type == VT_F64) && !is_swift;
     if (abi_part_is_word(type))
-        return layout->integer_registers_used < (convention_is_swift(layout->convention) ? 4 : 3)
+        return layout->integer_registers_used < (is_swift ? 4 : 3)
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
-    if (type == VT_F80)
+    if (type == VT_F80 || (is_scalar && layout->float_registers_used >= 2))
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
-    unsigned limit = type == VT_F128 ? 2 : 4;
+    unsigned limit = type == VT_F128 && !is_swift ? 2 : 4;
     return layout->float_registers_used < limit
                ? (Register)(REG_XMM0 + layout->float_registers_used++)
                : NO_REGISTER;
@@ -173,7 +184,9 @@ static bool assign_results(AbiLayout *layout) {
             Register reg = next_result_register(layout, parts.type, &x87_used);
             if (reg == NO_REGISTER)
                 return false;
-            abi_in_register(layout, value, parts.type, reg);
+            abi_in_register(layout, value, reg >= REG_ST0 ? VT_F80 : parts.type, reg);
+            if (reg >= REG_ST0 && parts.type != VT_F80)
+                array_last(&layout->parts).widened_from = parts.type;
         }
     }
     return true;

@@ -1,4 +1,5 @@
 // Calls, branches and moves.
+#include "target/hardening.h"
 #include "x86_64/hooks.h"
 
 static bool is_x87_register(Register reg) {
@@ -97,6 +98,11 @@ static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
     return ADDRESS_OPERANDS;
 }
 
+static void finish_function(MachineFunction *machine) {
+    if (module_flag(machine->compilation->module, "cf-protection-branch"))
+        mark_jump_targets(machine, I_ENDBR);
+}
+
 const CodeHooks x86_64_code = {
     .emit_call = emit_call,
     .return_opcode = I_RET,
@@ -106,4 +112,5 @@ const CodeHooks x86_64_code = {
     .address_slot = address_slot,
     .improve_before_allocation = x86_64_improve_before_allocation,
     .improve_after_allocation = x86_64_improve_after_allocation,
+    .finish_function = finish_function,
 };

@@ -161,7 +161,7 @@ static int64_t probe_pages(MachineFunction *machine, int64_t depth, int64_t page
         return depth;
     }
     if (machine->global->convention == CONVENTION_COLD ||
-        machine->signature.arguments.integer_registers_used > 10)
+        machine->global->convention == CONVENTION_PRESERVE_NONE)
         machine_unsupported(machine, "probing a large frame without the use of r11");
     depth += pages * PAGE;
     machine_emit(machine, I_MOV64, operand_register(REG_R11), stack);

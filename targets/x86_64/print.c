@@ -1,4 +1,5 @@
 // Operands in AT&T syntax.
+#include "target/hardening.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -50,6 +51,17 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
         buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
 }
 
+static void print_function_entry(Printer *printer) {
+    if (module_flag(printer->machine->compilation->module, "cf-protection-branch"))
+        buffer_string(printer->out, "\tendbr64\n");
+}
+
+static void print_file_end(Buffer *out, const Compilation *compilation) {
+    bool branches = module_flag(compilation->module, "cf-protection-branch");
+    bool returns = module_flag(compilation->module, "cf-protection-return");
+    print_property_note(out, 0xc0000002, branches | returns << 1);
+}
+
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .type_prefix = '@',
@@ -57,4 +69,7 @@ const AssemblyHooks x86_64_assembly = {
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 0,
+    .hardening = "cf-protection-branch,cf-protection-return",
+    .print_function_entry = print_function_entry,
+    .print_file_end = print_file_end,
 };

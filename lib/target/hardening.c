@@ -1,0 +1,114 @@
+// Refusing the hardening that a target lacks, and what those that protect branches share.
+#include "target/hardening.h"
+
+// A target that has one of these lists it in AssemblyHooks.hardening.
+static const char target_requests[] =
+    "sign-return-address,branch-target-enforcement,cf-protection-branch,cf-protection-return";
+
+static const char refused_attributes[] =
+    "zero-call-used-regs,split-stack,stackrealign,interrupt,no_caller_saved_registers,"
+    "branch-protection-pauth-lr,ptrauth-returns,ptrauth-calls,ptrauth-indirect-gotos,"
+    "fentry-call,instrument-function-entry-inlined,instrument-function-exit-inlined,"
+    "patchable-function,function-instrument,xray-instruction-threshold";
+static const char refused_flags[] =
+    "function_return_thunk_extern,kcfi,sign-return-address-with-bkey";
+static const char *const refused_features[] = {"+retpoline", "+lvi-", "+harden-sls", "+seses"};
+
+static bool is_on(Text value) {
+    return text_index_in(value, "none,false,skip,xray-never", ',') < 0 || value.length == 0;
+}
+
+bool function_asks_for(const MachineFunction *machine, const char *key) {
+    const Text *value = attributes_find(machine->global->attributes, key);
+    return value ? is_on(*value) : module_flag(machine->compilation->module, key) != 0;
+}
+
+static bool is_lacking(const Target *target, Text key, const char *refused) {
+    const char *honoured = target->assembly->hardening;
+    return key.length && (text_index_in(key, refused, ',') >= 0 ||
+                          (text_index_in(key, target_requests, ',') >= 0 &&
+                           (!honoured || text_index_in(key, honoured, ',') < 0)));
+}
+
+static void refuse_features(Text features, Location location, Failure *failure) {
+    for (size_t i = 0; features.length && i < COUNT_OF(refused_features); i++) {
+        const char *found = memmem(features.bytes, features.length, refused_features[i],
+                                   strlen(refused_features[i]));
+        if (!found)
+            continue;
+        Text rest = {found, features.length - (uint32_t)(found - features.bytes)};
+        Text name = text_take_until(&rest, ',');
+        fail_at(failure, location, "the feature %.*s is not supported", TEXT_ARGUMENTS(name));
+    }
+}
+
+void refuse_module_requests(const Compilation *compilation, Failure *failure) {
+    if (compilation->options->features)
+        refuse_features(text_from(compilation->options->features), NO_LOCATION, failure);
+    array_for_each (flag, &compilation->module->flags)
+        if (flag->integer && is_lacking(compilation->target, flag->key, refused_flags))
+            fail_at(failure, NO_LOCATION, "the module flag \"%.*s\" is not supported on %s",
+                    TEXT_ARGUMENTS(flag->key), compilation->target->name);
+}
+
+// Whether the attribute asks for a variety of something that iselc does in only one way.
+static bool is_other_variety(const StringAttribute *attribute) {
+    return (text_is(attribute->key, "probe-stack") && !text_is(attribute->value, "inline-asm")) ||
+           (text_is(attribute->key, "sign-return-address-key") &&
+            !text_is(attribute->value, "a_key"));
+}
+
+void refuse_function_requests(const Compilation *compilation, const Global *function,
+                              Failure *failure) {
+    const FunctionAttributes *attributes = function->attributes;
+    const Target *target = compilation->target;
+    if (attributes->flags & FUNCTION_OTHER_HARDENING)
+        fail_at(failure, function->location,
+                "hardening by safestack, shadowcallstack, speculative_load_hardening, "
+                "sanitize_memtag or fn_ret_thunk_extern is not supported");
+    if (attributes->stack_alignment > target->layout.stack_alignment)
+        fail_at(failure, function->location, "realigning the stack is not supported");
+    refuse_features(attributes->features, function->location, failure);
+    for (uint32_t i = 0; i < attributes->string_count; i++) {
+        const StringAttribute *attribute = &attributes->strings[i];
+        if (is_other_variety(attribute) ||
+            (is_lacking(target, attribute->key, refused_attributes) && is_on(attribute->value)))
+            fail_at(failure, function->location,
+                    "the attribute \"%.*s\"=\"%.*s\" is not supported on %s",
+                    TEXT_ARGUMENTS(attribute->key), TEXT_ARGUMENTS(attribute->value), target->name);
+    }
+    if (attributes_number(attributes, "stack-probe-size", PROBE_INTERVAL) < PROBE_INTERVAL)
+        fail_at(failure, function->location,
+                "probing the stack more often than every %d bytes is not supported",
+                PROBE_INTERVAL);
+}
+
+// ---- Protected branches ----
+
+void mark_jump_targets(MachineFunction *machine, MachineOpcode marker) {
+    bool *is_in_table = arena_zeroed(machine->arena, bool, machine->blocks.count);
+    array_for_each (table, &machine->jump_tables)
+        for_each_edge (edge, &machine->blocks.items[(*table)->block])
+            is_in_table[edge->target] = true;
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        if (is_in_table[*id] || block->address_label || block->landing_pad)
+            machine_emit_bare(machine, marker);
+        for_each_instruction (instruction, block) {
+            machine_keep(machine, instruction);
+            // longjmp jumps to where a call returns.
+            if (machine->frame.returns_twice &&
+                (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+                machine_emit_bare(machine, marker);
+        }
+        machine_take_emitted(machine, block);
+    }
+}
+
+void print_property_note(Buffer *out, uint32_t property, uint32_t bits) {
+    if (bits)
+        buffer_format(out,
+                      "\t.section .note.gnu.property,\"a\"\n\t.p2align 3\n\t.long 4,16,5\n"
+                      "\t.asciz \"GNU\"\n\t.long %#x,4,%u,0\n",
+                      property, bits);
+}
