@@ -12,6 +12,7 @@ typedef struct LocalValue {
     Place slot; // NOWHERE unless it is reloaded
     VReg inbox; // of a parameter, once there is one
     Register reg;
+    Register arrives_in; // if it is an argument or the result of a call
 } LocalValue;
 
 // An instruction, or else a move of `source` that is then called `result`, or else an action.
@@ -29,13 +30,14 @@ typedef struct Local {
     const TargetTables *tables;
     Record *record; // or NULL
     LocalValue *values;
-    UnitSet unusable, written;
+    UnitSet unusable, preserved, written;
 
     // After the instruction being allocated, and then before it.
     UnitSet held;
     VReg holders[MAX_UNITS];
     uint32_t eviction_count;
 
+    UnitSet arriving; // where the block's arguments are on entry
     UnitSet blocked; // for the rest of this instruction's operands
     Items items;     // of the block, last first
     Items after;     // the moves that follow this instruction, which come before its reloads
@@ -93,10 +95,21 @@ static void displace(Local *local, UnitSet units) {
     }
 }
 
-static Register choose_register(Local *local, ClassId class_id) {
-    const RegisterClass *class = &local->tables->classes[class_id];
+static Register choose_register(Local *local, VReg value) {
+    const RegisterClass *class = &local->tables->classes[class_of(local, value)];
     const Register *end = class->order + class->register_count;
     UnitSet taken = units_union(local->blocked, local->held);
+    Register wanted = local->values[value].arrives_in;
+    if (wanted && !units_overlap(units_of(local, wanted), taken))
+        return wanted;
+    for (const Register *reg = class->order; reg != end; reg++) {
+        if (units_overlap(units_of(local, *reg), taken))
+            continue;
+        if (units_overlap(units_of(local, *reg), local->preserved))
+            break;
+        if (!units_overlap(units_of(local, *reg), local->arriving))
+            return *reg;
+    }
     for (const Register *reg = class->order; reg != end; reg++)
         if (!units_overlap(units_of(local, *reg), taken))
             return *reg;
@@ -136,7 +149,7 @@ static Place place_result(Local *local, const MachineOperand *result, UnitSet fo
     if (!reg) {
         UnitSet blocked = local->blocked;
         local->blocked = units_union(blocked, forbidden);
-        reg = choose_register(local, class_of(local, value));
+        reg = choose_register(local, value);
         local->blocked = blocked;
     }
     block_register(local, reg);
@@ -160,7 +173,7 @@ static void place_use_in(Local *local, VReg value, Place place, VReg name, Items
     if (!known->reg && can_stay) {
         hold(local, value, (Register)place);
     } else if (!known->reg && !lives_in_slot(local, value)) {
-        hold(local, value, choose_register(local, class_of(local, value)));
+        hold(local, value, choose_register(local, value));
     }
     block_register(local, known->reg);
     add_move(local, before, place, known->reg ? known->reg : slot_of(local, value), name, value);
@@ -170,7 +183,7 @@ static Place place_use(Local *local, VReg value) {
     if (lives_in_slot(local, value))
         return slot_of(local, value);
     if (!local->values[value].reg)
-        hold(local, value, choose_register(local, class_of(local, value)));
+        hold(local, value, choose_register(local, value));
     block_register(local, local->values[value].reg);
     return local->values[value].reg;
 }
@@ -405,9 +418,26 @@ static void emit_item(Local *local, const Item *item) {
                    (Action){item->action, item->to, item->result});
 }
 
+static void note_arrivals(Local *local, const MachineBlock *block) {
+    local->arriving = (UnitSet){{0}};
+    for_each_instruction (instruction, block) {
+        if (instruction->opcode != MACHINE_INCOMING && !(instruction->properties & PROPERTY_CALLS))
+            continue;
+        for_each_operand (operand, instruction) {
+            if (operand->kind != OPERAND_VIRTUAL || operand->role != (ROLE_DEFINES | ROLE_FIXED) ||
+                !machine_class_has(local->machine, class_of(local, operand->index), operand->constraint))
+                continue;
+            local->values[operand->index].arrives_in = operand->constraint;
+            if (instruction->opcode == MACHINE_INCOMING)
+                local->arriving = units_union(local->arriving, units_of(local, operand->constraint));
+        }
+    }
+}
+
 // What arrives in registers must be taken from them before anything else is loaded.
 static void allocate_block(Local *local, BlockId id, Items *before, IndexArray *places) {
     MachineBlock *block = &local->machine->blocks.items[id];
+    note_arrivals(local, block);
     bool has_incoming = block->instructions[0].opcode == MACHINE_INCOMING;
     for (uint32_t i = block->instruction_count; i-- > has_incoming;) {
         MachineInstruction *instruction = &block->instructions[i];
@@ -460,7 +490,7 @@ void allocate_locally(MachineFunction *machine) {
                    .tables = machine->tables,
                    .record = start_record(machine),
                    .values = arena_zeroed(arena, LocalValue, value_count),
-                   .unusable = frame_unusable_units(machine)};
+                   .unusable = frame_unusable_units(machine), .preserved = frame_preserved_units(machine)};
     Items before = {0};
     IndexArray places = {0};
     for (BlockId id = machine->blocks.count; id-- > 0;)
