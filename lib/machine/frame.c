@@ -142,27 +142,47 @@ static void pop_arguments(MachineFunction *machine, const MachineInstruction *ex
         machine->target->frame->shift_stack(machine, bytes);
 }
 
+static void improve(MachineFunction *machine, MachineBlock *block) {
+    if (machine->target->code->improve_after_allocation) {
+        machine->target->code->improve_after_allocation(machine, block);
+        machine_drop_deleted(block);
+    }
+}
+
+// The epilogue and the terminator. Even in unoptimised code they are improved, since they may join.
+static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator, bool is_framed) {
+    MachineBlock ending = {0};
+    if (is_framed)
+    machine->target->frame->emit_epilogue(machine);
+    if ((terminator->properties & PROPERTY_RETURNS) && machine->signature.arguments.callee_pops)
+        pop_arguments(machine, terminator);
+    keep_with_slots_resolved(machine, terminator);
+    machine_take_emitted(machine, &ending);
+    if (!machine_optimizes(machine))
+        improve(machine, &ending);
+    return ending;
+}
+
 static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
     MachineBlock *block = &machine->blocks.items[id];
+    MachineBlock ending = {0};
+    MachineBlock *prologue = NULL;
     if (id == plan->prologue_block) {
-        MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
+        machine->frame.prologue = prologue = arena_zeroed(machine->arena, MachineBlock, 1);
         if (machine->frame.tail_room)
             machine->target->frame->shift_stack(machine, -(int64_t)machine->frame.tail_room);
         machine->target->frame->emit_prologue(machine);
         machine_take_emitted(machine, prologue);
-        machine->frame.prologue = prologue;
-        for_each_instruction (instruction, prologue)
-            machine_keep(machine, instruction);
     }
-    bool is_framed = block->has_frame || id == plan->prologue_block;
-    for_each_instruction (instruction, block) {
-        if (is_framed && ((instruction->properties & PROPERTY_RETURNS) || id >= plan->first_exit))
-            machine->target->frame->emit_epilogue(machine);
-        if ((instruction->properties & PROPERTY_RETURNS) &&
-            machine->signature.arguments.callee_pops)
-            pop_arguments(machine, instruction);
+    if ((block_terminator(block)->properties & PROPERTY_RETURNS) || id >= plan->first_exit)
+        ending = make_ending(machine, &block->instructions[--block->instruction_count], block->has_frame || prologue);
+
+    for (uint32_t i = 0; prologue && i < prologue->instruction_count; i++)
+        machine_keep(machine, &prologue->instructions[i]);
+    for_each_instruction (instruction, block)
         keep_with_slots_resolved(machine, instruction);
-    }
+    for (uint32_t i = 0; i < ending.instruction_count; i++)
+        machine_keep(machine, &ending.instructions[i]);
     machine_take_emitted(machine, block);
 }
 
@@ -178,9 +198,7 @@ void lower_frame(MachineFunction *machine) {
             continue;
         if (id == plan.prologue_block || id >= plan.first_exit || mentions_frame(block))
             lower_block(machine, id, &plan);
-        if (target->code->improve_after_allocation && machine_optimizes(machine)) {
-            target->code->improve_after_allocation(machine, block);
-            machine_drop_deleted(block);
-        }
+        if (machine_optimizes(machine))
+            improve(machine, block);
     }
 }
