@@ -1,5 +1,6 @@
 // Compiling a module, from its text to the last line of assembly.
 #include "config.h"
+#include "ir/conventions.h"
 #include "ir/collectors.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
@@ -44,6 +45,8 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
     Compilation *compilation = &run->compilation;
     ModuleReader *reader = read_module(input, &compilation->target->layout, &run->arena);
     Module *module = module_reader_module(reader);
+    if (run->options.guarantees_tail_calls)
+        module_replace_convention(module, CONVENTION_FAST, CONVENTION_TAIL);
     compilation->module = module;
     compilation->is_position_independent = run->options.relocation_model == RELOCATION_PIC;
     compilation->is_executable =

@@ -53,6 +53,8 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(frame_pointer), "reserved|non-leaf-no-reserve"},
     {{"fp-contract", "on|fast|off", "off never fuses a multiplication with an addition"},
      OPTION_WORD, FIELD(contraction)},
+    {{"tailcallopt", NULL, "guarantee tail calls between fastcc functions, as tailcc does"},
+     OPTION_FLAG, FIELD(guarantees_tail_calls)},
     {{"function-sections", NULL, "put each function in a section of its own"},
      OPTION_FLAG, FIELD(function_sections)},
     {{"data-sections", NULL, "put each variable in a section of its own"},
@@ -111,7 +113,6 @@ static const Option options_table[] = {
     {{"opaque-pointers", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
 
-    {{"tailcallopt", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"dwarf-version", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"emit-call-site-info", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},

@@ -5,6 +5,7 @@
 #include "dag/combine.h"
 #include "emit/printer.h"
 #include "ir/collectors.h"
+#include "ir/conventions.h"
 #include "legalize/direct.h"
 #include "legalize/legalize.h"
 #include "machine/layout.h"
@@ -36,6 +37,8 @@ typedef struct Pass {
 
 static void read_body(Unit *unit) {
     unit->function = read_function(unit->reader, unit->global, unit->arena);
+    if (unit->compilation->options->guarantees_tail_calls)
+        function_replace_convention(unit->function, CONVENTION_FAST, CONVENTION_TAIL, unit->arena);
     function_verify(unit->function, unit->arena);
     if (unit->compilation->options->check_relocations)
         check_relocations(unit->function, unit->arena);

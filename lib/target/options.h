@@ -24,6 +24,7 @@ typedef struct Options {
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     Contraction contraction;       // whether a multiplication and an addition may round only once
     bool function_sections, data_sections, stack_size_section;
+    bool guarantees_tail_calls; // fastcc is taken for tailcc
     Choice fast_selector;
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
     unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all

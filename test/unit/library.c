@@ -2,7 +2,9 @@
 #include <criterion/criterion.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "iselc/iselc.h"
 
@@ -102,6 +104,22 @@ Test(library, stops_quietly_when_the_client_refuses) {
     compile(&client);
     cr_assert_not(client.succeeded);
     cr_assert_eq(client.diagnostic_count, 0);
+}
+
+// The library must copy an input that is not padded, and the limit leaves no room for that.
+Test(library, survives_running_out_of_memory) {
+    enum { SIZE = 256 << 20 };
+    char *input = calloc(SIZE, 1);
+    Client client = {0};
+    iselc_job job = {input, SIZE, false, &client, start, receive, report};
+    struct rlimit usual;
+    cr_assert(input && getrlimit(RLIMIT_AS, &usual) == 0);
+    cr_assert_eq(setrlimit(RLIMIT_AS, &(struct rlimit){SIZE, usual.rlim_max}), 0);
+    bool succeeded = iselc_compile(options, &job);
+    setrlimit(RLIMIT_AS, &usual);
+    free(input);
+    cr_assert_not(succeeded);
+    cr_assert_str_eq(client.message, "out of memory");
 }
 
 Test(library, explains_a_bad_option) {
