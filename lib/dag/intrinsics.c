@@ -1,6 +1,8 @@
 // The dispatch of intrinsics, and those that only give a hint.
 #include "dag/intrinsics.h"
 
+#include "dag/target_intrinsics.h"
+
 enum { MOST_ARGUMENTS_ON_STACK = 8 };
 
 static NodeId intrinsic_operation(const IntrinsicCall *call) {
@@ -185,12 +187,39 @@ static NodeId lower(const IntrinsicCall *call, const Lowering *lowering) {
     }
 }
 
+static bool has_signature(const TargetIntrinsic *own, const Type *function) {
+    uint64_t count = 0;
+    for (; count < MOST_TARGET_PARAMETERS && own->parameters[count] != VT_VOID; count++)
+        if (count == function->count ||
+            vt_from_ir(function->members[count]) != own->parameters[count])
+            return false;
+    return count == function->count && !function->is_variadic &&
+           !type_is_aggregate(function->element) && vt_from_ir(function->element) == own->result;
+}
+
+static Lowering find_target_lowering(Dag *dag, const Instruction *instruction, Text name) {
+    const TargetIntrinsic *own = dag->target->lowering->intrinsics;
+    while (own && own->name && !text_is(name, own->name))
+        own++;
+    if (!own || !own->name)
+        fail_at(dag->arena->failure, instruction->location, "the intrinsic %.*s is not supported",
+                TEXT_ARGUMENTS(name));
+    const Type *type = instruction->call->function_type;
+    if (!has_signature(own, type))
+        fail_at(dag->arena->failure, instruction->location,
+                "the intrinsic %s has no form of the type %s", own->name,
+                type_spelling(type, dag->arena));
+    return (Lowering){own->lowering, own->variant, MANNER_PLAIN};
+}
+
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
                      NodeId *results) {
     Dag *dag = builder->dag;
-    const Lowering *lowering = &lowerings[callee->intrinsic];
-    if (lowering->manner == MANNER_IGNORED)
+    Lowering lowering = lowerings[callee->intrinsic];
+    if (lowering.manner == MANNER_IGNORED)
         return;
+    if (!lowering.function)
+        lowering = find_target_lowering(dag, instruction, callee->name);
     uint32_t count = instruction->call->argument_count;
     NodeId few[MOST_ARGUMENTS_ON_STACK] = {0};
     NodeId *arguments = count <= COUNT_OF(few) ? few : arena_new(dag->arena, NodeId, count);
@@ -199,23 +228,17 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
         bool has_node = vt_from_ir(value_type(builder->function, value)) != VT_VOID;
         arguments[i] = has_node ? build_value(builder, value) : NO_NODE;
     }
-    if (lowering->function) {
-        const Type *type = instruction->type;
-        IntrinsicCall call = {
-            builder,
-            dag,
-            instruction,
-            callee->intrinsic,
-            lowering->variant,
-            vt_from_ir(type_is_aggregate(type) && type->count ? type_member(type, 0) : type),
-            arguments,
-            count,
-            results};
-        results[0] = lower(&call, lowering);
-        return;
-    }
-    const LoweringHooks *hooks = dag->target->lowering;
-    if (!hooks->build_intrinsic || !hooks->build_intrinsic(dag, callee->name, arguments, results))
-        fail_at(dag->arena->failure, instruction->location, "the intrinsic %.*s is not supported",
-                TEXT_ARGUMENTS(callee->name));
+    const Type *type = instruction->type;
+    if (type_is_aggregate(type) && type->count)
+        type = type_member(type, 0);
+    IntrinsicCall call = {.builder = builder,
+                          .dag = dag,
+                          .instruction = instruction,
+                          .intrinsic = callee->intrinsic,
+                          .variant = lowering.variant,
+                          .type = vt_from_ir(type),
+                          .arguments = arguments,
+                          .argument_count = count,
+                          .results = results};
+    results[0] = lower(&call, &lowering);
 }

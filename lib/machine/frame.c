@@ -150,10 +150,11 @@ static void improve(MachineFunction *machine, MachineBlock *block) {
 }
 
 // The epilogue and the terminator. Even in unoptimised code they are improved, since they may join.
-static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator, bool is_framed) {
+static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator,
+                                bool is_framed) {
     MachineBlock ending = {0};
     if (is_framed)
-    machine->target->frame->emit_epilogue(machine);
+        machine->target->frame->emit_epilogue(machine);
     if ((terminator->properties & PROPERTY_RETURNS) && machine->signature.arguments.callee_pops)
         pop_arguments(machine, terminator);
     keep_with_slots_resolved(machine, terminator);
@@ -175,7 +176,8 @@ static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *p
         machine_take_emitted(machine, prologue);
     }
     if ((block_terminator(block)->properties & PROPERTY_RETURNS) || id >= plan->first_exit)
-        ending = make_ending(machine, &block->instructions[--block->instruction_count], block->has_frame || prologue);
+        ending = make_ending(machine, &block->instructions[--block->instruction_count],
+                             block->has_frame || prologue);
 
     for (uint32_t i = 0; prologue && i < prologue->instruction_count; i++)
         machine_keep(machine, &prologue->instructions[i]);

@@ -1,7 +1,7 @@
 // Compiling a module, from its text to the last line of assembly.
 #include "config.h"
-#include "ir/conventions.h"
 #include "ir/collectors.h"
+#include "ir/conventions.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 #include "pipeline/suitability.h"

@@ -38,9 +38,9 @@ typedef struct Local {
     uint32_t eviction_count;
 
     UnitSet arriving; // where the block's arguments are on entry
-    UnitSet blocked; // for the rest of this instruction's operands
-    Items items;     // of the block, last first
-    Items after;     // the moves that follow this instruction, which come before its reloads
+    UnitSet blocked;  // for the rest of this instruction's operands
+    Items items;      // of the block, last first
+    Items after;      // the moves that follow this instruction, which come before its reloads
 } Local;
 
 static UnitSet units_of(const Local *local, Register reg) {
@@ -425,11 +425,13 @@ static void note_arrivals(Local *local, const MachineBlock *block) {
             continue;
         for_each_operand (operand, instruction) {
             if (operand->kind != OPERAND_VIRTUAL || operand->role != (ROLE_DEFINES | ROLE_FIXED) ||
-                !machine_class_has(local->machine, class_of(local, operand->index), operand->constraint))
+                !machine_class_has(local->machine, class_of(local, operand->index),
+                                   operand->constraint))
                 continue;
             local->values[operand->index].arrives_in = operand->constraint;
             if (instruction->opcode == MACHINE_INCOMING)
-                local->arriving = units_union(local->arriving, units_of(local, operand->constraint));
+                local->arriving =
+                    units_union(local->arriving, units_of(local, operand->constraint));
         }
     }
 }
@@ -490,7 +492,8 @@ void allocate_locally(MachineFunction *machine) {
                    .tables = machine->tables,
                    .record = start_record(machine),
                    .values = arena_zeroed(arena, LocalValue, value_count),
-                   .unusable = frame_unusable_units(machine), .preserved = frame_preserved_units(machine)};
+                   .unusable = frame_unusable_units(machine),
+                   .preserved = frame_preserved_units(machine)};
     Items before = {0};
     IndexArray places = {0};
     for (BlockId id = machine->blocks.count; id-- > 0;)

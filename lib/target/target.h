@@ -14,6 +14,7 @@ typedef struct MachineBlock MachineBlock;
 typedef struct AsmConstraint AsmConstraint;
 typedef struct Compilation Compilation;
 typedef struct Snippets Snippets;
+typedef struct TargetIntrinsic TargetIntrinsic;
 typedef uint32_t SlotId;
 
 typedef struct AbiHooks {
@@ -62,8 +63,7 @@ typedef struct LoweringHooks {
     // Optional. Builds a better expansion than the general one for an operation that is not legal,
     // on types that are. Returns NO_NODE to decline.
     NodeId (*expand)(Dag *dag, const Node *node);
-    // Optional. Builds one of the target's intrinsics, such as llvm.x86.sse2.pause; false declines.
-    bool (*build_intrinsic)(Dag *dag, Text name, const NodeId *arguments, NodeId *results);
+    const TargetIntrinsic *intrinsics; // ends with a NULL name; may be NULL
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);
     // Optional. Loads the stack protector's secret, if that is not in __stack_chk_guard.

@@ -1,6 +1,9 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
+#include "dag/target_intrinsics.h"
 #include "target/hardening.h"
+
+extern const TargetIntrinsic aarch64_intrinsics[];
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
 
@@ -28,5 +31,6 @@ const LoweringHooks aarch64_lowering = {
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,
+    .intrinsics = aarch64_intrinsics,
     .snippets = &aarch64_snippets,
 };

@@ -54,15 +54,4 @@ static inline bool is_near(int64_t offset) {
 
 // Whether the function asks that its stack grow a page at a time.
 
-// The `variant` of an OP_TARGET node.
-typedef enum TargetOperation {
-    TARGET_PAUSE,
-    TARGET_LFENCE,
-    TARGET_SFENCE,
-    TARGET_MFENCE,
-    TARGET_RDTSC,
-    TARGET_XGETBV,
-    TARGET_STACK_GUARD,
-} TargetOperation;
-
 #endif

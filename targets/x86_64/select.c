@@ -183,23 +183,18 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare) {
 // ---- Intrinsics ----
 
 MachineOperand x86_64_intrinsic(Selector *selector, NodeId node) {
-    static const MachineOpcode opcodes[] = {
-        [TARGET_PAUSE] = I_PAUSE,
-        [TARGET_LFENCE] = I_LFENCE,
-        [TARGET_SFENCE] = I_SFENCE,
-        [TARGET_MFENCE] = I_MFENCE,
-        [TARGET_RDTSC] = I_RDTSC,
-        [TARGET_XGETBV] = I_XGETBV,
-        [TARGET_STACK_GUARD] = I_STACK_GUARD,
-    };
     const Node *call = node_at(selector, node);
+    MachineOpcode opcode = (MachineOpcode)call->offset;
     if (call->type == VT_VOID) {
-        machine_emit_bare(selector->machine, opcodes[call->variant]);
+        machine_emit_bare(selector->machine, opcode);
         return operand_none();
     }
-    MachineOperand argument =
-        call->list->count ? select_register(selector, call->list->items[0]) : operand_none();
-    return EMIT(opcodes[call->variant], operand_none(), argument);
+    MachineOperand arguments[2] = {operand_none(), operand_none()};
+    for (uint32_t i = 0; i < call->list->count; i++)
+        arguments[i] = select_register(selector, call->list->items[i]);
+    // Those that give an i64 define a second register, for its upper half.
+    return call->type == VT_I64 ? EMIT(opcode, operand_none(), arguments[0])
+                                : EMIT(opcode, arguments[0], arguments[1]);
 }
 
 // ---- Atomics ----
