@@ -48,7 +48,7 @@ static void copy_chunks(Dag *dag, Access to, Access from, const Plan *plan, unsi
         for (unsigned i = first; i < end; i++)
             loaded[i] = dag_load(dag, plan->chunks[i].type,
                                  dag_access_at(dag, from, plan->chunks[i].offset));
-        for (unsigned i = first; i < end; i++)
+        for (unsigned i = end; i-- > first;)
             dag_store(dag, dag_access_at(dag, to, plan->chunks[i].offset), loaded[i]);
     }
 }

@@ -39,6 +39,8 @@ static void build_tail_call(Builder *builder, const CallDescription *call, Jump 
         dag_branch(dag, dag->target->abi->build_jump_condition(dag), jumping, calling, 0.9F);
         dag_begin_block(dag, jumping);
     }
+    if (builder->shadow_frame)
+        leave_shadow_frame(builder);
     CallDescription *tail = arena_copy(dag->arena, CallDescription, call, 1);
     tail->is_tail_call = true;
     dag_call(dag, tail, callee, arguments, NULL);
@@ -88,7 +90,11 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
         return NO_NODE;
     if (call->returns_in_memory)
         arguments.items[0] = dag_temporary(dag, type->size, type->alignment);
+    bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
+    call->is_invoke |= needs_cleanup;
     dag_call(dag, call, callee, arguments.items, results);
+    if (needs_cleanup)
+        unwind_through_shadow_frame(builder);
     if (error)
         dag_store(dag, access_aligned(error, 1), results[call->results.values.count - 1]);
     if (call_flags(builder->function, instruction) & FUNCTION_COLD)

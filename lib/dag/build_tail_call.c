@@ -126,7 +126,7 @@ Jump choose_jump(const Builder *builder, const Instruction *instruction,
          (convention_guarantees_tail_calls(convention) || convention == CONVENTION_GHC));
     bool is_wanted = kind != TAIL_NEVER && !call->is_invoke &&
                      (kind == TAIL_REQUIRED || is_returned(builder, instruction)) &&
-                     (is_guaranteed || is_worth_jumping(machine));
+                     (is_guaranteed || (is_worth_jumping(machine) && !builder->shadow_frame));
     Jump jump = is_wanted ? find_jump(builder, call, callee, arguments, is_guaranteed) : JUMP_NEVER;
     if (kind == TAIL_REQUIRED && jump == JUMP_NEVER)
         machine_unsupported(machine, "this musttail call");
