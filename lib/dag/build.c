@@ -1,6 +1,7 @@
 // The builder's walk over a function, and the instructions that need no more than a node.
 #include "dag/build.h"
 
+#include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
 
 // ---- Values ----
@@ -313,6 +314,13 @@ void build_function(Dag *dag, const Function *function) {
     array_reserve(dag->arena, &dag->graph.edges, function->successors.count + 8);
     for (uint32_t i = 0; i < function->blocks.count; i++)
         dag_new_block(dag);
+    // A collector may look into an alloca at any time.
+    if (machine_applies(dag->machine, OPTIMIZE_SLOT_SHARING) && !function->global->collector.length)
+        builder.alloca_leaders =
+            share_allocas(function, dag->target->layout.stack_alignment, dag->arena);
+    if (builder.alloca_leaders)
+        builder.shared_allocas =
+            arena_zeroed(dag->arena, NodeId, function->blocks.items[0].end_instruction);
     build_block(&builder, 0);
     while (build_entered_blocks(&builder))
         continue;

@@ -40,6 +40,28 @@ static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
                                -(int64_t)alignment);
 }
 
+static NodeId build_fixed_alloca(Builder *builder, const Instruction *alloca, uint64_t size,
+                                 uint32_t alignment) {
+    Dag *dag = builder->dag;
+    Frame *frame = &dag->machine->frame;
+    ValueId id = (ValueId)(alloca - builder->function->instructions.items);
+    ValueId leader = builder->alloca_leaders ? builder->alloca_leaders[id] : UINT32_MAX;
+    NodeId address = leader == UINT32_MAX ? NO_NODE : builder->shared_allocas[leader];
+    Slot *slot;
+    if (address) {
+        slot = &frame->slots.items[dag_at(dag, address)->value];
+        slot->size = MAX(slot->size, size);
+        slot->alignment = MAX(slot->alignment, alignment);
+    } else {
+        address = dag_temporary(dag, size, alignment);
+        slot = &array_last(&frame->slots);
+    }
+    if (leader != UINT32_MAX)
+        builder->shared_allocas[leader] = address;
+    slot->is_buffer |= frame->guard_slot != NO_SLOT && is_guarded_buffer(builder, alloca);
+    return address;
+}
+
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     if (builder->shadow_frame && shadow_root_address(builder, instruction))
@@ -51,13 +73,8 @@ NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     uint64_t size;
     if (builder->block == builder->function->blocks.items && dag_is(dag, count, OP_CONST) &&
         !__builtin_mul_overflow(element_size, node_unsigned(dag_at(dag, count)), &size) &&
-        size < LARGEST_SLOT) {
-        Frame *frame = &dag->machine->frame;
-        NodeId address = dag_temporary(dag, MAX(size, 1), alignment);
-        if (frame->guard_slot != NO_SLOT)
-            array_last(&frame->slots).is_buffer = is_guarded_buffer(builder, instruction);
-        return address;
-    }
+        size < LARGEST_SLOT)
+        return build_fixed_alloca(builder, instruction, MAX(size, 1), alignment);
     return build_dynamic_alloca(dag, dag_binary_constant(dag, OP_MUL, count, (int64_t)element_size),
                                 alignment);
 }

@@ -13,7 +13,6 @@ enum {
     MOST_BIT_TESTS = 3,
     LONGEST_CHAIN = 3, // of clusters tested one after another
     DEEPEST_WEIGHTED_TREE = 32,
-    PEEL_PERCENT = 66,
 };
 
 typedef struct Range {
@@ -281,13 +280,14 @@ static void test_tree(const Switch *choice, Cluster *clusters, uint32_t count, B
 
 // A case that the profile shows to be dominant is tested before all the others.
 static void peel_dominant_case(const Switch *choice, Range *ranges, uint32_t count) {
+    unsigned percent = choice->dag->machine->compilation->options->peel_percent;
     float total = choice->default_weight;
     Range *best = ranges;
     for (Range *range = ranges; range < ranges + count; range++) {
         total += range->weight;
         best = range->weight > best->weight ? range : best;
     }
-    if (count <= LONGEST_CHAIN || best->weight * 100 < total * PEEL_PERCENT)
+    if (count <= LONGEST_CHAIN || best->weight * 100 < total * (float)percent)
         return;
     Destination rest = new_destination(choice);
     test_cluster(choice, &(Cluster){CLUSTER_RANGE, best, best, best->weight}, false, rest,

@@ -90,7 +90,7 @@ static bool arguments_fit(const Builder *builder, const AbiLayout *layout, const
 
 static bool is_worth_jumping(const MachineFunction *machine) {
     const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
-    return machine_optimizes(machine) && !machine->frame.returns_twice &&
+    return machine_applies(machine, OPTIMIZE_TAIL_CALLS) && !machine->frame.returns_twice &&
            machine->frame.guard_slot == NO_SLOT && !(disabled && text_is(*disabled, "true"));
 }
 

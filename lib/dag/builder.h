@@ -20,6 +20,8 @@ typedef struct Builder {
     BlockId *computed_entries;     // for each IR block, the block that its address leads to, if any
     IndexArray unbuilt_entries;    // IR blocks whose computed entries have yet to be built
     uint32_t *first_successors;    // scratch for switches, with an entry for each IR block
+    const ValueId *alloca_leaders; // see share_allocas
+    NodeId *shared_allocas;        // the address of each leader, once it has one
     NodeId struct_return;          // the function's own sret pointer
     NodeId swift_error;            // where it keeps the value behind its swifterror argument
     NodeId saved_stack_pointer;    // where each invoke leaves that, if a callee may move it

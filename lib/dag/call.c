@@ -2,6 +2,7 @@
 // the call's node, in the order of the layout; parts on the stack become loads and stores.
 #include "dag/call.h"
 
+#include "dag/float_bits.h"
 #include "dag/parts.h"
 #include "target/describe.h"
 
@@ -48,6 +49,23 @@ static const AbiPart *narrow_parts(Dag *dag, const AbiLayout *layout) {
         parts[i].type = parts[i].widened_from;
     }
     return parts;
+}
+
+static unsigned quiet_bit(ValueType type) {
+    return float_format(type).precision - 2;
+}
+
+// A conversion would make a signalling NaN quiet, which merely passing it must not.
+static NodeId resize_losslessly(Dag *dag, ValueType type, NodeId value) {
+    ValueType bits = vt_as_integer(type);
+    NodeId quiet = dag_binary_constant(dag, OP_LSHR, dag_float_bits(dag, value),
+                                       quiet_bit(dag_type(dag, value)));
+    NodeId signals = dag_binary(dag, OP_AND, dag_float_compare(dag, FLOAT_UNO, value, value),
+                                dag_not(dag, dag_unary(dag, OP_TRUNC, VT_I1, quiet)));
+    NodeId flip =
+        dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, bits, signals), quiet_bit(type));
+    NodeId resized = dag_float_bits(dag, dag_float_resize(dag, type, value));
+    return dag_bitcast(dag, type, dag_binary(dag, OP_XOR, resized, flip));
 }
 
 // ---- Passing ----
@@ -136,7 +154,7 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     list->count = leading;
     for (uint32_t i = 0; i < layout->parts.count; i++) {
         if (parts[i].widened_from != VT_VOID)
-            nodes[i] = dag_unary(dag, OP_FPEXT, layout->parts.items[i].type, nodes[i]);
+            nodes[i] = resize_losslessly(dag, layout->parts.items[i].type, nodes[i]);
         if (parts[i].reg)
             list->items[list->count++] = nodes[i];
         else if (nodes[i])
@@ -193,7 +211,7 @@ void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId 
         undo_pop(dag, call->arguments.stack_size);
     for (uint32_t i = 0; i < call->results.parts.count; i++)
         if (parts[i].widened_from != VT_VOID)
-            nodes[i] = dag_unary(dag, OP_FPTRUNC, parts[i].widened_from, nodes[i]);
+            nodes[i] = resize_losslessly(dag, parts[i].widened_from, nodes[i]);
     parts = narrow_parts(dag, &call->results);
     array_for_each (value, &call->results.values)
         *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);

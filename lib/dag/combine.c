@@ -49,24 +49,39 @@ static void vote_on_loads(Node *nodes, const Node *user, uint8_t *readings) {
 
 // ---- Merging stores ----
 
-// A store of a constant, at an offset from a node or from a floating node's start.
-typedef struct ConstantStore {
+// A store of a few bytes, at an offset from a node or from a floating node's start.
+typedef struct SmallStore {
     Node base;
     int64_t offset;
-    uint64_t bits;
     unsigned bytes;
-} ConstantStore;
+    NodeId source;  // NO_NODE for a constant
+    NodeId shifted; // the source, shifted right by `bits`
+    uint64_t bits;  // or the constant
+} SmallStore;
 
-static bool describe_store(const Node *nodes, const Node *store, ConstantStore *described) {
+static bool describe_value(const Node *nodes, const Node *value, SmallStore *described) {
+    if (value->opcode == OP_CONST) {
+        described->bits = node_unsigned(value);
+        return true;
+    }
+    if (value->opcode != OP_TRUNC)
+        return false;
+    const Node *shift = &nodes[described->source = described->shifted = value->operands[0]];
+    if (shift->opcode == OP_LSHR && nodes[shift->operands[1]].opcode == OP_CONST) {
+        described->source = shift->operands[0];
+        described->bits = node_unsigned(&nodes[shift->operands[1]]);
+    }
+    return true;
+}
+
+static bool describe_store(const Node *nodes, const Node *store, SmallStore *described) {
     if (store->opcode != OP_STORE || store->flags)
         return false;
     const Node *value = &nodes[store->operands[1]], *address = &nodes[store->operands[0]];
-    unsigned width = vt_width(value->type);
-    if (value->opcode != OP_CONST || vt_is_vector(value->type) || width < 8 || width > 32 ||
-        !is_power_of_two(width))
+    if (value->type != VT_I8 && value->type != VT_I16 && value->type != VT_I32 &&
+        (value->type != VT_F32 || value->opcode != OP_CONST))
         return false;
-    *described =
-        (ConstantStore){{.operands = {store->operands[0]}}, 0, node_unsigned(value), width / 8};
+    *described = (SmallStore){{.operands = {store->operands[0]}}, .bytes = vt_bytes(value->type)};
     if (address->opcode == OP_SLOT || address->opcode == OP_SYMBOL) {
         described->base = *address;
         SWAP(described->base.offset, described->offset);
@@ -74,7 +89,7 @@ static bool describe_store(const Node *nodes, const Node *store, ConstantStore *
         described->base.operands[0] = address->operands[0];
         described->offset = nodes[address->operands[1]].value;
     }
-    return true;
+    return describe_value(nodes, value, described);
 }
 
 // The last node before this one that touches memory or ends a block, if it is near.
@@ -85,9 +100,26 @@ static NodeId previous_access(const Node *nodes, NodeId id) {
     return NO_NODE;
 }
 
-// The later of two adjacent stores does the work of both, and the earlier becomes its constant.
+// Makes the value that stands for both. False if that would be no gain.
+static bool join_values(const Node *nodes, const SmallStore *low, const SmallStore *high,
+                        Node *joint) {
+    unsigned width = low->bytes * 8;
+    ValueType type = vt_integer(2 * width);
+    if (low->source || high->source) {
+        Opcode opcode = nodes[low->source].type == type ? OP_BITCAST : OP_TRUNC;
+        *joint = (Node){.opcode = opcode, .type = type, .operands = {low->shifted}};
+        return low->source == high->source && high->bits == low->bits + width &&
+               nodes[low->source].type >= type;
+    }
+    int64_t value = sign_extend(low->bits | high->bits << width, 2 * width);
+    *joint = (Node){.opcode = OP_CONST, .type = type, .value = value};
+    // A wider constant that is not small may take more instructions than the merger saves.
+    return type != VT_I64 || fits_signed(value, 32) || low->bits != high->bits;
+}
+
+// The later of two adjacent stores does the work of both, and the earlier becomes its value.
 static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
-    ConstantStore low, high;
+    SmallStore low, high;
     if (!describe_store(nodes, &nodes[later], &high))
         return false;
     NodeId earlier = previous_access(nodes, later), lower = earlier;
@@ -98,19 +130,19 @@ static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
         SWAP(low, high);
         lower = later;
     }
-    ValueType type = vt_integer(low.bytes * 16);
-    int64_t value = sign_extend(low.bits | high.bits << low.bytes * 8, vt_width(type));
-    // A wider constant that is not small may take more instructions than the merger saves.
-    if ((uint64_t)high.offset - (uint64_t)low.offset != low.bytes || type > dag->pointer_type ||
-        (type == VT_I64 && !fits_signed(value, 32) && low.bits == high.bits))
+    Node joint;
+    if ((uint64_t)high.offset - (uint64_t)low.offset != low.bytes || low.shifted > earlier ||
+        low.bytes == vt_bytes(dag->pointer_type) || !join_values(nodes, &low, &high, &joint))
         return false;
     nodes[later] =
         (Node){OP_STORE, nodes[lower].variant, .operands = {nodes[lower].operands[0], earlier}};
-    nodes[earlier] = (Node){.opcode = OP_CONST, .type = type, .value = value};
+    nodes[earlier] = joint;
     return true;
 }
 
 void combine(Dag *dag) {
+    if (!machine_applies(dag->machine, OPTIMIZE_COMBINING))
+        return;
     Node *nodes = dag->graph.nodes.items;
     uint8_t *readings = arena_zeroed(dag->arena, uint8_t, dag->graph.nodes.count);
     for (NodeId id = 1; id < dag->graph.nodes.count; id++) {

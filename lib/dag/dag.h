@@ -20,6 +20,7 @@ typedef enum NodeFlag {
     NODE_NOT_ZERO = 1 << 4,    // the operand of ctlz or cttz
     NODE_VOLATILE = 1 << 5,    // makes a load an effect
     NODE_SIGNED_LOAD = 1 << 6, // of a narrow integer, which had best be sign-extended
+    NODE_ADVANCES = 1 << 7,    // a loop variable's next value, which users must not look through
     NODE_ORDERING_SHIFT = 8,   // three bits of AtomicOrdering
     NODE_ACCESS_SHIFT = 11,    // three bits: the log2 of an atomic's size
 } NodeFlag;

@@ -9,6 +9,7 @@
 NodeId fold_node(Dag *dag, Node *node);
 NodeId fold_arithmetic(Dag *dag, Node *node);
 NodeId fold_condition(Dag *dag, Node *node);
+NodeId fold_loaded_bytes(Dag *dag, const Node *node);
 
 // The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
 bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);

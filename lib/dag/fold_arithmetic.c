@@ -27,7 +27,8 @@ static NodeId fold_add_constant(Dag *dag, Node a, int64_t addend) {
         return fits ? dag_add(dag, a) : NO_NODE;
     }
     int64_t inner;
-    if (has_constant(dag, &a, OP_ADD, &inner) && !__builtin_add_overflow(inner, addend, &sum))
+    if (has_constant(dag, &a, OP_ADD, &inner) && !(a.flags & NODE_ADVANCES) &&
+        !__builtin_add_overflow(inner, addend, &sum))
         return dag_binary_constant(dag, OP_ADD, a.operands[0], sum);
     return NO_NODE;
 }
@@ -177,6 +178,8 @@ NodeId fold_arithmetic(Dag *dag, Node *node) {
     case OP_OR:
         if (b.opcode == OP_CONST && (node->flags & NODE_DISJOINT) && a.opcode == OP_SLOT)
             return fold_add_constant(dag, a, b.value);
+        if (b.opcode == OP_SHL || b.opcode == OP_ZEXT || b.opcode == OP_OR)
+            return fold_loaded_bytes(dag, node);
         return b.opcode == OP_CONST && b.value == -1 ? node->operands[1] : NO_NODE;
     case OP_XOR: return fold_xor(dag, node, a, &b);
     case OP_UDIV:

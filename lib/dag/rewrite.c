@@ -10,7 +10,8 @@ typedef struct EdgeArguments {
 } EdgeArguments;
 
 void rewrite_begin(Rewriter *rewriter, Dag *dag) {
-    dag_count_uses(dag);
+    if (!dag->graph.use_counts)
+        dag_count_uses(dag);
     Graph old = dag->graph;
     rewriter->dag = dag;
     rewriter->old = old;
@@ -59,7 +60,7 @@ static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_
          at++) {
         if (!rewriter->old.argument_is_live[at])
             continue;
-        NodeId old = rewriter->old.arguments.items[at];
+        NodeId old = rewriter->old.arguments.items[rewriter->argument = at];
         if (rewriter->rewrite_argument)
             rewriter->rewrite_argument(rewriter, old, &arguments->values);
         else

@@ -18,6 +18,7 @@ struct Rewriter {
 
     // Creates what the node becomes, and returns its entry for the map. Parameters come here too.
     NodeId (*rewrite_node)(Rewriter *rewriter, NodeId old);
+    uint32_t argument; // being rewritten, in `old.arguments`
     // Optional. Adds to `arguments` a value for each parameter that one of this type became.
     void (*rewrite_argument)(Rewriter *rewriter, NodeId old, IndexArray *arguments);
 };

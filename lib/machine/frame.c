@@ -1,8 +1,9 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
 #include "machine/shrink_wrap.h"
+#include "support/sort.h"
 
-// Slots up to this size are placed first, where offsets are short.
-enum { SMALL_SLOT = 64 };
+// In a frame of this size, any offset is short.
+enum { SMALL_FRAME = 128 };
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment) {
     array_push(machine->arena, &machine->frame.slots, (Slot){.size = size, .alignment = alignment});
@@ -24,12 +25,27 @@ bool frame_is_probed(const MachineFunction *machine) {
     return attributes_find(machine->global->attributes, "probe-stack");
 }
 
+// Of each class, all but its first registers and its last, which calls are likely to preserve.
+static UnitSet units_over_limit(const MachineFunction *machine, unsigned limit) {
+    const TargetTables *tables = machine->tables;
+    UnitSet all = {{0}}, kept = {{0}};
+    for (const RegisterClass *class = tables->classes;
+         class != tables->classes + tables->class_count; class ++) {
+        all = units_union(all, class->units);
+        for (unsigned i = 0; i < class->register_count; i++)
+            if (i + 1 < limit || i + 1 == class->register_count)
+                kept = units_union(kept, machine_units(machine, class->order[i]));
+    }
+    return units_without(all, kept);
+}
+
 UnitSet frame_unusable_units(const MachineFunction *machine) {
     const FrameHooks *hooks = machine->target->frame;
     UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
     if (machine->frame.keeps_frame_pointer)
         units = units_union(units, machine_units(machine, hooks->frame_pointer));
-    return units;
+    unsigned limit = machine->compilation->options->register_limit;
+    return limit ? units_union(units, units_over_limit(machine, limit)) : units;
 }
 
 UnitSet frame_preserved_units(const MachineFunction *machine) {
@@ -48,14 +64,28 @@ uint64_t frame_estimate_size(const Frame *frame) {
     return size;
 }
 
-// From the stack pointer up. A buffer that overflows reaches the guard before anything else.
-typedef enum Tier { TIER_SPILL, TIER_SMALL, TIER_LARGE, TIER_BUFFER, TIER_GUARD } Tier;
+// How often each slot is named in the code. NULL if that does not matter.
+static const uint32_t *count_mentions(const MachineFunction *machine) {
+    if (!machine_optimizes(machine) || frame_estimate_size(&machine->frame) <= SMALL_FRAME)
+        return NULL;
+    uint32_t *mentions = arena_zeroed(machine->arena, uint32_t, machine->frame.slots.count);
+    array_for_each (block, &machine->blocks)
+        for_each_instruction (instruction, block)
+            for_each_operand (operand, instruction)
+                if (operand->kind == OPERAND_SLOT)
+                    mentions[operand->index]++;
+    return mentions;
+}
 
-static Tier tier_of(const Frame *frame, SlotId id) {
+// From the stack pointer up, where offsets are shortest, come the slots with the fewest bytes for
+// each mention. A buffer that overflows reaches the guard before anything else.
+static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *mentions) {
     const Slot *slot = &frame->slots.items[id];
     if (id == frame->guard_slot || slot->is_buffer)
-        return slot->is_buffer ? TIER_BUFFER : TIER_GUARD;
-    return slot->is_spill ? TIER_SPILL : slot->size <= SMALL_SLOT ? TIER_SMALL : TIER_LARGE;
+        return UINT32_MAX - slot->is_buffer;
+    if (!mentions)
+        return slot->size > SMALL_FRAME ? 2 : !slot->is_spill;
+    return float_key((float)slot->size / ((float)mentions[id] + 0.5F));
 }
 
 uint64_t frame_place_slots(MachineFunction *machine) {
@@ -64,15 +94,16 @@ uint64_t frame_place_slots(MachineFunction *machine) {
     if (frame->has_dynamic_size)
         end = align_up(end, machine->target->layout.stack_alignment);
     frame->slots.items[SLOT_ABOVE_OUTGOING].offset = (int64_t)end;
-    Tier last = frame->guard_slot == NO_SLOT ? TIER_LARGE : TIER_GUARD;
-    for (Tier tier = TIER_SPILL; tier <= last; tier++) {
-        for (SlotId id = FIRST_PLACED_SLOT; id < frame->slots.count; id++) {
-            Slot *slot = &frame->slots.items[id];
-            if (tier_of(frame, id) != tier)
-                continue;
-            slot->offset = (int64_t)align_up(end, slot->alignment);
-            end = (uint64_t)slot->offset + slot->size;
-        }
+    const uint32_t *mentions = count_mentions(machine);
+    uint32_t count = frame->slots.count - FIRST_PLACED_SLOT;
+    SortItem *order = arena_new(machine->arena, SortItem, count);
+    for (SlotId id = FIRST_PLACED_SLOT; id < frame->slots.count; id++)
+        order[id - FIRST_PLACED_SLOT] = sort_item(placing_key(frame, id, mentions), id);
+    sort_items(order, count, machine->arena);
+    for (uint32_t i = 0; i < count; i++) {
+        Slot *slot = &frame->slots.items[sort_value(order[i])];
+        slot->offset = (int64_t)align_up(end, slot->alignment);
+        end = (uint64_t)slot->offset + slot->size;
     }
     return end;
 }
@@ -200,7 +231,7 @@ void lower_frame(MachineFunction *machine) {
             continue;
         if (id == plan.prologue_block || id >= plan.first_exit || mentions_frame(block))
             lower_block(machine, id, &plan);
-        if (machine_optimizes(machine))
+        if (machine_applies(machine, OPTIMIZE_PEEPHOLES))
             improve(machine, block);
     }
 }

@@ -5,22 +5,24 @@
 
 // In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
-static const float RARELY = 0.5F;               // a jump this rare is not worth more code
+static const float RARELY = 0.2F;               // a jump this rare is not worth more code
 static const float LEAST_ALIGNED_FREQUENCY = 4; // over that of falling into the block
 
-static void forward_edges(MachineFunction *machine) {
-    const MachineBlock *blocks = machine->blocks.items;
-    array_for_each (block, &machine->blocks) {
-        for_each_edge (edge, block) {
-            for (int step = 0; step < LONGEST_FORWARDING && edge->kind == EDGE_ORDINARY; step++) {
-                const MachineBlock *target = &blocks[edge->target];
-                if (target->instruction_count != 1 ||
-                    target->instructions[0].opcode != MACHINE_JUMP)
-                    break;
-                edge->target = target->edges[0].target;
-            }
+void forward_edges(const MachineFunction *machine, MachineBlock *block) {
+    for_each_edge (edge, block) {
+        for (int step = 0; step < LONGEST_FORWARDING && edge->kind == EDGE_ORDINARY; step++) {
+            const MachineBlock *target = &machine->blocks.items[edge->target];
+            if (target->instruction_count != 1 || target->instructions[0].opcode != MACHINE_JUMP)
+                break;
+            edge->target = target->edges[0].target;
         }
     }
+}
+
+float share_of_iterations(const MachineFunction *machine, const MachineBlock *block) {
+    const FlowGraph *flow = &machine->flow;
+    BlockId loop = flow->blocks[flow->order[block->rank]].loop;
+    return loop == NO_BLOCK ? block->frequency : block->frequency / flow->blocks[loop].frequency;
 }
 
 static BlockId block_after(const MachineFunction *machine, uint32_t position) {
@@ -42,13 +44,15 @@ static bool can_copy(const MachineBlock *block, uint32_t longest) {
 }
 
 // Whether a copy of `target` at the end of `block`, which `next` follows, saves a jump.
-static bool is_worth_copying(const MachineBlock *block, const MachineBlock *target, BlockId next) {
+static bool is_worth_copying(const MachineFunction *machine, const MachineBlock *block,
+                             const MachineBlock *target, BlockId next) {
     const MachineInstruction *last = block_terminator(target);
     if (target->instruction_count == 1 && target->edge_count == 0)
         return can_copy(target, 1);
     if (target->edge_count && target->edges[0].kind == EDGE_COMPUTED)
         return can_copy(target, LONGEST_DISPATCH_COPY);
-    if (block->frequency < RARELY || !can_copy(target, LONGEST_COPY))
+    if (block->frequency < 2 * RARELY || share_of_iterations(machine, block) < RARELY ||
+        !can_copy(target, LONGEST_COPY))
         return false;
     if (last->opcode == MACHINE_JUMP || target->edge_count == 0)
         return true;
@@ -64,7 +68,7 @@ static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockI
         block->edges[0].target == next)
         return;
     const MachineBlock *target = &machine->blocks.items[block->edges[0].target];
-    if (target == block || !is_worth_copying(block, target, next))
+    if (target == block || !is_worth_copying(machine, block, target, next))
         return;
     for (uint32_t i = 0; i + 1 < block->instruction_count; i++)
         machine_keep(machine, &block->instructions[i]);
@@ -127,23 +131,22 @@ static void align_loops(MachineFunction *machine) {
 }
 
 void lay_out_blocks(MachineFunction *machine) {
-    bool favors_speed = machine_optimizes(machine) && !machine_optimizes_for_size(machine);
-    forward_edges(machine);
-    if (machine_optimizes(machine) && machine->blocks.count > 2) {
+    if (machine_applies(machine, OPTIMIZE_TAIL_MERGING) && machine->blocks.count > 2)
         merge_tails(machine);
-        forward_edges(machine);
-    }
+    array_for_each (block, &machine->blocks)
+        forward_edges(machine, block);
+    if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->target->code->predicate)
+        predicate_blocks(machine);
     order_blocks(machine);
     MachineBlock *blocks = machine->blocks.items;
-    for (uint32_t position = 0; position < machine->layout.count; position++) {
-        if (favors_speed)
+    if (machine_applies(machine, OPTIMIZE_TAIL_DUPLICATION))
+        for (uint32_t position = 0; position < machine->layout.count; position++)
             duplicate_tail(machine, &blocks[machine->layout.items[position]],
                            block_after(machine, position));
-    }
     for (uint32_t position = 0; position < machine->layout.count; position++)
         make_jumps(machine, &blocks[machine->layout.items[position]],
                    block_after(machine, position));
-    if (favors_speed)
+    if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
         align_loops(machine);
     if (machine->target->code->finish_function)
         machine->target->code->finish_function(machine);

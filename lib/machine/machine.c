@@ -6,6 +6,22 @@
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
 
+static unsigned choose_optimizations(const MachineFunction *machine) {
+    const Options *options = machine->compilation->options;
+    if (!machine_optimizes(machine))
+        return 0;
+    unsigned left_out = options->disabled;
+    if (options->bisect_limit != NO_BISECT_LIMIT)
+        left_out = machine->global->number < options->bisect_limit ? 0
+                   : left_out                                      ? left_out
+                                                                   : OPTIMIZE_ALL;
+    if (options->level == 1)
+        left_out |= OPTIMIZATIONS_THAT_ARE_SLOW;
+    if (machine_optimizes_for_size(machine))
+        left_out |= OPTIMIZATIONS_THAT_ADD_CODE;
+    return OPTIMIZE_ALL & ~left_out;
+}
+
 MachineFunction *machine_create(const Compilation *compilation, const Global *global,
                                 Arena *arena) {
     MachineFunction *machine = arena_new(arena, MachineFunction, 1);
@@ -17,6 +33,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .features = target_features(compilation, global->attributes),
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
                                  .location = global->location};
+    machine->optimizations = choose_optimizations(machine);
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
         frame_add_slot(machine, 0, machine->target->layout.stack_alignment);
     describe_function(machine);

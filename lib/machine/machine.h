@@ -124,6 +124,7 @@ struct MachineFunction {
     const TargetTables *tables;
     const Global *global;
     FeatureSet features;
+    unsigned optimizations;    // Optimization: those that apply to it
     CallDescription signature; // its own arguments and results
     Frame frame;
 
@@ -310,6 +311,10 @@ static inline MachineInstruction *block_terminator(const MachineBlock *block) {
 
 static inline bool machine_optimizes(const MachineFunction *machine) {
     return function_is_optimized(machine->compilation->options, machine->global);
+}
+
+static inline bool machine_applies(const MachineFunction *machine, Optimization optimization) {
+    return machine->optimizations & optimization;
 }
 
 static inline bool machine_optimizes_for_size(const MachineFunction *machine) {

@@ -100,7 +100,7 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
 
 // The prologue of a large frame may use registers that are free only on entry.
 static bool is_worth_wrapping(const MachineFunction *machine) {
-    return machine_optimizes(machine) && machine->blocks.count > 2 &&
+    return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
            machine->frame.size > machine->target->frame->entry_frame_size &&
            machine->frame.size <= PROBE_INTERVAL && !machine->frame.tail_room &&
            !machine->frame.returns_twice && !machine->frame.has_dynamic_size &&

@@ -6,17 +6,18 @@
 #include "pipeline/passes.h"
 
 typedef enum OptionKind {
-    OPTION_FLAG,        // a bool
-    OPTION_CHOICE,      // a flag with a default of its own: a Choice
-    OPTION_NUMBER,      // an unsigned
-    OPTION_LEVEL,       // a flag that also takes a number: an unsigned
-    OPTION_WORD,        // one of those in its argument: an enumeration in the same order
-    OPTION_STRING,      // the last one wins
-    OPTION_LIST,        // each adds to those before
-    OPTION_PASS,        // a string that names a pass
-    OPTION_PASS_LIST,   // a list that names passes
-    OPTION_PASS_FLAG,   // a flag that adds its own pass to a list
-    OPTION_UNSUPPORTED, // refused, unless it is a flag that is turned off
+    OPTION_FLAG,          // a bool
+    OPTION_CHOICE,        // a flag with a default of its own: a Choice
+    OPTION_NUMBER,        // an unsigned
+    OPTION_LEVEL,         // a flag that also takes a number: an unsigned
+    OPTION_WORD,          // one of those in its argument: an enumeration in the same order
+    OPTION_OPTIMIZATIONS, // a list of their names: an unsigned with a bit for each
+    OPTION_STRING,        // the last one wins
+    OPTION_LIST,          // each adds to those before
+    OPTION_PASS,          // a string that names a pass
+    OPTION_PASS_LIST,     // a list that names passes
+    OPTION_PASS_FLAG,     // a flag that adds its own pass to a list
+    OPTION_UNSUPPORTED,   // refused, unless it is a flag that is turned off
 } OptionKind;
 
 typedef struct Option {
@@ -31,7 +32,7 @@ typedef struct Option {
 // For an option of which every accepted value asks for what iselc does anyway, or allows it.
 #define NO_FIELD .field = SIZE_MAX
 
-enum { LARGEST_NUMBER = 1 << 20 };
+enum { LARGEST_NUMBER = 1 << 20, DEFAULT_PEEL_PERCENT = 66 };
 
 // clang-format off
 static const Option options_table[] = {
@@ -67,6 +68,8 @@ static const Option options_table[] = {
      OPTION_LEVEL, FIELD(fast_selector_abort)},
     {{"limit-float-precision", "N", "inline exp, log and pow of a float, good to N bits, up to 18"},
      OPTION_NUMBER, FIELD(float_precision)},
+    {{"switch-peel-threshold", "N", "test a switch's case first if it has N% of the profile"},
+     OPTION_NUMBER, FIELD(peel_percent)},
     {{"threads", "N", "compile with N threads; the default, 0, goes by the size of the input"},
      OPTION_NUMBER, FIELD(threads)},
 
@@ -83,6 +86,12 @@ static const Option options_table[] = {
 
     {{"verify-machineinstrs", NULL, "check the result of every pass"},
      OPTION_FLAG, FIELD(verify)},
+    {{"disable-optimization", "NAME,...", "leave out these optimisations, or all"},
+     OPTION_OPTIMIZATIONS, FIELD(disabled)},
+    {{"opt-bisect-limit", "N", "leave them out, or else all, only after the first N globals"},
+     OPTION_NUMBER, FIELD(bisect_limit)},
+    {{"stress-regalloc", "N", "allocate only N registers of each class"},
+     OPTION_NUMBER, FIELD(register_limit)},
     {{"print-before", "PASS,...", "print each function before these passes"},
      OPTION_PASS_LIST, FIELD(print_before)},
     {{"print-after", "PASS,...", "print each function after these passes"},
@@ -116,7 +125,6 @@ static const Option options_table[] = {
     {{"dwarf-version", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"emit-call-site-info", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"switch-peel-threshold", "N", NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-dag-combine2-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
     {{"view-sched-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
 };
@@ -135,6 +143,8 @@ iselc_options *iselc_options_create(void) {
     iselc_options *options = calloc(1, sizeof *options);
     if (options) {
         options->values.level = 2;
+        options->values.bisect_limit = NO_BISECT_LIMIT;
+        options->values.peel_percent = DEFAULT_PEEL_PERCENT;
         options->arena.failure = &options->failure;
     }
     return options;
@@ -171,6 +181,19 @@ static unsigned read_word(const Option *option, const char *value, Failure *fail
     if (index < 0)
         fail_at(failure, NO_LOCATION, "-%s takes %s, not '%s'", info->name, info->argument, value);
     return (unsigned)index;
+}
+
+static unsigned read_optimizations(const char *value, Failure *failure) {
+    unsigned set = 0;
+    for (Text rest = text_from(value); rest.length;) {
+        Text name = text_take_until(&rest, ',');
+        int index = text_index_in(name, OPTIMIZATION_NAMES, '|');
+        if (index < 0 && !text_is(name, "all"))
+            fail_at(failure, NO_LOCATION, "no optimisation is named '%.*s'; they are all|%s",
+                    TEXT_ARGUMENTS(name), OPTIMIZATION_NAMES);
+        set |= index < 0 ? OPTIMIZE_ALL : 1U << index;
+    }
+    return set;
 }
 
 static void require_pass(Text name, Arena *arena) {
@@ -214,6 +237,7 @@ static void set_option(iselc_options *options, const Option *option, const char 
                                  : read_flag(option, value, failure);
         break;
     case OPTION_WORD: *(unsigned *)field = read_word(option, value, failure); break;
+    case OPTION_OPTIMIZATIONS: *(unsigned *)field |= read_optimizations(value, failure); break;
     case OPTION_UNSUPPORTED:
         if (option->info.argument || read_flag(option, value, failure))
             fail_at(failure, NO_LOCATION, "-%s is not supported", option->info.name);

@@ -3,6 +3,7 @@
 
 #include "dag/build.h"
 #include "dag/combine.h"
+#include "dag/induction.h"
 #include "emit/printer.h"
 #include "ir/collectors.h"
 #include "ir/conventions.h"
@@ -81,6 +82,7 @@ static const Pass passes[] = {
     {"fast-select", FORM_MACHINE, .on_unit = select_in_one_pass, .when = IF_ONE_PASS},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
     {"combine", FORM_DAG, .on_dag = combine, .when = IF_OPTIMIZED_DAG},
+    {"induction", FORM_DAG, .on_dag = reduce_induction_variables, .when = IF_OPTIMIZED_DAG},
     {"legalize", FORM_DAG, .on_dag = legalize, .when = UNLESS_SELECTED},
     {"select", FORM_MACHINE, .on_dag = select_instructions, .when = UNLESS_SELECTED},
     {"schedule", FORM_MACHINE, .on_machine = schedule, .when = IF_OPTIMIZED},

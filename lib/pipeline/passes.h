@@ -5,7 +5,7 @@
 #include "emit/module.h"
 #include "read/reader.h"
 
-enum { PASS_COUNT = 11 };
+enum { PASS_COUNT = 12 };
 
 const char *pass_name(unsigned pass);
 

@@ -253,12 +253,14 @@ static void distribute_uses(Coalescer *coalescer) {
 
 void coalesce_values(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
+    const MachineFunction *machine = allocator->machine;
     Coalescer coalescer = {.allocator = allocator};
     for (uint32_t position = 0; position < flow->order_count; position++)
         find_candidates(&coalescer, flow->order[position]);
     make_webs(allocator);
     // After a second return, a slot must still hold the value that it held at the first.
-    if (!allocator->machine->frame.returns_twice)
+    if (!machine->frame.returns_twice &&
+        (machine_applies(machine, OPTIMIZE_COALESCING) || !machine_optimizes(machine)))
         merge_candidates(&coalescer);
     array_for_each (reg, &allocator->defined)
         find_web(&allocator->values[*reg]);

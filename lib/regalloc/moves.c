@@ -89,7 +89,9 @@ static void emit_direct(Mover *mover, Move move) {
 }
 
 static void emit_by_way_of(Mover *mover, Move move, Register reg) {
-    emit_direct(mover, move_of(move.source, reg, move.from));
+    Move first = move_of(move.source == NO_VREG ? move.result : move.source, reg, move.from);
+    first.source = move.source;
+    emit_direct(mover, first);
     move.from = reg;
     emit_direct(mover, move);
 }
@@ -111,11 +113,11 @@ static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     record_action(mover, ACTION_RETURN, whole, NO_VREG);
 }
 
-// A slot can be filled only from a register, and a value remade only in one of its class.
+// A slot can be filled only from a register of a class, and a value remade only in one of its own.
 static void emit_move(Mover *mover, Move move) {
     const MachineFunction *machine = mover->allocator->machine;
     ClassId class_id = class_of_move(mover, &move);
-    bool is_direct = !is_slot(move.from) || !is_slot(move.to);
+    bool is_direct = !is_slot(move.to) || (!is_slot(move.from) && move.source != NO_VREG);
     if (move.from == NOWHERE)
         is_direct = mover->allocator->values[move.source].remake->opcode == MACHINE_UNDEFINED ||
                     (!is_slot(move.to) && machine_class_has(machine, class_id, (Register)move.to));

@@ -464,7 +464,7 @@ static bool plan_compaction(Splitter *splitter) {
 
 void split_bundle(Allocator *allocator, Bundle *bundle) {
     if (bundle->split_count >= MOST_SPLITS || bundle->uses.count == 0 ||
-        !machine_optimizes(allocator->machine)) {
+        !machine_applies(allocator->machine, OPTIMIZE_SPLITTING)) {
         spill(allocator, bundle);
         return;
     }

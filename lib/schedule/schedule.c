@@ -10,9 +10,11 @@ void schedule(MachineFunction *machine) {
                            arena_zeroed(machine->arena, Moved *, machine->blocks.count),
                            arena_zeroed(machine->arena, bool, machine->classes.count)};
     sink_instructions(&scheduler);
-    hoist_instructions(&scheduler);
+    if (machine_applies(machine, OPTIMIZE_HOISTING))
+        hoist_instructions(&scheduler);
     array_for_each (block, &machine->blocks) {
-        if (machine->target->code->improve_before_allocation)
+        if (machine->target->code->improve_before_allocation &&
+            machine_applies(machine, OPTIMIZE_PEEPHOLES))
             machine->target->code->improve_before_allocation(machine, block);
         machine_drop_deleted(block);
     }

@@ -2,8 +2,9 @@
 // block dominates them all. If that block runs less often, the instruction moves to its start.
 #include "schedule/motion.h"
 
-enum { LONGEST_CLIMB = 8 };               // up the dominator tree
-static const float GREATEST_SHARE = 0.8F; // of the frequency that an instruction leaves
+enum { LONGEST_CLIMB = 8 }; // up the dominator tree
+// Of the frequency that an instruction leaves. With several inputs, it keeps more values alive.
+static const float GREATEST_SHARE = 0.8F, GREATEST_SHARE_FOR_ONE_INPUT = 0.999F;
 
 typedef struct Sinker {
     Scheduler *scheduler;
@@ -48,14 +49,23 @@ static bool is_only_predecessor(const FlowGraph *flow, BlockId from, BlockId to)
            flow->blocks[to].dominator == from;
 }
 
+static unsigned count_inputs(const MachineInstruction *instruction) {
+    unsigned count = 0;
+    for_each_operand (operand, instruction)
+        count += operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES);
+    return count;
+}
+
 // The rarest block on the way down to the users that is in the same loop or outside it. A load goes
 // no further than a successor, so that it passes no store.
 static BlockId choose_block(const Scheduler *scheduler, const MachineInstruction *instruction,
                             BlockId here, BlockId users) {
     const FlowGraph *flow = scheduler->flow;
     BlockId best = here;
-    float least = flow->blocks[here].frequency * GREATEST_SHARE;
-    if (!flow_dominates(flow, here, users))
+    float least = flow->blocks[here].frequency *
+                  (count_inputs(instruction) > 1 ? GREATEST_SHARE : GREATEST_SHARE_FOR_ONE_INPUT);
+    if (!machine_applies(scheduler->machine, OPTIMIZE_SINKING) ||
+        !flow_dominates(flow, here, users))
         return here;
     for (int step = 0; users != here && step < LONGEST_CLIMB; step++) {
         const FlowBlock *block = &flow->blocks[users];

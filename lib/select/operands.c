@@ -45,13 +45,13 @@ static bool is_extension(const Selector *selector, NodeId node) {
 AddressParts select_address_parts(const Selector *selector, NodeId address) {
     AddressParts parts = {.without_offset = address};
     const Node *node = node_at(selector, address);
-    if (node_adds(node) && has_constant_operand(selector, node)) {
+    if (node_is_open_sum(node) && has_constant_operand(selector, node)) {
         parts.offset = node_at(selector, node->operands[1])->value;
         parts.without_offset = node->operands[0];
         node = node_at(selector, parts.without_offset);
     }
     parts.base = parts.without_offset;
-    if (!node_adds(node) || has_constant_operand(selector, node))
+    if (!node_is_open_sum(node) || has_constant_operand(selector, node))
         return parts;
 
     NodeId base = node->operands[0], index = node->operands[1];

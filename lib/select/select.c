@@ -270,7 +270,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
             select_arguments(selector, &edges[i], &block->edges[i]);
     end_group(selector, walk);
     for (NodeId root = source->end_node - 1; root-- > source->first_node;) {
-        if (selector->use_counts[root] == 0)
+        if (selector->use_counts[root] == 0 || root == selector->absorbed)
             continue;
         select_root(selector, walk, root, id);
         const Node *node = node_at(selector, root);

@@ -17,6 +17,7 @@ struct Selector {
     NodeId root;        // being selected
     NodeId block_start; // the first node of its block
     NodeId barrier;     // the last effect before the root, or the node before its block
+    NodeId absorbed;    // an effect whose work a later root has done
     bool in_loop;
     VReg *values;    // of each node that has been asked for
     NodeId *results; // of a node with several, the first that was asked for; of that, the next
@@ -34,7 +35,8 @@ static inline const Node *node_at(const Selector *selector, NodeId node) {
 static inline bool select_can_repeat(const Selector *selector, NodeId node) {
     const Node *inner = node_at(selector, node);
     if (opcode_is(inner->opcode, OPCODE_READS))
-        return node > selector->barrier && !(inner->flags & NODE_VOLATILE);
+        return node > selector->barrier && !(inner->flags & NODE_VOLATILE) &&
+               selector->values[node] == NO_VREG;
     return !opcode_is(inner->opcode, OPCODE_EFFECT);
 }
 
@@ -62,6 +64,11 @@ MachineOperand select_pool(Selector *selector, NodeId node); // a constant's pla
 // Whether the node is an `add`, or an `or` that is one.
 static inline bool node_adds(const Node *node) {
     return node->opcode == OP_ADD || (node->opcode == OP_OR && (node->flags & NODE_DISJOINT));
+}
+
+// Whether an address may be made of the terms of such a sum.
+static inline bool node_is_open_sum(const Node *node) {
+    return node_adds(node) && !(node->flags & NODE_ADVANCES);
 }
 
 // An address taken apart, for a target to fold as much of as it can.

@@ -3,6 +3,7 @@
 #define ISELC_TARGET_OPTIONS_H
 
 #include "ir/attributes.h"
+#include "target/optimizations.h"
 
 typedef enum RelocationModel {
     RELOCATION_PIC,
@@ -13,6 +14,8 @@ typedef enum RelocationModel {
 typedef enum Contraction { CONTRACTION_ON, CONTRACTION_FAST, CONTRACTION_OFF } Contraction;
 
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
+
+#define NO_BISECT_LIMIT UINT32_MAX
 
 // A string is NULL unless it was given. A list is words separated by commas.
 typedef struct Options {
@@ -30,12 +33,18 @@ typedef struct Options {
     unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all
     unsigned threads;             // 0 chooses by the size of the input
 
+    unsigned disabled;       // Optimization
+    unsigned bisect_limit;   // the first global that `disabled` holds for; see machine_create
+    unsigned register_limit; // how many registers of each class may be allocated; 0 for all
+    unsigned peel_percent;   // a case of a switch that is this likely is tested first
+
     unsigned reference_registers; // how many references a statepoint may keep in registers
     bool references_in_landing_pads, deopt_values_in_registers;
     bool frame_section; // .iselc_frames
     bool check_relocations;
 
     bool verify; // check each representation after each pass
+    bool annotates_assembly, explains_functions;
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes
     const char *draw_before;                // a list of passes, whose DAGs are listed for Graphviz

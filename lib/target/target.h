@@ -52,6 +52,9 @@ typedef struct LibraryRoutine {
     uint8_t result_index; // which of several results, each of `type`, is wanted
 } LibraryRoutine;
 
+// Whether an access can also advance its base: only before it is made, or else either way.
+typedef enum Writeback { WRITEBACK_NONE, WRITEBACK_BEFORE, WRITEBACK_EITHER } Writeback;
+
 typedef struct LoweringHooks {
     uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
     uint32_t atomic_operations; // a bit for each AtomicOperation with rules; others loop on cmpxchg
@@ -73,6 +76,7 @@ typedef struct LoweringHooks {
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
+    Writeback (*writeback)(ValueType type, int64_t step); // optional
     const Snippets *snippets;
 } LoweringHooks;
 
@@ -99,6 +103,10 @@ typedef struct CodeHooks {
     void (*improve_before_allocation)(MachineFunction *machine, MachineBlock *block);
     // Optional. The same once registers and frame offsets are final.
     void (*improve_after_allocation)(MachineFunction *machine, MachineBlock *block);
+    // Optional. After allocation, makes the instruction do its work only if the branch would be
+    // taken. With a NULL branch, says whether it can.
+    bool (*predicate)(MachineFunction *machine, MachineInstruction *instruction,
+                      const MachineInstruction *branch);
     // Optional. The last word, once blocks are in their order and before branches are relaxed.
     void (*finish_function)(MachineFunction *machine);
 } CodeHooks;

@@ -21,6 +21,10 @@ static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     return offset == 0 && (shift == 0 || shift == (int)floor_log2(size));
 }
 
+static Writeback writeback(ValueType type, int64_t step) {
+    return vt_bytes(type) <= 16 && fits_signed(step, 9) ? WRITEBACK_EITHER : WRITEBACK_NONE;
+}
+
 const LoweringHooks aarch64_lowering = {
     .float_predicates =
         (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
@@ -31,6 +35,7 @@ const LoweringHooks aarch64_lowering = {
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,
+    .writeback = writeback,
     .intrinsics = aarch64_intrinsics,
     .snippets = &aarch64_snippets,
 };

@@ -160,19 +160,8 @@ static bool has_increment(const MachineBlock *block) {
     return false;
 }
 
-// A copy may go straight to a spill slot, but no instruction stores the stack pointer.
-static void read_stack_pointer_into_register(MachineFunction *machine, MachineBlock *block) {
-    for_each_instruction (instruction, block) {
-        const MachineOperand *operands = instruction->operands;
-        if (instruction->opcode == MACHINE_COPY && operands[1].kind == OPERAND_REGISTER &&
-            operands[1].index == REG_SP)
-            machine_replace(machine, instruction, I_MOV64, operands[0], operands[1]);
-    }
-}
-
 // Pairs are sought twice: now, while no reuse of a register is in the way, and again among spills.
 void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
-    read_stack_pointer_into_register(machine, block);
     join_compares(machine, block);
     pair_adjacent_accesses(machine, block, &access_hooks);
 }

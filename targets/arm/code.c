@@ -13,6 +13,24 @@ static void invert_branch(MachineInstruction *branch) {
     branch->operands[0].value ^= 1;
 }
 
+// Literals are found by their opcodes, and a longer sequence would need a condition on each line.
+static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
+                      const MachineInstruction *branch) {
+    if (!branch)
+        return machine_info(machine, instruction)->size == 4 && instruction->opcode != I_LITERAL &&
+               instruction->opcode != I_LITERAL_S && instruction->opcode != I_LITERAL_D;
+    MachineOperand *operands =
+        arena_new(machine->arena, MachineOperand, instruction->operand_count + 2);
+    operands[0] = branch->operands[0];
+    operands[1] = operand_immediate(instruction->opcode);
+    memcpy(operands + 2, instruction->operands, instruction->operand_count * sizeof *operands);
+    instruction->operands = operands;
+    instruction->operand_count += 2;
+    instruction->opcode = I_PREDICATED;
+    instruction->properties |= PROPERTY_READS_FLAGS;
+    return true;
+}
+
 static void emit_slot_access(MachineFunction *machine, MachineOpcode opcode, MachineOperand value,
                              MachineOperand slot) {
     MachineOperand offset = operand_immediate(0);
@@ -117,5 +135,6 @@ const CodeHooks arm_code = {
     .invert_branch = invert_branch,
     .emit_move = emit_move,
     .improve_after_allocation = arm_improve_block,
+    .predicate = predicate,
     .finish_function = finish_function,
 };

@@ -44,6 +44,12 @@ static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     return offset == 0 && (mode == MODE_WORD || (type == VT_I16 && shift == 0));
 }
 
+static Writeback writeback(ValueType type, int64_t step) {
+    return type <= VT_I32 && vt_is_integer(type) && is_address_mode(type, -1, step)
+               ? WRITEBACK_EITHER
+               : WRITEBACK_NONE;
+}
+
 const LoweringHooks arm_lowering = {
     .float_predicates =
         (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
@@ -56,5 +62,6 @@ const LoweringHooks arm_lowering = {
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,
+    .writeback = writeback,
     .snippets = &arm_snippets,
 };

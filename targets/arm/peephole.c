@@ -1,5 +1,6 @@
 // Improvements within a block, once registers and frame offsets are final.
 #include "arm/hooks.h"
+#include "machine/adjacent.h"
 
 // How many instructions a search passes over.
 enum { WINDOW = 8 };
@@ -209,6 +210,46 @@ static void absorb_increment(const Peephole *peephole, MachineInstruction *incre
     }
 }
 
+// ---- Two words at once ----
+
+static bool describe(const MachineInstruction *instruction, PlainAccess *access) {
+    if (!is_simple_access(instruction))
+        return false;
+    const MachineOperand *address = address_of(instruction);
+    *access = (PlainAccess){instruction->operands[0], address[ADDRESS_BASE],
+                            address[ADDRESS_OFFSET].value, 4};
+    return (instruction->opcode == I_LDR || instruction->opcode == I_STR) &&
+           (address[ADDRESS_OFFSET].modifier & ADDRESS_ALIGNED);
+}
+
+// ldrd and strd take an even register and the next. A list takes any that ascend, but no offset.
+static bool make_pair(MachineFunction *machine, MachineInstruction *place, const PlainAccess *low,
+                      const PlainAccess *high) {
+    static const int8_t first_offsets[] = {
+        [ORDER_IA] = 0, [ORDER_IB] = 4, [ORDER_DA] = -4, [ORDER_DB] = -8};
+    bool is_load = place->opcode == I_LDR;
+    uint32_t first = low->value.index, second = high->value.index;
+    if ((first - REG_R0) % 2 == 0 && second == first + 1 && second < REG_SP &&
+        mode_reaches(MODE_HALF, low->offset)) {
+        machine_replace(machine, place, is_load ? I_LDRD : I_STRD, low->value, high->value,
+                        low->base, operand_none(), operand_immediate(low->offset));
+        return true;
+    }
+    for (ListOrder order = ORDER_IA; order <= ORDER_DB && first < second; order++) {
+        if (first_offsets[order] != low->offset)
+            continue;
+        UnitSet list = units_union(machine_units(machine, (Register)first),
+                                   machine_units(machine, (Register)second));
+        machine->location = place->location;
+        arm_emit_list(machine, is_load ? I_LDM : I_STM,
+                      (MachineOperand[]){low->base, operand_immediate(order)}, list, CLASS_GPR,
+                      is_load ? ROLE_DEFINES : ROLE_USE);
+        *place = array_pop(&machine->emitted);
+        return true;
+    }
+    return false;
+}
+
 // ---- Returning ----
 
 // A pop that restores lr can return as well.
@@ -247,4 +288,5 @@ void arm_improve_block(MachineFunction *machine, MachineBlock *block) {
         default: break;
         }
     }
+    pair_adjacent_accesses(machine, block, &(AccessHooks){describe, make_pair, NULL});
 }

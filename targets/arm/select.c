@@ -216,7 +216,7 @@ static OperandGroup choose_address(Selector *selector, NodeId address, AddressMo
     }
     if (!mode_reaches(mode, parts.offset))
         return far_address(selector, address, parts, mode);
-    if (parts.offset == 0 && mode != MODE_FLOAT && node_adds(base)) {
+    if (parts.offset == 0 && mode != MODE_FLOAT && node_is_open_sum(base)) {
         NodeId left = base->operands[0], right = base->operands[1];
         if (is_shift_by_constant(selector, left) && !is_shift_by_constant(selector, right))
             SWAP(left, right);

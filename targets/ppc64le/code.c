@@ -62,6 +62,5 @@ const CodeHooks ppc64le_code = {
     .jump_opcode = I_B,
     .invert_branch = invert_branch,
     .emit_move = emit_move,
-    .improve_before_allocation = ppc64le_improve_before_allocation,
-    .improve_after_allocation = ppc64le_improve_after_allocation,
+    .improve_after_allocation = ppc64le_improve_block,
 };

@@ -32,7 +32,6 @@ static inline bool ppc64le_shares_toc(const Symbol *function) {
     return function->is_local && function->is_definition;
 }
 
-void ppc64le_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
-void ppc64le_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
+void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block);
 
 #endif

@@ -21,6 +21,11 @@ static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     return shift < 0 && ppc64le_offset_fits(form, offset);
 }
 
+static Writeback writeback(ValueType type, int64_t step) {
+    return !vt_is_vector(type) && is_address_mode(type, -1, step) ? WRITEBACK_BEFORE
+                                                                  : WRITEBACK_NONE;
+}
+
 const LoweringHooks ppc64le_lowering = {
     .float_predicates = UINT16_MAX & ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE),
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
@@ -32,5 +37,6 @@ const LoweringHooks ppc64le_lowering = {
     .saved_return_address_offset = LINK_SAVE_OFFSET,
     .saves_return_address_in_caller = true,
     .is_address_mode = is_address_mode,
+    .writeback = writeback,
     .snippets = &ppc64le_snippets,
 };

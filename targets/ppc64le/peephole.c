@@ -1,13 +1,9 @@
 // Small improvements within a block.
+#include "machine/adjacent.h"
 #include "ppc64le/hooks.h"
 
 // How many instructions a search looks back over.
 enum { WINDOW = 8 };
-
-void ppc64le_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
-    (void)machine;
-    (void)block;
-}
 
 // ---- Record forms ----
 
@@ -104,8 +100,55 @@ static void fold_compare(MachineFunction *machine, MachineBlock *block,
     }
 }
 
-void ppc64le_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {
-    for_each_instruction (instruction, block)
+// ---- Update forms ----
+
+static const MachineOpcode update_forms[] = {
+    [I_LBZ] = I_LBZU, [I_LHZ] = I_LHZU,   [I_LHA] = I_LHAU,   [I_LWZ] = I_LWZU, [I_LD] = I_LDU,
+    [I_LFS] = I_LFSU, [I_LFD] = I_LFDU,   [I_STB] = I_STBU,   [I_STH] = I_STHU, [I_STW] = I_STWU,
+    [I_STD] = I_STDU, [I_STFS] = I_STFSU, [I_STFD] = I_STFDU,
+};
+
+static bool is_increment(const MachineInstruction *instruction, Register *reg, int64_t *amount) {
+    const MachineOperand *operands = instruction->operands;
+    if (instruction->opcode != I_ADDI || operands[0].index != operands[1].index ||
+        operands[2].kind != OPERAND_IMMEDIATE)
+        return false;
+    *reg = (Register)operands[0].index;
+    *amount = operands[2].value;
+    return true;
+}
+
+// An access at the place where its base is about to point, or has just come to, moves it there.
+static void join_increment(MachineFunction *machine, MachineBlock *block,
+                           MachineInstruction *access) {
+    static const AccessHooks hooks = {.is_increment = is_increment};
+    MachineOperand value = access->operands[0], base = access->operands[1 + ADDRESS_BASE];
+    const MachineOperand *offset = &access->operands[1 + ADDRESS_OFFSET];
+    if (access->operands[1 + ADDRESS_INDEX].kind != OPERAND_NONE ||
+        offset->kind != OPERAND_IMMEDIATE || base.index == REG_R1 || base.index == value.index)
+        return;
+    Increment increment = (offset->value ? find_increment_after : find_increment_before)(
+        machine, block, access, (Register)base.index, &hooks);
+    if (!increment.instruction || (offset->value && offset->value != increment.amount) ||
+        !ppc64le_offset_fits(ppc64le_address_form(access->opcode), increment.amount))
+        return;
+    bool is_store = access->properties & PROPERTY_STORES;
+    machine_replace(machine, access, update_forms[access->opcode], is_store ? base : value,
+                    is_store ? value : base, base, operand_none(),
+                    operand_immediate(increment.amount));
+    machine_delete(increment.instruction);
+}
+
+void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block) {
+    bool has_increment = false;
+    for_each_instruction (instruction, block) {
         if (compares_with_zero(instruction))
             fold_compare(machine, block, instruction);
+        has_increment |= instruction->opcode == I_ADDI &&
+                         instruction->operands[0].index == instruction->operands[1].index;
+    }
+    if (has_increment)
+        for_each_instruction (instruction, block)
+            if (instruction->opcode < COUNT_OF(update_forms) && update_forms[instruction->opcode])
+                join_increment(machine, block, instruction);
 }

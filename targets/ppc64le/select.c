@@ -113,7 +113,7 @@ OperandGroup ppc64le_address(Selector *selector, NodeId node, AddressForm form) 
         MachineOperand symbol = select_symbol(selector, node);
         return displaced(machine_emit_value(selector->machine, I_TOC_HIGH, symbol), symbol);
     }
-    if (node_adds(address)) {
+    if (node_is_open_sum(address)) {
         const Node *right = node_at(selector, address->operands[1]);
         if (right->opcode == OP_CONST)
             return offset_address(selector, address->operands[0], right->value, form);

@@ -20,6 +20,8 @@ static bool should_open(const Selector *selector, NodeId node) {
     if (node == selector->root)
         return true;
     const Node *inner = node_at(selector, node);
+    if (!node_is_open_sum(inner))
+        return false;
     bool is_nearby = node >= selector->block_start;
     bool is_in_register = selector->values[node] != NO_VREG;
     if (node_adds(inner) && is_constant(selector, inner->operands[1]))
@@ -38,7 +40,7 @@ static bool add_offset(Address *address, int64_t value, unsigned shift) {
 
 static void set_index(const Selector *selector, Address *address, NodeId index, unsigned shift) {
     const Node *sum = node_at(selector, index);
-    if (node_adds(sum) && is_constant(selector, sum->operands[1]) &&
+    if (node_is_open_sum(sum) && is_constant(selector, sum->operands[1]) &&
         selector->values[index] == NO_VREG &&
         add_offset(address, node_at(selector, sum->operands[1])->value, shift))
         index = sum->operands[0];

@@ -65,6 +65,11 @@ static inline bool is_foldable(const Selector *selector, NodeId load) {
     return !vt_is_vector(node->type) || node->variant >= 4;
 }
 
+// Whether the node is a constant that will stay in a register for a whole loop, if it is not tied.
+static inline bool is_kept_constant(const Selector *selector, NodeId node) {
+    return selector->in_loop && node_at(selector, node)->opcode == OP_CONST;
+}
+
 static inline bool tests_equality(const Selector *selector, NodeId compare) {
     return int_predicate_is_equality(node_at(selector, compare)->variant);
 }
@@ -127,6 +132,9 @@ MachineOperand x86_64_float_condition(Selector *selector, NodeId compare);
 // For a comparison of (and a mask) with zero.
 bool x86_64_tests_one_byte(const Selector *selector, NodeId compare);
 MachineOperand x86_64_test_byte(Selector *selector, NodeId compare);
+// For a branch on whether a count in memory, which has just been changed, is now zero.
+bool x86_64_tests_update(const Selector *selector, NodeId compare);
+MachineOperand x86_64_update_and_test(Selector *selector, NodeId compare);
 
 MachineOperand x86_64_intrinsic(Selector *selector, NodeId node);
 

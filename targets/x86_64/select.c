@@ -180,6 +180,39 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare) {
     return x86_64_condition(selector, compare);
 }
 
+// The update moves to the end of the block, so no load may lie between.
+bool x86_64_tests_update(const Selector *selector, NodeId compare) {
+    NodeId sum = node_at(selector, compare)->operands[0];
+    const Node *add = node_at(selector, sum), *store = node_at(selector, selector->barrier);
+    if (add->opcode != OP_ADD || selector->use_counts[sum] != 2 ||
+        !tests_equality(selector, compare) || sum < selector->block_start ||
+        store->opcode != OP_STORE || store->operands[1] != sum || store->flags)
+        return false;
+    NodeId loaded = add->operands[0];
+    const Node *load = node_at(selector, loaded), *step = node_at(selector, add->operands[1]);
+    if (load->opcode != OP_LOAD || load->operands[0] != store->operands[0] || load->flags ||
+        selector->use_counts[loaded] != 1 || loaded < selector->block_start ||
+        step->opcode != OP_CONST || !is_int32(step->value))
+        return false;
+    for (NodeId id = loaded + 1; id < selector->root; id++)
+        if (id < selector->barrier ? node_has_effect(node_at(selector, id))
+                                   : opcode_is(node_at(selector, id)->opcode, OPCODE_READS))
+            return false;
+    return true;
+}
+
+MachineOperand x86_64_update_and_test(Selector *selector, NodeId compare) {
+    const Node *store = node_at(selector, selector->absorbed = selector->barrier);
+    const Node *add = node_at(selector, store->operands[1]);
+    int64_t step = node_at(selector, add->operands[1])->value;
+    OperandGroup address = x86_64_address(selector, store->operands[0]);
+    bool is_wide = add->type == VT_I64;
+    MachineOpcode opcode =
+        step == -1 ? (is_wide ? I_DEC64_to : I_DEC32_to) : (is_wide ? I_ADD64i_to : I_ADD32i_to);
+    machine_emit(selector->machine, opcode, GROUP_OPERANDS(address), operand_immediate(step));
+    return x86_64_condition(selector, compare);
+}
+
 // ---- Intrinsics ----
 
 MachineOperand x86_64_intrinsic(Selector *selector, NodeId node) {

@@ -1,0 +1,34 @@
+// The optimisations that can be switched off one by one, to find which of them is at fault.
+#ifndef ISELC_TARGET_OPTIMIZATIONS_H
+#define ISELC_TARGET_OPTIMIZATIONS_H
+
+// In the order of their names.
+typedef enum Optimization {
+    OPTIMIZE_SLOT_SHARING = 1 << 0,
+    OPTIMIZE_TAIL_CALLS = 1 << 1,
+    OPTIMIZE_COMBINING = 1 << 2,
+    OPTIMIZE_INDUCTION = 1 << 3,
+    OPTIMIZE_SINKING = 1 << 4,
+    OPTIMIZE_HOISTING = 1 << 5,
+    OPTIMIZE_COALESCING = 1 << 6,
+    OPTIMIZE_SPLITTING = 1 << 7,
+    OPTIMIZE_SHRINK_WRAPPING = 1 << 8,
+    OPTIMIZE_PEEPHOLES = 1 << 9,
+    OPTIMIZE_PREDICATION = 1 << 10,
+    OPTIMIZE_TAIL_MERGING = 1 << 11,
+    OPTIMIZE_TAIL_DUPLICATION = 1 << 12,
+    OPTIMIZE_LOOP_ALIGNMENT = 1 << 13,
+    OPTIMIZE_ALL = (1 << 14) - 1,
+
+    // Those that -O1 leaves out for the time that they take, and optsize for their size.
+    OPTIMIZATIONS_THAT_ARE_SLOW = OPTIMIZE_INDUCTION | OPTIMIZE_SPLITTING | OPTIMIZE_TAIL_MERGING,
+    OPTIMIZATIONS_THAT_ADD_CODE =
+        OPTIMIZE_INDUCTION | OPTIMIZE_TAIL_DUPLICATION | OPTIMIZE_LOOP_ALIGNMENT,
+} Optimization;
+
+#define OPTIMIZATION_NAMES                                                           \
+    "slot-sharing|tail-calls|combining|induction|sinking|hoisting|coalescing|"       \
+    "splitting|shrink-wrapping|peepholes|predication|tail-merging|tail-duplication|" \
+    "loop-alignment"
+
+#endif
