@@ -35,6 +35,11 @@ static NodeId plus(Dag *dag, NodeId value, int64_t addend, int64_t subtrahend) {
                                (int64_t)((uint64_t)addend - (uint64_t)subtrahend));
 }
 
+static NodeId advance(Dag *dag, NodeId value, NodeId step) {
+    return dag_add(
+        dag, (Node){OP_ADD, 0, NODE_ADVANCES, dag_type(dag, value), .operands = {value, step}});
+}
+
 static bool has_parameter(const Stream *stream) {
     return stream->way == WAY_OWN || (stream->way == WAY_INDEXED && stream->leader == stream);
 }
@@ -51,10 +56,8 @@ static NodeId next_value(Reducer *reducer, Variable *variable) {
     if (has_advanced(reducer, variable))
         return variable->new_next;
     variable->new_next_block = rewriter->dag->block;
-    Node next = *rewrite_old(rewriter, variable->next);
-    next.operands[0] = rewriter->map[variable->parameter];
-    next.operands[1] = invariant(reducer, variable->step);
-    return variable->new_next = dag_add(rewriter->dag, next);
+    NodeId step = invariant(reducer, variable->step);
+    return variable->new_next = advance(rewriter->dag, rewriter->map[variable->parameter], step);
 }
 
 // `type` is what the user accesses at that address, if anything.
@@ -133,8 +136,7 @@ static void push_next_values(Reducer *reducer, Variable *variable, IndexArray *a
     for (const Stream *stream = variable->streams;
          stream != variable->streams + variable->stream_count; stream++)
         if (has_parameter(stream))
-            array_push(dag->arena, arguments,
-                       dag_binary(dag, OP_ADD, stream->parameter, stream->step));
+            array_push(dag->arena, arguments, advance(dag, stream->parameter, stream->step));
     arguments->items[own] = next_value(reducer, variable);
     if (variable->counts_down) {
         variable->next_counter =

@@ -1,7 +1,8 @@
 ; What the shared passes do for code quality, as one target shows it.
+; REQUIRES: aarch64
 ; RUN: iselc -target=aarch64 -verify-machineinstrs %s -o - | FileCheck %s
 
-declare void @use(i32, ptr)
+declare void @use(ptr, i32)
 declare void @other()
 
 ; CHECK-LABEL: merged_stores:
@@ -72,10 +73,10 @@ next:
   %is_nine = icmp eq i32 %k, 9
   br i1 %is_nine, label %nine, label %out
 one:
-  call void @use(i32 10, ptr null)
+  call void @use(ptr null, i32 10)
   unreachable
 nine:
-  call void @use(i32 20, ptr null)
+  call void @use(ptr null, i32 20)
   unreachable
 out:
   ret void
@@ -86,7 +87,7 @@ out:
 ; CHECK: movk
 ; CHECK: [[LOOP:\.LB[0-9_]+]]:
 ; CHECK-NOT: mov
-; CHECK: b.ne [[LOOP]]
+; CHECK: cbnz {{.*}} [[LOOP]]
 define i32 @hoisted_constant(i32 %x, i32 %n) nounwind {
 entry:
   br label %loop
@@ -100,3 +101,87 @@ loop:
 done:
   ret i32 %product
 }
+
+; CHECK-LABEL: big_endian_load:
+; CHECK-NEXT: ldr [[WORD:w[0-9]+]], [x0]
+; CHECK-NEXT: rev w0, [[WORD]]
+define i32 @big_endian_load(ptr %p) nounwind {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  %p2 = getelementptr i8, ptr %p, i64 2
+  %p3 = getelementptr i8, ptr %p, i64 3
+  %b0 = load i8, ptr %p
+  %b1 = load i8, ptr %p1
+  %b2 = load i8, ptr %p2
+  %b3 = load i8, ptr %p3
+  %w0 = zext i8 %b0 to i32
+  %w1 = zext i8 %b1 to i32
+  %w2 = zext i8 %b2 to i32
+  %w3 = zext i8 %b3 to i32
+  %s0 = shl i32 %w0, 24
+  %s1 = shl i32 %w1, 16
+  %s2 = shl i32 %w2, 8
+  %high = or i32 %s0, %s1
+  %most = or i32 %high, %s2
+  %word = or i32 %most, %w3
+  ret i32 %word
+}
+
+; CHECK-LABEL: stored_bytes:
+; CHECK-NEXT: strh w1, [x0]
+; CHECK-NEXT: ret
+define void @stored_bytes(ptr %p, i32 %x) nounwind {
+  %p1 = getelementptr i8, ptr %p, i64 1
+  %shifted = lshr i32 %x, 8
+  %low = trunc i32 %x to i8
+  %high = trunc i32 %shifted to i8
+  store i8 %low, ptr %p
+  store i8 %high, ptr %p1
+  ret void
+}
+
+; The product is wanted on only one way.
+; CHECK-LABEL: sunk_product:
+; CHECK: cb{{n?}}z w2
+; CHECK: mul
+define i32 @sunk_product(i32 %a, i32 %b, i32 %c) nounwind {
+  %product = mul i32 %a, %b
+  %is_zero = icmp eq i32 %c, 0
+  br i1 %is_zero, label %wanted, label %out
+wanted:
+  ret i32 %product
+out:
+  ret i32 %c
+}
+
+; CHECK-LABEL: shared_slots:
+; CHECK: sub sp, sp, #4{{[0-9][0-9]$}}
+define void @shared_slots() nounwind {
+  %first = alloca [400 x i8]
+  %second = alloca [300 x i8]
+  call void @llvm.lifetime.start.p0(ptr %first)
+  call void @use(ptr %first, i32 0)
+  call void @llvm.lifetime.end.p0(ptr %first)
+  call void @llvm.lifetime.start.p0(ptr %second)
+  call void @use(ptr %second, i32 0)
+  call void @llvm.lifetime.end.p0(ptr %second)
+  ret void
+}
+
+; The first is still alive when the loop comes round.
+; CHECK-LABEL: overlapping_slots:
+; CHECK: sub sp, sp, #7{{[0-9][0-9]$}}
+define void @overlapping_slots() nounwind {
+  %first = alloca [400 x i8]
+  %second = alloca [300 x i8]
+  br label %loop
+loop:
+  call void @llvm.lifetime.start.p0(ptr %second)
+  call void @use(ptr %second, i32 0)
+  call void @llvm.lifetime.end.p0(ptr %second)
+  call void @llvm.lifetime.start.p0(ptr %first)
+  call void @use(ptr %first, i32 0)
+  br label %loop
+}
+
+declare void @llvm.lifetime.start.p0(ptr)
+declare void @llvm.lifetime.end.p0(ptr)

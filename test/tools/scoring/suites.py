@@ -12,8 +12,9 @@ from pathlib import Path
 from .frontends import clang_ir, corpus_ir, gcc_sources, header
 from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
 
-# ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice.
-OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32"}
+# ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice,
+# and never lets its stqcx. succeed, so that even gcc's 128-bit atomics spin for ever.
+OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32|^atomic\.i128$"}
 
 SEEDS_IN_A_PROGRAM = 20
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
