@@ -54,8 +54,7 @@ void read_cpu(Generator *generator) {
     array_push(generator->arena, &generator->cpus, (FeatureInfo){name, read_implied(generator)});
 }
 
-// The inverse of vt_print.
-static ValueType value_type_from(Generator *generator, const char *name) {
+ValueType value_type_from(Generator *generator, const char *name) {
     static const char *const prefixes[] = {[KIND_INTEGER] = "i",
                                            [KIND_FLOAT] = "f",
                                            [KIND_BFLOAT] = "bf",

@@ -72,7 +72,23 @@ typedef struct InstructionEntry {
     UnitSet clobbers;
     unsigned foldable_operand;
     const char *memory_form; // or NULL
+    unsigned form_count;     // of the entries that follow it
+    bool is_anonymous;       // only an intrinsic leads to it
 } InstructionEntry;
+
+typedef struct Form {
+    const char *name; // goes before an instruction's
+    ClassId from, to; // a class that it replaces, or NO_CLASS
+} Form;
+
+typedef struct IntrinsicEntry {
+    const char *name;
+    unsigned number; // in the order of the source
+    FeatureSet needs;
+    ARRAY(IntrinsicValue) values;
+    unsigned result_count;
+    const char *lowering, *variant; // in C
+} IntrinsicEntry;
 
 // ---- Rules ----
 
@@ -151,6 +167,10 @@ typedef struct Generator {
     ARRAY(Group) groups;
     ARRAY(InstructionEntry) instructions;
     Words printers;
+    ARRAY(Form) forms;
+    FeatureSet form_feature;
+    ARRAY(IntrinsicEntry) intrinsics;
+    Words lowerings;
 
     Words rule_sets;
     ARRAY(Rule *) rules;
@@ -181,14 +201,33 @@ void read_cpu(Generator *generator);
 void read_type(Generator *generator);
 FeatureSet feature_named(Generator *generator, const char *name);
 TypeSet type_named(Generator *generator, const char *name);
+// The inverse of vt_print.
+ValueType value_type_from(Generator *generator, const char *name);
 
 // instructions.c
 void read_size(Generator *generator);
 void read_group(Generator *generator);
 void read_instruction(Generator *generator);
 void check_memory_form(Generator *generator);
+// Whether "name=" starts something other than a definition.
+bool is_instruction_setting(const char *name);
+
+// forms.c
+void read_form(Generator *generator);
+// Of a list that must name the first forms, in order.
+unsigned count_forms(Generator *generator, const char *list);
+// Without the parts in angle brackets if `form` is NULL, and otherwise with them.
+const char *text_of_form(Generator *generator, const char *text, const Form *form);
+// All but the text, which is given as text_of_form has it.
+InstructionEntry instruction_in_form(Generator *generator, const InstructionEntry *plain,
+                                     const Form *form, const char *text);
+
+// intrinsics.c
+void read_intrinsic(Generator *generator);
+void write_intrinsics(Generator *generator, Buffer *out);
 
 // patterns.c
+Opcode opcode_named(Generator *generator, const char *name);
 void declare_rule_set(Generator *generator);
 void read_rule(Generator *generator);
 

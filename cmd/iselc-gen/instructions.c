@@ -189,6 +189,10 @@ static unsigned property_named(Generator *generator, const char *name) {
     return table[index].properties;
 }
 
+bool is_instruction_setting(const char *name) {
+    return text_index_in(text_from(name), "size,reach,clobbers,folds,forms", ',') >= 0;
+}
+
 // What follows "name=".
 static void read_setting(Generator *generator, InstructionEntry *instruction, const char *name) {
     if (same(name, "size")) {
@@ -205,6 +209,8 @@ static void read_setting(Generator *generator, InstructionEntry *instruction, co
             operand_named(generator, &instruction->operands, scan_name(generator));
         expect(generator, ":");
         instruction->memory_form = scan_name(generator);
+    } else if (same(name, "forms")) {
+        instruction->form_count = count_forms(generator, scan_word(generator));
     } else if (instruction->definition_count++ == instruction->operands.count) {
         read_operand(generator, &instruction->operands, name, ROLE_DEFINES);
     } else {
@@ -217,11 +223,21 @@ void read_size(Generator *generator) {
     expect_end(generator);
 }
 
+static void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
+    if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
+        reject(generator, "the instruction '%s' is already defined", instruction.name);
+    unsigned line_count = translate_text(generator, &instruction, text);
+    if (instruction.size == SIZE_NOT_GIVEN) {
+        instruction.size = line_count * generator->line_size;
+        if (line_count && (instruction.size == 0 || instruction.size > UINT8_MAX))
+            reject(generator, "'%s' needs a size from 1 to %d bytes", instruction.name, UINT8_MAX);
+    }
+    array_push(generator->arena, &generator->instructions, instruction);
+}
+
 void read_instruction(Generator *generator) {
     InstructionEntry instruction = {
         .name = scan_name(generator), .statement = generator->statement, .size = SIZE_NOT_GIVEN};
-    if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
-        reject(generator, "the instruction '%s' is already defined", instruction.name);
     if (peek(generator) != '"')
         reject_expecting(generator, "the instruction's text in quotes");
     const char *text = "";
@@ -236,13 +252,14 @@ void read_instruction(Generator *generator) {
         else
             instruction.properties |= property_named(generator, name);
     }
-    unsigned line_count = translate_text(generator, &instruction, text);
-    if (instruction.size == SIZE_NOT_GIVEN) {
-        instruction.size = line_count * generator->line_size;
-        if (line_count && (instruction.size == 0 || instruction.size > UINT8_MAX))
-            reject(generator, "'%s' needs a size from 1 to %d bytes", instruction.name, UINT8_MAX);
+    add_instruction(generator, instruction,
+                    instruction.form_count ? text_of_form(generator, text, NULL) : text);
+    for (unsigned i = 0; i < instruction.form_count; i++) {
+        const Form *form = &generator->forms.items[i];
+        const char *longer = text_of_form(generator, text, form);
+        add_instruction(generator, instruction_in_form(generator, &instruction, form, longer),
+                        longer);
     }
-    array_push(generator->arena, &generator->instructions, instruction);
 }
 
 void check_memory_form(Generator *generator) {

@@ -35,6 +35,8 @@ static const StatementKind *read_kind(Generator *generator) {
         {"set", {[STAGE_REGISTERS] = read_set}},
         {"type", {[STAGE_OPERANDS] = read_type}},
         {"group", {[STAGE_OPERANDS] = read_group}},
+        {"form", {[STAGE_OPERANDS] = read_form}},
+        {"intrinsic", {[STAGE_INSTRUCTIONS] = read_intrinsic}},
         {"size", {[STAGE_INSTRUCTIONS] = read_size}},
     };
     static const StatementKind instruction = {

@@ -4,7 +4,7 @@
 
 // ---- Syntax ----
 
-static Opcode opcode_named(Generator *generator, const char *name) {
+Opcode opcode_named(Generator *generator, const char *name) {
     uint32_t opcode = find_name_in(opcode_info, OPCODE_COUNT, sizeof *opcode_info, name);
     if (opcode == NOT_FOUND)
         reject(generator, "unknown operation '%s'", name);

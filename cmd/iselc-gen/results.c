@@ -270,7 +270,7 @@ static Result read_pair(Translation *translation) {
                     .code = format(translation->generator, "%s, %s", low, high)};
 }
 
-static Result read_form(Translation *translation) {
+static Result read_compound(Translation *translation) {
     if (accept(translation->generator, "@"))
         return read_call(translation);
     const char *head = scan_name(translation->generator);
@@ -317,7 +317,7 @@ static Result read_named(Translation *translation) {
 static Result read_value(Translation *translation) {
     Generator *generator = translation->generator;
     if (accept(generator, "("))
-        return read_form(translation);
+        return read_compound(translation);
     if (accept(generator, "%"))
         return read_reserved_register(generator);
     if (!peek(generator))
@@ -352,16 +352,12 @@ static void define_root(Translation *translation, Result value) {
         buffer_format(&translation->out, "select_define_pair(selector, node, %s);", value.code);
         return;
     }
-    bool may_lack_result = root->opcode == OP_TARGET;
-    if (opcode_result_role(root->opcode) == TYPE_ROLE_NOTHING ||
-        (may_lack_result && value.sort == SORT_NOTHING))
+    if (opcode_result_role(root->opcode) == TYPE_ROLE_NOTHING)
         return;
     if (value.sort == SORT_NUMBER || value.sort == SORT_EDGE)
         reject(generator, "a rule for '%s' must give a register", name);
     const char *operand = as_operand(translation, value);
     check_classes(generator, value, classes_of_types(generator, root->types));
-    if (may_lack_result)
-        buffer_string(&translation->out, "if (node_at(selector, node)->type != VT_VOID) ");
     buffer_format(&translation->out, "select_define(selector, node, %s);", operand);
 }
 

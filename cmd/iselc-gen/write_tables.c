@@ -19,8 +19,9 @@ void write_header(Generator *generator, Buffer *out) {
         buffer_format(out, "    VIEW_%s = %u,\n",
                       capitals(generator, format(generator, "%c", generator->view_letters[i])), i);
     for (unsigned i = 0; i < generator->instructions.count; i++)
-        buffer_format(out, "    I_%s = FIRST_TARGET_OPCODE + %u,\n",
-                      generator->instructions.items[i].name, i);
+        if (!generator->instructions.items[i].is_anonymous)
+            buffer_format(out, "    I_%s = FIRST_TARGET_OPCODE + %u,\n",
+                          generator->instructions.items[i].name, i);
     buffer_string(out, "};\n\n");
     for (unsigned i = 0; i < generator->features.count; i++)
         buffer_format(out, "#define FEATURE_%s ((FeatureSet)1 << %u)\n",
@@ -36,6 +37,9 @@ void write_header(Generator *generator, Buffer *out) {
     array_for_each (set, &generator->rule_sets)
         buffer_format(out, "MachineOperand %s_match_%s(Selector *selector, NodeId node);\n", target,
                       *set);
+    array_for_each (lowering, &generator->lowerings)
+        if (text_starts_with(text_from(*lowering), target))
+            buffer_format(out, "IntrinsicLowering %s;\n", *lowering);
     buffer_string(out, "\n#endif\n");
 }
 
@@ -100,11 +104,12 @@ static const char common_instructions[] =
 static void write_instruction(Generator *generator, Buffer *out,
                               const InstructionEntry *instruction) {
     buffer_format(out,
-                  "    [I_%s] = {.name = \"%s\", .text = %s \"\\0\\0\\0\\0\\0\\0\\0\",\n"
+                  "    {.name = \"%s\", .text = %s \"\\0\\0\\0\\0\\0\\0\\0\",\n"
                   "        .properties = 0x%x, .operand_count = %u, .size = %u, .reach = %u,\n",
-                  instruction->name, instruction->name, quoted(generator, instruction->text),
-                  instruction->properties, instruction->operands.count, instruction->size,
-                  instruction->reach);
+                  instruction->name, quoted(generator, instruction->text), instruction->properties,
+                  instruction->operands.count, instruction->size, instruction->reach);
+    if (instruction->form_count)
+        buffer_format(out, "        .form_count = %u,\n", instruction->form_count);
     if (instruction->memory_form)
         buffer_format(out, "        .foldable_operand = %u, .memory_form = I_%s,\n",
                       instruction->foldable_operand, instruction->memory_form);
@@ -143,16 +148,20 @@ static void write_summary(const Generator *generator, Buffer *out) {
                   "    .register_count = %u, .unit_count = %u, .class_count = %u,\n"
                   "    .instruction_count = COUNT_OF(all_instructions),\n"
                   "    .feature_count = %u, .cpu_count = %u, .type_count = %u,\n"
+                  "    .intrinsics = all_intrinsics, .intrinsic_count = %u,\n"
+                  "    .form_feature = 0x%" PRIx64 "U,\n"
                   "    .supports = %s_matcher_supports, .select = %s_matcher_select,\n"
                   "};\n",
                   target, generator->view_letters, generator->registers.count,
                   generator->unit_count, generator->classes.count, generator->features.count,
-                  generator->cpus.count, generator->types.count, target, target);
+                  generator->cpus.count, generator->types.count, generator->intrinsics.count,
+                  generator->form_feature, target, target);
 }
 
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);
+    buffer_string(out, "#include \"dag/target_intrinsics.h\"\n\n");
     array_for_each (set, &generator->sets)
         buffer_format(out, "const UnitSet %s_%s = %s;\n", target, set->name,
                       units_in_c(generator, set->units));
@@ -180,5 +189,6 @@ void write_tables(Generator *generator, Buffer *out) {
     write_features(generator, out, "all_features", generator->features.items,
                    generator->features.count);
     write_features(generator, out, "all_cpus", generator->cpus.items, generator->cpus.count);
+    write_intrinsics(generator, out);
     write_summary(generator, out);
 }

@@ -39,6 +39,11 @@ static Illegal illegal_type(ValueType type) {
     return vt_is_float(type) ? ILLEGAL_FLOAT : ILLEGAL_INTEGER;
 }
 
+static bool lane_is_within_reach(const Dag *dag, ValueType vector, NodeId lane) {
+    return dag_is(dag, lane, OP_CONST) && vt_bits(vector) <= 128 &&
+           (vt_is_float(vector) || vt_width(vector) <= vt_width(dag->pointer_type));
+}
+
 // Whether an operation on vectors of legal types is one that the vector round must still rewrite.
 static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueType operand) {
     switch (node->opcode) {
@@ -49,8 +54,8 @@ static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueT
     case OP_SEXT:
     case OP_ANYEXT: return true;
     case OP_SHUFFLE: return operand != node->type;
-    case OP_EXTRACT_LANE: return !dag_is(dag, node->operands[1], OP_CONST);
-    case OP_INSERT_LANE: return !dag_is(dag, node->operands[2], OP_CONST);
+    case OP_EXTRACT_LANE: return !lane_is_within_reach(dag, operand, node->operands[1]);
+    case OP_INSERT_LANE: return !lane_is_within_reach(dag, operand, node->operands[2]);
     default:
         return opcode_is(node->opcode, OPCODE_CONDITION | OPCODE_PAIR) ||
                node->opcode == OP_SELECT || !has_rule(dag, node->opcode, node->type, operand);
@@ -62,23 +67,26 @@ static bool access_is_misaligned(const Dag *dag, const Node *node) {
     if (LIKELY(needed == 0) || (node->opcode != OP_LOAD && node->opcode != OP_STORE))
         return false;
     ValueType type = node->opcode == OP_LOAD ? node->type : dag_type(dag, node->operands[1]);
-    return (vt_is_float(type) || vt_is_vector(type)) && (1U << node->variant) < needed;
+    return vt_is_float(type) && !vt_is_vector(type) && (1U << node->variant) < needed &&
+           !(type == VT_F64 && dag_type_is_legal(dag, VT_V2F64));
 }
 
 // An operand of an illegal type was noted when it was made, so it need not be noted again.
 unsigned dag_illegality(const Dag *dag, const Node *node) {
     if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
-        return node->opcode == OP_REDUCE ? ILLEGAL_VECTOR : illegal_type(node->type);
+        return node->opcode == OP_REDUCE ||
+                       (node->opcode == OP_EXTRACT_LANE &&
+                        !lane_is_within_reach(dag, dag_type(dag, node->operands[0]),
+                                              node->operands[1]))
+                   ? ILLEGAL_VECTOR
+                   : illegal_type(node->type);
     if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
         node->opcode != OP_EXTRACT_LANE)
         return access_is_misaligned(dag, node) ? ILLEGAL_OPERATION : 0;
     ValueType operand = node_operand_count(node) ? dag_type(dag, node_operands(node)[0]) : VT_VOID;
     bool is_scalar_select = node->opcode == OP_SELECT && !vt_is_vector(operand);
-    if ((vt_is_vector(node->type) || vt_is_vector(operand)) && !is_scalar_select) {
-        if (access_is_misaligned(dag, node))
-            return ILLEGAL_OPERATION;
+    if ((vt_is_vector(node->type) || vt_is_vector(operand)) && !is_scalar_select)
         return vector_operation_is_illegal(dag, node, operand) ? ILLEGAL_VECTOR : 0;
-    }
     if (operand != VT_VOID && !dag_type_is_legal(dag, operand))
         return 0;
     if (node->opcode == OP_FCMP && !(dag->target->lowering->float_predicates >> node->variant & 1))

@@ -5,7 +5,7 @@
 
 enum { MOST_ARGUMENTS_ON_STACK = 8 };
 
-static NodeId intrinsic_operation(const IntrinsicCall *call) {
+NodeId intrinsic_operation(const IntrinsicCall *call) {
     Node node = {.opcode = (uint8_t)call->variant, .type = call->type};
     for (unsigned i = 0; i < opcode_info[node.opcode].operand_count; i++)
         node.operands[i] = call->arguments[i];
@@ -187,39 +187,17 @@ static NodeId lower(const IntrinsicCall *call, const Lowering *lowering) {
     }
 }
 
-static bool has_signature(const TargetIntrinsic *own, const Type *function) {
-    uint64_t count = 0;
-    for (; count < MOST_TARGET_PARAMETERS && own->parameters[count] != VT_VOID; count++)
-        if (count == function->count ||
-            vt_from_ir(function->members[count]) != own->parameters[count])
-            return false;
-    return count == function->count && !function->is_variadic &&
-           !type_is_aggregate(function->element) && vt_from_ir(function->element) == own->result;
-}
-
-static Lowering find_target_lowering(Dag *dag, const Instruction *instruction, Text name) {
-    const TargetIntrinsic *own = dag->target->lowering->intrinsics;
-    while (own && own->name && !text_is(name, own->name))
-        own++;
-    if (!own || !own->name)
-        fail_at(dag->arena->failure, instruction->location, "the intrinsic %.*s is not supported",
-                TEXT_ARGUMENTS(name));
-    const Type *type = instruction->call->function_type;
-    if (!has_signature(own, type))
-        fail_at(dag->arena->failure, instruction->location,
-                "the intrinsic %s has no form of the type %s", own->name,
-                type_spelling(type, dag->arena));
-    return (Lowering){own->lowering, own->variant, MANNER_PLAIN};
-}
-
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
                      NodeId *results) {
     Dag *dag = builder->dag;
     Lowering lowering = lowerings[callee->intrinsic];
     if (lowering.manner == MANNER_IGNORED)
         return;
-    if (!lowering.function)
-        lowering = find_target_lowering(dag, instruction, callee->name);
+    const TargetIntrinsic *own = NULL;
+    if (!lowering.function) {
+        own = find_target_intrinsic(dag, instruction, callee->name);
+        lowering = (Lowering){own->lowering, own->variant, MANNER_PLAIN};
+    }
     uint32_t count = instruction->call->argument_count;
     NodeId few[MOST_ARGUMENTS_ON_STACK] = {0};
     NodeId *arguments = count <= COUNT_OF(few) ? few : arena_new(dag->arena, NodeId, count);
@@ -235,6 +213,7 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
                           .dag = dag,
                           .instruction = instruction,
                           .intrinsic = callee->intrinsic,
+                          .own = own,
                           .variant = lowering.variant,
                           .type = vt_from_ir(type),
                           .arguments = arguments,

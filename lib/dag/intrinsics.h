@@ -5,20 +5,18 @@
 #include "dag/builder.h"
 #include "dag/float_bits.h"
 
-typedef struct IntrinsicCall {
+struct IntrinsicCall {
     Builder *builder;
     Dag *dag;
     const Instruction *instruction;
     Intrinsic intrinsic;
-    int variant;             // from the table
-    ValueType type;          // of the result, or of its first member
-    const NodeId *arguments; // NO_NODE for one that is not a scalar or vector
+    const TargetIntrinsic *own; // if it is the target's
+    int variant;                // from the table
+    ValueType type;             // of the result, or of its first member
+    const NodeId *arguments;    // NO_NODE for one that is not a scalar or vector
     uint32_t argument_count;
     NodeId *results; // for the members after the first
-} IntrinsicCall;
-
-// Returns the result, or its first member.
-typedef NodeId IntrinsicLowering(const IntrinsicCall *call);
+};
 
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
                      NodeId *results);
@@ -27,6 +25,9 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
 static inline uint64_t intrinsic_literal(const IntrinsicCall *call, uint32_t index) {
     return node_unsigned(dag_at(call->dag, call->arguments[index]));
 }
+
+// An argument of a target's intrinsic. It is an error unless that is a constant in the range.
+int64_t intrinsic_literal_in(const IntrinsicCall *call, uint32_t index, int least, int greatest);
 
 // The string that a metadata argument is; empty if it is not one.
 Text intrinsic_string(const IntrinsicCall *call, uint32_t index);
@@ -46,6 +47,9 @@ Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size);
 NodeId intrinsic_pin(const IntrinsicCall *call, NodeId value);
 // Applies a lowering for scalars, of one or two results, to each lane.
 NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering);
+
+// The variant is an Opcode.
+IntrinsicLowering intrinsic_operation;
 
 // Integers.
 enum { FIXED_SIGNED = 1, FIXED_SATURATES = 2 };

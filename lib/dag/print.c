@@ -43,6 +43,10 @@ static void print_detail(Buffer *out, const Dag *dag, const Node *node) {
     case OP_READ_REGISTER:
         buffer_format(out, " %%%s", dag->machine->tables->registers[node->value].name);
         break;
+    case OP_TARGET:
+    case OP_TARGET_VALUE:
+        buffer_format(out, " %s", dag->machine->tables->instructions[node->offset].name);
+        break;
     case OP_SHUFFLE:
         for (unsigned lane = 0; lane < vt_lanes(node->type); lane++)
             buffer_format(out, "%s%d", lane ? " " : " <", node->mask[lane]);

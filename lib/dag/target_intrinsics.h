@@ -1,16 +1,26 @@
-// A target's own intrinsics, such as llvm.x86.sse2.pause. It lists them in LoweringHooks.
+// A target's own intrinsics, such as llvm.x86.sse2.pause. Its tables list them.
 #ifndef ISELC_DAG_TARGET_INTRINSICS_H
 #define ISELC_DAG_TARGET_INTRINSICS_H
 
 #include "dag/intrinsics.h"
 
-enum { MOST_TARGET_PARAMETERS = 2 };
+// The one that suits the call's name and types. It is an error if there is none, or if the function
+// lacks a feature that it needs.
+const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name);
 
-struct TargetIntrinsic {
-    const char *name; // in full
-    ValueType result, parameters[MOST_TARGET_PARAMETERS];
-    IntrinsicLowering *lowering;
-    int variant;
-};
+// A node that is selected as the instruction. The operands are its uses, of legal types.
+NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
+                       uint32_t count);
+
+// The variant is a MachineOpcode.
+IntrinsicLowering intrinsic_instruction;
+// The variant is the extension.
+IntrinsicLowering intrinsic_widening_product;
+// The variant is the instruction for one byte, and each larger size comes two places later. The
+// last argument is a pointer, whose `elementtype` gives the size.
+IntrinsicLowering intrinsic_sized_access;
+// Structured accesses: whole vectors, interleaved or one after another, or one lane of each.
+IntrinsicLowering intrinsic_load_interleaved, intrinsic_store_interleaved, intrinsic_load_vectors,
+    intrinsic_store_vectors, intrinsic_load_splats, intrinsic_load_lanes, intrinsic_store_lanes;
 
 #endif

@@ -14,6 +14,9 @@ static NodeId to_single(Dag *dag, NodeId value) {
     if (dag_type(dag, value) == VT_BF16)
         return dag_bitcast(dag, VT_F32, dag_binary_constant(dag, OP_SHL, bits, 16));
 
+    if (dag_supports(dag, OP_FROM_F16_BITS, VT_F32, VT_I32))
+        return dag_unary(dag, OP_FROM_F16_BITS, VT_F32, bits);
+
     FloatFormat format = float_format(VT_F16);
     NodeId magnitude = dag_binary_constant(dag, OP_AND, bits, MAGNITUDE);
     NodeId result = dag_float_bits(dag, dag_decode_magnitude(dag, magnitude, format));
@@ -26,6 +29,10 @@ static NodeId to_single(Dag *dag, NodeId value) {
 }
 
 static NodeId from_single(Dag *dag, ValueType type, NodeId single) {
+    if (type == VT_F16 && dag_supports(dag, OP_TO_F16_BITS, VT_I32, VT_F32)) {
+        NodeId half = dag_unary(dag, OP_TO_F16_BITS, VT_I32, single);
+        return dag_bitcast(dag, type, dag_unary(dag, OP_TRUNC, VT_I16, half));
+    }
     FloatFormat format = float_format(type);
     NodeId number = dag_encode_magnitude(dag, single, format, ROUND_TO_EVEN);
     number = dag_binary_constant(dag, OP_UMIN, number, infinity_of(format));

@@ -5,6 +5,10 @@
 // padding, which may hold anything. Otherwise each lane is a scalar part. A vector of i1 is a mask,
 // which vector_mask.c describes.
 //
+// A piece is 128 bits of a vector. Where the target has registers of 256 bits, a vector that fills
+// them has two pieces in each part; otherwise pieces and parts are the same. Whatever crosses lanes
+// or has no wide instruction is done on pieces.
+//
 // While the round runs, dag_add hands over every vector node that is not legal, and gets back a
 // `parts` node that stands for it. So an expansion is written on whole vectors of any type, and
 // whatever it creates is legalised on the spot. Each user of a `parts` node is handed over in turn
@@ -12,7 +16,7 @@
 // where they are used.
 #include "legalize/vector.h"
 
-ValueType vector_part_type(const Dag *dag, ValueType type) {
+ValueType vector_piece_type(const Dag *dag, ValueType type) {
     unsigned width = vt_width(type);
     if (vt_lanes(type) == 1 || width < 8 || width > 64 || !is_power_of_two(width))
         return vt_element(type);
@@ -20,9 +24,19 @@ ValueType vector_part_type(const Dag *dag, ValueType type) {
     return dag_type_is_legal(dag, whole_register) ? whole_register : vt_element(type);
 }
 
+ValueType vector_part_type(const Dag *dag, ValueType type) {
+    ValueType piece = vector_piece_type(dag, type);
+    if (vt_bits(type) % WIDE_VECTOR_BITS != 0 || !vt_is_vector(piece))
+        return piece;
+    ValueType wide = vt_vector(piece, 2 * vt_lanes(piece));
+    return dag_type_is_legal(dag, wide) ? wide : piece;
+}
+
 // Padding repeats the last lane, so that it is never a divisor of zero.
-static NodeId part_of_wide_constant(Dag *dag, const Node *constant, unsigned index) {
-    ValueType type = vector_part_type(dag, constant->type);
+static NodeId slice_of_constant(Dag *dag, const Node *constant, ValueType type, unsigned index) {
+    if (constant->opcode != OP_WIDE_CONST)
+        return dag_add(dag,
+                       (Node){.opcode = constant->opcode, .type = type, .value = constant->value});
     unsigned width = vt_width(type), lanes = vt_lanes(type);
     uint64_t *words = arena_zeroed(dag->arena, uint64_t, divide_rounding_up(vt_bits(type), 64));
     for (unsigned lane = 0; lane < lanes; lane++) {
@@ -42,14 +56,45 @@ NodeId vector_part(Dag *dag, NodeId vector, unsigned index) {
         return node.list->items[index];
     if (dag_type_is_legal(dag, node.type))
         return vector;
-    if (node.opcode == OP_WIDE_CONST)
-        return part_of_wide_constant(dag, &node, index);
-    assert(node.opcode == OP_CONST || node.opcode == OP_UNDEF);
-    node.type = vector_part_type(dag, node.type);
-    return dag_add(dag, node);
+    assert(opcode_is(node.opcode, OPCODE_FLOATING));
+    return slice_of_constant(dag, &node, vector_part_type(dag, node.type), index);
+}
+
+NodeId vector_piece(Dag *dag, NodeId vector, unsigned index) {
+    ValueType type = dag_type(dag, vector);
+    if (!vector_is_wide(dag, type))
+        return vector_part(dag, vector, index);
+    NodeId part = vector_part(dag, vector, index / 2);
+    Node node = *dag_at(dag, part);
+    if (opcode_is(node.opcode, OPCODE_FLOATING))
+        return slice_of_constant(dag, &node, vector_piece_type(dag, type), index % 2);
+    return dag_unary(dag, index % 2 ? OP_HIGH_HALF : OP_LOW_HALF, vector_piece_type(dag, type),
+                     part);
+}
+
+NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index) {
+    return vt_bits(slice) == VECTOR_BITS ? vector_piece(dag, vector, index)
+                                         : vector_part(dag, vector, index);
+}
+
+static NodeId join_pieces(Dag *dag, ValueType type, NodeId low, NodeId high) {
+    Node a = *dag_at(dag, low), b = *dag_at(dag, high);
+    if (a.opcode == OP_LOW_HALF && b.opcode == OP_HIGH_HALF && a.operands[0] == b.operands[0])
+        return a.operands[0];
+    if (low == high && (a.opcode == OP_CONST || a.opcode == OP_UNDEF))
+        return slice_of_constant(dag, &a, type, 0);
+    return dag_add(dag, (Node){.opcode = OP_JOIN, .type = type, .operands = {low, high}});
 }
 
 NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts) {
+    if (vt_bits(dag_type(dag, parts->items[0])) == VECTOR_BITS && vector_is_wide(dag, type)) {
+        NodeList *joined = vector_new_parts(dag, type);
+        for (size_t index = 0; index < joined->count; index++)
+            joined->items[index] =
+                join_pieces(dag, vector_part_type(dag, type), parts->items[2 * index],
+                            parts->items[2 * index + 1]);
+        parts = joined;
+    }
     if (dag_type_is_legal(dag, type))
         return parts->items[0];
     return dag_add(dag, (Node){.opcode = OP_PARTS, .type = type, .list = parts});
@@ -57,24 +102,29 @@ NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts) {
 
 bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
     return !vector_is_scalarised(dag, type) && !vector_is_scalarised(dag, operand) &&
-           dag_supports(dag, opcode, vector_part_type(dag, type), vector_part_type(dag, operand));
+           dag_supports(dag, opcode, vector_piece_type(dag, type), vector_piece_type(dag, operand));
 }
 
 // ---- Operations that work lane by lane ----
 
-NodeId vector_map_parts(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *)) {
-    NodeList *parts = vector_new_parts(dag, node->type);
-    Node part = *node;
-    part.type = vector_part_type(dag, node->type);
-    for (unsigned index = 0; index < parts->count; index++) {
+static NodeId map_slices(Dag *dag, const Node *node, ValueType slice,
+                         NodeId (*create)(Dag *, const Node *)) {
+    NodeList *slices = dag_new_list(dag, vector_slice_count(node->type, slice));
+    Node each = *node;
+    each.type = slice;
+    for (unsigned index = 0; index < slices->count; index++) {
         for (unsigned i = 0; i < node_operand_count(node); i++)
             if (vt_is_vector(dag_type(dag, node->operands[i])))
-                part.operands[i] = vector_part(dag, node->operands[i], index);
-        parts->items[index] = create(dag, &part);
-        if (!parts->items[index])
+                each.operands[i] = vector_slice(dag, node->operands[i], slice, index);
+        slices->items[index] = create(dag, &each);
+        if (!slices->items[index])
             return NO_NODE;
     }
-    return vector_from_parts(dag, node->type, parts);
+    return vector_from_parts(dag, node->type, slices);
+}
+
+NodeId vector_map_parts(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *)) {
+    return map_slices(dag, node, vector_part_type(dag, node->type), create);
 }
 
 NodeId vector_unroll(Dag *dag, const Node *node) {
@@ -114,8 +164,11 @@ NodeId vector_lanewise(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, node->type) || vector_is_scalarised(dag, operand) ||
         padding_could_trap(dag, node))
         return vector_unroll(dag, node);
+    ValueType part = vector_part_type(dag, node->type);
+    if (dag_supports(dag, node->opcode, part, vector_part_type(dag, operand)))
+        return map_slices(dag, node, part, create_as_it_is);
     if (vector_supports(dag, node->opcode, node->type, operand))
-        return vector_map_parts(dag, node, create_as_it_is);
+        return map_slices(dag, node, vector_piece_type(dag, node->type), create_as_it_is);
 
     NodeId result = NO_NODE;
     if (dag->target->lowering->expand)
@@ -191,11 +244,17 @@ static NodeId receive_parameter(Dag *dag, ValueType type) {
     return vector_from_parts(dag, type, parts);
 }
 
+typedef struct VectorRound {
+    Rewriter rewriter;
+    InterleavedLoad *loads;
+} VectorRound;
+
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     const Node *node = rewrite_old(rewriter, old);
     if (node->opcode == OP_PARAMETER && vt_is_vector(node->type))
         return receive_parameter(rewriter->dag, node->type);
-    return rewrite_copy(rewriter, old);
+    NodeId access = rewrite_interleaved(rewriter, ((VectorRound *)rewriter)->loads, old);
+    return access ? access : rewrite_copy(rewriter, old);
 }
 
 static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *arguments) {
@@ -215,10 +274,12 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
 }
 
 void legalize_vectors(Dag *dag) {
-    Rewriter rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument};
-    rewrite_begin(&rewriter, dag);
+    VectorRound round = {
+        .rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument}};
+    rewrite_begin(&round.rewriter, dag);
+    round.loads = find_interleaved_loads(&round.rewriter);
     dag->expand_vector = legalize_vector_node;
-    rewrite_run(&rewriter);
+    rewrite_run(&round.rewriter);
     dag->expand_vector = NULL;
     dag->illegal &= ~(unsigned)ILLEGAL_VECTOR;
 }

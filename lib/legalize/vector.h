@@ -4,29 +4,53 @@
 
 #include "legalize/legalize.h"
 
-enum { VECTOR_BITS = 128, MOST_PART_LANES = VECTOR_BITS / 8 };
+enum { VECTOR_BITS = 128, WIDE_VECTOR_BITS = 256, MOST_PART_LANES = WIDE_VECTOR_BITS / 8 };
 
-// ---- Parts ----
+// ---- Pieces and parts ----
 
-// The legal vector type that holds such lanes. If there is none, or only one lane, the element.
+// The legal 128-bit type that holds such lanes. If there is none, or only one lane, the element.
+ValueType vector_piece_type(const Dag *dag, ValueType type);
+// The same, unless wide registers can hold the vector with no padding.
 ValueType vector_part_type(const Dag *dag, ValueType type);
 
 static inline bool vector_is_scalarised(const Dag *dag, ValueType type) {
-    return !vt_is_vector(vector_part_type(dag, type));
+    return !vt_is_vector(vector_piece_type(dag, type));
+}
+
+static inline bool vector_is_wide(const Dag *dag, ValueType type) {
+    return vt_is_vector(type) && vector_part_type(dag, type) != vector_piece_type(dag, type);
+}
+
+// A slice is a piece or a part, as its type says.
+static inline unsigned vector_slice_count(ValueType type, ValueType slice) {
+    return (unsigned)divide_rounding_up(vt_lanes(type), vt_lanes(slice));
 }
 
 static inline unsigned vector_part_count(const Dag *dag, ValueType type) {
-    return (unsigned)divide_rounding_up(vt_lanes(type), vt_lanes(vector_part_type(dag, type)));
+    return vector_slice_count(type, vector_part_type(dag, type));
 }
 
 static inline NodeList *vector_new_parts(Dag *dag, ValueType type) {
     return dag_new_list(dag, vector_part_count(dag, type));
 }
 
+static inline NodeList *vector_new_pieces(Dag *dag, ValueType type) {
+    return dag_new_list(dag, vector_slice_count(type, vector_piece_type(dag, type)));
+}
+
 NodeId vector_part(Dag *dag, NodeId vector, unsigned index);
+NodeId vector_piece(Dag *dag, NodeId vector, unsigned index);
+NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index);
+// From its parts, or from its pieces.
 NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts);
 
-// Whether the target has the operation for the parts of these types.
+// The bits of a legal vector, as lanes of another kind.
+static inline NodeId vector_view_as(Dag *dag, ValueType element, NodeId part) {
+    unsigned lanes = vt_bits(dag_type(dag, part)) / vt_width(element);
+    return dag_bitcast(dag, vt_vector(element, lanes), part);
+}
+
+// Whether the target has the operation for the pieces of these types.
 bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand);
 
 // The operation on each part of its operands, by `create`. NO_NODE if that declines.
@@ -76,6 +100,18 @@ NodeId vector_shuffle(Dag *dag, const Node *node);
 NodeId vector_load(Dag *dag, const Node *node);
 NodeId vector_store(Dag *dag, const Node *node);
 NodeId vector_bitcast(Dag *dag, const Node *node);
+
+// ---- Interleaved accesses ----
+
+typedef struct InterleavedLoad {
+    uint32_t field_count, user_count; // of the shuffles that take a field from it
+    NodeId *fields;                   // once it is rewritten
+} InterleavedLoad;
+
+// One for each old node, or NULL if no load can be interleaved.
+InterleavedLoad *find_interleaved_loads(const Rewriter *rewriter);
+// NO_NODE if the node is no part of such an access.
+NodeId rewrite_interleaved(Rewriter *rewriter, InterleavedLoad *loads, NodeId old);
 
 // ---- Expansions ----
 

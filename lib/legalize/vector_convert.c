@@ -2,26 +2,52 @@
 // changes between integer and float at one width.
 #include "legalize/vector.h"
 
-// Extends each part into two.
-static NodeId double_lanes(Dag *dag, Opcode low, Opcode high, ValueType type, NodeId narrow) {
-    NodeList *parts = vector_new_parts(dag, type);
-    for (unsigned index = 0; index < parts->count; index++)
-        parts->items[index] = dag_unary(dag, index % 2 ? high : low, vector_part_type(dag, type),
-                                        vector_part(dag, narrow, index / 2));
-    return vector_from_parts(dag, type, parts);
+// Converts between each part of the wider vector and a piece of the other, if the target can.
+static NodeId convert_parts_and_pieces(Dag *dag, Opcode opcode, ValueType type, NodeId value) {
+    ValueType from = dag_type(dag, value);
+    bool grows = vt_width(type) > vt_width(from);
+    ValueType result = grows ? vector_part_type(dag, type) : vector_piece_type(dag, type);
+    ValueType source = grows ? vector_piece_type(dag, from) : vector_part_type(dag, from);
+    if (!vt_is_vector(result) || vt_lanes(result) != vt_lanes(source) ||
+        vt_width(type) == vt_width(from) || !dag_supports(dag, opcode, result, source))
+        return NO_NODE;
+    NodeList *slices = dag_new_list(dag, vector_slice_count(type, result));
+    for (unsigned index = 0; index < slices->count; index++)
+        slices->items[index] =
+            dag_unary(dag, opcode, result, vector_slice(dag, value, source, index));
+    return vector_from_parts(dag, type, slices);
 }
 
-// Packs each two parts into one.
+// The operations that extend all of a piece's lanes, and either half of them.
+typedef struct Extension {
+    Opcode all, low, high;
+} Extension;
+
+static NodeId double_lanes(Dag *dag, Extension extension, ValueType type, NodeId narrow) {
+    NodeId result = convert_parts_and_pieces(dag, extension.all, type, narrow);
+    if (result)
+        return result;
+    NodeList *pieces = vector_new_pieces(dag, type);
+    for (unsigned index = 0; index < pieces->count; index++)
+        pieces->items[index] =
+            dag_unary(dag, index % 2 ? extension.high : extension.low, vector_piece_type(dag, type),
+                      vector_piece(dag, narrow, index / 2));
+    return vector_from_parts(dag, type, pieces);
+}
+
+// Packs each two pieces into one.
 static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) {
-    unsigned last = vector_part_count(dag, dag_type(dag, wide)) - 1;
-    NodeList *parts = vector_new_parts(dag, type);
-    for (unsigned index = 0; index < parts->count; index++) {
-        Node pack = {.opcode = opcode, .type = vector_part_type(dag, type)};
-        pack.operands[0] = vector_part(dag, wide, 2 * index);
-        pack.operands[1] = vector_part(dag, wide, MIN(2 * index + 1, last));
-        parts->items[index] = dag_add(dag, pack);
+    ValueType source = vector_piece_type(dag, dag_type(dag, wide));
+    unsigned count = vector_slice_count(dag_type(dag, wide), source);
+    NodeList *pieces = vector_new_pieces(dag, type);
+    for (unsigned index = 0; index < pieces->count; index++) {
+        Node pack = {.opcode = opcode, .type = vector_piece_type(dag, type)};
+        pack.operands[0] = vector_piece(dag, wide, 2 * index);
+        pack.operands[1] = 2 * index + 1 < count ? vector_piece(dag, wide, 2 * index + 1)
+                                                 : dag_undefined(dag, source);
+        pieces->items[index] = dag_add(dag, pack);
     }
-    return vector_from_parts(dag, type, parts);
+    return vector_from_parts(dag, type, pieces);
 }
 
 NodeId vector_extend(Dag *dag, const Node *node) {
@@ -40,13 +66,13 @@ NodeId vector_extend(Dag *dag, const Node *node) {
         if (!vector_supports(dag, OP_FPEXT_LOW, to, from) ||
             !vector_supports(dag, OP_FPEXT_HIGH, to, from))
             return vector_unroll(dag, node);
-        return double_lanes(dag, OP_FPEXT_LOW, OP_FPEXT_HIGH, to, value);
+        return double_lanes(dag, (Extension){OP_FPEXT, OP_FPEXT_LOW, OP_FPEXT_HIGH}, to, value);
     }
-    bool is_signed = node->opcode == OP_SEXT;
+    Extension extension = node->opcode == OP_SEXT
+                              ? (Extension){OP_SEXT_ALL, OP_SEXT_LOW, OP_SEXT_HIGH}
+                              : (Extension){OP_ZEXT_ALL, OP_ZEXT_LOW, OP_ZEXT_HIGH};
     for (unsigned width = 2 * vt_width(from); width <= vt_width(to); width *= 2)
-        value =
-            double_lanes(dag, is_signed ? OP_SEXT_LOW : OP_ZEXT_LOW,
-                         is_signed ? OP_SEXT_HIGH : OP_ZEXT_HIGH, vt_with_width(to, width), value);
+        value = double_lanes(dag, extension, vt_with_width(to, width), value);
     return value;
 }
 
@@ -60,9 +86,12 @@ NodeId vector_truncate(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, to))
         return vector_unroll(dag, node);
 
-    if (node->opcode == OP_FPTRUNC)
-        return vector_supports(dag, OP_FNARROW, to, from) ? halve_lanes(dag, OP_FNARROW, to, value)
-                                                          : vector_unroll(dag, node);
+    if (node->opcode == OP_FPTRUNC) {
+        NodeId result = convert_parts_and_pieces(dag, OP_FPTRUNC, to, value);
+        if (!result && vector_supports(dag, OP_FNARROW, to, from))
+            result = halve_lanes(dag, OP_FNARROW, to, value);
+        return result ? result : vector_unroll(dag, node);
+    }
     for (unsigned width = vt_width(from) / 2; width >= vt_width(to); width /= 2)
         value = halve_lanes(dag, OP_NARROW, vt_with_width(to, width), value);
     return value;
@@ -73,6 +102,9 @@ NodeId vector_float_to_integer(Dag *dag, const Node *node) {
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(from);
     if (to == same_width)
         return vector_lanewise(dag, node);
+    NodeId result = convert_parts_and_pieces(dag, node->opcode, to, value);
+    if (result)
+        return result;
     if (vt_width(to) < vt_width(from) && vector_supports(dag, OP_FPTOSI, same_width, from))
         return dag_unary(dag, OP_TRUNC, to, dag_unary(dag, OP_FPTOSI, same_width, value));
     ValueType doubles = vt_with_element(from, VT_F64);
@@ -99,10 +131,15 @@ NodeId vector_integer_to_float(Dag *dag, const Node *node) {
     if (vt_width(from) > vt_width(to) || vector_is_scalarised(dag, to))
         return vector_unroll(dag, node);
     Opcode extension = node->opcode == OP_SITOFP ? OP_SEXT : OP_ZEXT;
+    if (vt_element(to) == VT_F64 && vt_width(from) < 32)
+        return dag_unary(dag, OP_SITOFP, to,
+                         dag_unary(dag, extension, vt_with_width(to, 32), value));
+    NodeId result = convert_parts_and_pieces(dag, node->opcode, to, value);
+    if (result)
+        return result;
     if (vector_supports(dag, OP_SITOFP, to, same_width))
         return dag_unary(dag, OP_SITOFP, to, dag_unary(dag, extension, same_width, value));
-    if (vt_element(to) == VT_F64 && vt_width(from) <= 32)
-        return words_to_doubles(dag, node->opcode, to,
-                                dag_resize(dag, extension, vt_with_width(from, 32), value));
+    if (vt_element(to) == VT_F64 && vt_width(from) == 32)
+        return words_to_doubles(dag, node->opcode, to, value);
     return vector_unroll(dag, node);
 }

@@ -15,6 +15,11 @@ static NodeId negative_lanes(Dag *dag, NodeId value) {
     return dag_binary(dag, OP_LANES_SGT, dag_constant(dag, dag_type(dag, value), 0), value);
 }
 
+static NodeId permute(Dag *dag, NodeId vector, const int32_t *mask) {
+    ValueType type = dag_type(dag, vector);
+    return dag_shuffle(dag, type, vector, dag_undefined(dag, type), mask);
+}
+
 // ---- Shifts ----
 
 static Opcode shift_of_all(Opcode shift) {
@@ -33,6 +38,8 @@ static NodeId uniform_count(Dag *dag, NodeId counts) {
         if (vector_part(dag, counts, index) != part)
             return NO_NODE;
     Node node = *dag_at(dag, part);
+    if (node.opcode == OP_JOIN && node.operands[0] == node.operands[1])
+        node = *dag_at(dag, node.operands[0]);
     if (node.opcode == OP_CONST)
         return dag_constant(dag, VT_I32, node.value & (vt_width(type) - 1));
     if (node.opcode != OP_SPLAT)
@@ -84,18 +91,17 @@ static NodeId expand_shift(Dag *dag, const Node *node) {
 static NodeId shift_bytes(Dag *dag, const Node *node) {
     NodeId count = node->operands[1];
     NodeId pairs =
-        dag_binary(dag, node->opcode, dag_bitcast(dag, VT_V8I16, node->operands[0]), count);
+        dag_binary(dag, node->opcode, vector_view_as(dag, VT_I16, node->operands[0]), count);
     NodeId kept = dag_binary(dag, node->opcode == OP_SHL_ALL ? OP_SHL : OP_LSHR,
                              dag_constant(dag, VT_I32, 0xff), count);
-    kept = dag_unary(dag, OP_SPLAT, VT_V16I8, dag_unary(dag, OP_TRUNC, VT_I8, kept));
-    return dag_binary(dag, OP_AND, dag_bitcast(dag, VT_V16I8, pairs), kept);
+    kept = dag_unary(dag, OP_SPLAT, node->type, dag_unary(dag, OP_TRUNC, VT_I8, kept));
+    return dag_binary(dag, OP_AND, dag_bitcast(dag, node->type, pairs), kept);
 }
 
 static NodeId spread_sign_of_words(Dag *dag, const Node *node) {
-    static const int32_t high_words[] = {1, 1, 3, 3};
-    NodeId words = shift_all(dag, OP_ASHR_ALL, dag_bitcast(dag, VT_V4I32, node->operands[0]), 31);
-    words = dag_shuffle(dag, VT_V4I32, words, dag_undefined(dag, VT_V4I32), high_words);
-    return dag_bitcast(dag, VT_V2I64, words);
+    static const int32_t high_words[] = {1, 1, 3, 3, 5, 5, 7, 7};
+    NodeId words = shift_all(dag, OP_ASHR_ALL, vector_view_as(dag, VT_I32, node->operands[0]), 31);
+    return dag_bitcast(dag, node->type, permute(dag, words, high_words));
 }
 
 static NodeId expand_shift_of_all(Dag *dag, const Node *node) {
@@ -142,11 +148,11 @@ static NodeId blend_bits(Dag *dag, NodeId mask, NodeId set, NodeId clear) {
 }
 
 static NodeId equal_by_halves(Dag *dag, const Node *node) {
-    static const int32_t other_half[] = {1, 0, 3, 2};
-    NodeId a = dag_bitcast(dag, VT_V4I32, node->operands[0]);
-    NodeId halves = dag_binary(dag, OP_LANES_EQ, a, dag_bitcast(dag, VT_V4I32, node->operands[1]));
-    NodeId others = dag_shuffle(dag, VT_V4I32, halves, dag_undefined(dag, VT_V4I32), other_half);
-    return dag_bitcast(dag, VT_V2I64, dag_binary(dag, OP_AND, halves, others));
+    static const int32_t other_half[] = {1, 0, 3, 2, 5, 4, 7, 6};
+    NodeId a = vector_view_as(dag, VT_I32, node->operands[0]);
+    NodeId halves = dag_binary(dag, OP_LANES_EQ, a, vector_view_as(dag, VT_I32, node->operands[1]));
+    NodeId both = dag_binary(dag, OP_AND, halves, permute(dag, halves, other_half));
+    return dag_bitcast(dag, node->type, both);
 }
 
 // If the top bits agree, b - a cannot overflow and its sign tells. Otherwise they tell.
@@ -185,8 +191,7 @@ static NodeId swap_bytes(Dag *dag, const Node *node) {
     int32_t *mask = arena_new(dag->arena, int32_t, MOST_PART_LANES);
     for (unsigned i = 0; i < MOST_PART_LANES; i++)
         mask[i] = (int32_t)(i ^ (vt_width(node->type) / 8 - 1));
-    NodeId bytes = dag_bitcast(dag, VT_V16I8, node->operands[0]);
-    bytes = dag_shuffle(dag, VT_V16I8, bytes, dag_undefined(dag, VT_V16I8), mask);
+    NodeId bytes = permute(dag, vector_view_as(dag, VT_I8, node->operands[0]), mask);
     return dag_bitcast(dag, node->type, bytes);
 }
 

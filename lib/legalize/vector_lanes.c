@@ -34,6 +34,33 @@ static NodeId fit(Dag *dag, Opcode extension, ValueType type, NodeId value) {
     return vt_is_integer(type) ? dag_resize(dag, extension, type, value) : value;
 }
 
+// Whether a lane of the legal vector is too wide for a scalar register, and so moves as two words.
+static bool has_split_lanes(const Dag *dag, ValueType type) {
+    return vt_element(type) == VT_I64 && dag->pointer_type == VT_I32;
+}
+
+static NodeId extract_from_piece(Dag *dag, NodeId piece, unsigned lane) {
+    if (!has_split_lanes(dag, dag_type(dag, piece)))
+        return dag_extract_lane(dag, piece, lane);
+    NodeId words = vector_view_as(dag, VT_I32, piece);
+    NodeId low = dag_unary(dag, OP_ZEXT, VT_I64, dag_extract_lane(dag, words, 2 * lane));
+    NodeId high = dag_unary(dag, OP_ZEXT, VT_I64, dag_extract_lane(dag, words, 2 * lane + 1));
+    return dag_binary(dag, OP_OR, low, dag_binary_constant(dag, OP_SHL, high, 32));
+}
+
+static NodeId insert_in_piece(Dag *dag, NodeId piece, NodeId scalar, unsigned lane) {
+    ValueType type = dag_type(dag, piece);
+    if (!has_split_lanes(dag, type))
+        return dag_insert_lane(dag, piece, scalar, lane);
+    NodeId words = vector_view_as(dag, VT_I32, piece);
+    for (unsigned half = 0; half < 2; half++) {
+        NodeId word = dag_binary_constant(dag, OP_LSHR, scalar, half ? 32 : 0);
+        words =
+            dag_insert_lane(dag, words, dag_unary(dag, OP_TRUNC, VT_I32, word), 2 * lane + half);
+    }
+    return dag_bitcast(dag, type, words);
+}
+
 NodeId vector_extract_lane(Dag *dag, const Node *node) {
     NodeId vector = node->operands[0], number = node->operands[1];
     ValueType type = dag_type(dag, vector);
@@ -47,10 +74,10 @@ NodeId vector_extract_lane(Dag *dag, const Node *node) {
             return dag_undefined(dag, node->type);
         if (vector_is_mask(dag, type))
             vector = mask_own_lanes(dag, vector);
-        ValueType part_type = vector_part_type(dag, dag_type(dag, vector));
-        scalar = vector_part(dag, vector, (unsigned)lane / vt_lanes(part_type));
-        if (vt_is_vector(part_type))
-            scalar = dag_extract_lane(dag, scalar, (unsigned)lane % vt_lanes(part_type));
+        ValueType piece = vector_piece_type(dag, dag_type(dag, vector));
+        scalar = vector_piece(dag, vector, (unsigned)lane / vt_lanes(piece));
+        if (vt_is_vector(piece))
+            scalar = extract_from_piece(dag, scalar, (unsigned)lane % vt_lanes(piece));
     }
     return fit(dag, OP_ZEXT, node->type, fit(dag, OP_ZEXT, vt_element(type), scalar));
 }
@@ -67,13 +94,13 @@ NodeId vector_insert_lane(Dag *dag, const Node *node) {
     uint64_t lane = node_unsigned(dag_at(dag, number));
     if (lane >= vt_lanes(node->type))
         return vector;
-    NodeList *parts = vector_new_parts(dag, node->type);
-    for (unsigned index = 0; index < parts->count; index++)
-        parts->items[index] = vector_part(dag, vector, index);
-    unsigned part_lanes = vt_lanes(vector_part_type(dag, node->type));
-    NodeId *part = &parts->items[lane / part_lanes];
-    *part = part_lanes == 1 ? scalar : dag_insert_lane(dag, *part, scalar, lane % part_lanes);
-    return vector_from_parts(dag, node->type, parts);
+    NodeList *pieces = vector_new_pieces(dag, node->type);
+    for (unsigned index = 0; index < pieces->count; index++)
+        pieces->items[index] = vector_piece(dag, vector, index);
+    unsigned piece_lanes = vt_lanes(vector_piece_type(dag, node->type));
+    NodeId *piece = &pieces->items[lane / piece_lanes];
+    *piece = piece_lanes == 1 ? scalar : insert_in_piece(dag, *piece, scalar, lane % piece_lanes);
+    return vector_from_parts(dag, node->type, pieces);
 }
 
 // ---- Building ----
@@ -90,15 +117,19 @@ static NodeId splat_part(Dag *dag, ValueType type, NodeId scalar) {
 }
 
 NodeId vector_splat(Dag *dag, const Node *node) {
-    NodeList *parts = vector_new_parts(dag, node->type);
-    NodeId part = splat_part(dag, vector_part_type(dag, node->type), node->operands[0]);
-    for (unsigned index = 0; index < parts->count; index++)
-        parts->items[index] = part;
-    return vector_from_parts(dag, node->type, parts);
+    ValueType slice = vector_part_type(dag, node->type);
+    if (vt_is_vector(slice) &&
+        !dag_supports(dag, OP_SPLAT, slice, dag_type(dag, node->operands[0])))
+        slice = vector_piece_type(dag, node->type);
+    NodeList *slices = dag_new_list(dag, vector_slice_count(node->type, slice));
+    NodeId each = splat_part(dag, slice, node->operands[0]);
+    for (unsigned index = 0; index < slices->count; index++)
+        slices->items[index] = each;
+    return vector_from_parts(dag, node->type, slices);
 }
 
 // Starts from the constant lanes, and inserts the others.
-static NodeId build_part(Dag *dag, ValueType type, const NodeId *scalars, unsigned count) {
+static NodeId build_piece(Dag *dag, ValueType type, const NodeId *scalars, unsigned count) {
     uint64_t words[VECTOR_BITS / 64] = {0};
     unsigned width = vt_width(type), repeats = 0;
     bool has_constant = false;
@@ -120,14 +151,19 @@ static NodeId build_part(Dag *dag, ValueType type, const NodeId *scalars, unsign
 }
 
 NodeId vector_build(Dag *dag, const Node *node) {
-    ValueType type = vector_part_type(dag, node->type);
+    ValueType type = vector_piece_type(dag, node->type);
     if (!vt_is_vector(type))
         return vector_from_parts(dag, node->type, node->list);
-    NodeList *parts = vector_new_parts(dag, node->type);
+    unsigned repeats = 1;
+    while (repeats < node->list->count && node->list->items[repeats] == node->list->items[0])
+        repeats++;
+    if (repeats == node->list->count)
+        return dag_unary(dag, OP_SPLAT, node->type, node->list->items[0]);
+    NodeList *parts = vector_new_pieces(dag, node->type);
     for (unsigned index = 0; index < parts->count; index++) {
         unsigned first = index * vt_lanes(type);
-        parts->items[index] = build_part(dag, type, &node->list->items[first],
-                                         MIN(vt_lanes(type), node->list->count - first));
+        parts->items[index] = build_piece(dag, type, &node->list->items[first],
+                                          MIN(vt_lanes(type), node->list->count - first));
     }
     return vector_from_parts(dag, node->type, parts);
 }

@@ -117,7 +117,7 @@ NodeId mask_reduce(Dag *dag, const Node *node) {
     Opcode opcode = node->variant;
     bool is_parity = opcode == OP_ADD || opcode == OP_XOR;
     bool is_any = opcode == OP_OR || opcode == OP_UMAX || opcode == OP_SMIN;
-    if (!is_parity && vt_bits(type) <= VECTOR_BITS &&
+    if (!is_parity && vector_part_count(dag, type) == 1 &&
         dag_supports(dag, OP_LANE_SIGNS, VT_I32, VT_V16I8)) {
         NodeId bits = dag_bitcast(dag, vt_integer(vt_lanes(type)), mask);
         NodeId holds = dag_compare_constant(dag, is_any ? INT_NE : INT_EQ, bits, is_any ? 0 : -1);

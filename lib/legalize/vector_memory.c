@@ -34,19 +34,19 @@ static unsigned word_width(const Dag *dag, ValueType type) {
     return MIN(vt_width(dag->pointer_type), (unsigned)round_up_to_power_of_two(vt_bits(type)));
 }
 
-static NodeId view_as(Dag *dag, ValueType element, NodeId part) {
-    return dag_bitcast(dag, vt_vector(element, VECTOR_BITS / vt_width(element)), part);
-}
-
 static Chunks chunks_of_mask(Dag *dag, NodeId mask) {
     NodeId lanes = mask_own_lanes(dag, mask);
-    if (vt_bits(dag_type(dag, lanes)) > VECTOR_BITS)
+    ValueType slice = dag_type(dag, lanes);
+    if (vt_bits(slice) > VECTOR_BITS && !dag_supports(dag, OP_LANE_SIGNS, VT_I32, slice))
         lanes = mask_lanes(dag, mask, vt_width(mask_usual_type(dag_type(dag, mask))));
-    NodeList *list = vector_new_parts(dag, dag_type(dag, lanes));
-    unsigned width = vt_lanes(vector_part_type(dag, dag_type(dag, lanes)));
+    ValueType type = dag_type(dag, lanes);
+    slice = vector_part_type(dag, type);
+    if (!dag_supports(dag, OP_LANE_SIGNS, VT_I32, slice))
+        slice = vector_piece_type(dag, type);
+    NodeList *list = dag_new_list(dag, vector_slice_count(type, slice));
     for (unsigned i = 0; i < list->count; i++)
-        list->items[i] = mask_part_bits(dag, vector_part(dag, lanes, i));
-    return (Chunks){list, width};
+        list->items[i] = mask_part_bits(dag, vector_slice(dag, lanes, slice, i));
+    return (Chunks){list, vt_lanes(slice)};
 }
 
 static Chunks chunks_of(Dag *dag, NodeId value) {
@@ -61,8 +61,8 @@ static Chunks chunks_of(Dag *dag, NodeId value) {
             NodeId lane = vt_is_vector(type) ? vector_part(dag, value, i) : value;
             list->items[i] = dag_bitcast(dag, vt_integer(width), lane);
         } else {
-            NodeId part = vector_part(dag, value, i * width / VECTOR_BITS);
-            list->items[i] = dag_extract_lane(dag, view_as(dag, vt_integer(width), part),
+            NodeId part = vector_piece(dag, value, i * width / VECTOR_BITS);
+            list->items[i] = dag_extract_lane(dag, vector_view_as(dag, vt_integer(width), part),
                                               i % (VECTOR_BITS / width));
         }
     }
@@ -83,12 +83,12 @@ static NodeId mask_from_bits(Dag *dag, ValueType type, NodeId bits) {
 
 static NodeId registers_from_chunks(Dag *dag, ValueType type, Chunks chunks) {
     unsigned width = word_width(dag, type), bits = vt_bits(type);
-    NodeList *parts = vector_new_parts(dag, type);
+    NodeList *parts = vector_new_pieces(dag, type);
     for (unsigned index = 0, start = 0; index < parts->count; index++) {
         NodeId part = dag_undefined(dag, vt_vector(vt_integer(width), VECTOR_BITS / width));
         for (unsigned lane = 0; lane < VECTOR_BITS / width && start < bits; lane++, start += width)
             part = dag_insert_lane(dag, part, extract_bits(dag, chunks, start, width), lane);
-        parts->items[index] = view_as(dag, vt_element(type), part);
+        parts->items[index] = vector_view_as(dag, vt_element(type), part);
     }
     return vector_from_parts(dag, type, parts);
 }
@@ -127,7 +127,7 @@ NodeId vector_bitcast(Dag *dag, const Node *node) {
     bool from_registers = !vector_is_scalarised(dag, from);
     bool to_registers = !vector_is_scalarised(dag, to);
     if (from_registers && is_float_lane(dag, to))
-        return dag_extract_lane(dag, view_as(dag, to, vector_part(dag, value, 0)), 0);
+        return dag_extract_lane(dag, vector_view_as(dag, to, vector_part(dag, value, 0)), 0);
     if (!to_registers || (!from_registers && !is_float_lane(dag, from)))
         return from_chunks(dag, to, chunks_of(dag, value));
 
@@ -137,7 +137,7 @@ NodeId vector_bitcast(Dag *dag, const Node *node) {
     }
     NodeList *parts = vector_new_parts(dag, to);
     for (unsigned index = 0; index < parts->count; index++)
-        parts->items[index] = view_as(dag, vt_element(to), vector_part(dag, value, index));
+        parts->items[index] = vector_view_as(dag, vt_element(to), vector_part(dag, value, index));
     return vector_from_parts(dag, to, parts);
 }
 
@@ -159,7 +159,8 @@ static NodeId load_pieces(Dag *dag, ValueType type, Access from, unsigned bytes)
     for (unsigned offset = 0; offset < bytes;) {
         ValueType piece = piece_type(dag, type, bytes - offset);
         NodeId scalar = dag_load(dag, piece, dag_access_at(dag, from, offset));
-        part = dag_insert_lane(dag, view_as(dag, piece, part), scalar, offset / vt_bytes(piece));
+        part = dag_insert_lane(dag, vector_view_as(dag, piece, part), scalar,
+                               offset / vt_bytes(piece));
         offset += vt_bytes(piece);
     }
     return dag_bitcast(dag, type, part);
@@ -202,7 +203,8 @@ NodeId vector_load(Dag *dag, const Node *node) {
 static void store_pieces(Dag *dag, Access to, NodeId part, unsigned bytes) {
     for (unsigned offset = 0; offset < bytes;) {
         ValueType piece = piece_type(dag, dag_type(dag, part), bytes - offset);
-        NodeId scalar = dag_extract_lane(dag, view_as(dag, piece, part), offset / vt_bytes(piece));
+        NodeId scalar =
+            dag_extract_lane(dag, vector_view_as(dag, piece, part), offset / vt_bytes(piece));
         dag_store(dag, dag_access_at(dag, to, offset), scalar);
         offset += vt_bytes(piece);
     }

@@ -132,25 +132,25 @@ static NodeList *gather(Dag *dag, ValueType type, Lane *lanes, unsigned count) {
     return parts;
 }
 
-// A constant gives new parts each time it is asked, and each would count as another source.
-static NodeId cut_once(Dag *dag, NodeId vector) {
-    if (!dag_is(dag, vector, OP_WIDE_CONST))
-        return vector;
-    NodeList *parts = vector_new_parts(dag, dag_type(dag, vector));
-    for (unsigned index = 0; index < parts->count; index++)
-        parts->items[index] = vector_part(dag, vector, index);
-    return vector_from_parts(dag, dag_type(dag, vector), parts);
-}
+// The slices of a shuffle's two operands. Each is cut once, when it is first needed: a constant
+// would give a new one each time, and each would count as another source.
+typedef struct Operands {
+    const NodeId *vectors;
+    ValueType slice;
+    NodeId *slices;
+} Operands;
 
-// The lane that a mask's entry names among those of two vectors.
-static Lane find_lane(Dag *dag, const NodeId *vectors, int32_t entry) {
+// The lane that a mask's entry names.
+static Lane find_lane(Dag *dag, Operands operands, int32_t entry) {
     if (entry < 0)
         return (Lane){NO_NODE, 0};
-    ValueType type = dag_type(dag, vectors[0]);
-    unsigned lane = (unsigned)entry % vt_lanes(type);
-    unsigned part_lanes = vt_lanes(vector_part_type(dag, type));
-    NodeId part = vector_part(dag, vectors[(unsigned)entry / vt_lanes(type)], lane / part_lanes);
-    return (Lane){dag_is(dag, part, OP_UNDEF) ? NO_NODE : part, lane % part_lanes};
+    unsigned lanes = vt_lanes(dag_type(dag, operands.vectors[0]));
+    unsigned which = (unsigned)entry / lanes, lane = (unsigned)entry % lanes;
+    unsigned index = lane / vt_lanes(operands.slice);
+    NodeId *part = &operands.slices[2 * index + which];
+    if (!*part)
+        *part = vector_slice(dag, operands.vectors[which], operands.slice, index);
+    return (Lane){dag_is(dag, *part, OP_UNDEF) ? NO_NODE : *part, lane % vt_lanes(operands.slice)};
 }
 
 // The IR must join short vectors before it can shuffle more than two of them. This looks through
@@ -160,7 +160,8 @@ static Lane *look_through_shuffles(Dag *dag, ValueType type, Lane *lanes, unsign
     for (unsigned i = 0; i < count; i++) {
         Node inner = *dag_at(dag, lanes[i].part);
         if (lanes[i].part && inner.opcode == OP_SHUFFLE)
-            traced[i] = find_lane(dag, inner.operands, inner.mask[lanes[i].index]);
+            traced[i] = find_lane(dag, (Operands){inner.operands, type, inner.operands},
+                                  inner.mask[lanes[i].index]);
     }
     if (interleaves_many(type, traced, count))
         return traced;
@@ -188,14 +189,15 @@ NodeId vector_shuffle(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, node->type) ||
         vector_is_scalarised(dag, dag_type(dag, node->operands[0])))
         return shuffle_scalars(dag, node);
-    ValueType type = vector_part_type(dag, node->type);
+    ValueType source = dag_type(dag, node->operands[0]);
+    ValueType type = vector_is_wide(dag, source) ? vector_part_type(dag, node->type)
+                                                 : vector_piece_type(dag, node->type);
     unsigned count = vt_lanes(node->type);
     Lane *lanes = arena_new(dag->arena, Lane, count);
-    NodeId vectors[2];
-    for (unsigned i = 0; i < 2; i++)
-        vectors[i] = cut_once(dag, node->operands[i]);
+    size_t slice_count = 2 * (size_t)vector_slice_count(source, type);
+    Operands operands = {node->operands, type, arena_zeroed(dag->arena, NodeId, slice_count)};
     for (unsigned i = 0; i < count; i++)
-        lanes[i] = find_lane(dag, vectors, node->mask[i]);
+        lanes[i] = find_lane(dag, operands, node->mask[i]);
     lanes = look_through_shuffles(dag, type, lanes, count);
     return vector_from_parts(dag, node->type, gather(dag, type, lanes, count));
 }

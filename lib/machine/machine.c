@@ -34,6 +34,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
                                  .location = global->location};
     machine->optimizations = choose_optimizations(machine);
+    machine->form = (machine->features & machine->tables->form_feature) != 0;
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
         frame_add_slot(machine, 0, machine->target->layout.stack_alignment);
     describe_function(machine);
@@ -45,6 +46,8 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
 static inline MachineInstruction make_instruction(MachineFunction *machine, MachineOpcode opcode,
                                                   const MachineOperand *operands,
                                                   uint32_t extra_count) {
+    if (UNLIKELY(machine->form))
+        opcode += MIN(machine->form, machine->tables->instructions[opcode].form_count);
     const InstructionInfo *info = &machine->tables->instructions[opcode];
     uint32_t count = info->operand_count;
     MachineOperand *copies = arena_new(machine->arena, MachineOperand, count + extra_count);

@@ -125,6 +125,7 @@ struct MachineFunction {
     const Global *global;
     FeatureSet features;
     unsigned optimizations;    // Optimization: those that apply to it
+    uint8_t form;              // the newest that an emitted instruction takes, if it has forms
     CallDescription signature; // its own arguments and results
     Frame frame;
 

@@ -22,7 +22,7 @@ static void number_steps(Allocator *allocator) {
 
 Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
     uint32_t size = machine->tables->classes[class_id].spill_size;
-    SlotId slot = frame_add_slot(machine, size, size);
+    SlotId slot = frame_add_slot(machine, size, MIN(size, machine->target->layout.stack_alignment));
     machine->frame.slots.items[slot].is_spill = true;
     return FIRST_SLOT_PLACE + slot;
 }

@@ -142,6 +142,26 @@ static void select_return(Selector *selector, const Node *node) {
 
 // ---- One node ----
 
+// The node's operands are the instruction's uses, and its results are the first definitions.
+static void select_named_instruction(Selector *selector, NodeId id) {
+    MachineFunction *machine = selector->machine;
+    const Node *node = node_at(selector, id);
+    const InstructionInfo *info = &machine->tables->instructions[node->offset];
+    uint32_t first_use = info->operand_count - node->list->count;
+    MachineOperand *operands = arena_zeroed(machine->arena, MachineOperand, info->operand_count);
+    for (uint32_t i = first_use; i < info->operand_count; i++) {
+        NodeId operand = node->list->items[i - first_use];
+        operands[i] = info->operands[i].class_id == NO_CLASS
+                          ? operand_immediate(node_at(selector, operand)->value)
+                          : select_register(selector, operand);
+    }
+    operands = machine_emit_with(machine, (MachineOpcode)node->offset, operands, NULL, 0)->operands;
+    if (node->type != VT_VOID)
+        select_define(selector, id, operand_virtual(operands[0].index));
+    for (uint32_t i = 0; i < first_use; i++)
+        select_define_result(selector, id, i, operand_virtual(operands[i].index));
+}
+
 static void select_node(Selector *selector, NodeId id, BlockId block) {
     MachineFunction *machine = selector->machine;
     const Node *node = node_at(selector, id);
@@ -154,6 +174,8 @@ static void select_node(Selector *selector, NodeId id, BlockId block) {
     case OP_TAIL_CALL: select_call(selector, id); break;
     case OP_RETURN: select_return(selector, node); break;
     case OP_INLINE_ASM: select_inline_asm(selector, id); break;
+    case OP_TARGET:
+    case OP_TARGET_VALUE: select_named_instruction(selector, id); break;
     case OP_JUMP: machine_emit_bare(machine, MACHINE_JUMP); break;
     case OP_UNREACHABLE: machine_emit_bare(machine, MACHINE_UNREACHABLE); break;
     case OP_COMPILER_FENCE: machine_emit_bare(machine, MACHINE_BARRIER); break;

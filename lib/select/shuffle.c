@@ -80,6 +80,14 @@ Shuffle shuffle_narrowed(const Shuffle *shuffle, unsigned lane_count) {
     return narrow;
 }
 
+void shuffle_byte_indices(const Shuffle *shuffle, unsigned which, uint8_t *indices) {
+    Shuffle bytes = shuffle_narrowed(shuffle, SHUFFLE_BYTES);
+    for (unsigned byte = 0; byte < SHUFFLE_BYTES; byte++) {
+        unsigned index = (unsigned)bytes.mask[byte] - which * SHUFFLE_BYTES;
+        indices[byte] = index < SHUFFLE_BYTES ? (uint8_t)index : UINT8_MAX;
+    }
+}
+
 bool shuffle_is_identity(const Shuffle *shuffle) {
     return shuffle_is_reversal(shuffle, shuffle_lane_bytes(shuffle));
 }

@@ -34,6 +34,9 @@ bool shuffle_widen(Shuffle *shuffle);
 // the mask is the table for a byte permutation.
 Shuffle shuffle_narrowed(const Shuffle *shuffle, unsigned lane_count);
 
+// For each byte of the result, its place in one of the sources, or 255 if it is not from there.
+void shuffle_byte_indices(const Shuffle *shuffle, unsigned which, uint8_t *indices);
+
 // Whether it gives its first source unchanged.
 bool shuffle_is_identity(const Shuffle *shuffle);
 // Whether every lane is `lane` of the first source.

@@ -31,7 +31,8 @@ static bool is_lane(ValueType element, const AbiRegisters *registers) {
 
 static bool fills_register(ValueType type, const AbiRegisters *registers) {
     return is_lane(vt_element(type), registers) &&
-           (vt_bits(type) == 128 || vt_bits(type) == registers->least_vector_bits);
+           (vt_bits(type) == 128 || vt_bits(type) == registers->least_vector_bits ||
+            (vt_bits(type) == 256 && registers->has_wide_vectors));
 }
 
 // The vector that holds all of `type` in one register, or VT_VOID.
@@ -69,9 +70,10 @@ static AbiParts cut_vector(AbiValue *value, const AbiRegisters *registers) {
             value->carrier = whole;
             return (AbiParts){without_halves(whole), 1};
         }
-        if (is_lane(element, registers) && is_power_of_two(vt_lanes(type)) && vt_bits(type) > 128)
-            return (AbiParts){without_halves(vt_vector(element, 128 / vt_width(type))),
-                              vt_bits(type) / 128};
+        unsigned bits = registers->has_wide_vectors ? 256 : 128;
+        if (is_lane(element, registers) && is_power_of_two(vt_lanes(type)) && vt_bits(type) > bits)
+            return (AbiParts){without_halves(vt_vector(element, bits / vt_width(type))),
+                              vt_bits(type) / bits};
     }
     AbiParts lane = cut_scalar(element, registers);
     unsigned width = vt_width(lane.type) * lane.count;

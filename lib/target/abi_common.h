@@ -19,10 +19,11 @@ typedef struct AbiRegisters {
     bool has_quad_float;       // fp128 is one part rather than words
     bool has_half_vectors;     // a vector register may hold lanes of half and bfloat
     uint8_t least_vector_bits; // 64 or 128; 0 if every vector travels as scalars
+    bool has_wide_vectors;     // of 256 bits
     ShortVectors short_vectors;
 } AbiRegisters;
 
-// `count` parts of one type. A part is i32, a word, f32, f64, f80, f128 or a vector of 64 or 128
+// `count` parts of one type. A part is i32, a word, f32, f64, f80, f128 or a vector of 64 to 256
 // bits; a vector part has integer lanes in place of half and bfloat.
 typedef struct AbiParts {
     ValueType type;

@@ -70,7 +70,7 @@ typedef struct RegisterClass {
     UnitSet units;
     const Register *order; // of allocation; a class with none lives in stack slots
     uint8_t register_count;
-    uint8_t spill_size;             // in bytes; a slot is aligned to it
+    uint8_t spill_size;             // in bytes; a slot is aligned to it, if the stack is
     uint32_t subclasses;            // a bit for each class whose registers are all in this one
     Register containing[MAX_UNITS]; // the member that has each unit, or NO_REGISTER
 } RegisterClass;
@@ -143,6 +143,7 @@ typedef struct InstructionInfo {
     uint8_t size;              // in bytes, at most
     uint8_t foldable_operand;  // see memory_form
     MachineOpcode memory_form; // the same with that operand in memory, or 0
+    uint8_t form_count;        // of the instructions after it that are its newer forms
     uint32_t reach;            // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;
     const UnitSet *clobbers; // or NULL
@@ -164,12 +165,34 @@ typedef struct LegalType {
     FeatureSet needs;
 } LegalType;
 
+// ---- Intrinsics ----
+
+typedef uint32_t NodeId;
+typedef struct IntrinsicCall IntrinsicCall;
+
+// Returns the result, or its first member.
+typedef NodeId IntrinsicLowering(const IntrinsicCall *call);
+
+typedef struct IntrinsicValue {
+    ValueType type; // VT_VOID for a constant integer in the range
+    int16_t least, greatest;
+} IntrinsicValue;
+
+// One of the target's own intrinsics, on one choice of types.
+typedef struct TargetIntrinsic {
+    const char *name; // without "llvm." and the types
+    FeatureSet needs;
+    const IntrinsicValue *values; // the results, then the arguments
+    IntrinsicLowering *lowering;
+    int variant;
+    uint8_t result_count, argument_count;
+} TargetIntrinsic;
+
 // ---- The whole ----
 
 typedef struct MachineOperand MachineOperand;
 typedef struct Printer Printer;
 typedef struct Selector Selector;
-typedef uint32_t NodeId;
 
 // Prints the operand, or the group of operands that starts there.
 typedef void OperandPrinter(Printer *printer, const MachineOperand *operand);
@@ -181,10 +204,12 @@ typedef struct TargetTables {
     OperandPrinter *const *printers;
     const FeatureInfo *features, *cpus;
     const LegalType *types;
+    const TargetIntrinsic *intrinsics; // by name; a spare one follows, whose name is NULL
+    FeatureSet form_feature;           // with which instructions take their first newer form
     const char *view_letters; // a letter for each view, starting with a space for the default
     // Each is the length of its array, so the first counts NO_REGISTER too.
     uint16_t register_count, unit_count, class_count, instruction_count;
-    uint16_t feature_count, cpu_count, type_count;
+    uint16_t feature_count, cpu_count, type_count, intrinsic_count;
 
     // Whether some rule takes any such node. `operand` is the type of its first operand.
     bool (*supports)(Opcode opcode, ValueType type, ValueType operand, FeatureSet features);

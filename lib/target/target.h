@@ -14,7 +14,6 @@ typedef struct MachineBlock MachineBlock;
 typedef struct AsmConstraint AsmConstraint;
 typedef struct Compilation Compilation;
 typedef struct Snippets Snippets;
-typedef struct TargetIntrinsic TargetIntrinsic;
 typedef uint32_t SlotId;
 
 typedef struct AbiHooks {
@@ -55,18 +54,23 @@ typedef struct LibraryRoutine {
 // Whether an access can also advance its base: only before it is made, or else either way.
 typedef enum Writeback { WRITEBACK_NONE, WRITEBACK_BEFORE, WRITEBACK_EITHER } Writeback;
 
+// Instructions whose first use is an address, with a vector for each field: see dag/interleaved.h.
+typedef struct InterleavedAccess {
+    MachineOpcode load, store;
+} InterleavedAccess;
+
 typedef struct LoweringHooks {
     uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
     uint32_t atomic_operations; // a bit for each AtomicOperation with rules; others loop on cmpxchg
     ValueType long_double;      // the type of libm's `l` functions
     const LibraryRoutine *routines; // ends with a NULL name; may be NULL
-    // The least alignment, in bytes, that a float or vector access needs; 0 for none.
+    // The least alignment, in bytes, that a float's access needs; 0 for none. A double needs none
+    // if it can be a lane of a vector.
     uint8_t float_access_alignment;
 
     // Optional. Builds a better expansion than the general one for an operation that is not legal,
     // on types that are. Returns NO_NODE to decline.
     NodeId (*expand)(Dag *dag, const Node *node);
-    const TargetIntrinsic *intrinsics; // ends with a NULL name; may be NULL
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);
     // Optional. Loads the stack protector's secret, if that is not in __stack_chk_guard.
@@ -77,6 +81,8 @@ typedef struct LoweringHooks {
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
     Writeback (*writeback)(ValueType type, int64_t step); // optional
+    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each. Zeros if there are none.
+    InterleavedAccess (*interleaved_access)(ValueType field, unsigned count);
     const Snippets *snippets;
 } LoweringHooks;
 

@@ -1,9 +1,6 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
-#include "dag/target_intrinsics.h"
 #include "target/hardening.h"
-
-extern const TargetIntrinsic aarch64_intrinsics[];
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
 
@@ -25,6 +22,16 @@ static Writeback writeback(ValueType type, int64_t step) {
     return vt_bytes(type) <= 16 && fits_signed(step, 9) ? WRITEBACK_EITHER : WRITEBACK_NONE;
 }
 
+static InterleavedAccess interleaved_access(ValueType field, unsigned count) {
+#define ACCESS(n, lanes) \
+    { I_LD##n##_##lanes, I_ST##n##_##lanes }
+#define COUNTS(lanes) \
+    { ACCESS(2, lanes), ACCESS(3, lanes), ACCESS(4, lanes) }
+    static const InterleavedAccess accesses[2][4][3] = {
+        {COUNTS(8b), COUNTS(4h), COUNTS(2s)}, {COUNTS(16b), COUNTS(8h), COUNTS(4s), COUNTS(2d)}};
+    return accesses[vt_bits(field) / 128][floor_log2(vt_width(field) / 8)][count - 2];
+}
+
 const LoweringHooks aarch64_lowering = {
     .float_predicates =
         (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
@@ -36,6 +43,6 @@ const LoweringHooks aarch64_lowering = {
     .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
-    .intrinsics = aarch64_intrinsics,
+    .interleaved_access = interleaved_access,
     .snippets = &aarch64_snippets,
 };

@@ -111,6 +111,29 @@ void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
     buffer_string(printer->out, by_locality[kind->value & 3]);
 }
 
+// The end of the name of an outlined atomic: its size and its ordering.
+void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
+    static const char *const orderings[2][2] = {{"_relax", "_rel"}, {"_acq", "_acq_rel"}};
+    Node node = {.flags = (uint16_t)flags->value};
+    AtomicOrdering ordering = node_ordering(&node);
+    buffer_unsigned(printer->out, node_access_bytes(&node));
+    buffer_string(printer->out,
+                  orderings[ordering_acquires(ordering)][ordering_releases(ordering)]);
+}
+
+// Lets the assembler accept what the function's features allow.
+static void print_before_function(Printer *printer) {
+    static const FeatureInfo extensions[] = {{"crc", FEATURE_CRC},         {"lse", FEATURE_LSE},
+                                             {"aes", FEATURE_AES},         {"sha2", FEATURE_SHA2},
+                                             {"dotprod", FEATURE_DOTPROD}, {"rdma", FEATURE_RDM},
+                                             {"fp16", FEATURE_FULLFP16}};
+    if (printer->machine->features & FEATURE_DOTPROD)
+        buffer_string(printer->out, "\t.arch armv8.2-a\n");
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (printer->machine->features & extensions[i].implied)
+            buffer_format(printer->out, "\t.arch_extension %s\n", extensions[i].name);
+}
+
 static void print_function_entry(Printer *printer) {
     if (function_asks_for(printer->machine, "branch-target-enforcement"))
         buffer_string(printer->out, "\thint #34\n"); // bti c
@@ -129,6 +152,7 @@ const AssemblyHooks aarch64_assembly = {
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .hardening = "sign-return-address,branch-target-enforcement",
+    .print_before_function = print_before_function,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

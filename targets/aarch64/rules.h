@@ -3,7 +3,7 @@
 #define ISELC_AARCH64_RULES_H
 
 #include "aarch64/hooks.h"
-#include "select/select.h"
+#include "select/lanes.h"
 
 // ---- Constants ----
 
@@ -89,13 +89,6 @@ static inline bool clears_upper_half(const Selector *selector, NodeId node) {
 static inline bool is_foldable_load(const Selector *selector, NodeId node) {
     return opcode_is(node_at(selector, node)->opcode, OPCODE_READS) &&
            selector->use_counts[node] == 1;
-}
-
-static inline MachineOperand copy_to(Selector *selector, ClassId class_id, NodeId node) {
-    MachineOperand from = select_register(selector, node);
-    MachineOperand to = machine_new_register(selector->machine, class_id);
-    machine_emit(selector->machine, MACHINE_COPY, to, from);
-    return to;
 }
 
 MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned width);

@@ -56,27 +56,22 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
                               operand_immediate(insertion.from_lane));
 }
 
-// The indices of the bytes that come from one source. The others are out of range.
-static MachineOperand lookup_table(Selector *selector, const Shuffle *bytes, unsigned which) {
+static MachineOperand lookup_table(Selector *selector, const Shuffle *shuffle, unsigned which) {
     uint8_t indices[SHUFFLE_BYTES];
-    for (unsigned byte = 0; byte < SHUFFLE_BYTES; byte++) {
-        unsigned index = (unsigned)bytes->mask[byte] - which * SHUFFLE_BYTES;
-        indices[byte] = index < SHUFFLE_BYTES ? (uint8_t)index : UINT8_MAX;
-    }
+    shuffle_byte_indices(shuffle, which, indices);
     const Symbol *symbol = machine_pool_constant(selector->machine, indices, sizeof indices);
     return machine_emit_value(selector->machine, I_VPOOL, operand_symbol(symbol, 0));
 }
 
 // A lookup in two registers wants them consecutive, so each source has a lookup of its own.
 static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffle) {
-    Shuffle bytes = shuffle_narrowed(shuffle, SHUFFLE_BYTES);
-    MachineOperand table = lookup_table(selector, &bytes, 0);
+    MachineOperand table = lookup_table(selector, shuffle, 0);
     MachineOperand result =
-        machine_emit_value(selector->machine, I_VTBL, source(selector, &bytes, 0), table);
-    if (shuffle_has_one_source(&bytes))
+        machine_emit_value(selector->machine, I_VTBL, source(selector, shuffle, 0), table);
+    if (shuffle_has_one_source(shuffle))
         return result;
-    table = lookup_table(selector, &bytes, 1);
-    return machine_emit_value(selector->machine, I_VTBX, result, source(selector, &bytes, 1),
+    table = lookup_table(selector, shuffle, 1);
+    return machine_emit_value(selector->machine, I_VTBX, result, source(selector, shuffle, 1),
                               table);
 }
 

@@ -16,7 +16,7 @@ typedef struct Assigner {
 
 // How a value is cut for registers.
 typedef struct Shape {
-    ValueType type; // of a part: i32, f32 or f64
+    ValueType type; // of a part: i32, f32, f64 or a vector of 128 bits
     uint32_t count;
     uint8_t alignment;     // of the first part, in core registers or on the stack
     uint8_t vfp_alignment; // of the first part, in s registers; 0 if it takes core registers
@@ -48,7 +48,7 @@ static uint8_t argument_alignment(ValueType type) {
     return vt_width(type) > 32 && type != VT_F128 ? 8 : 4;
 }
 
-// No vector type is legal, so what NEON would hold in a d or q register travels as doubles.
+// A vector for a d register travels as a double.
 static Shape cut(const Assigner *assigner, AbiValue *value) {
     AbiRegisters registers = {
         .word = VT_I32,
@@ -63,7 +63,7 @@ static Shape cut(const Assigner *assigner, AbiValue *value) {
         return (Shape){VT_I32, parts.count * words, alignment, 0};
     if (words == 1)
         return (Shape){VT_F32, parts.count, 4, 1};
-    return (Shape){VT_F64, parts.count * words / 2, 8, words};
+    return (Shape){words == 2 ? VT_F64 : parts.type, parts.count, 8, words};
 }
 
 // Takes the first free run of s registers and gives its start, or -1.
@@ -79,26 +79,24 @@ static int take_singles(Assigner *assigner, uint64_t count, unsigned alignment) 
 }
 
 static void place_in_vfp(Assigner *assigner, AbiValue *value, ValueType type, unsigned single) {
+    Register first = type == VT_F32 ? REG_S0 : type == VT_F64 ? REG_D0 : REG_Q0;
     abi_in_register(assigner->layout, value, type,
-                    (Register)(type == VT_F32 ? REG_S0 + single : REG_D0 + single / 2));
+                    (Register)(first + single / (vt_bytes(type) / 4)));
 }
 
 // Places each register's worth by itself. False if some went on the stack.
 static bool place_floats(Assigner *assigner, AbiValue *value, Shape shape) {
-    unsigned size = vt_bytes(shape.type), step = size / 4;
+    unsigned size = vt_bytes(shape.type);
     bool fits = true;
-    for (uint32_t part = 0; part < shape.count; part += shape.vfp_alignment / step) {
+    for (uint32_t part = 0; part < shape.count; part++) {
         int first = take_singles(assigner, shape.vfp_alignment, shape.vfp_alignment);
-        for (unsigned single = 0; single < shape.vfp_alignment; single += step) {
-            if (first >= 0)
-                place_in_vfp(assigner, value, shape.type, (unsigned)first + single);
-            else
-                abi_on_stack(assigner->layout, value, shape.type, size, size);
+        if (first >= 0) {
+            place_in_vfp(assigner, value, shape.type, (unsigned)first);
+            continue;
         }
-        if (first < 0) {
-            assigner->free_singles = 0;
-            fits = false;
-        }
+        abi_on_stack(assigner->layout, value, shape.type, size, shape.alignment);
+        assigner->free_singles = 0;
+        fits = false;
     }
     return fits;
 }

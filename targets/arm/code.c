@@ -38,9 +38,21 @@ static void emit_slot_access(MachineFunction *machine, MachineOpcode opcode, Mac
     machine_emit(machine, opcode, value, slot, operand_none(), offset);
 }
 
-static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
-                      MachineOperand from) {
-    (void)class_id; // the registers say more
+static bool is_quad(const MachineFunction *machine, MachineOperand place) {
+    return place.kind == OPERAND_SLOT ? machine->frame.slots.items[place.index].size >= 16
+                                      : place.index >= REG_Q0;
+}
+
+// Of a q register or a slot. Anything narrower is its own low half.
+static MachineOperand half_of(MachineOperand place, int which) {
+    if (place.kind == OPERAND_SLOT)
+        place.value += (int64_t)8 * which;
+    else if (place.index >= REG_Q0)
+        place.index = REG_D0 + 2 * (place.index - REG_Q0) + which;
+    return place;
+}
+
+static void move_scalar(MachineFunction *machine, MachineOperand to, MachineOperand from) {
     bool to_core = to.index <= REG_PC, from_core = from.index <= REG_PC;
     if (to.kind == OPERAND_SLOT)
         emit_slot_access(machine,
@@ -60,6 +72,20 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
         machine_emit(machine, to_core ? I_VMOV_FROM_S : I_VMOV_TO_S, to, from);
     else
         machine_emit(machine, to.index < REG_D0 ? I_VMOV_S : I_VMOV_D, to, from);
+}
+
+static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from) {
+    (void)class_id; // the registers say more
+    bool is_whole = is_quad(machine, to) && is_quad(machine, from);
+    if (is_whole && to.kind == from.kind) {
+        machine_emit(machine, I_QMOV, to, from);
+        return;
+    }
+    if (to.kind != from.kind || half_of(to, 0).index != half_of(from, 0).index)
+        move_scalar(machine, half_of(to, 0), half_of(from, 0));
+    if (is_whole)
+        move_scalar(machine, half_of(to, 1), half_of(from, 1));
 }
 
 AddressMode arm_address_mode(MachineOpcode opcode) {

@@ -93,6 +93,11 @@ AddressMode arm_address_mode(MachineOpcode opcode);
 // Where the registers of an ldm or stm lie: incrementing or decrementing, after or before each.
 typedef enum ListOrder { ORDER_IA, ORDER_IB, ORDER_DA, ORDER_DB } ListOrder;
 
+// ---- Vectors ----
+
+// A lane of a q register, as the half that it is in and its place there.
+#define ARM_LANE(lane, width) ((lane) / (64 / (width)) << 4 | (lane) % (64 / (width)))
+
 // ---- Code after allocation ----
 
 // Emits an instruction with the registers of a list as extras, in the role given.
@@ -104,5 +109,7 @@ void arm_improve_block(MachineFunction *machine, MachineBlock *block);
 OperandPrinter arm_print_word, arm_print_condition, arm_print_flexible, arm_print_address;
 OperandPrinter arm_print_list, arm_print_order, arm_print_literal;
 OperandPrinter arm_print_float, arm_print_atomic, arm_print_predicated;
+OperandPrinter arm_print_lane, arm_print_blend, arm_print_bits, arm_print_direction,
+    arm_print_magnitude;
 
 #endif

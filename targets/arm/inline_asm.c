@@ -7,13 +7,17 @@
 static bool in_class(AsmConstraint *constraint, AsmConstraintKind kind, ClassId class_id) {
     constraint->kind = kind;
     constraint->class_id = class_id;
-    constraint->register_type = class_id == CLASS_GPR                                      ? VT_I32
+    constraint->register_type = class_id == CLASS_GPR                                  ? VT_I32
+                                : class_id == CLASS_QUAD || class_id == CLASS_LOW_QUAD ? VT_V4I32
                                 : class_id == CLASS_SINGLE || class_id == CLASS_LOW_SINGLE ? VT_F32
                                                                                            : VT_F64;
     return true;
 }
 
 static bool in_vfp(AsmConstraint *constraint, ValueType type, ClassId singles, ClassId doubles) {
+    if (vt_bits(type) == 128 && doubles != CLASS_LOWEST_DOUBLE)
+        return in_class(constraint, ASM_CLASS,
+                        doubles == CLASS_DOUBLE ? CLASS_QUAD : CLASS_LOW_QUAD);
     return vt_bits(type) <= 64 &&
            in_class(constraint, ASM_CLASS, vt_bits(type) <= 32 ? singles : doubles);
 }
@@ -40,24 +44,22 @@ static Register register_named(Text name) {
     return NO_REGISTER;
 }
 
-static bool classify_register(Text name, ValueType type, AsmConstraint *constraint) {
+static bool classify_register(Text name, AsmConstraint *constraint) {
     if (text_is(name, "cc") || text_is(name, "cpsr") || text_is(name, "fpscr")) {
         constraint->kind = ASM_IGNORED;
         return true;
     }
     Register reg = constraint->reg = register_named(name);
-    // A q register holds no legal type, so it can only be clobbered.
-    return reg != NO_REGISTER && (reg < REG_Q0 || type == VT_VOID) &&
-           in_class(constraint, ASM_REGISTER,
-                    reg <= REG_PC  ? CLASS_GPR
-                    : reg < REG_D0 ? CLASS_SINGLE
-                                   : CLASS_DOUBLE);
+    return reg != NO_REGISTER && in_class(constraint, ASM_REGISTER,
+                                          reg <= REG_PC  ? CLASS_GPR
+                                          : reg < REG_D0 ? CLASS_SINGLE
+                                          : reg < REG_Q0 ? CLASS_DOUBLE
+                                                         : CLASS_QUAD);
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
-    (void)features;
+static bool classify_code(Text code, ValueType type, AsmConstraint *constraint) {
     if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, type, constraint);
+        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
     if (code.length == 2 && code.bytes[0] == 'U')
         return in_class(constraint, ASM_MEMORY, CLASS_GPR);
     switch (code.length == 1 ? code.bytes[0] : 0) {
@@ -77,6 +79,12 @@ static bool classify(Text code, ValueType type, FeatureSet features, AsmConstrai
     case 'j': return in_range(constraint, 0, UINT16_MAX);
     default: return false;
     }
+}
+
+static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
+    return classify_code(code, type, constraint) &&
+           (type == VT_VOID || !vt_is_vector(constraint->register_type) ||
+            (features & FEATURE_NEON));
 }
 
 static bool print_constant(Printer *printer, const MachineOperand *operand, char modifier) {
@@ -109,6 +117,7 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
     case 0:
     case 'm': // a memory operand's base
     case 'P': // a d register
+    case 'q': // a q register
     case 'Q': // the low half of a pair
         print_operand(printer, operand);
         return true;
@@ -117,11 +126,14 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
         if (is_pair)
             print_operand(printer, operand + 1);
         return is_pair;
+    case 'e':
+    case 'f': // the halves of a q register
+        print_register(printer, (Register)operand->index, modifier == 'e' ? VIEW_L : VIEW_H);
+        return operand->index >= REG_Q0;
     case 'y': // an s register, as a lane of a d register
         if (constraint->register_type != VT_F32)
             return false;
-        print_register(printer, (Register)(REG_D0 + (operand->index - REG_S0) / 2), 0);
-        buffer_string(printer->out, (operand->index - REG_S0) % 2 ? "[1]" : "[0]");
+        print_register(printer, (Register)operand->index, VIEW_L);
         return true;
     default: return false;
     }

@@ -36,6 +36,8 @@ static NodeId find_return_address(Dag *dag) {
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
+    if (vt_is_vector(type))
+        return shift < 0 && offset == 0;
     AddressMode mode = vt_is_float(type)                 ? MODE_FLOAT
                        : type == VT_I8 || type == VT_I32 ? MODE_WORD
                                                          : MODE_HALF;
@@ -48,6 +50,17 @@ static Writeback writeback(ValueType type, int64_t step) {
     return type <= VT_I32 && vt_is_integer(type) && is_address_mode(type, -1, step)
                ? WRITEBACK_EITHER
                : WRITEBACK_NONE;
+}
+
+static InterleavedAccess interleaved_access(ValueType field, unsigned count) {
+#define ACCESS(SIZE, n, w) \
+    { I_##SIZE##LD##n##_##w, I_##SIZE##ST##n##_##w }
+#define COUNTS(SIZE, w) \
+    { ACCESS(SIZE, 2, w), ACCESS(SIZE, 3, w), ACCESS(SIZE, 4, w) }
+#define WIDTHS(SIZE) \
+    { COUNTS(SIZE, 8), COUNTS(SIZE, 16), COUNTS(SIZE, 32) }
+    static const InterleavedAccess accesses[2][4][3] = {WIDTHS(D), WIDTHS(Q)};
+    return accesses[vt_bits(field) / 128][floor_log2(vt_width(field) / 8)][count - 2];
 }
 
 const LoweringHooks arm_lowering = {
@@ -63,5 +76,6 @@ const LoweringHooks arm_lowering = {
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
+    .interleaved_access = interleaved_access,
     .snippets = &arm_snippets,
 };

@@ -134,6 +134,52 @@ void arm_print_predicated(Printer *printer, const MachineOperand *operand) {
     out->length += 2;
 }
 
+// ---- NEON ----
+
+void arm_print_lane(Printer *printer, const MachineOperand *operand) {
+    print_register(printer, (Register)operand->index, operand[1].value >> 4 ? VIEW_H : VIEW_L);
+    buffer_char(printer->out, '[');
+    buffer_signed(printer->out, operand[1].value & 15);
+    buffer_char(printer->out, ']');
+}
+
+void arm_print_bits(Printer *printer, const MachineOperand *operand) {
+    buffer_hex(printer->out, (uint64_t)operand->value);
+}
+
+void arm_print_direction(Printer *printer, const MachineOperand *operand) {
+    buffer_char(printer->out, operand->value < 0 ? 'r' : 'l');
+}
+
+void arm_print_magnitude(Printer *printer, const MachineOperand *operand) {
+    buffer_signed(printer->out, operand->value < 0 ? -operand->value : operand->value);
+}
+
+static void print_operation(Printer *printer, const char *name,
+                            const MachineOperand *const *operands, unsigned count) {
+    buffer_string(printer->out, name);
+    for (unsigned i = 0; i < count; i++) {
+        buffer_string(printer->out, i ? ", " : " ");
+        print_register(printer, (Register)operands[i]->index, 0);
+    }
+}
+
+void arm_print_blend(Printer *printer, const MachineOperand *result) {
+    const MachineOperand *mask = result + 1, *where_set = result + 2, *where_clear = result + 3;
+    if (result->index == where_clear->index) {
+        print_operation(printer, "vbit", (const MachineOperand *[]){result, where_set, mask}, 3);
+    } else if (result->index == where_set->index) {
+        print_operation(printer, "vbif", (const MachineOperand *[]){result, where_clear, mask}, 3);
+    } else {
+        if (result->index != mask->index) {
+            print_operation(printer, "vmov", (const MachineOperand *[]){result, mask}, 2);
+            buffer_string(printer->out, "\n\t");
+        }
+        print_operation(printer, "vbsl", (const MachineOperand *[]){result, where_set, where_clear},
+                        3);
+    }
+}
+
 // ---- Directives ----
 
 static const char *floating_point_unit(FeatureSet features) {

@@ -3,7 +3,7 @@
 #define ISELC_ARM_RULES_H
 
 #include "arm/hooks.h"
-#include "select/select.h"
+#include "select/lanes.h"
 
 // ---- Constants. Each of these is false if a cheaper form will do. ----
 
@@ -95,6 +95,7 @@ OperandGroup arm_sign_of(Selector *selector, MachineOperand value);
 
 // Of a load or store.
 OperandGroup arm_address(Selector *selector, NodeId access, AddressMode mode);
+MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol);
 MachineOperand arm_symbol_address(Selector *selector, NodeId node);
 MachineOperand arm_relocated(Selector *selector, NodeId node, Relocation relocation);
 MachineOperand arm_table(Selector *selector, NodeId node);
@@ -111,6 +112,18 @@ MachineOperand arm_swapped_condition(Selector *selector, NodeId compare);
 MachineOperand arm_inverse(Selector *selector, MachineOperand condition);
 // Emits an icmp with a constant that is not an immediate, and gives its condition.
 MachineOperand arm_compare_constant(Selector *selector, NodeId compare);
+
+// ---- Vectors ----
+
+static inline bool is_word_aligned(const Selector *selector, NodeId access) {
+    return node_at(selector, access)->variant >= 2;
+}
+
+MachineOperand arm_vector_constant(Selector *selector, NodeId node);
+MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned width);
+// Narrows the vector into the high half of a register whose low half is `low`'s.
+MachineOperand arm_narrow_high(Selector *selector, NodeId wide, MachineOperand low);
+MachineOperand arm_shuffle(Selector *selector, NodeId node);
 
 // ---- Atomics ----
 

@@ -162,7 +162,7 @@ OperandGroup arm_sign_of(Selector *selector, MachineOperand value) {
 // ---- Addresses ----
 
 // The addend of a movw or movt has 16 bits, so a larger offset needs a literal.
-static MachineOperand address_of(MachineFunction *machine, MachineOperand symbol) {
+MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol) {
     bool is_relative = machine->compilation->is_position_independent;
     if (!fits_signed(symbol.offset, 15))
         return machine_emit_value(machine, is_relative ? I_LITERAL_ADD : I_LITERAL, symbol,
@@ -211,7 +211,7 @@ static OperandGroup choose_address(Selector *selector, NodeId address, AddressMo
         return offset_address(select_slot(selector, parts.without_offset), parts.offset);
     if (base->opcode == OP_SYMBOL && mode_reaches(mode, base->offset + parts.offset)) {
         // The fields of a global share its address.
-        MachineOperand start = address_of(selector->machine, operand_symbol(base->symbol, 0));
+        MachineOperand start = arm_address_of(selector->machine, operand_symbol(base->symbol, 0));
         return offset_address(start, base->offset + parts.offset);
     }
     if (!mode_reaches(mode, parts.offset))
@@ -240,7 +240,7 @@ OperandGroup arm_address(Selector *selector, NodeId access, AddressMode mode) {
 }
 
 MachineOperand arm_symbol_address(Selector *selector, NodeId node) {
-    return address_of(selector->machine, select_symbol(selector, node));
+    return arm_address_of(selector->machine, select_symbol(selector, node));
 }
 
 MachineOperand arm_relocated(Selector *selector, NodeId node, Relocation relocation) {

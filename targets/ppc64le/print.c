@@ -37,6 +37,13 @@ void ppc64le_print_condition(Printer *printer, const MachineOperand *operand) {
     buffer_bytes(printer->out, names[operand->value], 2);
 }
 
+// How far to rotate the condition register to bring a bit of cr6 to the bottom.
+void ppc64le_print_predicate(Printer *printer, const MachineOperand *operand) {
+    static const Condition bits[] = {CONDITION_EQUAL, CONDITION_LESS, CONDITION_GREATER,
+                                     CONDITION_UNORDERED};
+    buffer_unsigned(printer->out, 4 * 6 + bits[operand->value / 2] + 1);
+}
+
 void ppc64le_print_size(Printer *printer, const MachineOperand *operand) {
     buffer_char(printer->out, "bhwd"[floor_log2((uint64_t)operand->value)]);
 }

@@ -114,5 +114,6 @@ MachineOperand ppc64le_permute(Selector *selector, MachineOperand low, MachineOp
 
 OperandPrinter ppc64le_print_form, ppc64le_print_address, ppc64le_print_sum;
 OperandPrinter ppc64le_print_condition, ppc64le_print_size, ppc64le_print_load_size;
+OperandPrinter ppc64le_print_predicate;
 
 #endif

@@ -59,13 +59,20 @@ static const UnitSet *call_clobbers(Convention convention) {
 }
 
 static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
-    AbiParts parts = abi_cut(value, &registers);
-    // Other compilers would use one register of 256 bits or more. Only we call a fastcc function.
-    if (vt_is_vector(parts.type) && parts.count > 1 && (layout->features & FEATURE_AVX) &&
+    if (LIKELY(!vt_is_vector(value->type) || !(layout->features & FEATURE_AVX)))
+        return abi_cut(value, &registers);
+    AbiRegisters wide = registers;
+    wide.has_wide_vectors = true;
+    AbiParts parts = abi_cut(value, &wide);
+    // Other compilers would use a register of 512 bits. Only we call a fastcc function.
+    if (vt_is_vector(parts.type) && parts.count > 1 && (layout->features & FEATURE_AVX512F) &&
         layout->convention != CONVENTION_FAST)
-        fail_at(layout->arena->failure, NO_LOCATION,
-                "passing a vector in an AVX register is not supported");
+        abi_refuse(layout, "passing a vector in an AVX-512 register");
     return parts;
+}
+
+static Register vector_register(ValueType type, unsigned number) {
+    return (Register)((vt_bytes(type) > XMM_BYTES ? REG_YMM0 : REG_XMM0) + number);
 }
 
 static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiValue *value,
@@ -77,9 +84,13 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
             abi_on_stack(layout, value, type, WORD_BYTES, WORD_BYTES);
     } else if (is_word && layout->integer_registers_used < variant->word_count) {
         abi_in_register(layout, value, type, variant->words[layout->integer_registers_used++]);
-    } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count) {
+    } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count &&
+               !(layout->is_variadic && vt_bytes(type) > XMM_BYTES)) {
         abi_in_register(layout, value, type,
-                        (Register)(REG_XMM0 + variant->first_xmm + layout->float_registers_used++));
+                        vector_register(type, variant->first_xmm + layout->float_registers_used++));
+    } else if (vt_bytes(type) > XMM_BYTES) {
+        layout->stack_alignment = vt_bytes(type);
+        abi_on_stack(layout, value, type, vt_bytes(type), vt_bytes(type));
     } else {
         uint32_t size = vt_bytes(type) > WORD_BYTES ? XMM_BYTES : WORD_BYTES;
         abi_on_stack(layout, value, type, size, size);
@@ -171,7 +182,7 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
     unsigned limit = type == VT_F128 && !is_swift ? 2 : 4;
     return layout->float_registers_used < limit
-               ? (Register)(REG_XMM0 + layout->float_registers_used++)
+               ? vector_register(type, layout->float_registers_used++)
                : NO_REGISTER;
 }
 

@@ -77,19 +77,51 @@ static bool is_xmm(MachineOperand reg) {
     return reg.index >= REG_XMM0 && reg.index <= REG_XMM15;
 }
 
+// A move of less than 256 bits names the low half of a wide register.
+static MachineOperand low_half(MachineOperand place) {
+    if (operand_is_wide(&place))
+        place.index -= REG_YMM0 - REG_XMM0;
+    return place;
+}
+
+static void move_wide(MachineFunction *machine, MachineOperand to, MachineOperand from) {
+    if (to.kind == OPERAND_SLOT)
+        machine_emit(machine, I_YMOVUPS_to, BASE_PLUS(to, 0), from);
+    else if (from.kind == OPERAND_SLOT)
+        machine_emit(machine, I_YMOVUPSm, to, BASE_PLUS(from, 0));
+    else
+        machine_emit(machine, I_YMOVAPS, to, from);
+}
+
+static bool can_be_wide(const MachineFunction *machine, MachineOperand place) {
+    return place.kind == OPERAND_SLOT ? machine->frame.slots.items[place.index].size >= 32
+                                      : operand_is_wide(&place);
+}
+
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
-    if (class_id == CLASS_X87)
+    if (UNLIKELY(class_id == CLASS_X87)) {
         move_x87(machine, to, from);
-    else if (to.kind == OPERAND_SLOT)
-        machine_emit(machine, class_id == CLASS_XMM ? I_MOVUPS_to : I_MOV64_to, BASE_PLUS(to, 0),
-                     from);
+        return;
+    }
+    bool is_vector = class_id == CLASS_XMM || class_id == CLASS_YMM;
+    if (UNLIKELY(is_vector)) {
+        if ((machine->features & FEATURE_AVX) && can_be_wide(machine, to) &&
+            can_be_wide(machine, from)) {
+            move_wide(machine, to, from);
+            return;
+        }
+        to = low_half(to);
+        from = low_half(from);
+    }
+    if (to.kind == OPERAND_SLOT)
+        machine_emit(machine, is_vector ? I_MOVUPS_to : I_MOV64_to, BASE_PLUS(to, 0), from);
     else if (from.kind == OPERAND_SLOT)
-        machine_emit(machine, class_id == CLASS_XMM ? I_MOVUPSm : I_MOV64m, to, BASE_PLUS(from, 0));
-    else if (is_xmm(to))
-        machine_emit(machine, is_xmm(from) ? I_MOVAPS : I_TO_XMM64, to, from);
-    else
+        machine_emit(machine, is_vector ? I_MOVUPSm : I_MOV64m, to, BASE_PLUS(from, 0));
+    else if (!is_xmm(to))
         machine_emit(machine, is_xmm(from) ? I_FROM_XMM64 : I_MOV64, to, from);
+    else if (to.index != from.index)
+        machine_emit(machine, is_xmm(from) ? I_MOVAPS : I_TO_XMM64, to, from);
 }
 
 static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
@@ -99,6 +131,8 @@ static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
 }
 
 static void finish_function(MachineFunction *machine) {
+    if (machine->features & FEATURE_AVX)
+        x86_64_zero_upper_halves(machine);
     if (module_flag(machine->compilation->module, "cf-protection-branch"))
         mark_jump_targets(machine, I_ENDBR);
 }

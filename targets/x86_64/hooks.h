@@ -17,4 +17,7 @@ extern const PatchHooks x86_64_patch;
 void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
+// zero_upper.c
+void x86_64_zero_upper_halves(MachineFunction *machine);
+
 #endif

@@ -11,6 +11,11 @@ static bool in_class(ClassId class_id, ValueType type, AsmConstraint *constraint
         constraint->register_type = VT_F80;
         return type == VT_F80 || type == VT_VOID;
     }
+    if (class_id == CLASS_XMM && vt_bits(type) == 256) {
+        constraint->class_id = CLASS_YMM;
+        constraint->register_type = vt_vector(VT_I64, 4);
+        return true;
+    }
     if (class_id == CLASS_XMM) {
         constraint->register_type = vt_bits(type) <= 32   ? VT_F32
                                     : vt_bits(type) <= 64 ? VT_F64
@@ -25,7 +30,7 @@ static bool in_register(Register reg, ValueType type, AsmConstraint *constraint)
     ClassId class_id = reg >= REG_ST0 ? CLASS_X87 : reg >= REG_XMM0 ? CLASS_XMM : CLASS_GPR;
     bool fits = in_class(class_id, type, constraint);
     constraint->kind = ASM_REGISTER;
-    constraint->reg = reg;
+    constraint->reg = constraint->class_id == CLASS_YMM ? reg + (REG_YMM0 - REG_XMM0) : reg;
     return fits;
 }
 
@@ -125,7 +130,9 @@ static bool is_never_live(Text name) {
 }
 
 static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
-    (void)features;
+    if (vt_bits(type) == 256 && vt_is_vector(type) && !(features & FEATURE_AVX) &&
+        !text_is(code, "m"))
+        return false;
     if (code.length == 1)
         return classify_letter(code.bytes[0], type, constraint);
     if (!text_starts_with(code, "{"))
@@ -163,8 +170,9 @@ static bool print_value_in_register(Printer *printer, const AsmConstraint *const
     case 'h': view = VIEW_H; break;
     case 'w': view = VIEW_W; break;
     case 'k': view = VIEW_L; break;
-    case 'q':
-    case 'x': view = VIEW_Q; break;
+    case 'q': view = VIEW_Q; break;
+    case 'x': view = VIEW_X; break;
+    case 't': view = VIEW_Y; break;
     default: return false;
     }
     print_name(printer, constraint, reg, view);

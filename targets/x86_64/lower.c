@@ -1,13 +1,13 @@
 // What x86-64 tells the builder and the legaliser.
+#include "dag/target_intrinsics.h"
 #include "x86_64/hooks.h"
-#include "x86_64/intrinsics.h"
 
 static NodeId find_return_address(Dag *dag) {
     return dag_slot(dag, SLOT_INCOMING, -8);
 }
 
 static NodeId load_stack_guard(Dag *dag) {
-    return x86_64_instruction_node(dag, I_STACK_GUARD, VT_I64, dag_new_list(dag, 0));
+    return dag_instruction(dag, I_STACK_GUARD, VT_I64, NULL, 0);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -20,7 +20,6 @@ const LoweringHooks x86_64_lowering = {
     .atomic_operations = 1U << ATOMIC_XCHG | 1U << ATOMIC_ADD | 1U << ATOMIC_SUB |
                          1U << ATOMIC_AND | 1U << ATOMIC_OR | 1U << ATOMIC_XOR,
     .long_double = VT_F80,
-    .intrinsics = x86_64_intrinsics,
     .find_return_address = find_return_address,
     .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = 0,

@@ -41,6 +41,11 @@ static inline MachineOperand operand_condition(Condition condition) {
     return operand;
 }
 
+static inline bool operand_is_wide(const MachineOperand *operand) {
+    return operand->kind == OPERAND_REGISTER && operand->index >= REG_YMM0 &&
+           operand->index <= REG_YMM15;
+}
+
 // The operands of an address, to be listed among those of an instruction.
 #define BASE_PLUS(base, offset) \
     (base), operand_none(), operand_immediate(1), operand_immediate(offset)

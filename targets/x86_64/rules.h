@@ -4,6 +4,7 @@
 
 #include "emit/printer.h"
 #include "select/select.h"
+#include "select/shuffle.h"
 #include "x86_64/operands.h"
 
 // ---- Constants ----
@@ -62,7 +63,7 @@ static inline bool is_sequential(const Selector *selector, NodeId atomic) {
 // Whether a load may be the memory operand of an SSE instruction.
 static inline bool is_foldable(const Selector *selector, NodeId load) {
     const Node *node = node_at(selector, load);
-    return !vt_is_vector(node->type) || node->variant >= 4;
+    return !vt_is_vector(node->type) || node->variant >= 4 || (selector->features & FEATURE_AVX);
 }
 
 // Whether the node is a constant that will stay in a register for a whole loop, if it is not tied.
@@ -136,8 +137,6 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare);
 bool x86_64_tests_update(const Selector *selector, NodeId compare);
 MachineOperand x86_64_update_and_test(Selector *selector, NodeId compare);
 
-MachineOperand x86_64_intrinsic(Selector *selector, NodeId node);
-
 // These select the root.
 MachineOperand x86_64_atomic_load(Selector *selector, NodeId address);
 MachineOperand x86_64_atomic_store(Selector *selector, NodeId address, NodeId value);
@@ -162,7 +161,24 @@ enum {
 // The immediate of pshufd and its siblings.
 #define LANES(a, b, c, d) ((a) | (b) << 2 | (c) << 4 | (d) << 6)
 
-// A register that holds the 16 bytes.
+// The values of MachineFunction.form. While it is FORM_WIDE, code that was written for 128 bits
+// does the same in each half of 256.
+enum { FORM_SSE, FORM_VEX, FORM_WIDE };
+
+// Sets the form that suits the node's type, and gives the one to go back to.
+static inline uint8_t enter_form_of(Selector *selector, NodeId node) {
+    uint8_t before = selector->machine->form;
+    if (vt_bits(node_at(selector, node)->type) > 128)
+        selector->machine->form = FORM_WIDE;
+    return before;
+}
+
+static inline MachineOperand leave_form(Selector *selector, uint8_t before, MachineOperand result) {
+    selector->machine->form = before;
+    return result;
+}
+
+// A register that holds the 16 bytes, in each half if the form is wide.
 MachineOperand x86_64_vector_constant(Selector *selector, const void *bytes);
 MachineOperand x86_64_in_each_lane(Selector *selector, unsigned width, uint64_t bits);
 // Masks for the lanes of the node's type.
@@ -170,8 +186,15 @@ MachineOperand x86_64_sign_bits(Selector *selector, NodeId node);
 MachineOperand x86_64_magnitude_bits(Selector *selector, NodeId node);
 MachineOperand x86_64_blend(Selector *selector, MachineOperand mask, MachineOperand where_set,
                             MachineOperand where_clear);
+// The same for a node of floats. Only their own lanes of the mask need be set.
+MachineOperand x86_64_blend_floats(Selector *selector, NodeId node, MachineOperand mask,
+                                   MachineOperand where_set, MachineOperand where_clear);
+// `first` is the vfmadd231 of the node's type.
+MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcode first);
+// Selects an extension of a vector's low lanes, along with any that leads to it.
+MachineOperand x86_64_extend(Selector *selector, NodeId node);
 MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b);
-MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId a, NodeId b);
+MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node);
 MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high);
 MachineOperand x86_64_insert_byte(Selector *selector, NodeId vector, NodeId byte, int64_t lane);
 MachineOperand x86_64_insert_dword(Selector *selector, NodeId vector, NodeId scalar, int64_t lane);
@@ -179,6 +202,16 @@ MachineOperand x86_64_insert_dword(Selector *selector, NodeId vector, NodeId sca
 // ---- shuffle.c ----
 
 MachineOperand x86_64_shuffle(Selector *selector, NodeId node);
+// The sources of this one are virtual registers.
+MachineOperand x86_64_emit_shuffle(Selector *selector, Shuffle shuffle);
+
+// ---- wide.c ----
+
+MachineOperand x86_64_as_wide(Selector *selector, NodeId half);
+MachineOperand x86_64_low_half(Selector *selector, NodeId wide);
+// Applies a 128-bit instruction to each half of the node's two operands.
+MachineOperand x86_64_in_halves(Selector *selector, NodeId node, MachineOpcode opcode);
+MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node);
 
 // ---- print.c ----
 

@@ -11,6 +11,8 @@ bool x86_64_clears_upper_half(const Selector *selector, NodeId node) {
     case OP_RESULT:
     case OP_UNDEF:
     case OP_CMPXCHG:
+    case OP_TARGET:
+    case OP_TARGET_VALUE:
     case OP_READ_REGISTER: return false;
     default: return true;
     }
@@ -211,23 +213,6 @@ MachineOperand x86_64_update_and_test(Selector *selector, NodeId compare) {
         step == -1 ? (is_wide ? I_DEC64_to : I_DEC32_to) : (is_wide ? I_ADD64i_to : I_ADD32i_to);
     machine_emit(selector->machine, opcode, GROUP_OPERANDS(address), operand_immediate(step));
     return x86_64_condition(selector, compare);
-}
-
-// ---- Intrinsics ----
-
-MachineOperand x86_64_intrinsic(Selector *selector, NodeId node) {
-    const Node *call = node_at(selector, node);
-    MachineOpcode opcode = (MachineOpcode)call->offset;
-    if (call->type == VT_VOID) {
-        machine_emit_bare(selector->machine, opcode);
-        return operand_none();
-    }
-    MachineOperand arguments[2] = {operand_none(), operand_none()};
-    for (uint32_t i = 0; i < call->list->count; i++)
-        arguments[i] = select_register(selector, call->list->items[i]);
-    // Those that give an i64 define a second register, for its upper half.
-    return call->type == VT_I64 ? EMIT(opcode, operand_none(), arguments[0])
-                                : EMIT(opcode, arguments[0], arguments[1]);
 }
 
 // ---- Atomics ----

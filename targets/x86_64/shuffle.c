@@ -1,11 +1,7 @@
 // Shuffles in SSE2, which can permute 32-bit lanes freely, 16-bit ones within a half, and bytes not
 // at all. A mask that is not one instruction is taken apart into simpler ones, so here the sources
 // of a Shuffle are virtual registers.
-#include "select/shuffle.h"
-
 #include "x86_64/rules.h"
-
-static MachineOperand emit_shuffle(Selector *selector, Shuffle shuffle);
 
 static MachineOperand source(const Shuffle *shuffle, unsigned which) {
     return operand_virtual(shuffle->sources[which]);
@@ -61,6 +57,13 @@ static MachineOperand rotate(Selector *selector, const Shuffle *shuffle, unsigne
     return EMIT(I_POR, low, EMIT(I_PSLLDQ, source(shuffle, 1), rest));
 }
 
+// The bytes that come from the other source become zero.
+static MachineOperand look_up_bytes(Selector *selector, const Shuffle *shuffle, unsigned which) {
+    uint8_t indices[SHUFFLE_BYTES];
+    shuffle_byte_indices(shuffle, which, indices);
+    return EMIT(I_PSHUFB, source(shuffle, which), x86_64_vector_constant(selector, indices));
+}
+
 // Moves the lanes of each source into place, then chooses between the two with a mask.
 static MachineOperand permute_and_blend(Selector *selector, const Shuffle *shuffle) {
     unsigned count = shuffle->lane_count, lane_bytes = shuffle_lane_bytes(shuffle);
@@ -75,8 +78,14 @@ static MachineOperand permute_and_blend(Selector *selector, const Shuffle *shuff
         if (lane < count)
             memset(&from_first[(size_t)i * lane_bytes], UINT8_MAX, lane_bytes);
     }
-    MachineOperand first = emit_shuffle(selector, parts[0]);
-    MachineOperand second = emit_shuffle(selector, parts[1]);
+    MachineOperand first = x86_64_emit_shuffle(selector, parts[0]);
+    MachineOperand second = x86_64_emit_shuffle(selector, parts[1]);
+    if (count == 8 && (selector->features & FEATURE_SSE4_1)) {
+        unsigned words = 0;
+        for (size_t i = 0; i < count; i++)
+            words |= (from_first[2 * i] & 1U) << i;
+        return EMIT(I_PBLENDW, second, first, operand_immediate(words));
+    }
     return x86_64_blend(selector, x86_64_vector_constant(selector, from_first), first, second);
 }
 
@@ -93,7 +102,7 @@ static bool permute_and_interleave(Selector *selector, const Shuffle *shuffle,
         Shuffle part = undefined_shuffle(source(shuffle, 0), source(shuffle, 1), count);
         for (unsigned i = parity; i < count; i += 2)
             part.mask[i / 2] = shuffle->mask[i];
-        gathered.sources[parity] = emit_shuffle(selector, part).index;
+        gathered.sources[parity] = x86_64_emit_shuffle(selector, part).index;
     }
     *result = interleave(selector, &gathered, false);
     return true;
@@ -118,9 +127,13 @@ static MachineOperand gather_half(Selector *selector, Shuffle *shuffle, unsigned
 
 static MachineOperand shuffle_dwords(Selector *selector, Shuffle shuffle) {
     LaneInsertion insertion;
-    if (shuffle_is_insertion(&shuffle, &insertion) && insertion.to_lane == 0 &&
-        insertion.from_lane == 0)
-        return combine(selector, I_MOVSS, &shuffle, 0);
+    if (selector->machine->form != FORM_WIDE && shuffle_is_insertion(&shuffle, &insertion)) {
+        if (insertion.to_lane == 0 && insertion.from_lane == 0)
+            return combine(selector, I_MOVSS, &shuffle, 0);
+        if (selector->features & FEATURE_SSE4_1)
+            return combine(selector, I_INSERTPS, &shuffle,
+                           insertion.from_lane << 6 | insertion.to_lane << 4);
+    }
     MachineOperand low = gather_half(selector, &shuffle, 0);
     MachineOperand high = gather_half(selector, &shuffle, 2);
     return EMIT(I_SHUFPS, low, high, four_lanes(shuffle.mask));
@@ -209,12 +222,21 @@ static MachineOperand permute_bytes(Selector *selector, const Shuffle *shuffle) 
     if (has_pairs) {
         for (unsigned i = 0; i < SHUFFLE_BYTES; i += 2)
             words.mask[i / 2] = MAX(shuffle->mask[i], shuffle->mask[i + 1]);
-        return emit_shuffle(selector, words);
+        return x86_64_emit_shuffle(selector, words);
     }
     memcpy(words.mask, shuffle->mask, 8);
-    low = emit_shuffle(selector, words);
+    low = x86_64_emit_shuffle(selector, words);
     memcpy(words.mask, shuffle->mask + 8, 8);
-    return EMIT(I_PACKUSWB, low, emit_shuffle(selector, words));
+    return EMIT(I_PACKUSWB, low, x86_64_emit_shuffle(selector, words));
+}
+
+// Whether pshuflw or pshufhw can do it alone.
+static bool stays_in_one_half(const Shuffle *shuffle) {
+    unsigned moved = 0;
+    for (int i = 0; i < (int)shuffle->lane_count; i++)
+        if (shuffle->mask[i] != UNDEFINED_LANE && shuffle->mask[i] != i)
+            moved |= 1U << i / 4 | 1U << shuffle->mask[i] / 4;
+    return shuffle->lane_count == 8 && moved != 3;
 }
 
 static MachineOperand shuffle_narrow_lanes(Selector *selector, Shuffle shuffle) {
@@ -222,10 +244,9 @@ static MachineOperand shuffle_narrow_lanes(Selector *selector, Shuffle shuffle) 
     MachineOperand result;
     if (shuffle_is_rotation(&shuffle, &bytes))
         return rotate(selector, &shuffle, bytes);
-    if (shuffle_has_one_source(&shuffle) && (selector->features & FEATURE_SSSE3)) {
-        Shuffle table = shuffle_narrowed(&shuffle, SHUFFLE_BYTES);
-        return EMIT(I_PSHUFB, source(&shuffle, 0), x86_64_vector_constant(selector, table.mask));
-    }
+    bool has_lookup = selector->features & FEATURE_SSSE3;
+    if (shuffle_has_one_source(&shuffle) && has_lookup && !stays_in_one_half(&shuffle))
+        return look_up_bytes(selector, &shuffle, 0);
     if (shuffle_matches(&shuffle, SHUFFLE_EVEN_LANES))
         return pack_halves(selector, &shuffle, false);
     if (shuffle_matches(&shuffle, SHUFFLE_ODD_LANES))
@@ -234,27 +255,37 @@ static MachineOperand shuffle_narrow_lanes(Selector *selector, Shuffle shuffle) 
         return shuffle.lane_count == 8 ? permute_words(selector, &shuffle)
                                        : permute_bytes(selector, &shuffle);
     unsigned from_second;
-    if (!shuffle_is_blend(&shuffle, &from_second) &&
-        permute_and_interleave(selector, &shuffle, &result))
+    if (shuffle_is_blend(&shuffle, &from_second))
+        return permute_and_blend(selector, &shuffle);
+    if (has_lookup) {
+        result = look_up_bytes(selector, &shuffle, 0);
+        return EMIT(I_POR, result, look_up_bytes(selector, &shuffle, 1));
+    }
+    if (permute_and_interleave(selector, &shuffle, &result))
         return result;
     return permute_and_blend(selector, &shuffle);
 }
 
-static MachineOperand emit_shuffle(Selector *selector, Shuffle shuffle) {
+MachineOperand x86_64_emit_shuffle(Selector *selector, Shuffle shuffle) {
     shuffle_drop_unread_source(&shuffle);
     while (shuffle_widen(&shuffle))
         continue;
     if (shuffle_is_identity(&shuffle))
         return source(&shuffle, 0);
     if (shuffle.lane_count <= 4 && shuffle_has_one_source(&shuffle))
-        return EMIT(I_PSHUFD, source(&shuffle, 0), four_lanes(shuffle_narrowed(&shuffle, 4).mask));
+        return EMIT(selector->machine->form == FORM_WIDE ? I_PERMILPS : I_PSHUFD,
+                    source(&shuffle, 0), four_lanes(shuffle_narrowed(&shuffle, 4).mask));
     if (shuffle_matches(&shuffle, SHUFFLE_INTERLEAVE_LOW))
         return interleave(selector, &shuffle, false);
     if (shuffle_matches(&shuffle, SHUFFLE_INTERLEAVE_HIGH))
         return interleave(selector, &shuffle, true);
-    if (shuffle.lane_count <= 4)
-        return shuffle_dwords(selector, shuffle_narrowed(&shuffle, 4));
-    return shuffle_narrow_lanes(selector, shuffle);
+    if (shuffle.lane_count > 4)
+        return shuffle_narrow_lanes(selector, shuffle);
+    unsigned from_second;
+    shuffle = shuffle_narrowed(&shuffle, 4);
+    if ((selector->features & FEATURE_SSE4_1) && shuffle_is_blend(&shuffle, &from_second))
+        return combine(selector, I_BLENDPS, &shuffle, from_second << 4 | from_second);
+    return shuffle_dwords(selector, shuffle);
 }
 
 MachineOperand x86_64_shuffle(Selector *selector, NodeId node) {
@@ -263,5 +294,5 @@ MachineOperand x86_64_shuffle(Selector *selector, NodeId node) {
     shuffle.sources[0] = select_register(selector, shuffle.sources[0]).index;
     shuffle.sources[1] =
         has_one_source ? shuffle.sources[0] : select_register(selector, shuffle.sources[1]).index;
-    return emit_shuffle(selector, shuffle);
+    return x86_64_emit_shuffle(selector, shuffle);
 }

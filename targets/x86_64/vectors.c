@@ -11,7 +11,11 @@ static MachineOperand shift(Selector *selector, MachineOpcode opcode, MachineOpe
 }
 
 MachineOperand x86_64_vector_constant(Selector *selector, const void *bytes) {
-    const Symbol *symbol = machine_pool_constant(selector->machine, bytes, 16);
+    uint8_t twice[2 * SHUFFLE_BYTES];
+    memcpy(twice, bytes, SHUFFLE_BYTES);
+    memcpy(twice + SHUFFLE_BYTES, bytes, SHUFFLE_BYTES);
+    uint32_t size = selector->machine->form == FORM_WIDE ? sizeof twice : SHUFFLE_BYTES;
+    const Symbol *symbol = machine_pool_constant(selector->machine, twice, size);
     return EMIT(I_MOVUPS_POOL, operand_symbol(symbol, 0));
 }
 
@@ -24,18 +28,81 @@ MachineOperand x86_64_in_each_lane(Selector *selector, unsigned width, uint64_t 
 
 MachineOperand x86_64_sign_bits(Selector *selector, NodeId node) {
     unsigned width = vt_width(node_at(selector, node)->type);
-    return x86_64_in_each_lane(selector, width, ~low_mask(width - 1));
+    uint8_t form = enter_form_of(selector, node);
+    return leave_form(selector, form, x86_64_in_each_lane(selector, width, ~low_mask(width - 1)));
 }
 
 MachineOperand x86_64_magnitude_bits(Selector *selector, NodeId node) {
     unsigned width = vt_width(node_at(selector, node)->type);
-    return x86_64_in_each_lane(selector, width, low_mask(width - 1));
+    uint8_t form = enter_form_of(selector, node);
+    return leave_form(selector, form, x86_64_in_each_lane(selector, width, low_mask(width - 1)));
 }
 
 MachineOperand x86_64_blend(Selector *selector, MachineOperand mask, MachineOperand where_set,
                             MachineOperand where_clear) {
+    if (selector->features & FEATURE_AVX)
+        return EMIT(selector->machine->form == FORM_WIDE ? I_YPBLENDVB : I_VPBLENDVB, where_clear,
+                    where_set, mask);
     MachineOperand set = EMIT(I_ANDPS, where_set, mask);
     return EMIT(I_ORPS, EMIT(I_ANDNPS, mask, where_clear), set);
+}
+
+MachineOperand x86_64_blend_floats(Selector *selector, NodeId node, MachineOperand mask,
+                                   MachineOperand where_set, MachineOperand where_clear) {
+    if (!(selector->features & FEATURE_AVX))
+        return x86_64_blend(selector, mask, where_set, where_clear);
+    bool is_wide = vt_bits(node_at(selector, node)->type) > 128;
+    return EMIT(is_wide ? I_YBLENDVPS : I_VBLENDVPS, where_clear, where_set, mask);
+}
+
+// ---- Fused products ----
+
+// Takes a negation off the node, and says whether there was one.
+static bool strip_negation(const Selector *selector, NodeId *node) {
+    if (node_at(selector, *node)->opcode != OP_FNEG)
+        return false;
+    *node = node_at(selector, *node)->operands[0];
+    return true;
+}
+
+static bool is_foldable_load(const Selector *selector, NodeId node) {
+    return node_at(selector, node)->opcode == OP_LOAD && select_can_fold(selector, node);
+}
+
+// Whether the node's register can be overwritten with no need for a copy.
+static bool dies_here(const Selector *selector, NodeId node) {
+    return selector->use_counts[node] == 1 && node >= selector->block_start &&
+           !opcode_is(node_at(selector, node)->opcode, OPCODE_FLOATING);
+}
+
+// The table has each type's instructions in a row: by their signs, then by the order of their
+// operands, then from a register and from memory, and last by their forms.
+MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcode first) {
+    enum { ORDER_231, ORDER_213, ORDER_132, ORDER_COUNT };
+    const Node *root = node_at(selector, node);
+    NodeId a = root->operands[0], b = root->operands[1], c = root->operands[2];
+    unsigned signs = 2U * (strip_negation(selector, &a) != strip_negation(selector, &b));
+    signs += strip_negation(selector, &c);
+    if (is_foldable_load(selector, a) ||
+        (!is_foldable_load(selector, b) && !dies_here(selector, a)))
+        SWAP(a, b);
+    unsigned order = ORDER_231;
+    NodeId operands[3] = {c, a, b};
+    if ((!dies_here(selector, c) || is_foldable_load(selector, c)) && dies_here(selector, a)) {
+        order = is_foldable_load(selector, b) ? ORDER_132 : ORDER_213;
+        memcpy(operands, order == ORDER_132 ? (NodeId[]){a, c, b} : (NodeId[]){a, b, c},
+               sizeof operands);
+    }
+    unsigned forms = vt_is_vector(root->type) ? 3 : 2;
+    MachineOpcode opcode = (MachineOpcode)(first + (signs * ORDER_COUNT + order) * 2 * forms);
+    MachineOperand overwritten = select_register(selector, operands[0]);
+    MachineOperand other = select_register(selector, operands[1]);
+    bool is_direct = operands[2] == root->operands[0] || operands[2] == root->operands[1] ||
+                     operands[2] == root->operands[2];
+    if (!is_direct || !is_foldable_load(selector, operands[2]))
+        return EMIT(opcode, overwritten, other, select_register(selector, operands[2]));
+    OperandGroup address = x86_64_address(selector, node_at(selector, operands[2])->operands[0]);
+    return EMIT(opcode + forms, overwritten, other, GROUP_OPERANDS(address));
 }
 
 // ---- Products. pmuludq multiplies the low halves of 64-bit lanes. ----
@@ -58,35 +125,93 @@ MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b) {
     return EMIT(I_PUNPCKLD, even, odd);
 }
 
-// A register whose lanes have the same low halves as the node's.
-static MachineOperand low_halves(Selector *selector, NodeId node) {
-    return x86_64_low_bits(selector, node, UINT32_MAX);
-}
-
-static MachineOperand high_halves(Selector *selector, NodeId node) {
+static MachineOperand high_halves(Selector *selector, NodeId node, MachineOperand whole) {
     const Node *factor = node_at(selector, node);
     if (factor->opcode == OP_CONST)
         return x86_64_in_each_lane(selector, 64, node_unsigned(factor) >> 32);
-    return permute(selector, select_register(selector, node), LANES(1, 1, 3, 3));
+    return permute(selector, whole, LANES(1, 1, 3, 3));
 }
 
-MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId a, NodeId b) {
-    NodeId factors[2] = {a, b};
-    MachineOperand low[2] = {low_halves(selector, a), low_halves(selector, b)};
+MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node) {
+    const NodeId *factors = node_at(selector, node)->operands;
+    MachineOperand low[2];
+    bool is_short[2], is_signed = selector->features & FEATURE_SSE4_1;
+    for (int side = 0; side < 2; side++) {
+        is_short[side] = x86_64_fits_bits(selector, factors[side], 32);
+        is_signed &= dag_sign_bits(selector->dag, factors[side]) > 32;
+        low[side] = is_short[side] ? x86_64_low_bits(selector, factors[side], UINT32_MAX)
+                                   : select_register(selector, factors[side]);
+    }
+    uint8_t form = enter_form_of(selector, node);
+    if (is_signed)
+        return leave_form(selector, form, EMIT(I_PMULDQ, low[0], low[1]));
     MachineOperand cross = operand_none();
     for (int side = 0; side < 2; side++) {
-        if (x86_64_fits_bits(selector, factors[side], 32))
+        if (is_short[side])
             continue;
-        MachineOperand term = EMIT(I_PMULUDQ, high_halves(selector, factors[side]), low[!side]);
+        MachineOperand term =
+            EMIT(I_PMULUDQ, high_halves(selector, factors[side], low[side]), low[!side]);
         cross = cross.kind == OPERAND_NONE ? term : EMIT(I_PADDQ, cross, term);
     }
     MachineOperand product = EMIT(I_PMULUDQ, low[0], low[1]);
-    if (cross.kind == OPERAND_NONE)
-        return product;
-    return EMIT(I_PADDQ, product, shift(selector, I_PSLLQi, cross, 32));
+    if (cross.kind != OPERAND_NONE)
+        product = EMIT(I_PADDQ, product, shift(selector, I_PSLLQi, cross, 32));
+    return leave_form(selector, form, product);
+}
+
+// ---- Extending, with SSE4.1 ----
+
+// The load that gives at least the first `bytes` of the vector and can be folded, or NO_NODE.
+static NodeId load_of_first_bytes(const Selector *selector, NodeId id, unsigned bytes) {
+    for (; select_can_fold(selector, id);) {
+        const Node *node = node_at(selector, id);
+        if (node->opcode == OP_LOAD || node->opcode == OP_LOAD_U16)
+            return (node->opcode == OP_LOAD ? vt_bytes(node->type) : 2) >= bytes ? id : NO_NODE;
+        if (node->opcode == OP_BITCAST)
+            id = node->operands[0];
+        else if (node->opcode == OP_INSERT_LANE && vt_width(node->type) >= 8 * bytes &&
+                 dag_is_value(selector->dag, node->operands[2], 0))
+            id = node->operands[1];
+        else
+            break;
+    }
+    return NO_NODE;
+}
+
+MachineOperand x86_64_extend(Selector *selector, NodeId node) {
+    // By the log2 of the bytes in a lane, before and after; each from xmm, to ymm and from memory.
+#define FORMS(NAME) \
+    { I_##NAME, I_Y##NAME, I_##NAME##m }
+#define WIDTHS(X)                                                                       \
+    {                                                                                   \
+        {[1] = FORMS(PMOV##X##BW), FORMS(PMOV##X##BD), FORMS(PMOV##X##BQ)},             \
+            {[2] = FORMS(PMOV##X##WD), FORMS(PMOV##X##WQ)}, {[3] = FORMS(PMOV##X##DQ)}, \
+    }
+    static const MachineOpcode opcodes[2][3][4][3] = {WIDTHS(ZX), WIDTHS(SX)};
+    const Node *root = node_at(selector, node);
+    bool is_signed = root->opcode == OP_SEXT_LOW || root->opcode == OP_SEXT_ALL;
+    NodeId source = root->operands[0];
+    bool is_alone = true;
+    while (node_at(selector, source)->opcode == (is_signed ? OP_SEXT_LOW : OP_ZEXT_LOW)) {
+        is_alone &= selector->use_counts[source] == 1;
+        source = node_at(selector, source)->operands[0];
+    }
+    unsigned from = vt_width(node_at(selector, source)->type) / 8;
+    const MachineOpcode *forms =
+        opcodes[is_signed][floor_log2(from)][floor_log2(vt_width(root->type) / 8)];
+    NodeId load = load_of_first_bytes(selector, source, from * vt_lanes(root->type));
+    if (!load || !is_alone)
+        return EMIT(forms[vt_bits(root->type) > 128], select_register(selector, source));
+    OperandGroup address = x86_64_address(selector, node_at(selector, load)->operands[0]);
+    uint8_t form = enter_form_of(selector, node);
+    return leave_form(selector, form, EMIT(forms[2], GROUP_OPERANDS(address)));
 }
 
 // ---- Narrowing. The instructions saturate, so each lane is first brought into range. ----
+
+static bool is_undefined(const Selector *selector, NodeId node) {
+    return node_at(selector, node)->opcode == OP_UNDEF;
+}
 
 static bool fits_signed_half(const Selector *selector, NodeId node) {
     return dag_sign_bits(selector->dag, node) > vt_width(node_at(selector, node)->type) / 2;
@@ -96,6 +221,8 @@ static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineO
     MachineOperand lanes = select_register(selector, node);
     if (pack == I_PACKUSWB && !x86_64_fits_bits(selector, node, 8))
         return EMIT(I_PAND, lanes, x86_64_in_each_lane(selector, 16, UINT8_MAX));
+    if (pack == I_PACKUSDW && !x86_64_fits_bits(selector, node, 16))
+        return EMIT(I_PAND, lanes, x86_64_in_each_lane(selector, 32, UINT16_MAX));
     if (pack == I_PACKSSDW && !fits_signed_half(selector, node))
         return shift(selector, I_PSRADi, shift(selector, I_PSLLDi, lanes, 16), 16);
     return lanes;
@@ -103,20 +230,22 @@ static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineO
 
 MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high) {
     ValueType type = node_at(selector, low)->type;
-    MachineOpcode pack = type == VT_V2I64 ? I_SHUFPS : I_PACKSSDW;
+    if (is_undefined(selector, high))
+        high = low;
+    if (type == VT_V2I64 && high == low)
+        return permute(selector, select_register(selector, low), LANES(0, 2, 2, 3));
+    bool is_signed = fits_signed_half(selector, low) && fits_signed_half(selector, high);
+    MachineOpcode pack = I_SHUFPS;
     if (type == VT_V8I16)
-        pack = fits_signed_half(selector, low) && fits_signed_half(selector, high) ? I_PACKSSWB
-                                                                                   : I_PACKUSWB;
+        pack = is_signed ? I_PACKSSWB : I_PACKUSWB;
+    else if (type == VT_V4I32)
+        pack = is_signed || !(selector->features & FEATURE_SSE4_1) ? I_PACKSSDW : I_PACKUSDW;
     MachineOperand first = in_range_of_pack(selector, low, pack);
     MachineOperand second = high == low ? first : in_range_of_pack(selector, high, pack);
     return EMIT(pack, first, second, operand_immediate(LANES(0, 2, 0, 2)));
 }
 
 // ---- Insertion ----
-
-static bool is_undefined(const Selector *selector, NodeId node) {
-    return node_at(selector, node)->opcode == OP_UNDEF;
-}
 
 // pinsrw replaces two bytes, so the other one is taken from the vector, or from the insertion that
 // put it there.

@@ -1,0 +1,152 @@
+// The `intrinsic` statement. It is written like an instruction, with types in place of classes.
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "scan.h"
+
+static ValueType pointer_type(const Generator *generator) {
+    ValueType widest = VT_I32;
+    array_for_each (entry, &generator->types)
+        if (entry->legal.type == VT_I64)
+            widest = VT_I64;
+    return widest;
+}
+
+// A type that is not legal goes where its relations do.
+static const char *usual_class(Generator *generator, ValueType type) {
+    ValueType relation = vt_is_vector(type) || vt_is_float(type) ? VT_V4I32 : VT_I32;
+    ClassId class_id = NO_CLASS;
+    array_for_each (entry, &generator->types)
+        if (entry->legal.type == type || (entry->legal.type == relation && class_id == NO_CLASS))
+            class_id = entry->legal.class_id;
+    if (class_id == NO_CLASS)
+        reject(generator, "no class holds such a value");
+    return generator->classes.items[class_id].name;
+}
+
+// Reads what follows "name:" or "name=", and gives the class that an instruction would have there.
+static const char *read_value(Generator *generator, IntrinsicEntry *intrinsic, bool is_result) {
+    IntrinsicValue value = {VT_VOID, 0, 0};
+    const char *class_name = "imm";
+    if (at_number(generator) && !is_result) {
+        value.least = (int16_t)scan_number(generator);
+        expect(generator, "..");
+        value.greatest = (int16_t)scan_number(generator);
+    } else {
+        const char *name = scan_name(generator);
+        if (is_result && find_name(&generator->classes, name) != NOT_FOUND)
+            return name; // a temporary
+        value.type = same(name, "ptr") ? pointer_type(generator) : value_type_from(generator, name);
+        class_name = accept_suffix(generator, '/') ? scan_name(generator)
+                                                   : usual_class(generator, value.type);
+    }
+    intrinsic->result_count += is_result;
+    array_push(generator->arena, &intrinsic->values, value);
+    return class_name;
+}
+
+// Reads the rest of the statement, and gives it as an instruction would have it.
+static const char *read_signature(Generator *generator, IntrinsicEntry *intrinsic) {
+    Buffer out = {.arena = generator->arena};
+    while (peek(generator)) {
+        if (accept(generator, "+")) {
+            intrinsic->needs |= feature_named(generator, scan_word(generator));
+            continue;
+        }
+        const char *name = scan_name(generator);
+        buffer_format(&out, " %s", name);
+        bool is_operand = *generator->cursor == ':' || *generator->cursor == '=';
+        if (is_operand && !is_instruction_setting(name)) {
+            char mark = *generator->cursor++;
+            buffer_format(&out, "%c%s", mark, read_value(generator, intrinsic, mark == '='));
+        }
+        while (*generator->cursor && !isspace((unsigned char)*generator->cursor))
+            buffer_char(&out, *generator->cursor++);
+    }
+    return finish_string(&out);
+}
+
+static void use_instruction(Generator *generator, IntrinsicEntry *intrinsic, const char *name) {
+    uint32_t index = find_name(&generator->instructions, name);
+    if (index == NOT_FOUND)
+        reject(generator, "unknown instruction '%s'", name);
+    const InstructionEntry *instruction = &generator->instructions.items[index];
+    if (instruction->definition_count < intrinsic->result_count ||
+        instruction->operands.count - instruction->definition_count !=
+            intrinsic->values.count - intrinsic->result_count)
+        reject(generator, "%s has other operands than the intrinsic", name);
+    intrinsic->lowering = "intrinsic_instruction";
+    intrinsic->variant = format(generator, "FIRST_TARGET_OPCODE + %u", index);
+}
+
+// The cursor is at the instruction's text.
+static void define_instruction(Generator *generator, IntrinsicEntry *intrinsic) {
+    const char *start = generator->cursor;
+    while (peek(generator) == '"')
+        scan_word(generator);
+    const char *text = substring(generator, start, generator->cursor);
+    const char *name = format(generator, "%s_%u", capitals(generator, intrinsic->name),
+                              generator->instructions.count);
+    generator->cursor =
+        format(generator, "%s %s %s", name, text, read_signature(generator, intrinsic));
+    uint32_t first = generator->instructions.count;
+    read_instruction(generator);
+    for (uint32_t i = first; i < generator->instructions.count; i++)
+        generator->instructions.items[i].is_anonymous = true;
+    use_instruction(generator, intrinsic, name);
+}
+
+void read_intrinsic(Generator *generator) {
+    IntrinsicEntry intrinsic = {.name = scan_word(generator), .variant = "0"};
+    if (peek(generator) == '"') {
+        define_instruction(generator, &intrinsic);
+    } else if (accept(generator, "@")) {
+        intrinsic.lowering = scan_name(generator);
+        if (*generator->cursor == '{')
+            intrinsic.variant = scan_braces(generator);
+        read_signature(generator, &intrinsic);
+    } else {
+        const char *name = scan_name(generator);
+        read_signature(generator, &intrinsic);
+        if (isupper((unsigned char)*name)) {
+            use_instruction(generator, &intrinsic, name);
+        } else {
+            intrinsic.lowering = "intrinsic_operation";
+            intrinsic.variant = format(generator, "%u", opcode_named(generator, name));
+        }
+    }
+    if (find_name(&generator->lowerings, intrinsic.lowering) == NOT_FOUND)
+        array_push(generator->arena, &generator->lowerings, intrinsic.lowering);
+    intrinsic.number = generator->intrinsics.count;
+    array_push(generator->arena, &generator->intrinsics, intrinsic);
+}
+
+// ---- Writing ----
+
+static int compare_intrinsics(const void *left, const void *right) {
+    const IntrinsicEntry *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (int)a->number - (int)b->number;
+}
+
+void write_intrinsics(Generator *generator, Buffer *out) {
+    if (generator->intrinsics.count)
+        qsort(generator->intrinsics.items, generator->intrinsics.count, sizeof(IntrinsicEntry),
+              compare_intrinsics);
+    buffer_string(
+        out, "__attribute__((unused)) static const IntrinsicValue all_intrinsic_values[] = {\n");
+    array_for_each (intrinsic, &generator->intrinsics)
+        array_for_each (value, &intrinsic->values)
+            buffer_format(out, "    {0x%xU, %d, %d},\n", value->type, value->least,
+                          value->greatest);
+    buffer_string(out, "    {0},\n};\n\nstatic const TargetIntrinsic all_intrinsics[] = {\n");
+    unsigned first = 0;
+    array_for_each (intrinsic, &generator->intrinsics) {
+        buffer_format(out, "    {\"%s\", 0x%llxU, all_intrinsic_values + %u, %s, %s, %u, %u},\n",
+                      intrinsic->name, (unsigned long long)intrinsic->needs, first,
+                      intrinsic->lowering, intrinsic->variant, intrinsic->result_count,
+                      intrinsic->values.count - intrinsic->result_count);
+        first += intrinsic->values.count;
+    }
+    buffer_string(out, "    {0},\n};\n\n");
+}
