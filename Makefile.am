@@ -20,6 +20,7 @@ include lib/schedule/sources.am
 include lib/machine/sources.am
 include lib/regalloc/sources.am
 include lib/emit/sources.am
+include lib/debug/sources.am
 include lib/pipeline/sources.am
 include cmd/iselc-gen/sources.am
 include cmd/iselc/sources.am
@@ -111,6 +112,8 @@ check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
 	$(srcdir)/test/tools/check-abi $(on_every_target)
+	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
+	$(srcdir)/test/tools/check-debug-info $(on_every_target)
 
 bench: all
 	$(scoreboard) speed $(on_every_target)
@@ -125,7 +128,7 @@ headers: $(generated_headers)
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/drivers test/programs test/tools \
+             test/debug test/drivers test/programs test/tools \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
                                                targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build

@@ -1,4 +1,4 @@
-"""Configures lit for test/codegen, test/command and test/drivers. `--param build=FOLDER` says where iselc is."""
+"""Configures lit for test/codegen, test/command, test/debug and test/drivers. `--param build=FOLDER` says where iselc is."""
 
 import os
 import platform

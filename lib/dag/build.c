@@ -3,6 +3,7 @@
 
 #include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
+#include "debug/trail.h"
 
 // ---- Values ----
 
@@ -309,7 +310,7 @@ static bool build_entered_blocks(Builder *builder) {
 void build_function(Dag *dag, const Function *function) {
     Builder builder = {.dag = dag,
                        .function = function,
-                       .values = arena_new(dag->arena, uint32_t, function->instructions.count)};
+                       .values = arena_zeroed(dag->arena, uint32_t, function->instructions.count)};
     array_reserve(dag->arena, &dag->graph.blocks, function->blocks.count + 8);
     array_reserve(dag->arena, &dag->graph.edges, function->successors.count + 8);
     for (uint32_t i = 0; i < function->blocks.count; i++)
@@ -326,6 +327,8 @@ void build_function(Dag *dag, const Function *function) {
         continue;
     if (builder.shadow_frame)
         build_shadow_frame_cleanup(&builder);
+    if (dag->machine->trail)
+        trail_built(dag, builder.values);
 }
 
 Dag *build_dag(MachineFunction *machine, const Function *function) {

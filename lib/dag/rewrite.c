@@ -2,6 +2,7 @@
 #include "dag/rewrite.h"
 
 #include "dag/fold.h"
+#include "debug/trail.h"
 
 // The new arguments of a block's edges, which must be made before its terminator is.
 typedef struct EdgeArguments {
@@ -105,4 +106,6 @@ void rewrite_run(Rewriter *rewriter) {
         dag_begin_block(rewriter->dag, *block);
         rewrite_block(rewriter, &rewriter->old.blocks.items[*block], &arguments);
     }
+    if (rewriter->dag->machine->trail)
+        trail_rewritten(rewriter);
 }

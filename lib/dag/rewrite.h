@@ -2,7 +2,8 @@
 // the pass says what each node becomes in a new graph. Whatever it creates is folded and shared
 // like any other node, and it may end the current block and begin others.
 //
-// A floating node is seen from every block, so it must become floating nodes.
+// A floating node is seen from every block, so it must become floating nodes. A debugger is shown
+// what a node became as that node's value, so one of the same type must agree with it in every bit.
 #ifndef ISELC_DAG_REWRITE_H
 #define ISELC_DAG_REWRITE_H
 
@@ -21,6 +22,8 @@ struct Rewriter {
     uint32_t argument; // being rewritten, in `old.arguments`
     // Optional. Adds to `arguments` a value for each parameter that one of this type became.
     void (*rewrite_argument)(Rewriter *rewriter, NodeId old, IndexArray *arguments);
+    // Optional. The pointer-sized parts that a node has been split into, or NULL.
+    const NodeId *(*parts_of)(const Rewriter *rewriter, NodeId old);
 };
 
 // Takes the graph out of the DAG, which is left empty, and fills in `dag`, `old` and `map`.

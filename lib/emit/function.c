@@ -1,4 +1,5 @@
 // Printing a whole function: its blocks, the ranges of its calls, and its tables.
+#include "debug/function.h"
 #include "emit/data.h"
 #include "emit/ehabi.h"
 #include "emit/stack_maps.h"
@@ -67,7 +68,10 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     }
     if (function->is_jumped_to[id])
         define_label(printer, 'B', id);
+    DebugCode *debug = printer->machine->debug;
     for_each_instruction (instruction, block) {
+        if (UNLIKELY(debug))
+            print_debug_stop(printer->out, debug);
         if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
             unwind_note(&function->unwinder, instruction,
                         id == array_last(&printer->machine->layout));
@@ -75,6 +79,8 @@ static void print_block(FunctionPrinter *function, BlockId id) {
             print_unwinding_call(function, instruction);
         else
             print_instruction(printer, instruction);
+        if (UNLIKELY(debug))
+            print_debug_return(printer->out, debug);
     }
 }
 
@@ -172,11 +178,13 @@ static void print_start(FunctionPrinter *function) {
     if (function->has_exception_table || machine->has_stack_maps || machine->numbered_labels.count)
         define_label(printer, TAG_FUNCTION, 0);
     print_numbered_labels(printer);
+    if (machine->debug)
+        print_debug_stop(printer->out, machine->debug);
     if (hooks->unwind_format == UNWIND_EHABI)
         print_ehabi_start(printer);
     if (function->has_frame_information) {
         function->unwinder = unwind_start(printer);
-        if (function->has_exception_table)
+        if (function->has_exception_table && hooks->unwind_format == UNWIND_DWARF)
             print_personality(printer);
     }
     if (hooks->print_function_entry)
@@ -192,6 +200,8 @@ static void print_end(FunctionPrinter *function) {
     const MachineFunction *machine = printer->machine;
     const AssemblyHooks *hooks = machine->target->assembly;
     Buffer *out = printer->out;
+    if (machine->debug)
+        print_debug_lists(out, machine->debug);
     if (function->has_frame_information)
         buffer_string(out, "\t.cfi_endproc\n");
     print_global_directive(out, ".size", machine->global);
@@ -212,9 +222,9 @@ void print_function(Buffer *out, MachineFunction *machine) {
                                 .has_exception_table = has_landing_pads(machine),
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
-        machine->target->assembly->unwind_format == UNWIND_DWARF &&
-        (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
-         !(flags & FUNCTION_NO_UNWIND));
+        machine->debug || (machine->target->assembly->unwind_format == UNWIND_DWARF &&
+                           (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
+                            !(flags & FUNCTION_NO_UNWIND)));
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);

@@ -91,7 +91,7 @@ static void print_requests(ModulePrinter *printer) {
             print_exception_pointer(printer->out, printer->compilation, request->global);
         else if (request->kind == REQUEST_STACK_MAPS)
             record_count += request->count;
-        else
+        else if (request->kind == REQUEST_BLOCK_LABEL)
             print_missing_block_label(printer->out,
                                       &(BlockAddress){request->global, request->name});
     }

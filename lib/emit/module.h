@@ -8,6 +8,7 @@ typedef enum RequestKind {
     REQUEST_EXCEPTION_POINTER, // to `global`
     REQUEST_BLOCK_LABEL,       // for the block `name` of `global`, unless that function defines it
     REQUEST_STACK_MAPS,        // a table, in which `global` has `count` records
+    REQUEST_DEBUG_ENTRIES,     // `count` of them, in `name`: see debug/module.h
 } RequestKind;
 
 // Something that is defined once, at the end of the module, however many functions ask for it. It

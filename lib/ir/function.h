@@ -140,7 +140,7 @@ typedef struct Instruction {
     };
     uint32_t first_operand, operand_count;
     Location location;
-    uint32_t debug_location; // the number of its !dbg node, or UINT32_MAX
+    uint32_t debug_location; // in FunctionDebug.positions, or UINT32_MAX
     uint16_t flags;          // InstructionFlag
     uint8_t opcode;          // IrOpcode
     uint8_t variant;
@@ -165,6 +165,8 @@ typedef struct Block {
     bool is_address_taken;                         // by a blockaddress anywhere in the module
 } Block;
 
+typedef struct FunctionDebug FunctionDebug;
+
 typedef struct Function {
     const Global *global;
     ARRAY(Instruction) instructions;
@@ -173,7 +175,8 @@ typedef struct Function {
     ARRAY(Block) blocks; // in the order of the text; block 0 is the entry
     ARRAY(Successor) successors;
     ARRAY(BlockId) predecessors;
-    FlowGraph flow; // with the order and the dominators found
+    FlowGraph flow;       // with the order and the dominators found
+    FunctionDebug *debug; // NULL unless the module has debug information
 } Function;
 
 static inline bool value_is_constant(ValueId value) {

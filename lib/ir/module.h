@@ -67,12 +67,16 @@ typedef struct ModuleFlag {
     int64_t integer;
 } ModuleFlag;
 
+typedef struct DebugInfo DebugInfo;
+typedef uint32_t DebugId; // a node of the debug information, or 0
+
 typedef struct Module {
     Text source_filename, triple, data_layout, assembly;
     const DataLayout *layout;
     ARRAY(Global *) globals; // in the order of their definitions and declarations
     ARRAY(ModuleFlag) flags;
     const Global *root_chain; // of the shadow stack, if a function uses that
+    const DebugInfo *debug;   // or NULL
 } Module;
 
 // The integer value of a module flag, or 0.

@@ -7,6 +7,7 @@
 
 #include "dag/build.h"
 #include "dag/fold.h"
+#include "debug/trail.h"
 #include "legalize/integers.h"
 
 // The nodes never move, so there is a limit to them.
@@ -130,11 +131,16 @@ Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle
         .hooks = {add_node, add_parameter, add_argument}, .room = room, .obstacle = obstacle};
     Dag *dag = dag_create(machine, room, &direct.hooks);
     dag->graph.use_counts = arena_new(arena, uint32_t, room);
-    direct.round.rewriter =
-        (Rewriter){.dag = dag, .old = dag->graph, .map = arena_new(arena, NodeId, room)};
+    direct.round.rewriter = (Rewriter){.dag = dag,
+                                       .old = dag->graph,
+                                       .map = arena_new(arena, NodeId, room),
+                                       .parts_of = integer_parts};
     direct.round.rewriter.old.nodes.count = room;
     bool is_built = build_or_give_up(&direct, dag, function);
     dag->direct = NULL;
+    direct.round.rewriter.old.use_counts = NULL; // ghosts have none
+    if (is_built && machine->trail)
+        trail_rewritten(&direct.round.rewriter);
     dag->graph.argument_is_live = memset(arena_new(arena, bool, dag->graph.arguments.count), true,
                                          dag->graph.arguments.count);
     return is_built ? dag : NULL;

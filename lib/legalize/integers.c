@@ -240,9 +240,15 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
                needs_extending ? promoted_operand(round, old, OP_ZEXT) : rewriter->map[old]);
 }
 
+const NodeId *integer_parts(const Rewriter *rewriter, NodeId old) {
+    const IntegerRound *round = (const IntegerRound *)rewriter;
+    return is_split(rewriter->dag, old_type(round, old)) ? round->parts[old] : NULL;
+}
+
 void legalize_integers(Dag *dag) {
-    IntegerRound round = {
-        .rewriter = {.rewrite_node = rewrite_integer_node, .rewrite_argument = rewrite_argument}};
+    IntegerRound round = {.rewriter = {.rewrite_node = rewrite_integer_node,
+                                       .rewrite_argument = rewrite_argument,
+                                       .parts_of = integer_parts}};
     rewrite_begin(&round.rewriter, dag);
     dag->boolean_type = VT_I32;
     dag->expand = expand_illegal_operation;

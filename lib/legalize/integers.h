@@ -41,6 +41,8 @@ static inline ValueType old_type(const IntegerRound *round, NodeId old) {
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node);
 // For Rewriter.rewrite_node; the rewriter is an IntegerRound's.
 NodeId rewrite_integer_node(Rewriter *rewriter, NodeId old);
+// For Rewriter.parts_of.
+const NodeId *integer_parts(const Rewriter *rewriter, NodeId old);
 
 // An old node that is not split, with the bits above its width made as `extension` says.
 NodeId promoted_operand(IntegerRound *round, NodeId old, Opcode extension);

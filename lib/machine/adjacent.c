@@ -65,7 +65,7 @@ static bool join(MachineFunction *machine, MachineInstruction *first, MachineIns
     bool ascends = a->offset < b->offset;
     if (!hooks->make_pair(machine, is_store ? second : first, ascends ? a : b, ascends ? b : a))
         return false;
-    machine_delete(is_store ? first : second);
+    machine_absorb(machine, is_store ? second : first, is_store ? first : second);
     return true;
 }
 

@@ -1,4 +1,5 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
+#include "debug/trail.h"
 #include "machine/shrink_wrap.h"
 #include "support/sort.h"
 
@@ -149,7 +150,10 @@ static void keep_with_slots_resolved(MachineFunction *machine, MachineInstructio
         if (instruction->operands[i].kind == OPERAND_SLOT &&
             !(instruction->operands[i].role & ROLE_RECORDED)) {
             machine->location = instruction->location;
+            uint32_t first = machine->emitted.count;
             machine->target->frame->resolve_slot(machine, instruction, i);
+            if (UNLIKELY(instruction->note))
+                trail_expanded(machine, instruction, first);
             return;
         }
     }

@@ -1,6 +1,7 @@
 // Making machine functions and their instructions, and simple questions about them.
 #include "machine/machine.h"
 
+#include "debug/trail.h"
 #include "target/describe.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
@@ -58,8 +59,8 @@ static inline MachineInstruction make_instruction(MachineFunction *machine, Mach
         copies[i].role = wanted.role;
         copies[i].constraint = wanted.constraint;
     }
-    return (MachineInstruction){copies, count + extra_count, machine->location,
-                                opcode, info->properties,    0};
+    return (MachineInstruction){
+        copies, count + extra_count, machine->location, opcode, info->properties, 0, NO_NOTE};
 }
 
 MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,
@@ -86,6 +87,7 @@ void machine_replace_with(MachineFunction *machine, MachineInstruction *instruct
     MachineInstruction replacement = make_instruction(machine, opcode, operands, 0);
     replacement.location = instruction->location;
     replacement.flags = instruction->flags;
+    replacement.note = instruction->note;
     *instruction = replacement;
 }
 
@@ -97,6 +99,13 @@ void machine_take_emitted(MachineFunction *machine, MachineBlock *block) {
         memcpy(block->instructions, machine->emitted.items, count * sizeof *block->instructions);
     block->instruction_count = count;
     machine->emitted.count = 0;
+}
+
+void machine_absorb(MachineFunction *machine, const MachineInstruction *kept,
+                    MachineInstruction *removed) {
+    if (UNLIKELY(kept->note && removed->note) && machine->is_allocated)
+        trail_absorbed(machine, kept, removed);
+    machine_delete(removed);
 }
 
 void machine_drop_deleted(MachineBlock *block) {

@@ -53,13 +53,17 @@ typedef enum MachineFlag {
     MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
 } MachineFlag;
 
+// For debug information: see debug/trail.h.
+enum { NO_NOTE, NOTE_BITS = 24 };
+
 struct MachineInstruction {
     MachineOperand *operands; // never move
     uint32_t operand_count;
     Location location;
     MachineOpcode opcode;
-    uint16_t properties; // a copy of the table's
-    uint16_t flags;      // MachineFlag
+    uint16_t properties;             // a copy of the table's
+    uint32_t flags : 32 - NOTE_BITS; // MachineFlag
+    uint32_t note : NOTE_BITS;
 };
 static_assert(sizeof(MachineInstruction) <= 24, "instructions are hot");
 
@@ -116,6 +120,8 @@ typedef struct PoolConstant {
 } PoolConstant;
 
 typedef struct RootMap RootMap;
+typedef struct Trail Trail;
+typedef struct DebugCode DebugCode;
 
 struct MachineFunction {
     Arena *arena;
@@ -145,6 +151,8 @@ struct MachineFunction {
     bool has_stack_maps;
     uint32_t record_count;   // of the stack maps printed so far
     const RootMap *root_map; // for the shadow stack, or NULL
+    Trail *trail;            // NULL unless the function has debug information
+    DebugCode *debug;        // what comes of that, once it is printed
     void *target_state;      // the target's own, or NULL
 
     ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
@@ -244,6 +252,10 @@ void machine_replace_with(MachineFunction *machine, MachineInstruction *instruct
 static inline void machine_delete(MachineInstruction *instruction) {
     *instruction = (MachineInstruction){.operands = instruction->operands};
 }
+
+// The same, where `kept` has come to do its work too. A debugger then loses less.
+void machine_absorb(MachineFunction *machine, const MachineInstruction *kept,
+                    MachineInstruction *removed);
 
 void machine_drop_deleted(MachineBlock *block);
 

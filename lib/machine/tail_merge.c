@@ -1,6 +1,7 @@
 // Tail merging. Blocks that end in the same instructions and go on to the same places come to share
 // a block that holds those. Successors are seen first, so once two blocks have become one their
 // predecessors may be alike too, and whole regions fold together.
+#include "debug/trail.h"
 #include "machine/layout.h"
 
 // Sharing may cost a jump. For a block that runs in every iteration of its loop, it must save this
@@ -177,6 +178,9 @@ static bool merge_with_earlier(Merger *merger, BlockId id) {
         split_off_tail(merger, best, longest);
     }
     MachineBlock *blocks = machine->blocks.items;
+    for (uint32_t i = 0; UNLIKELY(machine->trail) && i <= longest; i++)
+        trail_merged(machine, block_terminator(&blocks[tail]) - i,
+                     block_terminator(&blocks[id]) - i);
     cut_tail(machine, &blocks[id], longest, tail);
     blocks[tail].frequency += blocks[id].frequency;
     return true;

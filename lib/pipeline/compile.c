@@ -1,5 +1,6 @@
 // Compiling a module, from its text to the last line of assembly.
 #include "config.h"
+#include "debug/module.h"
 #include "ir/collectors.h"
 #include "ir/conventions.h"
 #include "pipeline/options.h"
@@ -53,7 +54,13 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
         !compilation->is_position_independent || module_flag(module, "PIE Level");
     prepare_collectors(module, &run->arena);
     bind_symbols(compilation, module, &run->arena);
+    compilation->debug = prepare_debug_module(compilation, &run->arena);
     return reader;
+}
+
+static void drain(void *context) {
+    ModuleRun *run = context;
+    client_write(run->job, &run->out, &run->failure);
 }
 
 static void write_data(ModuleRun *run) {
@@ -65,6 +72,8 @@ static void write_data(ModuleRun *run) {
         if (run->out.length >= DATA_WRITE_BYTES)
             client_write(run->job, &run->out, &run->failure);
     }
+    if (run->compilation.debug)
+        print_debug_end(&printer, drain, run);
     print_module_end(&printer);
     client_write(run->job, &run->out, &run->failure);
 }
@@ -74,6 +83,8 @@ static void write_module(ModuleRun *run, const ModuleReader *reader) {
     bool writes_assembly = !last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0;
     if (writes_assembly)
         print_module_start(&run->out, &run->compilation);
+    if (writes_assembly && run->compilation.debug)
+        print_debug_start(&run->out, &run->compilation);
     client_write(run->job, &run->out, &run->failure);
     compile_functions(&run->compilation, reader, run->job, &run->requests, &run->statistics);
     uint64_t start = nanoseconds_now();

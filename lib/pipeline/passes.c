@@ -4,6 +4,8 @@
 #include "dag/build.h"
 #include "dag/combine.h"
 #include "dag/induction.h"
+#include "debug/function.h"
+#include "debug/trail.h"
 #include "emit/printer.h"
 #include "ir/collectors.h"
 #include "ir/conventions.h"
@@ -45,14 +47,19 @@ static void read_body(Unit *unit) {
         check_relocations(unit->function, unit->arena);
 }
 
-static void build(Unit *unit) {
+static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    trail_start(unit->machine, unit->function);
+}
+
+static void build(Unit *unit) {
+    start_machine(unit);
     unit->dag = build_dag(unit->machine, unit->function);
 }
 
 static void select_in_one_pass(Unit *unit) {
     Obstacle obstacle;
-    unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    start_machine(unit);
     Dag *nodes = build_directly(unit->machine, unit->function, &obstacle);
     if (nodes)
         select_instructions(nodes);
@@ -64,17 +71,25 @@ static void select_in_one_pass(Unit *unit) {
 }
 
 static void allocate(MachineFunction *machine) {
+    if (machine->trail)
+        trail_before_allocation(machine);
     if (machine_optimizes(machine) || machine->has_unusual_operands)
         allocate_registers(machine);
     else
         allocate_locally(machine);
+    if (machine->trail)
+        trail_after_allocation(machine);
 }
 
 static void print(Unit *unit) {
+    if (unit->machine->trail)
+        unit->machine->debug = describe_code(unit->machine);
     print_function(&unit->products->assembly, unit->machine);
     if (unit->compilation->options->stack_size_section)
         print_stack_size(&unit->products->assembly, unit->machine);
     add_function_requests(&unit->products->requests, unit->machine);
+    if (unit->machine->debug)
+        request_debug_entries(&unit->products->requests, unit->machine->debug);
 }
 
 static const Pass passes[] = {

@@ -56,6 +56,9 @@ void fit_options_to_target(Options *options, const Target *target, const iselc_j
                 options->abi_name, target->name);
     Text features = text_from(options->features ? options->features : "");
     refuse_soft_float(features, NO_LOCATION, arena->failure);
+    if (options->dwarf_version && options->dwarf_version != 4 && options->dwarf_version != 5)
+        fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",
+                options->dwarf_version);
     warn_of_unknown_features(features, target, job);
     if (list_has(options->cpu, "native")) {
         if (choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena) != target)
@@ -110,8 +113,9 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
     const Target *target = compilation->target;
     check_code_model(compilation, failure);
     refuse_module_requests(compilation, failure);
-    if (module_flag(module, "Debug Info Version"))
-        client_warn(job, NO_LOCATION, "debug information is not supported, and is left out");
+    if (module_flag(module, "Debug Info Version") && !module->debug)
+        client_warn(job, NO_LOCATION,
+                    "debug information of this version is not supported, and is left out");
     if (contradicts(module->data_layout, &target->layout))
         client_warn(
             job, NO_LOCATION,

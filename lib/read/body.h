@@ -9,14 +9,15 @@
 typedef enum ReferenceKind {
     REFERENCE_VALUE,
     REFERENCE_SUCCESSOR,
-    REFERENCE_INCOMING
+    REFERENCE_INCOMING,
+    REFERENCE_DEBUG, // a value that a debug record names, which is no use of it
 } ReferenceKind;
 
 typedef struct ForwardReference {
     Name name;
     Location location;
     ReferenceKind kind;
-    uint32_t position; // in the operands, the successors or the incoming blocks
+    uint32_t position; // in the operands, successors, incoming blocks or debug operands
     const Type *type;  // of a value
 } ForwardReference;
 
@@ -39,6 +40,15 @@ const Type *parse_typed_operand(Body *body);
 void parse_successor(Body *body);
 // The `%name` in a phi.
 void parse_incoming_block(Body *body);
+// The `%name` that is to be this operand of the debug records.
+void parse_debug_use(Body *body, const Type *type, uint32_t position);
+
+// parse_debug.c
+
+// The cursor is on the '#'.
+void parse_debug_record(Body *body);
+// From the opening bracket of a record, or of the call that stands for one.
+void parse_record_arguments(Body *body, DebugRecordKind kind, bool is_call);
 
 // parse_instructions.c
 
@@ -47,7 +57,7 @@ Instruction *parse_instruction(Body *body, Location location);
 
 // parse_calls.c
 
-// After the opcode of a call, invoke or callbr.
+// After the opcode of a call, invoke or callbr. One that is a debug record is given no CallSite.
 void parse_call(Body *body, Instruction *instruction, TailKind tail);
 
 #endif

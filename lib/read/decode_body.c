@@ -59,7 +59,8 @@ static void take_every_address(DecodedBody *body) {
 
 static bool is_between_blocks(const Function *function) {
     return !function->blocks.count ||
-           ir_opcode_is_terminator(array_last(&function->instructions).opcode);
+           (array_last(&function->blocks).first_instruction < function->instructions.count &&
+            ir_opcode_is_terminator(array_last(&function->instructions).opcode));
 }
 
 static void define_result(DecodedBody *body, ValueId value) {
@@ -79,7 +80,10 @@ static void add_instruction(DecodedBody *body) {
         builder_start_instruction(builder, IR_UNREACHABLE, body->record.location);
     decode_instruction(body, instruction);
     builder_end_instruction(builder, instruction);
-    define_result(body, function->instructions.count - 1);
+    body->has_dropped_call = UNLIKELY(function->debug) && instruction->opcode == IR_CALL &&
+                             decode_debug_call(body, instruction);
+    if (!body->has_dropped_call)
+        define_result(body, function->instructions.count - 1);
 }
 
 static void decode_record(DecodedBody *body) {
@@ -93,7 +97,13 @@ static void decode_record(DecodedBody *body) {
     case RECORD_BLOCK_ADDRESS_USERS: take_every_address(body); break;
     case RECORD_SAME_DEBUG_LOCATION:
     case RECORD_DEBUG_LOCATION:
-    case RECORD_FIRST_DEBUG_VALUE ... RECORD_LAST_DEBUG_VALUE: break;
+        if (body->builder.function->debug)
+            decode_position(body, body->record.code == RECORD_SAME_DEBUG_LOCATION);
+        break;
+    case RECORD_FIRST_DEBUG_VALUE ... RECORD_LAST_DEBUG_VALUE:
+        if (body->builder.function->debug)
+            decode_debug_record(body);
+        break;
     default: add_instruction(body);
     }
 }
@@ -102,7 +112,7 @@ static void decode_block(DecodedBody *body) {
     const Bitstream *stream = &body->record;
     switch (stream->block.id) {
     case BITCODE_CONSTANTS: decode_constants(&body->scope, stream); break;
-    case BITCODE_METADATA: decode_metadata(&body->scope, stream, &(IndexArray){0}); break;
+    case BITCODE_METADATA: decode_metadata(&body->scope, stream, &(NamedMetadata){0}); break;
     case BITCODE_ATTACHMENTS:
         if (!is_between_blocks(body->builder.function))
             fail_damaged(stream, "a block has no terminator");
@@ -123,11 +133,14 @@ Function *decode_function(const BitcodeModule *module, const Global *global, Typ
                                   .function = decoded,
                                   .types = types,
                                   .first_value = module->scope.values.count,
-                                  .first_metadata = module->scope.metadata.count}};
+                                  .first_metadata = module->scope.metadata.count},
+                        .last_position = NO_POSITION};
     uint32_t expected = (global->body_end - global->body_start) / BYTES_FOR_EACH_INSTRUCTION;
     builder_start(&body.builder, global, expected, types, arena);
     array_reserve(arena, &body.scope.values, expected);
-    const Function *function = body.builder.function;
+    Function *function = body.builder.function;
+    if (module->module.debug)
+        function->debug = arena_zeroed(arena, FunctionDebug, 1);
     for (ValueId parameter = 0; parameter < function->instructions.count; parameter++)
         define_result(&body, parameter);
 
@@ -143,6 +156,8 @@ Function *decode_function(const BitcodeModule *module, const Global *global, Typ
     mark_taken_blocks(&body, &decoded->taken_blocks);
     mark_taken_blocks(&body, &body.scope.taken_blocks);
     resolve_later_operands(&body);
+    if (function->debug)
+        resolve_record_operands(&body);
     array_for_each (call, &body.outdated_calls)
         upgrade_call(&body.builder, *call);
     return builder_link(&body.builder);

@@ -1,5 +1,5 @@
-// Metadata in bitcode. Only strings, values and plain tuples can bear on code; any other node just
-// takes up its number. Metadata that has the wrong shape for its use is ignored.
+// Metadata in bitcode. Only strings, values and plain tuples can bear on code; any other node is
+// left as a record, for decode_debug.c. Metadata that has the wrong shape for its use is ignored.
 #include "read/decoder.h"
 
 typedef enum MetadataRecord {
@@ -29,7 +29,7 @@ static void take_strings(Scope *scope, Bitstream *record) {
             fail_damaged(record, "a string of the metadata has no end");
         array_push(
             record->arena, &scope->metadata,
-            (Metadata){METADATA_STRING, (uint32_t)length, .bytes = record->blob.bytes + offset});
+            (Metadata){METADATA_STRING, 0, (uint32_t)length, .bytes = record->blob.bytes + offset});
         offset += (uint32_t)length;
     }
 }
@@ -39,29 +39,39 @@ static Metadata take_node(Bitstream *record) {
         take_field(record); // its type
         return (Metadata){METADATA_VALUE, .value = take_field(record)};
     }
-    if (record->code != RECORD_TUPLE && record->code != RECORD_DISTINCT_TUPLE)
-        return (Metadata){.kind = METADATA_OTHER};
     uint32_t count = fields_left(record);
+    if (record->code != RECORD_TUPLE && record->code != RECORD_DISTINCT_TUPLE)
+        return (Metadata){METADATA_RECORD, (uint8_t)MIN(record->code, UINT8_MAX), count,
+                          .fields =
+                              arena_copy(record->arena, uint64_t, record->fields.items, count)};
     uint32_t *elements = arena_new(record->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         elements[i] = (uint32_t)take_field(record) - 1; // 0 stands for null
-    return (Metadata){METADATA_TUPLE, count, .elements = elements};
+    return (Metadata){METADATA_TUPLE, 0, count, .elements = elements};
 }
 
-void decode_metadata(Scope *scope, const Bitstream *outer, IndexArray *flag_nodes) {
-    bool lists_flags = false;
+static void take_global_attachments(Bitstream *record, NamedMetadata *named) {
+    for (uint64_t value = take_field(record); fields_left(record);) {
+        uint64_t kind = take_field(record), node = take_field(record);
+        if (kind == ATTACHMENT_DEBUG)
+            array_push(record->arena, &named->attachments, (GlobalAttachment){value, node});
+    }
+}
+
+void decode_metadata(Scope *scope, const Bitstream *outer, NamedMetadata *named) {
+    Text name = TEXT("");
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
         switch (record.code) {
         case RECORD_STRINGS: take_strings(scope, &record); break;
-        case RECORD_LIST_NAME:
-            lists_flags = text_is(take_remaining_text(&record), "llvm.module.flags");
-            break;
+        case RECORD_LIST_NAME: name = take_remaining_text(&record); break;
         case RECORD_NAMED_LIST:
-            while (lists_flags && fields_left(&record))
-                array_push(record.arena, flag_nodes, (uint32_t)take_field(&record));
+            while (text_is(name, "llvm.module.flags") && fields_left(&record))
+                array_push(record.arena, &named->flags, (uint32_t)take_field(&record));
+            while (text_is(name, "llvm.dbg.cu") && fields_left(&record))
+                array_push(record.arena, &named->units, (uint32_t)take_field(&record));
             break;
+        case RECORD_GLOBAL_ATTACHMENT: take_global_attachments(&record, named); break;
         case RECORD_KIND:
-        case RECORD_GLOBAL_ATTACHMENT:
         case RECORD_INDEX_OFFSET:
         case RECORD_INDEX: break;
         default: array_push(record.arena, &scope->metadata, take_node(&record));
@@ -71,8 +81,7 @@ void decode_metadata(Scope *scope, const Bitstream *outer, IndexArray *flag_node
 
 // ---- Looking at nodes ----
 
-// NULL unless the node exists and is of that kind.
-static const Metadata *find_node(const Scope *scope, uint64_t number, MetadataKind kind) {
+const Metadata *find_metadata(const Scope *scope, uint64_t number, MetadataKind kind) {
     if (number < scope->first_metadata)
         scope = &scope->module->scope;
     uint64_t index = number - scope->first_metadata;
@@ -81,14 +90,14 @@ static const Metadata *find_node(const Scope *scope, uint64_t number, MetadataKi
 }
 
 static bool find_string(const Scope *scope, uint64_t number, Text *string) {
-    const Metadata *node = find_node(scope, number, METADATA_STRING);
+    const Metadata *node = find_metadata(scope, number, METADATA_STRING);
     if (node)
         *string = (Text){node->bytes, node->count};
     return node;
 }
 
 static bool find_integer(const Scope *scope, uint64_t number, int64_t *integer) {
-    const Metadata *node = find_node(scope, number, METADATA_VALUE);
+    const Metadata *node = find_metadata(scope, number, METADATA_VALUE);
     if (!node || node->value >= scope_value_count(scope))
         return false;
     const Constant *constant = scope_value(scope, node->value)->constant;
@@ -101,8 +110,8 @@ static bool find_integer(const Scope *scope, uint64_t number, int64_t *integer) 
 
 void decode_module_flags(BitcodeModule *module, Arena *arena) {
     const Scope *scope = &module->scope;
-    array_for_each (number, &module->flag_nodes) {
-        const Metadata *node = find_node(scope, *number, METADATA_TUPLE);
+    array_for_each (number, &module->named.flags) {
+        const Metadata *node = find_metadata(scope, *number, METADATA_TUPLE);
         ModuleFlag flag = {0};
         if (node && node->count == 3 && find_string(scope, node->elements[1], &flag.key) &&
             (find_integer(scope, node->elements[2], &flag.integer) ||
@@ -115,7 +124,7 @@ const Constant *metadata_argument(const Scope *scope, const Bitstream *record, u
     Folder folder = scope_folder(scope, record);
     Constant *constant =
         constant_new(&folder, CONSTANT_METADATA, scope->types->simple[TYPE_METADATA]);
-    const Metadata *tuple = find_node(scope, number, METADATA_TUPLE);
+    const Metadata *tuple = find_metadata(scope, number, METADATA_TUPLE);
     constant->string = TEXT("");
     find_string(scope, tuple && tuple->count == 1 ? tuple->elements[0] : number, &constant->string);
     return constant;
@@ -138,7 +147,7 @@ void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer) {
 
 static const uint32_t *find_weights(const Scope *scope, uint64_t number, uint32_t count,
                                     Arena *arena) {
-    const Metadata *node = find_node(scope, number, METADATA_TUPLE);
+    const Metadata *node = find_metadata(scope, number, METADATA_TUPLE);
     Text word;
     if (!node || node->count <= count || !find_string(scope, node->elements[0], &word) ||
         !text_is(word, "branch_weights"))
@@ -157,9 +166,13 @@ static const uint32_t *find_weights(const Scope *scope, uint64_t number, uint32_
 }
 
 // `block` is the instruction's if that is a terminator, or NULL.
-static void take_attachment(const Scope *scope, Bitstream *record, Instruction *instruction,
-                            Block *block) {
+static void take_attachment(const Scope *scope, Bitstream *record, Function *function,
+                            ValueId value, Block *block) {
+    Instruction *instruction = &function->instructions.items[value];
     uint64_t number = take_field(record), node = take_field(record);
+    DebugId id = function->debug ? scope_debug_id(scope, node) : 0;
+    if (id && debug_kind(scope->module->module.debug, id) == DEBUG_ASSIGNMENT)
+        array_push(record->arena, &function->debug->stores, (AssigningStore){value, id});
     array_for_each (kind, &scope->module->attachment_kinds) {
         if (kind->number != number)
             continue;
@@ -169,19 +182,39 @@ static void take_attachment(const Scope *scope, Bitstream *record, Instruction *
     }
 }
 
+static void take_function_attachments(const Scope *scope, Bitstream *record, Function *function) {
+    while (function->debug && fields_left(record)) {
+        uint64_t kind = take_field(record), node = take_field(record);
+        if (kind == ATTACHMENT_DEBUG)
+            function->debug->subprogram = scope_debug_id(scope, node);
+    }
+}
+
 // Instructions come in order. A record of even length is the function's own.
 void decode_attachments(const Scope *scope, const Bitstream *outer, Function *function) {
     uint32_t first = (uint32_t)function->global->value_type->count;
     Block *block = function->blocks.items;
+    const IndexArray *dropped = &scope->dropped_calls;
+    uint32_t passed = 0; // of those
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
-        if (fields_left(&record) % 2 == 0)
+        if (fields_left(&record) % 2 == 0) {
+            take_function_attachments(scope, &record, function);
             continue;
-        ValueId value = first + take_field_below(&record, function->instructions.count - first);
-        Instruction *instruction = &function->instructions.items[value];
+        }
+        ValueId value = first + take_field_below(&record, function->instructions.count +
+                                                              dropped->count - first);
+        while (passed < dropped->count && dropped->items[passed] < value)
+            passed++;
+        if (passed < dropped->count && dropped->items[passed] == value)
+            continue;
+        value -= passed;
+        if (value >= function->instructions.count)
+            fail_damaged(&record, "attachments are out of order");
+        const Instruction *instruction = &function->instructions.items[value];
         while (block != &array_last(&function->blocks) && block[1].first_instruction <= value)
             block++;
         while (fields_left(&record))
-            take_attachment(scope, &record, instruction,
+            take_attachment(scope, &record, function, value,
                             ir_opcode_is_terminator(instruction->opcode) ? block : NULL);
     }
 }

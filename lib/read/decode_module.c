@@ -311,7 +311,7 @@ static void decode_block(ModuleDecoder *decoder, const Bitstream *stream) {
     case BITCODE_ATTRIBUTE_GROUPS: decode_attribute_groups(module, stream); break;
     case BITCODE_ATTRIBUTE_LISTS: decode_attribute_lists(module, stream); break;
     case BITCODE_CONSTANTS: decode_constants(&module->scope, stream); break;
-    case BITCODE_METADATA: decode_metadata(&module->scope, stream, &module->flag_nodes); break;
+    case BITCODE_METADATA: decode_metadata(&module->scope, stream, &module->named); break;
     case BITCODE_METADATA_KINDS: decode_metadata_kinds(module, stream); break;
     case BITCODE_FUNCTION: note_body(decoder, stream); break;
     case BITCODE_BUNDLE_TAGS:
@@ -388,5 +388,7 @@ ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena) {
         resolve_constants(&module->scope, *decoded, arena);
     list_globals(&decoder, arena);
     decode_module_flags(module, arena);
+    if (module_has_debug_version(&module->module))
+        decode_debug_info(module, arena);
     return (ModuleReader){&module->module, &module->types, .bitcode = module};
 }

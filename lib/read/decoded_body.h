@@ -25,6 +25,8 @@ typedef struct DecodedBody {
     // Those of the next call, which come before it.
     ARRAY(OperandBundle) bundles;
     ARRAY(Value) bundle_operands;
+    uint32_t last_position;
+    bool has_dropped_call; // the last instruction became a debug record
 } DecodedBody;
 
 // The `instruction` of a value that lies ahead is its number, with this bit set.
@@ -90,5 +92,14 @@ void decode_bundle(DecodedBody *body);
 void decode_call(DecodedBody *body, Instruction *instruction);
 void decode_invoke(DecodedBody *body, Instruction *instruction);
 void decode_branching_call(DecodedBody *body, Instruction *instruction);
+
+// decode_debug.c. These are for a function that has debug information.
+
+void decode_position(DecodedBody *body, bool is_repeated);
+void decode_debug_record(DecodedBody *body);
+// If the call that has just been read stands for a debug record, replaces it by that.
+bool decode_debug_call(DecodedBody *body, const Instruction *call);
+// After the last instruction.
+void resolve_record_operands(DecodedBody *body);
 
 #endif

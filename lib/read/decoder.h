@@ -6,6 +6,7 @@
 #ifndef ISELC_READ_DECODER_H
 #define ISELC_READ_DECODER_H
 
+#include "ir/debug_info.h"
 #include "ir/fold.h"
 #include "read/bitstream.h"
 #include "read/formats.h"
@@ -47,21 +48,35 @@ typedef struct AttributeGroupList {
 } AttributeGroupList;
 
 typedef enum MetadataKind {
-    METADATA_OTHER,
+    METADATA_RECORD, // of any other node
     METADATA_STRING,
     METADATA_VALUE,
     METADATA_TUPLE,
 } MetadataKind;
 
 typedef struct Metadata {
-    MetadataKind kind;
-    uint32_t count; // of a string's bytes or a tuple's elements
+    uint8_t kind;   // MetadataKind
+    uint8_t code;   // of a record
+    uint32_t count; // of a string's bytes, a tuple's elements or a record's fields
     union {
         const char *bytes;
         uint64_t value;           // its number
         const uint32_t *elements; // their numbers
+        const uint64_t *fields;
     };
 } Metadata;
+
+enum { ATTACHMENT_DEBUG = 0 }; // the number of !dbg in every module
+
+typedef struct GlobalAttachment {
+    uint64_t value, node;
+} GlobalAttachment;
+
+// The nodes that the module's level names.
+typedef struct NamedMetadata {
+    IndexArray flags, units;             // of !llvm.module.flags and !llvm.dbg.cu
+    ARRAY(GlobalAttachment) attachments; // each !dbg, except those of function definitions
+} NamedMetadata;
 
 typedef struct AttachmentKind {
     uint64_t number;
@@ -74,6 +89,8 @@ typedef struct DecodedGlobal {
     IndexArray taken_blocks; // those whose addresses the module's constants take
     // The numbers, plus 1, of constants that come later; 0 for none.
     uint64_t initializer, personality, prefix, prologue;
+    DebugId first_debug_node; // of those in its own block
+    uint32_t debug_node_count;
 } DecodedGlobal;
 
 // A value is a constant or else an instruction.
@@ -91,7 +108,8 @@ typedef struct Scope {
     uint32_t first_value, first_metadata;
     ARRAY(Value) values;
     ARRAY(Metadata) metadata;
-    IndexArray taken_blocks; // of the function, by its own constants
+    IndexArray taken_blocks;  // of the function, by its own constants
+    IndexArray dropped_calls; // that became debug records, counted as if none had
 } Scope;
 
 struct BitcodeModule {
@@ -105,7 +123,7 @@ struct BitcodeModule {
     ARRAY(AttributeGroupList) attribute_lists;
     ARRAY(Text) bundle_tags;
     ARRAY(AttachmentKind) attachment_kinds; // those that bear on code
-    IndexArray flag_nodes;                  // of !llvm.module.flags
+    NamedMetadata named;
     Scope scope;
 };
 
@@ -170,13 +188,21 @@ static inline void require_ordinary_constant(const Bitstream *record, const Cons
 
 // decode_metadata.c
 
-// Adds the nodes of !llvm.module.flags to `flag_nodes`.
-void decode_metadata(Scope *scope, const Bitstream *outer, IndexArray *flag_nodes);
+void decode_metadata(Scope *scope, const Bitstream *outer, NamedMetadata *named);
+// NULL unless the node exists and is of that kind.
+const Metadata *find_metadata(const Scope *scope, uint64_t number, MetadataKind kind);
 void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer);
 // Once the module's level has been read.
 void decode_module_flags(BitcodeModule *module, Arena *arena);
 // After the function's instructions.
 void decode_attachments(const Scope *scope, const Bitstream *outer, Function *function);
 const Constant *metadata_argument(const Scope *scope, const Bitstream *record, uint64_t number);
+
+// decode_debug.c
+
+// Once the module's flags and globals are known.
+void decode_debug_info(BitcodeModule *module, Arena *arena);
+// 0 if there is no such node.
+DebugId scope_debug_id(const Scope *scope, uint64_t number);
 
 #endif

@@ -128,6 +128,11 @@ void parse_incoming_block(Body *body) {
                parse_block_use(body, REFERENCE_INCOMING, incoming->count));
 }
 
+void parse_debug_use(Body *body, const Type *type, uint32_t position) {
+    refer_ahead(body, expect_name(&body->parser.lexer, '%', "a value"), REFERENCE_DEBUG, position,
+                type);
+}
+
 static _Noreturn void fail_block(const Body *body, NameUse use) {
     const Lexer *lexer = &body->parser.lexer;
     const char *name = spell_local(body, use.name);
@@ -156,8 +161,11 @@ static void resolve_forward_references(Body *body) {
             uint32_t meaning = name_table_find(&body->locals, use.name);
             if (!means_value(meaning))
                 fail_value(body, use, reference->type);
-            function->operands.items[reference->position] =
-                use_value(body, use, meaning, reference->type);
+            if (reference->kind == REFERENCE_DEBUG)
+                function->debug->operands.items[reference->position] = meant_index(meaning);
+            else
+                function->operands.items[reference->position] =
+                    use_value(body, use, meaning, reference->type);
         }
     }
 }
@@ -217,20 +225,10 @@ static void define_parameters(Body *body, const GlobalEntry *entry) {
     }
 }
 
-// Debug records, such as #dbg_value(...), have no effect on the code.
-static void skip_debug_record(Lexer *lexer) {
-    if (memcmp(lexer->at, "#dbg_", strlen("#dbg_")) != 0)
-        fail_expected(lexer, "an instruction");
-    advance(lexer, skip_name(lexer->at + 1));
-    if (peek(lexer) != '(')
-        fail_expected_mark(lexer, '(');
-    skip_brackets(lexer);
-}
-
 static IrOpcode parse_statement(Body *body) {
     Lexer *lexer = &body->parser.lexer;
     while (UNLIKELY(peek(lexer) == '#'))
-        skip_debug_record(lexer);
+        parse_debug_record(body);
     NameUse result = {.location = lexer_location(lexer)};
     ValueId value = body->builder.function->instructions.count;
     bool is_named = peek(lexer) == '%';
@@ -248,6 +246,10 @@ static IrOpcode parse_statement(Body *body) {
     }
     if (has_result)
         define_local(body, result, 2 * value + 1);
+    if (instruction->opcode == IR_CALL && UNLIKELY(!instruction->call)) {
+        array_last(&body->builder.function->debug->records).position = instruction->debug_location;
+        drop_debug_call(body->builder.function);
+    }
     return instruction->opcode;
 }
 
@@ -277,6 +279,11 @@ Function *parse_function(const TextModule *module, const Global *global, TypeTab
     lexer->arena = arena;
     advance(lexer, lexer->start + global->body_start + 1);
     builder_start(&body.builder, global, expected_instructions, types, arena);
+    Function *function = body.parser.function = body.builder.function;
+    if (module->module.debug) {
+        function->debug = arena_zeroed(arena, FunctionDebug, 1);
+        function->debug->subprogram = entry->subprogram;
+    }
     array_reserve(arena, &body.forward_references, expected_instructions / 3);
     define_parameters(&body, entry);
     do

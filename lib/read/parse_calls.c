@@ -127,6 +127,13 @@ void parse_call(Body *body, Instruction *instruction, TailKind tail) {
     const Type *type = parse_type(parser);
     const Global *callee = parse_callee(body, callee_type);
     Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
+    DebugRecordKind kind;
+    if (UNLIKELY(parser->function->debug) && instruction->opcode == IR_CALL &&
+        intrinsic_record_kind(intrinsic, &kind)) {
+        parse_record_arguments(body, kind, true);
+        parse_function_attributes(parser);
+        return;
+    }
     parse_arguments(body, call, intrinsic);
     // Only the result's type need be written, unless the function is variadic.
     call->function_type =

@@ -145,7 +145,7 @@ static void parse_variable_details(Parser *parser, Global *global, NameUse name)
         if (parse_placement(parser, global, name))
             continue;
         if (peek(lexer) == '!')
-            skip_attachment(parser);
+            parse_global_attachment(parser, global);
         else if (accept_word(lexer, "code_model"))
             expect_string(lexer);
         else if (peek_word(lexer, "sanitize_memtag"))
@@ -254,7 +254,7 @@ static void parse_function_details(Parser *parser, GlobalEntry *entry, NameUse n
         else if (accept_word(lexer, "prologue"))
             global->prologue = parse_typed_constant(parser);
         else if (global->is_definition && peek(lexer) == '!')
-            skip_attachment(parser);
+            parse_global_attachment(parser, global);
         else if (!parse_placement(parser, global, name))
             return;
     }
@@ -289,8 +289,9 @@ void parse_function_header(Parser *parser) {
     bool is_definition = accept_word(lexer, "define");
     if (!is_definition)
         expect_word(lexer, "declare");
+    uint32_t first_debug_use = parser->module->debug_uses.count;
     while (peek(lexer) == '!')
-        skip_attachment(parser);
+        parse_global_attachment(parser, NULL);
     Qualifiers qualifiers = parse_qualifiers(lexer);
     Convention convention = parse_convention(lexer);
     ParameterAttributes result_attributes;
@@ -300,6 +301,8 @@ void parse_function_header(Parser *parser) {
 
     GlobalEntry *entry = define_global(parser, name, &qualifiers);
     Global *global = &entry->global;
+    for (uint32_t i = first_debug_use; i < parser->module->debug_uses.count; i++)
+        parser->top_level->debug_uses.items[i].global = global;
     global->kind = GLOBAL_FUNCTION;
     global->is_definition = is_definition;
     global->convention = convention;

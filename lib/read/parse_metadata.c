@@ -1,10 +1,6 @@
 // Metadata. A definition is only skipped and its place noted; the few nodes that bear on code are
-// read from there when something refers to them.
+// read from there when something refers to them. parse_debug.c reads debug information.
 #include "read/parser.h"
-
-static bool starts_numbered_node(const Lexer *lexer) {
-    return peek(lexer) == '!' && is_digit(lexer->at[1]);
-}
 
 // The kind of an attachment, or the name of a list or of a specialised node. It may hold escapes.
 static Text take_metadata_name(Lexer *lexer) {
@@ -26,26 +22,34 @@ static void skip_node_contents(Lexer *lexer) {
     skip_brackets(lexer);
 }
 
-static Location find_node(const Parser *parser, NameUse use) {
-    Location contents = name_table_find(&parser->module->nodes, use.name);
-    if (UNLIKELY(!contents))
+static DebugId find_number(const Parser *parser, NameUse use) {
+    DebugId number = name_table_find(&parser->module->nodes, use.name);
+    if (UNLIKELY(!number))
         lexer_fail_at(&parser->lexer, use.location,
                       "the metadata node !%u is not defined; if the metadata was filtered out of "
                       "this text, remove the references to it too",
                       use.name.key);
-    return contents;
+    return number;
+}
+
+DebugId take_node_number(Parser *parser) {
+    return find_number(parser, expect_name(&parser->lexer, '!', "a node"));
+}
+
+static Location find_node(const Parser *parser, NameUse use) {
+    return parser->module->node_contents.items[find_number(parser, use) - 1];
 }
 
 // In a body: a node by number or in place. Returns where its contents are.
-static inline Location parse_node(Parser *parser, uint32_t *number) {
+static inline Location parse_node(Parser *parser, DebugId *number) {
     Lexer *lexer = &parser->lexer;
     Location location = lexer_location(lexer);
     if (LIKELY(starts_numbered_node(lexer))) {
         NameUse use = {take_name(lexer), location};
-        *number = use.name.key;
-        return find_node(parser, use);
+        *number = find_number(parser, use);
+        return parser->module->node_contents.items[*number - 1];
     }
-    *number = UINT32_MAX;
+    *number = 0;
     skip_node_contents(lexer);
     return location;
 }
@@ -92,23 +96,30 @@ static void note_node_use(Parser *parser) {
         skip_node_contents(lexer);
 }
 
-void skip_attachment(Parser *parser) {
-    take_metadata_name(&parser->lexer);
+static void note_debug_use(Parser *parser, Global *global) {
+    array_push(parser->lexer.arena, &parser->top_level->debug_uses,
+               (DebugUse){global, lexer_location(&parser->lexer)});
+}
+
+void parse_global_attachment(Parser *parser, Global *global) {
+    if (text_is(take_metadata_name(&parser->lexer), "dbg"))
+        note_debug_use(parser, global);
     note_node_use(parser);
 }
 
 static void parse_named_list(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     TextModule *reader = parser->top_level;
-    bool lists_flags = text_is(take_metadata_name(lexer), "llvm.module.flags");
+    Text name = take_metadata_name(lexer);
+    bool lists_flags = text_is(name, "llvm.module.flags");
     uint32_t first = reader->node_uses.count;
     expect(lexer, '=');
     expect(lexer, '!');
     expect(lexer, '{');
-    if (peek(lexer) != '}') {
-        do
-            note_node_use(parser);
-        while (accept(lexer, ','));
+    for (bool has_more = peek(lexer) != '}'; has_more; has_more = accept(lexer, ',')) {
+        if (text_is(name, "llvm.dbg.cu"))
+            note_debug_use(parser, NULL);
+        note_node_use(parser);
     }
     expect(lexer, '}');
     for (uint32_t i = first; lists_flags && i < reader->node_uses.count; i++)
@@ -122,12 +133,14 @@ void parse_metadata_definition(Parser *parser) {
         return;
     }
     NameUse use = expect_name(lexer, '!', "a node");
-    uint32_t *contents = name_table_entry(&parser->top_level->nodes, use.name);
-    if (*contents)
+    TextModule *reader = parser->top_level;
+    uint32_t *number = name_table_entry(&reader->nodes, use.name);
+    if (*number)
         lexer_fail_at(lexer, use.location, "!%u is already defined", use.name.key);
     expect(lexer, '=');
     accept_word(lexer, "distinct");
-    *contents = lexer_location(lexer);
+    array_push(lexer->arena, &reader->node_contents, lexer_location(lexer));
+    *number = reader->node_contents.count;
     skip_node_contents(lexer);
 }
 
@@ -149,6 +162,8 @@ void finish_metadata(Parser *parser) {
         find_node(parser, *use);
     array_for_each (use, &parser->top_level->flag_nodes)
         read_module_flag(parser, *use);
+    if (module_has_debug_version(&parser->module->module))
+        parse_debug_info(parser->top_level);
 }
 
 // Bodies
@@ -183,13 +198,19 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
         lexer->at--;
         take_metadata_name(lexer);
     }
-    uint32_t number = 0;
+    Function *function = parser->function;
+    if (kind == WORD_DEBUG_LOCATION && function->debug) {
+        instruction->debug_location = parse_position(parser);
+        return;
+    }
+    DebugId number = 0;
     Location contents = parse_node(parser, &number);
-    if (kind == WORD_DEBUG_LOCATION)
-        instruction->debug_location = number;
+    if (function->debug && debug_kind(parser->module->module.debug, number) == DEBUG_ASSIGNMENT)
+        array_push(lexer->arena, &function->debug->stores,
+                   (AssigningStore){function->instructions.count - 1, number});
     else if (kind == WORD_PROFILE && block && block->successor_count > 1)
         block->weights = read_weights(parser, contents, block->successor_count);
-    else if (kind != WORD_PROFILE && kind != NO_KEYWORD)
+    else if (kind != WORD_PROFILE && kind != WORD_DEBUG_LOCATION && kind != NO_KEYWORD)
         instruction->flags |= (uint16_t)kind;
 }
 
@@ -208,7 +229,7 @@ const Constant *parse_metadata_argument(Parser *parser) {
     } else if (!accept_metadata_string(lexer, &constant->string)) {
         Lexer tuple;
         Text string;
-        uint32_t number = 0;
+        DebugId number = 0;
         if (open_tuple(parser, parse_node(parser, &number), &tuple) &&
             accept_metadata_string(&tuple, &string) && peek(&tuple) == '}')
             constant->string = string;

@@ -5,6 +5,7 @@
 #ifndef ISELC_READ_PARSER_H
 #define ISELC_READ_PARSER_H
 
+#include "ir/debug_info.h"
 #include "ir/fold.h"
 #include "read/formats.h"
 #include "read/lexer.h"
@@ -21,6 +22,7 @@ typedef struct GlobalEntry {
     ARRAY(NameUse) taken_blocks; // those that a blockaddress names
     const AttributeSet *attributes;
     Location attributes_start;
+    DebugId subprogram;
 } GlobalEntry;
 
 // A type, comdat or global that has a name, and whether it has been defined yet.
@@ -47,6 +49,12 @@ typedef struct CommonType {
     const Type *type;
 } CommonType;
 
+// A reference to a node: the !dbg of a global or, with no global, one of !llvm.dbg.cu.
+typedef struct DebugUse {
+    Global *global;
+    Location location;
+} DebugUse;
+
 struct TextModule {
     Module module;
     Lexer lexer;
@@ -54,9 +62,12 @@ struct TextModule {
     Namespace named_types, comdats, globals;
     NameTable group_names; // each means an index into `groups`, plus 1
     ARRAY(AttributeSet *) groups;
-    NameTable nodes;           // each numbered metadata node means the Location of its contents
+    NameTable nodes; // each numbered metadata node means its place in the next, plus 1
+    ARRAY(Location) node_contents;
     ARRAY(NameUse) node_uses;  // at the top level, where the node may still be to come
     ARRAY(NameUse) flag_nodes; // of !llvm.module.flags
+    ARRAY(DebugUse) debug_uses;
+    NameTable debug_words;
     CommonType common_types[1 << COMMON_TYPE_BITS];
     KeywordTable keywords;
 };
@@ -64,7 +75,9 @@ struct TextModule {
 typedef struct Parser {
     Lexer lexer;
     const TextModule *module;
-    TextModule *top_level; // the same while the top level is being read; NULL in a body
+    TextModule *top_level;         // the same while the top level is being read; NULL in a body
+    DebugInfo *growing_debug_info; // while that is being read
+    Function *function;            // in a body
     TypeTable *types;
     unsigned depth;      // of nested types and constants
     const Type *pointee; // of the last type that was spelled with a '*'
@@ -73,6 +86,7 @@ typedef struct Parser {
     ARRAY(const Constant *) constant_stack;
     ARRAY(ParameterAttributes) attribute_stack;
     ARRAY(NameUse) name_stack;
+    ARRAY(DebugField) field_stack;
 } Parser;
 
 static inline Folder parser_folder(const Parser *parser, Location location) {
@@ -186,12 +200,25 @@ static inline void parse_parameter_attributes(Parser *parser, ParameterAttribute
 void parse_metadata_definition(Parser *parser);
 // Once the top level has been read.
 void finish_metadata(Parser *parser);
-// One `!kind !node` of a global, which is checked and dropped.
-void skip_attachment(Parser *parser);
+// One `!kind !node` of a global. Only debug information is kept.
+void parse_global_attachment(Parser *parser, Global *global);
+// Gives the place of the node `!N` among the definitions, from 1: its DebugId.
+DebugId take_node_number(Parser *parser);
 // One `!kind !node` of an instruction. `block` is its block if it is a terminator, or NULL.
 void parse_attachment(Parser *parser, Instruction *instruction, Block *block);
 // After the word "metadata" in a call.
 const Constant *parse_metadata_argument(Parser *parser);
+
+static inline bool starts_numbered_node(const Lexer *lexer) {
+    return peek(lexer) == '!' && is_digit(lexer->at[1]);
+}
+
+// parse_debug.c
+
+// Once the module's flags are known.
+void parse_debug_info(TextModule *reader);
+// The node after an instruction's `!dbg`.
+uint32_t parse_position(Parser *parser);
 
 // parse_globals.c
 

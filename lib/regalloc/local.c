@@ -5,7 +5,7 @@
 //
 // A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
 // reads on entry. So no edge needs code of its own.
-#include "regalloc/record.h"
+#include "debug/trail.h"
 #include "regalloc/regalloc.h"
 
 typedef struct LocalValue {
@@ -397,6 +397,9 @@ static void read_inboxes(Local *local, const MachineBlock *block) {
         append_items(local, &local->after);
         add_action(local, ACTION_DEFINE, place, parameter.index);
         add_move(local, &local->items, place, slot_of(local, inbox), parameter.index, inbox);
+        if (UNLIKELY(local->machine->trail))
+            trail_entry(local->machine, (BlockId)(block - local->machine->blocks.items),
+                        slot_of(local, inbox), parameter.index, true);
     }
 }
 
@@ -407,9 +410,9 @@ static void emit_item(Local *local, const Item *item) {
         return;
     }
     if (item->from != NOWHERE && item->from != item->to)
-        machine->target->code->emit_move(
-            machine, class_of(local, item->source == NO_VREG ? item->result : item->source),
-            place_operand(item->to), place_operand(item->from));
+        emit_move_between(machine,
+                          class_of(local, item->source == NO_VREG ? item->result : item->source),
+                          item->to, item->from);
     if (local->record && item->source != NO_VREG)
         array_push(machine->arena, &local->record->actions,
                    (Action){ACTION_READ, item->from, item->source});

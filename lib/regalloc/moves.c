@@ -72,8 +72,7 @@ static void emit_direct(Mover *mover, Move move) {
     Allocator *allocator = mover->allocator;
     MachineFunction *machine = allocator->machine;
     if (move.from != NOWHERE) {
-        machine->target->code->emit_move(machine, class_of_move(mover, &move),
-                                         place_operand(move.to), place_operand(move.from));
+        emit_move_between(machine, class_of_move(mover, &move), move.to, move.from);
         if (move.source != NO_VREG)
             record_action(mover, ACTION_READ, move.from, move.source);
     } else if (allocator->values[move.source].remake->opcode != MACHINE_UNDEFINED) {
@@ -104,12 +103,12 @@ static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     ClassId wide = widest_class(tables, class_id, reg);
     Register whole = tables->classes[wide].containing[tables->registers[reg].units[0]];
     add_readers(mover, move.to, 1);
-    MachineOperand keep = place_operand(find_spare_slot(mover, wide));
+    Place keep = find_spare_slot(mover, wide);
     add_readers(mover, move.to, -1);
-    machine->target->code->emit_move(machine, wide, keep, operand_register(whole));
+    emit_move_between(machine, wide, keep, whole);
     record_action(mover, ACTION_BORROW, whole, NO_VREG);
     emit_by_way_of(mover, move, reg);
-    machine->target->code->emit_move(machine, wide, operand_register(whole), keep);
+    emit_move_between(machine, wide, whole, keep);
     record_action(mover, ACTION_RETURN, whole, NO_VREG);
 }
 

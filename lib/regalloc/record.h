@@ -18,6 +18,7 @@ static inline MachineOperand place_operand(Place place) {
 }
 
 Place new_spill_slot(MachineFunction *machine, ClassId class_id);
+void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from);
 // The last step of either allocator.
 void finish_allocation(MachineFunction *machine, UnitSet written);
 

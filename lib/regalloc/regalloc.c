@@ -1,7 +1,7 @@
 // The order of the allocator's stages.
 #include "regalloc/regalloc.h"
 
-#include "regalloc/record.h"
+#include "debug/trail.h"
 #include "regalloc/stack_maps.h"
 
 static void number_steps(Allocator *allocator) {
@@ -25,6 +25,13 @@ Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
     SlotId slot = frame_add_slot(machine, size, MIN(size, machine->target->layout.stack_alignment));
     machine->frame.slots.items[slot].is_spill = true;
     return FIRST_SLOT_PLACE + slot;
+}
+
+void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from) {
+    uint32_t count = machine->emitted.count;
+    machine->target->code->emit_move(machine, class_id, place_operand(to), place_operand(from));
+    if (UNLIKELY(machine->trail) && machine->emitted.count > count)
+        trail_move(machine, class_id, to, from);
 }
 
 void finish_allocation(MachineFunction *machine, UnitSet written) {

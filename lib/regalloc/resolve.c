@@ -2,6 +2,7 @@
 //
 // A value that is ever in its slot is stored either once, just after its definition, or wherever it
 // leaves a register: whichever is less frequent. So the moves are all listed before any is made.
+#include "debug/trail.h"
 #include "regalloc/places.h"
 #include "regalloc/stack_maps.h"
 
@@ -341,6 +342,8 @@ static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
     if (has_one_predecessor(allocator, id))
         emit_edge(resolver, flow->predecessors[flow->first_predecessor[id]],
                   resolver->entering[flow->first_predecessor[id]]);
+    if (UNLIKELY(machine->trail))
+        machine->trail->entry_lengths[id] = machine->emitted.count;
     Step step = allocator->entry_steps[id];
     Span span = {record ? record->actions.count : 0, 0};
     for_each_instruction (instruction, block) {
@@ -391,6 +394,21 @@ static void rewrite_blocks(Resolver *resolver) {
     }
 }
 
+// For debug information: where the value is at the start of each block.
+static void note_entries(const Resolver *resolver, VReg reg) {
+    const Allocator *allocator = resolver->allocator;
+    const Value *value = &allocator->values[reg];
+    if (!allocator->machine->trail->names[reg] || value->remake)
+        return;
+    array_for_each (chunk, &value->range) {
+        for (uint64_t left = resolver->entries[chunk->word] & chunk->mask; left; left &= left - 1) {
+            Point point = chunk->word * 64 + trailing_zeros(left);
+            trail_entry(allocator->machine, allocator->step_blocks[point / 2],
+                        place_of(value, point), reg, point / 2 == value->definition / 2);
+        }
+    }
+}
+
 void resolve_places(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;
@@ -414,5 +432,7 @@ void resolve_places(Allocator *allocator) {
     resolver.first_early_store = resolver.moves.count;
     array_for_each (reg, &allocator->defined)
         choose_stores(&resolver, *reg);
+    for (uint32_t i = 0; allocator->machine->trail && i < allocator->defined.count; i++)
+        note_entries(&resolver, allocator->defined.items[i]);
     rewrite_blocks(&resolver);
 }

@@ -1,6 +1,7 @@
 // Sharing and hoisting. Definitions are seen first, so when an instruction is reached it is known
 // where its operands are. It moves out of the loops that define none of them, and disappears if an
 // equal instruction dominates the place where it ends up.
+#include "debug/trail.h"
 #include "schedule/motion.h"
 
 // An instruction stays in a loop if it runs in a smaller share of the iterations than this.
@@ -59,8 +60,12 @@ static bool share_results(Hoister *hoister, MachineInstruction *instruction,
          count++)
         if (classes[instruction->operands[count].index] != classes[others[count].index])
             return false;
-    while (count--)
-        hoister->replacements[instruction->operands[count].index] = others[count].index;
+    while (count--) {
+        VReg removed = instruction->operands[count].index;
+        hoister->replacements[removed] = others[count].index;
+        if (UNLIKELY(hoister->scheduler->machine->trail))
+            trail_replaced(hoister->scheduler->machine, removed, others[count].index);
+    }
     machine_delete(instruction);
     return true;
 }

@@ -4,6 +4,7 @@
 // has said where it left its value, a last walk puts those registers in the stand-ins' place.
 #include "select/select.h"
 
+#include "debug/trail.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
 #include "select/inline_asm.h"
@@ -128,6 +129,8 @@ static void select_call(Selector *selector, NodeId node) {
         instruction--;
     instruction->flags |= (call->is_invoke ? MACHINE_LEAVES_BLOCK : 0) |
                           (call->never_unwinds ? MACHINE_NEVER_UNWINDS : 0);
+    if (UNLIKELY(machine->trail))
+        trail_call(selector->dag, instruction, call, list->items);
     if (UNLIKELY(call->stack_map))
         attach_stack_map(machine, instruction, call->stack_map, recorded);
 }
@@ -374,4 +377,6 @@ void select_instructions(Dag *dag) {
     if (machine->has_unusual_operands && !machine->flow.blocks)
         find_machine_flow(dag);
     frame_choose_frame_pointer(machine);
+    if (machine->trail)
+        trail_selected(&selector);
 }

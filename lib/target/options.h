@@ -31,6 +31,7 @@ typedef struct Options {
     Choice fast_selector;
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
     unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all
+    unsigned dwarf_version;       // 0 leaves it to the module
     unsigned threads;             // 0 chooses by the size of the input
 
     unsigned disabled;       // Optimization

@@ -13,6 +13,7 @@ typedef struct MachineInstruction MachineInstruction;
 typedef struct MachineBlock MachineBlock;
 typedef struct AsmConstraint AsmConstraint;
 typedef struct Compilation Compilation;
+typedef struct DebugModule DebugModule;
 typedef struct Snippets Snippets;
 typedef uint32_t SlotId;
 
@@ -148,6 +149,7 @@ typedef struct AssemblyHooks {
     uint8_t least_function_alignment_log2; // when optimising for size
 
     // All optional.
+    const char *thread_offset_suffix; // makes data of a thread-local symbol's offset in its block
     const char *hardening; // the attributes and module flags that it honours, separated by commas
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Buffer *out, const Compilation *compilation);
@@ -208,6 +210,7 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
+    const DebugModule *debug; // NULL if there is no debug information to write
     bool is_position_independent;
     bool is_executable; // static code, or a module with a "PIE Level"
 };

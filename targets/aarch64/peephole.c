@@ -127,7 +127,7 @@ static bool write_back(MachineFunction *machine, MachineInstruction *access, Inc
     operands[value_count + 2] = operand_immediate(increment.amount);
     operands[value_count + 2].modifier = update;
     machine_replace_with(machine, access, forms.updating, operands);
-    machine_delete(increment.instruction);
+    machine_absorb(machine, access, increment.instruction);
     return true;
 }
 

@@ -118,35 +118,55 @@ static void note_padding(MachineFunction *machine, int64_t bytes) {
         machine_emit(machine, I_NOTE_PAD, operand_immediate(bytes));
 }
 
-// EHABI has notes of its own, but the description of a stack map's frame is made from these.
-static void note_frame(MachineFunction *machine, const Saves *saves) {
-    const Frame *frame = &machine->frame;
-    if (frame->has_dynamic_size)
-        frame_note_address(machine, REG_R11, (int64_t)frame->size - frame->frame_pointer_offset);
-    else
-        frame_note_address(machine, REG_SP, (int64_t)frame->size);
-    int64_t offset = -bytes_of(saves->variadic);
-    for (Register reg = REG_LR; reg >= REG_R4; reg--)
-        if (holds(machine, saves->core, reg))
-            frame_note_saved(machine, reg, offset -= 4);
-    for (Register reg = REG_D15; reg >= REG_D8; reg--)
-        if (holds(machine, saves->doubles, reg))
-            frame_note_saved(machine, reg, offset -= 8);
+// EHABI has notes of its own, which hold only at calls. Debuggers and stack maps go by these.
+static void note_depth(MachineFunction *machine, int64_t depth) {
+    frame_note_address(machine, REG_SP, depth);
+}
+
+// Gives the depth of the stack after the push.
+static int64_t push(MachineFunction *machine, MachineOpcode opcode, UnitSet list, int64_t depth) {
+    if (!bytes_of(list))
+        return depth;
+    emit_stack_list(machine, opcode, list, ROLE_USE);
+    depth += bytes_of(list);
+    note_depth(machine, depth);
+    int64_t offset = -depth;
+    for (Register reg = REG_R4; opcode == I_PUSH && reg <= REG_LR; reg++)
+        if (holds(machine, list, reg))
+            frame_note_saved(machine, reg, (offset += 4) - 4);
+    for (Register reg = REG_D8; opcode == I_VPUSH && reg <= REG_D15; reg++)
+        if (holds(machine, list, reg))
+            frame_note_saved(machine, reg, (offset += 8) - 8);
+    return depth;
+}
+
+static int64_t pop(MachineFunction *machine, MachineOpcode opcode, UnitSet list, int64_t depth) {
+    if (!bytes_of(list))
+        return depth;
+    emit_stack_list(machine, opcode, list, ROLE_DEFINES);
+    note_depth(machine, depth - bytes_of(list));
+    for (Register reg = REG_R4; opcode == I_POP && reg <= REG_LR; reg++)
+        if (holds(machine, list, reg))
+            frame_note_restored(machine, reg);
+    for (Register reg = REG_D8; opcode == I_VPOP && reg <= REG_D15; reg++)
+        if (holds(machine, list, reg))
+            frame_note_restored(machine, reg);
+    return depth - bytes_of(list);
 }
 
 static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
-    emit_stack_list(machine, I_PUSH, saves->variadic, ROLE_USE);
+    int64_t depth = push(machine, I_PUSH, saves->variadic, frame->tail_room);
     note_padding(machine, bytes_of(saves->variadic));
-    emit_stack_list(machine, I_PUSH, saves->core, ROLE_USE);
+    depth = push(machine, I_PUSH, saves->core, depth);
     emit_stack_list(machine, I_NOTE_SAVE, saves->core, ROLE_USE);
     if (frame->keeps_frame_pointer) {
         int64_t record = bytes_of(saves->core) - 8;
         emit_add(machine, REG_R11, REG_SP, record);
         machine_emit(machine, I_NOTE_SETFP, operand_immediate(record));
     }
-    emit_stack_list(machine, I_VPUSH, saves->doubles, ROLE_USE);
+    depth = push(machine, I_VPUSH, saves->doubles, depth);
     emit_stack_list(machine, I_NOTE_VSAVE, saves->doubles, ROLE_USE);
     int64_t locals = (int64_t)frame->size - saved_bytes(saves);
     int64_t probed = saves->probes ? locals - locals % PROBE_INTERVAL : 0;
@@ -156,8 +176,10 @@ static void emit_prologue(MachineFunction *machine) {
     }
     emit_add(machine, REG_SP, REG_SP, probed - locals);
     note_padding(machine, locals);
-    if (machine->has_stack_maps)
-        note_frame(machine, saves);
+    if (frame->has_dynamic_size)
+        frame_note_address(machine, REG_R11, depth + locals - frame->frame_pointer_offset);
+    else if (locals)
+        note_depth(machine, depth + locals);
 }
 
 static void emit_epilogue(MachineFunction *machine) {
@@ -168,9 +190,14 @@ static void emit_epilogue(MachineFunction *machine) {
         emit_add(machine, REG_SP, REG_R11, locals - frame->frame_pointer_offset);
     else
         emit_add(machine, REG_SP, REG_SP, locals);
-    emit_stack_list(machine, I_VPOP, saves->doubles, ROLE_DEFINES);
-    emit_stack_list(machine, I_POP, saves->core, ROLE_DEFINES);
+    int64_t depth = frame->tail_room + saved_bytes(saves);
+    if (locals || frame->has_dynamic_size)
+        note_depth(machine, depth);
+    depth = pop(machine, I_VPOP, saves->doubles, depth);
+    pop(machine, I_POP, saves->core, depth);
     emit_add(machine, REG_SP, REG_SP, bytes_of(saves->variadic));
+    if (bytes_of(saves->variadic))
+        note_depth(machine, frame->tail_room);
 }
 
 static void shift_stack(MachineFunction *machine, int64_t bytes) {

@@ -186,7 +186,7 @@ static bool write_back(const Peephole *peephole, MachineInstruction *access,
     operands[1 + ADDRESS_SIZE] = operand_fixed(operand_register(base), ROLE_DEFINES, base);
     access->operands = operands;
     access->operand_count++;
-    machine_delete(increment);
+    machine_absorb(peephole->machine, access, increment);
     return true;
 }
 
@@ -255,9 +255,10 @@ static bool make_pair(MachineFunction *machine, MachineInstruction *place, const
 // A pop that restores lr can return as well.
 static void absorb_return(const Peephole *peephole, MachineInstruction *exit) {
     MachineFunction *machine = peephole->machine;
-    MachineInstruction *pop = exit - 1;
-    if (exit == peephole->first || pop->opcode != I_POP ||
-        register_of(&pop->operands[pop->operand_count - 1]) != REG_LR)
+    MachineInstruction *pop = exit;
+    while (pop != peephole->first && (--pop)->opcode == MACHINE_UNWIND)
+        continue;
+    if (pop->opcode != I_POP || register_of(&pop->operands[pop->operand_count - 1]) != REG_LR)
         return;
     MachineOperand *operands =
         arena_new(machine->arena, MachineOperand, pop->operand_count + exit->operand_count);
@@ -268,7 +269,8 @@ static void absorb_return(const Peephole *peephole, MachineInstruction *exit) {
     exit->operand_count += pop->operand_count;
     exit->opcode = I_POP_PC;
     exit->properties = machine_info(machine, exit)->properties;
-    machine_delete(pop);
+    for (; pop != exit; pop++)
+        machine_delete(pop);
 }
 
 void arm_improve_block(MachineFunction *machine, MachineBlock *block) {

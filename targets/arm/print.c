@@ -241,6 +241,7 @@ static void print_before_function(Printer *printer) {
 const AssemblyHooks arm_assembly = {
     .comment = "@",
     .type_prefix = '%',
+    .thread_offset_suffix = "(tlsldo)",
     .unwind_format = UNWIND_EHABI,
     .function_alignment_log2 = 2,
     .loop_alignment_log2 = 0,

@@ -38,7 +38,8 @@ static void print_call(Buffer *out, const MachineOperand *target) {
 
 // These end with an instruction that restores the TOC pointer.
 static unsigned bytes_after_return(MachineOpcode call) {
-    return call == I_CALL_FAR || call == I_CALL_INDIRECT ? 4 : 0;
+    bool finds_thread_local = call == I_TLS_DYNAMIC_GENERAL || call == I_TLS_DYNAMIC_LOCAL;
+    return call == I_CALL_FAR || call == I_CALL_INDIRECT || finds_thread_local ? 4 : 0;
 }
 
 const PatchHooks ppc64le_patch = {

@@ -136,7 +136,7 @@ static void join_increment(MachineFunction *machine, MachineBlock *block,
     machine_replace(machine, access, update_forms[access->opcode], is_store ? base : value,
                     is_store ? value : base, base, operand_none(),
                     operand_immediate(increment.amount));
-    machine_delete(increment.instruction);
+    machine_absorb(machine, access, increment.instruction);
 }
 
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block) {

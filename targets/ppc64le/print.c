@@ -99,6 +99,7 @@ static void print_file_start(Buffer *out, const Compilation *compilation) {
 const AssemblyHooks ppc64le_assembly = {
     .comment = "#",
     .type_prefix = '@',
+    .thread_offset_suffix = "@dtprel+0x8000",
     .unwind_format = UNWIND_DWARF,
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,

@@ -65,6 +65,7 @@ static void print_file_end(Buffer *out, const Compilation *compilation) {
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .type_prefix = '@',
+    .thread_offset_suffix = "@dtpoff",
     .unwind_format = UNWIND_DWARF,
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,

@@ -1,0 +1,307 @@
+// The entries of a function, its scopes, its variables and its calls, as far as they depend on its
+// code, and the lists that they refer to.
+#include "debug/locator.h"
+#include "emit/printer.h"
+
+// DWARF 4 has two bytes for the length of an expression in a list.
+enum { LONGEST_EXPRESSION = UINT16_MAX };
+
+typedef struct EntryWriter {
+    DebugCode *code;
+    Attributes attributes; // of the entry in hand
+    Data expression, held; // the second waits to see whether the next range has the same
+    Locator locator;
+    Reaching *reaching;
+    uint32_t *first_stop_of; // each IR instruction; made for the first label
+} EntryWriter;
+
+// The name that DWARF 5 has for something, or the extension that did its work before.
+static unsigned by_version(const DebugCode *code, unsigned standard, unsigned extension) {
+    return code->module->version >= 5 ? standard : extension;
+}
+
+// Gives its index.
+static uint32_t finish_entry(EntryWriter *writer, unsigned tag, uint32_t parent, DebugId node,
+                             Text callee) {
+    Attributes *attributes = &writer->attributes;
+    Buffer *out = &writer->code->entries;
+    FunctionEntry entry = {tag,
+                           parent,
+                           node,
+                           (uint32_t)attributes->shape.length,
+                           (uint32_t)attributes->values.text.length,
+                           callee.length};
+    buffer_bytes(out, (const char *)&entry, sizeof entry);
+    buffer_text(out, buffer_contents(&attributes->shape));
+    buffer_text(out, buffer_contents(&attributes->values.text));
+    buffer_text(out, callee);
+    attributes->shape.length = 0;
+    data_rewind(&attributes->values, &(Data){0});
+    return writer->code->entry_count++;
+}
+
+// ---- Lists ----
+
+static void write_address(DebugCode *code, Data *data, CodePoint point) {
+    spell_point(data_word(data, code->module->address_size), code, point);
+}
+
+static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind) {
+    enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6 };
+    DebugCode *code = writer->code;
+    Data *list = &code->lists[kind];
+    machine_spell_label(
+        data_word(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4), code->machine,
+        TAG_LIST, code->list_count);
+    data_lines(list, "");
+    machine_spell_label(&list->text, code->machine, TAG_LIST, code->list_count++);
+    buffer_char(&list->text, ':');
+    if (code->module->version >= 5) {
+        data_byte(list, kind == LIST_OF_RANGES ? DW_RLE_base_address : DW_LLE_base_address);
+        write_address(code, list, 0);
+    }
+    return list;
+}
+
+static void write_range(DebugCode *code, Data *list, CodeRange range) {
+    enum { OFFSET_PAIR = 4 }; // in both kinds of list
+    if (code->module->version < 5) {
+        write_address(code, list, range.start);
+        write_address(code, list, range.end);
+        return;
+    }
+    Buffer *out = data_word(list, 0);
+    buffer_unsigned(out, OFFSET_PAIR);
+    for (int i = 0; i < 2; i++) {
+        buffer_char(out, ',');
+        spell_point(out, code, i ? range.end : range.start);
+        buffer_char(out, '-');
+        spell_point(out, code, 0);
+    }
+}
+
+// ---- Scopes ----
+
+static void describe_ranges(EntryWriter *writer, const CodeScope *scope) {
+    DebugCode *code = writer->code;
+    if (scope->ranges.count > 1) {
+        Data *list = begin_list(writer, DW_AT_ranges, LIST_OF_RANGES);
+        array_for_each (range, &scope->ranges)
+            write_range(code, list, *range);
+        end_list(list, code->module);
+        return;
+    }
+    CodeRange range = scope->ranges.items[0];
+    write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
+                  range.start);
+    Buffer *out = data_word(attribute_begin(&writer->attributes, DW_AT_high_pc, DW_FORM_data4), 4);
+    spell_point(out, code, range.end);
+    buffer_char(out, '-');
+    spell_point(out, code, range.start);
+}
+
+static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_t parent) {
+    const DebugCode *code = writer->code;
+    describe_ranges(writer, scope);
+    if (debug_kind(code->info, scope->node) == DEBUG_BLOCK)
+        return finish_entry(writer, DW_TAG_lexical_block, parent, scope->node, TEXT(""));
+    SourcePosition call = node_position(&code->info->nodes.items[scope->inlined_at]);
+    attribute_number(&writer->attributes, DW_AT_call_file,
+                     MAX(file_number(code->module, call.scope), 1));
+    attribute_number(&writer->attributes, DW_AT_call_line, call.line);
+    attribute_number(&writer->attributes, DW_AT_call_column, call.column);
+    return finish_entry(writer, DW_TAG_inlined_subroutine, parent, scope->node, TEXT(""));
+}
+
+// ---- Variables ----
+
+static void write_held_location(EntryWriter *writer, Data **list, CodeRange range) {
+    const Data *held = &writer->held;
+    if (held->size == 0 || held->size > LONGEST_EXPRESSION)
+        return;
+    if (!*list)
+        *list = begin_list(writer, DW_AT_location, LIST_OF_LOCATIONS);
+    write_range(writer->code, *list, range);
+    if (writer->code->module->version >= 5)
+        data_unsigned(*list, held->size);
+    else
+        data_bytes(*list, held->size, 2);
+    data_append_list(*list, held);
+}
+
+// Leaves the location in `expression`, and gives the point up to which it holds.
+static CodePoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
+                        CodeRange range) {
+    Locator *locator = &writer->locator;
+    data_restart_list(&writer->expression);
+    locator->point = range.start;
+    locator->until = range.end;
+    if (spend(writer->code, 4 * pieces.count) || pieces.items[0].home)
+        locate_variable(locator, writer->reaching, variable, pieces);
+    return locator->until;
+}
+
+// A location that is the same throughout the scope needs no list.
+static void describe_location(EntryWriter *writer, const Variable *variable) {
+    DebugCode *code = writer->code;
+    Pieces pieces = cut_into_pieces(writer->reaching, variable);
+    const CodeScope *scope = &code->scopes.items[variable->scope];
+    const CodeRange *ranges = scope->ranges.items;
+    CodePoint held_from = ranges[0].start;
+    Data *list = NULL;
+    data_restart_list(&writer->held);
+    for (uint32_t i = 0; pieces.count && i < scope->ranges.count; i++) {
+        for (CodePoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
+            next = locate(writer, variable, pieces, (CodeRange){point, ranges[i].end});
+            if (text_equal(buffer_contents(&writer->expression.text),
+                           buffer_contents(&writer->held.text)))
+                continue;
+            CodePoint held_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
+            write_held_location(writer, &list, (CodeRange){held_from, held_to});
+            SWAP(writer->expression, writer->held);
+            held_from = point;
+        }
+    }
+    if (held_from == ranges[0].start && writer->held.size)
+        attribute_expression(&writer->attributes, DW_AT_location, &writer->held);
+    else
+        write_held_location(writer, &list, (CodeRange){held_from, array_last(&scope->ranges).end});
+    if (list)
+        end_list(list, code->module);
+}
+
+// A label is at the first instruction that came from the rest of its block.
+static void describe_label(EntryWriter *writer, ValueId labelled) {
+    DebugCode *code = writer->code;
+    if (!writer->first_stop_of) {
+        uint32_t count = code->function->instructions.count;
+        uint32_t *first = writer->first_stop_of = arena_indices(code->arena, count);
+        for (uint32_t i = code->stops.count; i-- > 1;)
+            if (code->stops.items[i].origin != NO_VALUE && !code->stops.items[i].has_strayed)
+                first[code->stops.items[i].origin] = i;
+        for (ValueId value = count - 1; value-- > 0;)
+            if (code->trail->blocks[value] == code->trail->blocks[value + 1])
+                first[value] = MIN(first[value], first[value + 1]);
+    }
+    if (writer->first_stop_of[labelled] != UINT32_MAX)
+        write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
+                      2 * writer->first_stop_of[labelled]);
+}
+
+static void write_variable(EntryWriter *writer, const Variable *variable, uint32_t parent) {
+    const DebugInfo *info = writer->code->info;
+    if (debug_kind(info, variable->node) == DEBUG_LOCAL_VARIABLE)
+        describe_location(writer, variable);
+    else if (variable->labelled != NO_VALUE)
+        describe_label(writer, variable->labelled);
+    finish_entry(writer, tag_of_node(info, variable->node), parent, variable->node, TEXT(""));
+}
+
+// A lexical block that declares nothing is left out.
+static void write_scopes(EntryWriter *writer) {
+    DebugCode *code = writer->code;
+    Variables variables = code->trail->has_variables ? find_variables(code) : (Variables){0};
+    const Variable *variable = variables.items, *end = variable + variables.count;
+    uint32_t *entries = arena_zeroed(code->arena, uint32_t, code->scopes.count);
+    writer->reaching = variables.count ? start_reaching(code) : NULL;
+    for (ScopeId id = 0; id < code->scopes.count; id++) {
+        const CodeScope *scope = &code->scopes.items[id];
+        if (id)
+            entries[id] = debug_kind(code->info, scope->node) == DEBUG_BLOCK &&
+                                  (variable == end || variable->scope != id)
+                              ? entries[scope->parent]
+                              : write_scope(writer, scope, entries[scope->parent]);
+        for (; variable != end && variable->scope == id; variable++)
+            write_variable(writer, variable, entries[id]);
+    }
+}
+
+// ---- Calls ----
+
+// Every call has an entry, except those that a runtime may patch or that only record values.
+static bool has_call_site(const MachineInstruction *instruction) {
+    return instruction && (instruction->properties & PROPERTY_CALLS) &&
+           !(instruction->flags & MACHINE_HAS_STACK_MAP);
+}
+
+// A debugger works the value out during the call, so it can come only from what outlasts that.
+static bool compute_argument(EntryWriter *writer, const Argument *argument, uint32_t stop) {
+    writer->locator.point = 2 * stop + 1;
+    data_restart_list(&writer->expression);
+    if (push_source(&writer->locator, &argument->sources[0]))
+        return true;
+    if (!push_source(&writer->locator, &argument->sources[1]))
+        return false;
+    if (argument->extended_from)
+        extend_top(&writer->locator, argument->extended_from, argument->is_signed);
+    return true;
+}
+
+static void write_call_site(EntryWriter *writer, uint32_t stop) {
+    DebugCode *code = writer->code;
+    Attributes *attributes = &writer->attributes;
+    const MachineInstruction *call = code->stops.items[stop].instruction;
+    const Note *note = note_at(code, call);
+    const Argument *arguments = code->trail->arguments.items + note->first_argument;
+    const PatchHooks *hooks = code->machine->target->patch;
+    Buffer *out =
+        data_word(attribute_begin(attributes, by_version(code, DW_AT_call_return_pc, DW_AT_low_pc),
+                                  DW_FORM_addr),
+                  code->module->address_size);
+    code->stops.items[stop].has_return_label = true;
+    machine_spell_label(out, code->machine, TAG_RETURN, stop);
+    if (hooks->bytes_after_return)
+        print_offset(out, -(int64_t)hooks->bytes_after_return(call->opcode));
+    attribute_flag(attributes, by_version(code, DW_AT_call_tail_call, DW_AT_GNU_tail_call),
+                   is_tail_call(call));
+    bool is_direct = call->operand_count && call->operands[0].kind == OPERAND_SYMBOL;
+    if (!is_direct && note->argument_count && compute_argument(writer, arguments, stop))
+        attribute_expression(attributes,
+                             by_version(code, DW_AT_call_target, DW_AT_GNU_call_site_target),
+                             &writer->expression);
+    uint32_t site = finish_entry(writer, by_version(code, DW_TAG_call_site, DW_TAG_GNU_call_site),
+                                 0, 0, is_direct ? call->operands[0].symbol->name : TEXT(""));
+
+    for (uint32_t i = 1; i < note->argument_count; i++) {
+        if (!compute_argument(writer, &arguments[i], stop))
+            continue;
+        SWAP(writer->expression, writer->held);
+        data_restart_list(&writer->expression);
+        locate_register(&writer->locator, arguments[i].reg);
+        attribute_expression(attributes, DW_AT_location, &writer->expression);
+        attribute_expression(attributes,
+                             by_version(code, DW_AT_call_value, DW_AT_GNU_call_site_value),
+                             &writer->held);
+        finish_entry(writer,
+                     by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter),
+                     site, 0, TEXT(""));
+    }
+}
+
+// ---- The function ----
+
+static void write_subprogram(EntryWriter *writer) {
+    DebugCode *code = writer->code;
+    describe_ranges(writer, &code->scopes.items[0]);
+    data_restart_list(&writer->expression);
+    data_byte(&writer->expression, DW_OP_call_frame_cfa);
+    attribute_expression(&writer->attributes, DW_AT_frame_base, &writer->expression);
+    attribute_flag(&writer->attributes,
+                   code->machine->has_stack_maps
+                       ? by_version(code, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites)
+                       : by_version(code, DW_AT_call_all_calls, DW_AT_GNU_all_call_sites),
+                   code->trail->has_call_sites);
+    finish_entry(writer, DW_TAG_subprogram, 0, code->scopes.items[0].node, TEXT(""));
+}
+
+void write_entries(DebugCode *code) {
+    Arena *arena = code->arena;
+    EntryWriter writer = {code, attributes_start(arena), data_start(arena),
+                          .held = data_start(arena)};
+    writer.locator = start_locator(code, &writer.expression);
+    write_subprogram(&writer);
+    write_scopes(&writer);
+    for (uint32_t stop = 0; code->trail->has_call_sites && stop < code->stops.count; stop++)
+        if (has_call_site(code->stops.items[stop].instruction))
+            write_call_site(&writer, stop);
+}

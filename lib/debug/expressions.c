@@ -1,0 +1,346 @@
+// DWARF expressions that compute a value or an address.
+//
+// DWARF computes in words, while the IR computes in the width of each value and a register may hold
+// anything above that. So each number on the stack has a width, which is how many of its low bits
+// are right, and it is extended before any operation that minds the others.
+#include "debug/locator.h"
+
+enum { DEEPEST_STACK = 16 };
+enum { SHORT_FORM_COUNT = 32 }; // of the registers that have operations of their own
+
+void push_number(Locator *locator, uint64_t number) {
+    data_push_number(locator->out, (int64_t)number, locator->code->module->address_size);
+}
+
+Locator start_locator(DebugCode *code, Data *out) {
+    uint32_t count = code->function->instructions.count, index = 0;
+    uint32_t *first_part = arena_new(code->arena, uint32_t, count + 1);
+    for (ValueId value = 0; value <= count; value++) {
+        while (index < code->trail->parts.count && code->trail->parts.items[index].value < value)
+            index++;
+        first_part[value] = index;
+    }
+    return (Locator){code, first_part, out, 0, 0};
+}
+
+// ---- Places ----
+
+Place locator_place(Locator *locator, ValueName name) {
+    return find_place(locator->code, name, locator->point, &locator->until);
+}
+
+static void write_register(Locator *locator, Register reg, unsigned short_form,
+                           unsigned long_form) {
+    unsigned number = locator->code->machine->tables->registers[reg].dwarf_number;
+    data_byte(locator->out, number < SHORT_FORM_COUNT ? short_form + number : long_form);
+    if (number >= SHORT_FORM_COUNT)
+        data_unsigned(locator->out, number);
+}
+
+void locate_register(Locator *locator, Register reg) {
+    write_register(locator, reg, DW_OP_reg0, DW_OP_regx);
+}
+
+// The frame's base is the caller's stack pointer, so it does not change with this function's.
+bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
+    const Frame *frame = &locator->code->machine->frame;
+    if (!locator_place(locator, FRAME_NAME))
+        return false;
+    uint64_t start = slot == SLOT_INCOMING ? 0
+                                           : (uint64_t)frame->slots.items[slot].offset -
+                                                 frame->size - frame->tail_room;
+    data_byte(locator->out, DW_OP_fbreg);
+    data_signed(locator->out, (int64_t)(start + (uint64_t)offset));
+    return true;
+}
+
+// A debugger finds this at the caller's entry for the call.
+static bool push_entry_value(Locator *locator, ValueName name) {
+    const DebugCode *code = locator->code;
+    if (name >= FRAME_NAME || !code->trail->has_call_sites ||
+        code->machine->tables->registers[name].dwarf_number >= SHORT_FORM_COUNT)
+        return false;
+    data_byte(locator->out, code->module->version >= 5 ? DW_OP_entry_value : DW_OP_GNU_entry_value);
+    data_unsigned(locator->out, 1);
+    locate_register(locator, (Register)name);
+    return true;
+}
+
+static bool push_name(Locator *locator, ValueName name, int64_t offset) {
+    Place place = locator_place(locator, name);
+    if (place && !is_slot(place)) {
+        write_register(locator, (Register)place, DW_OP_breg0, DW_OP_bregx);
+        data_signed(locator->out, offset);
+        return true;
+    }
+    if (place && push_slot_address(locator, place - FIRST_SLOT_PLACE, 0))
+        data_byte(locator->out, DW_OP_deref);
+    else if (!push_entry_value(locator, name))
+        return false;
+    data_add_offset(locator->out, offset);
+    return true;
+}
+
+bool push_argument_address(Locator *locator, int64_t offset) {
+    return !locator->code->trail->overwrites_arguments &&
+           push_slot_address(locator, SLOT_INCOMING, offset);
+}
+
+bool push_source(Locator *locator, const Source *source) {
+    switch (source->kind) {
+    case SOURCE_NAME: return push_name(locator, source->index, source->offset);
+    case SOURCE_SLOT: return push_slot_address(locator, source->index, source->offset);
+    case SOURCE_CONSTANT: push_number(locator, (uint64_t)source->offset); return true;
+    case SOURCE_SYMBOL:
+        data_push_symbol(locator->out, source->symbol, source->offset,
+                         locator->code->module->address_size);
+        return true;
+    case SOURCE_STACK:
+        if (!push_argument_address(locator, source->offset))
+            return false;
+        data_byte(locator->out, DW_OP_deref);
+        return true;
+    default: return false;
+    }
+}
+
+// ---- Values. Each function gives the width of what it has pushed, or 0 if it has failed. ----
+
+void extend_top(Locator *locator, unsigned width, bool by_sign) {
+    if (width >= word_bits(locator))
+        return;
+    if (by_sign) {
+        push_number(locator, word_bits(locator) - width);
+        data_byte(locator->out, DW_OP_shl);
+    }
+    push_number(locator, by_sign ? word_bits(locator) - width : low_mask(width));
+    data_byte(locator->out, by_sign ? DW_OP_shra : DW_OP_and);
+}
+
+// Applies an operation to the two numbers on top.
+static unsigned apply(Locator *locator, uint64_t operation, unsigned left, unsigned right) {
+    bool is_shift = operation >= DW_OP_shl && operation <= DW_OP_shra;
+    bool is_equality = operation == DW_OP_eq || operation == DW_OP_ne;
+    bool by_sign = operation == DW_OP_shra || operation == DW_OP_div;
+    unsigned width = is_shift ? left : MIN(left, right);
+    if (!left || !right)
+        return 0;
+    if (is_shift)
+        extend_top(locator, right, false);
+    else if (is_equality || by_sign)
+        extend_top(locator, width, by_sign);
+    if ((is_equality || by_sign || operation == DW_OP_shr) && width < word_bits(locator)) {
+        data_byte(locator->out, DW_OP_swap);
+        extend_top(locator, width, by_sign);
+        data_byte(locator->out, DW_OP_swap);
+    }
+    data_byte(locator->out, (unsigned)operation);
+    return is_equality ? word_bits(locator) : width;
+}
+
+unsigned stack_width(const Locator *locator, const Type *type) {
+    bool is_number = type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER;
+    return is_number && type->bits <= word_bits(locator) ? type->bits : 0;
+}
+
+static bool push_constant(Locator *locator, const Constant *constant) {
+    if (constant->kind == CONSTANT_SCALAR) {
+        push_number(locator, (uint64_t)sign_extend(constant->bits, constant->type->bits));
+        return true;
+    }
+    return constant->kind == CONSTANT_GLOBAL &&
+           symbol_has_fixed_address(&constant->global->symbol) &&
+           push_source(locator,
+                       &(Source){SOURCE_SYMBOL, 0, constant->offset, &constant->global->symbol});
+}
+
+static unsigned push_value(Locator *locator, ValueId value, unsigned depth);
+
+static bool push_element_pointer(Locator *locator, const Instruction *instruction, unsigned depth) {
+    enum { MOST_OPERANDS = 6 };
+    const Function *function = locator->code->function;
+    const ValueId *operands = instruction_operands(function, instruction);
+    const Type *indexed = instruction->element_type;
+    uint64_t offset = 0;
+    if (instruction->operand_count > MOST_OPERANDS || !push_value(locator, operands[0], depth))
+        return false;
+    for (uint32_t i = 1; i < instruction->operand_count; i++) {
+        const Constant *literal = value_constant(function, operands[i]);
+        bool is_small = literal && literal->kind == CONSTANT_SCALAR && literal->type->bits <= 64;
+        if (i > 1 && indexed->kind == TYPE_STRUCT && is_small) {
+            offset += indexed->offsets[literal->bits];
+            indexed = indexed->members[literal->bits];
+            continue;
+        }
+        if (i > 1 && indexed->kind == TYPE_STRUCT)
+            return false;
+        indexed = i > 1 ? indexed->element : indexed;
+        if (is_small) {
+            offset += (uint64_t)sign_extend(literal->bits, literal->type->bits) * indexed->size;
+            continue;
+        }
+        unsigned width = push_value(locator, operands[i], depth);
+        if (!width)
+            return false;
+        extend_top(locator, width, true);
+        if (indexed->size != 1) {
+            push_number(locator, indexed->size);
+            data_byte(locator->out, DW_OP_mul);
+        }
+        data_byte(locator->out, DW_OP_plus);
+    }
+    data_add_offset(locator->out, (int64_t)offset);
+    return true;
+}
+
+// A value that is in no place, as when it is folded into an address, may follow from its operands.
+static bool push_from_operands(Locator *locator, const Instruction *instruction, unsigned depth) {
+    static const uint8_t operations[] = {
+        [IR_ADD] = DW_OP_plus, [IR_SUB] = DW_OP_minus, [IR_MUL] = DW_OP_mul,
+        [IR_SHL] = DW_OP_shl,  [IR_LSHR] = DW_OP_shr,  [IR_ASHR] = DW_OP_shra,
+        [IR_AND] = DW_OP_and,  [IR_OR] = DW_OP_or,     [IR_XOR] = DW_OP_xor};
+    const ValueId *operands = instruction_operands(locator->code->function, instruction);
+    unsigned width;
+    switch (instruction->opcode) {
+    case IR_GETELEMENTPTR: return push_element_pointer(locator, instruction, depth);
+    case IR_FREEZE:
+    case IR_BITCAST:
+    case IR_TRUNC:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+    case IR_ZEXT:
+    case IR_SEXT:
+        width = push_value(locator, operands[0], depth);
+        if (width && width < instruction->type->bits)
+            extend_top(locator, width, instruction->opcode == IR_SEXT);
+        return width;
+    default:
+        if (instruction->opcode >= COUNT_OF(operations) || !operations[instruction->opcode])
+            return false;
+        width = push_value(locator, operands[0], depth);
+        return width && apply(locator, operations[instruction->opcode], width,
+                              push_value(locator, operands[1], depth));
+    }
+}
+
+static unsigned push_value(Locator *locator, ValueId value, unsigned depth) {
+    const Function *function = locator->code->function;
+    unsigned width = stack_width(locator, value_type(function, value));
+    if (!width || value_is_constant(value))
+        return width && push_constant(locator, value_constant(function, value)) ? width : 0;
+    uint32_t first = locator->first_part[value];
+    if (first < locator->first_part[value + 1] &&
+        locator->code->trail->parts.items[first].bits == width &&
+        push_source(locator, &locator->code->trail->parts.items[first].source))
+        return width;
+    return depth && push_from_operands(locator, &function->instructions.items[value], depth - 1)
+               ? width
+               : 0;
+}
+
+// ---- Expressions ----
+
+typedef struct Evaluator {
+    Locator *locator;
+    const Binding *binding;
+    unsigned widths[DEEPEST_STACK], depth;
+    const uint64_t *previous; // operation
+} Evaluator;
+
+static bool push_width(Evaluator *evaluator, unsigned width) {
+    if (evaluator->depth == DEEPEST_STACK)
+        return false;
+    evaluator->widths[evaluator->depth++] = width;
+    return width;
+}
+
+// Conversions come in pairs: from the type of the first to that of the second.
+static unsigned convert(Evaluator *evaluator, uint64_t bits, unsigned width) {
+    const uint64_t *previous = evaluator->previous;
+    if (bits <= width)
+        return (unsigned)bits;
+    if (!previous || previous[0] != DW_OP_LLVM_convert || bits > word_bits(evaluator->locator))
+        return 0;
+    extend_top(evaluator->locator, width, previous[2] == DW_ATE_signed);
+    return (unsigned)bits;
+}
+
+static unsigned extract_bits(Locator *locator, const uint64_t *words, unsigned width) {
+    if (!words[2] || words[1] > width || words[2] > width - words[1])
+        return 0;
+    push_number(locator, words[1]);
+    data_byte(locator->out, DW_OP_shr);
+    extend_top(locator, (unsigned)words[2], words[0] == DW_OP_LLVM_extract_bits_sext);
+    return word_bits(locator);
+}
+
+// Gives the width of the result, from that of the operand.
+static unsigned evaluate_unary(Evaluator *evaluator, const uint64_t *words, unsigned width) {
+    Locator *locator = evaluator->locator;
+    DebugExpression own = {words, operation_length(words[0])};
+    switch (words[0]) {
+    case DW_OP_LLVM_tag_offset: return width;
+    case DW_OP_LLVM_convert: return convert(evaluator, words[1], width);
+    case DW_OP_LLVM_extract_bits_sext:
+    case DW_OP_LLVM_extract_bits_zext: return extract_bits(locator, words, width);
+    case DW_OP_deref:
+    case DW_OP_deref_size:
+        return width == word_bits(locator) && data_copy_operations(locator->out, own) ? width : 0;
+    case DW_OP_plus_uconst:
+    case DW_OP_neg:
+    case DW_OP_not: return data_copy_operations(locator->out, own) ? width : 0;
+    default: return 0;
+    }
+}
+
+// LLVM writes the same operations for signed and unsigned remainders and orderings, so those fail.
+static bool evaluate_operation(Evaluator *evaluator, const uint64_t *words) {
+    Locator *locator = evaluator->locator;
+    const Binding *binding = evaluator->binding;
+    unsigned *widths = evaluator->widths;
+    switch (words[0]) {
+    case DW_OP_LLVM_arg:
+        return words[1] < binding->operand_count &&
+               push_width(evaluator,
+                          push_value(locator, binding->operands[words[1]], SALVAGE_DEPTH));
+    case DW_OP_constu:
+    case DW_OP_consts:
+    case DW_OP_lit0:
+    case DW_OP_lit1:
+        push_number(locator, words[0] >= DW_OP_lit0 ? words[0] - DW_OP_lit0 : words[1]);
+        return push_width(evaluator, word_bits(locator));
+    case DW_OP_and:
+    case DW_OP_div:
+    case DW_OP_minus:
+    case DW_OP_mul:
+    case DW_OP_or:
+    case DW_OP_plus:
+    case DW_OP_shl ... DW_OP_xor:
+    case DW_OP_eq:
+    case DW_OP_ne:
+        if (evaluator->depth < 2)
+            return false;
+        evaluator->depth -= 2;
+        return push_width(evaluator, apply(locator, words[0], widths[evaluator->depth],
+                                           widths[evaluator->depth + 1]));
+    default:
+        return evaluator->depth &&
+               push_width(evaluator, evaluate_unary(evaluator, words, widths[--evaluator->depth]));
+    }
+}
+
+// An expression that does not name its operands starts with the one that it has.
+unsigned evaluate_binding(Locator *locator, const Binding *binding) {
+    Evaluator evaluator = {.locator = locator, .binding = binding};
+    const uint64_t *words = binding->expression.words, *end = words + binding->expression.count;
+    bool names_operands = false;
+    for (const uint64_t *next = words; next < end; next += operation_length(*next))
+        names_operands |= *next == DW_OP_LLVM_arg;
+    if (!names_operands &&
+        !push_width(&evaluator, push_value(locator, binding->operands[0], SALVAGE_DEPTH)))
+        return 0;
+    for (; words != end; evaluator.previous = words, words += operation_length(*words))
+        if (end - words < operation_length(*words) || !evaluate_operation(&evaluator, words))
+            return 0;
+    return evaluator.depth ? evaluator.widths[evaluator.depth - 1] : 0;
+}

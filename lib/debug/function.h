@@ -1,0 +1,21 @@
+// What the printer of a function asks of debug information. The function must have a trail.
+#ifndef ISELC_DEBUG_FUNCTION_H
+#define ISELC_DEBUG_FUNCTION_H
+
+#include "emit/module.h"
+#include "machine/machine.h"
+
+// Works everything out, before any of the function is printed.
+DebugCode *describe_code(MachineFunction *machine);
+
+// At the function's label, and then before each instruction.
+void print_debug_stop(Buffer *out, DebugCode *code);
+// After each instruction.
+void print_debug_return(Buffer *out, const DebugCode *code);
+// After the last one.
+void print_debug_lists(Buffer *out, DebugCode *code);
+
+// Hands the function's entries over to the module.
+void request_debug_entries(Requests *requests, const DebugCode *code);
+
+#endif

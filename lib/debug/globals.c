@@ -1,0 +1,118 @@
+// Global variables. The optimiser may have cut one into several globals, or made it a constant.
+#include "debug/tree.h"
+#include "support/sort.h"
+
+typedef struct GlobalPiece {
+    EntryId entry;
+    const Global *global; // or NULL
+    DebugExpression expression;
+    Fragment fragment; // empty for the whole
+} GlobalPiece;
+
+typedef ARRAY(GlobalPiece) GlobalPieces;
+
+static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Global *global) {
+    const DebugInfo *info = tree->info;
+    GlobalPiece piece = {tree->entries_of[debug_node(info, node, FIELD_VARIABLE)], global,
+                         .expression = node_expression(
+                             &info->nodes.items[debug_node(info, node, FIELD_EXPRESSION)])};
+    expression_take_fragment(&piece.expression, &piece.fragment);
+    bool is_constant =
+        piece.expression.count == 3 && piece.expression.words[2] == DW_OP_stack_value &&
+        (piece.expression.words[0] == DW_OP_constu || piece.expression.words[0] == DW_OP_consts);
+    if (piece.entry && entry_at(tree, piece.entry)->tag == DW_TAG_variable &&
+        (global ? global_is_emitted(global) && !text_starts_with(global->name, "llvm.")
+                : is_constant))
+        array_push(tree->arena, pieces, piece);
+}
+
+static bool push_address(Tree *tree, const Global *global) {
+    const char *suffix = tree->compilation->target->assembly->thread_offset_suffix;
+    unsigned size = tree->module->address_size;
+    Data *out = &tree->expression;
+    if (global->tls == TLS_NONE) {
+        data_push_symbol(out, &global->symbol, 0, size);
+        return true;
+    }
+    if (!suffix)
+        return false;
+    data_byte(out, size == 4 ? DW_OP_const4u : DW_OP_const8u);
+    buffer_text(data_word(out, size), global->symbol.name);
+    buffer_string(&out->text, suffix);
+    data_byte(out, DW_OP_form_tls_address);
+    return true;
+}
+
+// A constant is given as bytes, since it may be wider than DWARF's stack.
+static bool locate_piece(Tree *tree, const GlobalPiece *piece) {
+    Data *out = &tree->expression;
+    if (piece->global)
+        return push_address(tree, piece->global) && data_copy_operations(out, piece->expression);
+    data_byte(out, DW_OP_implicit_value);
+    data_unsigned(out, sizeof(uint64_t));
+    data_bytes(out, piece->expression.words[1], sizeof(uint64_t));
+    return true;
+}
+
+// The pieces are in the order of their fragments.
+static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem *order,
+                          uint32_t count) {
+    const DebugInfo *info = tree->info;
+    Entry *entry = entry_at(tree, sort_key(order[0]));
+    uint64_t bits = debug_number(
+        info, debug_plain_type(info, debug_node(info, entry->subject, FIELD_TYPE)), FIELD_SIZE);
+    uint64_t done = 0;
+    Data *out = &tree->expression;
+    data_restart_list(out);
+    for (uint32_t i = 0; i < count; i++) {
+        const GlobalPiece *piece = &pieces[sort_value(order[i])];
+        Fragment fragment = piece->fragment;
+        bool is_whole = fragment.end <= fragment.start;
+        if (fragment.start < done ||
+            (!piece->global && (is_whole ? bits : fragment.end - fragment.start) > 64))
+            continue;
+        if (fragment.start > done)
+            data_piece(out, fragment.start - done);
+        if (!locate_piece(tree, piece))
+            return;
+        done = is_whole ? UINT64_MAX : fragment.end;
+        if (!is_whole)
+            data_piece(out, fragment.end - fragment.start);
+    }
+    if (done == 0)
+        return;
+    if (done < bits)
+        data_piece(out, bits - done);
+    Attributes attributes = attributes_start(tree->arena);
+    attribute_expression(&attributes, DW_AT_location, out);
+    entry->more_shape = buffer_contents(&attributes.shape);
+    entry->more_values = buffer_contents(&attributes.values.text);
+}
+
+void add_global_variables(Tree *tree) {
+    GlobalPieces pieces = {0}, constants = {0};
+    for (uint32_t unit = 0; unit < tree->module->units.count; unit++) {
+        DebugList list = debug_list(tree->info, tree->module->units.items[unit], FIELD_GLOBALS);
+        for (uint32_t i = 0; i < list.count; i++) {
+            need_entry(tree, field_node(&list.items[i]), unit);
+            add_piece(tree, &constants, field_node(&list.items[i]), NULL);
+        }
+    }
+    array_for_each (attachment, &tree->info->attachments)
+        add_piece(tree, &pieces, attachment->node, attachment->global);
+    array_for_each (constant, &constants)
+        array_push(tree->arena, &pieces, *constant);
+
+    SortItem *order = arena_new(tree->arena, SortItem, pieces.count);
+    for (uint32_t i = 0; i < pieces.count; i++)
+        order[i] = sort_item((uint32_t)pieces.items[i].fragment.start, i);
+    sort_items(order, pieces.count, tree->arena);
+    for (uint32_t i = 0; i < pieces.count; i++)
+        order[i] = sort_item(pieces.items[sort_value(order[i])].entry, sort_value(order[i]));
+    sort_items(order, pieces.count, tree->arena);
+    for (uint32_t first = 0, end = 0; first < pieces.count; first = end) {
+        while (end < pieces.count && sort_key(order[end]) == sort_key(order[first]))
+            end++;
+        locate_global(tree, pieces.items, order + first, end - first);
+    }
+}

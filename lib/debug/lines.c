@@ -1,0 +1,184 @@
+// The line table: choosing its rows, and writing them as directives or as DWARF's own program.
+#include "debug/code.h"
+
+// ---- Rows ----
+
+static bool has_code(const DebugCode *code, const MachineInstruction *instruction) {
+    return instruction->opcode == MACHINE_INLINE_ASM || instruction->opcode == MACHINE_STACK_MAP ||
+           machine_info(code->machine, instruction)->size;
+}
+
+static bool same_line(const Row *a, const Row *b) {
+    return a->line == b->line && a->file == b->file;
+}
+
+// GNU as drops rows of line 0, so code that has no line of its own is put on its scope's.
+static Row row_at(const DebugCode *code, uint32_t stop, SourcePosition position) {
+    DebugId scope = position.scope;
+    Row row = {stop, MAX(file_number(code->module, scope), 1), position.line, position.column,
+               .is_statement = position.line != 0};
+    if (debug_kind(code->info, scope) == DEBUG_BLOCK_FILE)
+        row.discriminator = (uint32_t)debug_number(code->info, scope, FIELD_DISCRIMINATOR);
+    if (!position.line)
+        row.line = (uint32_t)debug_number(code->info, scope, FIELD_LINE);
+    row.line = MIN(row.line, INT32_MAX);
+    row.column = MIN(row.column, UINT16_MAX);
+    row.discriminator = MIN(row.discriminator, INT32_MAX);
+    return row;
+}
+
+// A statement starts where the line changes, except at an instruction that has been moved away from
+// the others of its line: a breakpoint there would stop at the wrong time.
+void find_rows(DebugCode *code) {
+    const FunctionDebug *debug = code->function->debug;
+    SourcePosition own = {.scope = debug->subprogram};
+    Row statement = row_at(code, 0, own);
+    uint32_t scope_line = (uint32_t)debug_number(code->info, own.scope, FIELD_SCOPE_LINE);
+    statement.line = scope_line && scope_line <= INT32_MAX ? scope_line : statement.line;
+    statement.is_statement = true;
+    array_push(code->arena, &code->rows, statement);
+    bool is_in_prologue = true, is_new_block = false;
+    const Stop *previous = code->stops.items;
+    for (uint32_t i = 1; i + 1 < code->stops.count; i++) {
+        const Stop *stop = &code->stops.items[i];
+        is_new_block |= stop->starts_block;
+        if (!has_code(code, stop->instruction) ||
+            (is_in_prologue && stop->position == NO_POSITION) ||
+            (stop->position == previous->position && stop->has_strayed == previous->has_strayed))
+            continue;
+        Row row = row_at(
+            code, i, stop->position == NO_POSITION ? own : debug->positions.items[stop->position]);
+        if (!row.is_statement && !is_new_block && stop->scope == previous->scope &&
+            !(stop->instruction->properties & PROPERTY_CALLS))
+            continue;
+        row.ends_prologue = is_in_prologue && row.is_statement;
+        row.is_statement &= is_in_prologue || (!stop->has_strayed && !same_line(&row, &statement));
+        const Row *last = &array_last(&code->rows);
+        if (row.line && (row.is_statement || !same_line(&row, last) || row.column != last->column ||
+                         row.discriminator != last->discriminator))
+            array_push(code->arena, &code->rows, row);
+        statement = row.is_statement ? row : statement;
+        is_in_prologue &= !row.ends_prologue;
+        is_new_block = false;
+        previous = stop;
+    }
+}
+
+// ---- As directives ----
+
+void print_row(Buffer *out, DebugCode *code) {
+    const Row *row = &code->rows.items[code->next_row++];
+    buffer_string(out, "\t.loc ");
+    buffer_unsigned(out, row->file);
+    buffer_char(out, ' ');
+    buffer_unsigned(out, row->line);
+    buffer_char(out, ' ');
+    buffer_unsigned(out, row->column);
+    if (row->ends_prologue)
+        buffer_string(out, " prologue_end");
+    if (row == code->rows.items || row->is_statement != row[-1].is_statement)
+        buffer_string(out, row->is_statement ? " is_stmt 1" : " is_stmt 0");
+    if (row->discriminator) {
+        buffer_string(out, " discriminator ");
+        buffer_unsigned(out, row->discriminator);
+    }
+    buffer_char(out, '\n');
+}
+
+// ---- As a program. Unit n has its header in subsection 2n, and its sequences in the next. ----
+
+enum {
+    DW_LNS_copy = 1,
+    DW_LNS_advance_pc = 2,
+    DW_LNS_advance_line = 3,
+    DW_LNS_set_file = 4,
+    DW_LNS_set_column = 5,
+    DW_LNS_negate_stmt = 6,
+    DW_LNS_set_prologue_end = 10,
+    DW_LNE_end_sequence = 1,
+    DW_LNE_set_address = 2,
+    DW_LNE_set_discriminator = 4,
+};
+
+static void push_line_section(Data *data, uint32_t subsection) {
+    data_lines(data, "\t.pushsection .debug_line,");
+    buffer_unsigned(&data->text, subsection);
+}
+
+static void begin_extended(Data *data, unsigned opcode, unsigned operand_size) {
+    data_byte(data, 0);
+    data_byte(data, 1 + operand_size);
+    data_byte(data, opcode);
+}
+
+static void advance_address(Data *data, DebugCode *code, uint32_t from, uint32_t to) {
+    data_byte(data, DW_LNS_advance_pc);
+    spell_point(data_word(data, 0), code, 2 * to);
+    buffer_char(&data->text, '-');
+    spell_point(&data->text, code, 2 * from);
+}
+
+static void write_row(Data *data, DebugCode *code, const Row *last, const Row *row) {
+    if (row->stop != last->stop)
+        advance_address(data, code, last->stop, row->stop);
+    if (row->file != last->file) {
+        data_byte(data, DW_LNS_set_file);
+        data_unsigned(data, row->file);
+    }
+    if (row->line != last->line) {
+        data_byte(data, DW_LNS_advance_line);
+        data_signed(data, (int64_t)row->line - last->line);
+    }
+    if (row->column != last->column) {
+        data_byte(data, DW_LNS_set_column);
+        data_unsigned(data, row->column);
+    }
+    if (row->discriminator) {
+        begin_extended(data, DW_LNE_set_discriminator, floor_log2(row->discriminator) / 7 + 1);
+        data_unsigned(data, row->discriminator);
+    }
+    if (row->is_statement != last->is_statement)
+        data_byte(data, DW_LNS_negate_stmt);
+    if (row->ends_prologue)
+        data_byte(data, DW_LNS_set_prologue_end);
+    data_byte(data, DW_LNS_copy);
+}
+
+void write_line_sequence(Data *data, DebugCode *code) {
+    push_line_section(data, 2 * unit_of_subprogram(code->module, code->scopes.items[0].node) + 1);
+    begin_extended(data, DW_LNE_set_address, code->module->address_size);
+    spell_point(data_word(data, code->module->address_size), code, 0);
+    const Row *last = &(Row){.file = 1, .line = 1, .is_statement = true};
+    array_for_each (row, &code->rows) {
+        write_row(data, code, last, row);
+        last = row;
+    }
+    advance_address(data, code, last->stop, code->stops.count - 1);
+    begin_extended(data, DW_LNE_end_sequence, 0);
+    data_lines(data, "\t.popsection");
+}
+
+// The header is that of version 4, which serves a unit of either version.
+void write_line_header(Data *data, const DebugModule *module, uint32_t unit) {
+    // The units of addresses and of operations, is_stmt, the range of special opcodes (which go
+    // unused), the operands of each standard one, and no directories.
+    static const uint8_t fixed[] = {1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
+    push_line_section(data, 2 * unit);
+    data_define_label(data, TAG_LINES, unit);
+    if (!assembler_makes_lines(module)) {
+        buffer_string(data_word(data, 4), "4f-1f\n1:");
+        data_bytes(data, 4, 2);
+        buffer_string(data_word(data, 4), "3f-2f\n2:");
+        for (size_t i = 0; i < sizeof fixed; i++)
+            data_byte(data, fixed[i]);
+        array_for_each (path, &module->paths) {
+            data_string(data, *path);
+            data_bytes(data, 0, 3); // its directory, time and size
+        }
+        data_byte(data, 0);
+        data_lines(data, "3:\n\t.subsection ");
+        buffer_unsigned(&data->text, 2 * unit + 1);
+        data_lines(data, "4:");
+    }
+    data_lines(data, "\t.popsection");
+}

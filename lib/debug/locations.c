@@ -1,0 +1,154 @@
+// Where a variable is: in one place, or in pieces that are each in a place, computed or missing.
+#include "debug/locator.h"
+
+// A variable's location, as it is put together from its lowest bits up.
+typedef struct Composite {
+    Locator *locator;
+    uint64_t bits, done;
+    Data before; // the piece in hand
+} Composite;
+
+static void begin_piece(Composite *composite, uint64_t start) {
+    composite->before = *composite->locator->out;
+    if (start > composite->done)
+        data_piece(composite->locator->out, start - composite->done);
+}
+
+static bool end_piece(Composite *composite, Fragment piece, bool is_found) {
+    if (!is_found) {
+        data_rewind(composite->locator->out, &composite->before);
+        return false;
+    }
+    if (piece.end - piece.start < composite->bits)
+        data_piece(composite->locator->out, piece.end - piece.start);
+    composite->done = piece.end;
+    return true;
+}
+
+static void add_in_memory(Composite *composite, const Binding *binding, Fragment piece) {
+    Locator *locator = composite->locator;
+    begin_piece(composite, piece.start);
+    bool is_found =
+        piece.start % 8 == 0 && evaluate_binding(locator, binding) == word_bits(locator);
+    data_add_offset(locator->out, (int64_t)((uint64_t)binding->offset + piece.start / 8));
+    end_piece(composite, piece, is_found);
+}
+
+// The number on top, of that width, has the variable's bits from `start` on.
+static void end_computed_piece(Composite *composite, Fragment piece, uint64_t start,
+                               unsigned width) {
+    Locator *locator = composite->locator;
+    if (width % 8 && start + width < piece.end)
+        extend_top(locator, width, false);
+    piece.end = MIN(piece.end, start + align_up(width, 8));
+    if (piece.start > start) {
+        push_number(locator, piece.start - start);
+        data_byte(locator->out, DW_OP_shr);
+    }
+    data_byte(locator->out, DW_OP_stack_value);
+    end_piece(composite, piece, width && piece.start < piece.end);
+}
+
+static void add_bytes(Composite *composite, const Constant *constant, Fragment piece,
+                      uint64_t start) {
+    enum { MOST_BITS = 1024 };
+    Data *out = composite->locator->out;
+    uint64_t bits = constant->kind == CONSTANT_SCALAR ? constant->type->bits : 0;
+    begin_piece(composite, piece.start);
+    if (piece.end - start > MOST_BITS || (piece.start - start) % 8) {
+        end_piece(composite, piece, false);
+        return;
+    }
+    data_byte(out, DW_OP_implicit_value);
+    data_unsigned(out, divide_rounding_up(piece.end - piece.start, 8));
+    for (uint64_t at = piece.start - start; at < piece.end - start; at += 8)
+        data_byte(out, at < bits ? (unsigned)words_extract(constant_words(constant), at, 8) : 0);
+    end_piece(composite, piece, true);
+}
+
+// Where the part is as it stands, less its first `skipped` bits.
+static bool locate_part(Composite *composite, const ValuePart *part, uint64_t skipped,
+                        bool is_whole) {
+    Locator *locator = composite->locator;
+    const DebugCode *code = locator->code;
+    if (part->bits % 8 || skipped % 8)
+        return false;
+    if (part->source.kind == SOURCE_STACK)
+        return push_argument_address(locator, part->source.offset + (int64_t)skipped / 8);
+    Place place = part->source.kind == SOURCE_NAME ? locator_place(locator, part->source.index) : 0;
+    // A debugger undoes the widening of a float only for a register that is the whole variable.
+    if (code->machine->target->patch->spills_floats_as_doubles &&
+        value_type(code->function, part->value)->kind == TYPE_FLOAT &&
+        (is_slot(place) || !is_whole))
+        return false;
+    if (is_slot(place))
+        return push_slot_address(locator, place - FIRST_SLOT_PLACE, (int64_t)skipped / 8);
+    if (place && !skipped)
+        locate_register(locator, (Register)place);
+    return place && !skipped;
+}
+
+static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint64_t value_start) {
+    Locator *locator = composite->locator;
+    const Type *type = value_type(locator->code->function, value);
+    for (uint32_t i = locator->first_part[value]; i < locator->first_part[value + 1]; i++) {
+        const ValuePart *part = &locator->code->trail->parts.items[i];
+        uint64_t start = value_start + part->start;
+        // The rest of a long double is padding.
+        uint64_t end = start + (type->kind == TYPE_FP80 ? 8 * type->size : align_up(part->bits, 8));
+        Fragment piece = {MAX(wanted.start, start), MIN(wanted.end, end)};
+        if (piece.start >= piece.end)
+            continue;
+        begin_piece(composite, piece.start);
+        if (locate_part(composite, part, piece.start - start,
+                        piece.end - piece.start == composite->bits))
+            end_piece(composite, piece, true);
+        else if ((type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER) &&
+                 part->bits <= word_bits(locator) && push_source(locator, &part->source))
+            end_computed_piece(composite, piece, start, part->bits);
+        else
+            end_piece(composite, piece, false);
+    }
+}
+
+static void add_value(Composite *composite, const Binding *binding, Fragment piece) {
+    Locator *locator = composite->locator;
+    uint64_t start = binding->fragment.start, done = composite->done;
+    const Constant *constant = value_constant(locator->code->function, binding->operands[0]);
+    if (binding->expression.count == 0 && !constant) {
+        add_parts(composite, binding->operands[0], piece, start);
+    } else if (binding->expression.count == 0 && !stack_width(locator, constant->type) &&
+               (constant->kind == CONSTANT_SCALAR || constant->kind == CONSTANT_ZERO)) {
+        piece.end = MIN(piece.end, start + 8 * constant->type->size);
+        if (piece.start < piece.end)
+            add_bytes(composite, constant, piece, start);
+    }
+    if (composite->done != done)
+        return;
+    begin_piece(composite, piece.start);
+    end_computed_piece(composite, piece, start, evaluate_binding(locator, binding));
+}
+
+void locate_variable(Locator *locator, Reaching *reaching, const Variable *variable,
+                     Pieces pieces) {
+    Composite composite = {.locator = locator, .bits = variable->bits};
+    CodePoint limit = locator->until;
+    array_for_each (piece, &pieces) {
+        CodePoint until = limit;
+        piece->current = binding_at(reaching, piece, locator->point, &until);
+        locator->until = MIN(locator->until, until);
+    }
+    for (const Piece *piece = pieces.items, *end = piece + pieces.count; piece != end; piece++) {
+        const Binding *binding = piece->current;
+        Fragment bits = piece->bits;
+        while (piece + 1 != end && piece[1].bits.start == bits.end &&
+               bindings_agree(locator->code->function, binding, piece[1].current))
+            bits.end = (++piece)->bits.end;
+        if (binding && binding->is_address)
+            add_in_memory(&composite, binding, bits);
+        else if (binding)
+            add_value(&composite, binding, bits);
+    }
+    if (composite.done && composite.done < variable->bits && variable->bits != UNKNOWN_BITS)
+        data_piece(locator->out, variable->bits - composite.done);
+}

@@ -1,0 +1,222 @@
+// Following the values that a debugger may ask for, from the IR to virtual registers.
+#include "dag/rewrite.h"
+#include "debug/module.h"
+#include "debug/trail.h"
+#include "select/select.h"
+
+void trail_start(MachineFunction *machine, const Function *function) {
+    const DebugModule *module = machine->compilation->debug;
+    if (!module || unit_of_subprogram(module, function->debug->subprogram) == NO_UNIT)
+        return;
+    DebugId unit = debug_node(module->info, function->debug->subprogram, FIELD_UNIT);
+    Trail *trail = machine->trail = arena_zeroed(machine->arena, Trail, 1);
+    trail->function = function;
+    trail->has_variables = debug_number(module->info, unit, FIELD_EMISSION_KIND) == FullDebug;
+    trail->has_call_sites = machine_optimizes(machine);
+    trail->blocks = arena_zeroed(machine->arena, BlockId, function->instructions.count);
+    for (BlockId id = 1; id < function->blocks.count; id++) {
+        const Block *block = &function->blocks.items[id];
+        for (ValueId value = block->first_instruction; value < block->end_instruction; value++)
+            trail->blocks[value] = id;
+    }
+    array_push(machine->arena, &trail->notes, (Note){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
+}
+
+bool symbol_has_fixed_address(const Symbol *symbol) {
+    return symbol->is_definition && symbol->is_local && symbol->tls == TLS_NONE &&
+           (symbol->size || symbol->is_function);
+}
+
+// A constant or an address needs no following, so it is known even if its node dies.
+static Source source_of_node(const Dag *dag, NodeId id) {
+    const Node *node = dag_at(dag, id);
+    if (node->opcode == OP_CONST && !vt_is_vector(node->type) && vt_width(node->type) <= 64)
+        return (Source){SOURCE_CONSTANT,
+                        .offset = (int64_t)node_constant_bits(node, 0, vt_width(node->type))};
+    if (node->opcode == OP_SLOT && node->value >= SLOT_INCOMING)
+        return (Source){SOURCE_SLOT, (SlotId)node->value, node->offset, NULL};
+    if (node->opcode == OP_SYMBOL && symbol_has_fixed_address(node->symbol))
+        return (Source){SOURCE_SYMBOL, 0, node->offset, node->symbol};
+    return (Source){id ? SOURCE_NODE : SOURCE_NONE, .index = id};
+}
+
+// ---- The IR ----
+
+// `depths` is how many steps of arithmetic may be undone from each value, plus 1.
+static void want_value(const Function *function, uint8_t *depths, ValueId value, unsigned depth) {
+    if (value_is_constant(value) || depths[value] >= depth)
+        return;
+    depths[value] = (uint8_t)depth;
+    const Instruction *instruction = &function->instructions.items[value];
+    if (instruction->opcode <= IR_ADDRSPACECAST || instruction->opcode == IR_GETELEMENTPTR)
+        for (uint32_t i = 0; i < instruction->operand_count; i++)
+            want_value(function, depths, instruction_operands(function, instruction)[i], depth - 1);
+}
+
+// A parameter is found where it arrives, even if nothing uses it. False if it has to be put
+// together first.
+static bool add_arriving_parts(MachineFunction *machine, ValueId parameter, const AbiValue *value) {
+    const AbiPart *parts = machine->signature.arguments.parts.items + value->first_part;
+    bool is_integer = vt_is_integer(value->type) && !vt_is_vector(value->type);
+    if (value->is_indirect ||
+        (value->attributes.flags & (PARAMETER_BY_VALUE | PARAMETER_SWIFT_ERROR)))
+        return false;
+    for (uint32_t i = 0; i < value->part_count; i++)
+        if (parts[i].is_upper_half || parts[i].is_repeat ||
+            (is_integer ? vt_element(parts[i].type) != vt_integer(vt_bits(parts[i].type))
+                        : parts[i].type != value->type))
+            return false;
+    uint32_t start = 0, end = vt_bits(value->type);
+    for (uint32_t i = 0; i < value->part_count && start < end; start += vt_bits(parts[i++].type)) {
+        Source source = parts[i].reg ? (Source){SOURCE_NAME, .index = parts[i].reg}
+                                     : (Source){SOURCE_STACK, .offset = parts[i].stack_offset};
+        array_push(machine->arena, &machine->trail->parts,
+                   (ValuePart){parameter, start, MIN(vt_bits(parts[i].type), end - start), source});
+    }
+    return true;
+}
+
+void trail_built(const Dag *dag, const NodeId *nodes) {
+    MachineFunction *machine = dag->machine;
+    Trail *trail = machine->trail;
+    const Function *function = trail->function;
+    if (!trail->has_variables)
+        return;
+    uint8_t *depths = arena_zeroed(dag->arena, uint8_t, function->instructions.count);
+    array_for_each (operand, &function->debug->operands)
+        want_value(function, depths, *operand, SALVAGE_DEPTH + 1);
+    uint32_t next_argument = machine->signature.returns_in_memory;
+    for (ValueId value = 0; value < function->instructions.count; value++) {
+        const Instruction *instruction = &function->instructions.items[value];
+        bool is_parameter = instruction->opcode == IR_PARAMETER;
+        uint32_t argument = next_argument;
+        next_argument += is_parameter ? instruction->type->leaf_count : 0;
+        if (!depths[value] || vt_from_ir(instruction->type) == VT_VOID ||
+            (is_parameter &&
+             add_arriving_parts(machine, value,
+                                &machine->signature.arguments.values.items[argument])))
+            continue;
+        array_push(dag->arena, &trail->parts,
+                   (ValuePart){value, 0, vt_bits(vt_from_ir(instruction->type)),
+                               source_of_node(dag, nodes[value])});
+    }
+}
+
+// ---- The DAG ----
+
+// Whether a value that is given the new type is still in its lowest bits.
+static bool keeps_bits(ValueType old, ValueType new) {
+    return old == new || (!vt_is_vector(old) && new == vt_integer(vt_bits(new)) &&
+                          (vt_is_integer(old) ? new > old : vt_bits(new) == vt_bits(old)));
+}
+
+static void follow_part(const Rewriter *rewriter, ValuePart part) {
+    const Dag *dag = rewriter->dag;
+    Trail *trail = dag->machine->trail;
+    NodeId old = part.source.index;
+    if (part.source.kind != SOURCE_NODE) {
+        array_push(dag->arena, &trail->parts, part);
+        return;
+    }
+    if (rewriter->old.use_counts && rewriter->old.use_counts[old] == 0)
+        return;
+    const NodeId *words = rewriter->parts_of ? rewriter->parts_of(rewriter, old) : NULL;
+    unsigned width = vt_width(dag->pointer_type);
+    for (uint32_t start = 0; words && start < part.bits; start += width)
+        array_push(dag->arena, &trail->parts,
+                   (ValuePart){part.value, part.start + start, MIN(width, part.bits - start),
+                               source_of_node(dag, words[start / width])});
+    if (!words && keeps_bits(rewrite_old(rewriter, old)->type, dag_type(dag, rewriter->map[old]))) {
+        part.source = source_of_node(dag, rewriter->map[old]);
+        array_push(dag->arena, &trail->parts, part);
+    }
+}
+
+void trail_rewritten(const Rewriter *rewriter) {
+    Trail *trail = rewriter->dag->machine->trail;
+    uint32_t count = trail->parts.count;
+    const ValuePart *parts = arena_copy(rewriter->dag->arena, ValuePart, trail->parts.items, count);
+    trail->parts.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        follow_part(rewriter, parts[i]);
+}
+
+// ---- Selection ----
+
+// The argument's own register may not outlast the call, while that of what it is made from does.
+static void add_argument(const Dag *dag, Register reg, NodeId id) {
+    const Node *node = dag_at(dag, id);
+    Argument argument = {reg, .sources = {source_of_node(dag, id)}};
+    if (!vt_is_integer(node->type) || vt_is_vector(node->type))
+        return;
+    if (node->opcode == OP_SEXT || node->opcode == OP_ZEXT) {
+        argument.is_signed = node->opcode == OP_SEXT;
+        argument.extended_from = (uint8_t)vt_width(dag_type(dag, node->operands[0]));
+        node = dag_at(dag, id = node->operands[0]);
+    }
+    uint64_t offset = 0;
+    if (node_adds(node) && dag_is(dag, node->operands[1], OP_CONST)) {
+        offset = (uint64_t)dag_at(dag, node->operands[1])->value;
+        id = node->operands[0];
+    }
+    argument.sources[1] = source_of_node(dag, id);
+    argument.sources[1].offset = (int64_t)((uint64_t)argument.sources[1].offset + offset);
+    array_push(dag->arena, &dag->machine->trail->arguments, argument);
+}
+
+void trail_call(const Dag *dag, MachineInstruction *instruction, const CallDescription *call,
+                const NodeId *nodes) {
+    Trail *trail = dag->machine->trail;
+    trail->overwrites_arguments |= call->is_tail_call && call->arguments.stack_size;
+    if (!trail->has_call_sites || !trail->has_variables)
+        return;
+    Note *note = trail_add_note(dag->machine, instruction);
+    note->first_argument = trail->arguments.count;
+    add_argument(dag, NO_REGISTER, *nodes++);
+    array_for_each (part, &call->arguments.parts)
+        if (part->reg)
+            add_argument(dag, part->reg, *nodes++);
+    note->argument_count = trail->arguments.count - note->first_argument;
+}
+
+VReg trail_resolve(const Trail *trail, VReg reg) {
+    while (reg < trail->equals.count && trail->equals.items[reg] != NO_VREG)
+        reg = trail->equals.items[reg];
+    return reg;
+}
+
+// A node that all its users folded has no register.
+static void select_source(const Selector *selector, Source *source) {
+    const MachineFunction *machine = selector->machine;
+    if (source->kind != SOURCE_NODE)
+        return;
+    ClassId usual = dag_class_for(selector->dag, node_at(selector, source->index)->type);
+    VReg reg = selector->values[source->index];
+    source->kind = SOURCE_NONE;
+    if (reg == NO_VREG || usual == NO_CLASS)
+        return;
+    source->index = trail_resolve(machine->trail, reg);
+    const RegisterClass *classes = machine->tables->classes;
+    ClassId actual = machine->classes.items[source->index];
+    if (actual == usual || units_overlap(classes[actual].units, classes[usual].units))
+        source->kind = SOURCE_VIRTUAL;
+}
+
+void trail_selected(const Selector *selector) {
+    Trail *trail = selector->machine->trail;
+    trail->equals = selector->definitions;
+    array_for_each (part, &trail->parts)
+        select_source(selector, &part->source);
+    array_for_each (argument, &trail->arguments)
+        for (size_t i = 0; i < COUNT_OF(argument->sources); i++)
+            select_source(selector, &argument->sources[i]);
+}
+
+void trail_replaced(MachineFunction *machine, VReg removed, VReg equal) {
+    IndexArray *equals = &machine->trail->equals;
+    while (equals->count <= removed)
+        array_push(machine->arena, equals, NO_VREG);
+    equal = trail_resolve(machine->trail, equal);
+    if (equal != removed)
+        equals->items[removed] = equal;
+}

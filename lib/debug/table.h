@@ -1,0 +1,30 @@
+// Numbering runs of bytes, from 0, in the order in which they are first seen.
+#ifndef ISELC_DEBUG_TABLE_H
+#define ISELC_DEBUG_TABLE_H
+
+#include "support/array.h"
+#include "support/text.h"
+
+#define NOT_IN_TABLE UINT32_MAX
+
+typedef struct TableSlot {
+    uint32_t hash;
+    uint32_t number; // plus 1, or 0 if the slot is empty
+} TableSlot;
+
+// `(Table){.arena = arena}` is empty.
+typedef struct Table {
+    Arena *arena;
+    ARRAY(Text) keys;
+    TableSlot *slots;
+    uint32_t capacity;
+} Table;
+
+uint32_t table_find(const Table *table, Text key);
+// A new key is copied.
+uint32_t table_add(Table *table, Text key);
+
+// An object as a key. It must have no padding.
+#define KEY_OF(object) ((Text){(const char *)&(object), sizeof(object)})
+
+#endif

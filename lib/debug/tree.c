@@ -1,0 +1,211 @@
+// Putting each entry in its place.
+#include "debug/tree.h"
+
+EntryId add_entry(Tree *tree, EntryId parent, unsigned tag, EntryRole role, uint32_t subject) {
+    EntryId id = tree->entries.count;
+    array_push(tree->arena, &tree->entries,
+               (Entry){(uint16_t)tag, (uint8_t)role, .subject = subject,
+                       .unit = entry_at(tree, parent)->unit, .parent = parent});
+    Entry *above = entry_at(tree, parent);
+    *(above->last_child ? &entry_at(tree, above->last_child)->next : &above->first_child) = id;
+    above->last_child = id;
+    return id;
+}
+
+// ---- The entries of nodes ----
+
+static bool is_in_each_unit(const Tree *tree, DebugId node) {
+    DebugKind kind = debug_kind(tree->info, node);
+    return kind == DEBUG_NAMESPACE || kind == DEBUG_MODULE;
+}
+
+static EntryId find_entry(const Tree *tree, DebugId node, uint32_t unit) {
+    EntryId id = tree->entries_of[node];
+    while (id && entry_at(tree, id)->unit != unit && is_in_each_unit(tree, node))
+        id = entry_at(tree, id)->twin;
+    return id;
+}
+
+static EntryId add_node_entry(Tree *tree, EntryId parent, DebugId node) {
+    EntryId id = add_entry(tree, parent, tag_of_node(tree->info, node), ENTRY_FOR_NODE, node);
+    entry_at(tree, id)->twin = tree->entries_of[node];
+    return tree->entries_of[node] = id;
+}
+
+// The definition of a member stands apart from its type, and refers to its declaration there.
+static DebugId scope_of_node(const Tree *tree, DebugId node) {
+    return debug_node(tree->info, node, FIELD_DECLARATION)
+               ? 0
+               : debug_node(tree->info, node, FIELD_SCOPE);
+}
+
+EntryId need_entry(Tree *tree, DebugId node, uint32_t unit) {
+    const DebugInfo *info = tree->info;
+    if (debug_kind(info, node) == DEBUG_GLOBAL_EXPRESSION)
+        node = debug_node(info, node, FIELD_VARIABLE);
+    EntryId id = find_entry(tree, node, unit);
+    if (id || !tag_of_node(info, node))
+        return id;
+    for (uint32_t steps = 0; node && !(id = find_entry(tree, node, unit)); steps++) {
+        require_acyclic(info, node, steps, tree->arena);
+        if (unit_of_subprogram(tree->module, node) != NO_UNIT)
+            unit = unit_of_subprogram(tree->module, node);
+        if (tag_of_node(info, node))
+            array_push(tree->arena, &tree->missing, node);
+        node = scope_of_node(tree, node);
+    }
+    id = id ? id : entry_of_unit(unit);
+    while (tree->missing.count) {
+        node = array_pop(&tree->missing);
+        uint32_t own_unit = unit_of_subprogram(tree->module, node);
+        bool is_elsewhere = own_unit != NO_UNIT && own_unit != entry_at(tree, id)->unit;
+        id = add_node_entry(tree, is_elsewhere ? entry_of_unit(own_unit) : id, node);
+    }
+    return id;
+}
+
+// ---- Callees ----
+
+static uint32_t find_callee(Tree *tree, Text symbol) {
+    uint32_t index = table_add(&tree->symbols, symbol);
+    if (index == tree->callees.count)
+        array_push(tree->arena, &tree->callees, (Callee){0});
+    return index;
+}
+
+static Callee *callee_of_global(Tree *tree, const Global *global) {
+    uint32_t index = find_callee(tree, global->symbol.name);
+    tree->callees.items[index].global = global;
+    return &tree->callees.items[index];
+}
+
+// A debugger looks a declaration up by its name, so one is made up where the module has none.
+EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit) {
+    Callee *callee = &tree->callees.items[symbol];
+    if (!callee->entry)
+        callee->entry = callee->declaration ? need_entry(tree, callee->declaration, unit)
+                                            : add_entry(tree, entry_of_unit(unit),
+                                                        DW_TAG_subprogram, ENTRY_CALLEE, symbol);
+    return callee->entry;
+}
+
+static void find_declarations(Tree *tree) {
+    array_for_each (global, &tree->compilation->module->globals)
+        if (global_has_stand_in(*global))
+            callee_of_global(tree, *global);
+    array_for_each (attachment, &tree->info->attachments)
+        if (debug_kind(tree->info, attachment->node) == DEBUG_SUBPROGRAM &&
+            !(debug_number(tree->info, attachment->node, FIELD_SUBPROGRAM_FLAGS) &
+              DISPFlagDefinition))
+            callee_of_global(tree, attachment->global)->declaration = attachment->node;
+}
+
+// ---- Functions ----
+
+typedef struct HandedEntry {
+    FunctionEntry head;
+    Text shape, values, callee;
+} HandedEntry;
+
+static HandedEntry take_entry(const char **next) {
+    HandedEntry entry;
+    memcpy(&entry.head, *next, sizeof entry.head);
+    entry.shape = (Text){*next + sizeof entry.head, entry.head.shape_length};
+    entry.values = (Text){entry.shape.bytes + entry.shape.length, entry.head.values_length};
+    entry.callee = (Text){entry.values.bytes + entry.values.length, entry.head.callee_length};
+    *next = entry.callee.bytes + entry.callee.length;
+    return entry;
+}
+
+// A subprogram is abstract if it is inlined, or if it has code twice.
+static void find_abstract_subprograms(Tree *tree, const Requests *requests) {
+    bool *has_code = arena_zeroed(tree->arena, bool, tree->info->nodes.count);
+    array_for_each (request, &requests->list) {
+        const char *next = request->name.bytes;
+        for (uint32_t i = 0; request->kind == REQUEST_DEBUG_ENTRIES && i < request->count; i++) {
+            FunctionEntry entry = take_entry(&next).head;
+            if (entry.tag == DW_TAG_inlined_subroutine || (i == 0 && has_code[entry.node]))
+                tree->is_abstract[entry.node] = true;
+            has_code[entry.node] = true;
+        }
+    }
+}
+
+static EntryId place_entry(Tree *tree, const HandedEntry *entry, EntryId parent) {
+    DebugId node = entry->head.node;
+    uint32_t unit = entry_at(tree, parent)->unit;
+    if (!node)
+        return add_entry(tree, parent, entry->head.tag, ENTRY_CALL,
+                         entry->callee.length ? find_callee(tree, entry->callee) + 1 : 0);
+    if (tree->is_abstract[node] || entry_at(tree, parent)->role == ENTRY_INSTANCE) {
+        need_entry(tree, node, unit);
+        return add_entry(tree, parent, entry->head.tag, ENTRY_INSTANCE, node);
+    }
+    return entry->head.tag == DW_TAG_subprogram || tree->entries_of[node]
+               ? need_entry(tree, node, unit)
+               : add_node_entry(tree, parent, node);
+}
+
+static void add_function(Tree *tree, const Request *request, IndexArray *ids) {
+    const char *next = request->name.bytes;
+    ids->count = 0;
+    for (uint32_t i = 0; i < request->count; i++) {
+        HandedEntry entry = take_entry(&next);
+        EntryId id =
+            place_entry(tree, &entry,
+                        i ? ids->items[entry.head.parent]
+                          : entry_of_unit(unit_of_subprogram(tree->module, entry.head.node)));
+        entry_at(tree, id)->more_shape = entry.shape;
+        entry_at(tree, id)->more_values = entry.values;
+        array_push(tree->arena, ids, id);
+    }
+    callee_of_global(tree, request->global)->entry = ids->items[0];
+    array_push(tree->arena, &tree->functions[entry_at(tree, ids->items[0])->unit],
+               request->global->number);
+}
+
+// ---- The whole ----
+
+static void need_listed(Tree *tree, uint32_t unit, FieldName name) {
+    DebugList list = debug_list(tree->info, tree->module->units.items[unit], name);
+    for (uint32_t i = 0; i < list.count; i++)
+        need_entry(tree, field_node(&list.items[i]), unit);
+}
+
+// An abbreviation's key is its attributes and then its tag.
+static void finish_entry(Tree *tree, EntryId id) {
+    Attributes *attributes = &tree->attributes;
+    Entry *entry = entry_at(tree, id);
+    buffer_text(&attributes->shape, entry->more_shape);
+    buffer_text(&attributes->shape, KEY_OF(entry->tag));
+    entry->abbreviation = table_add(&tree->abbreviations, buffer_contents(&attributes->shape));
+    entry->values = buffer_contents(&attributes->values.text);
+    entry->values.bytes = arena_duplicate(tree->arena, entry->values.bytes, entry->values.length);
+}
+
+void grow_tree(Tree *tree, const Requests *requests) {
+    const IndexArray *units = &tree->module->units;
+    array_reserve(tree->arena, &tree->entries, tree->info->nodes.count / 2 + units->count + 1);
+    tree->entries.items[tree->entries.count++] = (Entry){0};
+    for (uint32_t unit = 0; unit < units->count; unit++)
+        tree->entries.items[tree->entries.count++] = (Entry){
+            DW_TAG_compile_unit, ENTRY_FOR_NODE, .subject = units->items[unit], .unit = unit};
+    find_declarations(tree);
+    find_abstract_subprograms(tree, requests);
+    IndexArray ids = {0};
+    array_for_each (request, &requests->list)
+        if (request->kind == REQUEST_DEBUG_ENTRIES)
+            add_function(tree, request, &ids);
+    add_global_variables(tree);
+    for (uint32_t unit = 0; unit < units->count; unit++) {
+        need_listed(tree, unit, FIELD_ENUMS);
+        need_listed(tree, unit, FIELD_RETAINED_TYPES);
+        need_listed(tree, unit, FIELD_IMPORTS);
+    }
+    for (EntryId id = 1; id < tree->entries.count; id++) {
+        tree->attributes.shape.length = 0;
+        data_restart_list(&tree->attributes.values);
+        describe_entry(tree, id);
+        finish_entry(tree, id);
+    }
+}

@@ -1,0 +1,206 @@
+// From a function's records to its variables and their bindings.
+#include "debug/variables.h"
+
+#include "support/sort.h"
+
+// How many of the stores that share an assignment are looked at.
+enum { MOST_STORES = 8 };
+
+typedef struct Collector {
+    DebugCode *code;
+    Variables variables;
+    Table table;      // of VariableKey
+    SortItem *stores; // by their assignments
+} Collector;
+
+typedef struct VariableKey {
+    DebugId node, inlined_at;
+} VariableKey;
+
+// ---- Bindings ----
+
+static bool same_value(const Function *function, ValueId a, ValueId b) {
+    if (a == b || a == NO_VALUE || b == NO_VALUE || !value_is_constant(a & b))
+        return a == b;
+    const Constant *first = value_constant(function, a), *second = value_constant(function, b);
+    return first->type == second->type && constant_equal(first, second);
+}
+
+bool bindings_agree(const Function *function, const Binding *a, const Binding *b) {
+    if (a == b || !a || !b)
+        return a == b;
+    if (a->operand_count != b->operand_count || a->is_address != b->is_address ||
+        a->offset != b->offset || a->expression.count != b->expression.count)
+        return false;
+    if (!a->is_address &&
+        (a->fragment.start != b->fragment.start || a->fragment.end != b->fragment.end))
+        return false;
+    for (uint32_t i = 0; i < a->operand_count; i++)
+        if (!same_value(function, a->operands[i], b->operands[i]))
+            return false;
+    for (uint32_t i = 0; i < a->expression.count; i++)
+        if (a->expression.words[i] != b->expression.words[i])
+            return false;
+    return true;
+}
+
+static bool take_last_operation(DebugExpression *expression, uint64_t operation) {
+    uint32_t last = 0;
+    for (uint32_t at = 0; at < expression->count; at += operation_length(expression->words[at]))
+        last = at;
+    if (last + operation_length(operation) != expression->count ||
+        expression->words[last] != operation)
+        return false;
+    expression->count = last;
+    return true;
+}
+
+// Puts the address in terms of the whole variable, so that those of its fragments agree.
+static void make_address(Binding *binding) {
+    binding->is_address = true;
+    uint64_t offset = -(binding->fragment.start / 8);
+    if (take_last_operation(&binding->expression, DW_OP_plus_uconst))
+        offset += binding->expression.words[binding->expression.count + 1];
+    binding->offset = (int64_t)offset;
+    if (binding->fragment.start % 8)
+        binding->operand_count = 0;
+}
+
+// Whether the variable's memory has the assigned value by now. It does not if the store has been
+// removed or moved, and since nothing says when it next does, the variable is then unknown.
+static bool is_stored(const Collector *collector, const DebugRecord *record) {
+    const DebugCode *code = collector->code;
+    uint32_t count = code->function->debug->stores.count, low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (sort_key(collector->stores[middle]) < record->assignment)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (uint32_t i = low; i < MIN(count, low + MOST_STORES); i++) {
+        ValueId store = sort_value(collector->stores[i]);
+        if (sort_key(collector->stores[i]) == record->assignment &&
+            (code->function->instructions.items[store].opcode == IR_ALLOCA ||
+             (store <= record->before &&
+              code->trail->blocks[store] == code->trail->blocks[record->before])))
+            return true;
+    }
+    return false;
+}
+
+static Binding binding_of(const Collector *collector, const DebugRecord *record, uint64_t bits) {
+    const ValueId *operands = collector->code->function->debug->operands.items;
+    Binding binding = {record->before,
+                       {0, bits},
+                       operands + record->first_operand,
+                       record->operand_count,
+                       .expression = record->expression};
+    expression_take_fragment(&binding.expression, &binding.fragment);
+    if (record->kind == DBG_ASSIGN && operands[record->address] != NO_VALUE) {
+        binding.operands = operands + record->address;
+        binding.operand_count = is_stored(collector, record);
+        binding.expression = record->address_expression;
+        binding.is_home = true;
+    }
+    for (uint32_t i = 0; i < binding.operand_count; i++)
+        if (binding.operands[i] == NO_VALUE)
+            binding.operand_count = 0;
+    if (take_last_operation(&binding.expression, DW_OP_stack_value))
+        return binding;
+    // An expression that does not say that it is a value gives an address.
+    binding.is_home |= record->kind == DBG_DECLARE;
+    bool is_plain =
+        binding.expression.count == 0 ||
+        (binding.expression.count == 2 && binding.expression.words[0] == DW_OP_LLVM_arg);
+    if (binding.is_home || take_last_operation(&binding.expression, DW_OP_deref) || !is_plain)
+        make_address(&binding);
+    return binding;
+}
+
+// ---- Variables ----
+
+// NULL if it is no variable or label, or if its scope has no code.
+static Variable *find_variable(Collector *collector, DebugId node, DebugId inlined_at) {
+    DebugCode *code = collector->code;
+    DebugKind kind = debug_kind(code->info, node);
+    if (kind != DEBUG_LOCAL_VARIABLE && kind != DEBUG_LABEL)
+        return NULL;
+    VariableKey key = {node, inlined_at};
+    uint32_t index = table_add(&collector->table, KEY_OF(key));
+    if (index == collector->variables.count) {
+        DebugId type = debug_plain_type(code->info, debug_node(code->info, node, FIELD_TYPE));
+        uint64_t bits = debug_number(code->info, type, FIELD_SIZE);
+        array_push(
+            code->arena, &collector->variables,
+            (Variable){node,
+                       find_scope(code, debug_node(code->info, node, FIELD_SCOPE), inlined_at),
+                       bits && bits < UNKNOWN_BITS ? bits : UNKNOWN_BITS, .labelled = NO_VALUE});
+    }
+    Variable *variable = &collector->variables.items[index];
+    return variable->scope == NO_SCOPE ? NULL : variable;
+}
+
+static void add_record(Collector *collector, const DebugRecord *record) {
+    DebugCode *code = collector->code;
+    const Function *function = code->function;
+    if (record->position == NO_POSITION ||
+        !flow_is_reachable(&function->flow, code->trail->blocks[record->before]))
+        return;
+    Variable *variable = find_variable(
+        collector, record->variable, function->debug->positions.items[record->position].inlined_at);
+    if (!variable)
+        return;
+    if (record->kind == DBG_LABEL) {
+        variable->labelled = record->before;
+        return;
+    }
+    Binding binding = binding_of(collector, record, variable->bits);
+    binding.fragment.end = MIN(binding.fragment.end, variable->bits);
+    if (binding.fragment.start < binding.fragment.end &&
+        (binding.operand_count || record->kind != DBG_DECLARE))
+        array_push(code->arena, &variable->bindings, binding);
+}
+
+// A variable that no record mentions is still listed, lest one of an outer scope show through.
+static void add_retained_variables(Collector *collector) {
+    DebugCode *code = collector->code;
+    array_for_each (scope, &code->scopes) {
+        DebugList retained = debug_list(code->info, scope->node, FIELD_RETAINED_NODES);
+        for (uint32_t i = 0; i < retained.count && spend(code, 1); i++)
+            find_variable(collector, field_node(&retained.items[i]), scope->inlined_at);
+    }
+}
+
+static Variables sort_variables(const Collector *collector) {
+    const DebugCode *code = collector->code;
+    const Variable *variables = collector->variables.items;
+    SortItem *order = arena_new(code->arena, SortItem, collector->variables.count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < collector->variables.count; i++)
+        if (variables[i].scope != NO_SCOPE)
+            order[count++] = sort_item(
+                (uint16_t)(debug_number(code->info, variables[i].node, FIELD_ARGUMENT) - 1), i);
+    sort_items(order, count, code->arena);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = sort_item(variables[sort_value(order[i])].scope, sort_value(order[i]));
+    sort_items(order, count, code->arena);
+    Variables sorted = {arena_new(code->arena, Variable, count), count, count};
+    for (uint32_t i = 0; i < count; i++)
+        sorted.items[i] = variables[sort_value(order[i])];
+    return sorted;
+}
+
+Variables find_variables(DebugCode *code) {
+    const FunctionDebug *debug = code->function->debug;
+    Collector collector = {code, .table = {.arena = code->arena},
+                           .stores = arena_new(code->arena, SortItem, debug->stores.count)};
+    for (uint32_t i = 0; i < debug->stores.count; i++)
+        collector.stores[i] =
+            sort_item(debug->stores.items[i].assignment, debug->stores.items[i].instruction);
+    sort_items(collector.stores, debug->stores.count, code->arena);
+    add_retained_variables(&collector);
+    array_for_each (record, &debug->records)
+        add_record(&collector, record);
+    return sort_variables(&collector);
+}
