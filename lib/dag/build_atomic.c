@@ -66,6 +66,14 @@ static void store(const Atomic *atomic, NodeId value) {
                      source, memory_order(atomic, atomic->ordering));
 }
 
+NodeId dag_access_by_libatomic(Dag *dag, ValueType type, NodeId address, NodeId value) {
+    Atomic atomic = {dag, address, type, ORDERING_RELAXED, vt_bytes(type), false};
+    if (!value)
+        return load(&atomic);
+    store(&atomic, value);
+    return NO_NODE;
+}
+
 // Returns the old value.
 static NodeId compare_exchange(const Atomic *atomic, NodeId expected, NodeId desired) {
     if (atomic->is_native)

@@ -121,6 +121,8 @@ void load_leaves(Builder *builder, const Type *type, Access from, NodeId *nodes)
 void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *nodes);
 
 void build_atomic(Builder *builder, const Instruction *instruction);
+// A relaxed store, or a load if `value` is NO_NODE.
+NodeId dag_access_by_libatomic(Dag *dag, ValueType type, NodeId address, NodeId value);
 // Also an invoke or callbr, without its terminator.
 void build_call(Builder *builder, const Instruction *instruction);
 // A call of a library function without the call, or NO_NODE.

@@ -159,7 +159,6 @@ static const Lowering lowerings[INTRINSIC_COUNT] = {
 #define BY(name) .function = intrinsic_##name
 #define OPERATION(opcode) WITH(operation, opcode)
 #define IGNORED .manner = MANNER_IGNORED
-#define UNSUPPORTED .function = NULL
 #define BY_LANE(lowering) lowering, .manner = MANNER_BY_LANE
 #define STRICT(lowering) lowering, .manner = MANNER_STRICT
 #define UP_TO_LENGTH(lowering) lowering, .manner = MANNER_UP_TO_LENGTH

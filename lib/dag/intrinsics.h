@@ -65,7 +65,8 @@ IntrinsicLowering intrinsic_copy_memory, intrinsic_move_memory, intrinsic_fill_m
     intrinsic_va_start, intrinsic_va_copy, intrinsic_stack_save, intrinsic_stack_restore,
     intrinsic_frame_address, intrinsic_return_address, intrinsic_entry_stack_pointer,
     intrinsic_canonical_frame_address, intrinsic_return_address_place,
-    intrinsic_dynamic_area_offset;
+    intrinsic_dynamic_area_offset, intrinsic_local_address, intrinsic_escape_locals,
+    intrinsic_recover_local, intrinsic_return_to_handler, intrinsic_keep_alive;
 
 // The state of the machine.
 enum { COUNTER_CYCLES, COUNTER_STEADY };
@@ -74,7 +75,7 @@ IntrinsicLowering intrinsic_thread_pointer, intrinsic_read_counter, intrinsic_re
     intrinsic_write_register, intrinsic_get_rounding, intrinsic_set_rounding,
     intrinsic_get_float_state, intrinsic_set_float_state, intrinsic_reset_float_state,
     intrinsic_set_jump, intrinsic_long_jump, intrinsic_save_all_registers, intrinsic_loop_if,
-    intrinsic_write_trampoline, intrinsic_empty_relocation;
+    intrinsic_write_trampoline, intrinsic_empty_relocation, intrinsic_trace_event;
 
 // Floating point.
 IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extreme_number,

@@ -185,8 +185,35 @@ Rounding intrinsic_rounding(const IntrinsicCall *call, uint32_t index) {
     return rounding;
 }
 
-// The neighbours of a float have its bits plus and minus one. Of the two that enclose the value,
-// the usual conversion finds one, and the rounding mode says whether the outer is wanted.
+enum { X87_LEADING_BIT = 63, X87_EXPONENT_MASK = 0x7fff };
+
+// A float's bits, without a leading one that is spelt out. Its neighbours have one more and one
+// less.
+static NodeId place_among_floats(Dag *dag, NodeId value) {
+    NodeId bits = dag_float_bits(dag, value);
+    if (vt_element(dag_type(dag, value)) != VT_F80)
+        return bits;
+    NodeId high = dag_binary_constant(dag, OP_LSHR, bits, X87_LEADING_BIT + 1);
+    return dag_binary(dag, OP_OR, dag_extend_in_place(dag, OP_ZEXT, bits, X87_LEADING_BIT),
+                      dag_binary_constant(dag, OP_SHL, high, X87_LEADING_BIT));
+}
+
+static NodeId float_at_place(Dag *dag, ValueType type, NodeId place) {
+    if (vt_element(type) != VT_F80)
+        return dag_bitcast(dag, type, place);
+    NodeId high = dag_binary_constant(dag, OP_LSHR, place, X87_LEADING_BIT);
+    NodeId is_normal = dag_compare_constant(
+        dag, INT_NE, dag_binary_constant(dag, OP_AND, high, X87_EXPONENT_MASK), 0);
+    high = dag_binary(dag, OP_OR, dag_binary_constant(dag, OP_SHL, high, 1),
+                      dag_resize(dag, OP_ZEXT, vt_as_integer(type), is_normal));
+    return dag_bitcast(dag, type,
+                       dag_binary(dag, OP_OR,
+                                  dag_extend_in_place(dag, OP_ZEXT, place, X87_LEADING_BIT),
+                                  dag_binary_constant(dag, OP_SHL, high, X87_LEADING_BIT)));
+}
+
+// Of the two floats that enclose the value, the usual conversion finds one, and the rounding mode
+// says whether the outer is wanted.
 NodeId intrinsic_narrow_with_rounding(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     Rounding rounding = intrinsic_rounding(call, 1);
@@ -194,19 +221,17 @@ NodeId intrinsic_narrow_with_rounding(const IntrinsicCall *call) {
     NodeId nearest = dag_unary(dag, OP_FPTRUNC, call->type, value);
     if (rounding == ROUND_TO_EVEN)
         return nearest;
-    if (vt_element(call->type) == VT_F80)
-        machine_unsupported(dag->machine, "directed rounding to x86_fp80");
 
     ValueType wide = dag_type(dag, value), bits = vt_as_integer(call->type);
     NodeId wanted = magnitude_of(dag, value);
     NodeId got = magnitude_of(dag, dag_float_resize(dag, wide, nearest));
     NodeId is_outer = dag_float_compare(dag, FLOAT_OGT, got, wanted);
-    NodeId inner = dag_float_bits(dag, nearest);
+    NodeId inner = place_among_floats(dag, nearest);
     inner = dag_binary(dag, OP_SUB, inner, dag_resize(dag, OP_ZEXT, bits, is_outer));
     if (rounding == ROUND_TOWARD_ZERO)
-        return dag_bitcast(dag, call->type, inner);
+        return float_at_place(dag, call->type, inner);
 
-    NodeId outer = dag_bitcast(dag, call->type, dag_binary_constant(dag, OP_ADD, inner, 1));
+    NodeId outer = float_at_place(dag, call->type, dag_binary_constant(dag, OP_ADD, inner, 1));
     NodeId wants_outer;
     if (rounding == ROUND_TIES_AWAY) {
         NodeId above = magnitude_of(dag, dag_float_resize(dag, wide, outer));
@@ -219,7 +244,7 @@ NodeId intrinsic_narrow_with_rounding(const IntrinsicCall *call) {
                                     dag_constant(dag, wide, 0));
     wants_outer =
         dag_binary(dag, OP_AND, wants_outer, dag_float_compare(dag, FLOAT_ONE, got, wanted));
-    return dag_select(dag, wants_outer, outer, dag_bitcast(dag, call->type, inner));
+    return dag_select(dag, wants_outer, outer, float_at_place(dag, call->type, inner));
 }
 
 NodeId intrinsic_from_half_bits(const IntrinsicCall *call) {

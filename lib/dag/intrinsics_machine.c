@@ -3,9 +3,11 @@
 
 #include "dag/inline_asm.h"
 #include "dag/intrinsics.h"
+#include "machine/sleds.h"
 #include "target/snippets.h"
 
 enum {
+    MOST_SNIPPET_INPUTS = 3,
     MOST_SNIPPET_OUTPUTS = 2,
     LARGEST_ENVIRONMENT = 32, // the bytes of any target's fenv_t or femode_t
     LIBGCC_TRAMPOLINE_SIZE = 48,
@@ -17,8 +19,7 @@ static const Snippets *snippets_of(const IntrinsicCall *call) {
 
 // ---- Snippets ----
 
-// `input` may be NO_NODE.
-static AsmPlan plan_snippet(Dag *dag, Snippet snippet, NodeId input) {
+static AsmPlan plan_snippet(Dag *dag, Snippet snippet, const NodeId *inputs) {
     InlineAsm *assembly = arena_new(dag->arena, InlineAsm, 1);
     *assembly = (InlineAsm){text_from(snippet.text), text_from(snippet.constraints),
                             .has_side_effects = true};
@@ -26,8 +27,9 @@ static AsmPlan plan_snippet(Dag *dag, Snippet snippet, NodeId input) {
     const Type outputs = {.kind = TYPE_STRUCT,
                           .members = (const Type *[MOST_SNIPPET_OUTPUTS]){&word, &word}};
     const CallSite call = {.function_type = &(const Type){.element = &outputs},
-                           .argument_attributes = &(const ParameterAttributes){0}};
-    return plan_inline_asm(dag, assembly, &call, &input);
+                           .argument_attributes =
+                               (const ParameterAttributes[MOST_SNIPPET_INPUTS]){{0}}};
+    return plan_inline_asm(dag, assembly, &call, inputs);
 }
 
 // Gives the result the type of the intrinsic's.
@@ -37,8 +39,9 @@ static NodeId run_plan(const IntrinsicCall *call, const AsmPlan *plan) {
     return call->type ? dag_resize(call->dag, OP_ZEXT, call->type, results[0]) : NO_NODE;
 }
 
+// `input` may be NO_NODE.
 static NodeId run_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
-    AsmPlan plan = plan_snippet(call->dag, snippet, input);
+    AsmPlan plan = plan_snippet(call->dag, snippet, &input);
     return run_plan(call, &plan);
 }
 
@@ -47,7 +50,7 @@ static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet,
     MachineFunction *machine = call->dag->machine;
     const Target *target = call->dag->target;
     machine->frame.has_calls = machine->frame.keeps_frame_pointer = true;
-    AsmPlan plan = plan_snippet(call->dag, snippet, input);
+    AsmPlan plan = plan_snippet(call->dag, snippet, &input);
     UnitSet units = {0};
     for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
         units = units_union(units, machine->tables->classes[class_id].units);
@@ -78,6 +81,24 @@ static const char *text_around_name(const IntrinsicCall *call, const char *befor
 NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
     return run_snippet(
         call, (Snippet){text_around_name(call, ".reloc ., BFD_RELOC_NONE, ", ""), ""}, NO_NODE);
+}
+
+NodeId intrinsic_trace_event(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    Snippet sled = call->variant == SLED_CUSTOM_EVENT ? snippets_of(call)->custom_event
+                                                      : snippets_of(call)->typed_event;
+    if (!sled.text)
+        return NO_NODE;
+    Buffer text = {.arena = dag->arena};
+    Text label = machine_new_sled(dag->machine, call->variant)->name;
+    buffer_format(&text, ".p2align 1\n%.*s:\n\t%s", TEXT_ARGUMENTS(label), sled.text);
+    NodeId inputs[MOST_SNIPPET_INPUTS];
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        inputs[i] = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[i]);
+    dag->machine->frame.has_calls = true;
+    AsmPlan plan = plan_snippet(dag, (Snippet){buffer_terminated(&text), sled.constraints}, inputs);
+    plan.statement->clobbers = *dag->target->abi->call_clobbers(CONVENTION_C);
+    return run_plan(call, &plan);
 }
 
 // ---- Registers ----

@@ -15,10 +15,7 @@ typedef struct LaneWalk {
 static uint64_t natural_stride(const IntrinsicCall *call, const Type *vector) {
     if (call->variant == LANES_PACKED)
         return vector->element->size;
-    unsigned width = vt_width(vt_from_ir(vector));
-    if (width % 8 != 0 && call->variant == LANES_IN_ORDER)
-        machine_unsupported(call->dag->machine, "a masked access to lanes that share bytes");
-    return width / 8;
+    return vt_width(vt_from_ir(vector)) / 8;
 }
 
 // The arguments from `first` on are the address, the stride if there is one, and the mask.
@@ -69,19 +66,63 @@ static bool find_lane(LaneWalk *walk, unsigned lane, Access *place) {
     return !dag_is_value(dag, is_on, 0);
 }
 
+static NodeId load_lanes(LaneWalk *walk, ValueType type) {
+    Dag *dag = walk->call->dag;
+    NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(type));
+    Access place;
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        lanes[lane] = find_lane(walk, lane, &place) ? dag_load(dag, vt_element(type), place)
+                                                    : dag_undefined(dag, vt_element(type));
+    return dag_build_vector(dag, type, lanes);
+}
+
+static void store_lanes(LaneWalk *walk, NodeId vector) {
+    Dag *dag = walk->call->dag;
+    Access place;
+    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, vector)); lane++)
+        if (find_lane(walk, lane, &place))
+            dag_store(dag, place, dag_extract_lane(dag, vector, lane));
+}
+
+// ---- Lanes that share bytes: a byte is accessed if any lane that has a bit in it is on ----
+
+static bool lanes_share_bytes(const LaneWalk *walk, ValueType type) {
+    return walk->placement == LANES_IN_ORDER && vt_width(type) % 8 != 0;
+}
+
+static NodeId as_bytes(Dag *dag, NodeId vector) {
+    ValueType type = dag_type(dag, vector);
+    NodeId bits = dag_resize(dag, OP_ZEXT, vt_integer(vt_bytes(type) * 8),
+                             dag_bitcast(dag, vt_integer(vt_bits(type)), vector));
+    return dag_bitcast(dag, vt_vector(VT_I8, vt_bytes(type)), bits);
+}
+
+static LaneWalk walk_over_bytes(LaneWalk walk, ValueType type) {
+    Dag *dag = walk.call->dag;
+    walk.mask = dag_compare_constant(dag, INT_NE,
+                                     as_bytes(dag, dag_resize(dag, OP_SEXT, type, walk.mask)), 0);
+    walk.stride = dag_constant(dag, dag->pointer_type, 1);
+    return walk;
+}
+
+static NodeId load_shared_bytes(const LaneWalk *lanes, ValueType type) {
+    Dag *dag = lanes->call->dag;
+    LaneWalk walk = walk_over_bytes(*lanes, type);
+    NodeId bits = dag_bitcast(dag, vt_integer(vt_bytes(type) * 8),
+                              load_lanes(&walk, vt_vector(VT_I8, vt_bytes(type))));
+    return dag_bitcast(dag, type, dag_resize(dag, OP_ZEXT, vt_integer(vt_bits(type)), bits));
+}
+
+// ---- Loads and stores ----
+
 // If an argument follows the mask, it has the lanes that are off.
 NodeId intrinsic_masked_load(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     LaneWalk walk = begin_walk(call, call->instruction->type, 0);
     if (is_whole_vector(&walk))
         return dag_load(dag, call->type, walk.next);
-    ValueType element = vt_element(call->type);
-    NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(call->type));
-    Access place;
-    for (unsigned lane = 0; lane < vt_lanes(call->type); lane++)
-        lanes[lane] = find_lane(&walk, lane, &place) ? dag_load(dag, element, place)
-                                                     : dag_undefined(dag, element);
-    NodeId loaded = dag_build_vector(dag, call->type, lanes);
+    NodeId loaded = lanes_share_bytes(&walk, call->type) ? load_shared_bytes(&walk, call->type)
+                                                         : load_lanes(&walk, call->type);
     if (call->variant == LANES_STRIDED || call->argument_count == 2)
         return loaded;
     return dag_select(dag, walk.mask, loaded, call->arguments[2]);
@@ -99,10 +140,12 @@ NodeId intrinsic_masked_store(const IntrinsicCall *call) {
         dag_store(dag, walk.next, vector);
         return NO_NODE;
     }
-    Access place;
-    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, vector)); lane++)
-        if (find_lane(&walk, lane, &place))
-            dag_store(dag, place, dag_extract_lane(dag, vector, lane));
+    ValueType type = dag_type(dag, vector);
+    if (lanes_share_bytes(&walk, type)) {
+        vector = as_bytes(dag, dag_select(dag, walk.mask, vector, load_shared_bytes(&walk, type)));
+        walk = walk_over_bytes(walk, type);
+    }
+    store_lanes(&walk, vector);
     return NO_NODE;
 }
 

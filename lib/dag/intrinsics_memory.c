@@ -1,7 +1,5 @@
-// Intrinsics on memory and on the frame.
+// Intrinsics on blocks of memory, addresses and variadic arguments.
 #include "dag/intrinsics.h"
-
-enum { DEEPEST_FRAME = 4096 };
 
 // An operand of memcpy, memmove or memset.
 static Access block_access(const IntrinsicCall *call, uint32_t index) {
@@ -29,6 +27,8 @@ NodeId intrinsic_fill_memory(const IntrinsicCall *call) {
 
 // ---- Blocks of elements, each of which is accessed atomically: no library can be asked ----
 
+enum { LARGEST_ELEMENT = 16 };
+
 typedef struct ElementLoop {
     BlockId test, done;
     NodeId offset; // in bytes, from 0 up
@@ -38,7 +38,7 @@ typedef struct ElementLoop {
 static ElementLoop begin_element_loop(const IntrinsicCall *call, NodeId size) {
     Dag *dag = call->dag;
     uint64_t bytes = intrinsic_literal(call, 3);
-    if (!is_power_of_two(bytes) || bytes > vt_bytes(dag->pointer_type))
+    if (!is_power_of_two(bytes) || bytes > LARGEST_ELEMENT)
         machine_unsupported(dag->machine, "an atomic element of this size");
     ElementLoop loop = {.test = dag_new_block(dag), .element_bytes = (unsigned)bytes};
     BlockId body = dag_new_block(dag);
@@ -53,11 +53,19 @@ static ElementLoop begin_element_loop(const IntrinsicCall *call, NodeId size) {
     return loop;
 }
 
-// An aligned, volatile access of at most a word is one instruction, and so atomic.
-static Access element_at(Dag *dag, const ElementLoop *loop, NodeId block, NodeId offset) {
+// Loads an element if `value` is NO_NODE. An aligned, volatile access of at most a word is one
+// instruction, and so atomic.
+static NodeId access_element(Dag *dag, const ElementLoop *loop, NodeId block, NodeId offset,
+                             NodeId value) {
+    ValueType type = vt_integer(loop->element_bytes * 8);
     Access access = access_aligned(dag_binary(dag, OP_ADD, block, offset), loop->element_bytes);
+    if (type > dag->pointer_type)
+        return dag_access_by_libatomic(dag, type, access.address, value);
     access.flags = NODE_VOLATILE;
-    return access;
+    if (!value)
+        return dag_load(dag, type, access);
+    dag_store(dag, access, value);
+    return NO_NODE;
 }
 
 static NodeId end_element_loop(Dag *dag, const ElementLoop *loop) {
@@ -77,9 +85,7 @@ NodeId intrinsic_copy_elements(const IntrinsicCall *call) {
     NodeId overlaps = dag_compare(dag, INT_ULT, dag_binary(dag, OP_SUB, to, from), size);
     NodeId offset =
         dag_select(dag, overlaps, dag_binary(dag, OP_SUB, last, loop.offset), loop.offset);
-    NodeId element =
-        dag_load(dag, vt_integer(loop.element_bytes * 8), element_at(dag, &loop, from, offset));
-    dag_store(dag, element_at(dag, &loop, to, offset), element);
+    access_element(dag, &loop, to, offset, access_element(dag, &loop, from, offset, NO_NODE));
     return end_element_loop(dag, &loop);
 }
 
@@ -87,9 +93,11 @@ NodeId intrinsic_fill_elements(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     ElementLoop loop =
         begin_element_loop(call, dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[2]));
-    NodeId byte = dag_resize(dag, OP_ZEXT, vt_integer(loop.element_bytes * 8), call->arguments[1]);
-    NodeId element = dag_binary_constant(dag, OP_MUL, byte, UINT64_MAX / UINT8_MAX);
-    dag_store(dag, element_at(dag, &loop, call->arguments[0], loop.offset), element);
+    NodeId element =
+        dag_resize(dag, OP_ZEXT, vt_integer(loop.element_bytes * 8), call->arguments[1]);
+    for (unsigned width = 8; width < loop.element_bytes * 8; width *= 2)
+        element = dag_binary(dag, OP_OR, element, dag_binary_constant(dag, OP_SHL, element, width));
+    access_element(dag, &loop, call->arguments[0], loop.offset, element);
     return end_element_loop(dag, &loop);
 }
 
@@ -146,62 +154,14 @@ NodeId intrinsic_va_copy(const IntrinsicCall *call) {
     return NO_NODE;
 }
 
-NodeId intrinsic_stack_save(const IntrinsicCall *call) {
-    return dag_read_register(call->dag, call->dag->target->frame->stack_pointer);
-}
-
-NodeId intrinsic_stack_restore(const IntrinsicCall *call) {
-    Frame *frame = &call->dag->machine->frame;
-    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
-    return dag_unary(call->dag, OP_SET_STACK_POINTER, VT_VOID, call->arguments[0]);
-}
-
-static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
-    Access record = access_aligned(frame, vt_bytes(dag->pointer_type));
-    return dag_load(dag, dag->pointer_type, dag_access_at(dag, record, offset));
-}
-
-static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
-    if (depth > DEEPEST_FRAME)
-        machine_unsupported(dag->machine, "the address of so distant a frame");
-    dag->machine->frame.keeps_frame_pointer = true;
-    NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
-    for (; depth > 0; depth--)
-        frame = load_from_frame(dag, frame, dag->target->lowering->saved_frame_pointer_offset);
-    return frame;
-}
-
-NodeId intrinsic_frame_address(const IntrinsicCall *call) {
-    return frame_at_depth(call->dag, intrinsic_literal(call, 0));
-}
-
-NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
-    return call->dag->target->lowering->find_return_address(call->dag);
-}
-
-NodeId intrinsic_return_address(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    const LoweringHooks *hooks = dag->target->lowering;
-    uint64_t depth = intrinsic_literal(call, 0);
-    if (depth == 0)
-        return load_from_frame(dag, hooks->find_return_address(dag), 0);
-    return load_from_frame(dag, frame_at_depth(dag, depth + hooks->saves_return_address_in_caller),
-                           hooks->saved_return_address_offset);
-}
-
-NodeId intrinsic_dynamic_area_offset(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    NodeId area = dag_add(dag, (Node){.opcode = OP_DYNAMIC_AREA, .type = dag->pointer_type});
-    return dag_resize(dag, OP_ZEXT, call->type,
-                      dag_binary(dag, OP_SUB, area, intrinsic_stack_save(call)));
-}
-
-NodeId intrinsic_entry_stack_pointer(const IntrinsicCall *call) {
-    return dag_slot(call->dag, SLOT_INCOMING, -call->dag->target->frame->entry_frame_size);
-}
-
-NodeId intrinsic_canonical_frame_address(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    return dag_binary(dag, OP_ADD, dag_slot(dag, SLOT_INCOMING, 0),
-                      dag_resize(dag, OP_SEXT, call->type, call->arguments[0]));
+NodeId intrinsic_keep_alive(const IntrinsicCall *call) {
+    IndexArray leaves = {0};
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        build_leaves(call->builder, operand_id(call->builder, call->instruction, i + 1), &leaves);
+    array_for_each (leaf, &leaves) {
+        Access scratch = intrinsic_scratch(call, vt_bytes(dag_type(call->dag, *leaf)));
+        scratch.flags = NODE_VOLATILE;
+        dag_store(call->dag, scratch, *leaf);
+    }
+    return NO_NODE;
 }

@@ -91,13 +91,30 @@ NodeId intrinsic_from_small_float(const IntrinsicCall *call) {
                             dag_bitcast(dag, vt_with_element(call->type, VT_F32), result));
 }
 
+// The code of a power of two is its exponent in an f32, and code 0 stands for half the least
+// normal.
+static NodeId nearby_power(Dag *dag, const SmallFormat *format, NodeId single, Rounding rounding) {
+    enum { ONE = 1 << SINGLE_FRACTION_BITS };
+    NodeId bits = dag_float_bits(dag, single);
+    NodeId doubled =
+        dag_binary_constant(dag, OP_ADD, dag_binary_constant(dag, OP_SHL, bits, 1), -ONE);
+    bits = dag_select(dag, dag_compare_constant(dag, INT_SLT, bits, ONE),
+                      dag_binary_constant(dag, OP_SMAX, doubled, 0), bits);
+    int64_t bias = rounding == ROUND_UPWARD ? ONE - 1 : rounding <= ROUND_TIES_AWAY ? ONE / 2 : 0;
+    NodeId code = dag_binary_constant(dag, OP_LSHR, dag_binary_constant(dag, OP_ADD, bits, bias),
+                                      SINGLE_FRACTION_BITS);
+    code = dag_binary_constant(dag, OP_UMIN, code, largest_finite(format));
+    return replace_if(dag, dag_float_compare(dag, FLOAT_UNO, single, single), nan_of(format), code);
+}
+
 // Where the format has no infinity or NaN to give, the result is poison and anything will do.
 NodeId intrinsic_to_small_float(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const SmallFormat *format = named_format(call, call->type);
-    if (format->specials == SPECIALS_POWERS_ONLY)
-        machine_unsupported(dag->machine, "conversion to Float8E8M0FNU");
     NodeId single = dag_single_rounded_to_odd(dag, call->arguments[0]);
+    if (format->specials == SPECIALS_POWERS_ONLY)
+        return dag_resize(dag, OP_ZEXT, call->type,
+                          nearby_power(dag, format, single, intrinsic_rounding(call, 2)));
     NodeId result = dag_encode_magnitude(dag, single, format->fields, intrinsic_rounding(call, 2));
     bool overflows = format->specials == SPECIALS_AS_IEEE && !intrinsic_literal(call, 3);
     result = dag_binary_constant(dag, OP_UMIN, result, largest_finite(format) + overflows);

@@ -1,5 +1,6 @@
 // Printing a whole function: its blocks, the ranges of its calls, and its tables.
 #include "debug/function.h"
+#include "emit/annexes.h"
 #include "emit/data.h"
 #include "emit/ehabi.h"
 #include "emit/stack_maps.h"
@@ -175,7 +176,8 @@ static void print_start(FunctionPrinter *function) {
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
     buffer_string(printer->out, ":\n");
-    if (function->has_exception_table || machine->has_stack_maps || machine->numbered_labels.count)
+    if (function->has_exception_table || machine->has_stack_maps ||
+        machine->numbered_labels.count || machine->sleds.count)
         define_label(printer, TAG_FUNCTION, 0);
     print_numbered_labels(printer);
     if (machine->debug)
@@ -233,6 +235,10 @@ void print_function(Buffer *out, MachineFunction *machine) {
     print_pool(out, machine);
     if (machine->record_count)
         print_stack_map_records(&function.printer);
+    if (machine->sleds.count)
+        print_sleds(&function.printer);
+    if (machine->escaped_locals.count)
+        print_escaped_locals(&function.printer);
     if (machine->root_map)
         print_root_map(out, machine);
 }

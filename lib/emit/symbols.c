@@ -256,3 +256,11 @@ Text block_address_label(Arena *arena, const BlockAddress *address) {
     print_block_address_label(&label, address);
     return buffer_contents(&label);
 }
+
+const Symbol *escaped_locals_label(Arena *arena, const Global *function) {
+    Buffer name = {.arena = arena};
+    buffer_format(&name, ".Llocals%u", function->number);
+    Symbol label = {
+        .name = buffer_contents(&name), .alignment = 4, .is_local = true, .is_definition = true};
+    return arena_copy(arena, Symbol, &label, 1);
+}

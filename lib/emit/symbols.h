@@ -47,4 +47,7 @@ void print_escaped(Buffer *out, Text bytes);
 Text block_address_label(Arena *arena, const BlockAddress *address);
 void print_block_address_label(Buffer *out, const BlockAddress *address);
 
+// Of the table that a function's llvm.localescape makes.
+const Symbol *escaped_locals_label(Arena *arena, const Global *function);
+
 #endif

@@ -35,6 +35,7 @@ typedef struct Frame {
     bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
     bool returns_twice;       // it calls setjmp or the like
+    bool returns_to_handler;  // by eh.return, so it saves what a landing pad receives too
     SlotId variadic_slot;     // the target's register save area, or NO_SLOT
     SlotId guard_slot;        // the stack protector's, or NO_SLOT
     uint32_t tail_room;       // between the caller's stack pointer and the frame, for tail calls

@@ -3,6 +3,8 @@
 // and aligns loops.
 #include "machine/layout.h"
 
+#include "machine/sleds.h"
+
 // In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
 static const float RARELY = 0.2F;               // a jump this rare is not worth more code
@@ -148,6 +150,7 @@ void lay_out_blocks(MachineFunction *machine) {
                    block_after(machine, position));
     if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
         align_loops(machine);
+    add_sleds(machine);
     if (machine->target->code->finish_function)
         machine->target->code->finish_function(machine);
     relax_branches(machine);

@@ -2,6 +2,7 @@
 #include "machine/machine.h"
 
 #include "debug/trail.h"
+#include "machine/sleds.h"
 #include "target/describe.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
@@ -20,6 +21,8 @@ static unsigned choose_optimizations(const MachineFunction *machine) {
         left_out |= OPTIMIZATIONS_THAT_ARE_SLOW;
     if (machine_optimizes_for_size(machine))
         left_out |= OPTIMIZATIONS_THAT_ADD_CODE;
+    if (machine_may_be_traced(machine))
+        left_out |= OPTIMIZE_TAIL_CALLS;
     return OPTIMIZE_ALL & ~left_out;
 }
 

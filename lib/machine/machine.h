@@ -119,6 +119,22 @@ typedef struct PoolConstant {
     const void *bytes;
 } PoolConstant;
 
+// As XRay's runtime numbers them.
+typedef enum SledKind {
+    SLED_ENTRY,
+    SLED_EXIT,
+    SLED_TAIL_CALL,
+    SLED_ENTRY_WITH_ARGUMENT,
+    SLED_CUSTOM_EVENT,
+    SLED_TYPED_EVENT,
+} SledKind;
+
+// Code that does nothing until a tracer patches it.
+typedef struct Sled {
+    const Symbol *label;
+    SledKind kind;
+} Sled;
+
 typedef struct RootMap RootMap;
 typedef struct Trail Trail;
 typedef struct DebugCode DebugCode;
@@ -147,6 +163,8 @@ struct MachineFunction {
     ARRAY(const Global *) caught_types;          // type n has the selector value n + 1
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
     ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
+    ARRAY(MachineOperand) escaped_locals;        // the slots that llvm.localescape names
+    ARRAY(Sled) sleds;
     uint32_t label_count;
     bool has_stack_maps;
     uint32_t record_count;   // of the stack maps printed so far

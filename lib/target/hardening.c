@@ -9,13 +9,13 @@ static const char refused_attributes[] =
     "zero-call-used-regs,split-stack,stackrealign,interrupt,no_caller_saved_registers,"
     "branch-protection-pauth-lr,ptrauth-returns,ptrauth-calls,ptrauth-indirect-gotos,"
     "fentry-call,instrument-function-entry-inlined,instrument-function-exit-inlined,"
-    "patchable-function,function-instrument,xray-instruction-threshold";
+    "patchable-function";
 static const char refused_flags[] =
     "function_return_thunk_extern,kcfi,sign-return-address-with-bkey";
 static const char *const refused_features[] = {"+retpoline", "+lvi-", "+harden-sls", "+seses"};
 
 static bool is_on(Text value) {
-    return text_index_in(value, "none,false,skip,xray-never", ',') < 0 || value.length == 0;
+    return text_index_in(value, "none,false,skip", ',') < 0 || value.length == 0;
 }
 
 bool function_asks_for(const MachineFunction *machine, const char *key) {

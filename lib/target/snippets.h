@@ -31,6 +31,9 @@ typedef struct Snippets {
     // pointer and two spare ones. The first stores the address, and keeps to one fixed register.
     Snippet set_jump, long_jump;
     Trampoline trampoline;
+
+    // XRay's sleds for events, after their labels. Without a text, events are not traced.
+    Snippet custom_event, typed_event;
 } Snippets;
 
 #endif

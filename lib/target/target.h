@@ -95,6 +95,8 @@ typedef struct CodeHooks {
                       const MachineOperand *extras, uint32_t extra_count);
     MachineOpcode return_opcode; // no operands of its own
     MachineOpcode jump_opcode;   // one edge operand
+    // For XRay, each with a label as its operand. The last may be 0.
+    MachineOpcode entry_sled, exit_sled, tail_call_sled;
     // Makes a PROPERTY_BRANCH instruction branch when it did not.
     void (*invert_branch)(MachineInstruction *branch);
 

@@ -29,6 +29,11 @@ const Snippets aarch64_snippets = {
                   "mov sp, x2\n\t"
                   "br x1",
                   "{x0},~{x1},~{x2}"},
+    .custom_event = {"b . + 24\n\tnop\n\tnop\n\tnop\n\tnop\n\tbl __xray_CustomEvent",
+                     "{x0},{x1},~{memory}"},
+    .typed_event =
+        {"b . + 36\n\tnop\n\tnop\n\tnop\n\tnop\n\tnop\n\tnop\n\tnop\n\tbl __xray_TypedEvent",
+         "{x0},{x1},{x2},~{memory}"},
     .trampoline = {{"\x8f\x00\x00\x58"  // ldr x15, chain
                     "\xb1\x00\x00\x58"  // ldr x17, function
                     "\x20\x02\x1f\xd6", // br x17

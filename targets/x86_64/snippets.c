@@ -41,6 +41,10 @@ const Snippets x86_64_snippets = {
                   "movq 16(%rax), %rsp\n\t"
                   "jmpq *%rcx",
                   "{rax},~{rcx}"},
+    .custom_event = {".byte 0xeb, 15\n\t.nops 10\n\tcallq __xray_CustomEvent@PLT",
+                     "{rdi},{rsi},~{memory}"},
+    .typed_event = {".byte 0xeb, 20\n\t.nops 15\n\tcallq __xray_TypedEvent@PLT",
+                    "{rdi},{rsi},{rdx},~{memory}"},
     .trampoline = {{"\x49\xbb\0\0\0\0\0\0\0\0" // movabsq $function, %r11
                     "\x49\xba\0\0\0\0\0\0\0\0" // movabsq $chain, %r10
                     "\x49\xff\xe3",            // jmpq *%r11
