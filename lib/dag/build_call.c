@@ -23,7 +23,7 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
         arguments[i] = build_operand(builder, instruction, i + 1);
     }
     uint32_t labels = instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0;
-    dag_inline_asm(builder->dag, assembly, site, arguments, results, labels);
+    builder->asm_way_out = dag_inline_asm(builder->dag, assembly, site, arguments, results, labels);
 }
 
 // With a condition, this leaves a block open for the ordinary call.

@@ -1,4 +1,5 @@
 // Terminators other than switch, and the edges of all of them.
+#include "dag/inline_asm.h"
 #include "dag/shadow_stack.h"
 #include "emit/exceptions.h"
 #include "emit/symbols.h"
@@ -120,13 +121,14 @@ static void branch_on(Builder *builder, ValueId value, Destination if_true, Dest
 }
 
 static void build_conditional_branch(Builder *builder, const Instruction *instruction) {
-    Destination if_true = build_destination(builder, 0);
-    if (successor(builder, 1)->block == if_true.block) {
-        build_jump(builder, if_true);
+    ValueId condition = operand_id(builder, instruction, 0);
+    bool is_false = is_boolean(builder, condition, 0);
+    if (is_false || is_boolean(builder, condition, 1) ||
+        successor(builder, 0)->block == successor(builder, 1)->block) {
+        build_jump(builder, build_destination(builder, is_false));
         return;
     }
-    Destination if_false = build_destination(builder, 1);
-    ValueId condition = operand_id(builder, instruction, 0);
+    Destination if_true = build_destination(builder, 0), if_false = build_destination(builder, 1);
     const uint32_t *weights = builder->block->weights;
     Odds odds = weights ? (Odds){(float)weights[0] + 0.5F, (float)weights[1] + 0.5F}
                         : guess_odds(builder->dag, build_value(builder, condition));
@@ -234,19 +236,27 @@ static void build_indirect_branch(Builder *builder, const Instruction *instructi
     }
 }
 
-// Each label of an asm goto leads to a block of its own, where the edge's moves can go.
 static void build_asm_goto(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    builder->asm_way_out = NO_NODE;
     build_call(builder, instruction);
-    uint32_t count = builder->block->successor_count;
-    BlockId first = dag->graph.blocks.count;
-    dag_add(dag, (Node){.opcode = OP_JUMP});
-    for (uint32_t i = 0; i < count; i++)
-        dag_add_edge(dag, dag_new_block(dag), i ? EDGE_COMPUTED : EDGE_ORDINARY, i ? 1 : 8);
-    for (uint32_t i = 0; i < count; i++) {
-        dag_begin_block(dag, first + i);
-        build_jump(builder, build_destination(builder, i));
+    NodeId way = builder->asm_way_out;
+    uint32_t label_count = builder->block->successor_count - 1;
+    if (!way) {
+        BlockId first = dag_leave_asm_goto(dag, label_count);
+        for (uint32_t i = 0; i <= label_count; i++) {
+            dag_begin_block(dag, first + i);
+            build_jump(builder, build_destination(builder, i));
+        }
+        return;
     }
+    for (uint32_t i = 0; i < label_count; i++) {
+        Destination taken = build_destination(builder, i), rest = {dag_new_block(dag), 0, 0};
+        build_branch(builder, dag_compare_constant(dag, INT_EQ, way, i), taken, rest,
+                     (Odds){-1, -1});
+        dag_begin_block(dag, rest.block);
+    }
+    build_jump(builder, build_destination(builder, label_count));
 }
 
 // ---- The rest ----

@@ -23,6 +23,7 @@ typedef struct Builder {
     const ValueId *alloca_leaders; // see share_allocas
     NodeId *shared_allocas;        // the address of each leader, once it has one
     NodeId struct_return;          // the function's own sret pointer
+    NodeId asm_way_out;            // what the latest inline assembly gave
     NodeId swift_error;            // where it keeps the value behind its swifterror argument
     NodeId saved_stack_pointer;    // where each invoke leaves that, if a callee may move it
     IndexArray variadic_registers; // as they were on entry, if a musttail call passes them on

@@ -184,8 +184,8 @@ static void undo_pop(Dag *dag, int64_t bytes) {
     dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
 }
 
-// Afterwards only the frame pointer finds the slots.
-static void realign_stack(Dag *dag, int64_t alignment) {
+// A variadic callee finds an argument by aligning its address. The stack pointer stays where it is.
+static void align_outgoing_area(Dag *dag, int64_t alignment) {
     Frame *frame = &dag->machine->frame;
     frame->has_dynamic_size = frame->keeps_frame_pointer = true;
     NodeId top = dag_read_register(dag, dag->target->frame->stack_pointer);
@@ -195,8 +195,9 @@ static void realign_stack(Dag *dag, int64_t alignment) {
 
 NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
                       const NodeId *extras, uint32_t extra_count) {
-    if (UNLIKELY(call->arguments.stack_alignment) && !call->is_tail_call)
-        realign_stack(dag, call->arguments.stack_alignment);
+    if (call->arguments.stack_alignment > dag->target->layout.stack_alignment &&
+        !call->is_tail_call)
+        align_outgoing_area(dag, call->arguments.stack_alignment);
     NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area_for(dag->machine, call));
     list->items[0] = callee;
     if (extra_count) {

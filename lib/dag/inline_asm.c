@@ -75,9 +75,8 @@ static const NodeId *build_output_parts(Dag *dag, const AsmStatement *statement,
     return parts;
 }
 
-static void build_outputs(Dag *dag, const AsmPlan *plan, NodeId node, const NodeId *addresses,
-                          NodeId *results) {
-    const NodeId *next_part = build_output_parts(dag, plan->statement, node);
+static void build_outputs(Dag *dag, const AsmPlan *plan, const NodeId *next_part,
+                          const NodeId *addresses, NodeId *results) {
     for (uint32_t i = 0; i < plan->values.count; i++) {
         const AsmOperand *operand = &plan->statement->operands.items[i];
         const AsmValue *value = &plan->values.items[i];
@@ -101,8 +100,40 @@ static void build_outputs(Dag *dag, const AsmPlan *plan, NodeId node, const Node
     }
 }
 
-void dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
-                    const NodeId *arguments, NodeId *results, uint32_t label_count) {
+BlockId dag_leave_asm_goto(Dag *dag, uint32_t label_count) {
+    BlockId first = dag->graph.blocks.count;
+    dag_add(dag, (Node){.opcode = OP_JUMP});
+    for (uint32_t i = 0; i <= label_count; i++)
+        dag_add_edge(dag, dag_new_block(dag), i ? EDGE_COMPUTED : EDGE_ORDINARY, i ? 1 : 8);
+    return first;
+}
+
+// A jump to a label would pass over the code that makes the outputs of their registers. So the ways
+// out all meet again before that code.
+static NodeId rejoin_if_outputs(Dag *dag, const AsmPlan *plan) {
+    const AsmStatement *statement = plan->statement;
+    bool has_outputs = false;
+    for (uint32_t i = 0; i < plan->values.count; i++) {
+        const AsmOperand *operand = &statement->operands.items[i];
+        const AsmValue *value = &plan->values.items[i];
+        if (operand->constraint.kind == ASM_FLAGS)
+            machine_unsupported(dag->machine, "a flag as an output of asm goto");
+        has_outputs |= value->direction == ASM_OUTPUT &&
+                       !(operand->constraint.kind == ASM_MEMORY && value->is_indirect);
+    }
+    if (!has_outputs)
+        return NO_NODE;
+    BlockId first = dag_leave_asm_goto(dag, statement->label_count), join = dag_new_block(dag);
+    for (uint32_t i = 0; i <= statement->label_count; i++) {
+        dag_begin_block(dag, first + i);
+        dag_jump(dag, join, (NodeId[]){dag_constant(dag, VT_I32, i)}, 1);
+    }
+    dag_begin_block(dag, join);
+    return dag_parameter(dag, VT_I32);
+}
+
+NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
+                      const NodeId *arguments, NodeId *results, uint32_t label_count) {
     dag->machine->location = dag->location;
     if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
         machine_unsupported(dag->machine, "Intel syntax on this target");
@@ -111,12 +142,15 @@ void dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
         machine_unsupported(dag->machine, "a callbr without a constraint for each label");
     // Such assembly may call or push, so it needs an aligned stack with nothing live below it.
     dag->machine->frame.has_calls |= assembly->aligns_stack;
-    dag_planned_asm(dag, &plan, results);
+    return dag_planned_asm(dag, &plan, results);
 }
 
-void dag_planned_asm(Dag *dag, const AsmPlan *plan, NodeId *results) {
+NodeId dag_planned_asm(Dag *dag, const AsmPlan *plan, NodeId *results) {
     NodeId *addresses = arena_new(dag->arena, NodeId, plan->values.count);
     Node node = {.opcode = OP_INLINE_ASM, .list = build_inputs(dag, plan, addresses)};
     node.detail = plan->statement;
-    build_outputs(dag, plan, dag_add(dag, node), addresses, results);
+    const NodeId *parts = build_output_parts(dag, plan->statement, dag_add(dag, node));
+    NodeId way = plan->statement->label_count ? rejoin_if_outputs(dag, plan) : NO_NODE;
+    build_outputs(dag, plan, parts, addresses, results);
+    return way;
 }

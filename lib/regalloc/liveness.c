@@ -125,8 +125,10 @@ static void scan_result(Liveness *liveness, const MachineInstruction *instructio
         return;
     }
     Value *value = define(liveness, result->index, first);
-    if ((instruction->properties & PROPERTY_REMATERIALIZABLE) ||
-        instruction->opcode == MACHINE_UNDEFINED)
+    const MachineFunction *machine = liveness->allocator->machine;
+    if (((instruction->properties & PROPERTY_REMATERIALIZABLE) ||
+         instruction->opcode == MACHINE_UNDEFINED) &&
+        machine->tables->classes[machine->classes.items[result->index]].register_count)
         value->remake = instruction;
     else
         liveness->reaches[result->index].last = result_point(step);

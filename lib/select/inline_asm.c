@@ -40,7 +40,8 @@ static MachineOperand output_part(Selector *selector, const AsmStatement *statem
     return value;
 }
 
-// An output is copied out of its constraint's class, which may be a small one.
+// An output is copied out of its constraint's class, which may be a small one, unless the
+// assembly may jump past that.
 static void define_outputs(Selector *selector, NodeId node, const MachineOperand *operands) {
     MachineFunction *machine = selector->machine;
     const AsmStatement *statement = node_at(selector, node)->detail;
@@ -49,6 +50,11 @@ static void define_outputs(Selector *selector, NodeId node, const MachineOperand
         const AsmConstraint *constraint = &operand->constraint;
         for (uint32_t part = 0; operand->direction == ASM_OUTPUT && part < operand->part_count;
              part++) {
+            if (statement->label_count) {
+                select_define_result(selector, node, result++,
+                                     operand_virtual(operands[operand->first_part + part].index));
+                continue;
+            }
             MachineOperand value = machine_new_register(
                 machine, dag_class_for(selector->dag, constraint->register_type));
             if (constraint->kind == ASM_FLAGS)

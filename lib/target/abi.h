@@ -52,8 +52,8 @@ typedef struct AbiLayout {
 
     // Filled in by the target, which gives each value its parts in turn.
     ARRAY(AbiPart) parts;
-    uint32_t stack_size;      // of the area that the caller provides
-    uint32_t stack_alignment; // that the area needs, if that is more than the stack has
+    uint32_t stack_size;                                   // of the area that the caller provides
+    uint32_t stack_alignment;                              // that its most aligned argument needs
     uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
     bool callee_pops;        // so that a tail call may change the size of the area
     Register error_register; // where the value behind a swifterror argument goes and comes back
@@ -75,6 +75,7 @@ static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType ty
                                 uint32_t alignment) {
     uint32_t offset = (uint32_t)align_up(layout->stack_size, alignment);
     layout->stack_size = offset + size;
+    layout->stack_alignment = MAX(layout->stack_alignment, alignment);
     abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = offset});
 }
 

@@ -110,8 +110,6 @@ static uint64_t choose_saves(const MachineFunction *machine, Saves *saves) {
     for (Register reg = REG_R31; reg >= REG_R14; reg--)
         if (must_save(machine, reg) || (reg == REG_R31 && frame->keeps_frame_pointer))
             saves->scalars[saves->scalar_count++] = (SavedRegister){reg, offset -= 8};
-    for (Register reg = REG_R4; frame->returns_to_handler && reg >= REG_R3; reg--)
-        saves->scalars[saves->scalar_count++] = (SavedRegister){reg, offset -= 8};
     offset &= -STACK_ALIGNMENT;
     for (Register reg = REG_V31; reg >= REG_V20; reg--)
         if (must_save(machine, reg))

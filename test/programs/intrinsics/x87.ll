@@ -1,5 +1,5 @@
 ; targets: x86_64
-; Directed rounding to x86_fp80 across a power of two, a signalling NaN that is returned on the x87
+; An undefined x86_fp80. Directed rounding to x86_fp80 across a power of two, a signalling NaN that is returned on the x87
 ; stack, and atomic elements of 16 bytes.
 
 @source = global [2 x i128] [i128 5, i128 -7], align 16
@@ -10,6 +10,7 @@ define <3 x double> @same(<3 x double> %x) noinline {
 }
 
 define i32 @main() {
+  store volatile x86_fp80 poison, ptr @copy
   %just_below_two = bitcast i128 u0x3FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF to fp128
   %down = call x86_fp80 @llvm.fptrunc.round.f80.f128(fp128 %just_below_two, metadata !"round.downward")
   %down.bits = bitcast x86_fp80 %down to i80
