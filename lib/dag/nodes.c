@@ -61,7 +61,7 @@ NodeId dag_undefined(Dag *dag, ValueType type) {
 }
 
 NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset) {
-    bool is_direct = symbol->is_local &&
+    bool is_direct = symbol->is_local && !symbol->is_far &&
                      !(symbol->may_be_null && dag->machine->compilation->is_position_independent);
     Opcode opcode = symbol->tls ? OP_TLS_SYMBOL : is_direct ? OP_SYMBOL : OP_GOT_SYMBOL;
     NodeId address =

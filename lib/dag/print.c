@@ -131,16 +131,6 @@ void dag_print(Buffer *out, const Dag *dag) {
 
 // ---- Graphviz ----
 
-static void print_quoted(Buffer *out, Text text) {
-    buffer_char(out, '"');
-    for (uint32_t i = 0; i < text.length; i++) {
-        if (text.bytes[i] == '"' || text.bytes[i] == '\\')
-            buffer_char(out, '\\');
-        buffer_char(out, text.bytes[i]);
-    }
-    buffer_char(out, '"');
-}
-
 // A block is a box round its nodes, and a node of its own for its edges to join.
 static void draw_block(Buffer *out, const Dag *dag, BlockId id, const bool *is_live) {
     const DagBlock *block = &dag->graph.blocks.items[id];
@@ -153,7 +143,7 @@ static void draw_block(Buffer *out, const Dag *dag, BlockId id, const bool *is_l
         print_node(&label, dag, node);
         buffer_format(out, "    n%u [shape=%s, label=", node,
                       node_has_effect(dag_at(dag, node)) ? "box" : "ellipse");
-        print_quoted(out, buffer_contents(&label));
+        buffer_quoted(out, buffer_contents(&label));
         buffer_string(out, "];\n");
     }
     buffer_string(out, "  }\n");
@@ -176,7 +166,7 @@ static void draw_arrows(Buffer *out, const Dag *dag, BlockId id, const bool *is_
 void dag_print_graph(Buffer *out, const Dag *dag) {
     const bool *is_live = find_live_nodes(dag);
     buffer_string(out, "digraph ");
-    print_quoted(out, dag->machine->global->name);
+    buffer_quoted(out, dag->machine->global->name);
     buffer_string(out, " {\n");
     array_for_each (id, &dag->graph.order)
         draw_block(out, dag, *id, is_live);

@@ -4,12 +4,13 @@
 #include "emit/data.h"
 #include "emit/ehabi.h"
 #include "emit/stack_maps.h"
+#include "emit/styles.h"
 #include "emit/unwind.h"
 
 typedef struct FunctionPrinter {
     Printer printer;
     Unwinder unwinder;
-    bool has_frame_information, has_exception_table;
+    bool has_frame_information, has_exception_table, has_style;
     bool *is_jumped_to; // for each block
     ARRAY(CallSiteRange) ranges;
     uint32_t range_label_count;
@@ -38,6 +39,11 @@ static bool *find_jump_targets(const MachineFunction *machine) {
     return is_target;
 }
 
+static void print_in_style(FunctionPrinter *function, const MachineInstruction *instruction) {
+    (UNLIKELY(function->has_style) ? print_styled_instruction
+                                   : print_instruction)(&function->printer, instruction);
+}
+
 // Calls in a row that land in the same place share a range.
 static void print_unwinding_call(FunctionPrinter *function, const MachineInstruction *call) {
     Printer *printer = &function->printer;
@@ -47,7 +53,7 @@ static void print_unwinding_call(FunctionPrinter *function, const MachineInstruc
                    (CallSiteRange){function->range_label_count, 0, pad});
         define_label(printer, 'E', function->range_label_count++);
     }
-    print_instruction(printer, call);
+    print_in_style(function, call);
     array_last(&function->ranges).end = function->range_label_count;
     define_label(printer, 'E', function->range_label_count++);
 }
@@ -70,6 +76,8 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     if (function->is_jumped_to[id])
         define_label(printer, 'B', id);
     DebugCode *debug = printer->machine->debug;
+    if (UNLIKELY(function->has_style))
+        annotate_block(printer);
     for_each_instruction (instruction, block) {
         if (UNLIKELY(debug))
             print_debug_stop(printer->out, debug);
@@ -79,7 +87,7 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         else if (function->has_exception_table && may_unwind(instruction))
             print_unwinding_call(function, instruction);
         else
-            print_instruction(printer, instruction);
+            print_in_style(function, instruction);
         if (UNLIKELY(debug))
             print_debug_return(printer->out, debug);
     }
@@ -227,9 +235,11 @@ void print_function(Buffer *out, MachineFunction *machine) {
         machine->debug || (machine->target->assembly->unwind_format == UNWIND_DWARF &&
                            (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
                             !(flags & FUNCTION_NO_UNWIND)));
+    function.has_style = printer_has_style(&function.printer);
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);
+    restore_usual_syntax(&function.printer);
     print_end(&function);
     print_jump_tables(&function.printer);
     print_pool(out, machine);

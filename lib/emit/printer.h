@@ -9,6 +9,7 @@ struct Printer {
     MachineFunction *machine;
     const MachineBlock *block;             // being printed
     const MachineInstruction *instruction; // being printed
+    bool is_in_intel_syntax;
 };
 
 // The pass: appends the function with its section, unwind information, tables and constants.

@@ -24,6 +24,9 @@ static const SectionInfo section_infos[] = {
     [SECTION_EARLY_CONSTRUCTORS] = {".preinit_array", "aw", "preinit_array", true},
     [SECTION_NOTE] = {".note", "a", "note", true},
     [SECTION_EXCEPTIONS] = {".gcc_except_table", "a", "progbits", false},
+    [SECTION_LARGE_READ_ONLY] = {".lrodata", "al", "progbits", false},
+    [SECTION_LARGE_DATA] = {".ldata", "awl", "progbits", false},
+    [SECTION_LARGE_ZERO] = {".lbss", "awl", "nobits", false},
 };
 
 // Whether the name is `base`, or `base` and a dotted suffix.
@@ -45,9 +48,26 @@ static SectionKind kind_of_named_section(Text name, SectionKind contents) {
     }
 }
 
+static SectionKind kind_for_size(const Compilation *compilation, const Global *global,
+                                 SectionKind kind) {
+    enum { LARGEST_NEAR_VARIABLE = 65536 };
+    if (!global->symbol.is_far || global->symbol.size <= LARGEST_NEAR_VARIABLE ||
+        global->section.length || !compilation->target->has_large_sections)
+        return kind;
+    switch (kind) {
+    case SECTION_READ_ONLY: return SECTION_LARGE_READ_ONLY;
+    case SECTION_RELOCATED:
+    case SECTION_DATA: return SECTION_LARGE_DATA;
+    case SECTION_ZERO: return SECTION_LARGE_ZERO;
+    default: return kind;
+    }
+}
+
 Section section_of_global(const Compilation *compilation, const Global *global, SectionKind kind) {
     const Options *options = compilation->options;
-    Section section = {.kind = kind, .comdat = global->comdat, .is_retained = global->is_retained};
+    Section section = {.kind = kind_for_size(compilation, global, kind),
+                       .comdat = global->comdat,
+                       .is_retained = global->is_retained};
     bool is_alone =
         global->kind == GLOBAL_FUNCTION ? options->function_sections : options->data_sections;
     if (global->section.length) {
@@ -68,7 +88,8 @@ Section section_beside_function(const Compilation *compilation, const Global *fu
 }
 
 bool section_holds_only_zeros(const Section *section) {
-    return section->kind == SECTION_ZERO || section->kind == SECTION_THREAD_ZERO;
+    return section->kind == SECTION_ZERO || section->kind == SECTION_THREAD_ZERO ||
+           section->kind == SECTION_LARGE_ZERO;
 }
 
 bool section_equal(const Section *a, const Section *b) {

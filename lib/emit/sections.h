@@ -20,6 +20,9 @@ typedef enum SectionKind {
     SECTION_EARLY_CONSTRUCTORS,
     SECTION_NOTE,
     SECTION_EXCEPTIONS,
+    SECTION_LARGE_READ_ONLY, // these three lie beyond all that code must reach directly
+    SECTION_LARGE_DATA,
+    SECTION_LARGE_ZERO,
 } SectionKind;
 
 typedef struct Section {

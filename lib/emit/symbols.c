@@ -150,6 +150,7 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
             .is_local = binds_locally(compilation, global),
             .is_definition = global_is_emitted(global),
             .is_function = type->kind == TYPE_FUNCTION,
+            .is_far = compilation->has_far_data && type->kind != TYPE_FUNCTION,
             .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
             .binds_eagerly = global->kind == GLOBAL_FUNCTION &&
                              (global->attributes->flags & FUNCTION_NON_LAZY_BIND),

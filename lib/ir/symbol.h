@@ -20,6 +20,7 @@ typedef struct Symbol {
     bool is_local;      // defined in the same linked image, so reachable without the GOT
     bool is_definition; // this module has its code or data
     bool is_function;
+    bool is_far;        // perhaps beyond the reach of code, even if it is local
     bool may_be_null;   // extern_weak
     bool binds_eagerly; // nonlazybind or RtLibUseGOT: call through the GOT, not the PLT
 } Symbol;

@@ -151,6 +151,8 @@ static void keep_with_slots_resolved(MachineFunction *machine, MachineInstructio
             !(instruction->operands[i].role & ROLE_RECORDED)) {
             machine->location = instruction->location;
             uint32_t first = machine->emitted.count;
+            if (machine->frame.slots.items[instruction->operands[i].index].is_spill)
+                instruction->flags |= MACHINE_USES_SPILL_SLOT;
             machine->target->frame->resolve_slot(machine, instruction, i);
             if (UNLIKELY(instruction->note))
                 trail_expanded(machine, instruction, first);

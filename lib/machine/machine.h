@@ -51,6 +51,7 @@ typedef enum MachineFlag {
     MACHINE_NEVER_UNWINDS = 1 << 1,
     MACHINE_VOLATILE = 1 << 2,
     MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
+    MACHINE_USES_SPILL_SLOT = 1 << 4,
 } MachineFlag;
 
 // For debug information: see debug/trail.h.
@@ -361,6 +362,8 @@ UnitSet machine_units_written(const MachineFunction *machine,
 bool machine_flags_live_after(const MachineBlock *block, const MachineInstruction *instruction);
 
 void machine_print(Buffer *out, const MachineFunction *machine);
+// In the language of Graphviz, before allocation.
+void machine_print_graph(Buffer *out, const MachineFunction *machine);
 // Parts of that text. The first starts with a space, and the second ends an edge's line.
 void machine_print_instruction(Buffer *out, const MachineFunction *machine,
                                const MachineInstruction *instruction);

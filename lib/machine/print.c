@@ -140,3 +140,28 @@ void machine_print(Buffer *out, const MachineFunction *machine) {
         if (machine->blocks.items[id].instruction_count)
             print_block(out, machine, id);
 }
+
+// Each block is a box with a line for each instruction.
+void machine_print_graph(Buffer *out, const MachineFunction *machine) {
+    Buffer line = {.arena = machine->arena};
+    buffer_string(out, "digraph ");
+    buffer_quoted(out, machine->global->name);
+    buffer_string(out, " {\n");
+    for (BlockId id = 0; id < machine->blocks.count; id++) {
+        const MachineBlock *block = &machine->blocks.items[id];
+        if (block->instruction_count == 0)
+            continue;
+        buffer_format(out, "  b%u [shape=box, label=\"b%u\\l\"", id, id);
+        for_each_instruction (instruction, block) {
+            line.length = 0;
+            machine_print_instruction(&line, machine, instruction);
+            buffer_string(out, "\n    + ");
+            buffer_quoted(out, buffer_contents(&line));
+            buffer_string(out, " + \"\\l\"");
+        }
+        buffer_string(out, "];\n");
+        for_each_edge (edge, block)
+            buffer_format(out, "  b%u -> b%u;\n", id, edge->target);
+    }
+    buffer_string(out, "}\n");
+}

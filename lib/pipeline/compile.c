@@ -52,6 +52,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
     compilation->is_position_independent = run->options.relocation_model == RELOCATION_PIC;
     compilation->is_executable =
         !compilation->is_position_independent || module_flag(module, "PIE Level");
+    choose_code_model(compilation, &run->failure);
     prepare_collectors(module, &run->arena);
     bind_symbols(compilation, module, &run->arena);
     compilation->debug = prepare_debug_module(compilation, &run->arena);

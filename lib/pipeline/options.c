@@ -50,6 +50,12 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(level)},
     {{"relocation-model", "pic|static|dynamic-no-pic", "the default, pic, links everywhere"},
      OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
+    {{"code-model", "NAME", "small, or medium or large for more than 2 GiB of data"},
+     OPTION_STRING, FIELD(code_model)},
+    {{"x86-asm-syntax", "att|intel", "the syntax of x86-64's instructions"},
+     OPTION_WORD, FIELD(assembly_syntax)},
+    {{"asm-verbose", NULL, "comment on blocks, loops, spills and reloads"},
+     OPTION_FLAG, FIELD(annotates_assembly)},
     {{"frame-pointer", "none|non-leaf|all", "keep a frame pointer in at least these functions"},
      OPTION_WORD, FIELD(frame_pointer), "reserved|non-leaf-no-reserve"},
     {{"fp-contract", "on|fast|off", "off never fuses a multiplication with an addition"},
@@ -104,10 +110,14 @@ static const Option options_table[] = {
      OPTION_LIST, FIELD(print_only)},
     {{"view-dag-combine1-dags", NULL, "print each DAG as it was built, for Graphviz"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "combine"},
+    {{"view-dag-combine2-dags", NULL, "the same, before its loops are improved"},
+     OPTION_PASS_FLAG, FIELD(draw_before), .pass = "induction"},
     {{"view-legalize-dags", NULL, "the same, before it is legalised"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "legalize"},
     {{"view-isel-dags", NULL, "the same, before instructions are selected"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "select"},
+    {{"view-sched-dags", NULL, "the same, of the instructions that are to be scheduled"},
+     OPTION_PASS_FLAG, FIELD(draw_before), .pass = "schedule"},
     {{"stop-after", "PASS", "write each function as this pass leaves it, in place of assembly"},
      OPTION_PASS, FIELD(stop_after)},
     {{"time-passes", NULL, "print the time that each pass took"},
@@ -116,24 +126,20 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_statistics)},
 
     {{"target-abi", "NAME", NULL}, OPTION_STRING, FIELD(abi_name)},
-    {{"code-model", "NAME", NULL}, OPTION_STRING, FIELD(code_model)},
     {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
-    {{"x86-asm-syntax", "att", NULL}, OPTION_WORD, NO_FIELD, "intel"},
     {{"emit-call-site-info", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_FLAG, NO_FIELD},
-    {{"asm-verbose", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"opaque-pointers", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
 
-    {{"view-dag-combine2-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
-    {{"view-sched-dags", NULL, NULL}, OPTION_UNSUPPORTED, NO_FIELD},
 };
 // clang-format on
 
 static_assert(sizeof(RelocationModel) == sizeof(unsigned) && sizeof(Choice) == sizeof(unsigned) &&
                   sizeof(FramePointerUse) == sizeof(unsigned) &&
-                  sizeof(Contraction) == sizeof(unsigned),
+                  sizeof(Contraction) == sizeof(unsigned) &&
+                  sizeof(AssemblySyntax) == sizeof(unsigned),
               "an enumeration is set as an unsigned");
 
 const iselc_option_info *iselc_option_at(size_t index) {

@@ -179,6 +179,13 @@ static void list_function(const Unit *unit, const char *when, const Pass *pass, 
     print_form(&unit->products->listing, unit, form, assembly_start);
 }
 
+static void draw_function(const Unit *unit, Form form) {
+    if (form == FORM_DAG)
+        dag_print_graph(&unit->products->listing, unit->dag);
+    else
+        machine_print_graph(&unit->products->listing, unit->machine);
+}
+
 void run_passes(Unit *unit) {
     const Options *options = unit->compilation->options;
     Buffer *assembly = &unit->products->assembly;
@@ -189,7 +196,7 @@ void run_passes(Unit *unit) {
             if (unit->function && is_listed(pass, options->print_before))
                 list_function(unit, "Before", pass, form, assembly_start);
             if (is_listed(pass, options->draw_before) && is_printed(unit))
-                dag_print_graph(&unit->products->listing, unit->dag);
+                draw_function(unit, form);
             run_pass(unit, pass);
             form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
             if (options->print_after_all || is_listed(pass, options->print_after))

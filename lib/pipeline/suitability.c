@@ -78,13 +78,14 @@ void fit_options_to_target(Options *options, const Target *target, const iselc_j
 }
 
 // The option overrides the module's flag.
-static void check_code_model(const Compilation *compilation, Failure *failure) {
+void choose_code_model(Compilation *compilation, Failure *failure) {
     static const char *const names[] = {"tiny", "small", "kernel", "medium", "large"};
     const char *model = compilation->options->code_model;
     uint64_t number = (uint64_t)module_flag(compilation->module, "Code Model");
     if (!model && number && number < COUNT_OF(names))
         model = names[number];
-    if (model && !list_has(compilation->target->code_models, model))
+    compilation->has_far_data = model && list_has(compilation->target->far_data_models, model);
+    if (model && !compilation->has_far_data && !list_has(compilation->target->code_models, model))
         fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,
                 compilation->target->name);
 }
@@ -111,7 +112,6 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
                                const iselc_job *job, Failure *failure) {
     const Module *module = compilation->module;
     const Target *target = compilation->target;
-    check_code_model(compilation, failure);
     refuse_module_requests(compilation, failure);
     if (module_flag(module, "Debug Info Version") && !module->debug)
         client_warn(job, NO_LOCATION,

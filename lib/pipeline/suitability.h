@@ -17,5 +17,7 @@ void fit_options_to_target(Options *options, const Target *target, const iselc_j
 // ABI that the target lacks.
 void check_module_suits_target(const Compilation *compilation, Location triple_location,
                                const iselc_job *job, Failure *failure);
+// Once the module is read.
+void choose_code_model(Compilation *compilation, Failure *failure);
 
 #endif

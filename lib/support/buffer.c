@@ -50,3 +50,13 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
     va_end(arguments);
     buffer->length += length;
 }
+
+void buffer_quoted(Buffer *buffer, Text text) {
+    buffer_char(buffer, '"');
+    for (uint32_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] == '"' || text.bytes[i] == '\\')
+            buffer_char(buffer, '\\');
+        buffer_char(buffer, text.bytes[i]);
+    }
+    buffer_char(buffer, '"');
+}

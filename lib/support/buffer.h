@@ -53,6 +53,8 @@ void buffer_unsigned(Buffer *buffer, uint64_t value);
 void buffer_signed(Buffer *buffer, int64_t value);
 // With a leading "0x".
 void buffer_hex(Buffer *buffer, uint64_t value);
+// In double quotes, with a backslash before each of those and each backslash.
+void buffer_quoted(Buffer *buffer, Text text);
 // Slow: for dumps and messages, not for assembly.
 void buffer_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -13,6 +13,8 @@ typedef enum RelocationModel {
 
 typedef enum Contraction { CONTRACTION_ON, CONTRACTION_FAST, CONTRACTION_OFF } Contraction;
 
+typedef enum AssemblySyntax { SYNTAX_USUAL, SYNTAX_INTEL } AssemblySyntax;
+
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
 
 #define NO_BISECT_LIMIT UINT32_MAX
@@ -26,6 +28,7 @@ typedef struct Options {
     RelocationModel relocation_model;
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     Contraction contraction;       // whether a multiplication and an addition may round only once
+    AssemblySyntax assembly_syntax;
     bool function_sections, data_sections, stack_size_section;
     bool guarantees_tail_calls; // fastcc is taken for tailcc
     Choice fast_selector;

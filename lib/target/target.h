@@ -153,6 +153,8 @@ typedef struct AssemblyHooks {
     // All optional.
     const char *thread_offset_suffix; // makes data of a thread-local symbol's offset in its block
     const char *hardening; // the attributes and module flags that it honours, separated by commas
+    // Gives a line of an instruction in Intel's syntax, or false if it is to stay as it is.
+    bool (*respell)(Buffer *out, Text line);
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Buffer *out, const Compilation *compilation);
     void (*print_before_function)(Printer *printer); // before its label
@@ -196,6 +198,8 @@ typedef struct Target {
     const char *abi_names;         // for -target-abi, separated by commas; may be NULL
     const char *constant_features; // those that it always has, separated by commas; may be NULL
     const char *code_models;       // those that its one model serves for, separated by commas
+    const char *far_data_models;   // those that it serves by way of the GOT; may be NULL
+    bool has_large_sections;       // which the linker puts after all others
     DataLayout layout;
     const TargetTables *tables;
     const AbiHooks *abi;
@@ -214,6 +218,7 @@ struct Compilation {
     const Module *module;
     const DebugModule *debug; // NULL if there is no debug information to write
     bool is_position_independent;
+    bool has_far_data;  // by the code model
     bool is_executable; // static code, or a module with a "PIE Level"
 };
 

@@ -9,6 +9,7 @@ const Target aarch64_target = {
     .binutils_package = "binutils-aarch64-linux-gnu",
     .default_cpu = "generic",
     .code_models = "tiny,small",
+    .far_data_models = "large",
     .layout =
         {
             .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"

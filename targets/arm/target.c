@@ -12,7 +12,7 @@ const Target arm_target = {
     .binutils_package = "binutils-arm-linux-gnueabihf",
     .default_cpu = "generic",
     .abi_names = "aapcs,aapcs-linux",
-    .code_models = "small",
+    .code_models = "small,medium,large",
     .layout =
         {
             .text = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",

@@ -10,6 +10,7 @@ const Target ppc64le_target = {
     .default_cpu = "ppc64le",
     .abi_names = "elfv2",
     .code_models = "small,medium",
+    .far_data_models = "large",
     .layout =
         {
             .text = "e-m:e-Fn32-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",

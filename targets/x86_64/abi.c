@@ -89,7 +89,6 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
         abi_in_register(layout, value, type,
                         vector_register(type, variant->first_xmm + layout->float_registers_used++));
     } else if (vt_bytes(type) > XMM_BYTES) {
-        layout->stack_alignment = vt_bytes(type);
         abi_on_stack(layout, value, type, vt_bytes(type), vt_bytes(type));
     } else {
         uint32_t size = vt_bytes(type) > WORD_BYTES ? XMM_BYTES : WORD_BYTES;

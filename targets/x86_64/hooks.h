@@ -14,6 +14,8 @@ extern const InlineAsmHooks x86_64_inline_asm;
 extern const PatchHooks x86_64_patch;
 
 // peephole.c
+bool x86_64_respell(Buffer *out, Text text);
+
 void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 

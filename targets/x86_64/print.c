@@ -71,6 +71,7 @@ const AssemblyHooks x86_64_assembly = {
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 0,
     .hardening = "cf-protection-branch,cf-protection-return",
+    .respell = x86_64_respell,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

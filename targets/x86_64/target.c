@@ -12,6 +12,8 @@ const Target x86_64_target = {
     .default_cpu = "x86-64",
     .constant_features = "64bit,cmov,cx8,fxsr,mmx,sse,sse2,x87",
     .code_models = "small",
+    .far_data_models = "medium,large",
+    .has_large_sections = true,
     .layout =
         {
             .text =
