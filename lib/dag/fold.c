@@ -102,6 +102,8 @@ static NodeId fold_extract_lane(Dag *dag, const Node *node) {
         copy_bits(words, 0, &vector, (unsigned)lane * width, width);
         return dag_constant_words(dag, node->type, words);
     }
+    if (vector.opcode == OP_SHUFFLE)
+        return fold_lane_of_shuffle(dag, node, &vector, (unsigned)lane);
     NodeId scalar = NO_NODE;
     if (vector.opcode == OP_BUILD_VECTOR)
         scalar = vector.list->items[lane];
@@ -162,15 +164,18 @@ NodeId fold_node(Dag *dag, Node *node) {
         SWAP(node->operands[0], node->operands[1]);
     NodeId folded;
     switch (node->opcode) {
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+        if (UNLIKELY(vt_is_vector(node->type)) && (folded = fold_uniform_shift(dag, node)))
+            return folded;
+        // fall through
     case OP_ADD:
     case OP_SUB:
     case OP_MUL:
     case OP_AND:
     case OP_OR:
     case OP_XOR:
-    case OP_SHL:
-    case OP_LSHR:
-    case OP_ASHR:
     case OP_UDIV:
     case OP_UREM: return (folded = fold_evaluated(dag, node)) ? folded : fold_arithmetic(dag, node);
     case OP_SDIV:
@@ -195,7 +200,7 @@ NodeId fold_node(Dag *dag, Node *node) {
     case OP_BRANCH: return fold_condition(dag, node);
     case OP_EXTRACT_LANE: return fold_extract_lane(dag, node);
     case OP_BUILD_VECTOR: return fold_build_vector(dag, node);
-    case OP_SHUFFLE: return fold_shuffle(dag, node);
+    case OP_SHUFFLE: return (folded = fold_shuffle(dag, node)) ? folded : fold_to_splat(dag, node);
     case OP_SPLAT:
         return dag_is(dag, node->operands[0], OP_CONST)
                    ? dag_constant(dag, node->type, dag_at(dag, node->operands[0])->value)

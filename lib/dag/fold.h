@@ -10,6 +10,9 @@ NodeId fold_node(Dag *dag, Node *node);
 NodeId fold_arithmetic(Dag *dag, Node *node);
 NodeId fold_condition(Dag *dag, Node *node);
 NodeId fold_loaded_bytes(Dag *dag, const Node *node);
+NodeId fold_to_splat(Dag *dag, const Node *shuffle);
+NodeId fold_uniform_shift(Dag *dag, const Node *shift);
+NodeId fold_lane_of_shuffle(Dag *dag, const Node *extraction, const Node *shuffle, unsigned lane);
 
 // The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
 bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);

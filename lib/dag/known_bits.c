@@ -29,12 +29,13 @@ static unsigned shift_count(const Dag *dag, const Node *node) {
 static KnownBits known_shift(const Dag *dag, const Node *node, KnownBits a) {
     unsigned width = vt_width(node->type);
     unsigned count = shift_count(dag, node);
+    Opcode opcode = node->opcode >= OP_SHL_ALL ? OP_SHL + (node->opcode - OP_SHL_ALL) : node->opcode;
     if (count == width)
-        return node->opcode == OP_LSHR ? zeros_from(active_bits(a, width)) : (KnownBits){0, 0};
-    if (node->opcode == OP_SHL)
+        return opcode == OP_LSHR ? zeros_from(active_bits(a, width)) : (KnownBits){0, 0};
+    if (opcode == OP_SHL)
         return (KnownBits){a.zeros << count | low_mask(count), a.ones << count};
     KnownBits shifted = {a.zeros >> count, a.ones >> count};
-    if (node->opcode == OP_ASHR)
+    if (opcode == OP_ASHR)
         return sign_extended(shifted, width - count);
     return (KnownBits){shifted.zeros | ~low_mask(width - count), shifted.ones};
 }
@@ -105,14 +106,28 @@ static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth
             return (KnownBits){0, 0};
         return known_binary(node, known_bits(dag, operands[0], depth), b);
     }
+    case OP_NARROW:
+        return known_binary(node, known_bits(dag, operands[0], depth),
+                            known_bits(dag, operands[!dag_is(dag, operands[1], OP_UNDEF)], depth));
+    case OP_BLEND:
     case OP_SELECT:
         return known_binary(node, known_bits(dag, operands[1], depth),
                             known_bits(dag, operands[2], depth));
     case OP_SHL:
     case OP_LSHR:
+    case OP_SHL_ALL:
+    case OP_LSHR_ALL:
+    case OP_ASHR_ALL:
     case OP_ASHR: return known_shift(dag, node, known_bits(dag, operands[0], depth));
+    case OP_LOW_HALF:
+    case OP_HIGH_HALF:
+        return vt_is_vector(node->type) ? known_bits(dag, operands[0], depth) : (KnownBits){0, 0};
+    case OP_SPLAT:
     case OP_TRUNC:
     case OP_ANYEXT: return known_bits(dag, operands[0], depth);
+    case OP_ZEXT_LOW:
+    case OP_ZEXT_HIGH:
+    case OP_ZEXT_ALL:
     case OP_ZEXT: {
         KnownBits known = known_bits(dag, operands[0], depth);
         known.zeros |= ~low_mask(vt_width(dag_type(dag, operands[0])));
@@ -148,12 +163,36 @@ static unsigned sign_bits(const Dag *dag, NodeId id, unsigned depth) {
     case OP_CONST: return width + leading_zeros((uint64_t)(node->value ^ (node->value >> 63))) - 64;
     case OP_SEXT8: return width - 7;
     case OP_SEXT16: return width - 15;
+    case OP_LANES_EQ:
+    case OP_LANES_SGT:
+    case OP_LANES_UGT:
+    case OP_LANES_FEQ:
+    case OP_LANES_FGT:
+    case OP_LANES_FGE: return width;
+    case OP_LOW_HALF:
+    case OP_HIGH_HALF: return vt_is_vector(node->type) ? sign_bits(dag, operands[0], depth) : 1;
+    case OP_NARROW: {
+        unsigned first = sign_bits(dag, operands[0], depth);
+        unsigned second = dag_is(dag, operands[1], OP_UNDEF) ? first : sign_bits(dag, operands[1], depth);
+        return MAX(MIN(first, second), width + 1) - width;
+    }
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+        if (vt_is_vector(node->type) && sign_bits(dag, operands[0], depth) == width &&
+            sign_bits(dag, operands[1], depth) == width)
+            return width;
+        break;
+    case OP_SEXT_LOW:
+    case OP_SEXT_HIGH:
+    case OP_SEXT_ALL:
     case OP_SEXT:
         return width - vt_width(dag_type(dag, operands[0])) + sign_bits(dag, operands[0], depth);
     case OP_ZEXT:
         if (width > 64)
             return width - vt_width(dag_type(dag, operands[0]));
         break;
+    case OP_ASHR_ALL:
     case OP_ASHR: {
         unsigned count = shift_count(dag, node) % width + sign_bits(dag, operands[0], depth);
         return MIN(count, width);

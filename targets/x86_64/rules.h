@@ -3,7 +3,7 @@
 #define ISELC_X86_64_RULES_H
 
 #include "emit/printer.h"
-#include "select/select.h"
+#include "select/lanes.h"
 #include "select/shuffle.h"
 #include "x86_64/operands.h"
 

@@ -228,10 +228,29 @@ static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineO
     return lanes;
 }
 
+// Where both vectors are clamped as a pack would do it anyway, gives that.
+static bool pack_saturating(Selector *selector, NodeId low, NodeId high, MachineOperand *result) {
+    bool is_words = node_at(selector, low)->type == VT_V8I16;
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        Saturation kind = is_signed ? SATURATION_SIGNED : SATURATION_SIGNED_TO_UNSIGNED;
+        NodeId first = select_saturated(selector, low, kind), second = select_saturated(selector, high, kind);
+        if (!first || !second || !(is_words || is_signed || (selector->features & FEATURE_SSE4_1)))
+            continue;
+        static const MachineOpcode packs[2][2] = {{I_PACKUSDW, I_PACKSSDW}, {I_PACKUSWB, I_PACKSSWB}};
+        MachineOperand left = select_register(selector, first);
+        *result = EMIT(packs[is_words][is_signed], left, select_register(selector, second));
+        return true;
+    }
+    return false;
+}
+
 MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high) {
     ValueType type = node_at(selector, low)->type;
     if (is_undefined(selector, high))
         high = low;
+    MachineOperand packed;
+    if (type != VT_V2I64 && pack_saturating(selector, low, high, &packed))
+        return packed;
     if (type == VT_V2I64 && high == low)
         return permute(selector, select_register(selector, low), LANES(0, 2, 2, 3));
     bool is_signed = fits_signed_half(selector, low) && fits_signed_half(selector, high);
