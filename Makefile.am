@@ -114,6 +114,7 @@ check-full: check
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
 	$(srcdir)/test/tools/check-debug-info $(on_every_target)
+	$(srcdir)/test/tools/check-headers $(on_every_target)
 
 bench: all
 	$(scoreboard) speed $(on_every_target)

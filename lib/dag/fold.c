@@ -200,7 +200,8 @@ NodeId fold_node(Dag *dag, Node *node) {
     case OP_BRANCH: return fold_condition(dag, node);
     case OP_EXTRACT_LANE: return fold_extract_lane(dag, node);
     case OP_BUILD_VECTOR: return fold_build_vector(dag, node);
-    case OP_SHUFFLE: return (folded = fold_shuffle(dag, node)) ? folded : fold_to_splat(dag, node);
+    case OP_SHUFFLE:
+        return (folded = fold_shuffle(dag, node)) ? folded : fold_moved_lanes(dag, node);
     case OP_SPLAT:
         return dag_is(dag, node->operands[0], OP_CONST)
                    ? dag_constant(dag, node->type, dag_at(dag, node->operands[0])->value)

@@ -10,7 +10,7 @@ NodeId fold_node(Dag *dag, Node *node);
 NodeId fold_arithmetic(Dag *dag, Node *node);
 NodeId fold_condition(Dag *dag, Node *node);
 NodeId fold_loaded_bytes(Dag *dag, const Node *node);
-NodeId fold_to_splat(Dag *dag, const Node *shuffle);
+NodeId fold_moved_lanes(Dag *dag, const Node *shuffle);
 NodeId fold_uniform_shift(Dag *dag, const Node *shift);
 NodeId fold_lane_of_shuffle(Dag *dag, const Node *extraction, const Node *shuffle, unsigned lane);
 

@@ -26,16 +26,6 @@ static NodeId address_of_piece(Dag *dag, NodeId address, ValueType piece, unsign
     return dag_binary_constant(dag, OP_ADD, address, (int64_t)index * count * vt_bytes(piece));
 }
 
-// Puts the piece in place, and keeps the lanes before it.
-static NodeId append_piece(Dag *dag, NodeId whole, NodeId piece, unsigned first) {
-    ValueType type = dag_type(dag, whole);
-    unsigned end = first + vt_lanes(dag_type(dag, piece));
-    int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
-    for (unsigned i = 0; i < vt_lanes(type); i++)
-        mask[i] = i < first ? (int32_t)i : i < end ? (int32_t)(vt_lanes(type) + i - first) : -1;
-    return dag_shuffle(dag, type, whole, dag_subvector(dag, type, piece, 0), mask);
-}
-
 void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId address,
                           NodeId *fields) {
     ValueType piece = piece_of(field);
@@ -48,7 +38,7 @@ void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId addr
         for (unsigned i = 0; i < count; i++)
             loaded[i] = dag_result(dag, load, i, register_of(field));
         for (unsigned i = 0; i < count; i++)
-            fields[i] = append_piece(dag, fields[i], loaded[i], index * vt_lanes(piece));
+            fields[i] = dag_append_lanes(dag, fields[i], loaded[i], index * vt_lanes(piece));
     }
     for (unsigned i = 0; i < count; i++)
         fields[i] = dag_bitcast(dag, field, fields[i]);

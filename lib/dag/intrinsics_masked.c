@@ -1,6 +1,6 @@
 // Intrinsics whose lanes may be switched off. They need no branches: a lane that is off accesses
 // scratch memory in place of its own, or divides by one.
-#include "dag/intrinsics.h"
+#include "dag/target_intrinsics.h"
 
 // The places of a vector's lanes in memory, visited in order.
 typedef struct LaneWalk {
@@ -113,6 +113,46 @@ static NodeId load_shared_bytes(const LaneWalk *lanes, ValueType type) {
     return dag_bitcast(dag, type, dag_resize(dag, OP_ZEXT, vt_integer(vt_bits(type)), bits));
 }
 
+// ---- With the target's own instructions ----
+
+// The type that one of them moves, if some number of those make up the vector; otherwise VT_VOID.
+static ValueType masked_register(const LaneWalk *walk, ValueType type,
+                                 AccessInstructions *instructions) {
+    enum { WIDEST = 256, MOST_BITS = 1024 };
+    const Dag *dag = walk->call->dag;
+    unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
+    if (walk->placement != LANES_IN_ORDER || !dag->target->lowering->masked_access ||
+        vt_bits(type) % bits != 0 || vt_bits(type) > MOST_BITS || bits % width != 0)
+        return VT_VOID;
+    ValueType each = vt_vector(vt_integer(width), bits / width);
+    if (!dag_type_is_legal(dag, each))
+        return VT_VOID;
+    *instructions = dag->target->lowering->masked_access(each, dag->machine->features);
+    return instructions->load ? each : VT_VOID;
+}
+
+// Loads if `stored` is NO_NODE. Gives NO_NODE if the target has no such instruction.
+static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId stored) {
+    Dag *dag = walk->call->dag;
+    AccessInstructions instructions;
+    ValueType each = masked_register(walk, type, &instructions), whole = vt_as_integer(type);
+    if (each == VT_VOID)
+        return NO_NODE;
+    NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask), result = dag_undefined(dag, whole);
+    for (unsigned first = 0; first < vt_lanes(type); first += vt_lanes(each)) {
+        NodeId operands[3] = {dag_access_at(dag, walk->next, first * vt_width(type) / 8).address,
+                              dag_subvector(dag, each, mask, first)};
+        if (stored) {
+            operands[2] = dag_subvector(dag, each, dag_bitcast(dag, whole, stored), first);
+            dag_instruction(dag, instructions.store, VT_VOID, operands, 3);
+        } else {
+            result = dag_append_lanes(
+                dag, result, dag_instruction(dag, instructions.load, each, operands, 2), first);
+        }
+    }
+    return dag_bitcast(dag, type, result);
+}
+
 // ---- Loads and stores ----
 
 // If an argument follows the mask, it has the lanes that are off.
@@ -121,9 +161,12 @@ NodeId intrinsic_masked_load(const IntrinsicCall *call) {
     LaneWalk walk = begin_walk(call, call->instruction->type, 0);
     if (is_whole_vector(&walk))
         return dag_load(dag, call->type, walk.next);
-    NodeId loaded = lanes_share_bytes(&walk, call->type) ? load_shared_bytes(&walk, call->type)
-                                                         : load_lanes(&walk, call->type);
-    if (call->variant == LANES_STRIDED || call->argument_count == 2)
+    NodeId loaded = access_natively(&walk, call->type, NO_NODE);
+    if (!loaded)
+        loaded = lanes_share_bytes(&walk, call->type) ? load_shared_bytes(&walk, call->type)
+                                                      : load_lanes(&walk, call->type);
+    if (call->variant == LANES_STRIDED || call->argument_count == 2 ||
+        dag_is(dag, call->arguments[2], OP_UNDEF))
         return loaded;
     return dag_select(dag, walk.mask, loaded, call->arguments[2]);
 }
@@ -141,6 +184,8 @@ NodeId intrinsic_masked_store(const IntrinsicCall *call) {
         return NO_NODE;
     }
     ValueType type = dag_type(dag, vector);
+    if (access_natively(&walk, type, vector))
+        return NO_NODE;
     if (lanes_share_bytes(&walk, type)) {
         vector = as_bytes(dag, dag_select(dag, walk.mask, vector, load_shared_bytes(&walk, type)));
         walk = walk_over_bytes(walk, type);

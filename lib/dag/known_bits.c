@@ -29,7 +29,8 @@ static unsigned shift_count(const Dag *dag, const Node *node) {
 static KnownBits known_shift(const Dag *dag, const Node *node, KnownBits a) {
     unsigned width = vt_width(node->type);
     unsigned count = shift_count(dag, node);
-    Opcode opcode = node->opcode >= OP_SHL_ALL ? OP_SHL + (node->opcode - OP_SHL_ALL) : node->opcode;
+    Opcode opcode =
+        node->opcode >= OP_SHL_ALL ? OP_SHL + (node->opcode - OP_SHL_ALL) : node->opcode;
     if (count == width)
         return opcode == OP_LSHR ? zeros_from(active_bits(a, width)) : (KnownBits){0, 0};
     if (opcode == OP_SHL)
@@ -173,7 +174,8 @@ static unsigned sign_bits(const Dag *dag, NodeId id, unsigned depth) {
     case OP_HIGH_HALF: return vt_is_vector(node->type) ? sign_bits(dag, operands[0], depth) : 1;
     case OP_NARROW: {
         unsigned first = sign_bits(dag, operands[0], depth);
-        unsigned second = dag_is(dag, operands[1], OP_UNDEF) ? first : sign_bits(dag, operands[1], depth);
+        unsigned second =
+            dag_is(dag, operands[1], OP_UNDEF) ? first : sign_bits(dag, operands[1], depth);
         return MAX(MIN(first, second), width + 1) - width;
     }
     case OP_AND:

@@ -210,6 +210,15 @@ NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first) {
     return dag_shuffle(dag, type, vector, dag_undefined(dag, whole), mask);
 }
 
+NodeId dag_append_lanes(Dag *dag, NodeId whole, NodeId piece, unsigned first) {
+    ValueType type = dag_type(dag, whole);
+    unsigned end = first + vt_lanes(dag_type(dag, piece));
+    int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
+    for (unsigned i = 0; i < vt_lanes(type); i++)
+        mask[i] = i < first ? (int32_t)i : i < end ? (int32_t)(vt_lanes(type) + i - first) : -1;
+    return dag_shuffle(dag, type, whole, dag_subvector(dag, type, piece, 0), mask);
+}
+
 // ---- Memory ----
 
 Access dag_access_at(Dag *dag, Access base, int64_t offset) {

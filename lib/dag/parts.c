@@ -86,15 +86,9 @@ static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId 
         return dag_build_vector(dag, type, scalars);
     }
     NodeId whole = dag_undefined(dag, type);
-    for (uint32_t i = 0; i < count; i++) {
-        NodeId piece = dag_bitcast(dag, vt_vector(type, lanes), nodes[i]);
-        int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
-        for (unsigned lane = 0; lane < vt_lanes(type); lane++)
-            mask[lane] = lane / lanes == i  ? (int32_t)(vt_lanes(type) + lane % lanes)
-                         : lane / lanes < i ? (int32_t)lane
-                                            : -1;
-        whole = dag_shuffle(dag, type, whole, dag_subvector(dag, type, piece, 0), mask);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        whole = dag_append_lanes(dag, whole, dag_bitcast(dag, vt_vector(type, lanes), nodes[i]),
+                                 i * lanes);
     return whole;
 }
 

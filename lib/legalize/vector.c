@@ -66,10 +66,16 @@ NodeId vector_piece(Dag *dag, NodeId vector, unsigned index) {
         return vector_part(dag, vector, index);
     NodeId part = vector_part(dag, vector, index / 2);
     Node node = *dag_at(dag, part);
+    ValueType piece = vector_piece_type(dag, type);
     if (opcode_is(node.opcode, OPCODE_FLOATING))
-        return slice_of_constant(dag, &node, vector_piece_type(dag, type), index % 2);
-    return dag_unary(dag, index % 2 ? OP_HIGH_HALF : OP_LOW_HALF, vector_piece_type(dag, type),
-                     part);
+        return slice_of_constant(dag, &node, piece, index % 2);
+    if (node.opcode == OP_LOAD && part > dag->last_effect && part >= dag->shareable_from) {
+        Access whole = {node.operands[0], node.variant, 0};
+        return dag_load(dag, piece, dag_access_at(dag, whole, index % 2 ? VECTOR_BITS / 8 : 0));
+    }
+    // With the high half taken first, the low one can often stay in the register.
+    NodeId high = dag_unary(dag, OP_HIGH_HALF, piece, part);
+    return index % 2 ? high : dag_unary(dag, OP_LOW_HALF, piece, part);
 }
 
 NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index) {
@@ -98,6 +104,14 @@ NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts) {
     if (dag_type_is_legal(dag, type))
         return parts->items[0];
     return dag_add(dag, (Node){.opcode = OP_PARTS, .type = type, .list = parts});
+}
+
+bool vector_is_never_negative(Dag *dag, NodeId vector) {
+    ValueType type = dag_type(dag, vector);
+    for (unsigned index = 0; index < vector_part_count(dag, type); index++)
+        if (!(dag_known_bits(dag, vector_part(dag, vector, index)).zeros >> (vt_width(type) - 1)))
+            return false;
+    return true;
 }
 
 bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
@@ -253,8 +267,10 @@ static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     const Node *node = rewrite_old(rewriter, old);
     if (node->opcode == OP_PARAMETER && vt_is_vector(node->type))
         return receive_parameter(rewriter->dag, node->type);
-    NodeId access = rewrite_interleaved(rewriter, ((VectorRound *)rewriter)->loads, old);
-    return access ? access : rewrite_copy(rewriter, old);
+    NodeId result = rewrite_interleaved(rewriter, ((VectorRound *)rewriter)->loads, old);
+    if (!result)
+        result = rewrite_idiom(rewriter, node);
+    return result ? result : rewrite_copy(rewriter, old);
 }
 
 static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *arguments) {

@@ -50,6 +50,8 @@ static inline NodeId vector_view_as(Dag *dag, ValueType element, NodeId part) {
     return dag_bitcast(dag, vt_vector(element, lanes), part);
 }
 
+bool vector_is_never_negative(Dag *dag, NodeId vector);
+
 // Whether the target has the operation for the pieces of these types.
 bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand);
 
@@ -87,6 +89,8 @@ NodeId vector_select(Dag *dag, const Node *node);
 
 NodeId vector_extend(Dag *dag, const Node *node);
 NodeId vector_truncate(Dag *dag, const Node *node);
+// Truncates with one of the saturating forms of OP_NARROW. NO_NODE if the target cannot.
+NodeId vector_saturate(Dag *dag, Opcode opcode, ValueType type, NodeId value);
 NodeId vector_float_to_integer(Dag *dag, const Node *node);
 NodeId vector_integer_to_float(Dag *dag, const Node *node);
 
@@ -101,7 +105,10 @@ NodeId vector_load(Dag *dag, const Node *node);
 NodeId vector_store(Dag *dag, const Node *node);
 NodeId vector_bitcast(Dag *dag, const Node *node);
 
-// ---- Interleaved accesses ----
+// ---- Sequences that are recognised in the old graph ----
+
+// What the old node becomes if it ends an idiom; otherwise NO_NODE.
+NodeId rewrite_idiom(Rewriter *rewriter, const Node *node);
 
 typedef struct InterleavedLoad {
     uint32_t field_count, user_count; // of the shuffles that take a field from it

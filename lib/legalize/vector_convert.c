@@ -35,19 +35,24 @@ static NodeId double_lanes(Dag *dag, Extension extension, ValueType type, NodeId
     return vector_from_parts(dag, type, pieces);
 }
 
-// Packs each two pieces into one.
+// Packs each two registers into one.
 static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) {
-    ValueType source = vector_piece_type(dag, dag_type(dag, wide));
-    unsigned count = vector_slice_count(dag_type(dag, wide), source);
-    NodeList *pieces = vector_new_pieces(dag, type);
-    for (unsigned index = 0; index < pieces->count; index++) {
-        Node pack = {.opcode = opcode, .type = vector_piece_type(dag, type)};
-        pack.operands[0] = vector_piece(dag, wide, 2 * index);
-        pack.operands[1] = 2 * index + 1 < count ? vector_piece(dag, wide, 2 * index + 1)
-                                                 : dag_undefined(dag, source);
-        pieces->items[index] = dag_add(dag, pack);
+    ValueType from = dag_type(dag, wide);
+    ValueType result = vector_part_type(dag, type), source = vector_part_type(dag, from);
+    if (!dag_supports(dag, opcode, result, source)) {
+        result = vector_piece_type(dag, type);
+        source = vector_piece_type(dag, from);
     }
-    return vector_from_parts(dag, type, pieces);
+    unsigned count = vector_slice_count(from, source);
+    NodeList *slices = dag_new_list(dag, vector_slice_count(type, result));
+    for (unsigned index = 0; index < slices->count; index++) {
+        Node pack = {.opcode = opcode, .type = result};
+        pack.operands[0] = vector_slice(dag, wide, source, 2 * index);
+        pack.operands[1] = 2 * index + 1 < count ? vector_slice(dag, wide, source, 2 * index + 1)
+                                                 : dag_undefined(dag, source);
+        slices->items[index] = dag_add(dag, pack);
+    }
+    return vector_from_parts(dag, type, slices);
 }
 
 NodeId vector_extend(Dag *dag, const Node *node) {
@@ -97,6 +102,23 @@ NodeId vector_truncate(Dag *dag, const Node *node) {
     return value;
 }
 
+// Every step but the last keeps the sign, if the lanes have one.
+static Opcode saturating_step(Opcode opcode, ValueType type, unsigned width) {
+    return opcode == OP_NARROW_TO_UNSIGNED && width > vt_width(type) ? OP_NARROW_SIGNED : opcode;
+}
+
+NodeId vector_saturate(Dag *dag, Opcode opcode, ValueType type, NodeId value) {
+    unsigned first = vt_width(dag_type(dag, value)) / 2;
+    for (unsigned width = first; width >= vt_width(type); width /= 2)
+        if (!vector_supports(dag, saturating_step(opcode, type, width), vt_with_width(type, width),
+                             vt_with_width(type, 2 * width)))
+            return NO_NODE;
+    for (unsigned width = first; width >= vt_width(type); width /= 2)
+        value = halve_lanes(dag, saturating_step(opcode, type, width), vt_with_width(type, width),
+                            value);
+    return value;
+}
+
 NodeId vector_float_to_integer(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(from);
@@ -107,6 +129,13 @@ NodeId vector_float_to_integer(Dag *dag, const Node *node) {
         return result;
     if (vt_width(to) < vt_width(from) && vector_supports(dag, OP_FPTOSI, same_width, from))
         return dag_unary(dag, OP_TRUNC, to, dag_unary(dag, OP_FPTOSI, same_width, value));
+    ValueType words = vt_with_width(to, 32);
+    if (vt_width(to) + (node->opcode == OP_FPTOUI) <= 32 &&
+        vector_supports(dag, OP_NARROW_FPTOSI, words, from)) {
+        result = convert_parts_and_pieces(dag, OP_FPTOSI, words, value);
+        return dag_resize(dag, OP_ANYEXT, to,
+                          result ? result : halve_lanes(dag, OP_NARROW_FPTOSI, words, value));
+    }
     ValueType doubles = vt_with_element(from, VT_F64);
     if (vt_element(to) == VT_I64 && vt_element(from) == VT_F32 &&
         vector_supports(dag, node->opcode, to, doubles))

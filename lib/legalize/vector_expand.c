@@ -1,5 +1,6 @@
 // Operations that the target lacks for a vector, in terms of others that keep it in its registers.
 // The types may be of any length, but their lanes are those of a legal vector.
+#include "legalize/integers.h"
 #include "legalize/vector.h"
 
 static bool has(const Dag *dag, Opcode opcode, ValueType type) {
@@ -77,10 +78,23 @@ static NodeId shift_lane_by_lane(Dag *dag, const Node *node) {
     return result;
 }
 
+// The count, as the exponent of a negative float, converts to minus its power of two. Unlike the
+// power itself, that always fits.
+static NodeId shift_by_multiplying(Dag *dag, const Node *node) {
+    const int64_t minus_one = 0xbf800000;
+    NodeId bits = dag_binary_constant(dag, OP_ADD,
+                                      shift_all(dag, OP_SHL_ALL, node->operands[1], 23), minus_one);
+    NodeId powers = dag_bitcast(dag, vt_with_element(node->type, VT_F32), bits);
+    powers = dag_negate(dag, dag_unary(dag, OP_FPTOSI, node->type, powers));
+    return dag_binary(dag, OP_MUL, node->operands[0], powers);
+}
+
 static NodeId expand_shift(Dag *dag, const Node *node) {
     NodeId count = uniform_count(dag, node->operands[1]);
     if (count)
         return dag_binary(dag, shift_of_all(node->opcode), node->operands[0], count);
+    if (node->opcode == OP_SHL && vt_width(node->type) == 32)
+        return shift_by_multiplying(dag, node);
     if (vt_lanes(node->type) <= 4)
         return shift_lane_by_lane(dag, node);
     return vt_width(node->type) <= 16 ? shift_bit_by_bit(dag, node)
@@ -120,7 +134,9 @@ static NodeId expand_shift_of_all(Dag *dag, const Node *node) {
             return negative_lanes(dag, value);
         if (dag_is_value(dag, count, 63))
             return vector_map_parts(dag, node, spread_sign_of_words);
-        NodeId sign = dag_binary(dag, OP_LSHR_ALL, sign_bit(dag, type), count);
+        NodeId sign = dag_is(dag, count, OP_CONST)
+                          ? dag_binary(dag, OP_LSHR, sign_bit(dag, type), by_lane.operands[1])
+                          : dag_binary(dag, OP_LSHR_ALL, sign_bit(dag, type), count);
         NodeId shifted = dag_binary(dag, OP_LSHR_ALL, value, count);
         return dag_binary(dag, OP_SUB, dag_binary(dag, OP_XOR, shifted, sign), sign);
     }
@@ -138,6 +154,20 @@ static NodeId multiply_wider(Dag *dag, const Node *node, Opcode extension, unsig
     NodeId b = dag_unary(dag, extension, wide, node->operands[1]);
     NodeId product = dag_binary_constant(dag, OP_LSHR, dag_binary(dag, OP_MUL, a, b), shift);
     return dag_unary(dag, OP_TRUNC, node->type, product);
+}
+
+// A negative factor is its unsigned self less a power of two, which takes the other off the top.
+static NodeId signed_high_product(Dag *dag, const Node *node) {
+    if (!has(dag, OP_UMULH, node->type))
+        return multiply_wider(dag, node, OP_SEXT, vt_width(node->type));
+    NodeId product = dag_binary(dag, OP_UMULH, node->operands[0], node->operands[1]);
+    for (unsigned i = 0; i < 2; i++) {
+        NodeId sign =
+            dag_binary_constant(dag, OP_ASHR, node->operands[i], vt_width(node->type) - 1);
+        product =
+            dag_binary(dag, OP_SUB, product, dag_binary(dag, OP_AND, sign, node->operands[!i]));
+    }
+    return product;
 }
 
 // ---- Compares ----
@@ -166,6 +196,9 @@ static NodeId greater_by_subtraction(Dag *dag, const Node *node) {
 static NodeId expand_greater(Dag *dag, const Node *node) {
     if (!has(dag, OP_LANES_SGT, node->type))
         return greater_by_subtraction(dag, node);
+    if (vector_is_never_negative(dag, node->operands[0]) &&
+        vector_is_never_negative(dag, node->operands[1]))
+        return dag_binary(dag, OP_LANES_SGT, node->operands[0], node->operands[1]);
     NodeId sign = sign_bit(dag, node->type);
     NodeId a = dag_binary(dag, OP_XOR, node->operands[0], sign);
     return dag_binary(dag, OP_LANES_SGT, a, dag_binary(dag, OP_XOR, node->operands[1], sign));
@@ -211,6 +244,22 @@ static NodeId unsigned_words_to_floats(Dag *dag, const Node *node) {
     return dag_binary(dag, OP_FADD, high, dag_unary(dag, OP_SITOFP, node->type, low));
 }
 
+// A float that is too large for a signed word has 2^31 taken off first, and put back afterwards.
+static NodeId floats_to_unsigned_words(Dag *dag, const Node *node) {
+    const int64_t two_to_the_31 = 0x4f000000;
+    NodeId floats = node->operands[0];
+    ValueType type = dag_type(dag, floats);
+    if (vt_element(type) != VT_F32 || !vector_supports(dag, OP_FPTOSI, node->type, type))
+        return NO_NODE;
+    NodeId limit = dag_constant(dag, type, two_to_the_31);
+    NodeId is_large = dag_add(
+        dag, (Node){.opcode = OP_LANES_FGE, .type = node->type, .operands = {floats, limit}});
+    NodeId excess =
+        dag_bitcast(dag, type, dag_binary_constant(dag, OP_AND, is_large, two_to_the_31));
+    NodeId words = dag_unary(dag, OP_FPTOSI, node->type, dag_binary(dag, OP_FSUB, floats, excess));
+    return dag_binary(dag, OP_XOR, words, dag_binary_constant(dag, OP_SHL, is_large, 31));
+}
+
 NodeId vector_expand(Dag *dag, const Node *node) {
     switch (node->opcode) {
     case OP_SHL:
@@ -221,13 +270,13 @@ NodeId vector_expand(Dag *dag, const Node *node) {
     case OP_ASHR_ALL: return expand_shift_of_all(dag, node);
     case OP_MUL: return multiply_wider(dag, node, OP_ANYEXT, 0);
     case OP_UMULH: return multiply_wider(dag, node, OP_ZEXT, vt_width(node->type));
-    case OP_SMULH: return multiply_wider(dag, node, OP_SEXT, vt_width(node->type));
+    case OP_SMULH: return signed_high_product(dag, node);
     case OP_UDIV:
     case OP_SDIV:
     case OP_UREM:
-    case OP_SREM:
+    case OP_SREM: return divide_by_constant(dag, node);
+    case OP_FPTOUI: return floats_to_unsigned_words(dag, node);
     case OP_FPTOSI:
-    case OP_FPTOUI:
     case OP_SITOFP: return NO_NODE;
     case OP_UITOFP: return unsigned_words_to_floats(dag, node);
     case OP_LANES_EQ:

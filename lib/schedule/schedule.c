@@ -12,6 +12,8 @@ void schedule(MachineFunction *machine) {
     sink_instructions(&scheduler);
     if (machine_applies(machine, OPTIMIZE_HOISTING))
         hoist_instructions(&scheduler);
+    if (machine->target->code->improve_function && machine_applies(machine, OPTIMIZE_PEEPHOLES))
+        machine->target->code->improve_function(machine);
     array_for_each (block, &machine->blocks) {
         if (machine->target->code->improve_before_allocation &&
             machine_applies(machine, OPTIMIZE_PEEPHOLES))

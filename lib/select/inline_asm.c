@@ -22,6 +22,8 @@ static MachineOperand input_part(Selector *selector, const AsmStatement *stateme
         value.constraint = (uint8_t)(place->first_part + part);
         return value;
     }
+    if (machine->classes.items[value.index] == operand->constraint.class_id)
+        return value;
     MachineOperand copy = machine_new_register(machine, operand->constraint.class_id);
     machine_emit(machine, MACHINE_COPY, copy, value);
     return copy;

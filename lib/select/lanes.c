@@ -1,27 +1,5 @@
-// Recognises clamps, masks and splats among vector nodes.
+// Recognises masks and splats among vector nodes.
 #include "select/lanes.h"
-
-// The other operand, if the node is the operation with that constant; otherwise NO_NODE.
-static NodeId without(const Selector *selector, NodeId id, Opcode opcode, int64_t value) {
-    const Node *node = node_at(selector, id);
-    return node->opcode == opcode && dag_is_value(selector->dag, node->operands[1], value)
-               ? node->operands[0]
-               : NO_NODE;
-}
-
-NodeId select_saturated(const Selector *selector, NodeId node, Saturation kind) {
-    unsigned width = vt_width(node_at(selector, node)->type) / 2;
-    int64_t greatest = (int64_t)low_mask(width - (kind == SATURATION_SIGNED));
-    int64_t least = kind == SATURATION_SIGNED ? ~greatest : 0;
-    if (kind == SATURATION_UNSIGNED)
-        return without(selector, node, OP_UMIN, greatest);
-    NodeId inner = without(selector, node, OP_SMIN, greatest);
-    if (!inner && least == 0)
-        inner = without(selector, node, OP_UMIN, greatest);
-    if (inner)
-        return without(selector, inner, OP_SMAX, least);
-    return without(selector, without(selector, node, OP_SMAX, least), OP_SMIN, greatest);
-}
 
 bool select_fits_unsigned(const Selector *selector, NodeId node, unsigned width) {
     uint64_t high_bits = low_mask(vt_width(node_at(selector, node)->type)) & ~low_mask(width);
@@ -29,8 +7,10 @@ bool select_fits_unsigned(const Selector *selector, NodeId node, unsigned width)
 }
 
 NodeId select_low_bits(const Selector *selector, NodeId node, unsigned width) {
-    NodeId whole = without(selector, node, OP_AND, (int64_t)low_mask(width));
-    return whole ? whole : node;
+    const Node *mask = node_at(selector, node);
+    bool keeps_all = mask->opcode == OP_AND &&
+                     dag_is_value(selector->dag, mask->operands[1], (int64_t)low_mask(width));
+    return keeps_all ? mask->operands[0] : node;
 }
 
 int select_splat_lane(const Selector *selector, NodeId shuffle) {

@@ -4,16 +4,6 @@
 
 #include "select/select.h"
 
-// The ways to bring a lane into the range of one of half its width.
-typedef enum Saturation {
-    SATURATION_SIGNED,
-    SATURATION_UNSIGNED,
-    SATURATION_SIGNED_TO_UNSIGNED,
-} Saturation;
-
-// What the node saturates in that way, or NO_NODE.
-NodeId select_saturated(const Selector *selector, NodeId node, Saturation kind);
-
 // Whether every lane is known to be less than 2 to the power of `width`.
 bool select_fits_unsigned(const Selector *selector, NodeId node, unsigned width);
 // The node, or a simpler one that agrees with it in the low bits of each lane.

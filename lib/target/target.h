@@ -55,10 +55,10 @@ typedef struct LibraryRoutine {
 // Whether an access can also advance its base: only before it is made, or else either way.
 typedef enum Writeback { WRITEBACK_NONE, WRITEBACK_BEFORE, WRITEBACK_EITHER } Writeback;
 
-// Instructions whose first use is an address, with a vector for each field: see dag/interleaved.h.
-typedef struct InterleavedAccess {
+// The first use of each is an address. Zeros if the target has no such instructions.
+typedef struct AccessInstructions {
     MachineOpcode load, store;
-} InterleavedAccess;
+} AccessInstructions;
 
 typedef struct LoweringHooks {
     uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
@@ -82,8 +82,11 @@ typedef struct LoweringHooks {
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
     Writeback (*writeback)(ValueType type, int64_t step); // optional
-    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each. Zeros if there are none.
-    InterleavedAccess (*interleaved_access)(ValueType field, unsigned count);
+    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each: see dag/interleaved.h.
+    AccessInstructions (*interleaved_access)(ValueType field, unsigned count);
+    // Optional. For a legal vector of integers. The second use is a mask; lanes that are off load
+    // 0.
+    AccessInstructions (*masked_access)(ValueType type, FeatureSet features);
     const Snippets *snippets;
 } LoweringHooks;
 
@@ -108,7 +111,9 @@ typedef struct CodeHooks {
     // Optional. Writes the operands that address a slot in a memory form, and returns their count.
     unsigned (*address_slot)(MachineOperand slot, MachineOperand *operands);
 
-    // Optional. Rewrites a block in place, in SSA form after scheduling.
+    // Optional. Rewrites the whole function, in SSA form after scheduling.
+    void (*improve_function)(MachineFunction *machine);
+    // Optional. Then rewrites a block in place.
     void (*improve_before_allocation)(MachineFunction *machine, MachineBlock *block);
     // Optional. The same once registers and frame offsets are final.
     void (*improve_after_allocation)(MachineFunction *machine, MachineBlock *block);

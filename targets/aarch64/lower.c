@@ -22,12 +22,12 @@ static Writeback writeback(ValueType type, int64_t step) {
     return vt_bytes(type) <= 16 && fits_signed(step, 9) ? WRITEBACK_EITHER : WRITEBACK_NONE;
 }
 
-static InterleavedAccess interleaved_access(ValueType field, unsigned count) {
+static AccessInstructions interleaved_access(ValueType field, unsigned count) {
 #define ACCESS(n, lanes) \
     { I_LD##n##_##lanes, I_ST##n##_##lanes }
 #define COUNTS(lanes) \
     { ACCESS(2, lanes), ACCESS(3, lanes), ACCESS(4, lanes) }
-    static const InterleavedAccess accesses[2][4][3] = {
+    static const AccessInstructions accesses[2][4][3] = {
         {COUNTS(8b), COUNTS(4h), COUNTS(2s)}, {COUNTS(16b), COUNTS(8h), COUNTS(4s), COUNTS(2d)}};
     return accesses[vt_bits(field) / 128][floor_log2(vt_width(field) / 8)][count - 2];
 }

@@ -53,6 +53,8 @@ MachineOperand aarch64_low_words(Selector *selector, NodeId node) {
     const Node *top = node_at(selector, node);
     if (top->opcode == OP_CONST)
         return aarch64_vector_constant(selector, top->value, 32);
+    if (top->opcode == OP_ZEXT_LOW)
+        return select_register(selector, top->operands[0]);
     if (top->opcode == OP_LSHR_ALL && dag_is_value(selector->dag, top->operands[1], 32))
         return machine_emit_value(selector->machine, I_VSHRN32,
                                   select_register(selector, top->operands[0]),

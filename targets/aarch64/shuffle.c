@@ -75,8 +75,55 @@ static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffl
                               table);
 }
 
-MachineOperand aarch64_shuffle(Selector *selector, NodeId node) {
-    Shuffle shuffle = shuffle_from_node(selector->dag, node_at(selector, node));
+// ---- Four lanes ----
+
+static bool is_one_instruction(Shuffle shuffle) {
+    unsigned number;
+    LaneInsertion insertion;
+    bool matches = shuffle_is_splat(&shuffle, &number) || shuffle_is_reversal(&shuffle, 8) ||
+                   shuffle_is_rotation(&shuffle, &number) ||
+                   shuffle_is_insertion(&shuffle, &insertion);
+    for (unsigned pattern = 0; !matches && pattern < COUNT_OF(patterns); pattern++)
+        matches = shuffle_matches(&shuffle, pattern);
+    return matches || shuffle_widen(&shuffle);
+}
+
+// The shuffle with the lanes in the set left undefined.
+static Shuffle without_lanes(Shuffle shuffle, unsigned lanes) {
+    for (unsigned i = 0; i < shuffle.lane_count; i++)
+        if (lanes >> i & 1)
+            shuffle.mask[i] = UNDEFINED_LANE;
+    shuffle_drop_unread_source(&shuffle);
+    return shuffle;
+}
+
+static MachineOperand permute(Selector *selector, Shuffle shuffle);
+
+// Does all but so many lanes with one instruction, and inserts those. Gives no operand if it
+// cannot.
+static MachineOperand permute_and_insert(Selector *selector, const Shuffle *shuffle,
+                                         unsigned most) {
+    static const uint8_t sets[] = {1, 2, 4, 8, 3, 12, 5, 10, 6, 9};
+    for (size_t i = 0; i < COUNT_OF(sets) && count_ones(sets[i]) <= most; i++) {
+        Shuffle start = without_lanes(*shuffle, sets[i]);
+        if (!is_one_instruction(start))
+            continue;
+        MachineOperand result = permute(selector, start);
+        for (unsigned lane = 0; lane < 4; lane++) {
+            int8_t from = shuffle->mask[lane];
+            if ((sets[i] >> lane & 1) && from != UNDEFINED_LANE)
+                result = machine_emit_value(
+                    selector->machine, I_VINS_LANE32, result, operand_immediate(lane),
+                    source(selector, shuffle, from >= 4), operand_immediate(from % 4));
+        }
+        return result;
+    }
+    return operand_none();
+}
+
+// ---- The choice ----
+
+static MachineOperand permute(Selector *selector, Shuffle shuffle) {
     if (shuffle_is_identity(&shuffle))
         return source(selector, &shuffle, 0);
     do {
@@ -85,10 +132,19 @@ MachineOperand aarch64_shuffle(Selector *selector, NodeId node) {
             return result;
     } while (shuffle_widen(&shuffle));
 
-    if (!shuffle_is_reversal(&shuffle, SHUFFLE_BYTES))
-        return permute_by_table(selector, &shuffle);
+    if (!shuffle_is_reversal(&shuffle, SHUFFLE_BYTES)) {
+        // In a loop, the tables can be loaded beforehand.
+        unsigned most = selector->in_loop ? !shuffle_has_one_source(&shuffle) : 2;
+        MachineOperand result =
+            shuffle.lane_count == 4 ? permute_and_insert(selector, &shuffle, most) : operand_none();
+        return result.kind != OPERAND_NONE ? result : permute_by_table(selector, &shuffle);
+    }
     MachineOpcode reverse = reversals[3][floor_log2(shuffle_lane_bytes(&shuffle))];
     MachineOperand halves =
         machine_emit_value(selector->machine, reverse, source(selector, &shuffle, 0));
     return machine_emit_value(selector->machine, I_VEXT, halves, halves, operand_immediate(8));
+}
+
+MachineOperand aarch64_shuffle(Selector *selector, NodeId node) {
+    return permute(selector, shuffle_from_node(selector->dag, node_at(selector, node)));
 }

@@ -52,14 +52,14 @@ static Writeback writeback(ValueType type, int64_t step) {
                : WRITEBACK_NONE;
 }
 
-static InterleavedAccess interleaved_access(ValueType field, unsigned count) {
+static AccessInstructions interleaved_access(ValueType field, unsigned count) {
 #define ACCESS(SIZE, n, w) \
     { I_##SIZE##LD##n##_##w, I_##SIZE##ST##n##_##w }
 #define COUNTS(SIZE, w) \
     { ACCESS(SIZE, 2, w), ACCESS(SIZE, 3, w), ACCESS(SIZE, 4, w) }
 #define WIDTHS(SIZE) \
     { COUNTS(SIZE, 8), COUNTS(SIZE, 16), COUNTS(SIZE, 32) }
-    static const InterleavedAccess accesses[2][4][3] = {WIDTHS(D), WIDTHS(Q)};
+    static const AccessInstructions accesses[2][4][3] = {WIDTHS(D), WIDTHS(Q)};
     return accesses[vt_bits(field) / 128][floor_log2(vt_width(field) / 8)][count - 2];
 }
 

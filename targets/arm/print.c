@@ -136,8 +136,12 @@ void arm_print_predicated(Printer *printer, const MachineOperand *operand) {
 
 // ---- NEON ----
 
-void arm_print_lane(Printer *printer, const MachineOperand *operand) {
+void arm_print_half(Printer *printer, const MachineOperand *operand) {
     print_register(printer, (Register)operand->index, operand[1].value >> 4 ? VIEW_H : VIEW_L);
+}
+
+void arm_print_lane(Printer *printer, const MachineOperand *operand) {
+    arm_print_half(printer, operand);
     buffer_char(printer->out, '[');
     buffer_signed(printer->out, operand[1].value & 15);
     buffer_char(printer->out, ']');

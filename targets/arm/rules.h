@@ -121,8 +121,8 @@ static inline bool is_word_aligned(const Selector *selector, NodeId access) {
 
 MachineOperand arm_vector_constant(Selector *selector, NodeId node);
 MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned width);
-// Narrows the vector into the high half of a register whose low half is `low`'s.
-MachineOperand arm_narrow_high(Selector *selector, NodeId wide, MachineOperand low);
+// A copy that is not confined to the lower registers.
+MachineOperand arm_any_quad(Selector *selector, MachineOperand low_quad);
 MachineOperand arm_shuffle(Selector *selector, NodeId node);
 
 // ---- Atomics ----

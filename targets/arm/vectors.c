@@ -1,4 +1,4 @@
-// NEON's constants, narrowing and shuffles.
+// NEON's constants and shuffles.
 #include "arm/rules.h"
 #include "select/shuffle.h"
 
@@ -58,35 +58,17 @@ MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned widt
     return from_words(selector, words);
 }
 
-// ---- Narrowing ----
+MachineOperand arm_any_quad(Selector *selector, MachineOperand low_quad) {
+    MachineOperand copy = machine_new_register(selector->machine, CLASS_QUAD);
+    machine_emit(selector->machine, MACHINE_COPY, copy, low_quad);
+    return copy;
+}
+
+// ---- Shuffles ----
 
 // Each row has an instruction for lanes of 1, 2 and 4 bytes.
 #define SIZES(NAME) \
     { I_##NAME##8, I_##NAME##16, I_##NAME##32 }
-
-MachineOperand arm_narrow_high(Selector *selector, NodeId wide, MachineOperand low) {
-    static const MachineOpcode plain[] = SIZES(QMOVN_HIGH), shifting[] = SIZES(QSHRN_HIGH);
-    static const MachineOpcode saturating[][3] = {[SATURATION_SIGNED] = SIZES(QSQMOVN_HIGH),
-                                                  [SATURATION_UNSIGNED] = SIZES(QUQMOVN_HIGH),
-                                                  [SATURATION_SIGNED_TO_UNSIGNED] =
-                                                      SIZES(QSQMOVUN_HIGH)};
-    const Node *node = node_at(selector, wide);
-    unsigned width = vt_width(node->type) / 2, size = floor_log2(width / 8);
-    for (Saturation kind = 0; kind < COUNT_OF(saturating); kind++) {
-        NodeId source = select_saturated(selector, wide, kind);
-        if (source)
-            return EMIT(saturating[kind][size], low, select_register(selector, source));
-    }
-    if (node->opcode == OP_LSHR_ALL || node->opcode == OP_ASHR_ALL) {
-        const Node *count = node_at(selector, node->operands[1]);
-        if (count->opcode == OP_CONST && count->value > 0 && count->value <= width)
-            return EMIT(shifting[size], low, select_register(selector, node->operands[0]),
-                        operand_immediate(count->value));
-    }
-    return EMIT(plain[size], low, select_register(selector, wide));
-}
-
-// ---- Shuffles ----
 
 static MachineOperand source(Selector *selector, const Shuffle *shuffle, unsigned which) {
     return select_register(selector, shuffle->sources[which]);
@@ -153,6 +135,29 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     return operand_none();
 }
 
+// A register, and a half of it, that has the shuffle's lane at the other end from where it goes.
+static void bring_to_joint(Selector *selector, const Shuffle *shuffle, unsigned index,
+                           MachineOperand *operands) {
+    unsigned from =
+        shuffle->mask[index] == UNDEFINED_LANE ? ~index & 1 : (unsigned)shuffle->mask[index];
+    operands[0] = source(selector, shuffle, from / 4);
+    operands[1] = operand_immediate(ARM_LANE(from % 4, 32));
+    if (from % 2 == index % 2)
+        operands[0] = EMIT(I_QREV64_32, operands[0]);
+}
+
+static MachineOperand join_words(Selector *selector, const Shuffle *shuffle) {
+    MachineOperand operands[4];
+    bring_to_joint(selector, shuffle, 0, operands);
+    bring_to_joint(selector, shuffle, 1, operands + 2);
+    MachineOperand low = EMIT(I_QJOIN_LOW, operands[0], operands[1], operands[2], operands[3]);
+    if (high_half_is_undefined(shuffle))
+        return low;
+    bring_to_joint(selector, shuffle, 2, operands);
+    bring_to_joint(selector, shuffle, 3, operands + 2);
+    return EMIT(I_QJOIN_HIGH, low, operands[0], operands[1], operands[2], operands[3]);
+}
+
 static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffle) {
     uint8_t indices[SHUFFLE_BYTES];
     bool is_short = high_half_is_undefined(shuffle);
@@ -177,7 +182,8 @@ MachineOperand arm_shuffle(Selector *selector, NodeId node) {
     if (result.kind != OPERAND_NONE)
         return result;
     if (!shuffle_is_reversal(&shuffle, SHUFFLE_BYTES))
-        return permute_by_table(selector, &shuffle);
+        return shuffle.lane_count == 4 ? join_words(selector, &shuffle)
+                                       : permute_by_table(selector, &shuffle);
     static const MachineOpcode reversals[] = SIZES(QREV64_);
     result =
         EMIT(reversals[floor_log2(shuffle_lane_bytes(&shuffle))], source(selector, &shuffle, 0));

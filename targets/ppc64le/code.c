@@ -39,7 +39,9 @@ static const MoveOpcodes move_opcodes[] = {
 // A condition field reaches memory through r0.
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
-    const MoveOpcodes *opcodes = &move_opcodes[class_id];
+    static const MoveOpcodes with_offsets = {I_VMR, I_LXV, I_STXV};
+    bool has_offsets = class_id == CLASS_VR && (machine->features & FEATURE_ISA_V30_INSTRUCTIONS);
+    const MoveOpcodes *opcodes = has_offsets ? &with_offsets : &move_opcodes[class_id];
     bool is_field = class_id == CLASS_CR;
     if (to.kind == OPERAND_SLOT) {
         if (is_field)
@@ -64,5 +66,6 @@ const CodeHooks ppc64le_code = {
     .exit_sled = I_EXIT_SLED,
     .invert_branch = invert_branch,
     .emit_move = emit_move,
+    .improve_function = ppc64le_remove_swaps,
     .improve_after_allocation = ppc64le_improve_block,
 };

@@ -29,6 +29,8 @@ AddressForm ppc64le_address_form(MachineOpcode opcode) {
     case I_LWA:
     case I_STD:
     case I_STDU: return FORM_DS;
+    case I_LXV:
+    case I_STXV: return FORM_DQ;
     case I_LVX:
     case I_STVX: return FORM_X;
     default: return FORM_D;

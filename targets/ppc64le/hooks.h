@@ -33,5 +33,6 @@ static inline bool ppc64le_shares_toc(const Symbol *function) {
 }
 
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block);
+void ppc64le_remove_swaps(MachineFunction *machine);
 
 #endif

@@ -96,6 +96,17 @@ static void print_file_start(Buffer *out, const Compilation *compilation) {
     buffer_string(out, "\t.abiversion 2\n\t.machine any\n");
 }
 
+// Before POWER9, lxvx and stxvx were other names of the accesses that swap doublewords.
+static void print_before_function(Printer *printer) {
+    if (printer->machine->features & FEATURE_ISA_V30_INSTRUCTIONS)
+        buffer_string(printer->out, "\t.machine push\n\t.machine power9\n\t.machine any\n");
+}
+
+static void print_after_function(Printer *printer) {
+    if (printer->machine->features & FEATURE_ISA_V30_INSTRUCTIONS)
+        buffer_string(printer->out, "\t.machine pop\n");
+}
+
 const AssemblyHooks ppc64le_assembly = {
     .comment = "#",
     .type_prefix = '@',
@@ -105,5 +116,7 @@ const AssemblyHooks ppc64le_assembly = {
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 2,
     .print_file_start = print_file_start,
+    .print_before_function = print_before_function,
+    .print_after_function = print_after_function,
     .print_function_entry = print_function_entry,
 };

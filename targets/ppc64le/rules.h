@@ -37,6 +37,7 @@ MachineOperand ppc64le_thread_local(Selector *selector, NodeId node);
 typedef enum AddressForm {
     FORM_D,  // 16 signed bits
     FORM_DS, // those that are multiples of four
+    FORM_DQ, // those that are multiples of sixteen
     FORM_X,  // none
 } AddressForm;
 
@@ -44,7 +45,8 @@ typedef enum AddressForm {
 enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_OFFSET, ADDRESS_OPERAND_COUNT };
 
 static inline bool ppc64le_offset_fits(AddressForm form, int64_t offset) {
-    return form != FORM_X && fits_signed(offset, 16) && (form == FORM_D || offset % 4 == 0);
+    return form != FORM_X && fits_signed(offset, 16) &&
+           (form == FORM_D || offset % (form == FORM_DS ? 4 : 16) == 0);
 }
 
 OperandGroup ppc64le_address(Selector *selector, NodeId node, AddressForm form);

@@ -193,8 +193,11 @@ MachineOperand x86_64_blend_floats(Selector *selector, NodeId node, MachineOpera
 MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcode first);
 // Selects an extension of a vector's low lanes, along with any that leads to it.
 MachineOperand x86_64_extend(Selector *selector, NodeId node);
+MachineOperand x86_64_multiply_bytes(Selector *selector, NodeId node);
 MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b);
 MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node);
+MachineOperand x86_64_pack(Selector *selector, MachineOpcode pack, MachineOperand low,
+                           MachineOperand high);
 MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high);
 MachineOperand x86_64_insert_byte(Selector *selector, NodeId vector, NodeId byte, int64_t lane);
 MachineOperand x86_64_insert_dword(Selector *selector, NodeId vector, NodeId scalar, int64_t lane);

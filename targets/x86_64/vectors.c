@@ -107,15 +107,30 @@ MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcod
 
 // ---- Products. pmuludq multiplies the low halves of 64-bit lanes. ----
 
-MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b) {
-    MachineOperand left = select_register(selector, a), right = select_register(selector, b);
-    // pmaddwd adds the signed products of the halves, and that of the high ones is zero.
-    bool a_is_short = x86_64_fits_bits(selector, a, 15),
-         b_is_short = x86_64_fits_bits(selector, b, 15);
-    if ((a_is_short && dag_sign_bits(selector->dag, b) > 16) ||
-        (b_is_short && dag_sign_bits(selector->dag, a) > 16))
-        return EMIT(I_PMADDWD, left, right);
+// A register whose lanes have the node's low halves, and zeros above them if it `clears`.
+static MachineOperand low_words(Selector *selector, NodeId id, bool clears) {
+    const Node *node = node_at(selector, id);
+    if (node->opcode != OP_SEXT_LOW && node->opcode != OP_SEXT_HIGH) {
+        MachineOperand whole = select_register(selector, id);
+        return clears && !x86_64_fits_bits(selector, id, 16)
+                   ? EMIT(I_PAND, whole, x86_64_in_each_lane(selector, 32, UINT16_MAX))
+                   : whole;
+    }
+    MachineOperand words = select_register(selector, node->operands[0]);
+    MachineOperand upper =
+        clears ? machine_emit(selector->machine, I_XMM_ZERO, operand_none())->operands[0] : words;
+    return EMIT(node->opcode == OP_SEXT_LOW ? I_PUNPCKLW : I_PUNPCKHW, words, upper);
+}
 
+MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b) {
+    // pmaddwd adds the signed products of the halves, and that of the high ones is made zero.
+    if (dag_sign_bits(selector->dag, a) > 16 && dag_sign_bits(selector->dag, b) > 16) {
+        if (x86_64_fits_bits(selector, a, 16))
+            SWAP(a, b);
+        MachineOperand first = low_words(selector, a, false);
+        return EMIT(I_PMADDWD, first, low_words(selector, b, true));
+    }
+    MachineOperand left = select_register(selector, a), right = select_register(selector, b);
     MachineOperand left_odd = permute(selector, left, LANES(1, 1, 3, 3));
     MachineOperand right_odd = node_at(selector, b)->opcode == OP_CONST
                                    ? right
@@ -123,6 +138,27 @@ MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b) {
     MachineOperand even = permute(selector, EMIT(I_PMULUDQ, left, right), LANES(0, 2, 2, 3));
     MachineOperand odd = permute(selector, EMIT(I_PMULUDQ, left_odd, right_odd), LANES(0, 2, 2, 3));
     return EMIT(I_PUNPCKLD, even, odd);
+}
+
+// The low byte of a product of words depends only on their low bytes.
+MachineOperand x86_64_multiply_bytes(Selector *selector, NodeId node) {
+    MachineOperand a = select_register(selector, node_at(selector, node)->operands[0]);
+    MachineOperand b = select_register(selector, node_at(selector, node)->operands[1]);
+    uint8_t form = enter_form_of(selector, node);
+    MachineOperand low_bytes = x86_64_in_each_lane(selector, 16, UINT8_MAX);
+    MachineOperand even = EMIT(I_PAND, EMIT(I_PMULLW, a, b), low_bytes);
+    MachineOperand odd_of_a = shift(selector, I_PSRLWi, a, 8);
+    MachineOperand odd = EMIT(I_PMULLW, odd_of_a, EMIT(I_PANDN, low_bytes, b));
+    return leave_form(selector, form, EMIT(I_POR, even, odd));
+}
+
+// A register whose lanes have the same low halves as the node's. A shuffle needs no copy before it.
+static MachineOperand low_dwords(Selector *selector, NodeId id) {
+    const Node *node = node_at(selector, id);
+    if (node->opcode == OP_LSHR_ALL && dag_is_value(selector->dag, node->operands[1], 32) &&
+        !(selector->features & FEATURE_AVX))
+        return permute(selector, select_register(selector, node->operands[0]), LANES(1, 1, 3, 3));
+    return select_register(selector, select_low_bits(selector, id, 32));
 }
 
 static MachineOperand high_halves(Selector *selector, NodeId node, MachineOperand whole) {
@@ -139,7 +175,7 @@ MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node) {
     for (int side = 0; side < 2; side++) {
         is_short[side] = x86_64_fits_bits(selector, factors[side], 32);
         is_signed &= dag_sign_bits(selector->dag, factors[side]) > 32;
-        low[side] = is_short[side] ? x86_64_low_bits(selector, factors[side], UINT32_MAX)
+        low[side] = is_short[side] ? low_dwords(selector, factors[side])
                                    : select_register(selector, factors[side]);
     }
     uint8_t form = enter_form_of(selector, node);
@@ -217,8 +253,8 @@ static bool fits_signed_half(const Selector *selector, NodeId node) {
     return dag_sign_bits(selector->dag, node) > vt_width(node_at(selector, node)->type) / 2;
 }
 
-static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineOpcode pack) {
-    MachineOperand lanes = select_register(selector, node);
+static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineOperand lanes,
+                                       MachineOpcode pack) {
     if (pack == I_PACKUSWB && !x86_64_fits_bits(selector, node, 8))
         return EMIT(I_PAND, lanes, x86_64_in_each_lane(selector, 16, UINT8_MAX));
     if (pack == I_PACKUSDW && !x86_64_fits_bits(selector, node, 16))
@@ -228,40 +264,31 @@ static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineO
     return lanes;
 }
 
-// Where both vectors are clamped as a pack would do it anyway, gives that.
-static bool pack_saturating(Selector *selector, NodeId low, NodeId high, MachineOperand *result) {
-    bool is_words = node_at(selector, low)->type == VT_V8I16;
-    for (int is_signed = 0; is_signed < 2; is_signed++) {
-        Saturation kind = is_signed ? SATURATION_SIGNED : SATURATION_SIGNED_TO_UNSIGNED;
-        NodeId first = select_saturated(selector, low, kind), second = select_saturated(selector, high, kind);
-        if (!first || !second || !(is_words || is_signed || (selector->features & FEATURE_SSE4_1)))
-            continue;
-        static const MachineOpcode packs[2][2] = {{I_PACKUSDW, I_PACKSSDW}, {I_PACKUSWB, I_PACKSSWB}};
-        MachineOperand left = select_register(selector, first);
-        *result = EMIT(packs[is_words][is_signed], left, select_register(selector, second));
-        return true;
-    }
-    return false;
+// A wide pack leaves the middle quarters swapped.
+MachineOperand x86_64_pack(Selector *selector, MachineOpcode pack, MachineOperand low,
+                           MachineOperand high) {
+    MachineOperand packed = EMIT(pack, low, high, operand_immediate(LANES(0, 2, 0, 2)));
+    bool is_wide = selector->machine->classes.items[packed.index] == CLASS_YMM;
+    return is_wide ? EMIT(I_PERMPD, packed, operand_immediate(LANES(0, 2, 1, 3))) : packed;
 }
 
 MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high) {
-    ValueType type = node_at(selector, low)->type;
+    unsigned width = vt_width(node_at(selector, low)->type);
     if (is_undefined(selector, high))
         high = low;
-    MachineOperand packed;
-    if (type != VT_V2I64 && pack_saturating(selector, low, high, &packed))
-        return packed;
-    if (type == VT_V2I64 && high == low)
-        return permute(selector, select_register(selector, low), LANES(0, 2, 2, 3));
     bool is_signed = fits_signed_half(selector, low) && fits_signed_half(selector, high);
     MachineOpcode pack = I_SHUFPS;
-    if (type == VT_V8I16)
+    if (width == 16)
         pack = is_signed ? I_PACKSSWB : I_PACKUSWB;
-    else if (type == VT_V4I32)
+    else if (width == 32)
         pack = is_signed || !(selector->features & FEATURE_SSE4_1) ? I_PACKSSDW : I_PACKUSDW;
-    MachineOperand first = in_range_of_pack(selector, low, pack);
-    MachineOperand second = high == low ? first : in_range_of_pack(selector, high, pack);
-    return EMIT(pack, first, second, operand_immediate(LANES(0, 2, 0, 2)));
+    MachineOperand first = select_register(selector, low), second = select_register(selector, high);
+    if (node_at(selector, low)->type == VT_V2I64 && high == low)
+        return permute(selector, first, LANES(0, 2, 2, 3));
+    uint8_t form = enter_form_of(selector, low);
+    first = in_range_of_pack(selector, low, first, pack);
+    second = high == low ? first : in_range_of_pack(selector, high, second, pack);
+    return leave_form(selector, form, x86_64_pack(selector, pack, first, second));
 }
 
 // ---- Insertion ----

@@ -1,0 +1,3 @@
+// targets: x86_64
+// cflags: -mavx
+#include "Inputs/loops.h"

@@ -1,0 +1,3 @@
+// targets: x86_64
+// cflags: -march=x86-64-v2
+#include "Inputs/loops.h"

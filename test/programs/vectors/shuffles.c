@@ -1,0 +1,1 @@
+#include "Inputs/shuffles.h"

@@ -1,0 +1,3 @@
+// targets: arm
+// cflags: -mfpu=neon
+#include "Inputs/shuffles.h"
