@@ -3,6 +3,7 @@
 
 #include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
+#include "dag/target_intrinsics.h"
 #include "debug/trail.h"
 
 // ---- Values ----
@@ -67,7 +68,7 @@ NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type,
         // Signed conversion is the cheaper one wherever they differ.
         return dag_unary(dag, flags & INSTRUCTION_NON_NEGATIVE ? OP_SITOFP : OP_UITOFP, type, a);
     default:
-        return dag_add(
+        return dag_arithmetic(
             dag, (Node){opcodes[opcode], 0, b ? node_flags(flags) : 0, type, .operands = {a, b}});
     }
 }

@@ -1,6 +1,7 @@
 // Atomic instructions. They work on integers. What is aligned and no wider than a pointer goes to
-// the target and the rest to libatomic; an operation that the target lacks loops on cmpxchg.
-#include "dag/builder.h"
+// the target, as may a pair of words, and the rest to libatomic. An operation that the target lacks
+// loops on cmpxchg.
+#include "dag/target_intrinsics.h"
 
 typedef struct Atomic {
     Dag *dag;
@@ -9,6 +10,7 @@ typedef struct Atomic {
     AtomicOrdering ordering;
     uint32_t alignment;
     bool is_native;
+    const TargetIntrinsic *pair_exchange; // if it is two words, and the target can swap those
 } Atomic;
 
 static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, NodeId a, NodeId b) {
@@ -25,6 +27,37 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
     NodeId result = dag_add(dag, (Node){opcode, (uint8_t)variant, (uint16_t)flags, type,
                                         .operands = {atomic->address, a, b}});
     return type == VT_VOID ? NO_NODE : dag_resize(dag, OP_ZEXT, atomic->type, result);
+}
+
+// ---- Pairs of words ----
+
+static NodeId on_pair(const Atomic *atomic, const TargetIntrinsic *own, const NodeId *operands) {
+    Dag *dag = atomic->dag;
+    NodeId words[2];
+    words[0] = dag_own_operation(dag, own, operands, words);
+    NodeId high = dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, atomic->type, words[1]),
+                                      vt_bits(dag->pointer_type));
+    return dag_binary(dag, OP_OR, dag_unary(dag, OP_ZEXT, atomic->type, words[0]), high);
+}
+
+static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desired) {
+    Dag *dag = atomic->dag;
+    NodeId operands[5] = {atomic->address};
+    for (unsigned i = 0; i < 4; i++) {
+        NodeId bits = dag_binary_constant(dag, OP_LSHR, i < 2 ? expected : desired,
+                                          i % 2 ? vt_bits(dag->pointer_type) : 0);
+        operands[1 + i] = dag_unary(dag, OP_TRUNC, dag->pointer_type, bits);
+    }
+    return on_pair(atomic, atomic->pair_exchange, operands);
+}
+
+static NodeId load_pair(const Atomic *atomic) {
+    Dag *dag = atomic->dag;
+    const TargetIntrinsic *own = find_own_operation(dag, "load_pair", dag->pointer_type);
+    if (own)
+        return on_pair(atomic, own, &atomic->address);
+    NodeId zero = dag_constant(dag, atomic->type, 0);
+    return exchange_pair(atomic, zero, zero);
 }
 
 // ---- libatomic's routines for any size, which take their values in memory ----
@@ -50,6 +83,8 @@ static NodeId byte_count(const Atomic *atomic) {
 static NodeId load(const Atomic *atomic) {
     if (atomic->is_native)
         return native(atomic, OP_ATOMIC_LOAD, 0, NO_NODE, NO_NODE);
+    if (atomic->pair_exchange)
+        return load_pair(atomic);
     Access result = in_memory(atomic, NO_NODE);
     dag_call_routine(atomic->dag, "__atomic_load", VT_VOID, byte_count(atomic), atomic->address,
                      result.address, memory_order(atomic, atomic->ordering));
@@ -67,7 +102,7 @@ static void store(const Atomic *atomic, NodeId value) {
 }
 
 NodeId dag_access_by_libatomic(Dag *dag, ValueType type, NodeId address, NodeId value) {
-    Atomic atomic = {dag, address, type, ORDERING_RELAXED, vt_bytes(type), false};
+    Atomic atomic = {dag, address, type, ORDERING_RELAXED, vt_bytes(type), false, NULL};
     if (!value)
         return load(&atomic);
     store(&atomic, value);
@@ -78,6 +113,8 @@ NodeId dag_access_by_libatomic(Dag *dag, ValueType type, NodeId address, NodeId 
 static NodeId compare_exchange(const Atomic *atomic, NodeId expected, NodeId desired) {
     if (atomic->is_native)
         return native(atomic, OP_CMPXCHG, 0, expected, desired);
+    if (atomic->pair_exchange)
+        return exchange_pair(atomic, expected, desired);
     Access found = in_memory(atomic, expected);
     NodeId source = in_memory(atomic, desired).address;
     NodeId order = memory_order(atomic, ORDERING_SEQUENTIAL);
@@ -156,13 +193,21 @@ void build_atomic(Builder *builder, const Instruction *instruction) {
                      vt_integer(vt_bits(type)),
                      instruction->ordering,
                      1U << MIN(instruction->alignment_log2, 30),
-                     false};
+                     false,
+                     NULL};
     atomic.is_native = vt_bits(type) <= vt_bits(dag->pointer_type) &&
                        is_power_of_two(vt_bytes(type)) && atomic.alignment >= vt_bytes(type);
+    if (vt_bits(type) == 2 * vt_bits(dag->pointer_type) && atomic.alignment >= vt_bytes(type))
+        atomic.pair_exchange = find_own_operation(dag, "exchange_pair", dag->pointer_type);
 
     NodeId results[2] = {NO_NODE, NO_NODE};
     switch (instruction->opcode) {
-    case IR_STORE: store(&atomic, dag_bitcast(dag, atomic.type, value)); return;
+    case IR_STORE:
+        if (atomic.pair_exchange)
+            read_modify_write(&atomic, ATOMIC_XCHG, value);
+        else
+            store(&atomic, dag_bitcast(dag, atomic.type, value));
+        return;
     case IR_LOAD: results[0] = load(&atomic); break;
     case IR_ATOMICRMW: results[0] = read_modify_write(&atomic, instruction->variant, value); break;
     default:

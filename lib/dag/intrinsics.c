@@ -9,7 +9,7 @@ NodeId intrinsic_operation(const IntrinsicCall *call) {
     Node node = {.opcode = (uint8_t)call->variant, .type = call->type};
     for (unsigned i = 0; i < opcode_info[node.opcode].operand_count; i++)
         node.operands[i] = call->arguments[i];
-    return dag_add(call->dag, node);
+    return dag_arithmetic(call->dag, node);
 }
 
 static NodeId intrinsic_first_argument(const IntrinsicCall *call) {

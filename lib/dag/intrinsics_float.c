@@ -1,5 +1,5 @@
 // Floating-point intrinsics that are more than one node. All of them work on vectors too.
-#include "dag/intrinsics.h"
+#include "dag/target_intrinsics.h"
 
 static NodeId is_nan(Dag *dag, NodeId value) {
     return dag_float_compare(dag, FLOAT_UNO, value, value);
@@ -16,8 +16,11 @@ NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
     const NodeId *arguments = call->arguments;
     ValueType element = vt_element(call->type);
     if (dag->machine->compilation->options->contraction != CONTRACTION_OFF &&
-        dag_supports(dag, OP_FMA, element, element))
-        return dag_ternary(dag, OP_FMA, arguments[0], arguments[1], arguments[2]);
+        (dag_supports(dag, OP_FMA, element, element) ||
+         (element == VT_F16 && find_own_operation(dag, "fma", call->type))))
+        return dag_arithmetic(dag, (Node){.opcode = OP_FMA,
+                                          .type = call->type,
+                                          .operands = {arguments[0], arguments[1], arguments[2]}});
     return dag_binary(dag, OP_FADD, dag_binary(dag, OP_FMUL, arguments[0], arguments[1]),
                       arguments[2]);
 }

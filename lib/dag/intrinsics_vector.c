@@ -1,5 +1,5 @@
 // Intrinsics that reduce, count and number the lanes of vectors.
-#include "dag/intrinsics.h"
+#include "dag/target_intrinsics.h"
 
 // ---- Reductions ----
 
@@ -56,11 +56,39 @@ NodeId intrinsic_masked_reduce(const IntrinsicCall *call) {
     return reduce_from(call, start, dag_select(dag, call->arguments[2], vector, neutral));
 }
 
+static bool extends_bytes(const Dag *dag, const Node *node, Opcode extension) {
+    return node->opcode == extension && vt_width(dag_type(dag, node->operands[0])) == 8;
+}
+
+// The terms are bytes, or products of bytes, and four of them go to each lane of the sum.
+static NodeId dot_product(Dag *dag, Opcode extension, NodeId sum, NodeId terms) {
+    ValueType type = dag_type(dag, sum);
+    const TargetIntrinsic *own =
+        find_own_operation(dag, extension == OP_SEXT ? "sdot" : "udot", type);
+    const Node *a = dag_at(dag, terms), *b = NULL;
+    if (!own || vt_lanes(a->type) != 4 * vt_lanes(type))
+        return NO_NODE;
+    if (a->opcode == OP_MUL) {
+        b = dag_at(dag, a->operands[1]);
+        a = dag_at(dag, a->operands[0]);
+    }
+    if (!extends_bytes(dag, a, extension) || (b && !extends_bytes(dag, b, extension)))
+        return NO_NODE;
+    NodeId operands[3] = {sum, a->operands[0]};
+    operands[2] = b ? b->operands[0] : dag_constant(dag, dag_type(dag, operands[1]), 1);
+    return dag_own_operation(dag, own, operands, NULL);
+}
+
 NodeId intrinsic_partial_reduce(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId sum = call->arguments[0], terms = call->arguments[1];
     if (vt_element(dag_type(dag, terms)) != vt_element(call->type))
         machine_unsupported(dag->machine, "a partial reduction to lanes of another type");
+    NodeId dot = dot_product(dag, OP_ZEXT, sum, terms);
+    if (!dot)
+        dot = dot_product(dag, OP_SEXT, sum, terms);
+    if (dot)
+        return dot;
     for (unsigned first = 0; first < vt_lanes(dag_type(dag, terms)); first += vt_lanes(call->type))
         sum = dag_binary(dag, call->variant, sum, dag_subvector(dag, call->type, terms, first));
     return sum;

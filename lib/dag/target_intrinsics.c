@@ -2,6 +2,7 @@
 #include "dag/target_intrinsics.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 enum { MOST_ARGUMENTS = 8 };
 
@@ -74,6 +75,16 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
                 TEXT_ARGUMENTS(name), type_spelling(type, dag->arena));
     fail_at(failure, instruction->location, "the intrinsic %.*s is not supported",
             TEXT_ARGUMENTS(name));
+}
+
+const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type) {
+    char stem[32];
+    snprintf(stem, sizeof stem, "own.%s", name);
+    const TargetIntrinsic *row = first_not_before(dag->machine->tables, text_from(stem));
+    for (; row->name && strcmp(row->name, stem) == 0; row++)
+        if (row->values[0].type == type && !(row->needs & ~dag->machine->features))
+            return row;
+    return NULL;
 }
 
 // ---- Values and the registers that carry them ----
@@ -186,4 +197,23 @@ NodeId intrinsic_instruction(const IntrinsicCall *call) {
     for (unsigned i = 0; i < result_count; i++)
         call->results[i] = take_from_carrier(dag, results[i].type, call->results[i]);
     return call->results[0];
+}
+
+NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
+                         NodeId *results) {
+    return own->lowering(&(IntrinsicCall){.dag = dag,
+                                          .own = own,
+                                          .variant = own->variant,
+                                          .type = own->values[0].type,
+                                          .arguments = operands,
+                                          .argument_count = own->argument_count,
+                                          .results = results});
+}
+
+NodeId dag_arithmetic(Dag *dag, Node node) {
+    const TargetIntrinsic *own =
+        vt_element(node.type) == VT_F16
+            ? find_own_operation(dag, opcode_info[node.opcode].name, node.type)
+            : NULL;
+    return own ? dag_own_operation(dag, own, node.operands, NULL) : dag_add(dag, node);
 }

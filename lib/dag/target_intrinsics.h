@@ -8,6 +8,15 @@
 // lacks a feature that it needs.
 const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name);
 
+// A rule can have only legal types, so a table gives an operation on others as the intrinsic
+// "own.NAME". NULL if the function may use none whose first result has the type.
+const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type);
+// `results` is for those after the first.
+NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
+                         NodeId *results);
+// Like dag_add, but with the target's own instruction if the operation is on halves.
+NodeId dag_arithmetic(Dag *dag, Node node);
+
 // A node that is selected as the instruction. The operands are its uses, of legal types.
 NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
                        uint32_t count);

@@ -56,7 +56,17 @@ FeatureSet target_features(const Compilation *compilation, const FunctionAttribu
     return options->features ? apply_features(target, set, text_from(options->features)) : set;
 }
 
-// Linux names most features as LLVM does, but with '_' for '.'.
+// Linux names most features as LLVM does, but with '_' for '.'. A target may list the others.
+static Text usual_name(const Target *target, Text name) {
+    Text pairs = text_from(target->linux_features ? target->linux_features : "");
+    while (pairs.length) {
+        Text pair = text_take_until(&pairs, ',');
+        if (text_equal(text_take_until(&pair, '='), name))
+            return pair;
+    }
+    return name;
+}
+
 Text host_features(const Target *target, Arena *arena) {
     char info[16384];
     FILE *file = fopen("/proc/cpuinfo", "re");
@@ -71,7 +81,8 @@ Text host_features(const Target *target, Arena *arena) {
         line = text_take_until(&rest, '\n');
     Buffer list = {.arena = arena};
     while (line.length) {
-        const FeatureInfo *feature = target_find_feature(target, text_take_until(&line, ' '));
+        const FeatureInfo *feature =
+            target_find_feature(target, usual_name(target, text_take_until(&line, ' ')));
         if (feature)
             buffer_format(&list, "+%s,", feature->name);
     }

@@ -202,6 +202,7 @@ typedef struct Target {
     const char *default_cpu;
     const char *abi_names;         // for -target-abi, separated by commas; may be NULL
     const char *constant_features; // those that it always has, separated by commas; may be NULL
+    const char *linux_features;    // "Linux's name=ours" where they differ, likewise
     const char *code_models;       // those that its one model serves for, separated by commas
     const char *far_data_models;   // those that it serves by way of the GOT; may be NULL
     bool has_large_sections;       // which the linker puts after all others

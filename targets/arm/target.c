@@ -12,6 +12,7 @@ const Target arm_target = {
     .binutils_package = "binutils-arm-linux-gnueabihf",
     .default_cpu = "generic",
     .abi_names = "aapcs,aapcs-linux",
+    .linux_features = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",
     .code_models = "small,medium,large",
     .layout =
         {

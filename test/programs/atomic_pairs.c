@@ -1,0 +1,2 @@
+// targets: aarch64
+#include "Inputs/atomic_pairs.h"
