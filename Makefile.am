@@ -104,6 +104,7 @@ scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
               csmith stress opmatrix shapes dialects runtime collections
+covering_suites = corpus corpus-simd opmatrix stress dialects
 
 check-local: all $(check_PROGRAMS)
 	$(srcdir)/test/tools/run-tests
@@ -121,15 +122,36 @@ bench: all
 	$(scoreboard) quality $(on_every_target)
 	$(scoreboard) scale $(on_every_target)
 
+# These build copies of the sources, with other flags.
+sanitized = test/output/sanitized
+covered = test/output/covered
+FUZZ_FLAGS = -max_total_time=1800
+
+sanitized:
+	$(srcdir)/test/tools/build-variant $(sanitized) CC=clang-22 CFLAGS='-O1 -gline-tables-only \
+	    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+
+check-sanitized: sanitized
+	cd $(sanitized) && test/tools/run-tests
+
+fuzz: sanitized
+	cd $(sanitized) && test/tools/fuzz $(FUZZ_FLAGS)
+
+coverage:
+	$(srcdir)/test/tools/build-variant $(covered) CC=gcc CFLAGS='-O0 --coverage'
+	cd $(covered) && find . -name '*.gcda' -delete && test/tools/run-tests
+	cd $(covered) && test/tools/scoreboard check $(covering_suites) $(on_every_target) --count 20
+	cd $(covered) && test/tools/report-coverage
+
 # For tools that read the sources without building them.
 headers: $(generated_headers)
 
-.PHONY: check-full bench headers
+.PHONY: check-full bench sanitized check-sanitized fuzz coverage headers
 
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/debug test/drivers test/programs test/tools \
+             test/debug test/drivers test/fuzz test/programs test/tools \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
                                                targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build

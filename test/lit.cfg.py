@@ -1,4 +1,4 @@
-"""Configures lit for test/codegen, test/command, test/debug and test/drivers. `--param build=FOLDER` says where iselc is."""
+"""Configures lit. `--param build=FOLDER` says where iselc is."""
 
 import os
 import platform
@@ -17,7 +17,7 @@ build = Path(lit_config.params.get("build", tests.parent)).resolve()
 config.name = "iselc"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".test"]
-config.excludes = ["Inputs", "cases", "corpus", "drivers", "output", "programs", "tools", "unit"]
+config.excludes = ["Inputs", "cases", "corpus", "drivers", "fuzz", "output", "programs", "tools", "unit"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test/output")
 config.environment["PATH"] = os.pathsep.join([str(build), str(tests / "tools"), "/usr/lib/llvm-22/bin",
@@ -31,6 +31,7 @@ config.available_features.update(targets)
 config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")
-if shutil.which("rustc"):
-    config.available_features.add("rustc")
+config.available_features.update(program for program in ("chromium", "rustc") if shutil.which(program))
+if b"__asan_init" in (build / "iselc").read_bytes():
+    config.available_features.add("sanitized")
 config.environment["HOME"] = str(Path.home())  # where rustup keeps rustc

@@ -7,8 +7,8 @@ static const char prelude[] =
     "#define PARAMETER __attribute__((unused))\n\n"
     "__attribute__((unused)) static _Noreturn void no_rule_applies(const Selector *selector,\n"
     "                                                  NodeId node, const char *set) {\n"
-    "    fail_at(selector->machine->arena->failure, selector->machine->location,\n"
-    "            \"internal error: no rule marked '%s:' applies to this %s\", set,\n"
+    "    fail_internally(selector->machine->arena->failure, selector->machine->location,\n"
+    "            \"no rule marked '%s:' applies to this %s\", set,\n"
     "            opcode_info[node_at(selector, node)->opcode].name);\n"
     "}\n\n";
 
@@ -16,6 +16,11 @@ static const char prelude[] =
 static void write_origin(Generator *generator, Buffer *out, const Rule *rule) {
     buffer_format(out, "#line %u %s\n", rule->statement.line,
                   quoted(generator, text_from(rule->statement.file)));
+}
+
+// A rule of a named set gives an operand. Any other says where it is written.
+static const char *result_type(const char *set) {
+    return *set ? "MachineOperand" : "const char *";
 }
 
 static void write_rule(Generator *generator, Buffer *out, const Rule *rule) {
@@ -29,8 +34,14 @@ static void write_rule(Generator *generator, Buffer *out, const Rule *rule) {
                       parameters, rule->condition);
     }
     write_origin(generator, out, rule);
-    buffer_format(out, "static %s rule_%u(%s) { %s%s }\n", *rule->set ? "MachineOperand" : "bool",
-                  rule->number, parameters, rule->action, *rule->set ? "" : " return true;");
+    buffer_format(out, "static %s rule_%u(%s) { %s", result_type(rule->set), rule->number,
+                  parameters, rule->action);
+    if (!*rule->set) {
+        const char *place = format(generator, "targets/%s/%s:%u", generator->target,
+                                   basename(rule->statement.file), rule->statement.line);
+        buffer_format(out, " return %s;", quoted(generator, text_from(place)));
+    }
+    buffer_string(out, " }\n");
 }
 
 // ---- Choosing a rule ----
@@ -137,14 +148,14 @@ static const char *write_operation(Generator *generator, Buffer *out, const char
         return NULL;
     const char *name = format(generator, "%s%srules_for_%s", set, *set ? "_" : "",
                               opcode == ANY_OPCODE ? "others" : opcode_info[opcode].name);
-    buffer_format(out, "\nstatic %s %s(Selector *selector, NodeId node) {\n",
-                  *set ? "MachineOperand" : "bool", name);
+    buffer_format(out, "\nstatic %s %s(Selector *selector, NodeId node) {\n", result_type(set),
+                  name);
     buffer_string(out, "    const Node *nodes = selector->nodes;\n");
     write_type_switch(generator, out, &list);
     if (*set)
         buffer_format(out, "    no_rule_applies(selector, node, \"%s\");\n}\n", set);
     else
-        buffer_string(out, "    return false;\n}\n");
+        buffer_string(out, "    return NULL;\n}\n");
     return name;
 }
 
@@ -155,7 +166,7 @@ static void write_set(Generator *generator, Buffer *out, const char *set) {
         const char *name = write_operation(generator, out, set, opcode);
         buffer_format(&table, "        %s,\n", name ? name : others);
     }
-    const char *type = *set ? "MachineOperand" : "bool";
+    const char *type = result_type(set);
     buffer_format(out, "\n%s %s_%s%s(Selector *selector, NodeId node) {\n", type, generator->target,
                   *set ? "match_" : "matcher_select", set);
     buffer_format(out, "    static %s (*const by_opcode[OPCODE_COUNT])(Selector *, NodeId) = {\n",

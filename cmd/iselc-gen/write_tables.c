@@ -29,7 +29,8 @@ void write_header(Generator *generator, Buffer *out) {
     buffer_format(out, "\nextern const TargetTables %s_tables;\n", target);
     array_for_each (set, &generator->sets)
         buffer_format(out, "extern const UnitSet %s_%s;\n", target, set->name);
-    buffer_format(out, "\nbool %s_matcher_select(Selector *selector, NodeId node);\n", target);
+    buffer_format(out, "\nconst char *%s_matcher_select(Selector *selector, NodeId node);\n",
+                  target);
     buffer_format(out,
                   "bool %s_matcher_supports(Opcode opcode, ValueType type, ValueType operand,\n"
                   "                         FeatureSet features);\n",

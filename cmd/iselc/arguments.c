@@ -97,6 +97,7 @@ static void set_library_option(Arguments *arguments, const char *name, const cha
     const char *error = iselc_options_set(arguments->options, name, value);
     if (error)
         give_up("%s", error);
+    arguments->writes_page |= strcmp(name, "explain") == 0;
     if (value && strcmp(value, "help") == 0)
         arguments->lists_features |= strcmp(name, "mcpu") == 0 || strcmp(name, "mattr") == 0;
 }
@@ -183,9 +184,9 @@ static const char *default_output(const Arguments *arguments) {
         return "-";
     bool drops_suffix = dot && (strcmp(dot, ".ll") == 0 || strcmp(dot, ".bc") == 0);
     size_t length = drops_suffix ? (size_t)(dot - input) : strlen(input);
-    char *path = allocated(malloc(length + sizeof ".s"));
-    memcpy(mempcpy(path, input, length), arguments->file_type == FILE_OBJECT ? ".o" : ".s",
-           sizeof ".s");
+    const char *suffix = arguments->file_type == FILE_OBJECT ? ".o" : ".s";
+    char *path = allocated(malloc(length + sizeof ".html"));
+    stpcpy(mempcpy(path, input, length), arguments->writes_page ? ".html" : suffix);
     return path;
 }
 
@@ -194,6 +195,8 @@ Arguments parse_arguments(int count, char **words) {
     if (is_under_parallel_make())
         set_library_option(&arguments, "threads", "1");
     parse_words(&arguments, expand_response_files(count, words));
+    if (arguments.writes_page && arguments.file_type == FILE_OBJECT)
+        give_up("-explain writes a page, so it cannot go with -filetype=obj");
     if (!arguments.input)
         arguments.input = arguments.lists_features ? "/dev/null" : "-";
     if (!arguments.output)

@@ -12,6 +12,7 @@ typedef struct Arguments {
     const char *assembler;      // or NULL
     FileType file_type;
     bool lists_features; // -mcpu=help or -mattr=help, which need no input
+    bool writes_page;    // -explain
 } Arguments;
 
 // Exits after -help, -version or an error.

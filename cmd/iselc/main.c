@@ -8,6 +8,7 @@
 #include "input.h"
 #include "messages.h"
 #include "output.h"
+#include "signals.h"
 
 typedef struct Command {
     Arguments arguments;
@@ -38,6 +39,16 @@ static void report(void *context, const iselc_diagnostic *diagnostic) {
     print_diagnostic(strcmp(path, "-") == 0 ? "<stdin>" : path, diagnostic);
 }
 
+static bool save(void *context, const char *name, const char *bytes, size_t size) {
+    (void)context;
+    FILE *file = fopen(name, "w");
+    bool is_written = file && fwrite(bytes, 1, size, file) == size;
+    if (!file || fclose(file) != 0 || !is_written)
+        return complain("cannot write '%s': %m", name);
+    fprintf(stderr, "Wrote %s\n", name);
+    return true;
+}
+
 static bool finish(Command *command) {
     FileType type = command->arguments.file_type;
     if (type == FILE_OBJECT && !assembler_finish(&command->assembler))
@@ -50,6 +61,7 @@ int main(int count, char **words) {
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
     Command command = {.arguments = parse_arguments(count, words)};
     command.output = (Output){.path = command.arguments.output, .draft = -1};
+    handle_fatal_signals();
     Input input = read_input(command.arguments.input);
     iselc_job job = {.input = input.bytes,
                      .input_size = input.size,
@@ -57,7 +69,8 @@ int main(int count, char **words) {
                      .context = &command,
                      .start = start,
                      .write = write_assembly,
-                     .report = report};
+                     .report = report,
+                     .save = save};
     if (iselc_compile(command.arguments.options, &job) && finish(&command))
         exit(EXIT_SUCCESS);
     assembler_abandon(&command.assembler);

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,24 +22,6 @@ void output_discard(void) {
     draft_path[0] = '\0';
 }
 
-// The handler is reset as it is entered, so the signal then has its usual effect.
-static void discard_and_die(int signal_number) {
-    output_discard();
-    raise(signal_number);
-}
-
-static void discard_on_fatal_signals(void) {
-    static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
-                                        SIGALRM, SIGXCPU, SIGXFSZ, SIGABRT, SIGSEGV,
-                                        SIGBUS,  SIGILL,  SIGFPE};
-    struct sigaction action = {.sa_handler = discard_and_die, .sa_flags = SA_RESETHAND}, before;
-    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++) {
-        sigaction(fatal_signals[i], &action, &before);
-        if (before.sa_handler != SIG_DFL) // ignored, as under nohup, or a sanitiser's
-            sigaction(fatal_signals[i], &before, NULL);
-    }
-}
-
 static bool cannot_write(const Output *output) {
     return complain("cannot write '%s': %m", strcmp(output->path, "-") ? output->path : "<stdout>");
 }
@@ -54,7 +35,6 @@ static mode_t new_file_mode(void) {
 static bool open_draft_beside(Output *output, mode_t mode) {
     const char *slash = strrchr(output->path, '/');
     int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
-    discard_on_fatal_signals();
     snprintf(draft_path, sizeof draft_path, "%.*s.iselc-XXXXXX", folder_length, output->path);
     output->draft = mkstemp(draft_path);
     if (output->draft < 0) {

@@ -85,6 +85,9 @@ typedef struct iselc_job {
     bool (*write)(void *context, const char *bytes, size_t size);
     /* Optional. */
     void (*report)(void *context, const iselc_diagnostic *diagnostic);
+    /* Optional. Receives a file that an option such as view-isel-dags asked for. Its name has only
+     * letters, digits, '_', '-' and '.'. */
+    bool (*save)(void *context, const char *name, const char *bytes, size_t size);
 } iselc_job;
 
 /* Returns whether the whole module was compiled and written. */

@@ -124,7 +124,7 @@ static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
         return false;
     NodeId earlier = previous_access(nodes, later), lower = earlier;
     if (!describe_store(nodes, &nodes[earlier], &low) || low.bytes != high.bytes ||
-        memcmp(&low.base, &high.base, sizeof low.base) != 0)
+        low.base.opcode != high.base.opcode || low.base.value != high.base.value)
         return false;
     if (high.offset < low.offset) {
         SWAP(low, high);

@@ -310,6 +310,7 @@ unsigned dag_sign_bits(const Dag *dag, NodeId node);
 
 void dag_count_uses(Dag *dag);
 void dag_print(Buffer *out, const Dag *dag);
+void dag_print_node(Buffer *out, const Dag *dag, NodeId id);
 // In the language of Graphviz.
 void dag_print_graph(Buffer *out, const Dag *dag);
 void dag_verify(const Dag *dag);

@@ -69,7 +69,7 @@ static void print_flags(Buffer *out, const Node *node) {
         buffer_format(out, " bytes=%u", node_access_bytes(node));
 }
 
-static void print_node(Buffer *out, const Dag *dag, NodeId id) {
+void dag_print_node(Buffer *out, const Dag *dag, NodeId id) {
     const Node *node = dag_at(dag, id);
     buffer_format(out, "n%u = %s", id, opcode_info[node->opcode].name);
     if (node->type != VT_VOID) {
@@ -120,8 +120,10 @@ void dag_print(Buffer *out, const Dag *dag) {
         for (NodeId node = block->first_node; node < block->end_node; node++) {
             if (!is_live[node])
                 continue;
+            size_t start = out->length;
             buffer_string(out, "    ");
-            print_node(out, dag, node);
+            dag_print_node(out, dag, node);
+            explain_passage(dag->machine->explanation, out, start, graph->locations[node]);
             buffer_char(out, '\n');
         }
         for (uint32_t i = 0; i < block->edge_count; i++)
@@ -140,7 +142,7 @@ static void draw_block(Buffer *out, const Dag *dag, BlockId id, const bool *is_l
         if (!is_live[node])
             continue;
         label.length = 0;
-        print_node(&label, dag, node);
+        dag_print_node(&label, dag, node);
         buffer_format(out, "    n%u [shape=%s, label=", node,
                       node_has_effect(dag_at(dag, node)) ? "box" : "ellipse");
         buffer_quoted(out, buffer_contents(&label));

@@ -15,10 +15,10 @@ static void require(const Verifier *verifier, bool condition, const char *compla
     if (condition)
         return;
     const Dag *dag = verifier->dag;
-    fail_at(dag->arena->failure, verifier->graph->locations[verifier->node],
-            "internal error: in the DAG of %.*s, n%u (%s) in b%u %s",
-            TEXT_ARGUMENTS(dag->machine->global->symbol.name), verifier->node,
-            opcode_info[dag_at(dag, verifier->node)->opcode].name, verifier->block, complaint);
+    fail_internally(dag->arena->failure, verifier->graph->locations[verifier->node],
+                    "n%u (%s) in b%u %s", verifier->node,
+                    opcode_info[dag_at(dag, verifier->node)->opcode].name, verifier->block,
+                    complaint);
 }
 
 // ---- Blocks ----

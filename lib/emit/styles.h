@@ -7,7 +7,8 @@
 // Whether the functions below have anything to do.
 static inline bool printer_has_style(const Printer *printer) {
     const Options *options = printer->machine->compilation->options;
-    return options->annotates_assembly || options->assembly_syntax != SYNTAX_USUAL;
+    return printer->machine->explanation || options->annotates_assembly ||
+           options->assembly_syntax != SYNTAX_USUAL;
 }
 
 // Before the instructions of Printer.block.

@@ -7,6 +7,7 @@
 #include "ir/flow.h"
 #include "ir/module.h"
 #include "ir/predicate.h"
+#include "support/explanation.h"
 
 // An index into Function.instructions or, with CONSTANT_VALUE set, into Function.constants.
 typedef uint32_t ValueId;
@@ -217,6 +218,6 @@ const char *block_spelling(const Block *block, Arena *arena);
 
 // Fails at the first thing that the LangRef forbids.
 void function_verify(const Function *function, Arena *arena);
-void function_print(Buffer *out, const Function *function);
+void function_print(Buffer *out, const Function *function, Explanation *explanation);
 
 #endif

@@ -355,12 +355,15 @@ static void print_instruction(Buffer *out, const Function *function, const Block
     print_details(out, instruction);
 }
 
-static void print_block(Buffer *out, const Function *function, const Block *block) {
+static void print_block(Buffer *out, const Function *function, const Block *block,
+                        Explanation *explanation) {
     print_block_name(out, block);
     buffer_string(out, block->is_address_taken ? ": ; address taken" : ":");
     for (ValueId value = block->first_instruction; value < block->end_instruction; value++) {
         buffer_char(out, '\n');
+        size_t start = out->length;
         print_instruction(out, function, block, value);
+        explain_passage(explanation, out, start, function->instructions.items[value].location);
     }
     for (uint32_t i = 0; i < block->successor_count; i++) {
         BlockId target = function->successors.items[block->first_successor + i].block;
@@ -372,7 +375,7 @@ static void print_block(Buffer *out, const Function *function, const Block *bloc
     buffer_char(out, '\n');
 }
 
-void function_print(Buffer *out, const Function *function) {
+void function_print(Buffer *out, const Function *function, Explanation *explanation) {
     const Global *global = function->global;
     const Type *type = global->value_type;
     buffer_string(out, "define");
@@ -381,12 +384,14 @@ void function_print(Buffer *out, const Function *function) {
     buffer_char(out, '(');
     for (ValueId parameter = 0; parameter < type->count; parameter++) {
         buffer_string(out, parameter ? ", " : "");
+        size_t start = out->length;
         print_typed_values(out, function, &parameter, 1, &global->parameter_attributes[parameter]);
+        explain_passage(explanation, out, start, function->instructions.items[parameter].location);
     }
     if (type->is_variadic)
         buffer_string(out, type->count ? ", ..." : "...");
     buffer_string(out, ") {\n");
     for (BlockId block = 0; block < function->blocks.count; block++)
-        print_block(out, function, &function->blocks.items[block]);
+        print_block(out, function, &function->blocks.items[block], explanation);
     buffer_string(out, "}\n");
 }

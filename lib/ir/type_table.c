@@ -1,6 +1,9 @@
 // Interning types and laying them out in memory.
 #include "ir/type_table.h"
 
+// Enough for the most lanes of any type but a wide integer.
+enum { MAX_VECTOR_BITS = 1 << 20 };
+
 #include <stdio.h>
 
 enum { SMALLEST_TABLE = 256, ADDRESS_SPACE_BITS = 24, SIZE_BITS = 61 };
@@ -171,6 +174,8 @@ static void check_vector(const TypeTable *table, const Type *type, Location loca
         fail(table, location, "a vector needs at least one lane");
     if (type->count > MAX_VECTOR_LANES)
         fail(table, location, "vectors of more than %d lanes are not supported", MAX_VECTOR_LANES);
+    if (type->element->kind == TYPE_INTEGER && type->count * type->element->bits > MAX_VECTOR_BITS)
+        fail(table, location, "vectors of more than %d bits are not supported", MAX_VECTOR_BITS);
 }
 
 static void check_function(const TypeTable *table, const Type *type, Location location) {

@@ -83,9 +83,8 @@ static _Noreturn void report_survivor(Dag *dag) {
         id++;
     Buffer type = {.arena = dag->arena};
     vt_print(&type, dag_type(dag, id));
-    fail_at(dag->arena->failure, dag->graph.locations[id],
-            "internal error: %s.%s cannot be legalised", opcode_info[dag_at(dag, id)->opcode].name,
-            buffer_terminated(&type));
+    fail_internally(dag->arena->failure, dag->graph.locations[id], "%s.%s cannot be legalised",
+                    opcode_info[dag_at(dag, id)->opcode].name, buffer_terminated(&type));
 }
 
 void legalize(Dag *dag) {

@@ -7,6 +7,7 @@
 #define ISELC_MACHINE_MACHINE_H
 
 #include "machine/frame.h"
+#include "support/explanation.h"
 
 typedef uint32_t VReg;
 #define NO_VREG UINT32_MAX
@@ -168,11 +169,12 @@ struct MachineFunction {
     ARRAY(Sled) sleds;
     uint32_t label_count;
     bool has_stack_maps;
-    uint32_t record_count;   // of the stack maps printed so far
-    const RootMap *root_map; // for the shadow stack, or NULL
-    Trail *trail;            // NULL unless the function has debug information
-    DebugCode *debug;        // what comes of that, once it is printed
-    void *target_state;      // the target's own, or NULL
+    uint32_t record_count;    // of the stack maps printed so far
+    const RootMap *root_map;  // for the shadow stack, or NULL
+    Trail *trail;             // NULL unless the function has debug information
+    DebugCode *debug;         // what comes of that, once it is printed
+    Explanation *explanation; // NULL without -explain
+    void *target_state;       // the target's own, or NULL
 
     ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
     Location location;                 // given to what is emitted

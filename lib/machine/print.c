@@ -119,8 +119,10 @@ static void print_block(Buffer *out, const MachineFunction *machine, BlockId id)
     for_each_instruction (instruction, block) {
         if (instruction->opcode == MACHINE_DELETED)
             continue;
+        size_t start = out->length;
         buffer_string(out, "   ");
         machine_print_instruction(out, machine, instruction);
+        explain_passage(machine->explanation, out, start, instruction->location);
         buffer_char(out, '\n');
     }
     for_each_edge (edge, block)

@@ -20,15 +20,15 @@ static void require(const Verifier *verifier, bool condition, const char *compla
         return;
     const MachineFunction *machine = verifier->machine;
     Buffer text = {.arena = machine->arena};
-    buffer_format(&text, "internal error: in the machine code of %.*s, b%u: %s",
-                  TEXT_ARGUMENTS(machine->global->symbol.name), verifier->place.block, complaint);
+    buffer_format(&text, "in b%u: %s", verifier->place.block, complaint);
     if (verifier->instruction) {
         buffer_char(&text, ':');
         machine_print_instruction(&text, machine, verifier->instruction);
     }
-    fail_at(machine->arena->failure,
-            verifier->instruction ? verifier->instruction->location : machine->global->location,
-            "%.*s", TEXT_ARGUMENTS(buffer_contents(&text)));
+    fail_internally(machine->arena->failure,
+                    verifier->instruction ? verifier->instruction->location
+                                          : machine->global->location,
+                    "%.*s", TEXT_ARGUMENTS(buffer_contents(&text)));
 }
 
 static void visit(Verifier *verifier, const MachineBlock *block,

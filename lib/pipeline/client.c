@@ -38,6 +38,11 @@ void client_write(const iselc_job *job, Buffer *assembly, Failure *failure) {
     assembly->length = 0;
 }
 
+void client_save(const iselc_job *job, const char *name, const Buffer *file, Failure *failure) {
+    if (job->save && !job->save(job->context, name, file->bytes, file->length))
+        stop_quietly(failure);
+}
+
 // A buffer always has room for one more byte.
 void client_list(const iselc_job *job, Buffer *listing) {
     if (!listing->length)

@@ -5,9 +5,10 @@
 #include "iselc/iselc.h"
 #include "target/target.h"
 
-// If the client refuses, these two fail with an empty message.
+// If the client refuses, these three fail with an empty message.
 void client_start(const iselc_job *job, const Target *target, Failure *failure);
 void client_write(const iselc_job *job, Buffer *assembly, Failure *failure);
+void client_save(const iselc_job *job, const char *name, const Buffer *file, Failure *failure);
 
 // Like client_write, this empties the buffer.
 void client_list(const iselc_job *job, Buffer *listing);

@@ -79,9 +79,18 @@ static void write_data(ModuleRun *run) {
     client_write(run->job, &run->out, &run->failure);
 }
 
+static void require_explained_function(ModuleRun *run) {
+    array_for_each (global, &run->compilation.module->globals)
+        if (needs_compiling(&run->options, *global))
+            return;
+    fail_at(&run->failure, NO_LOCATION, "-explain=%s names no function that is defined here",
+            run->options.explained);
+}
+
 static void write_module(ModuleRun *run, const ModuleReader *reader) {
     const char *last_pass = run->options.stop_after;
-    bool writes_assembly = !last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0;
+    bool writes_assembly = !run->options.explained &&
+                           (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);
     if (writes_assembly)
         print_module_start(&run->out, &run->compilation);
     if (writes_assembly && run->compilation.debug)
@@ -112,6 +121,8 @@ static void compile_module(ModuleRun *run) {
     run->compilation = (Compilation){.target = target, .options = options};
     const ModuleReader *reader = read_and_freeze(run, input);
     check_module_suits_target(&run->compilation, triple_location, job, &run->failure);
+    if (options->explained)
+        require_explained_function(run);
     run->times.reading = nanoseconds_now() - start;
 
     client_start(job, target, &run->failure);

@@ -17,7 +17,6 @@ typedef enum OptionKind {
     OPTION_PASS,          // a string that names a pass
     OPTION_PASS_LIST,     // a list that names passes
     OPTION_PASS_FLAG,     // a flag that adds its own pass to a list
-    OPTION_UNSUPPORTED,   // refused, unless it is a flag that is turned off
 } OptionKind;
 
 typedef struct Option {
@@ -108,7 +107,7 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_after_all)},
     {{"filter-print-funcs", "NAME,...", "print only these functions"},
      OPTION_LIST, FIELD(print_only)},
-    {{"view-dag-combine1-dags", NULL, "print each DAG as it was built, for Graphviz"},
+    {{"view-dag-combine1-dags", NULL, "save each DAG as it was built, as a Graphviz file"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "combine"},
     {{"view-dag-combine2-dags", NULL, "the same, before its loops are improved"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "induction"},
@@ -118,6 +117,8 @@ static const Option options_table[] = {
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "select"},
     {{"view-sched-dags", NULL, "the same, of the instructions that are to be scheduled"},
      OPTION_PASS_FLAG, FIELD(draw_before), .pass = "schedule"},
+    {{"explain", "FUNCTION", "write a web page that follows a function through every pass"},
+     OPTION_STRING, FIELD(explained)},
     {{"stop-after", "PASS", "write each function as this pass leaves it, in place of assembly"},
      OPTION_PASS, FIELD(stop_after)},
     {{"time-passes", NULL, "print the time that each pass took"},
@@ -132,7 +133,6 @@ static const Option options_table[] = {
     {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"opaque-pointers", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
-
 };
 // clang-format on
 
@@ -245,10 +245,6 @@ static void set_option(iselc_options *options, const Option *option, const char 
         break;
     case OPTION_WORD: *(unsigned *)field = read_word(option, value, failure); break;
     case OPTION_OPTIMIZATIONS: *(unsigned *)field |= read_optimizations(value, failure); break;
-    case OPTION_UNSUPPORTED:
-        if (option->info.argument || read_flag(option, value, failure))
-            fail_at(failure, NO_LOCATION, "-%s is not supported", option->info.name);
-        break;
     case OPTION_PASS_FLAG:
         if (!read_flag(option, value, failure))
             break;

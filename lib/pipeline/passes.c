@@ -1,4 +1,4 @@
-// The table of passes, and the printing, checking and timing that may go between them.
+// The table of passes, and the checking and timing that may go between them.
 #include "pipeline/passes.h"
 
 #include "dag/build.h"
@@ -13,11 +13,10 @@
 #include "legalize/legalize.h"
 #include "machine/layout.h"
 #include "pipeline/statistics.h"
+#include "pipeline/views.h"
 #include "regalloc/regalloc.h"
 #include "schedule/schedule.h"
 #include "select/select.h"
-
-typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;
 
 // Which functions a pass is run on.
 typedef enum When {
@@ -49,6 +48,7 @@ static void read_body(Unit *unit) {
 
 static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    unit->machine->explanation = unit->explanation;
     trail_start(unit->machine, unit->function);
 }
 
@@ -84,9 +84,9 @@ static void allocate(MachineFunction *machine) {
 static void print(Unit *unit) {
     if (unit->machine->trail)
         unit->machine->debug = describe_code(unit->machine);
-    print_function(&unit->products->assembly, unit->machine);
+    print_function(unit->assembly, unit->machine);
     if (unit->compilation->options->stack_size_section)
-        print_stack_size(&unit->products->assembly, unit->machine);
+        print_stack_size(unit->assembly, unit->machine);
     add_function_requests(&unit->products->requests, unit->machine);
     if (unit->machine->debug)
         request_debug_entries(&unit->products->requests, unit->machine->debug);
@@ -129,6 +129,7 @@ static bool applies(const Unit *unit, const Pass *pass) {
 static void run_pass(Unit *unit, const Pass *pass) {
     const Options *options = unit->compilation->options;
     uint64_t start = options->time_passes ? nanoseconds_now() : 0;
+    current_activity.pass = pass->name;
     if (pass->on_unit)
         pass->on_unit(unit);
     else if (pass->on_dag)
@@ -147,68 +148,24 @@ static void verify(const Unit *unit, Form form) {
         machine_verify(unit->machine);
 }
 
-// The function's own assembly starts at `assembly_start`.
-static void print_form(Buffer *out, const Unit *unit, Form form, size_t assembly_start) {
-    const Buffer *assembly = &unit->products->assembly;
-    switch (form) {
-    case FORM_IR: function_print(out, unit->function); break;
-    case FORM_DAG: dag_print(out, unit->dag); break;
-    case FORM_MACHINE: machine_print(out, unit->machine); break;
-    case FORM_ASSEMBLY:
-        buffer_bytes(out, assembly->bytes + assembly_start, assembly->length - assembly_start);
-        break;
-    }
-}
-
-static bool is_listed(const Pass *pass, const char *list) {
-    return list && text_index_in(text_from(pass->name), list, ',') >= 0;
-}
-
-static bool is_printed(const Unit *unit) {
-    const char *only = unit->compilation->options->print_only;
-    return !only || text_index_in(unit->global->name, only, ',') >= 0;
-}
-
-static void list_function(const Unit *unit, const char *when, const Pass *pass, Form form,
-                          size_t assembly_start) {
-    Text name = unit->global->name;
-    if (!is_printed(unit))
-        return;
-    buffer_format(&unit->products->listing, "# %s %s: %.*s\n", when, pass->name,
-                  TEXT_ARGUMENTS(name));
-    print_form(&unit->products->listing, unit, form, assembly_start);
-}
-
-static void draw_function(const Unit *unit, Form form) {
-    if (form == FORM_DAG)
-        dag_print_graph(&unit->products->listing, unit->dag);
-    else
-        machine_print_graph(&unit->products->listing, unit->machine);
-}
-
 void run_passes(Unit *unit) {
     const Options *options = unit->compilation->options;
-    Buffer *assembly = &unit->products->assembly;
-    size_t assembly_start = assembly->length;
     Form form = FORM_IR;
+    current_activity = (Activity){NULL, unit->global->name.bytes, unit->global->name.length};
+    start_views(unit);
     for (const Pass *pass = passes; pass != passes + PASS_COUNT; pass++) {
         if (applies(unit, pass)) {
-            if (unit->function && is_listed(pass, options->print_before))
-                list_function(unit, "Before", pass, form, assembly_start);
-            if (is_listed(pass, options->draw_before) && is_printed(unit))
-                draw_function(unit, form);
+            view_before(unit, pass->name, form);
             run_pass(unit, pass);
             form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
-            if (options->print_after_all || is_listed(pass, options->print_after))
-                list_function(unit, "After", pass, form, assembly_start);
+            view_after(unit, pass->name, form);
             if (options->verify)
                 verify(unit, form);
         }
-        if (form != FORM_ASSEMBLY && is_listed(pass, options->stop_after)) {
-            print_form(assembly, unit, form, assembly_start);
+        if (options->stop_after && strcmp(options->stop_after, pass->name) == 0)
             break;
-        }
     }
+    finish_views(unit, form);
     if (options->time_passes || options->print_statistics)
         count_function(unit->statistics, unit);
 }

@@ -16,22 +16,33 @@ typedef struct Statistics {
     uint64_t fallback_functions, fallback_instructions; // that the one-pass selector gave up
 } Statistics;
 
+// A graph for Graphviz.
+typedef struct Drawing {
+    const char *file_name;
+    Buffer contents;
+} Drawing;
+
 // What compiling functions yields. Each part is appended to.
 typedef struct Products {
     Buffer assembly;
     Buffer listing; // from -print-after and the like
     Requests requests;
+    ARRAY(Drawing) drawings;
 } Products;
 
-// One function on its way through the passes. The caller fills in the fields before `function`.
+// One function on its way through the passes. The caller fills in the fields before `explanation`.
 typedef struct Unit {
     const Compilation *compilation;
     const Global *global;
+    Text input;
     BodyReader *reader;
     Arena *arena;
     Products *products;
     Statistics *statistics;
 
+    Explanation *explanation; // or NULL
+    Buffer *assembly;         // where it is printed, from `assembly_start` on
+    size_t assembly_start;
     Function *function;
     Dag *dag;
     MachineFunction *machine;

@@ -51,12 +51,16 @@ struct Crew {
     Batch *spare;           // the most recently used first, since its pages are warm
 };
 
-static bool needs_compiling(const Global *global) {
+static bool has_code(const Global *global) {
     return global->kind == GLOBAL_FUNCTION && global_is_emitted(global);
 }
 
+bool needs_compiling(const Options *options, const Global *global) {
+    return has_code(global) && (!options->explained || text_is(global->name, options->explained));
+}
+
 static uint64_t input_size(const ModuleReader *reader, const Global *global) {
-    return needs_compiling(global) ? body_size_as_text(reader, global) : 0;
+    return has_code(global) ? body_size_as_text(reader, global) : 0;
 }
 
 // ---- Compiling a batch ----
@@ -67,12 +71,12 @@ static void compile_batch_or_fail(Worker *worker, Batch *batch) {
         worker->reader = body_reader_create(worker->crew->reader, &worker->lasting);
     for (uint32_t i = batch->first; i < batch->end; i++) {
         const Global *global = compilation->module->globals.items[i];
-        if (!needs_compiling(global))
+        if (!needs_compiling(compilation->options, global))
             continue;
         worker->function = global;
         arena_reset(&worker->scratch);
-        run_passes(&(Unit){compilation, global, worker->reader, &worker->scratch, &batch->products,
-                           .statistics = &worker->statistics});
+        run_passes(&(Unit){compilation, global, client_input(worker->crew->job), worker->reader,
+                           &worker->scratch, &batch->products, .statistics = &worker->statistics});
     }
 }
 
@@ -90,15 +94,17 @@ static void compile_batch(Worker *worker, Batch *batch) {
     Arena *arena = &batch->arena;
     arena->failure = worker->lasting.failure = worker->scratch.failure = &worker->failure;
     arena_reset(arena);
-    batch->products = (Products){{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    batch->products = (Products){
+        .assembly = {.arena = arena}, .listing = {.arena = arena}, .requests = {.arena = arena}};
     if (setjmp(worker->failure.handler) == 0) {
         buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
         compile_batch_or_fail(worker, batch);
-        return;
+    } else {
+        batch->failure = &worker->failure;
+        if (worker->function)
+            place_in_function(&worker->failure, worker->function, worker->crew->job);
     }
-    batch->failure = &worker->failure;
-    if (worker->function)
-        place_in_function(&worker->failure, worker->function, worker->crew->job);
+    current_activity.pass = NULL;
 }
 
 // ---- The queue. The lock is held on entry and on return. ----
@@ -158,6 +164,8 @@ static bool deliver(const Crew *crew, Batch *batch, Failure *failure) {
     if (setjmp(failure->handler))
         return false;
     client_list(crew->job, &batch->products.listing);
+    array_for_each (drawing, &batch->products.drawings)
+        client_save(crew->job, drawing->file_name, &drawing->contents, failure);
     if (batch->failure)
         fail_at(failure, batch->failure->location, "%s", batch->failure->message);
     client_write(crew->job, &batch->products.assembly, failure);

@@ -10,4 +10,6 @@
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics);
 
+bool needs_compiling(const Options *options, const Global *global);
+
 #endif

@@ -36,10 +36,9 @@ static _Noreturn void complain(const Checker *checker, const Action *action) {
         buffer_format(&place, "slot %u", action->place - FIRST_SLOT_PLACE);
     else
         buffer_string(&place, machine->tables->registers[action->place].name);
-    fail_at(machine->arena->failure, machine->global->location,
-            "internal error: in the allocation of %.*s, in or after b%u: %s does not hold v%u",
-            TEXT_ARGUMENTS(machine->global->symbol.name), checker->block, buffer_terminated(&place),
-            action->value);
+    fail_internally(machine->arena->failure, machine->global->location,
+                    "in or after b%u, %s does not hold v%u", checker->block,
+                    buffer_terminated(&place), action->value);
 }
 
 static void perform(Checker *checker, const Action *action, VReg *state) {

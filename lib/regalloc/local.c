@@ -6,6 +6,7 @@
 // A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
 // reads on entry. So no edge needs code of its own.
 #include "debug/trail.h"
+#include "regalloc/explain.h"
 #include "regalloc/regalloc.h"
 
 typedef struct LocalValue {
@@ -52,9 +53,13 @@ static ClassId class_of(const Local *local, VReg value) {
 }
 
 static Place slot_of(Local *local, VReg value) {
-    if (local->values[value].slot == NOWHERE)
-        local->values[value].slot = new_spill_slot(local->machine, class_of(local, value));
-    return local->values[value].slot;
+    Place *slot = &local->values[value].slot;
+    if (*slot == NOWHERE) {
+        *slot = new_spill_slot(local->machine, class_of(local, value));
+        if (UNLIKELY(local->machine->explanation))
+            explain_local_spill(local->machine, value, *slot - FIRST_SLOT_PLACE);
+    }
+    return *slot;
 }
 
 static void add_move(Local *local, Items *items, Place to, Place from, VReg result, VReg source) {

@@ -46,21 +46,24 @@ static const PlacedChunk *first_in_word(const Web *web, uint32_t word) {
          chunk != (web)->places + (web)->place_count && chunk->word == (in_word); chunk++)
 
 Place place_in_split_web(const Value *value, Point point) {
-    for_each_placed_chunk(chunk, value->web,
-                          point / 64) if (chunk->mask & point_bit(point)) return chunk->reg;
+    for_each_placed_chunk (chunk, value->web, point / 64)
+        if (chunk->mask & point_bit(point))
+            return chunk->reg;
     return value->remake ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
 }
 
 uint64_t place_changes(const Web *web, uint32_t word) {
     uint64_t changes = 1;
-    for_each_placed_chunk(chunk, web, word) changes |= chunk->mask ^ chunk->mask << 1;
+    for_each_placed_chunk (chunk, web, word)
+        changes |= chunk->mask ^ chunk->mask << 1;
     return changes;
 }
 
 static bool needs_slot(const Web *web) {
     array_for_each (chunk, &web->whole.range) {
         uint64_t in_memory = chunk->mask;
-        for_each_placed_chunk(placed, web, chunk->word) in_memory &= ~placed->mask;
+        for_each_placed_chunk (placed, web, chunk->word)
+            in_memory &= ~placed->mask;
         if (in_memory)
             return !web->is_remade;
     }

@@ -2,6 +2,7 @@
 #include "regalloc/regalloc.h"
 
 #include "debug/trail.h"
+#include "regalloc/explain.h"
 #include "regalloc/stack_maps.h"
 
 static void number_steps(Allocator *allocator) {
@@ -63,5 +64,7 @@ void allocate_registers(MachineFunction *machine) {
     coalesce_values(&allocator);
     assign_registers(&allocator);
     resolve_places(&allocator);
+    if (machine->explanation)
+        explain_splits(&allocator);
     finish_allocation(machine, allocator.written);
 }

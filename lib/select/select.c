@@ -7,6 +7,7 @@
 #include "debug/trail.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
+#include "select/explain.h"
 #include "select/inline_asm.h"
 #include "select/stack_maps.h"
 #include "target/describe.h"
@@ -19,8 +20,12 @@ static ClassId class_of(const Selector *selector, NodeId node) {
 
 static void apply_rule(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
-    if (LIKELY(machine->tables->select(selector, node)))
+    const char *rule = machine->tables->select(selector, node);
+    if (LIKELY(rule)) {
+        if (UNLIKELY(machine->explanation))
+            explain_rule(selector, node, rule);
         return;
+    }
     Buffer what = {.arena = machine->arena};
     buffer_format(&what, "the operation %s of type ",
                   opcode_info[node_at(selector, node)->opcode].name);
@@ -305,6 +310,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
         }
     }
     if (walk->incoming.count) {
+        machine->location = graph->locations[source->first_node];
         machine_emit_with(machine, MACHINE_INCOMING, NULL, walk->incoming.items,
                           walk->incoming.count);
         end_group(selector, walk);
@@ -379,4 +385,6 @@ void select_instructions(Dag *dag) {
     frame_choose_frame_pointer(machine);
     if (machine->trail)
         trail_selected(&selector);
+    if (machine->explanation)
+        explain_registers(&selector);
 }

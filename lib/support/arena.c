@@ -36,6 +36,7 @@ static ArenaChunk *new_chunk(Arena *arena, size_t size) {
     if (alignment == HUGE_PAGE)
         madvise(chunk, size, MADV_HUGEPAGE);
     chunk->size = size - sizeof(ArenaChunk);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     return chunk;
 }
 
@@ -53,6 +54,7 @@ void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
 void arena_reset(Arena *arena) {
     while (arena->used) {
         ArenaChunk *chunk = arena->used;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
         arena->used = chunk->next;
         chunk->next = arena->spare;
         arena->spare = chunk;

@@ -8,6 +8,21 @@
 #include "support/bits.h"
 #include "support/failure.h"
 
+// Under AddressSanitizer, free space is poisoned, and so is a gap after each allocation.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define ARENA_POISONS
+#endif
+#endif
+#if defined ARENA_POISONS || defined __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 // `(Arena){.failure = failure}` is an empty arena. Running out of memory is reported there.
@@ -25,12 +40,15 @@ void arena_free(Arena *arena);
 
 // Uninitialised memory, aligned to 8 bytes.
 static inline void *arena_allocate(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (UNLIKELY(size >= arena->room))
-        return arena_allocate_in_new_chunk(arena, size);
+    size_t taken = (size + ARENA_GAP + 7) & ~(size_t)7;
     void *memory = arena->next;
-    arena->next += size;
-    arena->room -= size;
+    if (UNLIKELY(taken >= arena->room)) {
+        memory = arena_allocate_in_new_chunk(arena, taken);
+    } else {
+        arena->next += taken;
+        arena->room -= taken;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

@@ -10,13 +10,32 @@
 typedef uint32_t Location;
 #define NO_LOCATION UINT32_MAX
 
+enum { MESSAGE_SIZE = 1024 };
+
 typedef struct Failure {
     jmp_buf handler;
     Location location;
-    char message[512];
+    char message[MESSAGE_SIZE];
 } Failure;
 
 _Noreturn void fail_at(Failure *failure, Location location, const char *format, ...)
+    __attribute__((cold, format(printf, 3, 4)));
+
+// ---- Broken invariants ----
+
+// What a thread is doing. It is a global because a signal handler can reach nothing else.
+typedef struct Activity {
+    const char *pass; // NULL outside a function
+    const char *name; // of the function
+    uint32_t name_length;
+} Activity;
+
+extern _Thread_local Activity current_activity;
+
+// Adds to the cause where it arose, and what to send in a report.
+void describe_internal_error(char message[MESSAGE_SIZE], const char *cause);
+
+_Noreturn void fail_internally(Failure *failure, Location location, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
 
 #endif

@@ -48,12 +48,13 @@ typedef struct Options {
     bool check_relocations;
 
     bool verify; // check each representation after each pass
-    bool annotates_assembly, explains_functions;
+    bool annotates_assembly;
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes
-    const char *draw_before;                // a list of passes, whose DAGs are listed for Graphviz
+    const char *draw_before;                // a list of passes, whose DAGs are saved for Graphviz
     const char *stop_after;                 // a pass
-    const char *print_only;                 // a list of the functions whose passes are printed
+    const char *explained;  // the function whose page is written in place of assembly
+    const char *print_only; // a list of the functions whose passes are printed
 } Options;
 
 #endif

@@ -213,8 +213,8 @@ typedef struct TargetTables {
 
     // Whether some rule takes any such node. `operand` is the type of its first operand.
     bool (*supports)(Opcode opcode, ValueType type, ValueType operand, FeatureSet features);
-    // Applies the best rule for the node. False if there is none.
-    bool (*select)(Selector *selector, NodeId node);
+    // Applies the best rule for the node, and returns its file and line. NULL if there is none.
+    const char *(*select)(Selector *selector, NodeId node);
 } TargetTables;
 
 #endif

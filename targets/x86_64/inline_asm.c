@@ -107,7 +107,7 @@ static Register find_register(Text name) {
     // A clobber of a wider vector register is one of its low part.
     bool is_wide_vector = text_starts_with(name, "ymm") || text_starts_with(name, "zmm");
     name = (Text){name.bytes + is_wide_vector, name.length - is_wide_vector};
-    for (Register reg = 1; reg < x86_64_tables.register_count; reg++) {
+    for (unsigned reg = 1; reg < x86_64_tables.register_count; reg++) {
         for (unsigned view = 0; view <= VIEW_H; view++) {
             const RegisterName *spelling = &x86_64_tables.registers[reg].views[view];
             unsigned skipped = 1U + is_wide_vector;

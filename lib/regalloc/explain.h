@@ -1,0 +1,11 @@
+// Why a value left its register, for -explain.
+#ifndef ISELC_REGALLOC_EXPLAIN_H
+#define ISELC_REGALLOC_EXPLAIN_H
+
+#include "regalloc/allocator.h"
+
+// Once the places are settled.
+void explain_splits(const Allocator *allocator);
+void explain_local_spill(const MachineFunction *machine, VReg reg, SlotId slot);
+
+#endif

@@ -1,0 +1,47 @@
+// The libFuzzer target for both readers: what the verifier accepts goes on through every pass, with
+// their checks on. An error is a fine result, unless it is an internal one.
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "iselc/iselc.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static bool discard(void *context, const char *bytes, size_t size) {
+    (void)context, (void)bytes, (void)size;
+    return true;
+}
+
+static void stop_at_internal_error(void *context, const iselc_diagnostic *diagnostic) {
+    static const char prefix[] = "internal error";
+    if (strncmp(diagnostic->message, prefix, sizeof prefix - 1) != 0)
+        return;
+    fprintf(stderr, "%s: %s\n", (const char *)context, diagnostic->message);
+    abort();
+}
+
+// The input's size chooses the target and the level, so that an input is a plain file of IR.
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    iselc_target_info target;
+    size_t target_count = 1, choice = size / 4; // bitcode comes in whole words
+    while (iselc_target_at(target_count, &target))
+        target_count++;
+    iselc_target_at(choice % target_count, &target);
+    const char *level = choice / target_count % 3 ? "2" : "0";
+    char flags[64];
+    snprintf(flags, sizeof flags, "-target=%s -O%s", target.name, level);
+
+    iselc_options *options = iselc_options_create();
+    iselc_options_set(options, "target", target.name);
+    iselc_options_set(options, "O", level);
+    iselc_options_set(options, "verify-machineinstrs", NULL);
+    iselc_compile(options, &(iselc_job){.input = (const char *)bytes,
+                                        .input_size = size,
+                                        .context = flags,
+                                        .write = discard,
+                                        .report = stop_at_internal_error});
+    iselc_options_destroy(options);
+    return 0;
+}
