@@ -125,11 +125,12 @@ bench: all
 # These build copies of the sources, with other flags.
 sanitized = test/output/sanitized
 covered = test/output/covered
+sanitizers = -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 FUZZ_FLAGS = -max_total_time=1800
 
 sanitized:
-	$(srcdir)/test/tools/build-variant $(sanitized) CC=clang-22 CFLAGS='-O1 -gline-tables-only \
-	    -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+	$(srcdir)/test/tools/build-variant $(sanitized) CC=clang-22 \
+	    CFLAGS='-O1 -gline-tables-only $(sanitizers)'
 
 check-sanitized: sanitized
 	cd $(sanitized) && test/tools/run-tests
