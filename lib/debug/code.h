@@ -18,7 +18,8 @@ typedef struct CodeRange {
 typedef uint32_t ScopeId;
 #define NO_SCOPE UINT32_MAX
 
-// An instruction. The first stop is the function's label instead, and the last is its end.
+// An instruction, or the padding before a block. The first stop is the function's label instead,
+// and the last is its end.
 typedef struct Stop {
     const MachineInstruction *instruction;
     ValueId origin;    // the IR instruction whose variables it shows, or NO_VALUE
@@ -60,8 +61,8 @@ struct DebugCode {
     ARRAY(CodeScope) scopes;
     Table scope_table;
     ARRAY(Row) rows;
-    Stay *stays;          // those of a name are in order, and do not overlap
-    uint32_t *first_stay; // of each name
+    Stay *stays;    // those of a name are in order, and do not overlap
+    Span *stays_of; // each name
 
     Data lists[2]; // for each ListKind
     Data lines;

@@ -134,6 +134,7 @@ static CodePoint locate(EntryWriter *writer, const Variable *variable, Pieces pi
                         CodeRange range) {
     Locator *locator = &writer->locator;
     data_restart_list(&writer->expression);
+    locator->scope = &writer->code->scopes.items[variable->scope];
     locator->point = range.start;
     locator->until = range.end;
     if (spend(writer->code, 4 * pieces.count) || pieces.items[0].home)
@@ -226,6 +227,7 @@ static bool has_call_site(const MachineInstruction *instruction) {
 
 // A debugger works the value out during the call, so it can come only from what outlasts that.
 static bool compute_argument(EntryWriter *writer, const Argument *argument, uint32_t stop) {
+    writer->locator.scope = &writer->code->scopes.items[writer->code->stops.items[stop].scope];
     writer->locator.point = 2 * stop + 1;
     data_restart_list(&writer->expression);
     if (push_source(&writer->locator, &argument->sources[0]))

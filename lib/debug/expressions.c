@@ -20,7 +20,7 @@ Locator start_locator(DebugCode *code, Data *out) {
             index++;
         first_part[value] = index;
     }
-    return (Locator){code, first_part, out, 0, 0};
+    return (Locator){code, first_part, .out = out};
 }
 
 // ---- Places ----
@@ -54,10 +54,11 @@ bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     return true;
 }
 
-// A debugger finds this at the caller's entry for the call.
+// A debugger finds this at the caller's entry for the call. Within an inlined call, gdb 13 would
+// work it out from the registers of the wrong frame.
 static bool push_entry_value(Locator *locator, ValueName name) {
     const DebugCode *code = locator->code;
-    if (name >= FRAME_NAME || !code->trail->has_call_sites ||
+    if (name >= FRAME_NAME || !code->trail->has_call_sites || locator->scope->inlined_at ||
         code->machine->tables->registers[name].dwarf_number >= SHORT_FORM_COUNT)
         return false;
     data_byte(locator->out, code->module->version >= 5 ? DW_OP_entry_value : DW_OP_GNU_entry_value);
@@ -157,39 +158,23 @@ static bool push_constant(Locator *locator, const Constant *constant) {
 static unsigned push_value(Locator *locator, ValueId value, unsigned depth);
 
 static bool push_element_pointer(Locator *locator, const Instruction *instruction, unsigned depth) {
-    enum { MOST_OPERANDS = 6 };
     const Function *function = locator->code->function;
-    const ValueId *operands = instruction_operands(function, instruction);
-    const Type *indexed = instruction->element_type;
-    uint64_t offset = 0;
-    if (instruction->operand_count > MOST_OPERANDS || !push_value(locator, operands[0], depth))
+    ElementOffset offset;
+    if (!find_element_offset(function, instruction, &offset) ||
+        !push_value(locator, instruction_operands(function, instruction)[0], depth))
         return false;
-    for (uint32_t i = 1; i < instruction->operand_count; i++) {
-        const Constant *literal = value_constant(function, operands[i]);
-        bool is_small = literal && literal->kind == CONSTANT_SCALAR && literal->type->bits <= 64;
-        if (i > 1 && indexed->kind == TYPE_STRUCT && is_small) {
-            offset += indexed->offsets[literal->bits];
-            indexed = indexed->members[literal->bits];
-            continue;
-        }
-        if (i > 1 && indexed->kind == TYPE_STRUCT)
-            return false;
-        indexed = i > 1 ? indexed->element : indexed;
-        if (is_small) {
-            offset += (uint64_t)sign_extend(literal->bits, literal->type->bits) * indexed->size;
-            continue;
-        }
-        unsigned width = push_value(locator, operands[i], depth);
+    for (unsigned i = 0; i < offset.index_count; i++) {
+        unsigned width = push_value(locator, offset.indices[i], depth);
         if (!width)
             return false;
         extend_top(locator, width, true);
-        if (indexed->size != 1) {
-            push_number(locator, indexed->size);
+        if (offset.scales[i] != 1) {
+            push_number(locator, offset.scales[i]);
             data_byte(locator->out, DW_OP_mul);
         }
         data_byte(locator->out, DW_OP_plus);
     }
-    data_add_offset(locator->out, (int64_t)offset);
+    data_add_offset(locator->out, (int64_t)offset.constant);
     return true;
 }
 

@@ -8,7 +8,7 @@
 // Works everything out, before any of the function is printed.
 DebugCode *describe_code(MachineFunction *machine);
 
-// At the function's label, and then before each instruction.
+// At the function's label, and then before each instruction and each alignment of a block.
 void print_debug_stop(Buffer *out, DebugCode *code);
 // After each instruction.
 void print_debug_return(Buffer *out, const DebugCode *code);

@@ -387,7 +387,7 @@ static void add_frame_stays(Replay *replay) {
     for (uint32_t i = 1; i < code->stops.count; i++) {
         const MachineInstruction *instruction = code->stops.items[i].instruction;
         CodePoint end = 2 * i + (instruction != NULL);
-        if (instruction && !is_tail_call(instruction))
+        if ((instruction && !is_tail_call(instruction)) || start == end)
             continue;
         array_push(code->arena, &replay->stays,
                    (NamedStay){FRAME_NAME, {{start, end}, FIRST_SLOT_PLACE}});
@@ -409,33 +409,31 @@ static void index_stays(const Replay *replay) {
     sort_items(order, count, code->arena);
 
     code->stays = arena_new(code->arena, Stay, count);
-    code->first_stay = arena_new(code->arena, uint32_t, code->trail->name_count + 1);
-    for (uint32_t name = 0, i = 0; name <= code->trail->name_count; name++) {
-        code->first_stay[name] = kept;
-        for (CodePoint covered = 0; i < count && sort_key(order[i]) == name; i++) {
-            Stay stay = stays[sort_value(order[i])].stay;
-            stay.range.start = MAX(stay.range.start, covered);
-            if (stay.range.start >= stay.range.end)
-                continue;
+    code->stays_of = arena_zeroed(code->arena, Span, code->trail->name_count);
+    for (uint32_t i = 0; i < count; i++) {
+        Span *span = &code->stays_of[sort_key(order[i])];
+        Stay stay = stays[sort_value(order[i])].stay;
+        if (span->end)
+            stay.range.start = MAX(stay.range.start, code->stays[kept - 1].range.end);
+        else
+            span->first = kept;
+        if (stay.range.start < stay.range.end) {
             code->stays[kept++] = stay;
-            covered = stay.range.end;
+            span->end = kept;
         }
     }
 }
 
 void find_stays(DebugCode *code) {
     Replay replay = {.code = code, .tables = code->machine->tables};
-    bool has_names = false;
-    for (ValueName name = 0; name < code->trail->name_count && !has_names; name++)
-        has_names = code->trail->name_sizes[name];
-    if (has_names)
+    if (code->trail->has_names)
         replay_function(&replay);
     add_frame_stays(&replay);
     index_stays(&replay);
 }
 
 Place find_place(const DebugCode *code, ValueName name, CodePoint point, CodePoint *until) {
-    uint32_t low = code->first_stay[name], high = code->first_stay[name + 1];
+    uint32_t low = code->stays_of[name].first, high = code->stays_of[name].end;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (code->stays[middle].range.end <= point)
@@ -443,7 +441,7 @@ Place find_place(const DebugCode *code, ValueName name, CodePoint point, CodePoi
         else
             high = middle;
     }
-    if (low == code->first_stay[name + 1])
+    if (low == code->stays_of[name].end)
         return NOWHERE;
     const Stay *stay = &code->stays[low];
     bool has_begun = stay->range.start <= point;

@@ -8,6 +8,7 @@ typedef struct Locator {
     DebugCode *code;
     const uint32_t *first_part; // of each IR value
     Data *out;
+    const CodeScope *scope; // in which a debugger will evaluate it
     CodePoint point;
     CodePoint until; // each look at the code lowers it to where the answer changes
 } Locator;

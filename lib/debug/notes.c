@@ -40,8 +40,10 @@ static void name_source(Trail *trail, Source *source) {
         source->kind = SOURCE_NAME;
         source->index = trail->names[source->index];
     }
-    if (source->kind == SOURCE_NAME)
+    if (source->kind == SOURCE_NAME) {
         trail->name_sizes[source->index] = 1;
+        trail->has_names = true;
+    }
 }
 
 static void name_registers(MachineFunction *machine) {
@@ -94,6 +96,8 @@ void trail_before_allocation(MachineFunction *machine) {
     trail->entry_lengths = arena_zeroed(machine->arena, uint32_t, trail->block_count);
     merge_copies(machine);
     name_registers(machine);
+    if (!trail->has_names)
+        return;
     array_for_each (block, &machine->blocks)
         for_each_instruction (instruction, block)
             note_results(machine, instruction);
@@ -151,7 +155,8 @@ static void place_results(MachineFunction *machine, const MachineInstruction *in
     }
 }
 
-// Moves and remade values belong with what follows them. All that lies on an edge has `origin`.
+// Moves and remade values belong with what follows them. So does what has been hoisted, since the
+// program may never come to where it was. All that lies on an edge has `origin`.
 static void find_origins(MachineFunction *machine, const MachineBlock *block, bool is_edge,
                          ValueId origin) {
     const Trail *trail = machine->trail;
@@ -163,10 +168,11 @@ static void find_origins(MachineFunction *machine, const MachineBlock *block, bo
         ValueId own = is_edge || note->to || (instruction->properties & PROPERTY_REMATERIALIZABLE)
                           ? NO_VALUE
                           : origin_at(trail->function, instruction->location);
-        if (own != NO_VALUE) {
+        if (own != NO_VALUE &&
+            (home == NO_BLOCK || (instruction->properties & (PROPERTY_STORES | PROPERTY_CALLS))))
+            home = trail->blocks[own];
+        if (own != NO_VALUE && flow_dominates(&trail->function->flow, trail->blocks[own], home)) {
             origin = own;
-            if (instruction->properties & (PROPERTY_TERMINATOR | PROPERTY_STORES | PROPERTY_CALLS))
-                home = trail->blocks[own];
             has_strayed = trail->blocks[own] != home;
         }
         note->origin = origin;

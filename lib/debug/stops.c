@@ -107,6 +107,13 @@ static void fill_gaps(DebugCode *code, uint32_t first, bool is_entry) {
 
 static void add_block(DebugCode *code, BlockId id) {
     const MachineBlock *block = &code->machine->blocks.items[id];
+    if (block->alignment_log2) {
+        static const MachineInstruction padding;
+        Stop before = array_last(&code->stops);
+        array_push(
+            code->arena, &code->stops,
+            (Stop){&padding, before.origin, before.position, .has_strayed = before.has_strayed});
+    }
     uint32_t first = code->first_stops[id] = code->stops.count;
     for_each_instruction (instruction, block) {
         const Note *note = note_at(code, instruction);
@@ -132,7 +139,7 @@ void find_stops(DebugCode *code) {
     const MachineFunction *machine = code->machine;
     uint32_t count = 2;
     array_for_each (id, &machine->layout)
-        count += machine->blocks.items[*id].instruction_count;
+        count += machine->blocks.items[*id].instruction_count + 1;
     array_reserve(code->arena, &code->stops, count);
     code->first_stops = arena_indices(code->arena, machine->blocks.count);
     array_push(code->arena, &code->stops,

@@ -79,7 +79,7 @@ typedef struct Note {
     BlockId block;  // NO_BLOCK if it came later, or stands for several
     bool is_shared; // it stands for several
     MachineOpcode opcode;
-    bool has_strayed;   // from the block of its origin
+    bool has_strayed;   // down from the block of its origin
     bool is_past_entry; // it follows the moves that complete the edge into its block
     uint8_t move_size;  // in bytes; 0 if the move changes the form of what it moves
     Place to, from;     // of a move
@@ -101,6 +101,7 @@ struct Trail {
 
     ValueName *names; // of each virtual register that matters
     uint32_t name_count;
+    bool has_names;      // whether any matters
     uint8_t *name_sizes; // in bytes; 0 for a name that does not matter
     ARRAY(Note) notes;
     uint32_t first_block_note, end_block_note; // those that it left, in the order of their blocks

@@ -55,8 +55,56 @@ static bool take_last_operation(DebugExpression *expression, uint64_t operation)
     return true;
 }
 
+bool find_element_offset(const Function *function, const Instruction *instruction,
+                         ElementOffset *offset) {
+    const ValueId *operands = instruction_operands(function, instruction);
+    const Type *indexed = instruction->element_type;
+    offset->constant = offset->index_count = 0;
+    if (instruction->operand_count > 1 + MOST_INDICES)
+        return false;
+    for (uint32_t i = 1; i < instruction->operand_count; i++) {
+        const Constant *literal = value_constant(function, operands[i]);
+        bool is_small = literal && literal->kind == CONSTANT_SCALAR && literal->type->bits <= 64;
+        if (i > 1 && indexed->kind == TYPE_STRUCT) {
+            if (!is_small)
+                return false;
+            offset->constant += indexed->offsets[literal->bits];
+            indexed = indexed->members[literal->bits];
+            continue;
+        }
+        indexed = i > 1 ? indexed->element : indexed;
+        if (is_small) {
+            offset->constant +=
+                (uint64_t)sign_extend(literal->bits, literal->type->bits) * indexed->size;
+        } else {
+            offset->scales[offset->index_count] = indexed->size;
+            offset->indices[offset->index_count++] = operands[i];
+        }
+    }
+    return true;
+}
+
+// Names an address that is a constant distance into an alloca by that alloca.
+static void look_through_elements(const Function *function, Binding *binding) {
+    const ValueId *base = binding->operands;
+    uint64_t distance = (uint64_t)binding->offset;
+    for (int step = 0; step <= SALVAGE_DEPTH && !value_is_constant(*base); step++) {
+        const Instruction *instruction = &function->instructions.items[*base];
+        ElementOffset offset;
+        if (instruction->opcode == IR_ALLOCA) {
+            binding->operands = base;
+            binding->offset = (int64_t)distance;
+        }
+        if (instruction->opcode != IR_GETELEMENTPTR ||
+            !find_element_offset(function, instruction, &offset) || offset.index_count)
+            return;
+        distance += offset.constant;
+        base = instruction_operands(function, instruction);
+    }
+}
+
 // Puts the address in terms of the whole variable, so that those of its fragments agree.
-static void make_address(Binding *binding) {
+static void make_address(const Function *function, Binding *binding) {
     binding->is_address = true;
     uint64_t offset = -(binding->fragment.start / 8);
     if (take_last_operation(&binding->expression, DW_OP_plus_uconst))
@@ -64,6 +112,8 @@ static void make_address(Binding *binding) {
     binding->offset = (int64_t)offset;
     if (binding->fragment.start % 8)
         binding->operand_count = 0;
+    if (binding->operand_count == 1 && binding->expression.count == 0)
+        look_through_elements(function, binding);
 }
 
 // Whether the variable's memory has the assigned value by now. It does not if the store has been
@@ -114,7 +164,7 @@ static Binding binding_of(const Collector *collector, const DebugRecord *record,
         binding.expression.count == 0 ||
         (binding.expression.count == 2 && binding.expression.words[0] == DW_OP_LLVM_arg);
     if (binding.is_home || take_last_operation(&binding.expression, DW_OP_deref) || !is_plain)
-        make_address(&binding);
+        make_address(collector->code->function, &binding);
     return binding;
 }
 

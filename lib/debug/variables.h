@@ -38,6 +38,19 @@ Variables find_variables(DebugCode *code);
 // NULL stands for an unknown value.
 bool bindings_agree(const Function *function, const Binding *a, const Binding *b);
 
+// What a getelementptr adds to its base.
+enum { MOST_INDICES = 6 };
+
+typedef struct ElementOffset {
+    uint64_t constant, scales[MOST_INDICES];
+    ValueId indices[MOST_INDICES];
+    unsigned index_count;
+} ElementOffset;
+
+// False if it is not so simple.
+bool find_element_offset(const Function *function, const Instruction *instruction,
+                         ElementOffset *offset);
+
 // ---- reaching.c ----
 
 typedef struct Mark Mark;

@@ -68,6 +68,9 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     const MachineBlock *block = printer->block = &printer->machine->blocks.items[id];
     if (function->has_frame_information)
         unwind_enter_block(&function->unwinder);
+    DebugCode *debug = printer->machine->debug;
+    if (UNLIKELY(debug) && block->alignment_log2)
+        print_debug_stop(printer->out, debug);
     print_alignment(printer->out, block->alignment_log2);
     if (block->address_label) {
         buffer_text(printer->out, block->address_label->name);
@@ -75,7 +78,6 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     }
     if (function->is_jumped_to[id])
         define_label(printer, 'B', id);
-    DebugCode *debug = printer->machine->debug;
     if (UNLIKELY(function->has_style))
         annotate_block(printer);
     for_each_instruction (instruction, block) {

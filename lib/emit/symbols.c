@@ -221,7 +221,14 @@ void print_global_type(Buffer *out, const Compilation *compilation, const Global
 
 void print_escaped(Buffer *out, Text bytes) {
     char *start = buffer_reserve(out, (size_t)bytes.length * 4), *next = start;
-    for (uint32_t i = 0; i < bytes.length; i++) {
+    uint32_t i = 0;
+    for (; bytes.length - i >= CHUNK_SIZE; i += CHUNK_SIZE, next += CHUNK_SIZE) {
+        Chunk chunk = chunk_load(bytes.bytes + i);
+        if (chunk_any(((Chunk)(chunk - ' ') > '~' - ' ') | (chunk == '"') | (chunk == '\\')))
+            break;
+        memcpy(next, &chunk, CHUNK_SIZE);
+    }
+    for (; i < bytes.length; i++) {
         unsigned char byte = (unsigned char)bytes.bytes[i];
         if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
             *next++ = (char)byte;
