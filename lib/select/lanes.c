@@ -24,9 +24,12 @@ int select_splat_lane(const Selector *selector, NodeId shuffle) {
     return lane < (int)vt_lanes(node->type) ? lane : -1;
 }
 
-MachineOperand select_copy(Selector *selector, ClassId class_id, NodeId node) {
-    MachineOperand from = select_register(selector, node);
+MachineOperand select_copy_of(Selector *selector, ClassId class_id, MachineOperand from) {
     MachineOperand to = machine_new_register(selector->machine, class_id);
     machine_emit(selector->machine, MACHINE_COPY, to, from);
     return to;
+}
+
+MachineOperand select_copy(Selector *selector, ClassId class_id, NodeId node) {
+    return select_copy_of(selector, class_id, select_register(selector, node));
 }

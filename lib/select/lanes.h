@@ -14,5 +14,6 @@ int select_splat_lane(const Selector *selector, NodeId shuffle);
 
 // The node's value in a new register of a class that overlaps its own.
 MachineOperand select_copy(Selector *selector, ClassId class_id, NodeId node);
+MachineOperand select_copy_of(Selector *selector, ClassId class_id, MachineOperand from);
 
 #endif

@@ -1,5 +1,6 @@
 // The operands and instructions of AArch64 whose text depends on their values.
 #include "aarch64/hooks.h"
+#include "emit/blend.h"
 #include "target/hardening.h"
 
 static void print_number(Printer *printer, const char *before, int64_t number) {
@@ -79,30 +80,8 @@ void aarch64_print_vector_immediate(Printer *printer, const MachineOperand *oper
     buffer_string(printer->out, form.shift);
 }
 
-static void print_bytewise(Printer *printer, const char *operation,
-                           const MachineOperand *const *operands, unsigned count) {
-    buffer_string(printer->out, operation);
-    for (unsigned index = 0; index < count; index++) {
-        buffer_string(printer->out, index ? ", " : " ");
-        print_register(printer, (Register)operands[index]->index, 0);
-        buffer_string(printer->out, ".16b");
-    }
-}
-
 void aarch64_print_blend(Printer *printer, const MachineOperand *result) {
-    const MachineOperand *mask = result + 1, *where_set = result + 2, *where_clear = result + 3;
-    if (result->index == where_clear->index) {
-        print_bytewise(printer, "bit", (const MachineOperand *[]){result, where_set, mask}, 3);
-    } else if (result->index == where_set->index) {
-        print_bytewise(printer, "bif", (const MachineOperand *[]){result, where_clear, mask}, 3);
-    } else {
-        if (result->index != mask->index) {
-            print_bytewise(printer, "mov", (const MachineOperand *[]){result, mask}, 2);
-            buffer_string(printer->out, "\n\t");
-        }
-        print_bytewise(printer, "bsl", (const MachineOperand *[]){result, where_set, where_clear},
-                       3);
-    }
+    print_blend(printer, result, "", ".16b");
 }
 
 void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {

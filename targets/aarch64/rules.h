@@ -92,8 +92,6 @@ static inline bool is_foldable_load(const Selector *selector, NodeId node) {
 }
 
 MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned width);
-// Whether the upper half of an i64, or of each such lane, is known to be clear.
-bool aarch64_fits_unsigned32(const Selector *selector, NodeId node);
 // A register whose low half is that of the i64; a vector with the low halves of both its lanes.
 MachineOperand aarch64_low_word(Selector *selector, NodeId node);
 MachineOperand aarch64_low_words(Selector *selector, NodeId node);

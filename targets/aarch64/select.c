@@ -41,10 +41,6 @@ MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned wi
     return select_register(selector, count);
 }
 
-bool aarch64_fits_unsigned32(const Selector *selector, NodeId node) {
-    return dag_known_bits(selector->dag, node).zeros >> 32 == UINT32_MAX;
-}
-
 MachineOperand aarch64_low_word(Selector *selector, NodeId node) {
     return select_register(selector, low_bits_source(selector, node, 32));
 }

@@ -1,5 +1,6 @@
 // How ARM's operands are spelt, and the directives around its functions.
 #include "arm/hooks.h"
+#include "emit/blend.h"
 #include "emit/printer.h"
 
 static const char condition_names[][3] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
@@ -159,29 +160,8 @@ void arm_print_magnitude(Printer *printer, const MachineOperand *operand) {
     buffer_signed(printer->out, operand->value < 0 ? -operand->value : operand->value);
 }
 
-static void print_operation(Printer *printer, const char *name,
-                            const MachineOperand *const *operands, unsigned count) {
-    buffer_string(printer->out, name);
-    for (unsigned i = 0; i < count; i++) {
-        buffer_string(printer->out, i ? ", " : " ");
-        print_register(printer, (Register)operands[i]->index, 0);
-    }
-}
-
 void arm_print_blend(Printer *printer, const MachineOperand *result) {
-    const MachineOperand *mask = result + 1, *where_set = result + 2, *where_clear = result + 3;
-    if (result->index == where_clear->index) {
-        print_operation(printer, "vbit", (const MachineOperand *[]){result, where_set, mask}, 3);
-    } else if (result->index == where_set->index) {
-        print_operation(printer, "vbif", (const MachineOperand *[]){result, where_clear, mask}, 3);
-    } else {
-        if (result->index != mask->index) {
-            print_operation(printer, "vmov", (const MachineOperand *[]){result, mask}, 2);
-            buffer_string(printer->out, "\n\t");
-        }
-        print_operation(printer, "vbsl", (const MachineOperand *[]){result, where_set, where_clear},
-                        3);
-    }
+    print_blend(printer, result, "v", "");
 }
 
 // ---- Directives ----

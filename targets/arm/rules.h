@@ -121,8 +121,6 @@ static inline bool is_word_aligned(const Selector *selector, NodeId access) {
 
 MachineOperand arm_vector_constant(Selector *selector, NodeId node);
 MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned width);
-// A copy that is not confined to the lower registers.
-MachineOperand arm_any_quad(Selector *selector, MachineOperand low_quad);
 MachineOperand arm_shuffle(Selector *selector, NodeId node);
 
 // ---- Atomics ----

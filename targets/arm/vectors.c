@@ -58,12 +58,6 @@ MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned widt
     return from_words(selector, words);
 }
 
-MachineOperand arm_any_quad(Selector *selector, MachineOperand low_quad) {
-    MachineOperand copy = machine_new_register(selector->machine, CLASS_QUAD);
-    machine_emit(selector->machine, MACHINE_COPY, copy, low_quad);
-    return copy;
-}
-
 // ---- Shuffles ----
 
 // Each row has an instruction for lanes of 1, 2 and 4 bytes.

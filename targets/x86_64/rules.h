@@ -108,7 +108,6 @@ OperandGroup x86_64_pool(Selector *selector, NodeId node);
 // ---- select.c ----
 
 bool x86_64_clears_upper_half(const Selector *selector, NodeId node);
-bool x86_64_fits_bits(const Selector *selector, NodeId node, unsigned width);
 // A register that agrees with the node in the bits of the mask, which are low ones.
 MachineOperand x86_64_low_bits(Selector *selector, NodeId node, int64_t mask);
 bool x86_64_is_easy_factor(int64_t factor);

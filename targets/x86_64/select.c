@@ -18,11 +18,6 @@ bool x86_64_clears_upper_half(const Selector *selector, NodeId node) {
     }
 }
 
-bool x86_64_fits_bits(const Selector *selector, NodeId node, unsigned width) {
-    uint64_t high_bits = low_mask(vt_width(node_at(selector, node)->type)) & ~low_mask(width);
-    return (dag_known_bits(selector->dag, node).zeros & high_bits) == high_bits;
-}
-
 static bool keeps_bits(const Selector *selector, const Node *node, int64_t mask) {
     if (node->opcode == OP_AND) {
         const Node *kept = node_at(selector, node->operands[1]);

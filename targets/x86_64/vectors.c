@@ -112,7 +112,7 @@ static MachineOperand low_words(Selector *selector, NodeId id, bool clears) {
     const Node *node = node_at(selector, id);
     if (node->opcode != OP_SEXT_LOW && node->opcode != OP_SEXT_HIGH) {
         MachineOperand whole = select_register(selector, id);
-        return clears && !x86_64_fits_bits(selector, id, 16)
+        return clears && !select_fits_unsigned(selector, id, 16)
                    ? EMIT(I_PAND, whole, x86_64_in_each_lane(selector, 32, UINT16_MAX))
                    : whole;
     }
@@ -125,7 +125,7 @@ static MachineOperand low_words(Selector *selector, NodeId id, bool clears) {
 MachineOperand x86_64_multiply_dwords(Selector *selector, NodeId a, NodeId b) {
     // pmaddwd adds the signed products of the halves, and that of the high ones is made zero.
     if (dag_sign_bits(selector->dag, a) > 16 && dag_sign_bits(selector->dag, b) > 16) {
-        if (x86_64_fits_bits(selector, a, 16))
+        if (select_fits_unsigned(selector, a, 16))
             SWAP(a, b);
         MachineOperand first = low_words(selector, a, false);
         return EMIT(I_PMADDWD, first, low_words(selector, b, true));
@@ -173,7 +173,7 @@ MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node) {
     MachineOperand low[2];
     bool is_short[2], is_signed = selector->features & FEATURE_SSE4_1;
     for (int side = 0; side < 2; side++) {
-        is_short[side] = x86_64_fits_bits(selector, factors[side], 32);
+        is_short[side] = select_fits_unsigned(selector, factors[side], 32);
         is_signed &= dag_sign_bits(selector->dag, factors[side]) > 32;
         low[side] = is_short[side] ? low_dwords(selector, factors[side])
                                    : select_register(selector, factors[side]);
@@ -255,9 +255,9 @@ static bool fits_signed_half(const Selector *selector, NodeId node) {
 
 static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineOperand lanes,
                                        MachineOpcode pack) {
-    if (pack == I_PACKUSWB && !x86_64_fits_bits(selector, node, 8))
+    if (pack == I_PACKUSWB && !select_fits_unsigned(selector, node, 8))
         return EMIT(I_PAND, lanes, x86_64_in_each_lane(selector, 16, UINT8_MAX));
-    if (pack == I_PACKUSDW && !x86_64_fits_bits(selector, node, 16))
+    if (pack == I_PACKUSDW && !select_fits_unsigned(selector, node, 16))
         return EMIT(I_PAND, lanes, x86_64_in_each_lane(selector, 32, UINT16_MAX));
     if (pack == I_PACKSSDW && !fits_signed_half(selector, node))
         return shift(selector, I_PSRADi, shift(selector, I_PSLLDi, lanes, 16), 16);

@@ -6,25 +6,19 @@ enum { WIDE_BYTES = 2 * SHUFFLE_BYTES };
 
 // ---- Halves ----
 
-static MachineOperand copy_to(Selector *selector, ClassId class_id, MachineOperand from) {
-    MachineOperand to = machine_new_register(selector->machine, class_id);
-    machine_emit(selector->machine, MACHINE_COPY, to, from);
-    return to;
-}
-
 static MachineOperand half_of(Selector *selector, MachineOperand wide, unsigned which) {
-    return which ? EMIT(I_EXTRACT_HIGH, wide) : copy_to(selector, CLASS_XMM, wide);
+    return which ? EMIT(I_EXTRACT_HIGH, wide) : select_copy_of(selector, CLASS_XMM, wide);
 }
 
 static MachineOperand join(Selector *selector, const MachineOperand *halves) {
-    return EMIT(I_INSERT_HIGH, copy_to(selector, CLASS_YMM, halves[0]), halves[1]);
+    return EMIT(I_INSERT_HIGH, select_copy_of(selector, CLASS_YMM, halves[0]), halves[1]);
 }
 
 MachineOperand x86_64_as_wide(Selector *selector, NodeId half) {
     const Node *node = node_at(selector, half);
     return node->opcode == OP_LOW_HALF
                ? select_register(selector, node->operands[0])
-               : copy_to(selector, CLASS_YMM, select_register(selector, half));
+               : select_copy_of(selector, CLASS_YMM, select_register(selector, half));
 }
 
 MachineOperand x86_64_low_half(Selector *selector, NodeId wide) {
