@@ -110,7 +110,8 @@ struct Trail {
     uint32_t block_count;    // before allocation
 };
 
-// Gives the function a trail if it is to have debug information. The rest need one.
+// Gives the function a trail if it is to have debug information. Call what follows only if
+// it has one.
 void trail_start(MachineFunction *machine, const Function *function);
 
 // ---- sources.c ----

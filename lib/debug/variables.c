@@ -156,6 +156,12 @@ static Binding binding_of(const Collector *collector, const DebugRecord *record,
     for (uint32_t i = 0; i < binding.operand_count; i++)
         if (binding.operands[i] == NO_VALUE)
             binding.operand_count = 0;
+    // A debugger shows no long double if its padding is missing.
+    const Type *type =
+        binding.operand_count ? value_type(collector->code->function, binding.operands[0]) : NULL;
+    if (type && type->kind == TYPE_FP80 &&
+        binding.fragment.end - binding.fragment.start == type->bits)
+        binding.fragment.end = binding.fragment.start + 8 * type->size;
     if (take_last_operation(&binding.expression, DW_OP_stack_value))
         return binding;
     // An expression that does not say that it is a value gives an address.

@@ -17,6 +17,9 @@
 ; CHECK:      DW_AT_name ("float")
 ; CHECK:      DW_OP_implicit_value 0x4 0x00 0x00 0xc0 0x3f
 
+; CHECK:      DW_AT_name ("long")
+; CHECK:      DW_OP_fbreg +0){{$}}
+
 ; No instruction computes this one.
 ; CHECK:      DW_AT_name ("unused")
 ; CHECK:      DW_OP_breg2 RCX+0, DW_OP_lit5, DW_OP_xor, DW_OP_stack_value
@@ -30,7 +33,7 @@
 ; CHECK-NOT:  DW_AT_location
 ; CHECK:      DW_TAG_call_site
 ; CHECK:      DW_AT_call_tail_call
-define void @locations(i128 %wide, i32 %a, i32 %b) !dbg !4 {
+define void @locations(i128 %wide, i32 %a, i32 %b, x86_fp80 %long) !dbg !4 {
   %memory = alloca i32, !DIAssignID !20
   call void @llvm.dbg.value(metadata i128 %wide, metadata !10, metadata !DIExpression()), !dbg !6
   call void @llvm.dbg.value(metadata i32 %a, metadata !11, metadata !DIExpression(DW_OP_LLVM_fragment, 32, 32)), !dbg !6
@@ -38,6 +41,7 @@ define void @locations(i128 %wide, i32 %a, i32 %b) !dbg !4 {
   call void @llvm.dbg.value(metadata !DIArgList(i32 %a, i32 %b), metadata !12, metadata !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus, DW_OP_stack_value)), !dbg !6
   call void @llvm.dbg.value(metadata i32 %a, metadata !13, metadata !DIExpression(DW_OP_constu, 2, DW_OP_shra, DW_OP_stack_value)), !dbg !6
   call void @llvm.dbg.value(metadata float 1.5, metadata !14, metadata !DIExpression()), !dbg !6
+  call void @llvm.dbg.value(metadata x86_fp80 %long, metadata !18, metadata !DIExpression(DW_OP_LLVM_fragment, 0, 80)), !dbg !6
   %unused = xor i32 %b, 5
   call void @llvm.dbg.value(metadata i32 %unused, metadata !15, metadata !DIExpression()), !dbg !6
   call void @llvm.dbg.value(metadata !DIArgList(i32 %a, i32 %b), metadata !16, metadata !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_lt, DW_OP_stack_value)), !dbg !6
@@ -72,5 +76,6 @@ declare void @llvm.dbg.assign(metadata, metadata, metadata, metadata, metadata, 
 !15 = !DILocalVariable(name: "unused", scope: !4, type: !7)
 !16 = !DILocalVariable(name: "ordered", scope: !4, type: !7)
 !17 = !DILocalVariable(name: "stale", scope: !4, type: !7)
+!18 = !DILocalVariable(name: "long", scope: !4, type: !DIBasicType(name: "long double", size: 128, encoding: DW_ATE_float))
 !20 = distinct !DIAssignID()
 !21 = distinct !DIAssignID()
