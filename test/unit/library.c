@@ -48,7 +48,7 @@ static void report(void *context, const iselc_diagnostic *diagnostic) {
 
 static void *compile(void *context) {
     Client *client = context;
-    iselc_job job = {client->input, strlen(client->input), false, client, start, receive, report};
+    iselc_job job = {client->input, strlen(client->input), false, client, start, receive, report, NULL};
     client->succeeded = iselc_compile(client->options, &job);
     return NULL;
 }
@@ -111,7 +111,7 @@ Test(library, survives_running_out_of_memory) {
     enum { SIZE = 256 << 20 };
     char *input = calloc(SIZE, 1);
     Client client = {0};
-    iselc_job job = {input, SIZE, false, &client, start, receive, report};
+    iselc_job job = {input, SIZE, false, &client, start, receive, report, NULL};
     struct rlimit usual;
     cr_assert(input && getrlimit(RLIMIT_AS, &usual) == 0);
     cr_assert_eq(setrlimit(RLIMIT_AS, &(struct rlimit){SIZE, usual.rlim_max}), 0);
