@@ -194,7 +194,8 @@ Arguments parse_arguments(int count, char **words) {
     Arguments arguments = {.options = allocated(iselc_options_create())};
     if (is_under_parallel_make())
         set_library_option(&arguments, "threads", "1");
-    parse_words(&arguments, expand_response_files(count, words));
+    arguments.words = expand_response_files(count, words);
+    parse_words(&arguments, arguments.words);
     if (arguments.writes_page && arguments.file_type == FILE_OBJECT)
         give_up("-explain writes a page, so it cannot go with -filetype=obj");
     if (!arguments.input)

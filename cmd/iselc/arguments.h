@@ -3,6 +3,7 @@
 #define ISELC_COMMAND_ARGUMENTS_H
 
 #include "iselc/iselc.h"
+#include "response_files.h"
 
 typedef enum FileType { FILE_ASSEMBLY, FILE_OBJECT, FILE_NONE } FileType;
 
@@ -12,6 +13,7 @@ typedef struct Arguments {
     const char *assembler;      // or NULL
     FileType file_type;
     bool lists_features; // -mcpu=help or -mattr=help, which need no input
+    Words words;         // which the strings are in
     bool writes_page;    // -explain
 } Arguments;
 

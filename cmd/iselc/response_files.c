@@ -35,7 +35,9 @@ static void splice_file(Words *words, int index) {
     const char *text = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     // The words are no longer than the text, and go after the list of them.
     size_t most_words = (size_t)words->count + file.size / 2 + 1;
-    char **items = allocated(malloc(most_words * sizeof *items + file.size + 1));
+    char **storage = allocated(malloc((1 + most_words) * sizeof *storage + file.size + 1));
+    char **items = storage + 1;
+    storage[0] = words->storage;
     char *word = (char *)(items + most_words);
     int count = index, later_count = words->count - index - 1;
     memcpy(items, words->items, (size_t)index * sizeof *items);
@@ -44,11 +46,11 @@ static void splice_file(Words *words, int index) {
         word = take_word(&text, word);
     }
     memcpy(items + count, words->items + index + 1, (size_t)later_count * sizeof *items);
-    *words = (Words){items, count + later_count};
+    *words = (Words){items, count + later_count, storage};
 }
 
 Words expand_response_files(int count, char **arguments) {
-    Words words = {arguments, count};
+    Words words = {arguments, count, NULL};
     for (int index = 1, files = 0; index < words.count;) {
         if (words.items[index][0] != '@')
             index++;

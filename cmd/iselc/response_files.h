@@ -5,6 +5,7 @@
 typedef struct Words {
     char **items;
     int count;
+    void *storage; // the newest block of them, which starts with the address of the one before
 } Words;
 
 // The arguments, with each @file replaced by the words in it. They last as long as the process.

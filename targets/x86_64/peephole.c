@@ -158,6 +158,8 @@ static MachineInstruction *copy_before(const MachineBlock *block, MachineInstruc
 // A copy and a sum, or a small shift, are one `lea`.
 static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
                            MachineInstruction *sum) {
+    if (sum->operand_count < 3)
+        return false;
     MachineOpcode opcode = sum->opcode;
     MachineOperand result = sum->operands[0], other = sum->operands[2];
     MachineOperand base = copy->operands[1], index = operand_none();

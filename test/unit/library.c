@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "iselc/iselc.h"
+#include "support/arena.h"
 
 static const char answer[] = "@text = constant [3 x i8] c\"hi\\00\"\n"
                              "define i32 @answer() {\n  ret i32 42\n}\n";
@@ -48,7 +49,8 @@ static void report(void *context, const iselc_diagnostic *diagnostic) {
 
 static void *compile(void *context) {
     Client *client = context;
-    iselc_job job = {client->input, strlen(client->input), false, client, start, receive, report, NULL};
+    iselc_job job = {client->input, strlen(client->input), false, client, start, receive, report,
+                     NULL};
     client->succeeded = iselc_compile(client->options, &job);
     return NULL;
 }
@@ -109,6 +111,8 @@ Test(library, stops_quietly_when_the_client_refuses) {
 // The library must copy an input that is not padded, and the limit leaves no room for that.
 Test(library, survives_running_out_of_memory) {
     enum { SIZE = 256 << 20 };
+    if (ARENA_GAP)
+        cr_skip_test("AddressSanitizer needs more address space than this leaves");
     char *input = calloc(SIZE, 1);
     Client client = {0};
     iselc_job job = {input, SIZE, false, &client, start, receive, report, NULL};
