@@ -3,7 +3,9 @@ namespace shapes {
 enum class Colour : unsigned char { red, green = 200 };
 
 struct Base {
-    virtual int area() const { return sides; }
+    virtual int area() const {
+        return sides;
+    }
     int sides = 4;
 };
 
@@ -16,7 +18,9 @@ template <typename T, int N> struct Box : virtual Base {
         char first;
     };
     Colour colour = Colour::green;
-    int area() const override { return values[0] + sides; }
+    int area() const override {
+        return values[0] + sides;
+    }
 };
 
 int made = 1;
@@ -32,11 +36,10 @@ int measure(const Box<short, 2> &box, int count, ...) {
     for (int i = 0; i < count; i++)
         row[i] = i * i;
     calls++;
-done:
-    {
-        float count = 2.5F;
-        return box.area() + row[1] + (int)count;
-    }
+done : {
+    float count = 2.5F;
+    return box.area() + row[1] + (int)count;
+}
 }
 
 int main() {
