@@ -141,6 +141,10 @@ NodeId vector_map_parts(Dag *dag, const Node *node, NodeId (*create)(Dag *, cons
     return map_slices(dag, node, vector_part_type(dag, node->type), create);
 }
 
+NodeId vector_map_pieces(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *)) {
+    return map_slices(dag, node, vector_piece_type(dag, node->type), create);
+}
+
 NodeId vector_unroll(Dag *dag, const Node *node) {
     ValueType element = vt_element(node->type);
     NodeId *results = arena_new(dag->arena, NodeId, vt_lanes(node->type));
@@ -182,7 +186,7 @@ NodeId vector_lanewise(Dag *dag, const Node *node) {
     if (dag_supports(dag, node->opcode, part, vector_part_type(dag, operand)))
         return map_slices(dag, node, part, create_as_it_is);
     if (vector_supports(dag, node->opcode, node->type, operand))
-        return map_slices(dag, node, vector_piece_type(dag, node->type), create_as_it_is);
+        return vector_map_pieces(dag, node, create_as_it_is);
 
     NodeId result = NO_NODE;
     if (dag->target->lowering->expand)

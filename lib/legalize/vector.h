@@ -57,6 +57,7 @@ bool vector_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType op
 
 // The operation on each part of its operands, by `create`. NO_NODE if that declines.
 NodeId vector_map_parts(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *));
+NodeId vector_map_pieces(Dag *dag, const Node *node, NodeId (*create)(Dag *, const Node *));
 // The operation on each lane of its operands.
 NodeId vector_unroll(Dag *dag, const Node *node);
 // An operation that works lane by lane, on lanes of one width, in the best way that there is.

@@ -98,7 +98,7 @@ static NodeId expand_shift(Dag *dag, const Node *node) {
     if (vt_lanes(node->type) <= 4)
         return shift_lane_by_lane(dag, node);
     return vt_width(node->type) <= 16 ? shift_bit_by_bit(dag, node)
-                                      : vector_map_parts(dag, node, vector_lanewise);
+                                      : vector_map_pieces(dag, node, vector_lanewise);
 }
 
 // Shifts pairs of bytes, and clears the bits that crossed from one into the other.

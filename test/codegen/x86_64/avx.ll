@@ -28,6 +28,14 @@ define <8 x i32> @only_avx(<8 x i32> %a, <8 x i32> %b) "target-cpu"="sandybridge
   ret <8 x i32> %r
 }
 
+; CHECK-LABEL: shifts_by_halves:
+; CHECK-NOT: vpsrlvd
+; CHECK: vpsrld {{.*}}xmm
+define <8 x i32> @shifts_by_halves(<8 x i32> %a, <8 x i32> %b) "target-cpu"="sandybridge" {
+  %r = lshr <8 x i32> %a, %b
+  ret <8 x i32> %r
+}
+
 declare void @other()
 
 ; CHECK-LABEL: upper_halves:
