@@ -72,7 +72,7 @@ bin_PROGRAMS = iselc
 iselc_SOURCES = $(command_sources)
 iselc_LDADD = libcompiler.a
 # Relocating the targets' tables would double the time that a small module takes.
-iselc_LDFLAGS = -no-pie
+iselc_LDFLAGS = -no-pie $(static_flag)
 
 dist_man_MANS = docs/iselc.1
 completiondir = $(datadir)/bash-completion/completions
@@ -129,7 +129,7 @@ sanitizers = -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=a
 FUZZ_FLAGS = -max_total_time=1800
 
 sanitized:
-	$(srcdir)/test/tools/build-variant $(sanitized) CC=clang-22 \
+	$(srcdir)/test/tools/build-variant $(sanitized) --disable-static-command CC=clang-22 \
 	    CFLAGS='-O1 -gline-tables-only $(sanitizers)'
 
 check-sanitized: sanitized

@@ -15,6 +15,12 @@ AC_ARG_VAR([CC_FOR_BUILD], [compiles the table generator when cross-compiling @<
 : "${CC_FOR_BUILD:=cc}"
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
+AC_ARG_ENABLE([static-command],
+    [AS_HELP_STRING([--disable-static-command],
+                    [link iselc with the shared C library, which makes it slower to start])],
+    [], [enable_static_command=yes])
+AS_IF([test "$enable_static_command" = yes], [AC_SUBST([static_flag], [-static])])
+
 m4_define([all_targets], [x86_64 aarch64 arm ppc64le])
 AC_ARG_ENABLE([targets],
     [AS_HELP_STRING([--enable-targets=LIST],

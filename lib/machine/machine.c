@@ -34,7 +34,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .target = compilation->target,
                                  .tables = compilation->target->tables,
                                  .global = global,
-                                 .features = target_features(compilation, global->attributes),
+                                 .features = global->features,
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
                                  .location = global->location};
     machine->optimizations = choose_optimizations(machine);

@@ -15,6 +15,8 @@ enum {
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
     BATCHES_PER_WORKER = 16,
     MOST_WORKERS = 256,
+    LARGE_INPUT_BYTES = 200 << 10, // from this on, one huge page is cheaper than many small ones
+    LARGE_SCRATCH_BYTES = 1 << 20,
 };
 
 typedef struct Batch {
@@ -239,8 +241,10 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
     Crew crew = {
         compilation,     reader, job, requests, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
         .spare = batches};
-    for (unsigned i = 0; i < worker_count; i++)
+    for (unsigned i = 0; i < worker_count; i++) {
         workers[i].crew = &crew;
+        workers[i].scratch.expected_size = job->input_size >= LARGE_INPUT_BYTES ? LARGE_SCRATCH_BYTES : 0;
+    }
     for (unsigned i = 1; i < batch_count; i++)
         batches[i - 1].next = &batches[i];
 

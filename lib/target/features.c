@@ -56,6 +56,21 @@ FeatureSet target_features(const Compilation *compilation, const FunctionAttribu
     return options->features ? apply_features(target, set, text_from(options->features)) : set;
 }
 
+// Most functions ask for the same as the one before.
+void choose_features(const Compilation *compilation, Module *module) {
+    const Global *previous = NULL;
+    array_for_each (each, &module->globals) {
+        Global *function = *each;
+        if (function->kind != GLOBAL_FUNCTION || !function->is_definition)
+            continue;
+        const FunctionAttributes *asked = function->attributes;
+        bool is_alike = previous && text_equal(asked->cpu, previous->attributes->cpu) &&
+                        text_equal(asked->features, previous->attributes->features);
+        function->features = is_alike ? previous->features : target_features(compilation, asked);
+        previous = function;
+    }
+}
+
 // Linux names most features as LLVM does, but with '_' for '.'. A target may list the others.
 static Text usual_name(const Target *target, Text name) {
     Text pairs = text_from(target->linux_features ? target->linux_features : "");

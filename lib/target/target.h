@@ -234,5 +234,7 @@ static inline bool function_is_optimized(const Options *options, const Global *f
 
 // The features that a function is compiled with.
 FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes);
+// Gives each function that is defined its own.
+void choose_features(const Compilation *compilation, Module *module);
 
 #endif
