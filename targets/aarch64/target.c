@@ -10,7 +10,6 @@ const Target aarch64_target = {
     .default_cpu = "generic",
     .linux_features = "crc32=crc,atomics=lse,asimdrdm=rdm,asimddp=dotprod,asimdhp=fullfp16",
     .code_models = "tiny,small",
-    .far_data_models = "large",
     .layout =
         {
             .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"

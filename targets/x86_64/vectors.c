@@ -284,7 +284,7 @@ MachineOperand x86_64_narrow(Selector *selector, NodeId low, NodeId high) {
         pack = is_signed || !(selector->features & FEATURE_SSE4_1) ? I_PACKSSDW : I_PACKUSDW;
     MachineOperand first = select_register(selector, low), second = select_register(selector, high);
     if (node_at(selector, low)->type == VT_V2I64 && high == low)
-        return permute(selector, first, LANES(0, 2, 2, 3));
+        return permute(selector, first, LANES(0, 2, 0, 2));
     uint8_t form = enter_form_of(selector, low);
     first = in_range_of_pack(selector, low, first, pack);
     second = high == low ? first : in_range_of_pack(selector, high, second, pack);

@@ -1,5 +1,5 @@
-// A mutator for IR as text. Changing bytes seldom gets past the verifier; changing a word for another
-// of its kind often does, and so reaches the later passes.
+// A mutator for IR as text. Changing bytes seldom gets past the verifier; changing a word for
+// another of its kind often does, and so reaches the later passes.
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -82,7 +82,7 @@ static size_t change_a_word(char *text, size_t size, size_t room, unsigned *seed
     Word old = word_around(text, size, at);
     if (old.length && old.start[0] == '%') { // another value, from a little earlier
         Word new = word_around(text, size, at - (size_t)rand_r(seed) % (at < 200 ? at + 1 : 200));
-        return new.length && new.start[0] == '%' ? replace(text, size, room, old, new, false) : 0;
+        return new.length &&new.start[0] == '%' ? replace(text, size, room, old, new, false) : 0;
     }
     for (size_t i = 0; old.length && i < sizeof kinds / sizeof *kinds; i++) {
         size_t length = strlen(kinds[i]);
