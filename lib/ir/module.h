@@ -54,7 +54,7 @@ struct Global {
     Intrinsic intrinsic;
     Convention convention;
     const FunctionAttributes *attributes; // never NULL
-    uint64_t features; // the target's FeatureSet; set by choose_features
+    uint64_t features;                    // the target's FeatureSet; set by choose_features
     ParameterAttributes result_attributes;
     const ParameterAttributes *parameter_attributes; // one for each parameter
     const Constant *personality, *prefix, *prologue;

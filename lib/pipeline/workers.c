@@ -243,7 +243,8 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
         .spare = batches};
     for (unsigned i = 0; i < worker_count; i++) {
         workers[i].crew = &crew;
-        workers[i].scratch.expected_size = job->input_size >= LARGE_INPUT_BYTES ? LARGE_SCRATCH_BYTES : 0;
+        workers[i].scratch.expected_size =
+            job->input_size >= LARGE_INPUT_BYTES ? LARGE_SCRATCH_BYTES : 0;
     }
     for (unsigned i = 1; i < batch_count; i++)
         batches[i - 1].next = &batches[i];
