@@ -172,12 +172,12 @@ static void assign_arguments(AbiLayout *layout) {
 static Register next_result_register(AbiLayout *layout, ValueType type, unsigned *x87_used) {
     static const Register words[] = {REG_RAX, REG_RDX, REG_RCX, REG_R8};
     bool is_swift = convention_is_swift(layout->convention);
-    bool is_scalar = (type == VT_F32 || type == VT_F64) && !is_swift;
+    bool is_scalar = type == VT_F32 || type == VT_F64;
     if (abi_part_is_word(type))
         return layout->integer_registers_used < (is_swift ? 4 : 3)
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
-    if (type == VT_F80 || (is_scalar && layout->float_registers_used >= 2))
+    if (type == VT_F80 || (is_scalar && layout->float_registers_used >= (is_swift ? 4 : 2)))
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
     unsigned limit = type == VT_F128 && !is_swift ? 2 : 4;
     return layout->float_registers_used < limit
