@@ -25,8 +25,8 @@ static const char *const kinds[] = {
     " tail musttail notail ",
     " ccc fastcc coldcc tailcc swiftcc ghccc preserve_mostcc preserve_allcc anyregcc ",
     " undef poison zeroinitializer null ",
-    " 0 1 2 3 4 5 7 8 12 15 16 31 32 63 64 127 255 256 4095 4096 32768 65535 65536 2147483647 "
-    "4294967296 9223372036854775807 -1 -2 -128 -32768 -2147483648 -9223372036854775808 ",
+    (" 0 1 2 3 4 5 7 8 12 15 16 31 32 63 64 127 255 256 4095 4096 32768 65535 65536 2147483647 "
+     "4294967296 9223372036854775807 -1 -2 -128 -32768 -2147483648 -9223372036854775808 "),
 };
 
 typedef struct Word {
