@@ -112,6 +112,7 @@ check-local: all $(check_PROGRAMS)
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
 	$(srcdir)/test/tools/check-debug-info $(on_every_target)

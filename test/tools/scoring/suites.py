@@ -56,8 +56,8 @@ def _printed(name: str, command: Command) -> Path:
     return cached(name, (command, scripts), lambda out: out.write_bytes(run("generate", command, cwd=out.parent)))
 
 
-def _bitcode(text: Callable[[], Path]) -> Path:
-    return cached(f"{text().stem}.bc", text(), lambda out: run("front end", ["llvm-as-22", text(), "-o", out]))
+def _bitcode(text: Callable[[], Path], version: int) -> Path:
+    return cached(f"{text().stem}.bc", text(), lambda out: run("front end", [f"llvm-as-{version}", text(), "-o", out]))
 
 
 def corpus(options: Namespace, target: Target, simd: bool = False, debug: bool = False, version: int = 22,
@@ -70,8 +70,8 @@ def corpus(options: Namespace, target: Target, simd: bool = False, debug: bool =
             continue
         for level in "02":
             ir = partial(corpus_ir, source, target, level, simd, debug, version, options.cflags.split())
-            yield Case(f"{source.stem}.O{level}", partial(_bitcode, ir) if bitcode else ir, Verdict.MATCHES_REFERENCE,
-                       source, reference=f"llc-{version}")
+            yield Case(f"{source.stem}.O{level}", partial(_bitcode, ir, version) if bitcode else ir,
+                       Verdict.MATCHES_REFERENCE, source, reference=f"llc-{version}")
 
 
 def programs(options: Namespace, target: Target) -> Iterator[Case]:
@@ -205,7 +205,8 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     "corpus": corpus,
     "corpus-simd": partial(corpus, simd=True),
     "corpus-debug": partial(corpus, debug=True),
-    "corpus-llvm14": partial(corpus, version=14),
+    **{f"corpus-llvm{version}": partial(corpus, version=version) for version in (14, 16, 19)},
+    **{f"corpus-bitcode{version}": partial(corpus, version=version, bitcode=True) for version in (16, 19)},
     "corpus-bitcode": partial(corpus, bitcode=True),
     **{suite.__name__: suite for suite in
        (programs, torture, exceptions, abi, csmith, stress, opmatrix, shapes, dialects, runtime, collections,
