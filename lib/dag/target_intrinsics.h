@@ -1,4 +1,4 @@
-// A target's own intrinsics, such as llvm.x86.sse2.pause. Its tables list them.
+// A target's own intrinsics. Its tables list them.
 #ifndef ISELC_DAG_TARGET_INTRINSICS_H
 #define ISELC_DAG_TARGET_INTRINSICS_H
 

@@ -1,4 +1,4 @@
-// -asm-verbose and -x86-asm-syntax. Both work on an instruction's text once it has been printed.
+// Comments and Intel's syntax. Both work on an instruction's text once it has been printed.
 #include "emit/styles.h"
 
 void annotate_block(Printer *printer) {
