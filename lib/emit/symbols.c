@@ -169,14 +169,7 @@ void print_global_name(Buffer *out, const Global *global) {
         buffer_text(out, global->symbol.name);
         return;
     }
-    Text name = unescaped_name(global);
-    buffer_char(out, '"');
-    for (uint32_t i = 0; i < name.length; i++) {
-        if (name.bytes[i] == '"' || name.bytes[i] == '\\')
-            buffer_char(out, '\\');
-        buffer_char(out, name.bytes[i]);
-    }
-    buffer_char(out, '"');
+    buffer_quoted(out, unescaped_name(global));
 }
 
 void print_global_directive(Buffer *out, const char *directive, const Global *global) {
