@@ -102,6 +102,14 @@ static const char common_instructions[] =
     "    COMMON(LABEL, PROPERTY_EFFECTS, 1, USED),\n"
     "    COMMON(STACK_MAP, PROPERTY_EFFECTS, 0, USED),\n";
 
+static bool is_plain(const InstructionEntry *instruction) {
+    array_for_each (operand, &instruction->operands)
+        if (operand->info.role & ~(operand == instruction->operands.items ? ROLE_DEFINES | ROLE_TIED
+                                                                          : ROLE_TIED))
+            return false;
+    return !units_overlap(instruction->clobbers, instruction->clobbers);
+}
+
 static void write_instruction(Generator *generator, Buffer *out,
                               const InstructionEntry *instruction) {
     buffer_format(out,
@@ -109,6 +117,8 @@ static void write_instruction(Generator *generator, Buffer *out,
                   "        .properties = 0x%x, .operand_count = %u, .size = %u, .reach = %u,\n",
                   instruction->name, quoted(generator, instruction->text), instruction->properties,
                   instruction->operands.count, instruction->size, instruction->reach);
+    if (is_plain(instruction))
+        buffer_string(out, "        .is_plain = true,\n");
     if (instruction->form_count)
         buffer_format(out, "        .form_count = %u,\n", instruction->form_count);
     if (instruction->memory_form)
@@ -140,6 +150,9 @@ static void write_features(Generator *generator, Buffer *out, const char *name,
 
 static void write_summary(const Generator *generator, Buffer *out) {
     const char *target = generator->target;
+    uint32_t least_reach = UINT32_MAX;
+    array_for_each (instruction, &generator->instructions)
+        least_reach = instruction->reach ? MIN(least_reach, instruction->reach) : least_reach;
     buffer_format(out,
                   "const TargetTables %s_tables = {\n"
                   "    .registers = all_registers, .classes = all_classes,\n"
@@ -150,13 +163,13 @@ static void write_summary(const Generator *generator, Buffer *out) {
                   "    .instruction_count = COUNT_OF(all_instructions),\n"
                   "    .feature_count = %u, .cpu_count = %u, .type_count = %u,\n"
                   "    .intrinsics = all_intrinsics, .intrinsic_count = %u,\n"
-                  "    .form_feature = 0x%" PRIx64 "U,\n"
+                  "    .form_feature = 0x%" PRIx64 "U, .least_reach = %uU,\n"
                   "    .supports = %s_matcher_supports, .select = %s_matcher_select,\n"
                   "};\n",
                   target, generator->view_letters, generator->registers.count,
                   generator->unit_count, generator->classes.count, generator->features.count,
                   generator->cpus.count, generator->types.count, generator->intrinsics.count,
-                  generator->form_feature, target, target);
+                  generator->form_feature, least_reach, target, target);
 }
 
 void write_tables(Generator *generator, Buffer *out) {

@@ -5,7 +5,7 @@ enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 1024 };
 
 // ---- Legality ----
 
-ClassId dag_class_for(const Dag *dag, ValueType type) {
+ClassId dag_find_class(const Dag *dag, ValueType type) {
     const TargetTables *tables = dag->machine->tables;
     for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count;
          legal++)
@@ -171,31 +171,12 @@ static void reserve_nodes(Dag *dag, uint32_t extra) {
 }
 
 static NodeId append(Dag *dag, const Node *node) {
-    Graph *graph = &dag->graph;
-    if (UNLIKELY(graph->nodes.count == graph->nodes.capacity))
+    if (UNLIKELY(dag->graph.nodes.count == dag->graph.nodes.capacity))
         reserve_nodes(dag, 1);
-    graph->locations[graph->nodes.count] = dag->location;
-    graph->nodes.items[graph->nodes.count] = *node;
-    return graph->nodes.count++;
+    return dag_append(dag, node);
 }
 
-static NodeId append_effect(Dag *dag, const Node *node) {
-    dag->last_effect = append(dag, node);
-    if (opcode_is(node->opcode, OPCODE_TERMINATOR)) {
-        DagBlock *block = &dag->graph.blocks.items[dag->block];
-        block->end_node = dag->graph.nodes.count;
-        block->first_edge = dag->graph.edges.count;
-    }
-    return dag->last_effect;
-}
-
-NodeId dag_append(Dag *dag, const Node *node) {
-    return node_has_effect(node) ? append_effect(dag, node) : append(dag, node);
-}
-
-NodeId dag_add_unfolded(Dag *dag, const Node *node) {
-    if (dag->direct)
-        return dag->direct->add_node(dag, node);
+NodeId dag_add_shared(Dag *dag, const Node *node) {
     if (UNLIKELY(dag->expand_vector) && is_for_vector_round(dag, node)) {
         NodeId expansion = dag->expand_vector(dag, node);
         if (expansion)
@@ -206,7 +187,7 @@ NodeId dag_add_unfolded(Dag *dag, const Node *node) {
         return dag->expand(dag, node);
     dag->illegal |= illegal;
     if (node_has_effect(node))
-        return append_effect(dag, node);
+        return append(dag, node);
 
     uint32_t hash = hash_node(node);
     SharedNode *entry = find_equal(dag, node, hash);
@@ -220,9 +201,9 @@ NodeId dag_add_unfolded(Dag *dag, const Node *node) {
     return added;
 }
 
-NodeId dag_add(Dag *dag, Node node) {
-    NodeId folded = fold_node(dag, &node);
-    return folded ? folded : dag_add_unfolded(dag, &node);
+NodeId dag_add_folded(Dag *dag, Node *node) {
+    NodeId folded = fold_node(dag, node);
+    return folded ? folded : dag_add_unfolded(dag, node);
 }
 
 void dag_start_graph(Dag *dag, uint32_t expected_nodes) {
@@ -245,6 +226,8 @@ Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *
                  .boolean_type = VT_I1,
                  .direct = direct,
                  .location = machine->global->location};
+    dag->word_classes[0] = dag_find_class(dag, VT_I32);
+    dag->word_classes[1] = dag_find_class(dag, dag->pointer_type);
     dag_start_graph(dag, expected_nodes);
     return dag;
 }

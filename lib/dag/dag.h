@@ -121,6 +121,7 @@ struct Dag {
     MachineFunction *machine; // holds the frame and the pools from the start
     const Target *target;
     ValueType pointer_type; // also the widest legal integer
+    ClassId word_classes[2]; // of i32, and of that
     unsigned illegal;       // Illegal: noted as nodes are created
     ValueType boolean_type; // of a scalar condition: i1 until integers are legalised, then i32
     // While set, creating an operation that is illegal on legal types calls this instead.
@@ -168,7 +169,7 @@ static inline const NodeId *node_operands(const Node *node) {
 }
 
 static inline bool node_has_effect(const Node *node) {
-    return opcode_is(node->opcode, OPCODE_EFFECT) || (node->flags & NODE_VOLATILE);
+    return (opcode_info[node->opcode].properties & OPCODE_EFFECT) | (node->flags & NODE_VOLATILE);
 }
 
 // A constant's value, zero-extended from a lane of at most 64 bits.
@@ -188,10 +189,15 @@ static inline unsigned node_access_bytes(const Node *node) {
 uint64_t node_constant_bits(const Node *node, unsigned start, unsigned width);
 
 // The register class of a legal type, or NO_CLASS.
-ClassId dag_class_for(const Dag *dag, ValueType type);
+ClassId dag_find_class(const Dag *dag, ValueType type);
+
+static inline ClassId dag_class_for(const Dag *dag, ValueType type) {
+    return (type == VT_I32) | (type == dag->pointer_type) ? dag->word_classes[type != VT_I32]
+                                                          : dag_find_class(dag, type);
+}
 
 static inline bool dag_type_is_legal(const Dag *dag, ValueType type) {
-    return type == VT_I32 || type == dag->pointer_type || dag_class_for(dag, type) != NO_CLASS;
+    return type == VT_I32 || type == dag->pointer_type || dag_find_class(dag, type) != NO_CLASS;
 }
 
 // Whether the operation needs no legalising. `operand` is the type of its first operand.
@@ -202,8 +208,12 @@ unsigned dag_illegality(const Dag *dag, const Node *node);
 
 // ---- Creating nodes. Any operation may be created on any type, at any stage. ----
 
-// Folds the node, or finds an equal one, or appends it to the current block.
-NodeId dag_add(Dag *dag, Node node);
+// Folds the node, or finds an equal one, or appends it to the current block. It may be changed.
+NodeId dag_add_folded(Dag *dag, Node *node);
+
+static inline NodeId dag_add(Dag *dag, Node node) {
+    return dag_add_folded(dag, &node);
+}
 
 static inline NodeId dag_unary(Dag *dag, Opcode opcode, ValueType type, NodeId a) {
     return dag_add(dag, (Node){.opcode = opcode, .type = type, .operands = {a}});

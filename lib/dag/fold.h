@@ -17,10 +17,28 @@ NodeId fold_lane_of_shuffle(Dag *dag, const Node *extraction, const Node *shuffl
 // The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
 bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);
 
-NodeId dag_add_unfolded(Dag *dag, const Node *node);
+NodeId dag_add_shared(Dag *dag, const Node *node);
+
+// For a node that there is no point in trying to fold.
+static inline NodeId dag_add_unfolded(Dag *dag, const Node *node) {
+    return dag->direct ? dag->direct->add_node(dag, node) : dag_add_shared(dag, node);
+}
+
 // Empties the graph.
 void dag_start_graph(Dag *dag, uint32_t expected_nodes);
-// Adds it as it is, at the end.
-NodeId dag_append(Dag *dag, const Node *node);
+
+// Adds it as it is, at the end, where there must be room.
+static inline NodeId dag_append(Dag *dag, const Node *node) {
+    Graph *graph = &dag->graph;
+    NodeId id = graph->nodes.count++;
+    dag->last_effect = node_has_effect(node) ? id : dag->last_effect;
+    if (opcode_is(node->opcode, OPCODE_TERMINATOR)) {
+        graph->blocks.items[dag->block].end_node = id + 1;
+        graph->blocks.items[dag->block].first_edge = graph->edges.count;
+    }
+    graph->locations[id] = dag->location;
+    graph->nodes.items[id] = *node;
+    return id;
+}
 
 #endif

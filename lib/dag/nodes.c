@@ -1,11 +1,11 @@
 // Shorthands for creating nodes.
-#include "dag/dag.h"
+#include "dag/fold.h"
 
 // ---- Constants and other leaves ----
 
 NodeId dag_constant(Dag *dag, ValueType type, int64_t value) {
     value = sign_extend((uint64_t)value, vt_width(type));
-    return dag_add(dag, (Node){.opcode = OP_CONST, .type = type, .value = value});
+    return dag_add_unfolded(dag, &(Node){.opcode = OP_CONST, .type = type, .value = value});
 }
 
 // Bits of a `const`, which repeats its sign within a lane and its lane within a vector.
@@ -65,13 +65,13 @@ NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset) {
                      !(symbol->may_be_null && dag->machine->compilation->is_position_independent);
     Opcode opcode = symbol->tls ? OP_TLS_SYMBOL : is_direct ? OP_SYMBOL : OP_GOT_SYMBOL;
     NodeId address =
-        dag_add(dag, (Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
+        dag_add_unfolded(dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
     return offset ? dag_binary_constant(dag, OP_ADD, address, offset) : address;
 }
 
 NodeId dag_slot(Dag *dag, SlotId slot, int64_t offset) {
-    return dag_add(
-        dag, (Node){.opcode = OP_SLOT, .type = dag->pointer_type, .value = slot, .offset = offset});
+    return dag_add_unfolded(
+        dag, &(Node){.opcode = OP_SLOT, .type = dag->pointer_type, .value = slot, .offset = offset});
 }
 
 NodeId dag_temporary(Dag *dag, uint64_t size, uint32_t alignment) {
@@ -93,7 +93,7 @@ NodeId dag_read_register(Dag *dag, Register reg) {
 }
 
 NodeId dag_result(Dag *dag, NodeId node, uint32_t index, ValueType type) {
-    return dag_add(dag, (Node){.opcode = OP_RESULT, .type = type, .operands = {node, index}});
+    return dag_add_unfolded(dag, &(Node){.opcode = OP_RESULT, .type = type, .operands = {node, index}});
 }
 
 NodeList *dag_new_list(Dag *dag, uint32_t count) {
@@ -230,11 +230,11 @@ Access dag_access_at(Dag *dag, Access base, int64_t offset) {
 }
 
 NodeId dag_load(Dag *dag, ValueType type, Access from) {
-    return dag_add(
-        dag, (Node){OP_LOAD, from.alignment_log2, from.flags, type, .operands = {from.address}});
+    return dag_add_unfolded(
+        dag, &(Node){OP_LOAD, from.alignment_log2, from.flags, type, .operands = {from.address}});
 }
 
 void dag_store(Dag *dag, Access to, NodeId value) {
-    dag_add(dag, (Node){OP_STORE, to.alignment_log2, to.flags, VT_VOID,
+    dag_add_unfolded(dag, &(Node){OP_STORE, to.alignment_log2, to.flags, VT_VOID,
                         .operands = {to.address, value}});
 }

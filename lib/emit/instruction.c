@@ -32,31 +32,35 @@ void print_operand(Printer *printer, const MachineOperand *operand) {
     }
 }
 
-// Copies up to the next code or the end, a word at a time, and returns where that is.
-static const char *copy_literal_text(Buffer *out, const char *text) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    for (;; text += sizeof ones, out->length += sizeof ones) {
-        uint64_t word = word_load(text);
-        memcpy(buffer_reserve(out, sizeof word), &word, sizeof word);
-        uint64_t codes = (word - ones * (TEXT_PRINTER + 1)) & ~word & ones * 0x80;
-        if (codes) {
-            out->length += trailing_zeros(codes) / 8;
-            return text + trailing_zeros(codes) / 8;
-        }
-    }
-}
-
+// Literal text is copied a word at a time, and a register's name as one more.
 static void print_text(Printer *printer, const MachineInstruction *instruction) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
     const TargetTables *tables = printer->machine->tables;
-    const char *text = tables->instructions[instruction->opcode].text;
-    for (; *(text = copy_literal_text(printer->out, text)); text += 3) {
-        const MachineOperand *operand = &instruction->operands[(uint8_t)text[1]];
-        if (text[0] == TEXT_PRINTER)
+    const MachineOperand *operands = instruction->operands;
+    Buffer *out = printer->out;
+    for (const char *text = tables->instructions[instruction->opcode].text;;) {
+        uint64_t word = word_load(text);
+        uint64_t codes = (word - ones * (TEXT_PRINTER + 1)) & ~word & ones * 0x80;
+        size_t count = codes ? trailing_zeros(codes) / 8 : sizeof word;
+        char *at = buffer_reserve(out, sizeof word + sizeof(RegisterName));
+        out->length += count;
+        memcpy(at, &word, sizeof word);
+        text += count;
+        if (!codes)
+            continue;
+        if (!text[0])
+            return;
+        const MachineOperand *operand = &operands[(uint8_t)text[1]];
+        if (text[0] == TEXT_PRINTER) {
             tables->printers[(uint8_t)text[2]](printer, operand);
-        else if (operand->kind == OPERAND_REGISTER)
-            print_register(printer, (Register)operand->index, (uint8_t)text[2]);
-        else
+        } else if (operand->kind == OPERAND_REGISTER) {
+            const RegisterName *name = &tables->registers[operand->index].views[(uint8_t)text[2]];
+            out->length += name->length;
+            memcpy(at + count, name, sizeof *name);
+        } else {
             print_operand(printer, operand);
+        }
+        text += 3;
     }
 }
 

@@ -17,8 +17,9 @@ void print_function(Buffer *out, MachineFunction *machine);
 
 static inline void print_register(Printer *printer, Register reg, unsigned view) {
     const RegisterName *name = &printer->machine->tables->registers[reg].views[view];
-    memcpy(buffer_reserve(printer->out, sizeof *name), name, sizeof *name);
+    char *at = buffer_reserve(printer->out, sizeof *name);
     printer->out->length += name->length;
+    memcpy(at, name, sizeof *name);
 }
 
 // A register by its default name, a number, a symbol with its offset, or an edge's label.

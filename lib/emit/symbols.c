@@ -10,9 +10,9 @@ static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
-static ChunkMask is_odd_in_name(Chunk bytes) {
-    return ~((Chunk)(bytes - '0') <= 9) & ~((Chunk)((bytes | 0x20) - 'a') <= 'z' - 'a') &
-           (bytes != '_') & (bytes != '.') & (bytes != '$');
+static inline ChunkMask is_odd_in_name(Chunk bytes) {
+    return ~(((Chunk)(bytes - '0') <= 9) | ((Chunk)((bytes | 0x20) - 'a') <= 'z' - 'a') |
+             (bytes == '_') | (bytes == '.') | (bytes == '$'));
 }
 
 bool is_plain_name(Text name) {
@@ -64,8 +64,11 @@ static Text private_label(Arena *arena, Text name) {
 // A label that is the global's only name has the tag 'P'. One that stands in has the tag 'Q'.
 static Text symbol_name(const Global *global, Arena *arena) {
     Text name = unescaped_name(global);
-    if (global->linkage == LINKAGE_PRIVATE && is_plain_name(name) && !resembles_own_label(name))
+    bool is_plain = is_plain_name(name);
+    if (global->linkage == LINKAGE_PRIVATE && is_plain && !resembles_own_label(name))
         return private_label(arena, name);
+    if (global->linkage != LINKAGE_PRIVATE && is_plain && name.bytes[0] != '.')
+        return name;
     bool is_writable = can_be_written(name);
     if (global->linkage == LINKAGE_PRIVATE ||
         (global->linkage == LINKAGE_INTERNAL && (!is_writable || text_starts_with(name, ".L"))))
@@ -75,7 +78,7 @@ static Text symbol_name(const Global *global, Arena *arena) {
     if (!is_writable)
         fail_at(arena->failure, global->location,
                 "this name is not supported for a global: the assembler cannot spell it");
-    return is_plain_name(name) ? name : numbered_name(arena, ".LQ", global->number);
+    return is_plain ? name : numbered_name(arena, ".LQ", global->number);
 }
 
 bool global_has_stand_in(const Global *global) {

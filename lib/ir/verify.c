@@ -367,14 +367,15 @@ static inline void verify_dominance(const Verifier *verifier, ValueId user, Bloc
         verify_phi_dominance(verifier, id);
         return;
     }
+    // Most operands are constants, or come earlier in this block or from the entry block. Those
+    // are told in one branch, which is easy to predict.
+    ValueId first = block->first_instruction;
+    ValueId entry_end = MIN(verifier->function->blocks.items[0].end_instruction - 1, user);
     for (uint32_t i = 0; i < verifier->instruction->operand_count; i++) {
-        // A constant is checked as if it were the first value, to save a branch that is hard to
-        // predict.
-        ValueId operand = verifier->operands[i];
-        bool is_constant = value_is_constant(operand);
-        ValueId value = is_constant ? 0 : operand;
-        bool is_ahead = value - user < block->end_instruction - user;
-        if (UNLIKELY((is_ahead || !exists_at_end(verifier, value, id)) && !is_constant))
+        ValueId value = verifier->operands[i];
+        if (LIKELY(value_is_constant(value) | (value - first < user - first) | (value < entry_end)))
+            continue;
+        if (value - user < block->end_instruction - user || !exists_at_end(verifier, value, id))
             reject_use(verifier, value, id);
     }
 }

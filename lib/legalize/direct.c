@@ -27,7 +27,7 @@ static _Noreturn void give_up(Dag *dag, const char *what) {
     longjmp(direct->give_up, 1);
 }
 
-static NodeId next_node(Dag *dag) {
+static inline NodeId next_node(Dag *dag) {
     Direct *direct = (Direct *)dag->direct;
     NodeId id = dag->graph.nodes.count;
     if (UNLIKELY(id == direct->room))
@@ -36,13 +36,17 @@ static NodeId next_node(Dag *dag) {
     return id;
 }
 
+// Its uses of its operands have been counted.
+static ALWAYS_INLINE NodeId append_legal(Dag *dag, const Node *node) {
+    dag->graph.use_counts[next_node(dag)] = node_has_effect(node) | (node->opcode == OP_PARAMETER);
+    return dag_append(dag, node);
+}
+
 static NodeId add_legal(Dag *dag, const Node *node) {
-    uint32_t *use_counts = dag->graph.use_counts;
     const NodeId *operands = node_operands(node);
     for (uint32_t i = node_operand_count(node); i-- > 0;)
-        use_counts[operands[i]]++;
-    use_counts[next_node(dag)] = node_has_effect(node) || node->opcode == OP_PARAMETER;
-    return dag_append(dag, node);
+        dag->graph.use_counts[operands[i]]++;
+    return append_legal(dag, node);
 }
 
 static NodeId add_ghost(Dag *dag, const Node *node) {
@@ -72,7 +76,7 @@ static NodeId expand(Dag *dag, const Node *node, bool is_of_legal_types) {
     return result;
 }
 
-static NodeId add_node(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId add_any_node(Dag *dag, const Node *node) {
     unsigned illegal = dag_illegality(dag, node);
     if (UNLIKELY(illegal & (ILLEGAL_VECTOR | ILLEGAL_FLOAT)))
         give_up(dag,
@@ -87,6 +91,26 @@ static NodeId add_node(Dag *dag, const Node *node) {
             return quotient;
     }
     return illegal ? expand(dag, node, illegal == ILLEGAL_OPERATION) : add_legal(dag, node);
+}
+
+static inline bool is_word_or_void(const Dag *dag, ValueType type) {
+    return (type == dag->pointer_type) | (type == VT_I32) | (type == VT_VOID);
+}
+
+// Most nodes are core operations on a word or two, which every target has. Node 0 stands in for a
+// missing operand, which saves branches that are hard to predict.
+static NodeId add_node(Dag *dag, const Node *node) {
+    const OpcodeInfo *info = &opcode_info[node->opcode];
+    NodeId a = node->operands[0] & -(NodeId)(info->operand_count > 0);
+    NodeId b = node->operands[1] & -(NodeId)(info->operand_count > 1);
+    if (!(info->properties & (OPCODE_CORE | OPCODE_SCALAR_CORE)) ||
+        (info->properties & OPCODE_LIST) || info->operand_count > 2 ||
+        !(is_word_or_void(dag, node->type) & is_word_or_void(dag, dag_type(dag, a)) &
+          is_word_or_void(dag, dag_type(dag, b))))
+        return add_any_node(dag, node);
+    dag->graph.use_counts[a]++;
+    dag->graph.use_counts[b]++;
+    return append_legal(dag, node);
 }
 
 // An argument cannot be extended once its terminator is made, so no parameter counts on that.
@@ -131,6 +155,7 @@ Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle
         .hooks = {add_node, add_parameter, add_argument}, .room = room, .obstacle = obstacle};
     Dag *dag = dag_create(machine, room, &direct.hooks);
     dag->graph.use_counts = arena_new(arena, uint32_t, room);
+    dag->graph.use_counts[NO_NODE] = 0;
     direct.round.rewriter = (Rewriter){.dag = dag,
                                        .old = dag->graph,
                                        .map = arena_new(arena, NodeId, room),

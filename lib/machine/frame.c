@@ -145,15 +145,15 @@ void frame_note_signed(MachineFunction *machine, bool is_signed) {
 
 // ---- The pass ----
 
-static void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        if (instruction->operands[i].kind == OPERAND_SLOT &&
-            !(instruction->operands[i].role & ROLE_RECORDED)) {
+static inline void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
+    for_each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_SLOT && !(operand->role & ROLE_RECORDED)) {
             machine->location = instruction->location;
             uint32_t first = machine->emitted.count;
-            if (machine->frame.slots.items[instruction->operands[i].index].is_spill)
+            if (machine->frame.slots.items[operand->index].is_spill)
                 instruction->flags |= MACHINE_USES_SPILL_SLOT;
-            machine->target->frame->resolve_slot(machine, instruction, i);
+            machine->target->frame->resolve_slot(machine, instruction,
+                                                 (unsigned)(operand - instruction->operands));
             if (UNLIKELY(instruction->note))
                 trail_expanded(machine, instruction, first);
             return;

@@ -47,30 +47,33 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
 
 // ---- Instructions ----
 
-static inline MachineInstruction make_instruction(MachineFunction *machine, MachineOpcode opcode,
-                                                  const MachineOperand *operands,
-                                                  uint32_t extra_count) {
+static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInstruction *made,
+                                           MachineOpcode opcode, const MachineOperand *operands,
+                                           uint32_t extra_count) {
     if (UNLIKELY(machine->form))
         opcode += MIN(machine->form, machine->tables->instructions[opcode].form_count);
     const InstructionInfo *info = &machine->tables->instructions[opcode];
-    uint32_t count = info->operand_count;
-    MachineOperand *copies = arena_new(machine->arena, MachineOperand, count + extra_count);
-    for (uint32_t i = 0; i < count; i++) {
-        OperandInfo wanted = info->operands[i];
-        bool is_new = (wanted.role & ROLE_DEFINES) && operands[i].kind == OPERAND_NONE;
-        copies[i] = is_new ? machine_new_register(machine, wanted.class_id) : operands[i];
-        copies[i].role = wanted.role;
-        copies[i].constraint = wanted.constraint;
+    const OperandInfo *wanted = info->operands, *end = wanted + info->operand_count;
+    uint32_t count = info->operand_count + extra_count;
+    MachineOperand *copy = arena_new(machine->arena, MachineOperand, count);
+    *made = (MachineInstruction){copy, count, machine->location, opcode, info->properties, 0, NO_NOTE};
+    for (; wanted != end; wanted++, operands++, copy++) {
+        uint8_t role = wanted->role, constraint = wanted->constraint;
+        *copy = *operands;
+        if ((role & ROLE_DEFINES) && operands->kind == OPERAND_NONE) {
+            copy->index = machine_new_register(machine, wanted->class_id).index;
+            copy->kind = OPERAND_VIRTUAL;
+        }
+        copy->role = role;
+        copy->constraint = constraint;
     }
-    return (MachineInstruction){
-        copies, count + extra_count, machine->location, opcode, info->properties, 0, NO_NOTE};
 }
 
 MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,
                                       const MachineOperand *operands, const MachineOperand *extras,
                                       uint32_t extra_count) {
     MachineInstruction *instruction = array_add(machine->arena, &machine->emitted);
-    *instruction = make_instruction(machine, opcode, operands, extra_count);
+    make_instruction(machine, instruction, opcode, operands, extra_count);
     if (extra_count)
         memcpy(instruction->operands + instruction->operand_count - extra_count, extras,
                extra_count * sizeof *extras);
@@ -87,7 +90,8 @@ MachineInstruction *machine_emit_copy_of(MachineFunction *machine,
 
 void machine_replace_with(MachineFunction *machine, MachineInstruction *instruction,
                           MachineOpcode opcode, const MachineOperand *operands) {
-    MachineInstruction replacement = make_instruction(machine, opcode, operands, 0);
+    MachineInstruction replacement;
+    make_instruction(machine, &replacement, opcode, operands, 0);
     replacement.location = instruction->location;
     replacement.flags = instruction->flags;
     replacement.note = instruction->note;

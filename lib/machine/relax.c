@@ -45,6 +45,8 @@ static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *st
 }
 
 void relax_branches(MachineFunction *machine) {
+    if (machine->tables->least_reach == UINT32_MAX)
+        return;
     uint64_t *starts = arena_new(machine->arena, uint64_t, machine->blocks.count);
     uint64_t size = 0, least_reach = UINT64_MAX;
     array_for_each (id, &machine->layout) {

@@ -108,6 +108,8 @@ static bool contradicts(Text layout, const DataLayout *own) {
     return pointer_bits != own->pointer_bits;
 }
 
+enum { RECENT_ATTRIBUTES = 61 };
+
 void check_module_suits_target(const Compilation *compilation, Location triple_location,
                                const iselc_job *job, Failure *failure) {
     const Module *module = compilation->module;
@@ -123,13 +125,14 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
             TEXT_ARGUMENTS(module->data_layout), target->name, target->layout.text);
 
     bool names_cpu = false;
-    const FunctionAttributes *checked = NULL;
+    const FunctionAttributes *recent[RECENT_ATTRIBUTES] = {0}; // many functions share each
     array_for_each (each, &module->globals) {
         const Global *global = *each;
-        if (global->kind != GLOBAL_FUNCTION || !global->is_definition ||
-            global->attributes == checked)
+        const FunctionAttributes *checked = global->attributes;
+        size_t place = (uintptr_t)checked / sizeof *checked % RECENT_ATTRIBUTES;
+        if (global->kind != GLOBAL_FUNCTION || !global->is_definition || recent[place] == checked)
             continue;
-        checked = global->attributes;
+        recent[place] = checked;
         names_cpu |= checked->cpu.length || checked->features.length;
         refuse_soft_float(checked->features, global->location, failure);
         refuse_function_requests(compilation, global, failure);

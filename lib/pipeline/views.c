@@ -20,7 +20,7 @@ static void print_form(Buffer *out, const Unit *unit, Form form) {
     }
 }
 
-static bool is_listed(const char *pass, const char *list) {
+static inline bool is_listed(const char *pass, const char *list) {
     return list && text_index_in(text_from(pass), list, ',') >= 0;
 }
 

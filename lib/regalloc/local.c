@@ -16,9 +16,9 @@ typedef struct LocalValue {
     Register arrives_in; // if it is an argument or the result of a call
 } LocalValue;
 
-// An instruction, or else a move of `source` that is then called `result`, or else an action.
+// What goes between instructions: a move of `source` that is then called `result`, or else an action.
 typedef struct Item {
-    const MachineInstruction *instruction;
+    uint32_t position; // how many of the block's instructions come before it
     Place to, from;
     VReg result, source;
     ActionKind action;
@@ -40,8 +40,12 @@ typedef struct Local {
 
     UnitSet arriving; // where the block's arguments are on entry
     UnitSet blocked;  // for the rest of this instruction's operands
+    uint32_t position; // for new items
     Items items;      // of the block, last first
     Items after;      // the moves that follow this instruction, which come before its reloads
+    Items before;     // and those that precede it
+    IndexArray places; // of its operands
+    bool drops_instructions; // the block has some that leave no code
 } Local;
 
 static UnitSet units_of(const Local *local, Register reg) {
@@ -62,21 +66,21 @@ static Place slot_of(Local *local, VReg value) {
     return *slot;
 }
 
-static void add_move(Local *local, Items *items, Place to, Place from, VReg result, VReg source) {
+static inline void add_move(Local *local, Items *items, Place to, Place from, VReg result, VReg source) {
     if (to != from || local->record)
         array_push(local->machine->arena, items,
-                   (Item){NULL, to, from, result, source, ACTION_WRITE});
+                   (Item){local->position, to, from, result, source, ACTION_WRITE});
 }
 
 static void add_action(Local *local, ActionKind action, Place place, VReg value) {
     if (UNLIKELY(local->record))
         array_push(local->machine->arena, &local->items,
-                   (Item){NULL, place, NOWHERE, value, NO_VREG, action});
+                   (Item){local->position, place, NOWHERE, value, NO_VREG, action});
 }
 
 // ---- Registers ----
 
-static void hold(Local *local, VReg value, Register reg) {
+static inline void hold(Local *local, VReg value, Register reg) {
     const RegisterInfo *info = &local->tables->registers[reg];
     local->values[value].reg = reg;
     local->held = units_union(local->held, info->unit_set);
@@ -184,7 +188,7 @@ static void place_use_in(Local *local, VReg value, Place place, VReg name, Items
     add_move(local, before, place, known->reg ? known->reg : slot_of(local, value), name, value);
 }
 
-static Place place_use(Local *local, VReg value) {
+static inline Place place_use(Local *local, VReg value) {
     if (lives_in_slot(local, value))
         return slot_of(local, value);
     if (!local->values[value].reg)
@@ -291,87 +295,118 @@ static void place_uses(Local *local, const MachineInstruction *instruction, Plac
 }
 
 static inline void append_items(Local *local, Items *items) {
-    array_for_each (item, items)
+    array_for_each (item, items) {
+        item->position = local->position;
         array_push(local->machine->arena, &local->items, *item);
+    }
     items->count = 0;
 }
 
-// Last first, like all items.
+static Place place_of(const MachineOperand *operand) {
+    return operand->kind == OPERAND_SLOT ? operand->index + FIRST_SLOT_PLACE : operand->index;
+}
+
+// Last first, like all items. `named` is the instruction's operands as they were before allocation.
 static void record_instruction(Local *local, const MachineInstruction *instruction,
-                               const Place *places) {
-    const MachineOperand *operands = instruction->operands;
+                               MachineOperand *named) {
+    const MachineOperand *placed = instruction->operands;
+    MachineInstruction original = *instruction;
+    original.operands = named;
     if (instruction->flags & MACHINE_LEAVES_BLOCK)
         add_action(local, ACTION_LEAVE, NOWHERE, NO_VREG);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (operands[i].kind == OPERAND_VIRTUAL && (operands[i].role & ROLE_DEFINES))
-            add_action(local, ACTION_DEFINE, places[i], operands[i].index);
-    for_each_unit (unit, machine_units_written(local->machine, instruction))
+        if (named[i].kind == OPERAND_VIRTUAL && (named[i].role & ROLE_DEFINES))
+            add_action(local, ACTION_DEFINE, place_of(&placed[i]), named[i].index);
+    for_each_unit (unit, machine_units_written(local->machine, &original))
         add_action(local, ACTION_CLOBBER, unit, NO_VREG);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        uint32_t name = !is_moved(instruction, &operands[i]) ? i
-                        : operands[i].role & ROLE_TIED       ? operands[i].constraint
-                                                             : 0;
-        if (operands[i].kind == OPERAND_VIRTUAL && !(operands[i].role & ROLE_DEFINES))
-            add_action(local, ACTION_READ, places[i], operands[name].index);
+        uint32_t name = !is_moved(instruction, &named[i]) ? i
+                        : named[i].role & ROLE_TIED       ? named[i].constraint
+                                                          : 0;
+        if (named[i].kind == OPERAND_VIRTUAL && !(named[i].role & ROLE_DEFINES))
+            add_action(local, ACTION_READ, place_of(&placed[i]), named[name].index);
     }
 }
 
-// Most instructions name no register and tie nothing, and have at most one result.
-static bool is_ordinary(const Local *local, const MachineInstruction *instruction) {
-    unsigned roles = 0;
-    for (uint32_t i = 1; i < instruction->operand_count; i++)
-        roles |= instruction->operands[i].role;
-    const InstructionInfo *info = machine_info(local->machine, instruction);
-    return roles == 0 && instruction->opcode >= MACHINE_JUMP && !info->clobbers &&
-           instruction->operand_count == info->operand_count &&
-           (instruction->operand_count == 0 || instruction->operands[0].role <= ROLE_DEFINES);
-}
-
-static void place_ordinary(Local *local, const MachineInstruction *instruction, Place *places) {
-    for_each_operand (operand, instruction) {
-        if (operand->kind == OPERAND_VIRTUAL && operand->role == ROLE_DEFINES) {
-            *places = place_result(local, operand, (UnitSet){{0}});
-            local->blocked = local->unusable;
-        } else if (operand->kind == OPERAND_VIRTUAL) {
-            *places = place_use(local, operand->index);
-        }
-        places++;
-    }
-}
-
-static void place_constrained(Local *local, const MachineInstruction *instruction, Place *places,
-                              Items *before) {
+static NEVER_INLINE void allocate_constrained(Local *local, MachineInstruction *instruction) {
+    array_reserve(local->machine->arena, &local->places, instruction->operand_count);
+    Place *places = local->places.items;
     Demands demands = find_demands(local, instruction);
     UnitSet early = place_results(local, instruction, &demands, places);
     local->written = units_union(local->written, units_union(demands.written, demands.read));
+    local->drops_instructions |= instruction->opcode <= MACHINE_INCOMING;
     displace(local, demands.written);
     if (units_overlap(demands.read, local->held))
         clear_fixed_uses(local, instruction);
     local->blocked = units_union(local->unusable, units_union(early, demands.read));
-    place_uses(local, instruction, places, before);
-}
-
-static void allocate_instruction(Local *local, MachineInstruction *instruction, Items *before,
-                                 IndexArray *places) {
-    Arena *arena = local->machine->arena;
-    local->machine->location = instruction->location;
-    array_reserve(arena, places, instruction->operand_count);
-    local->blocked = local->unusable;
-    if (is_ordinary(local, instruction))
-        place_ordinary(local, instruction, places->items);
-    else
-        place_constrained(local, instruction, places->items, before);
-
-    append_items(local, &local->after);
-    if (local->record)
-        record_instruction(local, instruction, places->items);
+    place_uses(local, instruction, places, &local->before);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (instruction->operands[i].kind == OPERAND_VIRTUAL ||
             (instruction->operands[i].role & ROLE_TIED))
-            set_place(&instruction->operands[i], places->items[i]);
-    if (instruction->opcode > MACHINE_INCOMING)
-        array_push(arena, &local->items, (Item){.instruction = instruction});
-    append_items(local, before);
+            set_place(&instruction->operands[i], places[i]);
+}
+
+static inline Place place_plain_result(Local *local, const MachineOperand *result) {
+    const LocalValue *known = &local->values[result->index];
+    Place place = known->reg;
+    if (place && !known->slot) {
+        release(local, result->index);
+    } else {
+        place = place_result(local, result, (UnitSet){{0}});
+        local->blocked = local->unusable;
+    }
+    return place;
+}
+
+// The same, more quickly, for the many instructions that name no register.
+static ALWAYS_INLINE void allocate_plain(Local *local, MachineInstruction *instruction) {
+    MachineOperand *first = instruction->operands, *tied = NULL;
+    MachineOperand *use = first, *end = first + instruction->operand_count;
+    VReg result = first->index;
+    Place place = NOWHERE;
+    if ((first->role & ROLE_DEFINES) && first->kind == OPERAND_VIRTUAL) {
+        place = place_plain_result(local, use++);
+        set_place(first, place);
+        tied = first->role & ROLE_TIED ? first + first->constraint : NULL;
+        if (tied && !is_slot(place))
+            block_register(local, (Register)place);
+    }
+    for (; use != end; use++)
+        if (use->kind == OPERAND_VIRTUAL && use != tied)
+            set_place(use, place_use(local, use->index));
+    if (tied) {
+        place_use_in(local, tied->index, place, result, &local->before);
+        set_place(tied, place);
+    }
+}
+
+static inline bool is_plain(const Local *local, const MachineInstruction *instruction) {
+    const InstructionInfo *info = &local->tables->instructions[instruction->opcode];
+    const MachineOperand *first = instruction->operands;
+    return info->is_plain && instruction->operand_count == info->operand_count &&
+           (!(first->role & ROLE_TIED) ||
+            (first->kind == OPERAND_VIRTUAL && first[first->constraint].kind == OPERAND_VIRTUAL));
+}
+
+static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock *block, uint32_t index) {
+    MachineFunction *machine = local->machine;
+    MachineInstruction *instruction = &block->instructions[index];
+    MachineOperand *named =
+        UNLIKELY(local->record)
+            ? arena_copy(machine->arena, MachineOperand, instruction->operands,
+                         instruction->operand_count)
+            : NULL;
+    machine->location = instruction->location;
+    local->blocked = local->unusable;
+    if (instruction->operand_count && is_plain(local, instruction))
+        allocate_plain(local, instruction);
+    else if (instruction->opcode != MACHINE_JUMP)
+        allocate_constrained(local, instruction);
+    append_items(local, &local->after);
+    if (UNLIKELY(named))
+        record_instruction(local, instruction, named);
+    local->position = index;
+    append_items(local, &local->before);
 }
 
 // ---- Blocks ----
@@ -410,10 +445,6 @@ static void read_inboxes(Local *local, const MachineBlock *block) {
 
 static void emit_item(Local *local, const Item *item) {
     MachineFunction *machine = local->machine;
-    if (item->instruction) {
-        machine_keep(machine, item->instruction);
-        return;
-    }
     if (item->from != NOWHERE && item->from != item->to)
         emit_move_between(machine,
                           class_of(local, item->source == NO_VREG ? item->result : item->source),
@@ -444,21 +475,33 @@ static void note_arrivals(Local *local, const MachineBlock *block) {
     }
 }
 
+// Puts the items between the block's instructions.
+static void emit_block(Local *local, MachineBlock *block) {
+    for (uint32_t i = 0; i <= block->instruction_count; i++) {
+        while (local->items.count && array_last(&local->items).position == i)
+            emit_item(local, &array_pop(&local->items));
+        if (i < block->instruction_count && block->instructions[i].opcode > MACHINE_INCOMING)
+            machine_keep(local->machine, &block->instructions[i]);
+    }
+    machine_take_emitted(local->machine, block);
+}
+
 // What arrives in registers must be taken from them before anything else is loaded.
-static void allocate_block(Local *local, BlockId id, Items *before, IndexArray *places) {
+static void allocate_block(Local *local, BlockId id) {
     MachineBlock *block = &local->machine->blocks.items[id];
     note_arrivals(local, block);
+    local->position = block->instruction_count;
+    local->drops_instructions = false;
     bool has_incoming = block->instructions[0].opcode == MACHINE_INCOMING;
     for (uint32_t i = block->instruction_count; i-- > has_incoming;) {
-        MachineInstruction *instruction = &block->instructions[i];
-        allocate_instruction(local, instruction, before, places);
-        for_each_edge (edge, block) {
-            if (!(instruction->properties & PROPERTY_TERMINATOR) &&
-                !(instruction->flags & MACHINE_LEAVES_BLOCK))
-                break;
+        const MachineInstruction *instruction = &block->instructions[i];
+        allocate_instruction(local, block, i);
+        if (!(instruction->properties & PROPERTY_TERMINATOR) &&
+            !(instruction->flags & MACHINE_LEAVES_BLOCK))
+            continue;
+        for_each_edge (edge, block)
             if ((edge->kind == EDGE_UNWIND) != (i + 1 == block->instruction_count))
                 fill_inboxes(local, edge);
-        }
     }
     read_inboxes(local, block);
     UnitSet arriving = {{0}};
@@ -467,14 +510,13 @@ static void allocate_block(Local *local, BlockId id, Items *before, IndexArray *
             arriving, units_of(local, local->values[block->instructions[0].operands[i].index].reg));
     displace(local, units_without(local->held, arriving));
     if (has_incoming)
-        allocate_instruction(local, block->instructions, before, places);
+        allocate_instruction(local, block, 0);
 
     uint32_t first = local->record ? local->record->actions.count : 0;
-    while (local->items.count)
-        emit_item(local, &array_pop(&local->items));
+    if (local->items.count || local->drops_instructions)
+        emit_block(local, block);
     if (local->record)
         local->record->blocks[id] = (Span){first, local->record->actions.count};
-    machine_take_emitted(local->machine, block);
 }
 
 // Two edges into one block cannot fill the same inboxes, so one gets a block of its own.
@@ -502,10 +544,8 @@ void allocate_locally(MachineFunction *machine) {
                    .values = arena_zeroed(arena, LocalValue, value_count),
                    .unusable = frame_unusable_units(machine),
                    .preserved = frame_preserved_units(machine)};
-    Items before = {0};
-    IndexArray places = {0};
     for (BlockId id = machine->blocks.count; id-- > 0;)
-        allocate_block(&local, id, &before, &places);
+        allocate_block(&local, id);
     array_for_each (block, &machine->blocks)
         block->parameter_count = 0;
     if (local.record)

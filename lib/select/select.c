@@ -18,19 +18,22 @@ static ClassId class_of(const Selector *selector, NodeId node) {
     return dag_class_for(selector->dag, node_at(selector, node)->type);
 }
 
-static void apply_rule(Selector *selector, NodeId node) {
+static _Noreturn void refuse_node(const Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
-    const char *rule = machine->tables->select(selector, node);
-    if (LIKELY(rule)) {
-        if (UNLIKELY(machine->explanation))
-            explain_rule(selector, node, rule);
-        return;
-    }
     Buffer what = {.arena = machine->arena};
     buffer_format(&what, "the operation %s of type ",
                   opcode_info[node_at(selector, node)->opcode].name);
     vt_print(&what, node_at(selector, node)->type);
     machine_unsupported(machine, buffer_terminated(&what));
+}
+
+static inline void apply_rule(Selector *selector, NodeId node) {
+    MachineFunction *machine = selector->machine;
+    const char *rule = machine->tables->select(selector, node);
+    if (UNLIKELY(!rule))
+        refuse_node(selector, node);
+    if (UNLIKELY(machine->explanation))
+        explain_rule(selector, node, rule);
 }
 
 static MachineOperand materialize(Selector *selector, NodeId node) {
@@ -70,9 +73,14 @@ void select_define(Selector *selector, NodeId node, MachineOperand value) {
         selector->values[node] = value.index;
         return;
     }
-    while (selector->definitions.count <= stand_in)
-        array_push(machine->arena, &selector->definitions, NO_VREG);
-    selector->definitions.items[stand_in] = value.index;
+    IndexArray *definitions = &selector->definitions;
+    if (UNLIKELY(definitions->count <= stand_in)) {
+        uint32_t more = machine->classes.capacity - definitions->count;
+        array_reserve(machine->arena, definitions, more);
+        memset(definitions->items + definitions->count, 0xff, more * sizeof(VReg));
+        definitions->count += more;
+    }
+    definitions->items[stand_in] = value.index;
 }
 
 void select_define_result(Selector *selector, NodeId node, uint32_t index, MachineOperand value) {
@@ -170,7 +178,7 @@ static void select_named_instruction(Selector *selector, NodeId id) {
         select_define_result(selector, id, i, operand_virtual(operands[i].index));
 }
 
-static void select_node(Selector *selector, NodeId id, BlockId block) {
+static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, BlockId block) {
     MachineFunction *machine = selector->machine;
     const Node *node = node_at(selector, id);
     switch (node->opcode) {
@@ -208,27 +216,30 @@ static void select_node(Selector *selector, NodeId id, BlockId block) {
 
 // ---- One block ----
 
-// Each root's instructions are a group in `emitted`. The groups are in reverse order.
+// Each root's instructions are a group in `emitted`, which is turned round as it ends, so that all
+// lie last first.
 typedef struct Walk {
-    IndexArray group_ends;
+    uint32_t group_start;
     IndexArray parameters;          // last first
     ARRAY(MachineOperand) incoming; // the operands of the block's MACHINE_INCOMING
 } Walk;
 
-static void end_group(const Selector *selector, Walk *walk) {
-    array_push(selector->machine->arena, &walk->group_ends, selector->machine->emitted.count);
+static inline void end_group(const Selector *selector, Walk *walk) {
+    MachineInstruction *emitted = selector->machine->emitted.items;
+    uint32_t first = walk->group_start, end = selector->machine->emitted.count;
+    for (walk->group_start = end; first + 1 < end; first++) {
+        end--;
+        SWAP(emitted[first], emitted[end]);
+    }
 }
 
 static void take_groups(MachineFunction *machine, Walk *walk, MachineBlock *block) {
-    MachineInstruction *next =
-        arena_new(machine->arena, MachineInstruction, machine->emitted.count);
-    block->instructions = next;
-    block->instruction_count = machine->emitted.count;
-    for (uint32_t group = walk->group_ends.count; group-- > 0;)
-        for (uint32_t i = group ? walk->group_ends.items[group - 1] : 0;
-             i < walk->group_ends.items[group]; i++)
-            *next++ = machine->emitted.items[i];
-    machine->emitted.count = walk->group_ends.count = 0;
+    uint32_t count = block->instruction_count = machine->emitted.count;
+    MachineInstruction *next = block->instructions =
+        arena_new(machine->arena, MachineInstruction, count);
+    for (const MachineInstruction *emitted = machine->emitted.items; count-- > 0;)
+        *next++ = emitted[count];
+    machine->emitted.count = walk->group_start = 0;
 
     block->parameter_count = walk->parameters.count;
     block->parameters = arena_new(machine->arena, VReg, block->parameter_count);
@@ -259,7 +270,7 @@ static void select_incoming(Selector *selector, Walk *walk, NodeId node) {
                operand_fixed(select_register(selector, node), ROLE_DEFINES, reg));
 }
 
-static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
+static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
     Arena *arena = selector->machine->arena;
     const Node *node = node_at(selector, root);
     if (node->opcode == OP_PARAMETER) {
@@ -280,7 +291,11 @@ static void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id)
     }
     selector->root = root;
     selector->machine->location = selector->dag->graph.locations[root];
-    select_node(selector, root, id);
+    if (opcode_is(node->opcode, OPCODE_BUILT_IN) || node->opcode == OP_BITCAST ||
+        node->opcode == OP_JUMP_TABLE)
+        select_special_node(selector, root, id);
+    else
+        apply_rule(selector, root);
     end_group(selector, walk);
 }
 
@@ -331,10 +346,10 @@ static VReg resolve(const Selector *selector, VReg reg) {
 static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
     MachineFunction *machine = selector->machine;
     const InstructionInfo *info = machine_info(machine, instruction);
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        MachineOperand *operand = &instruction->operands[i];
+    for_each_operand (operand, instruction) {
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
             continue;
+        ptrdiff_t i = operand - instruction->operands;
         operand->index = resolve(selector, operand->index);
         if (i >= info->operand_count || (operand->role & ROLE_FIXED))
             continue;
@@ -374,7 +389,6 @@ void select_instructions(Dag *dag) {
                          .values = arena_indices(dag->arena, node_count),
                          .results = arena_zeroed(dag->arena, NodeId, node_count)};
     array_reserve(dag->arena, &machine->classes, 2 * node_count);
-    array_reserve(dag->arena, &selector.definitions, 2 * node_count);
     Walk walk = {0};
     for (BlockId id = machine->blocks.count; id-- > 0;)
         select_block(&selector, &walk, id);

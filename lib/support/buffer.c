@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SMALLEST_BUFFER = 64 };
+enum { SMALLEST_BUFFER = 64, WORD_OF_DIGITS = 100000000 };
 
 void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->capacity = MAX(buffer->capacity * 2, buffer->length + extra + SMALLEST_BUFFER);
@@ -12,26 +12,35 @@ void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->bytes = buffer->length ? memcpy(grown, buffer->bytes, buffer->length) : grown;
 }
 
-void buffer_unsigned(Buffer *buffer, uint64_t value) {
-    enum { WORD_OF_DIGITS = 100000000 };
-    unsigned least_length = 1;
-    if (UNLIKELY(value >= WORD_OF_DIGITS)) {
-        buffer_unsigned(buffer, value / WORD_OF_DIGITS);
-        value %= WORD_OF_DIGITS;
-        least_length = sizeof(uint64_t);
-    }
-    uint64_t digits = 0; // the first is the lowest byte
-    unsigned length = 0;
-    for (uint32_t rest = (uint32_t)value; rest || length < least_length; rest /= 10, length++)
-        digits = digits << 8 | ('0' + rest % 10);
-    memcpy(buffer_reserve(buffer, sizeof digits), &digits, sizeof digits);
-    buffer->length += length;
+// The eight digits of the number, the first in the lowest byte. Each step divides every lane at once.
+static inline uint64_t eight_digits(uint64_t value) {
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - tens * 10) << 8;
 }
 
-void buffer_signed(Buffer *buffer, int64_t value) {
-    if (value < 0)
-        buffer_char(buffer, '-');
-    buffer_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+// Leaves out the first `skipped` of the digits.
+static inline void buffer_digits(Buffer *buffer, uint64_t digits, unsigned skipped) {
+    char *at = buffer_reserve(buffer, sizeof digits);
+    digits = (digits | UINT64_C(0x3030303030303030)) >> 8 * skipped;
+    buffer->length += sizeof digits - skipped;
+    memcpy(at, &digits, sizeof digits);
+}
+
+static NEVER_INLINE void buffer_long_number(Buffer *buffer, uint64_t value) {
+    buffer_unsigned(buffer, value / WORD_OF_DIGITS);
+    buffer_digits(buffer, eight_digits(value % WORD_OF_DIGITS), 0);
+}
+
+void buffer_unsigned(Buffer *buffer, uint64_t value) {
+    if (UNLIKELY(value >= WORD_OF_DIGITS)) {
+        buffer_long_number(buffer, value);
+        return;
+    }
+    uint64_t digits = eight_digits(value);
+    buffer_digits(buffer, digits, trailing_zeros(digits | UINT64_C(1) << 56) / 8);
 }
 
 void buffer_hex(Buffer *buffer, uint64_t value) {

@@ -13,7 +13,8 @@ typedef struct Buffer {
 
 void buffer_grow(Buffer *buffer, size_t extra);
 
-// Returns where the next `extra` bytes go. The caller adds what it wrote to `length`.
+// Returns where the next `extra` bytes go. The caller adds what it writes to `length`, and had best do
+// that first, since a store of a byte makes the compiler read every field again.
 static inline char *buffer_reserve(Buffer *buffer, size_t extra) {
     if (UNLIKELY(buffer->capacity - buffer->length <= extra))
         buffer_grow(buffer, extra);
@@ -21,13 +22,15 @@ static inline char *buffer_reserve(Buffer *buffer, size_t extra) {
 }
 
 static inline void buffer_bytes(Buffer *buffer, const char *bytes, size_t length) {
-    memcpy(buffer_reserve(buffer, length), bytes, length);
+    char *at = buffer_reserve(buffer, length);
     buffer->length += length;
+    memcpy(at, bytes, length);
 }
 
 static inline void buffer_char(Buffer *buffer, char byte) {
-    *buffer_reserve(buffer, 1) = byte;
+    char *at = buffer_reserve(buffer, 1);
     buffer->length++;
+    *at = byte;
 }
 
 static inline void buffer_string(Buffer *buffer, const char *string) {
@@ -50,7 +53,13 @@ static inline const char *buffer_terminated(Buffer *buffer) {
 }
 
 void buffer_unsigned(Buffer *buffer, uint64_t value);
-void buffer_signed(Buffer *buffer, int64_t value);
+
+static inline void buffer_signed(Buffer *buffer, int64_t value) {
+    if (value < 0)
+        buffer_char(buffer, '-');
+    buffer_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
 // With a leading "0x".
 void buffer_hex(Buffer *buffer, uint64_t value);
 // In double quotes, with a backslash before each of those and each backslash.

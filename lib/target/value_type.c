@@ -1,10 +1,8 @@
 // Value types from IR types, and their names.
 #include "target/value_type.h"
 
-ValueType vt_from_ir(const Type *type) {
+ValueType vt_from_other_ir(const Type *type) {
     switch (type->kind) {
-    case TYPE_INTEGER:
-    case TYPE_POINTER: return vt_integer(type->bits);
     case TYPE_HALF: return VT_F16;
     case TYPE_BFLOAT: return VT_BF16;
     case TYPE_FLOAT: return VT_F32;

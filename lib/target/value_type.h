@@ -102,8 +102,13 @@ static inline ValueType vt_as_integer(ValueType type) {
     return vt_with_width(type, vt_width(type));
 }
 
+ValueType vt_from_other_ir(const Type *type);
+
 // Of an IR scalar or vector; VT_VOID for any other type.
-ValueType vt_from_ir(const Type *type);
+static inline ValueType vt_from_ir(const Type *type) {
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER ? vt_integer(type->bits)
+                                                                    : vt_from_other_ir(type);
+}
 // As the tables spell it: i32, f64, v4i32.
 void vt_print(Buffer *out, ValueType type);
 

@@ -116,7 +116,7 @@ static Address find_address(const Selector *selector, NodeId node, int32_t offse
     return address;
 }
 
-OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes) {
+static NEVER_INLINE OperandGroup select_address(Selector *selector, NodeId node, unsigned bytes) {
     Address address = find_address(selector, node, (int32_t)bytes);
     MachineOperand base = operand_none(), index = operand_none();
     MachineOperand offset = operand_immediate(address.offset);
@@ -135,6 +135,14 @@ OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes
     if (base.kind == OPERAND_NONE && address.shift == 0)
         SWAP(base, index);
     return (OperandGroup){{base, index, operand_immediate(1 << address.shift), offset}};
+}
+
+// Unoptimised code has little but slots.
+OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes) {
+    const Node *slot = node_at(selector, node);
+    if (!is_named(selector, node, OP_SLOT, bytes))
+        return select_address(selector, node, bytes);
+    return (OperandGroup){{BASE_PLUS(operand_slot((SlotId)slot->value, slot->offset), bytes)}};
 }
 
 bool x86_64_is_worth_lea(const Selector *selector, NodeId node) {

@@ -37,9 +37,12 @@ static UnitSet reserved_registers(const MachineFunction *machine) {
 
 static Pushes find_pushes(const MachineFunction *machine) {
     Pushes pushes = {.count = 0};
-    for (size_t i = 0; i < COUNT_OF(preserved); i++)
-        if (units_overlap(machine->frame.must_save, machine_units(machine, preserved[i])))
+    UnitSet left = units_common(machine->frame.must_save, machine->tables->classes[CLASS_GPR].units);
+    for (size_t i = 0; i < COUNT_OF(preserved) && units_overlap(left, left); i++) {
+        if (units_overlap(left, machine_units(machine, preserved[i])))
             pushes.registers[pushes.count++] = preserved[i];
+        left = units_without(left, machine_units(machine, preserved[i]));
+    }
     return pushes;
 }
 
@@ -88,7 +91,7 @@ static void lay_out(MachineFunction *machine) {
 
 // ---- Slots ----
 
-static void resolve_x87_slot(MachineFunction *machine, MachineOperand *slot) {
+static NEVER_INLINE void resolve_x87_slot(MachineFunction *machine, MachineOperand *slot) {
     FrameAddress address = frame_address(machine, slot);
     if (address.offset < -HUGE_FRAME || address.offset > HUGE_FRAME)
         machine_unsupported(machine, "x86_fp80 in a frame of this size");
@@ -98,7 +101,7 @@ static void resolve_x87_slot(MachineFunction *machine, MachineOperand *slot) {
     slot->value = address.offset;
 }
 
-static void resolve_address(MachineFunction *machine, MachineOperand *operands) {
+static inline void resolve_address(MachineFunction *machine, MachineOperand *operands) {
     FrameAddress address = frame_address(machine, &operands[ADDRESS_BASE]);
     address.offset += operands[ADDRESS_OFFSET].value;
     if (!fits_signed(address.offset, 32)) {
@@ -118,10 +121,12 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
         MachineOperand *operand = &instruction->operands[index];
         if (operand->kind != OPERAND_SLOT)
             continue;
-        if (info->operands[index].class_id == CLASS_X87)
+        if (UNLIKELY(info->operands[index].class_id == CLASS_X87)) {
             resolve_x87_slot(machine, operand);
-        else
+        } else {
             resolve_address(machine, operand);
+            index += ADDRESS_OPERANDS - 1;
+        }
     }
     machine_keep(machine, instruction);
 }

@@ -8,8 +8,10 @@ void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
     const MachineOperand *base = &operand[ADDRESS_BASE], *index = &operand[ADDRESS_INDEX];
     const MachineOperand *offset = &operand[ADDRESS_OFFSET];
     bool has_register = base->kind != OPERAND_NONE || index->kind != OPERAND_NONE;
-    if (offset->kind == OPERAND_SYMBOL || offset->value != 0 || !has_register)
+    if (offset->kind == OPERAND_SYMBOL)
         print_operand(printer, offset);
+    else if (offset->value != 0 || !has_register)
+        buffer_signed(out, offset->value);
     if (!has_register) {
         if (offset->kind == OPERAND_SYMBOL)
             buffer_string(out, "(%rip)");
@@ -17,10 +19,10 @@ void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
     }
     buffer_char(out, '(');
     if (base->kind != OPERAND_NONE)
-        print_operand(printer, base);
+        print_register(printer, (Register)base->index, VIEW_DEFAULT);
     if (index->kind != OPERAND_NONE) {
         buffer_char(out, ',');
-        print_operand(printer, index);
+        print_register(printer, (Register)index->index, VIEW_DEFAULT);
         if (operand[ADDRESS_SCALE].value != 1) {
             buffer_char(out, ',');
             buffer_char(out, (char)('0' + operand[ADDRESS_SCALE].value));
