@@ -122,16 +122,16 @@ static void branch_on(Builder *builder, ValueId value, Destination if_true, Dest
 
 static void build_conditional_branch(Builder *builder, const Instruction *instruction) {
     ValueId condition = operand_id(builder, instruction, 0);
-    bool is_false = is_boolean(builder, condition, 0);
-    if (is_false || is_boolean(builder, condition, 1) ||
+    NodeId tested = build_value(builder, condition);
+    if (dag_is(builder->dag, tested, OP_CONST) ||
         successor(builder, 0)->block == successor(builder, 1)->block) {
-        build_jump(builder, build_destination(builder, is_false));
+        build_jump(builder, build_destination(builder, dag_is_value(builder->dag, tested, 0)));
         return;
     }
     Destination if_true = build_destination(builder, 0), if_false = build_destination(builder, 1);
     const uint32_t *weights = builder->block->weights;
     Odds odds = weights ? (Odds){(float)weights[0] + 0.5F, (float)weights[1] + 0.5F}
-                        : guess_odds(builder->dag, build_value(builder, condition));
+                        : guess_odds(builder->dag, tested);
     bool may_split = !(instruction->flags & INSTRUCTION_UNPREDICTABLE);
     branch_on(builder, condition, if_true, if_false, odds, may_split ? DEEPEST_CONDITION_TREE : 0);
 }

@@ -1,4 +1,5 @@
 // Simplifying compares, and the selects and branches that use them.
+#include "dag/float_bits.h"
 #include "dag/fold.h"
 
 // Rewrites a compare with a constant next to zero as one with zero, which every target does best.
@@ -46,6 +47,27 @@ static NodeId fold_compare(Dag *dag, Node *node) {
     return NO_NODE;
 }
 
+// 1 for positive infinity, -1 for negative, and otherwise 0.
+static int infinity_sign(const Node *node) {
+    if (node->opcode != OP_CONST || (node->type != VT_F32 && node->type != VT_F64))
+        return 0;
+    FloatFormat format = float_format(node->type);
+    uint64_t magnitude = node_unsigned(node) & low_mask(vt_width(node->type) - 1);
+    if (magnitude != low_mask(format.exponent_bits) << format.fraction_bits)
+        return 0;
+    return node->value < 0 ? -1 : 1;
+}
+
+// Nothing lies beyond an infinity.
+static NodeId fold_float_compare(Dag *dag, const Node *node) {
+    int sign = infinity_sign(dag_at(dag, node->operands[1]));
+    FloatPredicate never = !sign ? FLOAT_FALSE : sign > 0 ? FLOAT_OGT : FLOAT_OLT;
+    unsigned possible = node->variant & ~never;
+    if (possible != FLOAT_FALSE && possible != (FLOAT_TRUE & ~never))
+        return NO_NODE;
+    return dag_constant(dag, node->type, possible != FLOAT_FALSE);
+}
+
 // Once integers are legal, what a select or branch tests must be a condition node.
 static void require_condition(Dag *dag, Node *node) {
     const Node *tested = dag_at(dag, node->operands[0]);
@@ -88,10 +110,7 @@ static NodeId fold_select(Dag *dag, Node *node) {
 NodeId fold_condition(Dag *dag, Node *node) {
     switch (node->opcode) {
     case OP_ICMP: return fold_compare(dag, node);
-    case OP_FCMP:
-        if (node->variant != FLOAT_FALSE && node->variant != FLOAT_TRUE)
-            return NO_NODE;
-        return dag_constant(dag, node->type, node->variant == FLOAT_TRUE);
+    case OP_FCMP: return fold_float_compare(dag, node);
     case OP_SELECT: return fold_select(dag, node);
     default: require_condition(dag, node); return NO_NODE;
     }

@@ -118,3 +118,17 @@ c:
 done:
   ret void
 }
+
+; Nothing is greater than infinity, so the call goes.
+; CHECK-LABEL: {{^}}beyond_infinity:
+; CHECK-NOT:   act
+; CHECK:       .size
+define void @beyond_infinity(double %x) {
+  %beyond = fcmp ogt double %x, 0x7FF0000000000000
+  br i1 %beyond, label %never, label %done
+never:
+  call void @act(i32 1)
+  br label %done
+done:
+  ret void
+}
