@@ -1,6 +1,7 @@
 // Orders blocks so that the most frequent edges fall through. Edges are taken from the heaviest
 // down, and each joins two chains of blocks if it leads from the end of one to the start of
-// another. The chains then follow the flow, with the cold ones last.
+// another. The chains then follow the flow, with the cold ones last. Unoptimised blocks stay as
+// they were selected.
 #include "machine/layout.h"
 
 #include "support/sort.h"
@@ -85,6 +86,13 @@ static uint32_t chain_key(const MachineFunction *machine, const Link *links, Blo
 void order_blocks(MachineFunction *machine) {
     Link *links = arena_zeroed(machine->arena, Link, machine->blocks.count);
     IndexArray reached = find_reached(machine, links);
+    array_reserve(machine->arena, &machine->layout, reached.count);
+    if (!machine_optimizes(machine)) {
+        for (BlockId id = 0; id < machine->blocks.count; id++)
+            if (links[id].is_reached)
+                machine->layout.items[machine->layout.count++] = id;
+        return;
+    }
     join_chains(machine, &reached, links);
 
     SortItem *chains = arena_new(machine->arena, SortItem, reached.count);
@@ -93,7 +101,6 @@ void order_blocks(MachineFunction *machine) {
         if (!links[*id].has_previous)
             chains[count++] = sort_item(chain_key(machine, links, *id), *id);
     sort_items(chains, count, machine->arena);
-    array_reserve(machine->arena, &machine->layout, reached.count);
     for (uint32_t i = 0; i < count; i++)
         for (BlockId id = sort_value(chains[i]); id != NO_BLOCK; id = links[id].next)
             machine->layout.items[machine->layout.count++] = id;

@@ -145,7 +145,8 @@ void frame_note_signed(MachineFunction *machine, bool is_signed) {
 
 // ---- The pass ----
 
-static inline void keep_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
+static inline void keep_with_slots_resolved(MachineFunction *machine,
+                                            MachineInstruction *instruction) {
     for_each_operand (operand, instruction) {
         if (operand->kind == OPERAND_SLOT && !(operand->role & ROLE_RECORDED)) {
             machine->location = instruction->location;

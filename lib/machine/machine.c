@@ -56,7 +56,8 @@ static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInst
     const OperandInfo *wanted = info->operands, *end = wanted + info->operand_count;
     uint32_t count = info->operand_count + extra_count;
     MachineOperand *copy = arena_new(machine->arena, MachineOperand, count);
-    *made = (MachineInstruction){copy, count, machine->location, opcode, info->properties, 0, NO_NOTE};
+    *made =
+        (MachineInstruction){copy, count, machine->location, opcode, info->properties, 0, NO_NOTE};
     for (; wanted != end; wanted++, operands++, copy++) {
         uint8_t role = wanted->role, constraint = wanted->constraint;
         *copy = *operands;

@@ -9,11 +9,7 @@
 #include "pipeline/workers.h"
 #include "target/targets.h"
 
-enum {
-    DATA_WRITE_BYTES = 64 << 10,
-    INPUT_BYTES_PER_MODULE_BYTE = 2,
-    MOST_EXPECTED_BYTES = 1 << 20
-};
+enum { DATA_WRITE_BYTES = 64 << 10, INPUT_BYTES_PER_MODULE_BYTE = 2 };
 
 static_assert((int)ISELC_INPUT_PADDING >= (int)INPUT_PADDING, "the reader's padding is public");
 
@@ -155,8 +151,7 @@ static bool compile_or_report(ModuleRun *run) {
 bool iselc_compile(const iselc_options *options, const iselc_job *job) {
     ModuleRun run = {.job = job, .options = options->values, .location = NO_LOCATION};
     run.arena.failure = &run.failure;
-    run.arena.expected_size =
-        MIN(job->input_size / INPUT_BYTES_PER_MODULE_BYTE, MOST_EXPECTED_BYTES);
+    run.arena.expected_size = job->input_size / INPUT_BYTES_PER_MODULE_BYTE;
     run.out.arena = run.requests.arena = &run.arena;
     bool succeeded = compile_or_report(&run);
     arena_free(&run.arena);

@@ -13,10 +13,10 @@
 enum {
     BATCH_INPUT_BYTES = 128 << 10,  // a batch ends with the function that reaches this
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
+    UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
     MOST_WORKERS = 256,
-    LARGE_INPUT_BYTES = 200 << 10, // from this on, one huge page is cheaper than many small ones
-    LARGE_SCRATCH_BYTES = 1 << 20,
+    SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
 };
 
 typedef struct Batch {
@@ -213,8 +213,9 @@ static unsigned choose_worker_count(const Compilation *compilation, const Module
     array_for_each (global, &compilation->module->globals)
         size += input_size(reader, *global);
     uint64_t count = compilation->options->threads;
-    if (!count && size >= UINT64_C(2) * THREAD_INPUT_BYTES)
-        count = MIN(size / THREAD_INPUT_BYTES, available_cores());
+    uint64_t work = compilation->options->level ? size : size / UNOPTIMIZED_DISCOUNT;
+    if (!count && work >= UINT64_C(2) * THREAD_INPUT_BYTES)
+        count = MIN(work / THREAD_INPUT_BYTES, available_cores());
     count = MIN(count, size / BATCH_INPUT_BYTES + 1);
     return (unsigned)MAX(MIN(count, MOST_WORKERS), 1);
 }
@@ -243,8 +244,7 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
         .spare = batches};
     for (unsigned i = 0; i < worker_count; i++) {
         workers[i].crew = &crew;
-        workers[i].scratch.expected_size =
-            job->input_size >= LARGE_INPUT_BYTES ? LARGE_SCRATCH_BYTES : 0;
+        workers[i].scratch.expected_size = job->input_size * SCRATCH_BYTES_PER_INPUT_BYTE;
     }
     for (unsigned i = 1; i < batch_count; i++)
         batches[i - 1].next = &batches[i];

@@ -27,7 +27,7 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
 // ones ask for huge pages, since faults would otherwise take a good share of the time.
 static ArenaChunk *new_chunk(Arena *arena, size_t size) {
     size_t grown = arena->used ? arena->used->size + arena->used->size / 2
-                               : MAX(arena->expected_size, SMALLEST_CHUNK);
+                               : MAX(MIN(arena->expected_size, HUGE_PAGE / 2), SMALLEST_CHUNK);
     size = MIN(MAX(size, grown), SIZE_MAX / 2) + sizeof(ArenaChunk);
     size_t alignment = size > HUGE_PAGE / 2 ? HUGE_PAGE : sizeof(ArenaChunk);
     size = align_up(size, alignment);

@@ -32,7 +32,7 @@ typedef struct Arena {
     ArenaChunk *used;  // the current chunk first
     ArenaChunk *spare; // emptied by a reset and kept, since their pages are warm
     Failure *failure;
-    size_t expected_size; // if it is known to be large, the first chunk is too
+    size_t expected_size; // if it is large, the first chunk is a huge page
 } Arena;
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size);

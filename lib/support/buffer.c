@@ -12,7 +12,8 @@ void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->bytes = buffer->length ? memcpy(grown, buffer->bytes, buffer->length) : grown;
 }
 
-// The eight digits of the number, the first in the lowest byte. Each step divides every lane at once.
+// The eight digits of the number, the first in the lowest byte. Each step divides every lane at
+// once.
 static inline uint64_t eight_digits(uint64_t value) {
     uint64_t fours = value / 10000 | value % 10000 << 32;
     uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);

@@ -13,8 +13,8 @@ typedef struct Buffer {
 
 void buffer_grow(Buffer *buffer, size_t extra);
 
-// Returns where the next `extra` bytes go. The caller adds what it writes to `length`, and had best do
-// that first, since a store of a byte makes the compiler read every field again.
+// Returns where the next `extra` bytes go. The caller adds what it writes to `length`, and had best
+// do that first, since a store of a byte makes the compiler read every field again.
 static inline char *buffer_reserve(Buffer *buffer, size_t extra) {
     if (UNLIKELY(buffer->capacity - buffer->length <= extra))
         buffer_grow(buffer, extra);
