@@ -104,8 +104,8 @@ static const char common_instructions[] =
 
 static bool is_plain(const InstructionEntry *instruction) {
     array_for_each (operand, &instruction->operands)
-        if (operand->info.role & ~(operand == instruction->operands.items ? ROLE_DEFINES | ROLE_TIED
-                                                                          : ROLE_TIED))
+        if (operand->info.role &
+            ~(operand == instruction->operands.items ? ROLE_DEFINES | ROLE_TIED : ROLE_TIED))
             return false;
     return !units_overlap(instruction->clobbers, instruction->clobbers);
 }

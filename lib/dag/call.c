@@ -51,6 +51,14 @@ static const AbiPart *narrow_parts(Dag *dag, const AbiLayout *layout) {
     return parts;
 }
 
+// The parts that those of an indirect value point to.
+static const AbiPart *pointee_parts(Dag *dag, const AbiValue *value) {
+    AbiPart *parts = arena_new(dag->arena, AbiPart, value->part_count);
+    for (uint32_t i = 0; i < value->part_count; i++)
+        parts[i] = (AbiPart){.type = value->pointee};
+    return parts;
+}
+
 static unsigned quiet_bit(ValueType type) {
     return float_format(type).precision - 2;
 }
@@ -106,24 +114,25 @@ static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const Ab
     }
 }
 
-static Access new_copy(Dag *dag, const AbiValue *value) {
-    uint32_t alignment = dag->target->layout.stack_alignment;
-    if (is_by_value(value))
-        alignment = MAX(alignment, by_value_alignment(value));
-    uint64_t size = is_by_value(value) ? value->attributes.type->size : vt_bytes(value->type);
-    return access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
+// Gives the address of a new copy of what a byval points to.
+static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId pointer) {
+    uint32_t alignment = MAX(dag->target->layout.stack_alignment, by_value_alignment(value));
+    uint64_t size = value->attributes.type->size;
+    Access copy = access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
+    dag_copy_memory(dag, copy, access_aligned(pointer, by_value_alignment(value)),
+                    dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_IF_SHORT);
+    return copy.address;
 }
 
-// Gives the address of a new copy of the value or, for a byval, of what it points to.
-static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId node) {
-    Access copy = new_copy(dag, value);
-    if (is_by_value(value))
-        dag_copy_memory(dag, copy, access_aligned(node, by_value_alignment(value)),
-                        dag_constant(dag, dag->pointer_type, (int64_t)value->attributes.type->size),
-                        INLINE_IF_SHORT);
-    else
-        dag_store(dag, copy, node);
-    return copy.address;
+// Cuts the value into parts, and gives the address of a new copy of each.
+static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId *addresses) {
+    uint32_t size = vt_bytes(value->pointee), alignment = 1U << floor_log2(2 * size - 1);
+    cut_into_parts(dag, value, node, pointee_parts(dag, value), addresses);
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        Access copy = access_aligned(dag_temporary(dag, size, alignment), alignment);
+        dag_store(dag, copy, addresses[i]);
+        addresses[i] = copy.address;
+    }
 }
 
 // Returns the register parts, after `leading` empty places. Every part is computed before any is
@@ -136,9 +145,11 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
         // A tail call's byval may lie among the arguments that are about to be overwritten.
-        if (value->is_indirect ||
-            (is_by_value(value) && area.slot == SLOT_INCOMING && value->part_count))
+        if (is_by_value(value) && value->part_count &&
+            (value->is_indirect || area.slot == SLOT_INCOMING))
             nodes[value->first_part] = copy_aside(dag, value, values[i]);
+        else if (value->is_indirect)
+            cut_into_copies(dag, value, values[i], nodes + value->first_part);
         else if (value->part_count && !is_by_value(value))
             cut_into_parts(dag, value, values[i], parts + value->first_part,
                            nodes + value->first_part);
@@ -266,6 +277,12 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
     return whole.address;
 }
 
+static NodeId join_copies(Dag *dag, const AbiValue *value, NodeId *addresses) {
+    for (uint32_t i = 0; i < value->part_count; i++)
+        addresses[i] = dag_load(dag, value->pointee, access_aligned(addresses[i], 1));
+    return join_parts(dag, value, pointee_parts(dag, value), addresses);
+}
+
 // What the caller has promised of the bits above a narrow integer.
 static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
     unsigned flags = value->attributes.flags;
@@ -299,9 +316,7 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
                                     stack_place(dag, own_arguments, parts[i].stack_offset));
         }
         if (value->is_indirect)
-            *arguments++ = is_by_value(value)
-                               ? nodes[0]
-                               : dag_load(dag, value->type, access_aligned(nodes[0], 1));
+            *arguments++ = is_by_value(value) ? nodes[0] : join_copies(dag, value, nodes);
         else
             *arguments++ = is_by_value(value) ? join_memory(dag, value, parts, nodes)
                                               : join_parts(dag, value, parts, nodes);

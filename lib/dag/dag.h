@@ -120,10 +120,10 @@ struct Dag {
     Arena *arena;
     MachineFunction *machine; // holds the frame and the pools from the start
     const Target *target;
-    ValueType pointer_type; // also the widest legal integer
+    ValueType pointer_type;  // also the widest legal integer
     ClassId word_classes[2]; // of i32, and of that
-    unsigned illegal;       // Illegal: noted as nodes are created
-    ValueType boolean_type; // of a scalar condition: i1 until integers are legalised, then i32
+    unsigned illegal;        // Illegal: noted as nodes are created
+    ValueType boolean_type;  // of a scalar condition: i1 until integers are legalised, then i32
     // While set, creating an operation that is illegal on legal types calls this instead.
     NodeId (*expand)(Dag *dag, const Node *node);
     // The same for any node that is the vector round's to rewrite. NO_NODE keeps it.

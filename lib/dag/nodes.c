@@ -64,14 +64,15 @@ NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset) {
     bool is_direct = symbol->is_local && !symbol->is_far &&
                      !(symbol->may_be_null && dag->machine->compilation->is_position_independent);
     Opcode opcode = symbol->tls ? OP_TLS_SYMBOL : is_direct ? OP_SYMBOL : OP_GOT_SYMBOL;
-    NodeId address =
-        dag_add_unfolded(dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
+    NodeId address = dag_add_unfolded(
+        dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
     return offset ? dag_binary_constant(dag, OP_ADD, address, offset) : address;
 }
 
 NodeId dag_slot(Dag *dag, SlotId slot, int64_t offset) {
     return dag_add_unfolded(
-        dag, &(Node){.opcode = OP_SLOT, .type = dag->pointer_type, .value = slot, .offset = offset});
+        dag,
+        &(Node){.opcode = OP_SLOT, .type = dag->pointer_type, .value = slot, .offset = offset});
 }
 
 NodeId dag_temporary(Dag *dag, uint64_t size, uint32_t alignment) {
@@ -93,7 +94,8 @@ NodeId dag_read_register(Dag *dag, Register reg) {
 }
 
 NodeId dag_result(Dag *dag, NodeId node, uint32_t index, ValueType type) {
-    return dag_add_unfolded(dag, &(Node){.opcode = OP_RESULT, .type = type, .operands = {node, index}});
+    return dag_add_unfolded(dag,
+                            &(Node){.opcode = OP_RESULT, .type = type, .operands = {node, index}});
 }
 
 NodeList *dag_new_list(Dag *dag, uint32_t count) {
@@ -236,5 +238,5 @@ NodeId dag_load(Dag *dag, ValueType type, Access from) {
 
 void dag_store(Dag *dag, Access to, NodeId value) {
     dag_add_unfolded(dag, &(Node){OP_STORE, to.alignment_log2, to.flags, VT_VOID,
-                        .operands = {to.address, value}});
+                                  .operands = {to.address, value}});
 }

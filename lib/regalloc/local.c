@@ -16,7 +16,8 @@ typedef struct LocalValue {
     Register arrives_in; // if it is an argument or the result of a call
 } LocalValue;
 
-// What goes between instructions: a move of `source` that is then called `result`, or else an action.
+// What goes between instructions: a move of `source` that is then called `result`, or else an
+// action.
 typedef struct Item {
     uint32_t position; // how many of the block's instructions come before it
     Place to, from;
@@ -38,12 +39,12 @@ typedef struct Local {
     VReg holders[MAX_UNITS];
     uint32_t eviction_count;
 
-    UnitSet arriving; // where the block's arguments are on entry
-    UnitSet blocked;  // for the rest of this instruction's operands
+    UnitSet arriving;  // where the block's arguments are on entry
+    UnitSet blocked;   // for the rest of this instruction's operands
     uint32_t position; // for new items
-    Items items;      // of the block, last first
-    Items after;      // the moves that follow this instruction, which come before its reloads
-    Items before;     // and those that precede it
+    Items items;       // of the block, last first
+    Items after;       // the moves that follow this instruction, which come before its reloads
+    Items before;      // and those that precede it
     IndexArray places; // of its operands
     bool drops_instructions; // the block has some that leave no code
 } Local;
@@ -66,7 +67,8 @@ static Place slot_of(Local *local, VReg value) {
     return *slot;
 }
 
-static inline void add_move(Local *local, Items *items, Place to, Place from, VReg result, VReg source) {
+static inline void add_move(Local *local, Items *items, Place to, Place from, VReg result,
+                            VReg source) {
     if (to != from || local->record)
         array_push(local->machine->arena, items,
                    (Item){local->position, to, from, result, source, ACTION_WRITE});
@@ -388,14 +390,14 @@ static inline bool is_plain(const Local *local, const MachineInstruction *instru
             (first->kind == OPERAND_VIRTUAL && first[first->constraint].kind == OPERAND_VIRTUAL));
 }
 
-static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock *block, uint32_t index) {
+static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock *block,
+                                               uint32_t index) {
     MachineFunction *machine = local->machine;
     MachineInstruction *instruction = &block->instructions[index];
-    MachineOperand *named =
-        UNLIKELY(local->record)
-            ? arena_copy(machine->arena, MachineOperand, instruction->operands,
-                         instruction->operand_count)
-            : NULL;
+    MachineOperand *named = UNLIKELY(local->record)
+                                ? arena_copy(machine->arena, MachineOperand, instruction->operands,
+                                             instruction->operand_count)
+                                : NULL;
     machine->location = instruction->location;
     local->blocked = local->unusable;
     if (instruction->operand_count && is_plain(local, instruction))

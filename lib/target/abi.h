@@ -22,8 +22,9 @@ typedef struct AbiValue {
     const Type *argument_type; // of the IR argument that it is a leaf of; NULL in a library call
     uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
-    bool is_variadic; // it matches the "..."
-    bool is_indirect; // its one part is a pointer to the caller's copy of it
+    bool is_variadic;  // it matches the "..."
+    bool is_indirect;  // each part is a pointer to the caller's copy of a part, or of the byval
+    ValueType pointee; // the type of those copies, unless it is a byval
 } AbiValue;
 
 typedef struct AbiPart {

@@ -42,9 +42,9 @@ static inline bool abi_part_is_word(ValueType part) {
     return vt_is_integer(part) && !vt_is_vector(part);
 }
 
-// preserve_nonecc leaves integers of 16 bits or fewer to the registers of C.
-static inline bool abi_value_is_narrow(const AbiValue *value) {
-    return vt_width(value->type) <= 16;
+// Whether the value is a member of an aggregate argument.
+static inline bool abi_value_is_leaf(const AbiValue *value) {
+    return value->argument_type && type_is_aggregate(value->argument_type);
 }
 
 static inline bool abi_value_is(const AbiValue *value, ParameterFlag flag) {

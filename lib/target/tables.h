@@ -144,8 +144,8 @@ typedef struct InstructionInfo {
     uint8_t foldable_operand;  // see memory_form
     MachineOpcode memory_form; // the same with that operand in memory, or 0
     uint8_t form_count;        // of the instructions after it that are its newer forms
-    bool is_plain; // it names no register, and defines at most its first operand, not early
-    uint32_t reach;            // how many bytes away its edge operand may lead, or 0 for any
+    bool is_plain;  // it names no register, and defines at most its first operand, not early
+    uint32_t reach; // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;
     const UnitSet *clobbers; // or NULL
 } InstructionInfo;
@@ -207,7 +207,7 @@ typedef struct TargetTables {
     const LegalType *types;
     const TargetIntrinsic *intrinsics; // by name; a spare one follows, whose name is NULL
     FeatureSet form_feature;           // with which instructions take their first newer form
-    uint32_t least_reach; // of any instruction, or UINT32_MAX
+    uint32_t least_reach;              // of any instruction, or UINT32_MAX
     const char *view_letters; // a letter for each view, starting with a space for the default
     // Each is the length of its array, so the first counts NO_REGISTER too.
     uint16_t register_count, unit_count, class_count, instruction_count;

@@ -109,14 +109,16 @@ static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     }
 }
 
-// preserve_nonecc has many more registers for words. False if there is none left.
+// preserve_nonecc has many more registers for words, but leaves lone bytes and halfwords to those
+// of C. False if there is none left.
 static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueType part) {
     static const Register all[] = {REG_X20, REG_X21, REG_X22, REG_X23, REG_X24, REG_X25,
                                    REG_X26, REG_X27, REG_X28, REG_X0,  REG_X1,  REG_X2,
                                    REG_X3,  REG_X4,  REG_X5,  REG_X6,  REG_X7,  REG_X10,
                                    REG_X11, REG_X12, REG_X13, REG_X14, REG_X9,  REG_X15};
     enum { FIRST_OF_C = 9 };
-    if (abi_value_is_narrow(value))
+    bool is_narrow = value->type == VT_I1 || value->type == VT_I8 || value->type == VT_I16;
+    if (is_narrow && !abi_value_is_leaf(value))
         return abi_take_first_free(layout, value, part, all + FIRST_OF_C, ARGUMENT_REGISTERS);
     return abi_take_first_free(layout, value, part, all, COUNT_OF(all));
 }

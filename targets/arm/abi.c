@@ -135,10 +135,11 @@ static void place_by_value(Assigner *assigner, AbiValue *value) {
 }
 
 // Whether the argument's leaves go in consecutive registers or not at all: those of a homogeneous
-// aggregate, and of the array of integers that a front end makes of any other struct.
+// aggregate, which a lone vector is too, and of the array of integers that a front end makes of any
+// other struct.
 static bool is_block(const AbiValue *first) {
     const Type *type = first->argument_type;
-    if (!type || !type_is_aggregate(type) || first->leaf != 0)
+    if (!type || !(type_is_aggregate(type) || vt_is_vector(first->type)) || first->leaf != 0)
         return false;
     if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_INTEGER)
         return true;
@@ -166,7 +167,8 @@ static void place_block(Assigner *assigner, AbiValue *leaves) {
     if (!shape.vfp_alignment)
         begin_core_aggregate(assigner, words, shape.alignment);
     if (shape.vfp_alignment ? first < 0 : assigner->next_core == CORE_ARGUMENTS)
-        layout->stack_size = (uint32_t)align_up(layout->stack_size, asked > 4 ? 8 : 4);
+        layout->stack_size = (uint32_t)align_up(layout->stack_size,
+                                                asked > 4 ? 8 : argument_alignment(leaves->type));
 
     assigner->free_singles = run;
     for (AbiValue *leaf = leaves; leaf != leaves + leaves->leaf_count; leaf++) {
@@ -174,7 +176,7 @@ static void place_block(Assigner *assigner, AbiValue *leaves) {
         if (shape.vfp_alignment)
             place_floats(assigner, leaf, shape);
         else
-            place_words(assigner, leaf, shape.count, shape.alignment);
+            place_words(assigner, leaf, shape.count, 4);
     }
     assigner->free_singles = left_free;
 }

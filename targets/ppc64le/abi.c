@@ -131,15 +131,25 @@ static void place_copy(Assignment *assignment, AbiValue *value) {
     assignment->offset = (uint32_t)end;
 }
 
+static bool is_in_array(const AbiValue *value) {
+    return value->argument_type && value->argument_type->kind == TYPE_ARRAY;
+}
+
+// An array's element of several parts is aligned to its whole size. 1 for any other value.
+static uint32_t split_alignment(const AbiValue *value, AbiParts parts) {
+    bool is_split = is_in_array(value) && parts.count > 1 && value->type != VT_DOUBLE_DOUBLE;
+    return is_split ? 1U << floor_log2(vt_bytes(value->type)) : 1;
+}
+
 // Clang passes a structure as an array, whose elements keep their own size and alignment.
 static void place_value(Assignment *assignment, AbiValue *value) {
     AbiParts parts = cut(value);
-    bool in_array = value->argument_type && value->argument_type->kind == TYPE_ARRAY;
-    bool is_packed = in_array && parts.type == VT_F32;
-    uint32_t alignment = is_packed && value->leaf > 0 ? 4 : WORD;
-    if (is_vector_part(parts.type) || (in_array && value->type == VT_I128))
-        alignment = 2 * WORD;
-    assignment->offset = (uint32_t)align_up(assignment->offset, alignment);
+    bool is_packed = is_in_array(value) && parts.type == VT_F32;
+    uint32_t alignment = is_vector_part(parts.type)     ? 2 * WORD
+                         : is_packed && value->leaf > 0 ? 4
+                                                        : WORD;
+    assignment->offset =
+        (uint32_t)align_up(assignment->offset, MAX(alignment, split_alignment(value, parts)));
     for (uint32_t index = 0; index < parts.count; index++) {
         if (is_vector_part(parts.type)) {
             place_vector(assignment, value, parts.type);
@@ -160,16 +170,15 @@ static void place_fast_value(Assignment *assignment, AbiValue *value) {
                      : is_float ? &assignment->floats
                                 : &assignment->words;
     RegisterRun run = argument_registers[is_vector ? 2 : is_float];
-    bool in_array = value->argument_type && value->argument_type->kind == TYPE_ARRAY;
-    uint32_t size = is_vector ? 2 * WORD : in_array && parts.type == VT_F32 ? 4 : WORD;
+    uint32_t size = is_vector ? 2 * WORD : is_in_array(value) && parts.type == VT_F32 ? 4 : WORD;
     for (uint32_t index = 0; index < parts.count; index++) {
         if (*used < run.count) {
             abi_in_register(assignment->layout, value, parts.type,
                             (Register)(run.first + (*used)++));
             continue;
         }
-        bool starts_pair = in_array && value->type == VT_I128 && index == 0;
-        assignment->offset = (uint32_t)align_up(assignment->offset, starts_pair ? 2 * WORD : size);
+        uint32_t alignment = index == 0 ? MAX(size, split_alignment(value, parts)) : size;
+        assignment->offset = (uint32_t)align_up(assignment->offset, alignment);
         place_in_memory(assignment, value, parts.type, assignment->offset);
         assignment->offset += size;
         if (value->leaf + 1 == value->leaf_count)

@@ -79,7 +79,8 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
                                  ValueType type) {
     bool is_word = abi_part_is_word(type);
     if (is_word && layout->convention == CONVENTION_PRESERVE_NONE) {
-        Variant own = abi_value_is_narrow(value) ? variant_of(CONVENTION_C) : *variant;
+        // Integers of 16 bits or fewer are left to the registers of C.
+        Variant own = vt_width(value->type) <= 16 ? variant_of(CONVENTION_C) : *variant;
         if (!abi_take_first_free(layout, value, type, own.words, own.word_count))
             abi_on_stack(layout, value, type, WORD_BYTES, WORD_BYTES);
     } else if (is_word && layout->integer_registers_used < variant->word_count) {
@@ -96,11 +97,6 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
     }
 }
 
-static bool is_whole_i128(const AbiValue *value) {
-    return value->type == VT_I128 &&
-           !(value->argument_type && type_is_aggregate(value->argument_type));
-}
-
 static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue *value) {
     if (abi_value_is(value, PARAMETER_BY_VALUE)) {
         abi_copy_to_stack(layout, value, WORD_BYTES);
@@ -111,7 +107,8 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
         return;
     if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention)) {
         abi_in_register(layout, value, parts.type, REG_RAX);
-    } else if (is_whole_i128(value) && variant->words == word_arguments &&
+    } else if (value->type == VT_I128 && !abi_value_is_leaf(value) &&
+               variant->words == word_arguments &&
                layout->integer_registers_used + 2 > WORD_REGISTERS) {
         // It is never split, and leaves the last register to a later argument.
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, 2 * WORD_BYTES);
@@ -129,9 +126,8 @@ static void assign_win64_argument(AbiLayout *layout, AbiValue *value) {
     if (abi_place_special(layout, value, parts, &special))
         return;
     if (abi_value_is(value, PARAMETER_BY_VALUE) || vt_bytes(parts.type) > WORD_BYTES) {
-        if (parts.count > 1 || value->carrier != value->type)
-            abi_refuse(layout, "passing this type under win64cc");
         value->is_indirect = true;
+        value->pointee = parts.type;
         parts.type = VT_I64;
     }
     for (uint32_t part = 0; part < parts.count; part++) {
@@ -177,7 +173,8 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
         return layout->integer_registers_used < (is_swift ? 4 : 3)
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
-    if (type == VT_F80 || (is_scalar && layout->float_registers_used >= (is_swift ? 4 : 2)))
+    unsigned scalar_limit = is_swift ? 4 : layout->convention == CONVENTION_FAST ? 3 : 2;
+    if (type == VT_F80 || (is_scalar && layout->float_registers_used >= scalar_limit))
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
     unsigned limit = type == VT_F128 && !is_swift ? 2 : 4;
     return layout->float_registers_used < limit
