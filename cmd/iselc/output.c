@@ -90,8 +90,13 @@ static bool copy_draft(const Output *output) {
 bool output_commit(Output *output) {
     if (!draft_path[0])
         return copy_draft(output) || cannot_write(output);
-    if (close(output->draft) != 0 || rename(draft_path, output->path) != 0)
+    if (close(output->draft) != 0)
         return cannot_write(output);
-    draft_path[0] = '\0';
+    // Renaming over an old file makes ext4 write the new one out, which takes longer than a small
+    // module does to compile. Changing places with it does not.
+    if (renameat2(AT_FDCWD, draft_path, AT_FDCWD, output->path, RENAME_EXCHANGE) != 0 &&
+        rename(draft_path, output->path) != 0)
+        return cannot_write(output);
+    output_discard();
     return true;
 }

@@ -192,8 +192,8 @@ uint64_t node_constant_bits(const Node *node, unsigned start, unsigned width);
 ClassId dag_find_class(const Dag *dag, ValueType type);
 
 static inline ClassId dag_class_for(const Dag *dag, ValueType type) {
-    return (type == VT_I32) | (type == dag->pointer_type) ? dag->word_classes[type != VT_I32]
-                                                          : dag_find_class(dag, type);
+    bool is_word = (type == VT_I32) | (type == dag->pointer_type); // with one branch
+    return is_word ? dag->word_classes[type != VT_I32] : dag_find_class(dag, type);
 }
 
 static inline bool dag_type_is_legal(const Dag *dag, ValueType type) {

@@ -103,10 +103,10 @@ static NodeId add_node(Dag *dag, const Node *node) {
     const OpcodeInfo *info = &opcode_info[node->opcode];
     NodeId a = node->operands[0] & -(NodeId)(info->operand_count > 0);
     NodeId b = node->operands[1] & -(NodeId)(info->operand_count > 1);
+    int word_count = is_word_or_void(dag, node->type) + is_word_or_void(dag, dag_type(dag, a)) +
+                     is_word_or_void(dag, dag_type(dag, b));
     if (!(info->properties & (OPCODE_CORE | OPCODE_SCALAR_CORE)) ||
-        (info->properties & OPCODE_LIST) || info->operand_count > 2 ||
-        !(is_word_or_void(dag, node->type) & is_word_or_void(dag, dag_type(dag, a)) &
-          is_word_or_void(dag, dag_type(dag, b))))
+        (info->properties & OPCODE_LIST) || info->operand_count > 2 || word_count < 3)
         return add_any_node(dag, node);
     dag->graph.use_counts[a]++;
     dag->graph.use_counts[b]++;
