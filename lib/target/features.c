@@ -53,6 +53,8 @@ FeatureSet target_features(const Compilation *compilation, const FunctionAttribu
     FeatureSet set = cpu ? cpu->implied : 0;
     if (attributes)
         set = apply_features(target, set, attributes->features);
+    if (attributes && target->inexact.asked & apply_features(target, 0, attributes->features))
+        set |= target->inexact.granted;
     return options->features ? apply_features(target, set, text_from(options->features)) : set;
 }
 

@@ -203,9 +203,14 @@ typedef struct Target {
     const char *abi_names;         // for -target-abi, separated by commas; may be NULL
     const char *constant_features; // those that it always has, separated by commas; may be NULL
     const char *linux_features;    // "Linux's name=ours" where they differ, likewise
-    const char *code_models;       // those that its one model serves for, separated by commas
-    const char *far_data_models;   // those that it serves by way of the GOT; may be NULL
-    bool has_large_sections;       // which the linker puts after all others
+    // Instructions that change results are for code that was written for them. A function is
+    // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
+    struct {
+        FeatureSet asked, granted;
+    } inexact;
+    const char *code_models;     // those that its one model serves for, separated by commas
+    const char *far_data_models; // those that it serves by way of the GOT; may be NULL
+    bool has_large_sections;     // which the linker puts after all others
     DataLayout layout;
     const TargetTables *tables;
     const AbiHooks *abi;

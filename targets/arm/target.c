@@ -13,6 +13,7 @@ const Target arm_target = {
     .default_cpu = "generic",
     .abi_names = "aapcs,aapcs-linux",
     .linux_features = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",
+    .inexact = {FEATURE_NEON, FEATURE_NEONFP},
     .code_models = "small,medium,large",
     .layout =
         {

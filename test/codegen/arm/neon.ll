@@ -42,3 +42,18 @@ define i32 @divides(i32 %a, i32 %b) "target-cpu"="cortex-a15" {
   %r = sdiv i32 %a, %b
   ret i32 %r
 }
+
+; NEON would take a subnormal lane for zero, so it adds floats only where the function asks for that.
+; CHECK-LABEL: written_for_neon:
+; CHECK: vadd.f32 q0, q0, q1
+define <4 x float> @written_for_neon(<4 x float> %a, <4 x float> %b) "target-features"="+neon" {
+  %r = fadd <4 x float> %a, %b
+  ret <4 x float> %r
+}
+
+; CHECK-LABEL: portable:
+; CHECK-COUNT-4: vadd.f32 s
+define <4 x float> @portable(<4 x float> %a, <4 x float> %b) "target-cpu"="cortex-a15" {
+  %r = fadd <4 x float> %a, %b
+  ret <4 x float> %r
+}

@@ -94,3 +94,19 @@ define void @full_fence() {
   fence seq_cst
   ret void
 }
+
+; No target needs libatomic for 64 bits.
+; CHECK-LABEL:  {{^}}count_64:
+; CHECK-NOT:    __atomic
+; ARM:          dmb ish
+; ARM:          ldrexd
+; ARM:          strexd
+; ARM:          dmb ish
+; ARM:          ldrexd
+; ARM:          dmb ish
+; CHECK:        .size
+define i64 @count_64(ptr %address, ptr %other) {
+  atomicrmw add ptr %address, i64 1 seq_cst
+  %value = load atomic i64, ptr %other acquire, align 8
+  ret i64 %value
+}
