@@ -32,6 +32,7 @@ config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")
 config.available_features.update(program for program in ("chromium", "rustc") if shutil.which(program))
-if b"__asan_init" in (build / "iselc").read_bytes():
-    config.available_features.add("sanitized")
+command = (build / "iselc").read_bytes()
+config.available_features.update(feature for feature, symbol in (("sanitized", b"__asan_init"),
+                                                                 ("covered", b"__gcov_init")) if symbol in command)
 config.environment["HOME"] = str(Path.home())  # where rustup keeps rustc

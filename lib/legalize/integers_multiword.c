@@ -128,6 +128,14 @@ void shift_parts(Dag *dag, Opcode opcode, const NodeId *a, NodeId distance, unsi
                         ? dag_ternary(dag, OP_FSHR, neighbour, a[i], within)
                         : shift_word(&shift, a[i], neighbour, within);
     }
+    if (dag_is(dag, distance, OP_CONST)) {
+        uint64_t words = node_unsigned(dag_at(dag, distance)) / width;
+        for (unsigned step = 0; step < count; step++) {
+            unsigned i = opcode == OP_SHL ? count - 1 - step : step;
+            result[i] = word_from(&shift, result, i, words);
+        }
+        return;
+    }
     NodeId *before = arena_new(dag->arena, NodeId, count);
     for (uint64_t words = 1; words < count; words *= 2) {
         NodeId bit = dag_binary_constant(dag, OP_AND, distance, (int64_t)(words * width));
