@@ -4,7 +4,7 @@
 #include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
 #include "dag/target_intrinsics.h"
-#include "debug/trail.h"
+#include "dag/trail.h"
 
 // ---- Values ----
 

@@ -1,7 +1,7 @@
 // Constants as nodes.
 #include "dag/builder.h"
-#include "emit/symbols.h"
 #include "ir/collectors.h"
+#include "target/symbols.h"
 
 static NodeId build_vector_constant(Builder *builder, const Constant *constant, ValueType type) {
     NodeId *lanes = arena_new(builder->dag->arena, NodeId, vt_lanes(type));

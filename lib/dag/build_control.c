@@ -1,9 +1,8 @@
 // Terminators other than switch, and the edges of all of them.
 #include "dag/inline_asm.h"
 #include "dag/shadow_stack.h"
-#include "emit/exceptions.h"
-#include "emit/symbols.h"
 #include "target/abi_common.h"
+#include "target/symbols.h"
 
 enum { DEEPEST_CONDITION_TREE = 6 };
 
@@ -323,7 +322,7 @@ static void build_return(Builder *builder, const Instruction *instruction) {
 static bool resumes_by_ending_cleanup(const MachineFunction *machine) {
     return machine->target->assembly->unwind_format == UNWIND_EHABI &&
            machine->global->personality &&
-           text_is(personality_of(machine)->name, "__gxx_personality_v0");
+           text_is(machine_personality(machine)->name, "__gxx_personality_v0");
 }
 
 static void build_resume(Builder *builder, const Instruction *instruction) {

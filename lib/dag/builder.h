@@ -3,7 +3,7 @@
 #define ISELC_DAG_BUILDER_H
 
 #include "dag/call.h"
-#include "target/describe.h"
+#include "machine/describe.h"
 
 typedef struct StatepointNote StatepointNote;
 typedef struct ShadowFrame ShadowFrame;

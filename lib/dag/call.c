@@ -4,7 +4,7 @@
 
 #include "dag/float_bits.h"
 #include "dag/parts.h"
-#include "target/describe.h"
+#include "machine/describe.h"
 
 static bool is_by_value(const AbiValue *value) {
     return value->attributes.flags & PARAMETER_BY_VALUE;

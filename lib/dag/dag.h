@@ -177,6 +177,11 @@ static inline uint64_t node_unsigned(const Node *node) {
     return (uint64_t)node->value & low_mask(vt_width(node->type));
 }
 
+// Whether the node is an `add`, or an `or` that is one.
+static inline bool node_adds(const Node *node) {
+    return node->opcode == OP_ADD || (node->opcode == OP_OR && (node->flags & NODE_DISJOINT));
+}
+
 static inline AtomicOrdering node_ordering(const Node *node) {
     return (node->flags >> NODE_ORDERING_SHIFT) & 7;
 }

@@ -1,6 +1,6 @@
 // Intrinsics that reach into stack frames: this function's, its callers', and its parent's.
 #include "dag/intrinsics.h"
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 enum { DEEPEST_FRAME = 4096 };
 

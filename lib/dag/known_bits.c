@@ -63,33 +63,8 @@ static KnownBits known_binary(const Node *node, KnownBits a, KnownBits b) {
     }
 }
 
-static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth) {
+static KnownBits known_from_operands(const Dag *dag, const Node *node, unsigned depth) {
     const NodeId *operands = node->operands;
-    switch (node->opcode) {
-    case OP_CONST: return (KnownBits){~(uint64_t)node->value, (uint64_t)node->value};
-    case OP_LOAD_U8: return zeros_from(8);
-    case OP_LOAD_U16: return zeros_from(16);
-    case OP_CTPOP:
-    case OP_CTLZ:
-    case OP_CTTZ:
-        return node->flags & NODE_NOT_ZERO ? (KnownBits){0, 0}
-                                           : zeros_from(floor_log2(vt_width(node->type)) + 1);
-    case OP_EXTRACT_LANE: return zeros_from(vt_width(dag_type(dag, operands[0])));
-    case OP_LANE_SIGNS: return zeros_from(vt_lanes(dag_type(dag, operands[0])));
-    case OP_ATOMIC_LOAD:
-    case OP_ATOMIC_RMW:
-    case OP_CMPXCHG: return zeros_from(node_access_bytes(node) * 8);
-    case OP_PARAMETER:
-    case OP_INCOMING:
-    case OP_RESULT:
-        return node->variant && !(node->variant & EXTENDED_BY_SIGN) ? zeros_from(node->variant)
-                                                                    : (KnownBits){0, 0};
-    default: break;
-    }
-    if (opcode_is(node->opcode, OPCODE_CONDITION))
-        return zeros_from(1);
-    if (depth++ == MAX_DEPTH)
-        return (KnownBits){0, 0};
     switch (node->opcode) {
     case OP_AND:
     case OP_OR:
@@ -139,6 +114,34 @@ static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth
                              vt_width(dag_type(dag, operands[0])));
     default: return (KnownBits){0, 0};
     }
+}
+
+static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth) {
+    const NodeId *operands = node->operands;
+    switch (node->opcode) {
+    case OP_CONST: return (KnownBits){~(uint64_t)node->value, (uint64_t)node->value};
+    case OP_LOAD_U8: return zeros_from(8);
+    case OP_LOAD_U16: return zeros_from(16);
+    case OP_CTPOP:
+    case OP_CTLZ:
+    case OP_CTTZ:
+        return node->flags & NODE_NOT_ZERO ? (KnownBits){0, 0}
+                                           : zeros_from(floor_log2(vt_width(node->type)) + 1);
+    case OP_EXTRACT_LANE: return zeros_from(vt_width(dag_type(dag, operands[0])));
+    case OP_LANE_SIGNS: return zeros_from(vt_lanes(dag_type(dag, operands[0])));
+    case OP_ATOMIC_LOAD:
+    case OP_ATOMIC_RMW:
+    case OP_CMPXCHG: return zeros_from(node_access_bytes(node) * 8);
+    case OP_PARAMETER:
+    case OP_INCOMING:
+    case OP_RESULT:
+        return node->variant && !(node->variant & EXTENDED_BY_SIGN) ? zeros_from(node->variant)
+                                                                    : (KnownBits){0, 0};
+    default: break;
+    }
+    if (opcode_is(node->opcode, OPCODE_CONDITION))
+        return zeros_from(1);
+    return depth == MAX_DEPTH ? (KnownBits){0, 0} : known_from_operands(dag, node, depth + 1);
 }
 
 static KnownBits known_bits(const Dag *dag, NodeId id, unsigned depth) {

@@ -3,8 +3,8 @@
 // which it conflicts with none.
 #include "dag/lifetimes.h"
 
+#include "machine/describe.h"
 #include "support/sort.h"
-#include "target/describe.h"
 
 // Past these, the work would not be linear. The other allocas keep memory of their own.
 enum { MOST_ALLOCAS = 1024, MOST_ROUNDS = 8 };

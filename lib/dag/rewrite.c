@@ -2,7 +2,7 @@
 #include "dag/rewrite.h"
 
 #include "dag/fold.h"
-#include "debug/trail.h"
+#include "dag/trail.h"
 
 // The new arguments of a block's edges, which must be made before its terminator is.
 typedef struct EdgeArguments {

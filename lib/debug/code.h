@@ -4,7 +4,7 @@
 
 #include "debug/module.h"
 #include "debug/table.h"
-#include "debug/trail.h"
+#include "machine/trail.h"
 
 // Stop n has the points 2n, its address, and 2n + 1, a byte later. The second matters in a call,
 // which is where a debugger finds each frame but the innermost.

@@ -7,6 +7,24 @@
 // case.
 enum { WORK_FOR_EACH_INSTRUCTION = 400, LEAST_WORK = 1 << 20 };
 
+void trail_start(MachineFunction *machine, const Function *function) {
+    const DebugModule *module = machine->compilation->debug;
+    if (!module || unit_of_subprogram(module, function->debug->subprogram) == NO_UNIT)
+        return;
+    DebugId unit = debug_node(module->info, function->debug->subprogram, FIELD_UNIT);
+    Trail *trail = machine->trail = arena_zeroed(machine->arena, Trail, 1);
+    trail->function = function;
+    trail->has_variables = debug_number(module->info, unit, FIELD_EMISSION_KIND) == FullDebug;
+    trail->has_call_sites = machine_optimizes(machine);
+    trail->blocks = arena_zeroed(machine->arena, BlockId, function->instructions.count);
+    for (BlockId id = 1; id < function->blocks.count; id++) {
+        const Block *block = &function->blocks.items[id];
+        for (ValueId value = block->first_instruction; value < block->end_instruction; value++)
+            trail->blocks[value] = id;
+    }
+    array_push(machine->arena, &trail->notes, (Note){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
+}
+
 DebugCode *describe_code(MachineFunction *machine) {
     Arena *arena = machine->arena;
     const DebugModule *module = machine->compilation->debug;

@@ -1,9 +1,13 @@
-// What the printer of a function asks of debug information. The function must have a trail.
+// What compiling and printing a function ask of debug information.
 #ifndef ISELC_DEBUG_FUNCTION_H
 #define ISELC_DEBUG_FUNCTION_H
 
 #include "emit/module.h"
 #include "machine/machine.h"
+
+// Gives the function a trail if it is to have debug information. Call what follows only if it has
+// one.
+void trail_start(MachineFunction *machine, const Function *function);
 
 // Works everything out, before any of the function is printed.
 DebugCode *describe_code(MachineFunction *machine);

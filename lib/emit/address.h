@@ -2,7 +2,7 @@
 #ifndef ISELC_EMIT_ADDRESS_H
 #define ISELC_EMIT_ADDRESS_H
 
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 // `added` - `subtracted` + `offset`. Each of the two is a CONSTANT_GLOBAL, whose own offset is
 // already counted, or a CONSTANT_BLOCK_ADDRESS, or NULL. With neither, it is a number.

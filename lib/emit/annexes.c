@@ -5,7 +5,7 @@
 
 #include "emit/sections.h"
 #include "emit/stack_maps.h"
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 enum { SLED_VERSION = 2 }; // its addresses are relative
 

@@ -2,7 +2,7 @@
 #ifndef ISELC_EMIT_DATA_H
 #define ISELC_EMIT_DATA_H
 
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 // Prints the constant as it lies in memory, padded to the size of its type.
 void print_constant_data(Buffer *out, const Compilation *compilation, const Constant *constant);

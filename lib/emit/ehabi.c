@@ -12,7 +12,7 @@ void print_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t cou
     uint32_t flags = machine->global->attributes->flags;
     if (machine->global->personality && has_landing_pads(machine)) {
         buffer_string(out, "\t.personality ");
-        buffer_text(out, personality_of(machine)->symbol.name);
+        buffer_text(out, machine_personality(machine)->symbol.name);
         buffer_string(out, "\n\t.handlerdata\n");
         print_exception_table_here(printer, ranges, count);
         buffer_string(out, "\t.p2align 2\n");

@@ -115,16 +115,6 @@ static ActionTable find_actions(const MachineFunction *machine, const CallSiteRa
 
 // ---- Pointers to the personality and the types ----
 
-const Global *personality_of(const MachineFunction *machine) {
-    const Constant *personality = machine->global->personality;
-    while (personality->kind == CONSTANT_EXPRESSION)
-        personality = personality->elements[0];
-    if (personality->kind != CONSTANT_GLOBAL)
-        fail_at(machine->arena->failure, machine->global->location,
-                "a personality that is not a function is not supported");
-    return personality->global;
-}
-
 // All objects share one pointer to a global that they all know by name.
 static bool shares_pointer(const Global *global) {
     return !global_has_local_linkage(global) && !global_has_stand_in(global);
@@ -150,7 +140,8 @@ bool has_landing_pads(const MachineFunction *machine) {
 void request_exception_pointers(Requests *requests, const MachineFunction *machine) {
     if (!machine->global->personality || !has_landing_pads(machine) || uses_ehabi(machine))
         return;
-    add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, personality_of(machine), {0}, 0});
+    add_request(requests,
+                (Request){REQUEST_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
     array_for_each (type, &machine->caught_types)
         if (*type)
             add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, *type, {0}, 0});
@@ -180,7 +171,7 @@ void print_exception_pointer(Buffer *out, const Compilation *compilation, const 
 
 void print_personality(Printer *printer) {
     buffer_string(printer->out, "\t.cfi_personality " ENCODING_RELATIVE_INDIRECT ",");
-    print_pointer_name(printer->out, personality_of(printer->machine));
+    print_pointer_name(printer->out, machine_personality(printer->machine));
     buffer_string(printer->out, "\n\t.cfi_lsda " ENCODING_RELATIVE ",");
     print_local_label(printer, 'X', LABEL_TABLE);
     buffer_char(printer->out, '\n');

@@ -12,8 +12,6 @@ typedef struct CallSiteRange {
 } CallSiteRange;
 
 bool has_landing_pads(const MachineFunction *machine);
-// Of a function with landing pads.
-const Global *personality_of(const MachineFunction *machine);
 
 // For a function with landing pads, after its .cfi_startproc.
 void print_personality(Printer *printer);

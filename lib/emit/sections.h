@@ -2,7 +2,7 @@
 #ifndef ISELC_EMIT_SECTIONS_H
 #define ISELC_EMIT_SECTIONS_H
 
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 typedef enum SectionKind {
     SECTION_TEXT,

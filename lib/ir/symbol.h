@@ -25,4 +25,10 @@ typedef struct Symbol {
     bool binds_eagerly; // nonlazybind or RtLibUseGOT: call through the GOT, not the PLT
 } Symbol;
 
+// Whether the address is known once the program is linked.
+static inline bool symbol_has_fixed_address(const Symbol *symbol) {
+    return symbol->is_definition && symbol->is_local && symbol->tls == TLS_NONE &&
+           (symbol->size || symbol->is_function);
+}
+
 #endif

@@ -7,7 +7,7 @@
 
 #include "dag/build.h"
 #include "dag/fold.h"
-#include "debug/trail.h"
+#include "dag/trail.h"
 #include "legalize/integers.h"
 
 // The nodes never move, so there is a limit to them.

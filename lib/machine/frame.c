@@ -1,6 +1,6 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
-#include "debug/trail.h"
 #include "machine/shrink_wrap.h"
+#include "machine/trail.h"
 #include "support/sort.h"
 
 // In a frame of this size, any offset is short.

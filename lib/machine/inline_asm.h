@@ -71,6 +71,13 @@ typedef struct AsmStatement {
     uint32_t label_count;
 } AsmStatement;
 
+static inline const AsmStatement *asm_statement_of(const MachineInstruction *instruction) {
+    return instruction->operands[0].detail;
+}
+
+// An upper bound on its size, in bytes.
+uint32_t inline_asm_size(const MachineInstruction *instruction);
+
 static inline bool asm_is_in_registers(const AsmOperand *operand) {
     return operand->constraint.kind == ASM_CLASS || operand->constraint.kind == ASM_REGISTER;
 }

@@ -1,9 +1,9 @@
 // Making machine functions and their instructions, and simple questions about them.
 #include "machine/machine.h"
 
-#include "debug/trail.h"
+#include "machine/describe.h"
 #include "machine/sleds.h"
-#include "target/describe.h"
+#include "machine/trail.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
@@ -232,4 +232,14 @@ const Symbol *machine_external_symbol(MachineFunction *machine, const char *name
 
 void machine_unsupported(const MachineFunction *machine, const char *what) {
     fail_at(machine->arena->failure, machine->location, "%s is not supported", what);
+}
+
+const Global *machine_personality(const MachineFunction *machine) {
+    const Constant *personality = machine->global->personality;
+    while (personality->kind == CONSTANT_EXPRESSION)
+        personality = personality->elements[0];
+    if (personality->kind != CONSTANT_GLOBAL)
+        fail_at(machine->arena->failure, machine->global->location,
+                "a personality that is not a function is not supported");
+    return personality->global;
 }

@@ -55,7 +55,7 @@ typedef enum MachineFlag {
     MACHINE_USES_SPILL_SLOT = 1 << 4,
 } MachineFlag;
 
-// For debug information: see debug/trail.h.
+// For debug information: see machine/trail.h.
 enum { NO_NOTE, NOTE_BITS = 24 };
 
 struct MachineInstruction {
@@ -354,6 +354,9 @@ static inline bool machine_applies(const MachineFunction *machine, Optimization 
 static inline bool machine_optimizes_for_size(const MachineFunction *machine) {
     return machine->global->attributes->flags & (FUNCTION_OPTIMIZE_SIZE | FUNCTION_MINIMIZE_SIZE);
 }
+
+// Of a function that has one.
+const Global *machine_personality(const MachineFunction *machine);
 
 // After allocation: the units that an instruction reads, and those that it writes or clobbers.
 UnitSet machine_units_read(const MachineFunction *machine, const MachineInstruction *instruction);

@@ -1,6 +1,6 @@
 // Branch relaxation. A branch that may not reach its target is inverted, to skip a jump that does.
 // Distances are reckoned as if every branch were relaxed, so one pass is enough.
-#include "emit/inline_asm.h"
+#include "machine/inline_asm.h"
 #include "machine/layout.h"
 #include "machine/stack_map.h"
 

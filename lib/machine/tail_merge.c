@@ -1,8 +1,8 @@
 // Tail merging. Blocks that end in the same instructions and go on to the same places come to share
 // a block that holds those. Successors are seen first, so once two blocks have become one their
 // predecessors may be alike too, and whole regions fold together.
-#include "debug/trail.h"
 #include "machine/layout.h"
+#include "machine/trail.h"
 
 // Sharing may cost a jump. For a block that runs in every iteration of its loop, it must save this
 // many instructions, and for a rarer one that many times fewer.

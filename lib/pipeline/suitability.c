@@ -1,7 +1,7 @@
 // Warnings and errors about CPUs, features, ABIs, code models and data layouts.
 #include "pipeline/suitability.h"
 
-#include "target/hardening.h"
+#include "machine/hardening.h"
 #include "target/targets.h"
 
 static bool list_has(const char *list, const char *word) {

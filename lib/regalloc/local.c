@@ -5,8 +5,9 @@
 //
 // A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
 // reads on entry. So no edge needs code of its own.
-#include "debug/trail.h"
+#include "machine/trail.h"
 #include "regalloc/explain.h"
+#include "regalloc/record.h"
 #include "regalloc/regalloc.h"
 
 typedef struct LocalValue {

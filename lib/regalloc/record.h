@@ -1,21 +1,8 @@
-// Places, and the record of allocated code that the checker replays.
+// What the two allocators share, and the record of allocated code that the checker replays.
 #ifndef ISELC_REGALLOC_RECORD_H
 #define ISELC_REGALLOC_RECORD_H
 
-#include "machine/machine.h"
-
-// A register's number, or FIRST_SLOT_PLACE plus a slot's.
-typedef uint32_t Place;
-enum { NOWHERE = 0, FIRST_SLOT_PLACE = 256 };
-
-static inline bool is_slot(Place place) {
-    return place >= FIRST_SLOT_PLACE;
-}
-
-static inline MachineOperand place_operand(Place place) {
-    return is_slot(place) ? operand_slot(place - FIRST_SLOT_PLACE, 0)
-                          : operand_register((Register)place);
-}
+#include "machine/place.h"
 
 Place new_spill_slot(MachineFunction *machine, ClassId class_id);
 void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from);
@@ -40,10 +27,6 @@ typedef struct Action {
     Place place;
     VReg value;
 } Action;
-
-typedef struct Span {
-    uint32_t first, end;
-} Span;
 
 typedef struct Record {
     ARRAY(Action) actions;

@@ -1,7 +1,7 @@
 // The order of the allocator's stages.
 #include "regalloc/regalloc.h"
 
-#include "debug/trail.h"
+#include "machine/trail.h"
 #include "regalloc/explain.h"
 #include "regalloc/stack_maps.h"
 

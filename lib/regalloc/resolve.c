@@ -2,7 +2,7 @@
 //
 // A value that is ever in its slot is stored either once, just after its definition, or wherever it
 // leaves a register: whichever is less frequent. So the moves are all listed before any is made.
-#include "debug/trail.h"
+#include "machine/trail.h"
 #include "regalloc/places.h"
 #include "regalloc/stack_maps.h"
 

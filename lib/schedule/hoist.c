@@ -1,7 +1,7 @@
 // Sharing and hoisting. Definitions are seen first, so when an instruction is reached it is known
 // where its operands are. It moves out of the loops that define none of them, and disappears if an
 // equal instruction dominates the place where it ends up.
-#include "debug/trail.h"
+#include "machine/trail.h"
 #include "schedule/motion.h"
 
 // An instruction stays in a loop if it runs in a smaller share of the iterations than this.

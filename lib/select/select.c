@@ -4,13 +4,13 @@
 // has said where it left its value, a last walk puts those registers in the stand-ins' place.
 #include "select/select.h"
 
-#include "debug/trail.h"
+#include "machine/describe.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
 #include "select/explain.h"
 #include "select/inline_asm.h"
 #include "select/stack_maps.h"
-#include "target/describe.h"
+#include "select/trail.h"
 
 // ---- Values ----
 

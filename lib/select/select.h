@@ -61,11 +61,6 @@ MachineOperand select_slot(Selector *selector, NodeId node);
 MachineOperand select_table(Selector *selector, NodeId node);
 MachineOperand select_pool(Selector *selector, NodeId node); // a constant's place in the pool
 
-// Whether the node is an `add`, or an `or` that is one.
-static inline bool node_adds(const Node *node) {
-    return node->opcode == OP_ADD || (node->opcode == OP_OR && (node->flags & NODE_DISJOINT));
-}
-
 // Whether an address may be made of the terms of such a sum.
 static inline bool node_is_open_sum(const Node *node) {
     return node_adds(node) && !(node->flags & NODE_ADVANCES);

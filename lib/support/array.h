@@ -41,4 +41,9 @@ void *array_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capa
     for (__typeof__(*(array)->items) *item = (array)->items, *item##_end = item + (array)->count; \
          item != item##_end; item++)
 
+// Some neighbouring items of an array.
+typedef struct Span {
+    uint32_t first, end;
+} Span;
+
 #endif

@@ -1,6 +1,6 @@
 // The instructions that target-independent passes ask for: calls, moves and branches.
 #include "aarch64/hooks.h"
-#include "target/hardening.h"
+#include "machine/hardening.h"
 
 #define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
 #define PAIR(NAME, bytes) [I_##NAME] = {bytes, true, I_##NAME##_UPDATE, 0}

@@ -7,7 +7,7 @@
 //         sp, x29 ->  | frame record    |          | slots           |
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
-#include "target/hardening.h"
+#include "machine/hardening.h"
 
 enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
 

@@ -1,7 +1,7 @@
 // The operands and instructions of AArch64 whose text depends on their values.
 #include "aarch64/hooks.h"
 #include "emit/blend.h"
-#include "target/hardening.h"
+#include "machine/hardening.h"
 
 static void print_number(Printer *printer, const char *before, int64_t number) {
     buffer_string(printer->out, before);

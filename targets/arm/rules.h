@@ -88,7 +88,6 @@ OperandGroup arm_plain(Selector *selector, MachineOperand value);
 OperandGroup arm_scaled(Selector *selector, NodeId node, int64_t factor);
 OperandGroup arm_right(Selector *selector, MachineOperand value, int64_t count);
 // The sign bit, in every bit.
-OperandGroup arm_sign(Selector *selector, NodeId node);
 OperandGroup arm_sign_of(Selector *selector, MachineOperand value);
 
 // ---- Addresses ----

@@ -150,10 +150,6 @@ OperandGroup arm_right(Selector *selector, MachineOperand value, int64_t count) 
     return shifted_by(value, SHIFT_LSR, count);
 }
 
-OperandGroup arm_sign(Selector *selector, NodeId node) {
-    return arm_sign_of(selector, select_register(selector, node));
-}
-
 OperandGroup arm_sign_of(Selector *selector, MachineOperand value) {
     (void)selector;
     return shifted_by(value, SHIFT_ASR, 31);

@@ -1,7 +1,7 @@
 // Operands, and a function's two entry points.
-#include "emit/symbols.h"
 #include "machine/stack_map.h"
 #include "ppc64le/hooks.h"
+#include "target/symbols.h"
 
 static bool is_indexed(const MachineOperand *address) {
     return address[ADDRESS_INDEX].kind != OPERAND_NONE;

@@ -1,5 +1,5 @@
 // Calls, branches and moves.
-#include "target/hardening.h"
+#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
 static bool is_x87_register(Register reg) {

@@ -1,5 +1,5 @@
 // Operands in AT&T syntax.
-#include "target/hardening.h"
+#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 

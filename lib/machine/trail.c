@@ -1,6 +1,21 @@
 // Naming the values that matter, and noting what the allocator does with them.
-#include "debug/trail.h"
+#include "machine/trail.h"
 #include "support/sort.h"
+
+VReg trail_resolve(const Trail *trail, VReg reg) {
+    while (reg < trail->equals.count && trail->equals.items[reg] != NO_VREG)
+        reg = trail->equals.items[reg];
+    return reg;
+}
+
+void trail_replaced(MachineFunction *machine, VReg removed, VReg equal) {
+    IndexArray *equals = &machine->trail->equals;
+    while (equals->count <= removed)
+        array_push(machine->arena, equals, NO_VREG);
+    equal = trail_resolve(machine->trail, equal);
+    if (equal != removed)
+        equals->items[removed] = equal;
+}
 
 static Note *note_of(const MachineFunction *machine, const MachineInstruction *instruction) {
     return &machine->trail->notes.items[instruction->note];

@@ -1,6 +1,6 @@
 // Requests to harden or instrument code. One that cannot be honoured is an error, never ignored.
-#ifndef ISELC_TARGET_HARDENING_H
-#define ISELC_TARGET_HARDENING_H
+#ifndef ISELC_MACHINE_HARDENING_H
+#define ISELC_MACHINE_HARDENING_H
 
 #include "machine/machine.h"
 

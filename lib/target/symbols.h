@@ -3,8 +3,8 @@
 // GNU as takes a quoted name in a directive, but not reliably in an instruction. So the symbol of a
 // global with an odd name is a plain local label, which `.weakref` makes stand for the real name.
 // Operands use Symbol.name; labels and directives about the global itself use print_global_name.
-#ifndef ISELC_EMIT_SYMBOLS_H
-#define ISELC_EMIT_SYMBOLS_H
+#ifndef ISELC_TARGET_SYMBOLS_H
+#define ISELC_TARGET_SYMBOLS_H
 
 #include "target/target.h"
 

@@ -1,6 +1,6 @@
 // Making the description of a call from IR types, for either selector.
-#ifndef ISELC_TARGET_DESCRIBE_H
-#define ISELC_TARGET_DESCRIBE_H
+#ifndef ISELC_MACHINE_DESCRIBE_H
+#define ISELC_MACHINE_DESCRIBE_H
 
 #include "target/target.h"
 

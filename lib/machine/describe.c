@@ -1,5 +1,5 @@
 // Lists the values of a call, and asks the target where they travel.
-#include "target/describe.h"
+#include "machine/describe.h"
 
 #include "machine/machine.h"
 

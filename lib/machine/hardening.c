@@ -1,5 +1,5 @@
 // Refusing the hardening that a target lacks, and what those that protect branches share.
-#include "target/hardening.h"
+#include "machine/hardening.h"
 
 // A target that has one of these lists it in AssemblyHooks.hardening.
 static const char target_requests[] =

@@ -1,31 +1,5 @@
-// Following the values that a debugger may ask for, from the IR to virtual registers.
-#include "dag/rewrite.h"
-#include "debug/module.h"
-#include "debug/trail.h"
-#include "select/select.h"
-
-void trail_start(MachineFunction *machine, const Function *function) {
-    const DebugModule *module = machine->compilation->debug;
-    if (!module || unit_of_subprogram(module, function->debug->subprogram) == NO_UNIT)
-        return;
-    DebugId unit = debug_node(module->info, function->debug->subprogram, FIELD_UNIT);
-    Trail *trail = machine->trail = arena_zeroed(machine->arena, Trail, 1);
-    trail->function = function;
-    trail->has_variables = debug_number(module->info, unit, FIELD_EMISSION_KIND) == FullDebug;
-    trail->has_call_sites = machine_optimizes(machine);
-    trail->blocks = arena_zeroed(machine->arena, BlockId, function->instructions.count);
-    for (BlockId id = 1; id < function->blocks.count; id++) {
-        const Block *block = &function->blocks.items[id];
-        for (ValueId value = block->first_instruction; value < block->end_instruction; value++)
-            trail->blocks[value] = id;
-    }
-    array_push(machine->arena, &trail->notes, (Note){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
-}
-
-bool symbol_has_fixed_address(const Symbol *symbol) {
-    return symbol->is_definition && symbol->is_local && symbol->tls == TLS_NONE &&
-           (symbol->size || symbol->is_function);
-}
+// The source of each value that matters, and of each argument of a call.
+#include "dag/trail.h"
 
 // A constant or an address needs no following, so it is known even if its node dies.
 static Source source_of_node(const Dag *dag, NodeId id) {
@@ -141,7 +115,7 @@ void trail_rewritten(const Rewriter *rewriter) {
         follow_part(rewriter, parts[i]);
 }
 
-// ---- Selection ----
+// ---- Calls ----
 
 // The argument's own register may not outlast the call, while that of what it is made from does.
 static void add_argument(const Dag *dag, Register reg, NodeId id) {
@@ -177,46 +151,4 @@ void trail_call(const Dag *dag, MachineInstruction *instruction, const CallDescr
         if (part->reg)
             add_argument(dag, part->reg, *nodes++);
     note->argument_count = trail->arguments.count - note->first_argument;
-}
-
-VReg trail_resolve(const Trail *trail, VReg reg) {
-    while (reg < trail->equals.count && trail->equals.items[reg] != NO_VREG)
-        reg = trail->equals.items[reg];
-    return reg;
-}
-
-// A node that all its users folded has no register.
-static void select_source(const Selector *selector, Source *source) {
-    const MachineFunction *machine = selector->machine;
-    if (source->kind != SOURCE_NODE)
-        return;
-    ClassId usual = dag_class_for(selector->dag, node_at(selector, source->index)->type);
-    VReg reg = selector->values[source->index];
-    source->kind = SOURCE_NONE;
-    if (reg == NO_VREG || usual == NO_CLASS)
-        return;
-    source->index = trail_resolve(machine->trail, reg);
-    const RegisterClass *classes = machine->tables->classes;
-    ClassId actual = machine->classes.items[source->index];
-    if (actual == usual || units_overlap(classes[actual].units, classes[usual].units))
-        source->kind = SOURCE_VIRTUAL;
-}
-
-void trail_selected(const Selector *selector) {
-    Trail *trail = selector->machine->trail;
-    trail->equals = selector->definitions;
-    array_for_each (part, &trail->parts)
-        select_source(selector, &part->source);
-    array_for_each (argument, &trail->arguments)
-        for (size_t i = 0; i < COUNT_OF(argument->sources); i++)
-            select_source(selector, &argument->sources[i]);
-}
-
-void trail_replaced(MachineFunction *machine, VReg removed, VReg equal) {
-    IndexArray *equals = &machine->trail->equals;
-    while (equals->count <= removed)
-        array_push(machine->arena, equals, NO_VREG);
-    equal = trail_resolve(machine->trail, equal);
-    if (equal != removed)
-        equals->items[removed] = equal;
 }

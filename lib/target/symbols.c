@@ -1,5 +1,5 @@
 // Naming globals for the assembler, and deciding which of them bind within the linked image.
-#include "emit/symbols.h"
+#include "target/symbols.h"
 
 #include "support/chunk.h"
 

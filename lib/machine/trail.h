@@ -3,25 +3,23 @@
 //
 // A debugger asks two things at each address. Which value of the IR does a variable have? That
 // needs no trail: each instruction keeps the Location of the IR instruction that it came from, and
-// the variables are taken to be as they are there (variables.h). And where is that value now?
+// the variables are taken to be as they are there (debug/variables.h). And where is that value now?
 //
-//   sources.c    follows a value from the IR, through each rewrite of the DAG, to virtual
-//   registers; notes.c      names those, and has the allocator leave a note on each instruction:
-//   which names
-//                it defines, or from where to where it moves one;
-//   holdings.c   replays the notes on the finished code, to find what each place holds.
+//   dag/trail.c       follows a value from the IR through each rewrite of the DAG;
+//   select/trail.c    takes it from there to a virtual register;
+//   machine/trail.c   names those, and has the allocator leave a note on each instruction: which
+//                     names it defines, or from where to where it moves one;
+//   debug/holdings.c  replays the notes on the finished code, to find what each place holds.
 //
 // A pass need do nothing for this. It may move, copy, replace or delete: a note counts only while
 // its instruction still writes the place that it names, and what is lost is "optimised out". Only
 // two things would mislead. One is to let a node or virtual register stand for a different value.
 // The other is to let one instruction stand for several without trail_merged.
-#ifndef ISELC_DEBUG_TRAIL_H
-#define ISELC_DEBUG_TRAIL_H
+#ifndef ISELC_MACHINE_TRAIL_H
+#define ISELC_MACHINE_TRAIL_H
 
 #include "ir/debug_info.h"
-#include "regalloc/record.h"
-
-typedef struct Rewriter Rewriter;
+#include "machine/place.h"
 
 // What a register held on entry has that register's number for a name. Virtual registers follow.
 typedef uint32_t ValueName;
@@ -110,29 +108,14 @@ struct Trail {
     uint32_t block_count;    // before allocation
 };
 
-// Gives the function a trail if it is to have debug information. Call what follows only if
-// it has one.
-void trail_start(MachineFunction *machine, const Function *function);
-
-// ---- sources.c ----
-
 // How deep a value that has no place is worked out from its operands.
 enum { SALVAGE_DEPTH = 3 };
 
-// `nodes` has the node of each IR instruction, or NO_NODE.
-void trail_built(const Dag *dag, const NodeId *nodes);
-void trail_rewritten(const Rewriter *rewriter);
-// `nodes` are the callee and the arguments that travel in registers.
-void trail_call(const Dag *dag, MachineInstruction *instruction, const CallDescription *call,
-                const NodeId *nodes);
-void trail_selected(const Selector *selector);
+// ---- For a function that has a trail ----
+
 // Optional for a pass that removes a virtual register in favour of an equal one.
 void trail_replaced(MachineFunction *machine, VReg removed, VReg equal);
 VReg trail_resolve(const Trail *trail, VReg reg);
-// Whether the address is known once the program is linked.
-bool symbol_has_fixed_address(const Symbol *symbol);
-
-// ---- notes.c ----
 
 // Gives the instruction a new note, which stays where it is until the next is made.
 Note *trail_add_note(MachineFunction *machine, MachineInstruction *instruction);

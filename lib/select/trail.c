@@ -1,0 +1,29 @@
+// A source that is a node becomes the virtual register that the node was given.
+#include "select/trail.h"
+
+// A node that all its users folded has no register.
+static void select_source(const Selector *selector, Source *source) {
+    const MachineFunction *machine = selector->machine;
+    if (source->kind != SOURCE_NODE)
+        return;
+    ClassId usual = dag_class_for(selector->dag, node_at(selector, source->index)->type);
+    VReg reg = selector->values[source->index];
+    source->kind = SOURCE_NONE;
+    if (reg == NO_VREG || usual == NO_CLASS)
+        return;
+    source->index = trail_resolve(machine->trail, reg);
+    const RegisterClass *classes = machine->tables->classes;
+    ClassId actual = machine->classes.items[source->index];
+    if (actual == usual || units_overlap(classes[actual].units, classes[usual].units))
+        source->kind = SOURCE_VIRTUAL;
+}
+
+void trail_selected(const Selector *selector) {
+    Trail *trail = selector->machine->trail;
+    trail->equals = selector->definitions;
+    array_for_each (part, &trail->parts)
+        select_source(selector, &part->source);
+    array_for_each (argument, &trail->arguments)
+        for (size_t i = 0; i < COUNT_OF(argument->sources); i++)
+            select_source(selector, &argument->sources[i]);
+}
