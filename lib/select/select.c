@@ -233,6 +233,13 @@ static inline void end_group(const Selector *selector, Walk *walk) {
     }
 }
 
+// Keeps later passes from dropping, moving or joining the group's accesses.
+static void mark_volatile(MachineFunction *machine, const Walk *walk) {
+    for (uint32_t i = walk->group_start; i < machine->emitted.count; i++)
+        if (machine->emitted.items[i].properties & (PROPERTY_LOADS | PROPERTY_STORES))
+            machine->emitted.items[i].flags |= MACHINE_VOLATILE;
+}
+
 static void take_groups(MachineFunction *machine, Walk *walk, MachineBlock *block) {
     uint32_t count = block->instruction_count = machine->emitted.count;
     MachineInstruction *next = block->instructions =
@@ -296,6 +303,8 @@ static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId roo
         select_special_node(selector, root, id);
     else
         apply_rule(selector, root);
+    if (UNLIKELY(node->flags & NODE_VOLATILE))
+        mark_volatile(selector->machine, walk);
     end_group(selector, walk);
 }
 
