@@ -123,6 +123,15 @@ static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueT
     return abi_take_first_free(layout, value, part, all, COUNT_OF(all));
 }
 
+// Of the next part, when those registers have run out: what is left of a block is aligned as the
+// block is, and an integer of several parts to two slots.
+static uint32_t overflow_alignment(const AbiLayout *layout, const AbiValue *value, AbiParts parts) {
+    if (!is_block(value, parts))
+        return parts.count > 1 && value->part_count == 0 ? VECTOR_SIZE : SLOT_SIZE;
+    bool is_first = (value->leaf == 0 && value->part_count == 0) || array_last(&layout->parts).reg;
+    return is_first ? MIN(value->argument_type->alignment, VECTOR_SIZE) : SLOT_SIZE;
+}
+
 // GHC's registers are those that C preserves, and a few for vectors. It has no stack arguments.
 static void assign_ghc_part(AbiLayout *layout, AbiValue *value, ValueType part) {
     RegisterRun run = abi_part_is_word(part) ? (RegisterRun){part, REG_X19, 10}
@@ -143,7 +152,8 @@ static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiPar
         if (is_ghc)
             assign_ghc_part(layout, value, parts.type);
         else if (!take_unpreserved_register(layout, value, parts.type))
-            abi_on_stack(layout, value, parts.type, SLOT_SIZE, SLOT_SIZE);
+            abi_on_stack(layout, value, parts.type, SLOT_SIZE,
+                         overflow_alignment(layout, value, parts));
     }
     return true;
 }
@@ -152,7 +162,8 @@ static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiPar
 static uint32_t assign_argument(AbiLayout *layout, AbiValue *value) {
     if (abi_value_is(value, PARAMETER_BY_VALUE)) {
         abi_copy_to_stack(layout, value, SLOT_SIZE);
-    } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN)) {
+    } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN) &&
+               layout->convention != CONVENTION_PRESERVE_NONE) {
         abi_in_register(layout, value, VT_I64, REG_X8);
     } else {
         AbiParts parts = abi_cut(value, &registers);
