@@ -170,7 +170,6 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     uint32_t flags = call_flags(function, instruction);
     call->is_invoke = instruction->opcode == IR_INVOKE;
     call->never_unwinds = (flags & FUNCTION_NO_UNWIND) && !call->is_invoke;
-    call->never_returns = flags & FUNCTION_NO_RETURN;
     machine->frame.returns_twice |= (flags & FUNCTION_RETURNS_TWICE) != 0;
     return call;
 }

@@ -92,7 +92,6 @@ typedef struct CallDescription {
     bool is_patch_point; // add nothing that serves only calls through linker stubs
     bool is_invoke;      // if it unwinds, it leaves by its block's edge 1
     bool never_unwinds;
-    bool never_returns;
 } CallDescription;
 
 #endif
