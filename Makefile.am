@@ -112,6 +112,8 @@ check-local: all $(check_PROGRAMS)
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
+	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
