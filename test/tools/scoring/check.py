@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .frontends import header
-from .suites import Case, Verdict, selected
+from .suites import AT_FAULT, Case, Verdict, selected
 from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
 
 
@@ -61,9 +61,11 @@ def _expect_refusal(compiler: Command, case: Case) -> None:
                          + message.partition("\n")[0][:200])
 
 
-def judge(compiler: Command, case: Case, target: Target, level: str) -> str:
+def judge(compiler: Command, suite: str, case: Case, target: Target, level: str) -> str:
     """Returns 'passed', 'skipped', or what went wrong."""
     try:
+        if (suite, case.name, target.name) in AT_FAULT:
+            raise Unavailable(AT_FAULT[suite, case.name, target.name])
         case.ir()
         expected = reference_output(case, target) if case.verdict is Verdict.MATCHES_REFERENCE else None
     except Unavailable as reason:
@@ -94,7 +96,7 @@ def check(options: Namespace) -> bool:
             if case.optimized in (None, level != "0")]
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        outcomes = pool.map(lambda item: judge(options.compiler, *item[1:]), work)
+        outcomes = pool.map(lambda item: judge(options.compiler, *item), work)
         for (suite, case, target, level), outcome in zip(work, outcomes):
             if outcome not in ("passed", "skipped"):
                 print(f"FAIL {suite} {case.name} {target.name} -O{level}: {outcome}", flush=True)

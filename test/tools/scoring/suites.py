@@ -16,6 +16,13 @@ from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
 # and never lets its stqcx. succeed, so that even gcc's 128-bit atomics spin for ever.
 OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32|^atomic\.i128$"}
 
+# Programs that are at fault themselves, and that llc-22 passes by luck: (suite, case, target).
+AT_FAULT = {
+    ("exceptions", "async-unwind1.O0", "arm"): "it expects the locals of two functions to be alike modulo 16",
+    ("csmith", "47.O0", "arm"): "it stores through a misaligned pointer to a packed member",
+    ("csmith", "169.O2", "arm"): "its optimised IR reaches unreachable",
+}
+
 SEEDS_IN_A_PROGRAM = 20
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
                      "-use-registers-for-gc-values-in-landing-pad"]

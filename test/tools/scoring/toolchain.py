@@ -46,7 +46,7 @@ class StepFailed(Exception):
 
 
 class Unavailable(StepFailed):
-    """An optional tool is missing, so the case is skipped."""
+    """An optional tool is missing, or the program is at fault, so the case is skipped."""
 
 
 def run(step: str, command: Command, timeout: float = 600, cwd: Path | None = None) -> bytes:
