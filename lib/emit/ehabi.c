@@ -10,7 +10,7 @@ void print_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t cou
     const MachineFunction *machine = printer->machine;
     Buffer *out = printer->out;
     uint32_t flags = machine->global->attributes->flags;
-    if (machine->global->personality && has_landing_pads(machine)) {
+    if (needs_exception_table(machine)) {
         buffer_string(out, "\t.personality ");
         buffer_text(out, machine_personality(machine)->symbol.name);
         buffer_string(out, "\n\t.handlerdata\n");

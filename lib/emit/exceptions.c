@@ -16,6 +16,7 @@
 #define ENCODING_ULEB128 "0x1"
 #define ENCODING_RELATIVE "0x1b"
 #define ENCODING_RELATIVE_INDIRECT "0x9b"
+#define ENCODING_EHABI_TYPE "0x90" // the same with no stated size; libc++abi refuses one there
 
 // The numbers of the labels with the tag 'X'.
 enum { LABEL_TABLE, LABEL_AFTER_TYPE_OFFSET, LABEL_TYPE_BASE, LABEL_SITES, LABEL_SITES_END };
@@ -130,15 +131,24 @@ static void print_pointer_name(Buffer *out, const Global *global) {
     }
 }
 
-bool has_landing_pads(const MachineFunction *machine) {
+// These do nothing in a frame that has no landing pad. Any other may want to see every frame.
+static const char quiet_personalities[] =
+    "__gcc_personality_v0 __gnat_eh_personality __gxx_personality_v0 __objc_personality_v0 "
+    "rust_eh_personality";
+
+bool needs_exception_table(const MachineFunction *machine) {
+    const Constant *personality = machine->global->personality;
+    if (!personality)
+        return false;
     array_for_each (block, &machine->blocks)
         if (block->landing_pad)
             return true;
-    return false;
+    return personality->kind == CONSTANT_GLOBAL &&
+           text_index_in(personality->global->name, quiet_personalities, ' ') < 0;
 }
 
 void request_exception_pointers(Requests *requests, const MachineFunction *machine) {
-    if (!machine->global->personality || !has_landing_pads(machine) || uses_ehabi(machine))
+    if (!needs_exception_table(machine) || uses_ehabi(machine))
         return;
     add_request(requests,
                 (Request){REQUEST_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
@@ -267,7 +277,9 @@ void print_exception_table_here(Printer *printer, const CallSiteRange *ranges, u
     define_label(printer, LABEL_TABLE);
     // Landing pads are measured from the start of the function, so their base is omitted.
     if (has_types) {
-        buffer_string(out, "\t.byte " ENCODING_OMITTED "," ENCODING_RELATIVE_INDIRECT "\n");
+        buffer_string(out, "\t.byte " ENCODING_OMITTED ",");
+        buffer_string(out, uses_ehabi(printer->machine) ? ENCODING_EHABI_TYPE "\n"
+                                                        : ENCODING_RELATIVE_INDIRECT "\n");
         print_length(printer, LABEL_AFTER_TYPE_OFFSET, LABEL_TYPE_BASE);
     } else {
         buffer_string(out, "\t.byte " ENCODING_OMITTED "," ENCODING_OMITTED "\n");

@@ -11,9 +11,9 @@ typedef struct CallSiteRange {
     BlockId landing_pad; // NO_BLOCK if an exception goes on to the caller
 } CallSiteRange;
 
-bool has_landing_pads(const MachineFunction *machine);
+bool needs_exception_table(const MachineFunction *machine);
 
-// For a function with landing pads, after its .cfi_startproc.
+// For a function that needs the table, after its .cfi_startproc.
 void print_personality(Printer *printer);
 
 // The ranges are in address order, and the function's first byte has the label ('F', 0). The table

@@ -231,7 +231,7 @@ static void print_end(FunctionPrinter *function) {
 void print_function(Buffer *out, MachineFunction *machine) {
     uint32_t flags = machine->global->attributes->flags;
     FunctionPrinter function = {.printer = {.out = out, .machine = machine},
-                                .has_exception_table = has_landing_pads(machine),
+                                .has_exception_table = needs_exception_table(machine),
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
         machine->debug || (machine->target->assembly->unwind_format == UNWIND_DWARF &&

@@ -158,7 +158,7 @@ static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
     int64_t depth = push(machine, I_PUSH, saves->variadic, frame->tail_room);
-    note_padding(machine, bytes_of(saves->variadic));
+    note_padding(machine, frame->tail_room + bytes_of(saves->variadic));
     depth = push(machine, I_PUSH, saves->core, depth);
     emit_stack_list(machine, I_NOTE_SAVE, saves->core, ROLE_USE);
     if (frame->keeps_frame_pointer) {

@@ -17,6 +17,7 @@ declare void @handle(ptr)
 ; ARM:          .save {{.*}}lr
 ; ARM:          .personality __gxx_personality_v0
 ; ARM:          .handlerdata
+; ARM:          .byte 0xff,0x90
 ; ARM:          .long _ZTIi(target2)
 ; PPC64LE:      .cfi_personality 0x9b,DW.ref.__gxx_personality_v0
 ; PPC64LE:      .gcc_except_table
@@ -46,5 +47,38 @@ pad:
   call void @handle(ptr null)
   resume { ptr, i32 } %caught
 done:
+  ret void
+}
+
+; C++'s personality has nothing to do where there is no landing pad.
+; CHECK-LABEL:  {{^}}lets_pass:
+; CHECK-NOT:    personality
+; CHECK:        .size lets_pass
+; CHECK-NOT:    personality
+define void @lets_pass() personality ptr @__gxx_personality_v0 {
+  call void @may_throw()
+  ret void
+}
+
+declare i32 @own_routine(...)
+
+; A runtime's own is told of every frame.
+; CHECK-LABEL:  {{^}}is_watched:
+; CHECK:        personality {{.*}}own_routine
+; CHECK:        .uleb128 {{.*}},0,0
+define void @is_watched() personality ptr @own_routine {
+  call void @may_throw()
+  ret void
+}
+
+declare tailcc void @takes_many([12 x i64])
+
+; The room that a tail call needs is unwound too.
+; CHECK-LABEL:  {{^}}makes_room:
+; ARM:          sub sp, sp, #[[ROOM:[0-9]+]]
+; ARM-NEXT:     .pad #[[ROOM]]
+define tailcc void @makes_room() {
+  call void @may_throw()
+  musttail call tailcc void @takes_many([12 x i64] zeroinitializer)
   ret void
 }
