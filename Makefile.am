@@ -144,7 +144,7 @@ fuzz: sanitized
 coverage:
 	$(srcdir)/test/tools/build-variant $(covered) CC=gcc CFLAGS='-O0 --coverage'
 	cd $(covered) && find . -name '*.gcda' -delete && test/tools/run-tests
-	cd $(covered) && test/tools/scoreboard check $(covering_suites) $(on_every_target) --count 20
+	cd $(covered) && $(abs_srcdir)/test/tools/scoreboard check $(covering_suites) $(on_every_target) --count 20
 	cd $(covered) && test/tools/report-coverage
 
 # For tools that read the sources without building them.

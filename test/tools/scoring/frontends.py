@@ -52,7 +52,9 @@ def clang_ir(sources: list[Path], target: Target, level: str, flags: Command, ve
         run("front end", [f"llvm-link-{version}", "-S", *parts, "-o", out])
 
     inputs = [*sources, *sorted(sources[0].parent.glob("Inputs/*.h"))]
-    return cached(f"{sources[0].stem}.ll", (command, [path.read_bytes() for path in inputs]), make)
+    contents = [path.read_bytes() for path in inputs]
+    places = sources if "-g" in flags else []  # debug information says where they are
+    return cached(f"{sources[0].stem}.ll", (command, contents, places), make)
 
 
 def rust_ir(source: Path, level: str, debug: bool) -> Path:
