@@ -77,7 +77,7 @@ NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type,
 NodeId build_bit_field(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     NodeId whole = build_operand(builder, instruction, 0);
-    ValueType bits = vt_integer(vt_bits(dag_type(dag, whole)));
+    ValueType bits = dag_wider_integer(dag, vt_bits(dag_type(dag, whole)));
     ValueType result = vt_from_ir(instruction->type);
     NodeId offset = dag_resize(dag, OP_ZEXT, bits,
                                build_operand(builder, instruction, instruction->operand_count - 1));

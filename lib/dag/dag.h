@@ -205,6 +205,11 @@ static inline bool dag_type_is_legal(const Dag *dag, ValueType type) {
     return type == VT_I32 || type == dag->pointer_type || dag_find_class(dag, type) != NO_CLASS;
 }
 
+// For a lowering whose integer may be wider than any operand. Refuses one that is past the limit.
+ValueType dag_wider_integer(const Dag *dag, uint64_t width);
+// The type with each lane widened to whole bytes.
+ValueType dag_in_whole_bytes(const Dag *dag, ValueType type);
+
 // Whether the operation needs no legalising. `operand` is the type of its first operand.
 bool dag_supports(const Dag *dag, Opcode opcode, ValueType type, ValueType operand);
 

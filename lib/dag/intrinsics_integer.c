@@ -62,11 +62,10 @@ NodeId intrinsic_saturating_shift(const IntrinsicCall *call) {
 
 static NodeId widened(const IntrinsicCall *call, uint32_t index, unsigned extra_bits) {
     unsigned width = vt_width(call->type) + extra_bits;
-    if (width > MAX_INTEGER_BITS)
-        machine_unsupported(call->dag->machine, "fixed-point arithmetic on so wide a type");
     width = width <= 64 ? (unsigned)round_up_to_power_of_two(width) : width;
     return dag_resize(call->dag, call->variant & FIXED_SIGNED ? OP_SEXT : OP_ZEXT,
-                      vt_with_width(call->type, width), call->arguments[index]);
+                      vt_with_element(call->type, dag_wider_integer(call->dag, width)),
+                      call->arguments[index]);
 }
 
 static NodeId narrowed(const IntrinsicCall *call, NodeId wide) {

@@ -92,8 +92,9 @@ static bool lanes_share_bytes(const LaneWalk *walk, ValueType type) {
 
 static NodeId as_bytes(Dag *dag, NodeId vector) {
     ValueType type = dag_type(dag, vector);
-    NodeId bits = dag_resize(dag, OP_ZEXT, vt_integer(vt_bytes(type) * 8),
-                             dag_bitcast(dag, vt_integer(vt_bits(type)), vector));
+    ValueType own_bits = dag_wider_integer(dag, vt_bits(type));
+    NodeId bits = dag_resize(dag, OP_ZEXT, dag_in_whole_bytes(dag, own_bits),
+                             dag_bitcast(dag, own_bits, vector));
     return dag_bitcast(dag, vt_vector(VT_I8, vt_bytes(type)), bits);
 }
 

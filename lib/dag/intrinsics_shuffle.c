@@ -81,9 +81,7 @@ typedef struct LaneBuffer {
 } LaneBuffer;
 
 static LaneBuffer new_lane_buffer(const IntrinsicCall *call) {
-    ValueType stored = call->type;
-    if (vt_width(stored) % 8 != 0)
-        stored = vt_with_width(stored, (unsigned)align_up(vt_width(stored), 8));
+    ValueType stored = dag_in_whole_bytes(call->dag, call->type);
     return (LaneBuffer){call->dag, call->type, stored,
                         intrinsic_scratch(call, 2 * (uint64_t)vt_bytes(stored))};
 }

@@ -122,6 +122,17 @@ NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a) {
     return dag_type(dag, a) == type ? a : dag_unary(dag, OP_BITCAST, type, a);
 }
 
+ValueType dag_wider_integer(const Dag *dag, uint64_t width) {
+    if (width > MAX_INTEGER_BITS)
+        machine_unsupported(dag->machine, "this operation on so wide a type");
+    return vt_integer((unsigned)width);
+}
+
+ValueType dag_in_whole_bytes(const Dag *dag, ValueType type) {
+    unsigned width = vt_width(type);
+    return width % 8 ? vt_with_element(type, dag_wider_integer(dag, align_up(width, 8))) : type;
+}
+
 NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a) {
     unsigned width = vt_width(dag_type(dag, a));
     if (width == vt_width(type))

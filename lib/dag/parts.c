@@ -3,7 +3,7 @@
 #include "dag/parts.h"
 
 static NodeId as_bits(Dag *dag, NodeId node) {
-    return dag_bitcast(dag, vt_integer(vt_bits(dag_type(dag, node))), node);
+    return dag_bitcast(dag, dag_wider_integer(dag, vt_bits(dag_type(dag, node))), node);
 }
 
 // Extends or truncates all of a value's bits to make another type.
@@ -36,13 +36,25 @@ static Opcode extension_of(const AbiValue *value) {
                                                                                      : OP_ANYEXT;
 }
 
-// Whether the carrier is a vector whose parts are all alike and hold whole lanes.
-static bool cuts_between_lanes(const AbiValue *value, const AbiPart *parts) {
+static bool are_alike(const AbiValue *value, const AbiPart *parts) {
     for (uint32_t i = 1; i < value->part_count; i++)
         if (parts[i].type != parts[0].type)
             return false;
-    return vt_is_vector(value->carrier) && vt_bits(parts[0].type) % vt_width(value->carrier) == 0 &&
+    return true;
+}
+
+// Whether the carrier is a vector whose parts are all alike and hold whole lanes.
+static bool cuts_between_lanes(const AbiValue *value, const AbiPart *parts) {
+    return vt_is_vector(value->carrier) && are_alike(value, parts) &&
+           vt_bits(parts[0].type) % vt_width(value->carrier) == 0 &&
            vt_bits(parts[0].type) * value->part_count == vt_bits(value->carrier);
+}
+
+// Whether each lane has several parts. Such a vector may have more bits than any integer.
+static bool cuts_within_lanes(const AbiValue *value, const AbiPart *parts) {
+    unsigned width = vt_width(value->carrier), each = vt_bits(parts[0].type);
+    return vt_is_vector(value->carrier) && each < width && are_alike(value, parts) &&
+           value->part_count == vt_lanes(value->carrier) * divide_rounding_up(width, each);
 }
 
 static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
@@ -58,6 +70,8 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
         return;
     }
     bool by_lanes = cuts_between_lanes(value, parts);
+    uint32_t per_lane =
+        cuts_within_lanes(value, parts) ? value->part_count / vt_lanes(value->carrier) : 0;
     unsigned start = 0;
     for (uint32_t i = 0; i < value->part_count; i++) {
         if (parts[i].is_repeat) {
@@ -66,7 +80,11 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
         }
         unsigned lanes = vt_bits(parts[i].type) / vt_width(value->carrier);
         NodeId piece;
-        if (!by_lanes)
+        if (per_lane)
+            piece = dag_binary_constant(dag, OP_LSHR,
+                                        as_bits(dag, dag_extract_lane(dag, carrier, i / per_lane)),
+                                        i % per_lane * vt_bits(parts[i].type));
+        else if (!by_lanes)
             piece = dag_binary_constant(dag, OP_LSHR, as_bits(dag, carrier), start);
         else if (lanes == 1)
             piece = dag_extract_lane(dag, carrier, i);
@@ -93,7 +111,7 @@ static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId 
 }
 
 static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
-    ValueType bits = vt_integer(vt_bits(type));
+    ValueType bits = dag_wider_integer(dag, vt_bits(type));
     NodeId whole = dag_constant(dag, bits, 0);
     unsigned start = 0;
     for (uint32_t i = 0; i < count; start += vt_bits(dag_type(dag, nodes[i++]))) {
@@ -103,12 +121,22 @@ static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *
     return dag_bitcast(dag, type, whole);
 }
 
+static NodeId join_within_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    uint32_t lanes = vt_lanes(type), per_lane = count / lanes;
+    NodeId *scalars = arena_new(dag->arena, NodeId, lanes);
+    for (uint32_t lane = 0; lane < lanes; lane++, nodes += per_lane)
+        scalars[lane] = join_bits(dag, vt_element(type), per_lane, nodes);
+    return dag_build_vector(dag, type, scalars);
+}
+
 NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const NodeId *nodes) {
     NodeId carrier;
     if (is_in_one_part(value, parts))
         carrier = convert_bits(dag, OP_ANYEXT, value->carrier, nodes[0]);
     else if (cuts_between_lanes(value, parts))
         carrier = join_lanes(dag, value->carrier, value->part_count, nodes);
+    else if (cuts_within_lanes(value, parts))
+        carrier = join_within_lanes(dag, value->carrier, value->part_count, nodes);
     else
         carrier = join_bits(dag, value->carrier, value->part_count, nodes);
     return convert(dag, OP_ANYEXT, value->type, carrier);

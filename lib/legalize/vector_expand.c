@@ -148,7 +148,7 @@ static NodeId expand_shift_of_all(Dag *dag, const Node *node) {
 // The bits from `shift` up of the product in lanes twice as wide.
 static NodeId multiply_wider(Dag *dag, const Node *node, Opcode extension, unsigned shift) {
     ValueType wide = vt_with_width(node->type, 2 * vt_width(node->type));
-    if (!has(dag, OP_MUL, wide))
+    if (vt_width(node->type) > 32 || !has(dag, OP_MUL, wide))
         return NO_NODE;
     NodeId a = dag_unary(dag, extension, wide, node->operands[0]);
     NodeId b = dag_unary(dag, extension, wide, node->operands[1]);

@@ -9,11 +9,8 @@ typedef struct SpilledVector {
 } SpilledVector;
 
 static SpilledVector spill_for_lane(Dag *dag, NodeId vector, NodeId lane) {
-    ValueType type = dag_type(dag, vector);
-    if (vt_width(type) % 8 != 0) {
-        type = vt_with_width(type, (unsigned)align_up(vt_width(type), 8));
-        vector = dag_unary(dag, OP_ANYEXT, type, vector);
-    }
+    ValueType type = dag_in_whole_bytes(dag, dag_type(dag, vector));
+    vector = dag_resize(dag, OP_ANYEXT, type, vector);
     // A number that is out of range may give anything, but must stay within the slot.
     unsigned room = (unsigned)round_up_to_power_of_two(vt_lanes(type));
     unsigned lane_bytes = vt_width(type) / 8, alignment = dag_type_is_legal(dag, type) ? 16 : 8;

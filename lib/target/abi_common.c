@@ -14,9 +14,14 @@ static AbiParts cut_scalar(ValueType type, const AbiRegisters *registers) {
     return (AbiParts){registers->word, (uint32_t)words};
 }
 
+// The top bit of the very widest is padding, and no integer could hold it.
+static unsigned width_of_parts(AbiParts parts) {
+    return MIN(vt_width(parts.type) * parts.count, MAX_INTEGER_BITS);
+}
+
 // The scalar that holds all the parts of one of `type`.
 static ValueType scalar_carrier(ValueType type, AbiParts parts) {
-    unsigned width = vt_width(parts.type) * parts.count;
+    unsigned width = width_of_parts(parts);
     if (parts.count == 1)
         return parts.type;
     return width == vt_width(type) ? type : vt_integer(width);
@@ -41,6 +46,8 @@ static ValueType one_register_for(ValueType type, const AbiRegisters *registers)
     bool widens = registers->short_vectors == SHORT_VECTORS_WIDEN_INTEGERS;
     if (fills_register(type, registers))
         return type;
+    if (vt_bits(type) > 256)
+        return VT_VOID;
     if (!widens && lanes > 1 && is_lane(vt_element(type), registers) && vt_bits(type) < 128)
         return vt_vector(type, 128 / vt_width(type));
     if (!is_power_of_two(lanes)) {
@@ -76,7 +83,7 @@ static AbiParts cut_vector(AbiValue *value, const AbiRegisters *registers) {
                               vt_bits(type) / bits};
     }
     AbiParts lane = cut_scalar(element, registers);
-    unsigned width = vt_width(lane.type) * lane.count;
+    unsigned width = width_of_parts(lane);
     if (width != vt_width(type))
         value->carrier = vt_with_width(type, width);
     return (AbiParts){lane.type, lane.count * vt_lanes(type)};
