@@ -263,6 +263,12 @@ NodeId dag_negate(Dag *dag, NodeId a);
 NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a);
 // Extends with `extension` (OP_ZEXT, OP_SEXT or OP_ANYEXT), truncates or does nothing.
 NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a);
+// An integer wider than this is cut and joined by halves, which its pieces share. Piece by piece,
+// the work would grow with the square of its width.
+enum { HALVED_INTEGER_BITS = 512 };
+// An integer of `width` bits. Those past the end of `whole` are zeros.
+NodeId dag_extract_bits(Dag *dag, NodeId whole, unsigned start, unsigned width);
+NodeId dag_concatenate(Dag *dag, NodeId low, NodeId high);
 // Replaces the bits above the low `width` by zeros (OP_ZEXT) or by the sign (OP_SEXT).
 NodeId dag_extend_in_place(Dag *dag, Opcode extension, NodeId a, unsigned width);
 

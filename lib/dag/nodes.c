@@ -123,8 +123,10 @@ NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a) {
 }
 
 ValueType dag_wider_integer(const Dag *dag, uint64_t width) {
-    if (width > MAX_INTEGER_BITS)
+    if (width > MAX_INTEGER_BITS) {
+        dag->machine->location = dag->location;
         machine_unsupported(dag->machine, "this operation on so wide a type");
+    }
     return vt_integer((unsigned)width);
 }
 
@@ -138,6 +140,30 @@ NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a) {
     if (width == vt_width(type))
         return a;
     return dag_unary(dag, width < vt_width(type) ? extension : OP_TRUNC, type, a);
+}
+
+NodeId dag_extract_bits(Dag *dag, NodeId whole, unsigned start, unsigned width) {
+    for (unsigned size; (size = vt_width(dag_type(dag, whole))) > HALVED_INTEGER_BITS;) {
+        unsigned half = (unsigned)round_up_to_power_of_two(size) / 2;
+        if (start >= half) {
+            whole = dag_binary_constant(dag, OP_LSHR, whole, half);
+            whole = dag_unary(dag, OP_TRUNC, vt_integer(size - half), whole);
+            start -= half;
+        } else if (start + width <= half) {
+            whole = dag_unary(dag, OP_TRUNC, vt_integer(half), whole);
+        } else {
+            break;
+        }
+    }
+    return dag_resize(dag, OP_ZEXT, vt_integer(width),
+                      dag_binary_constant(dag, OP_LSHR, whole, start));
+}
+
+NodeId dag_concatenate(Dag *dag, NodeId low, NodeId high) {
+    unsigned width = vt_width(dag_type(dag, low));
+    ValueType type = dag_wider_integer(dag, width + vt_width(dag_type(dag, high)));
+    high = dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, type, high), width);
+    return dag_binary(dag, OP_OR, dag_unary(dag, OP_ZEXT, type, low), high);
 }
 
 NodeId dag_extend_in_place(Dag *dag, Opcode extension, NodeId a, unsigned width) {

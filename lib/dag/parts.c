@@ -78,20 +78,20 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
             nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, nodes[i - 1]);
             continue;
         }
-        unsigned lanes = vt_bits(parts[i].type) / vt_width(value->carrier);
+        unsigned bits = vt_bits(parts[i].type), lanes = bits / vt_width(value->carrier);
         NodeId piece;
         if (per_lane)
-            piece = dag_binary_constant(dag, OP_LSHR,
-                                        as_bits(dag, dag_extract_lane(dag, carrier, i / per_lane)),
-                                        i % per_lane * vt_bits(parts[i].type));
+            piece =
+                dag_extract_bits(dag, as_bits(dag, dag_extract_lane(dag, carrier, i / per_lane)),
+                                 i % per_lane * bits, bits);
         else if (!by_lanes)
-            piece = dag_binary_constant(dag, OP_LSHR, as_bits(dag, carrier), start);
+            piece = dag_extract_bits(dag, as_bits(dag, carrier), start, bits);
         else if (lanes == 1)
             piece = dag_extract_lane(dag, carrier, i);
         else
             piece = dag_subvector(dag, vt_vector(value->carrier, lanes), carrier, i * lanes);
         nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, piece);
-        start += vt_bits(parts[i].type);
+        start += bits;
     }
 }
 
@@ -112,8 +112,16 @@ static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId 
 
 static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
     ValueType bits = dag_wider_integer(dag, vt_bits(type));
-    NodeId whole = dag_constant(dag, bits, 0);
     unsigned start = 0;
+    if (vt_bits(type) > HALVED_INTEGER_BITS) {
+        uint32_t half = count / 2;
+        for (uint32_t i = 0; i < half; i++)
+            start += vt_bits(dag_type(dag, nodes[i]));
+        NodeId low = join_bits(dag, vt_integer(start), half, nodes);
+        NodeId high = join_bits(dag, vt_integer(vt_bits(type) - start), count - half, nodes + half);
+        return dag_bitcast(dag, type, dag_concatenate(dag, low, high));
+    }
+    NodeId whole = dag_constant(dag, bits, 0);
     for (uint32_t i = 0; i < count; start += vt_bits(dag_type(dag, nodes[i++]))) {
         NodeId piece = dag_resize(dag, OP_ZEXT, bits, as_bits(dag, nodes[i]));
         whole = dag_binary(dag, OP_OR, whole, dag_binary_constant(dag, OP_SHL, piece, start));

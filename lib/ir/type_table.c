@@ -2,7 +2,7 @@
 #include "ir/type_table.h"
 
 // Enough for the most lanes of any type but a wide integer.
-enum { MAX_VECTOR_BITS = 1 << 20 };
+enum { MAX_VECTOR_BITS = 1 << 19 };
 
 #include <stdio.h>
 

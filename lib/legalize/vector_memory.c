@@ -13,20 +13,22 @@ typedef struct Chunks {
 } Chunks;
 
 static NodeId extract_bits(Dag *dag, Chunks chunks, unsigned start, unsigned width) {
-    ValueType type = vt_integer(width);
+    if (width > MAX(HALVED_INTEGER_BITS, chunks.width)) {
+        unsigned half = (unsigned)round_up_to_power_of_two(width) / 2;
+        NodeId low = extract_bits(dag, chunks, start, half);
+        return dag_concatenate(dag, low, extract_bits(dag, chunks, start + half, width - half));
+    }
     NodeId result = NO_NODE;
     for (unsigned i = start / chunks.width;
          i < chunks.list->count && i * chunks.width < start + width; i++) {
-        NodeId piece = chunks.list->items[i];
         unsigned position = i * chunks.width;
-        if (position < start)
-            piece = dag_binary_constant(dag, OP_LSHR, piece, start - position);
-        piece = dag_resize(dag, OP_ZEXT, type, piece);
+        NodeId piece =
+            dag_extract_bits(dag, chunks.list->items[i], MAX(start, position) - position, width);
         if (position > start)
             piece = dag_binary_constant(dag, OP_SHL, piece, position - start);
         result = result ? dag_binary(dag, OP_OR, result, piece) : piece;
     }
-    return result ? result : dag_undefined(dag, type);
+    return result ? result : dag_undefined(dag, vt_integer(width));
 }
 
 // How many bits move at a time between a vector register and a scalar one.
