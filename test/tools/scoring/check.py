@@ -91,8 +91,9 @@ def judge(compiler: Command, suite: str, case: Case, target: Target, level: str)
 
 
 def check(options: Namespace) -> bool:
+    # The levels of a case lie apart, so that the second finds its IR and reference output in the cache.
     work = [(suite, case, target, level) for suite in options.suites for target in options.targets
-            for case in selected(options, suite, target) for level in options.levels
+            for level in options.levels for case in selected(options, suite, target)
             if case.optimized in (None, level != "0")]
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
