@@ -393,7 +393,7 @@ static void number_parts(const Planner *planner) {
 
 static void check_size(const Dag *dag, uint32_t count) {
     if (count > MOST_PARTS)
-        machine_unsupported(dag->machine, "inline assembly with more than 250 operands");
+        dag_unsupported(dag, "inline assembly with more than 250 operands");
 }
 
 AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,

@@ -10,7 +10,7 @@
 
 Leaf *builder_find_leaves(Builder *builder, const Type *type) {
     if (type->leaf_count > MAX_LEAVES)
-        machine_unsupported(builder->dag->machine, "a value with so many members");
+        dag_unsupported(builder->dag, "a value with so many members");
     Leaf *leaves = arena_new(builder->dag->arena, Leaf, type->leaf_count);
     type_find_leaves(type, leaves);
     return leaves;
@@ -212,7 +212,7 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
                                    .operands = {a, b, build_lane_number(builder, instruction, 2)}});
     case IR_VA_ARG:
         if (type == VT_VOID)
-            machine_unsupported(dag->machine, "va_arg of an aggregate");
+            dag_unsupported(dag, "va_arg of an aggregate");
         return dag->target->abi->build_va_arg(dag, a, type);
     default: return build_operator(dag, instruction->opcode, instruction->flags, type, a, b);
     }

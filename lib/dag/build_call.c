@@ -9,7 +9,7 @@
 static void refuse_bundles(const Builder *builder, const CallSite *site) {
     for (uint32_t i = 0; i < site->bundle_count; i++)
         if (!text_is(site->bundles[i].tag, "convergencectrl"))
-            machine_unsupported(builder->dag->machine, "a call with this operand bundle");
+            dag_unsupported(builder->dag, "a call with this operand bundle");
 }
 
 static void build_inline_asm(Builder *builder, const Instruction *instruction,
@@ -19,7 +19,7 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
     for (uint32_t i = 0; i < site->argument_count; i++) {
         if (type_is_aggregate(
                 value_type(builder->function, operand_id(builder, instruction, i + 1))))
-            machine_unsupported(builder->dag->machine, "an aggregate operand of inline assembly");
+            dag_unsupported(builder->dag, "an aggregate operand of inline assembly");
         arguments[i] = build_operand(builder, instruction, i + 1);
     }
     uint32_t labels = instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0;
@@ -178,7 +178,7 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
     for (uint32_t i = 0; i < instruction->type->leaf_count; i++) {
         if (i >= COUNT_OF(registers) || !vt_is_integer(leaves[i].type) ||
             vt_is_vector(leaves[i].type))
-            machine_unsupported(dag->machine, "a landingpad of this type");
+            dag_unsupported(dag, "a landingpad of this type");
         nodes[i] = dag_resize(dag, OP_ZEXT, leaves[i].type,
                               dag_incoming(dag, dag->pointer_type, registers[i]));
     }

@@ -329,7 +329,7 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
     IndexArray nodes = {0};
     build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
     if (nodes.count == 0)
-        machine_unsupported(builder->dag->machine, "a resume without an exception pointer");
+        dag_unsupported(builder->dag, "a resume without an exception pointer");
     bool ends_cleanup = resumes_by_ending_cleanup(builder->dag->machine);
     dag_library_call(builder->dag,
                      (LibraryCall){.name = ends_cleanup ? "__cxa_end_cleanup" : "_Unwind_Resume",

@@ -18,7 +18,7 @@ static NodeId size_of(Dag *dag, const Type *type) {
 
 static Access new_memory(Dag *dag, const Type *type) {
     if (type->size > INT32_MAX)
-        machine_unsupported(dag->machine, "a value of more than 2 GiB");
+        dag_unsupported(dag, "a value of more than 2 GiB");
     return access_aligned(dag_temporary(dag, type->size, type->alignment), type->alignment);
 }
 

@@ -99,7 +99,7 @@ NodeId dag_load_stack_guard(Dag *dag) {
         asks_for_global =
             text_is(flag->key, "stack-protector-guard") && text_is(flag->string, "global");
         if (!asks_for_global)
-            machine_unsupported(dag->machine, "this choice of the stack protector's guard");
+            dag_unsupported(dag, "this choice of the stack protector's guard");
     }
     const LoweringHooks *hooks = dag->target->lowering;
     if (hooks->load_stack_guard && !asks_for_global)

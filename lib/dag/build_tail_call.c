@@ -166,7 +166,7 @@ void forward_variadic_registers(Builder *builder, CallDescription *call, IndexAr
     AbiLayout *layout = &call->arguments;
     if (layout->convention != CONVENTION_C ||
         (layout->values.count && array_last(&layout->values).is_variadic))
-        machine_unsupported(builder->dag->machine, "this variadic musttail call");
+        dag_unsupported(builder->dag, "this variadic musttail call");
     array_for_each (node, &builder->variadic_registers) {
         const Node *incoming = dag_at(builder->dag, *node);
         describe_value(layout, incoming->type, 0);

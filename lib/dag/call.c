@@ -338,7 +338,7 @@ NodeId dag_library_call(Dag *dag, LibraryCall routine) {
     for (unsigned i = 0; routine.result_type != VT_VOID && i <= routine.result_index; i++)
         describe_value(&call->results, routine.result_type, 0);
     if (!dag->target->abi->assign_results(&call->results))
-        machine_unsupported(dag->machine, "an operation on this type");
+        dag_unsupported(dag, "an operation on this type");
 
     NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
     const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);

@@ -205,6 +205,8 @@ static inline bool dag_type_is_legal(const Dag *dag, ValueType type) {
     return type == VT_I32 || type == dag->pointer_type || dag_find_class(dag, type) != NO_CLASS;
 }
 
+// Reports that `what` is not supported, at the instruction that the nodes now being made come from.
+_Noreturn void dag_unsupported(const Dag *dag, const char *what);
 // For a lowering whose integer may be wider than any operand. Refuses one that is past the limit.
 ValueType dag_wider_integer(const Dag *dag, uint64_t width);
 // The type with each lane widened to whole bytes.

@@ -40,7 +40,7 @@ static NodeId place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index,
         bool overflows = tied_to != NOT_TIED &&
                          vt_bytes(value->type) > vt_bytes(plan->values.items[tied_to].type);
         if (value->type == VT_VOID || overflows)
-            machine_unsupported(dag->machine, "tying this input to an output in memory");
+            dag_unsupported(dag, "tying this input to an output in memory");
         dag_store(dag, access_aligned(address, 1), input_value(dag, value));
     }
     return address;
@@ -117,7 +117,7 @@ static NodeId rejoin_if_outputs(Dag *dag, const AsmPlan *plan) {
         const AsmOperand *operand = &statement->operands.items[i];
         const AsmValue *value = &plan->values.items[i];
         if (operand->constraint.kind == ASM_FLAGS)
-            machine_unsupported(dag->machine, "a flag as an output of asm goto");
+            dag_unsupported(dag, "a flag as an output of asm goto");
         has_outputs |= value->direction == ASM_OUTPUT &&
                        !(operand->constraint.kind == ASM_MEMORY && value->is_indirect);
     }
@@ -136,10 +136,10 @@ NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                       const NodeId *arguments, NodeId *results, uint32_t label_count) {
     dag->machine->location = dag->location;
     if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
-        machine_unsupported(dag->machine, "Intel syntax on this target");
+        dag_unsupported(dag, "Intel syntax on this target");
     AsmPlan plan = plan_inline_asm(dag, assembly, call, arguments);
     if (plan.statement->label_count != label_count)
-        machine_unsupported(dag->machine, "a callbr without a constraint for each label");
+        dag_unsupported(dag, "a callbr without a constraint for each label");
     // Such assembly may call or push, so it needs an aligned stack with nothing live below it.
     dag->machine->frame.has_calls |= assembly->aligns_stack;
     return dag_planned_asm(dag, &plan, results);

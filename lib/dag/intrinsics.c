@@ -14,7 +14,7 @@ NodeId intrinsic_operation(const IntrinsicCall *call) {
 
 static NodeId intrinsic_first_argument(const IntrinsicCall *call) {
     if (!call->arguments[0])
-        machine_unsupported(call->dag->machine, "this intrinsic on an aggregate");
+        dag_unsupported(call->dag, "this intrinsic on an aggregate");
     return call->arguments[0];
 }
 
@@ -41,7 +41,7 @@ static NodeId intrinsic_type_selector(const IntrinsicCall *call) {
     const Constant *type =
         value_constant(call->builder->function, operand_id(call->builder, call->instruction, 1));
     if (!type)
-        machine_unsupported(call->dag->machine, "llvm.eh.typeid.for of a computed type");
+        dag_unsupported(call->dag, "llvm.eh.typeid.for of a computed type");
     return dag_constant(call->dag, call->type, builder_type_selector(call->builder, type));
 }
 
@@ -141,7 +141,7 @@ static NodeId intrinsic_stack_guard(const IntrinsicCall *call) {
 static NodeId intrinsic_stack_protector(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (!dag_is(dag, call->arguments[1], OP_SLOT))
-        machine_unsupported(dag->machine, "llvm.stackprotector outside a fixed alloca");
+        dag_unsupported(dag, "llvm.stackprotector outside a fixed alloca");
     dag->machine->frame.slots.items[dag_at(dag, call->arguments[1])->value].is_buffer = false;
     dag->machine->frame.guard_slot = (SlotId)dag_at(dag, call->arguments[1])->value;
     dag_store(dag, (Access){call->arguments[1], 0, NODE_VOLATILE}, call->arguments[0]);

@@ -252,7 +252,7 @@ NodeId intrinsic_narrow_with_rounding(const IntrinsicCall *call) {
 
 NodeId intrinsic_from_half_bits(const IntrinsicCall *call) {
     if (vt_is_vector(call->type) || call->type == VT_BF16)
-        machine_unsupported(call->dag->machine, "llvm.convert.from.fp16 to this type");
+        dag_unsupported(call->dag, "llvm.convert.from.fp16 to this type");
     return dag_float_resize(call->dag, call->type,
                             dag_bitcast(call->dag, VT_F16, call->arguments[0]));
 }
@@ -260,7 +260,7 @@ NodeId intrinsic_from_half_bits(const IntrinsicCall *call) {
 NodeId intrinsic_to_half_bits(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (vt_is_vector(dag_type(dag, call->arguments[0])))
-        machine_unsupported(dag->machine, "llvm.convert.to.fp16 of a vector");
+        dag_unsupported(dag, "llvm.convert.to.fp16 of a vector");
     NodeId value = at_least_single(dag, call->arguments[0]);
     return dag_float_bits(dag, dag_float_resize(dag, VT_F16, value));
 }

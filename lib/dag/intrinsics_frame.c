@@ -21,7 +21,7 @@ static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
 
 static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
     if (depth > DEEPEST_FRAME)
-        machine_unsupported(dag->machine, "the address of so distant a frame");
+        dag_unsupported(dag, "the address of so distant a frame");
     dag->machine->frame.keeps_frame_pointer = true;
     NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
     for (; depth > 0; depth--)

@@ -165,7 +165,7 @@ NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
 NodeId intrinsic_set_rounding(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (dag_is(dag, call->arguments[0], OP_CONST) && intrinsic_literal(call, 0) >= 4)
-        machine_unsupported(dag->machine, "this rounding mode");
+        dag_unsupported(dag, "this rounding mode");
     unsigned codes = 0;
     for (unsigned mode = 0; mode < 4; mode++)
         codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 2 * mode;

@@ -15,7 +15,7 @@ static NodeId working_argument(const IntrinsicCall *call, uint32_t index) {
 
 static const char *required(Dag *dag, const char *routine) {
     if (!routine)
-        machine_unsupported(dag->machine, "arithmetic on this floating-point type on this target");
+        dag_unsupported(dag, "arithmetic on this floating-point type on this target");
     return routine;
 }
 

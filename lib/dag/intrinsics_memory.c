@@ -39,7 +39,7 @@ static ElementLoop begin_element_loop(const IntrinsicCall *call, NodeId size) {
     Dag *dag = call->dag;
     uint64_t bytes = intrinsic_literal(call, 3);
     if (!is_power_of_two(bytes) || bytes > LARGEST_ELEMENT)
-        machine_unsupported(dag->machine, "an atomic element of this size");
+        dag_unsupported(dag, "an atomic element of this size");
     ElementLoop loop = {.test = dag_new_block(dag), .element_bytes = (unsigned)bytes};
     BlockId body = dag_new_block(dag);
     loop.done = dag_new_block(dag);

@@ -61,7 +61,7 @@ NodeId intrinsic_store_vectors(const IntrinsicCall *call) {
 static bool needs_interleaving(const IntrinsicCall *call, Structure structure) {
     if (vt_lanes(structure.type) > 1 &&
         !dag_can_interleave(call->dag, structure.type, structure.count))
-        machine_unsupported(call->dag->machine, "interleaving lanes of this width");
+        dag_unsupported(call->dag, "interleaving lanes of this width");
     return vt_lanes(structure.type) > 1;
 }
 

@@ -83,7 +83,7 @@ NodeId intrinsic_partial_reduce(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId sum = call->arguments[0], terms = call->arguments[1];
     if (vt_element(dag_type(dag, terms)) != vt_element(call->type))
-        machine_unsupported(dag->machine, "a partial reduction to lanes of another type");
+        dag_unsupported(dag, "a partial reduction to lanes of another type");
     NodeId dot = dot_product(dag, OP_ZEXT, sum, terms);
     if (!dot)
         dot = dot_product(dag, OP_SEXT, sum, terms);

@@ -122,11 +122,14 @@ NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a) {
     return dag_type(dag, a) == type ? a : dag_unary(dag, OP_BITCAST, type, a);
 }
 
+void dag_unsupported(const Dag *dag, const char *what) {
+    dag->machine->location = dag->location;
+    machine_unsupported(dag->machine, what);
+}
+
 ValueType dag_wider_integer(const Dag *dag, uint64_t width) {
-    if (width > MAX_INTEGER_BITS) {
-        dag->machine->location = dag->location;
-        machine_unsupported(dag->machine, "this operation on so wide a type");
-    }
+    if (width > MAX_INTEGER_BITS)
+        dag_unsupported(dag, "this operation on so wide a type");
     return vt_integer((unsigned)width);
 }
 

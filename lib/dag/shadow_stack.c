@@ -143,7 +143,7 @@ void build_shadow_frame_cleanup(Builder *builder) {
 
 NodeId intrinsic_gc_root(const IntrinsicCall *call) {
     if (!call->builder->shadow_frame)
-        machine_unsupported(call->dag->machine, "gcroot with any collector but \"shadow-stack\"");
+        dag_unsupported(call->dag, "gcroot with any collector but \"shadow-stack\"");
     return NO_NODE;
 }
 

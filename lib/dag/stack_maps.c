@@ -81,10 +81,10 @@ static NodeId into_memory(Recorder *recorder, ValueId value, const Type *type) {
 
 static uint16_t recorded_size(const Dag *dag, const Type *type) {
     if (!type->is_sized)
-        machine_unsupported(dag->machine, "recording a value that has no size");
+        dag_unsupported(dag, "recording a value that has no size");
     uint64_t size = type_is_aggregate(type) ? type->size : vt_bytes(vt_from_ir(type));
     if (size > UINT16_MAX)
-        machine_unsupported(dag->machine, "recording a value of 64 KiB or more");
+        dag_unsupported(dag, "recording a value of 64 KiB or more");
     return (uint16_t)size;
 }
 
@@ -105,7 +105,7 @@ static uint32_t add_value(Recorder *recorder, MapValue how, NodeId operand) {
 }
 
 static _Noreturn void refuse_for_register(const Dag *dag) {
-    machine_unsupported(dag->machine, "an anyregcc operand that no single register holds");
+    dag_unsupported(dag, "an anyregcc operand that no single register holds");
 }
 
 uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
@@ -161,7 +161,7 @@ Recorder recorder_begin(Builder *builder, const Instruction *instruction) {
     const MapSite *site = &recorder.site;
     const Type *result = site->result_type;
     if (builder->shadow_frame && site->map->kind != MAP_STACKMAP)
-        machine_unsupported(dag->machine, "a patchpoint or statepoint in a function with a gcroot");
+        dag_unsupported(dag, "a patchpoint or statepoint in a function with a gcroot");
     builder->map_slots_taken = 0;
     if (site->call->returns_in_memory)
         array_push(dag->arena, &recorder.arguments,

@@ -172,8 +172,8 @@ static void record_allocas(Recorder *recorder) {
         if (!is_alloca(builder, value))
             continue;
         if (!dag_is(builder->dag, build_value(builder, value), OP_SLOT))
-            machine_unsupported(builder->dag->machine,
-                                "a dynamic or over-aligned alloca in a \"gc-live\" bundle");
+            dag_unsupported(builder->dag,
+                            "a dynamic or over-aligned alloca in a \"gc-live\" bundle");
         uint32_t index =
             record_value_once(recorder, value, (MapValue){.placement = PLACED_ANYWHERE});
         if (!is_listed[index])

@@ -21,7 +21,7 @@ static NodeId expand(Rewriter *rewriter, NodeId old) {
     Dag *dag = rewriter->dag;
     Node node = *rewrite_old(rewriter, old);
     if (node_has_effect(&node) || opcode_is(node.opcode, OPCODE_BUILT_IN))
-        machine_unsupported(dag->machine, "a floating-point value of this type as an operand here");
+        dag_unsupported(dag, "a floating-point value of this type as an operand here");
     for (unsigned i = 0; i < node_operand_count(&node); i++) {
         NodeId operand = node.operands[i];
         node.operands[i] =

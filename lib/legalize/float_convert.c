@@ -1,4 +1,5 @@
 // Conversions between scalar floats and integers of any width.
+#include "dag/routine_names.h"
 #include "legalize/floats.h"
 
 static bool is_too_wide_for_library(const Dag *dag, ValueType integer) {
@@ -145,6 +146,8 @@ static NodeId from_unsigned_by_signed(Dag *dag, ValueType type, NodeId value) {
 NodeId expand_integer_to_float(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type;
+    if (!libraries_know(dag, to))
+        return NO_NODE;
     if (is_too_wide_for_library(dag, from))
         return convert_leading_bits(dag, node, vt_width(to) > 64 ? 128 : 64);
     ValueType wider = convertible_integer(from, to);

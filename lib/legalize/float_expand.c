@@ -175,6 +175,6 @@ NodeId expand_float_operation(Dag *dag, const Node *node) {
     if (!result)
         result = expand_to_library_call(dag, node);
     if (!result)
-        machine_unsupported(dag->machine, "arithmetic on this floating-point type on this target");
+        dag_unsupported(dag, "arithmetic on this floating-point type on this target");
     return result;
 }

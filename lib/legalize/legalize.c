@@ -37,8 +37,7 @@ NodeId expand_scalar_operation(Dag *dag, const Node *node) {
     buffer_format(&what, "the operation %s on ", opcode_info[node->opcode].name);
     vt_print(&what, dag_type(dag, node->operands[0]));
     buffer_char(&what, '\0');
-    dag->machine->location = dag->location;
-    machine_unsupported(dag->machine, what.bytes);
+    dag_unsupported(dag, what.bytes);
 }
 
 NodeId expand_illegal_operation(Dag *dag, const Node *node) {

@@ -239,7 +239,7 @@ static NodeId legalize_vector_node(Dag *dag, const Node *node) {
     default: break;
     }
     if (node_has_effect(node) || opcode_is(node->opcode, OPCODE_BUILT_IN))
-        machine_unsupported(dag->machine, "a vector of this type as an operand here");
+        dag_unsupported(dag, "a vector of this type as an operand here");
     if (opcode_is(node->opcode, OPCODE_CONDITION))
         return legalize_overflow_test(dag, node);
     if (vector_is_mask(dag, node->type))

@@ -262,7 +262,7 @@ static NodeId round_up(Dag *dag, NodeId value, int64_t alignment) {
 
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     if (vt_bits(type) > 128 || (vt_is_vector(type) && vt_bits(type) != 64 && vt_bits(type) != 128))
-        machine_unsupported(dag->machine, "va_arg of this type");
+        dag_unsupported(dag, "va_arg of this type");
     bool is_word = abi_part_is_word(type);
     int64_t size = vt_bits(type) > 64 ? VECTOR_SIZE : SLOT_SIZE,
             step = is_word ? size : VECTOR_SIZE;

@@ -272,9 +272,9 @@ static void build_va_start(Dag *dag, NodeId list) {
 // The argument is in the save area while that has room for it, and on the stack after that.
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     if (dag->machine->global->convention == CONVENTION_WIN64)
-        machine_unsupported(dag->machine, "the va_arg instruction under win64cc");
+        dag_unsupported(dag, "the va_arg instruction under win64cc");
     if (vt_bytes(type) > XMM_BYTES)
-        machine_unsupported(dag->machine, "va_arg of a type wider than 128 bits");
+        dag_unsupported(dag, "va_arg of a type wider than 128 bits");
     int64_t size = vt_bytes(type) > WORD_BYTES || vt_is_vector(type) ? XMM_BYTES : WORD_BYTES;
     Access stack_field = list_field(dag, list, LIST_STACK);
     NodeId stack = dag_load(dag, VT_I64, stack_field), address = stack;
