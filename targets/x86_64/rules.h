@@ -75,12 +75,6 @@ static inline bool tests_equality(const Selector *selector, NodeId compare) {
     return int_predicate_is_equality(node_at(selector, compare)->variant);
 }
 
-// Of a comparison with -1.
-static inline bool tests_sign(const Selector *selector, NodeId compare) {
-    IntPredicate predicate = node_at(selector, compare)->variant;
-    return predicate == INT_SGT || predicate == INT_SLE;
-}
-
 // An unordered comparison sets the flags as "less" does, so "ordered and less" has no condition.
 static inline bool compares_in_reverse(const Selector *selector, NodeId compare) {
     FloatPredicate predicate = node_at(selector, compare)->variant;
