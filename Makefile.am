@@ -145,6 +145,8 @@ coverage:
 	$(srcdir)/test/tools/build-variant $(covered) CC=gcc CFLAGS='-O0 --coverage'
 	cd $(covered) && find . -name '*.gcda' -delete && test/tools/run-tests
 	cd $(covered) && $(abs_srcdir)/test/tools/scoreboard check $(covering_suites) $(on_every_target) --count 20
+	$(if $(filter arm,$(enabled_targets)),cd $(covered) && $(abs_srcdir)/test/tools/scoreboard check opmatrix -t arm -O2 --flags=-mattr=+neon)
+	cd $(covered) && $(abs_srcdir)/test/tools/check-headers $(on_every_target)
 	cd $(covered) && test/tools/report-coverage
 
 # For tools that read the sources without building them.

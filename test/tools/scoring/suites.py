@@ -23,6 +23,9 @@ AT_FAULT = {
     ("csmith", "169.O2", "arm"): "its optimised IR reaches unreachable",
 }
 
+NEWER_FEATURES = {"x86_64": "-mcpu=x86-64-v3", "aarch64": "-mcpu=neoverse-n1", "ppc64le": "-mcpu=power9",
+                  "arm": "-mattr=+neon,+neonfp,+vfp4,+fp16,+hwdiv-arm"}
+
 SEEDS_IN_A_PROGRAM = 20
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
                      "-use-registers-for-gc-values-in-landing-pad"]
@@ -162,6 +165,13 @@ def opmatrix(options: Namespace, target: Target) -> Iterator[Case]:
         yield Case(group, partial(_printed, f"{group}.ll", command), Verdict.EXITS_ZERO)
 
 
+def compounds(options: Namespace, target: Target) -> Iterator[Case]:
+    """Expressions that a rule selects as one, checked against the same done step by step."""
+    ir = partial(_printed, "compounds.ll", [sys.executable, "-B", str(TOOLS / "compounds.py")])
+    yield Case("baseline", ir, Verdict.EXITS_ZERO)
+    yield Case("newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
+
+
 def shapes(options: Namespace, target: Target, factor: int = 1) -> Iterator[Case]:
     """Huge blocks, switches, loop nests and the like."""
     script = [sys.executable, "-B", str(TOOLS / "bigir.py")]
@@ -216,8 +226,8 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     **{f"corpus-bitcode{version}": partial(corpus, version=version, bitcode=True) for version in (16, 19)},
     "corpus-bitcode": partial(corpus, bitcode=True),
     **{suite.__name__: suite for suite in
-       (programs, torture, exceptions, abi, csmith, stress, opmatrix, shapes, dialects, runtime, collections,
-        invalid)},
+       (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, shapes, dialects, runtime,
+        collections, invalid)},
 }
 
 
