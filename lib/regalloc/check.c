@@ -16,6 +16,7 @@ typedef struct Checker {
     VReg borrowed[MAX_UNITS_IN_REGISTER];
     BlockId block;
     uint32_t *parameter_blocks; // for each value that is a parameter, its block
+    bool *has_been_met;         // for each value; no place holds one that has not
 } Checker;
 
 static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
@@ -48,9 +49,10 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
     }
     uint32_t cells[MAX_UNITS_IN_REGISTER];
     unsigned count = cells_of(checker, action->place, cells);
-    for (uint32_t cell = 0; action->kind == ACTION_DEFINE && cell < checker->cell_count; cell++)
-        if (state[cell] == action->value)
-            state[cell] = NO_VREG;
+    if (action->kind == ACTION_DEFINE && checker->has_been_met[action->value])
+        for (uint32_t cell = 0; cell < checker->cell_count; cell++)
+            if (state[cell] == action->value)
+                state[cell] = NO_VREG;
     for (unsigned i = 0; i < count; i++) {
         switch (action->kind) {
         case ACTION_READ:
@@ -59,7 +61,9 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
             break;
         case ACTION_BORROW: checker->borrowed[i] = state[cells[i]]; break;
         case ACTION_RETURN: state[cells[i]] = checker->borrowed[i]; break;
-        default: state[cells[i]] = action->value | (action->kind == ACTION_PASS ? FRESH : 0);
+        default:
+            state[cells[i]] = action->value | (action->kind == ACTION_PASS ? FRESH : 0);
+            checker->has_been_met[action->value] = true;
         }
     }
 }
@@ -131,7 +135,8 @@ void check_allocation(const MachineFunction *machine, const Record *record) {
                        .first_slot = machine->frame.slots.count,
                        .entry_states = arena_zeroed(arena, VReg *, flow->block_count),
                        .is_due = arena_zeroed(arena, bool, flow->block_count),
-                       .parameter_blocks = arena_indices(arena, machine->classes.count)};
+                       .parameter_blocks = arena_indices(arena, machine->classes.count),
+                       .has_been_met = arena_zeroed(arena, bool, machine->classes.count)};
     while (machine->frame.slots.items[checker.first_slot - 1].is_spill)
         checker.first_slot--;
     checker.cell_count =
