@@ -16,7 +16,7 @@ typedef struct Checker {
     VReg borrowed[MAX_UNITS_IN_REGISTER];
     BlockId block;
     uint32_t *parameter_blocks; // for each value that is a parameter, its block
-    bool *has_been_met;         // for each value; no place holds one that has not
+    Span *slots_used;           // for each value, cells that include every slot it has been in
 } Checker;
 
 static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
@@ -42,6 +42,19 @@ static _Noreturn void complain(const Checker *checker, const Action *action) {
                     buffer_terminated(&place), action->value);
 }
 
+static void forget(VReg value, Span cells, VReg *state) {
+    for (uint32_t cell = cells.first; cell < cells.end; cell++)
+        if (state[cell] == value)
+            state[cell] = NO_VREG;
+}
+
+static void include_cell(Span *cells, uint32_t cell) {
+    if (cells->first == cells->end || cell < cells->first)
+        cells->first = cell;
+    if (cell >= cells->end)
+        cells->end = cell + 1;
+}
+
 static void perform(Checker *checker, const Action *action, VReg *state) {
     if (action->kind == ACTION_CLOBBER) {
         state[action->place] = NO_VREG;
@@ -49,10 +62,10 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
     }
     uint32_t cells[MAX_UNITS_IN_REGISTER];
     unsigned count = cells_of(checker, action->place, cells);
-    if (action->kind == ACTION_DEFINE && checker->has_been_met[action->value])
-        for (uint32_t cell = 0; cell < checker->cell_count; cell++)
-            if (state[cell] == action->value)
-                state[cell] = NO_VREG;
+    if (action->kind == ACTION_DEFINE) {
+        forget(action->value, (Span){0, checker->machine->tables->unit_count}, state);
+        forget(action->value, checker->slots_used[action->value], state);
+    }
     for (unsigned i = 0; i < count; i++) {
         switch (action->kind) {
         case ACTION_READ:
@@ -63,7 +76,8 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
         case ACTION_RETURN: state[cells[i]] = checker->borrowed[i]; break;
         default:
             state[cells[i]] = action->value | (action->kind == ACTION_PASS ? FRESH : 0);
-            checker->has_been_met[action->value] = true;
+            if (is_slot(action->place))
+                include_cell(&checker->slots_used[action->value], cells[i]);
         }
     }
 }
@@ -136,7 +150,7 @@ void check_allocation(const MachineFunction *machine, const Record *record) {
                        .entry_states = arena_zeroed(arena, VReg *, flow->block_count),
                        .is_due = arena_zeroed(arena, bool, flow->block_count),
                        .parameter_blocks = arena_indices(arena, machine->classes.count),
-                       .has_been_met = arena_zeroed(arena, bool, machine->classes.count)};
+                       .slots_used = arena_zeroed(arena, Span, machine->classes.count)};
     while (machine->frame.slots.items[checker.first_slot - 1].is_spill)
         checker.first_slot--;
     checker.cell_count =
