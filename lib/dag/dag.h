@@ -289,8 +289,8 @@ NodeId dag_build_vector(Dag *dag, ValueType type, const NodeId *scalars);
 NodeId dag_shuffle(Dag *dag, ValueType type, NodeId a, NodeId b, const int32_t *mask);
 // The lanes from `first` on, as many as `type` has; those past the end are undefined.
 NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first);
-// The lanes of `whole` before `first`, then those of `piece`, for as many as there is room.
-NodeId dag_append_lanes(Dag *dag, NodeId whole, NodeId piece, unsigned first);
+// Each piece gives an equal share of the lanes, from its start.
+NodeId dag_join_vectors(Dag *dag, ValueType type, const NodeId *pieces, unsigned count);
 
 // A place in memory, and what is known of it.
 typedef struct Access {

@@ -30,18 +30,17 @@ void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId addr
                           NodeId *fields) {
     ValueType piece = piece_of(field);
     MachineOpcode opcode = dag->target->lowering->interleaved_access(piece, count).load;
-    for (unsigned i = 0; i < count; i++)
-        fields[i] = dag_undefined(dag, vt_as_integer(field));
-    for (unsigned index = 0; index < vt_lanes(field) / vt_lanes(piece); index++) {
-        NodeId place = address_of_piece(dag, address, piece, count, index), loaded[MOST_FIELDS];
+    unsigned loads = vt_lanes(field) / vt_lanes(piece);
+    NodeId *pieces = arena_new(dag->arena, NodeId, (size_t)count * loads); // field by field
+    for (unsigned index = 0; index < loads; index++) {
+        NodeId place = address_of_piece(dag, address, piece, count, index);
         NodeId load = dag_instruction(dag, opcode, VT_VOID, &place, 1);
         for (unsigned i = 0; i < count; i++)
-            loaded[i] = dag_result(dag, load, i, register_of(field));
-        for (unsigned i = 0; i < count; i++)
-            fields[i] = dag_append_lanes(dag, fields[i], loaded[i], index * vt_lanes(piece));
+            pieces[i * loads + index] = dag_result(dag, load, i, register_of(field));
     }
-    for (unsigned i = 0; i < count; i++)
-        fields[i] = dag_bitcast(dag, field, fields[i]);
+    for (unsigned i = 0; i < count; i++, pieces += loads)
+        fields[i] =
+            dag_bitcast(dag, field, dag_join_vectors(dag, vt_as_integer(field), pieces, loads));
 }
 
 void dag_store_interleaved(Dag *dag, NodeId address, const NodeId *fields, unsigned count) {

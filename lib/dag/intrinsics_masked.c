@@ -139,19 +139,21 @@ static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId store
     ValueType each = masked_register(walk, type, &instructions), whole = vt_as_integer(type);
     if (each == VT_VOID)
         return NO_NODE;
-    NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask), result = dag_undefined(dag, whole);
-    for (unsigned first = 0; first < vt_lanes(type); first += vt_lanes(each)) {
+    NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask);
+    unsigned count = vt_lanes(type) / vt_lanes(each);
+    NodeId *loaded = arena_new(dag->arena, NodeId, count);
+    for (unsigned i = 0; i < count; i++) {
+        unsigned first = i * vt_lanes(each);
         NodeId operands[3] = {dag_access_at(dag, walk->next, first * vt_width(type) / 8).address,
                               dag_subvector(dag, each, mask, first)};
         if (stored) {
             operands[2] = dag_subvector(dag, each, dag_bitcast(dag, whole, stored), first);
             dag_instruction(dag, instructions.store, VT_VOID, operands, 3);
         } else {
-            result = dag_append_lanes(
-                dag, result, dag_instruction(dag, instructions.load, each, operands, 2), first);
+            loaded[i] = dag_instruction(dag, instructions.load, each, operands, 2);
         }
     }
-    return dag_bitcast(dag, type, result);
+    return stored ? stored : dag_bitcast(dag, type, dag_join_vectors(dag, whole, loaded, count));
 }
 
 // ---- Loads and stores ----

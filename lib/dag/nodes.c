@@ -252,13 +252,19 @@ NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first) {
     return dag_shuffle(dag, type, vector, dag_undefined(dag, whole), mask);
 }
 
-NodeId dag_append_lanes(Dag *dag, NodeId whole, NodeId piece, unsigned first) {
-    ValueType type = dag_type(dag, whole);
-    unsigned end = first + vt_lanes(dag_type(dag, piece));
-    int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
-    for (unsigned i = 0; i < vt_lanes(type); i++)
-        mask[i] = i < first ? (int32_t)i : i < end ? (int32_t)(vt_lanes(type) + i - first) : -1;
-    return dag_shuffle(dag, type, whole, dag_subvector(dag, type, piece, 0), mask);
+// By halves, since a shuffle of the full width for each piece would take quadratic time.
+NodeId dag_join_vectors(Dag *dag, ValueType type, const NodeId *pieces, unsigned count) {
+    if (count == 1)
+        return dag_subvector(dag, type, pieces[0], 0);
+    unsigned half = count / 2, lanes = vt_lanes(type), split = lanes / count * half;
+    NodeId low = dag_join_vectors(dag, vt_vector(type, split), pieces, half);
+    NodeId high =
+        dag_join_vectors(dag, vt_vector(type, lanes - split), pieces + half, count - half);
+    int32_t *mask = arena_new(dag->arena, int32_t, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        mask[i] = (int32_t)(i < split ? i : lanes + i - split);
+    low = dag_subvector(dag, type, low, 0);
+    return dag_shuffle(dag, type, low, dag_subvector(dag, type, high, 0), mask);
 }
 
 // ---- Memory ----

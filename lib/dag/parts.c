@@ -97,17 +97,12 @@ void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart
 
 static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
     unsigned lanes = vt_lanes(type) / count;
-    if (lanes == 1) {
-        NodeId *scalars = arena_new(dag->arena, NodeId, count);
-        for (uint32_t i = 0; i < count; i++)
-            scalars[i] = dag_bitcast(dag, vt_element(type), nodes[i]);
-        return dag_build_vector(dag, type, scalars);
-    }
-    NodeId whole = dag_undefined(dag, type);
+    ValueType piece = lanes == 1 ? vt_element(type) : vt_vector(type, lanes);
+    NodeId *pieces = arena_new(dag->arena, NodeId, count);
     for (uint32_t i = 0; i < count; i++)
-        whole = dag_append_lanes(dag, whole, dag_bitcast(dag, vt_vector(type, lanes), nodes[i]),
-                                 i * lanes);
-    return whole;
+        pieces[i] = dag_bitcast(dag, piece, nodes[i]);
+    return lanes == 1 ? dag_build_vector(dag, type, pieces)
+                      : dag_join_vectors(dag, type, pieces, count);
 }
 
 static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
