@@ -141,6 +141,13 @@ void abi_refuse(const AbiLayout *layout, const char *what) {
     fail_at(layout->arena->failure, NO_LOCATION, "%s is not supported", what);
 }
 
+static bool is_taken(const AbiLayout *layout, Register reg) {
+    array_for_each (part, &layout->parts)
+        if (part->reg == reg)
+            return true;
+    return false;
+}
+
 bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
                        const SpecialRegisters *registers) {
     Register reg = abi_value_is(value, PARAMETER_NEST)          ? registers->nest
@@ -149,7 +156,7 @@ bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
                    : abi_value_is(value, PARAMETER_SWIFT_ASYNC) ? registers->swift_async
                                                                 : NO_REGISTER;
     if (reg == NO_REGISTER || !abi_part_is_word(parts.type) || parts.count > 1 ||
-        value->leaf_count > 1)
+        value->leaf_count > 1 || layout->convention == CONVENTION_GHC || is_taken(layout, reg))
         return false;
     if (abi_value_is(value, PARAMETER_SWIFT_ERROR))
         layout->error_register = reg;
@@ -160,10 +167,7 @@ bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
 bool abi_take_first_free(AbiLayout *layout, AbiValue *value, ValueType type,
                          const Register *registers, size_t count) {
     for (const Register *reg = registers; reg != registers + count; reg++) {
-        uint32_t index = 0;
-        while (index < layout->parts.count && layout->parts.items[index].reg != *reg)
-            index++;
-        if (index == layout->parts.count) {
+        if (!is_taken(layout, *reg)) {
             abi_in_register(layout, value, type, *reg);
             return true;
         }

@@ -62,7 +62,7 @@ typedef struct SpecialRegisters {
     Register nest, swift_self, swift_error, swift_async;
 } SpecialRegisters;
 
-// False if the value has no such register.
+// False if the value has no such register, or an earlier one is in it. GHC's convention has none.
 bool abi_place_special(AbiLayout *layout, AbiValue *value, AbiParts parts,
                        const SpecialRegisters *registers);
 
