@@ -1,5 +1,6 @@
 // The libFuzzer target for both readers: what the verifier accepts goes on through every pass, with
 // their checks on. An error is a fine result, unless it is an internal one.
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,9 +24,10 @@ static void stop_at_internal_error(void *context, const iselc_diagnostic *diagno
 }
 
 // The input's size chooses the target and the level, so that an input is a plain file of IR.
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+static void *compile(void *argument) {
+    iselc_job *job = argument;
     iselc_target_info target;
-    size_t target_count = 1, choice = size / 4; // bitcode comes in whole words
+    size_t target_count = 1, choice = job->input_size / 4; // bitcode comes in whole words
     while (iselc_target_at(target_count, &target))
         target_count++;
     iselc_target_at(choice % target_count, &target);
@@ -37,11 +39,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     iselc_options_set(options, "target", target.name);
     iselc_options_set(options, "O", level);
     iselc_options_set(options, "verify-machineinstrs", NULL);
-    iselc_compile(options, &(iselc_job){.input = (const char *)bytes,
-                                        .input_size = size,
-                                        .context = flags,
-                                        .write = discard,
-                                        .report = stop_at_internal_error});
+    job->context = flags;
+    iselc_compile(options, job);
+    job->context = NULL;
     iselc_options_destroy(options);
+    return NULL;
+}
+
+// An error leaves by longjmp, which strands frames in AddressSanitizer's stack for finding uses
+// after return. Every call is slow once that is full, so each input has a thread, and a stack, of
+// its own.
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    iselc_job job = {.input = (const char *)bytes,
+                     .input_size = size,
+                     .write = discard,
+                     .report = stop_at_internal_error};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, compile, &job) || pthread_join(thread, NULL))
+        abort();
     return 0;
 }
