@@ -6,7 +6,9 @@ static AbiParts cut_scalar(ValueType type, const AbiRegisters *registers) {
         return (AbiParts){registers->half_carrier, 1};
     if (type == VT_DOUBLE_DOUBLE)
         return (AbiParts){VT_F64, 2};
-    if (vt_is_float(type) && (type != VT_F128 || registers->has_quad_float))
+    if (type == VT_F128  ? registers->has_quad_float
+        : type == VT_F80 ? registers->has_extended_float
+                         : vt_is_float(type))
         return (AbiParts){type, 1};
     if (vt_width(type) <= 32)
         return (AbiParts){VT_I32, 1};

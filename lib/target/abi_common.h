@@ -17,6 +17,7 @@ typedef struct AbiRegisters {
     ValueType word;            // of an integer register
     ValueType half_carrier;    // of half and bfloat: VT_F32 or VT_I32
     bool has_quad_float;       // fp128 is one part rather than words
+    bool has_extended_float;   // and so is x86_fp80
     bool has_half_vectors;     // a vector register may hold lanes of half and bfloat
     uint8_t least_vector_bits; // 64 or 128; 0 if every vector travels as scalars
     bool has_wide_vectors;     // of 256 bits

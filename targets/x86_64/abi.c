@@ -15,6 +15,7 @@ static const AbiRegisters registers = {
     .word = VT_I64,
     .half_carrier = VT_F32,
     .has_quad_float = true,
+    .has_extended_float = true,
     .has_half_vectors = true,
     .least_vector_bits = 128,
     .short_vectors = SHORT_VECTORS_ADD_LANES,
