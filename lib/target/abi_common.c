@@ -178,12 +178,12 @@ bool abi_take_first_free(AbiLayout *layout, AbiValue *value, ValueType type,
 }
 
 void abi_take_from_run(AbiLayout *layout, AbiValue *value, RegisterRun run) {
-    unsigned taken = 0;
-    array_for_each (part, &layout->parts)
-        taken += part->reg >= run.first && part->reg < run.first + run.count;
-    if (taken == run.count)
+    Register reg = run.first;
+    while (reg < run.first + run.count && is_taken(layout, reg))
+        reg++;
+    if (reg == run.first + run.count)
         abi_refuse(layout, "an argument for which this calling convention has no register");
-    abi_in_register(layout, value, run.type, (Register)(run.first + taken));
+    abi_in_register(layout, value, run.type, reg);
 }
 
 void abi_choose_who_pops(AbiLayout *layout, uint32_t pushed, uint32_t alignment) {
