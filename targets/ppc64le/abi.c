@@ -27,6 +27,8 @@ static const AbiRegisters registers = {
     .short_vectors = SHORT_VECTORS_ADD_LANES,
 };
 
+static const SpecialRegisters special = {.nest = REG_R11};
+
 // No other convention is defined for PowerPC, so those that any target may have are C.
 static void check_convention(const AbiLayout *layout) {
     if (layout->convention > CONVENTION_PRESERVE_NONE || layout->convention == CONVENTION_GHC)
@@ -142,8 +144,7 @@ static uint32_t split_alignment(const AbiValue *value, AbiParts parts) {
 }
 
 // Clang passes a structure as an array, whose elements keep their own size and alignment.
-static void place_value(Assignment *assignment, AbiValue *value) {
-    AbiParts parts = cut(value);
+static void place_value(Assignment *assignment, AbiValue *value, AbiParts parts) {
     bool is_packed = is_in_array(value) && parts.type == VT_F32;
     uint32_t alignment = is_vector_part(parts.type)     ? 2 * WORD
                          : is_packed && value->leaf > 0 ? 4
@@ -163,8 +164,7 @@ static void place_value(Assignment *assignment, AbiValue *value) {
 }
 
 // fastcc gives each part the next register of its file, and only those left over a place in memory.
-static void place_fast_value(Assignment *assignment, AbiValue *value) {
-    AbiParts parts = cut(value);
+static void place_fast_value(Assignment *assignment, AbiValue *value, AbiParts parts) {
     bool is_vector = is_vector_part(parts.type), is_float = !is_vector && vt_is_float(parts.type);
     unsigned *used = is_vector  ? &assignment->vectors
                      : is_float ? &assignment->floats
@@ -200,14 +200,15 @@ static void assign_arguments(AbiLayout *layout) {
     Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
     bool uses_fast = is_fast(layout);
     array_for_each (value, &layout->values) {
-        if (abi_value_is(value, PARAMETER_NEST))
-            abi_in_register(layout, value, cut(value).type, REG_R11);
-        else if (abi_value_is(value, PARAMETER_BY_VALUE))
+        AbiParts parts = cut(value);
+        if (abi_place_special(layout, value, parts, &special))
+            continue;
+        if (abi_value_is(value, PARAMETER_BY_VALUE))
             place_copy(&assignment, value);
         else if (uses_fast)
-            place_fast_value(&assignment, value);
+            place_fast_value(&assignment, value, parts);
         else
-            place_value(&assignment, value);
+            place_value(&assignment, value, parts);
     }
     uint32_t end = (uint32_t)align_up(assignment.offset, WORD);
     // This counts the doublewords in memory too.

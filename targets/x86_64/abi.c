@@ -106,7 +106,9 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
     AbiParts parts = cut(layout, value);
     if (abi_place_special(layout, value, parts, &special))
         return;
-    if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention)) {
+    // A variadic call needs rax for the number of vector registers.
+    if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention) &&
+        !layout->is_variadic) {
         abi_in_register(layout, value, parts.type, REG_RAX);
     } else if (value->type == VT_I128 && !abi_value_is_leaf(value) &&
                variant->words == word_arguments &&
