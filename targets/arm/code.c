@@ -14,11 +14,17 @@ static void invert_branch(MachineInstruction *branch) {
 }
 
 // Literals are found by their opcodes, and a longer sequence would need a condition on each line.
+// NEON, whose tables come last, has no room for one.
+static bool takes_condition(const MachineFunction *machine, const MachineInstruction *instruction) {
+    MachineOpcode opcode = instruction->opcode;
+    return machine_info(machine, instruction)->size == 4 && opcode < I_QMOV &&
+           opcode != I_LITERAL && opcode != I_LITERAL_S && opcode != I_LITERAL_D;
+}
+
 static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
                       const MachineInstruction *branch) {
     if (!branch)
-        return machine_info(machine, instruction)->size == 4 && instruction->opcode != I_LITERAL &&
-               instruction->opcode != I_LITERAL_S && instruction->opcode != I_LITERAL_D;
+        return takes_condition(machine, instruction);
     MachineOperand *operands =
         arena_new(machine->arena, MachineOperand, instruction->operand_count + 2);
     operands[0] = branch->operands[0];
@@ -26,6 +32,8 @@ static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
     memcpy(operands + 2, instruction->operands, instruction->operand_count * sizeof *operands);
     instruction->operands = operands;
     instruction->operand_count += 2;
+    for_each_operand (operand, instruction)
+        operand->constraint += operand->role & ROLE_TIED ? 2 : 0;
     instruction->opcode = I_PREDICATED;
     instruction->properties |= PROPERTY_READS_FLAGS;
     return true;

@@ -46,3 +46,31 @@ define void @two_words(ptr %p, i64 %x) nounwind {
   store i64 %x, ptr %field, align 8
   ret void
 }
+
+; CHECK-LABEL: {{^}}accumulate:
+; CHECK:       vmla{{ne|eq}}.f64
+define double @accumulate(i1 %wanted, double %sum, double %a, double %b) {
+entry:
+  br i1 %wanted, label %then, label %join
+then:
+  %product = fmul double %a, %b
+  %more = fadd double %sum, %product
+  br label %join
+join:
+  %result = phi double [%more, %then], [%sum, %entry]
+  ret double %result
+}
+
+; NEON has no conditions.
+; CHECK-LABEL: {{^}}vector:
+; CHECK:       vadd.i32
+define <4 x i32> @vector(i1 %wanted, <4 x i32> %a, <4 x i32> %b) "target-features"="+neon" {
+entry:
+  br i1 %wanted, label %then, label %join
+then:
+  %sum = add <4 x i32> %a, %b
+  br label %join
+join:
+  %result = phi <4 x i32> [%sum, %then], [%a, %entry]
+  ret <4 x i32> %result
+}
