@@ -103,7 +103,7 @@ test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
-              csmith stress opmatrix shapes dialects runtime collections
+              csmith stress opmatrix chains shapes dialects runtime collections
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
 check-local: all $(check_PROGRAMS)

@@ -26,6 +26,7 @@ AT_FAULT = {
 NEWER_FEATURES = {"x86_64": "-mcpu=x86-64-v3", "aarch64": "-mcpu=neoverse-n1", "ppc64le": "-mcpu=power9",
                   "arm": "-mattr=+neon,+neonfp,+vfp4,+fp16,+hwdiv-arm"}
 
+CHAINS_IN_A_PROGRAM = 100
 SEEDS_IN_A_PROGRAM = 20
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
                      "-use-registers-for-gc-values-in-landing-pad"]
@@ -172,6 +173,15 @@ def compounds(options: Namespace, target: Target) -> Iterator[Case]:
     yield Case("newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
 
 
+def chains(options: Namespace, target: Target) -> Iterator[Case]:
+    """Random chains of operations on any width, whose results the generator knows."""
+    for seed in range(options.seed, options.seed + options.count):
+        script = [sys.executable, "-B", str(TOOLS / "chains.py"), str(seed * CHAINS_IN_A_PROGRAM)]
+        ir = partial(_printed, f"chains{seed}.ll", [*script, str(CHAINS_IN_A_PROGRAM)])
+        yield Case(f"{seed}.baseline", ir, Verdict.EXITS_ZERO)
+        yield Case(f"{seed}.newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
+
+
 def shapes(options: Namespace, target: Target, factor: int = 1) -> Iterator[Case]:
     """Huge blocks, switches, loop nests and the like."""
     script = [sys.executable, "-B", str(TOOLS / "bigir.py")]
@@ -226,8 +236,8 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     **{f"corpus-bitcode{version}": partial(corpus, version=version, bitcode=True) for version in (16, 19)},
     "corpus-bitcode": partial(corpus, bitcode=True),
     **{suite.__name__: suite for suite in
-       (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, shapes, dialects, runtime,
-        collections, invalid)},
+       (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, chains, shapes, dialects,
+        runtime, collections, invalid)},
 }
 
 
