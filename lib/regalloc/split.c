@@ -28,8 +28,10 @@ typedef enum Event { EVENT_CONFLICT, EVENT_USE, EVENT_OTHER_END } Event;
 // The part of the bundle in one block.
 typedef struct Segment {
     BlockId block;
-    uint32_t first_use, end_use;
-    bool is_live_in, is_live_out;
+    Point entry, exit;
+    float frequency;
+    uint32_t first_use, end_use, first_link, end_link;
+    bool is_live_in, is_live_out, is_header, is_landing_pad;
 
     uint8_t head, tail; // Event
     bool enters_in_register, leaves_in_register;
@@ -37,6 +39,12 @@ typedef struct Segment {
     float arriving, arriving_in_memory, returning, returning_in_memory; // by forward and back edges
     uint32_t entry_run, exit_run;
 } Segment;
+
+// An edge along which the bundle is live. Each plan follows these several times.
+typedef struct Link {
+    Segment *next;
+    float probability;
+} Link;
 
 typedef struct Run {
     Point first, last;
@@ -51,6 +59,7 @@ struct Splitter {
     uint32_t *segment_numbers;    // of each block, or NONE
     const Bundle **loop_users; // of each loop, the latest bundle seen to have a use directly in it
     ARRAY(Segment) segments;
+    ARRAY(Link) links;
     ARRAY(Run) runs;
 };
 
@@ -62,15 +71,40 @@ static bool is_clear(const Splitter *splitter, Point first, Point last) {
     return !points_any(splitter->conflicts, first, last);
 }
 
-// The segment that an edge leads to, if the bundle is live on the way in.
-static Segment *segment_entered(const Splitter *splitter, const MachineEdge *edge) {
-    uint32_t number = splitter->segment_numbers[edge->target];
-    return number != NONE && splitter->segments.items[number].is_live_in
-               ? &splitter->segments.items[number]
-               : NULL;
-}
+#define for_each_link(link, splitter, segment)                                   \
+    for (const Link *link = (splitter)->links.items + (segment)->first_link,     \
+                    *link##_end = (splitter)->links.items + (segment)->end_link; \
+         link != link##_end; link++)
 
 // ---- Segments ----
+
+static Segment *add_segment(Splitter *splitter, BlockId id) {
+    const Allocator *allocator = splitter->allocator;
+    const MachineBlock *block = block_of(allocator, id);
+    Point entry = entry_point(allocator, id), exit = exit_point(allocator, id);
+    splitter->segment_numbers[id] = splitter->segments.count;
+    Segment *segment = array_add(allocator->arena, &splitter->segments);
+    *segment = (Segment){.block = id,
+                         .entry = entry,
+                         .exit = exit,
+                         .frequency = block->frequency,
+                         .is_live_in = is_inside(splitter, entry),
+                         .is_live_out = is_inside(splitter, exit),
+                         .is_header = allocator->flow->blocks[id].loop == id,
+                         .is_landing_pad = block->landing_pad};
+    return segment;
+}
+
+static void link_segment(Splitter *splitter, Segment *segment) {
+    segment->first_link = splitter->links.count;
+    for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
+        uint32_t number = splitter->segment_numbers[edge->target];
+        if (number != NONE && splitter->segments.items[number].is_live_in)
+            array_push(splitter->allocator->arena, &splitter->links,
+                       (Link){&splitter->segments.items[number], edge->probability});
+    }
+    segment->end_link = splitter->links.count;
+}
 
 static void begin_split(Splitter *splitter, Bundle *bundle) {
     const Allocator *allocator = splitter->allocator;
@@ -86,18 +120,17 @@ static void begin_split(Splitter *splitter, Bundle *bundle) {
             if (!left)
                 break;
             BlockId id = allocator->step_blocks[(chunk->word * 64 + trailing_zeros(left)) / 2];
-            done = exit_point(allocator, id) + 1;
-            Segment segment = {.block = id,
-                               .first_use = use,
-                               .is_live_in = is_inside(splitter, entry_point(allocator, id)),
-                               .is_live_out = is_inside(splitter, done - 1)};
+            Segment *segment = add_segment(splitter, id);
+            done = segment->exit + 1;
+            segment->first_use = use;
             while (use < bundle->uses.count && bundle->uses.items[use].point < done)
                 use++;
-            segment.end_use = use;
-            splitter->segment_numbers[id] = splitter->segments.count;
-            array_push(allocator->arena, &splitter->segments, segment);
+            segment->end_use = use;
         }
     }
+    array_for_each (segment, &splitter->segments)
+        if (segment->is_live_out)
+            link_segment(splitter, segment);
 }
 
 static void end_split(Splitter *splitter) {
@@ -105,7 +138,7 @@ static void end_split(Splitter *splitter) {
         splitter->inside[chunk->word] = splitter->conflicts[chunk->word] = 0;
     array_for_each (segment, &splitter->segments)
         splitter->segment_numbers[segment->block] = NONE;
-    splitter->segments.count = 0;
+    splitter->segments.count = splitter->links.count = 0;
 }
 
 // ---- Conflicts ----
@@ -135,8 +168,7 @@ static void conflict_with_distance(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         BlockId loop = allocator->flow->blocks[segment->block].loop;
         if (loop != NO_BLOCK && splitter->loop_users[loop] == bundle) {
-            points_remove(splitter->conflicts, entry_point(allocator, segment->block),
-                          exit_point(allocator, segment->block));
+            points_remove(splitter->conflicts, segment->entry, segment->exit);
             continue;
         }
         for (uint32_t i = segment->first_use; i + 1 < segment->end_use; i++) {
@@ -152,10 +184,8 @@ static void conflict_with_distance(Splitter *splitter) {
 // ---- Deciding at the ends of blocks ----
 
 static void find_events(const Splitter *splitter, Segment *segment) {
-    const Allocator *allocator = splitter->allocator;
     const Use *uses = splitter->bundle->uses.items;
-    Point entry = entry_point(allocator, segment->block),
-          exit = exit_point(allocator, segment->block);
+    Point entry = segment->entry, exit = segment->exit;
     if (segment->first_use == segment->end_use) {
         bool passes =
             segment->is_live_in && segment->is_live_out && is_clear(splitter, entry, exit);
@@ -166,7 +196,7 @@ static void find_events(const Splitter *splitter, Segment *segment) {
         segment->tail =
             segment->is_live_out && is_clear(splitter, uses[segment->end_use - 1].point, exit);
     }
-    if (block_of(allocator, segment->block)->landing_pad) {
+    if (segment->is_landing_pad) {
         segment->head = EVENT_CONFLICT;
         segment->tail = segment->tail == EVENT_USE;
     }
@@ -181,10 +211,8 @@ static void find_wants(Splitter *splitter) {
         if (segment->head != EVENT_OTHER_END)
             continue;
         float want = 0;
-        for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
-            const Segment *next = segment_entered(splitter, edge);
-            want += next ? next->want * edge->probability : 0;
-        }
+        for_each_link (link, splitter, segment)
+            want += link->next->want * link->probability;
         segment->want = want;
     }
 }
@@ -193,10 +221,9 @@ static void find_wants(Splitter *splitter) {
 static bool choose_entries(Splitter *splitter) {
     bool has_back_edges = false;
     array_for_each (segment, &splitter->segments) {
-        const MachineBlock *block = block_of(splitter->allocator, segment->block);
         // At first, the back edges are supposed to bring the value in the register.
-        bool is_header = splitter->allocator->flow->blocks[segment->block].loop == segment->block;
-        float total = is_header ? block->frequency : segment->arriving + segment->returning;
+        float total =
+            segment->is_header ? segment->frequency : segment->arriving + segment->returning;
         float in_memory = segment->arriving_in_memory + segment->returning_in_memory;
         segment->enters_in_register =
             segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
@@ -205,11 +232,9 @@ static bool choose_entries(Splitter *splitter) {
             (segment->tail == EVENT_OTHER_END && segment->enters_in_register);
         segment->arriving = segment->arriving_in_memory = segment->returning =
             segment->returning_in_memory = 0;
-        for_each_edge (edge, block) {
-            Segment *next = segment->is_live_out ? segment_entered(splitter, edge) : NULL;
-            if (!next)
-                continue;
-            float frequency = block->frequency * edge->probability + SIZE_COST / 4;
+        for_each_link (link, splitter, segment) {
+            Segment *next = link->next;
+            float frequency = segment->frequency * link->probability + SIZE_COST / 4;
             bool is_back = next <= segment;
             has_back_edges |= is_back;
             *(is_back ? &next->returning : &next->arriving) += frequency;
@@ -225,13 +250,11 @@ static float choose_exits(Splitter *splitter) {
     float cost = 0;
     for (uint32_t i = splitter->segments.count; i-- > 0;) {
         Segment *segment = &splitter->segments.items[i];
-        const MachineBlock *block = block_of(splitter->allocator, segment->block);
         float taken = 0;
         bool is_taken = false;
-        for_each_edge (edge, block) {
-            const Segment *next = segment->is_live_out ? segment_entered(splitter, edge) : NULL;
-            if (next && next->enters_in_register) {
-                taken += edge->probability;
+        for_each_link (link, splitter, segment) {
+            if (link->next->enters_in_register) {
+                taken += link->probability;
                 is_taken = true;
             }
         }
@@ -239,7 +262,7 @@ static float choose_exits(Splitter *splitter) {
         if (segment->head == EVENT_OTHER_END)
             segment->enters_in_register = segment->leaves_in_register;
         if (!segment->leaves_in_register)
-            cost += block->frequency * taken;
+            cost += segment->frequency * taken;
     }
     return cost;
 }
@@ -256,8 +279,7 @@ static uint32_t add_run(Splitter *splitter, Point first, Point last) {
 // Returns the cost of the block's reloads and stores. A use on its own is left out of the runs.
 static float find_runs(Splitter *splitter, Segment *segment) {
     const Use *uses = splitter->bundle->uses.items;
-    Point entry = entry_point(splitter->allocator, segment->block);
-    Point exit = exit_point(splitter->allocator, segment->block);
+    Point entry = segment->entry, exit = segment->exit;
     if (segment->first_use == segment->end_use && segment->enters_in_register)
         segment->entry_run = segment->exit_run = add_run(splitter, entry, exit);
     float cost = 0;
@@ -278,7 +300,7 @@ static float find_runs(Splitter *splitter, Segment *segment) {
         segment->exit_run = run;
         bool reloads = !enters && !uses[first].defines;
         bool stores = defines && !leaves && is_inside(splitter, (uses[last].point | 1) + 1);
-        cost += (float)(reloads + stores) * frequency_at(splitter->allocator, entry);
+        cost += (float)(reloads + stores) * segment->frequency;
     }
     return cost;
 }
@@ -370,12 +392,10 @@ static void connect_runs(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         if (!segment->leaves_in_register)
             continue;
-        for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
-            const Segment *next = segment_entered(splitter, edge);
-            if (next && next->enters_in_register)
-                root_of(splitter, next->entry_run)->parent =
+        for_each_link (link, splitter, segment)
+            if (link->next->enters_in_register)
+                root_of(splitter, link->next->entry_run)->parent =
                     root_of(splitter, segment->exit_run)->parent;
-        }
     }
 }
 
