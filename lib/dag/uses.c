@@ -9,7 +9,8 @@ typedef struct Counter {
 } Counter;
 
 static inline void use(Counter *counter, NodeId node) {
-    if (counter->graph->use_counts[node]++ == 0 && UNLIKELY(node > counter->cursor))
+    uint32_t earlier_uses = counter->graph->use_counts[node]++;
+    if (UNLIKELY(node > counter->cursor) && earlier_uses == 0)
         array_push(counter->arena, &counter->late, node);
 }
 

@@ -69,20 +69,28 @@ static bool join(MachineFunction *machine, MachineInstruction *first, MachineIns
     return true;
 }
 
+// Whether the base has changed by the time that `last` is reached.
+static bool base_changes(const MachineFunction *machine, const MachineInstruction *first,
+                         const MachineInstruction *last, const PlainAccess *access) {
+    UnitSet base = units_of(machine, &access->base);
+    for (; machine->is_allocated && first != last; first++)
+        if (units_overlap(machine_units_written(machine, first), base))
+            return true;
+    return false;
+}
+
 static void find_partner(MachineFunction *machine, MachineInstruction *first,
                          const MachineInstruction *end, const AccessHooks *hooks) {
     PlainAccess a, b;
     if (is_barrier(first) || !hooks->describe(first, &a))
         return;
-    UnitSet base = units_of(machine, &a.base);
     for (MachineInstruction *next = first + 1; next != end && next - first <= WINDOW; next++) {
-        if (is_barrier(next) || (machine->is_allocated &&
-                                 units_overlap(machine_units_written(machine, next - 1), base)))
+        if (is_barrier(next))
             return;
         if (next->opcode == first->opcode && hooks->describe(next, &b) &&
             same_place(&a.base, &b.base) &&
             (a.offset + a.size == b.offset || b.offset + b.size == a.offset) &&
-            join(machine, first, next, &a, &b, hooks))
+            !base_changes(machine, first, next, &a) && join(machine, first, next, &a, &b, hooks))
             return;
     }
 }

@@ -83,10 +83,11 @@ MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode op
 
 MachineInstruction *machine_emit_copy_of(MachineFunction *machine,
                                          const MachineInstruction *original) {
-    MachineInstruction copy = *original;
-    copy.operands = arena_copy(machine->arena, MachineOperand, copy.operands, copy.operand_count);
-    machine_keep(machine, &copy);
-    return &array_last(&machine->emitted);
+    machine_keep(machine, original);
+    MachineInstruction *copy = &array_last(&machine->emitted);
+    copy->operands =
+        arena_copy(machine->arena, MachineOperand, copy->operands, copy->operand_count);
+    return copy;
 }
 
 void machine_replace_with(MachineFunction *machine, MachineInstruction *instruction,

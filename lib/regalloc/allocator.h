@@ -100,6 +100,8 @@ struct Web {
     Register latest;     // the register that a bundle of it last took
     bool is_remade;      // all of its values can be
     bool is_confined;    // an operand needs it in its slot, so it starts out split
+    bool is_disordered;  // its uses were not listed in the order of their points
+    Point latest_use;    // the one listed last
     SlotId slot;         // NO_SLOT until one is needed
     PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
     uint32_t place_count;
@@ -116,6 +118,7 @@ typedef struct Allocator {
 
     Step *entry_steps;    // of each block
     BlockId *step_blocks; // of each step
+    bool *is_constrained; // each step: only a copy, or a tied or fixed operand, may need a move
     uint32_t step_count, word_count;
     Value *values;
     IndexArray defined; // the values that exist, in order

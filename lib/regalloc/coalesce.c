@@ -71,7 +71,8 @@ static void find_candidates(Coalescer *coalescer, BlockId id) {
     const MachineBlock *block = block_of(allocator, id);
     Step step = allocator->entry_steps[id];
     for_each_instruction (instruction, block)
-        find_tie(coalescer, instruction, ++step, block->frequency);
+        if (allocator->is_constrained[++step])
+            find_tie(coalescer, instruction, step, block->frequency);
     for_each_edge (edge, block) {
         const MachineBlock *target = block_of(allocator, edge->target);
         // A move on a critical edge also costs a jump.
@@ -140,6 +141,8 @@ static void add_use(Coalescer *coalescer, VReg reg, Use use) {
     if (value->fixed && use.point == value->definition)
         return;
     value->web->whole.uses.capacity++;
+    value->web->is_disordered |= use.point < value->web->latest_use;
+    value->web->latest_use = use.point;
     array_push(coalescer->allocator->arena, &coalescer->uses, (WebUse){value->web, use});
 }
 
@@ -233,22 +236,30 @@ static void list_uses(Coalescer *coalescer, BlockId id) {
     }
 }
 
+static void sort_uses(Arena *arena, Bundle *bundle) {
+    uint32_t count = bundle->uses.count;
+    SortItem *order = arena_new(arena, SortItem, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = sort_item(bundle->uses.items[i].point, i);
+    sort_items(order, count, arena);
+    const Use *listed = arena_copy(arena, Use, bundle->uses.items, count);
+    for (uint32_t i = 0; i < count; i++)
+        bundle->uses.items[i] = listed[sort_value(order[i])];
+}
+
+// Only moves list uses out of order, so most webs need no sorting.
 static void distribute_uses(Coalescer *coalescer) {
     Allocator *allocator = coalescer->allocator;
-    uint32_t count = coalescer->uses.count;
-    Use *next = arena_new(allocator->arena, Use, count);
+    Use *next = arena_new(allocator->arena, Use, coalescer->uses.count);
     array_for_each (web, &allocator->webs) {
         web->whole.uses.items = next;
         next += web->whole.uses.capacity;
     }
-    SortItem *order = arena_new(allocator->arena, SortItem, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = sort_item(coalescer->uses.items[i].use.point, i);
-    sort_items(order, count, allocator->arena);
-    for (uint32_t i = 0; i < count; i++) {
-        const WebUse *entry = &coalescer->uses.items[sort_value(order[i])];
+    array_for_each (entry, &coalescer->uses)
         entry->web->whole.uses.items[entry->web->whole.uses.count++] = entry->use;
-    }
+    array_for_each (web, &allocator->webs)
+        if (web->is_disordered)
+            sort_uses(allocator->arena, &web->whole);
 }
 
 void coalesce_values(Allocator *allocator) {

@@ -151,7 +151,9 @@ static void scan_use(Liveness *liveness, const MachineInstruction *instruction,
 static void scan_instruction(Liveness *liveness, const MachineInstruction *instruction, Step step,
                              Point block_start) {
     Allocator *allocator = liveness->allocator;
+    unsigned roles = 0;
     for_each_operand (operand, instruction) {
+        roles |= operand->role;
         if (operand->kind == OPERAND_VIRTUAL) {
             if (operand->role & ROLE_DEFINES)
                 scan_result(liveness, instruction, operand, step);
@@ -163,6 +165,8 @@ static void scan_instruction(Liveness *liveness, const MachineInstruction *instr
                 clobber(liveness, operand->clobbers, use_point(step));
         }
     }
+    allocator->is_constrained[step] =
+        (roles & (ROLE_FIXED | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
     const UnitSet *clobbers = machine_info(allocator->machine, instruction)->clobbers;
     if (clobbers)
         clobber(liveness, clobbers, result_point(step));
@@ -260,6 +264,7 @@ bool find_live_ranges(Allocator *allocator) {
     allocator->values = arena_new(arena, Value, value_count);
     allocator->reserved = arena_zeroed(
         arena, uint64_t, (size_t)allocator->word_count * allocator->tables->unit_count);
+    allocator->is_constrained = arena_new(arena, bool, allocator->step_count);
     allocator->calls = arena_zeroed(arena, uint64_t, allocator->word_count);
     Liveness liveness = {.allocator = allocator,
                          .reaches = arena_new(arena, Reach, value_count),

@@ -161,7 +161,8 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
     const MachineBlock *block = block_of(allocator, id);
     Step step = allocator->entry_steps[id];
     for_each_instruction (instruction, block) {
-        step++;
+        if (!allocator->is_constrained[++step])
+            continue;
         for_each_operand (operand, instruction)
             if (!(operand->role & ROLE_DEFINES) && is_read_in_gap(instruction, operand))
                 list_operand_move(resolver, instruction, operand, step);
