@@ -12,6 +12,7 @@
 
 enum {
     BATCH_INPUT_BYTES = 128 << 10,  // a batch ends with the function that reaches this
+    LEAST_SHARED_BYTES = 4 << 20,   // a tenth of a second; a second core adds CPU time to warm up
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
@@ -214,7 +215,7 @@ static unsigned choose_worker_count(const Compilation *compilation, const Module
         size += input_size(reader, *global);
     uint64_t count = compilation->options->threads;
     uint64_t work = compilation->options->level ? size : size / UNOPTIMIZED_DISCOUNT;
-    if (!count && work >= UINT64_C(2) * THREAD_INPUT_BYTES)
+    if (!count && work >= LEAST_SHARED_BYTES)
         count = MIN(work / THREAD_INPUT_BYTES, available_cores());
     count = MIN(count, size / BATCH_INPUT_BYTES + 1);
     return (unsigned)MAX(MIN(count, MOST_WORKERS), 1);
