@@ -39,10 +39,9 @@ static inline bool units_contain(UnitSet set, unsigned unit) {
 
 // Removes the lowest unit and returns it, or MAX_UNITS if there is none.
 static inline unsigned units_take_first(UnitSet *set) {
-    unsigned word = set->words[0] == 0;
-    unsigned unit = word * 64 + trailing_zeros(set->words[word]);
-    set->words[word] &= set->words[word] - 1;
-    return unit;
+    uint64_t low = set->words[0], high = set->words[1];
+    *set = (UnitSet){{low & (low - 1), low ? high : high & (high - 1)}};
+    return low ? trailing_zeros(low) : 64 + trailing_zeros(high);
 }
 
 #define for_each_unit(unit, set)                                                \
