@@ -69,7 +69,7 @@ static void walk_constant(Walk *walk, const Pattern *pattern, const char *node) 
 static void walk_inner(Walk *walk, const Pattern *pattern, const char *node, bool type_is_known) {
     Generator *generator = walk->generator;
     if (pattern->opcode != ANY_OPCODE) {
-        const char *name = capitals(generator, opcode_info[pattern->opcode].name);
+        const char *name = capitals(generator, opcode_names[pattern->opcode]);
         array_push(generator->arena, &walk->shape,
                    (Test){.code = format(generator, "nodes[%s].opcode == OP_%s", node, name),
                           .opcode_of = node});

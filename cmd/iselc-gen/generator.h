@@ -67,7 +67,8 @@ typedef struct InstructionEntry {
     Statement statement;
     Operands operands;
     unsigned definition_count;
-    Text text; // as InstructionInfo has it
+    Text text; // whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`
+    bool has_several_lines;
     unsigned properties, size, reach;
     UnitSet clobbers;
     unsigned foldable_operand;

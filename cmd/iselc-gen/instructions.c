@@ -64,7 +64,7 @@ static void read_operand(Generator *generator, Operands *operands, const char *n
                          OperandRole role) {
     const char *kind = scan_name(generator);
     uint32_t group = find_name(&generator->groups, kind);
-    Operand operand = {.name = name, .width = 1, .info = {role, NO_CLASS, 0}};
+    Operand operand = {.name = name, .width = 1, .info = {role, 0, NO_CLASS}};
     if (role == ROLE_USE && group != NOT_FOUND) {
         add_group(generator, operands, name, &generator->groups.items[group]);
     } else if (role == ROLE_USE && (same(kind, "imm") || same(kind, "edge"))) {
@@ -109,7 +109,7 @@ static void translate_reference(Generator *generator, const InstructionEntry *in
         uint32_t printer = find_name(&generator->printers, how);
         if (printer > UINT8_MAX)
             reject(generator, "there can be only %d operand printers", UINT8_MAX + 1);
-        buffer_bytes(out, (const char[]){TEXT_PRINTER, (char)index, (char)printer}, 3);
+        buffer_bytes(out, (const char[]){SEQUEL_PRINTER, (char)index, (char)printer}, 3);
         return;
     }
     const char *view = strchr(generator->view_letters, *how);
@@ -118,7 +118,8 @@ static void translate_reference(Generator *generator, const InstructionEntry *in
     if (same(instruction->operands.items[index].group, name))
         reject(generator, "the group '%s' needs a function to print it", name);
     buffer_bytes(
-        out, (const char[]){TEXT_OPERAND, (char)index, (char)(view - generator->view_letters)}, 3);
+        out, (const char[]){SEQUEL_OPERAND, (char)index, (char)(view - generator->view_letters)},
+        3);
 }
 
 // Translates the text at the cursor up to the end of a line. Returns whether that is a label.
@@ -150,6 +151,7 @@ static unsigned translate_text(Generator *generator, InstructionEntry *instructi
     unsigned line_count = 0;
     for (generator->cursor = source; peek(generator);) {
         Buffer line = {.arena = generator->arena};
+        instruction->has_several_lines = text.length;
         if (!translate_line(generator, instruction, &line)) {
             buffer_char(&text, '\t');
             line_count++;

@@ -5,7 +5,7 @@
 // ---- Syntax ----
 
 Opcode opcode_named(Generator *generator, const char *name) {
-    uint32_t opcode = find_name_in(opcode_info, OPCODE_COUNT, sizeof *opcode_info, name);
+    uint32_t opcode = find_name_in(opcode_names, OPCODE_COUNT, sizeof *opcode_names, name);
     if (opcode == NOT_FOUND)
         reject(generator, "unknown operation '%s'", name);
     return opcode;
@@ -54,7 +54,7 @@ static void read_operands(Generator *generator, Rule *rule, Pattern *pattern) {
         Pattern *operand = read_pattern(generator, rule);
         if (operand->opcode != ANY_OPCODE && opcode_is(operand->opcode, OPCODE_EFFECT))
             reject(generator, "'%s' is an effect, so it cannot be inside a pattern",
-                   opcode_info[operand->opcode].name);
+                   opcode_names[operand->opcode]);
         array_push(generator->arena, &pattern->operands, operand);
     }
 }
@@ -78,8 +78,8 @@ static void read_operation(Generator *generator, Rule *rule, Pattern *pattern) {
     expect(generator, ")");
     const OpcodeInfo *info = &opcode_info[pattern->opcode];
     if (!(info->properties & OPCODE_LIST) && pattern->operands.count != info->operand_count)
-        reject(generator, "'%s' takes %u operands, not %u", info->name, info->operand_count,
-               pattern->operands.count);
+        reject(generator, "'%s' takes %u operands, not %u", opcode_names[pattern->opcode],
+               info->operand_count, pattern->operands.count);
 }
 
 static Pattern *read_pattern(Generator *generator, Rule *rule) {
@@ -111,14 +111,14 @@ static void unify(Generator *generator, Pattern *pattern, TypeRole role, TypeSet
         if (opcode_operand_role(pattern->opcode, i) == role)
             *shared &= pattern->operands.items[i]->types;
     if (!*shared)
-        reject(generator, "the types in '%s' do not agree", opcode_info[pattern->opcode].name);
+        reject(generator, "the types in '%s' do not agree", opcode_names[pattern->opcode]);
     for (unsigned i = 0; i < pattern->operands.count; i++)
         if (opcode_operand_role(pattern->opcode, i) == role)
             pattern->operands.items[i]->types = *shared;
 }
 
 static void unify_operation(Generator *generator, Pattern *pattern) {
-    const char *name = opcode_info[pattern->opcode].name;
+    const char *name = opcode_names[pattern->opcode];
     TypeRole result = opcode_result_role(pattern->opcode);
     if (result == TYPE_ROLE_NOTHING && pattern->types != ANY_TYPE)
         reject(generator, "'%s' has no result; give the type to an operand", name);
@@ -185,7 +185,7 @@ void read_rule(Generator *generator) {
     if (!*rule->set && opcode == ANY_OPCODE)
         reject(generator, "unknown statement '%.24s'", rule->statement.text);
     if (!*rule->set && opcode_is(opcode, OPCODE_BUILT_IN))
-        reject(generator, "'%s' is selected without a rule", opcode_info[opcode].name);
+        reject(generator, "'%s' is selected without a rule", opcode_names[opcode]);
     infer_types(generator, rule->pattern);
     infer_types(generator, rule->pattern);
     read_conditions(generator, rule);

@@ -345,7 +345,7 @@ static void name_binding(Translation *translation, Binding binding) {
 static void define_root(Translation *translation, Result value) {
     Generator *generator = translation->generator;
     const Pattern *root = translation->rule->pattern;
-    const char *name = opcode_info[root->opcode].name;
+    const char *name = opcode_names[root->opcode];
     if (opcode_is(root->opcode, OPCODE_PAIR)) {
         if (value.sort != SORT_PAIR)
             reject(generator, "a rule for '%s' must give a pair", name);

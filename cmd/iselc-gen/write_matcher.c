@@ -9,7 +9,7 @@ static const char prelude[] =
     "                                                  NodeId node, const char *set) {\n"
     "    fail_internally(selector->machine->arena->failure, selector->machine->location,\n"
     "            \"no rule marked '%s:' applies to this %s\", set,\n"
-    "            opcode_info[node_at(selector, node)->opcode].name);\n"
+    "            opcode_names[node_at(selector, node)->opcode]);\n"
     "}\n\n";
 
 // Makes the C compiler blame the table for the next line.
@@ -147,7 +147,7 @@ static const char *write_operation(Generator *generator, Buffer *out, const char
     if (!is_needed)
         return NULL;
     const char *name = format(generator, "%s%srules_for_%s", set, *set ? "_" : "",
-                              opcode == ANY_OPCODE ? "others" : opcode_info[opcode].name);
+                              opcode == ANY_OPCODE ? "others" : opcode_names[opcode]);
     buffer_format(out, "\nstatic %s %s(Selector *selector, NodeId node) {\n", result_type(set),
                   name);
     buffer_string(out, "    const Node *nodes = selector->nodes;\n");
@@ -225,7 +225,7 @@ static void write_supports(Generator *generator, Buffer *out) {
         }
         if (!conditions.count)
             continue;
-        buffer_format(out, "    case OP_%s:\n", capitals(generator, opcode_info[opcode].name));
+        buffer_format(out, "    case OP_%s:\n", capitals(generator, opcode_names[opcode]));
         array_for_each (condition, &conditions)
             buffer_format(out, "        if (%s)\n            return true;\n", *condition);
         buffer_string(out, "        return false;\n");

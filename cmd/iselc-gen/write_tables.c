@@ -85,22 +85,22 @@ static void write_class(Generator *generator, Buffer *out, const ClassEntry *ent
 // ---- Instructions ----
 
 static const char common_instructions[] =
-    "#define DEFINED {ROLE_DEFINES, NO_CLASS, 0}\n"
-    "#define USED {ROLE_USE, NO_CLASS, 0}\n"
-    "#define COMMON(NAME, flags, count, ...) [MACHINE_##NAME] = {.name = #NAME, .text = \"\", \\\n"
-    "    .properties = (flags), .operand_count = (count), \\\n"
+    "#define DEFINED {ROLE_DEFINES, 0, NO_CLASS}\n"
+    "#define USED {ROLE_USE, 0, NO_CLASS}\n"
+    "#define COMMON(NAME, flags, results, count, ...) [MACHINE_##NAME] = {.name = #NAME, \\\n"
+    "    .properties = (flags), .definition_count = (results), .operand_count = (count), \\\n"
     "    .operands = (const OperandInfo[]){__VA_ARGS__}}\n"
-    "    COMMON(DELETED, 0, 0, USED),\n"
-    "    COMMON(COPY, 0, 2, DEFINED, USED),\n"
-    "    COMMON(UNDEFINED, PROPERTY_REMATERIALIZABLE | PROPERTY_CHEAP, 1, DEFINED),\n"
-    "    COMMON(INCOMING, PROPERTY_EFFECTS, 0, USED),\n"
-    "    COMMON(JUMP, PROPERTY_TERMINATOR, 0, USED),\n"
-    "    COMMON(UNREACHABLE, PROPERTY_TERMINATOR, 0, USED),\n"
-    "    COMMON(BARRIER, PROPERTY_EFFECTS, 0, USED),\n"
-    "    COMMON(INLINE_ASM, PROPERTY_EFFECTS | PROPERTY_SETS_FLAGS, 0, USED),\n"
-    "    COMMON(UNWIND, PROPERTY_EFFECTS, 3, USED, USED, USED),\n"
-    "    COMMON(LABEL, PROPERTY_EFFECTS, 1, USED),\n"
-    "    COMMON(STACK_MAP, PROPERTY_EFFECTS, 0, USED),\n";
+    "    COMMON(DELETED, 0, 0, 0, USED),\n"
+    "    COMMON(COPY, 0, 1, 2, DEFINED, USED),\n"
+    "    COMMON(UNDEFINED, PROPERTY_REMATERIALIZABLE | PROPERTY_CHEAP, 1, 1, DEFINED),\n"
+    "    COMMON(INCOMING, PROPERTY_EFFECTS, 0, 0, USED),\n"
+    "    COMMON(JUMP, PROPERTY_TERMINATOR, 0, 0, USED),\n"
+    "    COMMON(UNREACHABLE, PROPERTY_TERMINATOR, 0, 0, USED),\n"
+    "    COMMON(BARRIER, PROPERTY_EFFECTS, 0, 0, USED),\n"
+    "    COMMON(INLINE_ASM, PROPERTY_EFFECTS | PROPERTY_SETS_FLAGS, 0, 0, USED),\n"
+    "    COMMON(UNWIND, PROPERTY_EFFECTS, 0, 3, USED, USED, USED),\n"
+    "    COMMON(LABEL, PROPERTY_EFFECTS, 0, 1, USED),\n"
+    "    COMMON(STACK_MAP, PROPERTY_EFFECTS, 0, 0, USED),\n";
 
 static bool is_plain(const InstructionEntry *instruction) {
     array_for_each (operand, &instruction->operands)
@@ -110,13 +110,33 @@ static bool is_plain(const InstructionEntry *instruction) {
     return !units_overlap(instruction->clobbers, instruction->clobbers);
 }
 
+static void write_text(Generator *generator, Buffer *out, Text text) {
+    const uint32_t room = sizeof((TextPiece){0}.bytes);
+    const char *at = text.bytes, *end = at + text.length;
+    buffer_string(out, "        .text = (const TextPiece[]){");
+    for (Sequel sequel = SEQUEL_MORE_BYTES; sequel != SEQUEL_NOTHING;) {
+        Text bytes = {at, 0};
+        while (at != end && *at != SEQUEL_OPERAND && *at != SEQUEL_PRINTER && bytes.length < room)
+            bytes.length = (uint32_t)(++at - bytes.bytes);
+        bool refers = at != end && (*at == SEQUEL_OPERAND || *at == SEQUEL_PRINTER);
+        sequel = refers ? (Sequel)*at : at == end ? SEQUEL_NOTHING : SEQUEL_MORE_BYTES;
+        buffer_format(out, "{%s, %u, %u, %u, %u}, ", quoted(generator, bytes), bytes.length, sequel,
+                      refers ? (uint8_t)at[1] : 0, refers ? (uint8_t)at[2] : 0);
+        at += refers ? 3 : 0;
+    }
+    buffer_string(out, "},\n");
+}
+
 static void write_instruction(Generator *generator, Buffer *out,
                               const InstructionEntry *instruction) {
     buffer_format(out,
-                  "    {.name = \"%s\", .text = %s \"\\0\\0\\0\\0\\0\\0\\0\",\n"
-                  "        .properties = 0x%x, .operand_count = %u, .size = %u, .reach = %u,\n",
-                  instruction->name, quoted(generator, instruction->text), instruction->properties,
-                  instruction->operands.count, instruction->size, instruction->reach);
+                  "    {.name = \"%s\", .properties = 0x%x, .size = %u, .reach = %u,\n"
+                  "        .definition_count = %u, .operand_count = %u,\n",
+                  instruction->name, instruction->properties, instruction->size, instruction->reach,
+                  instruction->definition_count, instruction->operands.count);
+    write_text(generator, out, instruction->text);
+    if (instruction->has_several_lines)
+        buffer_string(out, "        .has_several_lines = true,\n");
     if (is_plain(instruction))
         buffer_string(out, "        .is_plain = true,\n");
     if (instruction->form_count)
@@ -130,8 +150,8 @@ static void write_instruction(Generator *generator, Buffer *out,
     if (instruction->operands.count) {
         buffer_string(out, "        .operands = (const OperandInfo[]){");
         array_for_each (operand, &instruction->operands)
-            buffer_format(out, "{0x%x, %u, %u}, ", operand->info.role, operand->info.class_id,
-                          operand->info.constraint);
+            buffer_format(out, "{0x%x, %u, %u}, ", operand->info.role, operand->info.constraint,
+                          operand->info.class_id);
         buffer_string(out, "},\n");
     }
     buffer_string(out, "    },\n");

@@ -16,21 +16,17 @@ Leaf *builder_find_leaves(Builder *builder, const Type *type) {
     return leaves;
 }
 
-static uint32_t *value_of(Builder *builder, const Instruction *instruction) {
-    return &builder->values[instruction - builder->function->instructions.items];
-}
-
 void builder_define(Builder *builder, const Instruction *instruction, const NodeId *nodes) {
     uint32_t count = instruction->type->leaf_count;
     if (!type_is_aggregate(instruction->type)) {
-        *value_of(builder, instruction) = count ? nodes[0] : NO_NODE;
+        *builder_value_of(builder, instruction) = count ? nodes[0] : NO_NODE;
         return;
     }
     if (type_is_large(instruction->type)) {
         store_leaves(builder, instruction->type, builder_define_large(builder, instruction), nodes);
         return;
     }
-    *value_of(builder, instruction) = builder->leaves.count;
+    *builder_value_of(builder, instruction) = builder->leaves.count;
     for (uint32_t i = 0; i < count; i++)
         array_push(builder->dag->arena, &builder->leaves, nodes[i]);
 }
@@ -129,14 +125,14 @@ static void build_member_access(Builder *builder, const Instruction *instruction
     const Instruction *source =
         value_is_constant(whole) ? NULL : &builder->function->instructions.items[whole];
     if (source && source->opcode == IR_INSERTVALUE && source->use_count == 1) {
-        *value_of(builder, instruction) = builder->values[whole];
+        *builder_value_of(builder, instruction) = builder->values[whole];
     } else {
-        *value_of(builder, instruction) = builder->leaves.count;
+        *builder_value_of(builder, instruction) = builder->leaves.count;
         build_leaves(builder, whole, &builder->leaves);
     }
     build_leaves(builder, operand_id(builder, instruction, 1), &nodes);
     for (uint32_t i = 0; i < nodes.count; i++)
-        builder->leaves.items[*value_of(builder, instruction) + first + i] = nodes.items[i];
+        builder->leaves.items[*builder_value_of(builder, instruction) + first + i] = nodes.items[i];
 }
 
 static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction) {
@@ -163,15 +159,16 @@ static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction)
 static void build_parameters(Builder *builder, const Instruction *instruction) {
     const Type *type = instruction->type;
     if (!type_is_aggregate(type)) {
-        *value_of(builder, instruction) = dag_parameter(builder->dag, vt_from_ir(type));
+        *builder_value_of(builder, instruction) = dag_parameter(builder->dag, vt_from_ir(type));
         return;
     }
     if (type_is_large(type)) {
-        *value_of(builder, instruction) = dag_parameter(builder->dag, builder->dag->pointer_type);
+        *builder_value_of(builder, instruction) =
+            dag_parameter(builder->dag, builder->dag->pointer_type);
         return;
     }
     Leaf *leaves = builder_find_leaves(builder, type);
-    *value_of(builder, instruction) = builder->leaves.count;
+    *builder_value_of(builder, instruction) = builder->leaves.count;
     for (uint32_t i = 0; i < type->leaf_count; i++)
         array_push(builder->dag->arena, &builder->leaves,
                    dag_parameter(builder->dag, leaves[i].type));
@@ -236,7 +233,7 @@ static void build_instruction(Builder *builder, const Instruction *instruction) 
         if (instruction->opcode >= IR_RET)
             build_terminator(builder, instruction);
         else
-            *value_of(builder, instruction) = build_single_value(builder, instruction);
+            *builder_value_of(builder, instruction) = build_single_value(builder, instruction);
     }
 }
 

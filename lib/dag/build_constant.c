@@ -19,7 +19,7 @@ static NodeId build_block_address(Dag *dag, const BlockAddress *address) {
     return dag_symbol(dag, label, 0);
 }
 
-NodeId build_constant(Builder *builder, const Constant *constant) {
+static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *constant) {
     Dag *dag = builder->dag;
     ValueType type = vt_from_ir(constant->type);
     if (type == VT_VOID)
@@ -47,6 +47,13 @@ NodeId build_constant(Builder *builder, const Constant *constant) {
                    ? dag_constant(dag, type, 0)
                    : dag_undefined(dag, type);
     }
+}
+
+NodeId build_constant(Builder *builder, const Constant *constant) {
+    const Type *type = constant->type;
+    return constant->kind == CONSTANT_SCALAR && type->kind == TYPE_INTEGER && type->bits <= 64
+               ? dag_constant(builder->dag, vt_integer(type->bits), (int64_t)constant->bits)
+               : build_any_constant(builder, constant);
 }
 
 static void build_constant_leaves(Builder *builder, const Constant *constant, IndexArray *nodes) {

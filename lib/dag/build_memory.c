@@ -62,16 +62,26 @@ static NodeId build_fixed_alloca(Builder *builder, const Instruction *alloca, ui
     return address;
 }
 
+static bool is_small_literal(const Constant *constant) {
+    return constant && constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
+}
+
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     if (builder->shadow_frame && shadow_root_address(builder, instruction))
         return shadow_root_address(builder, instruction);
     uint32_t alignment = 1U << MIN(instruction->alignment_log2, 30);
     uint64_t element_size = instruction->element_type->size;
+    bool is_in_entry = builder->block == builder->function->blocks.items;
+    const Constant *literal =
+        value_constant(builder->function, operand_id(builder, instruction, 0));
+    if (is_in_entry && is_small_literal(literal) && literal->bits == 1 &&
+        element_size < LARGEST_SLOT)
+        return build_fixed_alloca(builder, instruction, MAX(element_size, 1), alignment);
     NodeId count =
         dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, instruction, 0));
     uint64_t size;
-    if (builder->block == builder->function->blocks.items && dag_is(dag, count, OP_CONST) &&
+    if (is_in_entry && dag_is(dag, count, OP_CONST) &&
         !__builtin_mul_overflow(element_size, node_unsigned(dag_at(dag, count)), &size) &&
         size < LARGEST_SLOT)
         return build_fixed_alloca(builder, instruction, MAX(size, 1), alignment);
@@ -82,8 +92,10 @@ NodeId build_alloca(Builder *builder, const Instruction *instruction) {
 // ---- getelementptr ----
 
 // A scalar index or base of a vector getelementptr stands for itself in every lane.
-static NodeId as_offset(Dag *dag, ValueType type, NodeId node) {
+static inline NodeId as_offset(Dag *dag, ValueType type, NodeId node) {
     ValueType own = dag_type(dag, node);
+    if (own == type)
+        return node;
     node = dag_resize(dag, OP_SEXT, vt_with_width(own, vt_width(type)), node);
     return vt_is_vector(own) || !vt_is_vector(type) ? node : dag_unary(dag, OP_SPLAT, type, node);
 }
@@ -115,7 +127,7 @@ NodeId build_element_pointer(Builder *builder, const Instruction *instruction) {
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
         ValueId value = operand_id(builder, instruction, i);
         const Constant *literal = value_constant(builder->function, value);
-        bool is_small = literal && literal->kind == CONSTANT_SCALAR && literal->type->bits <= 64;
+        bool is_small = is_small_literal(literal);
         NodeId index = is_small ? NO_NODE : as_offset(dag, type, build_value(builder, value));
         if (i > 1 && indexed->kind == TYPE_STRUCT) {
             uint64_t field = is_small ? literal->bits : node_unsigned(dag_at(dag, index));
@@ -154,7 +166,8 @@ void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *n
                   nodes[i]);
 }
 
-static Access build_access(Builder *builder, const Instruction *instruction, uint32_t operand) {
+static inline Access build_access(Builder *builder, const Instruction *instruction,
+                                  uint32_t operand) {
     Dag *dag = builder->dag;
     NodeId address = build_operand(builder, instruction, operand);
     return (Access){dag_resize(dag, OP_ZEXT, dag->pointer_type, address),
@@ -169,19 +182,15 @@ void build_load(Builder *builder, const Instruction *instruction) {
     }
     const Type *type = instruction->type;
     Access from = build_access(builder, instruction, 0);
-    if (type_is_large(type)) {
+    if (!type_is_aggregate(type)) {
+        *builder_value_of(builder, instruction) = dag_load(builder->dag, vt_from_ir(type), from);
+    } else if (type_is_large(type)) {
         build_large_load(builder, instruction, from);
-        return;
-    }
-    NodeId only;
-    NodeId *nodes = &only;
-    if (type_is_aggregate(type)) {
-        nodes = arena_new(builder->dag->arena, NodeId, type->leaf_count);
-        load_leaves(builder, type, from, nodes);
     } else {
-        only = dag_load(builder->dag, vt_from_ir(type), from);
+        NodeId *nodes = arena_new(builder->dag->arena, NodeId, type->leaf_count);
+        load_leaves(builder, type, from, nodes);
+        builder_define(builder, instruction, nodes);
     }
-    builder_define(builder, instruction, nodes);
 }
 
 void build_store(Builder *builder, const Instruction *instruction) {

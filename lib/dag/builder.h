@@ -62,6 +62,11 @@ static inline NodeId build_operand(Builder *builder, const Instruction *instruct
     return build_value(builder, operand_id(builder, instruction, index));
 }
 
+// The instruction's entry in Builder.values.
+static inline uint32_t *builder_value_of(Builder *builder, const Instruction *instruction) {
+    return &builder->values[instruction - builder->function->instructions.items];
+}
+
 // Appends a node for each leaf of a value of any type.
 void build_leaves(Builder *builder, ValueId value, IndexArray *nodes);
 // The leaves of a type, or a diagnostic if it has too many.

@@ -7,6 +7,8 @@ enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 1024 };
 
 ClassId dag_find_class(const Dag *dag, ValueType type) {
     const TargetTables *tables = dag->machine->tables;
+    if (type < VT_I32) // the integers that are always promoted
+        return NO_CLASS;
     for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count;
          legal++)
         if (legal->type == type && !(legal->needs & ~dag->machine->features))
@@ -132,7 +134,7 @@ static void make_table(Dag *dag, uint32_t size) {
 }
 
 // Drops the nodes of finished blocks, which keeps the table small enough to stay in the cache.
-static void rebuild_table(Dag *dag) {
+static NEVER_INLINE void rebuild_table(Dag *dag) {
     SharedNode *old = dag->shared;
     uint32_t kept = 0;
     for (uint32_t i = 0; i <= dag->shared_mask; i++)
@@ -161,7 +163,7 @@ static SharedNode *find_equal(Dag *dag, const Node *node, uint32_t hash) {
 
 // ---- Adding nodes ----
 
-static void reserve_nodes(Dag *dag, uint32_t extra) {
+static NEVER_INLINE void reserve_nodes(Dag *dag, uint32_t extra) {
     Graph *graph = &dag->graph;
     array_reserve(dag->arena, &graph->nodes, extra);
     Location *locations = arena_new(dag->arena, Location, graph->nodes.capacity);
@@ -170,13 +172,30 @@ static void reserve_nodes(Dag *dag, uint32_t extra) {
     graph->locations = locations;
 }
 
-static NodeId append(Dag *dag, const Node *node) {
+static inline NodeId append(Dag *dag, const Node *node) {
     if (UNLIKELY(dag->graph.nodes.count == dag->graph.nodes.capacity))
         reserve_nodes(dag, 1);
     return dag_append(dag, node);
 }
 
-NodeId dag_add_shared(Dag *dag, const Node *node) {
+static NodeId share_or_append(Dag *dag, const Node *node) {
+    if (node_has_effect(node))
+        return append(dag, node);
+    uint32_t hash = hash_node(node);
+    SharedNode *entry = find_equal(dag, node, hash);
+    if (entry->node && is_shareable(dag, entry->node))
+        return entry->node;
+    dag->shared_count += !entry->node;
+    if (UNLIKELY(dag->graph.nodes.count == dag->graph.nodes.capacity))
+        reserve_nodes(dag, 1);
+    NodeId added = dag_append_pure(dag, node);
+    *entry = (SharedNode){added, hash};
+    if (UNLIKELY(dag->shared_count > dag->shared_mask / 2))
+        rebuild_table(dag);
+    return added;
+}
+
+static NEVER_INLINE NodeId add_maybe_illegal(Dag *dag, const Node *node) {
     if (UNLIKELY(dag->expand_vector) && is_for_vector_round(dag, node)) {
         NodeId expansion = dag->expand_vector(dag, node);
         if (expansion)
@@ -186,19 +205,16 @@ NodeId dag_add_shared(Dag *dag, const Node *node) {
     if (UNLIKELY(illegal == ILLEGAL_OPERATION && dag->expand))
         return dag->expand(dag, node);
     dag->illegal |= illegal;
-    if (node_has_effect(node))
-        return append(dag, node);
+    return share_or_append(dag, node);
+}
 
-    uint32_t hash = hash_node(node);
-    SharedNode *entry = find_equal(dag, node, hash);
-    if (entry->node && is_shareable(dag, entry->node))
-        return entry->node;
-    dag->shared_count += !entry->node;
-    NodeId added = append(dag, node);
-    *entry = (SharedNode){added, hash};
-    if (UNLIKELY(dag->shared_count > dag->shared_mask / 2))
-        rebuild_table(dag);
-    return added;
+// Most nodes are core operations that give a word, which every target has.
+NodeId dag_add_shared(Dag *dag, const Node *node) {
+    bool gives_word = (node->type == VT_I32) | (node->type == dag->pointer_type);
+    return gives_word && opcode_is(node->opcode, OPCODE_CORE) && node->opcode != OP_EXTRACT_LANE &&
+                   !dag->expand_vector
+               ? share_or_append(dag, node)
+               : add_maybe_illegal(dag, node);
 }
 
 NodeId dag_add_folded(Dag *dag, Node *node) {

@@ -111,6 +111,7 @@ typedef struct SharedNode {
 // Take over the adding of nodes, parameters and arguments, once a node has been folded.
 typedef struct DirectHooks {
     NodeId (*add_node)(Dag *dag, const Node *node);
+    NodeId (*add_leaf)(Dag *dag, const Node *node); // one with no operands and no effect
     NodeId (*add_parameter)(Dag *dag, ValueType type);
     void (*add_argument)(Dag *dag, NodeId value);
 } DirectHooks;
@@ -264,7 +265,12 @@ NodeId dag_not(Dag *dag, NodeId a);
 NodeId dag_negate(Dag *dag, NodeId a);
 NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a);
 // Extends with `extension` (OP_ZEXT, OP_SEXT or OP_ANYEXT), truncates or does nothing.
-NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a);
+static inline NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a) {
+    unsigned width = vt_width(dag_type(dag, a));
+    if (width == vt_width(type))
+        return a;
+    return dag_unary(dag, width < vt_width(type) ? extension : OP_TRUNC, type, a);
+}
 // An integer wider than this is cut and joined by halves, which its pieces share. Piece by piece,
 // the work would grow with the square of its width.
 enum { HALVED_INTEGER_BITS = 512 };

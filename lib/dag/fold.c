@@ -51,7 +51,7 @@ static NodeId fold_extend(Dag *dag, const Node *node, const Node *a) {
     return opcode == OP_ANYEXT || dag_sign_bits(dag, whole) > width - kept ? whole : NO_NODE;
 }
 
-static NodeId fold_conversion(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId fold_conversion(Dag *dag, const Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
     if (a.type == node->type)
         return node->operands[0];
@@ -75,7 +75,7 @@ static NodeId fold_conversion(Dag *dag, const Node *node) {
     return NO_NODE;
 }
 
-static NodeId fold_half(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId fold_half(Dag *dag, const Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
     unsigned width = vt_width(node->type);
     bool is_high = node->opcode == OP_HIGH_HALF;
@@ -89,7 +89,7 @@ static NodeId fold_half(Dag *dag, const Node *node) {
 
 // ---- Vectors ----
 
-static NodeId fold_extract_lane(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId fold_extract_lane(Dag *dag, const Node *node) {
     Node vector = *dag_at(dag, node->operands[0]);
     if (!dag_is(dag, node->operands[1], OP_CONST))
         return NO_NODE;
@@ -117,7 +117,7 @@ static NodeId fold_extract_lane(Dag *dag, const Node *node) {
     return dag_extend_in_place(dag, OP_ZEXT, scalar, width);
 }
 
-static NodeId fold_build_vector(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId fold_build_vector(Dag *dag, const Node *node) {
     NodeId defined = NO_NODE;
     for (uint32_t lane = 0; lane < node->list->count; lane++) {
         const Node *scalar = dag_at(dag, node->list->items[lane]);
@@ -139,7 +139,7 @@ static NodeId fold_build_vector(Dag *dag, const Node *node) {
     return dag_constant_words(dag, node->type, words);
 }
 
-static NodeId fold_shuffle(Dag *dag, const Node *node) {
+static NEVER_INLINE NodeId fold_shuffle(Dag *dag, const Node *node) {
     if (dag_type(dag, node->operands[0]) != node->type)
         return NO_NODE;
     int32_t lanes = (int32_t)vt_lanes(node->type);
@@ -154,9 +154,11 @@ static NodeId fold_shuffle(Dag *dag, const Node *node) {
 
 // ---- The dispatch ----
 
-static NodeId fold_evaluated(Dag *dag, const Node *node) {
+static inline NodeId fold_evaluated(Dag *dag, const Node *node) {
     int64_t value;
-    return evaluate_node(dag, node, &value) ? dag_constant(dag, node->type, value) : NO_NODE;
+    return dag_is(dag, node->operands[0], OP_CONST) && evaluate_node(dag, node, &value)
+               ? dag_constant(dag, node->type, value)
+               : NO_NODE;
 }
 
 NodeId fold_node(Dag *dag, Node *node) {

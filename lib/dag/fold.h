@@ -27,18 +27,27 @@ static inline NodeId dag_add_unfolded(Dag *dag, const Node *node) {
 // Empties the graph.
 void dag_start_graph(Dag *dag, uint32_t expected_nodes);
 
-// Adds it as it is, at the end, where there must be room.
-static inline NodeId dag_append(Dag *dag, const Node *node) {
+// Adds it as it is, at the end, where there must be room. It must have no effect.
+static inline NodeId dag_append_pure(Dag *dag, const Node *node) {
     Graph *graph = &dag->graph;
     NodeId id = graph->nodes.count++;
-    dag->last_effect = node_has_effect(node) ? id : dag->last_effect;
-    if (opcode_is(node->opcode, OPCODE_TERMINATOR)) {
-        graph->blocks.items[dag->block].end_node = id + 1;
-        graph->blocks.items[dag->block].first_edge = graph->edges.count;
-    }
     graph->locations[id] = dag->location;
     graph->nodes.items[id] = *node;
     return id;
+}
+
+// The same for any node.
+static inline NodeId dag_append(Dag *dag, const Node *node) {
+    Graph *graph = &dag->graph;
+    NodeId id = graph->nodes.count;
+    if (node_has_effect(node)) {
+        dag->last_effect = id;
+        if (opcode_is(node->opcode, OPCODE_TERMINATOR)) {
+            graph->blocks.items[dag->block].end_node = id + 1;
+            graph->blocks.items[dag->block].first_edge = graph->edges.count;
+        }
+    }
+    return dag_append_pure(dag, node);
 }
 
 #endif

@@ -3,9 +3,13 @@
 
 // ---- Constants and other leaves ----
 
+static inline NodeId add_leaf(Dag *dag, const Node *node) {
+    return dag->direct ? dag->direct->add_leaf(dag, node) : dag_add_shared(dag, node);
+}
+
 NodeId dag_constant(Dag *dag, ValueType type, int64_t value) {
     value = sign_extend((uint64_t)value, vt_width(type));
-    return dag_add_unfolded(dag, &(Node){.opcode = OP_CONST, .type = type, .value = value});
+    return add_leaf(dag, &(Node){.opcode = OP_CONST, .type = type, .value = value});
 }
 
 // Bits of a `const`, which repeats its sign within a lane and its lane within a vector.
@@ -64,13 +68,13 @@ NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset) {
     bool is_direct = symbol->is_local && !symbol->is_far &&
                      !(symbol->may_be_null && dag->machine->compilation->is_position_independent);
     Opcode opcode = symbol->tls ? OP_TLS_SYMBOL : is_direct ? OP_SYMBOL : OP_GOT_SYMBOL;
-    NodeId address = dag_add_unfolded(
-        dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
+    NodeId address =
+        add_leaf(dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .symbol = symbol});
     return offset ? dag_binary_constant(dag, OP_ADD, address, offset) : address;
 }
 
 NodeId dag_slot(Dag *dag, SlotId slot, int64_t offset) {
-    return dag_add_unfolded(
+    return add_leaf(
         dag,
         &(Node){.opcode = OP_SLOT, .type = dag->pointer_type, .value = slot, .offset = offset});
 }
@@ -136,13 +140,6 @@ ValueType dag_wider_integer(const Dag *dag, uint64_t width) {
 ValueType dag_in_whole_bytes(const Dag *dag, ValueType type) {
     unsigned width = vt_width(type);
     return width % 8 ? vt_with_element(type, dag_wider_integer(dag, align_up(width, 8))) : type;
-}
-
-NodeId dag_resize(Dag *dag, Opcode extension, ValueType type, NodeId a) {
-    unsigned width = vt_width(dag_type(dag, a));
-    if (width == vt_width(type))
-        return a;
-    return dag_unary(dag, width < vt_width(type) ? extension : OP_TRUNC, type, a);
 }
 
 NodeId dag_extract_bits(Dag *dag, NodeId whole, unsigned start, unsigned width) {

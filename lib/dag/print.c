@@ -12,7 +12,7 @@ static void print_variant(Buffer *out, const Node *node) {
     else if (node->opcode == OP_FCMP)
         buffer_format(out, "[%s]", float_predicate_name(node->variant));
     else if (node->opcode == OP_REDUCE)
-        buffer_format(out, "[%s]", opcode_info[node->variant].name);
+        buffer_format(out, "[%s]", opcode_names[node->variant]);
     else if (node->variant)
         buffer_format(out, "[%u]", node->variant);
 }
@@ -71,7 +71,7 @@ static void print_flags(Buffer *out, const Node *node) {
 
 void dag_print_node(Buffer *out, const Dag *dag, NodeId id) {
     const Node *node = dag_at(dag, id);
-    buffer_format(out, "n%u = %s", id, opcode_info[node->opcode].name);
+    buffer_format(out, "n%u = %s", id, opcode_names[node->opcode]);
     if (node->type != VT_VOID) {
         buffer_char(out, '.');
         vt_print(out, node->type);

@@ -32,25 +32,33 @@ void rewrite_begin(Rewriter *rewriter, Dag *dag) {
                        .address_label = block->address_label};
 }
 
+static NEVER_INLINE const NodeList *mapped_list(Rewriter *rewriter, const NodeList *old) {
+    NodeList *list = dag_new_list(rewriter->dag, old->count);
+    for (uint32_t i = 0; i < list->count; i++)
+        list->items[i] = rewriter->map[old->items[i]];
+    return list;
+}
+
+static ALWAYS_INLINE void map_operands(Rewriter *rewriter, Node *node) {
+    if (opcode_is(node->opcode, OPCODE_LIST))
+        node->list = mapped_list(rewriter, node->list);
+    else
+        for (unsigned i = opcode_info[node->opcode].operand_count; i-- > 0;)
+            node->operands[i] = rewriter->map[node->operands[i]];
+}
+
 Node rewrite_mapped(Rewriter *rewriter, NodeId old) {
     Node node = *rewrite_old(rewriter, old);
-    if (opcode_is(node.opcode, OPCODE_LIST)) {
-        NodeList *list = dag_new_list(rewriter->dag, node.list->count);
-        for (uint32_t i = 0; i < list->count; i++)
-            list->items[i] = rewriter->map[node.list->items[i]];
-        node.list = list;
-        return node;
-    }
-    for (unsigned i = opcode_info[node.opcode].operand_count; i-- > 0;)
-        node.operands[i] = rewriter->map[node.operands[i]];
+    map_operands(rewriter, &node);
     return node;
 }
 
 NodeId rewrite_copy(Rewriter *rewriter, NodeId old) {
-    const Node *node = rewrite_old(rewriter, old);
-    if (node->opcode == OP_PARAMETER)
-        return dag_extended_parameter(rewriter->dag, node->type, node->variant);
-    return dag_add(rewriter->dag, rewrite_mapped(rewriter, old));
+    Node node = *rewrite_old(rewriter, old);
+    if (node.opcode == OP_PARAMETER)
+        return dag_extended_parameter(rewriter->dag, node.type, node.variant);
+    map_operands(rewriter, &node);
+    return dag_add_folded(rewriter->dag, &node);
 }
 
 static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_t index,

@@ -211,9 +211,8 @@ NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *ope
 }
 
 NodeId dag_arithmetic(Dag *dag, Node node) {
-    const TargetIntrinsic *own =
-        vt_element(node.type) == VT_F16
-            ? find_own_operation(dag, opcode_info[node.opcode].name, node.type)
-            : NULL;
+    const TargetIntrinsic *own = vt_element(node.type) == VT_F16
+                                     ? find_own_operation(dag, opcode_names[node.opcode], node.type)
+                                     : NULL;
     return own ? dag_own_operation(dag, own, node.operands, NULL) : dag_add(dag, node);
 }

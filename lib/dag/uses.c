@@ -8,13 +8,13 @@ typedef struct Counter {
     IndexArray late; // nodes that the sweep had passed when a loop showed them to be live
 } Counter;
 
-static inline void use(Counter *counter, NodeId node) {
+static ALWAYS_INLINE void use(Counter *counter, NodeId node) {
     uint32_t earlier_uses = counter->graph->use_counts[node]++;
     if (UNLIKELY(node > counter->cursor) && earlier_uses == 0)
         array_push(counter->arena, &counter->late, node);
 }
 
-static inline void use_operands(Counter *counter, const Node *node) {
+static ALWAYS_INLINE void use_operands(Counter *counter, const Node *node) {
     Graph *graph = counter->graph;
     if (node->opcode == OP_PARAMETER) {
         for (uint32_t edge = graph->blocks.items[node->block].first_incoming; edge != UINT32_MAX;

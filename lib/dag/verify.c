@@ -17,8 +17,7 @@ static void require(const Verifier *verifier, bool condition, const char *compla
     const Dag *dag = verifier->dag;
     fail_internally(dag->arena->failure, verifier->graph->locations[verifier->node],
                     "n%u (%s) in b%u %s", verifier->node,
-                    opcode_info[dag_at(dag, verifier->node)->opcode].name, verifier->block,
-                    complaint);
+                    opcode_names[dag_at(dag, verifier->node)->opcode], verifier->block, complaint);
 }
 
 // ---- Blocks ----

@@ -171,14 +171,8 @@ static void begin_note(Replay *replay, const MachineInstruction *instruction) {
 static bool is_sequence(const MachineFunction *machine, const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned code_unit = machine->target->patch->code_unit;
-    if ((instruction->properties & PROPERTY_CALLS) || (code_unit > 1 && info->size > code_unit))
-        return true;
-    unsigned line_count = 0;
-    for (const char *text = info->text; text && *text; text++) {
-        line_count += *text == '\n';
-        text += *text == TEXT_OPERAND || *text == TEXT_PRINTER ? 2 : 0;
-    }
-    return line_count > 1;
+    return (instruction->properties & PROPERTY_CALLS) ||
+           (code_unit > 1 && info->size > code_unit) || info->has_several_lines;
 }
 
 static bool is_among(const Replay *replay, Place place, UnitSet units) {

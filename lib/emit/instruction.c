@@ -1,7 +1,6 @@
 // Printing one instruction from its table's text.
 #include "emit/inline_asm.h"
 #include "emit/stack_maps.h"
-#include "support/chunk.h"
 
 void print_offset(Buffer *out, int64_t offset) {
     if (offset > 0)
@@ -32,35 +31,27 @@ void print_operand(Printer *printer, const MachineOperand *operand) {
     }
 }
 
-// Literal text is copied a word at a time, and a register's name as one more.
 static void print_text(Printer *printer, const MachineInstruction *instruction) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
     const TargetTables *tables = printer->machine->tables;
-    const MachineOperand *operands = instruction->operands;
     Buffer *out = printer->out;
-    for (const char *text = tables->instructions[instruction->opcode].text;;) {
-        uint64_t word = word_load(text);
-        uint64_t codes = (word - ones * (TEXT_PRINTER + 1)) & ~word & ones * 0x80;
-        size_t count = codes ? trailing_zeros(codes) / 8 : sizeof word;
-        char *at = buffer_reserve(out, sizeof word + sizeof(RegisterName));
-        out->length += count;
-        memcpy(at, &word, sizeof word);
-        text += count;
-        if (!codes)
-            continue;
-        if (!text[0])
+    for (const TextPiece *piece = tables->instructions[instruction->opcode].text;; piece++) {
+        char *at = buffer_reserve(out, sizeof *piece + sizeof(RegisterName));
+        size_t length = piece->length;
+        Sequel sequel = piece->sequel;
+        out->length += length;
+        memcpy(at, piece, sizeof *piece);
+        if (sequel == SEQUEL_NOTHING)
             return;
-        const MachineOperand *operand = &operands[(uint8_t)text[1]];
-        if (text[0] == TEXT_PRINTER) {
-            tables->printers[(uint8_t)text[2]](printer, operand);
-        } else if (operand->kind == OPERAND_REGISTER) {
-            const RegisterName *name = &tables->registers[operand->index].views[(uint8_t)text[2]];
+        const MachineOperand *operand = &instruction->operands[piece->operand];
+        if (sequel == SEQUEL_PRINTER) {
+            tables->printers[piece->how](printer, operand);
+        } else if (sequel == SEQUEL_OPERAND && operand->kind == OPERAND_REGISTER) {
+            const RegisterName *name = &tables->registers[operand->index].views[piece->how];
             out->length += name->length;
-            memcpy(at + count, name, sizeof *name);
-        } else {
+            memcpy(at + length, name, sizeof *name);
+        } else if (sequel == SEQUEL_OPERAND) {
             print_operand(printer, operand);
         }
-        text += 3;
     }
 }
 

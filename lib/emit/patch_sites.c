@@ -13,13 +13,10 @@ void print_repeated(Buffer *out, const char *line, uint32_t count) {
 // Whether it is one instruction, with no label in it, to which no call returns.
 static bool can_lie_in_shadow(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
-    const char *text = machine_info(machine, instruction)->text;
-    if (instruction->opcode < FIRST_TARGET_OPCODE || (instruction->properties & PROPERTY_CALLS) ||
-        text[0] != '\t' || text[1] == '.')
-        return false;
-    while (*text != '\n')
-        text += *text == TEXT_OPERAND || *text == TEXT_PRINTER ? 3 : 1;
-    return text[1] == '\0';
+    const InstructionInfo *info = machine_info(machine, instruction);
+    return instruction->opcode >= FIRST_TARGET_OPCODE &&
+           !(instruction->properties & PROPERTY_CALLS) && info->text->bytes[0] == '\t' &&
+           info->text->bytes[1] != '.' && !info->has_several_lines;
 }
 
 // The instructions that follow in the block fill some of a shadow. Their exact sizes are not known,

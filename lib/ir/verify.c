@@ -361,19 +361,21 @@ static void verify_phi_dominance(const Verifier *verifier, BlockId id) {
     }
 }
 
-static inline void verify_dominance(const Verifier *verifier, ValueId user, BlockId id) {
+// The values below `early_end` exist before the block starts.
+static inline void verify_dominance(const Verifier *verifier, ValueId user, BlockId id,
+                                    ValueId early_end) {
     const Block *block = verifier->block;
     if (verifier->instruction->opcode == IR_PHI) {
         verify_phi_dominance(verifier, id);
         return;
     }
     // Most operands are constants, or come earlier in this block or from the entry block. Those
-    // are told in one branch, which is easy to predict.
+    // are told in one branch, which is easy to predict. As a signed number, a constant is negative.
+    static_assert(CONSTANT_VALUE == 1U << 31, "constants have the sign bit");
     ValueId first = block->first_instruction;
-    ValueId entry_end = MIN(verifier->function->blocks.items[0].end_instruction - 1, user);
     for (uint32_t i = 0; i < verifier->instruction->operand_count; i++) {
         ValueId value = verifier->operands[i];
-        if (LIKELY(value_is_constant(value) | (value - first < user - first) | (value < entry_end)))
+        if (LIKELY(((int32_t)value < (int32_t)early_end) | (value - first < user - first)))
             continue;
         if (value - user < block->end_instruction - user || !exists_at_end(verifier, value, id))
             reject_use(verifier, value, id);
@@ -412,6 +414,8 @@ void function_verify(const Function *function, Arena *arena) {
     for (BlockId id = 0; id < function->blocks.count; id++) {
         const Block *block = verifier.block = &function->blocks.items[id];
         bool is_reachable = flow_is_reachable(&function->flow, id);
+        ValueId early_end =
+            id ? function->blocks.items[0].end_instruction - 1 : block->first_instruction;
         for (ValueId value = block->first_instruction; value < block->end_instruction; value++) {
             verifier.instruction = &function->instructions.items[value];
             verifier.operands = instruction_operands(function, verifier.instruction);
@@ -419,7 +423,7 @@ void function_verify(const Function *function, Arena *arena) {
             if (UNLIKELY(has_larger_scale))
                 refuse_scalable_vectors(&verifier);
             if (is_reachable)
-                verify_dominance(&verifier, value, id);
+                verify_dominance(&verifier, value, id, early_end);
         }
         verify_successors(&verifier, is_landing_pad);
     }

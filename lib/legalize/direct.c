@@ -17,6 +17,7 @@ typedef struct Direct {
     DirectHooks hooks;
     IntegerRound round; // whose old graph is the new one
     uint32_t room;
+    bool *is_word; // of each node: whether its type is i32, a pointer or void
     Obstacle *obstacle;
     jmp_buf give_up;
 } Direct;
@@ -27,33 +28,34 @@ static _Noreturn void give_up(Dag *dag, const char *what) {
     longjmp(direct->give_up, 1);
 }
 
-static inline NodeId next_node(Dag *dag) {
+static inline bool is_word_or_void(const Dag *dag, ValueType type) {
+    return (type == dag->pointer_type) | (type == VT_I32) | (type == VT_VOID);
+}
+
+// Fills in the side arrays for the node that is about to be appended.
+static inline void prepare_node(Dag *dag, bool is_word, uint32_t use_count) {
     Direct *direct = (Direct *)dag->direct;
     NodeId id = dag->graph.nodes.count;
     if (UNLIKELY(id == direct->room))
         give_up(dag, "an expansion this long");
     direct->round.rewriter.map[id] = id;
-    return id;
-}
-
-// Its uses of its operands have been counted.
-static ALWAYS_INLINE NodeId append_legal(Dag *dag, const Node *node) {
-    dag->graph.use_counts[next_node(dag)] = node_has_effect(node) | (node->opcode == OP_PARAMETER);
-    return dag_append(dag, node);
+    dag->graph.use_counts[id] = use_count;
+    direct->is_word[id] = is_word;
 }
 
 static NodeId add_legal(Dag *dag, const Node *node) {
     const NodeId *operands = node_operands(node);
     for (uint32_t i = node_operand_count(node); i-- > 0;)
         dag->graph.use_counts[operands[i]]++;
-    return append_legal(dag, node);
+    prepare_node(dag, is_word_or_void(dag, node->type),
+                 node_has_effect(node) || node->opcode == OP_PARAMETER);
+    return dag_append(dag, node);
 }
 
 static NodeId add_ghost(Dag *dag, const Node *node) {
-    NodeId ghost = next_node(dag);
-    dag->graph.use_counts[ghost] = 0;
-    dag->graph.nodes.items[dag->graph.nodes.count++] = *node;
-    return ghost;
+    prepare_node(dag, false, 0);
+    dag->graph.nodes.items[dag->graph.nodes.count] = *node;
+    return dag->graph.nodes.count++;
 }
 
 // The legaliser's own conditions are of type i32.
@@ -93,24 +95,29 @@ static NEVER_INLINE NodeId add_any_node(Dag *dag, const Node *node) {
     return illegal ? expand(dag, node, illegal == ILLEGAL_OPERATION) : add_legal(dag, node);
 }
 
-static inline bool is_word_or_void(const Dag *dag, ValueType type) {
-    return (type == dag->pointer_type) | (type == VT_I32) | (type == VT_VOID);
-}
-
 // Most nodes are core operations on a word or two, which every target has. Node 0 stands in for a
 // missing operand, which saves branches that are hard to predict.
 static NodeId add_node(Dag *dag, const Node *node) {
-    const OpcodeInfo *info = &opcode_info[node->opcode];
-    NodeId a = node->operands[0] & -(NodeId)(info->operand_count > 0);
-    NodeId b = node->operands[1] & -(NodeId)(info->operand_count > 1);
-    int word_count = is_word_or_void(dag, node->type) + is_word_or_void(dag, dag_type(dag, a)) +
-                     is_word_or_void(dag, dag_type(dag, b));
-    if (!(info->properties & (OPCODE_CORE | OPCODE_SCALAR_CORE)) ||
-        (info->properties & OPCODE_LIST) || info->operand_count > 2 || word_count < 3)
+    const bool *is_word = ((Direct *)dag->direct)->is_word;
+    OpcodeInfo info = opcode_info[node->opcode];
+    if (!(info.properties & (OPCODE_CORE | OPCODE_SCALAR_CORE)) ||
+        (info.properties & OPCODE_LIST) || info.operand_count > 2)
+        return add_any_node(dag, node);
+    NodeId a = node->operands[0] & -(NodeId)(info.operand_count > 0);
+    NodeId b = node->operands[1] & -(NodeId)(info.operand_count > 1);
+    if (!(is_word[a] & is_word[b] & is_word_or_void(dag, node->type)))
         return add_any_node(dag, node);
     dag->graph.use_counts[a]++;
     dag->graph.use_counts[b]++;
-    return append_legal(dag, node);
+    prepare_node(dag, true, node_has_effect(node));
+    return dag_append(dag, node);
+}
+
+static NodeId add_leaf(Dag *dag, const Node *node) {
+    if (!is_word_or_void(dag, node->type))
+        return add_any_node(dag, node);
+    prepare_node(dag, true, 0);
+    return dag_append_pure(dag, node);
 }
 
 // An argument cannot be extended once its terminator is made, so no parameter counts on that.
@@ -127,7 +134,7 @@ static NodeId add_parameter(Dag *dag, ValueType type) {
     }
     node.block = dag->block;
     node.position = dag->graph.blocks.items[dag->block].parameter_count++;
-    return add_node(dag, &node);
+    return add_any_node(dag, &node);
 }
 
 static void add_argument(Dag *dag, NodeId value) {
@@ -151,11 +158,14 @@ Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle
     Arena *arena = machine->arena;
     uint32_t room = function->instructions.count * NODES_FOR_EACH_INSTRUCTION +
                     function->operands.count + SPARE_NODES;
-    Direct direct = {
-        .hooks = {add_node, add_parameter, add_argument}, .room = room, .obstacle = obstacle};
+    Direct direct = {.hooks = {add_node, add_leaf, add_parameter, add_argument},
+                     .room = room,
+                     .is_word = arena_new(arena, bool, room),
+                     .obstacle = obstacle};
     Dag *dag = dag_create(machine, room, &direct.hooks);
     dag->graph.use_counts = arena_new(arena, uint32_t, room);
     dag->graph.use_counts[NO_NODE] = 0;
+    direct.is_word[NO_NODE] = true;
     direct.round.rewriter = (Rewriter){.dag = dag,
                                        .old = dag->graph,
                                        .map = arena_new(arena, NodeId, room),

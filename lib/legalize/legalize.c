@@ -34,7 +34,7 @@ NodeId expand_scalar_operation(Dag *dag, const Node *node) {
     if (result)
         return result;
     Buffer what = {.arena = dag->arena};
-    buffer_format(&what, "the operation %s on ", opcode_info[node->opcode].name);
+    buffer_format(&what, "the operation %s on ", opcode_names[node->opcode]);
     vt_print(&what, dag_type(dag, node->operands[0]));
     buffer_char(&what, '\0');
     dag_unsupported(dag, what.bytes);
@@ -83,7 +83,7 @@ static _Noreturn void report_survivor(Dag *dag) {
     Buffer type = {.arena = dag->arena};
     vt_print(&type, dag_type(dag, id));
     fail_internally(dag->arena->failure, dag->graph.locations[id], "%s.%s cannot be legalised",
-                    opcode_info[dag_at(dag, id)->opcode].name, buffer_terminated(&type));
+                    opcode_names[dag_at(dag, id)->opcode], buffer_terminated(&type));
 }
 
 void legalize(Dag *dag) {

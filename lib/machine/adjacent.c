@@ -38,17 +38,20 @@ static bool conflicts(const MachineInstruction *passed, const PlainAccess *acces
     return !hooks->describe(passed, &other) || may_overlap(access, &other);
 }
 
-// Whether the access can move across the instructions strictly between `first` and `last`.
+// Whether the access can move across the instructions strictly between `first` and `last`, and
+// its base is the same at both.
 static bool can_cross(const MachineFunction *machine, const MachineInstruction *first,
                       const MachineInstruction *last, const PlainAccess *access,
                       const AccessHooks *hooks) {
     bool is_store = first->properties & PROPERTY_STORES;
-    UnitSet value = units_of(machine, &access->value);
+    UnitSet value = units_of(machine, &access->value), base = units_of(machine, &access->base);
+    if (machine->is_allocated && units_overlap(machine_units_written(machine, first), base))
+        return false;
     for (const MachineInstruction *passed = first + 1; passed != last; passed++) {
         if (conflicts(passed, access, is_store, hooks))
             return false;
         if (machine->is_allocated &&
-            (units_overlap(machine_units_written(machine, passed), value) ||
+            (units_overlap(machine_units_written(machine, passed), units_union(value, base)) ||
              (!is_store && units_overlap(machine_units_read(machine, passed), value))))
             return false;
     }
@@ -69,16 +72,6 @@ static bool join(MachineFunction *machine, MachineInstruction *first, MachineIns
     return true;
 }
 
-// Whether the base has changed by the time that `last` is reached.
-static bool base_changes(const MachineFunction *machine, const MachineInstruction *first,
-                         const MachineInstruction *last, const PlainAccess *access) {
-    UnitSet base = units_of(machine, &access->base);
-    for (; machine->is_allocated && first != last; first++)
-        if (units_overlap(machine_units_written(machine, first), base))
-            return true;
-    return false;
-}
-
 static void find_partner(MachineFunction *machine, MachineInstruction *first,
                          const MachineInstruction *end, const AccessHooks *hooks) {
     PlainAccess a, b;
@@ -90,7 +83,7 @@ static void find_partner(MachineFunction *machine, MachineInstruction *first,
         if (next->opcode == first->opcode && hooks->describe(next, &b) &&
             same_place(&a.base, &b.base) &&
             (a.offset + a.size == b.offset || b.offset + b.size == a.offset) &&
-            !base_changes(machine, first, next, &a) && join(machine, first, next, &a, &b, hooks))
+            join(machine, first, next, &a, &b, hooks))
             return;
     }
 }

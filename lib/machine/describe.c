@@ -38,9 +38,9 @@ static void add_values(AbiLayout *layout, const Type *type, ParameterAttributes 
     if (type->leaf_count > MAX_LEAVES)
         fail_at(layout->arena->failure, NO_LOCATION,
                 "passing an aggregate of more than %d members is not supported", MAX_LEAVES);
-    Leaf only;
-    Leaf *leaves = type->leaf_count <= 1 ? &only : arena_new(layout->arena, Leaf, type->leaf_count);
-    type_find_leaves(type, leaves);
+    Leaf only = {vt_from_ir(type), 0}, *leaves = &only;
+    if (type_is_aggregate(type))
+        type_find_leaves(type, leaves = arena_new(layout->arena, Leaf, type->leaf_count));
     for (uint32_t i = 0; i < type->leaf_count; i++)
         *array_add(layout->arena, &layout->values) = (AbiValue){.type = leaves[i].type,
                                                                 .carrier = leaves[i].type,

@@ -53,20 +53,23 @@ static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInst
     if (UNLIKELY(machine->form))
         opcode += MIN(machine->form, machine->tables->instructions[opcode].form_count);
     const InstructionInfo *info = &machine->tables->instructions[opcode];
-    const OperandInfo *wanted = info->operands, *end = wanted + info->operand_count;
-    uint32_t count = info->operand_count + extra_count;
+    const OperandInfo *wanted = info->operands;
+    size_t listed = info->operand_count;
+    uint32_t count = (uint32_t)listed + extra_count;
     MachineOperand *copy = arena_new(machine->arena, MachineOperand, count);
     *made =
         (MachineInstruction){copy, count, machine->location, opcode, info->properties, 0, NO_NOTE};
-    for (; wanted != end; wanted++, operands++, copy++) {
-        uint8_t role = wanted->role, constraint = wanted->constraint;
-        *copy = *operands;
-        if ((role & ROLE_DEFINES) && operands->kind == OPERAND_NONE) {
-            copy->index = machine_new_register(machine, wanted->class_id).index;
-            copy->kind = OPERAND_VIRTUAL;
+    for (MachineOperand *next = copy; next != copy + listed; next++, wanted++) {
+        OperandInfo listing = *wanted;
+        *next = *operands++;
+        next->role = listing.role;
+        next->constraint = listing.constraint;
+    }
+    for (size_t i = 0; i < info->definition_count; i++) {
+        if (copy[i].kind == OPERAND_NONE) {
+            copy[i].kind = OPERAND_VIRTUAL;
+            copy[i].index = machine_new_register(machine, info->operands[i].class_id).index;
         }
-        copy->role = role;
-        copy->constraint = constraint;
     }
 }
 

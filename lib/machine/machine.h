@@ -234,8 +234,9 @@ static inline bool operand_is_register(const MachineOperand *operand, Register r
 MachineFunction *machine_create(const Compilation *compilation, const Global *global, Arena *arena);
 
 static inline MachineOperand machine_new_register(MachineFunction *machine, ClassId class_id) {
-    array_push(machine->arena, &machine->classes, class_id);
-    return operand_virtual(machine->classes.count - 1);
+    VReg reg = machine->classes.count;
+    *array_add(machine->arena, &machine->classes) = class_id;
+    return operand_virtual(reg);
 }
 
 // Appends an instruction to `emitted`: the operands that its table lists, then the extras. Of the
@@ -253,7 +254,7 @@ MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode op
 
 // Appends an instruction that exists already.
 static inline void machine_keep(MachineFunction *machine, const MachineInstruction *instruction) {
-    array_push(machine->arena, &machine->emitted, *instruction);
+    *array_add(machine->arena, &machine->emitted) = *instruction;
 }
 
 // Appends a copy of one, with operands of its own.

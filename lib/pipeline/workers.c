@@ -11,8 +11,8 @@
 #include "pipeline/statistics.h"
 
 enum {
-    BATCH_INPUT_BYTES = 128 << 10,  // a batch ends with the function that reaches this
-    LEAST_SHARED_BYTES = 4 << 20,   // a tenth of a second; a second core adds CPU time to warm up
+    BATCH_INPUT_BYTES = 128 << 10, // a batch ends with the function that reaches this
+    LEAST_SHARED_BYTES = 4 << 20,  // a tenth of a second; on less, a second core adds much CPU time
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,

@@ -233,8 +233,11 @@ static ALWAYS_INLINE bool skip_nested(Lexer *lexer, uint8_t opening, uint8_t clo
                                       uint32_t *depth) {
     for (const char *at = lexer->at;;) {
         Chunk chunk = chunk_load(at);
-        ChunkMask marks = (chunk == opening) | (chunk == closing) | (chunk == '"') |
-                          (chunk == ';') | (chunk == '/') | (chunk == 0);
+        // Braces lie above the letters, and a zero comes round to lie there too.
+        ChunkMask brackets = opening == '{'
+                                 ? (Chunk)(chunk - 1) >= 'z'
+                                 : (chunk == opening) | (chunk == closing) | (chunk == 0);
+        ChunkMask marks = brackets | (chunk == '"') | (chunk == ';') | (chunk == '/');
         if (search == SEARCH_BLOCK_ADDRESS)
             marks |= (chunk == 'k') & (chunk_load(at + 1) == 'a');
         if (!chunk_any(marks)) {

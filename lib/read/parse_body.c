@@ -62,13 +62,13 @@ static inline uint32_t refer_ahead(Body *body, NameUse use, ReferenceKind kind, 
     return UNRESOLVED;
 }
 
-static NEVER_INLINE void parse_any_operand(Body *body, const Type *type) {
+static NEVER_INLINE void parse_constant_operand(Body *body, const Type *type) {
+    builder_add_constant(&body->builder, parse_constant(&body->parser, type));
+}
+
+static NEVER_INLINE void parse_named_operand(Body *body, const Type *type) {
     Lexer *lexer = &body->parser.lexer;
     FunctionBuilder *builder = &body->builder;
-    if (peek(lexer) != '%') {
-        builder_add_constant(builder, parse_constant(&body->parser, type));
-        return;
-    }
     NameUse use = expect_name(lexer, '%', "a value");
     uint32_t meaning = name_table_find(&body->locals, use.name);
     builder_add_operand(builder, LIKELY(means_value(meaning))
@@ -81,7 +81,7 @@ static NEVER_INLINE void parse_any_operand(Body *body, const Type *type) {
 static ALWAYS_INLINE bool accept_numbered_value(Body *body, const Type *type) {
     Lexer *lexer = &body->parser.lexer;
     const char *at = lexer->at;
-    if (at[0] != '%' || !is_digit(at[1]))
+    if (!is_digit(at[1]))
         return false;
     uint64_t number = 0;
     const char *end = scan_digits(at + 1, &number);
@@ -97,15 +97,20 @@ static ALWAYS_INLINE bool accept_numbered_value(Body *body, const Type *type) {
     return true;
 }
 
+static ALWAYS_INLINE void parse_operand_of_type(Body *body, const Type *type) {
+    if (peek(&body->parser.lexer) != '%')
+        parse_constant_operand(body, type);
+    else if (!accept_numbered_value(body, type))
+        parse_named_operand(body, type);
+}
+
 void parse_operand(Body *body, const Type *type) {
-    if (!accept_numbered_value(body, type))
-        parse_any_operand(body, type);
+    parse_operand_of_type(body, type);
 }
 
 const Type *parse_typed_operand(Body *body) {
     const Type *type = parse_type(&body->parser);
-    if (!accept_numbered_value(body, type))
-        parse_any_operand(body, type);
+    parse_operand_of_type(body, type);
     return type;
 }
 
@@ -225,6 +230,20 @@ static void define_parameters(Body *body, const GlobalEntry *entry) {
     }
 }
 
+// The cursor is on the '%'. Moves past the '='.
+static ALWAYS_INLINE Name parse_result_name(Lexer *lexer) {
+    uint64_t number = 0;
+    const char *digits = lexer->at + 1, *end = scan_digits(digits, &number);
+    if (LIKELY(end != digits && memcmp(end, " = ", 3) == 0 && !byte_is(end[3], BYTE_BLANK))) {
+        Name name = numbered_name(lexer, digits, end, number);
+        lexer->at = end + 3;
+        return name;
+    }
+    Name name = take_name(lexer);
+    expect(lexer, '=');
+    return name;
+}
+
 static IrOpcode parse_statement(Body *body) {
     Lexer *lexer = &body->parser.lexer;
     while (UNLIKELY(peek(lexer) == '#'))
@@ -232,10 +251,8 @@ static IrOpcode parse_statement(Body *body) {
     NameUse result = {.location = lexer_location(lexer)};
     ValueId value = body->builder.function->instructions.count;
     bool is_named = peek(lexer) == '%';
-    if (is_named) {
-        result.name = take_name(lexer);
-        expect(lexer, '=');
-    }
+    if (is_named)
+        result.name = parse_result_name(lexer);
     const Instruction *instruction = parse_instruction(body, result.location);
     bool has_result = instruction->type->kind != TYPE_VOID;
     if (UNLIKELY(is_named != has_result)) {

@@ -309,11 +309,9 @@ static bool starts_number(const char *at) {
            (at[1] == '0' && at[2] == 'x' && (*at == 'u' || *at == 's'));
 }
 
-const Constant *parse_constant(Parser *parser, const Type *type) {
+static NEVER_INLINE const Constant *parse_other_constant(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
     const char *at = lexer->at;
-    if (starts_number(at))
-        return parse_number(parser, type);
     if (*at == '@')
         return parse_global_address(parser, type);
     if (*at == 'c' && !byte_is(at[1], BYTE_NAME))
@@ -327,6 +325,11 @@ const Constant *parse_constant(Parser *parser, const Type *type) {
                                    : parse_worded_constant(parser, type);
     parser->depth--;
     return constant;
+}
+
+const Constant *parse_constant(Parser *parser, const Type *type) {
+    return starts_number(parser->lexer.at) ? parse_number(parser, type)
+                                           : parse_other_constant(parser, type);
 }
 
 const Constant *parse_typed_constant(Parser *parser) {

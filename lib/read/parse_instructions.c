@@ -87,6 +87,17 @@ static void set_alignment(Instruction *instruction, uint64_t alignment) {
     instruction->alignment_log2 = (uint8_t)floor_log2(alignment);
 }
 
+// Nearly every access and alloca ends with an alignment of one digit, spaced as LLVM prints it.
+static ALWAYS_INLINE bool accept_usual_alignment(Lexer *lexer, Instruction *instruction) {
+    const char *digit = lexer->at + strlen(", align ");
+    if (memcmp(lexer->at, ", align ", strlen(", align ")) != 0 || !is_digit(*digit) ||
+        is_digit(digit[1]) || !is_power_of_two((uint64_t)(*digit - '0')))
+        return false;
+    set_alignment(instruction, (uint64_t)(*digit - '0'));
+    advance(lexer, digit + 1);
+    return true;
+}
+
 static void parse_alloca(Body *body, Instruction *instruction) {
     Parser *parser = &body->parser;
     Lexer *lexer = &parser->lexer;
@@ -97,7 +108,8 @@ static void parse_alloca(Body *body, Instruction *instruction) {
     instruction->type = parser->types->simple[TYPE_POINTER];
     set_alignment(instruction, instruction->element_type->alignment);
     bool has_count = false;
-    for (bool is_first = true; accept_operand_comma(lexer); is_first = false) {
+    bool is_first = !accept_usual_alignment(lexer, instruction);
+    for (; accept_operand_comma(lexer); is_first = false) {
         if (accept_word(lexer, "align"))
             set_alignment(instruction, parse_storage_alignment(lexer));
         else if (peek_word(lexer, "addrspace"))
@@ -115,7 +127,7 @@ static void parse_alloca(Body *body, Instruction *instruction) {
 }
 
 // The type that `load` and `getelementptr` name before their address.
-static const Type *parse_leading_type(Body *body) {
+static ALWAYS_INLINE const Type *parse_leading_type(Body *body) {
     Lexer *lexer = &body->parser.lexer;
     const Type *type = parse_type(&body->parser);
     if (UNLIKELY(!accept(lexer, ',')))
@@ -156,15 +168,8 @@ static inline void parse_volatile(Lexer *lexer, Instruction *instruction) {
 }
 
 // Unless it says otherwise, an atomic access is aligned to its size.
-static inline void parse_access_alignment(Lexer *lexer, Instruction *instruction,
-                                          const Type *type) {
-    const char *at = lexer->at;
-    const char *digit = at + strlen(", align ");
-    if (LIKELY(memcmp(at, ", align ", strlen(", align ")) == 0 && is_digit(*digit) &&
-               !is_digit(digit[1]) && is_power_of_two((uint64_t)(*digit - '0')))) {
-        set_alignment(instruction, (uint64_t)(*digit - '0'));
-        advance(lexer, digit + 1);
-    } else if (accept_operand_comma(lexer)) {
+static void parse_access_alignment(Lexer *lexer, Instruction *instruction, const Type *type) {
+    if (accept_operand_comma(lexer)) {
         expect_word(lexer, "align");
         set_alignment(instruction, parse_claimed_alignment(lexer));
     } else {
@@ -186,7 +191,8 @@ static void parse_load_or_store(Body *body, Instruction *instruction) {
     }
     if (is_atomic)
         parse_scope_and_ordering(lexer, instruction);
-    parse_access_alignment(lexer, instruction, type);
+    if (!accept_usual_alignment(lexer, instruction))
+        parse_access_alignment(lexer, instruction, type);
 }
 
 static void parse_compare_exchange(Body *body, Instruction *instruction) {

@@ -69,26 +69,37 @@ static _Noreturn void fail_integer(const Parser *parser, const Type *type) {
                parser_spell(parser, type));
 }
 
+static bool starts_hex_integer(const char *at) {
+    return *at == 'u' || *at == 's';
+}
+
+static NEVER_INLINE const char *scan_wide_integer(const Lexer *lexer, Constant *constant) {
+    const char *at = lexer->at;
+    unsigned bits = constant->type->bits;
+    size_t count = divide_rounding_up(bits, 64);
+    uint64_t *words = arena_zeroed(lexer->arena, uint64_t, count);
+    at = starts_hex_integer(at) ? scan_wide_hex(at, words, count)
+                                : scan_wide_decimal(at, words, count);
+    words[count - 1] &= low_mask(bits - 64 * ((unsigned)count - 1));
+    if (count == 1)
+        constant->bits = words[0];
+    else
+        constant->words = words;
+    return at;
+}
+
 static const Constant *parse_integer(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
     Folder folder = parser_folder(parser, lexer_location(lexer));
     Constant *constant = constant_new(&folder, CONSTANT_SCALAR, type);
     const char *at = lexer->at;
     bool is_negative = *at == '-';
-    bool is_hex = *at == 'u' || *at == 's';
-    if (LIKELY(type->bits <= 64 && !is_hex)) {
+    if (LIKELY(type->bits <= 64 && !starts_hex_integer(at))) {
         uint64_t magnitude = 0;
         at = scan_digits(at + is_negative, &magnitude);
         constant->bits = (is_negative ? -magnitude : magnitude) & low_mask(type->bits);
     } else {
-        size_t count = divide_rounding_up(type->bits, 64);
-        uint64_t *words = arena_zeroed(lexer->arena, uint64_t, count);
-        at = is_hex ? scan_wide_hex(at, words, count) : scan_wide_decimal(at, words, count);
-        words[count - 1] &= low_mask(type->bits - 64 * ((unsigned)count - 1));
-        if (count == 1)
-            constant->bits = words[0];
-        else
-            constant->words = words;
+        at = scan_wide_integer(lexer, constant);
     }
     if (UNLIKELY(byte_is(*at, BYTE_NAME) || at == lexer->at + is_negative))
         fail_integer(parser, type);
@@ -203,7 +214,7 @@ static const char *scan_float_bits(const Parser *parser, const Type *type, uint6
     return end;
 }
 
-static const Constant *parse_float(Parser *parser, const Type *type) {
+static NEVER_INLINE const Constant *parse_float(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
     Folder folder = parser_folder(parser, lexer_location(lexer));
     uint64_t *words = arena_zeroed(lexer->arena, uint64_t, 2);

@@ -100,11 +100,11 @@ struct Web {
     Register latest;     // the register that a bundle of it last took
     bool is_remade;      // all of its values can be
     bool is_confined;    // an operand needs it in its slot, so it starts out split
-    bool is_disordered;  // its uses were not listed in the order of their points
-    Point latest_use;    // the one listed last
     SlotId slot;         // NO_SLOT until one is needed
     PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
     uint32_t place_count;
+    uint32_t searched_word,
+        found_place; // the latest search of those; at first both 0, which is true
 };
 
 typedef struct Assignments Assignments;
@@ -117,6 +117,7 @@ typedef struct Allocator {
     const FlowGraph *flow;
 
     Step *entry_steps;    // of each block
+    Step *exit_steps;     // likewise: that of its terminator
     BlockId *step_blocks; // of each step
     bool *is_constrained; // each step: only a copy, or a tied or fixed operand, may need a move
     uint32_t step_count, word_count;
@@ -156,7 +157,7 @@ static inline Point entry_point(const Allocator *allocator, BlockId id) {
 }
 
 static inline Point exit_point(const Allocator *allocator, BlockId id) {
-    return result_point(allocator->entry_steps[id] + block_of(allocator, id)->instruction_count);
+    return result_point(allocator->exit_steps[id]);
 }
 
 static inline float frequency_at(const Allocator *allocator, Point point) {

@@ -29,11 +29,16 @@ struct Assignments {
 
 // ---- Who holds what ----
 
-static bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range,
-                     Register reg) {
-    array_for_each (chunk, range)
-        if (register_points(allocator, sets, chunk->word, reg) & chunk->mask)
-            return true;
+static inline bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range,
+                            Register reg) {
+    const RegisterInfo *info = &allocator->tables->registers[reg];
+    size_t row_length = allocator->tables->unit_count;
+    unsigned i = 0;
+    do
+        array_for_each (chunk, range)
+            if (sets[chunk->word * row_length + info->units[i]] & chunk->mask)
+                return true;
+    while (++i < info->unit_count);
     return false;
 }
 
@@ -186,8 +191,10 @@ static void weigh_occupants(Allocator *allocator, const Bundle *bundle, float *h
                 continue;
             }
             const RegisterInfo *info = &allocator->tables->registers[other->reg];
-            for (unsigned unit = 0; unit < info->unit_count; unit++)
+            unsigned unit = 0;
+            do
                 heaviest[info->units[unit]] = MAX(heaviest[info->units[unit]], other->weight);
+            while (++unit < info->unit_count);
         }
     }
 }

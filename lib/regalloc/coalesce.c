@@ -93,16 +93,19 @@ static Web *find_web(Value *value) {
 }
 
 static void make_webs(Allocator *allocator) {
-    array_reserve(allocator->arena, &allocator->webs, allocator->defined.count);
+    Web *web = allocator->webs.items =
+        arena_zeroed(allocator->arena, Web, allocator->defined.count);
+    allocator->webs.count = allocator->defined.count;
     array_for_each (reg, &allocator->defined) {
         Value *value = &allocator->values[*reg];
-        Web *web = value->web = &allocator->webs.items[allocator->webs.count++];
-        *web = (Web){.whole = {.range = value->range, .web = web},
-                     .class_id = allocator->machine->classes.items[*reg],
-                     .latest = value->fixed,
-                     .is_remade = value->remake,
-                     .value_count = 1,
-                     .slot = NO_SLOT};
+        value->web = web->whole.web = web;
+        web->whole.range = value->range;
+        web->class_id = allocator->machine->classes.items[*reg];
+        web->latest = value->fixed;
+        web->is_remade = value->remake;
+        web->value_count = 1;
+        web->slot = NO_SLOT;
+        web++;
     }
 }
 
@@ -135,15 +138,13 @@ static void merge_candidates(Coalescer *coalescer) {
 
 // ---- Uses ----
 
-static void add_use(Coalescer *coalescer, VReg reg, Use use) {
+static ALWAYS_INLINE void add_use(Coalescer *coalescer, VReg reg, Use use) {
     const Value *value = &coalescer->allocator->values[reg];
     // A value that goes straight from one fixed register to a move is in no range.
     if (value->fixed && use.point == value->definition)
         return;
     value->web->whole.uses.capacity++;
-    value->web->is_disordered |= use.point < value->web->latest_use;
-    value->web->latest_use = use.point;
-    array_push(coalescer->allocator->arena, &coalescer->uses, (WebUse){value->web, use});
+    *array_add(coalescer->allocator->arena, &coalescer->uses) = (WebUse){value->web, use};
 }
 
 // One side of a move, whose other side is `other`.
@@ -255,11 +256,16 @@ static void distribute_uses(Coalescer *coalescer) {
         web->whole.uses.items = next;
         next += web->whole.uses.capacity;
     }
-    array_for_each (entry, &coalescer->uses)
-        entry->web->whole.uses.items[entry->web->whole.uses.count++] = entry->use;
-    array_for_each (web, &allocator->webs)
-        if (web->is_disordered)
-            sort_uses(allocator->arena, &web->whole);
+    bool *is_disordered = arena_zeroed(allocator->arena, bool, allocator->webs.count);
+    array_for_each (entry, &coalescer->uses) {
+        Bundle *whole = &entry->web->whole;
+        if (whole->uses.count && UNLIKELY(entry->use.point < array_last(&whole->uses).point))
+            is_disordered[entry->web - allocator->webs.items] = true;
+        whole->uses.items[whole->uses.count++] = entry->use;
+    }
+    for (uint32_t i = 0; i < allocator->webs.count; i++)
+        if (is_disordered[i])
+            sort_uses(allocator->arena, &allocator->webs.items[i].whole);
 }
 
 void coalesce_values(Allocator *allocator) {

@@ -104,7 +104,7 @@ static Value *define(Liveness *liveness, VReg reg, Point point) {
     return value;
 }
 
-static void use(Liveness *liveness, VReg reg, Point point, Point block_start) {
+static inline void use(Liveness *liveness, VReg reg, Point point, Point block_start) {
     Reach *reach = &liveness->reaches[reg];
     if (liveness->allocator->values[reg].definition >= block_start) {
         reach->last = MAX(reach->last, point);

@@ -87,7 +87,8 @@ static inline void hold(Local *local, VReg value, Register reg) {
     const RegisterInfo *info = &local->tables->registers[reg];
     local->values[value].reg = reg;
     local->held = units_union(local->held, info->unit_set);
-    for (unsigned i = 0; i < info->unit_count; i++)
+    local->holders[info->units[0]] = value;
+    for (unsigned i = 1; i < info->unit_count; i++)
         local->holders[info->units[i]] = value;
 }
 
@@ -192,10 +193,11 @@ static void place_use_in(Local *local, VReg value, Place place, VReg name, Items
 }
 
 static inline Place place_use(Local *local, VReg value) {
-    if (lives_in_slot(local, value))
-        return slot_of(local, value);
-    if (!local->values[value].reg)
+    if (!local->values[value].reg) {
+        if (lives_in_slot(local, value))
+            return slot_of(local, value);
         hold(local, value, choose_register(local, value));
+    }
     block_register(local, local->values[value].reg);
     return local->values[value].reg;
 }
@@ -297,7 +299,7 @@ static void place_uses(Local *local, const MachineInstruction *instruction, Plac
     }
 }
 
-static inline void append_items(Local *local, Items *items) {
+static NEVER_INLINE void append_items(Local *local, Items *items) {
     array_for_each (item, items) {
         item->position = local->position;
         array_push(local->machine->arena, &local->items, *item);
@@ -405,11 +407,13 @@ static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock 
         allocate_plain(local, instruction);
     else if (instruction->opcode != MACHINE_JUMP)
         allocate_constrained(local, instruction);
-    append_items(local, &local->after);
+    if (local->after.count)
+        append_items(local, &local->after);
     if (UNLIKELY(named))
         record_instruction(local, instruction, named);
     local->position = index;
-    append_items(local, &local->before);
+    if (local->before.count)
+        append_items(local, &local->before);
 }
 
 // ---- Blocks ----

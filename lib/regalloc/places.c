@@ -29,7 +29,7 @@ static void index_bundles(Allocator *allocator, Web *web) {
         web->places[web->place_count] = chunks.items[sort_value(order[web->place_count])];
 }
 
-static const PlacedChunk *first_in_word(const Web *web, uint32_t word) {
+static NEVER_INLINE uint32_t search_places(const Web *web, uint32_t word) {
     uint32_t low = 0, high = web->place_count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
@@ -38,7 +38,16 @@ static const PlacedChunk *first_in_word(const Web *web, uint32_t word) {
         else
             high = middle;
     }
-    return web->places + low;
+    return low;
+}
+
+// A search most often ends where the last one did.
+static inline const PlacedChunk *first_in_word(Web *web, uint32_t word) {
+    if (web->searched_word != word) {
+        web->searched_word = word;
+        web->found_place = search_places(web, word);
+    }
+    return web->places + web->found_place;
 }
 
 #define for_each_placed_chunk(chunk, web, in_word)               \
@@ -52,14 +61,14 @@ Place place_in_split_web(const Value *value, Point point) {
     return value->remake ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
 }
 
-uint64_t place_changes(const Web *web, uint32_t word) {
+uint64_t place_changes(Web *web, uint32_t word) {
     uint64_t changes = 1;
     for_each_placed_chunk (chunk, web, word)
         changes |= chunk->mask ^ chunk->mask << 1;
     return changes;
 }
 
-static bool needs_slot(const Web *web) {
+static bool needs_slot(Web *web) {
     array_for_each (chunk, &web->whole.range) {
         uint64_t in_memory = chunk->mask;
         for_each_placed_chunk (placed, web, chunk->word)

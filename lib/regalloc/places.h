@@ -21,6 +21,6 @@ static inline Place place_of(const Value *value, Point point) {
 }
 
 // The points of the word at which a web's place may differ from that at the point before.
-uint64_t place_changes(const Web *web, uint32_t word);
+uint64_t place_changes(Web *web, uint32_t word);
 
 #endif

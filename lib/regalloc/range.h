@@ -19,10 +19,19 @@ static inline uint64_t point_bit(Point point) {
     return UINT64_C(1) << point % 64;
 }
 
+// Within the point's own word.
+static inline uint64_t points_from(Point first) {
+    return UINT64_MAX << first % 64;
+}
+
+static inline uint64_t points_up_to(Point last) {
+    return UINT64_MAX >> (63 - last % 64);
+}
+
 // The points from `first` to `last`, both included, that lie in the word.
 static inline uint64_t span_mask(uint32_t word, Point first, Point last) {
-    return (word == first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX) &
-           (word == last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX);
+    return (word == first / 64 ? points_from(first) : UINT64_MAX) &
+           (word == last / 64 ? points_up_to(last) : UINT64_MAX);
 }
 
 static inline Point range_first(const Range *range) {
@@ -51,22 +60,28 @@ void range_unite(Arena *arena, Range *large, const Range *small);
 void range_remove(Range *range, Point point);
 uint32_t range_size(const Range *range);
 
-// Dense sets, a bit for each point of the function.
+// Dense sets, a bit for each point of the function. No span is empty.
 static inline void points_add(uint64_t *points, Point first, Point last) {
-    for (uint32_t word = first / 64; word <= last / 64; word++)
-        points[word] |= span_mask(word, first, last);
+    uint64_t mask = points_from(first);
+    for (size_t word = first / 64; word < last / 64; mask = UINT64_MAX)
+        points[word++] |= mask;
+    points[last / 64] |= mask & points_up_to(last);
 }
 
 static inline void points_remove(uint64_t *points, Point first, Point last) {
-    for (uint32_t word = first / 64; word <= last / 64; word++)
-        points[word] &= ~span_mask(word, first, last);
+    uint64_t mask = points_from(first);
+    for (size_t word = first / 64; word < last / 64; mask = UINT64_MAX)
+        points[word++] &= ~mask;
+    points[last / 64] &= ~(mask & points_up_to(last));
 }
 
 static inline bool points_any(const uint64_t *points, Point first, Point last) {
-    for (uint32_t word = first / 64; word <= last / 64; word++)
-        if (points[word] & span_mask(word, first, last))
+    size_t word = first / 64;
+    uint64_t found = points[word] & points_from(first);
+    for (; word < last / 64; found = points[++word])
+        if (found)
             return true;
-    return false;
+    return found & points_up_to(last);
 }
 
 #endif

@@ -8,16 +8,22 @@
 static void number_steps(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
     allocator->entry_steps = arena_new(allocator->arena, Step, flow->block_count);
+    allocator->exit_steps = arena_new(allocator->arena, Step, flow->block_count);
     for (uint32_t position = 0; position < flow->order_count; position++) {
-        allocator->entry_steps[flow->order[position]] = allocator->step_count;
-        allocator->step_count += block_of(allocator, flow->order[position])->instruction_count + 1;
+        BlockId id = flow->order[position];
+        allocator->entry_steps[id] = allocator->step_count;
+        allocator->exit_steps[id] =
+            allocator->step_count + block_of(allocator, id)->instruction_count;
+        allocator->step_count = allocator->exit_steps[id] + 1;
     }
     BlockId *next = allocator->step_blocks =
         arena_new(allocator->arena, BlockId, allocator->step_count);
-    for (uint32_t position = 0; position < flow->order_count; position++)
-        for (uint32_t i = 0; i <= block_of(allocator, flow->order[position])->instruction_count;
-             i++)
-            *next++ = flow->order[position];
+    for (uint32_t position = 0; position < flow->order_count; position++) {
+        BlockId id = flow->order[position];
+        for (const BlockId *last = &allocator->step_blocks[allocator->exit_steps[id]];
+             next <= last;)
+            *next++ = id;
+    }
     allocator->word_count = use_point(allocator->step_count) / 64 + 1;
 }
 

@@ -56,9 +56,11 @@ static bool is_store(const Allocator *allocator, const Move *move) {
 }
 
 // A move to the same place is kept only for the checker, to which it is a change of name.
+static inline bool is_needed(const Resolver *resolver, Move move) {
+    return move.to != NOWHERE && (move.to != move.from || resolver->mover.record);
+}
+
 static void add_move(Resolver *resolver, uint32_t *list, Move move, float frequency) {
-    if (move.to == NOWHERE || (move.to == move.from && !resolver->mover.record))
-        return;
     if (is_store(resolver->allocator, &move))
         resolver->allocator->values[move.source].store_cost += frequency + SIZE_COST;
     move.next = *list;
@@ -66,12 +68,15 @@ static void add_move(Resolver *resolver, uint32_t *list, Move move, float freque
     array_push(resolver->allocator->arena, &resolver->moves, move);
 }
 
-static void add_gap_move(Resolver *resolver, Step step, Move move) {
-    add_move(resolver, &resolver->gap_moves[step], move,
-             frequency_at(resolver->allocator, use_point(step)));
+static inline void add_gap_move(Resolver *resolver, Step step, Move move) {
+    if (is_needed(resolver, move))
+        add_move(resolver, &resolver->gap_moves[step], move,
+                 frequency_at(resolver->allocator, use_point(step)));
 }
 
-static void add_edge_move(Resolver *resolver, BlockId id, uint32_t index, Move move) {
+static inline void add_edge_move(Resolver *resolver, BlockId id, uint32_t index, Move move) {
+    if (!is_needed(resolver, move))
+        return;
     const MachineBlock *block = block_of(resolver->allocator, id);
     add_move(resolver, &resolver->edge_moves[resolver->allocator->flow->first_edge[id] + index],
              move, block->frequency * block->edges[index].probability);
@@ -246,14 +251,21 @@ static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
 
 // ---- Instructions ----
 
+// Of one that is not fixed, and not read in the gap.
+static inline Place place_of_simple_operand(const Allocator *allocator,
+                                            const MachineOperand *operand, Step step) {
+    const Value *value = &allocator->values[operand->index];
+    if (operand->role & ROLE_DEFINES)
+        return value->range.count ? place_of(value, result_point(step)) : NOWHERE;
+    return place_of(value, read_point(operand, step));
+}
+
 static Place place_of_operand(const Allocator *allocator, const MachineInstruction *instruction,
                               const MachineOperand *operand, Step step) {
     if (operand->role & ROLE_FIXED)
         return operand->constraint;
-    if (operand->role & ROLE_DEFINES) {
-        const Value *value = &allocator->values[operand->index];
-        return value->range.count ? place_of(value, result_point(step)) : NOWHERE;
-    }
+    if (operand->role & ROLE_DEFINES)
+        return place_of_simple_operand(allocator, operand, step);
     const MachineOperand *result = is_read_in_gap(instruction, operand)
                                        ? result_of_move(instruction, operand)
                                        : result_holding(allocator, instruction, operand);
@@ -312,14 +324,22 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
     if ((original->properties & PROPERTY_REMATERIALIZABLE) &&
         place_of_operand(allocator, original, original->operands, step) == NOWHERE)
         return;
-    MachineInstruction *instruction = machine_emit_copy_of(machine, original);
+    // Its operands can be overwritten, unless they are to be read again: by a move, or a remake.
+    bool is_simple = !allocator->is_constrained[step];
+    MachineInstruction *instruction = array_add(machine->arena, &machine->emitted);
+    *instruction = *original;
+    if (!is_simple || (original->properties & PROPERTY_REMATERIALIZABLE))
+        instruction->operands =
+            arena_copy(machine->arena, MachineOperand, original->operands, original->operand_count);
     const InstructionInfo *info = machine_info(machine, original);
     bool folds = false;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         MachineOperand *operand = &instruction->operands[i];
         if (operand->kind != OPERAND_VIRTUAL && !(operand->role & ROLE_TIED))
             continue;
-        Place place = place_of_operand(allocator, original, &original->operands[i], step);
+        Place place = is_simple
+                          ? place_of_simple_operand(allocator, operand, step)
+                          : place_of_operand(allocator, original, &original->operands[i], step);
         operand->kind = is_slot(place) ? OPERAND_SLOT : OPERAND_REGISTER;
         operand->index = is_slot(place) ? place - FIRST_SLOT_PLACE : place;
         if (is_slot(place))

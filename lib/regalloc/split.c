@@ -19,32 +19,43 @@ static const float EDGE_DISCOUNT = 0.7F;
 // If the best register leaves more than this share of the cost, eviction may do better.
 static const float POOR_SAVING = 0.25F;
 
-#define NONE UINT32_MAX
 #define USE_POINTS UINT64_C(0x5555555555555555)
 
 // What comes first from one end of a block.
 typedef enum Event { EVENT_CONFLICT, EVENT_USE, EVENT_OTHER_END } Event;
+
+// How often some edges bring the value to a block, and how often they bring it in memory.
+typedef struct Inflow {
+    float all, in_memory;
+} Inflow;
+
+typedef struct Link Link;
 
 // The part of the bundle in one block.
 typedef struct Segment {
     BlockId block;
     Point entry, exit;
     float frequency;
-    uint32_t first_use, end_use, first_link, end_link;
+    uint32_t first_use, end_use;
+    struct {
+        Link *items;
+        uint32_t count;
+    } links;
     bool is_live_in, is_live_out, is_header, is_landing_pad;
 
     uint8_t head, tail; // Event
     bool enters_in_register, leaves_in_register;
-    float want; // the chance, on entry, that a use comes before a conflict
-    float arriving, arriving_in_memory, returning, returning_in_memory; // by forward and back edges
+    float want;                 // the chance, on entry, that a use comes before a conflict
+    Inflow arriving, returning; // by forward and back edges
     uint32_t entry_run, exit_run;
 } Segment;
 
 // An edge along which the bundle is live. Each plan follows these several times.
-typedef struct Link {
+struct Link {
     Segment *next;
-    float probability;
-} Link;
+    Inflow *inflow; // of `next`: the one that the edge adds to
+    float probability, frequency;
+};
 
 typedef struct Run {
     Point first, last;
@@ -55,11 +66,12 @@ typedef struct Run {
 struct Splitter {
     Allocator *allocator;
     Bundle *bundle;
-    uint64_t *inside, *conflicts; // dense sets, empty between splits
-    uint32_t *segment_numbers;    // of each block, or NONE
+    uint64_t *inside, *used, *conflicts; // dense sets, empty between splits
+    Segment **block_segments;            // of each block, or NULL
     const Bundle **loop_users; // of each loop, the latest bundle seen to have a use directly in it
-    ARRAY(Segment) segments;
-    ARRAY(Link) links;
+    ARRAY(Segment) segments;   // with room for every block, so they never move
+    Link *links;               // with room for every edge
+    bool has_back_edges;
     ARRAY(Run) runs;
 };
 
@@ -71,19 +83,14 @@ static bool is_clear(const Splitter *splitter, Point first, Point last) {
     return !points_any(splitter->conflicts, first, last);
 }
 
-#define for_each_link(link, splitter, segment)                                   \
-    for (const Link *link = (splitter)->links.items + (segment)->first_link,     \
-                    *link##_end = (splitter)->links.items + (segment)->end_link; \
-         link != link##_end; link++)
-
 // ---- Segments ----
 
 static Segment *add_segment(Splitter *splitter, BlockId id) {
     const Allocator *allocator = splitter->allocator;
     const MachineBlock *block = block_of(allocator, id);
     Point entry = entry_point(allocator, id), exit = exit_point(allocator, id);
-    splitter->segment_numbers[id] = splitter->segments.count;
-    Segment *segment = array_add(allocator->arena, &splitter->segments);
+    Segment *segment = &splitter->segments.items[splitter->segments.count++];
+    splitter->block_segments[id] = segment;
     *segment = (Segment){.block = id,
                          .entry = entry,
                          .exit = exit,
@@ -95,15 +102,20 @@ static Segment *add_segment(Splitter *splitter, BlockId id) {
     return segment;
 }
 
-static void link_segment(Splitter *splitter, Segment *segment) {
-    segment->first_link = splitter->links.count;
+// Puts the segment's links at `next`, and returns their end.
+static Link *link_segment(Splitter *splitter, Segment *segment, Link *next) {
+    segment->links.items = next;
     for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
-        uint32_t number = splitter->segment_numbers[edge->target];
-        if (number != NONE && splitter->segments.items[number].is_live_in)
-            array_push(splitter->allocator->arena, &splitter->links,
-                       (Link){&splitter->segments.items[number], edge->probability});
+        Segment *target = splitter->block_segments[edge->target];
+        if (!target || !target->is_live_in)
+            continue;
+        bool is_back = target <= segment;
+        splitter->has_back_edges |= is_back;
+        *next++ = (Link){target, is_back ? &target->returning : &target->arriving,
+                         edge->probability, segment->frequency * edge->probability + SIZE_COST / 4};
     }
-    segment->end_link = splitter->links.count;
+    segment->links.count = (uint32_t)(next - segment->links.items);
+    return next;
 }
 
 static void begin_split(Splitter *splitter, Bundle *bundle) {
@@ -128,17 +140,22 @@ static void begin_split(Splitter *splitter, Bundle *bundle) {
             segment->end_use = use;
         }
     }
+    array_for_each (each, &bundle->uses)
+        splitter->used[each->point / 64] |= point_bit(each->point);
+    Link *next = splitter->links;
     array_for_each (segment, &splitter->segments)
         if (segment->is_live_out)
-            link_segment(splitter, segment);
+            next = link_segment(splitter, segment, next);
 }
 
 static void end_split(Splitter *splitter) {
     array_for_each (chunk, &splitter->bundle->range)
-        splitter->inside[chunk->word] = splitter->conflicts[chunk->word] = 0;
+        splitter->inside[chunk->word] = splitter->used[chunk->word] =
+            splitter->conflicts[chunk->word] = 0;
     array_for_each (segment, &splitter->segments)
-        splitter->segment_numbers[segment->block] = NONE;
-    splitter->segments.count = splitter->links.count = 0;
+        splitter->block_segments[segment->block] = NULL;
+    splitter->segments.count = 0;
+    splitter->has_back_edges = false;
 }
 
 // ---- Conflicts ----
@@ -201,48 +218,38 @@ static void find_events(const Splitter *splitter, Segment *segment) {
         segment->tail = segment->tail == EVENT_USE;
     }
     segment->want = segment->head == EVENT_USE;
-    segment->returning = segment->returning_in_memory = 0;
+    segment->returning = (Inflow){0};
 }
 
 static void find_wants(Splitter *splitter) {
     for (uint32_t i = splitter->segments.count; i-- > 0;) {
         Segment *segment = &splitter->segments.items[i];
-        segment->arriving = segment->arriving_in_memory = 0;
         if (segment->head != EVENT_OTHER_END)
             continue;
         float want = 0;
-        for_each_link (link, splitter, segment)
+        array_for_each (link, &segment->links)
             want += link->next->want * link->probability;
         segment->want = want;
     }
 }
 
-// What comes by back edges is known from the round before. Returns whether there are any.
-static bool choose_entries(Splitter *splitter) {
-    bool has_back_edges = false;
+// What comes by back edges is known from the round before.
+static void choose_entries(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         // At first, the back edges are supposed to bring the value in the register.
-        float total =
-            segment->is_header ? segment->frequency : segment->arriving + segment->returning;
-        float in_memory = segment->arriving_in_memory + segment->returning_in_memory;
-        segment->enters_in_register =
-            segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
-        segment->leaves_in_register =
-            segment->tail == EVENT_USE ||
-            (segment->tail == EVENT_OTHER_END && segment->enters_in_register);
-        segment->arriving = segment->arriving_in_memory = segment->returning =
-            segment->returning_in_memory = 0;
-        for_each_link (link, splitter, segment) {
-            Segment *next = link->next;
-            float frequency = segment->frequency * link->probability + SIZE_COST / 4;
-            bool is_back = next <= segment;
-            has_back_edges |= is_back;
-            *(is_back ? &next->returning : &next->arriving) += frequency;
-            if (!segment->leaves_in_register)
-                *(is_back ? &next->returning_in_memory : &next->arriving_in_memory) += frequency;
+        float total = segment->is_header ? segment->frequency
+                                         : segment->arriving.all + segment->returning.all;
+        float in_memory = segment->arriving.in_memory + segment->returning.in_memory;
+        bool enters = segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
+        bool leaves = segment->tail == EVENT_USE || (segment->tail == EVENT_OTHER_END && enters);
+        segment->enters_in_register = enters;
+        segment->leaves_in_register = leaves;
+        segment->arriving = segment->returning = (Inflow){0};
+        array_for_each (link, &segment->links) {
+            link->inflow->all += link->frequency;
+            link->inflow->in_memory += leaves ? 0 : link->frequency;
         }
     }
-    return has_back_edges;
 }
 
 // Gives the register up where no successor takes it, and returns the cost of the moves on edges.
@@ -252,7 +259,7 @@ static float choose_exits(Splitter *splitter) {
         Segment *segment = &splitter->segments.items[i];
         float taken = 0;
         bool is_taken = false;
-        for_each_link (link, splitter, segment) {
+        array_for_each (link, &segment->links) {
             if (link->next->enters_in_register) {
                 taken += link->probability;
                 is_taken = true;
@@ -310,7 +317,8 @@ static float plan(Splitter *splitter) {
     array_for_each (segment, &splitter->segments)
         find_events(splitter, segment);
     find_wants(splitter);
-    if (choose_entries(splitter)) {
+    choose_entries(splitter);
+    if (splitter->has_back_edges) {
         find_wants(splitter);
         choose_entries(splitter);
     }
@@ -332,12 +340,15 @@ static float obstruction(const Splitter *splitter, Register reg, float limit) {
     array_for_each (chunk, &bundle->range) {
         uint64_t taken = whole_steps(
             register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
-        if (taken)
-            total += (frequency_at(allocator, chunk->word * 64 + trailing_zeros(taken)) +
-                      frequency_at(allocator, chunk->word * 64 + floor_log2(taken))) /
-                     4;
-        for (; use != end && use->point / 64 == chunk->word; use++)
-            total += taken & point_bit(use->point) ? use->frequency : 0;
+        if (!taken)
+            continue;
+        total += (frequency_at(allocator, chunk->word * 64 + trailing_zeros(taken)) +
+                  frequency_at(allocator, chunk->word * 64 + floor_log2(taken))) /
+                 4;
+        uint64_t taken_uses = taken & splitter->used[chunk->word];
+        for (; taken_uses && use != end && use->point / 64 <= chunk->word; use++)
+            if (use->point / 64 == chunk->word && (taken_uses & point_bit(use->point)))
+                total += use->frequency;
         if (total >= limit)
             break;
     }
@@ -392,7 +403,7 @@ static void connect_runs(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         if (!segment->leaves_in_register)
             continue;
-        for_each_link (link, splitter, segment)
+        array_for_each (link, &segment->links)
             if (link->next->enters_in_register)
                 root_of(splitter, link->next->entry_run)->parent =
                     root_of(splitter, segment->exit_run)->parent;
@@ -460,13 +471,17 @@ static void spill(Allocator *allocator, const Bundle *bundle) {
 static Splitter *get_splitter(Allocator *allocator) {
     Arena *arena = allocator->arena;
     if (!allocator->splitter) {
+        uint32_t block_count = allocator->flow->block_count;
         allocator->splitter = arena_new(arena, Splitter, 1);
-        *allocator->splitter = (Splitter){
-            .allocator = allocator,
-            .inside = arena_zeroed(arena, uint64_t, allocator->word_count),
-            .conflicts = arena_zeroed(arena, uint64_t, allocator->word_count),
-            .segment_numbers = arena_indices(arena, allocator->flow->block_count),
-            .loop_users = arena_zeroed(arena, const Bundle *, allocator->flow->block_count)};
+        *allocator->splitter =
+            (Splitter){.allocator = allocator,
+                       .inside = arena_zeroed(arena, uint64_t, allocator->word_count),
+                       .conflicts = arena_zeroed(arena, uint64_t, allocator->word_count),
+                       .used = arena_zeroed(arena, uint64_t, allocator->word_count),
+                       .block_segments = arena_zeroed(arena, Segment *, block_count),
+                       .loop_users = arena_zeroed(arena, const Bundle *, block_count),
+                       .links = arena_new(arena, Link, allocator->flow->first_edge[block_count])};
+        array_reserve(arena, &allocator->splitter->segments, block_count);
     }
     return allocator->splitter;
 }

@@ -22,7 +22,7 @@ static _Noreturn void refuse_node(const Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     Buffer what = {.arena = machine->arena};
     buffer_format(&what, "the operation %s of type ",
-                  opcode_info[node_at(selector, node)->opcode].name);
+                  opcode_names[node_at(selector, node)->opcode]);
     vt_print(&what, node_at(selector, node)->type);
     machine_unsupported(machine, buffer_terminated(&what));
 }

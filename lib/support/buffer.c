@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SMALLEST_BUFFER = 64, WORD_OF_DIGITS = 100000000 };
+enum { SMALLEST_BUFFER = 64, FIVE_DIGITS = 10000 };
 
 void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->capacity = MAX(buffer->capacity * 2, buffer->length + extra + SMALLEST_BUFFER);
@@ -12,36 +12,43 @@ void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->bytes = buffer->length ? memcpy(grown, buffer->bytes, buffer->length) : grown;
 }
 
-// The eight digits of the number, the first in the lowest byte. Each step divides every lane at
+// The four digits of the number, the first in the lowest byte. The last step divides two lanes at
 // once.
-static inline uint64_t eight_digits(uint64_t value) {
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
-    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+static inline uint32_t four_digits(uint32_t value) {
+    uint32_t hundreds = value * 5243 >> 19;
+    uint32_t twos = hundreds | (value - hundreds * 100) << 16;
+    uint32_t tens = twos * 103 >> 10 & 0x000f000fU;
     return tens | (twos - tens * 10) << 8;
 }
 
-// Leaves out the first `skipped` of the digits.
-static inline void buffer_digits(Buffer *buffer, uint64_t digits, unsigned skipped) {
-    char *at = buffer_reserve(buffer, sizeof digits);
-    digits = (digits | UINT64_C(0x3030303030303030)) >> 8 * skipped;
+// Leaves out the first `skipped` of the digits. There must be room for them all.
+static inline void add_digits(Buffer *buffer, uint32_t digits, unsigned skipped) {
+    char *at = buffer->bytes + buffer->length;
+    digits = (digits | 0x30303030U) >> 8 * skipped;
     buffer->length += sizeof digits - skipped;
     memcpy(at, &digits, sizeof digits);
 }
 
-static NEVER_INLINE void buffer_long_number(Buffer *buffer, uint64_t value) {
-    buffer_unsigned(buffer, value / WORD_OF_DIGITS);
-    buffer_digits(buffer, eight_digits(value % WORD_OF_DIGITS), 0);
+static inline void add_short_number(Buffer *buffer, uint32_t value) {
+    uint32_t digits = four_digits(value);
+    add_digits(buffer, digits, trailing_zeros(digits | 1U << 24) / 8);
+}
+
+static NEVER_INLINE void add_any_number(Buffer *buffer, uint64_t value) {
+    buffer_reserve(buffer, sizeof "18446744073709551615");
+    if (value < FIVE_DIGITS) {
+        add_short_number(buffer, (uint32_t)value);
+        return;
+    }
+    buffer_unsigned(buffer, value / FIVE_DIGITS);
+    add_digits(buffer, four_digits((uint32_t)(value % FIVE_DIGITS)), 0);
 }
 
 void buffer_unsigned(Buffer *buffer, uint64_t value) {
-    if (UNLIKELY(value >= WORD_OF_DIGITS)) {
-        buffer_long_number(buffer, value);
-        return;
-    }
-    uint64_t digits = eight_digits(value);
-    buffer_digits(buffer, digits, trailing_zeros(digits | UINT64_C(1) << 56) / 8);
+    if (LIKELY(value < FIVE_DIGITS && buffer->capacity - buffer->length > sizeof(uint32_t)))
+        add_short_number(buffer, (uint32_t)value);
+    else
+        add_any_number(buffer, value);
 }
 
 void buffer_hex(Buffer *buffer, uint64_t value) {

@@ -20,7 +20,13 @@ enum {
 };
 
 const OpcodeInfo opcode_info[OPCODE_COUNT] = {
-#define OPCODE(NAME, name, operand_count, properties) {#name, operand_count, properties},
+#define OPCODE(NAME, name, operand_count, properties) {operand_count, properties},
+#include "target/opcodes.def"
+#undef OPCODE
+};
+
+const char *const opcode_names[OPCODE_COUNT] = {
+#define OPCODE(NAME, name, operand_count, properties) #name,
 #include "target/opcodes.def"
 #undef OPCODE
 };

@@ -30,12 +30,12 @@ typedef enum OpcodeProperty {
 } OpcodeProperty;
 
 typedef struct OpcodeInfo {
-    const char *name;
     uint8_t operand_count;
     uint16_t properties;
 } OpcodeInfo;
 
 extern const OpcodeInfo opcode_info[OPCODE_COUNT];
+extern const char *const opcode_names[OPCODE_COUNT];
 
 // Whether the opcode has any of the properties.
 static inline bool opcode_is(Opcode opcode, unsigned properties) {

@@ -123,26 +123,37 @@ typedef enum OperandRole {
 } OperandRole;
 
 typedef struct OperandInfo {
-    uint8_t role;
+    uint8_t role, constraint;
     ClassId class_id; // NO_CLASS if the operand is not a register
-    uint8_t constraint;
 } OperandInfo;
 
-// Codes in an instruction's text. Each is followed by an operand's index and one more byte.
-enum {
-    TEXT_OPERAND = 1, // the byte is a view, used if the operand is a register
-    TEXT_PRINTER = 2, // the byte indexes TargetTables.printers
-};
+// What follows the literal bytes of a piece of text.
+typedef enum Sequel {
+    SEQUEL_NOTHING, // the text ends
+    SEQUEL_OPERAND, // `how` is a view, used if the operand is a register
+    SEQUEL_PRINTER, // `how` indexes TargetTables.printers
+    SEQUEL_MORE_BYTES,
+} Sequel;
+
+// An instruction's text is a run of these. Each is short enough to be copied in one move.
+typedef struct TextPiece {
+    char bytes[12];
+    uint8_t length;
+    uint8_t sequel; // Sequel
+    uint8_t operand, how;
+} TextPiece;
 
 typedef struct InstructionInfo {
     const char *name;
-    const char *text; // whole lines, each with its tab and its newline; then a word of zeros
+    const TextPiece *text; // whole lines, each with its tab and its newline; NULL if it is common
     uint16_t properties;
     uint8_t operand_count;     // a call or return has more, which describe themselves
+    uint8_t definition_count;  // they come first
     uint8_t size;              // in bytes, at most
     uint8_t foldable_operand;  // see memory_form
     MachineOpcode memory_form; // the same with that operand in memory, or 0
     uint8_t form_count;        // of the instructions after it that are its newer forms
+    bool has_several_lines;
     bool is_plain;  // it names no register, and defines at most its first operand, not early
     uint32_t reach; // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;

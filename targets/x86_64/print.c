@@ -3,7 +3,7 @@
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
-void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
+static NEVER_INLINE void print_any_address(Printer *printer, const MachineOperand *operand) {
     Buffer *out = printer->out;
     const MachineOperand *base = &operand[ADDRESS_BASE], *index = &operand[ADDRESS_INDEX];
     const MachineOperand *offset = &operand[ADDRESS_OFFSET];
@@ -29,6 +29,25 @@ void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
         }
     }
     buffer_char(out, ')');
+}
+
+// Most are a register and a number, which need no test for each part.
+void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
+    const MachineOperand *base = &operand[ADDRESS_BASE], *offset = &operand[ADDRESS_OFFSET];
+    if (base->kind == OPERAND_NONE || operand[ADDRESS_INDEX].kind != OPERAND_NONE ||
+        offset->kind == OPERAND_SYMBOL) {
+        print_any_address(printer, operand);
+        return;
+    }
+    Buffer *out = printer->out;
+    RegisterName name = x86_64_tables.registers[base->index].views[VIEW_DEFAULT];
+    if (offset->value != 0)
+        buffer_signed(out, offset->value);
+    char *at = buffer_reserve(out, sizeof "()" + sizeof name);
+    out->length += name.length + strlen("()");
+    at[0] = '(';
+    memcpy(at + 1, &name, sizeof name);
+    at[1 + name.length] = ')';
 }
 
 void x86_64_print_slot(Printer *printer, const MachineOperand *operand) {
