@@ -1,7 +1,7 @@
 // The graph itself: adding nodes, sharing equal ones, noting what is illegal, and blocks.
 #include "dag/fold.h"
 
-enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 1024 };
+enum { SMALLEST_TABLE = 64, LARGEST_FIRST_TABLE = 512 };
 
 // ---- Legality ----
 
@@ -114,47 +114,40 @@ static bool is_for_vector_round(const Dag *dag, const Node *node) {
 
 // ---- Sharing ----
 
-static uint32_t hash_node(const Node *node) {
-    uint64_t words[3];
-    memcpy(words, node, sizeof words);
-    return (uint32_t)(hash_word(hash_word(hash_word(0, words[0]), words[1]), words[2]) >> 32);
+// The fields are read as they were written, since a wider load would wait for those stores.
+static inline uint32_t hash_node(const Node *node) {
+    uint64_t hash = (node->type + node->opcode * UINT64_C(0x10001) + node->variant) *
+                        UINT64_C(0x9e3779b97f4a7c15) +
+                    node->operands[0] * UINT64_C(0xc2b2ae3d27d4eb4f) +
+                    node->operands[1] * UINT64_C(0x165667b19e3779f9) +
+                    node->operands[2] * UINT64_C(0xd6e8feb86659fd93);
+    return (uint32_t)(hash >> 32);
 }
 
-static bool is_shareable(const Dag *dag, NodeId node) {
-    Opcode opcode = dag_at(dag, node)->opcode;
-    if (opcode_is(opcode, OPCODE_READS) && node < dag->last_effect)
-        return false;
-    return node >= dag->shareable_from || opcode_is(opcode, OPCODE_FLOATING);
+static SharedNodes make_table(Arena *arena, uint32_t size, NodeId first) {
+    return (SharedNodes){arena_zeroed(arena, SharedNode, size), size - 1, 0, first};
 }
 
-static void make_table(Dag *dag, uint32_t size) {
-    dag->shared = arena_zeroed(dag->arena, SharedNode, size);
-    dag->shared_mask = size - 1;
-    dag->shared_count = 0;
-}
-
-// Drops the nodes of finished blocks, which keeps the table small enough to stay in the cache.
-static NEVER_INLINE void rebuild_table(Dag *dag) {
-    SharedNode *old = dag->shared;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i <= dag->shared_mask; i++)
-        if (old[i].node && is_shareable(dag, old[i].node))
-            old[kept++] = old[i];
-    make_table(dag, (dag->shared_mask + 1) << (kept > dag->shared_mask / 6));
-    dag->shared_count = kept;
-    while (kept--) {
-        uint32_t at = old[kept].hash;
-        while (dag->shared[at & dag->shared_mask].node)
+static NEVER_INLINE void grow_table(Arena *arena, SharedNodes *table) {
+    SharedNodes grown = make_table(arena, 2 * (table->mask + 1), table->first);
+    for (const SharedNode *old = table->entries; old <= &table->entries[table->mask]; old++) {
+        if (old->node < table->first)
+            continue;
+        uint32_t at = old->hash;
+        while (grown.entries[at & grown.mask].node)
             at++;
-        dag->shared[at & dag->shared_mask] = old[kept];
+        grown.entries[at & grown.mask] = *old;
+        grown.count++;
     }
+    *table = grown;
 }
 
 // The entry that holds a node equal to this one, or else the empty one where it belongs.
-static SharedNode *find_equal(Dag *dag, const Node *node, uint32_t hash) {
+static SharedNode *find_equal(const Dag *dag, const SharedNodes *table, const Node *node,
+                              uint32_t hash) {
     for (uint32_t at = hash;; at++) {
-        SharedNode *entry = &dag->shared[at & dag->shared_mask];
-        if (!entry->node ||
+        SharedNode *entry = &table->entries[at & table->mask];
+        if (entry->node < table->first ||
             // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): unused bytes are zero
             (entry->hash == hash && memcmp(dag_at(dag, entry->node), node, sizeof *node) == 0))
             return entry;
@@ -182,16 +175,18 @@ static NodeId share_or_append(Dag *dag, const Node *node) {
     if (node_has_effect(node))
         return append(dag, node);
     uint32_t hash = hash_node(node);
-    SharedNode *entry = find_equal(dag, node, hash);
-    if (entry->node && is_shareable(dag, entry->node))
+    SharedNodes *table = &dag->shared[opcode_is(node->opcode, OPCODE_FLOATING)];
+    SharedNode *entry = find_equal(dag, table, node, hash);
+    if (entry->node < table->first)
+        table->count++;
+    else if (!opcode_is(node->opcode, OPCODE_READS) || entry->node >= dag->last_effect)
         return entry->node;
-    dag->shared_count += !entry->node;
     if (UNLIKELY(dag->graph.nodes.count == dag->graph.nodes.capacity))
         reserve_nodes(dag, 1);
     NodeId added = dag_append_pure(dag, node);
     *entry = (SharedNode){added, hash};
-    if (UNLIKELY(dag->shared_count > dag->shared_mask / 2))
-        rebuild_table(dag);
+    if (UNLIKELY(table->count > table->mask / 3))
+        grow_table(dag->arena, table);
     return added;
 }
 
@@ -229,8 +224,9 @@ void dag_start_graph(Dag *dag, uint32_t expected_nodes) {
     reserve_nodes(dag, expected_nodes + 1);
     append(dag, &(Node){.opcode = OP_UNDEF});
     uint32_t size = (uint32_t)round_up_to_power_of_two(expected_nodes);
-    if (!dag->direct)
-        make_table(dag, MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE)));
+    size = MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE));
+    for (size_t i = 0; !dag->direct && i < COUNT_OF(dag->shared); i++)
+        dag->shared[i] = make_table(dag->arena, size, NO_NODE + 1);
 }
 
 Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *direct) {
@@ -258,6 +254,8 @@ BlockId dag_new_block(Dag *dag) {
 void dag_begin_block(Dag *dag, BlockId block) {
     dag->block = block;
     dag->shareable_from = dag->graph.blocks.items[block].first_node = dag->graph.nodes.count;
+    dag->shared[0].first = dag->shareable_from;
+    dag->shared[0].count = 0;
     array_push(dag->arena, &dag->graph.order, block);
 }
 

@@ -108,6 +108,13 @@ typedef struct SharedNode {
     uint32_t hash;
 } SharedNode;
 
+// A hash table of nodes. An entry whose node is before `first` is empty, so raising that clears it.
+typedef struct SharedNodes {
+    SharedNode *entries;
+    uint32_t mask, count;
+    NodeId first;
+} SharedNodes;
+
 // Take over the adding of nodes, parameters and arguments, once a node has been folded.
 typedef struct DirectHooks {
     NodeId (*add_node)(Dag *dag, const Node *node);
@@ -135,8 +142,7 @@ struct Dag {
     Location location;     // given to new nodes
     NodeId shareable_from; // the block's first node
     NodeId last_effect;
-    SharedNode *shared; // a hash table of nodes
-    uint32_t shared_mask, shared_count;
+    SharedNodes shared[2];     // those of the block, and the floating ones
     uint32_t pending_argument; // where the next edge's arguments start
 };
 
@@ -167,6 +173,16 @@ static inline uint32_t node_operand_count(const Node *node) {
 
 static inline const NodeId *node_operands(const Node *node) {
     return opcode_is(node->opcode, OPCODE_LIST) ? node->list->items : node->operands;
+}
+
+// Operand 0 or 1 of a node that has no list; NO_NODE if it has too few. Since there is a node 0, a
+// pass can treat both alike without a branch, which would be hard to predict.
+static inline NodeId node_operand_or_none(const Node *node, unsigned index) {
+    return node->operands[index] & -(NodeId)(opcode_info[node->opcode].operand_count > index);
+}
+
+static inline bool node_has_few_operands(const Node *node) {
+    return !opcode_is(node->opcode, OPCODE_LIST) && opcode_info[node->opcode].operand_count <= 2;
 }
 
 static inline bool node_has_effect(const Node *node) {

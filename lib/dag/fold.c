@@ -162,7 +162,8 @@ static inline NodeId fold_evaluated(Dag *dag, const Node *node) {
 }
 
 NodeId fold_node(Dag *dag, Node *node) {
-    if (opcode_is(node->opcode, OPCODE_COMMUTATIVE) && dag_is(dag, node->operands[0], OP_CONST))
+    NodeId swappable = node->operands[0] & -(NodeId)opcode_is(node->opcode, OPCODE_COMMUTATIVE);
+    if (UNLIKELY(dag_is(dag, swappable, OP_CONST)))
         SWAP(node->operands[0], node->operands[1]);
     NodeId folded;
     switch (node->opcode) {

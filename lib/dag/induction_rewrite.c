@@ -175,9 +175,13 @@ static NodeId copy_node(Reducer *reducer, NodeId old) {
     Rewriter *rewriter = &reducer->rewriter;
     const Node *original = rewrite_old(rewriter, old);
     const NodeId *operands = node_operands(original);
+    Linear *const *linear = reducer->inductions.linear;
+    if (node_has_few_operands(original) && !linear[node_operand_or_none(original, 0)] &&
+        !linear[node_operand_or_none(original, 1)])
+        return rewrite_copy(rewriter, old);
     Node node = rewrite_mapped(rewriter, old);
     for (uint32_t i = 0, count = node_operand_count(original); i < count; i++)
-        if (reducer->inductions.linear[operands[i]])
+        if (linear[operands[i]])
             ((NodeId *)node_operands(&node))[i] = value_now(
                 reducer, operands[i], accessed_type(rewriter->old.nodes.items, original, i));
     return dag_add(rewriter->dag, node);

@@ -17,6 +17,7 @@ void rewrite_begin(Rewriter *rewriter, Dag *dag) {
     rewriter->dag = dag;
     rewriter->old = old;
     rewriter->map = arena_new(dag->arena, NodeId, old.nodes.count);
+    rewriter->map[NO_NODE] = NO_NODE;
 
     dag_start_graph(dag, old.nodes.count + old.nodes.count / 4);
     Graph *graph = &dag->graph;
@@ -40,11 +41,17 @@ static NEVER_INLINE const NodeList *mapped_list(Rewriter *rewriter, const NodeLi
 }
 
 static ALWAYS_INLINE void map_operands(Rewriter *rewriter, Node *node) {
-    if (opcode_is(node->opcode, OPCODE_LIST))
+    if (LIKELY(node_has_few_operands(node))) {
+        // What is not an operand stays as it is, since NO_NODE maps to itself.
+        NodeId a = node_operand_or_none(node, 0), b = node_operand_or_none(node, 1);
+        node->operands[0] += rewriter->map[a] - a;
+        node->operands[1] += rewriter->map[b] - b;
+    } else if (opcode_is(node->opcode, OPCODE_LIST)) {
         node->list = mapped_list(rewriter, node->list);
-    else
+    } else {
         for (unsigned i = opcode_info[node->opcode].operand_count; i-- > 0;)
             node->operands[i] = rewriter->map[node->operands[i]];
+    }
 }
 
 Node rewrite_mapped(Rewriter *rewriter, NodeId old) {

@@ -25,6 +25,11 @@ static ALWAYS_INLINE void use_operands(Counter *counter, const Node *node) {
         }
         return;
     }
+    if (LIKELY(node_has_few_operands(node))) {
+        use(counter, node_operand_or_none(node, 1));
+        use(counter, node_operand_or_none(node, 0));
+        return;
+    }
     const NodeId *operands = node_operands(node);
     for (uint32_t i = node_operand_count(node); i-- > 0;)
         use(counter, operands[i]);
@@ -46,4 +51,5 @@ void dag_count_uses(Dag *dag) {
         while (UNLIKELY(counter.late.count))
             use_operands(&counter, dag_at(dag, array_pop(&counter.late)));
     }
+    graph->use_counts[NO_NODE] = 0;
 }

@@ -95,16 +95,12 @@ static NEVER_INLINE NodeId add_any_node(Dag *dag, const Node *node) {
     return illegal ? expand(dag, node, illegal == ILLEGAL_OPERATION) : add_legal(dag, node);
 }
 
-// Most nodes are core operations on a word or two, which every target has. Node 0 stands in for a
-// missing operand, which saves branches that are hard to predict.
+// Most nodes are core operations on a word or two, which every target has.
 static NodeId add_node(Dag *dag, const Node *node) {
     const bool *is_word = ((Direct *)dag->direct)->is_word;
-    OpcodeInfo info = opcode_info[node->opcode];
-    if (!(info.properties & (OPCODE_CORE | OPCODE_SCALAR_CORE)) ||
-        (info.properties & OPCODE_LIST) || info.operand_count > 2)
+    if (!opcode_is(node->opcode, OPCODE_CORE | OPCODE_SCALAR_CORE) || !node_has_few_operands(node))
         return add_any_node(dag, node);
-    NodeId a = node->operands[0] & -(NodeId)(info.operand_count > 0);
-    NodeId b = node->operands[1] & -(NodeId)(info.operand_count > 1);
+    NodeId a = node_operand_or_none(node, 0), b = node_operand_or_none(node, 1);
     if (!(is_word[a] & is_word[b] & is_word_or_void(dag, node->type)))
         return add_any_node(dag, node);
     dag->graph.use_counts[a]++;
@@ -171,6 +167,7 @@ Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle
                                        .map = arena_new(arena, NodeId, room),
                                        .parts_of = integer_parts};
     direct.round.rewriter.old.nodes.count = room;
+    direct.round.rewriter.map[NO_NODE] = NO_NODE;
     bool is_built = build_or_give_up(&direct, dag, function);
     dag->direct = NULL;
     direct.round.rewriter.old.use_counts = NULL; // ghosts have none

@@ -232,6 +232,7 @@ static bool is_in_block_address(const Lexer *lexer, const char *at) {
 static ALWAYS_INLINE bool skip_nested(Lexer *lexer, uint8_t opening, uint8_t closing, Search search,
                                       uint32_t *depth) {
     for (const char *at = lexer->at;;) {
+        lexer_prefetch(at);
         Chunk chunk = chunk_load(at);
         // Braces lie above the letters, and a zero comes round to lie there too.
         ChunkMask brackets = opening == '{'

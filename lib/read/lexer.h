@@ -39,6 +39,12 @@ static inline unsigned hex_digit(char byte) {
     return letter < 6 ? letter + 10 : 16;
 }
 
+// The processor's own prefetching stops at the end of each page.
+static inline void lexer_prefetch(const char *at) {
+    enum { DISTANCE = 2048 };
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
+}
+
 static inline Location lexer_location(const Lexer *lexer) {
     return (Location)(lexer->at - lexer->start);
 }

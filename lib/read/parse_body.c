@@ -205,13 +205,24 @@ static _Noreturn void fail_definition(const Body *body, NameUse use) {
                   reason, body->next_number);
 }
 
-static inline void define_local(Body *body, NameUse use, uint32_t meaning) {
+static NEVER_INLINE void define_any_local(Body *body, NameUse use, uint32_t meaning) {
     uint32_t *entry = name_table_entry(&body->locals, use.name);
     if (UNLIKELY(use.name.bytes ? *entry != 0 : use.name.key < body->next_number))
         fail_definition(body, use);
     if (!use.name.bytes)
         body->next_number = use.name.key + 1;
     *entry = meaning;
+}
+
+static ALWAYS_INLINE void define_local(Body *body, NameUse use, uint32_t meaning) {
+    uint32_t number = use.name.key;
+    if (LIKELY(!use.name.bytes && number == body->next_number &&
+               number < body->locals.dense_capacity)) {
+        body->locals.dense[number] = meaning;
+        body->next_number++;
+    } else {
+        define_any_local(body, use, meaning);
+    }
 }
 
 static NameUse implicit_name(const Body *body, Location location) {
@@ -246,6 +257,7 @@ static ALWAYS_INLINE Name parse_result_name(Lexer *lexer) {
 
 static IrOpcode parse_statement(Body *body) {
     Lexer *lexer = &body->parser.lexer;
+    lexer_prefetch(lexer->at);
     while (UNLIKELY(peek(lexer) == '#'))
         parse_debug_record(body);
     NameUse result = {.location = lexer_location(lexer)};

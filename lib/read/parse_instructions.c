@@ -177,12 +177,13 @@ static void parse_access_alignment(Lexer *lexer, Instruction *instruction, const
     }
 }
 
-static void parse_load_or_store(Body *body, Instruction *instruction) {
+static ALWAYS_INLINE void parse_load_or_store(Body *body, Instruction *instruction,
+                                              IrOpcode opcode) {
     Lexer *lexer = &body->parser.lexer;
     bool is_atomic = accept_word(lexer, "atomic");
     parse_volatile(lexer, instruction);
     const Type *type = NULL;
-    if (instruction->opcode == IR_LOAD) {
+    if (opcode == IR_LOAD) {
         type = instruction->type = parse_leading_type(body);
         parse_typed_operand(body);
     } else {
@@ -307,8 +308,6 @@ static const Type *parse_operand_list(Body *body, unsigned count, unsigned chose
 static void parse_operands(Body *body, Instruction *instruction, TailKind tail) {
     Parser *parser = &body->parser;
     switch (instruction->opcode) {
-    case IR_LOAD:
-    case IR_STORE: parse_load_or_store(body, instruction); break;
     case IR_GETELEMENTPTR: parse_address(body, instruction); break;
     case IR_CALL: parse_call(body, instruction, tail); break;
     case IR_BR: parse_branch(body); break;
@@ -390,7 +389,14 @@ static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location locati
     return word == WORD_MUSTTAIL ? TAIL_REQUIRED : TAIL_ALLOWED;
 }
 
-Instruction *parse_instruction(Body *body, Location location) {
+static ALWAYS_INLINE Instruction *start_instruction(Body *body, IrOpcode opcode,
+                                                    Location location) {
+    Instruction *instruction = builder_start_instruction(&body->builder, opcode, location);
+    instruction->flags = parse_flags(&body->parser.lexer, opcode);
+    return instruction;
+}
+
+static Instruction *parse_by_keyword(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
     int32_t opcode = accept_keyword(lexer, KEYWORDS_OPCODE);
     TailKind tail = TAIL_NEVER;
@@ -400,13 +406,28 @@ Instruction *parse_instruction(Body *body, Location location) {
         tail = parse_call_prefix(lexer, opcode, location);
         opcode = IR_CALL;
     }
-    Instruction *instruction = builder_start_instruction(&body->builder, opcode, location);
-    instruction->flags = parse_flags(lexer, opcode);
+    Instruction *instruction = start_instruction(body, opcode, location);
     parse_operands(body, instruction, tail);
+    return instruction;
+}
+
+// Loads and stores are half of unoptimised code, so they are told without a search.
+Instruction *parse_instruction(Body *body, Location location) {
+    Lexer *lexer = &body->parser.lexer;
+    Instruction *instruction;
+    if (accept_word(lexer, "load"))
+        parse_load_or_store(body, instruction = start_instruction(body, IR_LOAD, location),
+                            IR_LOAD);
+    else if (accept_word(lexer, "store"))
+        parse_load_or_store(body, instruction = start_instruction(body, IR_STORE, location),
+                            IR_STORE);
+    else
+        instruction = parse_by_keyword(body, location);
     builder_end_instruction(&body->builder, instruction);
     while (accept(lexer, ','))
-        parse_attachment(
-            &body->parser, instruction,
-            ir_opcode_is_terminator(opcode) ? &array_last(&body->builder.function->blocks) : NULL);
+        parse_attachment(&body->parser, instruction,
+                         ir_opcode_is_terminator(instruction->opcode)
+                             ? &array_last(&body->builder.function->blocks)
+                             : NULL);
     return instruction;
 }

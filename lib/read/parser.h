@@ -188,8 +188,9 @@ const AttributeSet *parse_function_attributes(Parser *parser);
 void parse_attribute_group(Parser *parser);
 
 static inline void parse_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
-    const Lexer *lexer = &parser->lexer;
+    Lexer *lexer = &parser->lexer;
     *attributes = (ParameterAttributes){0};
+    accept_word(lexer, "noundef"); // the commonest by far, and of no bearing on code
     if (keyword_may_start(lexer->keywords, KEYWORDS_PARAMETER, lexer->at) || peek(lexer) == '"')
         add_parameter_attributes(parser, attributes);
 }

@@ -19,7 +19,7 @@ typedef struct Known {
 typedef struct Hoister {
     Scheduler *scheduler;
     VReg *replacements;   // for each register, an equal one or NO_VREG
-    BlockId *definitions; // for each register
+    BlockId *definitions; // for each register; the entry stands for any block that is in no loop
     Known *known;         // a hash table; a later instruction takes the place of an earlier one
     uint32_t known_mask;
     uint32_t call_count;
@@ -151,6 +151,13 @@ static bool repeats(const MachineInstruction *setter, const MachineInstruction *
            same_inputs(instruction, setter->operands);
 }
 
+static void note_definitions(Hoister *hoister, const MachineInstruction *instruction,
+                             BlockId block) {
+    for_each_operand (operand, instruction)
+        if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
+            hoister->definitions[operand->index] = block;
+}
+
 // An instruction whose flags have come to be read in a later one's place has moved nowhere, since
 // only those that stay are remembered as setters.
 static void hoist_block(Hoister *hoister, BlockId id) {
@@ -170,9 +177,8 @@ static void hoist_block(Hoister *hoister, BlockId id) {
         if (is_pure(hoister, instruction))
             to = place_instruction(hoister, instruction, id,
                                    !sets_flags || !machine_flags_live_after(block, instruction));
-        for_each_operand (operand, instruction)
-            if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
-                hoister->definitions[operand->index] = to;
+        if (hoister->scheduler->flow->blocks[id].loop != NO_BLOCK)
+            note_definitions(hoister, instruction, to);
         if (to != id && instruction->opcode != MACHINE_DELETED)
             move_instruction(hoister->scheduler, instruction, to);
         else if (instruction->properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
@@ -202,7 +208,7 @@ void hoist_instructions(Scheduler *scheduler) {
         (uint32_t)round_up_to_power_of_two(MIN(machine->classes.count / 2 + 16, 4096));
     Hoister hoister = {.scheduler = scheduler,
                        .replacements = arena_indices(machine->arena, machine->classes.count),
-                       .definitions = arena_new(machine->arena, BlockId, machine->classes.count),
+                       .definitions = arena_zeroed(machine->arena, BlockId, machine->classes.count),
                        .known = arena_zeroed(machine->arena, Known, table_size),
                        .known_mask = table_size - 1};
     for (uint32_t position = 0; position < scheduler->flow->order_count; position++)

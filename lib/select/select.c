@@ -277,6 +277,14 @@ static void select_incoming(Selector *selector, Walk *walk, NodeId node) {
                operand_fixed(select_register(selector, node), ROLE_DEFINES, reg));
 }
 
+// With no branch, since the reasons for passing over a node come in no pattern.
+static inline bool is_root(const Selector *selector, NodeId id) {
+    const Node *node = node_at(selector, id);
+    bool is_wanted = (selector->values[id] != NO_VREG) | (selector->results[id] != NO_NODE) |
+                     node_has_effect(node) | (node->opcode == OP_PARAMETER);
+    return is_wanted & (selector->use_counts[id] != 0) & (id != selector->absorbed);
+}
+
 static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
     Arena *arena = selector->machine->arena;
     const Node *node = node_at(selector, root);
@@ -284,8 +292,6 @@ static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId roo
         array_push(arena, &walk->parameters, select_register(selector, root).index);
         return;
     }
-    if (selector->values[root] == NO_VREG && !selector->results[root] && !node_has_effect(node))
-        return;
     if (node->opcode == OP_INCOMING) {
         select_incoming(selector, walk, root);
         return;
@@ -324,7 +330,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
             select_arguments(selector, &edges[i], &block->edges[i]);
     end_group(selector, walk);
     for (NodeId root = source->end_node - 1; root-- > source->first_node;) {
-        if (selector->use_counts[root] == 0 || root == selector->absorbed)
+        if (!is_root(selector, root))
             continue;
         select_root(selector, walk, root, id);
         const Node *node = node_at(selector, root);
