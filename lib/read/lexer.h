@@ -42,7 +42,7 @@ static inline unsigned hex_digit(char byte) {
 // The processor's own prefetching stops at the end of each page.
 static inline void lexer_prefetch(const char *at) {
     enum { DISTANCE = 2048 };
-    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
+    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE), 0, 0);
 }
 
 static inline Location lexer_location(const Lexer *lexer) {

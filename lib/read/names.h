@@ -52,8 +52,9 @@ static inline Name name_from_number(uint32_t number) {
 static inline Name name_from_text(Text text) {
     uint64_t hash = 0;
     uint32_t done = 0;
+    // Mangled names are long, so no multiplication waits for the one before.
     for (; text.length - done >= 8; done += 8)
-        hash = hash_word(hash, word_load(text.bytes + done));
+        hash = (hash << 23 | hash >> 41) + hash_word(0, word_load(text.bytes + done));
     hash = hash_word(hash, word_load(text.bytes + done) & low_mask(8 * (text.length - done)));
     return (Name){text.bytes, text.length, (uint32_t)(hash >> 32)};
 }

@@ -52,6 +52,7 @@ static const Global *parse_callee(Body *body, const Type *type) {
         const Entity *entity = namespace_find(&parser->module->globals, use.name);
         const Global *global =
             entity ? &entity->entry->global : declare_intrinsic(parser, use, type);
+        prefetch_bytes(global, sizeof *global);
         builder_add_constant(&body->builder, global_address(parser, global, type, use.location));
         return global;
     }

@@ -30,6 +30,13 @@ static inline uint64_t word_load(const char *bytes) {
     return word;
 }
 
+// Starts to bring a few cache lines in, from the first of these bytes on.
+static inline void prefetch_bytes(const void *bytes, size_t size) {
+    enum { LINE = 64, MOST_LINES = 4 };
+    for (size_t line = 0; line < MOST_LINES; line++)
+        __builtin_prefetch((const char *)bytes + MIN(line * LINE, size));
+}
+
 // Bit k of the result is byte k of the mask.
 static inline unsigned chunk_bits(ChunkMask mask) {
 #ifdef __SSE2__

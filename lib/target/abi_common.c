@@ -12,8 +12,8 @@ static AbiParts cut_scalar(ValueType type, const AbiRegisters *registers) {
         return (AbiParts){type, 1};
     if (vt_width(type) <= 32)
         return (AbiParts){VT_I32, 1};
-    uint64_t words = divide_rounding_up(vt_width(type), vt_width(registers->word));
-    return (AbiParts){registers->word, (uint32_t)words};
+    unsigned word_log2 = floor_log2(vt_width(registers->word));
+    return (AbiParts){registers->word, ((vt_width(type) - 1) >> word_log2) + 1};
 }
 
 // The top bit of the very widest is padding, and no integer could hold it.

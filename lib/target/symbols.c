@@ -6,6 +6,9 @@
 // Variables larger than this, with no alignment of their own, are aligned to it.
 enum { LARGE_VARIABLE_ALIGNMENT = 16 };
 
+// The names lie far apart in the input, so each is asked for this many globals before its turn.
+enum { NAMES_AHEAD = 4 };
+
 static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
@@ -18,12 +21,16 @@ static inline ChunkMask is_odd_in_name(Chunk bytes) {
 bool is_plain_name(Text name) {
     if (!name.length || is_digit(name.bytes[0]) || name.bytes[0] == '$')
         return false;
-    for (; name.length > CHUNK_SIZE; name.length -= CHUNK_SIZE, name.bytes += CHUNK_SIZE)
-        if (chunk_any(is_odd_in_name(chunk_load(name.bytes))))
-            return false;
-    Chunk rest = {0};
-    memcpy(&rest, name.bytes, name.length);
-    return !(chunk_bits(is_odd_in_name(rest)) & low_mask(name.length));
+    if (name.length < CHUNK_SIZE) {
+        Chunk whole = {0};
+        memcpy(&whole, name.bytes, name.length);
+        return !(chunk_bits(is_odd_in_name(whole)) & low_mask(name.length));
+    }
+    const char *last = name.bytes + name.length - CHUNK_SIZE;
+    ChunkMask odd = is_odd_in_name(chunk_load(last));
+    for (const char *at = name.bytes; at < last; at += CHUNK_SIZE)
+        odd |= is_odd_in_name(chunk_load(at));
+    return !chunk_any(odd);
 }
 
 // The compiler's own labels are ".L", a tag and a number. Whether ".L" and `rest` could be one.
@@ -146,6 +153,8 @@ static void mark_retained(Module *module, const Constant *list) {
 void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) {
     array_for_each (each, &module->globals) {
         Global *global = *each;
+        if (each_end - each > NAMES_AHEAD)
+            prefetch_bytes(each[NAMES_AHEAD]->name.bytes, each[NAMES_AHEAD]->name.length);
         const Type *type = global->value_type;
         global->symbol = (Symbol){
             .name = symbol_name(global, arena),
