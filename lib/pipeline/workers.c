@@ -2,6 +2,9 @@
 // client's thread is a worker too, and between its batches it delivers those that are finished, in
 // order. A function's code depends on nothing that another worker does, so the output is the same
 // for any number of them. Only so many batches may wait, which bounds the memory.
+//
+// A huge function near the end would keep one worker busy long after the others had finished. So
+// each of the other threads may begin with one, out of turn: a head start.
 #include "pipeline/workers.h"
 
 #include <pthread.h>
@@ -17,11 +20,12 @@ enum {
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
     MOST_WORKERS = 256,
+    HUGE_FUNCTIONS_PER_SHARE = 8,     // a function is huge if fewer would make up a worker's share
     SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
 };
 
 typedef struct Batch {
-    struct Batch *next;  // in the queue, or among the spare ones
+    struct Batch *next;  // in the queue, or among the head starts or the spare ones
     uint32_t first, end; // of Module.globals
     bool is_finished;
     Arena arena;
@@ -34,6 +38,7 @@ typedef struct Crew Crew;
 typedef struct Worker {
     Crew *crew;
     pthread_t thread;
+    Batch head_start;       // empty if it has none
     Arena lasting, scratch; // the second is reset after each function
     BodyReader *reader;
     const Global *function; // being compiled
@@ -46,10 +51,12 @@ struct Crew {
     const ModuleReader *reader;
     const iselc_job *job;
     Requests *requests;
+    uint64_t input_size; // of all the functions
 
     pthread_mutex_t lock; // over what follows
     pthread_cond_t changed;
-    uint32_t next_global;   // the first that no batch has
+    uint32_t next_global;   // the first that is not yet in the queue
+    Batch *head_starts;     // in order: those that are not yet in it
     Batch *oldest, *newest; // the queue of those taken and not yet delivered
     Batch *spare;           // the most recently used first, since its pages are warm
 };
@@ -121,42 +128,77 @@ static void drop_remaining_work(Crew *crew) {
     pthread_cond_broadcast(&crew->changed);
 }
 
+static void enqueue(Crew *crew, Batch *batch) {
+    batch->next = NULL;
+    *(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
+    crew->newest = batch;
+    crew->next_global = batch->end;
+}
+
+// The end of what can be taken before a head start has its turn.
+static uint32_t end_of_free_work(const Crew *crew) {
+    return crew->head_starts ? crew->head_starts->first : crew->compilation->module->globals.count;
+}
+
+static void enqueue_head_starts(Crew *crew) {
+    while (crew->head_starts && crew->head_starts->first == crew->next_global) {
+        Batch *batch = crew->head_starts;
+        crew->head_starts = batch->next;
+        enqueue(crew, batch);
+    }
+}
+
+// Gives out the last of the huge functions.
+static void give_head_starts(Crew *crew, Worker *workers, unsigned count) {
+    const Module *module = crew->compilation->module;
+    uint64_t least_size = crew->input_size / count / HUGE_FUNCTIONS_PER_SHARE;
+    for (uint32_t i = module->globals.count, next = 1; next < count && i-- > 0;) {
+        if (input_size(crew->reader, module->globals.items[i]) <= least_size)
+            continue;
+        workers[next].head_start = (Batch){crew->head_starts, .first = i, .end = i + 1};
+        crew->head_starts = &workers[next++].head_start;
+    }
+    enqueue_head_starts(crew);
+}
+
 static Batch *take_batch(Crew *crew) {
     Batch *batch = crew->spare;
     crew->spare = batch->next;
-    batch->next = NULL;
     batch->is_finished = false;
-    batch->first = crew->next_global;
-    for (uint64_t size = 0; size < BATCH_INPUT_BYTES && has_work_left(crew);)
-        size +=
-            input_size(crew->reader, crew->compilation->module->globals.items[crew->next_global++]);
-    batch->end = crew->next_global;
-    *(crew->oldest ? &crew->newest->next : &crew->oldest) = batch;
-    crew->newest = batch;
+    batch->first = batch->end = crew->next_global;
+    for (uint64_t size = 0; size < BATCH_INPUT_BYTES && batch->end < end_of_free_work(crew);)
+        size += input_size(crew->reader, crew->compilation->module->globals.items[batch->end++]);
+    enqueue(crew, batch);
+    enqueue_head_starts(crew);
     return batch;
+}
+
+// Returns whether it compiled.
+static bool work_on(Worker *worker, Batch *batch) {
+    Crew *crew = worker->crew;
+    pthread_mutex_unlock(&crew->lock);
+    compile_batch(worker, batch);
+    pthread_mutex_lock(&crew->lock);
+    batch->is_finished = true;
+    pthread_cond_broadcast(&crew->changed);
+    return !batch->failure;
 }
 
 // Compiles a batch if one can be taken, and otherwise waits for a change.
 static void work_or_wait(Worker *worker) {
     Crew *crew = worker->crew;
-    if (!has_work_left(crew) || !crew->spare) {
+    if (!has_work_left(crew) || !crew->spare)
         pthread_cond_wait(&crew->changed, &crew->lock);
-        return;
-    }
-    Batch *batch = take_batch(crew);
-    pthread_mutex_unlock(&crew->lock);
-    compile_batch(worker, batch);
-    pthread_mutex_lock(&crew->lock);
-    batch->is_finished = true;
-    if (batch->failure)
+    else if (!work_on(worker, take_batch(crew)))
         drop_remaining_work(crew);
-    pthread_cond_broadcast(&crew->changed);
 }
 
+// If a head start fails, the others carry on, since an earlier function's error is the one to tell.
 static void *run_worker(void *argument) {
     Worker *worker = argument;
     pthread_mutex_lock(&worker->crew->lock);
-    while (has_work_left(worker->crew))
+    bool is_well = !worker->head_start.end || work_on(worker, &worker->head_start);
+    while (is_well && has_work_left(worker->crew))
         work_or_wait(worker);
     pthread_mutex_unlock(&worker->crew->lock);
     return NULL;
@@ -180,7 +222,6 @@ static bool deliver(const Crew *crew, Batch *batch, Failure *failure) {
 static bool work_and_deliver(Worker *worker, Failure *failure) {
     Crew *crew = worker->crew;
     bool is_well = true;
-    pthread_mutex_lock(&crew->lock);
     while (is_well && (crew->oldest || has_work_left(crew))) {
         Batch *batch = crew->oldest;
         if (!batch || !batch->is_finished) {
@@ -198,7 +239,6 @@ static bool work_and_deliver(Worker *worker, Failure *failure) {
         }
     }
     drop_remaining_work(crew);
-    pthread_mutex_unlock(&crew->lock);
     return is_well;
 }
 
@@ -209,10 +249,14 @@ static unsigned available_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-static unsigned choose_worker_count(const Compilation *compilation, const ModuleReader *reader) {
+static uint64_t total_input_size(const Module *module, const ModuleReader *reader) {
     uint64_t size = 0;
-    array_for_each (global, &compilation->module->globals)
+    array_for_each (global, &module->globals)
         size += input_size(reader, *global);
+    return size;
+}
+
+static unsigned choose_worker_count(const Compilation *compilation, uint64_t size) {
     uint64_t count = compilation->options->threads;
     uint64_t work = compilation->options->level ? size : size / UNOPTIMIZED_DISCOUNT;
     if (!count && work >= LEAST_SHARED_BYTES)
@@ -223,11 +267,15 @@ static unsigned choose_worker_count(const Compilation *compilation, const Module
 
 // Worker 0 is this thread. If another cannot be started, fewer do the work.
 static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
+    Crew *crew = workers[0].crew;
     unsigned started = 1;
+    pthread_mutex_lock(&crew->lock);
     while (started < count &&
            pthread_create(&workers[started].thread, NULL, run_worker, &workers[started]) == 0)
         started++;
+    give_head_starts(crew, workers, started);
     bool is_well = work_and_deliver(&workers[0], failure);
+    pthread_mutex_unlock(&crew->lock);
     while (started > 1)
         pthread_join(workers[--started].thread, NULL);
     return is_well;
@@ -236,13 +284,19 @@ static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics) {
     Arena *arena = requests->arena;
-    unsigned worker_count = choose_worker_count(compilation, reader);
+    uint64_t size = total_input_size(compilation->module, reader);
+    unsigned worker_count = choose_worker_count(compilation, size);
     unsigned batch_count = worker_count == 1 ? 1 : worker_count * BATCHES_PER_WORKER;
     Worker *workers = arena_zeroed(arena, Worker, worker_count);
     Batch *batches = arena_zeroed(arena, Batch, batch_count);
-    Crew crew = {
-        compilation,     reader, job, requests, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-        .spare = batches};
+    Crew crew = {compilation,
+                 reader,
+                 job,
+                 requests,
+                 size,
+                 PTHREAD_MUTEX_INITIALIZER,
+                 PTHREAD_COND_INITIALIZER,
+                 .spare = batches};
     for (unsigned i = 0; i < worker_count; i++) {
         workers[i].crew = &crew;
         workers[i].scratch.expected_size = job->input_size * SCRATCH_BYTES_PER_INPUT_BYTE;
@@ -260,6 +314,7 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
         add_statistics(statistics, &workers[i].statistics);
         arena_free(&workers[i].lasting);
         arena_free(&workers[i].scratch);
+        arena_free(&workers[i].head_start.arena);
     }
     for (unsigned i = 0; i < batch_count; i++)
         arena_free(&batches[i].arena);
