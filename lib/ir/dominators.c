@@ -102,7 +102,21 @@ static void number_dominator_tree(FlowGraph *graph) {
     }
 }
 
+// Most functions that are not optimised have one block and no edge.
+static void describe_lone_block(FlowGraph *graph, Arena *arena) {
+    graph->order = graph->predecessors = arena_zeroed(arena, BlockId, 1);
+    graph->order_count = 1;
+    graph->first_predecessor = arena_zeroed(arena, uint32_t, 2);
+    graph->blocks = arena_new(arena, FlowBlock, 1);
+    graph->blocks[0] =
+        (FlowBlock){.dominator = NO_BLOCK, .tree_end = 1, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
+}
+
 void flow_find_dominators(FlowGraph *graph, Arena *arena) {
+    if (graph->block_count == 1 && graph->first_edge[1] == 0) {
+        describe_lone_block(graph, arena);
+        return;
+    }
     Visit *visits = arena_new(arena, Visit, graph->block_count);
     uint32_t *numbers = arena_indices(arena, graph->block_count);
     search_depth_first(graph, visits, numbers, arena);

@@ -100,12 +100,21 @@ const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDe
     return both;
 }
 
+// Most values are one leaf in one part, so with this much room the arrays seldom grow.
+static inline void expect_values(AbiLayout *layout, uint32_t count) {
+    layout->values.items = arena_new(layout->arena, AbiValue, count);
+    layout->parts.items = arena_new(layout->arena, AbiPart, count);
+    layout->values.capacity = layout->parts.capacity = count;
+}
+
 void describe_function(MachineFunction *machine) {
     const Global *global = machine->global;
     const Type *type = global->value_type;
     const Target *target = machine->target;
     CallDescription *call = &machine->signature;
     describe_begin(call, machine, global->convention, type->is_variadic);
+    expect_values(&call->arguments, (uint32_t)type->count);
+    expect_values(&call->results, 1);
     describe_result(call, target, type->element, global->result_attributes);
     for (uint64_t i = 0; i < type->count; i++)
         describe_argument(call, type->members[i], global->parameter_attributes[i], false);
@@ -154,6 +163,8 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
 
     CallDescription *call = arena_new(machine->arena, CallDescription, 1);
     describe_begin(call, machine, site->convention, type->is_variadic);
+    expect_values(&call->arguments, site->argument_count);
+    expect_values(&call->results, 1);
     describe_result(call, machine->target, instruction->type,
                     merge(site->result_attributes, callee ? &callee->result_attributes : NULL));
     const ValueId *arguments = instruction_operands(function, instruction) + 1;

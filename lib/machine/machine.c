@@ -121,11 +121,13 @@ void machine_absorb(MachineFunction *machine, const MachineInstruction *kept,
 }
 
 void machine_drop_deleted(MachineBlock *block) {
-    uint32_t count = 0;
-    for_each_instruction (instruction, block)
+    MachineInstruction *next = block->instructions, *end = next + block->instruction_count;
+    while (next != end && next->opcode != MACHINE_DELETED)
+        next++;
+    for (const MachineInstruction *instruction = next; instruction != end; instruction++)
         if (instruction->opcode != MACHINE_DELETED)
-            block->instructions[count++] = *instruction;
-    block->instruction_count = count;
+            *next++ = *instruction;
+    block->instruction_count = (uint32_t)(next - block->instructions);
 }
 
 UnitSet machine_units_read(const MachineFunction *machine, const MachineInstruction *instruction) {

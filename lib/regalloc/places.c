@@ -30,14 +30,9 @@ static void index_bundles(Allocator *allocator, Web *web) {
 }
 
 static NEVER_INLINE uint32_t search_places(const Web *web, uint32_t word) {
-    uint32_t low = 0, high = web->place_count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (web->places[middle].word < word)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    for (uint32_t left = web->place_count; left; left /= 2)
+        low += (left + 1) / 2 & -(uint32_t)(web->places[low + left / 2].word < word);
     return low;
 }
 

@@ -10,14 +10,9 @@ Range range_of_span(Arena *arena, Point first, Point last) {
 }
 
 uint32_t range_find(const Range *range, uint32_t word) {
-    uint32_t low = 0, high = range->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (range->items[middle].word < word)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t low = 0;
+    for (uint32_t left = range->count; left; left /= 2)
+        low += (left + 1) / 2 & -(uint32_t)(range->items[low + left / 2].word < word);
     return low;
 }
 

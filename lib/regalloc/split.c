@@ -72,6 +72,7 @@ struct Splitter {
     ARRAY(Segment) segments;   // with room for every block, so they never move
     Link *links;               // with room for every edge
     bool has_back_edges;
+    float *step_frequencies;
     ARRAY(Run) runs;
 };
 
@@ -240,14 +241,14 @@ static void choose_entries(Splitter *splitter) {
         float total = segment->is_header ? segment->frequency
                                          : segment->arriving.all + segment->returning.all;
         float in_memory = segment->arriving.in_memory + segment->returning.in_memory;
-        bool enters = segment->want > 0 && in_memory <= total * segment->want * EDGE_DISCOUNT;
-        bool leaves = segment->tail == EVENT_USE || (segment->tail == EVENT_OTHER_END && enters);
+        bool enters = (segment->want > 0) & (in_memory <= total * segment->want * EDGE_DISCOUNT);
+        bool leaves = (segment->tail == EVENT_USE) | ((segment->tail == EVENT_OTHER_END) & enters);
         segment->enters_in_register = enters;
         segment->leaves_in_register = leaves;
         segment->arriving = segment->returning = (Inflow){0};
         array_for_each (link, &segment->links) {
             link->inflow->all += link->frequency;
-            link->inflow->in_memory += leaves ? 0 : link->frequency;
+            link->inflow->in_memory += link->frequency * (float)!leaves;
         }
     }
 }
@@ -260,16 +261,13 @@ static float choose_exits(Splitter *splitter) {
         float taken = 0;
         bool is_taken = false;
         array_for_each (link, &segment->links) {
-            if (link->next->enters_in_register) {
-                taken += link->probability;
-                is_taken = true;
-            }
+            taken += link->probability * (float)link->next->enters_in_register;
+            is_taken |= link->next->enters_in_register;
         }
         segment->leaves_in_register &= is_taken;
-        if (segment->head == EVENT_OTHER_END)
-            segment->enters_in_register = segment->leaves_in_register;
-        if (!segment->leaves_in_register)
-            cost += segment->frequency * taken;
+        segment->enters_in_register &=
+            (segment->head != EVENT_OTHER_END) | segment->leaves_in_register;
+        cost += segment->frequency * taken * (float)!segment->leaves_in_register;
     }
     return cost;
 }
@@ -342,9 +340,8 @@ static float obstruction(const Splitter *splitter, Register reg, float limit) {
             register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
         if (!taken)
             continue;
-        total += (frequency_at(allocator, chunk->word * 64 + trailing_zeros(taken)) +
-                  frequency_at(allocator, chunk->word * 64 + floor_log2(taken))) /
-                 4;
+        const float *frequencies = &splitter->step_frequencies[chunk->word * 32];
+        total += (frequencies[trailing_zeros(taken) / 2] + frequencies[floor_log2(taken) / 2]) / 4;
         uint64_t taken_uses = taken & splitter->used[chunk->word];
         for (; taken_uses && use != end && use->point / 64 <= chunk->word; use++)
             if (use->point / 64 == chunk->word && (taken_uses & point_bit(use->point)))
@@ -482,6 +479,9 @@ static Splitter *get_splitter(Allocator *allocator) {
                        .loop_users = arena_zeroed(arena, const Bundle *, block_count),
                        .links = arena_new(arena, Link, allocator->flow->first_edge[block_count])};
         array_reserve(arena, &allocator->splitter->segments, block_count);
+        allocator->splitter->step_frequencies = arena_new(arena, float, allocator->step_count);
+        for (Step step = 0; step < allocator->step_count; step++)
+            allocator->splitter->step_frequencies[step] = frequency_at(allocator, use_point(step));
     }
     return allocator->splitter;
 }

@@ -36,7 +36,7 @@ static inline void apply_rule(Selector *selector, NodeId node) {
         explain_rule(selector, node, rule);
 }
 
-static MachineOperand materialize(Selector *selector, NodeId node) {
+static NEVER_INLINE MachineOperand materialize(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     if (node_at(selector, node)->opcode == OP_UNDEF) {
         MachineOperand value = machine_new_register(machine, class_of(selector, node));
@@ -59,6 +59,15 @@ MachineOperand select_register(Selector *selector, NodeId node) {
     return stand_in;
 }
 
+// Makes room for every register so far.
+static NEVER_INLINE void extend_definitions(Selector *selector) {
+    IndexArray *definitions = &selector->definitions;
+    uint32_t more = selector->machine->classes.capacity - definitions->count;
+    array_reserve(selector->machine->arena, definitions, more);
+    memset(definitions->items + definitions->count, 0xff, more * sizeof(VReg));
+    definitions->count += more;
+}
+
 void select_define(Selector *selector, NodeId node, MachineOperand value) {
     MachineFunction *machine = selector->machine;
     if (node_at(selector, node)->type == VT_VOID)
@@ -73,14 +82,9 @@ void select_define(Selector *selector, NodeId node, MachineOperand value) {
         selector->values[node] = value.index;
         return;
     }
-    IndexArray *definitions = &selector->definitions;
-    if (UNLIKELY(definitions->count <= stand_in)) {
-        uint32_t more = machine->classes.capacity - definitions->count;
-        array_reserve(machine->arena, definitions, more);
-        memset(definitions->items + definitions->count, 0xff, more * sizeof(VReg));
-        definitions->count += more;
-    }
-    definitions->items[stand_in] = value.index;
+    if (UNLIKELY(selector->definitions.count <= stand_in))
+        extend_definitions(selector);
+    selector->definitions.items[stand_in] = value.index;
 }
 
 void select_define_result(Selector *selector, NodeId node, uint32_t index, MachineOperand value) {
@@ -351,9 +355,9 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
 
 // ---- Replacing the stand-ins ----
 
-static VReg resolve(const Selector *selector, VReg reg) {
-    while (reg < selector->definitions.count && selector->definitions.items[reg] != NO_VREG)
-        reg = selector->definitions.items[reg];
+static VReg resolve(const VReg *definitions, VReg reg) {
+    while (definitions[reg] != NO_VREG)
+        reg = definitions[reg];
     return reg;
 }
 
@@ -361,11 +365,12 @@ static VReg resolve(const Selector *selector, VReg reg) {
 static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
     MachineFunction *machine = selector->machine;
     const InstructionInfo *info = machine_info(machine, instruction);
-    for_each_operand (operand, instruction) {
+    MachineOperand *operands = instruction->operands;
+    for (size_t i = info->definition_count, count = instruction->operand_count; i < count; i++) {
+        MachineOperand *operand = &operands[i];
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
             continue;
-        ptrdiff_t i = operand - instruction->operands;
-        operand->index = resolve(selector, operand->index);
+        operand->index = resolve(selector->definitions.items, operand->index);
         if (i >= info->operand_count || (operand->role & ROLE_FIXED))
             continue;
         ClassId *held = &machine->classes.items[operand->index];
@@ -385,7 +390,7 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
     }
     for_each_edge (edge, block)
         for (uint32_t i = 0; i < machine->blocks.items[edge->target].parameter_count; i++)
-            edge->arguments[i] = resolve(selector, edge->arguments[i]);
+            edge->arguments[i] = resolve(selector->definitions.items, edge->arguments[i]);
 }
 
 void select_instructions(Dag *dag) {
@@ -407,6 +412,8 @@ void select_instructions(Dag *dag) {
     Walk walk = {0};
     for (BlockId id = machine->blocks.count; id-- > 0;)
         select_block(&selector, &walk, id);
+    if (selector.definitions.count < machine->classes.count)
+        extend_definitions(&selector);
     array_for_each (block, &machine->blocks)
         resolve_block(&selector, block);
     if (machine->has_unusual_operands && !machine->flow.blocks)
