@@ -150,24 +150,44 @@ static bool build_or_give_up(Direct *direct, Dag *dag, const Function *function)
     return true;
 }
 
-Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle *obstacle) {
+static void reserve_space(NodeSpace *space, uint32_t room, Arena *arena) {
+    if (room <= space->capacity)
+        return;
+    uint32_t capacity = room + SPARE_NODES; // so that it will do for the next function too
+    *space = (NodeSpace){capacity,
+                         arena_new(arena, Node, capacity),
+                         arena_new(arena, Location, capacity),
+                         arena_new(arena, uint32_t, capacity),
+                         arena_new(arena, NodeId, capacity),
+                         arena_new(arena, bool, capacity)};
+}
+
+// Moves the empty graph there.
+static void occupy_space(Direct *direct, Dag *dag, const NodeSpace *space) {
+    Graph *graph = &dag->graph;
+    graph->nodes.items = space->nodes;
+    graph->nodes.capacity = direct->room;
+    graph->nodes.count = 0;
+    graph->locations = space->locations;
+    graph->use_counts = space->use_counts;
+    direct->is_word = space->is_word;
+    direct->round.rewriter =
+        (Rewriter){.dag = dag, .old = *graph, .map = space->map, .parts_of = integer_parts};
+    direct->round.rewriter.old.nodes.count = direct->room;
+    add_leaf(dag, &(Node){.opcode = OP_UNDEF}); // node 0
+}
+
+Dag *build_directly(MachineFunction *machine, const Function *function, NodeSpace *space,
+                    Obstacle *obstacle) {
     Arena *arena = machine->arena;
     uint32_t room = function->instructions.count * NODES_FOR_EACH_INSTRUCTION +
                     function->operands.count + SPARE_NODES;
     Direct direct = {.hooks = {add_node, add_leaf, add_parameter, add_argument},
                      .room = room,
-                     .is_word = arena_new(arena, bool, room),
                      .obstacle = obstacle};
-    Dag *dag = dag_create(machine, room, &direct.hooks);
-    dag->graph.use_counts = arena_new(arena, uint32_t, room);
-    dag->graph.use_counts[NO_NODE] = 0;
-    direct.is_word[NO_NODE] = true;
-    direct.round.rewriter = (Rewriter){.dag = dag,
-                                       .old = dag->graph,
-                                       .map = arena_new(arena, NodeId, room),
-                                       .parts_of = integer_parts};
-    direct.round.rewriter.old.nodes.count = room;
-    direct.round.rewriter.map[NO_NODE] = NO_NODE;
+    Dag *dag = dag_create(machine, 0, &direct.hooks);
+    reserve_space(space, room, arena);
+    occupy_space(&direct, dag, space);
     bool is_built = build_or_give_up(&direct, dag, function);
     dag->direct = NULL;
     direct.round.rewriter.old.use_counts = NULL; // ghosts have none

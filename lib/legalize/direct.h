@@ -10,8 +10,20 @@ typedef struct Obstacle {
     Location location;
 } Obstacle;
 
+// The arrays that hold a function's nodes. They are long and little used, so functions that share
+// an arena use the same ones in turn. All zeros at first.
+typedef struct NodeSpace {
+    uint32_t capacity;
+    Node *nodes;
+    Location *locations;
+    uint32_t *use_counts;
+    NodeId *map;
+    bool *is_word;
+} NodeSpace;
+
 // Walks the function once, and gives legal nodes with their use counts. They are not shared, and
 // dead ones lie among them. NULL if there is an obstacle, which leaves the machine function spoilt.
-Dag *build_directly(MachineFunction *machine, const Function *function, Obstacle *obstacle);
+Dag *build_directly(MachineFunction *machine, const Function *function, NodeSpace *space,
+                    Obstacle *obstacle);
 
 #endif

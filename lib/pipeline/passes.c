@@ -8,7 +8,6 @@
 #include "emit/printer.h"
 #include "ir/collectors.h"
 #include "ir/conventions.h"
-#include "legalize/direct.h"
 #include "legalize/legalize.h"
 #include "machine/layout.h"
 #include "machine/trail.h"
@@ -60,7 +59,7 @@ static void build(Unit *unit) {
 static void select_in_one_pass(Unit *unit) {
     Obstacle obstacle;
     start_machine(unit);
-    Dag *nodes = build_directly(unit->machine, unit->function, &obstacle);
+    Dag *nodes = build_directly(unit->machine, unit->function, unit->node_space, &obstacle);
     if (nodes)
         select_instructions(nodes);
     else if (unit->compilation->options->fast_selector_abort)
@@ -129,7 +128,6 @@ static bool applies(const Unit *unit, const Pass *pass) {
 static void run_pass(Unit *unit, const Pass *pass) {
     const Options *options = unit->compilation->options;
     uint64_t start = options->time_passes ? nanoseconds_now() : 0;
-    current_activity.pass = pass->name;
     if (pass->on_unit)
         pass->on_unit(unit);
     else if (pass->on_dag)
@@ -141,31 +139,38 @@ static void run_pass(Unit *unit, const Pass *pass) {
 }
 
 // The IR is always checked, as it is read.
-static void verify(const Unit *unit, Form form) {
-    if (form == FORM_DAG)
+static void verify(const Unit *unit) {
+    if (unit->form == FORM_DAG)
         dag_verify(unit->dag);
-    else if (form == FORM_MACHINE)
+    else if (unit->form == FORM_MACHINE)
         machine_verify(unit->machine);
 }
 
-void run_passes(Unit *unit) {
-    const Options *options = unit->compilation->options;
-    Form form = FORM_IR;
-    current_activity = (Activity){NULL, unit->global->name.bytes, unit->global->name.length};
-    start_views(unit);
+static void take_through(Unit *unit, const Pass *pass) {
+    current_activity = (Activity){pass->name, unit->global->name.bytes, unit->global->name.length};
+    view_before(unit, pass->name);
+    run_pass(unit, pass);
+    unit->form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
+    view_after(unit, pass->name);
+    if (unit->compilation->options->verify)
+        verify(unit);
+}
+
+void run_passes(Unit *units, uint32_t count) {
+    const Options *options = units->compilation->options;
+    Unit *end = units + count;
+    for (Unit *unit = units; unit != end; unit++)
+        start_views(unit);
     for (const Pass *pass = passes; pass != passes + PASS_COUNT; pass++) {
-        if (applies(unit, pass)) {
-            view_before(unit, pass->name, form);
-            run_pass(unit, pass);
-            form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
-            view_after(unit, pass->name, form);
-            if (options->verify)
-                verify(unit, form);
-        }
+        for (Unit *unit = units; unit != end; unit++)
+            if (applies(unit, pass))
+                take_through(unit, pass);
         if (options->stop_after && strcmp(options->stop_after, pass->name) == 0)
             break;
     }
-    finish_views(unit, form);
-    if (options->time_passes || options->print_statistics)
-        count_function(unit->statistics, unit);
+    for (Unit *unit = units; unit != end; unit++) {
+        finish_views(unit);
+        if (options->time_passes || options->print_statistics)
+            count_function(unit->statistics, unit);
+    }
 }

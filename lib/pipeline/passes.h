@@ -3,6 +3,7 @@
 #define ISELC_PIPELINE_PASSES_H
 
 #include "emit/module.h"
+#include "legalize/direct.h"
 #include "read/reader.h"
 
 enum { PASS_COUNT = 12 };
@@ -30,6 +31,8 @@ typedef struct Products {
     ARRAY(Drawing) drawings;
 } Products;
 
+typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;
+
 // One function on its way through the passes. The caller fills in the fields before `explanation`.
 typedef struct Unit {
     const Compilation *compilation;
@@ -39,16 +42,20 @@ typedef struct Unit {
     Arena *arena;
     Products *products;
     Statistics *statistics;
+    NodeSpace *node_space; // in `arena`
 
     Explanation *explanation; // or NULL
     Buffer *assembly;         // where it is printed, from `assembly_start` on
     size_t assembly_start;
+    Form form; // that the passes so far have left it in
     Function *function;
     Dag *dag;
     MachineFunction *machine;
     bool is_selected, falls_back; // what came of the one-pass selector, if it was tried
 } Unit;
 
-void run_passes(Unit *unit);
+// Each pass is run on all of the units before the next is. Their products are in their order,
+// except for listings and drawings.
+void run_passes(Unit *units, uint32_t count);
 
 #endif

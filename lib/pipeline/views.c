@@ -8,8 +8,8 @@
 
 enum { LONGEST_NAME_IN_FILE = 80, LONGEST_HEADING = 200 };
 
-static void print_form(Buffer *out, const Unit *unit, Form form) {
-    switch (form) {
+static void print_form(Buffer *out, const Unit *unit) {
+    switch (unit->form) {
     case FORM_IR: function_print(out, unit->function, unit->explanation); break;
     case FORM_DAG: dag_print(out, unit->dag); break;
     case FORM_MACHINE: machine_print(out, unit->machine); break;
@@ -29,10 +29,10 @@ static bool is_shown(const Unit *unit) {
     return !only || text_index_in(unit->global->name, only, ',') >= 0;
 }
 
-static void list(const Unit *unit, const char *when, const char *pass, Form form) {
+static void list(const Unit *unit, const char *when, const char *pass) {
     Buffer *listing = &unit->products->listing;
     buffer_format(listing, "# %s %s: %.*s\n", when, pass, TEXT_ARGUMENTS(unit->global->name));
-    print_form(listing, unit, form);
+    print_form(listing, unit);
 }
 
 // A name that has to be changed to suit a file is told from others by the function's number.
@@ -52,10 +52,10 @@ static const char *name_drawing(const Global *function, const char *pass, Arena 
     return buffer_terminated(&name);
 }
 
-static void draw(const Unit *unit, const char *pass, Form form) {
+static void draw(const Unit *unit, const char *pass) {
     Arena *arena = unit->products->listing.arena;
     Drawing drawing = {name_drawing(unit->global, pass, arena), {.arena = arena}};
-    if (form == FORM_DAG)
+    if (unit->form == FORM_DAG)
         dag_print_graph(&drawing.contents, unit->dag);
     else
         machine_print_graph(&drawing.contents, unit->machine);
@@ -63,9 +63,9 @@ static void draw(const Unit *unit, const char *pass, Form form) {
 }
 
 // The assembly's passages were noted as the pass printed it.
-static void add_column(const Unit *unit, const char *pass, Form form) {
+static void add_column(const Unit *unit, const char *pass) {
     Buffer listing = {.arena = unit->arena};
-    print_form(&listing, unit, form);
+    print_form(&listing, unit);
     page_add_column(&unit->products->assembly, pass, buffer_contents(&listing), unit->explanation);
 }
 
@@ -99,6 +99,11 @@ static void add_input_column(const Unit *unit) {
     explanation->passages.count = 0;
 }
 
+bool shows_passes(const Options *options) {
+    return options->print_after_all || options->print_before || options->print_after ||
+           options->draw_before;
+}
+
 void start_views(Unit *unit) {
     unit->assembly = &unit->products->assembly;
     if (unit->compilation->options->explained) {
@@ -110,29 +115,29 @@ void start_views(Unit *unit) {
     unit->assembly_start = unit->assembly->length;
 }
 
-void view_before(const Unit *unit, const char *pass, Form form) {
+void view_before(const Unit *unit, const char *pass) {
     const Options *options = unit->compilation->options;
     if (unit->function && is_listed(pass, options->print_before) && is_shown(unit))
-        list(unit, "Before", pass, form);
+        list(unit, "Before", pass);
     if (is_listed(pass, options->draw_before) && is_shown(unit))
-        draw(unit, pass, form);
+        draw(unit, pass);
     if (unit->explanation)
         unit->explanation->passages.count = 0;
 }
 
-void view_after(const Unit *unit, const char *pass, Form form) {
+void view_after(const Unit *unit, const char *pass) {
     const Options *options = unit->compilation->options;
     if (unit->explanation && !unit->machine && input_has_lines(unit->input))
         add_input_column(unit);
     if (unit->explanation)
-        add_column(unit, pass, form);
+        add_column(unit, pass);
     if ((options->print_after_all || is_listed(pass, options->print_after)) && is_shown(unit))
-        list(unit, "After", pass, form);
+        list(unit, "After", pass);
 }
 
-void finish_views(const Unit *unit, Form form) {
+void finish_views(const Unit *unit) {
     if (unit->explanation)
         page_finish(&unit->products->assembly, unit->explanation);
-    else if (form != FORM_ASSEMBLY)
-        print_form(unit->assembly, unit, form);
+    else if (unit->form != FORM_ASSEMBLY)
+        print_form(unit->assembly, unit);
 }

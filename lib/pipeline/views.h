@@ -4,12 +4,13 @@
 
 #include "pipeline/passes.h"
 
-typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;
+// Whether the options ask for any listing or drawing.
+bool shows_passes(const Options *options);
 
-// Each is told the form that the function is in. They do what the options ask, or nothing.
+// These do what the options ask, or nothing.
 void start_views(Unit *unit);
-void view_before(const Unit *unit, const char *pass, Form form);
-void view_after(const Unit *unit, const char *pass, Form form);
-void finish_views(const Unit *unit, Form form);
+void view_before(const Unit *unit, const char *pass);
+void view_after(const Unit *unit, const char *pass);
+void finish_views(const Unit *unit);
 
 #endif

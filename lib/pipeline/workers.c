@@ -12,6 +12,7 @@
 #include <stdio.h>
 
 #include "pipeline/statistics.h"
+#include "pipeline/views.h"
 
 enum {
     BATCH_INPUT_BYTES = 128 << 10, // a batch ends with the function that reaches this
@@ -19,6 +20,8 @@ enum {
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
+    LONGEST_CONVOY = 16,
+    CONVOY_INPUT_BYTES = 32 << 10, // more would not stay in the cache
     MOST_WORKERS = 256,
     HUGE_FUNCTIONS_PER_SHARE = 8,     // a function is huge if fewer would make up a worker's share
     SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
@@ -41,7 +44,7 @@ typedef struct Worker {
     Batch head_start;       // empty if it has none
     Arena lasting, scratch; // the second is reset after each function
     BodyReader *reader;
-    const Global *function; // being compiled
+    const Global *function; // being compiled; NULL if several are
     Failure failure;        // a worker that fails takes no more work, so this lasts
     Statistics statistics;
 } Worker;
@@ -75,18 +78,37 @@ static uint64_t input_size(const ModuleReader *reader, const Global *global) {
 
 // ---- Compiling a batch ----
 
-static void compile_batch_or_fail(Worker *worker, Batch *batch) {
-    const Compilation *compilation = worker->crew->compilation;
+// Small functions go through the passes in convoy, so that each pass is fetched into the
+// processor's cache once for them all.
+static void compile_in_convoys(Worker *worker, Batch *batch, uint32_t longest_convoy) {
+    const Crew *crew = worker->crew;
+    const Compilation *compilation = crew->compilation;
     if (!worker->reader)
-        worker->reader = body_reader_create(worker->crew->reader, &worker->lasting);
-    for (uint32_t i = batch->first; i < batch->end; i++) {
-        const Global *global = compilation->module->globals.items[i];
-        if (!needs_compiling(compilation->options, global))
-            continue;
-        worker->function = global;
+        worker->reader = body_reader_create(crew->reader, &worker->lasting);
+    for (uint32_t i = batch->first; i < batch->end;) {
+        Unit units[LONGEST_CONVOY];
+        NodeSpace space = {0};
+        uint32_t count = 0;
+        for (uint64_t size = 0; i < batch->end && count < longest_convoy; i++) {
+            const Global *global = compilation->module->globals.items[i];
+            if (!needs_compiling(compilation->options, global))
+                continue;
+            size += input_size(crew->reader, global);
+            if (count && size > CONVOY_INPUT_BYTES)
+                break;
+            worker->function = count ? NULL : global;
+            units[count++] = (Unit){compilation,
+                                    global,
+                                    client_input(crew->job),
+                                    worker->reader,
+                                    &worker->scratch,
+                                    &batch->products,
+                                    .statistics = &worker->statistics,
+                                    &space};
+        }
         arena_reset(&worker->scratch);
-        run_passes(&(Unit){compilation, global, client_input(worker->crew->job), worker->reader,
-                           &worker->scratch, &batch->products, .statistics = &worker->statistics});
+        if (count)
+            run_passes(units, count);
     }
 }
 
@@ -100,20 +122,32 @@ static void place_in_function(Failure *failure, const Global *function, const is
                  TEXT_ARGUMENTS(function->name));
 }
 
-static void compile_batch(Worker *worker, Batch *batch) {
+static bool try_batch(Worker *worker, Batch *batch, uint32_t longest_convoy) {
     Arena *arena = &batch->arena;
     arena->failure = worker->lasting.failure = worker->scratch.failure = &worker->failure;
     arena_reset(arena);
     batch->products = (Products){
         .assembly = {.arena = arena}, .listing = {.arena = arena}, .requests = {.arena = arena}};
-    if (setjmp(worker->failure.handler) == 0) {
-        buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
-        compile_batch_or_fail(worker, batch);
-    } else {
-        batch->failure = &worker->failure;
-        if (worker->function)
-            place_in_function(&worker->failure, worker->function, worker->crew->job);
+    if (setjmp(worker->failure.handler))
+        return false;
+    buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
+    compile_in_convoys(worker, batch, longest_convoy);
+    return true;
+}
+
+static void compile_batch(Worker *worker, Batch *batch) {
+    const Crew *crew = worker->crew;
+    bool is_well =
+        try_batch(worker, batch, shows_passes(crew->compilation->options) ? 1 : LONGEST_CONVOY);
+    // The first error that a convoy meets need not be its first function's, so they go singly now.
+    if (!is_well && !worker->function) {
+        worker->reader = NULL;
+        is_well = try_batch(worker, batch, 1);
     }
+    if (!is_well)
+        batch->failure = &worker->failure;
+    if (!is_well && worker->function)
+        place_in_function(&worker->failure, worker->function, crew->job);
     current_activity.pass = NULL;
 }
 
