@@ -49,6 +49,7 @@ static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *
     }
 }
 
+// Most are small integers.
 NodeId build_constant(Builder *builder, const Constant *constant) {
     const Type *type = constant->type;
     return constant->kind == CONSTANT_SCALAR && type->kind == TYPE_INTEGER && type->bits <= 64

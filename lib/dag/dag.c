@@ -114,7 +114,7 @@ static bool is_for_vector_round(const Dag *dag, const Node *node) {
 
 // ---- Sharing ----
 
-// The fields are read as they were written, since a wider load would wait for those stores.
+// A sum, so that no multiplication waits for another.
 static inline uint32_t hash_node(const Node *node) {
     uint64_t hash = (node->type + node->opcode * UINT64_C(0x10001) + node->variant) *
                         UINT64_C(0x9e3779b97f4a7c15) +
@@ -124,12 +124,13 @@ static inline uint32_t hash_node(const Node *node) {
     return (uint32_t)(hash >> 32);
 }
 
-static SharedNodes make_table(Arena *arena, uint32_t size, NodeId first) {
-    return (SharedNodes){arena_zeroed(arena, SharedNode, size), size - 1, 0, first};
+static SharedNodes make_table(Arena *arena, uint32_t size) {
+    return (SharedNodes){arena_zeroed(arena, SharedNode, size), size - 1, 0, NO_NODE + 1};
 }
 
 static NEVER_INLINE void grow_table(Arena *arena, SharedNodes *table) {
-    SharedNodes grown = make_table(arena, 2 * (table->mask + 1), table->first);
+    SharedNodes grown = make_table(arena, 2 * (table->mask + 1));
+    grown.first = table->first;
     for (const SharedNode *old = table->entries; old <= &table->entries[table->mask]; old++) {
         if (old->node < table->first)
             continue;
@@ -175,7 +176,8 @@ static NodeId share_or_append(Dag *dag, const Node *node) {
     if (node_has_effect(node))
         return append(dag, node);
     uint32_t hash = hash_node(node);
-    SharedNodes *table = &dag->shared[opcode_is(node->opcode, OPCODE_FLOATING)];
+    SharedNodes *table =
+        opcode_is(node->opcode, OPCODE_FLOATING) ? &dag->shared_floating : &dag->shared_in_block;
     SharedNode *entry = find_equal(dag, table, node, hash);
     if (entry->node < table->first)
         table->count++;
@@ -225,8 +227,10 @@ void dag_start_graph(Dag *dag, uint32_t expected_nodes) {
     append(dag, &(Node){.opcode = OP_UNDEF});
     uint32_t size = (uint32_t)round_up_to_power_of_two(expected_nodes);
     size = MAX(SMALLEST_TABLE, MIN(size, LARGEST_FIRST_TABLE));
-    for (size_t i = 0; !dag->direct && i < COUNT_OF(dag->shared); i++)
-        dag->shared[i] = make_table(dag->arena, size, NO_NODE + 1);
+    if (!dag->direct) {
+        dag->shared_in_block = make_table(dag->arena, size);
+        dag->shared_floating = make_table(dag->arena, size);
+    }
 }
 
 Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *direct) {
@@ -254,8 +258,8 @@ BlockId dag_new_block(Dag *dag) {
 void dag_begin_block(Dag *dag, BlockId block) {
     dag->block = block;
     dag->shareable_from = dag->graph.blocks.items[block].first_node = dag->graph.nodes.count;
-    dag->shared[0].first = dag->shareable_from;
-    dag->shared[0].count = 0;
+    dag->shared_in_block.first = dag->shareable_from;
+    dag->shared_in_block.count = 0;
     array_push(dag->arena, &dag->graph.order, block);
 }
 

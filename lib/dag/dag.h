@@ -142,7 +142,7 @@ struct Dag {
     Location location;     // given to new nodes
     NodeId shareable_from; // the block's first node
     NodeId last_effect;
-    SharedNodes shared[2];     // those of the block, and the floating ones
+    SharedNodes shared_in_block, shared_floating;
     uint32_t pending_argument; // where the next edge's arguments start
 };
 

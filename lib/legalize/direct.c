@@ -33,13 +33,13 @@ static inline bool is_word_or_void(const Dag *dag, ValueType type) {
 }
 
 // Fills in the side arrays for the node that is about to be appended.
-static inline void prepare_node(Dag *dag, bool is_word, uint32_t use_count) {
+static inline void prepare_node(Dag *dag, bool is_word, bool counts_as_used) {
     Direct *direct = (Direct *)dag->direct;
     NodeId id = dag->graph.nodes.count;
     if (UNLIKELY(id == direct->room))
         give_up(dag, "an expansion this long");
     direct->round.rewriter.map[id] = id;
-    dag->graph.use_counts[id] = use_count;
+    dag->graph.use_counts[id] = counts_as_used;
     direct->is_word[id] = is_word;
 }
 
@@ -53,7 +53,7 @@ static NodeId add_legal(Dag *dag, const Node *node) {
 }
 
 static NodeId add_ghost(Dag *dag, const Node *node) {
-    prepare_node(dag, false, 0);
+    prepare_node(dag, false, false);
     dag->graph.nodes.items[dag->graph.nodes.count] = *node;
     return dag->graph.nodes.count++;
 }
@@ -112,7 +112,7 @@ static NodeId add_node(Dag *dag, const Node *node) {
 static NodeId add_leaf(Dag *dag, const Node *node) {
     if (!is_word_or_void(dag, node->type))
         return add_any_node(dag, node);
-    prepare_node(dag, true, 0);
+    prepare_node(dag, true, false);
     return dag_append_pure(dag, node);
 }
 

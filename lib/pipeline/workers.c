@@ -9,44 +9,25 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 
 #include "pipeline/statistics.h"
-#include "pipeline/views.h"
 
 enum {
-    BATCH_INPUT_BYTES = 128 << 10, // a batch ends with the function that reaches this
-    LEAST_SHARED_BYTES = 4 << 20,  // a tenth of a second; on less, a second core adds much CPU time
+    LEAST_SHARED_BYTES = 4 << 20, // a tenth of a second; on less, a second core adds much CPU time
     THREAD_INPUT_BYTES = 512 << 10, // less than this does not pay for a thread
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
-    LONGEST_CONVOY = 16,
-    CONVOY_INPUT_BYTES = 32 << 10, // more would not stay in the cache
     MOST_WORKERS = 256,
-    HUGE_FUNCTIONS_PER_SHARE = 8,     // a function is huge if fewer would make up a worker's share
-    SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
+    HUGE_FUNCTIONS_PER_SHARE = 8, // a function is huge if fewer would make up a worker's share
 };
-
-typedef struct Batch {
-    struct Batch *next;  // in the queue, or among the head starts or the spare ones
-    uint32_t first, end; // of Module.globals
-    bool is_finished;
-    Arena arena;
-    Products products;
-    const Failure *failure; // its worker's, if it failed
-} Batch;
 
 typedef struct Crew Crew;
 
 typedef struct Worker {
     Crew *crew;
     pthread_t thread;
-    Batch head_start;       // empty if it has none
-    Arena lasting, scratch; // the second is reset after each function
-    BodyReader *reader;
-    const Global *function; // being compiled; NULL if several are
-    Failure failure;        // a worker that fails takes no more work, so this lasts
-    Statistics statistics;
+    Batch head_start; // empty if it has none
+    BatchCompiler compiler;
 } Worker;
 
 struct Crew {
@@ -54,7 +35,7 @@ struct Crew {
     const ModuleReader *reader;
     const iselc_job *job;
     Requests *requests;
-    uint64_t input_size; // of all the functions
+    uint64_t total_work;
 
     pthread_mutex_t lock; // over what follows
     pthread_cond_t changed;
@@ -63,93 +44,6 @@ struct Crew {
     Batch *oldest, *newest; // the queue of those taken and not yet delivered
     Batch *spare;           // the most recently used first, since its pages are warm
 };
-
-static bool has_code(const Global *global) {
-    return global->kind == GLOBAL_FUNCTION && global_is_emitted(global);
-}
-
-bool needs_compiling(const Options *options, const Global *global) {
-    return has_code(global) && (!options->explained || text_is(global->name, options->explained));
-}
-
-static uint64_t input_size(const ModuleReader *reader, const Global *global) {
-    return has_code(global) ? body_size_as_text(reader, global) : 0;
-}
-
-// ---- Compiling a batch ----
-
-// Small functions go through the passes in convoy, so that each pass is fetched into the
-// processor's cache once for them all.
-static void compile_in_convoys(Worker *worker, Batch *batch, uint32_t longest_convoy) {
-    const Crew *crew = worker->crew;
-    const Compilation *compilation = crew->compilation;
-    if (!worker->reader)
-        worker->reader = body_reader_create(crew->reader, &worker->lasting);
-    for (uint32_t i = batch->first; i < batch->end;) {
-        Unit units[LONGEST_CONVOY];
-        NodeSpace space = {0};
-        uint32_t count = 0;
-        for (uint64_t size = 0; i < batch->end && count < longest_convoy; i++) {
-            const Global *global = compilation->module->globals.items[i];
-            if (!needs_compiling(compilation->options, global))
-                continue;
-            size += input_size(crew->reader, global);
-            if (count && size > CONVOY_INPUT_BYTES)
-                break;
-            worker->function = count ? NULL : global;
-            units[count++] = (Unit){compilation,
-                                    global,
-                                    client_input(crew->job),
-                                    worker->reader,
-                                    &worker->scratch,
-                                    &batch->products,
-                                    .statistics = &worker->statistics,
-                                    &space};
-        }
-        arena_reset(&worker->scratch);
-        if (count)
-            run_passes(units, count);
-    }
-}
-
-// An offset into bitcode tells a person little, so the message names the function too.
-static void place_in_function(Failure *failure, const Global *function, const iselc_job *job) {
-    size_t length = strlen(failure->message);
-    if (failure->location == NO_LOCATION)
-        failure->location = function->location;
-    if (!input_has_lines(client_input(job)))
-        snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s)",
-                 TEXT_ARGUMENTS(function->name));
-}
-
-static bool try_batch(Worker *worker, Batch *batch, uint32_t longest_convoy) {
-    Arena *arena = &batch->arena;
-    arena->failure = worker->lasting.failure = worker->scratch.failure = &worker->failure;
-    arena_reset(arena);
-    batch->products = (Products){
-        .assembly = {.arena = arena}, .listing = {.arena = arena}, .requests = {.arena = arena}};
-    if (setjmp(worker->failure.handler))
-        return false;
-    buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
-    compile_in_convoys(worker, batch, longest_convoy);
-    return true;
-}
-
-static void compile_batch(Worker *worker, Batch *batch) {
-    const Crew *crew = worker->crew;
-    bool is_well =
-        try_batch(worker, batch, shows_passes(crew->compilation->options) ? 1 : LONGEST_CONVOY);
-    // The first error that a convoy meets need not be its first function's, so they go singly now.
-    if (!is_well && !worker->function) {
-        worker->reader = NULL;
-        is_well = try_batch(worker, batch, 1);
-    }
-    if (!is_well)
-        batch->failure = &worker->failure;
-    if (!is_well && worker->function)
-        place_in_function(&worker->failure, worker->function, crew->job);
-    current_activity.pass = NULL;
-}
 
 // ---- The queue. The lock is held on entry and on return. ----
 
@@ -185,11 +79,11 @@ static void enqueue_head_starts(Crew *crew) {
 // Gives out the last of the huge functions.
 static void give_head_starts(Crew *crew, Worker *workers, unsigned count) {
     const Module *module = crew->compilation->module;
-    uint64_t least_size = crew->input_size / count / HUGE_FUNCTIONS_PER_SHARE;
+    uint64_t least_size = crew->total_work / count / HUGE_FUNCTIONS_PER_SHARE;
     for (uint32_t i = module->globals.count, next = 1; next < count && i-- > 0;) {
-        if (input_size(crew->reader, module->globals.items[i]) <= least_size)
+        if (work_in(crew->reader, module->globals.items[i]) <= least_size)
             continue;
-        workers[next].head_start = (Batch){crew->head_starts, .first = i, .end = i + 1};
+        workers[next].head_start = (Batch){.next = crew->head_starts, .first = i, .end = i + 1};
         crew->head_starts = &workers[next++].head_start;
     }
     enqueue_head_starts(crew);
@@ -201,7 +95,7 @@ static Batch *take_batch(Crew *crew) {
     batch->is_finished = false;
     batch->first = batch->end = crew->next_global;
     for (uint64_t size = 0; size < BATCH_INPUT_BYTES && batch->end < end_of_free_work(crew);)
-        size += input_size(crew->reader, crew->compilation->module->globals.items[batch->end++]);
+        size += work_in(crew->reader, crew->compilation->module->globals.items[batch->end++]);
     enqueue(crew, batch);
     enqueue_head_starts(crew);
     return batch;
@@ -211,7 +105,7 @@ static Batch *take_batch(Crew *crew) {
 static bool work_on(Worker *worker, Batch *batch) {
     Crew *crew = worker->crew;
     pthread_mutex_unlock(&crew->lock);
-    compile_batch(worker, batch);
+    compile_batch(&worker->compiler, batch);
     pthread_mutex_lock(&crew->lock);
     batch->is_finished = true;
     pthread_cond_broadcast(&crew->changed);
@@ -283,10 +177,10 @@ static unsigned available_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
-static uint64_t total_input_size(const Module *module, const ModuleReader *reader) {
+static uint64_t total_work(const Module *module, const ModuleReader *reader) {
     uint64_t size = 0;
     array_for_each (global, &module->globals)
-        size += input_size(reader, *global);
+        size += work_in(reader, *global);
     return size;
 }
 
@@ -318,22 +212,22 @@ static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics) {
     Arena *arena = requests->arena;
-    uint64_t size = total_input_size(compilation->module, reader);
+    uint64_t size = total_work(compilation->module, reader);
     unsigned worker_count = choose_worker_count(compilation, size);
     unsigned batch_count = worker_count == 1 ? 1 : worker_count * BATCHES_PER_WORKER;
     Worker *workers = arena_zeroed(arena, Worker, worker_count);
     Batch *batches = arena_zeroed(arena, Batch, batch_count);
-    Crew crew = {compilation,
-                 reader,
-                 job,
-                 requests,
-                 size,
-                 PTHREAD_MUTEX_INITIALIZER,
-                 PTHREAD_COND_INITIALIZER,
+    Crew crew = {.compilation = compilation,
+                 .reader = reader,
+                 .job = job,
+                 .requests = requests,
+                 .total_work = size,
+                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                 .changed = PTHREAD_COND_INITIALIZER,
                  .spare = batches};
     for (unsigned i = 0; i < worker_count; i++) {
         workers[i].crew = &crew;
-        workers[i].scratch.expected_size = job->input_size * SCRATCH_BYTES_PER_INPUT_BYTE;
+        batch_compiler_start(&workers[i].compiler, compilation, reader, job);
     }
     for (unsigned i = 1; i < batch_count; i++)
         batches[i - 1].next = &batches[i];
@@ -345,9 +239,8 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
     arena->failure = outer;
 
     for (unsigned i = 0; i < worker_count; i++) {
-        add_statistics(statistics, &workers[i].statistics);
-        arena_free(&workers[i].lasting);
-        arena_free(&workers[i].scratch);
+        add_statistics(statistics, &workers[i].compiler.statistics);
+        batch_compiler_free(&workers[i].compiler);
         arena_free(&workers[i].head_start.arena);
     }
     for (unsigned i = 0; i < batch_count; i++)

@@ -2,14 +2,11 @@
 #ifndef ISELC_PIPELINE_WORKERS_H
 #define ISELC_PIPELINE_WORKERS_H
 
-#include "pipeline/client.h"
-#include "pipeline/passes.h"
+#include "pipeline/batch.h"
 
 // Writes the functions in source order, and adds to `requests` and `statistics`. Fails, through the
 // arena of the requests, with the first error in that order. No thread outlives the call.
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics);
-
-bool needs_compiling(const Options *options, const Global *global);
 
 #endif

@@ -21,6 +21,13 @@ static const Type *truth_type(Body *body) {
     return type_integer(body->parser.types, 1, NO_LOCATION);
 }
 
+static ALWAYS_INLINE Instruction *start_instruction(Body *body, IrOpcode opcode,
+                                                    Location location) {
+    Instruction *instruction = builder_start_instruction(&body->builder, opcode, location);
+    instruction->flags = parse_flags(&body->parser.lexer, opcode);
+    return instruction;
+}
+
 // Values
 
 static void parse_binary(Body *body, Instruction *instruction) {
@@ -177,9 +184,10 @@ static void parse_access_alignment(Lexer *lexer, Instruction *instruction, const
     }
 }
 
-static ALWAYS_INLINE void parse_load_or_store(Body *body, Instruction *instruction,
-                                              IrOpcode opcode) {
+static ALWAYS_INLINE Instruction *parse_load_or_store(Body *body, IrOpcode opcode,
+                                                      Location location) {
     Lexer *lexer = &body->parser.lexer;
+    Instruction *instruction = start_instruction(body, opcode, location);
     bool is_atomic = accept_word(lexer, "atomic");
     parse_volatile(lexer, instruction);
     const Type *type = NULL;
@@ -194,6 +202,7 @@ static ALWAYS_INLINE void parse_load_or_store(Body *body, Instruction *instructi
         parse_scope_and_ordering(lexer, instruction);
     if (!accept_usual_alignment(lexer, instruction))
         parse_access_alignment(lexer, instruction, type);
+    return instruction;
 }
 
 static void parse_compare_exchange(Body *body, Instruction *instruction) {
@@ -389,13 +398,6 @@ static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location locati
     return word == WORD_MUSTTAIL ? TAIL_REQUIRED : TAIL_ALLOWED;
 }
 
-static ALWAYS_INLINE Instruction *start_instruction(Body *body, IrOpcode opcode,
-                                                    Location location) {
-    Instruction *instruction = builder_start_instruction(&body->builder, opcode, location);
-    instruction->flags = parse_flags(&body->parser.lexer, opcode);
-    return instruction;
-}
-
 static Instruction *parse_by_keyword(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
     int32_t opcode = accept_keyword(lexer, KEYWORDS_OPCODE);
@@ -416,11 +418,9 @@ Instruction *parse_instruction(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
     Instruction *instruction;
     if (accept_word(lexer, "load"))
-        parse_load_or_store(body, instruction = start_instruction(body, IR_LOAD, location),
-                            IR_LOAD);
+        instruction = parse_load_or_store(body, IR_LOAD, location);
     else if (accept_word(lexer, "store"))
-        parse_load_or_store(body, instruction = start_instruction(body, IR_STORE, location),
-                            IR_STORE);
+        instruction = parse_load_or_store(body, IR_STORE, location);
     else
         instruction = parse_by_keyword(body, location);
     builder_end_instruction(&body->builder, instruction);

@@ -10,7 +10,7 @@ Range range_of_span(Arena *arena, Point first, Point last) {
 }
 
 uint32_t range_find(const Range *range, uint32_t word) {
-    uint32_t low = 0;
+    uint32_t low = 0; // it advances by a mask, since a branch would go either way
     for (uint32_t left = range->count; left; left /= 2)
         low += (left + 1) / 2 & -(uint32_t)(range->items[low + left / 2].word < word);
     return low;

@@ -234,7 +234,8 @@ static void find_wants(Splitter *splitter) {
     }
 }
 
-// What comes by back edges is known from the round before.
+// What comes by back edges is known from the round before. Here and in choose_exits, a sum
+// multiplies by a truth value, since a branch on it would be hard to predict.
 static void choose_entries(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         // At first, the back edges are supposed to bring the value in the register.

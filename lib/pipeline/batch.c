@@ -1,0 +1,108 @@
+// The whole compiler does not fit in the processor's instruction cache. So small functions go
+// through the passes in convoy, and each pass is fetched once for them all.
+#include "pipeline/batch.h"
+
+#include <stdio.h>
+
+#include "pipeline/views.h"
+
+enum {
+    LONGEST_CONVOY = 48,              // in functions
+    CONVOY_INPUT_BYTES = 64 << 10,    // so that their data stays in the cache too
+    SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
+};
+
+static bool has_code(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global_is_emitted(global);
+}
+
+bool needs_compiling(const Options *options, const Global *global) {
+    return has_code(global) && (!options->explained || text_is(global->name, options->explained));
+}
+
+uint64_t work_in(const ModuleReader *reader, const Global *global) {
+    return has_code(global) ? body_size_as_text(reader, global) : 0;
+}
+
+void batch_compiler_start(BatchCompiler *compiler, const Compilation *compilation,
+                          const ModuleReader *reader, const iselc_job *job) {
+    *compiler =
+        (BatchCompiler){.compilation = compilation,
+                        .module_reader = reader,
+                        .input = client_input(job),
+                        .scratch.expected_size = job->input_size * SCRATCH_BYTES_PER_INPUT_BYTE};
+}
+
+void batch_compiler_free(BatchCompiler *compiler) {
+    arena_free(&compiler->lasting);
+    arena_free(&compiler->scratch);
+}
+
+static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
+    const Compilation *compilation = compiler->compilation;
+    if (!compiler->reader)
+        compiler->reader = body_reader_create(compiler->module_reader, &compiler->lasting);
+    for (uint32_t i = batch->first; i < batch->end;) {
+        Unit units[LONGEST_CONVOY];
+        NodeSpace space = {0};
+        uint32_t count = 0;
+        for (uint64_t size = 0; i < batch->end && count < longest_convoy; i++) {
+            const Global *global = compilation->module->globals.items[i];
+            if (!needs_compiling(compilation->options, global))
+                continue;
+            size += work_in(compiler->module_reader, global);
+            if (count && size > CONVOY_INPUT_BYTES)
+                break;
+            compiler->function = count ? NULL : global;
+            units[count++] = (Unit){.compilation = compilation,
+                                    .global = global,
+                                    .input = compiler->input,
+                                    .reader = compiler->reader,
+                                    .arena = &compiler->scratch,
+                                    .products = &batch->products,
+                                    .statistics = &compiler->statistics,
+                                    .node_space = &space};
+        }
+        arena_reset(&compiler->scratch);
+        if (count)
+            run_passes(units, count);
+    }
+}
+
+// An offset into bitcode tells a person little, so the message names the function too.
+static void place_in_function(Failure *failure, const Global *function, Text input) {
+    size_t length = strlen(failure->message);
+    if (failure->location == NO_LOCATION)
+        failure->location = function->location;
+    if (!input_has_lines(input))
+        snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s)",
+                 TEXT_ARGUMENTS(function->name));
+}
+
+static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
+    Arena *arena = &batch->arena;
+    arena->failure = compiler->lasting.failure = compiler->scratch.failure = &compiler->failure;
+    arena_reset(arena);
+    batch->products = (Products){
+        .assembly = {.arena = arena}, .listing = {.arena = arena}, .requests = {.arena = arena}};
+    if (setjmp(compiler->failure.handler))
+        return false;
+    buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
+    compile_in_convoys(compiler, batch, longest_convoy);
+    return true;
+}
+
+void compile_batch(BatchCompiler *compiler, Batch *batch) {
+    bool is_well = try_batch(compiler, batch,
+                             shows_passes(compiler->compilation->options) ? 1 : LONGEST_CONVOY);
+    // The first error that a convoy meets need not be its first function's, so they go singly now.
+    if (!is_well && !compiler->function) {
+        compiler->reader = NULL;
+        is_well = try_batch(compiler, batch, 1);
+    }
+    if (!is_well)
+        batch->failure = &compiler->failure;
+    if (!is_well && compiler->function)
+        place_in_function(&compiler->failure, compiler->function, compiler->input);
+    current_activity.pass = NULL;
+}
