@@ -103,8 +103,8 @@ struct Web {
     SlotId slot;         // NO_SLOT until one is needed
     PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
     uint32_t place_count;
-    uint32_t searched_word,
-        found_place; // the latest search of those; at first both 0, which is true
+    // The latest search of those. Both are 0 at first, which is what a search for word 0 finds.
+    uint32_t searched_word, found_place;
 };
 
 typedef struct Assignments Assignments;

@@ -34,11 +34,11 @@ static inline bool overlaps(const Allocator *allocator, const uint64_t *sets, co
     const RegisterInfo *info = &allocator->tables->registers[reg];
     size_t row_length = allocator->tables->unit_count;
     unsigned i = 0;
-    do
+    do {
         array_for_each (chunk, range)
             if (sets[chunk->word * row_length + info->units[i]] & chunk->mask)
                 return true;
-    while (++i < info->unit_count);
+    } while (++i < info->unit_count);
     return false;
 }
 
