@@ -104,7 +104,10 @@ NodeId dag_load_stack_guard(Dag *dag) {
     const LoweringHooks *hooks = dag->target->lowering;
     if (hooks->load_stack_guard && !asks_for_global)
         return hooks->load_stack_guard(dag);
-    return dag_load(dag, dag->pointer_type, guard_access(dag, dag_symbol(dag, &secret, 0)));
+    // A copy of the symbol gives an address that no other load shares. One that was kept from the
+    // function's entry might be spilled where an overflow can change it.
+    NodeId address = dag_symbol(dag, arena_copy(dag->arena, Symbol, &secret, 1), 0);
+    return dag_load(dag, dag->pointer_type, guard_access(dag, address));
 }
 
 void protect_stack(Builder *builder) {
