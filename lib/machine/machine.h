@@ -158,7 +158,6 @@ struct MachineFunction {
     IndexArray layout;          // the blocks to print, in order
     ARRAY(ClassId) classes;     // of each virtual register
     bool is_allocated;
-    bool has_unusual_operands; // of stack maps or asm goto, which the local allocator cannot place
 
     ARRAY(JumpTable *) jump_tables;
     ARRAY(PoolConstant *) pool;
@@ -346,6 +345,13 @@ static inline MachineInstruction *block_terminator(const MachineBlock *block) {
 
 static inline bool machine_optimizes(const MachineFunction *machine) {
     return function_is_optimized(machine->compilation->options, machine->global);
+}
+
+// Whether it wants the optimising allocator, which alone lets statepoints share their slots.
+static inline bool machine_allocates_globally(const MachineFunction *machine) {
+    AllocatorChoice choice = machine->compilation->options->allocator;
+    return choice == ALLOCATOR_DEFAULT ? machine_optimizes(machine) || machine->has_stack_maps
+                                       : choice == ALLOCATOR_GREEDY;
 }
 
 static inline bool machine_applies(const MachineFunction *machine, Optimization optimization) {

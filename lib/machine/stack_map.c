@@ -65,5 +65,5 @@ void attach_stack_map(MachineFunction *machine, MachineInstruction *call, const 
     call->properties |= PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS;
     if (map->kind == MAP_STACKMAP)
         call->properties &= ~PROPERTY_CALLS;
-    machine->has_stack_maps = machine->has_unusual_operands = true;
+    machine->has_stack_maps = true;
 }

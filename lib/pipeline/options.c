@@ -73,6 +73,8 @@ static const Option options_table[] = {
      OPTION_CHOICE, FIELD(fast_selector)},
     {{"fast-isel-abort", NULL, "report why that selector gives a function up, as an error"},
      OPTION_LEVEL, FIELD(fast_selector_abort)},
+    {{"regalloc", "default|greedy|fast", "the optimising register allocator, or the local one"},
+     OPTION_WORD, FIELD(allocator), "basic|pbqp"},
     {{"limit-float-precision", "N", "inline exp, log and pow of a float, good to N bits, up to 18"},
      OPTION_NUMBER, FIELD(float_precision)},
     {{"switch-peel-threshold", "N", "test a switch's case first if it has N% of the profile"},

@@ -72,7 +72,7 @@ static void select_in_one_pass(Unit *unit) {
 static void allocate(MachineFunction *machine) {
     if (machine->trail)
         trail_before_allocation(machine);
-    if (machine_optimizes(machine) || machine->has_unusual_operands)
+    if (machine_allocates_globally(machine))
         allocate_registers(machine);
     else
         allocate_locally(machine);

@@ -121,6 +121,7 @@ typedef struct Allocator {
     BlockId *step_blocks; // of each step
     bool *is_constrained; // each step: only a copy, or a tied or fixed operand, may need a move
     uint32_t step_count, word_count;
+    uint32_t recorded_count; // of the operands of stack maps
     Value *values;
     IndexArray defined; // the values that exist, in order
     ARRAY(Web) webs;    // never move

@@ -9,6 +9,8 @@ static const float RARE_EDGE = 0.3F;
 
 // The effort that ranges may take: a unit for each block that one passes, and more for each chunk.
 enum { CHUNK_EFFORT = 8, EFFORT_FOR_EACH_STEP = 48, SPARE_EFFORT = 50000 };
+// The local allocator would give a slot to each relocated value, so that is a last resort.
+enum { SPARE_EFFORT_WITH_STACK_MAPS = 10000000 };
 
 // A use outside the block that defines the value.
 typedef struct FarUse {
@@ -279,11 +281,13 @@ bool find_live_ranges(Allocator *allocator) {
     flush_clobbers(&liveness);
     for (uint32_t word = 0; word < allocator->word_count; word++)
         reserve_units(allocator, allocator->unusable, word, UINT64_MAX);
-    uint64_t limit = (uint64_t)allocator->step_count * EFFORT_FOR_EACH_STEP + SPARE_EFFORT;
+    uint64_t limit =
+        ((uint64_t)allocator->step_count + allocator->recorded_count) * EFFORT_FOR_EACH_STEP +
+        (allocator->recorded_count ? SPARE_EFFORT_WITH_STACK_MAPS : SPARE_EFFORT);
     array_for_each (reg, &liveness.defined) {
         allocator->values[*reg].range = find_range(&liveness, *reg);
         liveness.effort += (uint64_t)allocator->values[*reg].range.count * CHUNK_EFFORT;
-        if (liveness.effort > limit && !allocator->machine->has_unusual_operands)
+        if (liveness.effort > limit)
             return false;
     }
     allocator->defined = liveness.defined;

@@ -4,7 +4,7 @@
 // reloaded from a slot, which its definition then knows to fill.
 //
 // A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
-// reads on entry. So no edge needs code of its own.
+// reads on entry. So no edge needs code of its own, except to carry an output of asm goto.
 #include "machine/trail.h"
 #include "regalloc/explain.h"
 #include "regalloc/record.h"
@@ -46,6 +46,7 @@ typedef struct Local {
     Items items;       // of the block, last first
     Items after;       // the moves that follow this instruction, which come before its reloads
     Items before;      // and those that precede it
+    Items references;  // that it relocates: each is to be put in its result's slot before those
     IndexArray places; // of its operands
     bool drops_instructions; // the block has some that leave no code
 } Local;
@@ -299,6 +300,33 @@ static void place_uses(Local *local, const MachineInstruction *instruction, Plac
     }
 }
 
+// A stack map finds whatever it can in slots. Those operands then need no more attention.
+static void place_recorded(Local *local, MachineInstruction *instruction, Place *places) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        MachineOperand *operand = &instruction->operands[i];
+        if (operand->kind != OPERAND_VIRTUAL || !(operand->role & ROLE_ANYWHERE))
+            continue;
+        bool is_relocated = (operand->role & (ROLE_TIED | ROLE_DEFINES)) == ROLE_TIED;
+        VReg name = operand[is_relocated].index;
+        places[i] = slot_of(local, name);
+        if (is_relocated)
+            add_move(local, &local->references, places[i], NOWHERE, name, operand->index);
+        else if ((operand->role & ROLE_DEFINES) && local->values[name].reg)
+            displace(local, units_of(local, local->values[name].reg));
+        set_place(operand, places[i]);
+    }
+}
+
+// One at a time, since there may be more of them than there are registers.
+static NEVER_INLINE void pass_references(Local *local) {
+    array_for_each (item, &local->references) {
+        local->blocked = local->unusable;
+        Place from = place_use(local, item->source);
+        add_move(local, &local->items, item->to, from, item->result, item->source);
+    }
+    local->references.count = 0;
+}
+
 static NEVER_INLINE void append_items(Local *local, Items *items) {
     array_for_each (item, items) {
         item->position = local->position;
@@ -326,6 +354,7 @@ static void record_instruction(Local *local, const MachineInstruction *instructi
         add_action(local, ACTION_CLOBBER, unit, NO_VREG);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         uint32_t name = !is_moved(instruction, &named[i]) ? i
+                        : named[i].role & ROLE_RECORDED   ? i + 1
                         : named[i].role & ROLE_TIED       ? named[i].constraint
                                                           : 0;
         if (named[i].kind == OPERAND_VIRTUAL && !(named[i].role & ROLE_DEFINES))
@@ -336,6 +365,8 @@ static void record_instruction(Local *local, const MachineInstruction *instructi
 static NEVER_INLINE void allocate_constrained(Local *local, MachineInstruction *instruction) {
     array_reserve(local->machine->arena, &local->places, instruction->operand_count);
     Place *places = local->places.items;
+    if (UNLIKELY(instruction->flags & MACHINE_HAS_STACK_MAP))
+        place_recorded(local, instruction, places);
     Demands demands = find_demands(local, instruction);
     UnitSet early = place_results(local, instruction, &demands, places);
     local->written = units_union(local->written, units_union(demands.written, demands.read));
@@ -393,6 +424,39 @@ static inline bool is_plain(const Local *local, const MachineInstruction *instru
             (first->kind == OPERAND_VIRTUAL && first[first->constraint].kind == OPERAND_VIRTUAL));
 }
 
+static void emit_item(Local *local, const Item *item) {
+    MachineFunction *machine = local->machine;
+    if (item->from != NOWHERE && item->from != item->to)
+        emit_move_between(machine,
+                          class_of(local, item->source == NO_VREG ? item->result : item->source),
+                          item->to, item->from);
+    if (local->record && item->source != NO_VREG)
+        array_push(machine->arena, &local->record->actions,
+                   (Action){ACTION_READ, item->from, item->source});
+    if (local->record)
+        array_push(machine->arena, &local->record->actions,
+                   (Action){item->action, item->to, item->result});
+}
+
+// A jump from asm goto passes over the moves that follow it, so each label's block, which nothing
+// else enters, starts with them too.
+static NEVER_INLINE void repeat_at_labels(Local *local, const MachineBlock *block) {
+    MachineFunction *machine = local->machine;
+    Record *record = local->record;
+    for (uint32_t i = 1; i < block->edge_count && block->edges[i].kind == EDGE_COMPUTED; i++) {
+        uint32_t first = record ? record->actions.count : 0;
+        for (uint32_t item = local->after.count; item-- > 0;)
+            emit_item(local, &local->after.items[item]);
+        if (record)
+            record->edges[machine->flow.first_edge[block - machine->blocks.items] + i] =
+                (Span){first, record->actions.count};
+        MachineBlock *label = &machine->blocks.items[block->edges[i].target];
+        for_each_instruction (instruction, label)
+            machine_keep(machine, instruction);
+        machine_take_emitted(machine, label);
+    }
+}
+
 static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock *block,
                                                uint32_t index) {
     MachineFunction *machine = local->machine;
@@ -407,13 +471,18 @@ static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock 
         allocate_plain(local, instruction);
     else if (instruction->opcode != MACHINE_JUMP)
         allocate_constrained(local, instruction);
-    if (local->after.count)
+    if (local->after.count) {
+        if (UNLIKELY(instruction->flags & MACHINE_LEAVES_BLOCK))
+            repeat_at_labels(local, block);
         append_items(local, &local->after);
+    }
     if (UNLIKELY(named))
         record_instruction(local, instruction, named);
     local->position = index;
     if (local->before.count)
         append_items(local, &local->before);
+    if (UNLIKELY(local->references.count))
+        pass_references(local);
 }
 
 // ---- Blocks ----
@@ -448,20 +517,6 @@ static void read_inboxes(Local *local, const MachineBlock *block) {
             trail_entry(local->machine, (BlockId)(block - local->machine->blocks.items),
                         slot_of(local, inbox), parameter.index, true);
     }
-}
-
-static void emit_item(Local *local, const Item *item) {
-    MachineFunction *machine = local->machine;
-    if (item->from != NOWHERE && item->from != item->to)
-        emit_move_between(machine,
-                          class_of(local, item->source == NO_VREG ? item->result : item->source),
-                          item->to, item->from);
-    if (local->record && item->source != NO_VREG)
-        array_push(machine->arena, &local->record->actions,
-                   (Action){ACTION_READ, item->from, item->source});
-    if (local->record)
-        array_push(machine->arena, &local->record->actions,
-                   (Action){item->action, item->to, item->result});
 }
 
 static void note_arrivals(Local *local, const MachineBlock *block) {

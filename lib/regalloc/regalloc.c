@@ -61,7 +61,7 @@ void allocate_registers(MachineFunction *machine) {
                            .unusable = frame_unusable_units(machine),
                            .preserved = frame_preserved_units(machine)};
     if (machine->has_stack_maps)
-        keep_recorded_values(machine);
+        keep_recorded_values(&allocator);
     number_steps(&allocator);
     if (!find_live_ranges(&allocator)) {
         allocate_locally(machine);

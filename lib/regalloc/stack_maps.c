@@ -13,13 +13,18 @@ static bool has_role(const MachineOperand *operand, OperandRole role) {
     return operand->kind == OPERAND_VIRTUAL && (operand->role & role);
 }
 
-void keep_recorded_values(MachineFunction *machine) {
+void keep_recorded_values(Allocator *allocator) {
+    MachineFunction *machine = allocator->machine;
     bool *is_recorded = arena_zeroed(machine->arena, bool, machine->classes.count);
-    array_for_each (block, &machine->blocks)
-        for_each_instruction (instruction, block)
-            for_each_operand (operand, instruction)
+    array_for_each (block, &machine->blocks) {
+        for_each_instruction (instruction, block) {
+            for_each_operand (operand, instruction) {
+                allocator->recorded_count += has_role(operand, ROLE_RECORDED);
                 if (has_role(operand, ROLE_LIVE_THROUGH))
                     is_recorded[operand->index] = true;
+            }
+        }
+    }
     array_for_each (block, &machine->blocks)
         for_each_instruction (instruction, block)
             if ((instruction->properties & PROPERTY_REMATERIALIZABLE) &&

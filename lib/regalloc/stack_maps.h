@@ -5,7 +5,8 @@
 #include "regalloc/moves.h"
 
 // Before liveness. A recorded value needs a place at all times, so it cannot be left to be remade.
-void keep_recorded_values(MachineFunction *machine);
+// Also counts them.
+void keep_recorded_values(Allocator *allocator);
 
 // Before assignment. Splits each web that an operand needs in its slot, so that no bundle covers
 // those steps.

@@ -95,6 +95,5 @@ void select_inline_asm(Selector *selector, NodeId node) {
         machine_emit_with(machine, MACHINE_INLINE_ASM, operands, operands + listed, count - listed);
     instruction->flags = (statement->label_count ? MACHINE_LEAVES_BLOCK : 0) |
                          (statement->source->may_unwind ? 0 : MACHINE_NEVER_UNWINDS);
-    machine->has_unusual_operands |= statement->label_count > 0;
     define_outputs(selector, node, operands);
 }

@@ -416,7 +416,7 @@ void select_instructions(Dag *dag) {
         extend_definitions(&selector);
     array_for_each (block, &machine->blocks)
         resolve_block(&selector, block);
-    if (machine->has_unusual_operands && !machine->flow.blocks)
+    if (!machine->flow.blocks && machine_allocates_globally(machine))
         find_machine_flow(dag);
     frame_choose_frame_pointer(machine);
     if (machine->trail)

@@ -17,6 +17,12 @@ typedef enum AssemblySyntax { SYNTAX_USUAL, SYNTAX_INTEL } AssemblySyntax;
 
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
 
+typedef enum AllocatorChoice {
+    ALLOCATOR_DEFAULT,
+    ALLOCATOR_GREEDY,
+    ALLOCATOR_FAST
+} AllocatorChoice;
+
 #define NO_BISECT_LIMIT UINT32_MAX
 
 // A string is NULL unless it was given. A list is words separated by commas.
@@ -31,6 +37,7 @@ typedef struct Options {
     AssemblySyntax assembly_syntax;
     bool function_sections, data_sections, stack_size_section;
     bool guarantees_tail_calls; // fastcc is taken for tailcc
+    AllocatorChoice allocator;
     Choice fast_selector;
     unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
     unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all

@@ -23,7 +23,7 @@ static void stop_at_internal_error(void *context, const iselc_diagnostic *diagno
     abort();
 }
 
-// The input's size chooses the target and the level, so that an input is a plain file of IR.
+// The input's size chooses the flags, so that an input is a plain file of IR.
 static void *compile(void *argument) {
     iselc_job *job = argument;
     iselc_target_info target;
@@ -32,12 +32,15 @@ static void *compile(void *argument) {
         target_count++;
     iselc_target_at(choice % target_count, &target);
     const char *level = choice / target_count % 3 ? "2" : "0";
+    static const char *const allocators[] = {"default", "default", "default", "fast", "greedy"};
+    const char *allocator = allocators[choice / target_count % 5];
     char flags[64];
-    snprintf(flags, sizeof flags, "-target=%s -O%s", target.name, level);
+    snprintf(flags, sizeof flags, "-target=%s -O%s -regalloc=%s", target.name, level, allocator);
 
     iselc_options *options = iselc_options_create();
     iselc_options_set(options, "target", target.name);
     iselc_options_set(options, "O", level);
+    iselc_options_set(options, "regalloc", allocator);
     iselc_options_set(options, "verify-machineinstrs", NULL);
     job->context = flags;
     iselc_compile(options, job);
