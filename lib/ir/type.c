@@ -1,6 +1,9 @@
 // Spelling types and names as the IR's text does.
 #include "ir/type.h"
 
+// Types share their parts, so a small module can hold one that is too long or too deep to spell.
+enum { LONGEST_SPELLING = 2000 };
+
 const char *type_kind_name(TypeKind kind) {
     static const char *const names[] = {
         [TYPE_VOID] = "void",         [TYPE_HALF] = "half",
@@ -41,25 +44,35 @@ void name_print(Buffer *out, char sigil, Text name) {
         string_print(out, name);
 }
 
-static void print_members(Buffer *out, const Type *type) {
+// Once `out` is as long as `end`, what remains of each enclosing type is left out.
+static void print_type(Buffer *out, const Type *type, size_t end);
+
+static void print_members(Buffer *out, const Type *type, size_t end) {
     for (uint64_t i = 0; i < type->count; i++) {
         buffer_string(out, i ? ", " : "");
-        type_print(out, type->members[i]);
+        bool is_cut = out->length >= end;
+        print_type(out, type->members[i], end);
+        if (is_cut)
+            break;
     }
 }
 
-static void print_struct(Buffer *out, const Type *type) {
+static void print_struct(Buffer *out, const Type *type, size_t end) {
     if (type->name.length) {
         name_print(out, '%', type->name);
         return;
     }
     const char *padding = type->count ? " " : "";
     buffer_format(out, "%s{%s", type->is_packed ? "<" : "", padding);
-    print_members(out, type);
+    print_members(out, type, end);
     buffer_format(out, "%s}%s", padding, type->is_packed ? ">" : "");
 }
 
-void type_print(Buffer *out, const Type *type) {
+static void print_type(Buffer *out, const Type *type, size_t end) {
+    if (out->length >= end) {
+        buffer_string(out, "...");
+        return;
+    }
     switch (type->kind) {
     case TYPE_INTEGER: buffer_format(out, "i%u", type->bits); break;
     case TYPE_POINTER:
@@ -73,20 +86,24 @@ void type_print(Buffer *out, const Type *type) {
         buffer_string(out, type->is_scalable ? "vscale x " : "");
         buffer_unsigned(out, type->count);
         buffer_string(out, " x ");
-        type_print(out, type->element);
+        print_type(out, type->element, end);
         buffer_char(out, type->kind == TYPE_ARRAY ? ']' : '>');
         break;
-    case TYPE_STRUCT: print_struct(out, type); break;
+    case TYPE_STRUCT: print_struct(out, type, end); break;
     case TYPE_FUNCTION:
-        type_print(out, type->element);
+        print_type(out, type->element, end);
         buffer_string(out, " (");
-        print_members(out, type);
+        print_members(out, type, end);
         if (type->is_variadic)
             buffer_string(out, type->count ? ", ..." : "...");
         buffer_char(out, ')');
         break;
     default: buffer_string(out, type_kind_name(type->kind));
     }
+}
+
+void type_print(Buffer *out, const Type *type) {
+    print_type(out, type, out->length + LONGEST_SPELLING);
 }
 
 const char *type_spelling(const Type *type, Arena *arena) {

@@ -23,10 +23,14 @@ static const struct {
                     {14, TYPE_FP128}, {15, TYPE_DOUBLE_DOUBLE}, {16, TYPE_METADATA},
                     {22, TYPE_TOKEN}, {23, TYPE_BFLOAT}};
 
-// Only an identified struct can be used before its record.
+// Only an identified struct can be used before its record. It goes by its number in the list of
+// types, unless that record names it.
 static Type *declared_struct(BitcodeModule *module, TypeEntry *entry) {
-    if (!entry->type)
-        entry->type = type_declare_struct(&module->types, TEXT(""));
+    if (!entry->type) {
+        Buffer number = {.arena = module->types.arena};
+        buffer_unsigned(&number, (uint64_t)(entry - module->type_entries.items));
+        entry->type = type_declare_struct(&module->types, buffer_contents(&number));
+    }
     return (Type *)entry->type;
 }
 
@@ -56,7 +60,8 @@ static void decode_named_struct(BitcodeModule *module, Bitstream *record, TypeEn
                         .is_packed = take_field(record)};
     take_members(module, record, &description);
     Type *type = declared_struct(module, entry);
-    type->name = name;
+    if (name.length)
+        type->name = name;
     type_define_struct(&module->types, type, &description, record->location);
 }
 
