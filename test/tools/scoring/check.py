@@ -18,9 +18,10 @@ def compile_command(compiler: Command, case: Case, target: Target, level: str, o
 
 
 def build_object(compiler: Command, case: Case, target: Target, level: str, folder: Path) -> Path:
-    """LLVM writes objects itself, since GNU as refuses some of its assembly; others go through GNU as."""
+    """LLVM writes objects itself, since GNU as refuses some of its assembly; so does a compiler that is
+    given -filetype=obj. Others go through GNU as."""
     assembly, obj = folder / "case.s", folder / "case.o"
-    if Path(compiler[0]).name.startswith("llc"):
+    if Path(compiler[0]).name.startswith("llc") or "-filetype=obj" in compiler:
         run("compile", compile_command([*compiler, "-filetype=obj"], case, target, level, obj))
     else:
         run("compile", compile_command(compiler, case, target, level, assembly))

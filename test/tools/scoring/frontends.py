@@ -13,7 +13,8 @@ GCC_PARTS = ["zlib", "libiberty", "include", "gcc/testsuite/gcc.c-torture/execut
              "gcc/testsuite/gcc.dg/compat"]
 CRATES = Path("/usr/share/cargo/registry")
 # Unoptimised IR stays open to the back end; no fused multiply-add, so results are bit-exact.
-CLANG_LEVELS = {"0": ["-O0", "-Xclang", "-disable-O0-optnone"], "2": ["-O2"]}
+CLANG_LEVELS = {"0": ["-O0", "-Xclang", "-disable-O0-optnone"], "2": ["-O2"],
+                "raw": ["-O2", "-Xclang", "-disable-llvm-passes"]}
 CLANG_COMMON = ["-w", "-fPIE", "-ffp-contract=off"]
 
 _unpacking = threading.Lock()

@@ -14,9 +14,13 @@ from typing import NamedTuple
 from .check import build_object, compile_command, link, reference_output
 from .frontends import header
 from .suites import Case, selected, shapes
-from .toolchain import REFERENCE, Command, StepFailed, Target, Unavailable, cached, run
+from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
 
 Row = dict[str, float]
+
+MODELLED_CPUS = {"x86_64": ["znver3", "skylake"], "aarch64": ["neoverse-n1", "cortex-a55"],
+                 "arm": ["cortex-a57", "cortex-r52"], "ppc64le": ["pwr9"]}
+STRETCHES = 400  # how many samples of a program's trace are modelled
 
 
 class Cost(NamedTuple):
@@ -92,31 +96,34 @@ def _conclude(what: str, figure: float | None, holds: bool) -> bool:
 
 
 def speed(options: Namespace) -> bool:
-    """`speed-up` is CPU time to assembly. `with as` is CPU time to an object, which llc writes directly."""
+    """`speed-up` is by CPU time to assembly, and `to object` the same under -filetype=obj, assembler included."""
     def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
-        ours, theirs, their_object = costs(
-            compile_command(options.compiler, case, target, level, folder / "ours.s"),
-            compile_command([REFERENCE], case, target, level, folder / "theirs.s"),
-            compile_command([REFERENCE, "-filetype=obj"], case, target, level, folder / "theirs.o"))
-        assembler, = costs([f"{target.prefix}-as", folder / "ours.s", "-o", folder / "ours.o"], rounds=2)
+        ours, our_object, theirs, their_object = costs(
+            *(compile_command([*compiler, f"-filetype={kind}"], case, target, level, folder / kind)
+              for compiler in (options.compiler, [case.rival]) for kind in ("asm", "obj")))
         return {"input MB": case.ir().stat().st_size / 1e6, "llc s": theirs.cpu, "ours s": ours.cpu,
                 "speed-up": theirs.cpu / ours.cpu, "by wall clock": theirs.wall / ours.wall,
-                "with as": their_object.cpu / (ours.cpu + assembler.cpu), "memory ratio": ours.mib / theirs.mib}
+                "to object": their_object.cpu / our_object.cpu, "memory ratio": ours.mib / theirs.mib}
 
-    least = min((_mean(rows, "speed-up") for rows in _table(options, _corpus(options), measure)), default=None)
+    judged = "to object" if "-filetype=obj" in options.compiler else "speed-up"
+    least = min((_mean(rows, judged) for rows in _table(options, _corpus(options), measure)), default=None)
     return _conclude("least mean speed-up over llc-22", least, (least or 0) >= (options.min or 0))
 
 
-def _instructions(target: Target, program: Path) -> int:
-    source = Path(__file__).with_name("count_instructions.c")
-    plugin = cached("count.so", source.read_bytes(),
+def _plugin_report(target: Target, name: str, command: Command, settings: str = "") -> list[bytes]:
+    """Runs a program under QEMU with the plug-in NAME.c, and returns the lines of standard error."""
+    source = Path(__file__).with_name(f"{name}.c")
+    plugin = cached(f"{name}.so", source.read_bytes(),
                     lambda out: run("plug-in", ["cc", "-O2", "-shared", "-fPIC", source, "-o", out]))
+    done = subprocess.run([*target.emulator(), "-plugin", f"{plugin}{settings}", *command], capture_output=True)
+    if done.returncode:
+        raise StepFailed(f"run: exit {done.returncode}")
+    return done.stderr.splitlines()
 
+
+def _instructions(target: Target, program: Path) -> int:
     def executed(rounds: int) -> int:
-        done = subprocess.run([*target.emulator(), "-plugin", plugin, program, str(rounds)], capture_output=True)
-        if done.returncode:
-            raise StepFailed(f"run: exit {done.returncode}")
-        return int(done.stderr.split()[-1])
+        return int(_plugin_report(target, "count_instructions", [program, str(rounds)])[-1])
 
     return executed(1) - executed(0)
 
@@ -131,14 +138,18 @@ def _code_bytes(target: Target, obj: Path) -> int:
     return sum(map(int, re.findall(r"^\.text\S*\s+(\d+)", sections, re.MULTILINE)))
 
 
+def _reference_program(case: Case, target: Target, level: str) -> Path:
+    def make(out: Path) -> None:
+        out.mkdir()
+        link(case, target, build_object([case.rival], case, target, level, out))
+
+    return cached("reference", (case.ir(), target, level), make) / "case"
+
+
 def quality(options: Namespace) -> bool:
     """Ours over llc's, so less is better. Run time is taken only where the target is this machine."""
     def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
-        def make_reference(out: Path) -> None:
-            out.mkdir()
-            link(case, target, build_object([REFERENCE], case, target, level, out))
-
-        theirs = cached("reference", (case.ir(), target, level), make_reference) / "case"
+        theirs = _reference_program(case, target, level)
         ours = link(case, target, build_object(options.compiler, case, target, level, folder))
         if run("run", [*target.launcher(), ours], 60) != reference_output(case, target):
             raise StepFailed("run: wrong output")
@@ -152,6 +163,41 @@ def quality(options: Namespace) -> bool:
     worst = max((_mean(rows, "run time" if "run time" in rows[0] else "instructions")
                  for rows in _table(options, _corpus(options), measure)), default=None)
     return _conclude("worst mean run time (instructions where emulated) over llc-22's", worst,
+                     not options.max or (worst or 0) <= options.max)
+
+
+def _modelled_cycles(target: Target, program: Path) -> Row:
+    """Cycles on each of the target's modelled CPUs: llvm-mca on samples of the executed instructions."""
+    def trace(period: int) -> list[bytes]:
+        return _plugin_report(target, "sample_trace", [program], f",period={period}")
+
+    executed = int(trace(0)[-1])
+    cpus = MODELLED_CPUS[target.name]
+    samples = b"\n".join(trace(max(executed // STRETCHES, 1000))[:-1])
+    listing = subprocess.run(["llvm-mc-22", "--disassemble", f"-triple={target.triple}", f"-mcpu={cpus[0]}"],
+                             input=samples, capture_output=True).stdout
+    row: Row = {}
+    for cpu in cpus:
+        report = subprocess.run(["llvm-mca-22", f"-mtriple={target.triple}", f"-mcpu={cpu}", "-iterations=1",
+                                 "-call-latency=1", "-skip-unsupported-instructions=any", "-all-views=false",
+                                 "-summary-view"], input=listing, capture_output=True).stdout
+        figures = re.search(rb"Instructions: +(\d+)\s+Total Cycles: +(\d+)", report)
+        if not figures:
+            raise StepFailed(f"llvm-mca: no figures for {cpu}")
+        row[cpu] = executed * int(figures[2]) / int(figures[1])
+    return row
+
+
+def cycles(options: Namespace) -> bool:
+    """Ours over llc's. The model sees latencies and pipelines, but no caches and no mispredictions."""
+    def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
+        ours = _modelled_cycles(target, link(case, target, build_object(options.compiler, case, target, level, folder)))
+        theirs = _modelled_cycles(target, _reference_program(case, target, level))
+        return {cpu: ours[cpu] / theirs[cpu] for cpu in ours}
+
+    tables = _table(options, _corpus(options), measure)
+    worst = max((_mean(rows, cpu) for rows in tables for cpu in rows[0]), default=None)
+    return _conclude("worst mean of modelled cycles over llc-22's", worst,
                      not options.max or (worst or 0) <= options.max)
 
 

@@ -52,6 +52,7 @@ class Case:
     flags: list[str] = field(default_factory=list)
     link: Command = ()
     reference: str = REFERENCE
+    rival: str = REFERENCE  # what speed and quality are measured against
     # Outside and random programs may be at fault themselves: those that the reference fails are skipped.
     foreign: bool = False
     # Whether it is only for -O1 and above, or only for -O0. None is for every level.
@@ -60,6 +61,11 @@ class Case:
 
 def _wanted(path: Path, target: Target) -> bool:
     return target.name in (header(path, "targets") or [target.name])
+
+
+def _linked_with(path: Path) -> Command:
+    """The flags and neighbouring files of the `link:` line."""
+    return [word if word.startswith("-") else path.parent / word for word in header(path, "link")]
 
 
 def _printed(name: str, command: Command) -> Path:
@@ -85,6 +91,15 @@ def corpus(options: Namespace, target: Target, simd: bool = False, debug: bool =
                        Verdict.MATCHES_REFERENCE, source, reference=f"llc-{version}")
 
 
+def corpus_raw(options: Namespace, target: Target) -> Iterator[Case]:
+    """The C and C++ programs as the front end leaves them, to be measured against opt -O2 and llc together."""
+    rival = str(TOOLS / "llc-after-opt")
+    for source in sorted((options.root / "corpus").iterdir()):
+        if source.suffix in (".c", ".cpp"):
+            ir = partial(corpus_ir, source, target, "raw", False, False, 22, options.cflags.split())
+            yield Case(f"{source.stem}.raw", ir, Verdict.MATCHES_REFERENCE, source, reference=rival, rival=rival)
+
+
 def programs(options: Namespace, target: Target) -> Iterator[Case]:
     """The project's own programs. Each exits 0 and prints its NAME.expected, if it has one."""
     folder = options.root / "programs"
@@ -92,10 +107,10 @@ def programs(options: Namespace, target: Target) -> Iterator[Case]:
         if path.suffix not in (".c", ".cpp", ".ll") or "Inputs" in path.parts or not _wanted(path, target):
             continue
         expected = path.with_suffix(".expected")
-        link = [word if word.startswith("-") else path.parent / word for word in header(path, "link")]
         case = Case(str(path.relative_to(folder)), partial(Path, path),
                     Verdict.PRINTS_EXPECTED if expected.exists() else Verdict.EXITS_ZERO,
-                    expected=expected if expected.exists() else None, flags=header(path, "flags"), link=link)
+                    expected=expected if expected.exists() else None, flags=header(path, "flags"),
+                    link=_linked_with(path))
         if path.suffix == ".ll":
             yield case
             continue
@@ -190,12 +205,28 @@ def shapes(options: Namespace, target: Target, factor: int = 1) -> Iterator[Case
                    Verdict.EXITS_ZERO)
 
 
+def _printing_cases(folder: Path, target: Target) -> Iterator[Case]:
+    for path in sorted(folder.glob("*.ll")):
+        if _wanted(path, target):
+            yield Case(path.stem, partial(Path, path), Verdict.PRINTS_EXPECTED, expected=path.with_suffix(".expected"),
+                       flags=header(path, "flags"), link=_linked_with(path))
+
+
 def dialects(options: Namespace, target: Target) -> Iterator[Case]:
     """IR as people and front ends other than clang write it."""
-    for path in sorted((options.root / "cases/dialects").glob("*.ll")):
+    return _printing_cases(options.root / "cases/dialects", target)
+
+
+def faults(options: Namespace, target: Target) -> Iterator[Case]:
+    """Programs that a plausible but unsound transformation gets wrong."""
+    return _printing_cases(options.root / "cases/faults", target)
+
+
+def accepted(options: Namespace, target: Target) -> Iterator[Case]:
+    """Unusual but valid IR, which must become assembly that GNU as takes."""
+    for path in sorted((options.root / "cases/accepted").glob("*.ll")):
         if _wanted(path, target):
-            yield Case(path.stem, partial(Path, path), Verdict.PRINTS_EXPECTED,
-                       expected=path.with_suffix(".expected"), flags=header(path, "flags"))
+            yield Case(path.stem, partial(Path, path), Verdict.ASSEMBLES, flags=header(path, "flags"))
 
 
 def runtime(options: Namespace, target: Target) -> Iterator[Case]:
@@ -235,9 +266,10 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     **{f"corpus-llvm{version}": partial(corpus, version=version) for version in (14, 16, 19)},
     **{f"corpus-bitcode{version}": partial(corpus, version=version, bitcode=True) for version in (16, 19)},
     "corpus-bitcode": partial(corpus, bitcode=True),
+    "corpus-raw": corpus_raw,
     **{suite.__name__: suite for suite in
        (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, chains, shapes, dialects,
-        runtime, collections, invalid)},
+        faults, accepted, runtime, collections, invalid)},
 }
 
 
