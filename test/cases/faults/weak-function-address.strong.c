@@ -1,0 +1,3 @@
+int choose(void) {
+    return 2;
+}
