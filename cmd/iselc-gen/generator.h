@@ -62,6 +62,17 @@ typedef struct Group {
     Operands members;
 } Group;
 
+// A tag is true or false of each instruction. A relation leads from one instruction to another.
+typedef struct Tag {
+    const char *name;
+    bool is_relation;
+} Tag;
+
+typedef struct Tagging {
+    const char *name;  // of the Tag
+    const char *other; // the instruction that a relation leads to, or NULL
+} Tagging;
+
 typedef struct InstructionEntry {
     const char *name;
     Statement statement;
@@ -75,6 +86,7 @@ typedef struct InstructionEntry {
     const char *memory_form; // or NULL
     unsigned form_count;     // of the entries that follow it
     bool is_anonymous;       // only an intrinsic leads to it
+    ARRAY(Tagging) taggings;
 } InstructionEntry;
 
 typedef struct Form {
@@ -166,6 +178,7 @@ typedef struct Generator {
 
     unsigned line_size; // set by the last `size`
     ARRAY(Group) groups;
+    ARRAY(Tag) tags;
     ARRAY(InstructionEntry) instructions;
     Words printers;
     ARRAY(Form) forms;
@@ -209,9 +222,23 @@ ValueType value_type_from(Generator *generator, const char *name);
 void read_size(Generator *generator);
 void read_group(Generator *generator);
 void read_instruction(Generator *generator);
-void check_memory_form(Generator *generator);
+// Fails if the instruction names another that does not exist.
+void check_instruction(Generator *generator);
+uint32_t instruction_named(Generator *generator, const char *name);
+// Whether it is a property or a setting.
+bool is_instruction_keyword(const char *name);
 // Whether "name=" starts something other than a definition.
 bool is_instruction_setting(const char *name);
+
+// tags.c
+void read_tag(Generator *generator);
+void read_relation(Generator *generator);
+// If `name` is a tag or a relation, reads the rest of it and gives it to the instruction.
+bool accept_tag(Generator *generator, InstructionEntry *instruction, const char *name);
+void check_relations(Generator *generator, const InstructionEntry *instruction);
+void check_numbered(Generator *generator);
+void write_tag_functions(const Generator *generator, Buffer *out);
+void write_tag_tables(const Generator *generator, Buffer *out);
 
 // forms.c
 void read_form(Generator *generator);

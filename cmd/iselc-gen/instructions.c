@@ -167,7 +167,8 @@ static unsigned translate_text(Generator *generator, InstructionEntry *instructi
 
 enum { SIZE_NOT_GIVEN = UINT8_MAX + 1 };
 
-static unsigned property_named(Generator *generator, const char *name) {
+// 0 if there is none.
+static unsigned find_property(const char *name) {
     static const struct {
         const char *name;
         unsigned properties;
@@ -186,13 +187,21 @@ static unsigned property_named(Generator *generator, const char *name) {
         {"commutative", PROPERTY_COMMUTATIVE},
     };
     uint32_t index = find_name_in(table, COUNT_OF(table), sizeof *table, name);
-    if (index == NOT_FOUND)
-        reject(generator, "unknown property '%s'", name);
-    return table[index].properties;
+    return index == NOT_FOUND ? 0 : table[index].properties;
+}
+
+static unsigned property_named(Generator *generator, const char *name) {
+    if (!find_property(name))
+        reject(generator, "unknown property or tag '%s'", name);
+    return find_property(name);
 }
 
 bool is_instruction_setting(const char *name) {
     return text_index_in(text_from(name), "size,reach,clobbers,folds,forms", ',') >= 0;
+}
+
+bool is_instruction_keyword(const char *name) {
+    return find_property(name) || is_instruction_setting(name);
 }
 
 // What follows "name=".
@@ -247,6 +256,8 @@ void read_instruction(Generator *generator) {
         text = format(generator, "%s%s", text, scan_word(generator));
     while (peek(generator)) {
         const char *name = scan_name(generator);
+        if (accept_tag(generator, &instruction, name))
+            continue;
         if (accept_suffix(generator, ':'))
             read_operand(generator, &instruction.operands, name, ROLE_USE);
         else if (accept_suffix(generator, '='))
@@ -264,9 +275,17 @@ void read_instruction(Generator *generator) {
     }
 }
 
-void check_memory_form(Generator *generator) {
-    uint32_t index = find_name(&generator->instructions, scan_name(generator));
-    const char *name = generator->instructions.items[index].memory_form;
-    if (name && find_name(&generator->instructions, name) == NOT_FOUND)
+uint32_t instruction_named(Generator *generator, const char *name) {
+    uint32_t index = find_name(&generator->instructions, name);
+    if (index == NOT_FOUND)
         reject(generator, "unknown instruction '%s'", name);
+    return index;
+}
+
+void check_instruction(Generator *generator) {
+    uint32_t index = instruction_named(generator, scan_name(generator));
+    const InstructionEntry *instruction = &generator->instructions.items[index];
+    if (instruction->memory_form)
+        instruction_named(generator, instruction->memory_form);
+    check_relations(generator, instruction);
 }

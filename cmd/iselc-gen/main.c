@@ -36,11 +36,14 @@ static const StatementKind *read_kind(Generator *generator) {
         {"type", {[STAGE_OPERANDS] = read_type}},
         {"group", {[STAGE_OPERANDS] = read_group}},
         {"form", {[STAGE_OPERANDS] = read_form}},
+        {"tag", {[STAGE_OPERANDS] = read_tag}},
+        {"relation", {[STAGE_OPERANDS] = read_relation}},
+        {"numbered", {[STAGE_RULES] = check_numbered}},
         {"intrinsic", {[STAGE_INSTRUCTIONS] = read_intrinsic}},
         {"size", {[STAGE_INSTRUCTIONS] = read_size}},
     };
     static const StatementKind instruction = {
-        NULL, {[STAGE_INSTRUCTIONS] = read_instruction, [STAGE_RULES] = check_memory_form}};
+        NULL, {[STAGE_INSTRUCTIONS] = read_instruction, [STAGE_RULES] = check_instruction}};
     static const StatementKind rule = {
         NULL, {[STAGE_NAMES] = declare_rule_set, [STAGE_RULES] = read_rule}};
     for (unsigned i = 0; i < COUNT_OF(keywords); i++)

@@ -41,6 +41,7 @@ void write_header(Generator *generator, Buffer *out) {
     array_for_each (lowering, &generator->lowerings)
         if (text_starts_with(text_from(*lowering), target))
             buffer_format(out, "IntrinsicLowering %s;\n", *lowering);
+    write_tag_functions(generator, out);
     buffer_string(out, "\n#endif\n");
 }
 
@@ -223,6 +224,7 @@ void write_tables(Generator *generator, Buffer *out) {
     write_features(generator, out, "all_features", generator->features.items,
                    generator->features.count);
     write_features(generator, out, "all_cpus", generator->cpus.items, generator->cpus.count);
+    write_tag_tables(generator, out);
     write_intrinsics(generator, out);
     write_summary(generator, out);
 }

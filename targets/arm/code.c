@@ -13,18 +13,10 @@ static void invert_branch(MachineInstruction *branch) {
     branch->operands[0].value ^= 1;
 }
 
-// Literals are found by their opcodes, and a longer sequence would need a condition on each line.
-// NEON, whose tables come last, has no room for one.
-static bool takes_condition(const MachineFunction *machine, const MachineInstruction *instruction) {
-    MachineOpcode opcode = instruction->opcode;
-    return machine_info(machine, instruction)->size == 4 && opcode < I_QMOV &&
-           opcode != I_LITERAL && opcode != I_LITERAL_S && opcode != I_LITERAL_D;
-}
-
 static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
                       const MachineInstruction *branch) {
     if (!branch)
-        return takes_condition(machine, instruction);
+        return arm_is_predicable(instruction->opcode);
     MachineOperand *operands =
         arena_new(machine->arena, MachineOperand, instruction->operand_count + 2);
     operands[0] = branch->operands[0];

@@ -37,24 +37,8 @@ static bool touches(const Peephole *peephole, const MachineInstruction *instruct
 
 // ---- Flags from arithmetic ----
 
-// The form that also sets the flags, or 0.
-static MachineOpcode flag_setting_form(MachineOpcode opcode) {
-    switch (opcode) {
-    case I_ADD: return I_ADDS;
-    case I_SUB: return I_SUBS;
-    case I_RSB: return I_RSBS;
-    case I_AND: return I_ANDS;
-    case I_ORR: return I_ORRS;
-    case I_EOR: return I_EORS;
-    case I_BIC: return I_BICS;
-    case I_MOV: return I_MOVS;
-    case I_MVN: return I_MVNS;
-    default: return 0;
-    }
-}
-
 static void make_set_flags(const Peephole *peephole, MachineInstruction *instruction) {
-    instruction->opcode = flag_setting_form(instruction->opcode);
+    instruction->opcode = arm_flag_setting_form(instruction->opcode);
     instruction->properties = machine_info(peephole->machine, instruction)->properties;
 }
 
@@ -62,9 +46,8 @@ static void make_set_flags(const Peephole *peephole, MachineInstruction *instruc
 static MachineOperand *tested_condition(MachineInstruction *reader) {
     if (reader->opcode == I_Bcc)
         return &reader->operands[0];
-    bool has_condition = reader->opcode != I_ADC && reader->opcode != I_SBC &&
-                         reader->opcode != I_RSC && reader->opcode >= FIRST_TARGET_OPCODE;
-    return has_condition ? &reader->operands[reader->operand_count - 1] : NULL;
+    return arm_tests_condition(reader->opcode) ? &reader->operands[reader->operand_count - 1]
+                                               : NULL;
 }
 
 // Makes those who read a comparison with zero need only the N and Z flags, if they can do so.
@@ -106,7 +89,7 @@ static bool computes_comparison(const MachineInstruction *instruction,
 
 // Whether the register is the instruction's result, or the same as that.
 static bool leaves_in(const MachineInstruction *instruction, Register reg) {
-    return flag_setting_form(instruction->opcode) &&
+    return arm_flag_setting_form(instruction->opcode) &&
            (register_of(&instruction->operands[0]) == reg ||
             (instruction->opcode == I_MOV && is_plain_register(instruction->operands + 1) &&
              register_of(&instruction->operands[1]) == reg));
@@ -142,10 +125,6 @@ static void absorb_compare(const Peephole *peephole, MachineInstruction *compare
 
 // ---- Writing the address back ----
 
-static bool is_core_access(MachineOpcode opcode) {
-    return opcode >= I_LDR && opcode <= I_STRH;
-}
-
 static MachineOperand *address_of(const MachineInstruction *access) {
     return access->operands + 1;
 }
@@ -153,7 +132,7 @@ static MachineOperand *address_of(const MachineInstruction *access) {
 // Whether it is a load or store at a base plus a number.
 static bool is_simple_access(const MachineInstruction *instruction) {
     const MachineOperand *address = address_of(instruction);
-    return is_core_access(instruction->opcode) && address[ADDRESS_INDEX].kind == OPERAND_NONE &&
+    return arm_is_core_access(instruction->opcode) && address[ADDRESS_INDEX].kind == OPERAND_NONE &&
            !(address[ADDRESS_OFFSET].modifier & (ADDRESS_PRE_INDEXED | ADDRESS_POST_INDEXED));
 }
 

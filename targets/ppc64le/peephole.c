@@ -102,12 +102,6 @@ static void fold_compare(MachineFunction *machine, MachineBlock *block,
 
 // ---- Update forms ----
 
-static const MachineOpcode update_forms[] = {
-    [I_LBZ] = I_LBZU, [I_LHZ] = I_LHZU,   [I_LHA] = I_LHAU,   [I_LWZ] = I_LWZU, [I_LD] = I_LDU,
-    [I_LFS] = I_LFSU, [I_LFD] = I_LFDU,   [I_STB] = I_STBU,   [I_STH] = I_STHU, [I_STW] = I_STWU,
-    [I_STD] = I_STDU, [I_STFS] = I_STFSU, [I_STFD] = I_STFDU,
-};
-
 static bool is_increment(const MachineInstruction *instruction, Register *reg, int64_t *amount) {
     const MachineOperand *operands = instruction->operands;
     if (instruction->opcode != I_ADDI || operands[0].index != operands[1].index ||
@@ -133,7 +127,7 @@ static void join_increment(MachineFunction *machine, MachineBlock *block,
         !ppc64le_offset_fits(ppc64le_address_form(access->opcode), increment.amount))
         return;
     bool is_store = access->properties & PROPERTY_STORES;
-    machine_replace(machine, access, update_forms[access->opcode], is_store ? base : value,
+    machine_replace(machine, access, ppc64le_update_form(access->opcode), is_store ? base : value,
                     is_store ? value : base, base, operand_none(),
                     operand_immediate(increment.amount));
     machine_absorb(machine, access, increment.instruction);
@@ -149,6 +143,6 @@ void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block) {
     }
     if (has_increment)
         for_each_instruction (instruction, block)
-            if (instruction->opcode < COUNT_OF(update_forms) && update_forms[instruction->opcode])
+            if (ppc64le_update_form(instruction->opcode))
                 join_increment(machine, block, instruction);
 }

@@ -14,9 +14,8 @@ typedef struct Webs {
     VReg *originals; // the register that takes the place of each, or NO_VREG
 } Webs;
 
-// vectors.table has these in a row.
 static bool treats_halves_alike(MachineOpcode opcode) {
-    return (opcode >= I_LXVDSX && opcode <= I_XVCVDPUXDS) || opcode == MACHINE_UNDEFINED;
+    return ppc64le_treats_halves_alike(opcode) || opcode == MACHINE_UNDEFINED;
 }
 
 // The same instruction for a value that is held swapped, or 0.
