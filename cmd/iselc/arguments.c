@@ -10,12 +10,22 @@
 #include "response_files.h"
 #include "support/spelling.h"
 
-enum { OWN_OUTPUT, OWN_FILE_TYPE, OWN_ASSEMBLER, OWN_HELP, OWN_VERSION, OWN_H, OWN_FIRST_LEVEL };
+enum {
+    OWN_OUTPUT,
+    OWN_FILE_TYPE,
+    OWN_ASSEMBLER,
+    OWN_ASSEMBLER_FLAG,
+    OWN_HELP,
+    OWN_VERSION,
+    OWN_H,
+    OWN_FIRST_LEVEL
+};
 
 static const iselc_option_info own_options[] = {
     [OWN_OUTPUT] = {"o", "FILE", "the output, or -; the default is beside the input"},
     [OWN_FILE_TYPE] = {"filetype", "asm|obj|null", "write assembly, an object file, or nothing"},
     [OWN_ASSEMBLER] = {"assembler", "PROGRAM", "the GNU assembler for -filetype=obj"},
+    [OWN_ASSEMBLER_FLAG] = {"Xassembler", "FLAG", "give the assembler this argument too"},
     [OWN_HELP] = {"help", NULL, "print this help"},
     [OWN_VERSION] = {"version", NULL, "print the version"},
     [OWN_H] = {"h", NULL, NULL},
@@ -126,8 +136,10 @@ static void set_option(Arguments *arguments, size_t index, const char *value) {
         arguments->output = value;
     else if (index == OWN_FILE_TYPE)
         arguments->file_type = parse_file_type(value);
+    else if (index == OWN_ASSEMBLER)
+        arguments->assembler.program = value;
     else
-        arguments->assembler = value;
+        arguments->assembler.flags[arguments->assembler.flag_count++] = value;
 }
 
 static void set_input(Arguments *arguments, const char *path) {
@@ -195,6 +207,7 @@ Arguments parse_arguments(int count, char **words) {
     if (is_under_parallel_make())
         set_library_option(&arguments, "threads", "1");
     arguments.words = expand_response_files(count, words);
+    arguments.assembler.flags = allocated(calloc((size_t)arguments.words.count, sizeof(char *)));
     parse_words(&arguments, arguments.words);
     if (arguments.writes_page && arguments.file_type == FILE_OBJECT)
         give_up("-explain writes a page, so it cannot go with -filetype=obj");

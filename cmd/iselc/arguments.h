@@ -2,7 +2,7 @@
 #ifndef ISELC_COMMAND_ARGUMENTS_H
 #define ISELC_COMMAND_ARGUMENTS_H
 
-#include "iselc/iselc.h"
+#include "assembler.h"
 #include "response_files.h"
 
 typedef enum FileType { FILE_ASSEMBLY, FILE_OBJECT, FILE_NONE } FileType;
@@ -10,7 +10,7 @@ typedef enum FileType { FILE_ASSEMBLY, FILE_OBJECT, FILE_NONE } FileType;
 typedef struct Arguments {
     iselc_options *options;
     const char *input, *output; // "-" for the standard streams
-    const char *assembler;      // or NULL
+    Assembler assembler;
     FileType file_type;
     bool lists_features; // -mcpu=help or -mattr=help, which need no input
     Words words;         // which the strings are in

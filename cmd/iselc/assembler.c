@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,40 +17,64 @@
 // Room for the compiler to run ahead of the assembler.
 enum { PIPE_BYTES = 1 << 20 };
 
+// The target whose assembler is plain `as`.
+#if defined(__x86_64__)
+#define HOST_TOOL_PREFIX "x86_64-linux-gnu"
+#elif defined(__aarch64__)
+#define HOST_TOOL_PREFIX "aarch64-linux-gnu"
+#elif defined(__arm__)
+#define HOST_TOOL_PREFIX "arm-linux-gnueabihf"
+#elif defined(__powerpc64__) && defined(__LITTLE_ENDIAN__)
+#define HOST_TOOL_PREFIX "powerpc64le-linux-gnu"
+#else
+#define HOST_TOOL_PREFIX ""
+#endif
+
+// 0 unless it is running. A signal handler can reach nothing but a global.
+static pid_t process;
+
 // Returns an error number, or 0.
-static int spawn(Assembler *assembler, int source, int object) {
-    char object_path[32];
-    snprintf(object_path, sizeof object_path, "/proc/self/fd/%d", object);
-    char *arguments[] = {(char *)assembler->program, "-o", object_path, NULL};
+static int spawn(const Assembler *assembler, int source, const char *object_path) {
+    const char **words = allocated(calloc(assembler->flag_count + 4, sizeof *words));
+    words[0] = assembler->program;
+    words[1] = "-o";
+    words[2] = object_path;
+    for (size_t i = 0; i < assembler->flag_count; i++)
+        words[3 + i] = assembler->flags[i];
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = posix_spawn_file_actions_adddup2(&actions, source, STDIN_FILENO);
     if (!error)
-        error = posix_spawnp(&assembler->process, arguments[0], &actions, NULL, arguments, environ);
+        error = posix_spawnp(&process, words[0], &actions, NULL, (char **)words, environ);
     posix_spawn_file_actions_destroy(&actions);
+    free(words);
     return error;
 }
 
-bool assembler_start(Assembler *assembler, const char *program, const iselc_target_info *target,
-                     int object) {
+bool assembler_start(Assembler *assembler, const iselc_target_info *target,
+                     const char *object_path) {
+    bool is_usual = !assembler->program;
+    bool is_for_host = strcmp(target->tool_prefix, HOST_TOOL_PREFIX) == 0;
     snprintf(assembler->usual_name, sizeof assembler->usual_name, "%s-as", target->tool_prefix);
-    assembler->program = program ? program : assembler->usual_name;
+    if (is_usual)
+        assembler->program = is_for_host ? "as" : assembler->usual_name;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return complain("cannot make a pipe to the assembler: %m");
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
-    int error = spawn(assembler, ends[0], object);
+    signal(SIGCHLD, SIG_DFL); // were it ignored, the assembler's status would be thrown away
+    int error = spawn(assembler, ends[0], object_path);
     close(ends[0]);
     assembler->pipe = ends[1];
     // An assembler that dies is reported by its status, which says more than a broken pipe.
     signal(SIGPIPE, SIG_IGN);
     if (!error)
         return true;
-    assembler->process = 0;
-    if (error == ENOENT && !program)
+    process = 0;
+    if (error == ENOENT && is_usual)
         return complain("-filetype=obj needs %s: install the package %s, or name another "
                         "assembler with -assembler=PROGRAM",
-                        assembler->program, target->binutils_package);
+                        assembler->program, is_for_host ? "binutils" : target->binutils_package);
     return complain("cannot run the assembler '%s': %s", assembler->program, strerror(error));
 }
 
@@ -63,8 +88,8 @@ bool assembler_write(Assembler *assembler, const char *bytes, size_t size) {
 bool assembler_finish(Assembler *assembler) {
     close(assembler->pipe);
     int status;
-    pid_t waited = waitpid(assembler->process, &status, 0);
-    assembler->process = 0;
+    pid_t waited = waitpid(process, &status, 0);
+    process = 0;
     if (waited < 0)
         return complain("cannot wait for the assembler '%s': %m", assembler->program);
     if (WIFSIGNALED(status))
@@ -74,9 +99,9 @@ bool assembler_finish(Assembler *assembler) {
                                                 assembler->program, WEXITSTATUS(status));
 }
 
-void assembler_abandon(Assembler *assembler) {
-    if (!assembler->process)
+void assembler_abandon(void) {
+    if (!process)
         return;
-    kill(assembler->process, SIGKILL);
-    waitpid(assembler->process, NULL, 0);
+    kill(process, SIGKILL);
+    waitpid(process, NULL, 0);
 }

@@ -1,26 +1,25 @@
-// GNU as, fed through a pipe.
+// GNU as, fed through a pipe. A process runs one.
 #ifndef ISELC_COMMAND_ASSEMBLER_H
 #define ISELC_COMMAND_ASSEMBLER_H
-
-#include <sys/types.h>
 
 #include "iselc/iselc.h"
 
 typedef struct Assembler {
+    const char *program; // NULL, until it starts, for the target's usual one
+    const char **flags;
+    size_t flag_count;
     char usual_name[64];
-    const char *program;
-    pid_t process; // 0 unless it is running
     int pipe;
 } Assembler;
 
-// Each complains when it fails. `program` is NULL for the target's usual assembler. The object
-// goes to the open, seekable file `object`.
-bool assembler_start(Assembler *assembler, const char *program, const iselc_target_info *target,
-                     int object);
+// Each complains when it fails.
+bool assembler_start(Assembler *assembler, const iselc_target_info *target,
+                     const char *object_path);
 bool assembler_write(Assembler *assembler, const char *bytes, size_t size);
 bool assembler_finish(Assembler *assembler);
 
-// Stops it, if it is running, before it can object to an input that was cut short.
-void assembler_abandon(Assembler *assembler);
+// Stops it, if it is running, before it can object to an input that was cut short, or make an
+// object of it. A signal handler may call this.
+void assembler_abandon(void);
 
 #endif

@@ -1,7 +1,9 @@
 // A file is mapped into memory, and a pipe is read into it.
 #include "input.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -40,11 +42,14 @@ static Input read_stream(int file, const char *path) {
             capacity *= 2;
         }
         ssize_t count = read(file, bytes + size, capacity - ISELC_INPUT_PADDING - size);
-        if (count < 0)
-            give_up("cannot read '%s': %m", path);
-        if (count == 0)
+        if (count > 0)
+            size += (size_t)count;
+        else if (count == 0)
             break;
-        size += (size_t)count;
+        else if (errno == EAGAIN) // a pipe that does not block is empty
+            poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, -1);
+        else
+            give_up("cannot read '%s': %m", path);
     }
     return (Input){bytes, size};
 }

@@ -1,10 +1,11 @@
 // iselc: compiles LLVM IR to assembly, as llc does. The work is libiselc's; this handles the files.
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "arguments.h"
-#include "assembler.h"
 #include "input.h"
 #include "messages.h"
 #include "output.h"
@@ -13,23 +14,26 @@
 typedef struct Command {
     Arguments arguments;
     Output output;
-    Assembler assembler;
+    Input input;
+    bool has_succeeded;
 } Command;
 
 static bool start(void *context, const iselc_target_info *target) {
     Command *command = context;
-    FileType type = command->arguments.file_type;
-    if (type != FILE_NONE && !output_open(&command->output))
-        return false;
-    return type != FILE_OBJECT || assembler_start(&command->assembler, command->arguments.assembler,
-                                                  target, command->output.draft);
+    switch (command->arguments.file_type) {
+    case FILE_ASSEMBLY: return output_open(&command->output, WRITER_ISELC);
+    case FILE_OBJECT:
+        return output_open(&command->output, WRITER_OTHER_PROGRAM) &&
+               assembler_start(&command->arguments.assembler, target, command->output.draft_name);
+    default: return true;
+    }
 }
 
 static bool write_assembly(void *context, const char *bytes, size_t size) {
     Command *command = context;
     switch (command->arguments.file_type) {
     case FILE_ASSEMBLY: return output_write(&command->output, bytes, size);
-    case FILE_OBJECT: return assembler_write(&command->assembler, bytes, size);
+    case FILE_OBJECT: return assembler_write(&command->arguments.assembler, bytes, size);
     default: return true;
     }
 }
@@ -51,29 +55,52 @@ static bool save(void *context, const char *name, const char *bytes, size_t size
 
 static bool finish(Command *command) {
     FileType type = command->arguments.file_type;
-    if (type == FILE_OBJECT && !assembler_finish(&command->assembler))
+    if (type == FILE_OBJECT && !assembler_finish(&command->arguments.assembler))
         return false;
     return type == FILE_NONE || output_commit(&command->output);
 }
 
-int main(int count, char **words) {
-    // Each diagnostic is one write, so those of a parallel build do not mix.
-    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
-    Command command = {.arguments = parse_arguments(count, words)};
-    command.output = (Output){.path = command.arguments.output, .draft = -1};
-    handle_fatal_signals();
-    Input input = read_input(command.arguments.input);
-    iselc_job job = {.input = input.bytes,
-                     .input_size = input.size,
+static void *compile(void *context) {
+    Command *command = context;
+    iselc_job job = {.input = command->input.bytes,
+                     .input_size = command->input.size,
                      .input_is_padded = true,
-                     .context = &command,
+                     .context = command,
                      .start = start,
                      .write = write_assembly,
                      .report = report,
                      .save = save};
-    if (iselc_compile(command.arguments.options, &job) && finish(&command))
+    command->has_succeeded = iselc_compile(command->arguments.options, &job) && finish(command);
+    return NULL;
+}
+
+// A process may be given less stack than the library needs, but a thread has what it asks for.
+static void compile_with_enough_stack(Command *command) {
+    const size_t enough = 2 * (size_t)ISELC_STACK_BYTES; // the arguments and callbacks need some
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur >= enough) {
+        compile(command);
+        return;
+    }
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, enough);
+    if (pthread_create(&thread, &attributes, compile, command) != 0)
+        give_up("cannot get a stack of %zu bytes", enough);
+    pthread_join(thread, NULL);
+}
+
+int main(int count, char **words) {
+    prepare_standard_streams();
+    Command command = {.arguments = parse_arguments(count, words)};
+    command.output.path = command.arguments.output;
+    command.input = read_input(command.arguments.input);
+    handle_fatal_signals(command.input);
+    compile_with_enough_stack(&command);
+    if (command.has_succeeded)
         exit(EXIT_SUCCESS);
-    assembler_abandon(&command.assembler);
+    assembler_abandon();
     output_discard();
     exit(EXIT_FAILURE);
 }

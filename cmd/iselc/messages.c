@@ -1,6 +1,7 @@
 // Printing diagnostics. Text from the input is never sent to a terminal as control characters.
 #include "messages.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,15 @@ enum { CONTEXT_BYTES = 100 };
 typedef struct Palette {
     const char *bold, *error, *warning, *caret, *plain;
 } Palette;
+
+void prepare_standard_streams(void) {
+    // A descriptor that only names a path fails to read and write, as a closed one does.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/", O_PATH) != stream)
+            exit(EXIT_FAILURE);
+    // Each diagnostic is one write, so those of a parallel build do not mix.
+    setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
+}
 
 static Palette choose_palette(void) {
     const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");

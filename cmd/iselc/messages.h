@@ -4,6 +4,10 @@
 
 #include "iselc/iselc.h"
 
+// Call first. Keeps any file that is opened later from taking the place of a standard stream that
+// is closed, and buffers standard error.
+void prepare_standard_streams(void);
+
 // Prints `file:line:column: error: message`, the line and a caret, in colour on a terminal.
 void print_diagnostic(const char *file_name, const iselc_diagnostic *diagnostic);
 

@@ -1,9 +1,12 @@
-// An ordinary file is drafted beside its place and renamed into it. Anything else, such as a pipe,
-// a device or a link, is drafted in memory and copied at the end.
+// The output is written to a draft. If it is an ordinary file of ours with one name, the draft lies
+// beside it and is renamed over it. Anything else, such as a pipe, a device, a link or a file in a
+// folder that we cannot write to, must stay what it is, so the draft is copied into it.
 #include "output.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +25,13 @@ void output_discard(void) {
     draft_path[0] = '\0';
 }
 
+static bool is_standard_output(const Output *output) {
+    return strcmp(output->path, "-") == 0;
+}
+
 static bool cannot_write(const Output *output) {
-    return complain("cannot write '%s': %m", strcmp(output->path, "-") ? output->path : "<stdout>");
+    return complain("cannot write '%s': %m",
+                    is_standard_output(output) ? "<stdout>" : output->path);
 }
 
 static mode_t new_file_mode(void) {
@@ -32,38 +40,60 @@ static mode_t new_file_mode(void) {
     return 0666 & ~mask;
 }
 
-static bool open_draft_beside(Output *output, mode_t mode) {
-    const char *slash = strrchr(output->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - output->path) : 0;
-    snprintf(draft_path, sizeof draft_path, "%.*s.iselc-XXXXXX", folder_length, output->path);
-    output->draft = mkstemp(draft_path);
+static bool open_draft_in(Output *output, const char *folder, size_t length) {
+    snprintf(draft_path, sizeof draft_path, "%.*s/.iselc-XXXXXX", (int)length, folder);
+    output->draft = mkostemp(draft_path, O_CLOEXEC);
     if (output->draft < 0) {
         draft_path[0] = '\0';
-        return cannot_write(output);
+        return false;
     }
-    fchmod(output->draft, mode); // some file systems have no modes
+    output->draft_name = draft_path;
     return true;
 }
 
-bool output_open(Output *output) {
-    struct stat status;
-    if (strcmp(output->path, "-") != 0) {
-        if (lstat(output->path, &status) != 0)
-            return open_draft_beside(output, new_file_mode());
-        if (S_ISREG(status.st_mode))
-            return open_draft_beside(output, status.st_mode & 0777);
+static bool open_draft_to_rename(Output *output, mode_t mode) {
+    const char *slash = strrchr(output->path, '/');
+    output->mode = mode;
+    output->is_renamed = slash ? open_draft_in(output, output->path, (size_t)(slash - output->path))
+                               : open_draft_in(output, ".", 1);
+    return output->is_renamed;
+}
+
+static bool open_draft_to_copy(Output *output, Writer writer) {
+    if (writer == WRITER_ISELC) {
+        output->draft = memfd_create("output", MFD_CLOEXEC);
+        return output->draft >= 0 || cannot_write(output);
     }
-    output->draft = memfd_create("output", 0);
-    return output->draft >= 0 || cannot_write(output);
+    const char *folder = getenv("TMPDIR");
+    folder = folder && folder[0] ? folder : P_tmpdir;
+    return open_draft_in(output, folder, strlen(folder)) ||
+           complain("cannot make a temporary file in '%s': %m", folder);
+}
+
+bool output_open(Output *output, Writer writer) {
+    struct stat old;
+    if (is_standard_output(output))
+        return open_draft_to_copy(output, writer);
+    if (lstat(output->path, &old) != 0)
+        return open_draft_to_rename(output, new_file_mode()) || cannot_write(output);
+    if (S_ISREG(old.st_mode) && access(output->path, W_OK) != 0)
+        return cannot_write(output);
+    bool is_replaceable = S_ISREG(old.st_mode) && old.st_nlink == 1 && old.st_uid == geteuid();
+    return (is_replaceable && open_draft_to_rename(output, old.st_mode & 0777)) ||
+           open_draft_to_copy(output, writer);
 }
 
 bool write_fully(int file, const char *bytes, size_t size) {
     while (size) {
         ssize_t count = write(file, bytes, size);
-        if (count < 0)
+        if (count >= 0) {
+            bytes += count;
+            size -= (size_t)count;
+        } else if (errno == EAGAIN) { // a pipe that does not block is full
+            poll(&(struct pollfd){.fd = file, .events = POLLOUT}, 1, -1);
+        } else {
             return false;
-        bytes += count;
-        size -= (size_t)count;
+        }
     }
     return true;
 }
@@ -72,31 +102,30 @@ bool output_write(const Output *output, const char *bytes, size_t size) {
     return write_fully(output->draft, bytes, size) || cannot_write(output);
 }
 
+// Another program may have put a new file under the draft's name.
 static bool copy_draft(const Output *output) {
-    int file = strcmp(output->path, "-") == 0
-                   ? STDOUT_FILENO
-                   : open(output->path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    int draft = output->draft_name ? open(output->draft_name, O_RDONLY) : output->draft;
+    if (draft < 0)
+        return false;
+    int file = is_standard_output(output) ? STDOUT_FILENO
+                                          : open(output->path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (file < 0)
         return false;
     char block[1 << 16];
     ssize_t count;
-    for (off_t done = 0; (count = pread(output->draft, block, sizeof block, done)) > 0;
-         done += count)
+    for (off_t done = 0; (count = pread(draft, block, sizeof block, done)) > 0; done += count)
         if (!write_fully(file, block, (size_t)count))
             return false;
+    output_discard();
     return count == 0 && close(file) == 0;
 }
 
 bool output_commit(Output *output) {
-    if (!draft_path[0])
+    if (!output->is_renamed)
         return copy_draft(output) || cannot_write(output);
-    if (close(output->draft) != 0)
+    chmod(draft_path, output->mode); // some file systems have no modes
+    if (close(output->draft) != 0 || rename(draft_path, output->path) != 0)
         return cannot_write(output);
-    // Renaming over an old file makes ext4 write the new one out, which takes longer than a small
-    // module does to compile. Changing places with it does not.
-    if (renameat2(AT_FDCWD, draft_path, AT_FDCWD, output->path, RENAME_EXCHANGE) != 0 &&
-        rename(draft_path, output->path) != 0)
-        return cannot_write(output);
-    output_discard();
+    draft_path[0] = '\0';
     return true;
 }

@@ -90,6 +90,10 @@ typedef struct iselc_job {
     bool (*save)(void *context, const char *name, const char *bytes, size_t size);
 } iselc_job;
 
+/* The most stack that iselc_compile needs on the calling thread, whatever the input, beside what
+ * the callbacks need. Some C libraries give a new thread less. */
+enum { ISELC_STACK_BYTES = 2 << 20 };
+
 /* Returns whether the whole module was compiled and written. */
 bool iselc_compile(const iselc_options *options, const iselc_job *job);
 

@@ -18,6 +18,7 @@ enum {
     UNOPTIMIZED_DISCOUNT = 4,       // a byte is this many times less work at -O0
     BATCHES_PER_WORKER = 16,
     MOST_WORKERS = 256,
+    WORKER_STACK_BYTES = 4 * ISELC_STACK_BYTES, // with room for a sanitiser's larger frames
     HUGE_FUNCTIONS_PER_SHARE = 8, // a function is huge if fewer would make up a worker's share
 };
 
@@ -193,13 +194,21 @@ static unsigned choose_worker_count(const Compilation *compilation, uint64_t siz
     return (unsigned)MAX(MIN(count, MOST_WORKERS), 1);
 }
 
+static bool start_thread(Worker *worker) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    bool has_started = pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
 // Worker 0 is this thread. If another cannot be started, fewer do the work.
 static bool run_crew(Worker *workers, unsigned count, Failure *failure) {
     Crew *crew = workers[0].crew;
     unsigned started = 1;
     pthread_mutex_lock(&crew->lock);
-    while (started < count &&
-           pthread_create(&workers[started].thread, NULL, run_worker, &workers[started]) == 0)
+    while (started < count && start_thread(&workers[started]))
         started++;
     give_head_starts(crew, workers, started);
     bool is_well = work_and_deliver(&workers[0], failure);
