@@ -318,6 +318,27 @@ static void build_return(Builder *builder, const Instruction *instruction) {
     dag_return(dag, nodes.items);
 }
 
+// Control does not get here, unless the program is at fault. Then it would run into whatever code
+// comes next, which -trap-unreachable prevents.
+static void end_unreachable(Dag *dag, bool follows_no_return) {
+    const Options *options = dag->machine->compilation->options;
+    if (options->traps_unreachable && !(follows_no_return && options->spares_after_no_return))
+        dag_add(dag, (Node){.opcode = OP_TRAP});
+    dag_add(dag, (Node){.opcode = OP_UNREACHABLE});
+}
+
+static void build_unreachable(Builder *builder, const Instruction *instruction) {
+    const Function *function = builder->function;
+    const Instruction *first = &function->instructions.items[builder->block->first_instruction];
+    bool follows_call = instruction != first && instruction[-1].opcode == IR_CALL;
+    const Global *callee = follows_call ? call_direct_callee(function, instruction - 1) : NULL;
+    if (callee && callee->intrinsic == INTRINSIC_TRAP)
+        dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
+    else
+        end_unreachable(builder->dag, follows_call && (call_flags(function, instruction - 1) &
+                                                       FUNCTION_NO_RETURN));
+}
+
 // Under EHABI the C++ personality keeps a stack of the cleanups under way, which must be popped.
 static bool resumes_by_ending_cleanup(const MachineFunction *machine) {
     return machine->target->assembly->unwind_format == UNWIND_EHABI &&
@@ -336,7 +357,7 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
                                    .arguments = nodes.items,
                                    .argument_count = !ends_cleanup,
                                    .may_unwind = true});
-    dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
+    end_unreachable(builder->dag, true);
 }
 
 void build_terminator(Builder *builder, const Instruction *instruction) {
@@ -356,6 +377,6 @@ void build_terminator(Builder *builder, const Instruction *instruction) {
     case IR_INVOKE: build_invoke(builder, instruction); break;
     case IR_CALLBR: build_asm_goto(builder, instruction); break;
     case IR_RESUME: build_resume(builder, instruction); break;
-    default: dag_add(builder->dag, (Node){.opcode = OP_UNREACHABLE});
+    default: build_unreachable(builder, instruction);
     }
 }

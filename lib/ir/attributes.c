@@ -17,9 +17,8 @@ bool convention_is_supported(uint64_t number) {
 }
 
 static FramePointerUse frame_pointer_use(Text value) {
-    if (text_is(value, "none"))
-        return FRAME_POINTER_NONE;
-    return text_starts_with(value, "non-leaf") ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
+    int index = text_index_in(value, FRAME_POINTER_NAMES, '|');
+    return index < 0 ? FRAME_POINTER_ALL : (FramePointerUse)index;
 }
 
 bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string) {

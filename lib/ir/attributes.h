@@ -66,11 +66,16 @@ typedef enum FunctionFlag {
     FUNCTION_OTHER_HARDENING = 1 << 18, // safestack, shadowcallstack, speculative_load_hardening
 } FunctionFlag;
 
+// Sets of bits, so that the union of two asks for what both do.
 typedef enum FramePointerUse {
-    FRAME_POINTER_NONE,
-    FRAME_POINTER_NON_LEAF,
-    FRAME_POINTER_ALL,
+    FRAME_POINTER_NONE = 0,
+    FRAME_POINTER_RESERVED = 1, // the register holds nothing else, so the chain of frames is whole
+    FRAME_POINTER_NON_LEAF = 2, // a function that calls keeps one
+    FRAME_POINTER_ALL = 4,
 } FramePointerUse;
+
+// How the attribute and the option spell 0 to 4.
+#define FRAME_POINTER_NAMES "none|reserved|non-leaf-no-reserve|non-leaf|all"
 
 typedef struct StringAttribute {
     Text key, value;

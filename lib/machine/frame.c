@@ -11,13 +11,21 @@ SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignmen
     return machine->frame.slots.count - 1;
 }
 
+static FramePointerUse frame_pointer_use(const MachineFunction *machine) {
+    return machine->global->attributes->frame_pointer |
+           machine->compilation->options->frame_pointer;
+}
+
+bool frame_reserves_frame_pointer(const MachineFunction *machine) {
+    return machine->frame.keeps_frame_pointer ||
+           (frame_pointer_use(machine) & FRAME_POINTER_RESERVED);
+}
+
 void frame_choose_frame_pointer(MachineFunction *machine) {
-    const FunctionAttributes *attributes = machine->global->attributes;
-    FramePointerUse use =
-        MAX(attributes->frame_pointer, machine->compilation->options->frame_pointer);
+    FramePointerUse use = frame_pointer_use(machine);
     machine->frame.keeps_frame_pointer |=
-        use == FRAME_POINTER_ALL || (use == FRAME_POINTER_NON_LEAF && machine->frame.has_calls);
-    if (machine->frame.keeps_frame_pointer && machine->frame.loses_frame_pointer)
+        (use & FRAME_POINTER_ALL) || ((use & FRAME_POINTER_NON_LEAF) && machine->frame.has_calls);
+    if (machine->frame.loses_frame_pointer && frame_reserves_frame_pointer(machine))
         fail_at(machine->arena->failure, machine->global->location,
                 "a frame pointer is not supported beside a calling convention that overwrites it");
 }
@@ -43,7 +51,7 @@ static UnitSet units_over_limit(const MachineFunction *machine, unsigned limit) 
 UnitSet frame_unusable_units(const MachineFunction *machine) {
     const FrameHooks *hooks = machine->target->frame;
     UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
-    if (machine->frame.keeps_frame_pointer)
+    if (frame_reserves_frame_pointer(machine))
         units = units_union(units, machine_units(machine, hooks->frame_pointer));
     unsigned limit = machine->compilation->options->register_limit;
     return limit ? units_union(units, units_over_limit(machine, limit)) : units;

@@ -90,6 +90,8 @@ bool frame_is_probed(const MachineFunction *machine);
 
 // Decides whether to keep a frame pointer, once it is known whether the function calls.
 void frame_choose_frame_pointer(MachineFunction *machine);
+// Whether its register must hold nothing else, even in a function that keeps no frame pointer.
+bool frame_reserves_frame_pointer(const MachineFunction *machine);
 
 // What this function may not allocate, although it is in a class.
 UnitSet frame_unusable_units(const MachineFunction *machine);

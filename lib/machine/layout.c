@@ -115,6 +115,9 @@ static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId ne
 // Aligns the blocks that loops jump back to, unless the padding would run too often.
 static void align_loops(MachineFunction *machine) {
     MachineBlock *blocks = machine->blocks.items;
+    unsigned asked = machine->compilation->options->loop_alignment;
+    uint8_t alignment_log2 =
+        asked ? (uint8_t)floor_log2(asked) : machine->target->assembly->loop_alignment_log2;
     float *jumped_back = arena_zeroed(machine->arena, float, machine->blocks.count);
     for (uint32_t position = machine->layout.count; position-- > 1;) {
         BlockId id = machine->layout.items[position];
@@ -128,7 +131,7 @@ static void align_loops(MachineFunction *machine) {
         for_each_edge (edge, previous)
             falling += edge->target == id ? previous->frequency * edge->probability : 0;
         if (jumped_back[id] > falling * LEAST_ALIGNED_FREQUENCY)
-            blocks[id].alignment_log2 = machine->target->assembly->loop_alignment_log2;
+            blocks[id].alignment_log2 = alignment_log2;
     }
 }
 

@@ -9,6 +9,7 @@ typedef enum OptionKind {
     OPTION_FLAG,          // a bool
     OPTION_CHOICE,        // a flag with a default of its own: a Choice
     OPTION_NUMBER,        // an unsigned
+    OPTION_ALIGNMENT,     // a number that is a power of two
     OPTION_LEVEL,         // a flag that also takes a number: an unsigned
     OPTION_WORD,          // one of those in its argument: an enumeration in the same order
     OPTION_OPTIMIZATIONS, // a list of their names: an unsigned with a bit for each
@@ -31,7 +32,7 @@ typedef struct Option {
 // For an option of which every accepted value asks for what iselc does anyway, or allows it.
 #define NO_FIELD .field = SIZE_MAX
 
-enum { LARGEST_NUMBER = 1 << 20, DEFAULT_PEEL_PERCENT = 66 };
+enum { LARGEST_NUMBER = 1 << 20, LARGEST_CODE_ALIGNMENT = 128, DEFAULT_PEEL_PERCENT = 66 };
 
 // clang-format off
 static const Option options_table[] = {
@@ -55,12 +56,18 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(assembly_syntax)},
     {{"asm-verbose", NULL, "comment on blocks, loops, spills and reloads"},
      OPTION_FLAG, FIELD(annotates_assembly)},
-    {{"frame-pointer", "none|non-leaf|all", "keep a frame pointer in at least these functions"},
-     OPTION_WORD, FIELD(frame_pointer), "reserved|non-leaf-no-reserve"},
+    {{"frame-pointer", FRAME_POINTER_NAMES, "keep a frame pointer in at least these functions"},
+     OPTION_WORD, FIELD(frame_pointer)},
+    {{"trap-unreachable", NULL, "make each unreachable instruction a trap"},
+     OPTION_FLAG, FIELD(traps_unreachable)},
+    {{"no-trap-after-noreturn", NULL, "except after a call that does not return"},
+     OPTION_FLAG, FIELD(spares_after_no_return)},
     {{"fp-contract", "on|fast|off", "off never fuses a multiplication with an addition"},
      OPTION_WORD, FIELD(contraction)},
     {{"tailcallopt", NULL, "guarantee tail calls between fastcc functions, as tailcc does"},
      OPTION_FLAG, FIELD(guarantees_tail_calls)},
+    {{"align-loops", "N", "align hot loops to N bytes, in place of what suits the target"},
+     OPTION_ALIGNMENT, FIELD(loop_alignment)},
     {{"function-sections", NULL, "put each function in a section of its own"},
      OPTION_FLAG, FIELD(function_sections)},
     {{"data-sections", NULL, "put each variable in a section of its own"},
@@ -73,7 +80,7 @@ static const Option options_table[] = {
      OPTION_CHOICE, FIELD(fast_selector)},
     {{"fast-isel-abort", NULL, "report why that selector gives a function up, as an error"},
      OPTION_LEVEL, FIELD(fast_selector_abort)},
-    {{"regalloc", "default|greedy|fast", "the optimising register allocator, or the local one"},
+    {{"regalloc", "default|fast|greedy", "the local register allocator, or the optimising one"},
      OPTION_WORD, FIELD(allocator), "basic|pbqp"},
     {{"limit-float-precision", "N", "inline exp, log and pow of a float, good to N bits, up to 18"},
      OPTION_NUMBER, FIELD(float_precision)},
@@ -129,6 +136,11 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(print_statistics)},
 
     {{"target-abi", "NAME", NULL}, OPTION_STRING, FIELD(abi_name)},
+    {{"optimize-regalloc", NULL, NULL}, OPTION_CHOICE, FIELD(allocator)},
+    {{"debugger-tune", "gdb|lldb", NULL}, OPTION_WORD, NO_FIELD, "dbx|sce"},
+    {{"no-integrated-as", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"addrsig", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"mc-relax-all", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
     {{"emit-call-site-info", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_FLAG, NO_FIELD},
@@ -180,6 +192,14 @@ static unsigned read_number(const Option *option, const char *value, Failure *fa
         fail_at(failure, NO_LOCATION, "-%s takes a number from 0 to %d, not '%s'",
                 option->info.name, LARGEST_NUMBER, value);
     return (unsigned)number;
+}
+
+static unsigned read_alignment(const Option *option, const char *value, Failure *failure) {
+    unsigned bytes = read_number(option, value, failure);
+    if ((bytes & (bytes - 1)) || bytes > LARGEST_CODE_ALIGNMENT)
+        fail_at(failure, NO_LOCATION, "-%s takes a power of two up to %d, not '%s'",
+                option->info.name, LARGEST_CODE_ALIGNMENT, value);
+    return bytes;
 }
 
 static unsigned read_word(const Option *option, const char *value, Failure *failure) {
@@ -240,6 +260,7 @@ static void set_option(iselc_options *options, const Option *option, const char 
         *(Choice *)field = read_flag(option, value, failure) ? CHOICE_YES : CHOICE_NO;
         break;
     case OPTION_NUMBER: *(unsigned *)field = read_number(option, value, failure); break;
+    case OPTION_ALIGNMENT: *(unsigned *)field = read_alignment(option, value, failure); break;
     case OPTION_LEVEL:
         *(unsigned *)field = value[0] >= '0' && value[0] <= '9'
                                  ? read_number(option, value, failure)

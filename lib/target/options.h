@@ -17,10 +17,11 @@ typedef enum AssemblySyntax { SYNTAX_USUAL, SYNTAX_INTEL } AssemblySyntax;
 
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
 
+// Also the answer to -optimize-regalloc.
 typedef enum AllocatorChoice {
-    ALLOCATOR_DEFAULT,
-    ALLOCATOR_GREEDY,
-    ALLOCATOR_FAST
+    ALLOCATOR_DEFAULT = CHOICE_DEFAULT,
+    ALLOCATOR_FAST = CHOICE_NO,
+    ALLOCATOR_GREEDY = CHOICE_YES,
 } AllocatorChoice;
 
 #define NO_BISECT_LIMIT UINT32_MAX
@@ -35,6 +36,9 @@ typedef struct Options {
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     Contraction contraction;       // whether a multiplication and an addition may round only once
     AssemblySyntax assembly_syntax;
+    bool names_registers;                           // where assembly usually has their bare numbers
+    bool traps_unreachable, spares_after_no_return; // the second limits the first
+    unsigned loop_alignment;                        // in bytes; 0 leaves it to the target
     bool function_sections, data_sections, stack_size_section;
     bool guarantees_tail_calls; // fastcc is taken for tailcc
     AllocatorChoice allocator;

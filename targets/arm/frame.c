@@ -43,6 +43,8 @@ static UnitSet doubles_to_save(const MachineFunction *machine) {
 // Saves one more register, if there is one that the function leaves alone.
 static void save_spare_register(const MachineFunction *machine, Saves *saves) {
     UnitSet spare = units_without(frame_preserved_units(machine), saves->core);
+    if (frame_reserves_frame_pointer(machine))
+        spare = units_without(spare, machine_units(machine, REG_R11));
     array_for_each (part, &machine->signature.arguments.parts)
         spare = units_without(spare, machine_units(machine, part->reg));
     for (unsigned reg = REG_R11; reg >= REG_R4; reg--) {
