@@ -53,23 +53,76 @@ static void copy_chunks(Dag *dag, Access to, Access from, const Plan *plan, unsi
     }
 }
 
-// A loop over the bytes, for when a call is forbidden. It copies if `byte` is NO_NODE.
-static void loop_over_bytes(Dag *dag, Access to, Access from, NodeId byte, NodeId size) {
-    BlockId test = dag_new_block(dag);
-    BlockId body = dag_new_block(dag);
-    BlockId done = dag_new_block(dag);
-    dag_jump(dag, test, (NodeId[]){dag_constant(dag, dag->pointer_type, 0)}, 1);
+static NodeId repeat_byte(Dag *dag, ValueType type, NodeId byte) {
+    if (vt_is_vector(type))
+        return dag_unary(dag, OP_SPLAT, type, byte);
+    static const uint64_t ones[] = {0x0101010101010101, 0x0101010101010101};
+    return dag_binary(dag, OP_MUL, dag_resize(dag, OP_ZEXT, type, byte),
+                      dag_constant_words(dag, type, ones));
+}
+
+// ---- Loops ----
+
+// What a loop writes: the bytes at `from`, or else copies of `byte`.
+typedef struct Source {
+    Access from;
+    NodeId byte;
+    bool may_overlap; // with the destination
+} Source;
+
+static Access access_indexed(Dag *dag, Access base, NodeId index, ValueType chunk) {
+    return (Access){dag_binary(dag, OP_ADD, base.address, index),
+                    (uint8_t)MIN(base.alignment_log2, floor_log2(vt_bytes(chunk))), base.flags};
+}
+
+// `size` is a whole number of chunks. The loop goes downwards if its stores would otherwise
+// overwrite what it has yet to read.
+static void loop_over_chunks(Dag *dag, Access to, Source source, NodeId size, ValueType chunk) {
+    NodeId step = dag_constant(dag, dag->pointer_type, vt_bytes(chunk));
+    NodeId first = dag_constant(dag, dag->pointer_type, 0), end = size;
+    if (source.may_overlap) {
+        NodeId descends = dag_compare(dag, INT_UGT, to.address, source.from.address);
+        first = dag_select(dag, descends, dag_binary(dag, OP_SUB, size, step), first);
+        end = dag_select(dag, descends, dag_negate(dag, step), end);
+        step = dag_select(dag, descends, dag_negate(dag, step), step);
+    }
+    NodeId filling = source.byte ? repeat_byte(dag, chunk, source.byte) : NO_NODE;
+    BlockId test = dag_new_block(dag), body = dag_new_block(dag), done = dag_new_block(dag);
+    dag_jump(dag, test, &first, 1);
     dag_begin_block(dag, test);
     NodeId index = dag_parameter(dag, dag->pointer_type);
-    dag_branch(dag, dag_compare(dag, INT_NE, index, size), body, done, UNKNOWN_PROBABILITY);
+    dag_branch(dag, dag_compare(dag, INT_NE, index, end), body, done, UNKNOWN_PROBABILITY);
     dag_begin_block(dag, body);
-    if (!byte)
-        byte = dag_load(dag, VT_I8,
-                        (Access){dag_binary(dag, OP_ADD, from.address, index), 0, from.flags});
-    dag_store(dag, (Access){dag_binary(dag, OP_ADD, to.address, index), 0, to.flags}, byte);
-    dag_jump(dag, test, (NodeId[]){dag_binary_constant(dag, OP_ADD, index, 1)}, 1);
+    NodeId value =
+        filling ? filling : dag_load(dag, chunk, access_indexed(dag, source.from, index, chunk));
+    dag_store(dag, access_indexed(dag, to, index, chunk), value);
+    dag_jump(dag, test, (NodeId[]){dag_binary(dag, OP_ADD, index, step)}, 1);
     dag_begin_block(dag, done);
 }
+
+// The bytes after the last whole chunk are read before the loop and written after it, which is
+// right however the two blocks overlap.
+static void loop_over_block(Dag *dag, Access to, Source source, NodeId size_node) {
+    if (!dag_is(dag, size_node, OP_CONST)) {
+        loop_over_chunks(dag, to, source, size_node, VT_I8);
+        return;
+    }
+    unsigned width = widest_chunk(dag);
+    uint64_t size = node_unsigned(dag_at(dag, size_node));
+    int64_t whole = (int64_t)(size - size % width);
+    NodeId rest = NO_NODE;
+    if (size % width) {
+        ValueType type = vt_integer(size % width * 8);
+        rest = source.byte ? repeat_byte(dag, type, source.byte)
+                           : dag_load(dag, type, dag_access_at(dag, source.from, whole));
+    }
+    loop_over_chunks(dag, to, source, dag_constant(dag, dag->pointer_type, whole),
+                     chunk_type(width));
+    if (rest)
+        dag_store(dag, dag_access_at(dag, to, whole), rest);
+}
+
+// ---- The three operations ----
 
 void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining) {
     Plan plan;
@@ -77,25 +130,20 @@ void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inl
     if (plan_chunks(dag, size, to, &plan))
         copy_chunks(dag, to, from, &plan, LOADS_TOGETHER);
     else if (inlining == INLINE_ALWAYS)
-        loop_over_bytes(dag, to, from, NO_NODE, size);
+        loop_over_block(dag, to, (Source){.from = from}, size);
     else
         dag_call_routine(dag, "memcpy", VT_VOID, to.address, from.address, size);
 }
 
-void dag_move_memory(Dag *dag, Access to, Access from, NodeId size) {
+void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining) {
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
     if (plan_chunks(dag, size, to, &plan))
         copy_chunks(dag, to, from, &plan, MOST_CHUNKS);
+    else if (inlining == INLINE_ALWAYS)
+        loop_over_block(dag, to, (Source){.from = from, .may_overlap = true}, size);
     else
         dag_call_routine(dag, "memmove", VT_VOID, to.address, from.address, size);
-}
-
-static NodeId repeat_byte(Dag *dag, ValueType type, NodeId byte) {
-    if (vt_is_vector(type))
-        return dag_unary(dag, OP_SPLAT, type, byte);
-    return dag_binary_constant(dag, OP_MUL, dag_resize(dag, OP_ZEXT, type, byte),
-                               0x0101010101010101);
 }
 
 void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inlining) {
@@ -106,7 +154,7 @@ void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inl
             dag_store(dag, dag_access_at(dag, to, chunk->offset),
                       repeat_byte(dag, chunk->type, byte));
     } else if (inlining == INLINE_ALWAYS) {
-        loop_over_bytes(dag, to, to, byte, size);
+        loop_over_block(dag, to, (Source){.byte = byte}, size);
     } else {
         dag_call_routine(dag, "memset", VT_VOID, to.address, dag_unary(dag, OP_ZEXT, VT_I32, byte),
                          size);

@@ -37,12 +37,12 @@ static void store_constant(Builder *builder, Access to, const Constant *constant
     if (!type_is_aggregate(type)) {
         dag_store(dag, to, build_constant(builder, constant));
     } else if (constant->kind == CONSTANT_ZERO) {
-        dag_fill_memory(dag, to, dag_constant(dag, VT_I8, 0), size_of(dag, type), INLINE_IF_SHORT);
+        dag_fill_memory(dag, to, dag_constant(dag, VT_I8, 0), size_of(dag, type), INLINE_ALWAYS);
     } else if (constant->kind == CONSTANT_BYTES) {
         const Symbol *bytes =
             machine_pool_constant(dag->machine, constant->bytes, (uint32_t)type->size);
         dag_copy_memory(dag, to, access_aligned(dag_symbol(dag, bytes, 0), 1), size_of(dag, type),
-                        INLINE_IF_SHORT);
+                        INLINE_ALWAYS);
     } else {
         for (uint64_t i = 0; i < type->count; i++)
             store_constant(builder, dag_access_at(dag, to, (int64_t)type_member_offset(type, i)),
@@ -65,7 +65,7 @@ void store_large_value(Builder *builder, Access to, ValueId value) {
         store_constant(builder, to, value_constant(builder->function, value));
     else
         dag_move_memory(builder->dag, to, build_large_value(builder, value),
-                        size_of(builder->dag, value_type(builder->function, value)));
+                        size_of(builder->dag, value_type(builder->function, value)), INLINE_ALWAYS);
 }
 
 // Whether the only use of a load comes before anything can write, and copies what it wants.
@@ -87,7 +87,7 @@ void build_large_load(Builder *builder, const Instruction *instruction, Access f
         *address_of(builder, instruction) = from.address;
     else
         dag_copy_memory(builder->dag, builder_define_large(builder, instruction), from,
-                        size_of(builder->dag, instruction->type), INLINE_IF_SHORT);
+                        size_of(builder->dag, instruction->type), INLINE_ALWAYS);
 }
 
 static void extract_member(Builder *builder, const Instruction *instruction) {
@@ -158,7 +158,7 @@ void copy_large_phis(Builder *builder) {
                 continue;
             Access from = access_aligned(*address_of(builder, phi), 1);
             dag_copy_memory(builder->dag, builder_define_large(builder, phi), from,
-                            size_of(builder->dag, phi->type), INLINE_IF_SHORT);
+                            size_of(builder->dag, phi->type), INLINE_ALWAYS);
         }
     }
     builder->has_large_phis = false;

@@ -101,8 +101,8 @@ static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const Ab
         Access from = dag_access_at(dag, whole, (int64_t)(value->attributes.type->size - left));
         if (parts[i].type == VT_VOID) {
             nodes[i] = NO_NODE;
-            dag_move_memory(dag, stack_place(dag, area, parts[i].stack_offset), from,
-                            dag_constant(dag, dag->pointer_type, (int64_t)left));
+            dag_copy_memory(dag, stack_place(dag, area, parts[i].stack_offset), from,
+                            dag_constant(dag, dag->pointer_type, (int64_t)left), INLINE_ALWAYS);
             return;
         }
         unsigned bytes = (unsigned)MIN(left, vt_bytes(parts[i].type));
@@ -120,7 +120,7 @@ static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId pointer) {
     uint64_t size = value->attributes.type->size;
     Access copy = access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
     dag_copy_memory(dag, copy, access_aligned(pointer, by_value_alignment(value)),
-                    dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_IF_SHORT);
+                    dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
     return copy.address;
 }
 
@@ -264,6 +264,9 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
     uint32_t alignment = MAX(by_value_alignment(value), vt_bytes(dag->pointer_type));
     Access whole =
         access_aligned(dag_temporary(dag, align_up(size, alignment), alignment), alignment);
+    // A variadic function has more registers to read, so its first block cannot end in a loop yet.
+    Inlining inlining =
+        dag->machine->signature.arguments.is_variadic ? INLINE_IF_SHORT : INLINE_ALWAYS;
     uint64_t done = 0;
     for (uint32_t i = 0; i < value->part_count; done += vt_bytes(parts[i++].type)) {
         Access to = dag_access_at(dag, whole, (int64_t)done);
@@ -271,8 +274,7 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
             dag_store(dag, to, nodes[i]);
         else
             dag_copy_memory(dag, to, stack_place(dag, own_arguments, parts[i].stack_offset),
-                            dag_constant(dag, dag->pointer_type, (int64_t)(size - done)),
-                            INLINE_IF_SHORT);
+                            dag_constant(dag, dag->pointer_type, (int64_t)(size - done)), inlining);
     }
     return whole.address;
 }
@@ -302,9 +304,11 @@ static NodeId receive_half(Dag *dag, const AbiPart *part) {
 
 void dag_receive_arguments(Dag *dag, NodeId *arguments) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
-    NodeId *nodes = arena_new(dag->arena, NodeId, layout->parts.count);
+    NodeId *all_nodes = arena_new(dag->arena, NodeId, layout->parts.count);
+    NodeId *next = arguments;
     array_for_each (value, &layout->values) {
         const AbiPart *parts = layout->parts.items + value->first_part;
+        NodeId *nodes = all_nodes + value->first_part;
         for (uint32_t i = 0; i < value->part_count; i++) {
             if (parts[i].is_upper_half || other_half(layout, &parts[i]))
                 nodes[i] = receive_half(dag, &parts[i]);
@@ -316,11 +320,15 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
                                     stack_place(dag, own_arguments, parts[i].stack_offset));
         }
         if (value->is_indirect)
-            *arguments++ = is_by_value(value) ? nodes[0] : join_copies(dag, value, nodes);
+            *next++ = is_by_value(value) ? nodes[0] : join_copies(dag, value, nodes);
         else
-            *arguments++ = is_by_value(value) ? join_memory(dag, value, parts, nodes)
-                                              : join_parts(dag, value, parts, nodes);
+            *next++ = is_by_value(value) ? NO_NODE : join_parts(dag, value, parts, nodes);
     }
+    // These come last, since registers can be read only in the first block.
+    array_for_each (value, &layout->values)
+        if (is_by_value(value) && !value->is_indirect)
+            arguments[value - layout->values.items] = join_memory(
+                dag, value, layout->parts.items + value->first_part, all_nodes + value->first_part);
 }
 
 // ---- Library calls ----

@@ -37,10 +37,12 @@ NodeId dag_library_call(Dag *dag, LibraryCall routine);
                                         .argument_count = COUNT_OF(((NodeId[]){__VA_ARGS__})), \
                                         .result_type = (type)})
 
-// memcpy, memmove and memset: inline when that is short, and otherwise a call.
+// memcpy, memmove and memset. A long one may be a call only if the IR asked for it by name. A copy
+// of an aggregate or of an argument is always inline: the function may be memcpy itself, or part of
+// a program that has none. A long inline one is a loop, which ends the current block.
 typedef enum Inlining { INLINE_IF_SHORT, INLINE_ALWAYS } Inlining;
 void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining);
-void dag_move_memory(Dag *dag, Access to, Access from, NodeId size);
+void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining);
 void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inlining);
 
 #endif

@@ -15,7 +15,8 @@ NodeId intrinsic_copy_memory(const IntrinsicCall *call) {
 }
 
 NodeId intrinsic_move_memory(const IntrinsicCall *call) {
-    dag_move_memory(call->dag, block_access(call, 0), block_access(call, 1), call->arguments[2]);
+    dag_move_memory(call->dag, block_access(call, 0), block_access(call, 1), call->arguments[2],
+                    INLINE_IF_SHORT);
     return NO_NODE;
 }
 

@@ -133,11 +133,23 @@ static BlockId place_instruction(Hoister *hoister, MachineInstruction *instructi
     return to;
 }
 
+// The outgoing arguments lie at the stack pointer, so their address changes whenever that moves.
+static bool follows_stack_pointer(const MachineFunction *machine,
+                                  const MachineInstruction *instruction) {
+    if (LIKELY(!machine->frame.has_dynamic_size))
+        return false;
+    for_each_operand (operand, instruction)
+        if (operand->kind == OPERAND_SLOT && operand->index < SLOT_INCOMING)
+            return true;
+    return false;
+}
+
 static bool is_pure(const Hoister *hoister, const MachineInstruction *instruction) {
     if (instruction->opcode < FIRST_TARGET_OPCODE || has_side_effects(instruction) ||
         (instruction->properties & (PROPERTY_LOADS | PROPERTY_READS_FLAGS)) ||
         instruction->operand_count == 0 || instruction->operands[0].kind != OPERAND_VIRTUAL ||
-        !(instruction->operands[0].role & ROLE_DEFINES))
+        !(instruction->operands[0].role & ROLE_DEFINES) ||
+        follows_stack_pointer(hoister->scheduler->machine, instruction))
         return false;
     // The allocator will make such a value right where it is wanted.
     return !((instruction->properties & PROPERTY_REMATERIALIZABLE) &&
