@@ -46,9 +46,19 @@ static bool has_parameter(const Stream *stream) {
 
 // ---- Values within the loop ----
 
+// Whether an invoke or an asm goto may leave the block before its end.
+static bool has_side_exit(const Graph *graph, BlockId id) {
+    const DagBlock *block = &graph->blocks.items[id];
+    return block->edge_count > 1 && graph->nodes.items[block->end_node - 1].opcode == OP_JUMP;
+}
+
+// Whether the next value has been computed on every path to here. A block with a side exit
+// dominates blocks that only its first part leads to, so what it computes serves only itself.
 static bool has_advanced(const Reducer *reducer, const Variable *variable) {
-    return variable->new_next && flow_dominates(&reducer->inductions.flow, variable->new_next_block,
-                                                reducer->rewriter.dag->block);
+    BlockId home = variable->new_next_block, here = reducer->rewriter.dag->block;
+    return variable->new_next &&
+           (home == here || (flow_dominates(&reducer->inductions.flow, home, here) &&
+                             !has_side_exit(&reducer->rewriter.old, home)));
 }
 
 static NodeId next_value(Reducer *reducer, Variable *variable) {

@@ -11,6 +11,7 @@ typedef struct Verifier {
     const MachineFunction *machine;
     FlowGraph flow; // of the blocks as they are now
     Place *definitions;
+    uint32_t *side_exits;                  // of each block, as a position
     Place place;                           // being checked
     const MachineInstruction *instruction; // being checked, or NULL
 } Verifier;
@@ -184,8 +185,18 @@ static void note_definition(Verifier *verifier, VReg reg) {
     verifier->definitions[reg] = verifier->place;
 }
 
+// Where the edges after the first leave the block: just after an invoke or an asm goto, or else
+// at its end.
+static uint32_t side_exit_of(const MachineBlock *block) {
+    for (uint32_t i = block->instruction_count; i-- > 0;)
+        if (block->instructions[i].flags & MACHINE_LEAVES_BLOCK)
+            return i + 2;
+    return block->instruction_count + 1;
+}
+
 static void note_definitions(Verifier *verifier, const MachineBlock *block) {
     visit(verifier, block, NULL);
+    verifier->side_exits[verifier->place.block] = side_exit_of(block);
     for (uint32_t i = 0; i < block->parameter_count; i++)
         note_definition(verifier, block->parameters[i]);
     for_each_instruction (instruction, block) {
@@ -196,6 +207,16 @@ static void note_definitions(Verifier *verifier, const MachineBlock *block) {
     }
 }
 
+// Whether every path to the block `to` takes the first edge of the block `from`.
+static bool first_edge_dominates(const Verifier *verifier, BlockId from, BlockId to) {
+    const FlowGraph *flow = &verifier->flow;
+    BlockId next = verifier->machine->blocks.items[from].edges[0].target;
+    for (uint32_t i = flow->first_predecessor[next]; i < flow->first_predecessor[next + 1]; i++)
+        if (flow->predecessors[i] != from && !flow_dominates(flow, next, flow->predecessors[i]))
+            return false;
+    return flow_dominates(flow, next, to);
+}
+
 // Whether the register is defined on every path to this position in the block being checked.
 static bool is_available(const Verifier *verifier, VReg reg, uint32_t position) {
     if (reg >= verifier->machine->classes.count)
@@ -203,21 +224,22 @@ static bool is_available(const Verifier *verifier, VReg reg, uint32_t position) 
     Place definition = verifier->definitions[reg];
     if (definition.block == verifier->place.block)
         return definition.position < position;
-    return definition.block != NO_BLOCK &&
-           flow_dominates(&verifier->flow, definition.block, verifier->place.block);
+    if (definition.block == NO_BLOCK)
+        return false;
+    return definition.position < verifier->side_exits[definition.block]
+               ? flow_dominates(&verifier->flow, definition.block, verifier->place.block)
+               : first_edge_dominates(verifier, definition.block, verifier->place.block);
 }
 
 static void check_uses(Verifier *verifier, const MachineBlock *block) {
     uint32_t end = block->instruction_count + 1;
-    uint32_t side_exit = end; // where the edges after the first leave
+    uint32_t side_exit = verifier->side_exits[block - verifier->machine->blocks.items];
     for_each_instruction (instruction, block) {
         visit(verifier, block, instruction);
         for_each_operand (operand, instruction)
             if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES))
                 require(verifier, is_available(verifier, operand->index, verifier->place.position),
                         "a use is not dominated by its definition");
-        if (instruction->flags & MACHINE_LEAVES_BLOCK)
-            side_exit = verifier->place.position + 1;
     }
     for_each_edge (edge, block) {
         const MachineBlock *target = &verifier->machine->blocks.items[edge->target];
@@ -243,6 +265,7 @@ void machine_verify(const MachineFunction *machine) {
         check_block(&verifier, &blocks[flow->order[i]]);
     if (machine->is_allocated)
         return;
+    verifier.side_exits = arena_new(machine->arena, uint32_t, machine->blocks.count);
     verifier.definitions = arena_new(machine->arena, Place, machine->classes.count);
     for (VReg reg = 0; reg < machine->classes.count; reg++)
         verifier.definitions[reg].block = NO_BLOCK;
