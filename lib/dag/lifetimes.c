@@ -1,6 +1,9 @@
 // An alloca with a lifetime.start is dead until then, and again after a lifetime.end. Two conflict
 // if one starts where the other may be alive. From the largest down, each joins the first group in
 // which it conflicts with none.
+//
+// That reasoning needs every path to be in the flow graph. The path by which setjmp returns again
+// is not, so a function that calls it shares nothing.
 #include "dag/lifetimes.h"
 
 #include "machine/describe.h"
@@ -91,16 +94,25 @@ static bool note_marker(Lifetimes *lifetimes, const Instruction *call) {
     return function->instructions.items[marked].opcode == IR_ALLOCA;
 }
 
+static bool may_return_twice(const Function *function, const Instruction *call) {
+    const Global *callee = call_direct_callee(function, call);
+    return (call_flags(function, call) & FUNCTION_RETURNS_TWICE) ||
+           (callee && callee->intrinsic == INTRINSIC_EH_SJLJ_SETJMP);
+}
+
+// False if they do not allow any sharing.
 static bool find_markers(Lifetimes *lifetimes) {
     const Function *function = lifetimes->function;
     uint32_t *first = lifetimes->first_markers =
         arena_new(lifetimes->arena, uint32_t, function->blocks.count + 1);
     array_for_each (block, &function->blocks) {
         *first++ = lifetimes->markers.count;
-        for (ValueId id = block->first_instruction; id < block->end_instruction; id++)
-            if (function->instructions.items[id].opcode == IR_CALL &&
-                !note_marker(lifetimes, &function->instructions.items[id]))
+        for (ValueId id = block->first_instruction; id < block->end_instruction; id++) {
+            const Instruction *call = &function->instructions.items[id];
+            if ((call->opcode == IR_CALL || call->opcode == IR_INVOKE) &&
+                (may_return_twice(function, call) || !note_marker(lifetimes, call)))
                 return false;
+        }
     }
     *first = lifetimes->markers.count;
     return lifetimes->markers.count > 2;
