@@ -135,6 +135,15 @@ static void build_member_access(Builder *builder, const Instruction *instruction
         builder->leaves.items[*builder_value_of(builder, instruction) + first + i] = nodes.items[i];
 }
 
+// The other side may stand in for an undefined one, but must not bring poison there.
+static NodeId build_select(Dag *dag, NodeId condition, NodeId if_true, NodeId if_false) {
+    if (dag_is(dag, if_true, OP_UNDEF))
+        return dag_freeze(dag, if_false);
+    if (dag_is(dag, if_false, OP_UNDEF))
+        return dag_freeze(dag, if_true);
+    return dag_select(dag, condition, if_true, if_false);
+}
+
 static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     if (type_is_large(instruction->type)) {
@@ -148,10 +157,9 @@ static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction)
     NodeId condition = count ? nodes.items[0] : NO_NODE;
     for (uint32_t i = 0; i < count; i++) {
         NodeId *node = &nodes.items[i];
-        if (instruction->opcode == IR_SELECT)
-            *node = dag_select(dag, condition, node[1], node[1 + count]);
-        else if (dag_is(dag, *node, OP_UNDEF))
-            *node = dag_constant(dag, dag_type(dag, *node), 0);
+        *node = instruction->opcode == IR_SELECT
+                    ? build_select(dag, condition, node[1], node[1 + count])
+                    : dag_freeze(dag, *node);
     }
     builder_define(builder, instruction, nodes.items);
 }

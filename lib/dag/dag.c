@@ -215,6 +215,8 @@ NodeId dag_add_shared(Dag *dag, const Node *node) {
 }
 
 NodeId dag_add_folded(Dag *dag, Node *node) {
+    if (UNLIKELY(dag->has_undefined))
+        define_operands(dag, node);
     NodeId folded = fold_node(dag, node);
     return folded ? folded : dag_add_unfolded(dag, node);
 }

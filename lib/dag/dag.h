@@ -132,6 +132,7 @@ struct Dag {
     ClassId word_classes[2]; // of i32, and of that
     unsigned illegal;        // Illegal: noted as nodes are created
     ValueType boolean_type;  // of a scalar condition: i1 until integers are legalised, then i32
+    bool has_undefined;      // an `undef` node has been made
     // While set, creating an operation that is illegal on legal types calls this instead.
     NodeId (*expand)(Dag *dag, const Node *node);
     // The same for any node that is the vector round's to rewrite. NO_NODE keeps it.
@@ -265,6 +266,9 @@ NodeId dag_constant_words(Dag *dag, ValueType type, const uint64_t *words);
 // In each lane, the bits from `start` up to `end` set and the others clear.
 NodeId dag_bit_range(Dag *dag, ValueType type, unsigned start, unsigned end);
 NodeId dag_undefined(Dag *dag, ValueType type);
+// The node, or zero if it is `undef`.
+NodeId dag_defined(Dag *dag, NodeId node);
+NodeId dag_freeze(Dag *dag, NodeId node);
 NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset);
 NodeId dag_slot(Dag *dag, SlotId slot, int64_t offset);
 // The address of a new slot.

@@ -34,8 +34,6 @@ static NodeId fold_truncate(Dag *dag, const Node *node, const Node *a) {
 
 static NodeId fold_extend(Dag *dag, const Node *node, const Node *a) {
     Opcode opcode = node->opcode;
-    if (a->opcode == OP_UNDEF)
-        return dag_constant(dag, node->type, 0);
     if (is_extension(a->opcode) &&
         (a->opcode == opcode || a->opcode == OP_ZEXT || opcode == OP_ANYEXT))
         return dag_unary(dag, a->opcode, node->type, a->operands[0]);
@@ -55,7 +53,7 @@ static NEVER_INLINE NodeId fold_conversion(Dag *dag, const Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
     if (a.type == node->type)
         return node->operands[0];
-    if (a.opcode == OP_UNDEF && node->opcode != OP_ZEXT && node->opcode != OP_SEXT)
+    if (a.opcode == OP_UNDEF)
         return dag_undefined(dag, node->type);
     if (node->opcode == OP_TRUNC)
         return fold_truncate(dag, node, &a);
@@ -95,7 +93,7 @@ static NEVER_INLINE NodeId fold_extract_lane(Dag *dag, const Node *node) {
         return NO_NODE;
     uint64_t lane = node_unsigned(dag_at(dag, node->operands[1]));
     unsigned width = vt_width(vector.type);
-    if (lane >= vt_lanes(vector.type) || vector.opcode == OP_UNDEF)
+    if (lane >= vt_lanes(vector.type))
         return dag_constant(dag, node->type, 0);
     if (is_constant(&vector)) {
         uint64_t *words = new_words(dag, node->type);
@@ -114,7 +112,7 @@ static NEVER_INLINE NodeId fold_extract_lane(Dag *dag, const Node *node) {
         scalar = vector.operands[1];
     if (!scalar || dag_type(dag, scalar) != node->type)
         return NO_NODE;
-    return dag_extend_in_place(dag, OP_ZEXT, scalar, width);
+    return dag_extend_in_place(dag, OP_ZEXT, dag_defined(dag, scalar), width);
 }
 
 static NEVER_INLINE NodeId fold_build_vector(Dag *dag, const Node *node) {
@@ -195,6 +193,7 @@ NodeId fold_node(Dag *dag, Node *node) {
     case OP_ANYEXT:
         return (folded = fold_evaluated(dag, node)) ? folded : fold_conversion(dag, node);
     case OP_BITCAST: return fold_conversion(dag, node);
+    case OP_FREEZE: return fold_freeze(dag, node);
     case OP_LOW_HALF:
     case OP_HIGH_HALF: return fold_half(dag, node);
     case OP_ICMP: return (folded = fold_evaluated(dag, node)) ? folded : fold_condition(dag, node);

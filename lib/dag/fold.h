@@ -13,6 +13,12 @@ NodeId fold_loaded_bytes(Dag *dag, const Node *node);
 NodeId fold_moved_lanes(Dag *dag, const Node *shuffle);
 NodeId fold_uniform_shift(Dag *dag, const Node *shift);
 NodeId fold_lane_of_shuffle(Dag *dag, const Node *extraction, const Node *shuffle, unsigned lane);
+NodeId fold_freeze(Dag *dag, const Node *node);
+
+// Whether an operand of the operation may be an `undef` node.
+bool opcode_accepts_undefined(Opcode opcode);
+// Puts zero in place of each `undef` operand that the node does not accept.
+void define_operands(Dag *dag, Node *node);
 
 // The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
 bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);

@@ -90,10 +90,8 @@ static NodeId fold_select(Dag *dag, Node *node) {
     const Node *tested = dag_at(dag, condition);
     if (tested->opcode == OP_CONST)
         return tested->value ? if_true : if_false;
-    if (if_true == if_false || dag_is(dag, if_false, OP_UNDEF))
+    if (if_true == if_false)
         return if_true;
-    if (dag_is(dag, if_true, OP_UNDEF))
-        return if_false;
     if (tested->opcode == OP_XOR && dag_is(dag, tested->operands[1], OP_CONST) &&
         node_unsigned(dag_at(dag, tested->operands[1])) == 1)
         return dag_select(dag, tested->operands[0], if_false, if_true);

@@ -204,6 +204,9 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
         ValueId value = operand_id(builder, instruction, i + 1);
         bool has_node = vt_from_ir(value_type(builder->function, value)) != VT_VOID;
         arguments[i] = has_node ? build_value(builder, value) : NO_NODE;
+        // An expansion may both test a scalar and pass it on, and the two must agree.
+        if (has_node && !vt_is_vector(dag_type(dag, arguments[i])))
+            arguments[i] = dag_defined(dag, arguments[i]);
     }
     const Type *type = instruction->type;
     if (type_is_aggregate(type) && type->count)

@@ -61,7 +61,12 @@ NodeId dag_bit_range(Dag *dag, ValueType type, unsigned start, unsigned end) {
 }
 
 NodeId dag_undefined(Dag *dag, ValueType type) {
+    dag->has_undefined = true;
     return dag_add(dag, (Node){.opcode = OP_UNDEF, .type = type});
+}
+
+NodeId dag_freeze(Dag *dag, NodeId node) {
+    return dag_unary(dag, OP_FREEZE, dag_type(dag, node), node);
 }
 
 NodeId dag_symbol(Dag *dag, const Symbol *symbol, int64_t offset) {

@@ -1,5 +1,5 @@
 // Checks what dag.h and opcodes.def promise of a graph, between passes.
-#include "dag/dag.h"
+#include "dag/fold.h"
 #include "target/signature.h"
 
 typedef struct Verifier {
@@ -130,6 +130,10 @@ static void check_node(const Verifier *verifier) {
                 "uses a node that has no value");
         require(verifier, type_suits(dag, node, opcode_operand_role(node->opcode, i), type),
                 "has an operand of the wrong type");
+        require(verifier,
+                !dag_is(dag, node_operands(node)[i], OP_UNDEF) ||
+                    opcode_accepts_undefined(node->opcode),
+                "computes with an undefined operand");
     }
     require(verifier, type_suits(dag, node, opcode_result_role(node->opcode), node->type),
             "has the wrong type");
@@ -168,6 +172,8 @@ static void check_parameter(const Verifier *verifier, const DagBlock *block) {
         NodeId argument = graph->arguments.items[edge->first_argument + node->position];
         require(verifier, dag_type(verifier->dag, argument) == node->type,
                 "is passed an argument of another type");
+        require(verifier, !node->variant || !dag_is(verifier->dag, argument, OP_UNDEF),
+                "is taken to be extended, but is passed an undefined argument");
         at = edge->next_incoming;
     }
 }

@@ -41,6 +41,7 @@ static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     case OP_CONST:
     case OP_WIDE_CONST:
     case OP_UNDEF:
+    case OP_FREEZE:
     case OP_LOAD:
     case OP_STORE:
     case OP_SELECT:

@@ -235,9 +235,9 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
             array_push(dag->arena, arguments, round->parts[old][i]);
         return;
     }
-    bool needs_extending = is_illegal_integer(dag, node->type) && node->opcode != OP_UNDEF;
     array_push(dag->arena, arguments,
-               needs_extending ? promoted_operand(round, old, OP_ZEXT) : rewriter->map[old]);
+               is_illegal_integer(dag, node->type) ? promoted_operand(round, old, OP_ZEXT)
+                                                   : rewriter->map[old]);
 }
 
 const NodeId *integer_parts(const Rewriter *rewriter, NodeId old) {

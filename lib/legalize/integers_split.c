@@ -104,6 +104,7 @@ static NodeId split_alike(IntegerRound *round, const Node *node, unsigned index)
             dag, word, (int64_t)node_constant_bits(node, index * vt_width(word), vt_width(word)));
     case OP_UNDEF: return dag_undefined(dag, word);
     case OP_PARAMETER: return dag_parameter(dag, word);
+    case OP_FREEZE: return dag_freeze(dag, round->parts[operands[0]][index]);
     case OP_SELECT: {
         NodeId condition = promoted_operand(round, operands[0], OP_ZEXT);
         return dag_select(dag, condition, round->parts[operands[1]][index],

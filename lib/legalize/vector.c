@@ -204,6 +204,12 @@ static NodeId legalize_select(Dag *dag, const Node *node) {
     return vector_map_parts(dag, node, create_as_it_is);
 }
 
+static NodeId legalize_freeze(Dag *dag, const Node *node) {
+    if (vector_is_mask(dag, node->type))
+        return mask_from_lanes(dag, dag_freeze(dag, mask_own_lanes(dag, node->operands[0])));
+    return vector_map_parts(dag, node, create_as_it_is);
+}
+
 static NodeId legalize_overflow_test(Dag *dag, const Node *node) {
     bool is_scalarised = vector_is_scalarised(dag, dag_type(dag, node->operands[0]));
     NodeId result = is_scalarised ? NO_NODE : expand_integer_operation(dag, node);
@@ -224,6 +230,7 @@ static NodeId legalize_vector_node(Dag *dag, const Node *node) {
     case OP_ICMP: return vector_integer_compare(dag, node);
     case OP_FCMP: return vector_float_compare(dag, node);
     case OP_SELECT: return legalize_select(dag, node);
+    case OP_FREEZE: return legalize_freeze(dag, node);
     case OP_ZEXT:
     case OP_SEXT:
     case OP_ANYEXT:

@@ -35,7 +35,7 @@ static NodeId double_lanes(Dag *dag, Extension extension, ValueType type, NodeId
     return vector_from_parts(dag, type, pieces);
 }
 
-// Packs each two registers into one.
+// Packs each two registers into one. The second is `undef` only where it is padding.
 static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) {
     ValueType from = dag_type(dag, wide);
     ValueType result = vector_part_type(dag, type), source = vector_part_type(dag, from);
@@ -47,9 +47,11 @@ static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) 
     NodeList *slices = dag_new_list(dag, vector_slice_count(type, result));
     for (unsigned index = 0; index < slices->count; index++) {
         Node pack = {.opcode = opcode, .type = result};
-        pack.operands[0] = vector_slice(dag, wide, source, 2 * index);
-        pack.operands[1] = 2 * index + 1 < count ? vector_slice(dag, wide, source, 2 * index + 1)
-                                                 : dag_undefined(dag, source);
+        for (unsigned side = 0; side < 2; side++)
+            pack.operands[side] =
+                2 * index + side < count
+                    ? dag_defined(dag, vector_slice(dag, wide, source, 2 * index + side))
+                    : dag_undefined(dag, source);
         slices->items[index] = dag_add(dag, pack);
     }
     return vector_from_parts(dag, type, slices);

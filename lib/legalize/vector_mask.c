@@ -2,7 +2,8 @@
 //
 // A mask is held as a vector of integers that are 0 or -1: the only part of its `parts` node. The
 // integers are as wide as the lanes that were compared, so that a select on such lanes needs no
-// conversion. Any other user converts the mask to the width that it needs.
+// conversion. Any other user converts the mask to the width that it needs. A lane that the IR
+// leaves undefined is 0 or -1 like the rest: only padding may hold anything.
 #include "legalize/vector.h"
 
 ValueType mask_usual_type(ValueType type) {
@@ -22,7 +23,7 @@ NodeId mask_lanes(Dag *dag, NodeId mask, unsigned width) {
     if (node.opcode == OP_PARTS)
         return dag_resize(dag, OP_SEXT, type, node.list->items[0]);
     if (node.opcode == OP_UNDEF)
-        return dag_undefined(dag, type);
+        return dag_constant(dag, type, 0);
     uint64_t *words = arena_zeroed(dag->arena, uint64_t, divide_rounding_up(vt_bits(type), 64));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
         words_deposit(words, (uint64_t)lane * width, width, -node_constant_bits(&node, lane, 1));
@@ -56,6 +57,16 @@ static NodeId widen_operand(Dag *dag, NodeId operand, unsigned width) {
     return dag_resize(dag, OP_SEXT, vt_with_width(type, width), operand);
 }
 
+// Gives each lane that a shuffle leaves undefined some lane of its first operand.
+static const int32_t *choose_every_lane(Dag *dag, const Node *shuffle) {
+    unsigned lanes = vt_lanes(shuffle->type);
+    int32_t *mask = arena_copy(dag->arena, int32_t, shuffle->mask, lanes);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        if (mask[lane] < 0)
+            mask[lane] = (int32_t)(lane % vt_lanes(dag_type(dag, shuffle->operands[0])));
+    return mask;
+}
+
 NodeId mask_operation(Dag *dag, const Node *node) {
     unsigned width = common_width(dag, node);
     Node wide = *node;
@@ -66,8 +77,8 @@ NodeId mask_operation(Dag *dag, const Node *node) {
     case OP_AND:
     case OP_OR:
     case OP_XOR:
-    case OP_SPLAT:
-    case OP_SHUFFLE: break;
+    case OP_SPLAT: break;
+    case OP_SHUFFLE: wide.mask = choose_every_lane(dag, node); break;
     case OP_SELECT: first = 1; break;
     case OP_INSERT_LANE: end = 2; break;
     case OP_BUILD_VECTOR: {

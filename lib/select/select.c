@@ -9,6 +9,7 @@
 #include "select/blocks.h"
 #include "select/explain.h"
 #include "select/inline_asm.h"
+#include "select/lanes.h"
 #include "select/stack_maps.h"
 #include "select/trail.h"
 
@@ -182,6 +183,17 @@ static void select_named_instruction(Selector *selector, NodeId id) {
         select_define_result(selector, id, i, operand_virtual(operands[i].index));
 }
 
+// A rule may hand on an undefined register as a vector or a float, and the allocator would choose
+// that anew at each use. A copy of it is one value. An integer is always the work of an
+// instruction.
+static void select_freeze(Selector *selector, NodeId id) {
+    const Node *node = node_at(selector, id);
+    select_define(selector, id,
+                  vt_is_vector(node->type) || vt_is_float(node->type)
+                      ? select_copy(selector, class_of(selector, id), node->operands[0])
+                      : select_register(selector, node->operands[0]));
+}
+
 static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, BlockId block) {
     MachineFunction *machine = selector->machine;
     const Node *node = node_at(selector, id);
@@ -193,6 +205,7 @@ static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, Bloc
     case OP_CALL:
     case OP_TAIL_CALL: select_call(selector, id); break;
     case OP_RETURN: select_return(selector, node); break;
+    case OP_FREEZE: select_freeze(selector, id); break;
     case OP_INLINE_ASM: select_inline_asm(selector, id); break;
     case OP_TARGET:
     case OP_TARGET_VALUE: select_named_instruction(selector, id); break;

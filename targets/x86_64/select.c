@@ -10,6 +10,7 @@ bool x86_64_clears_upper_half(const Selector *selector, NodeId node) {
     case OP_INCOMING:
     case OP_RESULT:
     case OP_UNDEF:
+    case OP_FREEZE:
     case OP_CMPXCHG:
     case OP_TARGET:
     case OP_TARGET_VALUE:
