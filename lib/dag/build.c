@@ -5,6 +5,7 @@
 #include "dag/shadow_stack.h"
 #include "dag/target_intrinsics.h"
 #include "dag/trail.h"
+#include "machine/hardening.h"
 
 // ---- Values ----
 
@@ -249,6 +250,8 @@ static void build_arguments(Builder *builder) {
     Dag *dag = builder->dag;
     const CallDescription *signature = &dag->machine->signature;
     NodeId *nodes = arena_new(dag->arena, NodeId, signature->arguments.values.count);
+    if (UNLIKELY(machine_hardening(dag->machine)->realigns))
+        dag_align_stack(dag, machine_hardening(dag->machine)->call_alignment);
     dag_receive_arguments(dag, nodes);
     for (uint32_t i = 0; i < signature->arguments.values.count; i++) {
         unsigned flags = signature->arguments.values.items[i].attributes.flags;
@@ -324,7 +327,7 @@ void build_function(Dag *dag, const Function *function) {
     // A collector may look into an alloca at any time.
     if (machine_applies(dag->machine, OPTIMIZE_SLOT_SHARING) && !function->global->collector.length)
         builder.alloca_leaders =
-            share_allocas(function, dag->target->layout.stack_alignment, dag->arena);
+            share_allocas(function, machine_hardening(dag->machine)->slot_alignment, dag->arena);
     if (builder.alloca_leaders)
         builder.shared_allocas =
             arena_zeroed(dag->arena, NodeId, function->blocks.items[0].end_instruction);

@@ -1,38 +1,15 @@
 // Addresses, allocas, loads and stores.
 #include "dag/shadow_stack.h"
+#include "machine/hardening.h"
 
 // Past this, a frame's size could overflow the sums that lay it out.
 #define LARGEST_SLOT (UINT64_C(1) << 40)
 
-// Goes down a page at a time, touching each, so as not to step over the stack's guard page.
-static void lower_stack_probing(Dag *dag, NodeId bottom) {
-    Register stack_pointer = dag->target->frame->stack_pointer;
-    BlockId step = dag_new_block(dag);
-    BlockId done = dag_new_block(dag);
-    dag_jump(dag, step, NULL, 0);
-    dag_begin_block(dag, step);
-    NodeId next =
-        dag_binary_constant(dag, OP_ADD, dag_read_register(dag, stack_pointer), -PROBE_INTERVAL);
-    next = dag_binary(dag, OP_UMAX, next, bottom);
-    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, next);
-    dag_load(dag, VT_I32, (Access){next, 2, NODE_VOLATILE});
-    dag_branch(dag, dag_compare(dag, INT_EQ, next, bottom), done, step, UNKNOWN_PROBABILITY);
-    dag_begin_block(dag, done);
-}
-
 static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
-    Frame *frame = &dag->machine->frame;
-    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
-    int64_t natural = dag->target->layout.stack_alignment;
+    int64_t natural = machine_hardening(dag->machine)->call_alignment;
     int64_t slack = alignment > natural ? alignment - natural : 0;
     size = dag_binary_constant(dag, OP_ADD, size, slack + natural - 1);
-    size = dag_binary_constant(dag, OP_AND, size, -natural);
-    NodeId top = dag_read_register(dag, dag->target->frame->stack_pointer);
-    NodeId bottom = dag_binary(dag, OP_SUB, top, size);
-    if (frame_is_probed(dag->machine))
-        lower_stack_probing(dag, bottom);
-    else
-        dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, bottom);
+    dag_lower_stack(dag, dag_binary_constant(dag, OP_AND, size, -natural));
     NodeId area = dag_add(dag, (Node){.opcode = OP_DYNAMIC_AREA, .type = dag->pointer_type});
     if (slack == 0)
         return area;

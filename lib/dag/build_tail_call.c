@@ -1,5 +1,6 @@
 // Which calls are jumps, and what a variadic one passes on.
 #include "dag/builder.h"
+#include "machine/hardening.h"
 #include "target/abi_common.h"
 
 // Whether the call's value, or nothing, is returned at once: in this block, or in one that does
@@ -88,9 +89,16 @@ static bool arguments_fit(const Builder *builder, const AbiLayout *layout, const
            (own->callee_pops || layout->stack_size <= own->stack_size);
 }
 
+// A jump would hand on a misaligned stack, or leave before the routine that is called on exit.
+static bool must_outlast_callees(const Hardening *hardening) {
+    return hardening->realigns || hardening->exit_routines[0].length ||
+           hardening->exit_routines[1].length;
+}
+
 static bool is_worth_jumping(const MachineFunction *machine) {
     const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
     return machine_applies(machine, OPTIMIZE_TAIL_CALLS) && !machine->frame.returns_twice &&
+           !must_outlast_callees(machine_hardening(machine)) &&
            machine->frame.guard_slot == NO_SLOT && !(disabled && text_is(*disabled, "true"));
 }
 

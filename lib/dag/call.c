@@ -5,6 +5,7 @@
 #include "dag/float_bits.h"
 #include "dag/parts.h"
 #include "machine/describe.h"
+#include "machine/hardening.h"
 
 static bool is_by_value(const AbiValue *value) {
     return value->attributes.flags & PARAMETER_BY_VALUE;
@@ -18,10 +19,11 @@ typedef struct Area {
 
 static const Area own_arguments = {SLOT_INCOMING, 0};
 
-static Access stack_place(Dag *dag, Area area, uint32_t offset) {
-    uint32_t alignment = dag->target->layout.stack_alignment;
-    return access_aligned(dag_slot(dag, area.slot, area.start + offset),
-                          1U << trailing_zeros(offset | alignment));
+static Access stack_place(Dag *dag, Area area, int32_t offset) {
+    uint64_t alignment = machine_hardening(dag->machine)->slot_alignment;
+    int64_t place = area.start + offset;
+    return access_aligned(dag_slot(dag, area.slot, place),
+                          1U << trailing_zeros((uint64_t)place | alignment));
 }
 
 static uint32_t by_value_alignment(const AbiValue *value) {
@@ -195,20 +197,11 @@ static void undo_pop(Dag *dag, int64_t bytes) {
     dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
 }
 
-// A variadic callee finds an argument by aligning its address. The stack pointer stays where it is.
-static void align_outgoing_area(Dag *dag, int64_t alignment) {
-    Frame *frame = &dag->machine->frame;
-    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
-    NodeId top = dag_read_register(dag, dag->target->frame->stack_pointer);
-    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID,
-              dag_binary_constant(dag, OP_AND, top, -alignment));
-}
-
 NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
                       const NodeId *extras, uint32_t extra_count) {
-    if (call->arguments.stack_alignment > dag->target->layout.stack_alignment &&
-        !call->is_tail_call)
-        align_outgoing_area(dag, call->arguments.stack_alignment);
+    // A variadic callee finds an argument by aligning its address.
+    if (call->arguments.stack_alignment > call->arguments.call_alignment && !call->is_tail_call)
+        dag_align_stack(dag, call->arguments.stack_alignment);
     NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area_for(dag->machine, call));
     list->items[0] = callee;
     if (extra_count) {

@@ -17,6 +17,11 @@ void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId 
 void dag_receive_arguments(Dag *dag, NodeId *arguments);
 void dag_return(Dag *dag, const NodeId *results);
 
+// These move the stack pointer down, probing if the function asks for that. Aligning by no more
+// than LARGEST_STACK_ALIGNMENT stays within the block.
+void dag_lower_stack(Dag *dag, NodeId bytes);
+void dag_align_stack(Dag *dag, uint32_t alignment);
+
 typedef struct LibraryCall {
     const char *name;
     const NodeId *arguments;

@@ -1,5 +1,6 @@
 // Shorthands for creating nodes.
 #include "dag/fold.h"
+#include "machine/hardening.h"
 
 // ---- Constants and other leaves ----
 
@@ -85,7 +86,7 @@ NodeId dag_slot(Dag *dag, SlotId slot, int64_t offset) {
 }
 
 NodeId dag_temporary(Dag *dag, uint64_t size, uint32_t alignment) {
-    uint32_t natural = dag->target->layout.stack_alignment;
+    uint32_t natural = machine_hardening(dag->machine)->slot_alignment;
     if (alignment <= natural)
         return dag_slot(dag, frame_add_slot(dag->machine, size, alignment), 0);
     SlotId larger = frame_add_slot(dag->machine, size + alignment - natural, natural);

@@ -5,6 +5,7 @@
 #include "dag/stack_maps.h"
 
 #include "dag/intrinsics.h"
+#include "machine/hardening.h"
 
 // ---- Carriers ----
 
@@ -54,7 +55,7 @@ static NodeId memory_for(Recorder *recorder, uint64_t size) {
     Dag *dag = builder->dag;
     const Slot *slots = dag->machine->frame.slots.items;
     IndexArray *shared = &builder->map_slots;
-    uint32_t alignment = dag->target->layout.stack_alignment;
+    uint32_t alignment = machine_hardening(dag->machine)->slot_alignment;
     if (recorder->site.call->is_invoke)
         return dag_temporary(dag, size, alignment);
     uint32_t at = builder->map_slots_taken++;
@@ -72,7 +73,7 @@ static NodeId into_memory(Recorder *recorder, ValueId value, const Type *type) {
     IndexArray nodes = {0};
     build_leaves(builder, value, &nodes);
     NodeId address = memory_for(recorder, MAX(type->size, 1));
-    uint32_t alignment = builder->dag->target->layout.stack_alignment;
+    uint32_t alignment = machine_hardening(builder->dag->machine)->slot_alignment;
     store_leaves(builder, type, access_aligned(address, alignment), nodes.items);
     return address;
 }

@@ -1,7 +1,7 @@
 // Lists the values of a call, and asks the target where they travel.
 #include "machine/describe.h"
 
-#include "machine/machine.h"
+#include "machine/hardening.h"
 
 static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
     if (type->leaf_count == 0)
@@ -24,8 +24,11 @@ void describe_begin(CallDescription *call, const MachineFunction *machine, Conve
     AbiLayout empty = {.arena = machine->arena,
                        .features = machine->features,
                        .convention = convention,
+                       .call_alignment = machine_hardening(machine)->module_alignment,
                        .is_variadic = is_variadic};
-    *call = (CallDescription){.arguments = empty, .results = empty};
+    *call = (CallDescription){.arguments = empty,
+                              .results = empty,
+                              .clobbers = machine->target->abi->call_clobbers(convention)};
 }
 
 void describe_value(AbiLayout *layout, ValueType type, unsigned flags) {

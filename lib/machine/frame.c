@@ -1,4 +1,5 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
+#include "machine/hardening.h"
 #include "machine/shrink_wrap.h"
 #include "machine/trail.h"
 #include "support/sort.h"
@@ -7,6 +8,7 @@
 enum { SMALL_FRAME = 128 };
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment) {
+    alignment = MIN(alignment, machine_hardening(machine)->slot_alignment);
     array_push(machine->arena, &machine->frame.slots, (Slot){.size = size, .alignment = alignment});
     return machine->frame.slots.count - 1;
 }
@@ -101,7 +103,7 @@ uint64_t frame_place_slots(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     uint64_t end = frame->outgoing_size;
     if (frame->has_dynamic_size)
-        end = align_up(end, machine->target->layout.stack_alignment);
+        end = align_up(end, machine_hardening(machine)->call_alignment);
     frame->slots.items[SLOT_ABOVE_OUTGOING].offset = (int64_t)end;
     const uint32_t *mentions = count_mentions(machine);
     uint32_t count = frame->slots.count - FIRST_PLACED_SLOT;

@@ -6,7 +6,7 @@ static const char target_requests[] =
     "sign-return-address,branch-target-enforcement,cf-protection-branch,cf-protection-return";
 
 static const char refused_attributes[] =
-    "zero-call-used-regs,split-stack,stackrealign,interrupt,no_caller_saved_registers,"
+    "zero-call-used-regs,split-stack,interrupt,no_caller_saved_registers,"
     "branch-protection-pauth-lr,ptrauth-returns,ptrauth-calls,ptrauth-indirect-gotos,"
     "fentry-call,instrument-function-entry-inlined,instrument-function-exit-inlined,"
     "patchable-function";
@@ -16,11 +16,6 @@ static const char *const refused_features[] = {"+retpoline", "+lvi-", "+harden-s
 
 static bool is_on(Text value) {
     return text_index_in(value, "none,false,skip", ',') < 0 || value.length == 0;
-}
-
-bool function_asks_for(const MachineFunction *machine, const char *key) {
-    const Text *value = attributes_find(machine->global->attributes, key);
-    return value ? is_on(*value) : module_flag(machine->compilation->module, key) != 0;
 }
 
 static bool is_lacking(const Target *target, Text key, const char *refused) {
@@ -66,8 +61,6 @@ void refuse_function_requests(const Compilation *compilation, const Global *func
         fail_at(failure, function->location,
                 "hardening by safestack, shadowcallstack, speculative_load_hardening, "
                 "sanitize_memtag or fn_ret_thunk_extern is not supported");
-    if (attributes->stack_alignment > target->layout.stack_alignment)
-        fail_at(failure, function->location, "realigning the stack is not supported");
     refuse_features(attributes->features, function->location, failure);
     for (uint32_t i = 0; i < attributes->string_count; i++) {
         const StringAttribute *attribute = &attributes->strings[i];

@@ -3,6 +3,7 @@
 #include "debug/module.h"
 #include "ir/collectors.h"
 #include "ir/conventions.h"
+#include "machine/hardening.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 #include "pipeline/suitability.h"
@@ -55,6 +56,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
     choose_code_model(compilation, &run->failure);
     prepare_collectors(module, &run->arena);
     choose_features(compilation, module);
+    choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
     compilation->debug = prepare_debug_module(compilation, &run->arena);
     return reader;

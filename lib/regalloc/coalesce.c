@@ -1,6 +1,7 @@
 // Joins the values on either side of a move into one web, most frequent moves first, unless they
 // are live at the same point. Then lists the uses of each web, with hints from the moves that are
 // left.
+#include "machine/hardening.h"
 #include "regalloc/allocator.h"
 #include "support/sort.h"
 
@@ -188,6 +189,13 @@ static void list_result(Coalescer *coalescer, const MachineInstruction *instruct
     add_use(coalescer, result->index, use);
 }
 
+// An instruction may fault on a memory operand that is less aligned than the ABI's stack is.
+static bool has_aligned_slot(const MachineFunction *machine, VReg reg) {
+    unsigned size = machine->tables->classes[machine->classes.items[reg]].spill_size;
+    return MIN(size, machine->target->layout.stack_alignment) <=
+           machine_hardening(machine)->slot_alignment;
+}
+
 static void list_operand(Coalescer *coalescer, const MachineInstruction *instruction,
                          const MachineOperand *operand, Step step, float frequency) {
     const Allocator *allocator = coalescer->allocator;
@@ -202,8 +210,9 @@ static void list_operand(Coalescer *coalescer, const MachineInstruction *instruc
                  result_of_move(instruction, operand)->index, use_point(step), frequency);
     } else if (!result_holding(allocator, instruction, operand)) {
         const InstructionInfo *info = machine_info(allocator->machine, instruction);
-        bool can_fold =
-            info->memory_form && operand == &instruction->operands[info->foldable_operand];
+        bool can_fold = info->memory_form &&
+                        operand == &instruction->operands[info->foldable_operand] &&
+                        has_aligned_slot(allocator->machine, operand->index);
         bool takes_slot = !is_remade && (can_fold || (operand->role & ROLE_ANYWHERE));
         add_use(coalescer, operand->index,
                 (Use){use_point(step), frequency, NO_VREG, NO_REGISTER,

@@ -30,7 +30,7 @@ typedef struct AbiValue {
 typedef struct AbiPart {
     ValueType type; // legal, if in a register; VT_VOID for all the rest of a byval, on the stack
     Register reg;   // or NO_REGISTER, for the stack
-    uint32_t stack_offset; // from the caller's stack pointer at the call
+    int32_t stack_offset; // from the caller's stack pointer at the call
     bool is_upper_half; // an i32 in the top of an i64 register, whose bottom may hold another part
     bool is_repeat;     // a second place for the bits of the part before, which receivers ignore
     ValueType widened_from; // of a result: the float that was extended to `type`, or VT_VOID
@@ -48,6 +48,7 @@ typedef struct AbiLayout {
     Arena *arena;
     FeatureSet features;
     Convention convention;
+    uint32_t call_alignment; // of the stack pointer, by the ABI that the module follows
     bool is_variadic;
     ARRAY(AbiValue) values;
 
@@ -77,7 +78,7 @@ static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType ty
     uint32_t offset = (uint32_t)align_up(layout->stack_size, alignment);
     layout->stack_size = offset + size;
     layout->stack_alignment = MAX(layout->stack_alignment, alignment);
-    abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = offset});
+    abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = (int32_t)offset});
 }
 
 typedef struct StackMap StackMap;
@@ -87,7 +88,11 @@ typedef struct StackMap StackMap;
 typedef struct CallDescription {
     AbiLayout arguments, results;
     const StackMap *stack_map; // or NULL
-    bool returns_in_memory;    // the results did not fit: argument 0 is an added sret pointer
+    const UnitSet *clobbers; // what the callee may overwrite, the return address register included
+    uint32_t callee_type;    // kcfi's hash, which must lie before the callee if `checks_type`
+    bool checks_type;
+    bool is_untracked;      // nocf_check: the callee need not be marked as a branch target
+    bool returns_in_memory; // the results did not fit: argument 0 is an added sret pointer
     bool is_tail_call;
     bool is_patch_point; // add nothing that serves only calls through linker stubs
     bool is_invoke;      // if it unwinds, it leaves by its block's edge 1

@@ -14,6 +14,7 @@ typedef struct MachineBlock MachineBlock;
 typedef struct AsmConstraint AsmConstraint;
 typedef struct Compilation Compilation;
 typedef struct DebugModule DebugModule;
+typedef struct Hardening Hardening;
 typedef struct Snippets Snippets;
 typedef uint32_t SlotId;
 
@@ -74,8 +75,15 @@ typedef struct LoweringHooks {
     NodeId (*expand)(Dag *dag, const Node *node);
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);
-    // Optional. Loads the stack protector's secret, if that is not in __stack_chk_guard.
+    // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
+    // global variable. Refuses a StackGuard that the target lacks.
     NodeId (*load_stack_guard)(Dag *dag);
+    // Each of these instructions has one use, and may be 0.
+    MachineOpcode call_probe;      // calls Hardening.probe_routine, with a number of bytes
+    MachineOpcode coded_trap;      // a trap that shows a constant byte to its handler
+    MachineOpcode strip_signature; // gives a return address without its signature
+    MachineOpcode call_gnu_mcount; // calls the EABI's profiler, with the return address
+    bool mcount_takes_return_address;
     int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
     bool saves_return_address_in_caller; // the second is from that of the next frame up
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
@@ -127,8 +135,10 @@ typedef struct CodeHooks {
 
 typedef struct FrameHooks {
     Register stack_pointer, frame_pointer;
-    Register return_address;  // the link register, or NO_REGISTER if calls push
-    uint8_t entry_frame_size; // what a call pushes
+    Register return_address;           // the link register, or NO_REGISTER if calls push
+    uint8_t entry_frame_size;          // what a call pushes
+    uint8_t least_alignment;           // that the stack pointer has even if a caller breaks the ABI
+    bool lets_module_choose_alignment; // by the flag "override-stack-alignment"
 
     // Optional. Registers of the classes that this function must not allocate, beyond the frame
     // pointer when it keeps one.
@@ -227,7 +237,8 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
-    const DebugModule *debug; // NULL if there is no debug information to write
+    const DebugModule *debug;    // NULL if there is no debug information to write
+    const Hardening **hardening; // of each function that is defined, by its number
     bool is_position_independent;
     bool has_far_data;  // by the code model
     bool is_executable; // static code, or a module with a "PIE Level"

@@ -89,7 +89,7 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
 }
 
 static void finish_function(MachineFunction *machine) {
-    if (function_asks_for(machine, "branch-target-enforcement"))
+    if (machine_hardening(machine)->marks_branch_targets)
         mark_jump_targets(machine, I_BTI_J);
 }
 

@@ -77,13 +77,10 @@ static bool can_push(const FrameLayout *layout, int64_t distance) {
 
 // Unless it is asked of all functions, only a return address that reaches memory is signed.
 static bool signs_return_address(const MachineFunction *machine, const FrameLayout *layout) {
-    if (!function_asks_for(machine, "sign-return-address"))
-        return false;
-    const Text *scope = attributes_find(machine->global->attributes, "sign-return-address");
+    Signing signing = machine_hardening(machine)->signing;
     const Save *first = &layout->saves[0];
-    return (scope ? text_is(*scope, "all")
-                  : module_flag(machine->compilation->module, "sign-return-address-all")) ||
-           first->first == REG_X30 || first->second == REG_X30;
+    return signing == SIGN_ALL ||
+           (signing == SIGN_IF_SAVED && (first->first == REG_X30 || first->second == REG_X30));
 }
 
 static void lay_out(MachineFunction *machine) {
@@ -283,6 +280,7 @@ const FrameHooks aarch64_frame = {
     .stack_pointer = REG_SP,
     .frame_pointer = REG_X29,
     .return_address = REG_X30,
+    .least_alignment = STACK_ALIGNMENT,
     .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,

@@ -5,7 +5,7 @@
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
 
 static NodeId find_return_address(Dag *dag) {
-    if (function_asks_for(dag->machine, "sign-return-address"))
+    if (machine_hardening(dag->machine)->signing)
         dag_unsupported(dag, "reaching a signed return address");
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);

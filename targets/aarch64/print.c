@@ -114,7 +114,7 @@ static void print_before_function(Printer *printer) {
 }
 
 static void print_function_entry(Printer *printer) {
-    if (function_asks_for(printer->machine, "branch-target-enforcement"))
+    if (machine_hardening(printer->machine)->marks_branch_targets)
         buffer_string(printer->out, "\thint #34\n"); // bti c
 }
 

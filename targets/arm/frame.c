@@ -268,6 +268,7 @@ const FrameHooks arm_frame = {
     .stack_pointer = REG_SP,
     .frame_pointer = REG_R11,
     .return_address = REG_LR,
+    .least_alignment = 4,
     .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,

@@ -260,6 +260,7 @@ const FrameHooks ppc64le_frame = {
     .stack_pointer = REG_R1,
     .frame_pointer = REG_R31,
     .return_address = REG_LR,
+    .least_alignment = STACK_ALIGNMENT,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,

@@ -1,6 +1,7 @@
 // The System V calling convention, and those that vary it. The front end has already classified
 // aggregates, so what arrives here are scalars, vectors and copies on the stack.
 #include "dag/dag.h"
+#include "machine/hardening.h"
 #include "target/abi_common.h"
 #include "x86_64/hooks.h"
 
@@ -164,7 +165,7 @@ static void assign_arguments(AbiLayout *layout) {
     }
     array_for_each (value, &layout->values)
         assign_argument(layout, &variant, value);
-    abi_choose_who_pops(layout, WORD_BYTES, XMM_BYTES);
+    abi_choose_who_pops(layout, WORD_BYTES, layout->call_alignment);
 }
 
 // C uses two registers of each kind. llc, and so Rust, goes on to these.
@@ -231,22 +232,33 @@ static void save_win64_registers(Dag *dag, int64_t first) {
                   dag_incoming(dag, VT_I64, win64_arguments[i]));
 }
 
+// The save area is aligned for vectors even where the stack is not.
+static NodeId in_save_area(Dag *dag, int64_t offset) {
+    SlotId slot = dag->machine->frame.variadic_slot;
+    int64_t slack = (int64_t)dag->machine->frame.slots.items[slot].size - SAVED_END;
+    NodeId place = dag_slot(dag, slot, slack);
+    if (slack)
+        place = dag_binary_constant(dag, OP_AND, place, -XMM_BYTES);
+    return dag_binary_constant(dag, OP_ADD, place, offset);
+}
+
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     if (named->convention == CONVENTION_WIN64) {
         save_win64_registers(dag, named->integer_registers_used);
         return;
     }
-    SlotId slot = frame_add_slot(dag->machine, SAVED_END, XMM_BYTES);
-    dag->machine->frame.variadic_slot = slot;
+    uint32_t trusted = machine_hardening(dag->machine)->slot_alignment;
+    dag->machine->frame.variadic_slot = frame_add_slot(
+        dag->machine, SAVED_END + (trusted < XMM_BYTES ? XMM_BYTES - trusted : 0), XMM_BYTES);
     for (int64_t i = named->integer_registers_used; i < WORD_REGISTERS; i++) {
         NodeId word = dag_incoming(dag, VT_I64, word_arguments[i]);
-        dag_store(dag, access_aligned(dag_slot(dag, slot, i * WORD_BYTES), WORD_BYTES), word);
+        dag_store(dag, access_aligned(in_save_area(dag, i * WORD_BYTES), WORD_BYTES), word);
     }
     // Saving them all costs about as much as asking `al` whether any is in use.
     for (int64_t i = named->float_registers_used; i < XMM_REGISTERS; i++) {
         NodeId vector = dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + i));
-        NodeId place = dag_slot(dag, slot, SAVED_WORDS_END + i * XMM_BYTES);
+        NodeId place = in_save_area(dag, SAVED_WORDS_END + i * XMM_BYTES);
         dag_store(dag, access_aligned(place, XMM_BYTES), vector);
     }
 }
@@ -268,8 +280,7 @@ static void build_va_start(Dag *dag, NodeId list) {
               dag_constant(dag, VT_I32, SAVED_WORDS_END + vectors * XMM_BYTES));
     dag_store(dag, list_field(dag, list, LIST_STACK),
               dag_slot(dag, SLOT_INCOMING, named->stack_size));
-    dag_store(dag, list_field(dag, list, LIST_SAVED),
-              dag_slot(dag, dag->machine->frame.variadic_slot, 0));
+    dag_store(dag, list_field(dag, list, LIST_SAVED), in_save_area(dag, 0));
 }
 
 // The argument is in the save area while that has room for it, and on the stack after that.

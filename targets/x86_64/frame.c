@@ -1,16 +1,10 @@
 // The stack frame. Below the return address come the frame pointer, if it is kept, and the other
 // saved registers, all pushed. A function that calls nothing keeps its lowest slots in the red
 // zone, under the stack pointer.
+#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
-enum {
-    WORD = 8,
-    VECTOR = 16,
-    STACK_ALIGNMENT = 16,
-    RED_ZONE = 128,
-    PAGE = PROBE_INTERVAL,
-    MAX_UNROLLED_PROBES = 8
-};
+enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, PAGE = PROBE_INTERVAL, MAX_UNROLLED_PROBES = 8 };
 
 // In a frame this large, a slot may be out of the reach of an offset. One register is then set
 // aside for its address.
@@ -74,10 +68,9 @@ static void lay_out(MachineFunction *machine) {
         frame->must_save = units_union(frame->must_save, machine_units(machine, REG_RBP));
 
     bool is_leaf = !frame->has_calls && !frame->has_dynamic_size;
-    uint64_t alignment = is_leaf ? WORD : STACK_ALIGNMENT;
+    uint64_t alignment = is_leaf ? WORD : machine_hardening(machine)->slot_alignment;
     for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
-        if (frame->slots.items[slot].alignment > WORD)
-            alignment = STACK_ALIGNMENT;
+        alignment = MAX(alignment, frame->slots.items[slot].alignment);
     uint64_t pushed = (uint64_t)pushed_bytes(find_pushes(machine).count);
     frame->size = align_up(pushed + frame_place_slots(machine), alignment);
 
@@ -262,6 +255,8 @@ const FrameHooks x86_64_frame = {
     .frame_pointer = REG_RBP,
     .return_address = NO_REGISTER,
     .entry_frame_size = WORD,
+    .least_alignment = WORD,
+    .lets_module_choose_alignment = true,
     .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
