@@ -12,6 +12,7 @@
 #include "select/lanes.h"
 #include "select/stack_maps.h"
 #include "select/trail.h"
+#include "select/upper_half.h"
 
 // ---- Values ----
 
@@ -368,12 +369,6 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
 
 // ---- Replacing the stand-ins ----
 
-static VReg resolve(const VReg *definitions, VReg reg) {
-    while (definitions[reg] != NO_VREG)
-        reg = definitions[reg];
-    return reg;
-}
-
 // A register takes the smallest class that one of its users asks for.
 static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
     MachineFunction *machine = selector->machine;
@@ -383,7 +378,7 @@ static void resolve_operands(const Selector *selector, MachineInstruction *instr
         MachineOperand *operand = &operands[i];
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
             continue;
-        operand->index = resolve(selector->definitions.items, operand->index);
+        operand->index = select_resolve(selector, operand->index);
         if (i >= info->operand_count || (operand->role & ROLE_FIXED))
             continue;
         ClassId *held = &machine->classes.items[operand->index];
@@ -403,7 +398,7 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
     }
     for_each_edge (edge, block)
         for (uint32_t i = 0; i < machine->blocks.items[edge->target].parameter_count; i++)
-            edge->arguments[i] = resolve(selector->definitions.items, edge->arguments[i]);
+            edge->arguments[i] = select_resolve(selector, edge->arguments[i]);
 }
 
 void select_instructions(Dag *dag) {
@@ -427,6 +422,8 @@ void select_instructions(Dag *dag) {
         select_block(&selector, &walk, id);
     if (selector.definitions.count < machine->classes.count)
         extend_definitions(&selector);
+    if (selector.extensions.count)
+        drop_needless_extensions(&selector);
     array_for_each (block, &machine->blocks)
         resolve_block(&selector, block);
     if (!machine->flow.blocks && machine_allocates_globally(machine))

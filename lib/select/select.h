@@ -7,6 +7,12 @@
 
 #include "dag/dag.h"
 
+// An instruction that may prove needless: see upper_half.h.
+typedef struct Extension {
+    VReg result;
+    unsigned half; // UpperHalf
+} Extension;
+
 struct Selector {
     MachineFunction *machine;
     const Dag *dag;
@@ -22,6 +28,7 @@ struct Selector {
     VReg *values;    // of each node that has been asked for
     NodeId *results; // of a node with several, the first that was asked for; of that, the next
     IndexArray definitions; // of each stand-in, the register that it turned out to be, or NO_VREG
+    ARRAY(Extension) extensions;
 };
 
 // The pass.
@@ -49,6 +56,14 @@ static inline bool select_can_fold(const Selector *selector, NodeId node) {
 // a rule is certain. A floating node's instructions are emitted here and now. The register is a
 // stand-in until selection ends: its class is not yet known.
 MachineOperand select_register(Selector *selector, NodeId node);
+
+// Once every node is selected: the register that a stand-in stands for, or any other itself.
+static inline VReg select_resolve(const Selector *selector, VReg reg) {
+    const VReg *definitions = selector->definitions.items;
+    while (definitions[reg] != NO_VREG)
+        reg = definitions[reg];
+    return reg;
+}
 
 // Says where the rule left the node's value; for a PAIR, its two results.
 void select_define(Selector *selector, NodeId node, MachineOperand value);

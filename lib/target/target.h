@@ -16,6 +16,7 @@ typedef struct Compilation Compilation;
 typedef struct DebugModule DebugModule;
 typedef struct Hardening Hardening;
 typedef struct Snippets Snippets;
+typedef struct UpperSearch UpperSearch;
 typedef uint32_t SlotId;
 
 typedef struct AbiHooks {
@@ -118,6 +119,10 @@ typedef struct CodeHooks {
                       MachineOperand from);
     // Optional. Writes the operands that address a slot in a memory form, and returns their count.
     unsigned (*address_slot)(MachineOperand slot, MachineOperand *operands);
+
+    // If the rules call select_extension: a set of UpperHalf, true of each of the instruction's
+    // integer results whatever its operands are, even if they make it poison.
+    unsigned (*upper_half)(UpperSearch *search, const MachineInstruction *instruction);
 
     // Optional. Rewrites the whole function, in SSA form after scheduling.
     void (*improve_function)(MachineFunction *machine);

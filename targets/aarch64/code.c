@@ -1,6 +1,7 @@
 // The instructions that target-independent passes ask for: calls, moves and branches.
 #include "aarch64/hooks.h"
 #include "machine/hardening.h"
+#include "select/upper_half.h"
 
 #define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
 #define PAIR(NAME, bytes) [I_##NAME] = {bytes, true, I_##NAME##_UPDATE, 0}
@@ -88,6 +89,19 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
                  operand_immediate(0));
 }
 
+static unsigned upper_half(UpperSearch *search, const MachineInstruction *instruction) {
+    (void)search;
+    const MachineOperand *operands = instruction->operands;
+    bool is_clear;
+    switch (instruction->opcode) {
+    case I_MOV_PIECES: is_clear = fits_unsigned(operands[1].value, 32); break;
+    case I_LSRi64: is_clear = operands[2].value >= 32; break;
+    case I_UBFX64: is_clear = operands[3].value <= 32; break;
+    default: is_clear = aarch64_clears_upper(instruction->opcode);
+    }
+    return is_clear ? UPPER_ZEROS : UPPER_UNKNOWN;
+}
+
 static void finish_function(MachineFunction *machine) {
     if (machine_hardening(machine)->marks_branch_targets)
         mark_jump_targets(machine, I_BTI_J);
@@ -102,6 +116,7 @@ const CodeHooks aarch64_code = {
     .tail_call_sled = I_SLED,
     .invert_branch = invert_branch,
     .emit_move = emit_move,
+    .upper_half = upper_half,
     .improve_before_allocation = aarch64_improve_before_allocation,
     .improve_after_allocation = aarch64_improve_after_allocation,
     .finish_function = finish_function,

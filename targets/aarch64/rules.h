@@ -4,6 +4,7 @@
 
 #include "aarch64/hooks.h"
 #include "select/lanes.h"
+#include "select/upper_half.h"
 
 // ---- Constants ----
 
@@ -78,12 +79,6 @@ static inline MachineOperand bits_or_zero(Selector *selector, uint64_t bits) {
 }
 
 // ---- Values ----
-
-// Whether an i32 is made by an instruction of ours, as opposed to being found in some register.
-static inline bool clears_upper_half(const Selector *selector, NodeId node) {
-    Opcode opcode = node_at(selector, node)->opcode;
-    return opcode != OP_TRUNC && !opcode_is(opcode, OPCODE_BUILT_IN);
-}
 
 // Whether the node is a load that could do an extension itself.
 static inline bool is_foldable_load(const Selector *selector, NodeId node) {

@@ -86,7 +86,7 @@ static Shift index_extension(const Selector *selector, NodeId index) {
     const Node *top = node_at(selector, index);
     if (top->opcode == OP_SEXT)
         return SHIFT_SXTW;
-    if (top->opcode == OP_ZEXT && !clears_upper_half(selector, top->operands[0]))
+    if (top->opcode == OP_ZEXT)
         return SHIFT_UXTW;
     if (top->opcode == OP_AND && dag_is_value(selector->dag, top->operands[1], UINT32_MAX))
         return SHIFT_UXTW;

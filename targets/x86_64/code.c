@@ -1,5 +1,6 @@
 // Calls, branches and moves.
 #include "machine/hardening.h"
+#include "select/upper_half.h"
 #include "x86_64/hooks.h"
 
 static bool is_x87_register(Register reg) {
@@ -130,6 +131,12 @@ static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
     return ADDRESS_OPERANDS;
 }
 
+static unsigned upper_half(UpperSearch *search, const MachineInstruction *instruction) {
+    if (x86_64_keeps_upper(instruction->opcode))
+        return upper_half_of(search, &instruction->operands[1]) & UPPER_ZEROS;
+    return x86_64_clears_upper(instruction->opcode) ? UPPER_ZEROS : UPPER_UNKNOWN;
+}
+
 static void finish_function(MachineFunction *machine) {
     if (machine->features & FEATURE_AVX)
         x86_64_zero_upper_halves(machine);
@@ -147,6 +154,7 @@ const CodeHooks x86_64_code = {
     .invert_branch = invert_branch,
     .emit_move = emit_move,
     .address_slot = address_slot,
+    .upper_half = upper_half,
     .improve_before_allocation = x86_64_improve_before_allocation,
     .improve_after_allocation = x86_64_improve_after_allocation,
     .finish_function = finish_function,

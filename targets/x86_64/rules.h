@@ -5,6 +5,7 @@
 #include "emit/printer.h"
 #include "select/lanes.h"
 #include "select/shuffle.h"
+#include "select/upper_half.h"
 #include "x86_64/operands.h"
 
 // ---- Constants ----
@@ -101,7 +102,6 @@ OperandGroup x86_64_pool(Selector *selector, NodeId node);
 
 // ---- select.c ----
 
-bool x86_64_clears_upper_half(const Selector *selector, NodeId node);
 // A register that agrees with the node in the bits of the mask, which are low ones.
 MachineOperand x86_64_low_bits(Selector *selector, NodeId node, int64_t mask);
 bool x86_64_is_easy_factor(int64_t factor);

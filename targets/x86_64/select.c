@@ -3,22 +3,6 @@
 
 // ---- Integers ----
 
-bool x86_64_clears_upper_half(const Selector *selector, NodeId node) {
-    switch (node_at(selector, node)->opcode) {
-    case OP_TRUNC:
-    case OP_PARAMETER:
-    case OP_INCOMING:
-    case OP_RESULT:
-    case OP_UNDEF:
-    case OP_FREEZE:
-    case OP_CMPXCHG:
-    case OP_TARGET:
-    case OP_TARGET_VALUE:
-    case OP_READ_REGISTER: return false;
-    default: return true;
-    }
-}
-
 static bool keeps_bits(const Selector *selector, const Node *node, int64_t mask) {
     if (node->opcode == OP_AND) {
         const Node *kept = node_at(selector, node->operands[1]);

@@ -1,0 +1,99 @@
+// A search backwards from each extension, through instructions and the parameters of blocks.
+#include "select/upper_half.h"
+
+enum { MAX_VISITS = 32 }; // of registers, for one extension
+
+// One of the values that edges pass to a parameter.
+typedef struct Argument {
+    VReg reg;
+    const struct Argument *next;
+} Argument;
+
+// Where a virtual register's value comes from. Both are NULL if that is not known.
+typedef struct Origin {
+    MachineInstruction *instruction;
+    const Argument *arguments;
+} Origin;
+
+struct UpperSearch {
+    const Selector *selector;
+    Origin *origins;
+    VReg open_parameters[MAX_VISITS]; // those that the search is in the middle of
+    unsigned open_count, visits;
+};
+
+MachineOperand select_extension(Selector *selector, MachineOperand extended, UpperHalf half) {
+    array_push(selector->machine->arena, &selector->extensions, (Extension){extended.index, half});
+    return extended;
+}
+
+static unsigned of_register(UpperSearch *search, VReg reg);
+
+// By induction: a parameter that is met again may be taken to hold what its other arguments do.
+static unsigned of_parameter(UpperSearch *search, VReg parameter) {
+    for (unsigned i = 0; i < search->open_count; i++)
+        if (search->open_parameters[i] == parameter)
+            return UPPER_BOTH;
+    search->open_parameters[search->open_count++] = parameter;
+    unsigned known = UPPER_BOTH;
+    for (const Argument *argument = search->origins[parameter].arguments; known && argument;
+         argument = argument->next)
+        known &= of_register(search, argument->reg);
+    search->open_count--;
+    return known;
+}
+
+static unsigned of_register(UpperSearch *search, VReg reg) {
+    if (search->visits == MAX_VISITS)
+        return UPPER_UNKNOWN;
+    search->visits++;
+    reg = select_resolve(search->selector, reg);
+    Origin origin = search->origins[reg];
+    if (origin.instruction)
+        return search->selector->machine->target->code->upper_half(search, origin.instruction);
+    return origin.arguments ? of_parameter(search, reg) : UPPER_UNKNOWN;
+}
+
+unsigned upper_half_of(UpperSearch *search, const MachineOperand *operand) {
+    return operand->kind == OPERAND_VIRTUAL ? of_register(search, operand->index) : UPPER_UNKNOWN;
+}
+
+static void note_origins(const MachineFunction *machine, const MachineBlock *block,
+                         Origin *origins) {
+    for_each_instruction (instruction, block) {
+        unsigned count = machine_info(machine, instruction)->definition_count;
+        for (const MachineOperand *result = instruction->operands; count-- > 0; result++)
+            if (result->kind == OPERAND_VIRTUAL)
+                origins[result->index].instruction = instruction;
+    }
+    for_each_edge (edge, block) {
+        const MachineBlock *target = &machine->blocks.items[edge->target];
+        Argument *arguments = arena_new(machine->arena, Argument, target->parameter_count);
+        for (uint32_t i = 0; i < target->parameter_count; i++) {
+            Origin *parameter = &origins[target->parameters[i]];
+            arguments[i] = (Argument){edge->arguments[i], parameter->arguments};
+            parameter->arguments = &arguments[i];
+        }
+    }
+}
+
+void drop_needless_extensions(Selector *selector) {
+    MachineFunction *machine = selector->machine;
+    UpperSearch search = {.selector = selector,
+                          .origins = arena_zeroed(machine->arena, Origin, machine->classes.count)};
+    array_for_each (block, &machine->blocks)
+        note_origins(machine, block, search.origins);
+    bool has_dropped = false;
+    array_for_each (extension, &selector->extensions) {
+        MachineInstruction *instruction = search.origins[extension->result].instruction;
+        search.visits = 0;
+        if (upper_half_of(&search, &instruction->operands[1]) & extension->half) {
+            selector->definitions.items[extension->result] = instruction->operands[1].index;
+            machine_delete(instruction);
+            has_dropped = true;
+        }
+    }
+    if (has_dropped)
+        array_for_each (block, &machine->blocks)
+            machine_drop_deleted(block);
+}
