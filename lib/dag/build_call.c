@@ -113,8 +113,7 @@ void build_call(Builder *builder, const Instruction *instruction) {
         build_intrinsic(builder, instruction, callee, results);
     else if (literal && literal->kind == CONSTANT_INLINE_ASM)
         build_inline_asm(builder, instruction, literal->inline_asm, results);
-    else if (UNLIKELY(instruction->call->bundle_count) &&
-             call_find_bundle(instruction->call, "deopt"))
+    else if (UNLIKELY(instruction->call->bundle_count) && call_has_state(instruction->call))
         build_statepoint(builder, instruction, results);
     else if (!callee || !(results[0] = build_known_call(builder, instruction, callee)))
         memory = build_ordinary_call(builder, instruction, results);

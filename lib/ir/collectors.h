@@ -13,11 +13,24 @@ static inline bool uses_shadow_stack(const Global *function) {
     return text_is(function->collector, "shadow-stack");
 }
 
+// NULL if the call has no bundle with this tag.
+static inline const OperandBundle *call_find_bundle(const CallSite *site, const char *tag) {
+    for (uint32_t i = 0; i < site->bundle_count; i++)
+        if (text_is(site->bundles[i].tag, tag))
+            return &site->bundles[i];
+    return NULL;
+}
+
+// Whether the call's bundles make it a statepoint, even if it is a plain one.
+static inline bool call_has_state(const CallSite *site) {
+    return call_find_bundle(site, "deopt") || call_find_bundle(site, "gc-live");
+}
+
 // Gives the functions that use the shadow stack their chain, and a personality with which to leave
 // it when an exception passes.
 void prepare_collectors(Module *module, Arena *arena);
 
-// Fails at a use of a reference that a statepoint may have made stale.
+// Fails at a use of a reference that a collection may have made stale.
 void check_relocations(const Function *function, Arena *arena);
 
 #endif

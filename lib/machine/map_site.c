@@ -29,13 +29,6 @@ typedef struct SiteReader {
     MapSite site;
 } SiteReader;
 
-const OperandBundle *call_find_bundle(const CallSite *site, const char *tag) {
-    for (uint32_t i = 0; i < site->bundle_count; i++)
-        if (text_is(site->bundles[i].tag, tag))
-            return &site->bundles[i];
-    return NULL;
-}
-
 static ValueList bundle_values(const SiteReader *reader, const char *tag) {
     const OperandBundle *bundle = call_find_bundle(reader->instruction->call, tag);
     return bundle ? (ValueList){reader->operands + bundle->first_operand, bundle->operand_count}
@@ -182,8 +175,22 @@ static uint64_t number_attribute(const SiteReader *reader, const char *key, uint
     return number;
 }
 
+// Only a gc.statepoint has a token by which a moved value could be given back.
+static ValueList live_allocas(const SiteReader *reader) {
+    ValueList live = bundle_values(reader, "gc-live");
+    for (uint32_t i = 0; i < live.count; i++)
+        if (!value_is_constant(live.items[i]) &&
+            reader->function->instructions.items[live.items[i]].opcode != IR_ALLOCA)
+            fail_at(
+                reader->machine->arena->failure, reader->machine->location,
+                "the \"gc-live\" bundle of a plain call can list only allocas; other references "
+                "need a gc.statepoint");
+    return live;
+}
+
 static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
     MapSite *site = &reader->site;
+    site->gc_live = live_allocas(reader);
     site->map->kind = MAP_STATEPOINT;
     site->map->id = number_attribute(reader, "statepoint-id", DEFAULT_STATEPOINT_ID);
     set_patch_size(reader, number_attribute(reader, "statepoint-num-patch-bytes", 0));
@@ -196,11 +203,13 @@ static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
     }
 }
 
-static void refuse_unknown_demands(const MachineFunction *machine, const CallSite *call) {
+static void refuse_unknown_demands(const MachineFunction *machine, const CallSite *call,
+                                   MapKind kind) {
     if (call->tail == TAIL_REQUIRED)
         machine_unsupported(machine, "a musttail call with a stack map");
     for (uint32_t i = 0; i < call->bundle_count; i++)
-        if (text_index_in(call->bundles[i].tag, "deopt,gc-live,gc-transition", ',') < 0)
+        if (kind != MAP_STATEPOINT ||
+            text_index_in(call->bundles[i].tag, "deopt,gc-live,gc-transition", ',') < 0)
             machine_unsupported(machine, "a stack map with this operand bundle");
 }
 
@@ -214,7 +223,6 @@ MapSite describe_map_site(MachineFunction *machine, const Function *function,
                                   .result_type = call->type,
                                   .arguments.items = operands}};
     MapSite *site = &reader.site;
-    refuse_unknown_demands(machine, call->call);
     const Global *callee = call_direct_callee(function, call);
     Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
     switch (intrinsic) {
@@ -223,6 +231,7 @@ MapSite describe_map_site(MachineFunction *machine, const Function *function,
     case INTRINSIC_EXPERIMENTAL_GC_STATEPOINT: read_statepoint(&reader); break;
     default: read_call_with_state(&reader, intrinsic);
     }
+    refuse_unknown_demands(machine, call->call, map->kind);
     if (map->kind == MAP_STATEPOINT) {
         site->state = bundle_values(&reader, "deopt");
         map->convention = call->call->convention;

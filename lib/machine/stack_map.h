@@ -73,15 +73,12 @@ typedef struct MapSite {
     const Type *result_type;
     ValueList arguments;
     ValueList state;   // the live values of a stackmap or patchpoint; a statepoint's deopt values
-    ValueList gc_live; // what gc.relocate indexes
+    ValueList gc_live; // allocas, and what gc.relocate indexes
 } MapSite;
 
-// The call is one of the three intrinsics, deoptimize, or an ordinary one with a "deopt" bundle.
+// The call is one of the three intrinsics, deoptimize, or an ordinary one with state.
 MapSite describe_map_site(MachineFunction *machine, const Function *function,
                           const Instruction *call);
-
-// NULL if the call has no bundle with this tag.
-const OperandBundle *call_find_bundle(const CallSite *site, const char *tag);
 
 // Returns the value's index.
 uint32_t stack_map_add_value(MachineFunction *machine, StackMap *map, MapValue value);
