@@ -8,6 +8,7 @@ support_sources =
 library_sources = targets/targets.c
 generator_sources =
 command_sources =
+wrapper_sources =
 
 include lib/support/sources.am
 include lib/ir/sources.am
@@ -24,6 +25,7 @@ include lib/debug/sources.am
 include lib/pipeline/sources.am
 include cmd/iselc-gen/sources.am
 include cmd/iselc/sources.am
+include cmd/iselc-cc/sources.am
 
 # ---- Targets ----
 
@@ -68,13 +70,17 @@ noinst_LIBRARIES = libcompiler.a
 libcompiler_a_SOURCES = $(support_sources) $(library_sources)
 nodist_libcompiler_a_SOURCES = $(generated_sources)
 
-bin_PROGRAMS = iselc
+bin_PROGRAMS = iselc iselc-cc iselc-c++
 iselc_SOURCES = $(command_sources)
 iselc_LDADD = libcompiler.a
 # Relocating the targets' tables would double the time that a small module takes.
 iselc_LDFLAGS = -no-pie $(static_flag)
 
-dist_man_MANS = docs/iselc.1
+# One program, which goes by the name that it is run under.
+iselc_cc_SOURCES = $(wrapper_sources) $(support_sources)
+iselc_c___SOURCES = $(iselc_cc_SOURCES)
+
+dist_man_MANS = docs/iselc.1 docs/iselc-cc.1 docs/iselc-c++.1
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cmd/iselc/completion/iselc
 
@@ -157,7 +163,7 @@ headers: $(generated_headers)
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/debug test/drivers test/fuzz test/programs test/tools \
+             test/debug test/drivers test/fuzz test/programs test/tools test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
                                                targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build

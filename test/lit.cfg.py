@@ -35,4 +35,5 @@ config.available_features.update(program for program in ("chromium", "rustc") if
 command = (build / "iselc").read_bytes()
 config.available_features.update(feature for feature, symbol in (("sanitized", b"__asan_init"),
                                                                  ("covered", b"__gcov_init")) if symbol in command)
+config.environment["ISELC_CLANG"] = "clang-22"
 config.environment["HOME"] = str(Path.home())  # where rustup keeps rustc

@@ -1,0 +1,11 @@
+#include <cstdio>
+
+#include "triple.h"
+
+int main() {
+    try {
+        throw triple(14);
+    } catch (int number) {
+        std::printf("%d\n", number);
+    }
+}

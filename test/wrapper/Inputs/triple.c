@@ -1,0 +1,7 @@
+#include "triple.h"
+
+int factor = 3;
+
+int triple(int number) {
+    return number * factor;
+}

@@ -1,0 +1,10 @@
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern int factor;
+int triple(int number);
+
+#ifdef __cplusplus
+}
+#endif
