@@ -8,6 +8,7 @@ const Target aarch64_target = {
     .tool_prefix = "aarch64-linux-gnu",
     .binutils_package = "binutils-aarch64-linux-gnu",
     .default_cpu = "generic",
+    .abi_names = "aapcs",
     .linux_features = "crc32=crc,atomics=lse,asimdrdm=rdm,asimddp=dotprod,asimdhp=fullfp16",
     .code_models = "tiny,small",
     .layout =
