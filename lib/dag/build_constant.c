@@ -30,6 +30,9 @@ static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *
                                     : dag_constant_words(dag, type, constant->words);
     case CONSTANT_ZERO: return dag_constant(dag, type, 0);
     case CONSTANT_GLOBAL:
+        if (UNLIKELY(constant->global->is_number))
+            return dag_constant(
+                dag, type, (int64_t)(constant->global->number_value + (uint64_t)constant->offset));
         return dag_resize(dag, OP_ZEXT, type,
                           dag_symbol(dag, &constant->global->symbol, constant->offset));
     case CONSTANT_AGGREGATE:

@@ -241,6 +241,7 @@ NodeId intrinsic_write_trampoline(const IntrinsicCall *call) {
     const Trampoline *trampoline = &snippets_of(call)->trampoline;
     NodeId function = call->arguments[1], chain = call->arguments[2];
     Access start = access_aligned(call->arguments[0], 1);
+    dag->machine->writes_trampolines = true;
     if (!trampoline->code.length)
         return dag_call_routine(dag, "__trampoline_setup", VT_VOID, start.address,
                                 dag_constant(dag, VT_I32, LIBGCC_TRAMPOLINE_SIZE), function, chain);

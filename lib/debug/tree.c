@@ -91,7 +91,7 @@ EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit) {
 
 static void find_declarations(Tree *tree) {
     array_for_each (global, &tree->compilation->module->globals)
-        if (global_has_stand_in(*global))
+        if (global_has_stand_in(*global) || (*global)->has_local_alias)
             callee_of_global(tree, *global);
     array_for_each (attachment, &tree->info->attachments)
         if (debug_kind(tree->info, attachment->node) == DEBUG_SUBPROGRAM &&

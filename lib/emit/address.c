@@ -117,26 +117,31 @@ LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *
     case CONSTANT_UNDEFINED: return number(0, bits);
     case CONSTANT_AGGREGATE: return evaluate_constant(constant->elements[lane], 0, failure);
     case CONSTANT_SPLAT: return evaluate_constant(constant->elements[0], 0, failure);
-    case CONSTANT_GLOBAL: return (LinkedValue){constant, NULL, (uint64_t)constant->offset, bits};
+    case CONSTANT_GLOBAL:
+        if (constant->global->is_number)
+            return number(constant->global->number_value + (uint64_t)constant->offset, bits);
+        return (LinkedValue){constant, NULL, (uint64_t)constant->offset, bits};
     case CONSTANT_BLOCK_ADDRESS: return (LinkedValue){constant, NULL, 0, bits};
     case CONSTANT_EXPRESSION: return evaluate_expression(constant, lane, failure);
     default: refuse(constant, failure);
     }
 }
 
-static void print_place(Buffer *out, const Constant *place) {
+// A distance must be known when the program is linked, so it is measured to a local alias.
+static void print_place(Buffer *out, const Constant *place, bool is_distance) {
     if (place->kind == CONSTANT_GLOBAL)
-        buffer_text(out, place->global->symbol.name);
+        buffer_text(out,
+                    is_distance ? place->global->symbol.name : global_name_in_data(place->global));
     else
         print_block_address_label(out, place->block_address);
 }
 
 void print_linked_value(Buffer *out, const LinkedValue *value) {
     if (value->added)
-        print_place(out, value->added);
+        print_place(out, value->added, value->subtracted);
     if (value->subtracted) {
         buffer_char(out, '-');
-        print_place(out, value->subtracted);
+        print_place(out, value->subtracted, true);
     }
     int64_t offset = sign_extend(value->offset, value->bits);
     if (offset > 0 && !is_number(value))

@@ -1,8 +1,7 @@
-// The tables of sleds and of escaped locals.
+// The tables of sleds, escaped locals and stack sizes, and the words that give a function's type.
 #include "emit/annexes.h"
 
 #include "emit/data.h"
-
 #include "emit/sections.h"
 #include "emit/stack_maps.h"
 #include "target/symbols.h"
@@ -41,4 +40,36 @@ void print_escaped_locals(Printer *printer) {
                                machine->frame.frame_pointer_offset);
         buffer_char(out, '\n');
     }
+}
+
+// The address is that of this code, even if the linker replaces the function.
+void print_stack_size(Printer *printer) {
+    const MachineFunction *machine = printer->machine;
+    Buffer *out = printer->out;
+    if (machine->frame.has_dynamic_size)
+        return;
+    print_linked_section(out, machine->compilation, machine->global, ".stack_sizes", "");
+    buffer_string(out, integer_directive(machine->target->layout.pointer_bits / 8));
+    print_local_label(printer, TAG_FUNCTION, 0);
+    buffer_string(out, "\n\t.uleb128 ");
+    buffer_unsigned(out, machine->frame.size - machine->target->frame->entry_frame_size);
+    buffer_string(out, "\n\t.popsection\n");
+}
+
+// Before LLVM 17 the words stood at the entry. The first was an instruction that jumped over the
+// second, which led to a variable.
+void print_type_check(Printer *printer, TypeCheckPlace place) {
+    const Constant *const *words = printer->machine->metadata.type_check;
+    Buffer *out = printer->out;
+    if (place != (words[1]->kind == CONSTANT_GLOBAL ? PLACE_AT_ENTRY : PLACE_BEFORE_ENTRY))
+        return;
+    print_constant_data(out, printer->machine->compilation, words[0]);
+    if (place == PLACE_BEFORE_ENTRY) {
+        print_constant_data(out, printer->machine->compilation, words[1]);
+        return;
+    }
+    buffer_format(out, "%s%.*s-", integer_directive(4),
+                  TEXT_ARGUMENTS(words[1]->global->symbol.name));
+    print_local_label(printer, TAG_FUNCTION, 0);
+    buffer_char(out, '\n');
 }

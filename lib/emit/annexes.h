@@ -9,4 +9,12 @@ void print_sleds(Printer *printer);
 // How far from the frame pointer each local of llvm.localescape is, in 32 bits.
 void print_escaped_locals(Printer *printer);
 
+// The entry in the section .stack_sizes.
+void print_stack_size(Printer *printer);
+
+typedef enum TypeCheckPlace { PLACE_BEFORE_ENTRY, PLACE_AT_ENTRY } TypeCheckPlace;
+
+// The two words of !func_sanitize, if they belong in this place.
+void print_type_check(Printer *printer, TypeCheckPlace place);
+
 #endif

@@ -183,15 +183,6 @@ void print_constant_data(Buffer *out, const Compilation *compilation, const Cons
     close_line(&writer);
 }
 
-static uint64_t operand_count(const Constant *constant) {
-    switch (constant->kind) {
-    case CONSTANT_AGGREGATE: return constant->type->count;
-    case CONSTANT_SPLAT: return 1;
-    case CONSTANT_EXPRESSION: return constant->opcode <= IR_FREM ? 2 : 1;
-    default: return 0;
-    }
-}
-
 bool constant_is_all_zeros(const Constant *constant) {
     switch (constant->kind) {
     case CONSTANT_ZERO:
@@ -205,7 +196,7 @@ bool constant_is_all_zeros(const Constant *constant) {
         return leading_zero_bytes(constant->bytes, constant->type->count) == constant->type->count;
     case CONSTANT_AGGREGATE:
     case CONSTANT_SPLAT:
-        for (uint64_t i = 0; i < operand_count(constant); i++)
+        for (uint64_t i = 0; i < constant_operand_count(constant); i++)
             if (!constant_is_all_zeros(constant->elements[i]))
                 return false;
         return true;
@@ -217,7 +208,7 @@ void constant_visit_addresses(const Constant *constant, void (*visit)(void *, co
                               void *context) {
     if (constant->kind == CONSTANT_GLOBAL || constant->kind == CONSTANT_BLOCK_ADDRESS)
         visit(context, constant);
-    for (uint64_t i = 0, count = operand_count(constant); i < count; i++)
+    for (uint64_t i = 0, count = constant_operand_count(constant); i < count; i++)
         if (constant->elements[i]->kind != CONSTANT_SCALAR)
             constant_visit_addresses(constant->elements[i], visit, context);
 }

@@ -124,7 +124,7 @@ static bool shares_pointer(const Global *global) {
 static void print_pointer_name(Buffer *out, const Global *global) {
     if (shares_pointer(global)) {
         buffer_string(out, "DW.ref.");
-        buffer_text(out, global->symbol.name);
+        buffer_text(out, global_name_in_data(global));
     } else {
         buffer_string(out, ".LR");
         buffer_unsigned(out, global->number);
@@ -175,7 +175,7 @@ void print_exception_pointer(Buffer *out, const Compilation *compilation, const 
     buffer_text(out, comdat.name);
     buffer_string(out, ":\n");
     buffer_string(out, integer_directive(size));
-    buffer_text(out, global->symbol.name);
+    buffer_text(out, global_name_in_data(global));
     buffer_char(out, '\n');
 }
 
@@ -243,7 +243,7 @@ static void print_type(Printer *printer, const Global *type) {
     Buffer *out = printer->out;
     buffer_string(out, "\t.long ");
     if (type && uses_ehabi(printer->machine)) {
-        buffer_text(out, type->symbol.name);
+        buffer_text(out, global_name_in_data(type));
         buffer_string(out, "(target2)\n");
     } else if (type) {
         print_pointer_name(out, type);

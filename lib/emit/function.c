@@ -177,17 +177,20 @@ static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
     const AssemblyHooks *hooks = machine->target->assembly;
-    print_function_header(printer->out, machine->compilation, machine->global,
+    print_function_header(printer->out, machine,
                           machine_optimizes_for_size(machine) ? hooks->least_function_alignment_log2
                                                               : hooks->function_alignment_log2);
     uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
     print_patchable_nops(printer, nops_before, true);
+    if (machine->metadata.type_check)
+        print_type_check(printer, PLACE_BEFORE_ENTRY);
     if (hooks->print_before_function)
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
     buffer_string(printer->out, ":\n");
     if (function->has_exception_table || machine->has_stack_maps ||
-        machine->numbered_labels.count || machine->sleds.count)
+        machine->numbered_labels.count || machine->sleds.count ||
+        machine->compilation->options->stack_size_section || machine->metadata.type_check)
         define_label(printer, TAG_FUNCTION, 0);
     print_numbered_labels(printer);
     if (machine->debug)
@@ -199,6 +202,8 @@ static void print_start(FunctionPrinter *function) {
         if (function->has_exception_table && hooks->unwind_format == UNWIND_DWARF)
             print_personality(printer);
     }
+    if (machine->metadata.type_check)
+        print_type_check(printer, PLACE_AT_ENTRY);
     if (hooks->print_function_entry)
         hooks->print_function_entry(printer);
     print_patchable_nops(printer, patchable_nops(machine, "patchable-function-entry"),
@@ -251,6 +256,8 @@ void print_function(Buffer *out, MachineFunction *machine) {
         print_sleds(&function.printer);
     if (machine->escaped_locals.count)
         print_escaped_locals(&function.printer);
+    if (machine->compilation->options->stack_size_section)
+        print_stack_size(&function.printer);
     if (machine->root_map)
         print_root_map(out, machine);
 }

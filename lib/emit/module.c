@@ -50,6 +50,8 @@ void add_function_requests(Requests *requests, const MachineFunction *machine) {
     survey_addresses(requests, machine->global->prefix);
     survey_addresses(requests, machine->global->prologue);
     request_exception_pointers(requests, machine);
+    if (machine->writes_trampolines)
+        add_request(requests, (Request){REQUEST_EXECUTABLE_STACK, NULL, TEXT(""), 0});
     if (machine->record_count && !has_own_stack_map_tables(machine->global))
         add_request(requests,
                     (Request){REQUEST_STACK_MAPS, machine->global, {0}, machine->record_count});
@@ -108,7 +110,8 @@ static _Noreturn void refuse(const ModulePrinter *printer, const Global *global,
 // The linker may share a constant that nothing outside this module names or tells by its address.
 static bool find_mergeable_section(const Global *variable, Section *section) {
     if (!variable->has_unnamed_address || !global_has_local_linkage(variable) || variable->comdat ||
-        variable->is_retained || variable->section.length)
+        variable->is_retained || variable->is_pinned || variable->is_large ||
+        variable->metadata.is_associated || section_named_for(variable, SECTION_READ_ONLY).length)
         return false;
     uint32_t alignment = (uint32_t)variable_alignment(variable);
     uint32_t character_size = constant_string_character_size(variable->initializer);
@@ -137,7 +140,7 @@ static Section variable_section(const ModulePrinter *printer, const Global *vari
         kind = SECTION_RELOCATED;
     else if (!has_addresses && find_mergeable_section(variable, &section))
         return section;
-    section = section_of_global(compilation, variable, kind);
+    section = section_of_global(compilation, variable, &variable->metadata, kind);
     if (section_holds_only_zeros(&section) && !is_zero)
         refuse(printer, variable, "an initializer in a section that holds only zeros");
     return section;
@@ -207,7 +210,7 @@ static void print_constructor(ModulePrinter *printer, const Constant *entry, Sec
     Failure *failure = printer->out->arena->failure;
     uint64_t priority = evaluate_constant(entry->elements[0], 0, failure).offset;
     const Global *key = entry->type->count > 2 ? global_behind(printer, entry->elements[2]) : NULL;
-    if (!global_behind(printer, entry->elements[1]) || (key && !global_is_emitted(key)))
+    if (constant_is_all_zeros(entry->elements[1]) || (key && !global_is_emitted(key)))
         return;
     Section section = {.kind = kind, .comdat = key ? key->comdat : NULL};
     char digits[sizeof "65535"];
@@ -244,7 +247,6 @@ static void print_alias(ModulePrinter *printer, const Global *alias) {
     const Global *aliasee = global_behind(printer, alias->initializer);
     if (value.subtracted || (value.added && !aliasee))
         refuse(printer, alias, "an alias for anything but a place in a global");
-    bool is_function = alias->symbol.is_function || (aliasee && aliasee->symbol.is_function);
     print_global_binding(out, alias);
     print_global_directive(out, ".set", alias);
     buffer_char(out, ',');
@@ -252,11 +254,19 @@ static void print_alias(ModulePrinter *printer, const Global *alias) {
     buffer_char(out, '\n');
     if (alias->kind == GLOBAL_IFUNC)
         print_global_type(out, printer->compilation, alias, "gnu_indirect_function");
-    else if (!is_function)
+    else if (!alias->symbol.is_function)
         print_size(out, alias);
 }
 
+static void print_local_alias(Buffer *out, const Global *global) {
+    buffer_format(out, "\t.set %.*s,", TEXT_ARGUMENTS(global->symbol.name));
+    print_global_name(out, global);
+    buffer_char(out, '\n');
+}
+
 void print_global(ModulePrinter *printer, const Global *global) {
+    if (global->has_local_alias)
+        print_local_alias(printer->out, global);
     if (!global_is_emitted(global)) {
         if (!text_starts_with(global->name, "llvm."))
             print_global_binding(printer->out, global);
@@ -274,18 +284,6 @@ void print_global(ModulePrinter *printer, const Global *global) {
                !text_is(global->name, "llvm.compiler.used")) {
         refuse(printer, global, "appending linkage, which only the IR linker can honour,");
     }
-}
-
-void print_stack_size(Buffer *out, const MachineFunction *machine) {
-    const Global *function = machine->global;
-    if (machine->frame.has_dynamic_size)
-        return;
-    print_linked_section(out, machine->compilation, function, ".stack_sizes", "");
-    buffer_string(out, integer_directive(machine->target->layout.pointer_bits / 8));
-    buffer_text(out, function->symbol.name);
-    buffer_string(out, "\n\t.uleb128 ");
-    buffer_unsigned(out, machine->frame.size - machine->target->frame->entry_frame_size);
-    buffer_string(out, "\n\t.popsection\n");
 }
 
 // ---- The file ----
@@ -316,22 +314,40 @@ void print_module_start(Buffer *out, const Compilation *compilation) {
     }
 }
 
-// Trampolines are code on the stack.
-static bool needs_executable_stack(const Module *module) {
-    array_for_each (global, &module->globals)
-        if (text_is((*global)->name, "llvm.init.trampoline"))
+static bool needs_executable_stack(const ModulePrinter *printer) {
+    array_for_each (request, &printer->requests->list)
+        if (request->kind == REQUEST_EXECUTABLE_STACK)
             return true;
-    return false;
+    return module_flag(printer->compilation->module, "executable-stack");
+}
+
+// The types that have only a number are LLVM's own, which its linker reads.
+static void print_string_lists(Buffer *out, const Compilation *compilation) {
+    static const char *const sections[][2] = {
+        [STRINGS_LIBRARIES] = {".deplibs,\"MS\"", "0x6fff4c04,1"},
+        [STRINGS_LINKER_OPTIONS] = {"\".linker-options\",\"e\"", "0x6fff4c01"},
+        [STRINGS_COMMAND_LINES] = {".GCC.command.line,\"MS\"", "progbits,1"}};
+    for (StringList list = 0; list < STRING_LIST_COUNT; list++) {
+        if (compilation->module->string_lists[list].count)
+            buffer_format(out, "\t.section %s,%c%s\n", sections[list][0],
+                          compilation->target->assembly->type_prefix, sections[list][1]);
+        array_for_each (string, &compilation->module->string_lists[list]) {
+            buffer_string(out, "\t.asciz \"");
+            print_escaped(out, *string);
+            buffer_string(out, "\"\n");
+        }
+    }
 }
 
 void print_module_end(ModulePrinter *printer) {
     const Compilation *compilation = printer->compilation;
     const AssemblyHooks *assembly = compilation->target->assembly;
     print_requests(printer);
+    print_string_lists(printer->out, compilation);
     if (assembly->print_file_end)
         assembly->print_file_end(printer->out, compilation);
     buffer_string(printer->out, "\t.section .note.GNU-stack,");
-    buffer_string(printer->out, needs_executable_stack(compilation->module) ? "\"x\"," : "\"\",");
+    buffer_string(printer->out, needs_executable_stack(printer) ? "\"x\"," : "\"\",");
     buffer_char(printer->out, assembly->type_prefix);
     buffer_string(printer->out, "progbits\n");
 }

@@ -9,6 +9,7 @@ typedef enum RequestKind {
     REQUEST_BLOCK_LABEL,       // for the block `name` of `global`, unless that function defines it
     REQUEST_STACK_MAPS,        // a table, in which `global` has `count` records
     REQUEST_DEBUG_ENTRIES,     // `count` of them, in `name`: see debug/module.h
+    REQUEST_EXECUTABLE_STACK,  // for trampolines
 } RequestKind;
 
 // Something that is defined once, at the end of the module, however many functions ask for it. It
@@ -45,8 +46,5 @@ typedef struct ModulePrinter {
 // A variable, an alias, an ifunc, or what must be said of a declaration.
 void print_global(ModulePrinter *printer, const Global *global);
 void print_module_end(ModulePrinter *printer);
-
-// The function's entry in the section .stack_sizes.
-void print_stack_size(Buffer *out, const MachineFunction *machine);
 
 #endif

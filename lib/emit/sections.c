@@ -2,6 +2,7 @@
 #include "emit/sections.h"
 
 #include "emit/data.h"
+#include "machine/machine.h"
 
 typedef struct SectionInfo {
     const char *name, *flags, *type;
@@ -24,6 +25,8 @@ static const SectionInfo section_infos[] = {
     [SECTION_EARLY_CONSTRUCTORS] = {".preinit_array", "aw", "preinit_array", true},
     [SECTION_NOTE] = {".note", "a", "note", true},
     [SECTION_EXCEPTIONS] = {".gcc_except_table", "a", "progbits", false},
+    [SECTION_UNLOADED] = {"", "", "progbits", false},
+    [SECTION_EXCLUDED] = {"", "e", "progbits", false},
     [SECTION_LARGE_READ_ONLY] = {".lrodata", "al", "progbits", false},
     [SECTION_LARGE_DATA] = {".ldata", "awl", "progbits", false},
     [SECTION_LARGE_ZERO] = {".lbss", "awl", "nobits", false},
@@ -35,13 +38,31 @@ static bool is_in_family(Text name, const char *base) {
     return text_starts_with(name, base) && (name.length == length || name.bytes[length] == '.');
 }
 
-static SectionKind kind_of_named_section(Text name, SectionKind contents) {
+// What only tools read: coverage mappings and embedded bitcode.
+static const char unloaded_sections[] =
+    "__llvm_covmap __llvm_covfun __llvm_covdata __llvm_covnames .llvmbc .llvmcmd";
+
+Text section_named_for(const Global *global, SectionKind kind) {
+    // From `#pragma clang section`.
+    static const char *const attributes[] = {
+        [SECTION_TEXT] = "implicit-section-name", [SECTION_COLD_TEXT] = "implicit-section-name",
+        [SECTION_READ_ONLY] = "rodata-section",   [SECTION_RELOCATED] = "relro-section",
+        [SECTION_DATA] = "data-section",          [SECTION_ZERO] = "bss-section"};
+    const Text *name = !global->section.length && global->attributes && kind < COUNT_OF(attributes)
+                           ? attributes_find(global->attributes, attributes[kind])
+                           : NULL;
+    return name ? *name : global->section;
+}
+
+static SectionKind kind_of_named_section(const Global *global, Text name, SectionKind contents) {
+    if (text_index_in(name, unloaded_sections, ' ') >= 0)
+        return SECTION_UNLOADED;
     for (unsigned kind = 0; kind < COUNT_OF(section_infos); kind++)
         if (section_infos[kind].is_told_by_name && is_in_family(name, section_infos[kind].name))
             return kind;
     switch (contents) {
     case SECTION_COLD_TEXT: return SECTION_TEXT;
-    case SECTION_ZERO:
+    case SECTION_ZERO: return global->section.length ? SECTION_DATA : SECTION_ZERO;
     case SECTION_RELOCATED: return SECTION_DATA;
     case SECTION_THREAD_ZERO: return SECTION_THREAD_DATA;
     default: return contents;
@@ -51,8 +72,9 @@ static SectionKind kind_of_named_section(Text name, SectionKind contents) {
 static SectionKind kind_for_size(const Compilation *compilation, const Global *global,
                                  SectionKind kind) {
     enum { LARGEST_NEAR_VARIABLE = 65536 };
-    if (!global->symbol.is_far || global->symbol.size <= LARGEST_NEAR_VARIABLE ||
-        global->section.length || !compilation->target->has_large_sections)
+    bool is_large =
+        global->is_large || (global->symbol.is_far && global->symbol.size > LARGEST_NEAR_VARIABLE);
+    if (!is_large || !compilation->target->has_large_sections)
         return kind;
     switch (kind) {
     case SECTION_READ_ONLY: return SECTION_LARGE_READ_ONLY;
@@ -63,19 +85,32 @@ static SectionKind kind_for_size(const Compilation *compilation, const Global *g
     }
 }
 
-Section section_of_global(const Compilation *compilation, const Global *global, SectionKind kind) {
+// Only what lies in a section of this object can have another section linked to it.
+static const Global *placed_associate(const GlobalMetadata *metadata) {
+    const Global *associate = metadata->associate;
+    bool is_placed = associate && global_is_emitted(associate) && !associate->is_number &&
+                     (associate->linkage != LINKAGE_COMMON || associate->section.length);
+    return is_placed ? associate : NULL;
+}
+
+Section section_of_global(const Compilation *compilation, const Global *global,
+                          const GlobalMetadata *metadata, SectionKind kind) {
     const Options *options = compilation->options;
-    Section section = {.kind = kind_for_size(compilation, global, kind),
+    Section section = {.name = section_named_for(global, kind),
                        .comdat = global->comdat,
-                       .is_retained = global->is_retained};
+                       .is_retained = global->is_retained,
+                       .is_associated = metadata->is_associated,
+                       .associate = placed_associate(metadata)};
+    if (section.name.length) {
+        section.kind = metadata->is_excluded ? SECTION_EXCLUDED
+                                             : kind_of_named_section(global, section.name, kind);
+        return section;
+    }
+    section.kind = kind_for_size(compilation, global, kind);
     bool is_alone =
         global->kind == GLOBAL_FUNCTION ? options->function_sections : options->data_sections;
-    if (global->section.length) {
-        section.name = global->section;
-        section.kind = kind_of_named_section(global->section, kind);
-    } else if (is_alone || global->comdat || global->is_retained) {
+    if (is_alone || global->comdat || global->is_retained || metadata->is_associated)
         section.suffix = global_object_name(global);
-    }
     return section;
 }
 
@@ -95,7 +130,8 @@ bool section_holds_only_zeros(const Section *section) {
 bool section_equal(const Section *a, const Section *b) {
     return a->kind == b->kind && text_equal(a->name, b->name) && text_equal(a->suffix, b->suffix) &&
            a->comdat == b->comdat && a->entry_size == b->entry_size &&
-           a->alignment == b->alignment && a->is_retained == b->is_retained;
+           a->alignment == b->alignment && a->is_retained == b->is_retained &&
+           a->is_associated == b->is_associated && a->associate == b->associate;
 }
 
 static void print_name(Buffer *out, Text name) {
@@ -138,6 +174,8 @@ static void print_section_arguments(Buffer *out, const Compilation *compilation,
         print_usual_name(out, section);
     buffer_string(out, ",\"");
     buffer_string(out, info->flags);
+    if (section->is_associated)
+        buffer_char(out, 'o');
     if (section->comdat)
         buffer_char(out, 'G');
     if (section->is_retained)
@@ -149,6 +187,10 @@ static void print_section_arguments(Buffer *out, const Compilation *compilation,
         buffer_char(out, ',');
         buffer_unsigned(out, section->entry_size);
     }
+    if (section->is_associated)
+        buffer_string(out, section->associate ? "," : ",0");
+    if (section->associate)
+        print_global_name(out, section->associate);
     if (section->comdat) {
         buffer_char(out, ',');
         print_name(out, section->comdat->name);
@@ -156,10 +198,11 @@ static void print_section_arguments(Buffer *out, const Compilation *compilation,
             buffer_string(out, ",comdat");
     }
     // The input may put contents of several kinds under one name, but the assembler refuses to
-    // change a section's flags. So each kind is a section of its own, which the linker joins.
-    if (section->name.length) {
+    // change a section's flags. So each kind is a section of its own, which the linker joins. GNU
+    // as takes that number only after "comdat", so in any other group the kinds must agree.
+    if (section->name.length && (!section->comdat || section->comdat->deduplicates)) {
         buffer_string(out, ",unique,");
-        buffer_unsigned(out, section->kind * 2 + section->is_retained);
+        buffer_unsigned(out, section->kind * 4 + section->is_associated * 2 + section->is_retained);
     }
     buffer_char(out, '\n');
 }
@@ -187,11 +230,12 @@ void print_alignment(Buffer *out, unsigned alignment_log2) {
     buffer_char(out, '\n');
 }
 
-void print_function_header(Buffer *out, const Compilation *compilation, const Global *function,
-                           unsigned alignment_log2) {
+void print_function_header(Buffer *out, const MachineFunction *machine, unsigned alignment_log2) {
+    const Compilation *compilation = machine->compilation;
+    const Global *function = machine->global;
     bool is_cold = function->attributes->flags & FUNCTION_COLD;
-    Section section =
-        section_of_global(compilation, function, is_cold ? SECTION_COLD_TEXT : SECTION_TEXT);
+    Section section = section_of_global(compilation, function, &machine->metadata,
+                                        is_cold ? SECTION_COLD_TEXT : SECTION_TEXT);
     if (section.kind != SECTION_TEXT && section.kind != SECTION_COLD_TEXT)
         fail_at(out->arena->failure, function->location,
                 "a function in the data section '%.*s' is not supported",

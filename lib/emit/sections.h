@@ -20,6 +20,8 @@ typedef enum SectionKind {
     SECTION_EARLY_CONSTRUCTORS,
     SECTION_NOTE,
     SECTION_EXCEPTIONS,
+    SECTION_UNLOADED,        // in the program's file, but not in its memory
+    SECTION_EXCLUDED,        // in the object alone
     SECTION_LARGE_READ_ONLY, // these three lie beyond all that code must reach directly
     SECTION_LARGE_DATA,
     SECTION_LARGE_ZERO,
@@ -32,11 +34,16 @@ typedef struct Section {
     const Comdat *comdat;
     uint32_t entry_size, alignment; // of what is merged
     bool is_retained;               // from the linker's garbage collection
+    bool is_associated;             // the linker keeps it for as long as it keeps `associate`
+    const Global *associate;        // NULL if this module does not define that
 } Section;
 
 // The section of a function or of a variable whose contents are of this kind, as the global's own
-// section, its comdat and the options have it.
-Section section_of_global(const Compilation *compilation, const Global *global, SectionKind kind);
+// section, attributes, metadata and comdat, and the options, have it.
+Section section_of_global(const Compilation *compilation, const Global *global,
+                          const GlobalMetadata *metadata, SectionKind kind);
+// The section that the input names for such contents of the global, or an empty text.
+Text section_named_for(const Global *global, SectionKind kind);
 // A section for a function's tables, which the linker drops when it drops the function.
 Section section_beside_function(const Compilation *compilation, const Global *function,
                                 SectionKind kind);
@@ -54,8 +61,7 @@ void print_alignment(Buffer *out, unsigned alignment_log2);
 // All that comes before a function's label: its section, linkage, visibility, alignment, type and
 // prefix data. The function's own `align` counts if it is greater. Print the label itself, and the
 // name in .size, with print_global_name.
-void print_function_header(Buffer *out, const Compilation *compilation, const Global *function,
-                           unsigned alignment_log2);
+void print_function_header(Buffer *out, const MachineFunction *machine, unsigned alignment_log2);
 // Switches to the read-only section for a function's jump tables.
 void print_function_data_section(Buffer *out, const Compilation *compilation,
                                  const Global *function);

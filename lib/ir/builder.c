@@ -11,6 +11,7 @@ void builder_start(FunctionBuilder *builder, const Global *global, uint32_t expe
     *builder = (FunctionBuilder){.function = function, .types = types, .arena = arena};
     const Type *type = global->value_type;
     function->global = global;
+    function->metadata = global->metadata;
     array_reserve(arena, &function->instructions, expected_instructions + type->count);
     array_reserve(arena, &function->operands, 2 * (size_t)expected_instructions);
     array_reserve(arena, &function->constants, expected_instructions / 2);

@@ -16,6 +16,15 @@ static uint64_t element_count(const Constant *constant) {
     }
 }
 
+uint64_t constant_operand_count(const Constant *constant) {
+    switch (constant->kind) {
+    case CONSTANT_AGGREGATE: return constant->type->count;
+    case CONSTANT_SPLAT: return 1;
+    case CONSTANT_EXPRESSION: return constant->opcode <= IR_FREM ? 2 : 1;
+    default: return 0;
+    }
+}
+
 bool constant_is_zero(const Constant *constant) {
     switch (constant->kind) {
     case CONSTANT_ZERO: return true;

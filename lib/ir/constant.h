@@ -56,6 +56,8 @@ static inline const uint64_t *constant_words(const Constant *constant) {
     return constant->type->bits <= 64 ? &constant->bits : constant->words;
 }
 
+// How many `elements` it has.
+uint64_t constant_operand_count(const Constant *constant);
 // Whether every bit is known to be zero.
 bool constant_is_zero(const Constant *constant);
 bool constant_equal(const Constant *a, const Constant *b);

@@ -258,9 +258,11 @@ static const Constant *fold_less(const Folder *folder, IrOpcode extension, const
 }
 
 // A global whose definition is still to come has no value type yet, and may turn out to be weak.
+// An alias may stand for a number.
 static bool is_never_null(const Constant *pointer) {
     return pointer->kind == CONSTANT_GLOBAL && !pointer->offset && pointer->global->value_type &&
-           pointer->global->linkage != LINKAGE_EXTERN_WEAK;
+           pointer->global->linkage != LINKAGE_EXTERN_WEAK &&
+           pointer->global->kind != GLOBAL_ALIAS && !pointer->global->metadata.is_absolute;
 }
 
 static const Constant *fold_equal(const Folder *folder, const Constant *left,

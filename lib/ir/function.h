@@ -170,6 +170,7 @@ typedef struct FunctionDebug FunctionDebug;
 
 typedef struct Function {
     const Global *global;
+    GlobalMetadata metadata; // which bitcode keeps in the body, and so not in `global`
     ARRAY(Instruction) instructions;
     ARRAY(ValueId) operands;
     ARRAY(const Constant *) constants;

@@ -91,16 +91,13 @@ static const char *function_fault(const Global *global) {
     for (uint64_t i = 0; i < type->count; i++)
         if (!type->members[i]->is_sized)
             return "has a parameter whose type has no size";
-    if (global->personality && global->personality->type->kind != TYPE_POINTER)
-        return "has a personality that is not a pointer";
     if ((global->prefix && !global->prefix->type->is_sized) ||
         (global->prologue && !global->prologue->type->is_sized))
         return "has prefix or prologue data whose type has no size";
     return NULL;
 }
 
-// The global that an address is reckoned from, or NULL.
-static const Global *base_global(const Constant *address) {
+const Global *constant_base_global(const Constant *address) {
     while (address->kind == CONSTANT_EXPRESSION)
         address = address->elements[0];
     return address->kind == CONSTANT_GLOBAL ? address->global : NULL;
@@ -111,17 +108,19 @@ static const char *alias_fault(const Global *alias, uint32_t *reached_from) {
     const Global *target = alias;
     while (target && target->kind == GLOBAL_ALIAS && reached_from[target->number] == UINT32_MAX) {
         reached_from[target->number] = alias->number;
-        target = base_global(target->initializer);
+        if (target->initializer->kind == CONSTANT_SCALAR)
+            return NULL;
+        target = constant_base_global(target->initializer);
     }
     if (!target || !target->is_definition)
-        return "must be an alias of something that this module defines";
+        return "must be an alias of something that this module defines, or of a literal address";
     if (target->kind == GLOBAL_ALIAS && reached_from[target->number] == alias->number)
         return "leads to a cycle of aliases";
     return NULL;
 }
 
 static const char *ifunc_fault(const Global *ifunc) {
-    const Global *resolver = base_global(ifunc->initializer);
+    const Global *resolver = constant_base_global(ifunc->initializer);
     bool is_valid = resolver && resolver->is_definition && resolver->kind != GLOBAL_VARIABLE &&
                     resolver->kind != GLOBAL_IFUNC;
     return is_valid ? NULL : "needs a resolver function that this module defines";

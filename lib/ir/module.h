@@ -32,6 +32,18 @@ typedef struct Comdat {
     bool deduplicates; // false for nodeduplicate
 } Comdat;
 
+// What the metadata on a global asks for.
+typedef struct GlobalMetadata {
+    const Global *associate; // of !associated; NULL if that was deleted
+    // !func_sanitize, or NULL: a signature, and then the hash of the function's type or, before
+    // LLVM 17, the address of a variable that describes it.
+    const Constant *const *type_check;
+    uint32_t kcfi_type;
+    bool has_kcfi_type, is_associated;
+    bool is_excluded; // its section is left out of the linked program
+    bool is_absolute; // its address is a number, which does not move with the program
+} GlobalMetadata;
+
 struct Global {
     Symbol symbol;   // filled in by bind_symbols, once the module is read
     Text name;       // without the '@' and with escapes resolved; the digits, if it is numbered
@@ -42,19 +54,27 @@ struct Global {
     Visibility visibility;
     TlsModel tls; // as written
     bool is_numbered, is_definition, is_dso_local, is_constant, has_unnamed_address;
-    bool is_retained;   // listed in llvm.used; set by bind_symbols
+    bool is_large;      // code_model "large"
     uint32_t alignment; // as written, or 0
     Text section;
     const Comdat *comdat;
-    const Type *value_type;      // a function's is its function type
-    const Type *pointer_type;    // the type of its address
-    const Constant *initializer; // or an alias's aliasee, or an ifunc's resolver
+    const Type *value_type;               // a function's is its function type
+    const Type *pointer_type;             // the type of its address
+    const Constant *initializer;          // or an alias's aliasee, or an ifunc's resolver
+    const FunctionAttributes *attributes; // never NULL for a function
+    GlobalMetadata metadata;              // for a function that is defined, use Function.metadata
+
+    // Set by bind_symbols.
+    bool is_retained;     // listed in llvm.used
+    bool is_pinned;       // another global's value is measured from it, so it is never merged
+    bool has_local_alias; // its symbol is a label that the dynamic linker cannot interpose
+    bool is_number;       // an alias for `number_value`, which nothing can replace
+    uint64_t number_value;
 
     // Functions only.
     Intrinsic intrinsic;
     Convention convention;
-    const FunctionAttributes *attributes; // never NULL
-    uint64_t features;                    // the target's FeatureSet; set by choose_features
+    uint64_t features; // the target's FeatureSet; set by choose_features
     ParameterAttributes result_attributes;
     const ParameterAttributes *parameter_attributes; // one for each parameter
     const Constant *personality, *prefix, *prologue;
@@ -68,6 +88,14 @@ typedef struct ModuleFlag {
     int64_t integer;
 } ModuleFlag;
 
+// The named lists whose strings go to the object.
+typedef enum StringList {
+    STRINGS_LIBRARIES,
+    STRINGS_LINKER_OPTIONS,
+    STRINGS_COMMAND_LINES,
+    STRING_LIST_COUNT,
+} StringList;
+
 typedef struct DebugInfo DebugInfo;
 typedef uint32_t DebugId; // a node of the debug information, or 0
 
@@ -76,6 +104,7 @@ typedef struct Module {
     const DataLayout *layout;
     ARRAY(Global *) globals; // in the order of their definitions and declarations
     ARRAY(ModuleFlag) flags;
+    ARRAY(Text) string_lists[STRING_LIST_COUNT];
     const Global *root_chain; // of the shadow stack, if a function uses that
     const DebugInfo *debug;   // or NULL
 } Module;
@@ -85,6 +114,9 @@ int64_t module_flag(const Module *module, const char *key);
 
 // Whether its linkage or visibility makes it dso_local, even if that is not written.
 bool global_is_implicitly_local(const Global *global);
+
+// The global that an address is reckoned from, or NULL.
+const Global *constant_base_global(const Constant *address);
 
 // Fails at the first global that the LangRef forbids.
 void module_verify(const Module *module, Arena *arena);

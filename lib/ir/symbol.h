@@ -19,6 +19,9 @@ typedef struct Symbol {
     TlsModel tls;       // the cheapest model that is valid for this output
     bool is_local;      // defined in the same linked image, so reachable without the GOT
     bool is_definition; // this module has its code or data
+    // The linker may take another object's definition instead. That lies elsewhere, and on a target
+    // with a table of contents it may have another one.
+    bool is_replaceable;
     bool is_function;
     bool is_far;        // perhaps beyond the reach of code, even if it is local
     bool may_be_null;   // extern_weak

@@ -147,6 +147,7 @@ struct MachineFunction {
     const Target *target;
     const TargetTables *tables;
     const Global *global;
+    GlobalMetadata metadata;
     FeatureSet features;
     unsigned optimizations;    // Optimization: those that apply to it
     uint8_t form;              // the newest that an emitted instruction takes, if it has forms
@@ -168,6 +169,7 @@ struct MachineFunction {
     ARRAY(Sled) sleds;
     uint32_t label_count;
     bool has_stack_maps;
+    bool writes_trampolines;  // so that the stack must be executable
     uint32_t record_count;    // of the stack maps printed so far
     const RootMap *root_map;  // for the shadow stack, or NULL
     Trail *trail;             // NULL unless the function has debug information

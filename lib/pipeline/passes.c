@@ -47,6 +47,7 @@ static void read_body(Unit *unit) {
 
 static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    unit->machine->metadata = unit->function->metadata;
     unit->machine->explanation = unit->explanation;
     trail_start(unit->machine, unit->function);
 }
@@ -84,8 +85,6 @@ static void print(Unit *unit) {
     if (unit->machine->trail)
         unit->machine->debug = describe_code(unit->machine);
     print_function(unit->assembly, unit->machine);
-    if (unit->compilation->options->stack_size_section)
-        print_stack_size(unit->assembly, unit->machine);
     add_function_requests(&unit->products->requests, unit->machine);
     if (unit->machine->debug)
         request_debug_entries(&unit->products->requests, unit->machine->debug);

@@ -178,15 +178,14 @@ void decode_debug_info(BitcodeModule *module, Arena *arena) {
     array_for_each (global, &module->module.globals)
         if ((*global)->kind == GLOBAL_FUNCTION && (*global)->is_definition)
             add_function_nodes(info, module, (DecodedGlobal *)*global, arena);
-    array_for_each (number, &module->named.units)
-        array_push(arena, &info->units, scope_debug_id(scope, *number));
+    array_for_each (entry, &module->named.entries)
+        if (text_is(entry->list, "llvm.dbg.cu"))
+            array_push(arena, &info->units, scope_debug_id(scope, entry->node));
     array_for_each (attachment, &module->named.attachments) {
-        const Constant *address = attachment->value < scope->values.count
-                                      ? scope_value(scope, attachment->value)->constant
-                                      : NULL;
-        if (address && address->kind == CONSTANT_GLOBAL)
+        const Global *global = attachment_owner(scope, attachment);
+        if (global && attachment->kind == ATTACHMENT_DEBUG)
             array_push(arena, &info->attachments,
-                       (DebugAttachment){address->global, scope_debug_id(scope, attachment->node)});
+                       (DebugAttachment){global, scope_debug_id(scope, attachment->node)});
     }
     module->module.debug = info;
 }

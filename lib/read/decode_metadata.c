@@ -1,6 +1,7 @@
 // Metadata in bitcode. Only strings, values and plain tuples can bear on code; any other node is
 // left as a record, for decode_debug.c. Metadata that has the wrong shape for its use is ignored.
 #include "read/decoder.h"
+#include "read/module_metadata.h"
 
 typedef enum MetadataRecord {
     RECORD_VALUE = 2,
@@ -53,8 +54,7 @@ static Metadata take_node(Bitstream *record) {
 static void take_global_attachments(Bitstream *record, NamedMetadata *named) {
     for (uint64_t value = take_field(record); fields_left(record);) {
         uint64_t kind = take_field(record), node = take_field(record);
-        if (kind == ATTACHMENT_DEBUG)
-            array_push(record->arena, &named->attachments, (GlobalAttachment){value, node});
+        array_push(record->arena, &named->attachments, (GlobalAttachment){value, kind, node});
     }
 }
 
@@ -65,10 +65,9 @@ void decode_metadata(Scope *scope, const Bitstream *outer, NamedMetadata *named)
         case RECORD_STRINGS: take_strings(scope, &record); break;
         case RECORD_LIST_NAME: name = take_remaining_text(&record); break;
         case RECORD_NAMED_LIST:
-            while (text_is(name, "llvm.module.flags") && fields_left(&record))
-                array_push(record.arena, &named->flags, (uint32_t)take_field(&record));
-            while (text_is(name, "llvm.dbg.cu") && fields_left(&record))
-                array_push(record.arena, &named->units, (uint32_t)take_field(&record));
+            while (fields_left(&record))
+                array_push(record.arena, &named->entries,
+                           (ListEntry){name, take_field(&record), record.location});
             break;
         case RECORD_GLOBAL_ATTACHMENT: take_global_attachments(&record, named); break;
         case RECORD_KIND:
@@ -96,28 +95,20 @@ static bool find_string(const Scope *scope, uint64_t number, Text *string) {
     return node;
 }
 
-static bool find_integer(const Scope *scope, uint64_t number, int64_t *integer) {
+static const Constant *find_constant(const Scope *scope, uint64_t number) {
     const Metadata *node = find_metadata(scope, number, METADATA_VALUE);
-    if (!node || node->value >= scope_value_count(scope))
-        return false;
-    const Constant *constant = scope_value(scope, node->value)->constant;
+    return node && node->value < scope_value_count(scope)
+               ? scope_value(scope, node->value)->constant
+               : NULL;
+}
+
+static bool find_integer(const Scope *scope, uint64_t number, int64_t *integer) {
+    const Constant *constant = find_constant(scope, number);
     if (!constant || constant->kind != CONSTANT_SCALAR || constant->type->bits > 64)
         return false;
     uint32_t width = constant->type->bits;
     *integer = width == 1 ? (int64_t)constant->bits : sign_extend(constant->bits, width);
     return true;
-}
-
-void decode_module_flags(BitcodeModule *module, Arena *arena) {
-    const Scope *scope = &module->scope;
-    array_for_each (number, &module->named.flags) {
-        const Metadata *node = find_metadata(scope, *number, METADATA_TUPLE);
-        ModuleFlag flag = {0};
-        if (node && node->count == 3 && find_string(scope, node->elements[1], &flag.key) &&
-            (find_integer(scope, node->elements[2], &flag.integer) ||
-             find_string(scope, node->elements[2], &flag.string)))
-            array_push(arena, &module->module.flags, flag);
-    }
 }
 
 const Constant *metadata_argument(const Scope *scope, const Bitstream *record, uint64_t number) {
@@ -130,15 +121,77 @@ const Constant *metadata_argument(const Scope *scope, const Bitstream *record, u
     return constant;
 }
 
-// ---- Attachments ----
+static MetadataTuple find_tuple(const Scope *scope, const Bitstream *place, uint64_t number) {
+    const Metadata *node = find_metadata(scope, number, METADATA_TUPLE);
+    if (!node)
+        bitstream_fail(place, "a plain metadata node, of the form !{...}, is needed here");
+    const Constant **elements = arena_new(place->arena, const Constant *, node->count);
+    for (uint32_t i = 0; i < node->count; i++)
+        elements[i] = find_metadata(scope, node->elements[i], METADATA_STRING)
+                          ? metadata_argument(scope, place, node->elements[i])
+                          : find_constant(scope, node->elements[i]);
+    return (MetadataTuple){elements, node->count, place->location};
+}
+
+// ---- The module and its globals ----
+
+static void add_module_flag(BitcodeModule *module, uint64_t number, Arena *arena) {
+    const Scope *scope = &module->scope;
+    const Metadata *node = find_metadata(scope, number, METADATA_TUPLE);
+    ModuleFlag flag = {0};
+    if (node && node->count == 3 && find_string(scope, node->elements[1], &flag.key) &&
+        (find_integer(scope, node->elements[2], &flag.integer) ||
+         find_string(scope, node->elements[2], &flag.string)))
+        array_push(arena, &module->module.flags, flag);
+}
+
+static void attach_to_global(const Scope *scope, const Bitstream *place, GlobalMetadata *metadata,
+                             uint64_t kind, uint64_t node) {
+    const BitcodeModule *module = scope->module;
+    Text name = kind < module->kind_names.count ? module->kind_names.items[kind] : TEXT("");
+    if (attachment_matters(name))
+        attach_metadata(metadata, name, find_tuple(scope, place, node), place->arena);
+}
+
+Global *attachment_owner(const Scope *scope, const GlobalAttachment *attachment) {
+    const Constant *address = attachment->value < scope->values.count
+                                  ? scope_value(scope, attachment->value)->constant
+                                  : NULL;
+    return address && address->kind == CONSTANT_GLOBAL ? (Global *)address->global : NULL;
+}
+
+void finish_module_metadata(BitcodeModule *module, Arena *arena) {
+    const Scope *scope = &module->scope;
+    array_for_each (entry, &module->named.entries) {
+        Bitstream place = {.arena = arena, .location = entry->location};
+        if (text_is(entry->list, "llvm.module.flags"))
+            add_module_flag(module, entry->node, arena);
+        else if (named_list_matters(entry->list))
+            add_to_named_list(&module->module, entry->list, find_tuple(scope, &place, entry->node),
+                              arena);
+    }
+    array_for_each (attachment, &module->named.attachments) {
+        Global *global = attachment_owner(scope, attachment);
+        if (global)
+            attach_to_global(scope, &(Bitstream){.arena = arena, .location = global->location},
+                             &global->metadata, attachment->kind, attachment->node);
+    }
+}
+
+// ---- Attachments in bodies ----
 
 void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer) {
+    enum { MOST_KINDS = 1 << 20 };
     static const char names[] = "prof invariant.load nontemporal unpredictable";
     static const InstructionFlag flags[] = {0, INSTRUCTION_INVARIANT, INSTRUCTION_NONTEMPORAL,
                                             INSTRUCTION_UNPREDICTABLE};
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
-        uint64_t number = take_field(&record);
-        int index = text_index_in(take_remaining_text(&record), names, ' ');
+        uint32_t number = take_field_below(&record, MOST_KINDS);
+        Text name = take_remaining_text(&record);
+        while (module->kind_names.count <= number)
+            array_push(record.arena, &module->kind_names, TEXT(""));
+        module->kind_names.items[number] = name;
+        int index = text_index_in(name, names, ' ');
         if (index >= 0)
             array_push(record.arena, &module->attachment_kinds,
                        (AttachmentKind){number, flags[index]});
@@ -183,9 +236,11 @@ static void take_attachment(const Scope *scope, Bitstream *record, Function *fun
 }
 
 static void take_function_attachments(const Scope *scope, Bitstream *record, Function *function) {
-    while (function->debug && fields_left(record)) {
+    while (fields_left(record)) {
         uint64_t kind = take_field(record), node = take_field(record);
-        if (kind == ATTACHMENT_DEBUG)
+        if (kind != ATTACHMENT_DEBUG)
+            attach_to_global(scope, record, &function->metadata, kind, node);
+        else if (function->debug)
             function->debug->subprogram = scope_debug_id(scope, node);
     }
 }

@@ -147,11 +147,17 @@ static void take_placement(const ModuleDecoder *decoder, Bitstream *record, Glob
     global->visibility = take_visibility(record);
 }
 
+static void refuse_partition(Bitstream *record) {
+    take_optional_field(record); // where its name starts; the length follows
+    if (take_optional_field(record))
+        bitstream_fail(record, "partitions are not supported");
+}
+
 // ---- Globals. Each function reads on from the type, and returns the address space. ----
 
 static uint64_t take_variable(const ModuleDecoder *decoder, Bitstream *record,
                               DecodedGlobal *decoded) {
-    enum { IS_CONSTANT = 1, ADDRESS_SPACE_SHIFT = 2, IS_TAGGED = 4 };
+    enum { IS_CONSTANT = 1, ADDRESS_SPACE_SHIFT = 2, IS_TAGGED = 4, LARGE_MODEL = 5 };
     Global *global = &decoded->global;
     uint64_t flags = take_field(record);
     global->is_constant = flags & IS_CONSTANT;
@@ -164,11 +170,13 @@ static uint64_t take_variable(const ModuleDecoder *decoder, Bitstream *record,
     take_optional_field(record); // externally_initialized
     take_optional_field(record); // dllimport or dllexport
     global->comdat = take_comdat(decoder, record);
-    take_optional_field(record); // attributes
+    if (fields_left(record))
+        global->attributes = take_attributes(decoder->module, record)->function;
     global->is_dso_local = take_optional_field(record);
-    skip_fields(record, MIN(2, fields_left(record))); // the name of its partition
+    refuse_partition(record);
     if (take_optional_field(record) & IS_TAGGED)
         bitstream_fail(record, "tagging the memory of globals is not supported");
+    global->is_large = take_optional_field(record) == LARGE_MODEL;
     return flags >> ADDRESS_SPACE_SHIFT;
 }
 
@@ -198,7 +206,9 @@ static uint64_t take_function(const ModuleDecoder *decoder, Bitstream *record,
     decoded->prefix = take_optional_field(record);
     decoded->personality = take_optional_field(record);
     global->is_dso_local = take_optional_field(record);
-    return take_optional_field(record);
+    uint64_t address_space = take_optional_field(record);
+    refuse_partition(record);
+    return address_space;
 }
 
 static uint64_t take_alias_or_ifunc(Bitstream *record, DecodedGlobal *decoded) {
@@ -215,6 +225,7 @@ static uint64_t take_alias_or_ifunc(Bitstream *record, DecodedGlobal *decoded) {
         global->has_unnamed_address = take_unnamed_address(record);
     }
     global->is_dso_local = take_optional_field(record);
+    refuse_partition(record);
     return address_space;
 }
 
@@ -387,7 +398,7 @@ ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena) {
     array_for_each (decoded, &decoder.globals)
         resolve_constants(&module->scope, *decoded, arena);
     list_globals(&decoder, arena);
-    decode_module_flags(module, arena);
+    finish_module_metadata(module, arena);
     if (module_has_debug_version(&module->module))
         decode_debug_info(module, arena);
     return (ModuleReader){&module->module, &module->types, .bitcode = module};

@@ -68,14 +68,22 @@ typedef struct Metadata {
 
 enum { ATTACHMENT_DEBUG = 0 }; // the number of !dbg in every module
 
+// An attachment of a variable or of a declaration. Those of a function's definition are in its
+// body.
 typedef struct GlobalAttachment {
-    uint64_t value, node;
+    uint64_t value, kind, node;
 } GlobalAttachment;
+
+typedef struct ListEntry {
+    Text list;
+    uint64_t node;
+    Location location;
+} ListEntry;
 
 // The nodes that the module's level names.
 typedef struct NamedMetadata {
-    IndexArray flags, units;             // of !llvm.module.flags and !llvm.dbg.cu
-    ARRAY(GlobalAttachment) attachments; // each !dbg, except those of function definitions
+    ARRAY(ListEntry) entries;
+    ARRAY(GlobalAttachment) attachments;
 } NamedMetadata;
 
 typedef struct AttachmentKind {
@@ -123,6 +131,7 @@ struct BitcodeModule {
     ARRAY(AttributeGroupList) attribute_lists;
     ARRAY(Text) bundle_tags;
     ARRAY(AttachmentKind) attachment_kinds; // those that bear on code
+    ARRAY(Text) kind_names;                 // of all kinds of attachment, by number
     NamedMetadata named;
     Scope scope;
 };
@@ -193,7 +202,9 @@ void decode_metadata(Scope *scope, const Bitstream *outer, NamedMetadata *named)
 const Metadata *find_metadata(const Scope *scope, uint64_t number, MetadataKind kind);
 void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer);
 // Once the module's level has been read.
-void decode_module_flags(BitcodeModule *module, Arena *arena);
+void finish_module_metadata(BitcodeModule *module, Arena *arena);
+// NULL unless the attachment is on a global.
+Global *attachment_owner(const Scope *scope, const GlobalAttachment *attachment);
 // After the function's instructions.
 void decode_attachments(const Scope *scope, const Bitstream *outer, Function *function);
 const Constant *metadata_argument(const Scope *scope, const Bitstream *record, uint64_t number);

@@ -180,7 +180,9 @@ void parse_debug_info(TextModule *reader) {
         DebugNode node = parse_contents(&parser);
         info->nodes.items[id] = node;
     }
-    array_for_each (use, &reader->debug_uses) {
+    array_for_each (use, &reader->node_uses) {
+        if (!text_is(use->name, use->global ? "dbg" : "llvm.dbg.cu"))
+            continue;
         lexer->at = lexer->start + use->location;
         DebugId id = parse_node_id(&parser);
         if (use->global)

@@ -130,8 +130,8 @@ static bool parse_placement(Parser *parser, Global *global, NameUse name) {
         global->comdat = parse_comdat_use(parser, name);
     else if (accept_word(lexer, "section"))
         global->section = expect_string(lexer);
-    else if (accept_word(lexer, "partition"))
-        expect_string(lexer);
+    else if (peek_word(lexer, "partition"))
+        lexer_fail(lexer, "partitions are not supported");
     else
         return false;
     return true;
@@ -139,15 +139,16 @@ static bool parse_placement(Parser *parser, Global *global, NameUse name) {
 
 // Variables and aliases
 
-static void parse_variable_details(Parser *parser, Global *global, NameUse name) {
+static void parse_variable_details(Parser *parser, GlobalEntry *entry, NameUse name) {
     Lexer *lexer = &parser->lexer;
+    Global *global = &entry->global;
     while (accept(lexer, ',')) {
         if (parse_placement(parser, global, name))
             continue;
         if (peek(lexer) == '!')
             parse_global_attachment(parser, global);
         else if (accept_word(lexer, "code_model"))
-            expect_string(lexer);
+            global->is_large = text_is(expect_string(lexer), "large");
         else if (peek_word(lexer, "sanitize_memtag"))
             lexer_fail(lexer, "tagging the memory of globals is not supported");
         else if (!accept_word(lexer, "no_sanitize_address") &&
@@ -155,7 +156,8 @@ static void parse_variable_details(Parser *parser, Global *global, NameUse name)
                  !accept_word(lexer, "sanitize_address_dyninit"))
             fail_expected(lexer, "'align', 'section', 'comdat' or metadata");
     }
-    parse_function_attributes(parser);
+    entry->attributes_start = lexer_location(lexer);
+    entry->attributes = parse_function_attributes(parser);
 }
 
 // The type of the aliasee is left out before some expressions, since it is the result's.
@@ -196,7 +198,8 @@ static void parse_variable(Parser *parser, Global *global, const Qualifiers *qua
 void parse_global_definition(Parser *parser, NameUse name) {
     Lexer *lexer = &parser->lexer;
     Qualifiers qualifiers = parse_qualifiers(lexer);
-    Global *global = &define_global(parser, name, &qualifiers)->global;
+    GlobalEntry *entry = define_global(parser, name, &qualifiers);
+    Global *global = &entry->global;
     if (accept_word(lexer, "alias"))
         global->kind = GLOBAL_ALIAS;
     else if (accept_word(lexer, "ifunc"))
@@ -205,7 +208,7 @@ void parse_global_definition(Parser *parser, NameUse name) {
         parse_variable(parser, global, &qualifiers);
     else
         parse_alias(parser, global);
-    parse_variable_details(parser, global, name);
+    parse_variable_details(parser, entry, name);
 }
 
 // Functions
@@ -289,7 +292,7 @@ void parse_function_header(Parser *parser) {
     bool is_definition = accept_word(lexer, "define");
     if (!is_definition)
         expect_word(lexer, "declare");
-    uint32_t first_debug_use = parser->module->debug_uses.count;
+    uint32_t first_attachment = parser->module->node_uses.count;
     while (peek(lexer) == '!')
         parse_global_attachment(parser, NULL);
     Qualifiers qualifiers = parse_qualifiers(lexer);
@@ -301,8 +304,8 @@ void parse_function_header(Parser *parser) {
 
     GlobalEntry *entry = define_global(parser, name, &qualifiers);
     Global *global = &entry->global;
-    for (uint32_t i = first_debug_use; i < parser->module->debug_uses.count; i++)
-        parser->top_level->debug_uses.items[i].global = global;
+    for (uint32_t i = first_attachment; i < parser->module->node_uses.count; i++)
+        parser->top_level->node_uses.items[i].global = global;
     global->kind = GLOBAL_FUNCTION;
     global->is_definition = is_definition;
     global->convention = convention;
@@ -321,7 +324,7 @@ void parse_function_header(Parser *parser) {
         lexer_fail(lexer, "a function with a body starts with 'define', not 'declare'");
 }
 
-void finish_function(Parser *parser, GlobalEntry *entry) {
+void finish_attributes(Parser *parser, GlobalEntry *entry) {
     const AttributeSet *set = entry->attributes;
     if (set->is_merged) {
         parser->lexer.at = parser->lexer.start + entry->attributes_start;

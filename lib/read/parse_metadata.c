@@ -1,5 +1,6 @@
 // Metadata. A definition is only skipped and its place noted; the few nodes that bear on code are
 // read from there when something refers to them. parse_debug.c reads debug information.
+#include "read/module_metadata.h"
 #include "read/parser.h"
 
 // The kind of an attachment, or the name of a list or of a specialised node. It may hold escapes.
@@ -36,11 +37,7 @@ DebugId take_node_number(Parser *parser) {
     return find_number(parser, expect_name(&parser->lexer, '!', "a node"));
 }
 
-static Location find_node(const Parser *parser, NameUse use) {
-    return parser->module->node_contents.items[find_number(parser, use) - 1];
-}
-
-// In a body: a node by number or in place. Returns where its contents are.
+// A node by number or in place. Returns where its contents are.
 static inline Location parse_node(Parser *parser, DebugId *number) {
     Lexer *lexer = &parser->lexer;
     Location location = lexer_location(lexer);
@@ -88,42 +85,29 @@ static bool accept_metadata_integer(Lexer *lexer, int64_t *integer) {
 
 // The top level
 
-static void note_node_use(Parser *parser) {
+static void note_node_use(Parser *parser, Global *global, Text name) {
     Lexer *lexer = &parser->lexer;
+    array_push(lexer->arena, &parser->top_level->node_uses,
+               (NodeUse){global, name, lexer_location(lexer)});
     if (starts_numbered_node(lexer))
-        array_push(lexer->arena, &parser->top_level->node_uses, expect_name(lexer, '!', "a node"));
+        take_name(lexer);
     else
         skip_node_contents(lexer);
 }
 
-static void note_debug_use(Parser *parser, Global *global) {
-    array_push(parser->lexer.arena, &parser->top_level->debug_uses,
-               (DebugUse){global, lexer_location(&parser->lexer)});
-}
-
 void parse_global_attachment(Parser *parser, Global *global) {
-    if (text_is(take_metadata_name(&parser->lexer), "dbg"))
-        note_debug_use(parser, global);
-    note_node_use(parser);
+    note_node_use(parser, global, take_metadata_name(&parser->lexer));
 }
 
 static void parse_named_list(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    TextModule *reader = parser->top_level;
     Text name = take_metadata_name(lexer);
-    bool lists_flags = text_is(name, "llvm.module.flags");
-    uint32_t first = reader->node_uses.count;
     expect(lexer, '=');
     expect(lexer, '!');
     expect(lexer, '{');
-    for (bool has_more = peek(lexer) != '}'; has_more; has_more = accept(lexer, ',')) {
-        if (text_is(name, "llvm.dbg.cu"))
-            note_debug_use(parser, NULL);
-        note_node_use(parser);
-    }
+    for (bool has_more = peek(lexer) != '}'; has_more; has_more = accept(lexer, ','))
+        note_node_use(parser, NULL, name);
     expect(lexer, '}');
-    for (uint32_t i = first; lists_flags && i < reader->node_uses.count; i++)
-        array_push(lexer->arena, &reader->flag_nodes, reader->node_uses.items[i]);
 }
 
 void parse_metadata_definition(Parser *parser) {
@@ -144,26 +128,71 @@ void parse_metadata_definition(Parser *parser) {
     skip_node_contents(lexer);
 }
 
-static void read_module_flag(Parser *parser, NameUse use) {
+static void read_module_flag(const Parser *parser, Location contents, Module *module) {
     Lexer tuple;
     ModuleFlag flag = {0};
     int64_t behaviour = 0;
-    if (!open_tuple(parser, find_node(parser, use), &tuple) ||
-        !accept_metadata_integer(&tuple, &behaviour) || !accept(&tuple, ',') ||
-        !accept_metadata_string(&tuple, &flag.key) || !accept(&tuple, ','))
+    if (!open_tuple(parser, contents, &tuple) || !accept_metadata_integer(&tuple, &behaviour) ||
+        !accept(&tuple, ',') || !accept_metadata_string(&tuple, &flag.key) || !accept(&tuple, ','))
         fail_expected(&tuple, "a module flag of the form !{i32 1, !\"name\", value}");
     if (accept_metadata_integer(&tuple, &flag.integer) ||
         accept_metadata_string(&tuple, &flag.string))
-        array_push(tuple.arena, &parser->top_level->module.flags, flag);
+        array_push(tuple.arena, &module->flags, flag);
 }
 
-void finish_metadata(Parser *parser) {
-    array_for_each (use, &parser->top_level->node_uses)
-        find_node(parser, *use);
-    array_for_each (use, &parser->top_level->flag_nodes)
-        read_module_flag(parser, *use);
-    if (module_has_debug_version(&parser->module->module))
-        parse_debug_info(parser->top_level);
+static Constant *metadata_string(const Parser *parser, Text string) {
+    Folder folder = parser_folder(parser, lexer_location(&parser->lexer));
+    Constant *constant =
+        constant_new(&folder, CONSTANT_METADATA, parser->types->simple[TYPE_METADATA]);
+    constant->string = string;
+    return constant;
+}
+
+static const Constant *parse_tuple_element(Parser *parser) {
+    Text string;
+    DebugId number = 0;
+    if (accept_metadata_string(&parser->lexer, &string))
+        return metadata_string(parser, string);
+    if (peek(&parser->lexer) == '!')
+        parse_node(parser, &number);
+    else if (!accept_word(&parser->lexer, "null"))
+        return parse_typed_constant(parser);
+    return NULL;
+}
+
+static MetadataTuple parse_tuple(Parser *parser, Location contents) {
+    Lexer *lexer = &parser->lexer;
+    ARRAY(const Constant *) elements = {0};
+    if (!open_tuple(parser, contents, lexer))
+        lexer_fail_at(lexer, contents, "a plain node, of the form !{...}, is needed here");
+    for (bool has_more = peek(lexer) != '}'; has_more; has_more = accept(lexer, ','))
+        array_push(lexer->arena, &elements, parse_tuple_element(parser));
+    expect(lexer, '}');
+    return (MetadataTuple){elements.items, elements.count, contents};
+}
+
+static void follow_node_use(Parser *parser, const NodeUse *use, Module *module) {
+    Arena *arena = parser->lexer.arena;
+    DebugId number = 0;
+    parser->lexer.at = parser->lexer.start + use->location;
+    Location contents = parse_node(parser, &number);
+    if (use->global) {
+        if (attachment_matters(use->name))
+            attach_metadata(&use->global->metadata, use->name, parse_tuple(parser, contents),
+                            arena);
+    } else if (text_is(use->name, "llvm.module.flags")) {
+        read_module_flag(parser, contents, module);
+    } else if (named_list_matters(use->name)) {
+        add_to_named_list(module, use->name, parse_tuple(parser, contents), arena);
+    }
+}
+
+void finish_metadata(TextModule *reader) {
+    Parser parser = {.lexer = reader->lexer, .module = reader, .types = &reader->types};
+    array_for_each (use, &reader->node_uses)
+        follow_node_use(&parser, use, &reader->module);
+    if (module_has_debug_version(&reader->module))
+        parse_debug_info(reader);
 }
 
 // Bodies
@@ -216,10 +245,7 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
 
 const Constant *parse_metadata_argument(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    Folder folder = parser_folder(parser, lexer_location(lexer));
-    Constant *constant =
-        constant_new(&folder, CONSTANT_METADATA, parser->types->simple[TYPE_METADATA]);
-    constant->string = TEXT("");
+    Constant *constant = metadata_string(parser, TEXT(""));
     if (peek(lexer) != '!') {
         const Type *type = parse_type(parser);
         if (peek(lexer) == '%')

@@ -150,15 +150,14 @@ static void finish_module(Parser *parser) {
     check_all_defined(&reader->globals, '@', "global");
     check_all_defined(&reader->comdats, '$', "comdat");
     type_table_settle(&reader->types);
-    finish_metadata(parser);
+    finish_metadata(reader);
     array_for_each (global, &reader->module.globals) {
         GlobalEntry *entry = (GlobalEntry *)*global;
         bool is_function = entry->global.kind == GLOBAL_FUNCTION;
         if (entry->taken_blocks.count && !(is_function && entry->global.is_definition))
             lexer_fail_at(&parser->lexer, entry->taken_blocks.items[0].location,
                           "'blockaddress' needs a function that this file defines");
-        if (is_function)
-            finish_function(parser, entry);
+        finish_attributes(parser, entry);
     }
 }
 

@@ -49,11 +49,13 @@ typedef struct CommonType {
     const Type *type;
 } CommonType;
 
-// A reference to a node: the !dbg of a global or, with no global, one of !llvm.dbg.cu.
-typedef struct DebugUse {
+// A reference to a node from the top level, where the node may still be to come: an attachment of
+// a global or, with no global, an entry of a named list.
+typedef struct NodeUse {
     Global *global;
+    Text name; // the attachment's kind, or the list's name
     Location location;
-} DebugUse;
+} NodeUse;
 
 struct TextModule {
     Module module;
@@ -64,9 +66,7 @@ struct TextModule {
     ARRAY(AttributeSet *) groups;
     NameTable nodes; // each numbered metadata node means its place in the next, plus 1
     ARRAY(Location) node_contents;
-    ARRAY(NameUse) node_uses;  // at the top level, where the node may still be to come
-    ARRAY(NameUse) flag_nodes; // of !llvm.module.flags
-    ARRAY(DebugUse) debug_uses;
+    ARRAY(NodeUse) node_uses;
     NameTable debug_words;
     CommonType common_types[1 << COMMON_TYPE_BITS];
     KeywordTable keywords;
@@ -200,8 +200,8 @@ static inline void parse_parameter_attributes(Parser *parser, ParameterAttribute
 // The cursor is on the '!' of a definition at the top level.
 void parse_metadata_definition(Parser *parser);
 // Once the top level has been read.
-void finish_metadata(Parser *parser);
-// One `!kind !node` of a global. Only debug information is kept.
+void finish_metadata(TextModule *reader);
+// One `!kind !node` of a global.
 void parse_global_attachment(Parser *parser, Global *global);
 // Gives the place of the node `!N` among the definitions, from 1: its DebugId.
 DebugId take_node_number(Parser *parser);
@@ -232,6 +232,6 @@ void parse_function_header(Parser *parser);
 // After `$name =`.
 void parse_comdat_definition(Parser *parser, NameUse name);
 // Once the attribute groups are known.
-void finish_function(Parser *parser, GlobalEntry *entry);
+void finish_attributes(Parser *parser, GlobalEntry *entry);
 
 #endif

@@ -9,6 +9,8 @@ enum { LARGE_VARIABLE_ALIGNMENT = 16 };
 // The names lie far apart in the input, so each is asked for this many globals before its turn.
 enum { NAMES_AHEAD = 4 };
 
+// ---- Names ----
+
 static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
@@ -68,13 +70,33 @@ static Text private_label(Arena *arena, Text name) {
     return (Text){bytes, name.length + 2};
 }
 
+static const char local_alias_suffix[] = "$local";
+
+static bool resembles_local_alias(Text name) {
+    size_t length = strlen(local_alias_suffix);
+    return name.length > length &&
+           memcmp(name.bytes + name.length - length, local_alias_suffix, length) == 0;
+}
+
+static Text local_alias_name(Arena *arena, Text name) {
+    Buffer alias = {.arena = arena};
+    buffer_format(&alias, ".L%.*s%s", TEXT_ARGUMENTS(name), local_alias_suffix);
+    return buffer_contents(&alias);
+}
+
 // A label that is the global's only name has the tag 'P'. One that stands in has the tag 'Q'.
 static Text symbol_name(const Global *global, Arena *arena) {
     Text name = unescaped_name(global);
     bool is_plain = is_plain_name(name);
-    if (global->linkage == LINKAGE_PRIVATE && is_plain && !resembles_own_label(name))
+    if (global->has_local_alias)
+        return local_alias_name(arena, name);
+    if (global->linkage == LINKAGE_PRIVATE && is_plain && !resembles_own_label(name) &&
+        !resembles_local_alias(name) && name.length == global->name.length)
         return private_label(arena, name);
-    if (global->linkage != LINKAGE_PRIVATE && is_plain && name.bytes[0] != '.')
+    bool is_literal = global->linkage != LINKAGE_PRIVATE || name.length != global->name.length;
+    // If module-level assembly gives it a value, the assembler would put that in place of its name.
+    is_plain &= !global->metadata.is_absolute;
+    if (is_literal && is_plain && name.bytes[0] != '.')
         return name;
     bool is_writable = can_be_written(name);
     if (global->linkage == LINKAGE_PRIVATE ||
@@ -94,17 +116,45 @@ bool global_has_stand_in(const Global *global) {
 }
 
 Text global_object_name(const Global *global) {
-    return global_has_stand_in(global) ? unescaped_name(global) : global->symbol.name;
+    return global_has_stand_in(global) ? unescaped_name(global) : global_name_in_data(global);
+}
+
+Text global_name_in_data(const Global *global) {
+    return UNLIKELY(global->has_local_alias) ? unescaped_name(global) : global->symbol.name;
+}
+
+// ---- Binding ----
+
+static bool is_replaceable(const Global *global) {
+    if (!global_is_emitted(global) || global_has_local_linkage(global))
+        return false;
+    return global->linkage != LINKAGE_EXTERNAL || (global->comdat && global->comdat->deduplicates);
+}
+
+// Whether the dynamic linker could make another module's definition stand for this one.
+static bool is_interposable(const Compilation *compilation, const Global *global) {
+    return !compilation->is_executable && !global_has_local_linkage(global) &&
+           global->visibility == VISIBILITY_DEFAULT;
+}
+
+static bool needs_local_alias(const Compilation *compilation, const Global *global) {
+    return global->is_dso_local && global_is_emitted(global) && !is_replaceable(global) &&
+           is_interposable(compilation, global) && global->kind != GLOBAL_IFUNC &&
+           global->tls == TLS_NONE && is_plain_name(unescaped_name(global));
 }
 
 static bool binds_locally(const Compilation *compilation, const Global *global) {
-    if (global->kind == GLOBAL_IFUNC || global->linkage == LINKAGE_EXTERN_WEAK)
+    if (global->kind == GLOBAL_IFUNC || global->linkage == LINKAGE_EXTERN_WEAK ||
+        global->metadata.is_absolute)
         return false;
-    if (global_has_local_linkage(global) || global->visibility != VISIBILITY_DEFAULT)
+    if (global_has_local_linkage(global) || global->visibility != VISIBILITY_DEFAULT ||
+        global->has_local_alias)
         return true;
-    // In a shared library the linker refuses a direct reference to what it exports, dso_local or
-    // not.
-    return global_is_emitted(global) ? compilation->is_executable : global->is_dso_local;
+    if (!global_is_emitted(global))
+        return global->is_dso_local;
+    // A common variable gives way even to the definition in a shared library.
+    return compilation->is_executable &&
+           (global->linkage != LINKAGE_COMMON || global->is_dso_local);
 }
 
 static TlsModel cheapest_tls_model(const Compilation *compilation, const Global *global) {
@@ -132,53 +182,133 @@ uint64_t variable_alignment(const Global *variable) {
 static uint32_t known_alignment(const Global *global) {
     if (global->kind != GLOBAL_VARIABLE)
         return 1;
-    bool is_final = global->linkage == LINKAGE_EXTERNAL || global_has_local_linkage(global);
-    if (global->is_definition && is_final && global->symbol.is_local)
+    if (global->symbol.is_definition && !global->symbol.is_replaceable && global->symbol.is_local)
         return (uint32_t)variable_alignment(global);
     return global->alignment ? global->alignment : MAX(global->value_type->alignment, 1);
 }
 
+static Global *changeable(Module *module, const Global *global) {
+    return module->globals.items[global->number];
+}
+
 static void mark_retained(Module *module, const Constant *list) {
-    if (list->kind != CONSTANT_AGGREGATE)
+    for (uint64_t i = 0; list->kind == CONSTANT_AGGREGATE && i < list->type->count; i++) {
+        const Global *entry = constant_base_global(list->elements[i]);
+        if (entry)
+            changeable(module, entry)->is_retained = true;
+    }
+}
+
+// The assembler works out a distance within one section, which merging would then change.
+static void pin_subtracted_globals(Module *module, const Constant *constant) {
+    if (!constant->operator_count)
         return;
-    for (uint64_t i = 0; i < list->type->count; i++) {
-        const Constant *entry = list->elements[i];
-        while (entry->kind == CONSTANT_EXPRESSION)
-            entry = entry->elements[0];
-        if (entry->kind == CONSTANT_GLOBAL)
-            module->globals.items[entry->global->number]->is_retained = true;
+    bool is_expression = constant->kind == CONSTANT_EXPRESSION;
+    const Global *subtracted = is_expression && constant->opcode == IR_SUB
+                                   ? constant_base_global(constant->elements[1])
+                                   : NULL;
+    if (subtracted)
+        changeable(module, subtracted)->is_pinned = true;
+    for (uint64_t i = 0; i < constant_operand_count(constant); i++)
+        pin_subtracted_globals(module, constant->elements[i]);
+}
+
+static void bind_symbol(const Compilation *compilation, Global *global, Arena *arena) {
+    const Type *type = global->value_type;
+    global->has_local_alias = needs_local_alias(compilation, global);
+    global->symbol = (Symbol){
+        .name = symbol_name(global, arena),
+        .size = type->is_sized ? type->size : 0,
+        .is_local = binds_locally(compilation, global),
+        .is_definition = global_is_emitted(global),
+        .is_replaceable = is_replaceable(global),
+        .is_function = type->kind == TYPE_FUNCTION,
+        .is_far = (compilation->has_far_data && type->kind != TYPE_FUNCTION) || global->is_large,
+        .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
+        .binds_eagerly =
+            global->kind == GLOBAL_FUNCTION && (global->attributes->flags & FUNCTION_NON_LAZY_BIND),
+    };
+    global->symbol.alignment = known_alignment(global);
+    global->symbol.tls = cheapest_tls_model(compilation, global);
+}
+
+// ---- Aliases ----
+
+// What a chain of aliases ends in.
+typedef struct Aliasee {
+    const Global *object; // NULL for a literal address
+    uint64_t address;
+    bool is_found, knows_address;
+} Aliasee;
+
+// An alias names a place in this object, even if the global that it is written with is replaced.
+// It shares only the nature of that place: code, a number, or what a resolver will choose.
+static void bind_alias(const Compilation *compilation, Module *module, Global *alias,
+                       const Aliasee *aliasee, Arena *arena) {
+    if (aliasee->object && aliasee->object->kind != GLOBAL_IFUNC) {
+        changeable(module, aliasee->object)->is_pinned = true;
+        alias->symbol.is_function |= aliasee->object->symbol.is_function;
+        if (alias->symbol.is_function)
+            alias->symbol.size = 0;
+        alias->symbol.is_far |= aliasee->object->symbol.is_far;
+        return;
+    }
+    alias->is_number = aliasee->knows_address && !alias->symbol.is_replaceable &&
+                       (alias->is_dso_local || !is_interposable(compilation, alias));
+    alias->number_value = aliasee->address;
+    alias->has_local_alias = alias->symbol.is_local = false;
+    alias->symbol.name = symbol_name(alias, arena);
+}
+
+// `found` holds what is known of each alias, so that each link of a chain is followed once.
+static void bind_alias_chain(const Compilation *compilation, Module *module, const Global *first,
+                             Aliasee *found, Arena *arena) {
+    IndexArray chain = {0};
+    const Global *end = first;
+    for (; end && end->kind == GLOBAL_ALIAS && !found[end->number].is_found;
+         end = constant_base_global(end->initializer))
+        array_push(arena, &chain, end->number);
+    Aliasee aliasee = {end, 0, .is_found = true, .knows_address = !end};
+    if (end && end->kind == GLOBAL_ALIAS)
+        aliasee = found[end->number];
+    while (chain.count) {
+        Global *alias = module->globals.items[array_pop(&chain)];
+        const Constant *link = alias->initializer;
+        if (link->kind == CONSTANT_EXPRESSION)
+            aliasee.knows_address = false;
+        else
+            aliasee.address += link->kind == CONSTANT_GLOBAL ? (uint64_t)link->offset : link->bits;
+        found[alias->number] = aliasee;
+        bind_alias(compilation, module, alias, &aliasee, arena);
     }
 }
 
 void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) {
+    IndexArray aliases = {0};
     array_for_each (each, &module->globals) {
         Global *global = *each;
         if (each_end - each > NAMES_AHEAD)
             prefetch_bytes(each[NAMES_AHEAD]->name.bytes, each[NAMES_AHEAD]->name.length);
-        const Type *type = global->value_type;
-        global->symbol = (Symbol){
-            .name = symbol_name(global, arena),
-            .size = type->is_sized ? type->size : 0,
-            .is_local = binds_locally(compilation, global),
-            .is_definition = global_is_emitted(global),
-            .is_function = type->kind == TYPE_FUNCTION,
-            .is_far = compilation->has_far_data && type->kind != TYPE_FUNCTION,
-            .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
-            .binds_eagerly = global->kind == GLOBAL_FUNCTION &&
-                             (global->attributes->flags & FUNCTION_NON_LAZY_BIND),
-        };
-        global->symbol.alignment = known_alignment(global);
-        global->symbol.tls = cheapest_tls_model(compilation, global);
-        if (global->linkage == LINKAGE_APPENDING && global->initializer &&
-            text_is(global->name, "llvm.used"))
+        bind_symbol(compilation, global, arena);
+        if (global->kind == GLOBAL_ALIAS)
+            array_push(arena, &aliases, global->number);
+        if (!global->initializer)
+            continue;
+        pin_subtracted_globals(module, global->initializer);
+        if (global->linkage == LINKAGE_APPENDING && text_is(global->name, "llvm.used"))
             mark_retained(module, global->initializer);
     }
+    Aliasee *found = aliases.count ? arena_zeroed(arena, Aliasee, module->globals.count) : NULL;
+    array_for_each (number, &aliases)
+        bind_alias_chain(compilation, module, module->globals.items[*number], found, arena);
 }
+
+// ---- Printing ----
 
 // In a quoted name, unlike a string, only the quote and the backslash have escapes.
 void print_global_name(Buffer *out, const Global *global) {
     if (LIKELY(!global_has_stand_in(global))) {
-        buffer_text(out, global->symbol.name);
+        buffer_text(out, global_name_in_data(global));
         return;
     }
     buffer_quoted(out, unescaped_name(global));

@@ -3,6 +3,12 @@
 // GNU as takes a quoted name in a directive, but not reliably in an instruction. So the symbol of a
 // global with an odd name is a plain local label, which `.weakref` makes stand for the real name.
 // Operands use Symbol.name; labels and directives about the global itself use print_global_name.
+//
+// Nothing may be assumed of a definition that another can take the place of. The linker may replace
+// a weak or common one, or one in a comdat: such a symbol is Symbol.is_replaceable.
+// The dynamic linker may interpose whatever a shared library
+// exports, so such a symbol is not Symbol.is_local. If the IR promises with dso_local that this
+// does not happen, code goes to a local alias, since the linker would refuse the exported name.
 #ifndef ISELC_TARGET_SYMBOLS_H
 #define ISELC_TARGET_SYMBOLS_H
 
@@ -25,6 +31,10 @@ uint64_t variable_alignment(const Global *variable);
 
 // The name in the object's symbol table, unquoted; or the label of a global that is not in it.
 Text global_object_name(const Global *global);
+
+// What data and the tables of the unwinder call it. That is never its local alias, so that they
+// agree with other modules on its address.
+Text global_name_in_data(const Global *global);
 
 // For its label, and for directives such as .size.
 void print_global_name(Buffer *out, const Global *global);

@@ -157,9 +157,15 @@ OperandGroup arm_sign_of(Selector *selector, MachineOperand value) {
 
 // ---- Addresses ----
 
-// The addend of a movw or movt has 16 bits, so a larger offset needs a literal.
+// The addend of a movw or movt has 16 bits, so a larger offset needs a literal. Within one section
+// the assembler takes a distance to be final, so a function that may be replaced needs the GOT.
 MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol) {
     bool is_relative = machine->compilation->is_position_independent;
+    if (is_relative && symbol.symbol->is_replaceable && symbol.symbol->is_function) {
+        assert(!symbol.offset); // a function has no size, within which one could be folded
+        symbol.modifier = RELOCATE_GOT;
+        return machine_emit_value(machine, I_LITERAL_LOAD, symbol, operand_none());
+    }
     if (!fits_signed(symbol.offset, 15))
         return machine_emit_value(machine, is_relative ? I_LITERAL_ADD : I_LITERAL, symbol,
                                   operand_none());

@@ -283,9 +283,8 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
 // Our own caller may not restore r2, so the callee must not change it.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
-    (void)machine;
     (void)call;
-    return callee && ppc64le_shares_toc(callee);
+    return callee && ppc64le_can_branch_to(machine, callee);
 }
 
 // The caller does restore r2 if we return to `ld 2, 24(1)`, as after any call that may change it.

@@ -4,7 +4,8 @@
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
     MachineOpcode opcode;
-    if (call->is_tail_call && callee.kind == OPERAND_SYMBOL && !ppc64le_shares_toc(callee.symbol))
+    if (call->is_tail_call && callee.kind == OPERAND_SYMBOL &&
+        !ppc64le_can_branch_to(machine, callee.symbol))
         callee = machine_emit_value(machine, I_GOT_LOAD, callee);
     if (callee.kind != OPERAND_SYMBOL)
         opcode = call->is_tail_call ? I_TAIL_INDIRECT : I_CALL_INDIRECT;

@@ -29,7 +29,14 @@ AddressForm ppc64le_address_form(MachineOpcode opcode);
 
 // Whether a call reaches the function with no linker stub, and so leaves r2 alone.
 static inline bool ppc64le_shares_toc(const Symbol *function) {
-    return function->is_local && function->is_definition;
+    return function->is_local && function->is_definition && !function->is_replaceable;
+}
+
+// Whether a tail call may branch straight to the function. A variadic thunk has no other way to
+// reach a replaceable one; if its replacement needs a stub, the linker refuses the branch.
+static inline bool ppc64le_can_branch_to(const MachineFunction *machine, const Symbol *function) {
+    return ppc64le_shares_toc(function) || (function->is_local && function->is_definition &&
+                                            machine->global->value_type->is_variadic);
 }
 
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block);
