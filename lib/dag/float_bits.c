@@ -1,7 +1,7 @@
 // Floating-point numbers as bits.
 #include "dag/float_bits.h"
 
-enum { SINGLE_BIAS = 127, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
+enum { SINGLE_BIAS = 127 };
 
 FloatFormat float_format(ValueType type) {
     switch (vt_element(type)) {
@@ -39,6 +39,12 @@ NodeId dag_float_resize(Dag *dag, ValueType type, NodeId value) {
     if (from == type)
         return value;
     return dag_unary(dag, vt_width(from) < vt_width(type) ? OP_FPEXT : OP_FPTRUNC, type, value);
+}
+
+NodeId dag_at_least_single(Dag *dag, NodeId value) {
+    ValueType type = dag_type(dag, value);
+    return vt_width(type) < 32 ? dag_float_resize(dag, vt_with_element(type, VT_F32), value)
+                               : value;
 }
 
 // ---- Double-doubles: the leading half comes first in memory ----

@@ -6,6 +6,7 @@
 #include "dag/dag.h"
 
 enum { SINGLE_FRACTION_BITS = 23, SINGLE_INFINITY = 0x7f800000 };
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
 
 // From the top: a sign, an exponent and a fraction.
 typedef struct FloatFormat {
@@ -19,6 +20,12 @@ FloatFormat float_format(ValueType type);
 
 static inline bool vt_is_half_sized_float(ValueType type) {
     return vt_is_float(type) && vt_width(type) == 16;
+}
+
+// Whether the function may change the rounding mode or read the exception flags. No expansion may
+// then raise an exception that its operation does not.
+static inline bool dag_is_strict(const Dag *dag) {
+    return dag->machine->global->attributes->flags & FUNCTION_STRICT_FP;
 }
 
 // The scalar in each lane of the type, or itself if that is a scalar.
@@ -36,6 +43,9 @@ static inline NodeId dag_float_bits(Dag *dag, NodeId value) {
 
 // fpext, fptrunc or nothing.
 NodeId dag_float_resize(Dag *dag, ValueType type, NodeId value);
+
+// A half or bfloat as the f32 that it would become for each operation anyway; any other as it is.
+NodeId dag_at_least_single(Dag *dag, NodeId value);
 
 // The two doubles whose sum a scalar double-double is, and the way back.
 NodeId dag_leading_double(Dag *dag, NodeId value);

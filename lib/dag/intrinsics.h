@@ -79,12 +79,18 @@ IntrinsicLowering intrinsic_thread_pointer, intrinsic_read_counter, intrinsic_re
 
 // Floating point.
 IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extreme_number,
-    intrinsic_named_compare, intrinsic_signalling_compare, intrinsic_is_float_class,
-    intrinsic_round_to_integer, intrinsic_saturating_conversion, intrinsic_narrow_with_rounding,
-    intrinsic_from_half_bits, intrinsic_to_half_bits, intrinsic_split_off_fraction,
-    intrinsic_from_small_float, intrinsic_to_small_float;
+    intrinsic_named_compare, intrinsic_is_float_class, intrinsic_round_to_integer,
+    intrinsic_saturating_conversion, intrinsic_narrow_with_rounding, intrinsic_from_half_bits,
+    intrinsic_to_half_bits, intrinsic_split_off_fraction, intrinsic_from_small_float,
+    intrinsic_to_small_float;
 // OP_MINIMUM or OP_MAXIMUM, except that a NaN is passed over.
 NodeId dag_extreme_number(Dag *dag, Opcode opcode, NodeId a, NodeId b);
+
+// The constrained intrinsics.
+IntrinsicLowering intrinsic_strict_operation, intrinsic_strict_routine, intrinsic_strict_fused,
+    intrinsic_strict_multiply_add, intrinsic_signalling_compare, intrinsic_strict_extremum,
+    intrinsic_strict_extend, intrinsic_strict_narrow, intrinsic_strict_from_integer,
+    intrinsic_strict_to_integer, intrinsic_strict_round_to_integer;
 
 // The functions of libm.
 enum { APPROXIMATE_POWER, APPROXIMATE_LOGARITHM };

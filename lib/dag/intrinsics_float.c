@@ -69,15 +69,6 @@ NodeId intrinsic_named_compare(const IntrinsicCall *call) {
     intrinsic_reject_string(call, 2, "a predicate");
 }
 
-// Dividing zero by itself raises the exception that any NaN must; one by itself raises none.
-NodeId intrinsic_signalling_compare(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    NodeId is_ordered = dag_float_compare(dag, FLOAT_ORD, call->arguments[0], call->arguments[1]);
-    NodeId probe = dag_unary(dag, OP_SITOFP, VT_F32, dag_resize(dag, OP_ZEXT, VT_I32, is_ordered));
-    intrinsic_pin(call, dag_binary(dag, OP_FDIV, probe, probe));
-    return intrinsic_named_compare(call);
-}
-
 // Zero, subnormal, normal, infinite, signalling and quiet.
 enum { CLASS_COUNT = 6, NAN_CLASSES = 3 << 4 };
 
@@ -127,7 +118,7 @@ NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
     unsigned positive = tested_classes(intrinsic_literal(call, 1), false);
     unsigned negative = tested_classes(intrinsic_literal(call, 1), true);
     if (positive == NAN_CLASSES && negative == NAN_CLASSES && dag_type_is_legal(dag, type) &&
-        !(dag->machine->global->attributes->flags & FUNCTION_STRICT_FP))
+        !dag_is_strict(dag))
         return is_nan(dag, value);
 
     FloatFormat format = float_format(type);
@@ -143,23 +134,16 @@ NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
 
 // ---- Conversions ----
 
-// A half or bfloat as the f32 that it would become for each operation anyway.
-static NodeId at_least_single(Dag *dag, NodeId value) {
-    ValueType type = dag_type(dag, value);
-    return vt_width(type) < 32 ? dag_float_resize(dag, vt_with_element(type, VT_F32), value)
-                               : value;
-}
-
 NodeId intrinsic_round_to_integer(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    NodeId value = at_least_single(dag, call->arguments[0]);
+    NodeId value = dag_at_least_single(dag, call->arguments[0]);
     return dag_unary(dag, OP_FPTOSI, call->type,
                      dag_unary(dag, call->variant, dag_type(dag, value), value));
 }
 
 NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    NodeId value = at_least_single(dag, call->arguments[0]);
+    NodeId value = dag_at_least_single(dag, call->arguments[0]);
     ValueType from = dag_type(dag, value);
     bool is_signed = call->variant == OP_FPTOSI;
     unsigned width = vt_width(call->type);
@@ -261,6 +245,6 @@ NodeId intrinsic_to_half_bits(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (vt_is_vector(dag_type(dag, call->arguments[0])))
         dag_unsupported(dag, "llvm.convert.to.fp16 of a vector");
-    NodeId value = at_least_single(dag, call->arguments[0]);
+    NodeId value = dag_at_least_single(dag, call->arguments[0]);
     return dag_float_bits(dag, dag_float_resize(dag, VT_F16, value));
 }

@@ -168,7 +168,7 @@ NodeId intrinsic_sized_access(const IntrinsicCall *call) {
                            call->type, call->arguments, call->argument_count);
 }
 
-NodeId intrinsic_instruction(const IntrinsicCall *call) {
+static NodeId add_instruction(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     MachineOpcode opcode = (MachineOpcode)call->variant;
     const InstructionInfo *info = &dag->machine->tables->instructions[opcode];
@@ -197,6 +197,26 @@ NodeId intrinsic_instruction(const IntrinsicCall *call) {
     for (unsigned i = 0; i < result_count; i++)
         call->results[i] = take_from_carrier(dag, results[i].type, call->results[i]);
     return call->results[0];
+}
+
+// In a function that uses the floating-point environment, an instruction on floats is pinned as a
+// constrained operation is: it may round, or raise an exception.
+NodeId intrinsic_instruction(const IntrinsicCall *call) {
+    if (!call->builder || !dag_is_strict(call->dag) || call->own->result_count != 1)
+        return add_instruction(call);
+    NodeId arguments[MOST_ARGUMENTS];
+    IntrinsicCall pinned = *call;
+    pinned.arguments = arguments;
+    bool has_floats = vt_is_float(call->type);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        has_floats |= vt_is_float(dag_type(call->dag, call->arguments[i]));
+    if (!has_floats)
+        return add_instruction(call);
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        bool is_immediate = call->own->values[1 + i].type == VT_VOID;
+        arguments[i] = is_immediate ? call->arguments[i] : intrinsic_pin(call, call->arguments[i]);
+    }
+    return intrinsic_pin(call, add_instruction(&pinned));
 }
 
 NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,

@@ -23,7 +23,7 @@ static NodeId sign_of(Dag *dag, NodeId integer) {
 
 // ---- To integers ----
 
-// Shifts the significand to where the exponent says. The integer is wider than the float.
+// Shifts the significand to where the exponent says.
 static NodeId shift_significand(Dag *dag, ValueType type, NodeId value) {
     FloatFormat format = float_format(dag_type(dag, value));
     NodeId bits = dag_float_bits(dag, value);
@@ -60,7 +60,7 @@ static NodeId to_unsigned_by_signed(Dag *dag, ValueType type, NodeId value) {
     unsigned top = vt_width(type) - 1;
     NodeId limit = dag_float_constant(dag, dag_type(dag, value), 1, (int)top);
     NodeId is_large = dag_float_compare(dag, FLOAT_OGE, value, limit);
-    if (dag->machine->global->attributes->flags & FUNCTION_STRICT_FP) {
+    if (dag_is_strict(dag)) {
         // Only the conversion that is wanted may raise an exception.
         NodeId lost = dag_select(dag, is_large, limit, dag_constant(dag, dag_type(dag, value), 0));
         NodeId rest = dag_unary(dag, OP_FPTOSI, type, dag_binary(dag, OP_FSUB, value, lost));
@@ -85,7 +85,8 @@ NodeId expand_float_to_integer(Dag *dag, const Node *node) {
         return dag_unary(dag, OP_TRUNC, to, dag_unary(dag, OP_FPTOSI, wider, value));
     if (node->opcode == OP_FPTOUI && dag_supports(dag, OP_FPTOSI, to, from))
         return to_unsigned_by_signed(dag, to, value);
-    return NO_NODE;
+    // Some of the library's routines raise the inexact exception even for whole numbers.
+    return dag_is_strict(dag) ? to_wide_integer(dag, to, value) : NO_NODE;
 }
 
 // ---- From integers ----
@@ -105,8 +106,9 @@ static NodeId power_of_two(Dag *dag, ValueType type, NodeId exponent) {
 NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type, leading_type = vt_integer(kept);
-    unsigned spare = vt_width(from) - kept;
-    NodeId sign = node->opcode == OP_SITOFP ? sign_of(dag, value) : dag_constant(dag, from, 0);
+    bool is_signed = node->opcode == OP_SITOFP;
+    unsigned spare = vt_width(from) - kept + is_signed;
+    NodeId sign = is_signed ? sign_of(dag, value) : dag_constant(dag, from, 0);
     NodeId magnitude = apply_sign(dag, value, sign);
     NodeId zeros = dag_unary(dag, OP_CTLZ, from, dag_binary_constant(dag, OP_OR, magnitude, 1));
     NodeId normal = dag_binary(dag, OP_SHL, magnitude, zeros);
@@ -119,10 +121,20 @@ NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept) {
 
     NodeId exponent = dag_binary(dag, OP_SUB, dag_constant(dag, VT_I32, spare),
                                  dag_resize(dag, OP_ZEXT, VT_I32, zeros));
-    NodeId result = dag_unary(dag, OP_UITOFP, to, leading);
-    result = dag_binary(dag, OP_FMUL, result, power_of_two(dag, to, exponent));
-    NodeId is_negative = dag_compare_constant(dag, INT_SLT, sign, 0);
-    return dag_select(dag, is_negative, dag_unary(dag, OP_FNEG, to, result), result);
+    // The sign goes back first, because the direction of rounding may depend on it.
+    leading = apply_sign(dag, leading, dag_unary(dag, OP_TRUNC, leading_type, sign));
+    NodeId result = dag_unary(dag, node->opcode, to, leading);
+    return dag_binary(dag, OP_FMUL, result, power_of_two(dag, to, exponent));
+}
+
+// The float holds either word of the integer exactly, so only their sum is rounded.
+static NodeId from_two_words(Dag *dag, const Node *node) {
+    ValueType word = dag->pointer_type, to = node->type;
+    NodeId low = dag_unary(dag, OP_TRUNC, word, node->operands[0]);
+    NodeId high = dag_extract_bits(dag, node->operands[0], vt_width(word), vt_width(word));
+    NodeId weight = dag_float_constant(dag, to, 1, (int)vt_width(word));
+    high = dag_binary(dag, OP_FMUL, dag_unary(dag, node->opcode, to, high), weight);
+    return dag_binary(dag, OP_FADD, high, dag_unary(dag, OP_UITOFP, to, low));
 }
 
 // A number with its top bit set reads as negative. If nothing is rounded that can be put right
@@ -130,17 +142,15 @@ NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept) {
 static NodeId from_unsigned_by_signed(Dag *dag, ValueType type, NodeId value) {
     unsigned width = vt_width(dag_type(dag, value));
     NodeId is_large = dag_compare_constant(dag, INT_SLT, value, 0);
-    NodeId result, correction;
     if (float_format(type).precision >= width) {
-        result = dag_unary(dag, OP_SITOFP, type, value);
-        correction = dag_float_constant(dag, type, 1, (int)width);
-    } else {
-        NodeId half = dag_binary_constant(dag, OP_LSHR, value, 1);
-        half = dag_binary(dag, OP_OR, half, dag_binary_constant(dag, OP_AND, value, 1));
-        result = correction =
-            dag_unary(dag, OP_SITOFP, type, dag_select(dag, is_large, half, value));
+        NodeId lost = dag_float_constant(dag, type, 1, (int)width);
+        lost = dag_select(dag, is_large, lost, dag_constant(dag, type, 0));
+        return dag_binary(dag, OP_FADD, dag_unary(dag, OP_SITOFP, type, value), lost);
     }
-    return dag_select(dag, is_large, dag_binary(dag, OP_FADD, result, correction), result);
+    NodeId half = dag_binary_constant(dag, OP_LSHR, value, 1);
+    half = dag_binary(dag, OP_OR, half, dag_binary_constant(dag, OP_AND, value, 1));
+    NodeId result = dag_unary(dag, OP_SITOFP, type, dag_select(dag, is_large, half, value));
+    return dag_select(dag, is_large, dag_binary(dag, OP_FADD, result, result), result);
 }
 
 NodeId expand_integer_to_float(Dag *dag, const Node *node) {
@@ -159,5 +169,9 @@ NodeId expand_integer_to_float(Dag *dag, const Node *node) {
     }
     if (node->opcode == OP_UITOFP && dag_supports(dag, OP_SITOFP, to, from))
         return from_unsigned_by_signed(dag, to, value);
+    // A routine that works without the floating-point unit always rounds to nearest.
+    if (dag_is_strict(dag) && float_format(to).precision >= vt_width(dag->pointer_type) &&
+        dag_supports(dag, OP_SITOFP, to, dag->pointer_type))
+        return from_two_words(dag, node);
     return NO_NODE;
 }

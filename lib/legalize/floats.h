@@ -13,7 +13,7 @@ NodeId expand_float_to_integer(Dag *dag, const Node *node);
 NodeId expand_integer_to_float(Dag *dag, const Node *node);
 
 // sitofp or uitofp by way of the leading `kept` bits of the integer, which has more, rounded to
-// odd.
+// odd. One of them is the sign, if there is one.
 NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept);
 
 #endif

@@ -1,5 +1,6 @@
 // Operations as calls to libgcc and libm.
 #include "dag/call.h"
+#include "dag/float_bits.h"
 #include "dag/routine_names.h"
 #include "legalize/legalize.h"
 
@@ -76,6 +77,23 @@ static NodeId call_compare(Dag *dag, FloatPredicate predicate, NodeId a, NodeId 
                                 dag_call_routine(dag, name, VT_I32, a, b), 0);
 }
 
+// The routines that tell the order signal on any NaN, so they are given zeros in place of one.
+static NodeId call_compare_quietly(Dag *dag, FloatPredicate predicate, NodeId a, NodeId b) {
+    NodeId is_unordered = call_compare(dag, FLOAT_UNO, a, b);
+    NodeId zero = dag_constant(dag, dag_type(dag, a), 0);
+    a = dag_select(dag, is_unordered, zero, a);
+    NodeId holds = call_compare(dag, predicate, a, dag_select(dag, is_unordered, zero, b));
+    return predicate & FLOAT_UNO
+               ? dag_binary(dag, OP_OR, holds, is_unordered)
+               : dag_binary(dag, OP_AND, holds, dag_invert_condition(dag, is_unordered));
+}
+
+static NodeId compare(Dag *dag, FloatPredicate predicate, NodeId a, NodeId b) {
+    bool tells_order = !(predicate & FLOAT_OGT) != !(predicate & FLOAT_OLT);
+    return tells_order && dag_is_strict(dag) ? call_compare_quietly(dag, predicate, a, b)
+                                             : call_compare(dag, predicate, a, b);
+}
+
 static const LibraryRoutine *own_routine(const Dag *dag, const Node *node, ValueType operand) {
     for (const LibraryRoutine *own = dag->target->lowering->routines; own && own->name; own++)
         if (own->opcode == node->opcode && own->type == node->type && own->operand_type == operand)
@@ -88,7 +106,7 @@ NodeId expand_to_library_call(Dag *dag, const Node *node) {
     ValueType operand = dag_type(dag, node->operands[0]);
     if (opcode == OP_FCMP)
         return libraries_know(dag, operand)
-                   ? call_compare(dag, node->variant, node->operands[0], node->operands[1])
+                   ? compare(dag, node->variant, node->operands[0], node->operands[1])
                    : NO_NODE;
 
     NodeId arguments[COUNT_OF(node->operands)];

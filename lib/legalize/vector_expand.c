@@ -1,5 +1,6 @@
 // Operations that the target lacks for a vector, in terms of others that keep it in its registers.
 // The types may be of any length, but their lanes are those of a legal vector.
+#include "dag/float_bits.h"
 #include "legalize/integers.h"
 #include "legalize/vector.h"
 
@@ -79,7 +80,7 @@ static NodeId shift_lane_by_lane(Dag *dag, const Node *node) {
 }
 
 // The count, as the exponent of a negative float, converts to minus its power of two. Unlike the
-// power itself, that always fits.
+// power itself, that always fits. Padding may not, and so may raise an exception.
 static NodeId shift_by_multiplying(Dag *dag, const Node *node) {
     const int64_t minus_one = 0xbf800000;
     NodeId bits = dag_binary_constant(dag, OP_ADD,
@@ -93,7 +94,7 @@ static NodeId expand_shift(Dag *dag, const Node *node) {
     NodeId count = uniform_count(dag, node->operands[1]);
     if (count)
         return dag_binary(dag, shift_of_all(node->opcode), node->operands[0], count);
-    if (node->opcode == OP_SHL && vt_width(node->type) == 32)
+    if (node->opcode == OP_SHL && vt_width(node->type) == 32 && !dag_is_strict(dag))
         return shift_by_multiplying(dag, node);
     if (vt_lanes(node->type) <= 4)
         return shift_lane_by_lane(dag, node);
