@@ -1,6 +1,7 @@
 // memcpy, memmove and memset. A short one becomes loads and stores of the widest type that fits,
 // with the last overlapping the one before it.
 #include "dag/call.h"
+#include "dag/segments.h"
 
 enum { MOST_CHUNKS = 8, MOST_CHUNKS_FOR_SIZE = 4, LOADS_TOGETHER = 2 };
 
@@ -81,7 +82,8 @@ static void loop_over_chunks(Dag *dag, Access to, Source source, NodeId size, Va
     NodeId step = dag_constant(dag, dag->pointer_type, vt_bytes(chunk));
     NodeId first = dag_constant(dag, dag->pointer_type, 0), end = size;
     if (source.may_overlap) {
-        NodeId descends = dag_compare(dag, INT_UGT, to.address, source.from.address);
+        NodeId descends = dag_compare(dag, INT_UGT, dag_without_segment(dag, to.address),
+                                      dag_without_segment(dag, source.from.address));
         first = dag_select(dag, descends, dag_binary(dag, OP_SUB, size, step), first);
         end = dag_select(dag, descends, dag_negate(dag, step), end);
         step = dag_select(dag, descends, dag_negate(dag, step), step);
@@ -124,12 +126,18 @@ static void loop_over_block(Dag *dag, Access to, Source source, NodeId size_node
 
 // ---- The three operations ----
 
+// A library's pointers are in no segment.
+static bool needs_loop(const Dag *dag, Access to, Access from, Inlining inlining) {
+    return inlining == INLINE_ALWAYS || dag_is_in_segment(dag, to.address) ||
+           dag_is_in_segment(dag, from.address);
+}
+
 void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining) {
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
     if (plan_chunks(dag, size, to, &plan))
         copy_chunks(dag, to, from, &plan, LOADS_TOGETHER);
-    else if (inlining == INLINE_ALWAYS)
+    else if (needs_loop(dag, to, from, inlining))
         loop_over_block(dag, to, (Source){.from = from}, size);
     else
         dag_call_routine(dag, "memcpy", VT_VOID, to.address, from.address, size);
@@ -140,7 +148,7 @@ void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inl
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
     if (plan_chunks(dag, size, to, &plan))
         copy_chunks(dag, to, from, &plan, MOST_CHUNKS);
-    else if (inlining == INLINE_ALWAYS)
+    else if (needs_loop(dag, to, from, inlining))
         loop_over_block(dag, to, (Source){.from = from, .may_overlap = true}, size);
     else
         dag_call_routine(dag, "memmove", VT_VOID, to.address, from.address, size);
@@ -153,7 +161,7 @@ void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inl
         for (const Chunk *chunk = plan.chunks; chunk < plan.chunks + plan.count; chunk++)
             dag_store(dag, dag_access_at(dag, to, chunk->offset),
                       repeat_byte(dag, chunk->type, byte));
-    } else if (inlining == INLINE_ALWAYS) {
+    } else if (needs_loop(dag, to, to, inlining)) {
         loop_over_block(dag, to, (Source){.byte = byte}, size);
     } else {
         dag_call_routine(dag, "memset", VT_VOID, to.address, dag_unary(dag, OP_ZEXT, VT_I32, byte),

@@ -219,7 +219,7 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
     case IR_VA_ARG:
         if (type == VT_VOID)
             dag_unsupported(dag, "va_arg of an aggregate");
-        return dag->target->abi->build_va_arg(dag, a, type);
+        return dag->target->abi->build_va_arg(dag, build_address(builder, instruction, 0), type);
     default: return build_operator(dag, instruction->opcode, instruction->flags, type, a, b);
     }
 }

@@ -3,6 +3,8 @@
 // loops on cmpxchg.
 #include "dag/target_intrinsics.h"
 
+enum { MOST_PAIR_OPERANDS = 6 };
+
 typedef struct Atomic {
     Dag *dag;
     NodeId address;
@@ -31,8 +33,21 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
 
 // ---- Pairs of words ----
 
-static NodeId on_pair(const Atomic *atomic, const TargetIntrinsic *own, const NodeId *operands) {
+static const TargetIntrinsic *find_pair_operation(const Atomic *atomic, const char *name) {
+    Buffer whole = {.arena = atomic->dag->arena};
+    buffer_format(&whole, "%s%s", name,
+                  dag_is_in_segment(atomic->dag, atomic->address) ? "_in_segment" : "");
+    return find_own_operation(atomic->dag, buffer_terminated(&whole), atomic->dag->pointer_type);
+}
+
+// Fills in the first operand, which is the address. In a segment that is the offset, and the last
+// operand is the segment's number.
+static NodeId on_pair(const Atomic *atomic, const TargetIntrinsic *own, NodeId *operands) {
     Dag *dag = atomic->dag;
+    operands[0] = dag_without_segment(dag, atomic->address);
+    if (dag_is_in_segment(dag, atomic->address))
+        operands[own->argument_count - 1] =
+            dag_constant(dag, VT_I32, dag_at(dag, atomic->address)->variant);
     NodeId words[2];
     words[0] = dag_own_operation(dag, own, operands, words);
     NodeId high = dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, atomic->type, words[1]),
@@ -42,7 +57,7 @@ static NodeId on_pair(const Atomic *atomic, const TargetIntrinsic *own, const No
 
 static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desired) {
     Dag *dag = atomic->dag;
-    NodeId operands[5] = {atomic->address};
+    NodeId operands[MOST_PAIR_OPERANDS];
     for (unsigned i = 0; i < 4; i++) {
         NodeId bits = dag_binary_constant(dag, OP_LSHR, i < 2 ? expected : desired,
                                           i % 2 ? vt_bits(dag->pointer_type) : 0);
@@ -53,9 +68,9 @@ static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desire
 
 static NodeId load_pair(const Atomic *atomic) {
     Dag *dag = atomic->dag;
-    const TargetIntrinsic *own = find_own_operation(dag, "load_pair", dag->pointer_type);
+    const TargetIntrinsic *own = find_pair_operation(atomic, "load_pair");
     if (own)
-        return on_pair(atomic, own, &atomic->address);
+        return on_pair(atomic, own, (NodeId[MOST_PAIR_OPERANDS]){NO_NODE});
     NodeId zero = dag_constant(dag, atomic->type, 0);
     return exchange_pair(atomic, zero, zero);
 }
@@ -189,7 +204,7 @@ void build_atomic(Builder *builder, const Instruction *instruction) {
         instruction->opcode == IR_LOAD ? NO_NODE : build_operand(builder, instruction, !is_store);
     ValueType type = value ? dag_type(dag, value) : vt_from_ir(instruction->type);
     Atomic atomic = {dag,
-                     build_operand(builder, instruction, is_store),
+                     build_address(builder, instruction, is_store),
                      vt_integer(vt_bits(type)),
                      instruction->ordering,
                      1U << MIN(instruction->alignment_log2, 30),
@@ -198,7 +213,9 @@ void build_atomic(Builder *builder, const Instruction *instruction) {
     atomic.is_native = vt_bits(type) <= vt_bits(dag->pointer_type) &&
                        is_power_of_two(vt_bytes(type)) && atomic.alignment >= vt_bytes(type);
     if (vt_bits(type) == 2 * vt_bits(dag->pointer_type) && atomic.alignment >= vt_bytes(type))
-        atomic.pair_exchange = find_own_operation(dag, "exchange_pair", dag->pointer_type);
+        atomic.pair_exchange = find_pair_operation(&atomic, "exchange_pair");
+    if (!atomic.is_native && !atomic.pair_exchange && dag_is_in_segment(dag, atomic.address))
+        dag_unsupported(dag, "an atomic access in a segment that needs libatomic");
 
     NodeId results[2] = {NO_NODE, NO_NODE};
     switch (instruction->opcode) {

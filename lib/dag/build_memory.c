@@ -146,7 +146,7 @@ void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *n
 static inline Access build_access(Builder *builder, const Instruction *instruction,
                                   uint32_t operand) {
     Dag *dag = builder->dag;
-    NodeId address = build_operand(builder, instruction, operand);
+    NodeId address = build_address(builder, instruction, operand);
     return (Access){dag_resize(dag, OP_ZEXT, dag->pointer_type, address),
                     instruction->alignment_log2,
                     instruction->flags & INSTRUCTION_VOLATILE ? NODE_VOLATILE : 0};

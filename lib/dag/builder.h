@@ -3,6 +3,7 @@
 #define ISELC_DAG_BUILDER_H
 
 #include "dag/call.h"
+#include "dag/segments.h"
 #include "machine/describe.h"
 
 typedef struct StatepointNote StatepointNote;
@@ -60,6 +61,14 @@ static inline ValueId operand_id(const Builder *builder, const Instruction *inst
 static inline NodeId build_operand(Builder *builder, const Instruction *instruction,
                                    uint32_t index) {
     return build_value(builder, operand_id(builder, instruction, index));
+}
+
+// Of a pointer through which the instruction accesses memory.
+static inline NodeId build_address(Builder *builder, const Instruction *instruction,
+                                   uint32_t index) {
+    ValueId pointer = operand_id(builder, instruction, index);
+    return dag_in_address_space(builder->dag, value_type(builder->function, pointer)->address_space,
+                                build_value(builder, pointer));
 }
 
 // The instruction's entry in Builder.values.

@@ -34,6 +34,11 @@ static NodeId fold_add_constant(Dag *dag, Node a, int64_t addend) {
 }
 
 static NodeId fold_add(Dag *dag, const Node *node, const Node *a, const Node *b) {
+    if (UNLIKELY(a->opcode == OP_IN_SEGMENT)) {
+        Node moved = *a;
+        moved.operands[0] = dag_binary(dag, OP_ADD, a->operands[0], node->operands[1]);
+        return dag_add(dag, moved);
+    }
     if (b->opcode == OP_CONST)
         return fold_add_constant(dag, *a, b->value);
     if (is_negation(dag, b))

@@ -207,6 +207,10 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
         // An expansion may both test a scalar and pass it on, and the two must agree.
         if (has_node && !vt_is_vector(dag_type(dag, arguments[i])))
             arguments[i] = dag_defined(dag, arguments[i]);
+        // A pointer is there to be accessed, unless the intrinsic gives back one like it.
+        const Type *given = value_type(builder->function, value);
+        if (given->kind == TYPE_POINTER && given != instruction->type)
+            arguments[i] = dag_in_address_space(dag, given->address_space, arguments[i]);
     }
     const Type *type = instruction->type;
     if (type_is_aggregate(type) && type->count)

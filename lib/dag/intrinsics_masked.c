@@ -9,6 +9,7 @@ typedef struct LaneWalk {
     Access next; // for LANES_ANYWHERE, a vector of addresses
     NodeId mask, stride;
     Access scratch;
+    uint32_t address_space;
 } LaneWalk;
 
 // The bytes from one lane to the next, where the type alone says.
@@ -16,6 +17,10 @@ static uint64_t natural_stride(const IntrinsicCall *call, const Type *vector) {
     if (call->variant == LANES_PACKED)
         return vector->element->size;
     return vt_width(vt_from_ir(vector)) / 8;
+}
+
+static uint32_t address_space_of(const IntrinsicCall *call, uint32_t index) {
+    return type_scalar(call->instruction->call->function_type->members[index])->address_space;
 }
 
 // The arguments from `first` on are the address, the stride if there is one, and the mask.
@@ -27,7 +32,8 @@ static LaneWalk begin_walk(const IntrinsicCall *call, const Type *vector, uint32
                      intrinsic_access(call, first),
                      call->arguments[first + 1 + is_strided],
                      NO_NODE,
-                     intrinsic_scratch(call, vector->element->size)};
+                     intrinsic_scratch(call, vector->element->size),
+                     address_space_of(call, first)};
     if (is_strided)
         walk.stride = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[first + 1]);
     else
@@ -43,7 +49,8 @@ static Access own_place(LaneWalk *walk, unsigned lane, NodeId is_on) {
     Dag *dag = walk->call->dag;
     Access place = walk->next;
     if (walk->placement == LANES_ANYWHERE) {
-        place.address = dag_extract_lane(dag, place.address, lane);
+        place.address = dag_in_address_space(dag, walk->address_space,
+                                             dag_extract_lane(dag, place.address, lane));
         return place;
     }
     NodeId step = walk->stride;
@@ -56,32 +63,54 @@ static Access own_place(LaneWalk *walk, unsigned lane, NodeId is_on) {
     return place;
 }
 
-// False if the lane is known to be off.
-static bool find_lane(LaneWalk *walk, unsigned lane, Access *place) {
+// Scratch memory is in no segment, so there a branch must skip a lane that is off.
+static NodeId access_if_on(Dag *dag, NodeId is_on, Access place, ValueType type, NodeId stored) {
+    BlockId access = dag_new_block(dag), done = dag_new_block(dag);
+    NodeId value = dag_constant(dag, type, 0);
+    dag_unary(dag, OP_BRANCH, VT_VOID, is_on);
+    dag_add_edge(dag, access, EDGE_ORDINARY, 0.5F);
+    dag_add_argument(dag, value);
+    dag_add_edge(dag, done, EDGE_ORDINARY, 0.5F);
+    dag_begin_block(dag, access);
+    if (stored)
+        dag_store(dag, place, stored);
+    else
+        value = dag_load(dag, type, place);
+    dag_jump(dag, done, &value, 1);
+    dag_begin_block(dag, done);
+    return dag_parameter(dag, type);
+}
+
+// Gives the lane's value if `stored` is NO_NODE, and otherwise stores that.
+static NodeId access_lane(LaneWalk *walk, unsigned lane, ValueType type, NodeId stored) {
     Dag *dag = walk->call->dag;
     NodeId is_on = dag_extract_lane(dag, walk->mask, lane);
-    *place = own_place(walk, lane, is_on);
-    place->address = dag_select(dag, is_on, place->address, walk->scratch.address);
-    place->alignment_log2 = MIN(place->alignment_log2, walk->scratch.alignment_log2);
-    return !dag_is_value(dag, is_on, 0);
+    Access place = own_place(walk, lane, is_on);
+    if (dag_is_value(dag, is_on, 0))
+        return dag_undefined(dag, type);
+    if (dag_is_in_segment(dag, place.address))
+        return access_if_on(dag, is_on, place, type, stored);
+    place.address = dag_select(dag, is_on, place.address, walk->scratch.address);
+    place.alignment_log2 = MIN(place.alignment_log2, walk->scratch.alignment_log2);
+    if (!stored)
+        return dag_load(dag, type, place);
+    dag_store(dag, place, stored);
+    return NO_NODE;
 }
 
 static NodeId load_lanes(LaneWalk *walk, ValueType type) {
     Dag *dag = walk->call->dag;
     NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(type));
-    Access place;
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
-        lanes[lane] = find_lane(walk, lane, &place) ? dag_load(dag, vt_element(type), place)
-                                                    : dag_undefined(dag, vt_element(type));
+        lanes[lane] = access_lane(walk, lane, vt_element(type), NO_NODE);
     return dag_build_vector(dag, type, lanes);
 }
 
 static void store_lanes(LaneWalk *walk, NodeId vector) {
     Dag *dag = walk->call->dag;
-    Access place;
-    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, vector)); lane++)
-        if (find_lane(walk, lane, &place))
-            dag_store(dag, place, dag_extract_lane(dag, vector, lane));
+    ValueType type = dag_type(dag, vector);
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        access_lane(walk, lane, vt_element(type), dag_extract_lane(dag, vector, lane));
 }
 
 // ---- Lanes that share bytes: a byte is accessed if any lane that has a bit in it is on ----
@@ -123,7 +152,8 @@ static ValueType masked_register(const LaneWalk *walk, ValueType type,
     const Dag *dag = walk->call->dag;
     unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
     if (walk->placement != LANES_IN_ORDER || !dag->target->lowering->masked_access ||
-        vt_bits(type) % bits != 0 || vt_bits(type) > MOST_BITS || bits % width != 0)
+        dag_is_in_segment(dag, walk->next.address) || vt_bits(type) % bits != 0 ||
+        vt_bits(type) > MOST_BITS || bits % width != 0)
         return VT_VOID;
     ValueType each = vt_vector(vt_integer(width), bits / width);
     if (!dag_type_is_legal(dag, each))
@@ -203,9 +233,7 @@ NodeId intrinsic_load_first_lane(const IntrinsicCall *call) {
     LaneWalk walk = begin_walk(call, type_member(call->instruction->type, 0), 0);
     NodeId length = call->results[1] = dag_binary_constant(dag, OP_UMIN, call->arguments[2], 1);
     walk.mask = dag_binary(dag, OP_AND, walk.mask, dag_lanes_below(dag, call->type, length));
-    Access place;
-    find_lane(&walk, 0, &place);
-    return dag_splat(dag, call->type, dag_load(dag, vt_element(call->type), place));
+    return dag_splat(dag, call->type, access_lane(&walk, 0, vt_element(call->type), NO_NODE));
 }
 
 NodeId intrinsic_histogram(const IntrinsicCall *call) {
@@ -216,12 +244,12 @@ NodeId intrinsic_histogram(const IntrinsicCall *call) {
                      .placement = LANES_ANYWHERE,
                      .next = intrinsic_access(call, 0),
                      .mask = call->arguments[2],
-                     .scratch = intrinsic_scratch(call, vt_bytes(type))};
-    Access place;
-    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, walk.mask)); lane++)
-        if (find_lane(&walk, lane, &place))
-            dag_store(dag, place,
-                      dag_binary(dag, call->variant, dag_load(dag, type, place), operand));
+                     .scratch = intrinsic_scratch(call, vt_bytes(type)),
+                     .address_space = address_space_of(call, 0)};
+    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, walk.mask)); lane++) {
+        NodeId old = access_lane(&walk, lane, type, NO_NODE);
+        access_lane(&walk, lane, type, dag_binary(dag, call->variant, old, operand));
+    }
     return NO_NODE;
 }
 

@@ -83,7 +83,9 @@ NodeId intrinsic_copy_elements(const IntrinsicCall *call) {
     NodeId size = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[2]);
     ElementLoop loop = begin_element_loop(call, size);
     NodeId last = dag_binary_constant(dag, OP_SUB, size, loop.element_bytes);
-    NodeId overlaps = dag_compare(dag, INT_ULT, dag_binary(dag, OP_SUB, to, from), size);
+    NodeId distance =
+        dag_binary(dag, OP_SUB, dag_without_segment(dag, to), dag_without_segment(dag, from));
+    NodeId overlaps = dag_compare(dag, INT_ULT, distance, size);
     NodeId offset =
         dag_select(dag, overlaps, dag_binary(dag, OP_SUB, last, loop.offset), loop.offset);
     access_element(dag, &loop, to, offset, access_element(dag, &loop, from, offset, NO_NODE));
@@ -105,7 +107,9 @@ NodeId intrinsic_fill_elements(const IntrinsicCall *call) {
 // ---- Addresses ----
 
 NodeId intrinsic_speculative_load(const IntrinsicCall *call) {
-    load_leaves(call->builder, call->instruction->type, intrinsic_access(call, 0), call->results);
+    Access from = intrinsic_access(call, 0);
+    from.address = build_address(call->builder, call->instruction, 1);
+    load_leaves(call->builder, call->instruction->type, from, call->results);
     return call->results[0];
 }
 

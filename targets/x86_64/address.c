@@ -117,6 +117,12 @@ static Address find_address(const Selector *selector, NodeId node, int32_t offse
 }
 
 static NEVER_INLINE OperandGroup select_address(Selector *selector, NodeId node, unsigned bytes) {
+    const Node *whole = node_at(selector, node);
+    if (UNLIKELY(whole->opcode == OP_IN_SEGMENT)) {
+        OperandGroup group = select_address(selector, whole->operands[0], bytes);
+        group.operands[ADDRESS_SCALE].modifier = MODIFIER_SEGMENT + whole->variant;
+        return group;
+    }
     Address address = find_address(selector, node, (int32_t)bytes);
     MachineOperand base = operand_none(), index = operand_none();
     MachineOperand offset = operand_immediate(address.offset);

@@ -29,7 +29,11 @@ typedef enum Modifier {
     MODIFIER_NONE,
     MODIFIER_CONDITION, // the immediate is a Condition
     MODIFIER_X87_SLOT,  // the immediate is a resolved slot: an offset from the register `index`
+    MODIFIER_SEGMENT,   // plus a Segment, on the scale of an address that is in it
 } Modifier;
+
+// In the order of their address spaces.
+typedef enum Segment { SEGMENT_GS, SEGMENT_FS, SEGMENT_SS, SEGMENT_COUNT } Segment;
 
 // The operands of the `address` group. The base may be a slot and the offset a symbol. With neither
 // base nor index, a symbol is reached from the instruction pointer.
@@ -56,7 +60,5 @@ static inline bool operand_is_wide(const MachineOperand *operand) {
 static inline bool is_near(int64_t offset) {
     return fits_signed(offset, 25);
 }
-
-// Whether the function asks that its stack grow a page at a time.
 
 #endif

@@ -3,11 +3,22 @@
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
+void x86_64_print_segment(Printer *printer, const MachineOperand *operand) {
+    static const char *const prefixes[] = {
+        [SEGMENT_GS] = "%gs:", [SEGMENT_FS] = "%fs:", [SEGMENT_SS] = "%ss:"};
+    buffer_string(printer->out, prefixes[operand->value]);
+}
+
 static NEVER_INLINE void print_any_address(Printer *printer, const MachineOperand *operand) {
     Buffer *out = printer->out;
     const MachineOperand *base = &operand[ADDRESS_BASE], *index = &operand[ADDRESS_INDEX];
     const MachineOperand *offset = &operand[ADDRESS_OFFSET];
     bool has_register = base->kind != OPERAND_NONE || index->kind != OPERAND_NONE;
+    if (operand[ADDRESS_SCALE].modifier) {
+        MachineOperand segment =
+            operand_immediate(operand[ADDRESS_SCALE].modifier - MODIFIER_SEGMENT);
+        x86_64_print_segment(printer, &segment);
+    }
     if (offset->kind == OPERAND_SYMBOL)
         print_operand(printer, offset);
     else if (offset->value != 0 || !has_register)
@@ -35,7 +46,7 @@ static NEVER_INLINE void print_any_address(Printer *printer, const MachineOperan
 void x86_64_print_address(Printer *printer, const MachineOperand *operand) {
     const MachineOperand *base = &operand[ADDRESS_BASE], *offset = &operand[ADDRESS_OFFSET];
     if (base->kind == OPERAND_NONE || operand[ADDRESS_INDEX].kind != OPERAND_NONE ||
-        offset->kind == OPERAND_SYMBOL) {
+        offset->kind == OPERAND_SYMBOL || operand[ADDRESS_SCALE].modifier) {
         print_any_address(printer, operand);
         return;
     }

@@ -211,6 +211,7 @@ MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node);
 
 // ---- print.c ----
 
+OperandPrinter x86_64_print_segment;
 OperandPrinter x86_64_print_address, x86_64_print_slot, x86_64_print_condition, x86_64_print_callee;
 
 // For the functions above, which all have a `selector`.

@@ -261,9 +261,9 @@ MachineOperand x86_64_atomic_update(Selector *selector, NodeId address, NodeId v
     }
     const MachineOpcode *opcodes = updates[operation].with_result;
     if (operation >= ATOMIC_AND) {
-        MachineOperand at = select_register(selector, address);
-        return extend_result(selector,
-                             EMIT(for_access(selector, opcodes), operand_none(), operand, at));
+        OperandGroup at = x86_64_address(selector, address);
+        return extend_result(selector, EMIT(for_access(selector, opcodes), operand_none(), operand,
+                                            GROUP_OPERANDS(at)));
     }
     if (operation == ATOMIC_SUB)
         operand = EMIT(I_NEG64, operand);

@@ -24,6 +24,8 @@ const Target x86_64_target = {
             .fp128_alignment = 16,
             .vector128_alignment = 16,
             .stack_alignment = 16,
+            .first_segment_space = 256,
+            .segment_count = SEGMENT_COUNT,
         },
     .tables = &x86_64_tables,
     .abi = &x86_64_abi,
