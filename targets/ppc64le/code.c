@@ -67,6 +67,7 @@ const CodeHooks ppc64le_code = {
     .exit_sled = I_EXIT_SLED,
     .invert_branch = invert_branch,
     .emit_move = emit_move,
+    .upper_half = ppc64le_upper_half,
     .improve_function = ppc64le_remove_swaps,
     .improve_after_allocation = ppc64le_improve_block,
 };

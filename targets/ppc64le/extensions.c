@@ -1,112 +1,76 @@
-// What the upper half of an i32's register holds. Word shifts, masks and loads clear it and
-// algebraic shifts fill it with the sign, so that many extensions need no instruction. Arithmetic
-// works on all 64 bits and leaves anything there. This must agree with the rules.
+// What each instruction leaves in the upper half of its result: see select/upper_half.h. Word
+// shifts, masks and loads clear it and algebraic shifts fill it with the sign, so that many
+// extensions need no instruction. Arithmetic works on all 64 bits and leaves anything there.
 #include "ppc64le/rules.h"
 
-// A set of these.
-enum { UPPER_ZEROS = 1, UPPER_SIGNS = 2, UPPER_BOTH = 3 };
-
-enum { MAX_VISITS = 24 };
-
-typedef struct Search {
-    const Selector *selector;
-    // A parameter that is met again is taken to hold whatever its other arguments do.
-    NodeId parameters[MAX_VISITS];
-    unsigned parameter_count, visits;
-} Search;
-
-static unsigned upper_half(Search *search, NodeId id);
-
-static unsigned common_upper_half(Search *search, NodeId a, NodeId b) {
-    unsigned first = upper_half(search, a);
-    return first ? first & upper_half(search, b) : 0;
+// Of a value that has no set bit above this one. Bit 0 is the most significant.
+static unsigned starting_at(int64_t bit) {
+    return bit > 32 ? UPPER_BOTH : bit == 32 ? UPPER_ZEROS : UPPER_UNKNOWN;
 }
 
-static unsigned of_parameter(Search *search, NodeId id) {
-    for (unsigned index = 0; index < search->parameter_count; index++)
-        if (search->parameters[index] == id)
-            return UPPER_BOTH;
-    search->parameters[search->parameter_count++] = id;
-    const Graph *graph = &search->selector->dag->graph;
-    const Node *node = node_at(search->selector, id);
-    unsigned known = UPPER_BOTH;
-    for (uint32_t index = graph->blocks.items[node->block].first_incoming;
-         known && index != UINT32_MAX; index = graph->edges.items[index].next_incoming) {
-        uint32_t argument = graph->edges.items[index].first_argument + node->position;
-        known &= upper_half(search, graph->arguments.items[argument]);
+static unsigned common_to(UpperSearch *search, const MachineOperand *a, const MachineOperand *b) {
+    unsigned first = operand_is_register(a, REG_R0) ? UPPER_BOTH : upper_half_of(search, a);
+    return first ? first & upper_half_of(search, b) : UPPER_UNKNOWN;
+}
+
+static unsigned of_conjunction(unsigned a, unsigned b) {
+    return a == UPPER_BOTH || b == UPPER_BOTH ? UPPER_BOTH : (a & b) | ((a | b) & UPPER_ZEROS);
+}
+
+// Of the mask of a word's rotation. One that wraps round the word takes in the upper half too.
+static unsigned of_word_mask(const MachineOperand *begin, const MachineOperand *last) {
+    return begin->value <= last->value ? starting_at(32 + begin->value) : UPPER_UNKNOWN;
+}
+
+unsigned ppc64le_upper_half(UpperSearch *search, const MachineInstruction *instruction) {
+    const MachineOperand *uses = instruction->operands + 1;
+    switch (instruction->opcode) {
+    case I_LBZ:
+    case I_LHZ:
+    case I_LHBRX:
+    case I_ANDI:
+    case I_CNTLZW:
+    case I_CNTLZD:
+    case I_CNTTZW:
+    case I_CNTTZD:
+    case I_POPCNTD:
+    case I_IS_NOT_ZERO: return UPPER_BOTH;
+    case I_LWZ:
+    case I_LWBRX:
+    case I_ANDIS:
+    case I_SLW:
+    case I_SRW:
+    case I_ROTLW:
+    case I_MFFPRWZ:
+    case I_MFVSRWZ: return UPPER_ZEROS;
+    case I_LHA:
+    case I_LWA:
+    case I_EXTSB:
+    case I_EXTSH:
+    case I_EXTSW:
+    case I_SRAW:
+    case I_SRAWI: return UPPER_SIGNS;
+    case I_SRADI: return uses[1].value >= 32 ? UPPER_SIGNS : UPPER_UNKNOWN;
+    case I_LI:
+    case I_LIS:
+    case I_LIS_ORI: return uses[0].value >= 0 ? UPPER_BOTH : UPPER_SIGNS;
+    case I_LI_RLDIC:
+    case I_RLDICL: return starting_at(uses[2].value);
+    case I_RLWINM: return of_word_mask(&uses[2], &uses[3]);
+    case I_RLWIMI: return of_word_mask(&uses[3], &uses[4]) & upper_half_of(search, &uses[0]);
+    case I_ORI:
+    case I_XORI: return upper_half_of(search, &uses[0]);
+    case I_ORIS:
+    case I_XORIS:
+        return upper_half_of(search, &uses[0]) &
+               (uses[1].value < 0x8000 ? UPPER_BOTH : UPPER_ZEROS);
+    case I_AND:
+        return of_conjunction(upper_half_of(search, &uses[0]), upper_half_of(search, &uses[1]));
+    case I_ANDC: return of_conjunction(upper_half_of(search, &uses[0]), UPPER_UNKNOWN);
+    case I_NOT: return upper_half_of(search, &uses[0]) & UPPER_SIGNS;
+    case I_OR:
+    case I_XOR:
+    case I_ISEL: return common_to(search, &uses[0], &uses[1]);
+    default: return UPPER_UNKNOWN;
     }
-    search->parameter_count--;
-    return known;
-}
-
-// For a node whose upper half is cleared.
-static unsigned cleared(const Search *search, NodeId id) {
-    return dag_known_bits(search->selector->dag, id).zeros >> 31 & 1 ? UPPER_BOTH : UPPER_ZEROS;
-}
-
-static unsigned of_logic(Search *search, NodeId id) {
-    const Node *node = node_at(search->selector, id);
-    NodeId a = node->operands[0], b = node->operands[1];
-    const Node *right = node_at(search->selector, b);
-    if (right->opcode == OP_CONST && node->opcode == OP_AND)
-        return right->value >= 0 ? UPPER_BOTH : 0;
-    if (right->opcode == OP_CONST)
-        return right->value >= 0 ? upper_half(search, a) : 0;
-    if (node->opcode == OP_OR) {
-        NodeId base = ppc64le_insertion_base(search->selector, id);
-        if (base != NO_NODE)
-            return upper_half(search, base) & UPPER_ZEROS ? cleared(search, id) : 0;
-    }
-    if (node->opcode != OP_AND)
-        return common_upper_half(search, a, b);
-    unsigned first = upper_half(search, a), second = upper_half(search, b);
-    if (first == UPPER_BOTH || second == UPPER_BOTH)
-        return UPPER_BOTH;
-    return (first & second) | ((first | second) & UPPER_ZEROS);
-}
-
-// A truncation gives its operand's register.
-static unsigned of_wide_value(const Search *search, NodeId id) {
-    const Dag *dag = search->selector->dag;
-    return (dag_known_bits(dag, id).zeros >> 32 == UINT32_MAX ? UPPER_ZEROS : 0) |
-           (dag_sign_bits(dag, id) > 32 ? UPPER_SIGNS : 0);
-}
-
-static unsigned upper_half(Search *search, NodeId id) {
-    if (search->visits == MAX_VISITS)
-        return 0;
-    search->visits++;
-    const Node *node = node_at(search->selector, id);
-    if (node->type != VT_I32)
-        return of_wide_value(search, id);
-    switch (node->opcode) {
-    case OP_CONST: return node->value >= 0 ? UPPER_BOTH : UPPER_SIGNS;
-    case OP_LOAD_U8:
-    case OP_LOAD_U16:
-    case OP_ICMP:
-    case OP_FCMP:
-    case OP_CTLZ: return UPPER_BOTH;
-    case OP_LOAD:
-    case OP_SHL:
-    case OP_LSHR:
-    case OP_ROTL:
-    case OP_FPTOSI:
-    case OP_FPTOUI:
-    case OP_EXTRACT_LANE: return cleared(search, id);
-    case OP_ASHR:
-    case OP_SEXT8:
-    case OP_SEXT16: return UPPER_SIGNS;
-    case OP_AND:
-    case OP_OR:
-    case OP_XOR: return of_logic(search, id);
-    case OP_TRUNC: return of_wide_value(search, node->operands[0]);
-    case OP_SELECT: return common_upper_half(search, node->operands[1], node->operands[2]);
-    case OP_PARAMETER: return of_parameter(search, id);
-    default: return 0;
-    }
-}
-
-bool ppc64le_is_extended(const Selector *selector, NodeId node, Opcode extension) {
-    Search search = {.selector = selector};
-    return upper_half(&search, node) & (extension == OP_ZEXT ? UPPER_ZEROS : UPPER_SIGNS);
 }

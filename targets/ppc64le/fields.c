@@ -116,8 +116,10 @@ static MachineOperand extract(Selector *selector, Field field) {
     MachineOperand rotation = operand_immediate(field.rotation % width);
     MachineOperand begin = operand_immediate(width - 1 - floor_log2(field.mask));
     MachineOperand last = operand_immediate(width - 1 - trailing_zeros(field.mask));
-    return machine_emit_value(selector->machine, opcode, source, rotation,
-                              opcode == I_RLDICR ? last : begin, last);
+    MachineOperand result = machine_emit_value(selector->machine, opcode, source, rotation,
+                                               opcode == I_RLDICR ? last : begin, last);
+    bool only_extends = rotation.value == 0 && field.mask == UINT32_MAX;
+    return only_extends ? select_extension(selector, result, UPPER_ZEROS) : result;
 }
 
 // An `and` with a constant that is no plain run of ones.

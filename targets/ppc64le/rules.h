@@ -4,7 +4,7 @@
 
 #include "emit/printer.h"
 #include "ppc64le/tables.h"
-#include "select/select.h"
+#include "select/upper_half.h"
 
 // ---- Immediates ----
 
@@ -95,8 +95,7 @@ MachineOperand ppc64le_field(Selector *selector, NodeId node);
 NodeId ppc64le_insertion_base(const Selector *selector, NodeId node);
 MachineOperand ppc64le_insert(Selector *selector, NodeId node);
 
-// Whether the register of an i32 will hold it extended to 64 bits, by OP_ZEXT or OP_SEXT.
-bool ppc64le_is_extended(const Selector *selector, NodeId node, Opcode extension);
+unsigned ppc64le_upper_half(UpperSearch *search, const MachineInstruction *instruction);
 
 // ---- Vectors ----
 
