@@ -33,11 +33,23 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
 
 // ---- Pairs of words ----
 
+// The target's instruction for the access's own ordering, or else the one that suits any. NULL if
+// it has neither, or if the access is not an aligned pair.
 static const TargetIntrinsic *find_pair_operation(const Atomic *atomic, const char *name) {
-    Buffer whole = {.arena = atomic->dag->arena};
-    buffer_format(&whole, "%s%s", name,
-                  dag_is_in_segment(atomic->dag, atomic->address) ? "_in_segment" : "");
-    return find_own_operation(atomic->dag, buffer_terminated(&whole), atomic->dag->pointer_type);
+    static const char *const suffixes[ORDERING_SEQUENTIAL + 1] = {[ORDERING_RELAXED] = "_relaxed",
+                                                                  [ORDERING_ACQUIRE] = "_acquire",
+                                                                  [ORDERING_RELEASE] = "_release"};
+    Dag *dag = atomic->dag;
+    if (vt_bits(atomic->type) != 2 * vt_bits(dag->pointer_type) ||
+        atomic->alignment < vt_bytes(atomic->type))
+        return NULL;
+    bool is_in_segment = dag_is_in_segment(dag, atomic->address);
+    const char *suffix = is_in_segment ? "_in_segment" : suffixes[atomic->ordering];
+    Buffer whole = {.arena = dag->arena};
+    buffer_format(&whole, "%s%s", name, suffix ? suffix : "");
+    const TargetIntrinsic *own =
+        find_own_operation(dag, buffer_terminated(&whole), dag->pointer_type);
+    return own || is_in_segment ? own : find_own_operation(dag, name, dag->pointer_type);
 }
 
 // Fills in the first operand, which is the address. In a segment that is the offset, and the last
@@ -50,29 +62,25 @@ static NodeId on_pair(const Atomic *atomic, const TargetIntrinsic *own, NodeId *
             dag_constant(dag, VT_I32, dag_at(dag, atomic->address)->variant);
     NodeId words[2];
     words[0] = dag_own_operation(dag, own, operands, words);
+    if (!own->result_count)
+        return NO_NODE;
     NodeId high = dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, atomic->type, words[1]),
                                       vt_bits(dag->pointer_type));
     return dag_binary(dag, OP_OR, dag_unary(dag, OP_ZEXT, atomic->type, words[0]), high);
 }
 
-static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desired) {
-    Dag *dag = atomic->dag;
-    NodeId operands[MOST_PAIR_OPERANDS];
-    for (unsigned i = 0; i < 4; i++) {
-        NodeId bits = dag_binary_constant(dag, OP_LSHR, i < 2 ? expected : desired,
-                                          i % 2 ? vt_bits(dag->pointer_type) : 0);
-        operands[1 + i] = dag_unary(dag, OP_TRUNC, dag->pointer_type, bits);
-    }
-    return on_pair(atomic, atomic->pair_exchange, operands);
+// Low, then high.
+static void split_pair(Dag *dag, NodeId pair, NodeId *words) {
+    NodeId high = dag_binary_constant(dag, OP_LSHR, pair, vt_bits(dag->pointer_type));
+    words[0] = dag_unary(dag, OP_TRUNC, dag->pointer_type, pair);
+    words[1] = dag_unary(dag, OP_TRUNC, dag->pointer_type, high);
 }
 
-static NodeId load_pair(const Atomic *atomic) {
-    Dag *dag = atomic->dag;
-    const TargetIntrinsic *own = find_pair_operation(atomic, "load_pair");
-    if (own)
-        return on_pair(atomic, own, (NodeId[MOST_PAIR_OPERANDS]){NO_NODE});
-    NodeId zero = dag_constant(dag, atomic->type, 0);
-    return exchange_pair(atomic, zero, zero);
+static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desired) {
+    NodeId operands[MOST_PAIR_OPERANDS];
+    split_pair(atomic->dag, expected, operands + 1);
+    split_pair(atomic->dag, desired, operands + 3);
+    return on_pair(atomic, atomic->pair_exchange, operands);
 }
 
 // ---- libatomic's routines for any size, which take their values in memory ----
@@ -98,17 +106,36 @@ static NodeId byte_count(const Atomic *atomic) {
 static NodeId load(const Atomic *atomic) {
     if (atomic->is_native)
         return native(atomic, OP_ATOMIC_LOAD, 0, NO_NODE, NO_NODE);
-    if (atomic->pair_exchange)
-        return load_pair(atomic);
+    const TargetIntrinsic *own = find_pair_operation(atomic, "load_pair");
+    if (own)
+        return on_pair(atomic, own, (NodeId[MOST_PAIR_OPERANDS]){NO_NODE});
+    // This writes, so it faults on read-only memory. Such a processor has no other way.
+    if (atomic->pair_exchange) {
+        NodeId zero = dag_constant(atomic->dag, atomic->type, 0);
+        return exchange_pair(atomic, zero, zero);
+    }
     Access result = in_memory(atomic, NO_NODE);
     dag_call_routine(atomic->dag, "__atomic_load", VT_VOID, byte_count(atomic), atomic->address,
                      result.address, memory_order(atomic, atomic->ordering));
     return dag_load(atomic->dag, atomic->type, result);
 }
 
+static NodeId read_modify_write(const Atomic *atomic, AtomicOperation operation, NodeId operand);
+
 static void store(const Atomic *atomic, NodeId value) {
     if (atomic->is_native) {
         native(atomic, OP_ATOMIC_STORE, 0, value, NO_NODE);
+        return;
+    }
+    const TargetIntrinsic *own = find_pair_operation(atomic, "store_pair");
+    if (own) {
+        NodeId operands[MOST_PAIR_OPERANDS];
+        split_pair(atomic->dag, value, operands + 1);
+        on_pair(atomic, own, operands);
+        return;
+    }
+    if (atomic->pair_exchange) {
+        read_modify_write(atomic, ATOMIC_XCHG, value);
         return;
     }
     NodeId source = in_memory(atomic, value).address;
@@ -212,19 +239,13 @@ void build_atomic(Builder *builder, const Instruction *instruction) {
                      NULL};
     atomic.is_native = vt_bits(type) <= vt_bits(dag->pointer_type) &&
                        is_power_of_two(vt_bytes(type)) && atomic.alignment >= vt_bytes(type);
-    if (vt_bits(type) == 2 * vt_bits(dag->pointer_type) && atomic.alignment >= vt_bytes(type))
-        atomic.pair_exchange = find_pair_operation(&atomic, "exchange_pair");
+    atomic.pair_exchange = find_pair_operation(&atomic, "exchange_pair");
     if (!atomic.is_native && !atomic.pair_exchange && dag_is_in_segment(dag, atomic.address))
         dag_unsupported(dag, "an atomic access in a segment that needs libatomic");
 
     NodeId results[2] = {NO_NODE, NO_NODE};
     switch (instruction->opcode) {
-    case IR_STORE:
-        if (atomic.pair_exchange)
-            read_modify_write(&atomic, ATOMIC_XCHG, value);
-        else
-            store(&atomic, dag_bitcast(dag, atomic.type, value));
-        return;
+    case IR_STORE: store(&atomic, dag_bitcast(dag, atomic.type, value)); return;
     case IR_LOAD: results[0] = load(&atomic); break;
     case IR_ATOMICRMW: results[0] = read_modify_write(&atomic, instruction->variant, value); break;
     default:
