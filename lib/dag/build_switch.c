@@ -51,6 +51,10 @@ static uint64_t span(const Range *first, const Range *last) {
 
 // ---- Clusters ----
 
+static bool allows_tables(const MachineFunction *machine) {
+    return !(machine->global->attributes->flags & FUNCTION_NO_JUMP_TABLES);
+}
+
 // The last range of the longest dense run that starts at `first`.
 static const Range *find_table(const Switch *choice, const Range *first, const Range *end) {
     uint64_t sparsest =
@@ -92,7 +96,8 @@ static uint32_t find_clusters(const Switch *choice, const Range *ranges, uint32_
                               Cluster *clusters) {
     uint32_t count = 0;
     for (const Range *first = ranges, *end = ranges + range_count; first < end;) {
-        const Range *table = find_table(choice, first, end);
+        const Range *table =
+            allows_tables(choice->dag->machine) ? find_table(choice, first, end) : first;
         const Range *bits = find_bits(choice, first, end);
         Cluster cluster = {bits > first ? CLUSTER_BITS : CLUSTER_RANGE, first, bits, 0};
         if (table > bits && table - first + 1 >= SMALLEST_TABLE)

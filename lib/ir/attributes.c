@@ -22,6 +22,13 @@ static FramePointerUse frame_pointer_use(Text value) {
 }
 
 bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string) {
+    if (text_is(string.key, "dontcall-error") || text_is(string.key, "dontcall-warn"))
+        attributes->flags |= FUNCTION_NOT_TO_BE_CALLED;
+    else if (text_is(string.key, "warn-stack-size"))
+        attributes->flags |= FUNCTION_LIMITS_FRAME;
+    else if (text_is(string.key, "no-jump-tables") && text_is(string.value, "true"))
+        attributes->flags |= FUNCTION_NO_JUMP_TABLES;
+
     if (text_is(string.key, "target-cpu"))
         attributes->cpu = string.value;
     else if (text_is(string.key, "target-features"))

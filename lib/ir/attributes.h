@@ -64,6 +64,9 @@ typedef enum FunctionFlag {
     FUNCTION_WRITES_NO_MEMORY = 1 << 16, // memory(none), memory(read) and the like
     FUNCTION_NO_IMPLICIT_FLOAT = 1 << 17,
     FUNCTION_OTHER_HARDENING = 1 << 18, // safestack, shadowcallstack, speculative_load_hardening
+    FUNCTION_NO_JUMP_TABLES = 1 << 19,
+    FUNCTION_NOT_TO_BE_CALLED = 1 << 20, // it has "dontcall-error" or "dontcall-warn"
+    FUNCTION_LIMITS_FRAME = 1 << 21,     // it has "warn-stack-size"
 } FunctionFlag;
 
 // Sets of bits, so that the union of two asks for what both do.
@@ -96,7 +99,8 @@ enum { LARGEST_ALIGNMENT = 1 << 30, LARGEST_STACK_ALIGNMENT = 256 };
 // Whether the number is a Convention.
 bool convention_is_supported(uint64_t number);
 
-// Stores a string attribute in the field that stands for it. False if it belongs in `strings`.
+// Stores a string attribute in the field or flag that stands for it. False if it belongs in
+// `strings`.
 bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string);
 
 // The value of a string attribute, or NULL.

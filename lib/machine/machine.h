@@ -137,6 +137,13 @@ typedef struct Sled {
     SledKind kind;
 } Sled;
 
+typedef struct Warning {
+    Location location;
+    const char *message;
+} Warning;
+
+typedef ARRAY(Warning) Warnings;
+
 typedef struct RootMap RootMap;
 typedef struct Trail Trail;
 typedef struct DebugCode DebugCode;
@@ -167,6 +174,7 @@ struct MachineFunction {
     ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
     ARRAY(MachineOperand) escaped_locals;        // the slots that llvm.localescape names
     ARRAY(Sled) sleds;
+    Warnings warnings;
     uint32_t label_count;
     bool has_stack_maps;
     bool writes_trampolines;  // so that the stack must be executable

@@ -29,6 +29,7 @@ typedef struct Products {
     Buffer listing; // from -print-after and the like
     Requests requests;
     ARRAY(Drawing) drawings;
+    Warnings warnings;
 } Products;
 
 typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;

@@ -140,6 +140,8 @@ static bool deliver(const Crew *crew, Batch *batch, Failure *failure) {
     client_list(crew->job, &batch->products.listing);
     array_for_each (drawing, &batch->products.drawings)
         client_save(crew->job, drawing->file_name, &drawing->contents, failure);
+    array_for_each (warning, &batch->products.warnings)
+        client_warn(crew->job, warning->location, "%s", warning->message);
     if (batch->failure)
         fail_at(failure, batch->failure->location, "%s", batch->failure->message);
     client_write(crew->job, &batch->products.assembly, failure);
