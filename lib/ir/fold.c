@@ -1,10 +1,15 @@
-// Making constants, and folding constant expressions. Vector expressions are taken lane by lane. A
-// comparison or selection that depends on an address is rewritten as integer arithmetic.
+// Making constants, and folding constant expressions. Those on vectors and aggregates are taken
+// apart here, and fold_scalar.c does each lane.
 #include "ir/fold.h"
 
+#include "ir/fold_scalar.h"
 #include "ir/typing.h"
+#include "ir/wide_integer.h"
 
-#define fail(folder, ...) fail_at((folder)->arena->failure, (folder)->location, __VA_ARGS__)
+// An expression spells out each member of an aggregate that it changes, even of zeroinitializer.
+enum { MOST_FOLDED_MEMBERS = 1 << 20 };
+
+// ---- Making constants ----
 
 const Constant *constant_from_words(const Folder *folder, const Type *type, const uint64_t *words) {
     Constant *constant = constant_new(folder, CONSTANT_SCALAR, type);
@@ -47,6 +52,21 @@ const Constant *constant_composite(const Folder *folder, ConstantKind kind, cons
     return constant;
 }
 
+// An undefined operand may be any value, so it is zero.
+static const Constant *defined(const Folder *folder, const Constant *constant) {
+    return constant->kind == CONSTANT_UNDEFINED ? constant_zero(folder, constant->type) : constant;
+}
+
+// A lane of a bitcast that involves an address. The first lane has the lowest bits.
+static const Constant *lane_of_bitcast(const Folder *folder, const Constant *cast, uint64_t lane) {
+    const Type *type = cast->type->element;
+    const Type *whole = folder_integer(folder, type_bit_size(cast->type));
+    const Constant *bits = fold_cast(folder, IR_BITCAST, cast->elements[0], whole);
+    bits = fold_binary(folder, IR_LSHR, bits, constant_scalar(folder, whole, lane * type->bits));
+    bits = fold_cast(folder, IR_TRUNC, bits, folder_integer(folder, type->bits));
+    return fold_cast(folder, IR_BITCAST, bits, type);
+}
+
 const Constant *constant_member(const Folder *folder, const Constant *constant, uint64_t index) {
     const Type *type = type_member(constant->type, index);
     switch (constant->kind) {
@@ -55,331 +75,103 @@ const Constant *constant_member(const Folder *folder, const Constant *constant, 
     case CONSTANT_BYTES: return constant_scalar(folder, type, (uint8_t)constant->bytes[index]);
     case CONSTANT_AGGREGATE: return constant->elements[index];
     case CONSTANT_SPLAT: return constant->elements[0];
-    default: fail(folder, "taking a constant 'bitcast' apart into lanes is not supported");
+    default: return lane_of_bitcast(folder, constant, index);
     }
 }
 
-// Scalars
+// ---- Aggregates ----
 
-static bool is_number(const Constant *constant) {
-    return constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
+static const Constant **new_members(const Folder *folder, const Type *type) {
+    if (type->count > MOST_FOLDED_MEMBERS)
+        fold_fail(folder, "a constant expression on more than %d elements is not supported",
+                  MOST_FOLDED_MEMBERS);
+    return arena_new(folder->arena, const Constant *, type->count);
 }
 
-static bool is_host_float(const Type *type) {
-    return type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE;
+const Constant *constant_with_member(const Folder *folder, const Constant *aggregate,
+                                     uint64_t index, const Constant *member) {
+    const Type *type = aggregate->type;
+    const Constant **members = new_members(folder, type);
+    for (uint64_t i = 0; i < type->count; i++)
+        members[i] = i == index ? member : constant_member(folder, aggregate, i);
+    return constant_composite(folder, CONSTANT_AGGREGATE, type, members);
 }
 
-typedef union FloatBits {
-    float single;
-    uint32_t single_bits;
-    double value;
-    uint64_t bits;
-} FloatBits;
-
-static double float_value(const Constant *constant) {
-    FloatBits number = {.bits = constant->bits};
-    return constant->type->kind == TYPE_FLOAT ? number.single : number.value;
+static const Constant *select_members(const Folder *folder, const Constant *condition,
+                                      const Constant *if_true, const Constant *if_false) {
+    const Type *type = if_true->type;
+    if (condition->kind == CONSTANT_SCALAR || type->bits)
+        return fold_select(folder, condition, defined(folder, if_true), defined(folder, if_false));
+    if (!type->count)
+        return if_true;
+    if (type->leaf_count > MOST_FOLDED_MEMBERS)
+        fold_fail(folder, "a constant 'select' of more than %d elements is not supported",
+                  MOST_FOLDED_MEMBERS);
+    const Constant **members = new_members(folder, type);
+    for (uint64_t i = 0; i < type->count; i++)
+        members[i] = !type_member(type, i)->leaf_count
+                         ? constant_member(folder, if_true, i)
+                         : select_members(folder, condition, constant_member(folder, if_true, i),
+                                          constant_member(folder, if_false, i));
+    return constant_composite(folder, CONSTANT_AGGREGATE, type, members);
 }
 
-static const Constant *float_constant(const Folder *folder, const Type *type, double value) {
-    return constant_scalar(folder, type,
-                           type->kind == TYPE_FLOAT
-                               ? (FloatBits){.single = (float)value}.single_bits
-                               : (FloatBits){.value = value}.bits);
-}
+// ---- Vectors ----
 
-static const Type *integer_type(const Folder *folder, uint64_t bits) {
-    return type_integer(folder->types, bits, folder->location);
-}
-
-// `right` is NULL for a cast.
-static const Constant *expression(const Folder *folder, IrOpcode opcode, const Type *type,
-                                  const Constant *left, const Constant *right) {
-    const Constant *operands[] = {left, right};
-    unsigned count = 1U + left->operator_count + (right ? right->operator_count : 0);
-    if (count > MAX_NESTING_DEPTH)
-        fail(folder, "constant expressions of more than %d operators are not supported",
-             MAX_NESTING_DEPTH);
-    Constant *constant = constant_new(folder, CONSTANT_EXPRESSION, type);
-    constant->opcode = (uint8_t)opcode;
-    constant->operator_count = (uint16_t)count;
-    constant->elements = arena_copy(folder->arena, const Constant *, operands, 2);
-    return constant;
-}
-
-// The pointer that a ptrtoint converts, or NULL.
-static const Constant *converted_pointer(const Constant *constant) {
-    bool converts = constant->kind == CONSTANT_EXPRESSION && constant->opcode == IR_PTRTOINT;
-    return converts ? constant->elements[0] : NULL;
-}
-
-// Returns NULL if the host cannot do the conversion.
-static const Constant *cast_number(const Folder *folder, IrOpcode opcode, const Constant *operand,
-                                   const Type *type) {
-    uint64_t bits = operand->bits;
-    int64_t value = sign_extend(bits, operand->type->bits);
-    bool is_single = type->kind == TYPE_FLOAT; // which must be rounded only once
-    if (opcode < IR_FPTRUNC || opcode > IR_SITOFP) {
-        if (opcode == IR_SEXT && type->bits > 64)
-            return NULL;
-        return constant_scalar(folder, type, opcode == IR_SEXT ? (uint64_t)value : bits);
-    }
-    if ((!is_host_float(type) && (type->kind != TYPE_INTEGER || type->bits > 64)) ||
-        (!is_host_float(operand->type) && operand->type->kind != TYPE_INTEGER))
-        return NULL;
-    if (opcode == IR_UITOFP)
-        return float_constant(folder, type, is_single ? (float)bits : (double)bits);
-    if (opcode == IR_SITOFP)
-        return float_constant(folder, type, is_single ? (float)value : (double)value);
-    double real = float_value(operand);
-    if (is_host_float(type))
-        return float_constant(folder, type, real);
-    if (!(real >= -0x1p63 && real < 0x1p64))
-        return constant_new(folder, CONSTANT_UNDEFINED, type);
-    return constant_scalar(folder, type, real < 0 ? (uint64_t)(int64_t)real : (uint64_t)real);
-}
-
-static const Constant *fold_cast(const Folder *folder, IrOpcode opcode, const Constant *operand,
-                                 const Type *type) {
-    if (operand->type == type)
-        return operand;
-    if (opcode == IR_BITCAST && constant_is_zero(operand))
-        return constant_zero(folder, type);
-    if (operand->kind == CONSTANT_SCALAR && type->bits == operand->type->bits &&
-        opcode == IR_BITCAST)
-        return constant_from_words(folder, type, constant_words(operand));
-    if (opcode == IR_ADDRSPACECAST && operand->kind == CONSTANT_GLOBAL) {
-        Constant *moved = arena_copy(folder->arena, Constant, operand, 1);
-        moved->type = type;
-        return moved;
-    }
-    const Constant *pointer = converted_pointer(operand);
-    if (opcode == IR_INTTOPTR && pointer && pointer->type == type &&
-        operand->type->bits >= type->bits)
-        return pointer;
-    const Constant *number =
-        is_number(operand) && type->bits ? cast_number(folder, opcode, operand, type) : NULL;
-    return number ? number : expression(folder, opcode, type, operand, NULL);
-}
-
-// Returns false if the result is poison.
-static bool calculate(IrOpcode opcode, unsigned width, uint64_t a, uint64_t b, uint64_t *result) {
-    int64_t signed_a = sign_extend(a, width);
-    int64_t signed_b = sign_extend(b, width);
-    if ((opcode >= IR_UDIV && opcode <= IR_SREM && !b) ||
-        (opcode >= IR_SHL && opcode <= IR_ASHR && b >= width))
-        return false;
-    switch (opcode) {
-    case IR_ADD: *result = a + b; break;
-    case IR_SUB: *result = a - b; break;
-    case IR_MUL: *result = a * b; break;
-    case IR_UDIV: *result = a / b; break;
-    case IR_UREM: *result = a % b; break;
-    case IR_SDIV: *result = signed_b == -1 ? -a : (uint64_t)(signed_a / signed_b); break;
-    case IR_SREM: *result = signed_b == -1 ? 0 : (uint64_t)(signed_a % signed_b); break;
-    case IR_SHL: *result = a << b; break;
-    case IR_LSHR: *result = a >> b; break;
-    case IR_ASHR: *result = (uint64_t)(signed_a >> b); break;
-    case IR_AND: *result = a & b; break;
-    case IR_OR: *result = a | b; break;
-    default: *result = a ^ b;
+// Lays the lanes of a number or a vector end to end. False if one of them is not a number.
+static bool gather_bits(const Folder *folder, const Constant *source, uint64_t *words) {
+    bool is_vector = source->type->kind == TYPE_VECTOR;
+    uint32_t width = type_scalar(source->type)->bits;
+    for (uint64_t lane = 0; lane < (is_vector ? source->type->count : 1); lane++) {
+        if (source->kind == CONSTANT_EXPRESSION)
+            return false;
+        const Constant *number =
+            defined(folder, is_vector ? constant_member(folder, source, lane) : source);
+        if (number->kind != CONSTANT_SCALAR)
+            return false;
+        words_copy(words, lane * width, constant_words(number), 0, width);
     }
     return true;
 }
 
-// A double has enough digits that rounding a float's result twice does no harm.
-static double calculate_float(IrOpcode opcode, double a, double b) {
-    switch (opcode) {
-    case IR_FADD: return a + b;
-    case IR_FSUB: return a - b;
-    case IR_FMUL: return a * b;
-    default: return a / b;
-    }
+static const Constant *number_at(const Folder *folder, const Type *type, const uint64_t *words,
+                                 uint64_t start) {
+    uint64_t *own = arena_zeroed(folder->arena, uint64_t, divide_rounding_up(type->bits, 64));
+    words_copy(own, 0, words, start, type->bits);
+    return constant_from_words(folder, type, own);
 }
 
-static bool in_same_global(const Constant *a, const Constant *b) {
-    return a && b && a->kind == CONSTANT_GLOBAL && b->kind == CONSTANT_GLOBAL &&
-           a->global == b->global;
+// A bitcast between types of different shapes.
+static const Constant *fold_reshape(const Folder *folder, const Constant *source,
+                                    const Type *type) {
+    uint64_t *words =
+        arena_zeroed(folder->arena, uint64_t, divide_rounding_up(type_bit_size(type), 64));
+    if (!gather_bits(folder, source, words))
+        return fold_cast(folder, IR_BITCAST, source, type);
+    if (type->kind != TYPE_VECTOR)
+        return number_at(folder, type, words, 0);
+    const Constant **lanes = new_members(folder, type);
+    for (uint64_t lane = 0; lane < type->count; lane++)
+        lanes[lane] = number_at(folder, type->element, words, lane * type->element->bits);
+    return constant_composite(folder, CONSTANT_AGGREGATE, type, lanes);
 }
 
-static const Constant *fold_binary(const Folder *folder, IrOpcode opcode, const Constant *left,
-                                   const Constant *right) {
-    const Type *type = left->type;
-    if (is_number(left) && is_number(right)) {
-        uint64_t result = 0;
-        if (opcode <= IR_XOR)
-            return calculate(opcode, type->bits, left->bits, right->bits, &result)
-                       ? constant_scalar(folder, type, result)
-                       : constant_new(folder, CONSTANT_UNDEFINED, type);
-        if (is_host_float(type) && opcode != IR_FREM)
-            return float_constant(folder, type,
-                                  calculate_float(opcode, float_value(left), float_value(right)));
-    }
-    if (opcode == IR_ADD && constant_is_zero(right))
-        return left;
-    if (opcode == IR_ADD && left->kind == CONSTANT_GLOBAL && is_number(right)) {
-        Constant *sum = arena_copy(folder->arena, Constant, left, 1);
-        sum->offset = sign_extend((uint64_t)left->offset + right->bits, type->bits);
-        return sum;
-    }
-    const Constant *a = converted_pointer(left);
-    const Constant *b = converted_pointer(right);
-    if (opcode == IR_SUB && in_same_global(a, b) && type->bits <= a->type->bits)
-        return constant_scalar(folder, type, (uint64_t)a->offset - (uint64_t)b->offset);
-    return expression(folder, opcode, type, left, right);
-}
-
-static const Constant *as_integer(const Folder *folder, const Constant *scalar) {
-    return fold_cast(folder, scalar->type->kind == TYPE_POINTER ? IR_PTRTOINT : IR_BITCAST, scalar,
-                     integer_type(folder, scalar->type->bits));
-}
-
-static const Constant *fold_not(const Folder *folder, const Constant *truth) {
-    return fold_binary(folder, IR_XOR, truth, constant_scalar(folder, truth->type, 1));
-}
-
-// The borrow of a subtraction in twice the width.
-static const Constant *fold_less(const Folder *folder, IrOpcode extension, const Constant *left,
-                                 const Constant *right) {
-    const Type *truth = integer_type(folder, 1);
-    uint32_t width = left->type->bits;
-    if (is_number(left) && is_number(right))
-        return constant_scalar(folder, truth,
-                               extension == IR_ZEXT ? left->bits < right->bits
-                                                    : sign_extend(left->bits, width) <
-                                                          sign_extend(right->bits, width));
-    const Type *wide = integer_type(folder, 2 * (uint64_t)width);
-    const Constant *difference =
-        fold_binary(folder, IR_SUB, fold_cast(folder, extension, left, wide),
-                    fold_cast(folder, extension, right, wide));
-    const Constant *high =
-        fold_binary(folder, IR_LSHR, difference, constant_scalar(folder, wide, width));
-    return fold_cast(folder, IR_TRUNC, high, truth);
-}
-
-// A global whose definition is still to come has no value type yet, and may turn out to be weak.
-// An alias may stand for a number.
-static bool is_never_null(const Constant *pointer) {
-    return pointer->kind == CONSTANT_GLOBAL && !pointer->offset && pointer->global->value_type &&
-           pointer->global->linkage != LINKAGE_EXTERN_WEAK &&
-           pointer->global->kind != GLOBAL_ALIAS && !pointer->global->metadata.is_absolute;
-}
-
-static const Constant *fold_equal(const Folder *folder, const Constant *left,
-                                  const Constant *right) {
-    if (in_same_global(left, right))
-        return constant_scalar(folder, integer_type(folder, 1), left->offset == right->offset);
-    if ((is_never_null(left) && constant_is_zero(right)) ||
-        (is_never_null(right) && constant_is_zero(left)))
-        return constant_scalar(folder, integer_type(folder, 1), 0);
-    const Constant *difference =
-        fold_binary(folder, IR_XOR, as_integer(folder, left), as_integer(folder, right));
-    return fold_less(folder, IR_ZEXT, difference, constant_scalar(folder, difference->type, 1));
-}
-
-static const Constant *fold_compare(const Folder *folder, IntPredicate predicate,
-                                    const Constant *left, const Constant *right) {
-    IrOpcode extension = int_predicate_is_signed(predicate) ? IR_SEXT : IR_ZEXT;
-    switch (int_predicate_unsigned(predicate)) {
-    case INT_EQ: return fold_equal(folder, left, right);
-    case INT_ULT:
-        return fold_less(folder, extension, as_integer(folder, left), as_integer(folder, right));
-    case INT_UGT: return fold_compare(folder, int_predicate_swapped(predicate), right, left);
-    default:
-        return fold_not(folder,
-                        fold_compare(folder, int_predicate_inverse(predicate), left, right));
-    }
-}
-
-static const Constant *fold_float_compare(const Folder *folder, FloatPredicate predicate,
-                                          const Constant *left, const Constant *right) {
-    if (!is_number(left) || !is_number(right) || !is_host_float(left->type))
-        fail(folder, "this constant 'fcmp' is not supported; make it an instruction");
-    double a = float_value(left);
-    double b = float_value(right);
-    unsigned outcome = (a == b) * FLOAT_OEQ | (a > b) * FLOAT_OGT | (a < b) * FLOAT_OLT;
-    return constant_scalar(folder, integer_type(folder, 1),
-                           (predicate & (outcome ? outcome : FLOAT_UNO)) != 0);
-}
-
-static const Constant *masked(const Folder *folder, const Constant *value, const Constant *truth) {
-    const Constant *bits = as_integer(folder, value);
-    return fold_binary(folder, IR_AND, bits, fold_cast(folder, IR_SEXT, truth, bits->type));
-}
-
-static const Constant *fold_select(const Folder *folder, const Constant *condition,
-                                   const Constant *if_true, const Constant *if_false) {
-    const Type *type = if_true->type;
-    if (is_number(condition))
-        return condition->bits ? if_true : if_false;
-    if (!type->bits)
-        fail(folder, "a constant 'select' of aggregates is not supported; make it an instruction");
-    const Constant *bits = fold_binary(folder, IR_OR, masked(folder, if_true, condition),
-                                       masked(folder, if_false, fold_not(folder, condition)));
-    return fold_cast(folder, type->kind == TYPE_POINTER ? IR_INTTOPTR : IR_BITCAST, bits, type);
-}
-
-static const Constant *fold_negate(const Folder *folder, const Constant *operand) {
-    const Type *type = operand->type;
-    if (!is_number(operand))
-        fail(folder, "this constant 'fneg' is not supported; make it an instruction");
-    return constant_scalar(folder, type, operand->bits ^ (UINT64_C(1) << (type->bits - 1)));
-}
-
-static const Constant *fold_address(const Folder *folder, const ConstantOperation *operation) {
-    const Constant *address = operation->operands[0];
-    const Type *offset_type = integer_type(folder, address->type->bits);
-    const Type *current = operation->type;
-    for (uint32_t i = 1; i < operation->operand_count; i++) {
-        const Constant *index = operation->operands[i];
-        const Constant *offset = NULL;
-        if (i > 1 && current->kind == TYPE_STRUCT) {
-            offset = constant_scalar(folder, offset_type, current->offsets[index->bits]);
-            current = current->members[index->bits];
-        } else {
-            current = i > 1 ? current->element : current;
-            IrOpcode resize = index->type->bits < offset_type->bits ? IR_SEXT : IR_TRUNC;
-            offset = fold_cast(folder, resize, index, offset_type);
-            if (current->size != 1)
-                offset = fold_binary(folder, IR_MUL, offset,
-                                     constant_scalar(folder, offset_type, current->size));
-        }
-        address = fold_binary(folder, IR_ADD, address, offset);
-    }
-    return address;
-}
-
-static const Constant *fold_scalar(const Folder *folder, const ConstantOperation *operation,
-                                   const Type *type) {
-    const Constant *const *operands = operation->operands;
-    switch (operation->opcode) {
-    case IR_GETELEMENTPTR: return fold_address(folder, operation);
-    case IR_ICMP: return fold_compare(folder, operation->predicate, operands[0], operands[1]);
-    case IR_FCMP: return fold_float_compare(folder, operation->predicate, operands[0], operands[1]);
-    case IR_SELECT: return fold_select(folder, operands[0], operands[1], operands[2]);
-    case IR_FNEG: return fold_negate(folder, operands[0]);
-    default:
-        return ir_opcode_is_cast(operation->opcode)
-                   ? fold_cast(folder, operation->opcode, operands[0], type)
-                   : fold_binary(folder, operation->opcode, operands[0], operands[1]);
-    }
-}
-
-// Vectors
-
-// An undefined operand may be any value, so it is zero.
-static const Constant *defined(const Folder *folder, const Constant *constant) {
-    return constant->kind == CONSTANT_UNDEFINED ? constant_zero(folder, constant->type) : constant;
+static bool has_equal_lanes(const Constant *constant) {
+    return constant->type->kind != TYPE_VECTOR ||
+           (constant->kind != CONSTANT_AGGREGATE && constant->kind != CONSTANT_EXPRESSION);
 }
 
 static const Constant *fold_lanes(const Folder *folder, const ConstantOperation *operation,
                                   const Type *type) {
-    bool is_by_lane =
-        type->kind == TYPE_VECTOR &&
-        (operation->opcode != IR_BITCAST || type_same_shape(type, operation->operands[0]->type));
+    const Constant *const *given = operation->operands;
+    if (operation->opcode == IR_BITCAST && !type_same_shape(type, given[0]->type))
+        return fold_reshape(folder, given[0], type);
+    if (operation->opcode == IR_SELECT && type_is_aggregate(type))
+        return select_members(folder, defined(folder, given[0]), given[1], given[2]);
+    bool is_by_lane = type->kind == TYPE_VECTOR;
     bool is_uniform = true;
     for (uint32_t i = 0; is_by_lane && i < operation->operand_count; i++)
-        is_uniform &= operation->operands[i]->kind != CONSTANT_AGGREGATE;
+        is_uniform &= has_equal_lanes(given[i]);
 
     uint64_t lane_count = is_uniform ? 1 : type->count;
     const Constant **lanes = arena_new(folder->arena, const Constant *, lane_count);
@@ -389,7 +181,7 @@ static const Constant *fold_lanes(const Folder *folder, const ConstantOperation 
     scalar.operands = operands;
     for (uint64_t lane = 0; lane < lane_count; lane++) {
         for (uint32_t i = 0; i < operation->operand_count; i++) {
-            const Constant *operand = operation->operands[i];
+            const Constant *operand = given[i];
             if (is_by_lane && operand->type->kind == TYPE_VECTOR)
                 operand = constant_member(folder, operand, lane);
             operands[i] = defined(folder, operand);
@@ -402,49 +194,76 @@ static const Constant *fold_lanes(const Folder *folder, const ConstantOperation 
                               lanes);
 }
 
-// The lane that an index names, or UINT64_MAX if it is undefined.
-static uint64_t lane_index(const Folder *folder, const Constant *vector, const Constant *index) {
+// The index as an i64. One that needs more bits makes the result poison, so they do not matter.
+static const Constant *lane_index(const Folder *folder, const Constant *vector,
+                                  const Constant *index) {
     if (vector->type->kind != TYPE_VECTOR || index->type->kind != TYPE_INTEGER)
-        fail(folder, "this constant expression needs a vector and an integer index");
-    if (index->kind != CONSTANT_UNDEFINED && !is_number(index))
-        fail(folder, "a lane chosen by a constant expression is not supported");
-    return is_number(index) ? index->bits : UINT64_MAX;
+        fold_fail(folder, "this constant expression needs a vector and an integer index");
+    return fold_cast(folder, index->type->bits < 64 ? IR_ZEXT : IR_TRUNC, defined(folder, index),
+                     folder_integer(folder, 64));
 }
 
-static const Constant *fold_extract(const Folder *folder, const Constant *vector, uint64_t lane) {
+static const Constant *lane_or_poison(const Folder *folder, const Constant *vector, uint64_t lane) {
     return lane < vector->type->count
                ? constant_member(folder, vector, lane)
                : constant_new(folder, CONSTANT_UNDEFINED, vector->type->element);
 }
 
+// `chosen` if the index, which depends on an address, names the lane.
+static const Constant *select_by_index(const Folder *folder, const Constant *index, uint64_t lane,
+                                       const Constant *chosen, const Constant *otherwise) {
+    return select_members(folder,
+                          fold_equal(folder, index, constant_scalar(folder, index->type, lane)),
+                          chosen, otherwise);
+}
+
+static const Constant *fold_extract(const Folder *folder, const Constant *vector,
+                                    const Constant *index) {
+    index = lane_index(folder, vector, index);
+    if (index->kind == CONSTANT_SCALAR)
+        return lane_or_poison(folder, vector, index->bits);
+    const Constant *result = constant_member(folder, vector, 0);
+    for (uint64_t lane = 1; lane < vector->type->count; lane++)
+        result =
+            select_by_index(folder, index, lane, constant_member(folder, vector, lane), result);
+    return result;
+}
+
 static const Constant *fold_insert(const Folder *folder, const Constant *const *operands) {
-    const Type *type = operands[0]->type;
-    uint64_t chosen = lane_index(folder, operands[0], operands[2]);
-    if (operands[1]->type != type->element)
-        fail(folder, "the new lane of 'insertelement' must have the vector's element type");
-    const Constant **lanes = arena_new(folder->arena, const Constant *, type->count);
-    for (uint64_t lane = 0; lane < type->count; lane++)
-        lanes[lane] = lane == chosen ? operands[1] : constant_member(folder, operands[0], lane);
-    return constant_composite(folder, CONSTANT_AGGREGATE, type, lanes);
+    const Constant *vector = operands[0], *index = lane_index(folder, vector, operands[2]);
+    if (operands[1]->type != vector->type->element)
+        fold_fail(folder, "the new lane of 'insertelement' must have the vector's element type");
+    if (index->kind == CONSTANT_SCALAR)
+        return constant_with_member(folder, vector, index->bits, operands[1]);
+    const Constant **lanes = new_members(folder, vector->type);
+    for (uint64_t lane = 0; lane < vector->type->count; lane++)
+        lanes[lane] = select_by_index(folder, index, lane, operands[1],
+                                      constant_member(folder, vector, lane));
+    return constant_composite(folder, CONSTANT_AGGREGATE, vector->type, lanes);
 }
 
 static const Constant *fold_shuffle(const Folder *folder, const Constant *const *operands) {
     const Type *source = operands[0]->type;
     const Constant *mask = operands[2];
     if (source->kind != TYPE_VECTOR || source != operands[1]->type ||
-        mask->type->kind != TYPE_VECTOR)
-        fail(folder, "'shufflevector' takes two vectors of one type and a vector of indices");
-    bool is_uniform = mask->kind != CONSTANT_AGGREGATE;
+        mask->type->kind != TYPE_VECTOR || !type_is_integer(mask->type->element, 32))
+        fold_fail(folder, "'shufflevector' takes two vectors of one type and a vector of indices");
+    bool is_uniform = has_equal_lanes(mask);
     uint64_t lane_count = is_uniform ? 1 : mask->type->count;
     const Constant **lanes = arena_new(folder->arena, const Constant *, lane_count);
     for (uint64_t i = 0; i < lane_count; i++) {
-        uint64_t lane = lane_index(folder, operands[0], constant_member(folder, mask, i));
-        lanes[i] = lane < source->count ? fold_extract(folder, operands[0], lane)
-                                        : fold_extract(folder, operands[1], lane - source->count);
+        const Constant *index = constant_member(folder, mask, i);
+        if (index->kind != CONSTANT_SCALAR && index->kind != CONSTANT_UNDEFINED)
+            fold_fail(folder, "the mask of 'shufflevector' may hold only numbers and 'poison'");
+        uint64_t lane = index->kind == CONSTANT_SCALAR ? index->bits : UINT64_MAX;
+        lanes[i] = lane < source->count ? lane_or_poison(folder, operands[0], lane)
+                                        : lane_or_poison(folder, operands[1], lane - source->count);
     }
     return constant_composite(folder, is_uniform ? CONSTANT_SPLAT : CONSTANT_AGGREGATE,
                               type_shaped_like(folder->types, mask->type, source->element), lanes);
 }
+
+// ---- Checking ----
 
 static const Type *address_type(const Folder *folder, const ConstantOperation *operation) {
     const Type *base = operation->operands[0]->type;
@@ -473,7 +292,7 @@ static const Type *result_type(const Folder *folder, const ConstantOperation *op
     }
     check_operand_types(opcode, first, last, folder->location, folder->arena);
     bool compares = opcode == IR_ICMP || opcode == IR_FCMP;
-    return compares ? type_shaped_like(folder->types, first, integer_type(folder, 1)) : first;
+    return compares ? type_shaped_like(folder->types, first, folder_integer(folder, 1)) : first;
 }
 
 // 0 for an opcode that makes no constant.
@@ -495,14 +314,13 @@ const Constant *constant_fold(const Folder *folder, const ConstantOperation *ope
     const Constant *const *operands = operation->operands;
     uint32_t wanted = operands_wanted(operation);
     if (!wanted)
-        fail(folder, "'%s' is not supported in a constant; make it an instruction",
-             ir_opcode_name(operation->opcode));
+        fold_fail(folder, "'%s' is not supported in a constant; make it an instruction",
+                  ir_opcode_name(operation->opcode));
     if (operation->operand_count != wanted)
-        fail(folder, "'%s' takes %u operands, not %u", ir_opcode_name(operation->opcode), wanted,
-             operation->operand_count);
+        fold_fail(folder, "'%s' takes %u operands, not %u", ir_opcode_name(operation->opcode),
+                  wanted, operation->operand_count);
     switch (operation->opcode) {
-    case IR_EXTRACTELEMENT:
-        return fold_extract(folder, operands[0], lane_index(folder, operands[0], operands[1]));
+    case IR_EXTRACTELEMENT: return fold_extract(folder, operands[0], operands[1]);
     case IR_INSERTELEMENT: return fold_insert(folder, operands);
     case IR_SHUFFLEVECTOR: return fold_shuffle(folder, operands);
     default: return fold_lanes(folder, operation, result_type(folder, operation));

@@ -38,6 +38,9 @@ const Constant *constant_composite(const Folder *folder, ConstantKind kind, cons
                                    const Constant *const *elements);
 // A lane of a vector, or a member of an aggregate.
 const Constant *constant_member(const Folder *folder, const Constant *constant, uint64_t index);
+// A copy with that member changed.
+const Constant *constant_with_member(const Folder *folder, const Constant *aggregate,
+                                     uint64_t index, const Constant *member);
 
 const Constant *constant_fold(const Folder *folder, const ConstantOperation *operation);
 

@@ -44,7 +44,10 @@ static bool is_type_suffix(Text suffix) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (text_starts_with(suffix, words[i]))
             return true;
-    return !suffix.length;
+    // Some writers spell a type as the IR does, and LLVM puts that right.
+    text_take_until(&suffix, '.');
+    return !suffix.length || text_index_in(text_take_until(&suffix, '.'),
+                                           "half bfloat float double fp128 x86_fp80 ptr", ' ') >= 0;
 }
 
 // The entry that is named by `start` followed by `rest` without its suffixes.

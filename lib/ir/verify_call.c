@@ -172,7 +172,7 @@ static void verify_inline_assembly(const Verifier *verifier, Text constraints) {
     if (counts.arguments != instruction->call->argument_count)
         reject(verifier, "the constraints call for %u arguments, but the call passes %u",
                counts.arguments, instruction->call->argument_count);
-    // Until LLVM 15, labels were passed as blockaddress arguments and had no constraint.
+    // Labels with no constraints are of an old form that the reader could not bring up to date.
     uint32_t labels = instruction->opcode == IR_CALLBR ? verifier->block->successor_count - 1 : 0;
     if (counts.labels && counts.labels != labels)
         reject(verifier, "the constraints name %u labels, but the call lists %u", counts.labels,
@@ -423,6 +423,8 @@ void verify_call(const Verifier *verifier) {
         verify_intrinsic(verifier, callee->global);
     else if (is_assembly)
         verify_inline_assembly(verifier, callee->inline_asm->constraints);
-    if (instruction->call->tail == TAIL_REQUIRED)
+    // An intrinsic that is not known is refused later, in better words.
+    if (instruction->call->tail == TAIL_REQUIRED &&
+        called_intrinsic(verifier->function, instruction) != INTRINSIC_UNKNOWN)
         verify_required_tail_call(verifier);
 }

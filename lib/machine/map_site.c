@@ -58,8 +58,25 @@ static void set_patch_size(const SiteReader *reader, uint64_t size) {
     reader->site.map->patch_size = (uint32_t)align_up(size, unit);
 }
 
+// The constant that a value is, perhaps by way of casts that keep its bits; or NULL.
+static const Constant *constant_behind_casts(const Function *function, ValueId value) {
+    enum { MOST_CASTS = 4 };
+    for (int casts = 0; casts < MOST_CASTS && !value_is_constant(value); casts++) {
+        const Instruction *cast = &function->instructions.items[value];
+        if (cast->opcode != IR_INTTOPTR && cast->opcode != IR_BITCAST)
+            break;
+        value = instruction_operands(function, cast)[0];
+        if (value_type(function, value)->bits != cast->type->bits)
+            return NULL;
+    }
+    return value_constant(function, value);
+}
+
 static MachineOperand patch_target(const SiteReader *reader) {
-    const Constant *target = value_constant(reader->function, reader->operands[SITE_CALLEE]);
+    const Constant *target = constant_behind_casts(reader->function, reader->operands[SITE_CALLEE]);
+    if (target && target->kind == CONSTANT_GLOBAL && target->global->is_number)
+        return operand_immediate(
+            (int64_t)(target->global->number_value + (uint64_t)target->offset));
     if (target && target->kind == CONSTANT_SCALAR)
         return target->bits ? operand_immediate((int64_t)target->bits) : operand_none();
     if (target && target->kind == CONSTANT_UNDEFINED)

@@ -23,6 +23,7 @@ typedef struct FieldForm {
     uint64_t value; // the literal, or the width
 } FieldForm;
 
+// Zig defines a malformed one but never uses it. That has no scalars, and only its use is an error.
 struct Abbreviation {
     uint32_t scalar_count; // the forms before an array or a blob; the first is for the code
     uint32_t count;
@@ -108,9 +109,7 @@ static const Abbreviation *read_abbreviation(Bitstream *stream) {
         scalars == count || (forms[scalars].encoding == ENCODING_BLOB
                                  ? scalars + 1 == count
                                  : scalars + 2 == count && is_scalar(forms[scalars + 1]));
-    if (!scalars || !ends_well)
-        fail_damaged(stream, "an abbreviation is malformed");
-    abbreviation->scalar_count = scalars;
+    abbreviation->scalar_count = ends_well ? scalars : 0;
     abbreviation->count = count;
     return abbreviation;
 }
@@ -148,6 +147,8 @@ static void read_blob(Bitstream *stream) {
 static void read_abbreviated_record(Bitstream *stream, const Abbreviation *abbreviation) {
     const FieldForm *forms = abbreviation->forms;
     uint32_t scalars = abbreviation->scalar_count;
+    if (UNLIKELY(!scalars))
+        fail_damaged(stream, "an abbreviation is malformed");
     stream->code = read_field(stream, forms[0]);
     array_reserve(stream->arena, &stream->fields, scalars);
     for (uint32_t i = 1; i < scalars; i++)

@@ -27,7 +27,7 @@ typedef struct Body {
     NameTable locals;     // value v means 2v + 1, and block b means 2b + 2
     uint32_t next_number; // for the next value or block that has no name
     ARRAY(ForwardReference) forward_references;
-    IndexArray outdated_calls; // of intrinsics in an older form
+    IndexArray outdated_calls; // those that may be in an older form
 } Body;
 
 // parse_body.c

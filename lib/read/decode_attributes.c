@@ -163,7 +163,10 @@ static const AttributeGroup *take_group(const BitcodeModule *module, Bitstream *
 
 void decode_attribute_groups(BitcodeModule *module, const Bitstream *outer) {
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
-        if (take_field(&record) != module->groups.count + 1)
+        uint64_t number = take_field(&record);
+        if (!module->groups.count)
+            module->first_group = number;
+        if (number - module->first_group != module->groups.count)
             fail_damaged(&record, "the attribute groups are out of order");
         array_push(record.arena, &module->groups, take_group(module, &record));
     }
@@ -173,7 +176,7 @@ void decode_attribute_lists(BitcodeModule *module, const Bitstream *outer) {
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
         AttributeGroupList list = {.function = &no_function_attributes};
         while (fields_left(&record)) {
-            uint64_t index = take_field(&record) - 1;
+            uint64_t index = take_field(&record) - module->first_group;
             if (index >= module->groups.count)
                 fail_damaged(&record, "an attribute group is not defined");
             const AttributeGroup *group = module->groups.items[index];

@@ -161,7 +161,6 @@ Function *decode_function(const BitcodeModule *module, const Global *global, Typ
     resolve_later_operands(&body);
     if (function->debug)
         resolve_record_operands(&body);
-    array_for_each (call, &body.outdated_calls)
-        upgrade_call(&body.builder, *call);
+    upgrade_calls(&body.builder, &body.outdated_calls);
     return builder_link(&body.builder);
 }

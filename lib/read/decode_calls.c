@@ -96,7 +96,8 @@ static void finish_call(DecodedBody *body, Instruction *instruction,
         add_bundles(body, call);
     instruction->call = call;
     instruction->type = type->type->element;
-    if (intrinsic != INTRINSIC_NONE && call_is_outdated(intrinsic, call))
+    if (instruction->opcode == IR_CALLBR ||
+        (intrinsic != INTRINSIC_NONE && call_is_outdated(intrinsic, call)))
         array_push(arena, &body->outdated_calls, body->builder.function->instructions.count - 1);
 }
 

@@ -78,16 +78,14 @@ static void require_fit(const Bitstream *record, bool fits) {
         fail_damaged(record, "a constant does not suit its type");
 }
 
+// Words that are left out are zero. Only Zig writes a wide integer as an ordinary one, when it has
+// no bits beyond the first word; that word may then look negative.
 static const Constant *take_wide_integer(const Folder *folder, Bitstream *record,
                                          const Type *type) {
     size_t count = divide_rounding_up(type->bits, 64);
     uint64_t *words = arena_zeroed(folder->arena, uint64_t, count);
-    for (size_t i = 0; i < count; i++) {
-        if (fields_left(record))
-            words[i] = take_signed_field(record);
-        else if (record->code == RECORD_INTEGER)
-            words[i] = (uint64_t)((int64_t)words[0] >> 63);
-    }
+    for (size_t i = 0; i < count && fields_left(record); i++)
+        words[i] = take_signed_field(record);
     words[count - 1] &= low_mask(type->bits - 64 * (unsigned)(count - 1));
     return constant_from_words(folder, type, words);
 }

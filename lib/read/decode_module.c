@@ -106,9 +106,14 @@ static Linkage take_linkage(Bitstream *record) {
     case 8: return LINKAGE_COMMON;
     case 9: return LINKAGE_PRIVATE;
     case 12: return LINKAGE_AVAILABLE_EXTERNALLY;
+    // The lower of each pair is the older code, which Zig writes.
+    case 1:
     case 16: return LINKAGE_WEAK;
+    case 10:
     case 17: return LINKAGE_WEAK_ODR;
+    case 4:
     case 18: return LINKAGE_LINK_ONCE;
+    case 11:
     case 19: return LINKAGE_LINK_ONCE_ODR;
     default: fail_damaged(record, "a global has an unknown linkage");
     }

@@ -82,7 +82,8 @@ static TypeEntry decode_composite(BitcodeModule *module, Bitstream *record) {
         description.element = take_part(module, record)->type;
         description.is_scalable = description.kind == TYPE_VECTOR && take_optional_field(record);
     }
-    return (TypeEntry){type_intern(&module->types, &description, record->location), pointee};
+    return (TypeEntry){type_intern(&module->types, &description, record->location),
+                       .pointee = pointee};
 }
 
 static TypeEntry decode_type(BitcodeModule *module, Bitstream *record) {
@@ -91,15 +92,16 @@ static TypeEntry decode_type(BitcodeModule *module, Bitstream *record) {
     const Type *pointee = NULL;
     switch (record->code) {
     case RECORD_INTEGER:
-        return (TypeEntry){type_integer(types, take_field(record), location), NULL};
+        return (TypeEntry){.type = type_integer(types, take_field(record), location)};
     case RECORD_TYPED_POINTER:
         pointee = take_part(module, record)->type;
         __attribute__((fallthrough));
     case RECORD_POINTER:
-        return (TypeEntry){type_pointer(types, take_optional_field(record), location), pointee};
+        return (TypeEntry){type_pointer(types, take_optional_field(record), location),
+                           .pointee = pointee};
     case RECORD_MMX: {
         Type lane = {.kind = TYPE_VECTOR, .count = 1, .element = type_integer(types, 64, location)};
-        return (TypeEntry){type_intern(types, &lane, location), NULL};
+        return (TypeEntry){.type = type_intern(types, &lane, location)};
     }
     case RECORD_ARRAY:
     case RECORD_VECTOR:
@@ -108,9 +110,8 @@ static TypeEntry decode_type(BitcodeModule *module, Bitstream *record) {
     default:
         for (size_t i = 0; i < COUNT_OF(simple_types); i++)
             if (simple_types[i].code == record->code)
-                return (TypeEntry){types->simple[simple_types[i].kind], NULL};
-        bitstream_fail(record, "types that belong to one processor's extensions or to a newer LLVM "
-                               "are not supported");
+                return (TypeEntry){.type = types->simple[simple_types[i].kind]};
+        return (TypeEntry){.is_foreign = true};
     }
 }
 

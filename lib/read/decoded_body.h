@@ -21,7 +21,7 @@ typedef struct DecodedBody {
     FunctionBuilder builder;
     uint32_t block_count; // as declared
     ARRAY(LaterOperand) later_operands;
-    IndexArray outdated_calls; // of intrinsics in an older form
+    IndexArray outdated_calls; // those that may be in an older form
     // Those of the next call, which come before it.
     ARRAY(OperandBundle) bundles;
     ARRAY(Value) bundle_operands;

@@ -32,6 +32,7 @@ typedef struct TypeEntry {
     // With typed pointers: what a pointer points to, or what a function's third parameter does,
     // which is how a statepoint gave the type of its callee.
     const Type *pointee;
+    bool is_foreign; // to these targets; it may be listed, but not used
 } TypeEntry;
 
 // The attributes of one parameter, of the result, or of the function.
@@ -128,6 +129,7 @@ struct BitcodeModule {
     bool lists_block_address_users; // as LLVM does from version 15
     ARRAY(TypeEntry) type_entries;
     ARRAY(const AttributeGroup *) groups;
+    uint64_t first_group; // its number: 1 from LLVM, and 0 from Zig
     ARRAY(AttributeGroupList) attribute_lists;
     ARRAY(Text) bundle_tags;
     ARRAY(AttachmentKind) attachment_kinds; // those that bear on code
@@ -151,7 +153,12 @@ static inline const Value *scope_value(const Scope *scope, uint64_t number) {
 }
 
 static inline const TypeEntry *take_type_entry(const BitcodeModule *module, Bitstream *record) {
-    return &module->type_entries.items[take_field_below(record, module->type_entries.count)];
+    const TypeEntry *entry =
+        &module->type_entries.items[take_field_below(record, module->type_entries.count)];
+    if (UNLIKELY(entry->is_foreign))
+        bitstream_fail(record, "types that belong to one processor's extensions or to a newer LLVM "
+                               "are not supported");
+    return entry;
 }
 
 static inline const Type *take_type(const Scope *scope, Bitstream *record) {

@@ -187,7 +187,8 @@ Name lexer_take_spelled_name(Lexer *lexer, const char *at) {
     if (UNLIKELY(*at == '"')) {
         Location location = lexer_location(lexer);
         Text text = take_string(lexer, at);
-        if (!text.length || memchr(text.bytes, '\0', text.length))
+        if ((!text.length && lexer->start[location] != '@') ||
+            memchr(text.bytes, '\0', text.length))
             lexer_fail_at(lexer, location, "a name cannot be empty or hold a zero byte");
         return name_from_text(text);
     }

@@ -320,7 +320,6 @@ Function *parse_function(const TextModule *module, const Global *global, TypeTab
     while (peek(lexer) != '}' && !peek_word(lexer, "uselistorder"));
     resolve_forward_references(&body);
     mark_taken_blocks(&body, entry);
-    array_for_each (call, &body.outdated_calls)
-        upgrade_call(&body.builder, *call);
+    upgrade_calls(&body.builder, &body.outdated_calls);
     return builder_link(&body.builder);
 }

@@ -148,11 +148,10 @@ void parse_call(Body *body, Instruction *instruction, TailKind tail) {
     instruction->call = call;
     instruction->type = call->function_type->element;
 
-    if (intrinsic == INTRINSIC_NONE)
-        return;
-    if (!callee->value_type)
+    if (intrinsic != INTRINSIC_NONE && !callee->value_type)
         complete_intrinsic((Global *)callee, call);
-    if (call_is_outdated(intrinsic, call))
+    if (instruction->opcode == IR_CALLBR ||
+        (intrinsic != INTRINSIC_NONE && call_is_outdated(intrinsic, call)))
         array_push(lexer->arena, &body->outdated_calls,
                    body->builder.function->instructions.count - 1);
 }

@@ -202,17 +202,36 @@ static void skip_in_range(Lexer *lexer) {
         skip_brackets(lexer);
 }
 
-static const Constant *parse_member_expression(Parser *parser, const Folder *folder) {
+// Follows the indices of an extractvalue or, given a new member, of an insertvalue.
+static const Constant *parse_member_path(Parser *parser, const Folder *folder,
+                                         const Constant *outer, const Constant *member) {
+    Lexer *lexer = &parser->lexer;
+    if (!accept(lexer, ',')) {
+        if (member && member->type != outer->type)
+            fail_kind(parser, folder->location, "the new member of this 'insertvalue'",
+                      member->type);
+        return member ? member : outer;
+    }
+    uint64_t index = expect_number(lexer);
+    check_member_index(outer->type, index, folder->location, lexer->arena);
+    parser_descend(parser);
+    const Constant *inner =
+        parse_member_path(parser, folder, constant_member(folder, outer, index), member);
+    parser->depth--;
+    return member ? constant_with_member(folder, outer, index, inner) : inner;
+}
+
+static const Constant *parse_member_expression(Parser *parser, const Folder *folder, bool inserts) {
     Lexer *lexer = &parser->lexer;
     expect(lexer, '(');
-    const Constant *constant = parse_typed_constant(parser);
-    while (accept(lexer, ',')) {
-        uint64_t index = expect_number(lexer);
-        check_member_index(constant->type, index, folder->location, lexer->arena);
-        constant = constant_member(folder, constant, index);
+    const Constant *aggregate = parse_typed_constant(parser), *member = NULL;
+    if (inserts) {
+        expect(lexer, ',');
+        member = parse_typed_constant(parser);
     }
+    const Constant *result = parse_member_path(parser, folder, aggregate, member);
     expect(lexer, ')');
-    return constant;
+    return result;
 }
 
 static const Constant *parse_operation(Parser *parser, const Folder *folder, IrOpcode opcode) {
@@ -253,8 +272,9 @@ const Constant *parse_constant_expression(Parser *parser) {
             lexer_fail(lexer, "only a constant may stand here, not a value computed at run time");
         fail_expected(lexer, "a value");
     }
-    return opcode == IR_EXTRACTVALUE ? parse_member_expression(parser, &folder)
-                                     : parse_operation(parser, &folder, opcode);
+    return opcode == IR_EXTRACTVALUE || opcode == IR_INSERTVALUE
+               ? parse_member_expression(parser, &folder, opcode == IR_INSERTVALUE)
+               : parse_operation(parser, &folder, opcode);
 }
 
 static const Constant *parse_expression_of_type(Parser *parser, const Type *type) {

@@ -62,6 +62,10 @@ static Qualifiers parse_qualifiers(Lexer *lexer) {
 static GlobalEntry *define_global(Parser *parser, NameUse name, const Qualifiers *qualifiers) {
     Module *module = &parser->top_level->module;
     Arena *arena = parser->lexer.arena;
+    if (name.name.bytes && !name.name.length)
+        name.name = name_from_number(parser->top_level->next_global_number);
+    if (!name.name.bytes)
+        parser->top_level->next_global_number = name.name.key + 1;
     GlobalEntry *entry =
         entry_of(namespace_define(&parser->top_level->globals, '@', name), name.name, arena);
     Global *global = &entry->global;

@@ -2,9 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "ir/float_format.h"
 #include "read/parser.h"
-
-enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP_EXPONENT = 2047 };
 
 static const char *skip_hex_digits(const char *at) {
     while (hex_digit(*at) < 16)
@@ -110,54 +109,6 @@ static const Constant *parse_integer(Parser *parser, const Type *type) {
 // Floats. A literal without a letter for its format is a double, whatever its type, and must
 // convert to that type exactly.
 
-typedef struct FloatFormat {
-    unsigned fraction_bits, exponent_bits;
-    bool has_integer_bit;
-    char letter; // after the "0x" of a literal that gives the bits
-} FloatFormat;
-
-static FloatFormat float_format(const Type *type) {
-    switch (type->kind) {
-    case TYPE_HALF: return (FloatFormat){10, 5, false, 'H'};
-    case TYPE_BFLOAT: return (FloatFormat){7, 8, false, 'R'};
-    case TYPE_FLOAT: return (FloatFormat){23, 8, false, 0};
-    case TYPE_FP80: return (FloatFormat){63, 15, true, 'K'};
-    case TYPE_FP128: return (FloatFormat){112, 15, false, 'L'};
-    case TYPE_DOUBLE_DOUBLE: return (FloatFormat){DOUBLE_FRACTION_BITS, 11, false, 'M'};
-    default: return (FloatFormat){DOUBLE_FRACTION_BITS, 11, false, 0};
-    }
-}
-
-// Converts a double into two zeroed words. Returns false if bits would be lost.
-static bool convert_double(uint64_t bits, FloatFormat format, uint64_t *words) {
-    int top = (1 << format.exponent_bits) - 1;
-    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS) & DOUBLE_TOP_EXPONENT;
-    // The significand has its integer bit at bit 63.
-    uint64_t significand = bits << 12 >> 1 | (uint64_t)(exponent != 0) << 63;
-    int drop = 63 - (int)format.fraction_bits;
-    if (exponent == DOUBLE_TOP_EXPONENT) {
-        exponent = top;
-    } else if (significand) {
-        unsigned zeros = leading_zeros(significand);
-        significand <<= zeros;
-        exponent = MAX(exponent, 1) - (int)zeros - DOUBLE_BIAS + top / 2;
-        if (exponent >= top)
-            return false;
-        drop += MAX(1 - exponent, 0);
-        exponent = MAX(exponent, 0);
-    }
-    if (drop > 0 && (significand & low_mask((unsigned)drop)))
-        return false;
-    unsigned stored_bits = format.fraction_bits + format.has_integer_bit;
-    if (drop < 0)
-        words_deposit(words, (unsigned)-drop, 63, significand);
-    else
-        words_deposit(words, 0, stored_bits, significand >> drop);
-    words_deposit(words, stored_bits, format.exponent_bits, (uint64_t)exponent);
-    words_deposit(words, stored_bits + format.exponent_bits, 1, bits >> 63);
-    return true;
-}
-
 // The point is taken out before strtod sees the number, since its spelling follows the locale.
 static const char *scan_decimal_double(const Parser *parser, const char *at, uint64_t *bits) {
     const char *start = at;
@@ -190,27 +141,47 @@ static _Noreturn void fail_inexact(const Parser *parser, const Type *type, uint6
     memcpy(&value, &bits, sizeof value);
     if (type->kind != TYPE_FLOAT)
         lexer_fail(&parser->lexer, "no %s has exactly this value; write its bits after 0x%c",
-                   parser_spell(parser, type), float_format(type).letter);
+                   parser_spell(parser, type), float_encoding(type).letter);
     value = (float)value;
     memcpy(&bits, &value, sizeof value);
     lexer_fail(&parser->lexer,
                "no float has exactly this value; the nearest one is written 0x%016" PRIX64, bits);
 }
 
-// The 80-bit format is written high bits first, and the 128-bit ones low word first.
+static void require_zeros(const Parser *parser, const char *at, const char *end) {
+    for (; at < end; at++)
+        if (*at != '0')
+            lexer_fail(&parser->lexer, "a literal with more bits than its type is not supported");
+}
+
+// The digits of a format of at most 64 bits are one number.
+static uint64_t narrow_float_bits(const Parser *parser, const char *digits, const char *end,
+                                  unsigned bits) {
+    const char *significant = end - MIN(end - digits, bits / 4);
+    require_zeros(parser, digits, significant);
+    return hex_value(significant, end);
+}
+
+// The wider formats are two numbers. The 80-bit one is written high bits first, and the 128-bit
+// ones low word first. Digits that are too few for that low word are the high one, as in LLVM.
 static const char *scan_float_bits(const Parser *parser, const Type *type, uint64_t *words) {
     const char *digits = parser->lexer.at + strlen("0xH");
     const char *end = skip_hex_digits(digits);
-    if (digits[-1] != float_format(type).letter)
+    if (digits[-1] != float_encoding(type).letter || end == digits)
         lexer_fail(&parser->lexer, "this literal is not in the format of %s",
                    parser_spell(parser, type));
-    if (end == digits || end - digits > type->bits / 4 ||
-        (type->bits > 64 && end - digits != type->bits / 4))
-        lexer_fail(&parser->lexer, "this literal needs %u hexadecimal digits", type->bits / 4);
-    const char *middle = type->bits > 64 ? end - 16 : end;
+    if (type->bits <= 64) {
+        words[0] = narrow_float_bits(parser, digits, end, type->bits);
+        return end;
+    }
     bool is_high_first = type->kind == TYPE_FP80;
+    const char *middle = digits + (is_high_first       ? MIN(end - digits, 4)
+                                   : end - digits < 16 ? 0
+                                                       : 16);
+    const char *last = middle + MIN(end - middle, 16);
+    require_zeros(parser, last, end);
     words[is_high_first] = hex_value(digits, middle);
-    words[!is_high_first] = hex_value(middle, end);
+    words[!is_high_first] = hex_value(middle, last);
     return end;
 }
 
@@ -227,13 +198,11 @@ static NEVER_INLINE const Constant *parse_float(Parser *parser, const Type *type
         if (is_hex) {
             const char *digits = at + strlen("0x");
             at = skip_hex_digits(digits);
-            if (at - digits > 16)
-                lexer_fail(lexer, "a double has at most 16 hexadecimal digits");
-            bits = hex_value(digits, at);
+            bits = narrow_float_bits(parser, digits, at, 64);
         } else {
             at = scan_decimal_double(parser, at, &bits);
         }
-        if (!convert_double(bits, float_format(type), words))
+        if (!convert_double(bits, float_encoding(type), words))
             fail_inexact(parser, type, bits);
     }
     advance(lexer, at);

@@ -68,7 +68,10 @@ static Type parse_sequence_body(Parser *parser) {
         description.is_scalable = true;
         expect_times(lexer);
     }
-    description.count = expect_number(lexer);
+    description.count =
+        peek(lexer) == 'u' && lexer->at[1] == '0' && lexer->at[2] == 'x'
+            ? parse_number(parser, type_integer(parser->types, 64, NO_LOCATION))->bits
+            : expect_number(lexer);
     expect_times(lexer);
     description.element = parse_type(parser);
     expect(lexer, description.kind == TYPE_VECTOR ? '>' : ']');

@@ -62,7 +62,8 @@ struct TextModule {
     Lexer lexer;
     TypeTable types;
     Namespace named_types, comdats, globals;
-    NameTable group_names; // each means an index into `groups`, plus 1
+    uint32_t next_global_number; // which one that is named @"" takes
+    NameTable group_names;       // each means an index into `groups`, plus 1
     ARRAY(AttributeSet *) groups;
     NameTable nodes; // each numbered metadata node means its place in the next, plus 1
     ARRAY(Location) node_contents;

@@ -1,5 +1,8 @@
-// Each older form of an intrinsic has one argument more than the present one.
+// An older form of an intrinsic has one argument more than the present one, or lacks flags at its
+// end. An older callbr passes its labels as arguments too.
 #include "read/upgrade.h"
+
+#include "read/names.h"
 
 enum { MOST_STEPS = 16 };
 
@@ -25,15 +28,75 @@ static OldForm old_form(Intrinsic intrinsic) {
     }
 }
 
-bool call_is_outdated(Intrinsic intrinsic, const CallSite *call) {
-    uint32_t count = old_form(intrinsic).argument_count;
-    return count && call->argument_count == count && call->function_type->count == count;
+// How many flags have been added since the form with this many arguments. Each means false.
+static uint32_t missing_flags(Intrinsic intrinsic, uint32_t count) {
+    if (intrinsic == INTRINSIC_CTLZ || intrinsic == INTRINSIC_CTTZ)
+        return count == 1;
+    return intrinsic == INTRINSIC_OBJECTSIZE && (count == 2 || count == 3) ? 4 - count : 0;
 }
 
-static void remove_item(void *items, size_t count, size_t index, size_t size) {
-    char *item = (char *)items + index * size;
-    memmove(item, item + size, (count - index - 1) * size);
+bool call_is_outdated(Intrinsic intrinsic, const CallSite *call) {
+    uint32_t count = call->argument_count;
+    return count && call->function_type->count == count &&
+           (count == old_form(intrinsic).argument_count || missing_flags(intrinsic, count));
 }
+
+// ---- Changing a call's arguments ----
+
+static ValueId add_constant(FunctionBuilder *builder, const Constant *constant) {
+    Function *function = builder->function;
+    array_push(builder->arena, &function->constants, constant);
+    return (function->constants.count - 1) | CONSTANT_VALUE;
+}
+
+// Replaces `removed` arguments from `first` on with `added` ones that are false. The operands move
+// to the end of the function's. Returns the attributes of the new arguments, which the caller may
+// change.
+static ParameterAttributes *splice_arguments(FunctionBuilder *builder, Instruction *instruction,
+                                             uint32_t first, uint32_t removed, uint32_t added) {
+    Function *function = builder->function;
+    Arena *arena = builder->arena;
+    Folder folder = {builder->types, arena, instruction->location};
+    const Instruction old = *instruction;
+    const Type *flag = type_integer(builder->types, 1, old.location);
+    CallSite *call = arena_copy(arena, CallSite, old.call, 1);
+    call->argument_count += added - removed;
+    ParameterAttributes *attributes =
+        arena_zeroed(arena, ParameterAttributes, call->argument_count);
+    const Type **parameters = arena_new(arena, const Type *, call->argument_count);
+
+    instruction->first_operand = function->operands.count;
+    instruction->operand_count += added - removed;
+    for (uint32_t i = 0; i < removed; i++)
+        function_forget_use(function, instruction_operands(function, &old)[1 + first + i]);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        bool is_new = i > first && i <= first + added;
+        uint32_t source = i <= first ? i : i - added + removed;
+        ValueId value = is_new ? add_constant(builder, constant_zero(&folder, flag))
+                               : instruction_operands(function, &old)[source];
+        builder_add_operand(builder, value);
+        if (i == 0 || i > call->argument_count)
+            continue;
+        parameters[i - 1] = is_new ? flag : old.call->function_type->members[source - 1];
+        if (!is_new)
+            attributes[i - 1] = old.call->argument_attributes[source - 1];
+    }
+
+    OperandBundle *bundles = arena_copy(arena, OperandBundle, call->bundles, call->bundle_count);
+    for (uint32_t i = 0; i < call->bundle_count; i++)
+        bundles[i].first_operand += added - removed;
+    Type description = {.kind = TYPE_FUNCTION,
+                        .element = old.type,
+                        .members = parameters,
+                        .count = call->argument_count};
+    call->function_type = type_intern(builder->types, &description, old.location);
+    call->argument_attributes = attributes;
+    call->bundles = bundles;
+    instruction->call = call;
+    return attributes;
+}
+
+// ---- Intrinsics ----
 
 // 0 if the argument gives none.
 static uint32_t given_alignment(const Constant *argument) {
@@ -70,41 +133,88 @@ static void point_at_alloca(Function *function, ValueId *operand) {
     }
 }
 
-void upgrade_call(FunctionBuilder *builder, ValueId value) {
+static void upgrade_intrinsic(FunctionBuilder *builder, Instruction *instruction,
+                              Intrinsic intrinsic) {
     Function *function = builder->function;
-    Arena *arena = builder->arena;
-    Instruction *instruction = &function->instructions.items[value];
-    ValueId *operands = function->operands.items + instruction->first_operand;
-    Intrinsic intrinsic = value_constant(function, operands[0])->global->intrinsic;
+    uint32_t count = instruction->call->argument_count;
     OldForm form = old_form(intrinsic);
-    CallSite *call = arena_copy(arena, CallSite, instruction->call, 1);
-    uint32_t count = call->argument_count--;
-    ValueId dropped = operands[1 + form.dropped];
-
-    ParameterAttributes *attributes =
-        arena_copy(arena, ParameterAttributes, call->argument_attributes, count);
-    for (uint32_t i = 0; i < count; i++)
+    if (!form.argument_count) {
+        splice_arguments(builder, instruction, count, 0, missing_flags(intrinsic, count));
+        return;
+    }
+    ValueId dropped = instruction_operands(function, instruction)[1 + form.dropped];
+    ParameterAttributes *attributes = splice_arguments(builder, instruction, form.dropped, 1, 0);
+    for (uint32_t i = 0; i < form.dropped; i++)
         if (form.aligned >> i & 1)
             attributes[i].alignment = given_alignment(value_constant(function, dropped));
-    remove_item(attributes, count, form.dropped, sizeof *attributes);
-    call->argument_attributes = attributes;
-
-    const Type **parameters = arena_copy(arena, const Type *, call->function_type->members, count);
-    remove_item((void *)parameters, count, form.dropped, sizeof(const Type *));
-    Type description = {.kind = TYPE_FUNCTION,
-                        .element = instruction->type,
-                        .members = parameters,
-                        .count = count - 1};
-    call->function_type = type_intern(builder->types, &description, instruction->location);
-
-    OperandBundle *bundles = arena_copy(arena, OperandBundle, call->bundles, call->bundle_count);
-    for (uint32_t i = 0; i < call->bundle_count; i++)
-        bundles[i].first_operand--;
-    call->bundles = bundles;
-
-    function_forget_use(function, dropped);
-    remove_item(operands, instruction->operand_count--, 1 + form.dropped, sizeof *operands);
-    instruction->call = call;
     if (intrinsic == INTRINSIC_LIFETIME_START || intrinsic == INTRINSIC_LIFETIME_END)
-        point_at_alloca(function, &operands[1]);
+        point_at_alloca(function, &function->operands.items[instruction->first_operand + 1]);
+}
+
+// ---- Labels of inline assembly ----
+
+static bool is_address_of(const FunctionBuilder *builder, ValueId value, BlockId id) {
+    const Function *function = builder->function;
+    const Constant *address = value_constant(function, value);
+    if (!address || address->kind != CONSTANT_BLOCK_ADDRESS ||
+        address->block_address->function != function->global)
+        return false;
+    const Block *block = &function->blocks.items[id];
+    return text_equal(address->block_address->block_name,
+                      block->name.length
+                          ? block->name
+                          : name_text(name_from_number(block->number), builder->arena));
+}
+
+// Marks the constraints of the arguments from `first` on as those of labels.
+static Text mark_label_constraints(Text constraints, uint32_t first, Arena *arena) {
+    Buffer marked = {.arena = arena};
+    for (uint32_t argument = 0; constraints.length;) {
+        Text constraint = text_take_until(&constraints, ',');
+        bool has_argument =
+            !text_starts_with(constraint, "~") &&
+            (!text_starts_with(constraint, "=") || text_starts_with(constraint, "=*"));
+        buffer_text(&marked, has_argument && argument++ >= first ? TEXT("!i") : constraint);
+        if (constraints.length)
+            buffer_char(&marked, ',');
+    }
+    return buffer_contents(&marked);
+}
+
+// Up to LLVM 14, the last arguments are the addresses of the labels, in their order.
+static void upgrade_labels(FunctionBuilder *builder, Instruction *instruction, const Block *block,
+                           const Constant *callee) {
+    Function *function = builder->function;
+    Arena *arena = builder->arena;
+    Text constraints = callee->inline_asm->constraints;
+    uint32_t count = instruction->call->argument_count, labels = block->successor_count - 1;
+    if (!labels || labels > count || count != instruction->call->function_type->count ||
+        memchr(constraints.bytes, '!', constraints.length))
+        return;
+    for (uint32_t i = 1; i <= labels; i++)
+        if (!is_address_of(builder, instruction_operands(function, instruction)[count - labels + i],
+                           function->successors.items[block->first_successor + i].block))
+            return;
+    splice_arguments(builder, instruction, count - labels, labels, 0);
+    InlineAsm *assembly = arena_copy(arena, InlineAsm, callee->inline_asm, 1);
+    assembly->constraints = mark_label_constraints(constraints, count - labels, arena);
+    Constant *upgraded = arena_copy(arena, Constant, callee, 1);
+    upgraded->inline_asm = assembly;
+    function->operands.items[instruction->first_operand] = add_constant(builder, upgraded);
+}
+
+void upgrade_calls(FunctionBuilder *builder, const IndexArray *calls) {
+    Function *function = builder->function;
+    const Block *block = function->blocks.items;
+    array_for_each (value, calls) {
+        Instruction *instruction = &function->instructions.items[*value];
+        const Constant *callee =
+            value_constant(function, *instruction_operands(function, instruction));
+        while (block != &array_last(&function->blocks) && block[1].first_instruction <= *value)
+            block++;
+        if (instruction->opcode != IR_CALLBR)
+            upgrade_intrinsic(builder, instruction, callee->global->intrinsic);
+        else if (callee && callee->kind == CONSTANT_INLINE_ASM)
+            upgrade_labels(builder, instruction, block, callee);
+    }
 }
