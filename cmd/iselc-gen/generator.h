@@ -36,6 +36,25 @@ typedef struct SetEntry {
     UnitSet units;
 } SetEntry;
 
+// A feature or a CPU. Lists hold indices in Generator.features.
+typedef struct FeatureEntry {
+    const char *name;
+    const char *reason; // or NULL
+    FeatureMeaning meaning;
+    FeatureSet bit;
+    unsigned reg;
+    IndexArray implied; // as written, without what those imply
+    IndexArray others;  // as in FeatureInfo
+} FeatureEntry;
+
+typedef ARRAY(FeatureEntry) FeatureEntries;
+
+typedef struct DirectiveEntry {
+    const char *line;
+    IndexArray needs;
+    bool has_alternative;
+} DirectiveEntry;
+
 typedef struct TypeEntry {
     const char *name;
     LegalType legal;
@@ -173,7 +192,10 @@ typedef struct Generator {
     unsigned unit_count;
     ARRAY(ClassEntry) classes;
     ARRAY(SetEntry) sets;
-    ARRAY(FeatureInfo) features, cpus;
+    FeatureEntries features, cpus; // in the order of their names
+    unsigned feature_bit_count;
+    ARRAY(DirectiveEntry) directives;
+    ARRAY(OptionalRegisters) optional_registers;
     ARRAY(TypeEntry) types;
 
     unsigned line_size; // set by the last `size`
@@ -209,11 +231,17 @@ bool class_has_register(const ClassEntry *class_entry, unsigned reg);
 bool class_includes(const ClassEntry *outer, const ClassEntry *inner);
 
 // features.c
-void declare_feature(Generator *generator);
-void read_feature(Generator *generator);
-void read_cpu(Generator *generator);
-void read_type(Generator *generator);
+void declare_features(Generator *generator);
+void read_features(Generator *generator);
+void read_cpus(Generator *generator);
+void read_declaration(Generator *generator);
+void write_features(Generator *generator, Buffer *out);
+// Of one that has a bit.
 FeatureSet feature_named(Generator *generator, const char *name);
+
+// types.c
+void read_type(Generator *generator);
+void read_available(Generator *generator);
 TypeSet type_named(Generator *generator, const char *name);
 // The inverse of vt_print.
 ValueType value_type_from(Generator *generator, const char *name);

@@ -9,7 +9,6 @@
 // Statements are read in stages, so that one may name what a later one defines.
 typedef enum Stage {
     STAGE_NAMES,
-    STAGE_FEATURES,
     STAGE_REGISTERS,
     STAGE_OPERANDS,
     STAGE_INSTRUCTIONS,
@@ -28,8 +27,17 @@ typedef struct StatementKind {
 static const StatementKind *read_kind(Generator *generator) {
     static const StatementKind keywords[] = {
         {"views", {[STAGE_NAMES] = read_views}},
-        {"feature", {[STAGE_NAMES] = declare_feature, [STAGE_FEATURES] = read_feature}},
-        {"cpu", {[STAGE_REGISTERS] = read_cpu}},
+        {"feature", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"unused", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"tuning", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"honoured", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"reserving", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"preserving", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"required", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"refused", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
+        {"cpu", {[STAGE_OPERANDS] = read_cpus}},
+        {"declare", {[STAGE_OPERANDS] = read_declaration}},
+        {"available", {[STAGE_OPERANDS] = read_available}},
         {"register", {[STAGE_REGISTERS] = read_register}},
         {"class", {[STAGE_REGISTERS] = read_class}},
         {"set", {[STAGE_REGISTERS] = read_set}},

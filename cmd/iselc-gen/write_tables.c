@@ -23,9 +23,10 @@ void write_header(Generator *generator, Buffer *out) {
             buffer_format(out, "    I_%s = FIRST_TARGET_OPCODE + %u,\n",
                           generator->instructions.items[i].name, i);
     buffer_string(out, "};\n\n");
-    for (unsigned i = 0; i < generator->features.count; i++)
-        buffer_format(out, "#define FEATURE_%s ((FeatureSet)1 << %u)\n",
-                      capitals(generator, generator->features.items[i].name), i);
+    array_for_each (feature, &generator->features)
+        if (feature->bit)
+            buffer_format(out, "#define FEATURE_%s ((FeatureSet)1 << %u)\n",
+                          capitals(generator, feature->name), trailing_zeros(feature->bit));
     buffer_format(out, "\nextern const TargetTables %s_tables;\n", target);
     array_for_each (set, &generator->sets)
         buffer_format(out, "extern const UnitSet %s_%s;\n", target, set->name);
@@ -160,15 +161,6 @@ static void write_instruction(Generator *generator, Buffer *out,
 
 // ---- The whole. Lists that may be empty end with a spare item, since C has no empty arrays. ----
 
-static void write_features(Generator *generator, Buffer *out, const char *name,
-                           const FeatureInfo *features, unsigned count) {
-    buffer_format(out, "static const FeatureInfo %s[] = {\n", name);
-    for (unsigned i = 0; i < count; i++)
-        buffer_format(out, "    {%s, 0x%" PRIx64 "U},\n",
-                      quoted(generator, text_from(features[i].name)), features[i].implied);
-    buffer_string(out, "    {0},\n};\n\n");
-}
-
 static void write_summary(const Generator *generator, Buffer *out) {
     const char *target = generator->target;
     uint32_t least_reach = UINT32_MAX;
@@ -179,6 +171,9 @@ static void write_summary(const Generator *generator, Buffer *out) {
                   "    .registers = all_registers, .classes = all_classes,\n"
                   "    .instructions = all_instructions, .printers = all_printers,\n"
                   "    .features = all_features, .cpus = all_cpus, .types = all_types,\n"
+                  "    .feature_lists = all_feature_lists, .reasons = all_reasons,\n"
+                  "    .directives = all_directives,\n"
+                  "    .optional_registers = all_optional_registers,\n"
                   "    .view_letters = \"%s\",\n"
                   "    .register_count = %u, .unit_count = %u, .class_count = %u,\n"
                   "    .instruction_count = COUNT_OF(all_instructions),\n"
@@ -221,9 +216,12 @@ void write_tables(Generator *generator, Buffer *out) {
         buffer_format(out, "    {0x%xU, %u, 0x%" PRIx64 "U}, // %s\n", type->legal.type,
                       type->legal.class_id, type->legal.needs, type->name);
     buffer_string(out, "    {0},\n};\n\n");
-    write_features(generator, out, "all_features", generator->features.items,
-                   generator->features.count);
-    write_features(generator, out, "all_cpus", generator->cpus.items, generator->cpus.count);
+    buffer_string(out, "static const OptionalRegisters all_optional_registers[] = {\n");
+    array_for_each (entry, &generator->optional_registers)
+        buffer_format(out, "    {%s, 0x%" PRIx64 "U},\n", units_in_c(generator, entry->units),
+                      entry->needs);
+    buffer_string(out, "    {.needs = 0},\n};\n\n");
+    write_features(generator, out);
     write_tag_tables(generator, out);
     write_intrinsics(generator, out);
     write_summary(generator, out);

@@ -1,6 +1,8 @@
 // Finding a target's intrinsic, and lowering one that is an instruction.
 #include "dag/target_intrinsics.h"
 
+#include "target/subtarget.h"
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -69,7 +71,7 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
     Failure *failure = dag->arena->failure;
     if (lacking)
         fail_at(failure, instruction->location, "the intrinsic %.*s needs the feature +%s",
-                TEXT_ARGUMENTS(name), tables->features[trailing_zeros(lacking)].name);
+                TEXT_ARGUMENTS(name), feature_name(tables, lacking));
     if (row != first)
         fail_at(failure, instruction->location, "the intrinsic %.*s has no form of the type %s",
                 TEXT_ARGUMENTS(name), type_spelling(type, dag->arena));

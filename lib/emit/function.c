@@ -6,6 +6,7 @@
 #include "emit/stack_maps.h"
 #include "emit/styles.h"
 #include "emit/unwind.h"
+#include "target/subtarget.h"
 
 typedef struct FunctionPrinter {
     Printer printer;
@@ -173,6 +174,14 @@ static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first
         buffer_string(out, "\tnop\n");
 }
 
+// The usual subtarget's directives are in force between functions, so most functions need none.
+static void print_directives(Printer *printer, const Subtarget *subtarget) {
+    const MachineFunction *machine = printer->machine;
+    if (!text_equal(machine->global->subtarget->directives,
+                    machine->compilation->usual_subtarget->directives))
+        buffer_text(printer->out, subtarget->directives);
+}
+
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
@@ -184,6 +193,7 @@ static void print_start(FunctionPrinter *function) {
     print_patchable_nops(printer, nops_before, true);
     if (machine->metadata.type_check)
         print_type_check(printer, PLACE_BEFORE_ENTRY);
+    print_directives(printer, machine->global->subtarget);
     if (hooks->print_before_function)
         hooks->print_before_function(printer);
     print_global_name(printer->out, machine->global);
@@ -231,6 +241,7 @@ static void print_end(FunctionPrinter *function) {
         print_exception_table(printer, function->ranges.items, function->ranges.count);
     if (hooks->print_after_function)
         hooks->print_after_function(printer);
+    print_directives(printer, machine->compilation->usual_subtarget);
 }
 
 void print_function(Buffer *out, MachineFunction *machine) {

@@ -8,6 +8,7 @@
 #include "emit/data.h"
 #include "emit/exceptions.h"
 #include "emit/stack_maps.h"
+#include "target/subtarget.h"
 
 enum { DEFAULT_PRIORITY = 65535 };
 
@@ -298,6 +299,7 @@ void print_module_start(Buffer *out, const Compilation *compilation) {
     }
     if (compilation->target->assembly->print_file_start)
         compilation->target->assembly->print_file_start(out, compilation);
+    buffer_text(out, compilation->usual_subtarget->additions);
     array_for_each (global, &module->globals) {
         if (!global_has_stand_in(*global))
             continue;
@@ -311,6 +313,7 @@ void print_module_start(Buffer *out, const Compilation *compilation) {
         buffer_string(out, "\t.text\n");
         buffer_text(out, module->assembly);
         buffer_char(out, '\n');
+        buffer_text(out, compilation->usual_subtarget->additions);
     }
 }
 

@@ -27,6 +27,8 @@ typedef enum Linkage {
 
 typedef enum Visibility { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
 
+typedef struct Subtarget Subtarget;
+
 typedef struct Comdat {
     Text name;
     bool deduplicates; // false for nodeduplicate
@@ -74,7 +76,7 @@ struct Global {
     // Functions only.
     Intrinsic intrinsic;
     Convention convention;
-    uint64_t features; // the target's FeatureSet; set by choose_features
+    const Subtarget *subtarget; // of a definition; set by choose_subtargets
     ParameterAttributes result_attributes;
     const ParameterAttributes *parameter_attributes; // one for each parameter
     const Constant *personality, *prefix, *prologue;

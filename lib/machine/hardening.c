@@ -12,7 +12,6 @@ static const char refused_attributes[] =
     "patchable-function";
 static const char refused_flags[] =
     "function_return_thunk_extern,kcfi,sign-return-address-with-bkey";
-static const char *const refused_features[] = {"+retpoline", "+lvi-", "+harden-sls", "+seses"};
 
 static bool is_on(Text value) {
     return text_index_in(value, "none,false,skip", ',') < 0 || value.length == 0;
@@ -25,21 +24,7 @@ static bool is_lacking(const Target *target, Text key, const char *refused) {
                            (!honoured || text_index_in(key, honoured, ',') < 0)));
 }
 
-static void refuse_features(Text features, Location location, Failure *failure) {
-    for (size_t i = 0; features.length && i < COUNT_OF(refused_features); i++) {
-        const char *found = memmem(features.bytes, features.length, refused_features[i],
-                                   strlen(refused_features[i]));
-        if (!found)
-            continue;
-        Text rest = {found, features.length - (uint32_t)(found - features.bytes)};
-        Text name = text_take_until(&rest, ',');
-        fail_at(failure, location, "the feature %.*s is not supported", TEXT_ARGUMENTS(name));
-    }
-}
-
 void refuse_module_requests(const Compilation *compilation, Failure *failure) {
-    if (compilation->options->features)
-        refuse_features(text_from(compilation->options->features), NO_LOCATION, failure);
     array_for_each (flag, &compilation->module->flags)
         if (flag->integer && is_lacking(compilation->target, flag->key, refused_flags))
             fail_at(failure, NO_LOCATION, "the module flag \"%.*s\" is not supported on %s",
@@ -61,7 +46,6 @@ void refuse_function_requests(const Compilation *compilation, const Global *func
         fail_at(failure, function->location,
                 "hardening by safestack, shadowcallstack, speculative_load_hardening, "
                 "sanitize_memtag or fn_ret_thunk_extern is not supported");
-    refuse_features(attributes->features, function->location, failure);
     for (uint32_t i = 0; i < attributes->string_count; i++) {
         const StringAttribute *attribute = &attributes->strings[i];
         if (is_other_variety(attribute) ||

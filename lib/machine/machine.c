@@ -4,6 +4,7 @@
 #include "machine/describe.h"
 #include "machine/sleds.h"
 #include "machine/trail.h"
+#include "target/subtarget.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
@@ -34,7 +35,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .target = compilation->target,
                                  .tables = compilation->target->tables,
                                  .global = global,
-                                 .features = global->features,
+                                 .features = global->subtarget->features,
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
                                  .location = global->location};
     machine->optimizations = choose_optimizations(machine);

@@ -6,6 +6,7 @@
 #include "machine/hardening.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
+#include "pipeline/subtargets.h"
 #include "pipeline/suitability.h"
 #include "pipeline/workers.h"
 #include "target/targets.h"
@@ -55,7 +56,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
         !compilation->is_position_independent || module_flag(module, "PIE Level");
     choose_code_model(compilation, &run->failure);
     prepare_collectors(module, &run->arena);
-    choose_features(compilation, module);
+    choose_subtargets(compilation, module, run->job, &run->arena);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
     compilation->debug = prepare_debug_module(compilation, &run->arena);
@@ -120,8 +121,9 @@ static void compile_module(ModuleRun *run) {
         client_list(job, &run->out);
         return;
     }
-    fit_options_to_target(options, target, job, arena);
+    fit_options_to_target(options, target, arena);
     run->compilation = (Compilation){.target = target, .options = options};
+    run->compilation.triple_features = features_of_triple(target, options, triple, arena);
     const ModuleReader *reader = read_and_freeze(run, input);
     check_module_suits_target(&run->compilation, triple_location, job, &run->failure);
     if (options->explained)

@@ -1,65 +1,22 @@
-// Warnings and errors about CPUs, features, ABIs, code models and data layouts.
+// Warnings and errors about ABIs, code models and data layouts.
 #include "pipeline/suitability.h"
 
 #include "machine/hardening.h"
+#include "target/subtarget.h"
 #include "target/targets.h"
 
 static bool list_has(const char *list, const char *word) {
     return text_index_in(text_from(word), list, ',') >= 0;
 }
 
-bool asks_for_feature_help(const Options *options) {
-    return list_has(options->cpu, "help") || list_has(options->features, "help");
-}
-
-static void print_names(Buffer *out, const FeatureInfo *infos, unsigned count) {
-    for (unsigned i = 0; i < count; i++)
-        buffer_format(out, "  %s\n", infos[i].name);
-}
-
-void print_cpus_and_features(Buffer *out, const Target *target) {
-    buffer_format(out, "CPUs of %s, for -mcpu=NAME:\n", target->name);
-    print_names(out, target->tables->cpus, target->tables->cpu_count);
-    buffer_format(out, "\nFeatures of %s, for -mattr=+NAME,-NAME:\n", target->name);
-    print_names(out, target->tables->features, target->tables->feature_count);
-}
-
-// This feature changes where arguments go, so it cannot be passed over as unknown ones are.
-static void refuse_soft_float(Text features, Location location, Failure *failure) {
-    static const char name[] = "+soft-float";
-    if (!features.length || !memmem(features.bytes, features.length, name, sizeof name - 1))
-        return;
-    while (features.length)
-        if (text_is(text_take_until(&features, ','), name))
-            fail_at(failure, location, "the feature %s is not supported", name);
-}
-
-static void warn_of_unknown_features(Text features, const Target *target, const iselc_job *job) {
-    while (features.length) {
-        Text word = text_take_until(&features, ',');
-        bool removes = text_starts_with(word, "-");
-        if (removes || text_starts_with(word, "+"))
-            word = (Text){word.bytes + 1, word.length - 1};
-        if (!removes && text_index_in(word, target->constant_features, ',') >= 0)
-            continue;
-        if (word.length && !target_find_feature(target, word))
-            client_warn(job, NO_LOCATION,
-                        "ignoring '%.*s', which is not among the features of %s in -mattr=help",
-                        TEXT_ARGUMENTS(word), target->name);
-    }
-}
-
-void fit_options_to_target(Options *options, const Target *target, const iselc_job *job,
-                           Arena *arena) {
+void fit_options_to_target(Options *options, const Target *target, Arena *arena) {
     if (options->abi_name && !list_has(target->abi_names, options->abi_name))
         fail_at(arena->failure, NO_LOCATION, "-target-abi=%s is not supported on %s",
                 options->abi_name, target->name);
     Text features = text_from(options->features ? options->features : "");
-    refuse_soft_float(features, NO_LOCATION, arena->failure);
     if (options->dwarf_version && options->dwarf_version != 4 && options->dwarf_version != 5)
         fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",
                 options->dwarf_version);
-    warn_of_unknown_features(features, target, job);
     if (list_has(options->cpu, "native")) {
         if (choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena) != target)
             fail_at(arena->failure, NO_LOCATION, "-mcpu=native needs a machine that is itself %s",
@@ -69,11 +26,7 @@ void fit_options_to_target(Options *options, const Target *target, const iselc_j
         buffer_text(&joined, features);
         buffer_char(&joined, '\0');
         options->features = joined.bytes;
-    } else if (options->cpu && !list_has(options->cpu, "generic") &&
-               !target_find_cpu(target, text_from(options->cpu))) {
-        client_warn(job, NO_LOCATION,
-                    "ignoring '%s', which is not among the CPUs of %s in -mcpu=help", options->cpu,
-                    target->name);
+        options->cpu = NULL;
     }
 }
 
@@ -134,10 +87,9 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
             continue;
         recent[place] = checked;
         names_cpu |= checked->cpu.length || checked->features.length;
-        refuse_soft_float(checked->features, global->location, failure);
         refuse_function_requests(compilation, global, failure);
     }
-    if (names_cpu && module->triple.length && target_of_triple(module->triple) != target)
+    if (names_cpu && is_for_another_target(module->triple, target))
         client_warn(job, triple_location,
                     "the module's CPU and feature attributes are not for %s; ignoring them",
                     target->name);

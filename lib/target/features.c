@@ -1,13 +1,25 @@
-// Turning the names of CPUs and features into a set.
+// Turning the names of a CPU and features into a subtarget.
+//
+// The rules are LLVM's. A CPU gives a set of features, which a list then changes from left to
+// right: adding a feature adds all that it implies, and removing one removes all that imply it.
+// That is worked out on every feature of the target, since one that iselc never uses may imply one
+// that it does. Only the result is narrowed to a FeatureSet.
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "target/targets.h"
+#include "target/subtarget.h"
+
+static int compare_names(const void *key, const void *item) {
+    const Text *name = key;
+    const char *other = ((const FeatureInfo *)item)->name;
+    int order = memcmp(name->bytes, other, name->length);
+    return order ? order : -(other[name->length] != '\0');
+}
 
 static const FeatureInfo *find_by_name(const FeatureInfo *infos, unsigned count, Text name) {
-    for (const FeatureInfo *info = infos; name.length && info != infos + count; info++)
-        if (info->name[0] == name.bytes[0] && text_is(name, info->name))
-            return info;
-    return NULL;
+    if (!name.length || name.length >= FEATURE_NAME_SIZE)
+        return NULL;
+    return bsearch(&name, infos, count, sizeof *infos, compare_names);
 }
 
 const FeatureInfo *target_find_cpu(const Target *target, Text name) {
@@ -18,60 +30,183 @@ const FeatureInfo *target_find_feature(const Target *target, Text name) {
     return find_by_name(target->tables->features, target->tables->feature_count, name);
 }
 
-// Taking a feature away takes with it all those that imply it.
-static FeatureSet without_feature(const TargetTables *tables, FeatureSet set, FeatureSet bit) {
-    for (unsigned i = 0; i < tables->feature_count; i++)
-        if (tables->features[i].implied & bit)
-            set &= ~((FeatureSet)1 << i);
-    return set;
+const char *feature_name(const TargetTables *tables, FeatureSet set) {
+    const FeatureInfo *feature = tables->features;
+    while (feature->bit != (set & -set))
+        feature++;
+    return feature->name;
 }
 
-// Applies a list such as "+a,-b". A feature that the tables lack changes no code.
-static FeatureSet apply_features(const Target *target, FeatureSet set, Text list) {
+// ---- Sets of any features ----
+
+typedef struct FeatureChoice {
+    const Target *target;
+    const TargetTables *tables;
+    bool has[MAX_FEATURES]; // by index in TargetTables.features
+} FeatureChoice;
+
+static void set_each(FeatureChoice *choice, FeatureList list, bool value) {
+    for (unsigned i = 0; i < list.count; i++)
+        choice->has[choice->tables->feature_lists[list.start + i]] = value;
+}
+
+static bool has_each(const FeatureChoice *choice, FeatureList list) {
+    for (unsigned i = 0; i < list.count; i++)
+        if (!choice->has[choice->tables->feature_lists[list.start + i]])
+            return false;
+    return true;
+}
+
+static void set_feature(FeatureChoice *choice, const FeatureInfo *feature, bool value) {
+    choice->has[feature - choice->tables->features] = value;
+    set_each(choice, value ? feature->implied : feature->dependents, value);
+}
+
+// Applies a list such as "+a,-b". `findings` may be NULL.
+static void apply_list(FeatureChoice *choice, Text list, SubtargetFindings *findings,
+                       Arena *arena) {
     while (list.length) {
         Text word = text_take_until(&list, ',');
         bool removes = text_starts_with(word, "-");
         if (removes || text_starts_with(word, "+"))
             word = (Text){word.bytes + 1, word.length - 1};
-        const FeatureInfo *feature = target_find_feature(target, word);
-        if (!feature)
-            continue;
-        FeatureSet bit = (FeatureSet)1 << (feature - target->tables->features);
-        set = removes ? without_feature(target->tables, set, bit) : set | feature->implied;
+        const FeatureInfo *feature = target_find_feature(choice->target, word);
+        if (feature)
+            set_feature(choice, feature, !removes);
+        else if (word.length && findings)
+            array_push(arena, &findings->unknown_features, word);
     }
-    return set;
 }
 
-FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes) {
+static void apply_exclusions(FeatureChoice *choice) {
+    const TargetTables *tables = choice->tables;
+    for (unsigned i = 0; i < tables->feature_count; i++) {
+        if (!choice->has[i] || tables->features[i].meaning == MEANING_REFUSED)
+            continue;
+        FeatureList excluded = tables->features[i].others;
+        for (unsigned j = 0; j < excluded.count; j++)
+            set_feature(choice, &tables->features[tables->feature_lists[excluded.start + j]],
+                        false);
+    }
+}
+
+// ---- What a set comes to ----
+
+static Text directives_of(const FeatureChoice *choice, bool with_defaults, Arena *arena) {
+    Buffer out = {.arena = arena};
+    for (const FeatureDirective *entry = choice->tables->directives; entry->line[0]; entry++) {
+        if (!has_each(choice, entry->needs))
+            continue;
+        if (with_defaults || entry->needs.count)
+            buffer_string(&out, entry->line);
+        while (entry->has_alternative)
+            entry++;
+    }
+    return buffer_contents(&out);
+}
+
+static Subtarget narrow(const FeatureChoice *choice) {
+    const TargetTables *tables = choice->tables;
+    Subtarget subtarget = {0};
+    for (unsigned i = 0; i < tables->feature_count; i++) {
+        if (!choice->has[i])
+            continue;
+        const FeatureInfo *feature = &tables->features[i];
+        UnitSet units = tables->registers[feature->reg].unit_set;
+        subtarget.features |= feature->bit;
+        if (feature->meaning == MEANING_RESERVING)
+            subtarget.reserved = units_union(subtarget.reserved, units);
+        else if (feature->meaning == MEANING_PRESERVING)
+            subtarget.preserved = units_union(subtarget.preserved, units);
+    }
+    for (const OptionalRegisters *entry = tables->optional_registers; entry->needs; entry++)
+        if (entry->needs & ~subtarget.features)
+            subtarget.absent = units_union(subtarget.absent, entry->units);
+    return subtarget;
+}
+
+static const char *refusal_of(const char *what, const FeatureInfo *info, const TargetTables *tables,
+                              Arena *arena) {
+    Buffer message = {.arena = arena};
+    buffer_format(&message, "the %s%s is not supported: %s", what, info->name,
+                  tables->reasons[info->reason]);
+    buffer_char(&message, '\0');
+    return message.bytes;
+}
+
+static const char *find_refusal(const FeatureChoice *choice, const FeatureInfo *cpu, Arena *arena) {
+    const TargetTables *tables = choice->tables;
+    if (cpu->meaning == MEANING_REFUSED)
+        return refusal_of("CPU ", cpu, tables, arena);
+    for (unsigned i = 0; i < tables->feature_count; i++) {
+        const FeatureInfo *feature = &tables->features[i];
+        if (!choice->has[i] && feature->meaning == MEANING_REQUIRED)
+            return refusal_of("feature -", feature, tables, arena);
+        if (choice->has[i] && feature->meaning == MEANING_REFUSED &&
+            !(feature->others.count && has_each(choice, feature->others)))
+            return refusal_of("feature +", feature, tables, arena);
+    }
+    return NULL;
+}
+
+// ---- Resolving ----
+
+static Text text_or_empty(const char *string) {
+    return text_from(string ? string : "");
+}
+
+// A function's own CPU outranks that of -mcpu.
+static const FeatureInfo *choose_cpu(const Compilation *compilation, Text own,
+                                     SubtargetFindings *findings) {
     const Target *target = compilation->target;
-    const Options *options = compilation->options;
-    const FeatureInfo *cpu = attributes ? target_find_cpu(target, attributes->cpu) : NULL;
-    if (!cpu && options->cpu)
-        cpu = target_find_cpu(target, text_from(options->cpu));
-    if (!cpu)
-        cpu = target_find_cpu(target, text_from(target->default_cpu));
-    FeatureSet set = cpu ? cpu->implied : 0;
-    if (attributes)
-        set = apply_features(target, set, attributes->features);
-    if (attributes && target->inexact.asked & apply_features(target, 0, attributes->features))
-        set |= target->inexact.granted;
-    return options->features ? apply_features(target, set, text_from(options->features)) : set;
+    Text names[] = {own, text_or_empty(compilation->options->cpu)};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const FeatureInfo *cpu = target_find_cpu(target, names[i]);
+        if (cpu)
+            return cpu;
+        if (!findings->unknown_cpu.length)
+            findings->unknown_cpu = names[i];
+    }
+    return target_find_cpu(target, text_from(target->default_cpu));
 }
 
-// Most functions ask for the same as the one before.
-void choose_features(const Compilation *compilation, Module *module) {
-    const Global *previous = NULL;
-    array_for_each (each, &module->globals) {
-        Global *function = *each;
-        if (function->kind != GLOBAL_FUNCTION || !function->is_definition)
-            continue;
-        const FunctionAttributes *asked = function->attributes;
-        bool is_alike = previous && text_equal(asked->cpu, previous->attributes->cpu) &&
-                        text_equal(asked->features, previous->attributes->features);
-        function->features = is_alike ? previous->features : target_features(compilation, asked);
-        previous = function;
-    }
+static FeatureSet inexact_features(const Target *target, Text own_features) {
+    if (!target->inexact.asked)
+        return 0;
+    FeatureChoice alone = {.target = target, .tables = target->tables};
+    apply_list(&alone, own_features, NULL, NULL);
+    return narrow(&alone).features & target->inexact.asked ? target->inexact.granted : 0;
 }
+
+const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,
+                                   SubtargetFindings *findings, Arena *arena) {
+    const Target *target = compilation->target;
+    FeatureChoice choice = {.target = target, .tables = target->tables};
+    *findings = (SubtargetFindings){0};
+    findings->cpu = choose_cpu(compilation, request->cpu, findings);
+    set_each(&choice, findings->cpu->implied, true);
+    apply_list(&choice, compilation->triple_features, NULL, NULL);
+    apply_list(&choice, request->features, findings, arena);
+    FeatureSet inexact = inexact_features(target, request->features);
+    if (inexact)
+        apply_list(&choice, text_from(feature_name(target->tables, inexact)), NULL, NULL);
+    apply_list(&choice, text_or_empty(compilation->options->features), findings, arena);
+    if (request->is_soft_float)
+        apply_list(&choice, TEXT("+soft-float"), NULL, NULL);
+    findings->refusal = find_refusal(&choice, findings->cpu, arena);
+
+    // An exclusion binds the compiler, but inline assembly may still use all that the CPU has.
+    Text directives = directives_of(&choice, true, arena);
+    Text additions = directives_of(&choice, false, arena);
+    apply_exclusions(&choice);
+    Subtarget *subtarget = arena_new(arena, Subtarget, 1);
+    *subtarget = narrow(&choice);
+    subtarget->directives = directives;
+    subtarget->additions = additions;
+    return subtarget;
+}
+
+// ---- This machine ----
 
 // Linux names most features as LLVM does, but with '_' for '.'. A target may list the others.
 static Text usual_name(const Target *target, Text name) {
@@ -100,7 +235,7 @@ Text host_features(const Target *target, Arena *arena) {
     while (line.length) {
         const FeatureInfo *feature =
             target_find_feature(target, usual_name(target, text_take_until(&line, ' ')));
-        if (feature)
+        if (feature && feature->meaning <= MEANING_UNUSED)
             buffer_format(&list, "+%s,", feature->name);
     }
     return buffer_contents(&list);

@@ -162,13 +162,52 @@ typedef struct InstructionInfo {
 
 // ---- Features ----
 
+// The features that bear on the code. The target's other features have no bit.
 typedef uint64_t FeatureSet;
 
-// A feature or a CPU, with every feature that it implies. A feature's bit is its index.
+enum { MAX_FEATURES = 512, FEATURE_NAME_SIZE = 40 };
+
+// What a feature's name asks of iselc.
+typedef enum FeatureMeaning {
+    MEANING_USED,       // it permits instructions that are selected, and has a bit
+    MEANING_UNUSED,     // it permits others
+    MEANING_TUNING,     // it bears only on speed
+    MEANING_HONOURED,   // it demands or forbids something, and has a bit
+    MEANING_RESERVING,  // the program keeps a register for itself
+    MEANING_PRESERVING, // calls preserve one more register
+    MEANING_REQUIRED,   // removing it is refused
+    MEANING_REFUSED,
+} FeatureMeaning;
+
+// A run of TargetTables.feature_lists.
+typedef struct FeatureList {
+    uint16_t start, count;
+} FeatureList;
+
+// A feature or a CPU. It holds no pointer, so that a thousand of them cost nothing at start-up.
 typedef struct FeatureInfo {
-    const char *name;
-    FeatureSet implied;
+    char name[FEATURE_NAME_SIZE];
+    FeatureSet bit;         // or 0
+    uint8_t meaning;        // FeatureMeaning; a CPU is used or refused
+    Register reg;           // that it reserves or preserves
+    uint8_t reason;         // in TargetTables.reasons: of a refusal, or of a CPU's warning
+    FeatureList implied;    // directly or not
+    FeatureList dependents; // the features that imply it
+    FeatureList others;     // those that lift its refusal; or else those that it excludes
 } FeatureInfo;
+
+// A line for the assembler, in a function that has all the features.
+typedef struct FeatureDirective {
+    char line[FEATURE_NAME_SIZE];
+    FeatureList needs;
+    bool has_alternative; // the next is tried only if this one does not apply
+} FeatureDirective;
+
+// Registers that a function has only with all the features.
+typedef struct OptionalRegisters {
+    UnitSet units;
+    FeatureSet needs;
+} OptionalRegisters;
 
 typedef struct LegalType {
     ValueType type;
@@ -213,7 +252,11 @@ typedef struct TargetTables {
     const RegisterClass *classes;
     const InstructionInfo *instructions; // the common ones too
     OperandPrinter *const *printers;
-    const FeatureInfo *features, *cpus;
+    const FeatureInfo *features, *cpus;          // by name
+    const uint16_t *feature_lists;               // indices in `features`
+    const char *const *reasons;                  // the first is NULL
+    const FeatureDirective *directives;          // ends with an empty line
+    const OptionalRegisters *optional_registers; // ends with one that needs nothing
     const LegalType *types;
     const TargetIntrinsic *intrinsics; // by name; a spare one follows, whose name is NULL
     FeatureSet form_feature;           // with which instructions take their first newer form

@@ -215,9 +215,10 @@ typedef struct Target {
     const char *triple;
     const char *tool_prefix, *binutils_package; // of GNU as; the prefix lacks its last dash
     const char *default_cpu;
-    const char *abi_names;         // for -target-abi, separated by commas; may be NULL
-    const char *constant_features; // those that it always has, separated by commas; may be NULL
-    const char *linux_features;    // "Linux's name=ours" where they differ, likewise
+    const char *abi_names;      // for -target-abi, separated by commas; may be NULL
+    const char *linux_features; // "Linux's name=ours" where they differ, likewise
+    // Optional. What a triple of this target says about features, as a list for -mattr.
+    Text (*triple_features)(Text triple, const Options *options, Arena *arena);
     // Instructions that change results are for code that was written for them. A function is
     // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
     struct {
@@ -244,6 +245,9 @@ struct Compilation {
     const Module *module;
     const DebugModule *debug;    // NULL if there is no debug information to write
     const Hardening **hardening; // of each function that is defined, by its number
+    Text triple_features;
+    const Subtarget *subtarget;       // of the options alone
+    const Subtarget *usual_subtarget; // whose directives are in force between functions
     bool is_position_independent;
     bool has_far_data;  // by the code model
     bool is_executable; // static code, or a module with a "PIE Level"
@@ -252,10 +256,5 @@ struct Compilation {
 static inline bool function_is_optimized(const Options *options, const Global *function) {
     return options->level > 0 && !(function->attributes->flags & FUNCTION_OPTIMIZE_NONE);
 }
-
-// The features that a function is compiled with.
-FeatureSet target_features(const Compilation *compilation, const FunctionAttributes *attributes);
-// Gives each function that is defined its own.
-void choose_features(const Compilation *compilation, Module *module);
 
 #endif

@@ -12,14 +12,11 @@ extern const Target *const built_targets[];
 const Target *choose_target(const Options *options, Text module_triple, Location location,
                             Arena *arena);
 
-// The target of the triple's architecture, or NULL.
-const Target *target_of_triple(Text triple);
+// What the triple that chose the target says about its features, as a list for -mattr.
+Text features_of_triple(const Target *target, const Options *options, Text module_triple,
+                        Arena *arena);
 
-// NULL if the target has no such thing.
-const FeatureInfo *target_find_cpu(const Target *target, Text name);
-const FeatureInfo *target_find_feature(const Target *target, Text name);
-
-// The features that both this machine and the target have, as a list for -mattr.
-Text host_features(const Target *target, Arena *arena);
+// Whether a module's triple names an architecture that is not the target's.
+bool is_for_another_target(Text triple, const Target *target);
 
 #endif

@@ -14,8 +14,8 @@ static const Target *target_of_architecture(Text name) {
     return NULL;
 }
 
-const Target *target_of_triple(Text triple) {
-    return target_of_architecture(text_take_until(&triple, '-'));
+bool is_for_another_target(Text triple, const Target *target) {
+    return triple.length && target_of_architecture(text_take_until(&triple, '-')) != target;
 }
 
 static const Target *require_architecture(Text name, Location location, Arena *arena) {
@@ -72,4 +72,15 @@ const Target *choose_target(const Options *options, Text module_triple, Location
         target = require_architecture(architecture, location, arena);
     require_linux(triple, location, arena->failure);
     return target;
+}
+
+// The name of an architecture alone stands for the target's usual triple.
+Text features_of_triple(const Target *target, const Options *options, Text module_triple,
+                        Arena *arena) {
+    if (!target->triple_features)
+        return TEXT("");
+    Text triple = options->triple ? text_from(options->triple) : module_triple;
+    if (!triple.length || target_of_architecture(triple) || is_for_another_target(triple, target))
+        triple = text_from(target->triple);
+    return target->triple_features(triple, options, arena);
 }

@@ -8,6 +8,7 @@
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
 #include "machine/hardening.h"
+#include "target/subtarget.h"
 
 enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
 
@@ -28,8 +29,7 @@ typedef struct FrameLayout {
 } FrameLayout;
 
 static UnitSet reserved_registers(const MachineFunction *machine) {
-    return machine->features & FEATURE_RESERVE_X18 ? machine_units(machine, REG_X18)
-                                                   : (UnitSet){{0}};
+    return machine->global->subtarget->reserved;
 }
 
 // ---- Layout ----

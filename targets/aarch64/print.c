@@ -100,19 +100,6 @@ void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
                   orderings[ordering_acquires(ordering)][ordering_releases(ordering)]);
 }
 
-// Lets the assembler accept what the function's features allow.
-static void print_before_function(Printer *printer) {
-    static const FeatureInfo extensions[] = {{"crc", FEATURE_CRC},         {"lse", FEATURE_LSE},
-                                             {"aes", FEATURE_AES},         {"sha2", FEATURE_SHA2},
-                                             {"dotprod", FEATURE_DOTPROD}, {"rdma", FEATURE_RDM},
-                                             {"fp16", FEATURE_FULLFP16}};
-    if (printer->machine->features & FEATURE_DOTPROD)
-        buffer_string(printer->out, "\t.arch armv8.2-a\n");
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (printer->machine->features & extensions[i].implied)
-            buffer_format(printer->out, "\t.arch_extension %s\n", extensions[i].name);
-}
-
 static void print_function_entry(Printer *printer) {
     if (machine_hardening(printer->machine)->marks_branch_targets)
         buffer_string(printer->out, "\thint #34\n"); // bti c
@@ -131,7 +118,6 @@ const AssemblyHooks aarch64_assembly = {
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .hardening = "sign-return-address,branch-target-enforcement",
-    .print_before_function = print_before_function,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

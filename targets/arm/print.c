@@ -166,27 +166,6 @@ void arm_print_blend(Printer *printer, const MachineOperand *result) {
 
 // ---- Directives ----
 
-static const char *floating_point_unit(FeatureSet features) {
-    if (features & FEATURE_VFP4D16)
-        return features & FEATURE_NEON  ? "neon-vfpv4"
-               : features & FEATURE_D32 ? "vfpv4"
-                                        : "vfpv4-d16";
-    if (features & FEATURE_FP16)
-        return features & FEATURE_NEON  ? "neon-fp16"
-               : features & FEATURE_D32 ? "vfpv3-fp16"
-                                        : "vfpv3-d16-fp16";
-    return features & FEATURE_NEON ? "neon" : features & FEATURE_D32 ? "vfpv3" : "vfpv3-d16";
-}
-
-// Lets the assembler accept what the features allow beyond the least that ARMv7 has.
-static void print_features(Buffer *out, FeatureSet features) {
-    buffer_string(out, "\t.fpu ");
-    buffer_string(out, floating_point_unit(features));
-    buffer_char(out, '\n');
-    if (features & FEATURE_HWDIV_ARM)
-        buffer_string(out, "\t.arch_extension idiv\n");
-}
-
 static void print_attribute(Buffer *out, const char *tag, int64_t value) {
     buffer_string(out, "\t.eabi_attribute Tag_");
     buffer_string(out, tag);
@@ -198,7 +177,6 @@ static void print_attribute(Buffer *out, const char *tag, int64_t value) {
 // The linker checks these build attributes against those of the other objects.
 static void print_file_start(Buffer *out, const Compilation *compilation) {
     buffer_string(out, "\t.syntax unified\n\t.arch armv7-a\n\t.arm\n");
-    print_features(out, target_features(compilation, &(FunctionAttributes){0}));
     print_attribute(out, "CPU_unaligned_access", 1);
     print_attribute(out, "ABI_PCS_GOT_use", compilation->is_position_independent ? 2 : 1);
     print_attribute(out, "ABI_FP_denormal", 1);
@@ -219,7 +197,6 @@ static void print_file_start(Buffer *out, const Compilation *compilation) {
 // Module-level assembly, or an earlier function's, may have switched to Thumb.
 static void print_before_function(Printer *printer) {
     buffer_string(printer->out, "\t.arm\n");
-    print_features(printer->out, printer->machine->features);
 }
 
 const AssemblyHooks arm_assembly = {

@@ -4,6 +4,12 @@
 static const char *const architectures[] = {"arm",    "armv7",   "armv7a", "armv7-a",
                                             "armv7l", "armv7hl", "armhf",  NULL};
 
+// Plain "arm" names no version: it is ARMv7 unless a CPU or a feature says that it is older.
+static Text triple_features(Text triple, const Options *options, Arena *arena) {
+    (void)options, (void)arena;
+    return text_starts_with(triple, "armv7") ? TEXT("+v7") : TEXT("");
+}
+
 const Target arm_target = {
     .name = "arm",
     .architectures = architectures,
@@ -13,6 +19,7 @@ const Target arm_target = {
     .default_cpu = "generic",
     .abi_names = "aapcs,aapcs-linux",
     .linux_features = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",
+    .triple_features = triple_features,
     .inexact = {FEATURE_NEON, FEATURE_NEONFP},
     .code_models = "small,medium,large",
     .layout =

@@ -10,7 +10,6 @@ const Target x86_64_target = {
     .tool_prefix = "x86_64-linux-gnu",
     .binutils_package = "binutils-x86-64-linux-gnu",
     .default_cpu = "x86-64",
-    .constant_features = "64bit,cmov,cx8,fxsr,mmx,sse,sse2,x87",
     .linux_features = "pni=sse3,abm=lzcnt,bmi1=bmi,pclmulqdq=pclmul,sha.ni=sha,rdrand=rdrnd",
     .code_models = "small",
     .far_data_models = "medium,large",

@@ -1,0 +1,146 @@
+// Giving each function its subtarget, and saying what is wrong with the names that it gave.
+#include "pipeline/subtargets.h"
+
+#include "target/subtarget.h"
+#include "target/targets.h"
+
+// A module has a few distinct requests. In one that has more, the oldest are resolved again.
+enum { REMEMBERED_REQUESTS = 32, MOST_WARNINGS = 100 };
+
+// ---- The list of names ----
+
+bool asks_for_feature_help(const Options *options) {
+    return text_index_in(TEXT("help"), options->cpu, ',') >= 0 ||
+           text_index_in(TEXT("help"), options->features, ',') >= 0;
+}
+
+static void print_name(Buffer *out, const TargetTables *tables, const FeatureInfo *info) {
+    static const char *const meanings[] = {
+        [MEANING_USED] = "used",
+        [MEANING_UNUSED] = "not used, except for what it implies and by inline assembly",
+        [MEANING_TUNING] = "tuning, which has no effect",
+        [MEANING_HONOURED] = "honoured",
+        [MEANING_RESERVING] = "honoured: reserves ",
+        [MEANING_PRESERVING] = "honoured: calls preserve ",
+        [MEANING_REQUIRED] = "cannot be removed",
+        [MEANING_REFUSED] = "refused",
+    };
+    buffer_format(out, "  %-38s%s", info->name, meanings[info->meaning]);
+    if (info->reg)
+        buffer_string(out, tables->registers[info->reg].name);
+    for (unsigned i = 0; info->meaning == MEANING_REFUSED && i < info->others.count; i++)
+        buffer_format(out, " without %s",
+                      tables->features[tables->feature_lists[info->others.start + i]].name);
+    if (info->reason)
+        buffer_format(out, ": %s", tables->reasons[info->reason]);
+    buffer_char(out, '\n');
+}
+
+void print_cpus_and_features(Buffer *out, const Target *target) {
+    const TargetTables *tables = target->tables;
+    buffer_format(out, "CPUs of %s, for -mcpu=NAME:\n", target->name);
+    for (unsigned i = 0; i < tables->cpu_count; i++) {
+        if (tables->cpus[i].reason)
+            print_name(out, tables, &tables->cpus[i]);
+        else
+            buffer_format(out, "  %s\n", tables->cpus[i].name);
+    }
+    buffer_format(out, "\nFeatures of %s, for -mattr=+NAME,-NAME:\n", target->name);
+    for (unsigned i = 0; i < tables->feature_count; i++)
+        print_name(out, tables, &tables->features[i]);
+}
+
+// ---- Choosing ----
+
+typedef struct Chooser {
+    const Compilation *compilation;
+    const iselc_job *job;
+    Arena *arena;
+    bool is_foreign; // the module is for another target, and has been told so
+    struct {
+        SubtargetRequest request;
+        const Subtarget *subtarget;
+    } remembered[REMEMBERED_REQUESTS];
+    uint32_t resolved_count;
+    ARRAY(Text) warned; // the names that warnings were about
+} Chooser;
+
+static bool is_new_warning(Chooser *chooser, Text name) {
+    if (chooser->warned.count == MOST_WARNINGS)
+        return false;
+    array_for_each (earlier, &chooser->warned)
+        if (text_equal(*earlier, name))
+            return false;
+    array_push(chooser->arena, &chooser->warned, name);
+    return true;
+}
+
+static void warn_of_names(Chooser *chooser, const SubtargetFindings *findings, Location location) {
+    const Target *target = chooser->compilation->target;
+    const FeatureInfo *cpu = findings->cpu;
+    if (findings->unknown_cpu.length && is_new_warning(chooser, findings->unknown_cpu))
+        client_warn(chooser->job, location,
+                    "ignoring '%.*s', which is not among the CPUs of %s in -mcpu=help",
+                    TEXT_ARGUMENTS(findings->unknown_cpu), target->name);
+    if (cpu->reason && cpu->meaning != MEANING_REFUSED &&
+        is_new_warning(chooser, text_from(cpu->name)))
+        client_warn(chooser->job, location, "ignoring the CPU %s: %s", cpu->name,
+                    target->tables->reasons[cpu->reason]);
+    array_for_each (name, &findings->unknown_features)
+        if (is_new_warning(chooser, *name))
+            client_warn(chooser->job, location,
+                        "ignoring '%.*s', which is not among the features of %s in -mattr=help",
+                        TEXT_ARGUMENTS(*name), target->name);
+}
+
+// Of another target's names, those that mean something here are taken, unless they are refused.
+static const Subtarget *resolve(Chooser *chooser, const SubtargetRequest *request,
+                                Location location) {
+    SubtargetFindings findings;
+    const Subtarget *subtarget =
+        resolve_subtarget(chooser->compilation, request, &findings, chooser->arena);
+    if (chooser->is_foreign)
+        return findings.refusal ? chooser->compilation->subtarget : subtarget;
+    warn_of_names(chooser, &findings, location);
+    if (findings.refusal)
+        fail_at(chooser->arena->failure, location, "%s", findings.refusal);
+    return subtarget;
+}
+
+static const Subtarget *subtarget_of(Chooser *chooser, const Global *function) {
+    const FunctionAttributes *attributes = function->attributes;
+    const Text *soft_float = attributes_find(attributes, "use-soft-float");
+    SubtargetRequest request = {attributes->cpu, attributes->features,
+                                soft_float && text_is(*soft_float, "true")};
+    if (!request.cpu.length && !request.features.length && !request.is_soft_float)
+        return chooser->compilation->subtarget;
+    for (uint32_t i = 0; i < MIN(chooser->resolved_count, REMEMBERED_REQUESTS); i++) {
+        const SubtargetRequest *earlier = &chooser->remembered[i].request;
+        if (text_equal(earlier->features, request.features) &&
+            text_equal(earlier->cpu, request.cpu) &&
+            earlier->is_soft_float == request.is_soft_float)
+            return chooser->remembered[i].subtarget;
+    }
+    uint32_t place = chooser->resolved_count++ % REMEMBERED_REQUESTS;
+    chooser->remembered[place].request = request;
+    return chooser->remembered[place].subtarget = resolve(chooser, &request, function->location);
+}
+
+void choose_subtargets(Compilation *compilation, Module *module, const iselc_job *job,
+                       Arena *arena) {
+    Chooser chooser = {.compilation = compilation, .job = job, .arena = arena};
+    compilation->subtarget = resolve(&chooser, &(SubtargetRequest){0}, NO_LOCATION);
+    compilation->usual_subtarget = compilation->subtarget;
+    chooser.is_foreign = is_for_another_target(module->triple, compilation->target);
+    const Global *previous = NULL;
+    array_for_each (each, &module->globals) {
+        Global *function = *each;
+        if (function->kind != GLOBAL_FUNCTION || !function->is_definition)
+            continue;
+        bool is_alike = previous && function->attributes == previous->attributes;
+        function->subtarget = is_alike ? previous->subtarget : subtarget_of(&chooser, function);
+        if (!previous)
+            compilation->usual_subtarget = function->subtarget;
+        previous = function;
+    }
+}

@@ -1,0 +1,43 @@
+// A subtarget: what a CPU and a list of features come to, for the functions that ask for them.
+#ifndef ISELC_TARGET_SUBTARGET_H
+#define ISELC_TARGET_SUBTARGET_H
+
+#include "target/target.h"
+
+struct Subtarget {
+    FeatureSet features;
+    UnitSet absent;    // registers that the processor lacks, or that the function must not touch
+    UnitSet reserved;  // registers that the program keeps for itself
+    UnitSet preserved; // by calls, beyond what their conventions say
+    Text directives;   // whole lines that make the assembler accept its instructions, and no others
+    Text additions;    // those of the lines that it does not take for granted at the start
+};
+
+// What a function asks for. The triple and the options have their say too.
+typedef struct SubtargetRequest {
+    Text cpu, features; // "target-cpu" and "target-features"
+    bool is_soft_float; // "use-soft-float"
+} SubtargetRequest;
+
+// What is to be said about a request.
+typedef struct SubtargetFindings {
+    const FeatureInfo *cpu; // the one that was chosen
+    const char *refusal;    // a whole message, or NULL
+    Text unknown_cpu;
+    ARRAY(Text) unknown_features;
+} SubtargetFindings;
+
+const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,
+                                   SubtargetFindings *findings, Arena *arena);
+
+// NULL if the target has no such thing.
+const FeatureInfo *target_find_cpu(const Target *target, Text name);
+const FeatureInfo *target_find_feature(const Target *target, Text name);
+
+// Of the lowest bit in the set.
+const char *feature_name(const TargetTables *tables, FeatureSet set);
+
+// The features that both this machine and the target have, as a list for -mattr.
+Text host_features(const Target *target, Arena *arena);
+
+#endif
