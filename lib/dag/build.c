@@ -326,8 +326,7 @@ void build_function(Dag *dag, const Function *function) {
         dag_new_block(dag);
     // A collector may look into an alloca at any time.
     if (machine_applies(dag->machine, OPTIMIZE_SLOT_SHARING) && !function->global->collector.length)
-        builder.alloca_leaders =
-            share_allocas(function, machine_hardening(dag->machine)->slot_alignment, dag->arena);
+        builder.alloca_leaders = share_allocas(&builder);
     if (builder.alloca_leaders)
         builder.shared_allocas =
             arena_zeroed(dag->arena, NodeId, function->blocks.items[0].end_instruction);

@@ -1,6 +1,7 @@
 // Calls in the IR, and the landing pads that they unwind to.
 #include "dag/inline_asm.h"
 #include "dag/intrinsics.h"
+#include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
 #include "dag/stack_maps.h"
 
@@ -109,6 +110,8 @@ void build_call(Builder *builder, const Instruction *instruction) {
         value_constant(builder->function, operand_id(builder, instruction, 0));
     const Global *callee = call_direct_callee(builder->function, instruction);
     NodeId memory = NO_NODE;
+    if (UNLIKELY(builder->dag->machine->compilation->options->fills_junk))
+        fill_marked_alloca_with_junk(builder, instruction);
     if (callee && callee->intrinsic)
         build_intrinsic(builder, instruction, callee, results);
     else if (literal && literal->kind == CONSTANT_INLINE_ASM)

@@ -7,6 +7,7 @@
 #include "dag/lifetimes.h"
 
 #include "machine/describe.h"
+#include "machine/hardening.h"
 #include "support/sort.h"
 
 // Past these, the work would not be linear. The other allocas keep memory of their own.
@@ -22,6 +23,7 @@ typedef struct Marker {
 typedef struct Lifetimes {
     const Function *function;
     Arena *arena;
+    bool ends_write; // so that they conflict with whatever is alive, as starts do
     IndexArray allocas;
     uint32_t *numbers; // of the entry block's instructions, or NONE
     ARRAY(Marker) markers;
@@ -77,12 +79,32 @@ static void number_allocas(Lifetimes *lifetimes, uint32_t alignment) {
     }
 }
 
+static bool is_marker(const Global *callee) {
+    return callee && (callee->intrinsic == INTRINSIC_LIFETIME_START ||
+                      callee->intrinsic == INTRINSIC_LIFETIME_END);
+}
+
+void fill_marked_alloca_with_junk(Builder *builder, const Instruction *call) {
+    enum { JUNK = 0xa5 };
+    const Function *function = builder->function;
+    if (!is_marker(call_direct_callee(function, call)))
+        return;
+    ValueId marked = operand_id(builder, call, 1);
+    if (value_is_constant(marked) || function->instructions.items[marked].opcode != IR_ALLOCA)
+        return;
+    uint64_t size = size_of(function, &function->instructions.items[marked]);
+    Dag *dag = builder->dag;
+    if (size <= INT32_MAX)
+        dag_fill_memory(dag, access_aligned(build_value(builder, marked), 1),
+                        dag_constant(dag, VT_I8, JUNK),
+                        dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
+}
+
 // False if the call is a marker that may stand for any alloca.
 static bool note_marker(Lifetimes *lifetimes, const Instruction *call) {
     const Function *function = lifetimes->function;
     const Global *callee = call_direct_callee(function, call);
-    if (!callee || (callee->intrinsic != INTRINSIC_LIFETIME_START &&
-                    callee->intrinsic != INTRINSIC_LIFETIME_END))
+    if (!is_marker(callee))
         return true;
     ValueId marked = instruction_operands(function, call)[1];
     if (value_is_constant(marked))
@@ -129,7 +151,7 @@ static bool flow_through(Lifetimes *lifetimes, BlockId id) {
         Marker marker = lifetimes->markers.items[at];
         uint64_t bit = UINT64_C(1) << marker.alloca % 64;
         alive[marker.alloca / 64] = (alive[marker.alloca / 64] & ~bit) | (marker.starts ? bit : 0);
-        if (marker.starts)
+        if (marker.starts || lifetimes->ends_write)
             set_unite(lifetimes, set_at(lifetimes, lifetimes->conflicts, marker.alloca), alive);
     }
     bool must_repeat = false;
@@ -201,9 +223,12 @@ static const ValueId *form_groups(const Lifetimes *lifetimes) {
     return groups.count < count ? leaders : NULL;
 }
 
-const ValueId *share_allocas(const Function *function, uint32_t alignment, Arena *arena) {
-    Lifetimes lifetimes = {.function = function, .arena = arena};
-    number_allocas(&lifetimes, alignment);
+const ValueId *share_allocas(const Builder *builder) {
+    const Dag *dag = builder->dag;
+    Lifetimes lifetimes = {.function = builder->function,
+                           .arena = dag->arena,
+                           .ends_write = dag->machine->compilation->options->fills_junk};
+    number_allocas(&lifetimes, machine_hardening(dag->machine)->slot_alignment);
     return lifetimes.allocas.count > 1 && find_markers(&lifetimes) && find_conflicts(&lifetimes)
                ? form_groups(&lifetimes)
                : NULL;

@@ -1,5 +1,6 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
 #include "machine/hardening.h"
+#include "machine/junk.h"
 #include "machine/shrink_wrap.h"
 #include "machine/trail.h"
 #include "support/sort.h"
@@ -173,6 +174,10 @@ static inline void keep_with_slots_resolved(MachineFunction *machine,
     machine_keep(machine, instruction);
 }
 
+void emit_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
+    keep_with_slots_resolved(machine, instruction);
+}
+
 static bool mentions_frame(const MachineBlock *block) {
     for_each_instruction (instruction, block)
         for_each_operand (operand, instruction)
@@ -197,6 +202,15 @@ static void improve(MachineFunction *machine, MachineBlock *block) {
     }
 }
 
+static const MachineBlock *make_prologue(MachineFunction *machine) {
+    MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
+    if (machine->frame.tail_room)
+        machine->target->frame->shift_stack(machine, -(int64_t)machine->frame.tail_room);
+    machine->target->frame->emit_prologue(machine);
+    machine_take_emitted(machine, prologue);
+    return prologue;
+}
+
 // The epilogue and the terminator. Even in unoptimised code they are improved, since they may join.
 static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator,
                                 bool is_framed) {
@@ -215,14 +229,7 @@ static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *te
 static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
     MachineBlock *block = &machine->blocks.items[id];
     MachineBlock ending = {0};
-    MachineBlock *prologue = NULL;
-    if (id == plan->prologue_block) {
-        machine->frame.prologue = prologue = arena_zeroed(machine->arena, MachineBlock, 1);
-        if (machine->frame.tail_room)
-            machine->target->frame->shift_stack(machine, -(int64_t)machine->frame.tail_room);
-        machine->target->frame->emit_prologue(machine);
-        machine_take_emitted(machine, prologue);
-    }
+    const MachineBlock *prologue = id == plan->prologue_block ? machine->frame.prologue : NULL;
     if ((block_terminator(block)->properties & PROPERTY_RETURNS) || id >= plan->first_exit)
         ending = make_ending(machine, &block->instructions[--block->instruction_count],
                              block->has_frame || prologue);
@@ -240,6 +247,9 @@ void lower_frame(MachineFunction *machine) {
     const Target *target = machine->target;
     machine->location = machine->global->location;
     target->frame->lay_out(machine);
+    bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;
+    if (!is_naked)
+        machine->frame.prologue = make_prologue(machine);
     FramePlan plan = plan_frame(machine);
     machine->frame.prologue_block = plan.prologue_block;
     for (BlockId id = 0; id < machine->blocks.count; id++) {
@@ -251,4 +261,6 @@ void lower_frame(MachineFunction *machine) {
         if (machine_applies(machine, OPTIMIZE_PEEPHOLES))
             improve(machine, block);
     }
+    if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
+        fill_dead_places_with_junk(machine, plan.first_exit);
 }

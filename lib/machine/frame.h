@@ -98,6 +98,9 @@ UnitSet frame_unusable_units(const MachineFunction *machine);
 // What this function's convention preserves, and the return address register.
 UnitSet frame_preserved_units(const MachineFunction *machine);
 
+// Emits an instruction, once the frame is laid out, with a register and an offset for each slot.
+void emit_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction);
+
 // The pass: lays out the frame, adds the prologue and epilogues, and resolves every slot.
 void lower_frame(MachineFunction *machine);
 

@@ -70,7 +70,9 @@ static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockI
         block->edges[0].target == next)
         return;
     const MachineBlock *target = &machine->blocks.items[block->edges[0].target];
-    if (target == block || !is_worth_copying(machine, block, target, next))
+    // An unwind table may be unable to describe two prologues.
+    if (target == block || block->edges[0].target == machine->frame.prologue_block ||
+        !is_worth_copying(machine, block, target, next))
         return;
     for (uint32_t i = 0; i + 1 < block->instruction_count; i++)
         machine_keep(machine, &block->instructions[i]);

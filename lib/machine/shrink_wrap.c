@@ -1,32 +1,91 @@
 // Shrink-wrapping. The prologue goes in the lowest block that dominates every need for the frame
 // and is in no cycle. The frame then lasts through the blocks that this one dominates: an epilogue
 // goes before each return among them, and on each way out.
+//
+// A block needs the frame if it calls, or names a slot or a register that the prologue saves. Once
+// a local's address has been taken, so does any block that touches memory, which may be that local,
+// and any loop, during which a signal handler or another thread may use it.
 #include "machine/shrink_wrap.h"
 
 // The prologue moves only to a block that at most this share of the calls reach.
 static const float GREATEST_SHARE = 0.95F;
 
-static bool needs_frame(const MachineFunction *machine, const MachineBlock *block) {
+static UnitSet units_named(const MachineFunction *machine, const MachineInstruction *instruction) {
+    return units_union(machine_units_read(machine, instruction),
+                       machine_units_written(machine, instruction));
+}
+
+// The stack pointer, and the frame pointer if there is one.
+static UnitSet frame_bases(const MachineFunction *machine) {
     const FrameHooks *hooks = machine->target->frame;
-    UnitSet framed =
-        units_union(machine->frame.must_save, machine_units(machine, hooks->stack_pointer));
-    if (machine->frame.keeps_frame_pointer)
-        framed = units_union(framed, machine_units(machine, hooks->frame_pointer));
+    UnitSet bases = machine_units(machine, hooks->stack_pointer);
+    return machine->frame.keeps_frame_pointer
+               ? units_union(bases, machine_units(machine, hooks->frame_pointer))
+               : bases;
+}
+
+static bool needs_frame(const MachineFunction *machine, const MachineBlock *block) {
+    UnitSet framed = units_union(machine->frame.must_save, frame_bases(machine));
     if (block->landing_pad)
         return true;
     for_each_instruction (instruction, block) {
         if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS ||
             instruction->opcode == MACHINE_INLINE_ASM || instruction->opcode == MACHINE_STACK_MAP ||
-            instruction->opcode == MACHINE_INCOMING)
+            units_overlap(framed, units_named(machine, instruction)))
             return true;
         for_each_operand (operand, instruction)
-            if (operand->kind == OPERAND_SLOT ||
-                (operand->kind == OPERAND_REGISTER &&
-                 units_overlap(framed, machine_units(machine, (Register)operand->index))))
+            if (operand->kind == OPERAND_SLOT)
                 return true;
     }
     return false;
 }
+
+// ---- Locals whose addresses escape ----
+
+// Whether the block computes an address within the frame, where it does not merely load or store.
+static bool exposes_frame(const MachineFunction *machine, const MachineBlock *block) {
+    for_each_instruction (instruction, block) {
+        if (units_overlap(frame_bases(machine), machine_units_read(machine, instruction)))
+            return true;
+        if ((instruction->properties & (PROPERTY_LOADS | PROPERTY_STORES)) &&
+            instruction->opcode >= FIRST_TARGET_OPCODE &&
+            !(instruction->flags & MACHINE_HAS_STACK_MAP))
+            continue;
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_SLOT && operand->index >= SLOT_INCOMING &&
+                !machine->frame.slots.items[operand->index].is_spill)
+                return true;
+    }
+    return false;
+}
+
+// For each block, whether it may run after one that exposes the frame.
+static bool *find_exposed_blocks(const MachineFunction *machine, const FlowGraph *flow) {
+    bool *is_exposed = arena_zeroed(machine->arena, bool, flow->block_count);
+    IndexArray work = {0};
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        if (exposes_frame(machine, &machine->blocks.items[flow->order[position]]))
+            array_push(machine->arena, &work, flow->order[position]);
+    while (work.count) {
+        const MachineBlock *block = &machine->blocks.items[array_pop(&work)];
+        for_each_edge (edge, block) {
+            if (!is_exposed[edge->target])
+                array_push(machine->arena, &work, edge->target);
+            is_exposed[edge->target] = true;
+        }
+    }
+    return is_exposed;
+}
+
+static bool touches_memory(const MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        if (instruction->properties &
+            (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS | PROPERTY_CALLS))
+            return true;
+    return false;
+}
+
+// ---- The prologue's place ----
 
 // For each position in the order, whether an edge goes back from there or later to there or
 // earlier.
@@ -55,11 +114,16 @@ static bool can_wrap(const MachineFunction *machine, const FlowGraph *flow, Bloc
 }
 
 static BlockId choose_prologue_block(const MachineFunction *machine, const FlowGraph *flow) {
+    const bool *in_cycle = find_cycles(machine, flow);
+    const bool *is_exposed = find_exposed_blocks(machine, flow);
     BlockId top = NO_BLOCK;
     for (uint32_t position = 0; position < flow->order_count && top != 0; position++) {
         BlockId id = flow->order[position];
-        if ((top != NO_BLOCK && flow_dominates(flow, top, id)) ||
-            !needs_frame(machine, &machine->blocks.items[id]))
+        const MachineBlock *block = &machine->blocks.items[id];
+        if (top != NO_BLOCK && flow_dominates(flow, top, id))
+            continue;
+        if (!needs_frame(machine, block) &&
+            !(is_exposed[id] && (in_cycle[position] || touches_memory(block))))
             continue;
         top = top == NO_BLOCK ? id : top;
         while (!flow_dominates(flow, top, id))
@@ -67,7 +131,6 @@ static BlockId choose_prologue_block(const MachineFunction *machine, const FlowG
     }
     if (top == NO_BLOCK || top == 0)
         return 0;
-    const bool *in_cycle = find_cycles(machine, flow);
     while (top != 0 && in_cycle[flow->blocks[top].position])
         top = flow->blocks[top].dominator;
     return can_wrap(machine, flow, top) ? top : 0;
@@ -98,7 +161,7 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
     }
 }
 
-// The prologue of a large frame may use registers that are free only on entry.
+// The prologue of a large frame may probe it, with registers that are free only on entry.
 static bool is_worth_wrapping(const MachineFunction *machine) {
     return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
            machine->frame.size > machine->target->frame->entry_frame_size &&
@@ -107,18 +170,40 @@ static bool is_worth_wrapping(const MachineFunction *machine) {
            !needs_frame(machine, &machine->blocks.items[0]);
 }
 
+// An argument or a scratch register holds something else once other code has run. So the prologue
+// and the epilogue can move only if they name no register but those that they save, and reserved
+// ones. ARM's prologue, for one, pushes the argument registers of a variadic function.
+static bool is_movable(const MachineFunction *machine, const MachineBlock *code) {
+    UnitSet allocatable = {{0}};
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        allocatable = units_union(allocatable, machine->tables->classes[class_id].units);
+    UnitSet changeable = units_without(allocatable, frame_preserved_units(machine));
+    for_each_instruction (instruction, code)
+        if (units_overlap(changeable, units_named(machine, instruction)))
+            return false;
+    return true;
+}
+
+static bool frame_code_is_movable(MachineFunction *machine) {
+    MachineBlock epilogue = {0};
+    machine->target->frame->emit_epilogue(machine);
+    machine_take_emitted(machine, &epilogue);
+    return is_movable(machine, machine->frame.prologue) && is_movable(machine, &epilogue);
+}
+
 FramePlan plan_frame(MachineFunction *machine) {
     FramePlan plan = {0, machine->blocks.count};
-    if (machine->global->attributes->flags & FUNCTION_NAKED)
+    if (!machine->frame.prologue)
         return (FramePlan){NO_BLOCK, plan.first_exit};
     if (is_worth_wrapping(machine)) {
         FlowGraph flow = machine_find_dominators(machine);
         flow_find_loops(&flow, machine->arena);
         plan.prologue_block = choose_prologue_block(machine, &flow);
-        if (plan.prologue_block != 0) {
+        if (plan.prologue_block != 0 && frame_code_is_movable(machine)) {
             add_exits(machine, &flow, plan.prologue_block);
             return plan;
         }
+        plan.prologue_block = 0;
     }
     for (BlockId id = 1; id < machine->blocks.count; id++)
         machine->blocks.items[id].has_frame = true;

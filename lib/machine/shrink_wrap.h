@@ -9,7 +9,7 @@ typedef struct FramePlan {
     BlockId first_exit;     // the blocks from here on are jumps that need an epilogue first
 } FramePlan;
 
-// For a frame that is laid out. Sets each block's `has_frame`.
+// For a frame that is laid out, and whose prologue is made. Sets each block's `has_frame`.
 FramePlan plan_frame(MachineFunction *machine);
 
 #endif

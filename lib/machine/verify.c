@@ -152,6 +152,17 @@ static void check_sequence(Verifier *verifier, const MachineBlock *block) {
             "a return has an edge");
 }
 
+// Once the frame is lowered: only the prologue saves registers, and every call has the frame.
+static void check_frame_use(const Verifier *verifier, const MachineBlock *block) {
+    const MachineInstruction *instruction = verifier->instruction;
+    bool is_prologue = verifier->place.block == verifier->machine->frame.prologue_block;
+    if (instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == UNWIND_SAVED)
+        require(verifier, is_prologue, "a register is saved outside the prologue");
+    if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+        require(verifier, is_prologue || block->has_frame || verifier->machine->layout.count,
+                "a call is made without the frame");
+}
+
 static void check_block(Verifier *verifier, const MachineBlock *block) {
     for_each_instruction (instruction, block) {
         visit(verifier, block, NULL);
@@ -159,6 +170,8 @@ static void check_block(Verifier *verifier, const MachineBlock *block) {
                 "there is no such opcode");
         visit(verifier, block, instruction);
         check_instruction(verifier, block);
+        if (verifier->machine->frame.prologue)
+            check_frame_use(verifier, block);
     }
     visit(verifier, block, NULL);
     if (verifier->machine->layout.count == 0)

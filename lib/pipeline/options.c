@@ -108,6 +108,8 @@ static const Option options_table[] = {
      OPTION_NUMBER, FIELD(bisect_limit)},
     {{"stress-regalloc", "N", "allocate only N registers of each class"},
      OPTION_NUMBER, FIELD(register_limit)},
+    {{"stress-junk", NULL, "overwrite undefined values, dead registers and free stack with junk"},
+     OPTION_FLAG, FIELD(fills_junk)},
     {{"print-before", "PASS,...", "print each function before these passes"},
      OPTION_PASS_LIST, FIELD(print_before)},
     {{"print-after", "PASS,...", "print each function after these passes"},

@@ -9,6 +9,7 @@
 #include "ir/collectors.h"
 #include "ir/conventions.h"
 #include "legalize/legalize.h"
+#include "machine/junk.h"
 #include "machine/layout.h"
 #include "machine/trail.h"
 #include "pipeline/statistics.h"
@@ -71,6 +72,8 @@ static void select_in_one_pass(Unit *unit) {
 }
 
 static void allocate(MachineFunction *machine) {
+    if (UNLIKELY(machine->compilation->options->fills_junk))
+        fill_undefined_with_junk(machine);
     if (machine->trail)
         trail_before_allocation(machine);
     if (machine_allocates_globally(machine))

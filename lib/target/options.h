@@ -58,7 +58,8 @@ typedef struct Options {
     bool frame_section; // .iselc_frames
     bool check_relocations;
 
-    bool verify; // check each representation after each pass
+    bool fills_junk; // see machine/junk.h
+    bool verify;     // check each representation after each pass
     bool annotates_assembly;
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes

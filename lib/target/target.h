@@ -140,9 +140,10 @@ typedef struct CodeHooks {
 
 typedef struct FrameHooks {
     Register stack_pointer, frame_pointer;
-    Register return_address;           // the link register, or NO_REGISTER if calls push
-    uint8_t entry_frame_size;          // what a call pushes
-    uint8_t least_alignment;           // that the stack pointer has even if a caller breaks the ABI
+    Register return_address;  // the link register, or NO_REGISTER if calls push
+    uint16_t red_zone_size;   // below the stack pointer, which a signal handler leaves alone
+    uint8_t entry_frame_size; // what a call pushes
+    uint8_t least_alignment;  // that the stack pointer has even if a caller breaks the ABI
     bool lets_module_choose_alignment; // by the flag "override-stack-alignment"
 
     // Optional. Registers of the classes that this function must not allocate, beyond the frame

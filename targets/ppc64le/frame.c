@@ -258,6 +258,7 @@ static void emit_epilogue(MachineFunction *machine) {
 
 const FrameHooks ppc64le_frame = {
     .stack_pointer = REG_R1,
+    .red_zone_size = RED_ZONE_SIZE,
     .frame_pointer = REG_R31,
     .return_address = REG_LR,
     .least_alignment = STACK_ALIGNMENT,

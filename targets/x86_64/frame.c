@@ -252,6 +252,7 @@ static void emit_epilogue(MachineFunction *machine) {
 
 const FrameHooks x86_64_frame = {
     .stack_pointer = REG_RSP,
+    .red_zone_size = RED_ZONE,
     .frame_pointer = REG_RBP,
     .return_address = NO_REGISTER,
     .entry_frame_size = WORD,
