@@ -76,11 +76,14 @@ static bool has_target(const Wrapper *wrapper, const char *triple) {
     return run_quietly(&command, &messages) == 0;
 }
 
+// A flag such as -mthumb changes the job's triple. If the target is iselc's all the same, that is a
+// request for iselc to refuse.
 static bool is_for_iselc(const Wrapper *wrapper, const Words *job) {
     Compilation compilation;
     return read_compilation(job, &compilation) && makes_code(&compilation.flags) &&
            comes_from_c(&wrapper->plan, job, compilation) &&
-           has_target(wrapper, words_after(job, "-triple"));
+           (has_target(wrapper, words_after(job, "-triple")) ||
+            (wrapper->plan.target && has_target(wrapper, wrapper->plan.target)));
 }
 
 // ---- Running them ----
@@ -100,18 +103,14 @@ static int run_compilation(const Wrapper *wrapper, Compilation compilation) {
 }
 
 // The job's first half. Its output is named after the source, for the sake of iselc's diagnostics.
-// Writing bitcode is faster than text, but has LLVM's own assembler read any assembly in the
-// module.
+// It is text, because to write bitcode LLVM reads the module's assembly itself, and may reject it.
 static Compilation stopping_at_ir(const Wrapper *wrapper, Compilation whole, Words flags) {
-    bool is_text =
-        words_have(&flags, "-no-integrated-as") || words_have(&flags, "-fno-integrated-as");
     const char **action = flags.items;
     while (!is_code_action(*action))
         action++;
-    *action = is_text ? "-emit-llvm" : "-emit-llvm-bc";
+    *action = "-emit-llvm";
     char name[NAME_MAX];
-    snprintf(name, sizeof name, "/%.200s.%s", basename(words_after(&flags, "-main-file-name")),
-             is_text ? "ll" : "bc");
+    snprintf(name, sizeof name, "/%.200s.ll", basename(words_after(&flags, "-main-file-name")));
     return (Compilation){flags, joined(wrapper->folder, name), whole.language, whole.input};
 }
 

@@ -38,6 +38,8 @@ static void read_remark(Plan *plan, Text line) {
     const char *version = strstr(remark, "clang version ");
     if (version && !plan->clang_version)
         plan->clang_version = (unsigned)strtoul(version + strlen("clang version "), NULL, 10);
+    if (text_starts_with(line, "Target: "))
+        plan->target = remark + strlen("Target: ");
     plan->has_errors |= strstr(remark, ": error: ") != NULL; // older ones exit with 0 all the same
 }
 

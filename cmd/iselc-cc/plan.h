@@ -5,8 +5,9 @@
 #include "words.h"
 
 typedef struct Plan {
-    ARRAY(Words) jobs; // the commands that it would run, in order
-    Words remarks;     // the lines before them: its version, its warnings and errors
+    ARRAY(Words) jobs;  // the commands that it would run, in order
+    Words remarks;      // the lines before them: its version, its warnings and errors
+    const char *target; // the triple that the remarks name, or NULL
     unsigned clang_version;
     bool has_errors;
 } Plan;
