@@ -1,6 +1,8 @@
 // Lists the values of a call, and asks the target where they travel.
 #include "machine/describe.h"
 
+#include "machine/warnings.h"
+
 #include "machine/hardening.h"
 
 static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
@@ -161,6 +163,8 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     const CallSite *site = instruction->call;
     const Type *type = site->function_type;
     const Global *callee = call_direct_callee(function, instruction);
+    if (callee && UNLIKELY(callee->attributes->flags & FUNCTION_NOT_TO_BE_CALLED))
+        diagnose_call(machine, callee, instruction->location);
     if (callee && callee->value_type != type)
         callee = NULL;
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "machine/warnings.h"
 #include "pipeline/views.h"
 
 enum {
@@ -38,6 +39,13 @@ void batch_compiler_free(BatchCompiler *compiler) {
     arena_free(&compiler->scratch);
 }
 
+static void collect_warnings(const Unit *unit, Batch *batch) {
+    if (unit->form == FORM_ASSEMBLY && (unit->global->attributes->flags & FUNCTION_LIMITS_FRAME))
+        diagnose_frame_size(unit->machine);
+    if (unit->machine && unit->machine->warnings.count)
+        take_warnings(unit->machine, &batch->products.warnings, &batch->arena);
+}
+
 static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
     const Compilation *compilation = compiler->compilation;
     if (!compiler->reader)
@@ -66,6 +74,8 @@ static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t l
         arena_reset(&compiler->scratch);
         if (count)
             run_passes(units, count);
+        for (uint32_t unit = 0; unit < count; unit++)
+            collect_warnings(&units[unit], batch);
     }
 }
 
