@@ -128,7 +128,7 @@ OperandGroup aarch64_address(Selector *selector, NodeId address, unsigned size) 
         MachineOperand page = machine_emit_value(selector->machine, I_ADRP, symbol);
         return (OperandGroup){{page, operand_none(), symbol}};
     }
-    if (parts.index != NO_NODE && (parts.shift == 0 || 1U << parts.shift == size) &&
+    if (parts.index != NO_NODE && (parts.shift == 0 || parts.shift == floor_log2(size)) &&
         is_worth_indexing(selector, parts.without_offset))
         return indexed_address(selector, &parts);
     return at_offset(select_register(selector, parts.without_offset), 0);
