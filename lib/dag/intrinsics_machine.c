@@ -62,25 +62,35 @@ static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet,
     return run_plan(call, &plan);
 }
 
-// A metadata argument that is to become part of a snippet, between two texts.
-static const char *text_around_name(const IntrinsicCall *call, const char *before,
-                                    const char *after) {
+// A metadata argument that is to become part of a snippet. It may end with a zero byte.
+static Text plain_name(const IntrinsicCall *call, bool may_have_fields) {
     Text name = intrinsic_string(call, 0);
-    bool is_plain = name.length > 0 && !isdigit((unsigned char)name.bytes[0]);
+    name.length -= name.length && !name.bytes[name.length - 1];
+    may_have_fields &= name.length && memchr(name.bytes, ':', name.length);
+    bool is_plain = name.length > 0 && (may_have_fields || !isdigit((unsigned char)name.bytes[0]));
     for (uint32_t i = 0; i < name.length; i++) {
         unsigned char letter = (unsigned char)name.bytes[i];
-        is_plain &= isalnum(letter) || letter == '_' || letter == '.';
+        is_plain &=
+            isalnum(letter) || letter == '_' || letter == '.' || (letter == ':' && may_have_fields);
     }
     if (!is_plain)
         intrinsic_reject_string(call, 0, "something spelt with letters, digits, '_' and '.'");
+    return name;
+}
+
+static char *text_around(const IntrinsicCall *call, const char *before, Text name,
+                         const char *after) {
     Buffer text = {.arena = call->dag->arena};
     buffer_format(&text, "%s%.*s%s", before, TEXT_ARGUMENTS(name), after);
-    return buffer_terminated(&text);
+    buffer_terminated(&text);
+    return text.bytes;
 }
 
 NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
     return run_snippet(
-        call, (Snippet){text_around_name(call, ".reloc ., BFD_RELOC_NONE, ", ""), ""}, NO_NODE);
+        call,
+        (Snippet){text_around(call, ".reloc ., BFD_RELOC_NONE, ", plain_name(call, false), ""), ""},
+        NO_NODE);
 }
 
 NodeId intrinsic_trace_event(const IntrinsicCall *call) {
@@ -114,15 +124,20 @@ NodeId intrinsic_read_counter(const IntrinsicCall *call) {
                         : dag_constant(call->dag, call->type, 0);
 }
 
-// Only a register that the allocator leaves alone holds anything that the program can know.
+static const char *register_constraint(const IntrinsicCall *call) {
+    return text_around(call, "{", plain_name(call, true), "}");
+}
+
+// Only a register that the allocator leaves alone holds anything that the program can know. Gives
+// NO_REGISTER if the name is not in the target's tables.
 static Register named_register(const IntrinsicCall *call) {
     MachineFunction *machine = call->dag->machine;
     const Target *target = call->dag->target;
     AsmConstraint constraint = {0};
-    if (!target->inline_asm->classify(text_from(text_around_name(call, "{", "}")),
-                                      call->dag->pointer_type, machine->features, &constraint) ||
+    if (!target->inline_asm->classify(text_from(register_constraint(call)), call->dag->pointer_type,
+                                      machine->features, &constraint) ||
         constraint.kind != ASM_REGISTER)
-        intrinsic_reject_string(call, 0, "a register");
+        return NO_REGISTER;
     if (constraint.reg == target->frame->frame_pointer)
         machine->frame.keeps_frame_pointer = true;
     else if (constraint.reg != target->frame->stack_pointer &&
@@ -131,16 +146,51 @@ static Register named_register(const IntrinsicCall *call) {
     return constraint.reg;
 }
 
+// Reads if `value` is NO_NODE.
+static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
+    static const char *const constraints[2][2] = {{"=r,~{memory}", "=r,=r,~{memory}"},
+                                                  {"r,~{memory}", "r,r,~{memory}"}};
+    Dag *dag = call->dag;
+    unsigned word = vt_width(dag->pointer_type);
+    ValueType type = value ? dag_type(dag, value) : call->type;
+    char *name = text_around(call, "", plain_name(call, true), "");
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    SystemAccess access = {name, (unsigned)divide_rounding_up(vt_width(type), word),
+                           value != NO_NODE, dag_is(dag, value, OP_CONST),
+                           dag_at(dag, value)->value};
+    Buffer text = {.arena = dag->arena};
+    if (!snippets_of(call)->spell_system_access || access.word_count > MOST_SNIPPET_OUTPUTS ||
+        !snippets_of(call)->spell_system_access(&text, &access))
+        intrinsic_reject_string(call, 0, "a register of its width");
+
+    NodeId words[MOST_SNIPPET_OUTPUTS] = {NO_NODE};
+    for (unsigned i = 0; value && i < access.word_count; i++)
+        words[i] = dag_extract_bits(dag, value, i * word, word);
+    Snippet snippet = {buffer_terminated(&text), constraints[access.writes][access.word_count - 1]};
+    AsmPlan plan = plan_snippet(dag, snippet, words);
+    dag_planned_asm(dag, &plan, words);
+    if (value)
+        return NO_NODE;
+    return dag_resize(dag, OP_ZEXT, type,
+                      words[1] ? dag_concatenate(dag, words[0], words[1]) : words[0]);
+}
+
 NodeId intrinsic_read_register(const IntrinsicCall *call) {
-    return dag_resize(call->dag, OP_ZEXT, call->type,
-                      dag_read_register(call->dag, named_register(call)));
+    Register reg = named_register(call);
+    if (reg == NO_REGISTER)
+        return access_system_register(call, NO_NODE);
+    return dag_resize(call->dag, OP_ZEXT, call->type, dag_read_register(call->dag, reg));
 }
 
 NodeId intrinsic_write_register(const IntrinsicCall *call) {
     Dag *dag = call->dag;
+    Register reg = named_register(call);
+    if (reg == NO_REGISTER)
+        return access_system_register(call, call->arguments[1]);
     NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
-    if (named_register(call) != dag->target->frame->stack_pointer)
-        return run_snippet(call, (Snippet){"", text_around_name(call, "{", "}")}, value);
+    if (reg != dag->target->frame->stack_pointer)
+        return run_snippet(call, (Snippet){"", register_constraint(call)}, value);
     IntrinsicCall restore = *call;
     restore.arguments = &value;
     return intrinsic_stack_restore(&restore);

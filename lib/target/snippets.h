@@ -2,7 +2,7 @@
 #ifndef ISELC_TARGET_SNIPPETS_H
 #define ISELC_TARGET_SNIPPETS_H
 
-#include "support/text.h"
+#include "support/buffer.h"
 
 // Written as in the IR's inline assembly. Every operand is pointer-sized. The first output is the
 // result, if there is one, and the others are temporaries.
@@ -16,9 +16,21 @@ typedef struct Trampoline {
     uint8_t function_offset, chain_offset;
 } Trampoline;
 
+// A read or a write, by name, of a register that is none of the target's tables.
+typedef struct SystemAccess {
+    const char *name; // of small letters, digits, '_', '.' and ':'
+    unsigned word_count;
+    bool writes, is_constant;
+    int64_t constant; // that is written
+} SystemAccess;
+
 typedef struct Snippets {
     Snippet thread_pointer;
     Snippet cycle_counter, steady_counter; // without a text, they give 0
+
+    // Optional. Writes the text of a snippet whose operands are the words, low first. False if
+    // there is no such register.
+    bool (*spell_system_access)(Buffer *out, const SystemAccess *access);
 
     // These read and write the two bits that choose how to round.
     Snippet get_rounding, set_rounding;

@@ -3,6 +3,7 @@
 #define ISELC_AARCH64_HOOKS_H
 
 #include "aarch64/operands.h"
+#include "target/snippets.h"
 
 extern const AbiHooks aarch64_abi;
 extern const LoweringHooks aarch64_lowering;
@@ -12,6 +13,8 @@ extern const FrameHooks aarch64_frame;
 extern const AssemblyHooks aarch64_assembly;
 extern const InlineAsmHooks aarch64_inline_asm;
 extern const PatchHooks aarch64_patch;
+
+bool aarch64_spell_system_access(Buffer *out, const SystemAccess *access);
 
 enum { REG_SCRATCH = REG_X16 };
 

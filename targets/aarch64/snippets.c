@@ -16,6 +16,8 @@ const Snippets aarch64_snippets = {
                      "=&r,r"},
     .rounding_codes = {3, 0, 1, 2},
 
+    .spell_system_access = aarch64_spell_system_access,
+
     .set_jump = {"adr x1, 1f\n\t"
                  "str x1, [x0, #8]\n\t"
                  "mov x0, #0\n\t"

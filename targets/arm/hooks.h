@@ -4,6 +4,7 @@
 
 #include "arm/tables.h"
 #include "machine/machine.h"
+#include "target/snippets.h"
 
 extern const AbiHooks arm_abi;
 extern const LoweringHooks arm_lowering;
@@ -13,6 +14,8 @@ extern const FrameHooks arm_frame;
 extern const AssemblyHooks arm_assembly;
 extern const InlineAsmHooks arm_inline_asm;
 extern const PatchHooks arm_patch;
+
+bool arm_spell_system_access(Buffer *out, const SystemAccess *access);
 
 // As they are encoded: each is next to its inverse.
 typedef enum Condition {

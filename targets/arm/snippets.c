@@ -14,6 +14,8 @@ const Snippets arm_snippets = {
                      "=&r,r"},
     .rounding_codes = {3, 0, 1, 2},
 
+    .spell_system_access = arm_spell_system_access,
+
     .set_jump = {"adr r1, 1f\n\t"
                  "str r1, [r0, #4]\n\t"
                  "mov r0, #0\n\t"
