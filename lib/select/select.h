@@ -38,6 +38,10 @@ static inline const Node *node_at(const Selector *selector, NodeId node) {
     return &selector->nodes[node];
 }
 
+static inline bool select_has_model(const Selector *selector, CodeModel model) {
+    return selector->machine->compilation->code_model == model;
+}
+
 // Whether a rule may compute the node afresh as part of the root, whoever else uses it.
 static inline bool select_can_repeat(const Selector *selector, NodeId node) {
     const Node *inner = node_at(selector, node);

@@ -225,7 +225,7 @@ typedef struct Target {
     struct {
         FeatureSet asked, granted;
     } inexact;
-    const char *code_models;     // those that its one model serves for, separated by commas
+    const char *code_models;     // those that it serves directly, separated by commas
     const char *far_data_models; // those that it serves by way of the GOT; may be NULL
     bool has_large_sections;     // which the linker puts after all others
     DataLayout layout;
@@ -239,6 +239,15 @@ typedef struct Target {
     const PatchHooks *patch;
 } Target;
 
+// As the module flag "Code Model" numbers them.
+typedef enum CodeModel {
+    CODE_MODEL_TINY,
+    CODE_MODEL_SMALL,
+    CODE_MODEL_KERNEL,
+    CODE_MODEL_MEDIUM,
+    CODE_MODEL_LARGE
+} CodeModel;
+
 // What every function of a module is compiled against. Workers only read it.
 struct Compilation {
     const Target *target;
@@ -250,6 +259,7 @@ struct Compilation {
     const Subtarget *subtarget;       // of the options alone
     const Subtarget *usual_subtarget; // whose directives are in force between functions
     bool is_position_independent;
+    CodeModel code_model;
     bool has_far_data;  // by the code model
     bool is_executable; // static code, or a module with a "PIE Level"
 };

@@ -27,6 +27,15 @@ typedef struct AccessForms {
 
 AccessForms aarch64_access_forms(MachineOpcode opcode);
 
+// Whether addresses are spelt out in full: see large_model.table.
+static inline bool aarch64_is_far(const MachineFunction *machine) {
+    return machine->compilation->code_model == CODE_MODEL_LARGE &&
+           !machine->compilation->is_position_independent;
+}
+
+// A register that holds the 16 bytes.
+MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes);
+
 // Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().
 MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value);
 // Whether a large frame must touch each of its pages in turn.

@@ -7,14 +7,20 @@ MachineOperand aarch64_constant(Selector *selector, int64_t value) {
     return aarch64_emit_constant(selector->machine, operand_none(), value);
 }
 
+MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes) {
+    MachineOperand entry = operand_symbol(machine_pool_constant(machine, bytes, 16), 0);
+    if (!aarch64_is_far(machine))
+        return machine_emit_value(machine, I_VPOOL, entry);
+    MachineOperand address = machine_emit_value(machine, I_FAR_ADDRESS, entry);
+    return machine_emit_value(machine, I_LDRQ, address, operand_none(), operand_immediate(0));
+}
+
 MachineOperand aarch64_vector_constant(Selector *selector, int64_t lane, unsigned width) {
     MachineFunction *machine = selector->machine;
     uint64_t word = replicate((uint64_t)lane, width);
     if (aarch64_vector_immediate(word).operation)
         return machine_emit_value(machine, I_VMOVi, operand_immediate((int64_t)word));
-    const uint64_t words[] = {word, word};
-    const Symbol *symbol = machine_pool_constant(machine, words, sizeof words);
-    return machine_emit_value(machine, I_VPOOL, operand_symbol(symbol, 0));
+    return aarch64_load_vector(machine, (const uint64_t[]){word, word});
 }
 
 // The node without any operation on top that leaves its low `bits` as they are.
@@ -123,7 +129,7 @@ OperandGroup aarch64_address(Selector *selector, NodeId address, unsigned size) 
 
     // The relocation for the low bits of an address is scaled like any offset.
     if (start->opcode == OP_SYMBOL && start->symbol->alignment >= size &&
-        start->offset % size == 0) {
+        start->offset % size == 0 && !aarch64_is_far(selector->machine)) {
         MachineOperand symbol = select_symbol(selector, parts.without_offset);
         MachineOperand page = machine_emit_value(selector->machine, I_ADRP, symbol);
         return (OperandGroup){{page, operand_none(), symbol}};

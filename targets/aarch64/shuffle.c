@@ -59,8 +59,7 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
 static MachineOperand lookup_table(Selector *selector, const Shuffle *shuffle, unsigned which) {
     uint8_t indices[SHUFFLE_BYTES];
     shuffle_byte_indices(shuffle, which, indices);
-    const Symbol *symbol = machine_pool_constant(selector->machine, indices, sizeof indices);
-    return machine_emit_value(selector->machine, I_VPOOL, operand_symbol(symbol, 0));
+    return aarch64_load_vector(selector->machine, indices);
 }
 
 // A lookup in two registers wants them consecutive, so each source has a lookup of its own.

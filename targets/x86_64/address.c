@@ -102,6 +102,12 @@ static bool is_named(const Selector *selector, NodeId node, Opcode opcode, int64
     return node != NO_NODE && named->opcode == opcode && is_near(named->offset) && is_near(offset);
 }
 
+// A kernel may start at the very bottom of the 2 GiB that a negative displacement reaches.
+static bool can_be_absolute(const Selector *selector, int64_t offset) {
+    return has_absolute_addresses(selector) &&
+           (offset >= 0 || !select_has_model(selector, CODE_MODEL_KERNEL));
+}
+
 static Address find_address(const Selector *selector, NodeId node, int32_t offset) {
     Address address = {NO_NODE, NO_NODE, 0, offset};
     add_term(selector, &address, node, 0);
@@ -130,7 +136,7 @@ static NEVER_INLINE OperandGroup select_address(Selector *selector, NodeId node,
     if (is_named(selector, address.base, OP_SLOT, address.offset)) {
         base = select_slot(selector, address.base);
     } else if (is_named(selector, address.base, OP_SYMBOL, address.offset) &&
-               (!has_index || has_absolute_addresses(selector))) {
+               (!has_index || can_be_absolute(selector, address.offset))) {
         offset = select_symbol(selector, address.base);
         offset.offset += (int32_t)address.offset;
     } else if (address.base != NO_NODE) {
