@@ -13,15 +13,15 @@ static ValueType pointer_type(const Generator *generator) {
 }
 
 // A type that is not legal goes where its relations do.
-static const char *usual_class(Generator *generator, ValueType type) {
+static const LegalType *holder_of(Generator *generator, ValueType type) {
     ValueType relation = vt_is_vector(type) || vt_is_float(type) ? VT_V4I32 : VT_I32;
-    ClassId class_id = NO_CLASS;
+    const LegalType *holder = NULL;
     array_for_each (entry, &generator->types)
-        if (entry->legal.type == type || (entry->legal.type == relation && class_id == NO_CLASS))
-            class_id = entry->legal.class_id;
-    if (class_id == NO_CLASS)
+        if (entry->legal.type == type || (entry->legal.type == relation && !holder))
+            holder = &entry->legal;
+    if (!holder)
         reject(generator, "no class holds such a value");
-    return generator->classes.items[class_id].name;
+    return holder;
 }
 
 // Reads what follows "name:" or "name=", and gives the class that an instruction would have there.
@@ -37,8 +37,11 @@ static const char *read_value(Generator *generator, IntrinsicEntry *intrinsic, b
         if (is_result && find_name(&generator->classes, name) != NOT_FOUND)
             return name; // a temporary
         value.type = same(name, "ptr") ? pointer_type(generator) : value_type_from(generator, name);
-        class_name = accept_suffix(generator, '/') ? scan_name(generator)
-                                                   : usual_class(generator, value.type);
+        const LegalType *holder = holder_of(generator, value.type);
+        intrinsic->needs |= holder->needs;
+        class_name = accept_suffix(generator, '/')
+                         ? scan_name(generator)
+                         : generator->classes.items[holder->class_id].name;
     }
     intrinsic->result_count += is_result;
     array_push(generator->arena, &intrinsic->values, value);

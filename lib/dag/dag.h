@@ -329,6 +329,12 @@ static inline Access access_aligned(NodeId address, uint64_t alignment) {
     return (Access){address, (uint8_t)floor_log2(alignment), 0};
 }
 
+// Whether vector registers may do work that the IR did not give to vectors or floats.
+static inline bool dag_may_use_vectors_unasked(const Dag *dag) {
+    return !(dag->machine->global->attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT) &&
+           dag_type_is_legal(dag, VT_V16I8);
+}
+
 Access dag_access_at(Dag *dag, Access base, int64_t offset);
 NodeId dag_load(Dag *dag, ValueType type, Access from);
 void dag_store(Dag *dag, Access to, NodeId value);

@@ -107,20 +107,23 @@ static const Subtarget *resolve(Chooser *chooser, const SubtargetRequest *reques
     return subtarget;
 }
 
+static bool are_alike(const SubtargetRequest *a, const SubtargetRequest *b) {
+    return text_equal(a->features, b->features) && text_equal(a->cpu, b->cpu) &&
+           a->is_soft_float == b->is_soft_float &&
+           a->forbids_implicit_float == b->forbids_implicit_float;
+}
+
 static const Subtarget *subtarget_of(Chooser *chooser, const Global *function) {
     const FunctionAttributes *attributes = function->attributes;
     const Text *soft_float = attributes_find(attributes, "use-soft-float");
     SubtargetRequest request = {attributes->cpu, attributes->features,
-                                soft_float && text_is(*soft_float, "true")};
-    if (!request.cpu.length && !request.features.length && !request.is_soft_float)
+                                soft_float && text_is(*soft_float, "true"),
+                                attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT};
+    if (are_alike(&request, &(SubtargetRequest){0}))
         return chooser->compilation->subtarget;
-    for (uint32_t i = 0; i < MIN(chooser->resolved_count, REMEMBERED_REQUESTS); i++) {
-        const SubtargetRequest *earlier = &chooser->remembered[i].request;
-        if (text_equal(earlier->features, request.features) &&
-            text_equal(earlier->cpu, request.cpu) &&
-            earlier->is_soft_float == request.is_soft_float)
+    for (uint32_t i = 0; i < MIN(chooser->resolved_count, REMEMBERED_REQUESTS); i++)
+        if (are_alike(&request, &chooser->remembered[i].request))
             return chooser->remembered[i].subtarget;
-    }
     uint32_t place = chooser->resolved_count++ % REMEMBERED_REQUESTS;
     chooser->remembered[place].request = request;
     return chooser->remembered[place].subtarget = resolve(chooser, &request, function->location);

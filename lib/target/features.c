@@ -193,6 +193,8 @@ const Subtarget *resolve_subtarget(const Compilation *compilation, const Subtarg
     apply_list(&choice, text_or_empty(compilation->options->features), findings, arena);
     if (request->is_soft_float)
         apply_list(&choice, TEXT("+soft-float"), NULL, NULL);
+    if (request->forbids_implicit_float)
+        apply_list(&choice, TEXT("+no-implicit-float"), NULL, NULL);
     findings->refusal = find_refusal(&choice, findings->cpu, arena);
 
     // An exclusion binds the compiler, but inline assembly may still use all that the CPU has.

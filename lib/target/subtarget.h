@@ -15,8 +15,9 @@ struct Subtarget {
 
 // What a function asks for. The triple and the options have their say too.
 typedef struct SubtargetRequest {
-    Text cpu, features; // "target-cpu" and "target-features"
-    bool is_soft_float; // "use-soft-float"
+    Text cpu, features;          // "target-cpu" and "target-features"
+    bool is_soft_float;          // "use-soft-float"
+    bool forbids_implicit_float; // noimplicitfloat
 } SubtargetRequest;
 
 // What is to be said about a request.

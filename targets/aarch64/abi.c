@@ -33,8 +33,6 @@ static void check_layout(const AbiLayout *layout) {
         break;
     default: abi_refuse_convention(layout);
     }
-    if (!(layout->features & FEATURE_NEON))
-        fail_at(layout->arena->failure, NO_LOCATION, "AArch64 without NEON is not supported");
 }
 
 static const UnitSet *call_clobbers(Convention convention) {
@@ -226,11 +224,17 @@ static void save_registers(Dag *dag, ValueType type, Register first, uint32_t us
     }
 }
 
+// A function that has no vector registers saves none, and its va_list says that they are used up.
+static uint32_t first_saved_vector(const Dag *dag) {
+    return dag_type_is_legal(dag, VT_V2I64) ? dag->machine->signature.arguments.float_registers_used
+                                            : ARGUMENT_REGISTERS;
+}
+
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     dag->machine->frame.variadic_slot = frame_add_slot(dag->machine, FLOAT_AREA_END, VECTOR_SIZE);
     save_registers(dag, VT_I64, REG_X0, named->integer_registers_used, INTEGER_AREA_END);
-    save_registers(dag, VT_V2I64, REG_Q0, named->float_registers_used, FLOAT_AREA_END);
+    save_registers(dag, VT_V2I64, REG_Q0, first_saved_vector(dag), FLOAT_AREA_END);
 }
 
 static Access field(Dag *dag, NodeId list, int64_t offset) {
@@ -247,7 +251,7 @@ static void build_va_start(Dag *dag, NodeId list) {
         dag_constant(dag, VT_I32,
                      ((int64_t)named->integer_registers_used - ARGUMENT_REGISTERS) * SLOT_SIZE),
         dag_constant(dag, VT_I32,
-                     ((int64_t)named->float_registers_used - ARGUMENT_REGISTERS) * VECTOR_SIZE),
+                     ((int64_t)first_saved_vector(dag) - ARGUMENT_REGISTERS) * VECTOR_SIZE),
     };
     static const int offsets[] = {VA_STACK, VA_INTEGER_END, VA_FLOAT_END, VA_INTEGER_NEXT,
                                   VA_FLOAT_NEXT};

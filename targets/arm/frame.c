@@ -2,6 +2,7 @@
 // variadic function, the saved core registers, the saved d registers and the slots. A frame pointer
 // points at the saved r11, which has the saved lr above it.
 #include "arm/hooks.h"
+#include "target/subtarget.h"
 
 typedef struct Saves {
     UnitSet variadic, core, doubles;
@@ -25,7 +26,7 @@ static bool holds(const MachineFunction *machine, UnitSet units, unsigned reg) {
 }
 
 static UnitSet reserved_registers(const MachineFunction *machine) {
-    return machine->features & FEATURE_D32 ? (UnitSet){{0}} : arm_upper_doubles;
+    return units_union(machine->global->subtarget->absent, machine->global->subtarget->reserved);
 }
 
 // ---- Layout ----

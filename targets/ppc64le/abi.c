@@ -35,9 +35,13 @@ static void check_convention(const AbiLayout *layout) {
         abi_refuse_convention(layout);
 }
 
-// An integer that is to be extended fills its whole register.
-static AbiParts cut(AbiValue *value) {
-    AbiParts parts = abi_cut(value, &registers);
+// An integer that is to be extended fills its whole register. Without Altivec, a vector travels as
+// its lanes.
+static AbiParts cut(FeatureSet features, AbiValue *value) {
+    AbiRegisters present = registers;
+    if (!(features & FEATURE_ALTIVEC))
+        present.least_vector_bits = 0;
+    AbiParts parts = abi_cut(value, &present);
     if (value->carrier == VT_I32 &&
         abi_value_is(value, PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND))
         parts.type = value->carrier = VT_I64;
@@ -200,7 +204,7 @@ static void assign_arguments(AbiLayout *layout) {
     Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
     bool uses_fast = is_fast(layout);
     array_for_each (value, &layout->values) {
-        AbiParts parts = cut(value);
+        AbiParts parts = cut(layout->features, value);
         if (abi_place_special(layout, value, parts, &special))
             continue;
         if (abi_value_is(value, PARAMETER_BY_VALUE))
@@ -232,7 +236,7 @@ static bool assign_results(AbiLayout *layout) {
     unsigned used[COUNT_OF(firsts)] = {0};
     check_convention(layout);
     array_for_each (value, &layout->values) {
-        AbiParts parts = cut(value);
+        AbiParts parts = cut(layout->features, value);
         unsigned file = is_vector_part(parts.type) ? 2 : vt_is_float(parts.type);
         if (used[file] + parts.count > (layout->convention == CONVENTION_COLD ? 1 : limits[file]))
             return false;
@@ -268,7 +272,7 @@ static void build_va_start(Dag *dag, NodeId list) {
 
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     AbiValue value = {.type = type, .carrier = type};
-    AbiParts parts = cut(&value);
+    AbiParts parts = cut(dag->machine->features, &value);
     int64_t part_size = is_vector_part(parts.type) ? 2 * WORD : WORD;
     NodeId next = dag_load(dag, VT_I64, access_aligned(list, WORD));
     if (part_size > WORD) {

@@ -41,7 +41,7 @@ static const MoveOpcodes move_opcodes[] = {
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
     static const MoveOpcodes with_offsets = {I_VMR, I_LXV, I_STXV};
-    bool has_offsets = class_id == CLASS_VR && (machine->features & FEATURE_ISA_V30_INSTRUCTIONS);
+    bool has_offsets = class_id == CLASS_VR && (machine->features & FEATURE_POWER9_VECTOR);
     const MoveOpcodes *opcodes = has_offsets ? &with_offsets : &move_opcodes[class_id];
     bool is_field = class_id == CLASS_CR;
     if (to.kind == OPERAND_SLOT) {

@@ -141,7 +141,7 @@ static void replace_registers(const Webs *webs, const MachineBlock *block) {
 
 void ppc64le_remove_swaps(MachineFunction *machine) {
     uint32_t count = machine->classes.count;
-    if ((machine->features & FEATURE_ISA_V30_INSTRUCTIONS) || !count ||
+    if ((machine->features & FEATURE_POWER9_VECTOR) || !count ||
         !memchr(machine->classes.items, CLASS_VR, count))
         return;
     Webs webs = {machine, count, arena_new(machine->arena, VReg, count),

@@ -242,6 +242,13 @@ static NodeId in_save_area(Dag *dag, int64_t offset) {
     return dag_binary_constant(dag, OP_ADD, place, offset);
 }
 
+// Where the first variadic argument in a vector register is. A function that must leave those
+// registers alone saves none, and its va_list says that they are all used up.
+static int64_t first_saved_xmm(const Dag *dag) {
+    return dag_may_use_vectors_unasked(dag) ? dag->machine->signature.arguments.float_registers_used
+                                            : XMM_REGISTERS;
+}
+
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     if (named->convention == CONVENTION_WIN64) {
@@ -256,7 +263,7 @@ static void save_variadic_registers(Dag *dag) {
         dag_store(dag, access_aligned(in_save_area(dag, i * WORD_BYTES), WORD_BYTES), word);
     }
     // Saving them all costs about as much as asking `al` whether any is in use.
-    for (int64_t i = named->float_registers_used; i < XMM_REGISTERS; i++) {
+    for (int64_t i = first_saved_xmm(dag); i < XMM_REGISTERS; i++) {
         NodeId vector = dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + i));
         NodeId place = in_save_area(dag, SAVED_WORDS_END + i * XMM_BYTES);
         dag_store(dag, access_aligned(place, XMM_BYTES), vector);
@@ -269,7 +276,7 @@ static Access list_field(Dag *dag, NodeId list, int64_t offset) {
 
 static void build_va_start(Dag *dag, NodeId list) {
     const AbiLayout *named = &dag->machine->signature.arguments;
-    int64_t words = named->integer_registers_used, vectors = named->float_registers_used;
+    int64_t words = named->integer_registers_used, vectors = first_saved_xmm(dag);
     if (named->convention == CONVENTION_WIN64) {
         dag_store(dag, list_field(dag, list, 0), dag_slot(dag, SLOT_INCOMING, words * WORD_BYTES));
         return;
