@@ -9,16 +9,17 @@ const char *join_name(Dag *dag, const char *stem, const char *first, const char 
     return name.bytes;
 }
 
-// Only where long double is wider than double do the libraries know of fp128.
+// Where long double is a double, libgcc and glibc lack fp128. The runtimes of languages that have
+// the type there, such as Rust and Zig, bring routines of the same names.
 bool libraries_know(const Dag *dag, ValueType type) {
     ValueType long_double = dag->target->lowering->long_double;
     switch (type) {
     case VT_I32:
     case VT_I64:
     case VT_F32:
-    case VT_F64: return true;
+    case VT_F64:
+    case VT_F128: return true;
     case VT_I128: return dag->pointer_type == VT_I64;
-    case VT_F128: return long_double != VT_F64;
     default: return type == long_double;
     }
 }

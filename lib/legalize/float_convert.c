@@ -127,12 +127,14 @@ NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept) {
     return dag_binary(dag, OP_FMUL, result, power_of_two(dag, to, exponent));
 }
 
-// The float holds either word of the integer exactly, so only their sum is rounded.
-static NodeId from_two_words(Dag *dag, const Node *node) {
-    ValueType word = dag->pointer_type, to = node->type;
-    NodeId low = dag_unary(dag, OP_TRUNC, word, node->operands[0]);
-    NodeId high = dag_extract_bits(dag, node->operands[0], vt_width(word), vt_width(word));
-    NodeId weight = dag_float_constant(dag, to, 1, (int)vt_width(word));
+// The float holds either half of the integer exactly, so only their sum is rounded.
+static NodeId from_two_halves(Dag *dag, const Node *node, unsigned half) {
+    ValueType to = node->type;
+    Opcode extension = node->opcode == OP_SITOFP ? OP_SEXT : OP_ZEXT;
+    NodeId value = dag_resize(dag, extension, vt_integer(2 * half), node->operands[0]);
+    NodeId low = dag_extract_bits(dag, value, 0, half);
+    NodeId high = dag_extract_bits(dag, value, half, half);
+    NodeId weight = dag_float_constant(dag, to, 1, (int)half);
     high = dag_binary(dag, OP_FMUL, dag_unary(dag, node->opcode, to, high), weight);
     return dag_binary(dag, OP_FADD, high, dag_unary(dag, OP_UITOFP, to, low));
 }
@@ -158,8 +160,11 @@ NodeId expand_integer_to_float(Dag *dag, const Node *node) {
     ValueType from = dag_type(dag, value), to = node->type;
     if (!libraries_know(dag, to))
         return NO_NODE;
-    if (is_too_wide_for_library(dag, from))
-        return convert_leading_bits(dag, node, vt_width(to) > 64 ? 128 : 64);
+    if (is_too_wide_for_library(dag, from)) {
+        unsigned kept = vt_width(to) > 64 ? 128 : 64;
+        return vt_width(from) > kept ? convert_leading_bits(dag, node, kept)
+                                     : from_two_halves(dag, node, kept / 2);
+    }
     ValueType wider = convertible_integer(from, to);
     if (from == VT_I32 && dag_supports(dag, OP_SITOFP, to, VT_I64))
         wider = VT_I64;
@@ -172,6 +177,6 @@ NodeId expand_integer_to_float(Dag *dag, const Node *node) {
     // A routine that works without the floating-point unit always rounds to nearest.
     if (dag_is_strict(dag) && float_format(to).precision >= vt_width(dag->pointer_type) &&
         dag_supports(dag, OP_SITOFP, to, dag->pointer_type))
-        return from_two_words(dag, node);
+        return from_two_halves(dag, node, vt_width(dag->pointer_type));
     return NO_NODE;
 }
