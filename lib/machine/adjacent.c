@@ -5,8 +5,6 @@ enum { WINDOW = 16 }; // how many instructions a search passes
 
 // Whether nothing may be moved across the instruction.
 static bool is_barrier(const MachineInstruction *instruction) {
-    if (instruction->opcode < FIRST_TARGET_OPCODE)
-        return instruction->opcode > MACHINE_UNDEFINED;
     return (instruction->properties & (PROPERTY_EFFECTS | PROPERTY_CALLS | PROPERTY_TERMINATOR)) ||
            (instruction->flags & (MACHINE_LEAVES_BLOCK | MACHINE_VOLATILE));
 }
