@@ -62,6 +62,17 @@ def _expect_refusal(compiler: Command, case: Case) -> None:
                          + message.partition("\n")[0][:200])
 
 
+def _blame(compiler: Command, suite: str, case: Case, target: Target, level: str, failure: str) -> str:
+    """Names the smallest part of a case that cannot be built. A program that runs names that part itself."""
+    if failure.startswith("run:"):
+        return failure
+    for part in case.parts():
+        outcome = judge(compiler, suite, part, target, level)
+        if outcome != "passed" and not outcome.startswith("run:"):
+            return outcome if part.parts() else f"{outcome} (in {part.name})"
+    return failure
+
+
 def judge(compiler: Command, suite: str, case: Case, target: Target, level: str) -> str:
     """Returns 'passed', 'skipped', or what went wrong."""
     try:
@@ -87,7 +98,7 @@ def judge(compiler: Command, suite: str, case: Case, target: Target, level: str)
                 reference_output(case, target, level)
         except StepFailed:
             return "skipped"
-        return str(failure)
+        return _blame(compiler, suite, case, target, level, str(failure))
     return "passed"
 
 

@@ -9,6 +9,8 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
+from funcgen.targets import fill_blanks, runtime_flags
+
 from .frontends import clang_ir, corpus_ir, gcc_sources, header
 from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
 
@@ -28,6 +30,7 @@ NEWER_FEATURES = {"x86_64": "-mcpu=x86-64-v3", "aarch64": "-mcpu=neoverse-n1", "
 
 CHAINS_IN_A_PROGRAM = 100
 SEEDS_IN_A_PROGRAM = 20
+FUNCTIONS_IN_A_MODULE = 500
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
                      "-use-registers-for-gc-values-in-landing-pad"]
 
@@ -57,6 +60,8 @@ class Case:
     foreign: bool = False
     # Whether it is only for -O1 and above, or only for -O0. None is for every level.
     optimized: bool | None = None
+    # Smaller cases that make this one up. If it cannot be built, the one to blame is looked for among them.
+    parts: Callable[[], list["Case"]] = list
 
 
 def _wanted(path: Path, target: Target) -> bool:
@@ -197,6 +202,37 @@ def chains(options: Namespace, target: Target) -> Iterator[Case]:
         yield Case(f"{seed}.newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
 
 
+def function_case(name: str, ir: Callable[[], Path], target: Target) -> Case:
+    """Links a module of random functions with their driver. Lazy binding would take stack without probing it."""
+    source = TOOLS / "funcgen/runtime.cpp"
+    command = [f"{target.prefix}-g++", "-c", *runtime_flags(target.name)]
+    driver = cached("functions.o", (command, source.read_bytes()),
+                    lambda out: run("runtime", [*command, source, "-o", out]))
+    return Case(name, ir, Verdict.EXITS_ZERO, link=["-Wl,-z,now", driver])
+
+
+def _functions(seeds: range, target: Target) -> Case:
+    """The functions are generated and interpreted once for all targets."""
+    def ir() -> Path:
+        scripts = [path.read_bytes() for path in sorted(TOOLS.glob("funcgen/*.py"))]
+        command = [sys.executable, TOOLS / "functions.py", str(seeds.start), str(len(seeds))]
+        blank = cached("functions.txt", (seeds, scripts), lambda out: out.write_bytes(run("generate", command)))
+        return cached("functions.ll", (blank, target),
+                      lambda out: out.write_text(fill_blanks(blank.read_text(), target.name)))
+
+    middle = len(seeds) // 2
+    case = function_case(f"f{seeds[0]}-f{seeds[-1]}" if middle else f"f{seeds[0]}", ir, target)
+    halves = [seeds[:middle], seeds[middle:]] if middle else []
+    return replace(case, parts=lambda: [_functions(half, target) for half in halves])
+
+
+def functions(options: Namespace, target: Target) -> Iterator[Case]:
+    """Whole random functions, checked against an interpreter."""
+    seeds = range(options.seed, options.seed + options.count)
+    for first in range(0, len(seeds), FUNCTIONS_IN_A_MODULE):
+        yield _functions(seeds[first:first + FUNCTIONS_IN_A_MODULE], target)
+
+
 def shapes(options: Namespace, target: Target, factor: int = 1) -> Iterator[Case]:
     """Huge blocks, switches, loop nests and the like."""
     script = [sys.executable, "-B", str(TOOLS / "bigir.py")]
@@ -268,8 +304,8 @@ SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
     "corpus-bitcode": partial(corpus, bitcode=True),
     "corpus-raw": corpus_raw,
     **{suite.__name__: suite for suite in
-       (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, chains, shapes, dialects,
-        faults, accepted, runtime, collections, invalid)},
+       (programs, torture, exceptions, abi, csmith, stress, opmatrix, compounds, chains, functions, shapes,
+        dialects, faults, accepted, runtime, collections, invalid)},
 }
 
 
