@@ -95,13 +95,20 @@ static void emit_by_way_of(Mover *mover, Move move, Register reg) {
     emit_direct(mover, move);
 }
 
-// With no register free, the first of the class is borrowed.
+// With no register free, the first of the class is borrowed that does not overlap the destination,
+// which may be a register of another class: giving it back would undo the move.
 static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     MachineFunction *machine = mover->allocator->machine;
     const TargetTables *tables = machine->tables;
-    Register reg = tables->classes[class_id].order[0];
-    ClassId wide = widest_class(tables, class_id, reg);
-    Register whole = tables->classes[wide].containing[tables->registers[reg].units[0]];
+    UnitSet wanted = is_slot(move.to) ? (UnitSet){{0}} : machine_units(machine, (Register)move.to);
+    const Register *next = tables->classes[class_id].order;
+    Register reg, whole;
+    ClassId wide;
+    do {
+        reg = *next++;
+        wide = widest_class(tables, class_id, reg);
+        whole = tables->classes[wide].containing[tables->registers[reg].units[0]];
+    } while (units_overlap(machine_units(machine, whole), wanted));
     add_readers(mover, move.to, 1);
     Place keep = find_spare_slot(mover, wide);
     add_readers(mover, move.to, -1);
