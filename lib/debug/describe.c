@@ -173,6 +173,7 @@ static void add_element(const Subject *subject, DebugId element) {
     case DW_TAG_friend:
     case DW_TAG_enumerator:
     case DW_TAG_subrange_type:
+    case DW_TAG_generic_subrange:
     case DW_TAG_variant_part: add_part(subject, subject->id, element); break;
     default: need_entry(tree, element, subject->unit);
     }
@@ -263,12 +264,27 @@ static void describe_composite_type(const Subject *subject) {
                                                                 : DW_CC_pass_by_reference);
     add_reference(subject, DW_AT_containing_type, FIELD_VTABLE_HOLDER);
     add_dynamic(subject, DW_AT_data_location, FIELD_DATA_LOCATION);
+    add_dynamic(subject, DW_AT_allocated, FIELD_ALLOCATED);
+    add_dynamic(subject, DW_AT_associated, FIELD_ASSOCIATED);
+    add_dynamic(subject, DW_AT_rank, FIELD_RANK);
     add_access(subject);
     add_alignment(subject);
     add_template_parameters(subject, FIELD_TEMPLATE_PARAMETERS);
     DebugList elements = debug_list(subject->info, subject->node, FIELD_ELEMENTS);
     for (uint32_t i = 0; i < elements.count; i++)
         add_element(subject, field_node(&elements.items[i]));
+}
+
+// The length is in a variable, or at the address that an expression gives, or else fixed.
+static void describe_string_type(const Subject *subject) {
+    if (node_of(subject, FIELD_STRING_LENGTH))
+        add_dynamic(subject, DW_AT_string_length, FIELD_STRING_LENGTH);
+    else if (node_of(subject, FIELD_STRING_LENGTH_EXPRESSION))
+        add_dynamic(subject, DW_AT_string_length, FIELD_STRING_LENGTH_EXPRESSION);
+    else
+        attribute_number(subject->attributes, DW_AT_byte_size, number_of(subject, FIELD_SIZE) / 8);
+    add_dynamic(subject, DW_AT_data_location, FIELD_STRING_LOCATION);
+    attribute_unless_zero(subject->attributes, DW_AT_encoding, number_of(subject, FIELD_ENCODING));
 }
 
 // A count of -1 means that it is not known.
@@ -404,7 +420,9 @@ static void describe_node(const Subject *subject) {
     case DEBUG_DERIVED_TYPE: describe_derived_type(subject); break;
     case DEBUG_COMPOSITE_TYPE: describe_composite_type(subject); break;
     case DEBUG_SUBROUTINE_TYPE: add_signature(subject, subject->node, true); break;
-    case DEBUG_SUBRANGE: describe_subrange(subject); break;
+    case DEBUG_STRING_TYPE: describe_string_type(subject); break;
+    case DEBUG_SUBRANGE:
+    case DEBUG_GENERIC_SUBRANGE: describe_subrange(subject); break;
     case DEBUG_TYPE_PARAMETER:
     case DEBUG_VALUE_PARAMETER: describe_template_parameter(subject); break;
     case DEBUG_IMPORT: add_reference(subject, DW_AT_import, FIELD_ENTITY); break;
@@ -418,7 +436,6 @@ static void describe_node(const Subject *subject) {
                     !number_of(subject, FIELD_IS_UNSIGNED));
         break;
     case DEBUG_BASIC_TYPE:
-    case DEBUG_STRING_TYPE:
         attribute_unless_zero(subject->attributes, DW_AT_encoding,
                               number_of(subject, FIELD_ENCODING));
         if (entry_at(subject->tree, subject->id)->tag != DW_TAG_unspecified_type)

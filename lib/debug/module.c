@@ -69,9 +69,6 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
         (DebugModule){info, version >= 5 ? 5 : 4, compilation->target->layout.pointer_bits / 8U,
                       .numbers = arena_zeroed(arena, uint32_t, info->nodes.count)};
     array_for_each (unit, &info->units) {
-        if (debug_kind(info, *unit) != DEBUG_UNIT)
-            fail_at(arena->failure, info->nodes.items[*unit].location,
-                    "!llvm.dbg.cu may list only nodes of the kind DICompileUnit");
         if (module->numbers[*unit] || debug_number(info, *unit, FIELD_EMISSION_KIND) == NoDebug)
             continue;
         array_push(arena, &module->units, *unit);
@@ -122,14 +119,28 @@ static void print_file(Buffer *out, uint32_t number, const Text *directory, Text
     buffer_string(out, "\"\n");
 }
 
-// The file 0 is what asks the assembler for DWARF 5.
-static void print_files(Buffer *out, const DebugModule *module) {
+// The file 0 is what asks the assembler for DWARF 5, and the file 1 repeats it for older tools.
+// Clang's assembler drops a file that comes after the file 0 and is spelt like it, so the file 1 is
+// spelt in two parts. With no directory to split off, it comes first instead.
+static void print_main_file(Buffer *out, const DebugModule *module) {
     DebugId unit = module->units.items[0];
     Text directory =
         debug_string(module->info, debug_node(module->info, unit, FIELD_FILE), FIELD_DIRECTORY);
+    Text path = module->paths.items[0], name = path;
+    for (Text rest = path; rest.length;)
+        name = text_take_until(&rest, '/');
+    uint32_t start = (uint32_t)(name.bytes - path.bytes);
+    if (!start)
+        print_file(out, 1, NULL, path);
+    print_file(out, 0, &directory, path);
+    if (start)
+        print_file(out, 1, &(Text){path.bytes, MAX(start - 1, 1)}, name);
+}
+
+static void print_files(Buffer *out, const DebugModule *module) {
     if (module->version >= 5)
-        print_file(out, 0, &directory, module->paths.items[0]);
-    for (uint32_t i = 0; i < module->paths.count; i++)
+        print_main_file(out, module);
+    for (uint32_t i = module->version >= 5; i < module->paths.count; i++)
         print_file(out, i + 1, NULL, module->paths.items[i]);
 }
 

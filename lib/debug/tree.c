@@ -34,7 +34,8 @@ static EntryId add_node_entry(Tree *tree, EntryId parent, DebugId node) {
 
 // The definition of a member stands apart from its type, and refers to its declaration there.
 static DebugId scope_of_node(const Tree *tree, DebugId node) {
-    return debug_node(tree->info, node, FIELD_DECLARATION)
+    return debug_node(tree->info, node, FIELD_DECLARATION) &&
+                   debug_kind(tree->info, node) != DEBUG_COMMON_BLOCK
                ? 0
                : debug_node(tree->info, node, FIELD_SCOPE);
 }

@@ -87,6 +87,8 @@ unsigned tag_of_node(const DebugInfo *info, DebugId id) {
     case DEBUG_STRING_TYPE: return DW_TAG_string_type;
     case DEBUG_SUBROUTINE_TYPE: return DW_TAG_subroutine_type;
     case DEBUG_SUBRANGE: return DW_TAG_subrange_type;
+    case DEBUG_GENERIC_SUBRANGE: return DW_TAG_generic_subrange;
+    case DEBUG_COMMON_BLOCK: return DW_TAG_common_block;
     case DEBUG_ENUMERATOR: return DW_TAG_enumerator;
     case DEBUG_LABEL: return DW_TAG_label;
     case DEBUG_TYPE_PARAMETER: return DW_TAG_template_type_parameter;
@@ -109,6 +111,13 @@ void require_acyclic(const DebugInfo *info, DebugId id, uint32_t steps, Arena *a
     if (steps > info->nodes.count + MOST_SCOPES)
         fail_at(arena->failure, info->nodes.items[id].location,
                 "the debug information has a scope that lies within itself");
+}
+
+bool debug_units_are_sound(const DebugInfo *info) {
+    array_for_each (unit, &info->units)
+        if (debug_kind(info, *unit) != DEBUG_UNIT)
+            return false;
+    return true;
 }
 
 // ---- Expressions ----
@@ -155,6 +164,27 @@ ValueId add_debug_constant(Function *function, const Constant *constant, Arena *
         return NO_VALUE;
     array_push(arena, &function->constants, constant);
     return (function->constants.count - 1) | CONSTANT_VALUE;
+}
+
+Text source_place(const DebugInfo *info, const Function *function, Location location,
+                  Arena *arena) {
+    const FunctionDebug *debug = function->debug;
+    SourcePosition position = {0};
+    array_for_each (instruction, &function->instructions)
+        if (instruction->location <= location)
+            position = instruction->debug_location < debug->positions.count
+                           ? debug->positions.items[instruction->debug_location]
+                           : (SourcePosition){0};
+    if (!position.line)
+        position = (SourcePosition){(uint32_t)debug_number(info, debug->subprogram, FIELD_LINE),
+                                    .scope = debug->subprogram};
+    Text file = debug_string(info, debug_node(info, position.scope, FIELD_FILE), FIELD_FILENAME);
+    Buffer place = {.arena = arena};
+    if (position.line)
+        buffer_format(&place, "%.*s:%u", TEXT_ARGUMENTS(file), position.line);
+    if (position.column)
+        buffer_format(&place, ":%u", position.column);
+    return buffer_contents(&place);
 }
 
 bool intrinsic_record_kind(Intrinsic intrinsic, DebugRecordKind *kind) {

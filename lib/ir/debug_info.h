@@ -27,7 +27,8 @@ enum {
     X(SUBRANGE, DISubrange) X(ENUMERATOR, DIEnumerator) X(LABEL, DILabel)                       \
     X(TYPE_PARAMETER, DITemplateTypeParameter) X(VALUE_PARAMETER, DITemplateValueParameter)     \
     X(LOCAL_VARIABLE, DILocalVariable) X(GLOBAL_VARIABLE, DIGlobalVariable)                     \
-    X(GLOBAL_EXPRESSION, DIGlobalVariableExpression) X(IMPORT, DIImportedEntity)
+    X(GLOBAL_EXPRESSION, DIGlobalVariableExpression) X(IMPORT, DIImportedEntity)                \
+    X(COMMON_BLOCK, DICommonBlock) X(GENERIC_SUBRANGE, DIGenericSubrange)
 
 #define DEBUG_FIELDS(X)                                                                         \
     X(ALIGN, align) X(ARGUMENT, arg) X(BASE_TYPE, baseType) X(COLUMN, column)                   \
@@ -44,7 +45,10 @@ enum {
     X(SCOPE_LINE, scopeLine) X(SIZE, size) X(STRIDE, stride) X(SUBPROGRAM_FLAGS, spFlags)       \
     X(TAG, tag) X(TEMPLATE_PARAMETERS, templateParams) X(TYPE, type) X(TYPES, types)            \
     X(UNIT, unit) X(UPPER_BOUND, upperBound) X(VALUE, value) X(VARIABLE, var)                   \
-    X(VIRTUAL_INDEX, virtualIndex) X(VTABLE_HOLDER, vtableHolder)
+    X(VIRTUAL_INDEX, virtualIndex) X(VTABLE_HOLDER, vtableHolder)                               \
+    X(ALLOCATED, allocated) X(ASSOCIATED, associated) X(RANK, rank)                             \
+    X(STRING_LENGTH, stringLength) X(STRING_LENGTH_EXPRESSION, stringLengthExpression)          \
+    X(STRING_LOCATION, stringLocationExpression)
 // clang-format on
 
 typedef enum DebugKind {
@@ -152,6 +156,9 @@ unsigned tag_of_node(const DebugInfo *info, DebugId id);
 // Fails if a walk up the scopes has come to the node in more steps than there can be.
 void require_acyclic(const DebugInfo *info, DebugId id, uint32_t steps, Arena *arena);
 
+// Whether the module's list of units holds only units. Debug information is left out if not.
+bool debug_units_are_sound(const DebugInfo *info);
+
 // ---- Expressions ----
 
 // Operations, each followed by its arguments.
@@ -225,6 +232,10 @@ static inline uint32_t add_position(Function *function, SourcePosition position,
 
 // The constant as an operand of a record.
 ValueId add_debug_constant(Function *function, const Constant *constant, Arena *arena);
+
+// The file, line and column of the instruction that a place in the input belongs to, as in
+// "main.c:3:7". Empty if it has none.
+Text source_place(const DebugInfo *info, const Function *function, Location location, Arena *arena);
 
 // Whether calls of the intrinsic are records, and of which kind.
 bool intrinsic_record_kind(Intrinsic intrinsic, DebugRecordKind *kind);

@@ -16,7 +16,7 @@ enum {
 typedef struct Layout {
     DebugKind kind;
     uint8_t refers_to_sizes; // the bit of the first field that says so
-    uint16_t fields[18];     // after the first
+    uint16_t fields[21];     // after the first
 } Layout;
 
 #define N(name) FIELD_##name
@@ -34,7 +34,8 @@ static const Layout layouts[] = {
             S(SIZE), N(ALIGN), S(OFFSET), N(FLAGS), R(EXTRA_DATA)}},
     [18] = {DEBUG_COMPOSITE_TYPE, 4, {N(TAG), R(NAME), R(FILE), N(LINE), R(SCOPE), R(BASE_TYPE),
             S(SIZE), N(ALIGN), S(OFFSET), N(FLAGS), R(ELEMENTS), SKIPPED, R(VTABLE_HOLDER),
-            R(TEMPLATE_PARAMETERS), SKIPPED, R(DISCRIMINATOR), R(DATA_LOCATION)}},
+            R(TEMPLATE_PARAMETERS), SKIPPED, R(DISCRIMINATOR), R(DATA_LOCATION),
+            R(ASSOCIATED), R(ALLOCATED), R(RANK)}},
     [19] = {DEBUG_SUBROUTINE_TYPE, 0, {N(FLAGS), R(TYPES)}},
     [20] = {DEBUG_UNIT, 0, {N(LANGUAGE), R(FILE), R(PRODUCER), SKIPPED, SKIPPED, SKIPPED, SKIPPED,
             N(EMISSION_KIND), R(ENUMS), R(RETAINED_TYPES), SKIPPED, R(GLOBALS), R(IMPORTS)}},
@@ -56,8 +57,10 @@ static const Layout layouts[] = {
     [32] = {DEBUG_MODULE, 0, {R(FILE), R(SCOPE), R(NAME)}},
     [37] = {DEBUG_GLOBAL_EXPRESSION, 0, {R(VARIABLE), R(EXPRESSION)}},
     [40] = {DEBUG_LABEL, 0, {R(SCOPE), R(NAME), R(FILE), N(LINE)}},
-    [41] = {DEBUG_STRING_TYPE, 2, {N(TAG), R(NAME), SKIPPED, SKIPPED, SKIPPED, S(SIZE), N(ALIGN),
-            N(ENCODING)}},
+    [41] = {DEBUG_STRING_TYPE, 2, {N(TAG), R(NAME), R(STRING_LENGTH), R(STRING_LENGTH_EXPRESSION),
+            R(STRING_LOCATION), S(SIZE), N(ALIGN), N(ENCODING)}},
+    [44] = {DEBUG_COMMON_BLOCK, 0, {R(SCOPE), SKIPPED, R(NAME), R(FILE), N(LINE)}},
+    [45] = {DEBUG_GENERIC_SUBRANGE, 0, {R(COUNT), R(LOWER_BOUND), R(UPPER_BOUND), R(STRIDE)}},
     [47] = {DEBUG_ASSIGNMENT, 0, {0}},
 };
 // clang-format on

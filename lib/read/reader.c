@@ -1,4 +1,5 @@
 // Choosing between text and bitcode, by the input's first bytes.
+#include "ir/debug_info.h"
 #include "read/bitstream.h"
 #include "read/formats.h"
 
@@ -21,6 +22,8 @@ Text read_triple(Text input, Location *location, Arena *arena) {
 ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {
     ModuleReader reader = (is_bitcode(input) ? decode_module : parse_module)(input, layout, arena);
     module_verify(reader.module, arena);
+    if (reader.module->debug && !debug_units_are_sound(reader.module->debug))
+        reader.module->debug = NULL;
     return arena_copy(arena, ModuleReader, &reader, 1);
 }
 
