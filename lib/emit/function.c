@@ -157,21 +157,26 @@ static uint32_t patchable_nops(const MachineFunction *machine, const char *key) 
     return count;
 }
 
-// The section __patchable_function_entries lists where each function's first run of these starts.
+// The first run of these starts at the label with the tag 'N'.
 static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first) {
+    if (count && is_first)
+        define_label(printer, 'N', 0);
+    for (uint32_t i = 0; i < count; i++)
+        buffer_string(printer->out, "\tnop\n");
+}
+
+// This comes after the function's label, since clang's assembler can link a section only to a
+// symbol that it has seen defined.
+static void list_patchable_entry(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     Buffer *out = printer->out;
-    if (count && is_first) {
-        unsigned size = machine->target->layout.pointer_bits / 8;
-        buffer_string(out, "1:\n");
-        print_linked_section(out, machine->compilation, machine->global,
-                             "__patchable_function_entries", "aw");
-        print_alignment(out, floor_log2(size));
-        buffer_string(out, integer_directive(size));
-        buffer_string(out, "1b\n\t.popsection\n");
-    }
-    for (uint32_t i = 0; i < count; i++)
-        buffer_string(out, "\tnop\n");
+    unsigned size = machine->target->layout.pointer_bits / 8;
+    print_linked_section(out, machine->compilation, machine->global, "__patchable_function_entries",
+                         "aw");
+    print_alignment(out, floor_log2(size));
+    buffer_string(out, integer_directive(size));
+    print_local_label(printer, 'N', 0);
+    buffer_string(out, "\n\t.popsection\n");
 }
 
 // The usual subtarget's directives are in force between functions, so most functions need none.
@@ -216,8 +221,10 @@ static void print_start(FunctionPrinter *function) {
         print_type_check(printer, PLACE_AT_ENTRY);
     if (hooks->print_function_entry)
         hooks->print_function_entry(printer);
-    print_patchable_nops(printer, patchable_nops(machine, "patchable-function-entry"),
-                         !nops_before);
+    uint32_t nops_after = patchable_nops(machine, "patchable-function-entry");
+    print_patchable_nops(printer, nops_after, !nops_before);
+    if (nops_before || nops_after)
+        list_patchable_entry(printer);
     if (machine->global->prologue)
         print_constant_data(printer->out, machine->compilation, machine->global->prologue);
 }

@@ -276,7 +276,12 @@ void print_global(ModulePrinter *printer, const Global *global) {
     } else if (global->kind == GLOBAL_FUNCTION || text_is(global->section, "llvm.metadata")) {
         return;
     } else if (global->linkage != LINKAGE_APPENDING) {
-        print_variable(printer, global);
+        // Clang's assembler can link a section only to a symbol that it has seen defined.
+        const Global *associate = global->metadata.associate;
+        if (associate && associate->kind != GLOBAL_FUNCTION && associate->number > global->number)
+            array_push(printer->out->arena, &printer->waiting, global);
+        else
+            print_variable(printer, global);
     } else if (text_is(global->name, "llvm.global_ctors")) {
         print_constructors(printer, global, SECTION_CONSTRUCTORS);
     } else if (text_is(global->name, "llvm.global_dtors")) {
@@ -345,6 +350,9 @@ static void print_string_lists(Buffer *out, const Compilation *compilation) {
 void print_module_end(ModulePrinter *printer) {
     const Compilation *compilation = printer->compilation;
     const AssemblyHooks *assembly = compilation->target->assembly;
+    printer->section = (Section){0};
+    while (printer->waiting.count)
+        print_variable(printer, array_pop(&printer->waiting));
     print_requests(printer);
     print_string_lists(printer->out, compilation);
     if (assembly->print_file_end)

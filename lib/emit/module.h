@@ -40,7 +40,8 @@ typedef struct ModulePrinter {
     Buffer *out;
     const Compilation *compilation;
     Requests *requests;
-    Section section; // the current one, if it is a variable's
+    Section section;               // the current one, if it is a variable's
+    ARRAY(const Global *) waiting; // variables that are associated with a later one
 } ModulePrinter;
 
 // A variable, an alias, an ifunc, or what must be said of a declaration.

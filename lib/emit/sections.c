@@ -190,7 +190,7 @@ static void print_section_arguments(Buffer *out, const Compilation *compilation,
     if (section->is_associated)
         buffer_string(out, section->associate ? "," : ",0");
     if (section->associate)
-        print_global_name(out, section->associate);
+        buffer_text(out, global_name_in_data(section->associate));
     if (section->comdat) {
         buffer_char(out, ',');
         print_name(out, section->comdat->name);
@@ -252,7 +252,7 @@ void print_linked_section(Buffer *out, const Compilation *compilation, const Glo
                           const char *name, const char *flags) {
     buffer_format(out, "\t.pushsection %s,\"%so%s\",%cprogbits,", name, flags,
                   function->comdat ? "G" : "", compilation->target->assembly->type_prefix);
-    print_global_name(out, function);
+    buffer_text(out, global_name_in_data(function));
     if (function->comdat) {
         buffer_string(out, ",\"");
         print_escaped(out, function->comdat->name);

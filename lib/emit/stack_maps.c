@@ -62,6 +62,9 @@ static void push_section(const Table *table, const char *name, bool is_writable,
         print_escaped(out, table->comdat->name);
         buffer_string(out, table->comdat->deduplicates ? "\",comdat" : "\"");
     }
+    // Clang's assembler has flags of its own for the first section of this name.
+    if (!table->comdat)
+        buffer_string(out, ",unique,0");
     buffer_format(out, "\n\t.subsection %u\n", part);
 }
 

@@ -4,6 +4,7 @@
 #include "ir/collectors.h"
 #include "ir/conventions.h"
 #include "machine/hardening.h"
+#include "pipeline/data_layout.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
@@ -44,9 +45,9 @@ static Text padded_input(const iselc_job *job, Arena *arena) {
     return (Text){copy, (uint32_t)job->input_size};
 }
 
-static const ModuleReader *read_and_freeze(ModuleRun *run, Text input) {
+static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout) {
     Compilation *compilation = &run->compilation;
-    ModuleReader *reader = read_module(input, &compilation->target->layout, &run->arena);
+    ModuleReader *reader = read_module(input, layout, &run->arena);
     Module *module = module_reader_module(reader);
     if (run->options.guarantees_tail_calls)
         module_replace_convention(module, CONVENTION_FAST, CONVENTION_TAIL);
@@ -124,7 +125,8 @@ static void compile_module(ModuleRun *run) {
     fit_options_to_target(options, target, arena);
     run->compilation = (Compilation){.target = target, .options = options};
     run->compilation.triple_features = features_of_triple(target, options, triple, arena);
-    const ModuleReader *reader = read_and_freeze(run, input);
+    const ModuleReader *reader = read_and_freeze(
+        run, input, choose_data_layout(&run->compilation, triple, input, job, arena));
     check_module_suits_target(&run->compilation, triple_location, job, &run->failure);
     if (options->explained)
         require_explained_function(run);

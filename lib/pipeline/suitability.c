@@ -1,4 +1,4 @@
-// Warnings and errors about ABIs, code models and data layouts.
+// Warnings and errors about ABIs and code models.
 #include "pipeline/suitability.h"
 
 #include "machine/hardening.h"
@@ -43,24 +43,6 @@ void choose_code_model(Compilation *compilation, Failure *failure) {
                 compilation->target->name);
 }
 
-// Whether a data layout gives another byte order or pointer size than the target's.
-static bool contradicts(Text layout, const DataLayout *own) {
-    unsigned pointer_bits = layout.length ? 64 : own->pointer_bits;
-    while (layout.length) {
-        Text item = text_take_until(&layout, '-');
-        Text key = text_take_until(&item, ':');
-        if (text_is(key, "E"))
-            return true;
-        if (!text_is(key, "p") && !text_is(key, "p0"))
-            continue;
-        Text digits = text_take_until(&item, ':');
-        pointer_bits = 0;
-        for (uint32_t i = 0; i < digits.length; i++)
-            pointer_bits = pointer_bits * 10 + (unsigned)(digits.bytes[i] - '0');
-    }
-    return pointer_bits != own->pointer_bits;
-}
-
 enum { RECENT_ATTRIBUTES = 61 };
 
 void check_module_suits_target(const Compilation *compilation, Location triple_location,
@@ -70,12 +52,8 @@ void check_module_suits_target(const Compilation *compilation, Location triple_l
     refuse_module_requests(compilation, failure);
     if (module_flag(module, "Debug Info Version") && !module->debug)
         client_warn(job, NO_LOCATION,
-                    "debug information of this version is not supported, and is left out");
-    if (contradicts(module->data_layout, &target->layout))
-        client_warn(
-            job, NO_LOCATION,
-            "the module's data layout \"%.*s\" contradicts that of %s, \"%s\", which is used",
-            TEXT_ARGUMENTS(module->data_layout), target->name, target->layout.text);
+                    "the debug information is left out: it is malformed, or of a version that is "
+                    "not supported");
 
     bool names_cpu = false;
     const FunctionAttributes *recent[RECENT_ATTRIBUTES] = {0}; // many functions share each

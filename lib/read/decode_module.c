@@ -73,11 +73,11 @@ static BitcodeFile open_file(Text input, const BlockInfo *info, Arena *arena) {
     return file;
 }
 
-Text decode_triple(Text input, Location *location, Arena *arena) {
+Text decode_target(Text input, TargetFact fact, Location *location, Arena *arena) {
     static const BlockInfo no_info = {0};
     BitcodeFile file = open_file(input, &no_info, arena);
     for (Bitstream record = bitstream_enter(&file.stream); bitstream_next_record(&record);) {
-        if (record.code == RECORD_TRIPLE) {
+        if (record.code == (fact == TARGET_TRIPLE ? RECORD_TRIPLE : RECORD_DATA_LAYOUT)) {
             *location = record.location;
             return take_remaining_text(&record);
         }

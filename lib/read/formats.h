@@ -16,12 +16,14 @@ struct ModuleReader {
     const BitcodeModule *bitcode;
 };
 
-Text parse_triple(Text input, Location *location, Arena *arena);
+typedef enum TargetFact { TARGET_TRIPLE, TARGET_DATA_LAYOUT } TargetFact;
+
+Text parse_target_line(Text input, TargetFact fact, Location *location, Arena *arena);
 ModuleReader parse_module(Text input, const DataLayout *layout, Arena *arena);
 Function *parse_function(const TextModule *module, const Global *global, TypeTable *types,
                          Arena *arena);
 
-Text decode_triple(Text input, Location *location, Arena *arena);
+Text decode_target(Text input, TargetFact fact, Location *location, Arena *arena);
 ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena);
 Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
                           Arena *arena);

@@ -179,13 +179,14 @@ ModuleReader parse_module(Text input, const DataLayout *layout, Arena *arena) {
     return (ModuleReader){&reader->module, &reader->types, .text = reader};
 }
 
-// The triple is nearly always among the first lines, but it may be anywhere.
-Text parse_triple(Text input, Location *location, Arena *arena) {
+// Each is nearly always among the first lines, but it may be anywhere.
+Text parse_target_line(Text input, TargetFact fact, Location *location, Arena *arena) {
+    const char *word = fact == TARGET_TRIPLE ? "triple" : "datalayout";
     Lexer lexer = lexer_start(input, NULL, arena);
-    if (!strstr(input.bytes, "triple"))
+    if (!strstr(input.bytes, word))
         return TEXT("");
     while (lexer.at < lexer.end) {
-        if (accept_word(&lexer, "target") && accept_word(&lexer, "triple")) {
+        if (accept_word(&lexer, "target") && accept_word(&lexer, word)) {
             expect(&lexer, '=');
             *location = lexer_location(&lexer);
             return expect_string(&lexer);

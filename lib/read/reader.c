@@ -16,7 +16,14 @@ bool input_has_lines(Text input) {
 
 Text read_triple(Text input, Location *location, Arena *arena) {
     *location = NO_LOCATION;
-    return (is_bitcode(input) ? decode_triple : parse_triple)(input, location, arena);
+    return (is_bitcode(input) ? decode_target : parse_target_line)(input, TARGET_TRIPLE, location,
+                                                                   arena);
+}
+
+Text read_data_layout(Text input, Location *location, Arena *arena) {
+    *location = NO_LOCATION;
+    return (is_bitcode(input) ? decode_target : parse_target_line)(input, TARGET_DATA_LAYOUT,
+                                                                   location, arena);
 }
 
 ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena) {

@@ -17,9 +17,11 @@ typedef struct BodyReader BodyReader;
 // False for bitcode, in which a Location is only an offset.
 bool input_has_lines(Text input);
 
-// The module's "target triple" and where it stands, or empty text. The triple chooses the data
-// layout, so it is needed before the module is read.
+// The module's "target triple" and where it stands, or empty text. It chooses the target, so it is
+// needed before the module is read.
 Text read_triple(Text input, Location *location, Arena *arena);
+// The same for its "target datalayout".
+Text read_data_layout(Text input, Location *location, Arena *arena);
 
 ModuleReader *read_module(Text input, const DataLayout *layout, Arena *arena);
 Module *module_reader_module(ModuleReader *reader);

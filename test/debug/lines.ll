@@ -2,8 +2,8 @@
 ; RUN: check-each-target %s -O0
 
 ; A file's name stays data.
-; CHECK:       .file 0 "/source" "a\042\012.c"
 ; CHECK:       .file 1 "a\042\012.c"
+; CHECK:       .file 0 "/source" "a\042\012.c"
 ; CHECK:       .file 2 "/include/b.h"
 
 ; CHECK-LABEL: {{^}}lines:
