@@ -166,27 +166,6 @@ ValueId add_debug_constant(Function *function, const Constant *constant, Arena *
     return (function->constants.count - 1) | CONSTANT_VALUE;
 }
 
-Text source_place(const DebugInfo *info, const Function *function, Location location,
-                  Arena *arena) {
-    const FunctionDebug *debug = function->debug;
-    SourcePosition position = {0};
-    array_for_each (instruction, &function->instructions)
-        if (instruction->location <= location)
-            position = instruction->debug_location < debug->positions.count
-                           ? debug->positions.items[instruction->debug_location]
-                           : (SourcePosition){0};
-    if (!position.line)
-        position = (SourcePosition){(uint32_t)debug_number(info, debug->subprogram, FIELD_LINE),
-                                    .scope = debug->subprogram};
-    Text file = debug_string(info, debug_node(info, position.scope, FIELD_FILE), FIELD_FILENAME);
-    Buffer place = {.arena = arena};
-    if (position.line)
-        buffer_format(&place, "%.*s:%u", TEXT_ARGUMENTS(file), position.line);
-    if (position.column)
-        buffer_format(&place, ":%u", position.column);
-    return buffer_contents(&place);
-}
-
 bool intrinsic_record_kind(Intrinsic intrinsic, DebugRecordKind *kind) {
     switch (intrinsic) {
     case INTRINSIC_DBG_VALUE: *kind = DBG_VALUE; return true;

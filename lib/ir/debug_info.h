@@ -233,10 +233,6 @@ static inline uint32_t add_position(Function *function, SourcePosition position,
 // The constant as an operand of a record.
 ValueId add_debug_constant(Function *function, const Constant *constant, Arena *arena);
 
-// The file, line and column of the instruction that a place in the input belongs to, as in
-// "main.c:3:7". Empty if it has none.
-Text source_place(const DebugInfo *info, const Function *function, Location location, Arena *arena);
-
 // Whether calls of the intrinsic are records, and of which kind.
 bool intrinsic_record_kind(Intrinsic intrinsic, DebugRecordKind *kind);
 // Takes back the last instruction, which is such a call.

@@ -79,14 +79,30 @@ static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t l
     }
 }
 
-// An offset into bitcode tells a person little, so the message names the function too.
-static void place_in_function(Failure *failure, const Global *function, Text input) {
+// Damage may lie further on in the body, so a failure here only means that no place is known.
+static Text find_source_place(BatchCompiler *compiler) {
+    if (setjmp(compiler->scratch.failure->handler))
+        return TEXT("");
+    return read_source_place(compiler->module_reader, compiler->function,
+                             compiler->failure.location, &compiler->scratch);
+}
+
+// An offset into bitcode tells a person little, so the message names the function too, and the line
+// of its source if that is known.
+static void place_in_function(BatchCompiler *compiler) {
+    Failure *failure = &compiler->failure;
     size_t length = strlen(failure->message);
     if (failure->location == NO_LOCATION)
-        failure->location = function->location;
-    if (!input_has_lines(input))
-        snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s)",
-                 TEXT_ARGUMENTS(function->name));
+        failure->location = compiler->function->location;
+    if (input_has_lines(compiler->input))
+        return;
+    Failure ignored;
+    compiler->scratch.failure = &ignored;
+    Text place = find_source_place(compiler);
+    compiler->scratch.failure = failure;
+    snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s%s%.*s)",
+             TEXT_ARGUMENTS(compiler->function->name), place.length ? ", at " : "",
+             TEXT_ARGUMENTS(place));
 }
 
 static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
@@ -113,6 +129,6 @@ void compile_batch(BatchCompiler *compiler, Batch *batch) {
     if (!is_well)
         batch->failure = &compiler->failure;
     if (!is_well && compiler->function)
-        place_in_function(&compiler->failure, compiler->function, compiler->input);
+        place_in_function(compiler);
     current_activity.pass = NULL;
 }

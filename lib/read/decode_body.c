@@ -125,19 +125,43 @@ static void decode_block(DecodedBody *body) {
     }
 }
 
-Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
-                          Arena *arena) {
+static DecodedBody open_body(const BitcodeModule *module, const Global *global, TypeTable *types,
+                             Arena *arena) {
     const DecodedGlobal *decoded = (const DecodedGlobal *)global;
     Bitstream outer = module->stream;
     outer.block = decoded->body;
     outer.arena = arena;
-    DecodedBody body = {.record = bitstream_enter(&outer),
-                        .scope = {.module = module,
-                                  .function = decoded,
-                                  .types = types,
-                                  .first_value = module->scope.values.count,
-                                  .first_metadata = module->scope.metadata.count},
-                        .last_position = NO_POSITION};
+    return (DecodedBody){.record = bitstream_enter(&outer),
+                         .scope = {.module = module,
+                                   .function = decoded,
+                                   .types = types,
+                                   .first_value = module->scope.values.count,
+                                   .first_metadata = module->scope.metadata.count},
+                         .last_position = NO_POSITION};
+}
+
+// An instruction's position is in the record after its own.
+SourcePosition decode_position_at(const BitcodeModule *module, const Global *global,
+                                  Location location, Arena *arena) {
+    DecodedBody body = open_body(module, global, NULL, arena);
+    SourcePosition latest = {0}, found = {0};
+    while (bitstream_next_record(&body.record)) {
+        if (body.record.code == RECORD_DEBUG_LOCATION)
+            found = latest = take_position(&body.scope, &body.record);
+        else if (body.record.code == RECORD_SAME_DEBUG_LOCATION)
+            found = latest;
+        else if (body.record.location <= location)
+            found = (SourcePosition){0};
+        else
+            break;
+    }
+    return found;
+}
+
+Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
+                          Arena *arena) {
+    const DecodedGlobal *decoded = (const DecodedGlobal *)global;
+    DecodedBody body = open_body(module, global, types, arena);
     uint32_t expected = (global->body_end - global->body_start) / BYTES_FOR_EACH_INSTRUCTION;
     builder_start(&body.builder, global, expected, types, arena);
     array_reserve(arena, &body.scope.values, expected);

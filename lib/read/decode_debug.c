@@ -199,17 +199,21 @@ static const DebugNode *node_at(const DecodedBody *body, uint64_t number) {
     return &body->scope.module->module.debug->nodes.items[scope_debug_id(&body->scope, number)];
 }
 
+SourcePosition take_position(const Scope *scope, Bitstream *record) {
+    SourcePosition position = {0};
+    position.line = (uint32_t)take_field(record);
+    position.column = (uint32_t)take_field(record);
+    position.scope = scope_debug_id(scope, take_field(record) - 1);
+    position.inlined_at = scope_debug_id(scope, take_field(record) - 1);
+    return position;
+}
+
 void decode_position(DecodedBody *body, bool is_repeated) {
     Bitstream *record = &body->record;
     Function *function = body->builder.function;
-    if (!is_repeated) {
-        SourcePosition position = {0};
-        position.line = (uint32_t)take_field(record);
-        position.column = (uint32_t)take_field(record);
-        position.scope = scope_debug_id(&body->scope, take_field(record) - 1);
-        position.inlined_at = scope_debug_id(&body->scope, take_field(record) - 1);
-        body->last_position = add_position(function, position, record->arena);
-    }
+    if (!is_repeated)
+        body->last_position =
+            add_position(function, take_position(&body->scope, record), record->arena);
     if (body->has_dropped_call)
         array_last(&function->debug->records).position = body->last_position;
     else if (function->blocks.count)

@@ -220,6 +220,7 @@ const Constant *metadata_argument(const Scope *scope, const Bitstream *record, u
 
 // Once the module's flags and globals are known.
 void decode_debug_info(BitcodeModule *module, Arena *arena);
+SourcePosition take_position(const Scope *scope, Bitstream *record);
 // 0 if there is no such node.
 DebugId scope_debug_id(const Scope *scope, uint64_t number);
 

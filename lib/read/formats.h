@@ -2,6 +2,7 @@
 #ifndef ISELC_READ_FORMATS_H
 #define ISELC_READ_FORMATS_H
 
+#include "ir/debug_info.h"
 #include "ir/type_table.h"
 #include "read/reader.h"
 
@@ -27,5 +28,8 @@ Text decode_target(Text input, TargetFact fact, Location *location, Arena *arena
 ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena);
 Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
                           Arena *arena);
+// Decodes no instruction, so it serves even for one that could not be read.
+SourcePosition decode_position_at(const BitcodeModule *module, const Global *global,
+                                  Location location, Arena *arena);
 
 #endif

@@ -1,5 +1,4 @@
 // Choosing between text and bitcode, by the input's first bytes.
-#include "ir/debug_info.h"
 #include "read/bitstream.h"
 #include "read/formats.h"
 
@@ -41,6 +40,21 @@ Module *module_reader_module(ModuleReader *reader) {
 uint64_t body_size_as_text(const ModuleReader *reader, const Global *global) {
     uint64_t size = global->body_end - global->body_start;
     return reader->text ? size : size * TEXT_BYTES_FOR_EACH_OF_BITCODE;
+}
+
+Text read_source_place(const ModuleReader *reader, const Global *function, Location location,
+                       Arena *arena) {
+    const DebugInfo *info = reader->module->debug;
+    if (!info || !reader->bitcode)
+        return TEXT("");
+    SourcePosition position = decode_position_at(reader->bitcode, function, location, arena);
+    Text file = debug_string(info, debug_node(info, position.scope, FIELD_FILE), FIELD_FILENAME);
+    Buffer place = {.arena = arena};
+    if (position.line)
+        buffer_format(&place, "%.*s:%u", TEXT_ARGUMENTS(file), position.line);
+    if (position.line && position.column)
+        buffer_format(&place, ":%u", position.column);
+    return buffer_contents(&place);
 }
 
 BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
