@@ -54,7 +54,7 @@ iselc_gen_SOURCES = $(generator_sources) $(support_sources)
 endif
 
 .SECONDEXPANSION:
-generated/%/tables.h generated/%/tables.c generated/%/matcher.c: $$($$*_tables) targets/%/features.table $(generator)
+generated/%/tables.h generated/%/tables.c generated/%/matcher.c: $$($$*_tables) $(generator)
 	$(AM_V_at)$(MKDIR_P) generated/$*
 	$(AM_V_GEN)./$(generator) $* generated/$* $(filter %.table,$^)
 

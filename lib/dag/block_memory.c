@@ -1,5 +1,6 @@
 // memcpy, memmove and memset. A short one becomes loads and stores of the widest type that fits,
-// with the last overlapping the one before it.
+// with the last overlapping the one before it. Where accesses must be aligned, none is wider than
+// the alignment and none overlaps.
 #include "dag/call.h"
 #include "dag/segments.h"
 
@@ -19,22 +20,24 @@ static ValueType chunk_type(unsigned bytes) {
     return bytes == 16 ? VT_V16I8 : vt_integer(bytes * 8);
 }
 
-static unsigned widest_chunk(const Dag *dag) {
-    bool may_use_vectors = !(dag->machine->global->attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT);
-    return may_use_vectors && dag_type_is_legal(dag, VT_V16I8) ? 16 : vt_bytes(dag->pointer_type);
+static unsigned widest_chunk(const Dag *dag, Access to, Access from) {
+    unsigned widest = dag_may_use_vectors_unasked(dag) ? 16 : vt_bytes(dag->pointer_type);
+    uint64_t alignment = UINT64_C(1) << MIN(to.alignment_log2, from.alignment_log2);
+    return dag_needs_alignment(dag) ? (unsigned)MIN(widest, alignment) : widest;
 }
 
 // False if the size is unknown or too large.
-static bool plan_chunks(const Dag *dag, NodeId size_node, Access to, Plan *plan) {
+static bool plan_chunks(const Dag *dag, NodeId size_node, Access to, Access from, Plan *plan) {
     if (!dag_is(dag, size_node, OP_CONST))
         return false;
     uint64_t size = node_unsigned(dag_at(dag, size_node));
     unsigned most = machine_optimizes_for_size(dag->machine) ? MOST_CHUNKS_FOR_SIZE : MOST_CHUNKS;
-    unsigned width = widest_chunk(dag);
+    unsigned width = widest_chunk(dag, to, from);
+    bool may_overlap = !(to.flags & NODE_VOLATILE) && !dag_needs_alignment(dag);
     plan->count = 0;
     for (uint64_t done = 0; done < size && plan->count <= most; done += width) {
         uint64_t left = size - done;
-        while (width > left && (width / 2 >= left || width > size || (to.flags & NODE_VOLATILE) ||
+        while (width > left && (width / 2 >= left || width > size || !may_overlap ||
                                 (width == 16 && vt_bytes(dag->pointer_type) < 8)))
             width /= 2;
         plan->chunks[plan->count++] = (Chunk){chunk_type(width), (uint32_t)MIN(done, size - width)};
@@ -109,7 +112,7 @@ static void loop_over_block(Dag *dag, Access to, Source source, NodeId size_node
         loop_over_chunks(dag, to, source, size_node, VT_I8);
         return;
     }
-    unsigned width = widest_chunk(dag);
+    unsigned width = widest_chunk(dag, to, source.byte ? to : source.from);
     uint64_t size = node_unsigned(dag_at(dag, size_node));
     int64_t whole = (int64_t)(size - size % width);
     NodeId rest = NO_NODE;
@@ -135,7 +138,7 @@ static bool needs_loop(const Dag *dag, Access to, Access from, Inlining inlining
 void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining) {
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
-    if (plan_chunks(dag, size, to, &plan))
+    if (plan_chunks(dag, size, to, from, &plan))
         copy_chunks(dag, to, from, &plan, LOADS_TOGETHER);
     else if (needs_loop(dag, to, from, inlining))
         loop_over_block(dag, to, (Source){.from = from}, size);
@@ -146,7 +149,7 @@ void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inl
 void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining) {
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
-    if (plan_chunks(dag, size, to, &plan))
+    if (plan_chunks(dag, size, to, from, &plan))
         copy_chunks(dag, to, from, &plan, MOST_CHUNKS);
     else if (needs_loop(dag, to, from, inlining))
         loop_over_block(dag, to, (Source){.from = from, .may_overlap = true}, size);
@@ -157,7 +160,7 @@ void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inl
 void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inlining) {
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
-    if (plan_chunks(dag, size, to, &plan)) {
+    if (plan_chunks(dag, size, to, to, &plan)) {
         for (const Chunk *chunk = plan.chunks; chunk < plan.chunks + plan.count; chunk++)
             dag_store(dag, dag_access_at(dag, to, chunk->offset),
                       repeat_byte(dag, chunk->type, byte));

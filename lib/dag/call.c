@@ -6,6 +6,7 @@
 #include "dag/parts.h"
 #include "machine/describe.h"
 #include "machine/hardening.h"
+#include "machine/kept_registers.h"
 
 static bool is_by_value(const AbiValue *value) {
     return value->attributes.flags & PARAMETER_BY_VALUE;
@@ -340,6 +341,7 @@ NodeId dag_library_call(Dag *dag, LibraryCall routine) {
         describe_value(&call->results, routine.result_type, 0);
     if (!dag->target->abi->assign_results(&call->results))
         dag_unsupported(dag, "an operation on this type");
+    require_abi_registers(dag->machine, call, "this operation", dag->location);
 
     NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
     const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);

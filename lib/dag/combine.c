@@ -130,6 +130,8 @@ static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
         SWAP(low, high);
         lower = later;
     }
+    if (dag_needs_alignment(dag) && UINT64_C(1) << nodes[lower].variant <= low.bytes)
+        return false;
     Node joint;
     if ((uint64_t)high.offset - (uint64_t)low.offset != low.bytes || low.shifted > earlier ||
         low.bytes == vt_bytes(dag->pointer_type) || !join_values(nodes, &low, &high, &joint))

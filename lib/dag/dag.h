@@ -335,6 +335,11 @@ static inline bool dag_may_use_vectors_unasked(const Dag *dag) {
            dag_type_is_legal(dag, VT_V16I8);
 }
 
+// Whether an access must be aligned to its size, up to the stack's alignment.
+static inline bool dag_needs_alignment(const Dag *dag) {
+    return dag->machine->features & dag->target->strict_alignment;
+}
+
 Access dag_access_at(Dag *dag, Access base, int64_t offset);
 NodeId dag_load(Dag *dag, ValueType type, Access from);
 void dag_store(Dag *dag, Access to, NodeId value);

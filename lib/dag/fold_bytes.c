@@ -74,7 +74,7 @@ NodeId fold_loaded_bytes(Dag *dag, const Node *node) {
     NodeId base = NO_NODE;
     Bytes bytes = {{0}, 0};
     if (dag->boolean_type != VT_I1 || !machine_applies(dag->machine, OPTIMIZE_COMBINING) ||
-        vt_is_vector(node->type) || vt_width(node->type) > 64 ||
+        vt_is_vector(node->type) || vt_width(node->type) > 64 || dag_needs_alignment(dag) ||
         !find_either(dag, node, &base, &bytes, 0))
         return NO_NODE;
     unsigned first = trailing_zeros(bytes.loaded), count = count_ones(bytes.loaded);

@@ -5,6 +5,7 @@
 #include "dag/intrinsics.h"
 #include "machine/sleds.h"
 #include "target/snippets.h"
+#include "target/subtarget.h"
 
 enum {
     MOST_SNIPPET_INPUTS = 3,
@@ -114,7 +115,7 @@ NodeId intrinsic_trace_event(const IntrinsicCall *call) {
 // ---- Registers ----
 
 NodeId intrinsic_thread_pointer(const IntrinsicCall *call) {
-    return run_snippet(call, snippets_of(call)->thread_pointer, NO_NODE);
+    return call->dag->target->lowering->read_thread_pointer(call->dag);
 }
 
 NodeId intrinsic_read_counter(const IntrinsicCall *call) {
@@ -141,7 +142,9 @@ static Register named_register(const IntrinsicCall *call) {
     if (constraint.reg == target->frame->frame_pointer)
         machine->frame.keeps_frame_pointer = true;
     else if (constraint.reg != target->frame->stack_pointer &&
-             !machine_is_reserved(machine, constraint.reg))
+             !machine_is_reserved(machine, constraint.reg) &&
+             !units_overlap(machine_units(machine, constraint.reg),
+                            machine->global->subtarget->reserved))
         intrinsic_reject_string(call, 0, "a register that is never allocated");
     return constraint.reg;
 }

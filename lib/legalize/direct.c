@@ -147,6 +147,8 @@ static bool build_or_give_up(Direct *direct, Dag *dag, const Function *function)
     if (setjmp(direct->give_up))
         return false;
     build_function(dag, function);
+    if (UNLIKELY(dag_needs_alignment(dag)) && has_misaligned_access(dag))
+        give_up(dag, "a misaligned access");
     return true;
 }
 

@@ -86,7 +86,7 @@ static _Noreturn void report_survivor(Dag *dag) {
                     opcode_names[dag_at(dag, id)->opcode], buffer_terminated(&type));
 }
 
-void legalize(Dag *dag) {
+static void legalize_types_and_operations(Dag *dag) {
     bool integers_are_due = true;
     for (int round = 0; dag->illegal || integers_are_due; round++) {
         if (round == MOST_ROUNDS)
@@ -101,4 +101,14 @@ void legalize(Dag *dag) {
             integers_are_due = false;
         }
     }
+}
+
+void legalize(Dag *dag) {
+    legalize_types_and_operations(dag);
+    if (LIKELY(!dag_needs_alignment(dag)) || !has_misaligned_access(dag))
+        return;
+    legalize_alignment(dag);
+    legalize_types_and_operations(dag);
+    if (has_misaligned_access(dag))
+        fail_internally(dag->arena->failure, NO_LOCATION, "an access is still misaligned");
 }

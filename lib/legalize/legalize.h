@@ -18,6 +18,9 @@ void legalize_vectors(Dag *dag);
 void legalize_floats(Dag *dag);
 // Also expands operations, as it creates them.
 void legalize_integers(Dag *dag);
+// Only where dag_needs_alignment, and once the others are done.
+bool has_misaligned_access(const Dag *dag);
+void legalize_alignment(Dag *dag);
 
 // An operation in terms of simpler ones on the same type, whatever that is, vectors included. The
 // operands are nodes of the new graph. NO_NODE if there is no such way.

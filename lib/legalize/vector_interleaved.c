@@ -14,8 +14,10 @@ static bool is_progression(const int32_t *mask, unsigned count, unsigned stride,
     return true;
 }
 
+// The instructions keep no record of their alignment, so it could not be mended later.
 static bool can_interleave(const Dag *dag, ValueType field, unsigned count) {
-    return vt_bits(field) <= MOST_FIELD_BITS && dag_can_interleave(dag, field, count);
+    return !dag_needs_alignment(dag) && vt_bits(field) <= MOST_FIELD_BITS &&
+           dag_can_interleave(dag, field, count);
 }
 
 // Into how many fields the shuffle divides a load, if it takes one of them; otherwise 0.

@@ -4,6 +4,8 @@
 #include "machine/warnings.h"
 
 #include "machine/hardening.h"
+#include "machine/kept_registers.h"
+#include "target/subtarget.h"
 
 static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
     if (type->leaf_count == 0)
@@ -97,12 +99,15 @@ static void finish_description(MachineFunction *machine, CallDescription *call) 
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
     const AbiHooks *abi = machine->target->abi;
     const UnitSet *units = abi->call_clobbers(call->arguments.convention);
-    if (!call->is_invoke || call->arguments.convention == CONVENTION_C)
+    UnitSet preserved = machine->global->subtarget->preserved;
+    if (call->is_invoke ? call->arguments.convention == CONVENTION_C
+                        : !units_overlap(*units, preserved))
         return units;
     // The unwinder restores only what C preserves.
-    UnitSet *both = arena_new(machine->arena, UnitSet, 1);
-    *both = units_union(*units, *abi->call_clobbers(CONVENTION_C));
-    return both;
+    UnitSet *changed = arena_new(machine->arena, UnitSet, 1);
+    *changed = call->is_invoke ? units_union(*units, *abi->call_clobbers(CONVENTION_C))
+                               : units_without(*units, preserved);
+    return changed;
 }
 
 // Most values are one leaf in one part, so with this much room the arrays seldom grow.
@@ -134,6 +139,7 @@ void describe_function(MachineFunction *machine) {
             add_result(call, target, PARAMETER_STRUCT_RETURN, handed_back);
     }
     finish_description(machine, call);
+    require_abi_registers(machine, call, "this signature", global->location);
 }
 
 const Global *call_direct_callee(const Function *function, const Instruction *call) {
@@ -184,6 +190,7 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     }
     machine->target->abi->assign_arguments(&call->arguments);
     finish_description(machine, call);
+    require_abi_registers(machine, call, "this call", instruction->location);
 
     uint32_t flags = call_flags(function, instruction);
     call->is_invoke = instruction->opcode == IR_INVOKE;

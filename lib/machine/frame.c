@@ -4,6 +4,7 @@
 #include "machine/shrink_wrap.h"
 #include "machine/trail.h"
 #include "support/sort.h"
+#include "target/subtarget.h"
 
 // In a frame of this size, any offset is short.
 enum { SMALL_FRAME = 128 };
@@ -54,6 +55,7 @@ static UnitSet units_over_limit(const MachineFunction *machine, unsigned limit) 
 UnitSet frame_unusable_units(const MachineFunction *machine) {
     const FrameHooks *hooks = machine->target->frame;
     UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
+    units = units_union(units, subtarget_kept_units(machine->global->subtarget));
     if (frame_reserves_frame_pointer(machine))
         units = units_union(units, machine_units(machine, hooks->frame_pointer));
     unsigned limit = machine->compilation->options->register_limit;
@@ -64,6 +66,9 @@ UnitSet frame_preserved_units(const MachineFunction *machine) {
     const Target *target = machine->target;
     UnitSet units = units_without((UnitSet){{UINT64_MAX, UINT64_MAX}},
                                   *target->abi->call_clobbers(machine->global->convention));
+    const Subtarget *subtarget = machine->global->subtarget;
+    units =
+        units_without(units_union(units, subtarget->preserved), subtarget_kept_units(subtarget));
     array_for_each (part, &machine->signature.results.parts)
         units = units_without(units, machine_units(machine, part->reg));
     return units_union(units, machine_units(machine, target->frame->return_address));

@@ -143,7 +143,7 @@ static const Option options_table[] = {
     {{"no-integrated-as", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"addrsig", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"mc-relax-all", NULL, NULL}, OPTION_FLAG, NO_FIELD},
-    {{"float-abi", "default|hard", NULL}, OPTION_WORD, NO_FIELD, "soft"},
+    {{"float-abi", "default|hard", NULL}, OPTION_WORD, FIELD(has_hard_float_abi), "soft"},
     {{"emit-call-site-info", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},

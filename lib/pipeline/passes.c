@@ -10,9 +10,11 @@
 #include "ir/conventions.h"
 #include "legalize/legalize.h"
 #include "machine/junk.h"
+#include "machine/kept_registers.h"
 #include "machine/layout.h"
 #include "machine/trail.h"
 #include "pipeline/statistics.h"
+#include "pipeline/subtargets.h"
 #include "pipeline/views.h"
 #include "regalloc/regalloc.h"
 #include "schedule/schedule.h"
@@ -42,6 +44,7 @@ static void read_body(Unit *unit) {
     if (unit->compilation->options->guarantees_tail_calls)
         function_replace_convention(unit->function, CONVENTION_FAST, CONVENTION_TAIL, unit->arena);
     function_verify(unit->function, unit->arena);
+    check_body_suits_subtarget(unit->compilation, unit->function, unit->arena->failure);
     if (unit->compilation->options->check_relocations)
         check_relocations(unit->function, unit->arena);
 }
@@ -72,6 +75,7 @@ static void select_in_one_pass(Unit *unit) {
 }
 
 static void allocate(MachineFunction *machine) {
+    respect_reserved_registers(machine);
     if (UNLIKELY(machine->compilation->options->fills_junk))
         fill_undefined_with_junk(machine);
     if (machine->trail)

@@ -1,6 +1,7 @@
 // Giving each function its subtarget, and saying what is wrong with the names that it gave.
 #include "pipeline/subtargets.h"
 
+#include "machine/describe.h"
 #include "target/subtarget.h"
 #include "target/targets.h"
 
@@ -48,6 +49,64 @@ void print_cpus_and_features(Buffer *out, const Target *target) {
     buffer_format(out, "\nFeatures of %s, for -mattr=+NAME,-NAME:\n", target->name);
     for (unsigned i = 0; i < tables->feature_count; i++)
         print_name(out, tables, &tables->features[i]);
+}
+
+// ---- Modes of the processor that iselc knows nothing of ----
+
+static void refuse_mode(const Target *target, const FunctionAttributes *attributes, bool is_call,
+                        Location location, Failure *failure) {
+    const StringAttribute *found =
+        target->find_mode_attribute ? target->find_mode_attribute(attributes, is_call) : NULL;
+    if (found)
+        fail_at(
+            failure, location,
+            "the attribute \"%.*s\" is not supported: iselc cannot set up that mode or state of "
+            "the processor",
+            TEXT_ARGUMENTS(found->key));
+}
+
+// The reader limits how deeply types nest.
+static bool holds_scalable_vector(const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return holds_scalable_vector(type->element);
+    bool has_members = type->kind == TYPE_STRUCT || type->kind == TYPE_FUNCTION;
+    for (uint64_t i = 0; has_members && i < type->count; i++)
+        if (type->members[i]->is_scalable)
+            return true;
+    return type->is_scalable;
+}
+
+static bool depends_on_vscale(const Function *function, const Instruction *instruction) {
+    bool names_type = instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;
+    if (holds_scalable_vector(instruction->type) ||
+        (names_type && holds_scalable_vector(instruction->element_type)))
+        return true;
+    const ValueId *operands = instruction_operands(function, instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if (holds_scalable_vector(value_type(function, operands[i])))
+            return true;
+    const Global *callee =
+        instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
+    return callee && callee->intrinsic == INTRINSIC_VSCALE;
+}
+
+void check_body_suits_subtarget(const Compilation *compilation, const Function *function,
+                                Failure *failure) {
+    static const char message[] = "scalable vectors and vscale are not supported in a function "
+                                  "whose features let the processor choose their size";
+    const Target *target = compilation->target;
+    const Global *global = function->global;
+    if (LIKELY(!(global->subtarget->features & target->scalable_vectors)))
+        return;
+    if (holds_scalable_vector(global->value_type))
+        fail_at(failure, global->location, "%s", message);
+    array_for_each (instruction, &function->instructions) {
+        if (depends_on_vscale(function, instruction))
+            fail_at(failure, instruction->location, "%s", message);
+        if (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE)
+            refuse_mode(target, instruction->call->attributes, true, instruction->location,
+                        failure);
+    }
 }
 
 // ---- Choosing ----
@@ -138,7 +197,11 @@ void choose_subtargets(Compilation *compilation, Module *module, const iselc_job
     const Global *previous = NULL;
     array_for_each (each, &module->globals) {
         Global *function = *each;
-        if (function->kind != GLOBAL_FUNCTION || !function->is_definition)
+        if (function->kind != GLOBAL_FUNCTION)
+            continue;
+        refuse_mode(compilation->target, function->attributes, !function->is_definition,
+                    function->location, arena->failure);
+        if (!function->is_definition)
             continue;
         bool is_alike = previous && function->attributes == previous->attributes;
         function->subtarget = is_alike ? previous->subtarget : subtarget_of(&chooser, function);

@@ -114,7 +114,8 @@ static MachineOperand *add_register_parts(Selector *selector, const AbiLayout *l
 static MachineOperand select_callee(Selector *selector, NodeId node) {
     const Node *callee = node_at(selector, node);
     bool is_named = callee->opcode == OP_SYMBOL || callee->opcode == OP_GOT_SYMBOL;
-    return is_named && callee->offset == 0 && callee->symbol->is_function
+    bool may_be_far = selector->features & selector->machine->target->long_calls;
+    return is_named && callee->offset == 0 && callee->symbol->is_function && !may_be_far
                ? operand_symbol(callee->symbol, 0)
                : select_register(selector, node);
 }

@@ -28,8 +28,9 @@ typedef enum AllocatorChoice {
 
 // A string is NULL unless it was given. A list is words separated by commas.
 typedef struct Options {
-    const char *triple;       // or a short target name; NULL leaves the choice to the module
-    const char *architecture; // -march
+    const char *triple;          // or a short target name; NULL leaves the choice to the module
+    const char *architecture;    // -march
+    unsigned has_hard_float_abi; // whatever the triple says
     const char *cpu, *features, *abi_name, *code_model;
     unsigned level; // of optimisation, 0 to 3
     RelocationModel relocation_model;

@@ -25,7 +25,6 @@ typedef struct SystemAccess {
 } SystemAccess;
 
 typedef struct Snippets {
-    Snippet thread_pointer;
     Snippet cycle_counter, steady_counter; // without a text, they give 0
 
     // Optional. Writes the text of a snippet whose operands are the words, low first. False if

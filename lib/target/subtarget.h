@@ -13,6 +13,11 @@ struct Subtarget {
     Text additions;    // those of the lines that it does not take for granted at the start
 };
 
+// The registers that the compiler neither allocates nor saves.
+static inline UnitSet subtarget_kept_units(const Subtarget *subtarget) {
+    return units_union(subtarget->absent, subtarget->reserved);
+}
+
 // What a function asks for. The triple and the options have their say too.
 typedef struct SubtargetRequest {
     Text cpu, features;          // "target-cpu" and "target-features"

@@ -76,6 +76,7 @@ typedef struct LoweringHooks {
     NodeId (*expand)(Dag *dag, const Node *node);
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);
+    NodeId (*read_thread_pointer)(Dag *dag);
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the target lacks.
     NodeId (*load_stack_guard)(Dag *dag);
@@ -217,9 +218,17 @@ typedef struct Target {
     const char *tool_prefix, *binutils_package; // of GNU as; the prefix lacks its last dash
     const char *default_cpu;
     const char *abi_names;      // for -target-abi, separated by commas; may be NULL
+    const char *environments;   // in triples, beyond those of every target; likewise
     const char *linux_features; // "Linux's name=ours" where they differ, likewise
     // Optional. What a triple of this target says about features, as a list for -mattr.
     Text (*triple_features)(Text triple, const Options *options, Arena *arena);
+    // The features with which misaligned accesses fault, every call goes through a register, and
+    // `vscale` is the processor's to choose. Each may be 0.
+    FeatureSet strict_alignment, long_calls, scalable_vectors;
+    // Optional. The attribute, if any, that asks for a mode or state of the processor that iselc
+    // cannot set up: for a function's body, or around a call.
+    const StringAttribute *(*find_mode_attribute)(const FunctionAttributes *attributes,
+                                                  bool is_call);
     // Instructions that change results are for code that was written for them. A function is
     // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
     struct {

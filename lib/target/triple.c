@@ -30,24 +30,25 @@ static const Target *require_architecture(Text name, Location location, Arena *a
             TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_contents(&names)));
 }
 
-// Whether a word after the architecture can describe Linux with the ABI that the targets have.
-static bool suits_linux(Text word) {
+// Whether a word after the architecture can describe Linux with an ABI that the target has.
+static bool suits_linux(Text word, const Target *target) {
     return !word.length || text_starts_with(word, "linux") ||
+           text_index_in(word, target->environments, ',') >= 0 ||
            text_index_in(word, "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf", ',') >=
                0;
 }
 
 // The first word is free, as the name of a vendor, if more follow it.
-static void require_linux(Text triple, Location location, Failure *failure) {
+static void require_linux(Text triple, const Target *target, Location location, Failure *failure) {
     Text rest = triple;
     text_take_until(&rest, '-');
     for (bool is_first = true; rest.length; is_first = false) {
         Text word = text_take_until(&rest, '-');
         bool is_vendor = is_first && rest.length && !text_is(word, "windows");
-        if (!is_vendor && !suits_linux(word))
+        if (!is_vendor && !suits_linux(word, target))
             fail_at(failure, location,
-                    "the triple '%.*s' is not supported: '%.*s' is not Linux with its usual, "
-                    "hard-float ABI; -target overrides the module's triple",
+                    "the triple '%.*s' is not supported: '%.*s' is not Linux with one of its "
+                    "usual ABIs; -target overrides the module's triple",
                     TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word));
     }
 }
@@ -70,7 +71,7 @@ const Target *choose_target(const Options *options, Text module_triple, Location
         target = require_architecture(text_from(host.machine), NO_LOCATION, arena);
     else if (!target)
         target = require_architecture(architecture, location, arena);
-    require_linux(triple, location, arena->failure);
+    require_linux(triple, target, location, arena->failure);
     return target;
 }
 

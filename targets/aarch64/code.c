@@ -102,7 +102,36 @@ static unsigned upper_half(UpperSearch *search, const MachineInstruction *instru
     return is_clear ? UPPER_ZEROS : UPPER_UNKNOWN;
 }
 
+static bool is_wide_multiply_add(MachineOpcode opcode) {
+    return opcode == I_MADD64 || opcode == I_MSUB64 || opcode == I_SMADDL || opcode == I_SMSUBL ||
+           opcode == I_UMADDL || opcode == I_UMSUBL;
+}
+
+// Erratum 835769: a Cortex-A53 may get a 64-bit multiply-add wrong just after a memory access. So
+// a `nop` goes before each, unless it follows an instruction that is plainly no access. That rules
+// out one that can be rematerialised, such as a load from the constant pool.
+static void separate_multiply_adds(MachineFunction *machine) {
+    enum {
+        MAY_ACCESS = PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS | PROPERTY_REMATERIALIZABLE
+    };
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        bool may_follow_access = true;
+        for_each_instruction (instruction, block) {
+            if (may_follow_access && is_wide_multiply_add(instruction->opcode))
+                machine_emit_bare(machine, I_NOP);
+            machine_keep(machine, instruction);
+            may_follow_access = instruction->opcode < FIRST_TARGET_OPCODE ||
+                                (instruction->properties & MAY_ACCESS) ||
+                                machine_info(machine, instruction)->has_several_lines;
+        }
+        machine_take_emitted(machine, block);
+    }
+}
+
 static void finish_function(MachineFunction *machine) {
+    if (machine->features & FEATURE_FIX_CORTEX_A53_835769)
+        separate_multiply_adds(machine);
     if (machine_hardening(machine)->marks_branch_targets)
         mark_jump_targets(machine, I_BTI_J);
 }

@@ -8,7 +8,6 @@
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
 #include "machine/hardening.h"
-#include "target/subtarget.h"
 
 enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
 
@@ -27,10 +26,6 @@ typedef struct FrameLayout {
     int64_t lowered; // from ours up to the first saved register
     bool signs;      // the return address
 } FrameLayout;
-
-static UnitSet reserved_registers(const MachineFunction *machine) {
-    return machine->global->subtarget->reserved;
-}
 
 // ---- Layout ----
 
@@ -281,7 +276,6 @@ const FrameHooks aarch64_frame = {
     .frame_pointer = REG_X29,
     .return_address = REG_X30,
     .least_alignment = STACK_ALIGNMENT,
-    .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,

@@ -1,5 +1,6 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
+#include "dag/target_intrinsics.h"
 #include "machine/hardening.h"
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
@@ -9,6 +10,10 @@ static NodeId find_return_address(Dag *dag) {
         dag_unsupported(dag, "reaching a signed return address");
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
+}
+
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_instruction(dag, I_THREAD_POINTER, VT_I64, NULL, 0);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -39,6 +44,7 @@ const LoweringHooks aarch64_lowering = {
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_F128,
     .find_return_address = find_return_address,
+    .read_thread_pointer = read_thread_pointer,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,

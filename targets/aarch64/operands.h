@@ -58,7 +58,7 @@ static inline bool is_pair_offset(int64_t offset, unsigned size) {
 
 OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_pieces,
     aarch64_print_float, aarch64_print_vector_immediate, aarch64_print_blend,
-    aarch64_print_prefetch, aarch64_print_outlined;
+    aarch64_print_thread_register, aarch64_print_prefetch, aarch64_print_outlined;
 
 static inline void print_condition(Printer *printer, const MachineOperand *condition) {
     buffer_bytes(printer->out, &"eqnehslomiplvsvchilsgeltgtle"[2 * condition->value], 2);

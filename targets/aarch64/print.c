@@ -90,6 +90,16 @@ void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
     buffer_string(printer->out, by_locality[kind->value & 3]);
 }
 
+void aarch64_print_thread_register(Printer *printer, const MachineOperand *unused) {
+    (void)unused;
+    FeatureSet features = printer->machine->features;
+    buffer_string(printer->out, features & FEATURE_TPIDR_EL3     ? "tpidr_el3"
+                                : features & FEATURE_TPIDR_EL2   ? "tpidr_el2"
+                                : features & FEATURE_TPIDR_EL1   ? "tpidr_el1"
+                                : features & FEATURE_TPIDRRO_EL0 ? "tpidrro_el0"
+                                                                 : "tpidr_el0");
+}
+
 // The end of the name of an outlined atomic: its size and its ordering.
 void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
     static const char *const orderings[2][2] = {{"_relax", "_rel"}, {"_acq", "_acq_rel"}};

@@ -3,7 +3,6 @@
 #include "aarch64/hooks.h"
 
 const Snippets aarch64_snippets = {
-    .thread_pointer = {"mrs $0, tpidr_el0", "=r"},
     .cycle_counter = {"mrs $0, cntvct_el0", "=r"},
     .steady_counter = {"mrs $0, cntvct_el0", "=r"},
 

@@ -1,6 +1,6 @@
 // The Procedure Call Standard for the Arm Architecture. Its VFP variant passes floating point and
-// vectors in s0-s15; the base one, which variadic functions and the run-time library use, passes
-// everything as words.
+// vectors in s0-s15; the base one, which variadic functions, the run-time library and soft-float
+// code use, passes everything as words.
 #include "arm/hooks.h"
 #include "dag/dag.h"
 #include "target/abi_common.h"
@@ -23,15 +23,15 @@ typedef struct Shape {
 } Shape;
 
 static Assigner begin_assigning(AbiLayout *layout) {
-    bool uses_vfp = !layout->is_variadic;
+    bool uses_vfp = !layout->is_variadic && (layout->features & FEATURE_FPREGS);
     switch (layout->convention) {
     case CONVENTION_C:
-    case CONVENTION_FAST:
     case CONVENTION_COLD:
+    case CONVENTION_TAIL: uses_vfp &= !(layout->features & FEATURE_SOFT_FLOAT_ABI); break;
+    case CONVENTION_FAST:
     case CONVENTION_GHC:
     case CONVENTION_SWIFT:
     case CONVENTION_SWIFT_TAIL:
-    case CONVENTION_TAIL:
     case CONVENTION_AAPCS_VFP: break;
     case CONVENTION_PRESERVE_MOST:
     case CONVENTION_PRESERVE_ALL:

@@ -2,7 +2,6 @@
 // variadic function, the saved core registers, the saved d registers and the slots. A frame pointer
 // points at the saved r11, which has the saved lr above it.
 #include "arm/hooks.h"
-#include "target/subtarget.h"
 
 typedef struct Saves {
     UnitSet variadic, core, doubles;
@@ -23,10 +22,6 @@ static UnitSet units_between(const MachineFunction *machine, unsigned first, uns
 
 static bool holds(const MachineFunction *machine, UnitSet units, unsigned reg) {
     return units_overlap(units, machine_units(machine, (Register)reg));
-}
-
-static UnitSet reserved_registers(const MachineFunction *machine) {
-    return units_union(machine->global->subtarget->absent, machine->global->subtarget->reserved);
 }
 
 // ---- Layout ----
@@ -270,7 +265,6 @@ const FrameHooks arm_frame = {
     .frame_pointer = REG_R11,
     .return_address = REG_LR,
     .least_alignment = 4,
-    .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,

@@ -1,6 +1,8 @@
 // What the builder and the legaliser need to know of ARM.
 #include "arm/hooks.h"
+#include "arm/rules.h"
 #include "dag/dag.h"
+#include "dag/target_intrinsics.h"
 
 // The run-time ABI's routines take even floating point in core registers. One that divides gives
 // the quotient and then the remainder.
@@ -24,6 +26,24 @@ static const LibraryRoutine routines[] = {
     AEABI("__aeabi_ul2f", UITOFP, F32, I64, 0),
     AEABI("__aeabi_l2d", SITOFP, F64, I64, 0),
     AEABI("__aeabi_ul2d", UITOFP, F64, I64, 0),
+    AEABI("__aeabi_fadd", FADD, F32, F32, 0),
+    AEABI("__aeabi_fsub", FSUB, F32, F32, 0),
+    AEABI("__aeabi_fmul", FMUL, F32, F32, 0),
+    AEABI("__aeabi_fdiv", FDIV, F32, F32, 0),
+    AEABI("__aeabi_dadd", FADD, F64, F64, 0),
+    AEABI("__aeabi_dsub", FSUB, F64, F64, 0),
+    AEABI("__aeabi_dmul", FMUL, F64, F64, 0),
+    AEABI("__aeabi_ddiv", FDIV, F64, F64, 0),
+    AEABI("__aeabi_f2iz", FPTOSI, I32, F32, 0),
+    AEABI("__aeabi_f2uiz", FPTOUI, I32, F32, 0),
+    AEABI("__aeabi_i2f", SITOFP, F32, I32, 0),
+    AEABI("__aeabi_ui2f", UITOFP, F32, I32, 0),
+    AEABI("__aeabi_d2iz", FPTOSI, I32, F64, 0),
+    AEABI("__aeabi_d2uiz", FPTOUI, I32, F64, 0),
+    AEABI("__aeabi_i2d", SITOFP, F64, I32, 0),
+    AEABI("__aeabi_ui2d", UITOFP, F64, I32, 0),
+    AEABI("__aeabi_f2d", FPEXT, F64, F32, 0),
+    AEABI("__aeabi_d2f", FPTRUNC, F32, F64, 0),
     AEABI("__gnu_h2f_ieee", FPEXT, F32, F16, 0),
     AEABI("__gnu_f2h_ieee", FPTRUNC, F16, F32, 0),
     {0},
@@ -33,6 +53,10 @@ static const LibraryRoutine routines[] = {
 static NodeId find_return_address(Dag *dag) {
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R11), 4);
+}
+
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_instruction(dag, arm_thread_pointer_opcode(dag->machine->features), VT_I32, NULL, 0);
 }
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
@@ -72,6 +96,7 @@ const LoweringHooks arm_lowering = {
     .routines = routines,
     .float_access_alignment = 4,
     .find_return_address = find_return_address,
+    .read_thread_pointer = read_thread_pointer,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,

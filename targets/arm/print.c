@@ -2,6 +2,7 @@
 #include "arm/hooks.h"
 #include "emit/blend.h"
 #include "emit/printer.h"
+#include "target/subtarget.h"
 
 static const char condition_names[][3] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
                                           "vc", "hi", "ls", "ge", "lt", "gt", "le"};
@@ -177,7 +178,8 @@ static void print_attribute(Buffer *out, const char *tag, int64_t value) {
 // The linker checks these build attributes against those of the other objects.
 static void print_file_start(Buffer *out, const Compilation *compilation) {
     buffer_string(out, "\t.syntax unified\n\t.arch armv7-a\n\t.arm\n");
-    print_attribute(out, "CPU_unaligned_access", 1);
+    FeatureSet features = compilation->usual_subtarget->features;
+    print_attribute(out, "CPU_unaligned_access", !(features & FEATURE_STRICT_ALIGN));
     print_attribute(out, "ABI_PCS_GOT_use", compilation->is_position_independent ? 2 : 1);
     print_attribute(out, "ABI_FP_denormal", 1);
     print_attribute(out, "ABI_FP_exceptions", 1);
@@ -185,7 +187,7 @@ static void print_file_start(Buffer *out, const Compilation *compilation) {
     print_attribute(out, "ABI_FP_16bit_format", 1);
     print_attribute(out, "ABI_align_needed", 1); // 8 bytes
     print_attribute(out, "ABI_align_preserved", 1);
-    print_attribute(out, "ABI_VFP_args", 1);
+    print_attribute(out, "ABI_VFP_args", !(features & FEATURE_SOFT_FLOAT_ABI));
     int64_t wide_character = module_flag(compilation->module, "wchar_size");
     int64_t enumeration = module_flag(compilation->module, "min_enum_size");
     if (wide_character)

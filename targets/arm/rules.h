@@ -132,4 +132,18 @@ static inline bool arm_accesses(const Selector *selector, NodeId atomic, unsigne
 MachineOperand arm_release(Selector *selector, NodeId atomic);
 MachineOperand arm_acquire(Selector *selector, NodeId atomic, MachineOperand result);
 
+// Where no feature names a register, the run-time library knows.
+static inline MachineOpcode arm_thread_pointer_opcode(FeatureSet features) {
+    return features & FEATURE_READ_TP_TPIDRURW   ? I_READ_TPIDRURW
+           : features & FEATURE_READ_TP_TPIDRPRW ? I_READ_TPIDRPRW
+           : features & FEATURE_READ_TP_TPIDRURO ? I_READ_TPIDRURO
+                                                 : I_CALL_READ_TP;
+}
+
+static inline MachineOperand arm_thread_pointer(Selector *selector) {
+    MachineOperand result = machine_new_register(selector->machine, CLASS_GPR);
+    return machine_emit(selector->machine, arm_thread_pointer_opcode(selector->features), result)
+        ->operands[0];
+}
+
 #endif

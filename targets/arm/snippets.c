@@ -3,8 +3,6 @@
 #include "arm/hooks.h"
 
 const Snippets arm_snippets = {
-    .thread_pointer = {"mrc p15, #0, $0, c13, c0, #3", "=r"},
-
     .get_rounding = {"vmrs $0, fpscr\n\t"
                      "ubfx $0, $0, #22, #2",
                      "=r"},

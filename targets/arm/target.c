@@ -4,10 +4,22 @@
 static const char *const architectures[] = {"arm",    "armv7",   "armv7a", "armv7-a",
                                             "armv7l", "armv7hl", "armhf",  NULL};
 
-// Plain "arm" names no version: it is ARMv7 unless a CPU or a feature says that it is older.
+static bool mentions(Text triple, const char *word) {
+    return memmem(triple.bytes, triple.length, word, strlen(word));
+}
+
+// Plain "arm" names no version. With the hard-float ABI it is ARMv7, as in Debian, unless a CPU or
+// a feature says that it is older. With the other it is ARMv4T, unless one says that it is newer.
 static Text triple_features(Text triple, const Options *options, Arena *arena) {
-    (void)options, (void)arena;
-    return text_starts_with(triple, "armv7") ? TEXT("+v7") : TEXT("");
+    bool is_hard =
+        options->has_hard_float_abi || mentions(triple, "hf") || mentions(triple, "v7hl");
+    Buffer list = {.arena = arena};
+    buffer_string(&list, text_starts_with(triple, "armv7") ? "+v7" : is_hard ? "" : "+v4t");
+    if (!is_hard)
+        buffer_string(&list, ",+soft-float-abi");
+    if (mentions(triple, "linux"))
+        buffer_string(&list, ",+read-tp-tpidruro");
+    return buffer_contents(&list);
 }
 
 const Target arm_target = {
@@ -17,9 +29,12 @@ const Target arm_target = {
     .tool_prefix = "arm-linux-gnueabihf",
     .binutils_package = "binutils-arm-linux-gnueabihf",
     .default_cpu = "generic",
+    .environments = "eabi,gnueabi,musleabi",
     .abi_names = "aapcs,aapcs-linux",
     .linux_features = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",
     .triple_features = triple_features,
+    .strict_alignment = FEATURE_STRICT_ALIGN,
+    .long_calls = FEATURE_LONG_CALLS,
     .inexact = {FEATURE_NEON, FEATURE_NEONFP},
     .code_models = "small,medium,large",
     .layout =

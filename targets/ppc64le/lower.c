@@ -14,6 +14,10 @@ static NodeId load_stack_guard(Dag *dag) {
     return dag_load(dag, VT_I64, (Access){address, 3, NODE_VOLATILE});
 }
 
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_read_register(dag, REG_R13);
+}
+
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     if (offset == 0)
         return shift <= 0;
@@ -32,6 +36,7 @@ const LoweringHooks ppc64le_lowering = {
                          1 << ATOMIC_NAND | 1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .long_double = VT_DOUBLE_DOUBLE,
     .find_return_address = find_return_address,
+    .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = BACK_CHAIN_OFFSET,
     .saved_return_address_offset = LINK_SAVE_OFFSET,

@@ -28,6 +28,9 @@ static inline bool ppc64le_is_upper16(const Selector *selector, NodeId node, int
 
 MachineOperand ppc64le_constant(Selector *selector, int64_t value);
 MachineOperand ppc64le_float_constant(Selector *selector, NodeId node);
+// Stores the value in a new slot, and gives what the load then reads there.
+MachineOperand ppc64le_through_slot(Selector *selector, MachineOpcode store, MachineOperand value,
+                                    MachineOpcode load);
 MachineOperand ppc64le_add_constant(Selector *selector, NodeId node, int64_t value);
 MachineOperand ppc64le_thread_local(Selector *selector, NodeId node);
 

@@ -41,6 +41,14 @@ MachineOperand ppc64le_float_constant(Selector *selector, NodeId node) {
     return machine_emit_value(selector->machine, load, high, entry);
 }
 
+MachineOperand ppc64le_through_slot(Selector *selector, MachineOpcode store, MachineOperand value,
+                                    MachineOpcode load) {
+    MachineFunction *machine = selector->machine;
+    MachineOperand slot = operand_slot(frame_add_slot(machine, 8, 8), 0);
+    machine_emit(machine, store, value, slot, operand_none(), operand_immediate(0));
+    return machine_emit_value(machine, load, slot, operand_none(), operand_immediate(0));
+}
+
 // Adds all of the value but its low half, taken as signed.
 static MachineOperand add_high_half(Selector *selector, MachineOperand base, int64_t value) {
     if (fits_signed(value, 16))

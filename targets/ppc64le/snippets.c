@@ -3,7 +3,6 @@
 #include "ppc64le/hooks.h"
 
 const Snippets ppc64le_snippets = {
-    .thread_pointer = {"mr $0, 13", "=r"},
     .cycle_counter = {"mfspr $0, 268", "=r"},
     .steady_counter = {"mfspr $0, 268", "=r"},
 

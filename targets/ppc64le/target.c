@@ -9,6 +9,7 @@ const Target ppc64le_target = {
     .binutils_package = "binutils-powerpc64le-linux-gnu",
     .default_cpu = "ppc64le",
     .abi_names = "elfv2",
+    .long_calls = FEATURE_LONGCALL,
     .code_models = "small,medium",
     .far_data_models = "large",
     .layout =

@@ -10,6 +10,10 @@ static NodeId load_stack_guard(Dag *dag) {
     return dag_instruction(dag, I_STACK_GUARD, VT_I64, NULL, 0);
 }
 
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_instruction(dag, I_THREAD_POINTER, VT_I64, NULL, 0);
+}
+
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     (void)type;
     return shift <= 3 && fits_signed(offset, 32);
@@ -30,6 +34,7 @@ const LoweringHooks x86_64_lowering = {
                          1U << ATOMIC_AND | 1U << ATOMIC_OR | 1U << ATOMIC_XOR,
     .long_double = VT_F80,
     .find_return_address = find_return_address,
+    .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 8,

@@ -3,7 +3,6 @@
 #include "x86_64/hooks.h"
 
 const Snippets x86_64_snippets = {
-    .thread_pointer = {"movq %fs:0, $0", "=r"},
     .cycle_counter = {"rdtsc\n\t"
                       "shlq $$32, %rdx\n\t"
                       "orq %rdx, %rax",

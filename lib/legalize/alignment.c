@@ -1,0 +1,63 @@
+// The alignment round, for a function in which a misaligned access faults. It runs on a graph that
+// is otherwise legal, so it sees every access that earlier passes and rounds have made, and cuts
+// each that is not known to be aligned into integers that are.
+#include "legalize/legalize.h"
+
+// In bytes; 0 if the node is no plain access. An atomic one is aligned, or else it is a call.
+static unsigned access_size(const Graph *graph, const Node *node) {
+    switch (node->opcode) {
+    case OP_LOAD: return vt_bytes(node->type);
+    case OP_STORE: return vt_bytes(graph->nodes.items[node->operands[1]].type);
+    case OP_LOAD_U16:
+    case OP_STORE16: return 2;
+    default: return 0;
+    }
+}
+
+static bool is_misaligned(const Dag *dag, const Graph *graph, const Node *node) {
+    unsigned size = MIN(access_size(graph, node), dag->target->layout.stack_alignment);
+    return size && UINT64_C(1) << node->variant < size;
+}
+
+bool has_misaligned_access(const Dag *dag) {
+    array_for_each (node, &dag->graph.nodes)
+        if (is_misaligned(dag, &dag->graph, node))
+            return true;
+    return false;
+}
+
+// Both sizes are powers of two.
+static NodeId load_in_pieces(Dag *dag, Access from, unsigned size, unsigned piece) {
+    if (size == piece)
+        return dag_load(dag, vt_integer(size * 8), from);
+    NodeId low = load_in_pieces(dag, from, size / 2, piece);
+    NodeId high = load_in_pieces(dag, dag_access_at(dag, from, size / 2), size / 2, piece);
+    return dag_concatenate(dag, low, high);
+}
+
+static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
+    Dag *dag = rewriter->dag;
+    if (!is_misaligned(dag, &rewriter->old, rewrite_old(rewriter, old)))
+        return rewrite_copy(rewriter, old);
+    unsigned size = access_size(&rewriter->old, rewrite_old(rewriter, old));
+    Node node = rewrite_mapped(rewriter, old);
+    Access place = {node.operands[0], node.variant, node.flags & NODE_VOLATILE};
+    unsigned piece = 1U << node.variant;
+    if (node.opcode == OP_LOAD || node.opcode == OP_LOAD_U16) {
+        NodeId bits = load_in_pieces(dag, place, size, piece);
+        return node.opcode == OP_LOAD ? dag_bitcast(dag, node.type, bits)
+                                      : dag_unary(dag, OP_ZEXT, node.type, bits);
+    }
+    NodeId bits = node.operands[1];
+    bits = dag_bitcast(dag, vt_integer(vt_bits(dag_type(dag, bits))), bits);
+    for (unsigned done = 0; done < size; done += piece)
+        dag_store(dag, dag_access_at(dag, place, done),
+                  dag_extract_bits(dag, bits, done * 8, piece * 8));
+    return dag->last_effect;
+}
+
+void legalize_alignment(Dag *dag) {
+    Rewriter rewriter = {.rewrite_node = rewrite_node};
+    rewrite_begin(&rewriter, dag);
+    rewrite_run(&rewriter);
+}

@@ -1,0 +1,57 @@
+// Keeping a function off the registers that its features rule out or reserve.
+#include "machine/kept_registers.h"
+
+#include "target/subtarget.h"
+
+static void require_registers_of(const MachineFunction *machine, const AbiLayout *layout,
+                                 const char *what, Location location) {
+    array_for_each (part, &layout->parts)
+        if (units_overlap(machine_units(machine, part->reg), machine->global->subtarget->absent))
+            fail_at(machine->arena->failure, location,
+                    "%s is not supported: it needs the register %s, which the function's features "
+                    "rule out",
+                    what, machine->tables->registers[part->reg].name);
+}
+
+void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
+                           const char *what, Location location) {
+    UnitSet absent = machine->global->subtarget->absent;
+    if (LIKELY(!units_overlap(absent, absent)))
+        return;
+    require_registers_of(machine, &call->arguments, what, location);
+    require_registers_of(machine, &call->results, what, location);
+}
+
+// A fixed use counts, since its value must be put there. What a callee overwrites does not, since
+// the callee reserves the same registers.
+static UnitSet units_claimed(const MachineFunction *machine,
+                             const MachineInstruction *instruction) {
+    const UnitSet *clobbers = machine_info(machine, instruction)->clobbers;
+    UnitSet units = {{0}};
+    if (clobbers && !(instruction->properties & PROPERTY_CALLS))
+        units = *clobbers;
+    for_each_operand (operand, instruction)
+        if (operand->role & ROLE_FIXED)
+            units = units_union(units, machine_units(machine, operand->constraint));
+    return units;
+}
+
+void respect_reserved_registers(const MachineFunction *machine) {
+    UnitSet reserved = machine->global->subtarget->reserved;
+    if (LIKELY(!units_overlap(reserved, reserved)))
+        return;
+    const TargetTables *tables = machine->tables;
+    array_for_each (block, &machine->blocks) {
+        for_each_instruction (instruction, block) {
+            if (instruction->opcode < FIRST_TARGET_OPCODE)
+                continue;
+            UnitSet taken = units_common(units_claimed(machine, instruction), reserved);
+            for (Register reg = 1; units_overlap(taken, taken); reg++)
+                if (units_overlap(taken, machine_units(machine, reg)))
+                    fail_at(machine->arena->failure, instruction->location,
+                            "this is not supported while the register %s is reserved, since it "
+                            "needs that register",
+                            tables->registers[reg].name);
+        }
+    }
+}
