@@ -1,4 +1,5 @@
-// Comments and Intel's syntax. Both work on an instruction's text once it has been printed.
+// Comments, and a target's other spelling: Intel's syntax, or names for registers that usually have
+// only numbers. Both work on an instruction's text once it has been printed.
 #include "emit/styles.h"
 
 void annotate_block(Printer *printer) {
@@ -23,7 +24,7 @@ void annotate_block(Printer *printer) {
 
 static void switch_syntax(Printer *printer, bool is_intel) {
     const InlineAsmHooks *hooks = printer->machine->target->inline_asm;
-    if (printer->is_in_intel_syntax != is_intel)
+    if (hooks->enter_intel_syntax && printer->is_in_intel_syntax != is_intel)
         buffer_string(printer->out,
                       is_intel ? hooks->enter_intel_syntax : hooks->leave_intel_syntax);
     printer->is_in_intel_syntax = is_intel;
@@ -50,6 +51,14 @@ static void respell(Printer *printer, size_t start, bool is_from_table) {
     }
 }
 
+static bool wants_other_spelling(const Compilation *compilation) {
+    const Target *target = compilation->target;
+    const Options *options = compilation->options;
+    return target->assembly->respell &&
+           (target->inline_asm->enter_intel_syntax ? options->assembly_syntax == SYNTAX_INTEL
+                                                   : options->names_registers);
+}
+
 void print_styled_instruction(Printer *printer, const MachineInstruction *instruction) {
     const Compilation *compilation = printer->machine->compilation;
     const AssemblyHooks *hooks = compilation->target->assembly;
@@ -58,7 +67,7 @@ void print_styled_instruction(Printer *printer, const MachineInstruction *instru
     print_instruction(printer, instruction);
     if (out->length == start)
         return;
-    if (compilation->options->assembly_syntax == SYNTAX_INTEL && hooks->respell)
+    if (wants_other_spelling(compilation))
         respell(printer, start,
                 instruction->opcode >= FIRST_TARGET_OPCODE &&
                     !(instruction->flags & MACHINE_HAS_STACK_MAP));

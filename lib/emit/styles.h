@@ -1,4 +1,4 @@
-// Printing for a reader rather than for speed: with comments, or in the target's other syntax.
+// Printing for a reader rather than for speed: with comments, or in the target's other spelling.
 #ifndef ISELC_EMIT_STYLES_H
 #define ISELC_EMIT_STYLES_H
 
@@ -8,7 +8,7 @@
 static inline bool printer_has_style(const Printer *printer) {
     const Options *options = printer->machine->compilation->options;
     return printer->machine->explanation || options->annotates_assembly ||
-           options->assembly_syntax != SYNTAX_USUAL;
+           options->assembly_syntax != SYNTAX_USUAL || options->names_registers;
 }
 
 // Before the instructions of Printer.block.

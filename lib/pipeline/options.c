@@ -54,6 +54,8 @@ static const Option options_table[] = {
      OPTION_STRING, FIELD(code_model)},
     {{"x86-asm-syntax", "att|intel", "the syntax of x86-64's instructions"},
      OPTION_WORD, FIELD(assembly_syntax)},
+    {{"ppc-asm-full-reg-names", NULL, "write PowerPC's registers as %r3, not as bare numbers"},
+     OPTION_FLAG, FIELD(names_registers)},
     {{"asm-verbose", NULL, "comment on blocks, loops, spills and reloads"},
      OPTION_FLAG, FIELD(annotates_assembly)},
     {{"frame-pointer", FRAME_POINTER_NAMES, "keep a frame pointer in at least these functions"},

@@ -85,7 +85,10 @@ static void print_function_entry(Printer *printer) {
     Buffer *out = printer->out;
     if (!needs_toc(printer->machine))
         return;
-    buffer_string(out, "0:\n\taddis 2, 12, .TOC.-0b@ha\n\taddi 2, 2, .TOC.-0b@l\n\t.localentry ");
+    buffer_string(out, printer->machine->compilation->options->names_registers
+                           ? "0:\n\taddis %r2, %r12, .TOC.-0b@ha\n\taddi %r2, %r2, .TOC.-0b@l\n"
+                           : "0:\n\taddis 2, 12, .TOC.-0b@ha\n\taddi 2, 2, .TOC.-0b@l\n");
+    buffer_string(out, "\t.localentry ");
     print_global_name(out, printer->machine->global);
     buffer_string(out, ", 8\n");
 }
@@ -115,6 +118,7 @@ const AssemblyHooks ppc64le_assembly = {
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 2,
+    .respell = ppc64le_name_registers,
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
     .print_after_function = print_after_function,
