@@ -49,8 +49,15 @@ iselc-gen-for-build: $(generator_sources) $(support_sources)
 	$(AM_V_CCLD)$(CC_FOR_BUILD) $(AM_CPPFLAGS) $(AM_CFLAGS) -O2 $^ -o $@
 else
 generator = iselc-gen$(EXEEXT)
-noinst_PROGRAMS = iselc-gen
+noinst_PROGRAMS = iselc-gen iselc-doc
 iselc_gen_SOURCES = $(generator_sources) $(support_sources)
+
+iselc_doc_SOURCES = cmd/iselc-doc/main.c
+iselc_doc_LDADD = libcompiler.a
+doc_DATA = docs/requests.md
+docs/requests.md: iselc-doc$(EXEEXT)
+	$(AM_V_at)$(MKDIR_P) docs
+	$(AM_V_GEN)./iselc-doc$(EXEEXT) > $@
 endif
 
 .SECONDEXPANSION:
@@ -166,7 +173,10 @@ EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus te
              test/debug test/drivers test/fuzz test/programs test/tools test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
                                                targets/*/*.table test/unit/*.h))
-CLEANFILES = iselc-gen-for-build
+CLEANFILES = iselc-gen-for-build docs/requests.md
+
+dist-hook:
+	rm -f $(distdir)/docs/requests.md
 
 clean-local:
 	rm -rf generated test/output

@@ -4,13 +4,33 @@
 #include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
 #include "dag/stack_maps.h"
+#include "target/requests.h"
 
 // ---- Calls ----
 
-static void refuse_bundles(const Builder *builder, const CallSite *site) {
-    for (uint32_t i = 0; i < site->bundle_count; i++)
-        if (!text_is(site->bundles[i].tag, "convergencectrl"))
-            dag_unsupported(builder->dag, "a call with this operand bundle");
+// Any bundle of llvm.assume is a promise, and a call with a stack map looks to its own.
+static bool judges_own_bundles(const CallSite *site, const Global *callee, bool is_assembly) {
+    switch (callee ? callee->intrinsic : INTRINSIC_NONE) {
+    case INTRINSIC_ASSUME:
+    case INTRINSIC_EXPERIMENTAL_STACKMAP:
+    case INTRINSIC_EXPERIMENTAL_PATCHPOINT:
+    case INTRINSIC_EXPERIMENTAL_GC_STATEPOINT:
+    case INTRINSIC_EXPERIMENTAL_DEOPTIMIZE: return true;
+    case INTRINSIC_NONE: return !is_assembly && call_has_state(site);
+    default: return false;
+    }
+}
+
+static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site) {
+    for (uint32_t i = 0; i < site->bundle_count; i++) {
+        Text tag = site->bundles[i].tag;
+        const Request *request = find_request(REQUEST_BUNDLE, tag);
+        if (!request || (request->meaning != HARMLESS && !(request->meaning == HONOURED_BY_SOME &&
+                                                           target_honours(dag->target, tag))))
+            fail_at(dag->arena->failure, dag->location,
+                    "the operand bundle \"%.*s\" is not supported on this call",
+                    TEXT_ARGUMENTS(tag));
+    }
 }
 
 static void build_inline_asm(Builder *builder, const Instruction *instruction,
@@ -67,7 +87,6 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
                                   NodeId *results) {
     Dag *dag = builder->dag;
     const Type *type = instruction->type;
-    refuse_bundles(builder, instruction->call);
     CallDescription *call = describe_call(dag->machine, builder->function, instruction);
     IndexArray arguments = {0};
     if (call->returns_in_memory)
@@ -110,6 +129,10 @@ void build_call(Builder *builder, const Instruction *instruction) {
         value_constant(builder->function, operand_id(builder, instruction, 0));
     const Global *callee = call_direct_callee(builder->function, instruction);
     NodeId memory = NO_NODE;
+    if (UNLIKELY(instruction->call->bundle_count) &&
+        !judges_own_bundles(instruction->call, callee,
+                            literal && literal->kind == CONSTANT_INLINE_ASM))
+        check_bundles(builder->dag, instruction->call);
     if (UNLIKELY(builder->dag->machine->compilation->options->fills_junk))
         fill_marked_alloca_with_junk(builder, instruction);
     if (callee && callee->intrinsic)

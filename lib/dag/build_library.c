@@ -143,6 +143,20 @@ static NodeId build_math_function(Builder *builder, const Instruction *call, Tex
                                               .result_type = node.type});
 }
 
+// By "no-builtins" or "no-builtin-NAME" on the caller.
+static bool forbids_builtin(const FunctionAttributes *caller, Text name) {
+    static const char prefix[] = "no-builtin-";
+    const uint32_t length = sizeof prefix - 1;
+    for (uint32_t i = 0; i < caller->string_count; i++) {
+        Text key = caller->strings[i].key;
+        if (text_is(key, "no-builtins") ||
+            (text_starts_with(key, prefix) &&
+             text_equal((Text){key.bytes + length, key.length - length}, name)))
+            return true;
+    }
+    return false;
+}
+
 NodeId build_known_call(Builder *builder, const Instruction *call, const Global *callee) {
     const Type *type = call->call->function_type;
     bool gives_float = type->element->kind == TYPE_FLOAT || type->element->kind == TYPE_DOUBLE;
@@ -153,7 +167,8 @@ NodeId build_known_call(Builder *builder, const Instruction *call, const Global 
     uint32_t flags = call_flags(builder->function, call);
     if (callee->is_definition || type->is_variadic || call->opcode != IR_CALL ||
         call->call->bundle_count || builder->dag->machine->compilation->options->level == 0 ||
-        (flags & (FUNCTION_NO_BUILTIN | FUNCTION_STRICT_FP)))
+        (flags & (FUNCTION_NO_BUILTIN | FUNCTION_STRICT_FP)) ||
+        forbids_builtin(builder->function->global->attributes, callee->name))
         return NO_NODE;
     return gives_float ? build_math_function(builder, call, callee->name, flags)
                        : build_block_function(builder, call, callee->name);

@@ -63,7 +63,6 @@ typedef enum FunctionFlag {
     FUNCTION_STACK_PROTECT_REQUIRED = 1 << 15,
     FUNCTION_WRITES_NO_MEMORY = 1 << 16, // memory(none), memory(read) and the like
     FUNCTION_NO_IMPLICIT_FLOAT = 1 << 17,
-    FUNCTION_OTHER_HARDENING = 1 << 18, // safestack, shadowcallstack, speculative_load_hardening
     FUNCTION_NO_JUMP_TABLES = 1 << 19,
     FUNCTION_NOT_TO_BE_CALLED = 1 << 20, // it has "dontcall-error" or "dontcall-warn"
     FUNCTION_LIMITS_FRAME = 1 << 21,     // it has "warn-stack-size"
@@ -90,7 +89,7 @@ typedef struct FunctionAttributes {
     uint32_t stack_alignment;       // alignstack, or 0
     uint32_t least_vscale;          // from vscale_range, or 0
     Text cpu, features;             // "target-cpu" and "target-features"
-    const StringAttribute *strings; // every other "key"="value"
+    const StringAttribute *strings; // every other "key"="value", and the keywords that have no flag
     uint32_t string_count;
 } FunctionAttributes;
 

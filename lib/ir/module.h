@@ -84,7 +84,7 @@ struct Global {
     Location body_start, body_end; // for the reader
 };
 
-// An entry of !llvm.module.flags whose value is an integer or a string.
+// An entry of !llvm.module.flags. A value that is neither an integer nor a string is not kept.
 typedef struct ModuleFlag {
     Text key, string;
     int64_t integer;
@@ -98,6 +98,12 @@ typedef enum StringList {
     STRING_LIST_COUNT,
 } StringList;
 
+// A keyword of a newer LLVM. Bitcode gives only its number.
+typedef struct UnknownAttribute {
+    Text name;
+    Location location;
+} UnknownAttribute;
+
 typedef struct DebugInfo DebugInfo;
 typedef uint32_t DebugId; // a node of the debug information, or 0
 
@@ -107,9 +113,21 @@ typedef struct Module {
     ARRAY(Global *) globals; // in the order of their definitions and declarations
     ARRAY(ModuleFlag) flags;
     ARRAY(Text) string_lists[STRING_LIST_COUNT];
+    ARRAY(UnknownAttribute) unknown_attributes;
     const Global *root_chain; // of the shadow stack, if a function uses that
     const DebugInfo *debug;   // or NULL
 } Module;
+
+// Keeps the first mention of each of the first few.
+static inline void note_unknown_attribute(Module *module, Text name, Location location,
+                                          Arena *arena) {
+    enum { MOST_KEPT = 32 };
+    array_for_each (known, &module->unknown_attributes)
+        if (text_equal(known->name, name))
+            return;
+    if (module->unknown_attributes.count < MOST_KEPT)
+        array_push(arena, &module->unknown_attributes, (UnknownAttribute){name, location});
+}
 
 // The integer value of a module flag, or 0.
 int64_t module_flag(const Module *module, const char *key);

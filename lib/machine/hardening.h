@@ -72,10 +72,6 @@ static inline const Hardening *machine_hardening(const MachineFunction *machine)
     return machine->compilation->hardening[machine->global->number];
 }
 
-void refuse_module_requests(const Compilation *compilation, Failure *failure);
-void refuse_function_requests(const Compilation *compilation, const Global *function,
-                              Failure *failure);
-
 // After layout: emits `marker` wherever an indirect jump may land, other than the function's entry.
 void mark_jump_targets(MachineFunction *machine, MachineOpcode marker);
 // The ELF note that tells the linker which protections all of the object's code has.

@@ -1,7 +1,7 @@
 // Warnings and errors about ABIs and code models.
 #include "pipeline/suitability.h"
 
-#include "machine/hardening.h"
+#include "pipeline/check_requests.h"
 #include "target/subtarget.h"
 #include "target/targets.h"
 
@@ -43,30 +43,21 @@ void choose_code_model(Compilation *compilation, Failure *failure) {
                 compilation->target->name);
 }
 
-enum { RECENT_ATTRIBUTES = 61 };
-
 void check_module_suits_target(const Compilation *compilation, Location triple_location,
                                const iselc_job *job, Failure *failure) {
     const Module *module = compilation->module;
     const Target *target = compilation->target;
-    refuse_module_requests(compilation, failure);
+    check_requests(compilation, job, failure);
     if (module_flag(module, "Debug Info Version") && !module->debug)
         client_warn(job, NO_LOCATION,
                     "the debug information is left out: it is malformed, or of a version that is "
                     "not supported");
 
     bool names_cpu = false;
-    const FunctionAttributes *recent[RECENT_ATTRIBUTES] = {0}; // many functions share each
-    array_for_each (each, &module->globals) {
-        const Global *global = *each;
-        const FunctionAttributes *checked = global->attributes;
-        size_t place = (uintptr_t)checked / sizeof *checked % RECENT_ATTRIBUTES;
-        if (global->kind != GLOBAL_FUNCTION || !global->is_definition || recent[place] == checked)
-            continue;
-        recent[place] = checked;
-        names_cpu |= checked->cpu.length || checked->features.length;
-        refuse_function_requests(compilation, global, failure);
-    }
+    array_for_each (global, &module->globals)
+        if ((*global)->kind == GLOBAL_FUNCTION && (*global)->is_definition)
+            names_cpu |=
+                (*global)->attributes->cpu.length || (*global)->attributes->features.length;
     if (names_cpu && is_for_another_target(module->triple, target))
         client_warn(job, triple_location,
                     "the module's CPU and feature attributes are not for %s; ignoring them",

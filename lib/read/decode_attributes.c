@@ -1,5 +1,5 @@
-// Attributes, calling conventions and alignments in bitcode. Attributes that have no bearing on
-// code are dropped, and so are those of a newer LLVM.
+// Attributes, calling conventions and alignments in bitcode. Those that ir/requests.c calls
+// harmless are dropped.
 #include "read/decoder.h"
 
 static const FunctionAttributes no_function_attributes = {0};
@@ -23,6 +23,7 @@ enum {
     KEY_BY_REFERENCE = 69,
     KEY_VSCALE_RANGE = 74,
     KEY_MEMORY = 86,
+    LAST_KNOWN_KEY = 105,
 };
 
 // Each kind of memory has two bits, for reading and writing. The top byte is a version.
@@ -54,12 +55,13 @@ static const uint32_t function_flags[] = {
     [33] = FUNCTION_UNWIND_TABLE,
     [36] = FUNCTION_COLD,
     [37] = FUNCTION_OPTIMIZE_NONE,
-    [44] = FUNCTION_OTHER_HARDENING, // safestack
     [54] = FUNCTION_STRICT_FP,
-    [58] = FUNCTION_OTHER_HARDENING, // shadowcallstack
-    [59] = FUNCTION_OTHER_HARDENING, // speculative_load_hardening
-    [64] = FUNCTION_OTHER_HARDENING, // sanitize_memtag
-    [84] = FUNCTION_OTHER_HARDENING, // fn_ret_thunk_extern
+};
+
+// The keywords that are kept among the string attributes.
+static const char *const kept_names[] = {
+    [44] = "safestack",       [58] = "shadowcallstack",     [59] = "speculative_load_hardening",
+    [64] = "sanitize_memtag", [84] = "fn_ret_thunk_extern",
 };
 
 Convention decode_convention(const Bitstream *record, uint64_t number) {
@@ -108,9 +110,16 @@ static void set_integer(AttributeGroup *group, const Bitstream *record, uint64_t
     }
 }
 
-static void take_keyed_attribute(const BitcodeModule *module, Bitstream *record, uint64_t form,
-                                 AttributeGroup *group) {
-    uint64_t key = take_field(record);
+static void note_unknown_key(Module *module, const Bitstream *record, uint64_t key) {
+    Buffer digits = {.arena = record->arena};
+    buffer_unsigned(&digits, key);
+    note_unknown_attribute(module, buffer_contents(&digits), record->location, record->arena);
+}
+
+static void take_keyed_attribute(BitcodeModule *module, Bitstream *record, uint64_t form,
+                                 uint64_t key, AttributeGroup *group) {
+    if (key > LAST_KNOWN_KEY)
+        note_unknown_key(&module->module, record, key);
     if (key == KEY_IN_ALLOCA || key == KEY_PREALLOCATED)
         bitstream_fail(record, "'inalloca' and 'preallocated' belong to 32-bit Windows, which is "
                                "not supported");
@@ -140,14 +149,18 @@ static Text take_terminated_text(Bitstream *record) {
     return text;
 }
 
-static const AttributeGroup *take_group(const BitcodeModule *module, Bitstream *record) {
+static const AttributeGroup *take_group(BitcodeModule *module, Bitstream *record) {
     AttributeGroup *group = arena_zeroed(record->arena, AttributeGroup, 1);
     ARRAY(StringAttribute) strings = {0};
     group->place = take_field(record);
     while (fields_left(record)) {
         uint64_t form = take_field(record);
         if (form != FORM_KEY && form != FORM_KEY_AND_VALUE) {
-            take_keyed_attribute(module, record, form, group);
+            uint64_t key = take_field(record);
+            take_keyed_attribute(module, record, form, key, group);
+            if (key < COUNT_OF(kept_names) && kept_names[key])
+                array_push(record->arena, &strings,
+                           (StringAttribute){text_from(kept_names[key]), TEXT("")});
             continue;
         }
         StringAttribute string = {take_terminated_text(record), TEXT("")};

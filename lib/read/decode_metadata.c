@@ -139,16 +139,18 @@ static void add_module_flag(BitcodeModule *module, uint64_t number, Arena *arena
     const Scope *scope = &module->scope;
     const Metadata *node = find_metadata(scope, number, METADATA_TUPLE);
     ModuleFlag flag = {0};
-    if (node && node->count == 3 && find_string(scope, node->elements[1], &flag.key) &&
-        (find_integer(scope, node->elements[2], &flag.integer) ||
-         find_string(scope, node->elements[2], &flag.string)))
-        array_push(arena, &module->module.flags, flag);
+    if (!node || node->count != 3 || !find_string(scope, node->elements[1], &flag.key))
+        return;
+    if (!find_integer(scope, node->elements[2], &flag.integer))
+        find_string(scope, node->elements[2], &flag.string);
+    array_push(arena, &module->module.flags, flag);
 }
 
 static void attach_to_global(const Scope *scope, const Bitstream *place, GlobalMetadata *metadata,
                              uint64_t kind, uint64_t node) {
     const BitcodeModule *module = scope->module;
     Text name = kind < module->kind_names.count ? module->kind_names.items[kind] : TEXT("");
+    refuse_metadata(REQUEST_ATTACHMENT, name, place->location, place->arena->failure);
     if (attachment_matters(name))
         attach_metadata(metadata, name, find_tuple(scope, place, node), place->arena);
 }
@@ -164,6 +166,7 @@ void finish_module_metadata(BitcodeModule *module, Arena *arena) {
     const Scope *scope = &module->scope;
     array_for_each (entry, &module->named.entries) {
         Bitstream place = {.arena = arena, .location = entry->location};
+        refuse_metadata(REQUEST_LIST, entry->list, entry->location, arena->failure);
         if (text_is(entry->list, "llvm.module.flags"))
             add_module_flag(module, entry->node, arena);
         else if (named_list_matters(entry->list))
@@ -192,9 +195,9 @@ void decode_metadata_kinds(BitcodeModule *module, const Bitstream *outer) {
             array_push(record.arena, &module->kind_names, TEXT(""));
         module->kind_names.items[number] = name;
         int index = text_index_in(name, names, ' ');
-        if (index >= 0)
+        if (index >= 0 || find_refusal(REQUEST_ATTACHMENT, name))
             array_push(record.arena, &module->attachment_kinds,
-                       (AttachmentKind){number, flags[index]});
+                       (AttachmentKind){number, index < 0 ? 0 : flags[index]});
     }
 }
 
@@ -229,6 +232,9 @@ static void take_attachment(const Scope *scope, Bitstream *record, Function *fun
     array_for_each (kind, &scope->module->attachment_kinds) {
         if (kind->number != number)
             continue;
+        if (!kind->flag)
+            refuse_metadata(REQUEST_ATTACHMENT, scope->module->kind_names.items[number],
+                            instruction->location, record->arena->failure);
         instruction->flags |= (uint16_t)kind->flag;
         if (!kind->flag && block && block->successor_count > 1)
             block->weights = find_weights(scope, node, block->successor_count, record->arena);

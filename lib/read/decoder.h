@@ -89,7 +89,7 @@ typedef struct NamedMetadata {
 
 typedef struct AttachmentKind {
     uint64_t number;
-    InstructionFlag flag; // 0 for !prof
+    InstructionFlag flag; // 0 for !prof, and for a kind that is refused
 } AttachmentKind;
 
 typedef struct DecodedGlobal {

@@ -1,5 +1,8 @@
-// What each keyword stands for. Words that the IR can print come from the printer's own tables.
+// What each keyword stands for. Words that the IR can print come from the printer's own tables,
+// and attributes that set no flag from the table of requests.
 #include "read/keywords.h"
+
+#include "ir/requests.h"
 
 typedef struct KeywordRow {
     KeywordClass class;
@@ -71,10 +74,6 @@ static const KeywordRow rows[] = {
      "intel_ocl_bicc arm_apcscc aarch64_vector_pcs aarch64_sve_vector_pcs webkit_jscc graalcc "
      "hhvmcc hhvm_ccc cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
 
-    {KEYWORDS_PARAMETER, 0,
-     "noundef nonnull noalias nocapture captures dereferenceable dereferenceable_or_null readonly "
-     "readnone writeonly writable immarg nofree nofpclass range initializes dead_on_unwind "
-     "dead_on_return allocalign allocptr byref noext"},
     {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
     {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
     {KEYWORDS_PARAMETER, PARAMETER_BY_VALUE, "byval"},
@@ -90,16 +89,6 @@ static const KeywordRow rows[] = {
     {KEYWORDS_PARAMETER, WORD_ELEMENT_TYPE, "elementtype"},
     {KEYWORDS_PARAMETER, WORD_WINDOWS_ARGUMENT, "inalloca preallocated"},
 
-    {KEYWORDS_FUNCTION, 0,
-     "allockind allocsize alwaysinline argmemonly builtin convergent coro_elide_safe "
-     "coro_only_destroy_when_complete disable_sanitizer_instrumentation hot hybrid_patchable "
-     "inaccessiblememonly inaccessiblemem_or_argmemonly inlinehint jumptable mustprogress "
-     "nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noinline "
-     "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync "
-     "null_pointer_is_valid optdebug optforfuzzing presplitcoroutine sanitize_address "
-     "sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_numerical_stability "
-     "sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile "
-     "speculatable willreturn writeonly"},
     {KEYWORDS_FUNCTION, FUNCTION_NO_UNWIND, "nounwind"},
     {KEYWORDS_FUNCTION, FUNCTION_NO_RETURN, "noreturn"},
     {KEYWORDS_FUNCTION, FUNCTION_UNWIND_TABLE, "uwtable"},
@@ -118,8 +107,6 @@ static const KeywordRow rows[] = {
     {KEYWORDS_FUNCTION, FUNCTION_STACK_PROTECT_REQUIRED, "sspreq"},
     {KEYWORDS_FUNCTION, FUNCTION_WRITES_NO_MEMORY, "readnone readonly"},
     {KEYWORDS_FUNCTION, FUNCTION_NO_IMPLICIT_FLOAT, "noimplicitfloat"},
-    {KEYWORDS_FUNCTION, FUNCTION_OTHER_HARDENING,
-     "safestack shadowcallstack speculative_load_hardening sanitize_memtag fn_ret_thunk_extern"},
     {KEYWORDS_FUNCTION, WORD_ALIGN, "align"},
     {KEYWORDS_FUNCTION, WORD_ALIGN_STACK, "alignstack"},
     {KEYWORDS_FUNCTION, WORD_WINDOWS_ARGUMENT, "preallocated"},
@@ -157,7 +144,7 @@ static const KeywordRow rows[] = {
 static void add_words(KeywordTable *table, KeywordClass class, int32_t value, const char *words) {
     while (*words) {
         Keyword keyword = {.bytes = words, .class = (uint8_t) class, .value = value};
-        keyword.length = (uint8_t)strcspn(words, " ");
+        keyword.length = (uint8_t)strcspn(words, " ,");
         keyword.head_mask = low_mask(8U * keyword.length);
         memcpy(&keyword.head, words, MIN(keyword.length, sizeof keyword.head));
         uint16_t *link = &table->chains[keyword_chain(class, words)];
@@ -166,8 +153,18 @@ static void add_words(KeywordTable *table, KeywordClass class, int32_t value, co
         *link = ++table->count;
         assert(table->count < MOST_KEYWORDS);
         table->keywords[table->count] = keyword;
-        words += keyword.length + (words[keyword.length] == ' ');
+        words += keyword.length + (words[keyword.length] != '\0');
     }
+}
+
+static void add_request(KeywordTable *table, const Request *request) {
+    bool is_harmless = request->meaning == HARMLESS;
+    if (request->kind == REQUEST_PARAMETER && is_harmless)
+        add_words(table, KEYWORDS_PARAMETER, 0, request->names);
+    else if (request->kind == REQUEST_KEYWORD && request->meaning != HONOURED)
+        add_words(table, KEYWORDS_FUNCTION, is_harmless ? 0 : WORD_KEPT_BY_NAME, request->names);
+    else if (request->kind == REQUEST_ATTACHMENT && request->meaning == REFUSED)
+        add_words(table, KEYWORDS_ATTACHMENT, WORD_REFUSED_ATTACHMENT, request->names);
 }
 
 void keyword_table_fill(KeywordTable *table) {
@@ -184,6 +181,8 @@ void keyword_table_fill(KeywordTable *table) {
     for (int kind = TYPE_VOID; kind <= TYPE_METADATA; kind++)
         if (type_kind_name(kind))
             add_words(table, KEYWORDS_TYPE, kind, type_kind_name(kind));
+    for (const Request *request = requests; request->names; request++)
+        add_request(table, request);
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         add_words(table, rows[i].class, rows[i].value, rows[i].words);
 }

@@ -67,6 +67,7 @@ typedef enum AttributeWord {
     WORD_WINDOWS_ARGUMENT,
     WORD_MEMORY,
     WORD_VSCALE_RANGE,
+    WORD_KEPT_BY_NAME, // among the string attributes
 } AttributeWord;
 
 typedef enum QualifierWord {
@@ -78,7 +79,11 @@ typedef enum QualifierWord {
     WORD_UNNAMED_ADDRESS,
 } QualifierWord;
 
-typedef enum AttachmentWord { WORD_DEBUG_LOCATION = 1 << 16, WORD_PROFILE } AttachmentWord;
+typedef enum AttachmentWord {
+    WORD_DEBUG_LOCATION = 1 << 16,
+    WORD_PROFILE,
+    WORD_REFUSED_ATTACHMENT
+} AttachmentWord;
 
 enum { MOST_KEYWORDS = 400, KEYWORD_CHAIN_BITS = 12 };
 

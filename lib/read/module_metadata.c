@@ -1,6 +1,13 @@
 // The meanings of the attachments of globals and of named lists.
 #include "read/module_metadata.h"
 
+void refuse_metadata(RequestKind kind, Text name, Location location, Failure *failure) {
+    const Request *refusal = find_refusal(kind, name);
+    if (refusal)
+        fail_at(failure, location, "!%.*s is not supported: %s", TEXT_ARGUMENTS(name),
+                refusal->remark);
+}
+
 // ---- Attachments ----
 
 static bool is_number(const Constant *element, uint32_t bits) {

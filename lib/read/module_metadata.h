@@ -5,6 +5,7 @@
 #define ISELC_READ_MODULE_METADATA_H
 
 #include "ir/module.h"
+#include "ir/requests.h"
 
 // A plain node. A string is a CONSTANT_METADATA; null and a nested node are NULL.
 typedef struct MetadataTuple {
@@ -12,6 +13,9 @@ typedef struct MetadataTuple {
     uint32_t count;
     Location location; // for errors
 } MetadataTuple;
+
+// Fails if the table of requests refuses this kind of attachment, or this named list.
+void refuse_metadata(RequestKind kind, Text name, Location location, Failure *failure);
 
 // Whether a `!kind` on a global bears on the output. If not, its node need not be read.
 bool attachment_matters(Text kind);

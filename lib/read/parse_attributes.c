@@ -130,6 +130,12 @@ static uint32_t parse_least_vscale(Lexer *lexer) {
     return least;
 }
 
+static void keep_by_name(const Lexer *lexer, Location location, AttributeList *list) {
+    const char *start = lexer->start + location;
+    Text word = {start, (uint32_t)(skip_name(start) - start)};
+    array_push(lexer->arena, &list->strings, (StringAttribute){word, TEXT("")});
+}
+
 // Returns false if no attribute is at the cursor.
 static bool parse_function_attribute(Lexer *lexer, AttributeList *list) {
     FunctionAttributes *attributes = &list->set.attributes;
@@ -149,6 +155,7 @@ static bool parse_function_attribute(Lexer *lexer, AttributeList *list) {
     case WORD_MEMORY:
         attributes->flags |= parse_memory_effects(lexer) ? 0 : FUNCTION_WRITES_NO_MEMORY;
         break;
+    case WORD_KEPT_BY_NAME: keep_by_name(lexer, location, list); break;
     case WORD_VSCALE_RANGE: attributes->least_vscale = parse_least_vscale(lexer); break;
     default:
         attributes->flags |= (uint32_t)word;
@@ -225,10 +232,11 @@ const AttributeSet *parse_function_attributes(Parser *parser) {
 }
 
 // Within a group, a word that is unknown can be nothing but an attribute of a newer LLVM.
-static void skip_unknown_attribute(Lexer *lexer) {
+static void skip_unknown_attribute(Lexer *lexer, Module *module) {
     Text word = peek_any_word(lexer);
     if (!word.length)
         fail_expected(lexer, "an attribute or '}'");
+    note_unknown_attribute(module, word, lexer_location(lexer), lexer->arena);
     advance(lexer, word.bytes + word.length);
     if (peek(lexer) == '(')
         skip_brackets(lexer);
@@ -246,6 +254,6 @@ void parse_attribute_group(Parser *parser) {
     expect(lexer, '{');
     while (!accept(lexer, '}'))
         if (!parse_function_attribute(lexer, &list))
-            skip_unknown_attribute(lexer);
+            skip_unknown_attribute(lexer, &parser->top_level->module);
     *group = finish_list(&list);
 }

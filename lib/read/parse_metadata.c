@@ -135,9 +135,9 @@ static void read_module_flag(const Parser *parser, Location contents, Module *mo
     if (!open_tuple(parser, contents, &tuple) || !accept_metadata_integer(&tuple, &behaviour) ||
         !accept(&tuple, ',') || !accept_metadata_string(&tuple, &flag.key) || !accept(&tuple, ','))
         fail_expected(&tuple, "a module flag of the form !{i32 1, !\"name\", value}");
-    if (accept_metadata_integer(&tuple, &flag.integer) ||
-        accept_metadata_string(&tuple, &flag.string))
-        array_push(tuple.arena, &module->flags, flag);
+    if (!accept_metadata_integer(&tuple, &flag.integer))
+        accept_metadata_string(&tuple, &flag.string);
+    array_push(tuple.arena, &module->flags, flag);
 }
 
 static Constant *metadata_string(const Parser *parser, Text string) {
@@ -176,6 +176,8 @@ static void follow_node_use(Parser *parser, const NodeUse *use, Module *module) 
     DebugId number = 0;
     parser->lexer.at = parser->lexer.start + use->location;
     Location contents = parse_node(parser, &number);
+    refuse_metadata(use->global ? REQUEST_ATTACHMENT : REQUEST_LIST, use->name, use->location,
+                    arena->failure);
     if (use->global) {
         if (attachment_matters(use->name))
             attach_metadata(&use->global->metadata, use->name, parse_tuple(parser, contents),
@@ -221,11 +223,13 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     Lexer *lexer = &parser->lexer;
     if (UNLIKELY(peek(lexer) != '!'))
         fail_expected(lexer, "metadata after this comma, since the instruction is complete");
-    lexer->at++;
+    const char *start = lexer->at++;
     int32_t kind = accept_keyword(lexer, KEYWORDS_ATTACHMENT);
-    if (kind == NO_KEYWORD) {
-        lexer->at--;
-        take_metadata_name(lexer);
+    if (kind == NO_KEYWORD || kind == WORD_REFUSED_ATTACHMENT) {
+        lexer->at = start;
+        Text name = take_metadata_name(lexer);
+        if (UNLIKELY(kind == WORD_REFUSED_ATTACHMENT))
+            refuse_metadata(REQUEST_ATTACHMENT, name, instruction->location, lexer->arena->failure);
     }
     Function *function = parser->function;
     if (kind == WORD_DEBUG_LOCATION && function->debug) {

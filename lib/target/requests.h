@@ -1,0 +1,13 @@
+// Which of the requests that only some targets honour a given one does.
+#ifndef ISELC_TARGET_REQUESTS_H
+#define ISELC_TARGET_REQUESTS_H
+
+#include "ir/requests.h"
+#include "target/target.h"
+
+// For a name in a row that is HONOURED_BY_SOME.
+static inline bool target_honours(const Target *target, Text name) {
+    return text_index_in(name, target->assembly->hardening, ',') >= 0;
+}
+
+#endif
