@@ -35,6 +35,9 @@ MachineOperand arm_constant(Selector *selector, int64_t value) {
         return machine_emit_value(machine, I_MOVi, operand_immediate(value));
     if (arm_inverts(value))
         return machine_emit_value(machine, I_MVNi, operand_immediate(~value));
+    if (!arm_needs_movw(value) && (machine->features & FEATURE_NO_MOVT))
+        return machine_emit_value(machine, I_LITERAL, operand_immediate((uint32_t)value),
+                                  operand_none());
     return machine_emit_value(machine, arm_needs_movw(value) ? I_MOVW : I_MOVW_MOVT,
                               operand_immediate((uint32_t)value));
 }
@@ -166,7 +169,7 @@ MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol) {
         symbol.modifier = RELOCATE_GOT;
         return machine_emit_value(machine, I_LITERAL_LOAD, symbol, operand_none());
     }
-    if (!fits_signed(symbol.offset, 15))
+    if (!fits_signed(symbol.offset, 15) || (machine->features & FEATURE_NO_MOVT))
         return machine_emit_value(machine, is_relative ? I_LITERAL_ADD : I_LITERAL, symbol,
                                   operand_none());
     return is_relative ? machine_emit_value(machine, I_PC_RELATIVE, symbol)
