@@ -5,14 +5,14 @@ from random import Random
 
 from .assembly import hidden
 from .builder import Builder, Variable
-from .data import accumulate, show_extended, show_firm
+from .data import accumulate, copy, show_extended, show_firm, show_loop_value, update
 from .expressions import constant, doubtful, firm, load, rare_condition, undefined, with_number
 from .flow import early_return, write_return
 from .generator import Generator, Kind, Plan, Window
 from .model import (DOUBLE, I1, I32, I64, POINTER, VOID, Block, Function, Instruction, Parameter, Signature, Type,
                     Value, splat, structure)
 from .routines import BY_VALUE, CALL_DEPTH, JUMP_BUFFER_SIZE, VA_LIST_SIZE, WINDOW, address_in
-from .storage import fetch, local
+from .storage import follow_pointers, local
 from .targets import blank
 
 CONVENTIONS = ["", "", "", "", "fastcc", "fastcc", "tailcc", "coldcc", "preserve_mostcc", "preserve_allcc"]
@@ -27,10 +27,10 @@ def _declare_variables(g: Generator) -> None:
     builder, types = g.builder, g.plan.types
     extra = [g.pick(types) for _ in range(g.random.randint(0, 2))]
     g.variables += [builder.declare(g.pick([load, load, constant])(g, type)) for type in types + extra]
-    g.doubtful_variables = [Variable(type, undefined(g, type)) for type in g.random.choices(types, k=2)]
-    g.roaming_pointers = [builder.declare(builder.read(g.pick(g.windows).pointer))]
-    g.windows = g.windows + [Window(pointer) for pointer in g.roaming_pointers] * 2
-    if g.chance(0.25):
+    g.doubtful_variables += [Variable(type, undefined(g, type)) for type in g.random.choices(types, k=2)]
+    g.roaming_pointer = builder.declare(builder.read(g.pick(g.windows).pointer))
+    g.windows = g.windows + [Window(g.roaming_pointer)] * 2
+    if g.chance(0.35):
         g.kept_pointer = address_in("kept", g.call_depth * POINTER.size)
         builder.emit("store", VOID, address_in("memory"), g.kept_pointer)
 
@@ -46,22 +46,24 @@ def _read_variadic_arguments(types: list[Type], g: Generator) -> None:
 
 
 def _show_variable(variable: Variable, g: Generator) -> None:
-    (show_extended if variable.initial else Generator.show)(g, g.builder.read(variable))
+    (show_extended if variable in g.doubtful_variables else Generator.show)(g, g.builder.read(variable))
 
 
 def write_function(plan: Plan, random: Random, signature: Signature, call_depth: int = 0,
-                   variadic_types: tuple[Type, ...] = ()) -> Function:
-    """It may return before it needs a frame. At its end it shows most of its variables."""
+                   variadic_types: tuple[Type, ...] = (), is_doubtful: bool = False) -> Function:
+    """It may return before it needs a frame, and at its end it shows most of its variables. If it is doubtful, so are
+    its arguments and its result."""
     function = Function(POINTER, signature, plan.name + (f".{len(plan.functions)}" if call_depth else ""))
     plan.functions.append(function)
-    g = Generator(plan, Builder(function), random, call_depth)
+    g = Generator(plan, Builder(function), random, call_depth, returns_doubtful=is_doubtful)
     function.attributes = [attribute for attribute, odds in ATTRIBUTES.items() if g.chance(odds)]
     function.attributes += ['"probe-stack"="inline-asm"'] * plan.probes_stack
     function.attributes += [blank("newer_cpu")] * plan.has_newer_cpu
     function.linkage = "internal" if call_depth and (signature.convention or g.chance(0.5)) else ""
     keeps_empty_blocks = g.chance(0.2)
     parameters = [g.builder.declare(parameter) for parameter in signature.parameters]
-    g.variables = [variable for variable in parameters if variable.type != POINTER]
+    numbers = [variable for variable in parameters if variable.type != POINTER]
+    (g.doubtful_variables if is_doubtful else g.variables).extend(numbers)
     g.windows = [Window(variable) for variable in parameters if variable.type == POINTER]
     g.windows.append(Window(g.builder.declare(address_in("memory"))))
 
@@ -74,11 +76,10 @@ def write_function(plan: Plan, random: Random, signature: Signature, call_depth:
     for variable in g.variables + g.doubtful_variables:
         if g.chance(0.75):
             g.statement(partial(_show_variable, variable))
-    g.statement(fetch)
+    g.statement(follow_pointers)
     write_return(g)
 
     g.builder.finish(keeps_empty_blocks)
-    function.attributes += ["nounwind"] * (not g.may_throw)
     return function
 
 
@@ -105,7 +106,7 @@ def _call_new_function(g: Generator, signature: Signature, variadic_types: tuple
     function = write_function(g.plan, Random(g.random.getrandbits(48)), signature, g.call_depth + 1, variadic_types)
     arguments = [_argument(g, type) for type in (*(each.type for each in signature.parameters), *variadic_types)]
     return g.call(hidden(g, function) if g.chance(0.2) else function, signature, *arguments,
-                  may_throw="nounwind" not in function.attributes)
+                  may_throw=function.may_throw)
 
 
 def call_function(g: Generator) -> None:
@@ -117,10 +118,22 @@ def call_function(g: Generator) -> None:
             accumulate(g, result)
 
 
+def call_doubtfully(g: Generator) -> None:
+    """An undefined argument or result is still extended as its attribute says."""
+    if g.call_depth + 1 < CALL_DEPTH:
+        result, *parameters = [_parameter(g, g.pick(g.plan.types)) for _ in range(g.random.randint(2, 3))]
+        signature = Signature(result, parameters, g.pick(CONVENTIONS))
+        function = write_function(g.plan, Random(g.random.getrandbits(48)), signature, g.call_depth + 1,
+                                  is_doubtful=True)
+        arguments = [doubtful(g, parameter.type, g.pick([0, 1])) for parameter in parameters]
+        show_extended(g, g.call(function, signature, *arguments, may_throw=function.may_throw))
+
+
 def call_variadic(g: Generator) -> None:
     if g.call_depth + 1 < CALL_DEPTH:
         types = tuple(g.pick([I32, I64, DOUBLE]) for _ in range(g.pick([1, 3, 4, 12])))
-        accumulate(g, _call_new_function(g, Signature(Parameter(I32), _parameters(g), is_variadic=True), types))
+        signature = Signature(Parameter(I32), _parameters(g)[:g.pick([1, 1, 14])], is_variadic=True)
+        accumulate(g, _call_new_function(g, signature, types))
 
 
 def tail_call(g: Generator) -> None:
@@ -160,11 +173,12 @@ def try_block(g: Generator) -> None:
     with g.setting(landing_pad=pad):
         g.body(least=0)
         g.statement(throw)
+        g.statement(g.pick([copy, copy, update]))
     builder.jump(end)
     builder.enter(pad)
     catches = g.landing_pad or g.chance(0.8)
     exception = builder.emit("landingpad", structure(POINTER, I32), suffix=" catch ptr null" if catches else " cleanup")
-    g.statement(show_firm)
+    g.statement(show_loop_value if g.loop_values else show_firm)
     if catches:
         accumulate(g, g.call_routine("caught", builder.emit("extractvalue", POINTER, exception, detail=0)))
         g.body(least=0)
@@ -207,6 +221,7 @@ def set_jump(g: Generator) -> None:
 KINDS = [
     Kind(call_runtime, weight=2.5, share=0.4),
     Kind(call_function, weight=1.5, share=0.25, nests=True),
+    Kind(call_doubtfully, weight=1, share=0.12, nests=True),
     Kind(call_variadic, weight=1, share=0.1, nests=True),
     Kind(tail_call, weight=1, share=0.12, nests=True),
     Kind(throw, weight=1, share=0.2),

@@ -38,6 +38,10 @@ def show_firm(g: Generator) -> None:
     g.show(firm(g, g.pick(g.plan.types), 1))
 
 
+def show_loop_value(g: Generator) -> None:
+    g.show(g.builder.read(g.pick(g.loop_values)))
+
+
 def show_doubtful(g: Generator) -> None:
     g.show(doubtful(g, g.pick(g.plan.types)))
 

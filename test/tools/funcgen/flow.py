@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from .assembly import asm_goto
 from .data import accumulate
-from .expressions import below, condition, firm, number, operation, rare_condition, with_number
+from .expressions import below, condition, doubtful, firm, number, operation, rare_condition, with_number
 from .generator import Generator, Kind, Window
 from .model import I8, I16, I32, I64, POINTER, VOID, Block, BlockAddress, Value, integer, splat
 from .routines import WINDOW
@@ -134,11 +134,11 @@ def break_or_continue(g: Generator) -> None:
 
 def write_return(g: Generator) -> None:
     type = g.builder.function.signature.result.type
-    g.builder.emit("ret", VOID, *([] if type == VOID else [firm(g, type, 1)]))
+    g.builder.emit("ret", VOID, *([] if type == VOID else [(doubtful if g.returns_doubtful else firm)(g, type, 1)]))
 
 
 def early_return(g: Generator) -> None:
-    with g.leaving_if(rare_condition(g)):
+    with g.leaving_if(rare_condition(g) if g.chance(0.6) else condition(g)):
         write_return(g)
 
 

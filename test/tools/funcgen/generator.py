@@ -67,8 +67,8 @@ class Generator:
     loop_values: list[Variable] = field(default_factory=list)  # firm, and assigned only by their loops
     indices: list[Variable] = field(default_factory=list)  # those loop values that are from 0 to 7
     windows: list[Window] = field(default_factory=list)
-    roaming_pointers: list[Variable] = field(default_factory=list)  # may be aimed at any window that never ends
-    kept_pointer: Value | None = None  # the address of one more of those, which lives in memory
+    roaming_pointer: Variable | None = None  # may be aimed at any window that lasts to the function's end
+    kept_pointer: Value | None = None  # the address of another such pointer, which lives in memory
 
     # Where control may go.
     exits: list[Block] = field(default_factory=list)
@@ -76,7 +76,8 @@ class Generator:
     jump_buffer: Value | None = None
 
     is_doubtful: bool = False  # the expression that is being written
-    may_throw: bool = False
+    returns_doubtful: bool = False
+    has_aimed: bool = False  # either of those pointers
 
     def chance(self, odds: float) -> bool:
         return self.random.random() < odds
@@ -126,7 +127,7 @@ class Generator:
         self.builder.enter(stay)
 
     def call(self, callee: Value, signature: Signature, *arguments: Value, may_throw: bool = False) -> Instruction:
-        self.may_throw |= may_throw
+        self.builder.function.may_throw |= may_throw
         call = self.builder.emit("call", signature.result.type, callee, *arguments, detail=signature)
         if may_throw and self.landing_pad:
             call.opcode, call.targets = "invoke", [Block("returned"), self.landing_pad]
@@ -135,7 +136,7 @@ class Generator:
 
     def call_routine(self, name: str, *arguments: Value) -> Instruction:
         routine: Routine = ROUTINES[name]
-        return self.call(routine, routine.signature, *arguments, may_throw="nounwind" not in routine.attributes)
+        return self.call(routine, routine.signature, *arguments, may_throw=routine.may_throw)
 
     def volatility(self) -> list[str]:
         """After a longjmp, a local that has changed since the setjmp is defined only if it is volatile."""

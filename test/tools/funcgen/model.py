@@ -117,6 +117,7 @@ class Signature:
 @dataclass(eq=False)
 class Callee(Value):
     signature: Signature
+    may_throw: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False)
@@ -124,7 +125,7 @@ class Routine(Callee):
     """A function of the runtime or of libc, or an intrinsic with an effect."""
 
     name: str
-    attributes: str = "nounwind"
+    attributes: str = ""
 
 
 @dataclass(eq=False)

@@ -36,7 +36,8 @@ def _parameter_types(signature: Signature) -> list[str]:
 
 def declaration(routine: Routine) -> str:
     parameters = ", ".join(_parameter_types(routine.signature))
-    return _words("declare", routine.signature.result.type, f"@{routine.name}({parameters})", routine.attributes)
+    return _words("declare", routine.signature.result.type, f"@{routine.name}({parameters})", routine.attributes,
+                  not routine.may_throw and "nounwind")
 
 
 def definition(function: Function) -> str:
@@ -60,7 +61,7 @@ class _Printer:
         has_pad = any(block.instructions[0].opcode == "landingpad" for block in function.blocks)
         lines = [_words("define", function.linkage, signature.convention, signature.result.attribute,
                         signature.result.type, f"@{function.name}({', '.join(parameters)})", *function.attributes,
-                        has_pad and "personality ptr @__gxx_personality_v0", "{")]
+                        not function.may_throw and "nounwind", has_pad and "personality ptr @__gxx_personality_v0", "{")]
         for block in function.blocks:
             lines.append(f"{self.names[block][1:]}:")
             for instruction in block.phis + block.instructions:

@@ -27,18 +27,18 @@ def address_in(name: str, offset: int = 0) -> GlobalAddress:
     return GlobalAddress(POINTER, name, offset)
 
 
-def _routine(result: Type, name: str, *parameters: Type, attributes: str = "nounwind") -> Routine:
-    return Routine(POINTER, signature_of(result, *parameters), name, attributes)
+def _routine(result: Type, name: str, *parameters: Type, **fields: object) -> Routine:
+    return Routine(POINTER, signature_of(result, *parameters), name, **fields)
 
 
 ROUTINES = {routine.name: routine for routine in (
     _routine(I32, "churn", I32),
     _routine(VOID, "slide", POINTER),
-    _routine(VOID, "throw_if", I32, I32, attributes=""),
+    _routine(VOID, "throw_if", I32, I32, may_throw=True),
     _routine(I32, "caught", POINTER),
     _routine(VOID, "jump_if", I32, POINTER),
-    _routine(I32, "_setjmp", POINTER, attributes="nounwind returns_twice"),
-    _routine(VOID, "_longjmp", POINTER, I32, attributes="nounwind noreturn"),
+    _routine(I32, "_setjmp", POINTER, attributes="returns_twice"),
+    _routine(VOID, "_longjmp", POINTER, I32, attributes="noreturn"),
     *(_routine(type, f"next_{type}", POINTER) for type in (I32, I64, DOUBLE)),
     _routine(VOID, "llvm.va_start.p0", POINTER),
     _routine(VOID, "llvm.va_end.p0", POINTER),

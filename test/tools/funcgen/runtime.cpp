@@ -3,6 +3,7 @@
 //
 // Besides what a program leaves in `memory`, the driver checks that it preserves the callee-saved
 // registers, and that a program with stack probes never steps over a page of the stack.
+// The macros CALLEE_SAVED, STACK_POINTER and RED_ZONE come from targets.py.
 
 typedef int Vector __attribute__((vector_size(16)));
 
@@ -25,7 +26,7 @@ CALLEE_SAVED(RESERVE)
 
 enum { WINDOW = 64, RESULT_OFFSET = 64, EXCEPTION_OFFSET = 72, FILLER = 0x5A };
 enum { CALL_DEPTH = 3, JUMP_BUFFER_SIZE = 1024, TRIPWIRE_COUNT = 4, TRIPWIRE_SIZE = 65536 };
-enum { STACK_SIZE = 8 << 20, FAILED = 1 };
+enum { STACK_SIZE = 8 << 20, SIGNAL_FRAME_SIZE = 4096, FAILED = 1 };
 static const long JUNK = (long)0xDEADBEEFBAD5EED5;
 
 // A program takes the first three arguments. The others fill registers with junk.
@@ -77,20 +78,21 @@ static void move_stack_limit(char *limit) {
     stack_limit = limit;
 }
 
-template <size_t size> [[gnu::noipa]] static void overwrite_stack() {
-    [[maybe_unused]] volatile long below[size / sizeof(long)];
-    for (size_t i = size / sizeof(long); i-- > 0;)
-        below[i] = JUNK;
+// Does the worst that a signal may do to the stack.
+static void overwrite_below(char *stack_pointer) {
+    char *top = stack_pointer - RED_ZONE;
+    for (char *at = top - 1; at >= top - SIGNAL_FRAME_SIZE && at >= stack_limit; at--)
+        *at = (char)JUNK;
 }
 
 // A fault is a tripwire, the stack growing by one page, or a failure.
-static void on_fault(int, siginfo_t *fault, void *) {
+static void on_fault(int, siginfo_t *fault, void *context) {
     char *address = (char *)fault->si_addr;
     size_t wire = (uintptr_t)(address - tripwires[0]) / TRIPWIRE_SIZE;
     if (wire < TRIPWIRE_COUNT) {
         has_tripped = true;
         mprotect(tripwires[wire], TRIPWIRE_SIZE, PROT_READ);
-        overwrite_stack<8192>();
+        overwrite_below((char *)((ucontext_t *)context)->uc_mcontext.STACK_POINTER);
     } else if (address < stack || address >= stack_limit) {
         fail("it accesses the address %p", address);
     } else if (address < stack_limit - page_size) {
@@ -100,12 +102,7 @@ static void on_fault(int, siginfo_t *fault, void *) {
     }
 }
 
-// The handler runs on the program's stack, unless that has yet to grow.
 static void prepare_faults() {
-    struct sigaction action = {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO | (program->probes_stack ? SA_ONSTACK : 0);
-    sigaction(SIGSEGV, &action, nullptr);
     if (has_tripped)
         mprotect(tripwires, sizeof tripwires, PROT_NONE);
     has_tripped = false;
@@ -132,7 +129,9 @@ static void prepare_faults() {
 extern "C" {
 
 uint32_t churn(uint32_t number) {
-    overwrite_stack<256>();
+    [[maybe_unused]] volatile long frame[32];
+    for (size_t i = 32; i-- > 0;)
+        frame[i] = JUNK;
     call_with_junk(ignore);
     return number * 3;
 }
@@ -234,11 +233,19 @@ static void check_program() {
     }
 }
 
-// A child runs the programs until one fails, and another child takes over after that one.
-int main() {
+static void catch_faults() {
     static char signal_stack[1 << 17];
     const stack_t alternate = {signal_stack, 0, sizeof signal_stack};
     sigaltstack(&alternate, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &action, nullptr);
+}
+
+// A child runs the programs until one fails, and another child takes over after that one.
+int main() {
+    catch_faults();
     page_size = sysconf(_SC_PAGESIZE);
     const int access = PROT_READ | PROT_WRITE;
     stack = stack_limit = (char *)mmap(0, STACK_SIZE, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

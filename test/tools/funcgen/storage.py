@@ -63,10 +63,14 @@ def atomic(g: Generator) -> None:
             emit("fence", VOID, suffix=g.pick([" acquire", " seq_cst"]))
 
 
-def take_signal(g: Generator) -> None:
-    """The handler overwrites all that lies below the red zone, so what is read next must lie above."""
+def _trip_wire(g: Generator) -> None:
+    """The handler overwrites what lies below the red zone, so whatever is read next must lie above."""
     tripwire = address_in("tripwires", g.random.randrange(TRIPWIRE_COUNT) * TRIPWIRE_SIZE)
     g.builder.emit("load", I32, tripwire, flags=["volatile"])
+
+
+def take_signal(g: Generator) -> None:
+    _trip_wire(g)
     accumulate(g, g.builder.emit("load", I32, address(g, 4, least_alignment=4)[0], flags=["volatile"]))
 
 
@@ -120,10 +124,11 @@ def dynamic_local(g: Generator) -> None:
 
 
 def _aim(g: Generator, window: Value) -> None:
-    if g.kept_pointer and g.chance(0.6):
+    g.has_aimed = True
+    if g.kept_pointer and g.chance(0.7):
         g.builder.emit("store", VOID, window, g.kept_pointer, flags=g.volatility())
     else:
-        g.builder.write(g.pick(g.roaming_pointers), window)
+        g.builder.write(g.roaming_pointer, window)
 
 
 def escaping_local(g: Generator) -> None:
@@ -136,8 +141,20 @@ def escaping_local(g: Generator) -> None:
 
 
 def choose_pointer(g: Generator) -> None:
-    _aim(g, g.builder.emit("select", POINTER, condition(g), g.builder.read(g.pick(g.roaming_pointers)),
-                           address_in("memory")))
+    _aim(g, g.builder.emit("select", POINTER, condition(g), g.builder.read(g.roaming_pointer), address_in("memory")))
+
+
+def follow_pointers(g: Generator) -> None:
+    """Shows what the roaming and the kept pointer lead to, perhaps after a signal."""
+    if not g.has_aimed:
+        return
+    if g.chance(0.5):
+        _trip_wire(g)
+    pointers = [g.builder.read(g.roaming_pointer)]
+    if g.kept_pointer:
+        pointers.append(g.builder.emit("load", POINTER, g.kept_pointer, flags=g.volatility()))
+    for pointer in pointers:
+        g.show(g.builder.emit("load", I32, pointer, flags=["volatile"]))
 
 
 def read_uninitialised(g: Generator) -> None:
@@ -150,7 +167,7 @@ KINDS = [
     Kind(fetch, weight=2, share=0.5),
     Kind(move_block, weight=1, share=0.15),
     Kind(atomic, weight=2, share=0.15),
-    Kind(take_signal, weight=2, share=0.25),
+    Kind(take_signal, weight=2, share=0.15),
     Kind(scoped_local, weight=3, share=0.3, nests=True),
     Kind(dynamic_local, weight=2, share=0.12, nests=True),
     Kind(escaping_local, weight=3, share=0.3),
