@@ -40,13 +40,13 @@ static bool resembles_own_label(Text rest) {
     return rest.length >= 2 && is_digit(rest.bytes[1]);
 }
 
-// Whether the assembler has any spelling for the name.
+// Whether the assembler has any spelling for the name. It keeps a few for itself.
 static bool can_be_written(Text name) {
     if (text_starts_with(name, ".L"))
         if (resembles_own_label((Text){name.bytes + 2, name.length - 2}))
             return false;
-    return name.length && !text_is(name, ".") && !memchr(name.bytes, '\n', name.length) &&
-           !memchr(name.bytes, '\0', name.length);
+    return name.length && text_index_in(name, ". .text .data .bss", ' ') < 0 &&
+           !memchr(name.bytes, '\n', name.length) && !memchr(name.bytes, '\0', name.length);
 }
 
 // A leading \01 asks for the rest as it stands, which on ELF is what any name gets.
