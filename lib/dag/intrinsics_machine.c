@@ -145,7 +145,7 @@ static Register named_register(const IntrinsicCall *call) {
              !machine_is_reserved(machine, constraint.reg) &&
              !units_overlap(machine_units(machine, constraint.reg),
                             machine->global->subtarget->reserved))
-        intrinsic_reject_string(call, 0, "a register that is never allocated");
+        dag_unsupported(call->dag, "naming a register that no feature reserves");
     return constraint.reg;
 }
 

@@ -70,11 +70,13 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
     }
     Failure *failure = dag->arena->failure;
     if (lacking)
-        fail_at(failure, instruction->location, "the intrinsic %.*s needs the feature +%s",
-                TEXT_ARGUMENTS(name), feature_name(tables, lacking));
+        fail_at(failure, instruction->location,
+                "the intrinsic %.*s is not supported without the feature +%s", TEXT_ARGUMENTS(name),
+                feature_name(tables, lacking));
     if (row != first)
-        fail_at(failure, instruction->location, "the intrinsic %.*s has no form of the type %s",
-                TEXT_ARGUMENTS(name), type_spelling(type, dag->arena));
+        fail_at(failure, instruction->location,
+                "the intrinsic %.*s is not supported with the type %s", TEXT_ARGUMENTS(name),
+                type_spelling(type, dag->arena));
     fail_at(failure, instruction->location, "the intrinsic %.*s is not supported",
             TEXT_ARGUMENTS(name));
 }

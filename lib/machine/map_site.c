@@ -87,9 +87,12 @@ static MachineOperand patch_target(const SiteReader *reader) {
     return operand_symbol(&target->global->symbol, 0);
 }
 
-static void require_room_for_call(const MachineFunction *machine, const StackMap *map) {
-    uint32_t needed =
-        map->target.kind == OPERAND_NONE ? 0 : machine->target->patch->call_size(&map->target);
+static void require_room_for_call(const MachineFunction *machine, StackMap *map) {
+    if (map->target.kind == OPERAND_NONE)
+        return;
+    if (machine->target->patch->call_size(&map->target) > map->patch_size)
+        map->target.modifier = PATCH_CALL_SHORTEST;
+    uint32_t needed = machine->target->patch->call_size(&map->target);
     if (needed > map->patch_size)
         fail_at(machine->arena->failure, machine->location,
                 "this patchpoint has %u bytes, but the call of its target needs %u",

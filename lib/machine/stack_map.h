@@ -35,6 +35,9 @@ typedef struct MapValue {
     uint32_t operand;  // among the recorded ones
 } MapValue;
 
+// The modifier of a patchpoint's target, if the region has no room for the usual call.
+enum { PATCH_CALL_SHORTEST = 1 };
+
 struct StackMap {
     uint64_t id;
     MapKind kind;

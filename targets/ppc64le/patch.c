@@ -12,7 +12,14 @@ static bool is_long(const MachineOperand *target) {
     return (uint64_t)target->value >> 48;
 }
 
+// The linker may make this one's nop restore the TOC pointer.
+static bool is_direct(const MachineOperand *target) {
+    return target->kind == OPERAND_SYMBOL && target->modifier == PATCH_CALL_SHORTEST;
+}
+
 static uint32_t call_size(const MachineOperand *target) {
+    if (is_direct(target))
+        return 8;
     return target->kind == OPERAND_SYMBOL ? 24 : is_long(target) ? 36 : 32;
 }
 
@@ -28,6 +35,10 @@ static void print_address(Buffer *out, const MachineOperand *target) {
 }
 
 static void print_call(Buffer *out, const MachineOperand *target) {
+    if (is_direct(target)) {
+        buffer_format(out, "\tbl %.*s\n\tnop\n", TEXT_ARGUMENTS(target->symbol->name));
+        return;
+    }
     if (target->kind == OPERAND_SYMBOL)
         buffer_format(out, "\taddis 12, 2, %.*s@got@ha\n\tld 12, %.*s@got@l(12)\n",
                       TEXT_ARGUMENTS(target->symbol->name), TEXT_ARGUMENTS(target->symbol->name));

@@ -7,8 +7,8 @@
 ; RUN: not iselc -target=x86_64 -mcpu=x86-64-v4 %t/abi.ll -o - 2>&1 | FileCheck %s --check-prefix=ABI
 ; RUN: iselc -target=x86_64 -mcpu=x86-64-v4 %t/fallback.ll -o - | FileCheck %s --check-prefix=FALLBACK
 
-; FEATURE: feature.ll:2:{{.*}} the intrinsic llvm.x86.bmi.pdep.32 needs the feature +bmi2
-; TYPE: type.ll:2:{{.*}} the intrinsic llvm.x86.sse2.pmadd.wd has no form of the type
+; FEATURE: feature.ll:2:{{.*}} the intrinsic llvm.x86.bmi.pdep.32 is not supported without the feature +bmi2
+; TYPE: type.ll:2:{{.*}} the intrinsic llvm.x86.sse2.pmadd.wd is not supported with the type
 ; CONSTANT: constant.ll:2:{{.*}} argument 2 of llvm.x86.aesni.aeskeygenassist must be a constant from
 ; UNKNOWN: unknown.ll:2:{{.*}} the intrinsic llvm.x86.avx512.conflict.d.128 is not supported
 ; ABI: abi.ll:{{.*}} passing a vector in an AVX-512 register
