@@ -18,7 +18,10 @@ static uint32_t call_size(const MachineOperand *target) {
 static void print_call(Buffer *out, const MachineOperand *target) {
     if (target->kind == OPERAND_SYMBOL) {
         Text name = target->symbol->name;
-        buffer_format(out, "\tadrp x16, :got:%.*s\n\tldr x16, [x16, :got_lo12:%.*s]\n",
+        buffer_format(out,
+                      aarch64_avoids_got(target->symbol)
+                          ? "\tadrp x16, %.*s\n\tadd x16, x16, :lo12:%.*s\n"
+                          : "\tadrp x16, :got:%.*s\n\tldr x16, [x16, :got_lo12:%.*s]\n",
                       TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(name));
     } else {
         for (unsigned count = address_pieces(target), piece = count; piece-- > 0;)
