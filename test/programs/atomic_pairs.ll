@@ -1,5 +1,4 @@
-; targets: ppc64le
-; link: -latomic
+; targets: aarch64 ppc64le
 ; An atomic load of two words does not write where the processor has a way not to, so it can read
 ; a constant. A store puts each word in its own place.
 
@@ -7,7 +6,8 @@
 @place = global ptr @constant
 @variable = global [2 x i64] zeroinitializer, align 16
 
-define i32 @main() {
+; PowerPC ignores the feature.
+define i32 @main() "target-features"="+lse2" {
   %p = load volatile ptr, ptr @place
   %a = load atomic i128, ptr %p monotonic, align 16
   %b = load atomic i128, ptr %p acquire, align 16
