@@ -50,7 +50,7 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(level)},
     {{"relocation-model", "pic|static|dynamic-no-pic", "the default, pic, links everywhere"},
      OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
-    {{"code-model", "NAME", "small, or medium or large for more than 2 GiB of data"},
+    {{"code-model", "NAME", "small, kernel, or medium or large for over 2 GiB of data"},
      OPTION_STRING, FIELD(code_model)},
     {{"x86-asm-syntax", "att|intel", "the syntax of x86-64's instructions"},
      OPTION_WORD, FIELD(assembly_syntax)},

@@ -32,11 +32,19 @@ void fit_options_to_target(Options *options, const Target *target, Arena *arena)
 
 // The option overrides the module's flag.
 void choose_code_model(Compilation *compilation, Failure *failure) {
-    static const char *const names[] = {"tiny", "small", "kernel", "medium", "large"};
+    static const char *const names[] = {[CODE_MODEL_TINY] = "tiny",
+                                        [CODE_MODEL_SMALL] = "small",
+                                        [CODE_MODEL_KERNEL] = "kernel",
+                                        [CODE_MODEL_MEDIUM] = "medium",
+                                        [CODE_MODEL_LARGE] = "large"};
     const char *model = compilation->options->code_model;
     uint64_t number = (uint64_t)module_flag(compilation->module, "Code Model");
     if (!model && number && number < COUNT_OF(names))
         model = names[number];
+    compilation->code_model = CODE_MODEL_SMALL;
+    for (CodeModel each = 0; model && each < COUNT_OF(names); each++)
+        if (strcmp(model, names[each]) == 0)
+            compilation->code_model = each;
     compilation->has_far_data = model && list_has(compilation->target->far_data_models, model);
     if (model && !compilation->has_far_data && !list_has(compilation->target->code_models, model))
         fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,

@@ -34,7 +34,7 @@ const Target aarch64_target = {
     .strict_alignment = FEATURE_STRICT_ALIGN,
     .scalable_vectors = FEATURE_SVE | FEATURE_SME,
     .find_mode_attribute = find_mode_attribute,
-    .code_models = "tiny,small",
+    .code_models = "tiny,small,large",
     .layout =
         {
             .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"

@@ -11,7 +11,7 @@ const Target x86_64_target = {
     .binutils_package = "binutils-x86-64-linux-gnu",
     .default_cpu = "x86-64",
     .linux_features = "pni=sse3,abm=lzcnt,bmi1=bmi,pclmulqdq=pclmul,sha.ni=sha,rdrand=rdrnd",
-    .code_models = "small",
+    .code_models = "small,kernel",
     .far_data_models = "medium,large",
     .has_large_sections = true,
     .layout =

@@ -1,0 +1,35 @@
+; REQUIRES: x86_64, native
+; RUN: iselc -target=x86_64 -relocation-model=static < %s | FileCheck %s
+; RUN: iselc -target=x86_64 -relocation-model=static -O0 -filetype=obj %s -o %t.o
+; RUN: ld -e address -Ttext=0xffffffff80000000 %t.o -o %t
+
+; The top 2 GiB are reached by extending 32 bits by their sign.
+@table = dso_local global [64 x i64] zeroinitializer
+
+; CHECK-LABEL: address:
+; CHECK:       movq $table, %rax
+define ptr @address() {
+  ret ptr @table
+}
+
+; CHECK-LABEL: entry:
+; CHECK:       movq table(,%rdi,8), %rax
+define i64 @entry(i64 %i) {
+  %place = getelementptr i64, ptr @table, i64 %i
+  %value = load i64, ptr %place
+  ret i64 %value
+}
+
+; The symbol less 8 MB is not within those 2 GiB.
+; CHECK-LABEL: before:
+; CHECK-NOT:   table-
+; CHECK:       retq
+define i64 @before(i64 %i) {
+  %start = getelementptr i64, ptr @table, i64 %i
+  %place = getelementptr i8, ptr %start, i64 -8000000
+  %value = load i64, ptr %place
+  ret i64 %value
+}
+
+!llvm.module.flags = !{!0}
+!0 = !{i32 1, !"Code Model", i32 2}
