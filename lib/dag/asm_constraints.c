@@ -3,12 +3,14 @@
 // and from it the best code for each. The target says what most codes mean.
 #include "dag/asm_constraints.h"
 
-#include <ctype.h>
+#include "dag/segments.h"
+#include "support/cursor.h"
 
 enum {
-    MOST_PARTS = 250,        // a tie names an operand in one byte
-    WIDEST_IN_MEMORY = 64,   // in bytes: a larger aggregate cannot go through registers
-    MOST_PARTS_BY_CHOICE = 2 // a value that needs more registers goes in memory if it may
+    MOST_PARTS = 250,         // a tie names an operand in one byte
+    WIDEST_IN_MEMORY = 64,    // in bytes: a larger aggregate cannot go through registers
+    MOST_PARTS_BY_CHOICE = 2, // a value that needs more registers goes in memory if it may
+    LONGEST_CONSTANT = 8,     // in operations on a symbol
 };
 
 typedef struct Planner {
@@ -16,9 +18,9 @@ typedef struct Planner {
     AsmPlan plan;
 } Planner;
 
-static _Noreturn void refuse(const Planner *planner, Text constraint, const char *reason) {
-    fail_at(planner->dag->arena->failure, planner->dag->location,
-            "the inline assembly constraint '%.*s' %s", TEXT_ARGUMENTS(constraint), reason);
+_Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *reason) {
+    fail_at(dag->arena->failure, dag->location, "the inline assembly constraint '%.*s' %s",
+            TEXT_ARGUMENTS(constraint), reason);
 }
 
 static bool classify(const Dag *dag, Text code, ValueType type, AsmConstraint *constraint) {
@@ -81,20 +83,30 @@ static ValueType type_in_memory(const Type *type) {
                                                  : vt_from_ir(type);
 }
 
+// Front ends for x86 add its flags to every statement, and such IR may be given another target.
 static void read_clobber(Planner *planner, Text spelling) {
     Dag *dag = planner->dag;
+    AsmPlan *plan = &planner->plan;
     Text codes = spelling;
     take(&codes, 1);
     if (!text_starts_with(codes, "{"))
-        refuse(planner, spelling, "must name a register in braces");
+        refuse_constraint(planner->dag, spelling, "must name a register in braces");
     Text name = take_code(dag->arena, &codes);
     AsmConstraint constraint;
-    UnitSet *clobbers = &planner->plan.statement->clobbers;
-    if (classify(dag, name, VT_VOID, &constraint)) {
-        if (constraint.kind == ASM_REGISTER)
-            *clobbers = units_union(*clobbers, machine_units(dag->machine, constraint.reg));
-    } else if (!text_is(name, "{memory}") && !text_is(name, "{cc}")) {
-        refuse(planner, spelling, "names a register that is not supported");
+    if (text_is(name, "{redzone}")) {
+        plan->uses_stack = true;
+    } else if (!classify(dag, name, VT_VOID, &constraint)) {
+        if (text_index_in(name, "{memory} {cc} {dirflag} {fpsr} {flags}", ' ') < 0)
+            refuse_constraint(planner->dag, spelling, "names a register that is not supported");
+    } else if (constraint.kind == ASM_REGISTER) {
+        for (unsigned i = 0; i == 0 || i < constraint.choice_count; i++)
+            plan->statement->clobbers =
+                units_union(plan->statement->clobbers,
+                            machine_units(dag->machine, (Register)(constraint.reg + i)));
+    } else if (constraint.kind == ASM_SPECIAL && constraint.choice_count) {
+        plan->special_clobbers |= 1U << constraint.number;
+    } else if (constraint.kind == ASM_STACKED) {
+        plan->stacked_clobbers |= 1U << constraint.number;
     }
 }
 
@@ -118,14 +130,19 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
         value.is_early = value.direction == ASM_OUTPUT && take_prefix(&value.codes, "&");
         if (value.is_indirect || value.direction == ASM_INPUT) {
             const Type *pointee = call->argument_attributes[argument_count].type;
-            value.argument = arguments[argument_count++];
+            value.argument = arguments[argument_count];
+            if (value.is_indirect)
+                value.argument = dag_in_address_space(
+                    planner->dag, call->function_type->members[argument_count]->address_space,
+                    value.argument);
+            argument_count++;
             value.type = value.is_indirect ? type_in_memory(pointee)
                                            : dag_type(planner->dag, value.argument);
         } else if (value.direction == ASM_OUTPUT) {
             value.type = vt_from_ir(results->kind == TYPE_STRUCT ? results->members[result_count++]
                                                                  : results);
             if (value.type == VT_VOID)
-                refuse(planner, spelling, "is not supported for an aggregate");
+                refuse_constraint(planner->dag, spelling, "is not supported for an aggregate");
         }
         array_push(planner->dag->arena, &planner->plan.values, value);
     }
@@ -136,9 +153,10 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
 // How good a place is.
 typedef enum Merit {
     MERIT_NONE,
-    MERIT_SYMBOL, // an instruction may not be able to hold an address
+    MERIT_DOUBTFUL, // an address or a large number, which an instruction may not be able to hold
     MERIT_POOR,
     MERIT_FAIR,
+    MERIT_GOOD,
     MERIT_BEST
 } Merit;
 
@@ -151,42 +169,59 @@ static bool number_fits(const AsmConstraint *constraint, int64_t number) {
            (!constraint->accepts || constraint->accepts(number));
 }
 
-static Merit as_constant(const Dag *dag, const AsmValue *value, Text code, AsmOperand *operand) {
+// Gives the symbol that the node is a constant offset from, or NULL.
+static const Symbol *find_symbol(const Dag *dag, NodeId id, uint64_t *offset) {
+    for (int step = 0; step < LONGEST_CONSTANT; step++) {
+        const Node *node = dag_at(dag, id);
+        Opcode opcode = node->opcode;
+        if (opcode == OP_SYMBOL || opcode == OP_GOT_SYMBOL || opcode == OP_TLS_SYMBOL) {
+            *offset += (uint64_t)node->offset;
+            return node->symbol;
+        }
+        if (node_adds(node) && dag_is(dag, node->operands[1], OP_CONST))
+            *offset += (uint64_t)dag_at(dag, node->operands[1])->value;
+        else if (opcode != OP_TRUNC && opcode != OP_ZEXT && opcode != OP_SEXT)
+            break;
+        id = node->operands[0];
+    }
+    return NULL;
+}
+
+static Merit as_constant(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
+    const AsmConstraint *constraint = &operand->constraint;
     if (value->direction != ASM_INPUT || value->is_indirect)
         return MERIT_NONE;
     const Node *node = dag_at(dag, value->argument);
-    if (node->opcode == OP_CONST && !vt_is_vector(node->type) && !is_generic(code, "s")) {
-        bool is_signed = node->type != VT_I1 && number_fits(&operand->constraint, node->value);
-        operand->constant =
+    if (node->opcode == OP_CONST && !vt_is_vector(node->type)) {
+        bool is_signed = node->type != VT_I1 && number_fits(constraint, node->value);
+        operand->literal =
             operand_immediate(is_signed ? node->value : (int64_t)node_unsigned(node));
-        if (!number_fits(&operand->constraint, operand->constant.value))
+        if (!number_fits(constraint, operand->literal.value))
             return MERIT_NONE;
-        return vt_is_float(node->type) ? MERIT_SYMBOL : MERIT_BEST;
+        return vt_is_float(node->type) ? MERIT_DOUBTFUL : MERIT_BEST;
     }
     uint64_t offset = 0;
-    if (node->opcode == OP_ADD && dag_is(dag, node->operands[1], OP_CONST)) {
-        offset = (uint64_t)dag_at(dag, node->operands[1])->value;
-        node = dag_at(dag, node->operands[0]);
-    }
-    if ((node->opcode != OP_SYMBOL && node->opcode != OP_GOT_SYMBOL &&
-         node->opcode != OP_TLS_SYMBOL) ||
-        is_generic(code, "n"))
+    const Symbol *symbol = find_symbol(dag, value->argument, &offset);
+    if (!symbol || !constraint->takes_symbol || !fits_signed((int64_t)offset, 32))
         return MERIT_NONE;
-    offset += (uint64_t)node->offset;
-    operand->constant = operand_symbol(node->symbol, (int32_t)offset);
-    if (!fits_signed((int64_t)offset, 32))
-        return MERIT_NONE;
-    return is_generic(code, "X") ? MERIT_BEST : MERIT_SYMBOL;
+    operand->literal = operand_symbol(symbol, (int32_t)offset);
+    return MERIT_DOUBTFUL;
 }
 
-// Whether the class has `count` consecutive registers from `first` on.
-static bool has_run(const MachineFunction *machine, ClassId class_id, unsigned first,
-                    unsigned count) {
-    for (unsigned reg = first; reg < first + count; reg++)
-        if (reg >= machine->tables->register_count ||
-            !machine_class_has(machine, class_id, (Register)reg))
-            return false;
-    return true;
+// For the codes of every target, which say nothing of the instruction that is to hold a constant.
+static Merit as_any_constant(const Dag *dag, const AsmValue *value, Text code,
+                             AsmOperand *operand) {
+    operand->constraint = (AsmConstraint){.type = value->type};
+    if (!is_generic(code, "nEF"))
+        asm_is_symbol(&operand->constraint);
+    if (!is_generic(code, "s"))
+        asm_in_range(&operand->constraint, INT64_MIN, INT64_MAX);
+    Merit merit = as_constant(dag, value, operand);
+    if (merit != MERIT_BEST)
+        return merit;
+    AsmConstraint usual;
+    classify(dag, text_from(dag->target->inline_asm->usual_immediate), value->type, &usual);
+    return number_fits(&usual, operand->literal.value) ? MERIT_BEST : MERIT_DOUBTFUL;
 }
 
 static Merit in_registers(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
@@ -195,41 +230,57 @@ static Merit in_registers(const Dag *dag, const AsmValue *value, AsmOperand *ope
         return MERIT_NONE;
     operand->part_count =
         (uint32_t)divide_rounding_up(vt_bits(value->type), vt_bits(constraint->register_type));
-    if (constraint->kind == ASM_REGISTER && operand->part_count > 1 &&
-        !has_run(dag->machine, constraint->class_id, constraint->reg, operand->part_count))
+    if (operand->part_count > 1 && constraint->kind != ASM_CLASS &&
+        !(constraint->kind == ASM_REGISTER &&
+          asm_class_has_run(dag->machine, constraint->class_id, constraint->reg,
+                            operand->part_count)))
+        return MERIT_NONE;
+    if (constraint->kind == ASM_SPECIAL && !constraint->put &&
+        (value->direction != ASM_OUTPUT || operand->tied_to != NOT_TIED))
         return MERIT_NONE;
     if (operand->part_count > MOST_PARTS_BY_CHOICE)
         return MERIT_POOR;
-    return value->is_indirect && operand->tied_to == NOT_TIED ? MERIT_POOR : MERIT_BEST;
+    return value->is_indirect && operand->tied_to == NOT_TIED ? MERIT_POOR : MERIT_GOOD;
 }
 
-// Sets the operand's constraint, its constant and its number of parts.
+static Merit try_code(const Dag *dag, const AsmValue *value, Text code, AsmOperand *operand);
+
+// "X" takes an operand as it finds it.
+static Merit try_anything(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
+    bool is_scalar_integer = vt_is_integer(value->type) && !vt_is_vector(value->type);
+    if (value->is_indirect && !(value->direction == ASM_OUTPUT && is_scalar_integer))
+        return try_code(dag, value, TEXT("m"), operand);
+    if (is_scalar_integer && try_code(dag, value, TEXT("i"), operand))
+        return MERIT_BEST;
+    Text usual = text_from(dag->target->inline_asm->usual_float);
+    Merit merit = is_scalar_integer ? MERIT_NONE : try_code(dag, value, usual, operand);
+    return merit ? merit : try_code(dag, value, TEXT("r"), operand);
+}
+
+// Sets the operand's constraint, its literal and its number of parts.
 static Merit try_code(const Dag *dag, const AsmValue *value, Text code, AsmOperand *operand) {
     AsmConstraint *constraint = &operand->constraint;
     operand->part_count = 1;
-    if (is_generic(code, "insXEF")) {
-        *constraint = (AsmConstraint){
-            .kind = ASM_IMMEDIATE, .type = value->type, .least = INT64_MIN, .greatest = INT64_MAX};
-        Merit merit = as_constant(dag, value, code, operand);
-        if (merit || !is_generic(code, "X"))
-            return merit;
-        return try_code(dag, value, value->is_indirect ? TEXT("m") : TEXT("r"), operand);
-    }
-    if (!classify(dag, code, value->type, constraint)) {
-        if (is_generic(code, "oV<>"))
-            return try_code(dag, value, TEXT("m"), operand);
-        return is_generic(code, "p") ? try_code(dag, value, TEXT("r"), operand) : MERIT_NONE;
-    }
+    operand->literal = operand_none();
+    operand->is_address = is_generic(code, "p");
+    if (is_generic(code, "X"))
+        return try_anything(dag, value, operand);
+    if (is_generic(code, "insEF"))
+        return as_any_constant(dag, value, code, operand);
+    if (operand->is_address &&
+        (value->direction != ASM_INPUT || !vt_is_integer(value->type) || vt_is_vector(value->type)))
+        return MERIT_NONE;
+    if (!classify(dag, is_generic(code, "poV<>") ? TEXT("m") : code, value->type, constraint))
+        return MERIT_NONE;
     switch (constraint->kind) {
-    case ASM_CLASS:
-    case ASM_REGISTER: return in_registers(dag, value, operand);
-    case ASM_MEMORY: constraint->register_type = dag->pointer_type; return MERIT_FAIR;
-    case ASM_IMMEDIATE: return as_constant(dag, value, code, operand);
-    case ASM_FLAGS:
-        constraint->register_type = VT_I32;
-        return value->direction == ASM_OUTPUT && vt_is_integer(value->type) ? MERIT_BEST
-                                                                            : MERIT_NONE;
-    default: return MERIT_NONE;
+    case ASM_MEMORY:
+        constraint->register_type = dag->pointer_type;
+        if (value->is_indirect && dag_is_in_segment(dag, value->argument))
+            constraint->segment = 1 + dag_at(dag, value->argument)->variant;
+        return MERIT_FAIR;
+    case ASM_IMMEDIATE: return as_constant(dag, value, operand);
+    case ASM_IGNORED: return MERIT_NONE;
+    default: return in_registers(dag, value, operand);
     }
 }
 
@@ -264,9 +315,11 @@ static void start_alternative(Planner *planner, unsigned alternative) {
         uint32_t tie = find_tie(planner->dag->arena, alternative_of(&values[i], alternative));
         if (tie != NOT_TIED) {
             if (values[i].direction != ASM_INPUT || tie >= i || values[tie].direction != ASM_OUTPUT)
-                refuse(planner, values[i].spelling, "must be an input that names an output");
+                refuse_constraint(planner->dag, values[i].spelling,
+                                  "must be an input that names an output");
             if (statement->operands.items[tie].tied_to != NOT_TIED)
-                refuse(planner, values[i].spelling, "names an output that is already tied");
+                refuse_constraint(planner->dag, values[i].spelling,
+                                  "names an output that is already tied");
             statement->operands.items[tie].tied_to = i;
         }
         array_push(planner->dag->arena, &statement->operands,
@@ -276,26 +329,49 @@ static void start_alternative(Planner *planner, unsigned alternative) {
     }
 }
 
+// Whether the template names the operand under a modifier that is meant for a constant.
+static bool is_printed_as_constant(Text template, uint32_t index) {
+    for (Cursor text = {template.bytes, template.bytes + template.length}; text.at != text.end;) {
+        if (!cursor_accept(&text, "${"))
+            text.at++;
+        else if (cursor_decimal(&text) == index && cursor_accept(&text, ":") &&
+                 text.at != text.end && is_generic((Text){text.at, 1}, "cnlpP"))
+            return true;
+    }
+    return false;
+}
+
+// Takes the best of the codes, and notes one for memory in case registers run short.
 static bool place_operand(Planner *planner, uint32_t index, unsigned alternative) {
-    const AsmValue *value = &planner->plan.values.items[index];
-    AsmOperand *operands = planner->plan.statement->operands.items;
-    AsmOperand *operand = &operands[index];
+    AsmValue *value = &planner->plan.values.items[index];
+    const AsmStatement *statement = planner->plan.statement;
+    AsmOperand *operands = statement->operands.items, *operand = &operands[index];
     if (value->direction == ASM_LABEL) {
         operand->constraint.kind = ASM_IMMEDIATE;
         operand->part_count = 1;
         return true;
     }
     if (value->direction == ASM_INPUT && operand->tied_to != NOT_TIED) {
-        operand->constraint = operands[operand->tied_to].constraint;
-        operand->part_count = operands[operand->tied_to].part_count;
-        return operand->constraint.kind == ASM_MEMORY ||
-               (asm_is_in_registers(operand) && value->type != VT_VOID);
+        const AsmOperand *output = &operands[operand->tied_to];
+        operand->constraint = output->constraint;
+        operand->part_count = output->part_count;
+        return output->constraint.kind == ASM_MEMORY ||
+               (value->type != VT_VOID &&
+                (output->constraint.kind != ASM_STACKED || vt_is_float(value->type)));
     }
     Merit best = MERIT_NONE;
-    for (Text codes = alternative_of(value, alternative); codes.length;) {
-        AsmOperand candidate = *operand;
+    const AsmOperand unplaced = *operand;
+    value->in_memory = (AsmConstraint){0};
+    Text all_codes = alternative_of(value, alternative);
+    for (Text codes = all_codes; codes.length;) {
+        AsmOperand candidate = unplaced;
         Merit merit =
             try_code(planner->dag, value, take_code(planner->dag->arena, &codes), &candidate);
+        if (merit == MERIT_DOUBTFUL && all_codes.length > 1 &&
+            is_printed_as_constant(statement->source->text, index))
+            merit = MERIT_BEST;
+        if (merit == MERIT_FAIR && !candidate.is_address && value->in_memory.kind != ASM_MEMORY)
+            value->in_memory = candidate.constraint;
         if (merit > best) {
             best = merit;
             *operand = candidate;
@@ -321,58 +397,8 @@ static void choose_alternative(Planner *planner) {
         if (placed == count)
             return;
         if (alternative == last)
-            refuse(planner, planner->plan.values.items[placed].spelling,
-                   "is not supported for this operand");
-    }
-}
-
-// ---- Particular registers ----
-
-// Returns the units of every operand that is in a particular register.
-static UnitSet check_fixed_registers(const Planner *planner) {
-    const AsmStatement *statement = planner->plan.statement;
-    UnitSet taken[] = {[ASM_INPUT] = {{0}}, [ASM_OUTPUT] = {{0}}, [ASM_LABEL] = {{0}}};
-    for (uint32_t i = 0; i < statement->operands.count; i++) {
-        const AsmOperand *operand = &statement->operands.items[i];
-        UnitSet units = asm_fixed_units(planner->dag->machine, operand);
-        if (units_overlap(taken[operand->direction], units))
-            refuse(planner, planner->plan.values.items[i].spelling,
-                   "names a register that another operand is in");
-        taken[operand->direction] = units_union(taken[operand->direction], units);
-    }
-    return units_union(taken[ASM_INPUT], taken[ASM_OUTPUT]);
-}
-
-// An instruction that takes a pair of registers often needs an even one and the next. So an operand
-// with several parts gets such a run if one is free.
-static void choose_run(const MachineFunction *machine, AsmOperand *operand, UnitSet *taken) {
-    AsmOperand fixed = *operand;
-    fixed.constraint.kind = ASM_REGISTER;
-    ClassId class_id = operand->constraint.class_id;
-    unsigned first = 1;
-    while (first < machine->tables->register_count && !has_run(machine, class_id, first, 1))
-        first++;
-    for (; first < machine->tables->register_count; first += 2) {
-        fixed.constraint.reg = (Register)first;
-        if (has_run(machine, class_id, first, operand->part_count) &&
-            !units_overlap(*taken, asm_fixed_units(machine, &fixed))) {
-            *taken = units_union(*taken, asm_fixed_units(machine, &fixed));
-            *operand = fixed;
-            return;
-        }
-    }
-}
-
-static void choose_runs(const Planner *planner) {
-    const MachineFunction *machine = planner->dag->machine;
-    AsmStatement *statement = planner->plan.statement;
-    UnitSet taken = units_union(check_fixed_registers(planner), statement->clobbers);
-    taken = units_union(taken, machine_units(machine, machine->target->frame->frame_pointer));
-    array_for_each (operand, &statement->operands) {
-        if (operand->direction == ASM_INPUT && operand->tied_to != NOT_TIED)
-            operand->constraint = statement->operands.items[operand->tied_to].constraint;
-        else if (operand->constraint.kind == ASM_CLASS && operand->part_count > 1)
-            choose_run(machine, operand, &taken);
+            refuse_constraint(planner->dag, planner->plan.values.items[placed].spelling,
+                              "is not supported for this operand");
     }
 }
 
@@ -383,7 +409,7 @@ static void number_parts(const Planner *planner) {
     array_for_each (operand, &statement->operands) {
         operand->constraint.is_intel_syntax = statement->source->is_intel_syntax;
         if (operand->direction == ASM_LABEL)
-            operand->constant = operand_edge(++statement->label_count);
+            operand->literal = operand_edge(++statement->label_count);
         if (operand->constraint.kind == ASM_MEMORY)
             operand->direction = ASM_INPUT;
         operand->first_part = 1 + statement->part_count;
@@ -403,7 +429,7 @@ AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *cal
     read_constraints(&planner, assembly->constraints, call, arguments);
     check_size(dag, planner.plan.values.count);
     choose_alternative(&planner);
-    choose_runs(&planner);
+    choose_asm_registers(dag, &planner.plan);
     number_parts(&planner);
     check_size(dag, planner.plan.statement->part_count);
     return planner.plan;

@@ -11,18 +11,31 @@ typedef struct AsmValue {
     Text codes;    // without its prefixes
     AsmDirection direction;
     bool is_early;
-    bool is_indirect; // the argument is the value's address
-    NodeId argument;  // NO_NODE for a label or a direct output
-    ValueType type;   // VT_VOID if no register could hold it
+    bool is_indirect;        // the argument is the value's address
+    NodeId argument;         // NO_NODE for a label or a direct output
+    ValueType type;          // VT_VOID if no register could hold it
+    AsmConstraint in_memory; // what it can fall back on, if that is of the kind ASM_MEMORY
+    NodeId base;             // of its address, if that comes from the IR; otherwise NO_NODE
 } AsmValue;
 
 typedef struct AsmPlan {
     AsmStatement *statement;
-    ARRAY(AsmValue) values; // one for each of the statement's operands
+    ARRAY(AsmValue) values;                      // one for each of the statement's operands
+    uint32_t special_clobbers, stacked_clobbers; // a bit for each number
+    // How many registers it finds on their stack, how many it pushes, and how many it fails to pop.
+    uint32_t stacked_inputs, stacked_outputs, stacked_leftovers;
+    bool is_invoke;
+    bool uses_stack; // it may push or call
 } AsmPlan;
 
 // Fails with a diagnostic if the constraints cannot be met.
 AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                         const NodeId *arguments);
+
+// For that, once each operand has its code: see asm_registers.c.
+void choose_asm_registers(Dag *dag, AsmPlan *plan);
+// Of an output in a particular register: an earlier output in the same one, or NULL.
+const AsmOperand *asm_sharing_output(const AsmStatement *statement, const AsmOperand *operand);
+_Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *reason);
 
 #endif

@@ -43,8 +43,14 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
             dag_unsupported(builder->dag, "an aggregate operand of inline assembly");
         arguments[i] = build_operand(builder, instruction, i + 1);
     }
-    uint32_t labels = instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0;
-    builder->asm_way_out = dag_inline_asm(builder->dag, assembly, site, arguments, results, labels);
+    bool is_invoke = instruction->opcode == IR_INVOKE;
+    bool needs_cleanup =
+        builder->shadow_frame && assembly->may_unwind && instruction->opcode == IR_CALL;
+    AsmExits exits = {instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0,
+                      is_invoke || needs_cleanup};
+    builder->asm_way_out = dag_inline_asm(builder->dag, assembly, site, arguments, results, exits);
+    if (needs_cleanup)
+        unwind_through_shadow_frame(builder);
 }
 
 // With a condition, this leaves a block open for the ordinary call.

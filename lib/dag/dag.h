@@ -190,6 +190,12 @@ static inline bool node_has_effect(const Node *node) {
     return (opcode_info[node->opcode].properties & OPCODE_EFFECT) | (node->flags & NODE_VOLATILE);
 }
 
+// Whether the node, if it unwinds, leaves by its block's edge 1.
+static inline bool node_is_invoke(const Node *node) {
+    return node->opcode == OP_CALL ? node->call->is_invoke
+                                   : node->opcode == OP_INLINE_ASM && node->variant;
+}
+
 // A constant's value, zero-extended from a lane of at most 64 bits.
 static inline uint64_t node_unsigned(const Node *node) {
     return (uint64_t)node->value & low_mask(vt_width(node->type));

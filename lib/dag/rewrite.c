@@ -98,7 +98,7 @@ static void rewrite_block(Rewriter *rewriter, const DagBlock *block, EdgeArgumen
             continue;
         dag->location = rewriter->old.locations[old];
         const Node *node = rewrite_old(rewriter, old);
-        if (node->opcode == OP_CALL && node->call->is_invoke)
+        if (node_is_invoke(node))
             rewrite_arguments(rewriter, block, 1, arguments);
         rewriter->map[old] = rewriter->rewrite_node(rewriter, old);
     }

@@ -1,8 +1,7 @@
 // Printing inline assembly with its operands filled in.
 #include "emit/inline_asm.h"
 
-#include <ctype.h>
-
+#include "emit/foreign_text.h"
 #include "machine/inline_asm.h"
 #include "support/cursor.h"
 
@@ -11,6 +10,7 @@ typedef struct Template {
     const MachineInstruction *instruction;
     Cursor cursor;
     int wanted_dialect, dialect; // the second counts the choices in $(first$|second$)
+    bool is_intel_syntax;
     uint64_t unique_number;
 } Template;
 
@@ -19,19 +19,35 @@ static _Noreturn void refuse(const Template *template, const char *start, const 
             "'%.*s' in inline assembly %s", (int)(template->cursor.at - start), start, reason);
 }
 
+// The modifiers that mean the same on every target.
+static bool print_constant(Printer *printer, const MachineOperand *constant, char modifier) {
+    bool is_number = constant->kind == OPERAND_IMMEDIATE;
+    if (constant->kind == OPERAND_EDGE || modifier == 'c' || modifier == 'l')
+        print_operand(printer, constant);
+    else if (is_number && modifier == 'n')
+        buffer_signed(printer->out, (int64_t)(0 - (uint64_t)constant->value));
+    else if (is_number && modifier == 's') // the other count of a 32-bit rotation
+        buffer_unsigned(printer->out, (0 - (uint64_t)constant->value) % 32);
+    else
+        return false;
+    return true;
+}
+
 static bool print_with_modifier(Printer *printer, const AsmOperand *operand,
                                 const MachineOperand *first_part, char modifier) {
-    bool is_constant = operand->constraint.kind == ASM_IMMEDIATE;
-    if (first_part->kind == OPERAND_EDGE || (is_constant && (modifier == 'c' || modifier == 'l'))) {
-        print_operand(printer, first_part);
+    const AsmConstraint *constraint = &operand->constraint;
+    if (constraint->kind == ASM_IMMEDIATE && print_constant(printer, first_part, modifier))
         return true;
+    MachineOperand address = *first_part;
+    if (constraint->kind == ASM_MEMORY) {
+        if (address.kind == OPERAND_SYMBOL)
+            address.offset += operand->offset;
+        else
+            address.value += operand->offset;
+        first_part = &address;
     }
-    if (first_part->kind == OPERAND_IMMEDIATE && modifier == 'n') {
-        buffer_signed(printer->out, (int64_t)(0 - (uint64_t)first_part->value));
-        return true;
-    }
-    return printer->machine->target->inline_asm->print_operand(printer, &operand->constraint,
-                                                               first_part, modifier);
+    return printer->machine->target->inline_asm->print_operand(printer, constraint, first_part,
+                                                               modifier);
 }
 
 // $1, ${1} or ${1:w}. The cursor is after the dollar sign, which is at `start`.
@@ -49,8 +65,12 @@ static void print_reference(Template *template, const char *start) {
     if (number >= statement->operands.count)
         refuse(template, start, "is not one of its operands");
     const AsmOperand *operand = &statement->operands.items[number];
-    if (operand->constraint.kind == ASM_FLAGS)
+    if (operand->constraint.kind == ASM_SPECIAL && !operand->constraint.put)
         refuse(template, start, "is a flag, which has no name");
+    // Beside registers in brackets, a variable is only a displacement.
+    if (template->is_intel_syntax && operand->constraint.kind == ASM_MEMORY && !modifier &&
+        cursor->at != cursor->end && *cursor->at == '[')
+        modifier = 'P';
     if (!print_with_modifier(template->printer, operand,
                              &template->instruction->operands[operand->first_part], modifier))
         refuse(template, start, "has a modifier that is not supported for the operand");
@@ -61,8 +81,10 @@ static void print_piece(Template *template) {
     Cursor *cursor = &template->cursor;
     Buffer *out = template->printer->out;
     const char *start = cursor->at;
-    if (*cursor->at++ != '$' || cursor_accept(cursor, "$"))
+    if (*cursor->at++ != '$')
         buffer_char(out, *start);
+    else if (cursor_accept(cursor, "$")) // it marks a number, which Intel's syntax leaves bare
+        buffer_string(out, template->is_intel_syntax ? "" : "$");
     else if (cursor_accept(cursor, "|") || cursor_accept(cursor, ")"))
         buffer_char(out, start[1] == '|' ? '|' : '}'); // as GCC does outside a choice
     else if (cursor_accept(cursor, "{:uid}"))
@@ -99,24 +121,35 @@ static void print_template(Template *template) {
         refuse(template, choice, "lacks its '$)'");
 }
 
-void print_inline_asm(Printer *printer, const MachineInstruction *instruction) {
+// Gives the text with its operands filled in.
+static Text expand_template(const Printer *printer, const MachineInstruction *instruction) {
     const InlineAsm *source = asm_statement_of(instruction)->source;
-    if (source->text.length == 0)
-        return;
     MachineFunction *machine = printer->machine;
-    const InlineAsmHooks *hooks = machine->target->inline_asm;
     uint64_t global_count = machine->compilation->module->globals.count;
-    Template template = {.printer = printer,
-                         .instruction = instruction,
-                         .cursor = {source->text.bytes, source->text.bytes + source->text.length},
-                         .wanted_dialect = source->is_intel_syntax ? 1 : hooks->dialect,
-                         .unique_number =
-                             machine->label_count++ * global_count + machine->global->number};
-    if (source->is_intel_syntax)
-        buffer_string(printer->out, hooks->enter_intel_syntax);
-    buffer_char(printer->out, '\t');
+    Buffer text = {.arena = machine->arena};
+    Printer aside = *printer;
+    aside.out = &text;
+    Template template = {
+        .printer = &aside,
+        .instruction = instruction,
+        .cursor = {source->text.bytes, source->text.bytes + source->text.length},
+        .wanted_dialect = source->is_intel_syntax ? 1 : machine->target->inline_asm->dialect,
+        .is_intel_syntax = source->is_intel_syntax,
+        .unique_number = machine->label_count++ * global_count + machine->global->number};
+    buffer_char(&text, '\t');
     print_template(&template);
-    buffer_char(printer->out, '\n');
-    if (source->is_intel_syntax)
-        buffer_string(printer->out, hooks->leave_intel_syntax);
+    return buffer_contents(&text);
+}
+
+void print_inline_asm(Printer *printer, const MachineInstruction *instruction) {
+    const AsmStatement *statement = asm_statement_of(instruction);
+    if (statement->source->text.length == 0)
+        return;
+    Text text = expand_template(printer, instruction);
+    if (statement->is_of_program) {
+        print_function_assembly(printer, instruction, text);
+    } else {
+        buffer_text(printer->out, text);
+        buffer_char(printer->out, '\n');
+    }
 }

@@ -7,6 +7,7 @@
 #include "emit/address.h"
 #include "emit/data.h"
 #include "emit/exceptions.h"
+#include "emit/foreign_text.h"
 #include "emit/stack_maps.h"
 #include "target/subtarget.h"
 
@@ -314,12 +315,8 @@ void print_module_start(Buffer *out, const Compilation *compilation) {
         print_global_name(out, *global);
         buffer_char(out, '\n');
     }
-    if (module->assembly.length) {
-        buffer_string(out, "\t.text\n");
-        buffer_text(out, module->assembly);
-        buffer_char(out, '\n');
-        buffer_text(out, compilation->usual_subtarget->additions);
-    }
+    if (module->assembly.length)
+        print_module_assembly(out, compilation);
 }
 
 static bool needs_executable_stack(const ModulePrinter *printer) {

@@ -1,6 +1,7 @@
 // Comments, and a target's other spelling: Intel's syntax, or names for registers that usually have
 // only numbers. Both work on an instruction's text once it has been printed.
 #include "emit/styles.h"
+#include "machine/inline_asm.h"
 
 void annotate_block(Printer *printer) {
     const MachineFunction *machine = printer->machine;

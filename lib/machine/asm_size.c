@@ -1,76 +1,102 @@
-// Bounding the size of inline assembly, so that branches over it reach.
+// Bounding the size of inline assembly, so that branches and literals on either side of it reach.
+// What is not understood counts as larger than any of those can span.
+#include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
-#include "support/cursor.h"
+#include "machine/stack_map.h"
 
 enum {
     INSTRUCTION_SIZE = 8,  // a pseudo-instruction may stand for two real ones
     DATUM_SIZE = 16,       // the widest item of a list of data
+    CHARACTER_SIZE = 8,    // of the widest kind of string
     UNKNOWN_SIZE = 1 << 20 // beyond the reach of any conditional branch
 };
 
-static void skip_blanks(Cursor *cursor) {
-    while (cursor->at != cursor->end && isspace((unsigned char)*cursor->at))
-        cursor->at++;
+static const char *const macro_directives = ".macro .include";
+static const char *const repeating_directives = ".rept .rep .irp .irep .irpc .irepc";
+
+// A directive's first argument, if that is a plain number.
+static uint64_t read_count(const AsmClause *clause) {
+    Text rest = clause->arguments, first = asm_trimmed(text_take_until(&rest, ','));
+    Cursor digits = {first.bytes, first.bytes + first.length};
+    uint32_t count = cursor_decimal(&digits); // an octal number is smaller
+    return first.length && digits.at == digits.end ? MIN(count, UNKNOWN_SIZE) : UNKNOWN_SIZE;
 }
 
-// A directive's first argument, if that is a plain decimal number.
-static uint64_t read_count(Cursor *line) {
-    skip_blanks(line);
-    uint32_t count = cursor_decimal(line);
-    skip_blanks(line);
-    return line->at == line->end || *line->at == ',' ? MIN(count, UNKNOWN_SIZE) : UNKNOWN_SIZE;
+static uint64_t count_arguments(const AsmClause *clause) {
+    uint64_t count = 1;
+    for (uint32_t i = 0; i < clause->arguments.length; i++)
+        count += clause->arguments.bytes[i] == ',';
+    return count;
 }
 
-static void skip_labels(Cursor *line) {
-    skip_blanks(line);
-    for (Cursor word = *line; word.at != word.end && !isspace((unsigned char)*word.at);) {
-        // The colon of ${:uid} or ${0:c} ends no label.
-        if (*word.at++ == ':' && (word.at == word.end || !isalpha((unsigned char)*word.at))) {
-            skip_blanks(&word);
-            *line = word;
-        }
-    }
-}
-
-static uint64_t directive_size(Cursor line) {
-    if (cursor_accept(&line, ".space") || cursor_accept(&line, ".skip") ||
-        cursor_accept(&line, ".zero") || cursor_accept(&line, ".balign") ||
-        cursor_accept(&line, ".nops"))
-        return read_count(&line);
-    if (cursor_accept(&line, ".fill"))
-        return read_count(&line) * sizeof(uint64_t);
-    if (cursor_accept(&line, ".p2align") || cursor_accept(&line, ".align")) {
-        uint64_t exponent = read_count(&line);
-        return UINT64_C(1) << MIN(exponent, floor_log2(UNKNOWN_SIZE));
-    }
-    if (cursor_accept(&line, ".inc") || cursor_accept(&line, ".irp") ||
-        cursor_accept(&line, ".macro") || cursor_accept(&line, ".org"))
+static uint64_t directive_size(const AsmClause *clause) {
+    Text word = clause->word;
+    if (asm_word_is(word, ".space .skip .zero .nops .nop .balign .balignw .balignl"))
+        return read_count(clause);
+    if (asm_word_is(word, ".fill"))
+        return read_count(clause) * sizeof(uint64_t);
+    if (asm_word_is(word, ".align .p2align .p2alignw .p2alignl"))
+        return UINT64_C(1) << MIN(read_count(clause), floor_log2(UNKNOWN_SIZE));
+    if (asm_word_is(word, ".ascii .asciz .string .string8 .string16 .string32 .string64"))
+        return (uint64_t)clause->arguments.length * CHARACTER_SIZE;
+    Text stem = {word.bytes, MIN(word.length, 3)}; // of .ds.l, .dcb.w and their like
+    if (asm_word_is(word, ". .org .incbin .include .ltorg .pool") || asm_word_is(stem, ".ds .dc"))
         return UNKNOWN_SIZE;
-    uint64_t size = DATUM_SIZE + (uint64_t)(line.end - line.at); // enough for any string
-    for (; line.at != line.end; line.at++)
-        size += *line.at == ',' ? DATUM_SIZE : 0;
-    return size;
+    return count_arguments(clause) * DATUM_SIZE;
 }
 
-uint32_t inline_asm_size(const MachineInstruction *instruction) {
-    Text text = asm_statement_of(instruction)->source->text;
+// A statement that starts with an operand, or with a choice of dialects, could be anything.
+static uint64_t clause_size(const AsmClause *clause) {
+    Text word = clause->word;
+    if (text_starts_with(word, "$") || text_starts_with(word, "\\"))
+        return UNKNOWN_SIZE;
+    return text_starts_with(word, ".") ? directive_size(clause)
+           : word.length               ? INSTRUCTION_SIZE
+                                       : 0;
+}
+
+static uint32_t template_size(Text template, const char *comment) {
     uint64_t size = 0;
-    uint64_t repeats = 1; // of all the .rept blocks since the outermost began
+    uint64_t repeats = 1; // of all the repeated blocks since the outermost began
     int depth = 0;
-    for (uint32_t start = 0, end = 0; start < text.length && size < UNKNOWN_SIZE; start = ++end) {
-        while (end < text.length && text.bytes[end] != '\n' && text.bytes[end] != ';')
-            end++;
-        Cursor line = {text.bytes + start, text.bytes + end};
-        skip_labels(&line);
-        if (cursor_accept(&line, ".rept")) {
-            uint64_t count = read_count(&line);
+    Cursor text = {template.bytes, template.bytes + template.length};
+    while (text.at != text.end && size < UNKNOWN_SIZE) {
+        AsmClause clause = asm_take_clause(&text, comment);
+        if (asm_word_is(clause.word, repeating_directives)) {
+            uint64_t count = asm_word_is(clause.word, ".rept .rep") ? read_count(&clause)
+                                                                    : clause.arguments.length;
             repeats = MIN(repeats * MAX(count, 1), UNKNOWN_SIZE);
             depth++;
-        } else if (cursor_accept(&line, ".endr")) {
+        } else if (asm_word_is(clause.word, ".endr")) {
             repeats = --depth > 0 ? repeats : 1;
-        } else if (line.at != line.end) {
-            size += repeats * (*line.at == '.' ? directive_size(line) : INSTRUCTION_SIZE);
+        } else {
+            size += repeats * clause_size(&clause);
         }
     }
     return (uint32_t)align_up(MIN(size, UNKNOWN_SIZE), 4);
+}
+
+bool assembly_defines_macros(const Target *target, Text assembly) {
+    for (Cursor text = {assembly.bytes, assembly.bytes + assembly.length}; text.at != text.end;)
+        if (asm_word_is(asm_take_clause(&text, target->assembly->comment).word, macro_directives))
+            return true;
+    return false;
+}
+
+// Where there are macros, any word may be one.
+void measure_inline_asm(MachineFunction *machine) {
+    bool has_macros = machine->compilation->has_assembler_macros;
+    array_for_each (statement, &machine->asm_statements)
+        has_macros |= assembly_defines_macros(machine->target, (*statement)->source->text);
+    array_for_each (statement, &machine->asm_statements) {
+        uint32_t size =
+            template_size((*statement)->source->text, machine->target->assembly->comment);
+        (*statement)->size =
+            size && has_macros && (*statement)->is_of_program ? UNKNOWN_SIZE : size;
+    }
+}
+
+uint32_t greatest_size(const MachineFunction *machine, const MachineInstruction *instruction) {
+    return instruction->opcode == MACHINE_INLINE_ASM ? asm_statement_of(instruction)->size
+                                                     : size_with_patch(machine, instruction);
 }

@@ -1,5 +1,6 @@
 // Slots, and the pass that turns them into offsets and adds the prologue and epilogues.
 #include "machine/hardening.h"
+#include "machine/inline_asm.h"
 #include "machine/junk.h"
 #include "machine/shrink_wrap.h"
 #include "machine/trail.h"
@@ -166,6 +167,10 @@ static inline void keep_with_slots_resolved(MachineFunction *machine,
     for_each_operand (operand, instruction) {
         if (operand->kind == OPERAND_SLOT && !(operand->role & ROLE_RECORDED)) {
             machine->location = instruction->location;
+            if (UNLIKELY(instruction->opcode == MACHINE_INLINE_ASM)) {
+                resolve_asm_slots(machine, instruction);
+                break;
+            }
             uint32_t first = machine->emitted.count;
             if (machine->frame.slots.items[operand->index].is_spill)
                 instruction->flags |= MACHINE_USES_SPILL_SLOT;
@@ -250,6 +255,8 @@ static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *p
 
 void lower_frame(MachineFunction *machine) {
     const Target *target = machine->target;
+    if (machine->asm_statements.count)
+        move_asm_carriers(machine);
     machine->location = machine->global->location;
     target->frame->lay_out(machine);
     bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;

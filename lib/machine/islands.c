@@ -6,7 +6,7 @@
 // only be nearer to its literal than was reckoned.
 #include "machine/islands.h"
 
-#include "machine/stack_map.h"
+#include "machine/inline_asm.h"
 
 enum { VALUE = 1, LABEL = 2 }; // the operands of a load
 
@@ -44,6 +44,13 @@ static void emit_island(Placer *placer) {
     placer->waiting.count = 0;
     placer->waiting_size = 0;
     placer->deadline = INT64_MAX;
+}
+
+// Control never falls through such an island either, so the block's last instruction still says
+// that its edges need labels.
+static void emit_island_in_gap(Placer *placer) {
+    emit_island(placer);
+    array_last(&placer->machine->emitted).properties |= PROPERTY_TERMINATOR;
 }
 
 // Makes sure that an island can still start after `size` more bytes.
@@ -85,7 +92,7 @@ static int64_t size_between(const MachineFunction *machine, const MachineInstruc
                             const MachineInstruction *end) {
     int64_t size = 0;
     for (; first != end; first++)
-        size += size_with_patch(machine, first);
+        size += greatest_size(machine, first);
     return size;
 }
 
@@ -96,7 +103,7 @@ static void emit_block(Placer *placer, const MachineBlock *block) {
     const MachineInstruction *end = block->instructions + block->instruction_count;
     bool is_tied = false;
     for_each_instruction (instruction, block) {
-        int64_t size = size_with_patch(machine, instruction);
+        int64_t size = greatest_size(machine, instruction);
         if (!is_tied) {
             is_tied = never_falls_through(instruction);
             make_room(placer, is_tied ? size_between(machine, instruction, end) : size);
@@ -158,7 +165,7 @@ void place_islands(MachineFunction *machine, const IslandRules *rules) {
                                           placer.offset + distance_to_gap(machine, position + 1) +
                                                   opcode_size(&placer, rules->skip) >
                                               placer.deadline))
-            emit_island(&placer);
+            emit_island_in_gap(&placer);
         machine_take_emitted(machine, block);
     }
 }

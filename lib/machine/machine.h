@@ -144,6 +144,7 @@ typedef struct Warning {
 
 typedef ARRAY(Warning) Warnings;
 
+typedef struct AsmStatement AsmStatement;
 typedef struct RootMap RootMap;
 typedef struct Trail Trail;
 typedef struct DebugCode DebugCode;
@@ -174,6 +175,8 @@ struct MachineFunction {
     ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
     ARRAY(MachineOperand) escaped_locals;        // the slots that llvm.localescape names
     ARRAY(Sled) sleds;
+    ARRAY(AsmStatement *) asm_statements; // its inline assembly, once selected
+    bool asm_frame_is_near;               // so that any slot is within the reach of a long offset
     Warnings warnings;
     uint32_t label_count;
     bool has_stack_maps;

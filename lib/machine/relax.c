@@ -2,16 +2,13 @@
 // Distances are reckoned as if every branch were relaxed, so one pass is enough.
 #include "machine/inline_asm.h"
 #include "machine/layout.h"
-#include "machine/stack_map.h"
 
-static uint64_t greatest_size(const MachineFunction *machine,
-                              const MachineInstruction *instruction) {
-    if (instruction->opcode == MACHINE_INLINE_ASM)
-        return inline_asm_size(instruction);
+static uint64_t relaxed_size(const MachineFunction *machine,
+                             const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     const InstructionInfo *jump =
         &machine->tables->instructions[machine->target->code->jump_opcode];
-    return size_with_patch(machine, instruction) + (info->reach ? jump->size : 0U);
+    return greatest_size(machine, instruction) + (info->reach ? jump->size : 0U);
 }
 
 static MachineOperand *edge_operand(const MachineInstruction *branch) {
@@ -28,7 +25,7 @@ static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *st
         machine_keep(machine, instruction);
         uint32_t reach = machine_info(machine, instruction)->reach;
         uint64_t here = offset;
-        offset += greatest_size(machine, instruction);
+        offset += relaxed_size(machine, instruction);
         if (reach == 0)
             continue;
         MachineOperand edge = *edge_operand(instruction);
@@ -54,7 +51,7 @@ void relax_branches(MachineFunction *machine) {
         starts[*id] = size += low_mask(block->alignment_log2);
         for_each_instruction (instruction, block) {
             uint32_t reach = machine_info(machine, instruction)->reach;
-            size += greatest_size(machine, instruction);
+            size += relaxed_size(machine, instruction);
             least_reach = reach ? MIN(least_reach, reach) : least_reach;
         }
     }

@@ -57,6 +57,19 @@ static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
                 "tied operands differ");
 }
 
+// A reload may pass through a scratch register and may need the frame pointer, so no value can wait
+// in either while the other operands are fetched. A class with no registers has rules of its own.
+static void check_fixed_register(const Verifier *verifier, const MachineOperand *operand) {
+    const MachineFunction *machine = verifier->machine;
+    if (machine->tables->classes[machine->classes.items[operand->index]].register_count == 0)
+        return;
+    require(verifier,
+            !machine_is_reserved(machine, operand->constraint) &&
+                !(operand->constraint == machine->target->frame->frame_pointer &&
+                  frame_reserves_frame_pointer(machine)),
+            "a value is fixed in a reserved register");
+}
+
 static void check_operand(const Verifier *verifier, const MachineBlock *block,
                           const MachineOperand *operand) {
     const MachineFunction *machine = verifier->machine;
@@ -67,6 +80,8 @@ static void check_operand(const Verifier *verifier, const MachineBlock *block,
                 operand->index < machine->classes.count &&
                     machine->classes.items[operand->index] < machine->tables->class_count,
                 "a virtual register has no class");
+        if (operand->role & ROLE_FIXED)
+            check_fixed_register(verifier, operand);
         break;
     case OPERAND_REGISTER:
         require(verifier,

@@ -4,6 +4,7 @@
 #include "ir/collectors.h"
 #include "ir/conventions.h"
 #include "machine/hardening.h"
+#include "machine/inline_asm.h"
 #include "pipeline/data_layout.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
@@ -60,6 +61,8 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
     choose_subtargets(compilation, module, run->job, &run->arena);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
+    compilation->has_assembler_macros =
+        assembly_defines_macros(compilation->target, module->assembly);
     compilation->debug = prepare_debug_module(compilation, &run->arena);
     return reader;
 }

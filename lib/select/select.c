@@ -5,6 +5,7 @@
 #include "select/select.h"
 
 #include "machine/describe.h"
+#include "machine/inline_asm.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
 #include "select/explain.h"
@@ -215,6 +216,8 @@ static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, Bloc
     case OP_UNREACHABLE: machine_emit_bare(machine, MACHINE_UNREACHABLE); break;
     case OP_COMPILER_FENCE: machine_emit_bare(machine, MACHINE_BARRIER); break;
     case OP_READ_REGISTER:
+        if (selector->values[id] == NO_VREG)
+            break;
         select_define(selector, id, operand_register((Register)node->value));
         array_last(&machine->emitted).properties |= PROPERTY_EFFECTS;
         break;
@@ -352,8 +355,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
         if (!is_root(selector, root))
             continue;
         select_root(selector, walk, root, id);
-        const Node *node = node_at(selector, root);
-        if (node->opcode == OP_CALL && node->call->is_invoke) {
+        if (node_is_invoke(node_at(selector, root))) {
             select_arguments(selector, &edges[1], &block->edges[1]);
             end_group(selector, walk);
         }
@@ -430,6 +432,10 @@ void select_instructions(Dag *dag) {
     if (!machine->flow.blocks && machine_allocates_globally(machine))
         find_machine_flow(dag);
     frame_choose_frame_pointer(machine);
+    if (machine->asm_statements.count) {
+        measure_inline_asm(machine);
+        choose_asm_carriers(machine);
+    }
     if (machine->trail)
         trail_selected(&selector);
     if (machine->explanation)

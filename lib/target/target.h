@@ -11,7 +11,7 @@ typedef struct Node Node;
 typedef struct MachineFunction MachineFunction;
 typedef struct MachineInstruction MachineInstruction;
 typedef struct MachineBlock MachineBlock;
-typedef struct AsmConstraint AsmConstraint;
+typedef struct InlineAsmHooks InlineAsmHooks;
 typedef struct Compilation Compilation;
 typedef struct DebugModule DebugModule;
 typedef struct Hardening Hardening;
@@ -184,18 +184,6 @@ typedef struct AssemblyHooks {
     void (*print_after_function)(Printer *printer);  // after its .size
 } AssemblyHooks;
 
-typedef struct InlineAsmHooks {
-    // Says what a constraint code, such as "r" or "Q", or a register's name in braces, means for a
-    // value of the type. False if it means nothing.
-    bool (*classify)(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint);
-    // Prints an operand under a modifier letter, or 0 for none. False if that makes no sense.
-    bool (*print_operand)(Printer *printer, const AsmConstraint *constraint,
-                          const MachineOperand *operand, char modifier);
-    uint8_t dialect; // which text to take from $(first$|second$), unless the syntax is Intel's
-    // Whole lines that switch the assembler to Intel's syntax and back; NULL if it has none.
-    const char *enter_intel_syntax, *leave_intel_syntax;
-} InlineAsmHooks;
-
 // For the shadows of stackmaps and the regions that a runtime patches.
 typedef struct PatchHooks {
     uint8_t code_unit; // every instruction's size is a multiple of it
@@ -269,8 +257,9 @@ struct Compilation {
     const Subtarget *usual_subtarget; // whose directives are in force between functions
     bool is_position_independent;
     CodeModel code_model;
-    bool has_far_data;  // by the code model
-    bool is_executable; // static code, or a module with a "PIE Level"
+    bool has_far_data;         // by the code model
+    bool has_assembler_macros; // which the module's own assembly defines
+    bool is_executable;        // static code, or a module with a "PIE Level"
 };
 
 static inline bool function_is_optimized(const Options *options, const Global *function) {

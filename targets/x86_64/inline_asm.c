@@ -4,76 +4,99 @@
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
-static bool in_class(ClassId class_id, ValueType type, AsmConstraint *constraint) {
-    constraint->kind = ASM_CLASS;
-    constraint->class_id = class_id;
-    if (class_id == CLASS_X87) {
-        constraint->register_type = VT_F80;
-        return type == VT_F80 || type == VT_VOID;
-    }
-    if (class_id == CLASS_XMM && vt_bits(type) == 256) {
-        constraint->class_id = CLASS_YMM;
-        constraint->register_type = vt_vector(VT_I64, 4);
-        return true;
-    }
-    if (class_id == CLASS_XMM) {
-        constraint->register_type = vt_bits(type) <= 32   ? VT_F32
-                                    : vt_bits(type) <= 64 ? VT_F64
-                                                          : VT_V2I64;
-        return vt_bits(type) <= 128;
-    }
-    constraint->register_type = vt_bits(type) <= 32 ? VT_I32 : VT_I64;
-    return true;
+enum { X87_REGISTERS = 8, MMX_REGISTERS = 8 };
+
+// ---- Constraints ----
+
+static bool in_general(AsmConstraint *constraint, ClassId class_id) {
+    return asm_in_class(constraint, class_id, vt_bits(constraint->type) <= 32 ? VT_I32 : VT_I64);
 }
 
-static bool in_register(Register reg, ValueType type, AsmConstraint *constraint) {
-    ClassId class_id = reg >= REG_ST0 ? CLASS_X87 : reg >= REG_XMM0 ? CLASS_XMM : CLASS_GPR;
-    bool fits = in_class(class_id, type, constraint);
-    constraint->kind = ASM_REGISTER;
-    constraint->reg = constraint->class_id == CLASS_YMM ? reg + (REG_YMM0 - REG_XMM0) : reg;
-    return fits;
+static bool in_vector(AsmConstraint *constraint) {
+    unsigned bits = vt_bits(constraint->type);
+    if (bits == 256)
+        return asm_in_class(constraint, CLASS_YMM, vt_vector(VT_I64, 4));
+    return bits <= 128 && asm_in_class(constraint, CLASS_XMM,
+                                       bits <= 32   ? VT_F32
+                                       : bits <= 64 ? VT_F64
+                                                    : VT_V2I64);
 }
 
-static bool in_range(int64_t least, int64_t greatest, AsmConstraint *constraint) {
-    constraint->kind = ASM_IMMEDIATE;
-    constraint->least = least;
-    constraint->greatest = greatest;
-    return true;
+static bool in_vector_register(AsmConstraint *constraint, int number) {
+    return in_vector(constraint) &&
+           asm_in_register(constraint,
+                           (constraint->class_id == CLASS_YMM ? REG_YMM0 : REG_XMM0) + number);
 }
 
-static bool classify_letter(char letter, ValueType type, AsmConstraint *constraint) {
+static bool in_general_register(AsmConstraint *constraint, unsigned reg) {
+    return in_general(constraint, CLASS_GPR) && asm_in_register(constraint, reg);
+}
+
+static bool on_x87_stack(AsmConstraint *constraint, int depth) {
+    ValueType type = constraint->type;
+    asm_in_class(constraint, CLASS_X87, VT_F80);
+    asm_among(constraint, NO_REGISTER, X87_REGISTERS, 1);
+    asm_in_special(constraint, I_X87_PUSH, I_X87_POP, depth);
+    constraint->kind = ASM_STACKED;
+    return type == VT_F32 || type == VT_F64 || type == VT_F80 || type == VT_VOID;
+}
+
+static bool in_mmx(AsmConstraint *constraint, int number) {
+    return asm_in_class(constraint, CLASS_GPR, VT_I64) &&
+           asm_among(constraint, NO_REGISTER, MMX_REGISTERS, 1) &&
+           asm_in_special(constraint, I_TO_MMX, I_FROM_MMX, number);
+}
+
+static bool is_whole_mask(int64_t value) {
+    return value == UINT8_MAX || value == UINT16_MAX || value == UINT32_MAX;
+}
+
+static bool classify_letter(char letter, AsmConstraint *constraint) {
+    constraint->takes_symbol = letter == 'e' || letter == 'Z' || letter == 'm';
     switch (letter) {
     case 'r':
     case 'q':
-    case 'l': return in_class(CLASS_GPR, type, constraint);
-    case 'Q': return in_class(CLASS_ABCD, type, constraint);
-    case 'R': return in_class(CLASS_LEGACY, type, constraint);
+    case 'l': return in_general(constraint, CLASS_GPR);
+    case 'Q': return in_general(constraint, CLASS_ABCD);
+    case 'R': return in_general(constraint, CLASS_LEGACY);
     case 'x':
-    case 'v': return in_class(CLASS_XMM, type, constraint);
-    case 'a': return in_register(REG_RAX, type, constraint);
-    case 'b': return in_register(REG_RBX, type, constraint);
-    case 'c': return in_register(REG_RCX, type, constraint);
-    case 'd': return in_register(REG_RDX, type, constraint);
-    case 'S': return in_register(REG_RSI, type, constraint);
-    case 'D': return in_register(REG_RDI, type, constraint);
-    case 'I': return in_range(0, 31, constraint);
-    case 'J': return in_range(0, 63, constraint);
-    case 'K': return in_range(INT8_MIN, INT8_MAX, constraint);
-    case 'M': return in_range(0, 3, constraint);
-    case 'N': return in_range(0, UINT8_MAX, constraint);
-    case 'O': return in_range(0, INT8_MAX, constraint);
-    case 'e': return in_range(INT32_MIN, INT32_MAX, constraint);
-    case 'L':
-    case 'Z': return in_range(0, UINT32_MAX, constraint);
-    case 'm':
-    case 'o':
-    case 'V':
-        constraint->kind = ASM_MEMORY;
-        constraint->class_id = CLASS_GPR;
-        constraint->register_type = VT_I64;
-        return true;
+    case 'v':
+    case 'Y': return in_vector(constraint);
+    case 'y': return in_mmx(constraint, ANY_NUMBER);
+    case 'f': return on_x87_stack(constraint, ANY_NUMBER);
+    case 't': return on_x87_stack(constraint, 0);
+    case 'u': return on_x87_stack(constraint, 1);
+    case 'A': // rdx is the register after rax, and takes the second half of a wider value
+    case 'a': return in_general_register(constraint, REG_RAX);
+    case 'b': return in_general_register(constraint, REG_RBX);
+    case 'c': return in_general_register(constraint, REG_RCX);
+    case 'd': return in_general_register(constraint, REG_RDX);
+    case 'S': return in_general_register(constraint, REG_RSI);
+    case 'D': return in_general_register(constraint, REG_RDI);
+    case 'I': return asm_in_range(constraint, 0, 31);
+    case 'J': return asm_in_range(constraint, 0, 63);
+    case 'K': return asm_in_range(constraint, INT8_MIN, INT8_MAX);
+    case 'L': return asm_in_set(constraint, 0, UINT32_MAX, is_whole_mask);
+    case 'M': return asm_in_range(constraint, 0, 3);
+    case 'N': return asm_in_range(constraint, 0, UINT8_MAX);
+    case 'O': return asm_in_range(constraint, 0, INT8_MAX);
+    case 'e': return asm_in_range(constraint, INT32_MIN, INT32_MAX);
+    case 'Z': return asm_in_range(constraint, 0, UINT32_MAX);
+    case 'm': return asm_in_memory(constraint, CLASS_GPR, OFFSETS_ALWAYS);
     default: return false;
     }
+}
+
+static bool classify_letters(Text code, AsmConstraint *constraint) {
+    if (text_index_in(code, "Yi Yt Y2", ' ') >= 0)
+        return in_vector(constraint);
+    if (text_index_in(code, "Yz Y0", ' ') >= 0)
+        return in_vector_register(constraint, 0);
+    if (text_index_in(code, "jr jR", ' ') >= 0)
+        return in_general(constraint, CLASS_GPR);
+    if (text_is(code, "Ym"))
+        return in_mmx(constraint, ANY_NUMBER);
+    return text_is(code, "Ws") && asm_is_symbol(constraint);
 }
 
 // The text after "@cc": a condition or another name for one, perhaps after an "n" that inverts it.
@@ -89,137 +112,187 @@ static bool classify_flag(Text name, AsmConstraint *constraint) {
     };
     bool is_inverted = text_starts_with(name, "n");
     name = (Text){name.bytes + is_inverted, name.length - is_inverted};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (text_is(name, flags[i].name)) {
-            in_class(CLASS_GPR, VT_I32, constraint);
-            constraint->kind = ASM_FLAGS;
-            constraint->flag_opcode = I_READ_FLAG;
-            constraint->condition = flags[i].condition ^ is_inverted;
-            return true;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (text_is(name, flags[i].name))
+            return vt_is_integer(constraint->type) && in_general(constraint, CLASS_GPR) &&
+                   asm_in_special(constraint, 0, I_READ_FLAG,
+                                  (int)flags[i].condition ^ is_inverted);
     return false;
 }
 
-static Register find_register(Text name) {
-    if (text_is(name, "st(0)"))
-        return REG_ST0;
-    // A clobber of a wider vector register is one of its low part.
-    bool is_wide_vector = text_starts_with(name, "ymm") || text_starts_with(name, "zmm");
-    name = (Text){name.bytes + is_wide_vector, name.length - is_wide_vector};
-    for (unsigned reg = 1; reg < x86_64_tables.register_count; reg++) {
+static bool classify_general_register(Text name, AsmConstraint *constraint) {
+    for (unsigned reg = REG_RAX; reg <= REG_R15; reg++) {
         for (unsigned view = 0; view <= VIEW_H; view++) {
             const RegisterName *spelling = &x86_64_tables.registers[reg].views[view];
-            unsigned skipped = 1U + is_wide_vector;
-            if (text_equal(name, (Text){spelling->bytes + skipped, spelling->length - skipped}))
-                return reg;
+            if (!text_equal(name, (Text){spelling->bytes + 1, spelling->length - 1U}))
+                continue;
+            // As in LLVM, a wider value takes the whole register.
+            constraint->shift = view == VIEW_H && vt_bits(constraint->type) <= 8 ? 8 : 0;
+            return in_general_register(constraint, reg);
         }
     }
-    return NO_REGISTER;
+    return false;
 }
 
 // State in which compiled code keeps nothing.
 static bool is_never_live(Text name) {
-    static const char *const prefixes[] = {"flags", "eflags", "cc",    "dirflag", "df",
-                                           "fpsr",  "fpcr",   "mxcsr", "st(",     "mm",
-                                           "k",     "tmm",    "xmm",   "ymm",     "zmm"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    Text stem = {name.bytes,
+                 name.length - (name.length && strchr("bwd", name.bytes[name.length - 1]))};
+    return asm_register_number(name, "xmm ymm zmm k tmm cr dr fp bnd", 32) >= 0 ||
+           asm_register_number(stem, "r", 32) >= 16 ||
+           text_index_in(name,
+                         "flags eflags rflags cc dirflag df fpsr fpcr fpsw fpcw mxcsr ssp tmmcfg "
+                         "cs ds es fs gs ss fs_base gs_base ip eip rip",
+                         ' ') >= 0;
+}
+
+static bool classify_register(Text name, AsmConstraint *constraint) {
+    if (text_starts_with(name, "@cc"))
+        return classify_flag((Text){name.bytes + 3, name.length - 3}, constraint);
+    int depth = text_index_in(name, "st(0) st(1) st(2) st(3) st(4) st(5) st(6) st(7) st", ' ');
+    if (depth >= 0)
+        return on_x87_stack(constraint, depth % X87_REGISTERS);
+    int vector = asm_register_number(name, "xmm ymm zmm", 16);
+    if (vector >= 0)
+        return in_vector_register(constraint, vector);
+    int mmx = asm_register_number(name, "mm", MMX_REGISTERS);
+    if (mmx >= 0)
+        return in_mmx(constraint, mmx);
+    return classify_general_register(name, constraint) ||
+           (is_never_live(name) && asm_is_never_live(constraint));
 }
 
 static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
-    if (vt_bits(type) == 256 && vt_is_vector(type) && !(features & FEATURE_AVX) &&
-        !text_is(code, "m"))
-        return false;
-    if (code.length == 1)
-        return classify_letter(code.bytes[0], type, constraint);
-    if (!text_starts_with(code, "{"))
-        return text_is(code, "Yz") && in_register(REG_XMM0, type, constraint);
-    Text name = {code.bytes + 1, code.length - 2};
-    if (text_starts_with(name, "@cc"))
-        return classify_flag((Text){name.bytes + 3, name.length - 3}, constraint);
-    Register reg = find_register(name);
-    if (reg != NO_REGISTER)
-        return in_register(reg, type, constraint);
-    constraint->kind = ASM_IGNORED;
-    return type == VT_VOID && is_never_live(name);
+    (void)features;
+    constraint->type = type;
+    if (code.length > 2 && code.bytes[0] == '{')
+        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
+    return code.length == 1 ? classify_letter(code.bytes[0], constraint)
+                            : classify_letters(code, constraint);
 }
 
 // ---- Printing ----
+
+static bool is_one_of(char modifier, const char *letters) {
+    return modifier == 0 || strchr(letters, modifier);
+}
+
+static void print_prefix(Printer *printer, const AsmConstraint *constraint) {
+    buffer_string(printer->out, constraint->is_intel_syntax ? "" : "%");
+}
+
+static void print_bare_name(Printer *printer, Register reg, unsigned view) {
+    const RegisterName *name = &x86_64_tables.registers[reg].views[view];
+    buffer_bytes(printer->out, name->bytes + 1, name->length - 1U);
+}
 
 static unsigned view_of_type(ValueType type) {
     unsigned bits = vt_bits(type);
     return bits <= 8 ? VIEW_B : bits <= 16 ? VIEW_W : bits <= 32 ? VIEW_L : VIEW_Q;
 }
 
-static void print_name(Printer *printer, const AsmConstraint *constraint, Register reg,
-                       unsigned view) {
-    const RegisterName *name = &x86_64_tables.registers[reg].views[view];
-    unsigned prefix = constraint->is_intel_syntax;
-    buffer_bytes(printer->out, name->bytes + prefix, name->length - prefix);
-}
-
 static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg,
                                     char modifier) {
-    unsigned view;
+    bool is_vector = reg >= REG_XMM0;
+    unsigned view = constraint->shift ? VIEW_H : view_of_type(constraint->type);
+    if (modifier == 'A' && !constraint->is_intel_syntax)
+        buffer_char(printer->out, '*');
+    if (modifier != 'V')
+        print_prefix(printer, constraint);
     switch (modifier) {
-    case 0: view = view_of_type(constraint->type); break;
+    case 0:
+    case 'A': break;
     case 'b': view = VIEW_B; break;
     case 'h': view = VIEW_H; break;
     case 'w': view = VIEW_W; break;
     case 'k': view = VIEW_L; break;
-    case 'q': view = VIEW_Q; break;
+    case 'q':
+    case 'V':
+    case 'P': view = VIEW_Q; break;
     case 'x': view = VIEW_X; break;
     case 't': view = VIEW_Y; break;
+    case 'g':
+        buffer_format(printer->out, "zmm%u", reg - (reg >= REG_YMM0 ? REG_YMM0 : REG_XMM0));
+        return is_vector;
     default: return false;
     }
-    print_name(printer, constraint, reg, view);
+    print_bare_name(printer, reg, view);
     return view != VIEW_H || reg <= REG_RBX;
 }
 
-static void print_memory(Printer *printer, const AsmConstraint *constraint, Register base,
+// `H` is 8 bytes further on, and `P` leaves out the instruction pointer.
+static bool print_memory(Printer *printer, const AsmConstraint *constraint, MachineOperand address,
                          char modifier) {
-    if (modifier == 'H')
-        buffer_char(printer->out, '8');
-    buffer_char(printer->out, constraint->is_intel_syntax ? '[' : '(');
-    print_name(printer, constraint, base, VIEW_Q);
-    buffer_char(printer->out, constraint->is_intel_syntax ? ']' : ')');
+    Buffer *out = printer->out;
+    bool is_symbol = address.kind == OPERAND_SYMBOL, has_base = address.kind == OPERAND_REGISTER;
+    if (modifier == 'H' && is_symbol)
+        address.offset += 8;
+    else if (modifier == 'H')
+        address.value += 8;
+    if (constraint->segment) {
+        static const char *const names[] = {
+            [SEGMENT_GS] = "gs:", [SEGMENT_FS] = "fs:", [SEGMENT_SS] = "ss:"};
+        print_prefix(printer, constraint);
+        buffer_string(out, names[constraint->segment - 1]);
+    }
+    bool is_relative = is_symbol && modifier != 'P';
+    if (constraint->is_intel_syntax) {
+        buffer_string(out, is_relative ? "[rip+" : "[");
+        if (has_base) {
+            print_bare_name(printer, (Register)address.index, VIEW_Q);
+            print_offset(out, address.value);
+        } else {
+            print_operand(printer, &address);
+        }
+        buffer_char(out, ']');
+    } else if (has_base) {
+        x86_64_print_slot(printer, &address);
+    } else {
+        print_operand(printer, &address);
+        buffer_string(out, is_relative ? "(%rip)" : "");
+    }
+    return is_one_of(modifier, "abhwkqHP");
 }
 
 static bool print_constant(Printer *printer, const AsmConstraint *constraint,
                            const MachineOperand *operand, char modifier) {
     bool is_number = operand->kind == OPERAND_IMMEDIATE;
-    if (modifier == 'n' && is_number) {
-        buffer_signed(printer->out, (int64_t)(0 - (uint64_t)operand->value));
-        return true;
-    }
-    bool is_bare = modifier && strchr("acPl", modifier);
-    if (!is_bare)
+    if (modifier == 'a' && !is_number)
+        return print_memory(printer, constraint, *operand, 0);
+    if (modifier == 'n')
+        buffer_char(printer->out, '-');
+    else if (!modifier || !strchr("apP", modifier))
         buffer_string(printer->out, !constraint->is_intel_syntax ? "$"
                                     : is_number                  ? ""
                                                                  : "offset ");
     print_operand(printer, operand);
-    if (modifier == 'a' && !is_number)
-        buffer_string(printer->out, constraint->is_intel_syntax ? "[rip]" : "(%rip)");
-    return is_bare || modifier == 0 || strchr("bwkq", modifier);
+    return is_one_of(modifier, "anpPbhwkqxtgV");
 }
 
 static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
                               const MachineOperand *operand, char modifier) {
-    if (operand->kind != OPERAND_REGISTER)
-        return print_constant(printer, constraint, operand, modifier);
-    if (constraint->kind != ASM_MEMORY && modifier != 'a')
+    switch (constraint->kind) {
+    case ASM_IMMEDIATE: return print_constant(printer, constraint, operand, modifier);
+    case ASM_MEMORY: return print_memory(printer, constraint, *operand, modifier);
+    case ASM_SPECIAL:
+    case ASM_STACKED:
+        print_prefix(printer, constraint);
+        buffer_format(printer->out, constraint->kind == ASM_STACKED ? "st(%d)" : "mm%d",
+                      constraint->number);
+        return modifier == 0;
+    default:
+        if (modifier == 'a')
+            return print_memory(printer, constraint, operand_register((Register)operand->index), 0);
         return print_value_in_register(printer, constraint, (Register)operand->index, modifier);
-    print_memory(printer, constraint, (Register)operand->index, modifier);
-    return true;
+    }
 }
 
 const InlineAsmHooks x86_64_inline_asm = {
     .classify = classify,
     .print_operand = print_asm_operand,
-    .dialect = 0,
+    .usual_immediate = "e",
+    .usual_float = "x",
+    .modes = (const AssemblerMode[]){{".code16 .code16gcc .code32", "", "\t.code64\n"}, {NULL}},
     .enter_intel_syntax = "\t.intel_syntax noprefix\n",
     .leave_intel_syntax = "\t.att_syntax\n",
 };
