@@ -36,12 +36,14 @@ static void check_convention(const AbiLayout *layout) {
 }
 
 // An integer that is to be extended fills its whole register. Without Altivec, a vector travels as
-// its lanes.
+// its lanes. With Altivec alone it is in a vector register, where only an f128 is legal.
 static AbiParts cut(FeatureSet features, AbiValue *value) {
     AbiRegisters present = registers;
     if (!(features & FEATURE_ALTIVEC))
         present.least_vector_bits = 0;
     AbiParts parts = abi_cut(value, &present);
+    if (vt_is_vector(parts.type) && ((FEATURE_POWER8_VECTOR | FEATURE_DIRECT_MOVE) & ~features))
+        parts.type = VT_F128;
     if (value->carrier == VT_I32 &&
         abi_value_is(value, PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND))
         parts.type = value->carrier = VT_I64;
@@ -56,7 +58,7 @@ static bool is_vector_part(ValueType part) {
 
 static const RegisterRun argument_registers[] = {{VT_I64, REG_R3, ARGUMENT_WORDS},
                                                  {VT_F64, REG_F1, ARGUMENT_FLOATS},
-                                                 {VT_V2I64, REG_V2, ARGUMENT_VECTORS},
+                                                 {VT_F128, REG_V2, ARGUMENT_VECTORS},
                                                  {0}};
 
 typedef struct Assignment {

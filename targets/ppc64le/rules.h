@@ -31,6 +31,9 @@ MachineOperand ppc64le_float_constant(Selector *selector, NodeId node);
 // Stores the value in a new slot, and gives what the load then reads there.
 MachineOperand ppc64le_through_slot(Selector *selector, MachineOpcode store, MachineOperand value,
                                     MachineOpcode load);
+// The same, between two general registers and a vector register. The offset is in bytes.
+MachineOperand ppc64le_join_in_slot(Selector *selector, MachineOperand low, MachineOperand high);
+MachineOperand ppc64le_half_in_slot(Selector *selector, MachineOperand whole, int64_t offset);
 MachineOperand ppc64le_add_constant(Selector *selector, NodeId node, int64_t value);
 MachineOperand ppc64le_thread_local(Selector *selector, NodeId node);
 

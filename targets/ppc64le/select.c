@@ -41,12 +41,36 @@ MachineOperand ppc64le_float_constant(Selector *selector, NodeId node) {
     return machine_emit_value(selector->machine, load, high, entry);
 }
 
+static void store_in_slot(MachineFunction *machine, MachineOpcode store, MachineOperand value,
+                          SlotId slot, int64_t offset) {
+    machine_emit(machine, store, value, operand_slot(slot, offset), operand_none(),
+                 operand_immediate(0));
+}
+
+static MachineOperand load_from_slot(MachineFunction *machine, MachineOpcode load, SlotId slot,
+                                     int64_t offset) {
+    return machine_emit_value(machine, load, operand_slot(slot, offset), operand_none(),
+                              operand_immediate(0));
+}
+
 MachineOperand ppc64le_through_slot(Selector *selector, MachineOpcode store, MachineOperand value,
                                     MachineOpcode load) {
-    MachineFunction *machine = selector->machine;
-    MachineOperand slot = operand_slot(frame_add_slot(machine, 8, 8), 0);
-    machine_emit(machine, store, value, slot, operand_none(), operand_immediate(0));
-    return machine_emit_value(machine, load, slot, operand_none(), operand_immediate(0));
+    SlotId slot = frame_add_slot(selector->machine, 8, 8);
+    store_in_slot(selector->machine, store, value, slot, 0);
+    return load_from_slot(selector->machine, load, slot, 0);
+}
+
+MachineOperand ppc64le_join_in_slot(Selector *selector, MachineOperand low, MachineOperand high) {
+    SlotId slot = frame_add_slot(selector->machine, 16, 16);
+    store_in_slot(selector->machine, I_STD, low, slot, 0);
+    store_in_slot(selector->machine, I_STD, high, slot, 8);
+    return load_from_slot(selector->machine, I_LVX, slot, 0);
+}
+
+MachineOperand ppc64le_half_in_slot(Selector *selector, MachineOperand whole, int64_t offset) {
+    SlotId slot = frame_add_slot(selector->machine, 16, 16);
+    store_in_slot(selector->machine, I_STVX, whole, slot, 0);
+    return load_from_slot(selector->machine, I_LD, slot, offset);
 }
 
 // Adds all of the value but its low half, taken as signed.
