@@ -114,6 +114,10 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
         build_tail_call(builder, call, jump, callee, arguments.items);
     if (jump == JUMP_ALWAYS)
         return NO_NODE;
+    // The unwinder trusts the frame as a return would.
+    if (builder->checks_guard && !call->never_unwinds &&
+        (call_flags(builder->function, instruction) & FUNCTION_NO_RETURN))
+        check_stack_guard(builder);
     if (call->returns_in_memory)
         arguments.items[0] = dag_temporary(dag, type->size, type->alignment);
     bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;

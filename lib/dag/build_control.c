@@ -351,6 +351,8 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
     build_leaves(builder, operand_id(builder, instruction, 0), &nodes);
     if (nodes.count == 0)
         dag_unsupported(builder->dag, "a resume without an exception pointer");
+    if (builder->checks_guard)
+        check_stack_guard(builder);
     bool ends_cleanup = resumes_by_ending_cleanup(builder->dag->machine);
     dag_library_call(builder->dag,
                      (LibraryCall){.name = ends_cleanup ? "__cxa_end_cleanup" : "_Unwind_Resume",

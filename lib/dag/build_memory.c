@@ -35,7 +35,10 @@ static NodeId build_fixed_alloca(Builder *builder, const Instruction *alloca, ui
     }
     if (leader != UINT32_MAX)
         builder->shared_allocas[leader] = address;
-    slot->is_buffer |= frame->guard_slot != NO_SLOT && is_guarded_buffer(builder, alloca);
+    if (frame->guard_slot != NO_SLOT) {
+        Exposure exposure = alloca_exposure(builder, alloca);
+        slot->exposure = MAX(slot->exposure, exposure);
+    }
     return address;
 }
 

@@ -95,9 +95,21 @@ static bool must_outlast_callees(const Hardening *hardening) {
            hardening->exit_routines[1].length;
 }
 
+// A longjmp needs the frame. In a loop, a setjmp that is built later may still run earlier.
+static bool calls_setjmp(Builder *builder) {
+    const Function *function = builder->function;
+    Frame *frame = &builder->dag->machine->frame;
+    if (!builder->has_looked_for_setjmp && function->blocks.count > 2)
+        array_for_each (call, &function->instructions)
+            if (call->opcode == IR_CALL || call->opcode == IR_INVOKE)
+                frame->returns_twice |= call_may_return_twice(function, call);
+    builder->has_looked_for_setjmp = true;
+    return frame->returns_twice;
+}
+
 static bool is_worth_jumping(const MachineFunction *machine) {
     const Text *disabled = attributes_find(machine->global->attributes, "disable-tail-calls");
-    return machine_applies(machine, OPTIMIZE_TAIL_CALLS) && !machine->frame.returns_twice &&
+    return machine_applies(machine, OPTIMIZE_TAIL_CALLS) &&
            !must_outlast_callees(machine_hardening(machine)) &&
            machine->frame.guard_slot == NO_SLOT && !(disabled && text_is(*disabled, "true"));
 }
@@ -124,8 +136,8 @@ static Jump find_jump(const Builder *builder, const CallDescription *call, NodeI
                : JUMP_NEVER;
 }
 
-Jump choose_jump(const Builder *builder, const Instruction *instruction,
-                 const CallDescription *call, NodeId callee, const NodeId *arguments) {
+Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDescription *call,
+                 NodeId callee, const NodeId *arguments) {
     const MachineFunction *machine = builder->dag->machine;
     TailKind kind = instruction->call->tail;
     Convention convention = call->arguments.convention;
@@ -135,7 +147,8 @@ Jump choose_jump(const Builder *builder, const Instruction *instruction,
          (convention_guarantees_tail_calls(convention) || convention == CONVENTION_GHC));
     bool is_wanted = kind != TAIL_NEVER && !call->is_invoke &&
                      (kind == TAIL_REQUIRED || is_returned(builder, instruction)) &&
-                     (is_guaranteed || (is_worth_jumping(machine) && !builder->shadow_frame));
+                     (is_guaranteed || (is_worth_jumping(machine) && !builder->shadow_frame &&
+                                        !calls_setjmp(builder)));
     Jump jump = is_wanted ? find_jump(builder, call, callee, arguments, is_guaranteed) : JUMP_NEVER;
     if (kind == TAIL_REQUIRED && jump == JUMP_NEVER)
         machine_unsupported(machine, "this musttail call");

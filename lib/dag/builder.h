@@ -31,10 +31,12 @@ typedef struct Builder {
     uint32_t *label_numbers;       // of the IR blocks, if their addresses are only numbers
     NodeId scratch;                // memory that any intrinsic may use while it lasts
     uint64_t scratch_size;
-    bool checks_guard; // before it leaves
+    bool *is_address_taken; // of each alloca, under strong stack protection; otherwise NULL
+    bool checks_guard;      // before it leaves
     bool has_invoked;
-    bool has_large_phis;  // that have yet to be copied
-    bool block_has_ended; // by a tail call
+    bool has_looked_for_setjmp; // in the blocks that are yet to be built too
+    bool has_large_phis;        // that have yet to be copied
+    bool block_has_ended;       // by a tail call
 
     StatepointNote *statepoint_notes; // for each instruction, from the first statepoint on
     IndexArray map_slots;             // that stack maps share for values that fit no register
@@ -105,8 +107,8 @@ void copy_large_phis(Builder *builder);
 typedef enum Jump { JUMP_NEVER, JUMP_ALWAYS, JUMP_ON_CONDITION } Jump;
 
 // Whether the call takes the place of this function. The condition is the target's.
-Jump choose_jump(const Builder *builder, const Instruction *instruction,
-                 const CallDescription *call, NodeId callee, const NodeId *arguments);
+Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDescription *call,
+                 NodeId callee, const NodeId *arguments);
 // In the entry block of a variadic function, and at each of its musttail calls.
 void receive_variadic_registers(Builder *builder);
 void forward_variadic_registers(Builder *builder, CallDescription *call, IndexArray *arguments);
@@ -118,8 +120,8 @@ NodeId dag_load_stack_guard(Dag *dag);
 void protect_stack(Builder *builder);
 // Before leaving a function that has a guard.
 void check_stack_guard(Builder *builder);
-// Whether an overflow of the alloca is what the function's protection is against.
-bool is_guarded_buffer(const Builder *builder, const Instruction *alloca);
+// EXPOSURE_NONE unless the function's protection is against an overflow of the alloca.
+Exposure alloca_exposure(const Builder *builder, const Instruction *alloca);
 
 // ---- Instructions. Each that returns a node returns the instruction's value. ----
 

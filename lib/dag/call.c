@@ -249,10 +249,13 @@ void dag_return(Dag *dag, const NodeId *results) {
 
 // ---- Receiving ----
 
-// A byval that came wholly on the stack stays there. Any other is put together in a new slot.
+// A byval that came wholly on the stack stays there, if the caller had to align it. Any other is
+// put together in a new slot.
 static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
                           const NodeId *nodes) {
-    if (value->part_count && !parts[0].reg)
+    const AbiLayout *layout = &dag->machine->signature.arguments;
+    if (value->part_count && !parts[0].reg &&
+        by_value_alignment(value) <= MAX(layout->call_alignment, layout->stack_alignment))
         return dag_slot(dag, SLOT_INCOMING, parts[0].stack_offset);
     uint64_t size = value->attributes.type->size;
     uint32_t alignment = MAX(by_value_alignment(value), vt_bytes(dag->pointer_type));

@@ -22,6 +22,9 @@ void dag_return(Dag *dag, const NodeId *results);
 void dag_lower_stack(Dag *dag, NodeId bytes);
 void dag_align_stack(Dag *dag, uint32_t alignment);
 
+// Of this function, or of the one that many calls above it.
+NodeId dag_return_address(Dag *dag, uint64_t depth);
+
 typedef struct LibraryCall {
     const char *name;
     const NodeId *arguments;

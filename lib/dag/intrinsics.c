@@ -142,7 +142,6 @@ static NodeId intrinsic_stack_protector(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (!dag_is(dag, call->arguments[1], OP_SLOT))
         dag_unsupported(dag, "llvm.stackprotector outside a fixed alloca");
-    dag->machine->frame.slots.items[dag_at(dag, call->arguments[1])->value].is_buffer = false;
     dag->machine->frame.guard_slot = (SlotId)dag_at(dag, call->arguments[1])->value;
     dag_store(dag, (Access){call->arguments[1], 0, NODE_VOLATILE}, call->arguments[0]);
     return NO_NODE;

@@ -1,5 +1,6 @@
 // Intrinsics that reach into stack frames: this function's, its callers', and its parent's.
-#include "dag/intrinsics.h"
+#include "dag/target_intrinsics.h"
+#include "machine/hardening.h"
 #include "target/symbols.h"
 
 enum { DEEPEST_FRAME = 4096 };
@@ -24,6 +25,11 @@ static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
         dag_unsupported(dag, "the address of so distant a frame");
     dag->machine->frame.keeps_frame_pointer = true;
     NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
+    // A back chain moves with the stack pointer, and an alloca may lie where it was.
+    if (depth > 0 && dag->target->lowering->saves_return_address_in_caller) {
+        frame = dag_slot(dag, SLOT_INCOMING, 0);
+        depth--;
+    }
     for (; depth > 0; depth--)
         frame = load_from_frame(dag, frame, dag->target->lowering->saved_frame_pointer_offset);
     return frame;
@@ -37,14 +43,22 @@ NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
     return call->dag->target->lowering->find_return_address(call->dag);
 }
 
-NodeId intrinsic_return_address(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
+// Any caller may have signed its own.
+NodeId dag_return_address(Dag *dag, uint64_t depth) {
     const LoweringHooks *hooks = dag->target->lowering;
-    uint64_t depth = intrinsic_literal(call, 0);
-    if (depth == 0)
-        return load_from_frame(dag, hooks->find_return_address(dag), 0);
-    return load_from_frame(dag, frame_at_depth(dag, depth + hooks->saves_return_address_in_caller),
-                           hooks->saved_return_address_offset);
+    NodeId address =
+        depth == 0
+            ? load_from_frame(dag, hooks->find_return_address(dag), 0)
+            : load_from_frame(dag,
+                              frame_at_depth(dag, depth + hooks->saves_return_address_in_caller),
+                              hooks->saved_return_address_offset);
+    if (!hooks->strip_signature || (depth == 0 && !machine_hardening(dag->machine)->signing))
+        return address;
+    return dag_instruction(dag, hooks->strip_signature, dag->pointer_type, &address, 1);
+}
+
+NodeId intrinsic_return_address(const IntrinsicCall *call) {
+    return dag_return_address(call->dag, intrinsic_literal(call, 0));
 }
 
 NodeId intrinsic_dynamic_area_offset(const IntrinsicCall *call) {

@@ -116,12 +116,6 @@ static bool note_marker(Lifetimes *lifetimes, const Instruction *call) {
     return function->instructions.items[marked].opcode == IR_ALLOCA;
 }
 
-static bool may_return_twice(const Function *function, const Instruction *call) {
-    const Global *callee = call_direct_callee(function, call);
-    return (call_flags(function, call) & FUNCTION_RETURNS_TWICE) ||
-           (callee && callee->intrinsic == INTRINSIC_EH_SJLJ_SETJMP);
-}
-
 // False if they do not allow any sharing.
 static bool find_markers(Lifetimes *lifetimes) {
     const Function *function = lifetimes->function;
@@ -132,7 +126,7 @@ static bool find_markers(Lifetimes *lifetimes) {
         for (ValueId id = block->first_instruction; id < block->end_instruction; id++) {
             const Instruction *call = &function->instructions.items[id];
             if ((call->opcode == IR_CALL || call->opcode == IR_INVOKE) &&
-                (may_return_twice(function, call) || !note_marker(lifetimes, call)))
+                (call_may_return_twice(function, call) || !note_marker(lifetimes, call)))
                 return false;
         }
     }

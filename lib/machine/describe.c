@@ -154,6 +154,12 @@ uint32_t call_flags(const Function *function, const Instruction *call) {
     return call->call->attributes->flags | (callee ? callee->attributes->flags : 0);
 }
 
+bool call_may_return_twice(const Function *function, const Instruction *call) {
+    const Global *callee = call_direct_callee(function, call);
+    return (call_flags(function, call) & FUNCTION_RETURNS_TWICE) ||
+           (callee && callee->intrinsic == INTRINSIC_EH_SJLJ_SETJMP);
+}
+
 // What the callee's declaration says counts as much as what the call says.
 static ParameterAttributes merge(ParameterAttributes own, const ParameterAttributes *declared) {
     if (declared) {

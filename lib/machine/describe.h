@@ -39,6 +39,7 @@ const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDe
 const Global *call_direct_callee(const Function *function, const Instruction *call);
 // The FunctionFlags of the call and of its callee.
 uint32_t call_flags(const Function *function, const Instruction *call);
+bool call_may_return_twice(const Function *function, const Instruction *call);
 CallDescription *describe_call(MachineFunction *machine, const Function *function,
                                const Instruction *instruction);
 

@@ -35,8 +35,10 @@ void frame_choose_frame_pointer(MachineFunction *machine) {
                 "a frame pointer is not supported beside a calling convention that overwrites it");
 }
 
-bool frame_is_probed(const MachineFunction *machine) {
-    return attributes_find(machine->global->attributes, "probe-stack");
+// The 1024 is AArch64's rule, which other compilers' code relies on.
+uint64_t frame_unprobed_limit(const MachineFunction *machine) {
+    uint32_t interval = machine_hardening(machine)->probe_interval;
+    return interval ? MIN(interval / 4, 1024) : UINT64_MAX;
 }
 
 // Of each class, all but its first registers and its last, which calls are likely to preserve.
@@ -99,8 +101,10 @@ static const uint32_t *count_mentions(const MachineFunction *machine) {
 // each mention. A buffer that overflows reaches the guard before anything else.
 static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *mentions) {
     const Slot *slot = &frame->slots.items[id];
-    if (id == frame->guard_slot || slot->is_buffer)
-        return UINT32_MAX - slot->is_buffer;
+    if (id == frame->guard_slot)
+        return UINT32_MAX;
+    if (slot->exposure)
+        return UINT32_MAX - 1 - (EXPOSURE_LARGE_ARRAY - slot->exposure);
     if (!mentions)
         return slot->size > SMALL_FRAME ? 2 : !slot->is_spill;
     return float_key((float)slot->size / ((float)mentions[id] + 0.5F));
@@ -205,6 +209,14 @@ static void pop_arguments(MachineFunction *machine, const MachineInstruction *ex
         machine->target->frame->shift_stack(machine, bytes);
 }
 
+// With probes, shift_stack touches the stack after each step down.
+static void make_tail_room(MachineFunction *machine) {
+    for (uint64_t left = machine->frame.tail_room, step; left; left -= step) {
+        step = MIN(left, frame_unprobed_limit(machine));
+        machine->target->frame->shift_stack(machine, -(int64_t)step);
+    }
+}
+
 static void improve(MachineFunction *machine, MachineBlock *block) {
     if (machine->target->code->improve_after_allocation) {
         machine->target->code->improve_after_allocation(machine, block);
@@ -214,8 +226,7 @@ static void improve(MachineFunction *machine, MachineBlock *block) {
 
 static const MachineBlock *make_prologue(MachineFunction *machine) {
     MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
-    if (machine->frame.tail_room)
-        machine->target->frame->shift_stack(machine, -(int64_t)machine->frame.tail_room);
+    make_tail_room(machine);
     machine->target->frame->emit_prologue(machine);
     machine_take_emitted(machine, prologue);
     return prologue;

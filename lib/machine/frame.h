@@ -1,7 +1,7 @@
 // A function's stack frame. From the stack pointer up it holds the outgoing arguments, the slots,
 // and what the target's prologue saves. The stack pointer moves only in the prologue, the epilogue
-// and a dynamic alloca, and the frame is never realigned: the builder aligns an over-aligned
-// alloca within a larger slot.
+// and dag/stack_pointer.c. Slots are never realigned: the builder aligns an over-aligned alloca
+// within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
 
@@ -18,12 +18,20 @@ enum {
     FIRST_PLACED_SLOT
 };
 
+// How likely a slot is to be overrun. The likelier lie nearer to the stack protector's guard.
+typedef enum Exposure {
+    EXPOSURE_NONE,
+    EXPOSURE_ADDRESS_TAKEN,
+    EXPOSURE_SMALL_ARRAY,
+    EXPOSURE_LARGE_ARRAY,
+} Exposure;
+
 typedef struct Slot {
     uint64_t size;
     int64_t offset; // from the stack pointer after the prologue, once placed
     uint32_t alignment;
     bool is_spill;
-    bool is_buffer; // it lies next to the stack protector's guard
+    uint8_t exposure; // Exposure, in a function with a guard
 } Slot;
 
 typedef struct Frame {
@@ -40,6 +48,7 @@ typedef struct Frame {
     SlotId guard_slot;        // the stack protector's, or NO_SLOT
     uint32_t tail_room;       // between the caller's stack pointer and the frame, for tail calls
     bool loses_frame_pointer; // a calling convention has another use for its register
+    bool calls_overwrite_frame_pointer; // although they pass nothing in it
 
     // Known after it: what the code overwrites although the function's convention preserves it.
     // The return address register counts as preserved.
@@ -48,6 +57,7 @@ typedef struct Frame {
     // Set by the target's lay_out.
     uint64_t size;                // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
+    bool pins_prologue;           // to the entry block: it uses what is free or true only there
 
     BlockId prologue_block;       // or NO_BLOCK
     const MachineBlock *prologue; // a copy, whose notes describe the whole frame
@@ -84,9 +94,13 @@ void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
 void frame_note_restored(MachineFunction *machine, Register reg);
 void frame_note_signed(MachineFunction *machine, bool is_signed);
 
-// Whether the function must touch each page of the stack as it takes it.
-enum { PROBE_INTERVAL = 4096 };
-bool frame_is_probed(const MachineFunction *machine);
+// Stack probes. In a function that asks for them, no access to the stack lies more than the probe
+// interval below the lowest one before it, so none can step over a guard region of that size. A
+// probe writes only to bytes that hold nothing yet.
+//
+// Where a call does not itself touch the stack, a function leaves at most this many bytes untouched
+// above its stack pointer, and assumes the same of its caller. It is UINT64_MAX without probes.
+uint64_t frame_unprobed_limit(const MachineFunction *machine);
 
 // Decides whether to keep a frame pointer, once it is known whether the function calls.
 void frame_choose_frame_pointer(MachineFunction *machine);

@@ -72,6 +72,10 @@ static inline const Hardening *machine_hardening(const MachineFunction *machine)
     return machine->compilation->hardening[machine->global->number];
 }
 
+static inline _Noreturn void refuse_stack_guard(const MachineFunction *machine) {
+    machine_unsupported(machine, "this choice of the stack protector's guard");
+}
+
 // After layout: emits `marker` wherever an indirect jump may land, other than the function's entry.
 void mark_jump_targets(MachineFunction *machine, MachineOpcode marker);
 // The ELF note that tells the linker which protections all of the object's code has.

@@ -165,9 +165,9 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
 static bool is_worth_wrapping(const MachineFunction *machine) {
     return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
            machine->frame.size > machine->target->frame->entry_frame_size &&
-           machine->frame.size <= PROBE_INTERVAL && !machine->frame.tail_room &&
-           !machine->frame.returns_twice && !machine->frame.has_dynamic_size &&
-           !needs_frame(machine, &machine->blocks.items[0]);
+           machine->frame.size <= LARGEST_WRAPPED_FRAME && !machine->frame.pins_prologue &&
+           !machine->frame.tail_room && !machine->frame.returns_twice &&
+           !machine->frame.has_dynamic_size && !needs_frame(machine, &machine->blocks.items[0]);
 }
 
 // An argument or a scratch register holds something else once other code has run. So the prologue

@@ -9,7 +9,7 @@
 #include "aarch64/hooks.h"
 #include "machine/hardening.h"
 
-enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, LARGEST_UNPROBED = 1024, MAX_SAVES = 34 };
+enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, MAX_SAVES = 34 };
 
 // One store and one load: of two registers, or of one if the second is NO_REGISTER.
 typedef struct Save {
@@ -78,16 +78,26 @@ static bool signs_return_address(const MachineFunction *machine, const FrameLayo
            (signing == SIGN_IF_SAVED && (first->first == REG_X30 || first->second == REG_X30));
 }
 
+// Whether the first save can lie this far below a stack pointer that the caller left untouched.
+static bool is_within_probe_interval(const MachineFunction *machine, uint64_t distance) {
+    uint32_t interval = machine_hardening(machine)->probe_interval;
+    return !interval || frame_unprobed_limit(machine) + distance <= interval;
+}
+
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     FrameLayout *layout = machine->target_state = arena_zeroed(machine->arena, FrameLayout, 1);
+    layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
+    if ((uint64_t)layout->lowered > frame_unprobed_limit(machine)) // a save is the first probe
+        frame->must_save = units_union(frame->must_save, machine_units(machine, REG_X30));
     choose_saves(machine, layout);
     layout->signs = signs_return_address(machine, layout);
     layout->pushed = (int64_t)align_up((uint64_t)layout->saved_size, STACK_ALIGNMENT);
-    layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
     frame->size = (uint64_t)(layout->pushed + layout->lowered);
+    if (!is_within_probe_interval(machine, (uint64_t)layout->pushed))
+        machine_unsupported(machine, "saving so many registers between two stack probes");
     if (frame->outgoing_size == 0 && !frame->has_dynamic_size &&
-        can_push(layout, (int64_t)frame->size)) {
+        is_within_probe_interval(machine, frame->size) && can_push(layout, (int64_t)frame->size)) {
         for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
             frame->slots.items[slot].offset += layout->pushed;
         layout->pushed = (int64_t)frame->size;
@@ -180,19 +190,31 @@ static void note_address(MachineFunction *machine, Register base, int64_t offset
         frame_note_address(machine, base, offset);
 }
 
+static void touch_stack(MachineFunction *machine) {
+    machine_emit(machine, I_STRX, operand_register(REG_XZR), operand_register(REG_SP),
+                 operand_none(), operand_immediate(0));
+}
+
 static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
+    int64_t step = machine_hardening(machine)->probe_interval;
     int64_t size = (int64_t)machine->frame.size;
-    if (layout->lowered > LARGEST_UNPROBED && frame_is_probed(machine)) {
-        emit_add(machine, REG_SCRATCH, REG_SP, -layout->lowered);
-        note_address(machine, REG_SCRATCH, size);
-        machine_emit(machine, I_PROBE_TO, operand_register(REG_SCRATCH));
-    } else if (layout->lowered > PAGE_SIZE && !is_arithmetic_immediate(layout->lowered)) {
-        emit_add(machine, REG_SCRATCH, REG_SP, -layout->lowered); // so that it moves in one step
+    int64_t left = step ? layout->lowered % step : layout->lowered;
+    if (left != layout->lowered) {
+        emit_add(machine, REG_SCRATCH, REG_SP, left - layout->lowered);
+        note_address(machine, REG_SCRATCH, size - left);
+        machine_emit(machine, I_PROBE_STACK, operand_register(REG_SCRATCH),
+                     operand_immediate(step));
+        note_address(machine, REG_SP, size - left);
+    }
+    if (left > PAGE_SIZE && !is_arithmetic_immediate(left)) {
+        emit_add(machine, REG_SCRATCH, REG_SP, -left); // so that it moves in one step
         emit_add(machine, REG_SP, REG_SCRATCH, 0);
     } else {
-        emit_add(machine, REG_SP, REG_SP, -layout->lowered);
+        emit_add(machine, REG_SP, REG_SP, -left);
     }
     note_address(machine, REG_SP, size);
+    if ((uint64_t)left > frame_unprobed_limit(machine))
+        touch_stack(machine);
 }
 
 static void emit_prologue(MachineFunction *machine) {
@@ -269,6 +291,8 @@ static void emit_epilogue(MachineFunction *machine) {
 
 static void shift_stack(MachineFunction *machine, int64_t bytes) {
     emit_add(machine, REG_SP, REG_SP, bytes);
+    if (bytes < 0 && machine_hardening(machine)->probe_interval)
+        touch_stack(machine);
 }
 
 const FrameHooks aarch64_frame = {

@@ -44,7 +44,6 @@ MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes);
 
 // Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().
 MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value);
-// Whether a large frame must touch each of its pages in turn.
 
 void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);

@@ -100,6 +100,11 @@ void aarch64_print_thread_register(Printer *printer, const MachineOperand *unuse
                                                                  : "tpidr_el0");
 }
 
+void aarch64_print_guard_base(Printer *printer, const MachineOperand *result) {
+    (void)result;
+    buffer_text(printer->out, machine_hardening(printer->machine)->guard.base);
+}
+
 // The end of the name of an outlined atomic: its size and its ordering.
 void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
     static const char *const orderings[2][2] = {{"_relax", "_rel"}, {"_acq", "_acq_rel"}};

@@ -96,6 +96,7 @@ MachineOperand aarch64_shuffle(Selector *selector, NodeId node);
 
 OperandGroup aarch64_address(Selector *selector, NodeId address, unsigned size);
 MachineOperand aarch64_dynamic_area(Selector *selector, NodeId node);
+OperandPrinter aarch64_print_guard_base;
 
 static inline bool has_tls_model(const Selector *selector, NodeId node, TlsModel model) {
     return node_at(selector, node)->symbol->tls == model;

@@ -2,11 +2,12 @@
 // variadic function, the saved core registers, the saved d registers and the slots. A frame pointer
 // points at the saved r11, which has the saved lr above it.
 #include "arm/hooks.h"
+#include "machine/hardening.h"
 
 typedef struct Saves {
     UnitSet variadic, core, doubles;
     Register scratch; // saved only to reach distant slots, or NO_REGISTER
-    bool probes;      // with the help of lr
+    bool probes;      // the push is then the first probe, and frees lr for the others
 } Saves;
 
 static int64_t bytes_of(UnitSet registers) {
@@ -71,7 +72,7 @@ static void lay_out(MachineFunction *machine) {
         saves->core = units_union(saves->core, machine_units(machine, REG_R11));
 
     uint64_t locals = align_up(frame_place_slots(machine), 4);
-    saves->probes = locals > PROBE_INTERVAL && frame_is_probed(machine);
+    saves->probes = locals + 4 > frame_unprobed_limit(machine); // 4 bytes may be added, to align
     bool pushes = bytes_of(saves->core) != 0 || saves->probes;
     // The stack is aligned more cheaply by pushing a register than by moving its pointer.
     if (pushes)
@@ -152,6 +153,18 @@ static int64_t pop(MachineFunction *machine, MachineOpcode opcode, UnitSet list,
     return depth - bytes_of(list);
 }
 
+// Gives the bytes that remain to be taken, which are fewer than the probe interval.
+static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t bytes) {
+    int64_t step = machine_hardening(machine)->probe_interval, probed = bytes - bytes % step;
+    if (probed) {
+        emit_add(machine, REG_LR, REG_SP, -probed);
+        frame_note_address(machine, REG_LR, depth + probed);
+        machine_emit(machine, I_PROBE_STACK, operand_immediate(step));
+        note_depth(machine, depth + probed);
+    }
+    return bytes - probed;
+}
+
 static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
@@ -167,17 +180,15 @@ static void emit_prologue(MachineFunction *machine) {
     depth = push(machine, I_VPUSH, saves->doubles, depth);
     emit_stack_list(machine, I_NOTE_VSAVE, saves->doubles, ROLE_USE);
     int64_t locals = (int64_t)frame->size - saved_bytes(saves);
-    int64_t probed = saves->probes ? locals - locals % PROBE_INTERVAL : 0;
-    if (probed) {
-        emit_add(machine, REG_LR, REG_SP, -probed);
-        machine_emit_bare(machine, I_PROBE_TO_LR);
-    }
-    emit_add(machine, REG_SP, REG_SP, probed - locals);
+    int64_t left = saves->probes ? probe_intervals(machine, depth, locals) : locals;
+    emit_add(machine, REG_SP, REG_SP, -left);
     note_padding(machine, locals);
     if (frame->has_dynamic_size)
         frame_note_address(machine, REG_R11, depth + locals - frame->frame_pointer_offset);
     else if (locals)
         note_depth(machine, depth + locals);
+    if ((uint64_t)left > frame_unprobed_limit(machine))
+        machine_emit_bare(machine, I_TOUCH_STACK);
 }
 
 static void emit_epilogue(MachineFunction *machine) {
@@ -200,6 +211,8 @@ static void emit_epilogue(MachineFunction *machine) {
 
 static void shift_stack(MachineFunction *machine, int64_t bytes) {
     emit_add(machine, REG_SP, REG_SP, bytes);
+    if (bytes < 0 && machine_hardening(machine)->probe_interval)
+        machine_emit_bare(machine, I_TOUCH_STACK);
 }
 
 // ---- Slots ----

@@ -3,6 +3,7 @@
 #include "arm/rules.h"
 #include "dag/dag.h"
 #include "dag/target_intrinsics.h"
+#include "machine/hardening.h"
 
 // The run-time ABI's routines take even floating point in core registers. One that divides gives
 // the quotient and then the remainder.
@@ -59,6 +60,17 @@ static NodeId read_thread_pointer(Dag *dag) {
     return dag_instruction(dag, arm_thread_pointer_opcode(dag->machine->features), VT_I32, NULL, 0);
 }
 
+static NodeId load_stack_guard(Dag *dag) {
+    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
+    if (guard->place == GUARD_USUAL)
+        return NO_NODE;
+    if (guard->place != GUARD_THREAD_LOCAL || guard->base.length || guard->symbol ||
+        !guard->has_offset)
+        refuse_stack_guard(dag->machine);
+    Access base = {dag_instruction(dag, I_GUARD_BASE, VT_I32, NULL, 0), 2, NODE_VOLATILE};
+    return dag_load(dag, VT_I32, dag_access_at(dag, base, guard->offset));
+}
+
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     if (vt_is_vector(type))
         return shift < 0 && offset == 0;
@@ -97,6 +109,7 @@ const LoweringHooks arm_lowering = {
     .float_access_alignment = 4,
     .find_return_address = find_return_address,
     .read_thread_pointer = read_thread_pointer,
+    .load_stack_guard = load_stack_guard,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,

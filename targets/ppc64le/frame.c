@@ -5,6 +5,7 @@
 // and floating-point registers that a function may have to save. So they are stored before the
 // stack pointer moves and loaded after it is back, however large the frame, and a small leaf
 // function needs no frame at all. The frame pointer is a copy of the stack pointer.
+#include "machine/hardening.h"
 #include "ppc64le/hooks.h"
 
 enum { RED_ZONE_SIZE = 288, STACK_ALIGNMENT = 16 };
@@ -121,6 +122,12 @@ static uint64_t choose_saves(const MachineFunction *machine, Saves *saves) {
     return (uint64_t)-offset;
 }
 
+// Each move of the stack pointer stores the back chain, and so is a probe.
+static bool needs_probes(const MachineFunction *machine) {
+    uint32_t interval = machine_hardening(machine)->probe_interval;
+    return interval && machine->frame.size > interval;
+}
+
 static void lay_out(MachineFunction *machine) {
     // llc's callers count on such a function to preserve nearly every register.
     if (machine->global->convention == CONVENTION_COLD &&
@@ -133,6 +140,7 @@ static void lay_out(MachineFunction *machine) {
         (uint32_t)align_up(MAX(frame->outgoing_size, FRAME_HEADER_SIZE), STACK_ALIGNMENT);
     frame->size = align_up(frame_place_slots(machine), STACK_ALIGNMENT) + saved_size;
     frame->frame_pointer_offset = 0;
+    frame->pins_prologue = needs_probes(machine);
 
     bool has_red_zone = !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE);
     if (saves->link || frame->keeps_frame_pointer || frame->outgoing_size > FRAME_HEADER_SIZE ||
@@ -160,19 +168,23 @@ static void emit_push(MachineFunction *machine, Register chain, int64_t size) {
                  operand_immediate(index.kind == OPERAND_NONE ? -size : 0));
 }
 
+// The whole steps come first, since a shorter one might store over the registers just saved.
 static void emit_allocation(MachineFunction *machine, int64_t size) {
-    if (size <= PROBE_INTERVAL || !frame_is_probed(machine)) {
+    enum { LONGEST_STEP = 32768 };
+    static_assert((int)LEAST_PROBE_INTERVAL > RED_ZONE_SIZE, "a step clears the saved registers");
+    if (!needs_probes(machine)) {
         emit_push(machine, REG_R1, size);
         return;
     }
+    int64_t step = MIN(machine_hardening(machine)->probe_interval, LONGEST_STEP);
     MachineOperand limit = operand_register(REG_R12);
     machine_emit(machine, I_MR, operand_register(REG_R0), stack_pointer());
     frame_note_address(machine, REG_R0, 0);
-    emit_constant(machine, REG_R12, -size);
+    emit_constant(machine, REG_R12, size % step - size);
     machine_emit(machine, I_ADD, limit, limit, stack_pointer());
-    if (size % PROBE_INTERVAL)
-        emit_push(machine, REG_R0, size % PROBE_INTERVAL);
-    machine_emit(machine, I_PROBE_STACK, operand_immediate(-PROBE_INTERVAL));
+    machine_emit(machine, I_PROBE_STACK, operand_immediate(-step));
+    if (size % step)
+        emit_push(machine, REG_R0, size % step);
 }
 
 static bool is_float_register(Register reg) {

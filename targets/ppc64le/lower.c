@@ -1,5 +1,6 @@
 // What the legaliser and the builder need to know of PowerPC.
 #include "dag/dag.h"
+#include "machine/hardening.h"
 #include "ppc64le/hooks.h"
 
 // The prologue saves the link register in the caller's frame, if the function has calls.
@@ -10,8 +11,14 @@ static NodeId find_return_address(Dag *dag) {
 
 // glibc keeps it in the thread's control block.
 static NodeId load_stack_guard(Dag *dag) {
-    NodeId address = dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R13), -0x7010);
-    return dag_load(dag, VT_I64, (Access){address, 3, NODE_VOLATILE});
+    enum { USUAL_OFFSET = -0x7010 };
+    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
+    if (guard->place == GUARD_SYSTEM_REGISTER || guard->symbol ||
+        (guard->base.length && !text_is(guard->base, "r13")))
+        refuse_stack_guard(dag->machine);
+    Access base = {dag_read_register(dag, REG_R13), 3, NODE_VOLATILE};
+    return dag_load(dag, VT_I64,
+                    dag_access_at(dag, base, guard->has_offset ? guard->offset : USUAL_OFFSET));
 }
 
 static NodeId read_thread_pointer(Dag *dag) {

@@ -4,7 +4,7 @@
 #include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
-enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, PAGE = PROBE_INTERVAL, MAX_UNROLLED_PROBES = 8 };
+enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, MAX_UNROLLED_PROBES = 8 };
 
 // In a frame this large, a slot may be out of the reach of an offset. One register is then set
 // aside for its address.
@@ -60,6 +60,38 @@ static void add_vector_saves(MachineFunction *machine) {
     machine->target_state = arena_copy(machine->arena, SlotId, &slot, 1);
 }
 
+static bool holds_argument(const MachineFunction *machine, Register reg) {
+    array_for_each (part, &machine->signature.arguments.parts)
+        if (part->reg == reg)
+            return true;
+    return reg == REG_RAX && machine->signature.arguments.is_variadic;
+}
+
+// What a probing prologue may overwrite, once it has been saved if the convention preserves it.
+static const Register probe_registers[] = {REG_R11, REG_R10, REG_RAX};
+
+static Register find_probe_register(const MachineFunction *machine) {
+    for (size_t i = 0; i < COUNT_OF(probe_registers); i++)
+        if (!holds_argument(machine, probe_registers[i]))
+            return probe_registers[i];
+    machine_unsupported(machine, "probing a large frame with an argument in every register");
+}
+
+// Whether a call, or a use of the red zone, could reach too far below the last of the pushes.
+static bool needs_probe(const MachineFunction *machine, uint64_t untouched) {
+    uint32_t interval = machine_hardening(machine)->probe_interval;
+    return interval && untouched + RED_ZONE > interval;
+}
+
+static void make_way_for_probes(MachineFunction *machine) {
+    Frame *frame = &machine->frame;
+    frame->pins_prologue = true;
+    for (size_t i = 0; i < COUNT_OF(probe_registers); i++)
+        frame->must_save =
+            units_union(frame->must_save, units_common(frame_preserved_units(machine),
+                                                       machine_units(machine, probe_registers[i])));
+}
+
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     add_vector_saves(machine);
@@ -71,8 +103,11 @@ static void lay_out(MachineFunction *machine) {
     uint64_t alignment = is_leaf ? WORD : machine_hardening(machine)->slot_alignment;
     for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
         alignment = MAX(alignment, frame->slots.items[slot].alignment);
+    uint64_t placed = frame_place_slots(machine);
+    if (needs_probe(machine, placed + alignment))
+        make_way_for_probes(machine);
     uint64_t pushed = (uint64_t)pushed_bytes(find_pushes(machine).count);
-    frame->size = align_up(pushed + frame_place_slots(machine), alignment);
+    frame->size = align_up(pushed + placed, alignment);
 
     if (is_leaf && !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE)) {
         uint64_t below = MIN(frame->size - pushed, RED_ZONE);
@@ -148,27 +183,61 @@ static void lower_register(MachineFunction *machine, Register reg, int64_t bytes
     }
 }
 
-// Lowers the stack pointer by whole pages, touching each, and returns its new depth.
-static int64_t probe_pages(MachineFunction *machine, int64_t depth, int64_t pages) {
-    MachineOperand stack = operand_register(REG_RSP);
-    if (pages <= MAX_UNROLLED_PROBES) {
-        for (; pages > 0; pages--) {
-            lower_register(machine, REG_RSP, PAGE);
-            note_depth(machine, REG_RSP, depth += PAGE);
-            machine_emit(machine, I_MOV64i_to, BASE_PLUS(stack, 0), operand_immediate(0));
+static void touch_stack(MachineFunction *machine) {
+    machine_emit(machine, I_MOV64i_to, BASE_PLUS(operand_register(REG_RSP), 0),
+                 operand_immediate(0));
+}
+
+// Lowers the stack pointer by whole probe intervals, touching it after each, and returns its depth.
+static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t bytes) {
+    int64_t step = machine_hardening(machine)->probe_interval, steps = bytes / step;
+    if (steps <= MAX_UNROLLED_PROBES) {
+        for (; steps > 0; steps--) {
+            lower_register(machine, REG_RSP, step);
+            note_depth(machine, REG_RSP, depth += step);
+            touch_stack(machine);
         }
         return depth;
     }
-    if (machine->global->convention == CONVENTION_COLD ||
-        machine->global->convention == CONVENTION_PRESERVE_NONE)
-        machine_unsupported(machine, "probing a large frame without the use of r11");
-    depth += pages * PAGE;
-    machine_emit(machine, I_MOV64, operand_register(REG_R11), stack);
-    lower_register(machine, REG_R11, pages * PAGE);
-    note_depth(machine, REG_R11, depth);
-    machine_emit(machine, I_PROBE_PAGES, operand_register(REG_R11));
+    Register limit = find_probe_register(machine);
+    depth += steps * step;
+    machine_emit(machine, I_MOV64, operand_register(limit), operand_register(REG_RSP));
+    lower_register(machine, limit, steps * step);
+    note_depth(machine, limit, depth);
+    machine_emit(machine, I_PROBE_STACK, operand_register(limit), operand_immediate(step));
     note_depth(machine, REG_RSP, depth);
     return depth;
+}
+
+static bool can_call_probe(const MachineFunction *machine) {
+    for (size_t i = 0; i < COUNT_OF(probe_registers); i++)
+        if (holds_argument(machine, probe_registers[i]))
+            return false;
+    return machine_hardening(machine)->probe_routine;
+}
+
+// Takes the stack pointer from the last push to the bottom of the frame.
+static void lower_stack_pointer(MachineFunction *machine, int64_t depth) {
+    int64_t size = (int64_t)machine->frame.size;
+    bool touches = needs_probe(machine, (uint64_t)(size - depth));
+    if (touches && can_call_probe(machine)) {
+        MachineOperand bytes = operand_register(REG_RAX);
+        machine_emit(machine, fits_unsigned(size, 32) ? I_MOV32i : I_MOVABS, bytes,
+                     operand_immediate(size - depth));
+        machine_emit(machine, I_CALL_PROBE, bytes);
+    } else if (touches) {
+        depth = probe_intervals(machine, depth, size - depth);
+        touches = needs_probe(machine, (uint64_t)(size - depth));
+    }
+    if (size == depth)
+        return;
+    if (size - depth == WORD) // shorter than a subtraction
+        machine_emit_bare(machine, I_PUSH_PADDING);
+    else
+        lower_register(machine, REG_RSP, size - depth);
+    note_depth(machine, REG_RSP, size);
+    if (touches)
+        touch_stack(machine);
 }
 
 static void emit_allocation(MachineFunction *machine) {
@@ -184,16 +253,7 @@ static void emit_allocation(MachineFunction *machine) {
             frame_note_address(machine, REG_RBP, pushed_bytes(1));
         }
     }
-    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
-    if (size - depth > PAGE && frame_is_probed(machine))
-        depth = probe_pages(machine, depth, (size - depth - 1) / PAGE);
-    if (size == depth)
-        return;
-    if (size - depth == WORD) // shorter than a subtraction
-        machine_emit_bare(machine, I_PUSH_PADDING);
-    else
-        lower_register(machine, REG_RSP, size - depth);
-    note_depth(machine, REG_RSP, size);
+    lower_stack_pointer(machine, pushed_bytes(pushes.count));
 }
 
 static void transfer_vectors(MachineFunction *machine, MachineOpcode opcode) {

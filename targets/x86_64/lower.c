@@ -1,5 +1,6 @@
 // What x86-64 tells the builder and the legaliser.
 #include "dag/target_intrinsics.h"
+#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
 static NodeId find_return_address(Dag *dag) {
@@ -7,6 +8,10 @@ static NodeId find_return_address(Dag *dag) {
 }
 
 static NodeId load_stack_guard(Dag *dag) {
+    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
+    if (guard->place == GUARD_SYSTEM_REGISTER ||
+        (guard->base.length && !text_is(guard->base, "fs") && !text_is(guard->base, "gs")))
+        refuse_stack_guard(dag->machine);
     return dag_instruction(dag, I_STACK_GUARD, VT_I64, NULL, 0);
 }
 
@@ -36,6 +41,7 @@ const LoweringHooks x86_64_lowering = {
     .find_return_address = find_return_address,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
+    .call_probe = I_CALL_PROBE,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 8,
     .is_address_mode = is_address_mode,

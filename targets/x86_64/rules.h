@@ -83,6 +83,10 @@ static inline bool compares_in_reverse(const Selector *selector, NodeId compare)
            predicate == FLOAT_UGE;
 }
 
+// ---- hardening.c ----
+
+OperandPrinter x86_64_print_probe, x86_64_print_guard;
+
 // ---- address.c ----
 
 OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes);
