@@ -183,10 +183,15 @@ static void build_parameters(Builder *builder, const Instruction *instruction) {
                    dag_parameter(builder->dag, leaves[i].type));
 }
 
-static void build_phi(Builder *builder, const Instruction *instruction) {
-    build_parameters(builder, instruction);
+// A phi or a landingpad. A copy may end the block, so large phis wait until all these have arrived.
+static void build_arrival(Builder *builder, const Instruction *instruction) {
+    if (instruction->opcode == IR_PHI)
+        build_parameters(builder, instruction);
+    else
+        build_landing_pad(builder, instruction);
     builder->has_large_phis |= type_is_large(instruction->type);
-    if (builder->has_large_phis && instruction[1].opcode != IR_PHI)
+    if (builder->has_large_phis && instruction[1].opcode != IR_PHI &&
+        instruction[1].opcode != IR_LANDINGPAD)
         copy_large_phis(builder);
 }
 
@@ -229,7 +234,8 @@ static void build_instruction(Builder *builder, const Instruction *instruction) 
     case IR_LOAD: build_load(builder, instruction); break;
     case IR_STORE: build_store(builder, instruction); break;
     case IR_CALL: build_call(builder, instruction); break;
-    case IR_PHI: build_phi(builder, instruction); break;
+    case IR_PHI:
+    case IR_LANDINGPAD: build_arrival(builder, instruction); break;
     case IR_SELECT:
     case IR_FREEZE: build_leaf_by_leaf(builder, instruction); break;
     case IR_EXTRACTVALUE:
@@ -237,7 +243,6 @@ static void build_instruction(Builder *builder, const Instruction *instruction) 
     case IR_FENCE:
     case IR_CMPXCHG:
     case IR_ATOMICRMW: build_atomic(builder, instruction); break;
-    case IR_LANDINGPAD: build_landing_pad(builder, instruction); break;
     default:
         if (instruction->opcode >= IR_RET)
             build_terminator(builder, instruction);

@@ -279,15 +279,31 @@ static void save_stack_pointer(Builder *builder) {
                   dag_read_register(dag, dag->target->frame->stack_pointer));
 }
 
+static bool has_large_phi(const Function *function, BlockId id) {
+    const Instruction *phi =
+        &function->instructions.items[function->blocks.items[id].first_instruction];
+    while (phi->opcode == IR_PHI && !type_is_large(phi->type))
+        phi++;
+    return phi->opcode == IR_PHI;
+}
+
+// The unwind edge must leave from the block that has the call. Making a large constant for a phi
+// may take a loop, so that waits for a block of its own.
 static void build_invoke(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     save_stack_pointer(builder);
     Destination unwinding = build_destination(builder, 1);
     build_call(builder, instruction);
-    Destination normal = build_destination(builder, 0);
+    bool waits = has_large_phi(builder->function, successor(builder, 0)->block);
+    Destination normal =
+        waits ? (Destination){dag_new_block(dag), 0, 0} : build_destination(builder, 0);
     build_jump(builder, normal);
     dag->graph.blocks.items[unwinding.block].is_cold = true;
     build_edge(builder, unwinding, EDGE_UNWIND, 1e-5F);
+    if (waits) {
+        dag_begin_block(dag, normal.block);
+        build_jump(builder, build_destination(builder, 0));
+    }
 }
 
 static void build_return(Builder *builder, const Instruction *instruction) {

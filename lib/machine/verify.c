@@ -154,6 +154,14 @@ static void check_sequence(Verifier *verifier, const MachineBlock *block) {
         bool is_last = verifier->place.position == block->instruction_count;
         require(verifier, !!(properties & PROPERTY_TERMINATOR) == is_last,
                 "a block must have one terminator, at its end");
+        require(verifier,
+                !(instruction->flags & MACHINE_LEAVES_BLOCK) || !(properties & PROPERTY_CALLS) ||
+                    block->edge_count > 1,
+                "an invoke has no edge to its landing pad");
+        require(verifier,
+                instruction->opcode != MACHINE_INCOMING || verifier->place.block == 0 ||
+                    block->landing_pad,
+                "registers arrive in a block that is neither the entry nor a landing pad");
         require(verifier, has_flags || !(properties & PROPERTY_READS_FLAGS),
                 "the flags are read but were not set");
         if (properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
