@@ -1,8 +1,11 @@
 // ARMv7-A Linux with hardware floating point, in ARM state.
 #include "arm/hooks.h"
 
-static const char *const architectures[] = {"arm",    "armv7",   "armv7a", "armv7-a",
-                                            "armv7l", "armv7hl", "armhf",  NULL};
+static const char *const architectures[] = {
+    "arm",      "armhf",    "armv7",    "armv7a",   "armv7-a",  "armv7l",   "armv7hl",  "armv7ve",
+    "armv8",    "armv8a",   "armv8l",   "armv8.1a", "armv8.2a", "armv8.3a", "armv8.4a", "armv8.5a",
+    "armv8.6a", "armv8.7a", "armv8.8a", "armv8.9a", "armv9a",   "armv9.1a", "armv9.2a", "armv9.3a",
+    "armv9.4a", "armv9.5a", "armv9.6a", "armv9.7a", NULL};
 
 static bool mentions(Text triple, const char *word) {
     return memmem(triple.bytes, triple.length, word, strlen(word));
@@ -14,7 +17,10 @@ static Text triple_features(Text triple, const Options *options, Arena *arena) {
     bool is_hard =
         options->has_hard_float_abi || mentions(triple, "hf") || mentions(triple, "v7hl");
     Buffer list = {.arena = arena};
-    buffer_string(&list, text_starts_with(triple, "armv7") ? "+v7" : is_hard ? "" : "+v4t");
+    if (text_starts_with(triple, "armv"))
+        buffer_string(&list, text_starts_with(triple, "armv7") ? "+v7" : "+v8");
+    else if (!is_hard)
+        buffer_string(&list, "+v4t");
     if (!is_hard)
         buffer_string(&list, ",+soft-float-abi");
     if (mentions(triple, "linux"))
