@@ -223,7 +223,9 @@ static void bind_symbol(const Compilation *compilation, Global *global, Arena *a
         .is_definition = global_is_emitted(global),
         .is_replaceable = is_replaceable(global),
         .is_function = type->kind == TYPE_FUNCTION,
-        .is_far = (compilation->has_far_data && type->kind != TYPE_FUNCTION) || global->is_large,
+        // Only a target with far data can reach a local symbol through its GOT.
+        .is_far = (compilation->has_far_data && type->kind != TYPE_FUNCTION) ||
+                  (global->is_large && compilation->target->far_data_models),
         .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
         .binds_eagerly =
             global->kind == GLOBAL_FUNCTION && (global->attributes->flags & FUNCTION_NON_LAZY_BIND),

@@ -27,12 +27,6 @@ typedef struct AccessForms {
 
 AccessForms aarch64_access_forms(MachineOpcode opcode);
 
-// The GOT must not be asked for such a symbol. If only its own object knows it, the assembler names
-// its section and an offset instead, and the linker drops that offset.
-static inline bool aarch64_avoids_got(const Symbol *symbol) {
-    return symbol->is_local && !symbol->may_be_null;
-}
-
 // Whether addresses are spelt out in full: see large_model.table.
 static inline bool aarch64_is_far(const MachineFunction *machine) {
     return machine->compilation->code_model == CODE_MODEL_LARGE &&

@@ -15,11 +15,17 @@ static uint32_t call_size(const MachineOperand *target) {
     return 4 * (target->kind == OPERAND_SYMBOL ? 3 : address_pieces(target) + 1);
 }
 
+// If only its own object knows a symbol, the assembler names its section and an offset instead, and
+// the linker drops that offset from an entry in the GOT.
+static bool avoids_got(const Symbol *symbol) {
+    return symbol->is_local && !symbol->may_be_null;
+}
+
 static void print_call(Buffer *out, const MachineOperand *target) {
     if (target->kind == OPERAND_SYMBOL) {
         Text name = target->symbol->name;
         buffer_format(out,
-                      aarch64_avoids_got(target->symbol)
+                      avoids_got(target->symbol)
                           ? "\tadrp x16, %.*s\n\tadd x16, x16, :lo12:%.*s\n"
                           : "\tadrp x16, :got:%.*s\n\tldr x16, [x16, :got_lo12:%.*s]\n",
                       TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(name));

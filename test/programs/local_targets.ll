@@ -1,4 +1,3 @@
-; targets: x86_64 aarch64 ppc64le
 ; A symbol that only its own object knows is reached rightly, though it is not first in its section:
 ; as the target of a patchpoint, and as a variable that is marked large.
 
