@@ -1,5 +1,4 @@
 // targets: x86_64
-// cflags: -mcx16
 // Every kind of access through a pointer of address space 256 reaches memory by way of gs. The
 // offsets are small, so one that lost its segment would fault.
 #include <asm/prctl.h>
@@ -65,7 +64,7 @@ APART static void blocks(Area __seg_gs *in, const Large *outside, Large *copy) {
     in->first = (Large){0};
 }
 
-APART static void atomics(Area __seg_gs *in) {
+APART __attribute__((target("cx16"))) static void atomics(Area __seg_gs *in) {
     __atomic_store_n(&in->low, 12, __ATOMIC_SEQ_CST);
     CHECK(__atomic_fetch_add(&in->low, 2, __ATOMIC_SEQ_CST) == 12);
     CHECK(__atomic_fetch_and(&in->low, 7, __ATOMIC_SEQ_CST) == 14);

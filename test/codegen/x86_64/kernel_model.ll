@@ -31,5 +31,15 @@ define i64 @before(i64 %i) {
   ret i64 %value
 }
 
+; CHECK-LABEL: guarded:
+; CHECK:       %gs:40
+define void @guarded() sspreq {
+  ret void
+}
+
+define void @__stack_chk_fail() {
+  unreachable
+}
+
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"Code Model", i32 2}
