@@ -2,6 +2,7 @@
 // cflags: -march=armv8-a
 // The builtins of ARM that arm_acle.h has only as macros give what they give when llc compiles
 // them.
+#ifdef __arm__ // clang-tidy reads the file for the host
 #include "show.h"
 
 int main(void) {
@@ -19,3 +20,4 @@ int main(void) {
     SHOW(int, __builtin_arm_mrc(15, 0, 13, 0, 3) == (uintptr_t)__builtin_thread_pointer());
     return 0;
 }
+#endif

@@ -1,6 +1,7 @@
 // targets: ppc64le
 // cflags: -mcpu=power9 -mfloat128
 // The scalar builtins of PowerPC give what they give when llc compiles them.
+#ifdef __powerpc__ // clang-tidy reads the file for the host
 #include "show.h"
 
 static uint64_t bits_of(double value) {
@@ -82,3 +83,4 @@ int main(void) {
     // llc-22 reads this exponent from the wrong register.
     return __builtin_vsx_scalar_insert_exp_qp((__float128)inputs[1], 16383) != 1.5;
 }
+#endif
