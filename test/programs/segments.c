@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#pragma clang diagnostic ignored "-Watomic-alignment" // it overlooks the function's own cx16
+
 #define CHECK(condition) ((condition) ? (void)0 : exit(__LINE__))
 #define APART __attribute__((noinline))
 
