@@ -33,6 +33,16 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
 
 // ---- Pairs of words ----
 
+// Of an operation that is one of the target's instructions.
+static bool uses_vector_register(const Dag *dag, const TargetIntrinsic *own) {
+    const InstructionInfo *info = &dag->machine->tables->instructions[own->variant];
+    ClassId vectors = dag_find_class(dag, VT_V16I8);
+    for (unsigned i = 0; vectors != NO_CLASS && i < info->operand_count; i++)
+        if (info->operands[i].class_id == vectors)
+            return true;
+    return false;
+}
+
 // The target's instruction for the access's own ordering, or else the one that suits any. NULL if
 // it has neither, or if the access is not an aligned pair.
 static const TargetIntrinsic *find_pair_operation(const Atomic *atomic, const char *name) {
@@ -49,7 +59,10 @@ static const TargetIntrinsic *find_pair_operation(const Atomic *atomic, const ch
     buffer_format(&whole, "%s%s", name, suffix ? suffix : "");
     const TargetIntrinsic *own =
         find_own_operation(dag, buffer_terminated(&whole), dag->pointer_type);
-    return own || is_in_segment ? own : find_own_operation(dag, name, dag->pointer_type);
+    if (!own && !is_in_segment)
+        own = find_own_operation(dag, name, dag->pointer_type);
+    return own && (dag_may_use_vectors_unasked(dag) || !uses_vector_register(dag, own)) ? own
+                                                                                        : NULL;
 }
 
 // Fills in the first operand, which is the address. In a segment that is the offset, and the last

@@ -139,10 +139,15 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
     restore_modes(&piece, printer->machine->global->subtarget);
 }
 
-// Whatever is printed next chooses its own section.
+// Whatever is printed next chooses its own section. The text may use what -mcpu or -mattr allows,
+// or without those, what the first function may.
 void print_module_assembly(Buffer *out, const Compilation *compilation) {
     Piece piece = {out, compilation->target, .text = compilation->module->assembly};
     find_changes(&piece);
+    if (compilation->options->cpu || compilation->options->features) {
+        buffer_text(out, compilation->subtarget->additions);
+        piece.changes_features = true;
+    }
     buffer_string(out, "\t.text\n");
     save_modes(&piece);
     print_piece(&piece);

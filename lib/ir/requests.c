@@ -102,6 +102,10 @@ const Request requests[] = {
      "they concern other platforms"},
     {REQUEST_STRING, REFUSED, "ptrauth-*,branch-protection-pauth-lr,aarch64-jump-table-hardening",
      "iselc lacks this hardening"},
+    {REQUEST_STRING, REFUSED,
+     "aarch64_pstate_*,aarch64_new_*,aarch64_in_*,aarch64_out_*,aarch64_inout_*,"
+     "aarch64_preserves_*,aarch64_za_state_agnostic",
+     "SME's streaming mode and state are never set up, for a body or around a call"},
     {REQUEST_STRING, REFUSED, "split-stack", "stacks are never segmented"},
     {REQUEST_STRING, REFUSED, "interrupt,cmse_nonsecure_entry", "iselc lacks this kind of entry"},
     {REQUEST_STRING, REFUSED, "patchable-function,patchable-function-entry-section",

@@ -1,5 +1,6 @@
 // Checks what machine.h and the target's tables promise of a machine function, between passes.
 #include "machine/machine.h"
+#include "target/subtarget.h"
 
 // Where a virtual register is defined. A parameter is at position 0, and instruction n at n + 1.
 typedef struct Place {
@@ -90,6 +91,10 @@ static void check_operand(const Verifier *verifier, const MachineBlock *block,
         require(verifier, !(operand->role & ROLE_FIXED) || operand->index == operand->constraint,
                 "a fixed operand is in another register");
         require(verifier, !(operand->role & ROLE_STACK), "a stack operand is in a register");
+        require(verifier,
+                !units_overlap(machine_units(machine, (Register)operand->index),
+                               machine->global->subtarget->absent),
+                "the function's features rule out a register that it uses");
         break;
     case OPERAND_SLOT:
         require(verifier, operand->index < machine->frame.slots.count, "there is no such slot");

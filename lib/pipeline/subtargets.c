@@ -53,16 +53,17 @@ void print_cpus_and_features(Buffer *out, const Target *target) {
 
 // ---- Modes of the processor that iselc knows nothing of ----
 
-static void refuse_mode(const Target *target, const FunctionAttributes *attributes, bool is_call,
-                        Location location, Failure *failure) {
-    const StringAttribute *found =
-        target->find_mode_attribute ? target->find_mode_attribute(attributes, is_call) : NULL;
-    if (found)
-        fail_at(
-            failure, location,
-            "the attribute \"%.*s\" is not supported: iselc cannot set up that mode or state of "
-            "the processor",
-            TEXT_ARGUMENTS(found->key));
+static void refuse_callee_mode(const Target *target, const FunctionAttributes *attributes,
+                               Location location, Failure *failure) {
+    for (uint32_t i = 0; target->callee_modes && i < attributes->string_count; i++) {
+        Text key = attributes->strings[i].key;
+        if (text_starts_with(key, target->name) &&
+            text_index_in(key, target->callee_modes, ',') >= 0)
+            fail_at(failure, location,
+                    "the attribute \"%.*s\" is not supported: iselc cannot set up that mode or "
+                    "state of the processor",
+                    TEXT_ARGUMENTS(key));
+    }
 }
 
 // The reader limits how deeply types nest.
@@ -104,8 +105,8 @@ void check_body_suits_subtarget(const Compilation *compilation, const Function *
         if (depends_on_vscale(function, instruction))
             fail_at(failure, instruction->location, "%s", message);
         if (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE)
-            refuse_mode(target, instruction->call->attributes, true, instruction->location,
-                        failure);
+            refuse_callee_mode(target, instruction->call->attributes, instruction->location,
+                               failure);
     }
 }
 
@@ -195,14 +196,19 @@ void choose_subtargets(Compilation *compilation, Module *module, const iselc_job
     compilation->usual_subtarget = compilation->subtarget;
     chooser.is_foreign = is_for_another_target(module->triple, compilation->target);
     const Global *previous = NULL;
+    const FunctionAttributes *declared = NULL;
     array_for_each (each, &module->globals) {
         Global *function = *each;
         if (function->kind != GLOBAL_FUNCTION)
             continue;
-        refuse_mode(compilation->target, function->attributes, !function->is_definition,
-                    function->location, arena->failure);
-        if (!function->is_definition)
+        if (!function->is_definition) {
+            // Declarations share a few sets of attributes, and most follow one that has the same.
+            if (function->attributes != declared)
+                refuse_callee_mode(compilation->target, function->attributes, function->location,
+                                   arena->failure);
+            declared = function->attributes;
             continue;
+        }
         bool is_alike = previous && function->attributes == previous->attributes;
         function->subtarget = is_alike ? previous->subtarget : subtarget_of(&chooser, function);
         if (!previous)

@@ -213,10 +213,9 @@ typedef struct Target {
     // The features with which misaligned accesses fault, every call goes through a register, and
     // `vscale` is the processor's to choose. Each may be 0.
     FeatureSet strict_alignment, long_calls, scalable_vectors;
-    // Optional. The attribute, if any, that asks for a mode or state of the processor that iselc
-    // cannot set up: for a function's body, or around a call.
-    const StringAttribute *(*find_mode_attribute)(const FunctionAttributes *attributes,
-                                                  bool is_call);
+    // The attributes with which a callee expects a mode or state of the processor that iselc cannot
+    // set up, separated by commas; may be NULL. Each starts with the target's name.
+    const char *callee_modes;
     // Instructions that change results are for code that was written for them. A function is
     // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
     struct {

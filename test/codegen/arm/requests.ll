@@ -60,3 +60,12 @@ define void @long_calls() nounwind "target-features"="+long-calls" {
   tail call void @g()
   ret void
 }
+
+; CHECK-LABEL: {{^}}aes_erratum:
+; CHECK:       vorr
+; CHECK-NEXT:  vorr
+; CHECK-NEXT:  aese.8
+define <16 x i8> @aes_erratum(<16 x i8> %a, <16 x i8> %b) nounwind "target-cpu"="cortex-a57" {
+  %round = call <16 x i8> @llvm.arm.neon.aese(<16 x i8> %a, <16 x i8> %b)
+  ret <16 x i8> %round
+}
