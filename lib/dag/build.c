@@ -281,6 +281,7 @@ static void build_arguments(Builder *builder) {
         dag->target->abi->save_variadic_registers(dag);
     }
     protect_stack(builder);
+    instrument_entry(dag);
     if (builder->function->global->collector.length)
         enter_shadow_frame(builder);
 }

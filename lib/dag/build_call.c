@@ -66,6 +66,7 @@ static void build_tail_call(Builder *builder, const CallDescription *call, Jump 
         dag_branch(dag, dag->target->abi->build_jump_condition(dag), jumping, calling, 0.9F);
         dag_begin_block(dag, jumping);
     }
+    instrument_exit(dag);
     if (builder->shadow_frame)
         leave_shadow_frame(builder);
     CallDescription *tail = arena_copy(dag->arena, CallDescription, call, 1);
@@ -123,6 +124,7 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
     call->is_invoke |= needs_cleanup;
     dag_call(dag, call, callee, arguments.items, results);
+    keep_apart(builder, instruction);
     if (needs_cleanup)
         unwind_through_shadow_frame(builder);
     if (error)

@@ -310,6 +310,7 @@ static void build_return(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     const CallDescription *signature = &dag->machine->signature;
     const Type *type = builder->function->global->value_type->element;
+    instrument_exit(dag);
     Access memory = access_aligned(builder->struct_return, 1);
     IndexArray nodes = {0};
     if (type_is_large(type))

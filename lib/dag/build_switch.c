@@ -52,7 +52,8 @@ static uint64_t span(const Range *first, const Range *last) {
 // ---- Clusters ----
 
 static bool allows_tables(const MachineFunction *machine) {
-    return !(machine->global->attributes->flags & FUNCTION_NO_JUMP_TABLES);
+    return !(machine->global->attributes->flags & FUNCTION_NO_JUMP_TABLES) &&
+           !(machine->features & machine->target->lowering->slow_indirect_jumps);
 }
 
 // The last range of the longest dense run that starts at `first`.

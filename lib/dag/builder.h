@@ -123,6 +123,14 @@ void check_stack_guard(Builder *builder);
 // EXPOSURE_NONE unless the function's protection is against an overflow of the alloca.
 Exposure alloca_exposure(const Builder *builder, const Instruction *alloca);
 
+// ---- Instrumentation ----
+
+// Call the profilers that the function asks for, if any.
+void instrument_entry(Dag *dag);
+void instrument_exit(Dag *dag);
+// After a call: if it is `nomerge`, keeps it from being shared with an equal one.
+void keep_apart(Builder *builder, const Instruction *call);
+
 // ---- Instructions. Each that returns a node returns the instruction's value. ----
 
 // A binary operator or a cast, as in an instruction or a constant expression.

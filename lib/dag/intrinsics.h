@@ -74,8 +74,9 @@ enum { STATE_ENVIRONMENT, STATE_MODE };
 IntrinsicLowering intrinsic_thread_pointer, intrinsic_read_counter, intrinsic_read_register,
     intrinsic_write_register, intrinsic_get_rounding, intrinsic_set_rounding,
     intrinsic_get_float_state, intrinsic_set_float_state, intrinsic_reset_float_state,
-    intrinsic_set_jump, intrinsic_long_jump, intrinsic_save_all_registers, intrinsic_loop_if,
-    intrinsic_write_trampoline, intrinsic_empty_relocation, intrinsic_trace_event;
+    intrinsic_set_jump, intrinsic_long_jump, intrinsic_trap, intrinsic_save_all_registers,
+    intrinsic_loop_if, intrinsic_write_trampoline, intrinsic_empty_relocation,
+    intrinsic_trace_event;
 
 // Floating point.
 IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extreme_number,

@@ -3,6 +3,7 @@
 
 #include "dag/inline_asm.h"
 #include "dag/intrinsics.h"
+#include "machine/hardening.h"
 #include "machine/sleds.h"
 #include "target/snippets.h"
 #include "target/subtarget.h"
@@ -265,12 +266,22 @@ NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
 
 // ---- Jumps ----
 
+static void follow_shadow_stack(const IntrinsicCall *call, Snippet snippet) {
+    if (!machine_hardening(call->dag->machine)->has_shadow_stack)
+        return;
+    if (!snippet.text)
+        dag_unsupported(call->dag, "this intrinsic beside a shadow stack of the processor's");
+    run_snippet(call, snippet, call->arguments[0]);
+}
+
 NodeId intrinsic_set_jump(const IntrinsicCall *call) {
+    follow_shadow_stack(call, snippets_of(call)->note_shadow_stack);
     call->dag->machine->frame.returns_twice = true;
     return run_clobbering_snippet(call, snippets_of(call)->set_jump, call->arguments[0]);
 }
 
 NodeId intrinsic_long_jump(const IntrinsicCall *call) {
+    follow_shadow_stack(call, snippets_of(call)->pop_shadow_stack);
     return run_snippet(call, snippets_of(call)->long_jump, call->arguments[0]);
 }
 

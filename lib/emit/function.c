@@ -6,6 +6,7 @@
 #include "emit/stack_maps.h"
 #include "emit/styles.h"
 #include "emit/unwind.h"
+#include "machine/hardening.h"
 #include "target/subtarget.h"
 
 typedef struct FunctionPrinter {
@@ -188,14 +189,28 @@ static void print_directives(Printer *printer, const Subtarget *subtarget) {
         buffer_text(printer->out, subtarget->directives);
 }
 
+// What kcfi's checks compare, at a fixed distance before the function's entry.
+static void print_callee_type(Printer *printer, uint32_t nops, unsigned alignment_log2) {
+    const MachineFunction *machine = printer->machine;
+    const AssemblyHooks *hooks = machine->target->assembly;
+    if (hooks->print_callee_type)
+        hooks->print_callee_type(printer, nops,
+                                 MAX(1U << alignment_log2, machine->global->alignment));
+    else if (machine->metadata.has_kcfi_type)
+        buffer_format(printer->out, "%s%u\n", integer_directive(4), machine->metadata.kcfi_type);
+}
+
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
     const AssemblyHooks *hooks = machine->target->assembly;
-    print_function_header(printer->out, machine,
-                          machine_optimizes_for_size(machine) ? hooks->least_function_alignment_log2
-                                                              : hooks->function_alignment_log2);
+    unsigned alignment_log2 = machine_optimizes_for_size(machine)
+                                  ? hooks->least_function_alignment_log2
+                                  : hooks->function_alignment_log2;
+    print_function_header(printer->out, machine, alignment_log2);
     uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
+    if (machine->metadata.has_kcfi_type || machine_hardening(machine)->checks_callee_types)
+        print_callee_type(printer, nops_before, alignment_log2);
     print_patchable_nops(printer, nops_before, true);
     if (machine->metadata.type_check)
         print_type_check(printer, PLACE_BEFORE_ENTRY);

@@ -2,6 +2,8 @@
 // follow from the prologue's notes and each block's `has_frame`.
 #include "emit/unwind.h"
 
+#include "machine/hardening.h"
+
 static const RegisterInfo *register_info(const Unwinder *unwinder, Register reg) {
     return &unwinder->printer->machine->tables->registers[reg];
 }
@@ -26,6 +28,7 @@ static void apply_note(const Unwinder *unwinder, FrameState *state,
         state->saved = units_without(state->saved, first_unit(unwinder, reg));
         break;
     case UNWIND_SIGNED: state->is_signed = note->operands[2].value; break;
+    case UNWIND_PUSHED: state->pushed = note->operands[2].value ? reg : NO_REGISTER; break;
     }
 }
 
@@ -54,6 +57,21 @@ static void print_signing(const Unwinder *unwinder, bool is_signed) {
         buffer_string(unwinder->printer->out, "\t.cfi_negate_ra_state\n");
 }
 
+// No directive says that the caller's value of a register is a word less, so this spells the bytes.
+static void print_pushed(const Unwinder *unwinder, Register pushed) {
+    enum { DW_CFA_val_expression = 0x16, DW_OP_breg0 = 0x70, LEB128_BITS = 0x7f };
+    if (pushed == unwinder->state.pushed)
+        return;
+    if (!pushed) {
+        print_directive(unwinder, "\t.cfi_restore ", unwinder->state.pushed, NULL);
+        return;
+    }
+    unsigned number = register_info(unwinder, pushed)->dwarf_number;
+    int word = unwinder->printer->machine->target->layout.pointer_bits / 8;
+    buffer_format(unwinder->printer->out, "\t.cfi_escape %#x, %u, 2, %#x, %#x\n",
+                  DW_CFA_val_expression, number, DW_OP_breg0 + number, -word & LEB128_BITS);
+}
+
 Unwinder unwind_start(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     const FrameHooks *hooks = machine->target->frame;
@@ -64,6 +82,8 @@ Unwinder unwind_start(Printer *printer) {
             if (instruction->opcode == MACHINE_UNWIND)
                 apply_note(&unwinder, &unwinder.framed, instruction);
     buffer_string(printer->out, "\t.cfi_startproc\n");
+    if (unwinder.framed.is_signed && machine_hardening(machine)->signs_with_b_key)
+        buffer_string(printer->out, "\t.cfi_b_key_frame\n");
     return unwinder;
 }
 
@@ -77,6 +97,7 @@ void unwind_enter_block(Unwinder *unwinder) {
     FrameState wanted = printer->block->has_frame ? unwinder->framed : unwinder->at_entry;
     print_address(unwinder, wanted.base, wanted.offset);
     print_signing(unwinder, wanted.is_signed);
+    print_pushed(unwinder, wanted.pushed);
     if (memcmp(&wanted.saved, &unwinder->state.saved, sizeof wanted.saved) != 0) {
         for_each_instruction (note, printer->machine->frame.prologue) {
             if (note->opcode != MACHINE_UNWIND || note->operands[0].value != UNWIND_SAVED)
@@ -103,6 +124,7 @@ void unwind_note(Unwinder *unwinder, const MachineInstruction *note, bool is_las
     case UNWIND_SAVED: print_directive(unwinder, "\t.cfi_offset ", reg, offset); break;
     case UNWIND_RESTORED: print_directive(unwinder, "\t.cfi_restore ", reg, NULL); break;
     case UNWIND_SIGNED: print_signing(unwinder, *offset); break;
+    case UNWIND_PUSHED: print_pushed(unwinder, *offset ? reg : NO_REGISTER); break;
     }
     apply_note(unwinder, &unwinder->state, note);
 }

@@ -8,8 +8,9 @@
 typedef struct FrameState {
     Register base; // the caller's stack pointer is this plus `offset`
     int64_t offset;
-    UnitSet saved;  // the first unit of each saved register
-    bool is_signed; // the return address
+    UnitSet saved;   // the first unit of each saved register
+    bool is_signed;  // the return address
+    Register pushed; // the pointer of a shadow call stack, while it has this function's entry
 } FrameState;
 
 typedef struct Unwinder {

@@ -11,7 +11,10 @@ bool convention_is_supported(uint64_t number) {
     case CONVENTION_AAPCS:
     case CONVENTION_AAPCS_VFP:
     case CONVENTION_SYSV64:
-    case CONVENTION_WIN64: return true;
+    case CONVENTION_WIN64:
+    case CONVENTION_INTERRUPT:
+    case CONVENTION_VECTOR_PCS:
+    case CONVENTION_GRAAL: return true;
     default: return false;
     }
 }
@@ -28,6 +31,10 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
         attributes->flags |= FUNCTION_LIMITS_FRAME;
     else if (text_is(string.key, "no-jump-tables") && text_is(string.value, "true"))
         attributes->flags |= FUNCTION_NO_JUMP_TABLES;
+    else if (text_is(string.key, "no_callee_saved_registers"))
+        attributes->flags |= FUNCTION_SAVES_NO_REGISTERS;
+    else if (text_is(string.key, "no_caller_saved_registers"))
+        attributes->flags |= FUNCTION_SAVES_ALL_REGISTERS;
 
     if (text_is(string.key, "target-cpu"))
         attributes->cpu = string.value;

@@ -22,6 +22,9 @@ typedef enum Convention {
     CONVENTION_AAPCS_VFP = 68,
     CONVENTION_SYSV64 = 78,
     CONVENTION_WIN64 = 79,
+    CONVENTION_INTERRUPT = 83,
+    CONVENTION_VECTOR_PCS = 97,
+    CONVENTION_GRAAL = 107,
 } Convention;
 
 typedef enum ParameterFlag {
@@ -63,9 +66,13 @@ typedef enum FunctionFlag {
     FUNCTION_STACK_PROTECT_REQUIRED = 1 << 15,
     FUNCTION_WRITES_NO_MEMORY = 1 << 16, // memory(none), memory(read) and the like
     FUNCTION_NO_IMPLICIT_FLOAT = 1 << 17,
+    FUNCTION_NO_MERGE = 1 << 18,
     FUNCTION_NO_JUMP_TABLES = 1 << 19,
-    FUNCTION_NOT_TO_BE_CALLED = 1 << 20, // it has "dontcall-error" or "dontcall-warn"
-    FUNCTION_LIMITS_FRAME = 1 << 21,     // it has "warn-stack-size"
+    FUNCTION_NOT_TO_BE_CALLED = 1 << 20,    // it has "dontcall-error" or "dontcall-warn"
+    FUNCTION_LIMITS_FRAME = 1 << 21,        // it has "warn-stack-size"
+    FUNCTION_UNTRACKED = 1 << 22,           // nocf_check
+    FUNCTION_SAVES_NO_REGISTERS = 1 << 23,  // it has "no_callee_saved_registers"
+    FUNCTION_SAVES_ALL_REGISTERS = 1 << 24, // it has "no_caller_saved_registers"
 } FunctionFlag;
 
 // Sets of bits, so that the union of two asks for what both do.

@@ -24,7 +24,7 @@ const Request requests[] = {
      "they guide LLVM's optimiser; a back end keeps every call"},
     {REQUEST_KEYWORD, HARMLESS, "null_pointer_is_valid",
      "no access is ever taken to show that a pointer is not null"},
-    {REQUEST_KEYWORD, HARMLESS, "convergent,nodivergencesource,hybrid_patchable",
+    {REQUEST_KEYWORD, HARMLESS, "convergent,noduplicate,nodivergencesource,hybrid_patchable",
      "they concern other processors and platforms"},
     {REQUEST_KEYWORD, HARMLESS,
      "coro_elide_safe,coro_only_destroy_when_complete,presplitcoroutine,"
@@ -33,7 +33,8 @@ const Request requests[] = {
      "sanitize_memory,sanitize_numerical_stability,sanitize_realtime,sanitize_realtime_blocking,"
      "sanitize_thread,sanitize_type",
      "LLVM's passes have acted on them before any back end runs"},
-    {REQUEST_KEYWORD, HARMLESS, "nocf_check,nomerge,noduplicate", "they are left to LLVM"},
+    {REQUEST_KEYWORD, HONOURED, "nomerge", "the call or trap is never shared with an equal one"},
+    {REQUEST_KEYWORD, HONOURED, "nocf_check", "under CET, the function or call is not tracked"},
     {REQUEST_KEYWORD, HONOURED,
      "nounwind,uwtable,noreturn,returns_twice,naked,noredzone,alignstack,align",
      "they shape the frame and its unwind table"},
@@ -79,10 +80,12 @@ const Request requests[] = {
      "see calls.md"},
     {REQUEST_STRING, HONOURED_BY_SOME, "no_callee_saved_registers,no_caller_saved_registers",
      "they change which registers a call preserves"},
-    {REQUEST_STRING, HONOURED_BY_SOME,
-     "fentry-call,mnop-mcount,mrecord-mcount,instrument-function-entry,instrument-function-exit,"
-     "instrument-function-entry-inlined,instrument-function-exit-inlined,trap-func-name",
+    {REQUEST_STRING, HONOURED,
+     "instrument-function-entry,instrument-function-exit,instrument-function-entry-inlined,"
+     "instrument-function-exit-inlined,trap-func-name",
      "the routine is called"},
+    {REQUEST_STRING, HONOURED_BY_SOME, "fentry-call,mnop-mcount,mrecord-mcount",
+     "a call or a no-op comes before the prologue"},
     {REQUEST_STRING, HARMLESS,
      "unsafe-fp-math,approx-func-fp-math,less-precise-fpmad,no-infs-fp-math,no-nans-fp-math,"
      "no-signed-zeros-fp-math,no-trapping-math,reciprocal-estimates,denormal-fp-math,"

@@ -85,6 +85,13 @@ static void add_result(CallDescription *call, const Target *target, ParameterFla
     abi_in_register(&call->results, &array_last(&call->results.values), type, reg);
 }
 
+static void choose_clobbers(const AbiHooks *abi, CallDescription *call, uint32_t flags) {
+    if ((flags & FUNCTION_SAVES_NO_REGISTERS) && abi->most_clobbers)
+        call->clobbers = abi->most_clobbers;
+    else if ((flags & FUNCTION_SAVES_ALL_REGISTERS) && abi->fewest_clobbers)
+        call->clobbers = abi->fewest_clobbers;
+}
+
 // The value behind a swifterror argument comes back as the last result.
 static void finish_description(MachineFunction *machine, CallDescription *call) {
     const Target *target = machine->target;
@@ -98,9 +105,9 @@ static void finish_description(MachineFunction *machine, CallDescription *call) 
 
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
     const AbiHooks *abi = machine->target->abi;
-    const UnitSet *units = abi->call_clobbers(call->arguments.convention);
+    const UnitSet *units = call->clobbers;
     UnitSet preserved = machine->global->subtarget->preserved;
-    if (call->is_invoke ? call->arguments.convention == CONVENTION_C
+    if (call->is_invoke ? units == abi->call_clobbers(CONVENTION_C)
                         : !units_overlap(*units, preserved))
         return units;
     // The unwinder restores only what C preserves.
@@ -123,6 +130,7 @@ void describe_function(MachineFunction *machine) {
     const Target *target = machine->target;
     CallDescription *call = &machine->signature;
     describe_begin(call, machine, global->convention, type->is_variadic);
+    choose_clobbers(target->abi, call, global->attributes->flags);
     expect_values(&call->arguments, (uint32_t)type->count);
     expect_values(&call->results, 1);
     describe_result(call, target, type->element, global->result_attributes);
@@ -134,8 +142,7 @@ void describe_function(MachineFunction *machine) {
     array_for_each (value, &call->arguments.values) {
         if (handed_back && (value->attributes.flags & PARAMETER_STRUCT_RETURN) &&
             call->results.values.count == 0 &&
-            units_overlap(*target->abi->call_clobbers(global->convention),
-                          machine_units(machine, handed_back)))
+            units_overlap(*call->clobbers, machine_units(machine, handed_back)))
             add_result(call, target, PARAMETER_STRUCT_RETURN, handed_back);
     }
     finish_description(machine, call);
@@ -170,6 +177,23 @@ static ParameterAttributes merge(ParameterAttributes own, const ParameterAttribu
     return own;
 }
 
+static void describe_type_check(const MachineFunction *machine, CallDescription *call,
+                                const Function *function, const Instruction *instruction) {
+    const OperandBundle *bundle = call_find_bundle(instruction->call, "kcfi");
+    if (!bundle)
+        return;
+    const Constant *type =
+        bundle->operand_count == 1
+            ? value_constant(function,
+                             instruction_operands(function, instruction)[bundle->first_operand])
+            : NULL;
+    if (!type || type->kind != CONSTANT_SCALAR || !type_is_integer(type->type, 32))
+        fail_at(machine->arena->failure, instruction->location,
+                "a \"kcfi\" bundle must hold one constant of type i32");
+    call->checks_type = true;
+    call->callee_type = (uint32_t)type->bits;
+}
+
 CallDescription *describe_call(MachineFunction *machine, const Function *function,
                                const Instruction *instruction) {
     const CallSite *site = instruction->call;
@@ -199,6 +223,12 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     require_abi_registers(machine, call, "this call", instruction->location);
 
     uint32_t flags = call_flags(function, instruction);
+    choose_clobbers(machine->target->abi, call, flags);
+    machine->frame.calls_overwrite_frame_pointer |=
+        call->clobbers == machine->target->abi->most_clobbers;
+    if (UNLIKELY(site->bundle_count))
+        describe_type_check(machine, call, function, instruction);
+    call->is_untracked = flags & FUNCTION_UNTRACKED;
     call->is_invoke = instruction->opcode == IR_INVOKE;
     call->never_unwinds = (flags & FUNCTION_NO_UNWIND) && !call->is_invoke;
     machine->frame.returns_twice |= (flags & FUNCTION_RETURNS_TWICE) != 0;

@@ -67,8 +67,8 @@ UnitSet frame_unusable_units(const MachineFunction *machine) {
 
 UnitSet frame_preserved_units(const MachineFunction *machine) {
     const Target *target = machine->target;
-    UnitSet units = units_without((UnitSet){{UINT64_MAX, UINT64_MAX}},
-                                  *target->abi->call_clobbers(machine->global->convention));
+    UnitSet units =
+        units_without((UnitSet){{UINT64_MAX, UINT64_MAX}}, *machine->signature.clobbers);
     const Subtarget *subtarget = machine->global->subtarget;
     units =
         units_without(units_union(units, subtarget->preserved), subtarget_kept_units(subtarget));
@@ -162,6 +162,10 @@ void frame_note_restored(MachineFunction *machine, Register reg) {
 
 void frame_note_signed(MachineFunction *machine, bool is_signed) {
     add_note(machine, UNWIND_SIGNED, machine->target->frame->return_address, is_signed);
+}
+
+void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed) {
+    add_note(machine, UNWIND_PUSHED, reg, is_pushed);
 }
 
 // ---- The pass ----

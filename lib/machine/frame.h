@@ -87,12 +87,14 @@ typedef enum UnwindNote {
     UNWIND_SAVED,         // the register is saved at the offset from the caller's stack pointer
     UNWIND_RESTORED,
     UNWIND_SIGNED, // the return address has gained (offset 1) or lost (0) a signature
+    UNWIND_PUSHED, // the register points one word (offset 1) or none (0) past the caller's value
 } UnwindNote;
 
 void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
 void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
 void frame_note_restored(MachineFunction *machine, Register reg);
 void frame_note_signed(MachineFunction *machine, bool is_signed);
+void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed);
 
 // Stack probes. In a function that asks for them, no access to the stack lies more than the probe
 // interval below the lowest one before it, so none can step over a guard region of that size. A

@@ -1,5 +1,7 @@
-// What the targets that protect branches share.
+// What the targets that protect branches or clear registers share.
 #include "machine/hardening.h"
+
+#include "target/subtarget.h"
 
 void mark_jump_targets(MachineFunction *machine, MachineOpcode marker) {
     bool *is_in_table = arena_zeroed(machine->arena, bool, machine->blocks.count);
@@ -21,10 +23,57 @@ void mark_jump_targets(MachineFunction *machine, MachineOpcode marker) {
     }
 }
 
+bool call_leaves_free(const MachineFunction *machine, const CallDescription *call, Register reg) {
+    UnitSet taken = machine->global->subtarget->reserved;
+    if (call->is_tail_call)
+        taken = units_union(taken, frame_preserved_units(machine));
+    array_for_each (part, &call->arguments.parts)
+        taken = units_union(taken, machine_units(machine, part->reg));
+    return !units_overlap(taken, machine_units(machine, reg));
+}
+
 void print_property_note(Buffer *out, uint32_t property, uint32_t bits) {
     if (bits)
         buffer_format(out,
                       "\t.section .note.gnu.property,\"a\"\n\t.p2align 3\n\t.long 4,16,5\n"
                       "\t.asciz \"GNU\"\n\t.long %#x,4,%u,0\n",
                       property, bits);
+}
+
+// ---- Clearing registers ----
+
+static UnitSet named_units(const MachineFunction *machine) {
+    UnitSet units = {{0}};
+    array_for_each (id, &machine->layout)
+        for_each_instruction (instruction, &machine->blocks.items[*id])
+            for_each_operand (operand, instruction)
+                if (operand->kind == OPERAND_REGISTER)
+                    units = units_union(units, machine_units(machine, (Register)operand->index));
+    return units;
+}
+
+// eh.return is refused, since it leaves values for a landing pad in registers that it does not
+// name.
+void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rules) {
+    unsigned zeroing = machine_hardening(machine)->zeroing;
+    if (machine->frame.returns_to_handler)
+        machine_unsupported(machine, "clearing registers in a function with llvm.eh.return");
+    UnitSet chosen = zeroing & ZERO_ONLY_GENERAL ? rules->general : rules->all;
+    if (zeroing & ZERO_ONLY_ARGUMENTS)
+        chosen = units_common(chosen, rules->arguments);
+    if (zeroing & ZERO_ONLY_USED)
+        chosen = units_common(chosen, named_units(machine));
+    chosen = units_without(chosen, frame_preserved_units(machine));
+    chosen = units_without(chosen, subtarget_kept_units(machine->global->subtarget));
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        for_each_instruction (instruction, block) {
+            if (instruction->properties & PROPERTY_RETURNS)
+                rules->emit(machine,
+                            units_without(chosen, machine_units_read(machine, instruction)),
+                            instruction);
+            machine_keep(machine, instruction);
+        }
+        machine_take_emitted(machine, block);
+    }
 }

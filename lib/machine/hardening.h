@@ -51,6 +51,8 @@ struct Hardening {
     bool has_shadow_stack;     // the processor may keep a second stack of return addresses
     Signing signing;           // of the return address
     bool signs_with_b_key;
+    bool has_shadow_call_stack; // a second stack of return addresses, which the code itself keeps
+    bool returns_by_thunk;
     bool checks_callee_types; // kcfi
     uint32_t type_offset;     // how many no-ops lie between any function's type and its entry
     bool pads_thunk_calls;    // with a prefix, so that a kernel has room to patch them
@@ -78,7 +80,22 @@ static inline _Noreturn void refuse_stack_guard(const MachineFunction *machine) 
 
 // After layout: emits `marker` wherever an indirect jump may land, other than the function's entry.
 void mark_jump_targets(MachineFunction *machine, MachineOpcode marker);
+// Whether a check before the call may overwrite the register: no argument is in it, the program has
+// not reserved it, and a tail call need not preserve it.
+bool call_leaves_free(const MachineFunction *machine, const CallDescription *call, Register reg);
 // The ELF note that tells the linker which protections all of the object's code has.
 void print_property_note(Buffer *out, uint32_t property, uint32_t bits);
+
+// ---- "zero-call-used-regs" ----
+
+// The registers of a target that can be cleared.
+typedef struct ZeroingRules {
+    UnitSet all, general, arguments;
+    // Clears each register that lies wholly within the units, just before the instruction `exit`.
+    void (*emit)(MachineFunction *machine, UnitSet units, const MachineInstruction *exit);
+} ZeroingRules;
+
+// After layout: clears the registers that the function asks to, before each return and tail call.
+void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rules);
 
 #endif

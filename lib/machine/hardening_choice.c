@@ -131,6 +131,10 @@ static void read_attribute(const Chooser *chooser, Hardening *hardening, Text ke
         hardening->signing = choice_of(chooser, key, value, "none,non-leaf,all");
     else if (text_is(key, "sign-return-address-key"))
         hardening->signs_with_b_key = choice_of(chooser, key, value, "a_key,b_key");
+    else if (text_is(key, "shadowcallstack"))
+        hardening->has_shadow_call_stack = true;
+    else if (text_is(key, "fn_ret_thunk_extern"))
+        hardening->returns_by_thunk = true;
     else if (text_is(key, "zero-call-used-regs"))
         hardening->zeroing = read_zeroing(chooser, key, value);
     else if (text_is(key, "instrument-function-entry"))
@@ -157,6 +161,10 @@ static const Hardening *read_attributes(const Chooser *chooser, const Hardening 
     for (uint32_t i = 0; i < attributes->string_count; i++)
         read_attribute(chooser, hardening, attributes->strings[i].key,
                        attributes->strings[i].value);
+    if ((hardening->fentry_is_no_op || hardening->records_fentry) && !hardening->calls_fentry &&
+        hardening->entry_routines[0].length)
+        fail_at(chooser->arena->failure, chooser->location,
+                "\"mnop-mcount\" and \"mrecord-mcount\" are not supported without \"fentry-call\"");
     hardening->type_offset =
         attributes_number(attributes, "patchable-function-prefix", hardening->type_offset);
     return hardening;

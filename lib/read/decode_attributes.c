@@ -56,6 +56,8 @@ static const uint32_t function_flags[] = {
     [36] = FUNCTION_COLD,
     [37] = FUNCTION_OPTIMIZE_NONE,
     [54] = FUNCTION_STRICT_FP,
+    [56] = FUNCTION_UNTRACKED,
+    [66] = FUNCTION_NO_MERGE,
 };
 
 // The keywords that are kept among the string attributes.

@@ -69,10 +69,13 @@ static const KeywordRow rows[] = {
     {KEYWORDS_CONVENTION, CONVENTION_AAPCS_VFP, "arm_aapcs_vfpcc"},
     {KEYWORDS_CONVENTION, CONVENTION_SYSV64, "x86_64_sysvcc"},
     {KEYWORDS_CONVENTION, CONVENTION_WIN64, "win64cc"},
+    {KEYWORDS_CONVENTION, CONVENTION_INTERRUPT, "x86_intrcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_VECTOR_PCS, "aarch64_vector_pcs"},
+    {KEYWORDS_CONVENTION, CONVENTION_GRAAL, "graalcc"},
     {KEYWORDS_CONVENTION, WORD_FOREIGN_CONVENTION,
-     "x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_vectorcallcc x86_regcallcc x86_intrcc "
-     "intel_ocl_bicc arm_apcscc aarch64_vector_pcs aarch64_sve_vector_pcs webkit_jscc graalcc "
-     "hhvmcc hhvm_ccc cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
+     "x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_vectorcallcc x86_regcallcc intel_ocl_bicc "
+     "arm_apcscc aarch64_sve_vector_pcs webkit_jscc hhvmcc hhvm_ccc cfguard_checkcc spir_func "
+     "spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
 
     {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
     {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
@@ -107,6 +110,8 @@ static const KeywordRow rows[] = {
     {KEYWORDS_FUNCTION, FUNCTION_STACK_PROTECT_REQUIRED, "sspreq"},
     {KEYWORDS_FUNCTION, FUNCTION_WRITES_NO_MEMORY, "readnone readonly"},
     {KEYWORDS_FUNCTION, FUNCTION_NO_IMPLICIT_FLOAT, "noimplicitfloat"},
+    {KEYWORDS_FUNCTION, FUNCTION_NO_MERGE, "nomerge"},
+    {KEYWORDS_FUNCTION, FUNCTION_UNTRACKED, "nocf_check"},
     {KEYWORDS_FUNCTION, WORD_ALIGN, "align"},
     {KEYWORDS_FUNCTION, WORD_ALIGN_STACK, "alignstack"},
     {KEYWORDS_FUNCTION, WORD_WINDOWS_ARGUMENT, "preallocated"},

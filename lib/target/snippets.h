@@ -41,6 +41,9 @@ typedef struct Snippets {
     // Both take a buffer whose words are the frame pointer, the address to resume at, the stack
     // pointer and two spare ones. The first stores the address, and keeps to one fixed register.
     Snippet set_jump, long_jump;
+    // Where the processor keeps a shadow stack, these run first: one notes its depth in a spare
+    // word, and the other pops it to that depth. Without a text, such jumps are refused.
+    Snippet note_shadow_stack, pop_shadow_stack;
     Trampoline trampoline;
 
     // XRay's sleds for events, after their labels. Without a text, events are not traced.

@@ -25,6 +25,8 @@ typedef struct AbiHooks {
     bool (*assign_results)(AbiLayout *layout);
     // What a call of this convention may overwrite, the return address register included.
     const UnitSet *(*call_clobbers)(Convention convention);
+    // Optional. The same for a function that saves no register, and for one that saves them all.
+    const UnitSet *most_clobbers, *fewest_clobbers;
     // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.
     bool (*can_tail_call)(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee);
@@ -86,6 +88,7 @@ typedef struct LoweringHooks {
     MachineOpcode strip_signature; // gives a return address without its signature
     MachineOpcode call_gnu_mcount; // calls the EABI's profiler, with the return address
     bool mcount_takes_return_address;
+    FeatureSet slow_indirect_jumps; // with any of these, a switch uses no jump table
     int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
     bool saves_return_address_in_caller; // the second is from that of the next frame up
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
@@ -179,6 +182,8 @@ typedef struct AssemblyHooks {
     bool (*respell)(Buffer *out, Text line);
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Buffer *out, const Compilation *compilation);
+    // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.
+    void (*print_callee_type)(Printer *printer, uint32_t nops, uint32_t alignment);
     void (*print_before_function)(Printer *printer); // before its label
     void (*print_function_entry)(Printer *printer);  // after its label and .cfi_startproc
     void (*print_after_function)(Printer *printer);  // after its .size

@@ -21,6 +21,8 @@ static void check_layout(const AbiLayout *layout) {
     case CONVENTION_FAST:
     case CONVENTION_COLD:
     case CONVENTION_CXX_FAST_TLS:
+    case CONVENTION_GRAAL:
+    case CONVENTION_VECTOR_PCS:
     case CONVENTION_PRESERVE_MOST:
     case CONVENTION_PRESERVE_ALL:
     case CONVENTION_SWIFT:
@@ -40,6 +42,7 @@ static const UnitSet *call_clobbers(Convention convention) {
     case CONVENTION_PRESERVE_MOST: return &aarch64_preserve_most_clobbers;
     case CONVENTION_PRESERVE_ALL: return &aarch64_preserve_all_clobbers;
     case CONVENTION_PRESERVE_NONE: return &aarch64_preserve_none_clobbers;
+    case CONVENTION_VECTOR_PCS: return &aarch64_vector_pcs_clobbers;
     case CONVENTION_SWIFT_TAIL: return &aarch64_swift_tail_clobbers;
     case CONVENTION_GHC: return &aarch64_ghc_clobbers;
     default: return &aarch64_call_clobbers;
@@ -196,6 +199,13 @@ static bool assign_results(AbiLayout *layout) {
     return true;
 }
 
+// kcfi's check takes x9, where the epilogue must leave it.
+static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee) {
+    return callee || !call->checks_type ||
+           !units_overlap(frame_preserved_units(machine), machine_units(machine, REG_X9));
+}
+
 // ---- Variadic functions ----
 
 // The fields of a va_list. Each kind of register has a save area, given by its end and by the
@@ -291,6 +301,7 @@ const AbiHooks aarch64_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .can_tail_call = can_tail_call,
     .variadic_registers = variadic_registers,
     .struct_return_result = NO_REGISTER,
     .exception_pointer = REG_X0,

@@ -1,6 +1,5 @@
 // The instructions that target-independent passes ask for: calls, moves and branches.
 #include "aarch64/hooks.h"
-#include "machine/hardening.h"
 #include "select/upper_half.h"
 
 #define SINGLE(NAME, bytes, PAIRED) [I_##NAME] = {bytes, false, I_##NAME##_UPDATE, PAIRED}
@@ -39,6 +38,10 @@ MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to
 
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
+    if (UNLIKELY(call->checks_type) && callee.kind != OPERAND_SYMBOL) {
+        aarch64_emit_checked_call(machine, call, callee, extras, extra_count);
+        return;
+    }
     if (callee.kind == OPERAND_SYMBOL && callee.symbol->binds_eagerly && !callee.symbol->is_local)
         callee = machine_emit_value(machine, I_GOT, callee);
     bool is_direct = callee.kind == OPERAND_SYMBOL;
@@ -129,13 +132,6 @@ static void separate_multiply_adds(MachineFunction *machine) {
     }
 }
 
-static void finish_function(MachineFunction *machine) {
-    if (machine->features & FEATURE_FIX_CORTEX_A53_835769)
-        separate_multiply_adds(machine);
-    if (machine_hardening(machine)->marks_branch_targets)
-        mark_jump_targets(machine, I_BTI_J);
-}
-
 const CodeHooks aarch64_code = {
     .emit_call = emit_call,
     .return_opcode = I_RET,
@@ -148,5 +144,5 @@ const CodeHooks aarch64_code = {
     .upper_half = upper_half,
     .improve_before_allocation = aarch64_improve_before_allocation,
     .improve_after_allocation = aarch64_improve_after_allocation,
-    .finish_function = finish_function,
+    .finish_function = aarch64_harden,
 };

@@ -8,6 +8,7 @@
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
 #include "machine/hardening.h"
+#include "target/subtarget.h"
 
 enum { STACK_ALIGNMENT = 16, PAGE_SIZE = 4096, MAX_SAVES = 34 };
 
@@ -25,7 +26,15 @@ typedef struct FrameLayout {
     int64_t pushed;  // from the first saved register up to the caller's stack pointer
     int64_t lowered; // from ours up to the first saved register
     bool signs;      // the return address
+    bool shadows;    // and keeps a copy of it on the shadow call stack, at x18
 } FrameLayout;
+
+// Graal keeps the base of its heap in x27, and its thread in x28.
+static UnitSet reserved_registers(const MachineFunction *machine) {
+    return machine->global->convention == CONVENTION_GRAAL
+               ? units_union(machine_units(machine, REG_X27), machine_units(machine, REG_X28))
+               : (UnitSet){{0}};
+}
 
 // ---- Layout ----
 
@@ -55,7 +64,8 @@ static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
             add_save(layout, classes[CLASS_GPR].containing[unit], 8);
     }
     UnitSet vectors = units_common(frame->must_save, classes[CLASS_VEC].units);
-    bool saves_whole = machine->global->convention == CONVENTION_PRESERVE_ALL;
+    bool saves_whole = machine->global->convention == CONVENTION_PRESERVE_ALL ||
+                       machine->global->convention == CONVENTION_VECTOR_PCS;
     for (Register reg = REG_Q0; units_overlap(vectors, vectors); reg++) {
         if (units_overlap(vectors, machine_units(machine, reg)))
             add_save(layout, saves_whole ? reg : reg - REG_Q0 + REG_D0, saves_whole ? 16 : 8);
@@ -70,12 +80,21 @@ static bool can_push(const FrameLayout *layout, int64_t distance) {
            (first->second ? is_pair_offset(distance, first->size) : fits_signed(distance, 9));
 }
 
-// Unless it is asked of all functions, only a return address that reaches memory is signed.
-static bool signs_return_address(const MachineFunction *machine, const FrameLayout *layout) {
+static bool saves_return_address(const FrameLayout *layout) {
+    return layout->saves[0].first == REG_X30 || layout->saves[0].second == REG_X30;
+}
+
+// Unless it is asked of all functions, only a return address that reaches memory is protected.
+static void protect_return_address(const MachineFunction *machine, FrameLayout *layout) {
     Signing signing = machine_hardening(machine)->signing;
-    const Save *first = &layout->saves[0];
-    return signing == SIGN_ALL ||
-           (signing == SIGN_IF_SAVED && (first->first == REG_X30 || first->second == REG_X30));
+    layout->signs =
+        signing == SIGN_ALL || (signing == SIGN_IF_SAVED && saves_return_address(layout));
+    layout->shadows =
+        machine_hardening(machine)->has_shadow_call_stack && saves_return_address(layout);
+    if (layout->shadows &&
+        !units_overlap(machine->global->subtarget->reserved, machine_units(machine, REG_X18)))
+        fail_at(machine->arena->failure, machine->global->location,
+                "shadowcallstack needs the feature +reserve-x18");
 }
 
 // Whether the first save can lie this far below a stack pointer that the caller left untouched.
@@ -91,7 +110,7 @@ static void lay_out(MachineFunction *machine) {
     if ((uint64_t)layout->lowered > frame_unprobed_limit(machine)) // a save is the first probe
         frame->must_save = units_union(frame->must_save, machine_units(machine, REG_X30));
     choose_saves(machine, layout);
-    layout->signs = signs_return_address(machine, layout);
+    protect_return_address(machine, layout);
     layout->pushed = (int64_t)align_up((uint64_t)layout->saved_size, STACK_ALIGNMENT);
     frame->size = (uint64_t)(layout->pushed + layout->lowered);
     if (!is_within_probe_interval(machine, (uint64_t)layout->pushed))
@@ -220,8 +239,13 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
 static void emit_prologue(MachineFunction *machine) {
     const FrameLayout *layout = machine->target_state;
     if (layout->signs) {
-        machine_emit_bare(machine, I_PACIASP);
+        machine_emit_bare(machine,
+                          machine_hardening(machine)->signs_with_b_key ? I_PACIBSP : I_PACIASP);
         frame_note_signed(machine, true);
+    }
+    if (layout->shadows) {
+        machine_emit_bare(machine, I_SHADOW_PUSH);
+        frame_note_pushed(machine, REG_X18, true);
     }
     bool pushes = can_push(layout, layout->pushed);
     for (uint32_t index = 0; index < layout->save_count; index++) {
@@ -283,8 +307,13 @@ static void undo_frame(MachineFunction *machine, const FrameLayout *layout) {
 static void emit_epilogue(MachineFunction *machine) {
     const FrameLayout *layout = machine->target_state;
     undo_frame(machine, layout);
+    if (layout->shadows) {
+        machine_emit_bare(machine, I_SHADOW_POP);
+        frame_note_pushed(machine, REG_X18, false);
+    }
     if (layout->signs) {
-        machine_emit_bare(machine, I_AUTIASP);
+        machine_emit_bare(machine,
+                          machine_hardening(machine)->signs_with_b_key ? I_AUTIBSP : I_AUTIASP);
         frame_note_signed(machine, false);
     }
 }
@@ -296,6 +325,7 @@ static void shift_stack(MachineFunction *machine, int64_t bytes) {
 }
 
 const FrameHooks aarch64_frame = {
+    .reserved_registers = reserved_registers,
     .stack_pointer = REG_SP,
     .frame_pointer = REG_X29,
     .return_address = REG_X30,

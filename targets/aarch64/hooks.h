@@ -39,6 +39,12 @@ MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes);
 // Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().
 MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to, int64_t value);
 
+// hardening.c
+void aarch64_emit_checked_call(MachineFunction *machine, const CallDescription *call,
+                               MachineOperand callee, const MachineOperand *extras,
+                               uint32_t extra_count);
+void aarch64_harden(MachineFunction *machine);
+
 void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 

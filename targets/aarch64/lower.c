@@ -54,6 +54,7 @@ const LoweringHooks aarch64_lowering = {
     .find_return_address = find_return_address,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
+    .coded_trap = I_CODED_TRAP,
     .strip_signature = I_XPACLRI,
     .mcount_takes_return_address = true,
     .saved_frame_pointer_offset = 0,

@@ -2,6 +2,7 @@
 #include "aarch64/hooks.h"
 #include "emit/blend.h"
 #include "machine/hardening.h"
+#include "target/symbols.h"
 
 static void print_number(Printer *printer, const char *before, int64_t number) {
     buffer_string(printer->out, before);
@@ -120,10 +121,22 @@ static void print_function_entry(Printer *printer) {
         buffer_string(printer->out, "\thint #34\n"); // bti c
 }
 
+// Binding such a function lazily would overwrite registers that it preserves.
+static void mark_vector_functions(Buffer *out, const Module *module) {
+    array_for_each (global, &module->globals) {
+        if ((*global)->convention != CONVENTION_VECTOR_PCS || global_has_local_linkage(*global))
+            continue;
+        print_global_directive(out, ".variant_pcs", *global);
+        buffer_char(out, '\n');
+    }
+}
+
 static void print_file_end(Buffer *out, const Compilation *compilation) {
+    mark_vector_functions(out, compilation->module);
     bool branches = module_flag(compilation->module, "branch-target-enforcement");
     bool returns = module_flag(compilation->module, "sign-return-address");
-    print_property_note(out, 0xc0000000, branches | returns << 1);
+    bool has_shadow_stack = module_flag(compilation->module, "guarded-control-stack");
+    print_property_note(out, 0xc0000000, branches | returns << 1 | has_shadow_stack << 2);
 }
 
 const AssemblyHooks aarch64_assembly = {
@@ -132,7 +145,8 @@ const AssemblyHooks aarch64_assembly = {
     .unwind_format = UNWIND_DWARF,
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
-    .hardening = "sign-return-address,branch-target-enforcement",
+    .hardening = "sign-return-address,sign-return-address-with-bkey,branch-target-enforcement,"
+                 "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset",
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

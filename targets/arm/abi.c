@@ -29,6 +29,7 @@ static Assigner begin_assigning(AbiLayout *layout) {
     case CONVENTION_COLD:
     case CONVENTION_TAIL: uses_vfp &= !(layout->features & FEATURE_SOFT_FLOAT_ABI); break;
     case CONVENTION_FAST:
+    case CONVENTION_CXX_FAST_TLS:
     case CONVENTION_GHC:
     case CONVENTION_SWIFT:
     case CONVENTION_SWIFT_TAIL:
@@ -251,13 +252,13 @@ static const UnitSet *call_clobbers(Convention convention) {
                                                  : &arm_call_clobbers;
 }
 
-// An indirect jump needs one of r0 to r3 and r12 for itself.
+// An indirect jump needs one of r0 to r3 and r12 for itself, and kcfi's check would need lr too.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     UnitSet free = machine->tables->classes[CLASS_TAIL].units;
     array_for_each (part, &call->arguments.parts)
         free = units_without(free, machine_units(machine, part->reg));
-    return callee || units_overlap(free, free);
+    return callee || (units_overlap(free, free) && !call->checks_type);
 }
 
 // ---- Variadic functions ----

@@ -1,9 +1,28 @@
 // Calls, branches and moves, and what is laid among the code at the end: jump tables and literals.
 #include "arm/hooks.h"
+#include "machine/hardening.h"
 #include "machine/islands.h"
+
+static void emit_checked_call(MachineFunction *machine, const CallDescription *call,
+                              MachineOperand callee, const MachineOperand *extras,
+                              uint32_t extra_count) {
+    int64_t offset = -4 * (1 + (int64_t)machine_hardening(machine)->type_offset);
+    if (!mode_reaches(MODE_WORD, offset))
+        machine_unsupported(machine, "kcfi with so long a patchable prefix");
+    if (!call_leaves_free(machine, call, REG_R12))
+        machine_unsupported(machine, "kcfi without the use of r12");
+    MachineOperand operands[6] = {callee, operand_immediate(offset)};
+    for (unsigned byte = 0; byte < 4; byte++)
+        operands[2 + byte] = operand_immediate(call->callee_type & 0xffU << 8 * byte);
+    machine_emit_with(machine, I_CHECKED_BLX, operands, extras, extra_count);
+}
 
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
+    if (UNLIKELY(call->checks_type) && callee.kind != OPERAND_SYMBOL) {
+        emit_checked_call(machine, call, callee, extras, extra_count);
+        return;
+    }
     MachineOpcode opcode = callee.kind == OPERAND_SYMBOL ? (call->is_tail_call ? I_TAIL_B : I_BL)
                                                          : (call->is_tail_call ? I_TAIL_BX : I_BLX);
     machine_emit_with(machine, opcode, &callee, extras, extra_count);

@@ -110,6 +110,7 @@ const LoweringHooks arm_lowering = {
     .find_return_address = find_return_address,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
+    .call_gnu_mcount = I_GNU_MCOUNT,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 4,
     .is_address_mode = is_address_mode,

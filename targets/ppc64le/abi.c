@@ -31,7 +31,8 @@ static const SpecialRegisters special = {.nest = REG_R11};
 
 // No other convention is defined for PowerPC, so those that any target may have are C.
 static void check_convention(const AbiLayout *layout) {
-    if (layout->convention > CONVENTION_PRESERVE_NONE || layout->convention == CONVENTION_GHC)
+    if ((layout->convention > CONVENTION_PRESERVE_NONE && layout->convention != CONVENTION_GRAAL) ||
+        layout->convention == CONVENTION_GHC)
         abi_refuse_convention(layout);
 }
 

@@ -20,6 +20,7 @@ typedef struct Saves {
     SavedRegister scalars[RED_ZONE_SIZE / 8], vectors[REG_V31 - REG_V20 + 1];
     unsigned scalar_count, vector_count;
     bool link, fields;
+    int64_t hash_offset; // of the return address's hash, under +rop-protect; otherwise 0
 } Saves;
 
 // ---- Addresses ----
@@ -113,11 +114,14 @@ static uint64_t choose_saves(const MachineFunction *machine, Saves *saves) {
     for (Register reg = REG_R31; reg >= REG_R14; reg--)
         if (must_save(machine, reg) || (reg == REG_R31 && frame->keeps_frame_pointer))
             saves->scalars[saves->scalar_count++] = (SavedRegister){reg, offset -= 8};
+    saves->link = frame->has_calls || must_save(machine, REG_LR);
+    // With every register saved, this is a word past the red zone. Linux leaves 512 bytes alone.
+    if (saves->link && (machine->features & FEATURE_ROP_PROTECT))
+        saves->hash_offset = offset -= 8;
     offset &= -STACK_ALIGNMENT;
     for (Register reg = REG_V31; reg >= REG_V20; reg--)
         if (must_save(machine, reg))
             saves->vectors[saves->vector_count++] = (SavedRegister){reg, offset -= 16};
-    saves->link = frame->has_calls || must_save(machine, REG_LR);
     saves->fields = units_overlap(frame->must_save, ppc64le_preserved_fields);
     return (uint64_t)-offset;
 }
@@ -207,6 +211,9 @@ static void emit_prologue(MachineFunction *machine) {
     }
     if (saves->link)
         ppc64le_emit_access(machine, I_STD, REG_R0, stack_pointer(), LINK_SAVE_OFFSET);
+    if (saves->hash_offset)
+        machine_emit(machine, machine->features & FEATURE_PRIVILEGED ? I_HASHSTP : I_HASHST,
+                     operand_immediate(saves->hash_offset));
     if (size) {
         emit_allocation(machine, size);
         frame_note_address(machine, REG_R1, size);
@@ -262,6 +269,9 @@ static void emit_epilogue(MachineFunction *machine) {
         ppc64le_emit_access(machine, load, saved.reg, stack_pointer(), saved.offset);
         frame_note_restored(machine, saved.reg);
     }
+    if (saves->hash_offset)
+        machine_emit(machine, machine->features & FEATURE_PRIVILEGED ? I_HASHCHKP : I_HASHCHK,
+                     operand_immediate(saves->hash_offset));
     if (saves->link) {
         machine_emit(machine, I_MTLR, operand_register(REG_R0));
         frame_note_restored(machine, REG_LR);

@@ -41,12 +41,15 @@ static Variant variant_of(Convention convention) {
     case CONVENTION_C:
     case CONVENTION_FAST:
     case CONVENTION_SYSV64:
+    case CONVENTION_GRAAL:
     case CONVENTION_SWIFT:
     case CONVENTION_TAIL: variant.clobbers = &x86_64_call_clobbers; break;
     case CONVENTION_SWIFT_TAIL: variant.clobbers = &x86_64_swift_tail_clobbers; break;
     case CONVENTION_COLD: variant.clobbers = &x86_64_cold_clobbers; break;
     case CONVENTION_PRESERVE_MOST: variant.clobbers = &x86_64_preserve_most_clobbers; break;
     case CONVENTION_PRESERVE_ALL: variant.clobbers = &x86_64_preserve_all_clobbers; break;
+    case CONVENTION_CXX_FAST_TLS: variant.clobbers = &x86_64_tls_clobbers; break;
+    case CONVENTION_INTERRUPT: variant.clobbers = &x86_64_interrupt_clobbers; break;
     case CONVENTION_WIN64: variant.clobbers = &x86_64_win64_clobbers; break;
     case CONVENTION_PRESERVE_NONE:
         return (Variant){&x86_64_preserve_none_clobbers, none, COUNT_OF(none), 0, XMM_REGISTERS};
@@ -150,12 +153,32 @@ static void assign_win64_argument(AbiLayout *layout, AbiValue *value) {
     }
 }
 
+// The processor pushes a frame, which starts with the address to return to. Below that, it pushes
+// an error code for some exceptions.
+static void assign_interrupt_arguments(AbiLayout *layout) {
+    AbiValue *values = layout->values.items;
+    uint32_t count = layout->values.count;
+    if (layout->is_variadic || count < 1 || count > 2 ||
+        !abi_value_is(values, PARAMETER_BY_VALUE) ||
+        (count == 2 && (values[1].type != VT_I64 || abi_value_is(&values[1], PARAMETER_BY_VALUE))))
+        abi_refuse(layout, "an x86_intrcc function whose parameters are not a byval frame and "
+                           "perhaps an i64");
+    abi_add_part(layout, &values[0], (AbiPart){.type = VT_VOID, .stack_offset = -WORD_BYTES});
+    if (count == 2)
+        abi_add_part(layout, &values[1],
+                     (AbiPart){.type = VT_I64, .stack_offset = -2 * WORD_BYTES});
+}
+
 static void assign_arguments(AbiLayout *layout) {
     Variant variant = variant_of(layout->convention);
     if (!variant.clobbers)
         abi_refuse_convention(layout);
     if (layout->is_variadic && variant.words != word_arguments)
         abi_refuse(layout, "a variadic function of this calling convention");
+    if (layout->convention == CONVENTION_INTERRUPT) {
+        assign_interrupt_arguments(layout);
+        return;
+    }
     if (layout->convention == CONVENTION_WIN64) {
         array_for_each (value, &layout->values)
             assign_win64_argument(layout, value);
@@ -187,6 +210,8 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
 }
 
 static bool assign_results(AbiLayout *layout) {
+    if (layout->convention == CONVENTION_INTERRUPT)
+        abi_refuse(layout, "an x86_intrcc function with a result");
     unsigned x87_used = 0;
     for (uint32_t index = 0; index < layout->values.count; index++) {
         AbiValue *value = &layout->values.items[index];
@@ -203,13 +228,22 @@ static bool assign_results(AbiLayout *layout) {
     return true;
 }
 
-// An indirect jump takes r11, and a variadic one rax, where the epilogue must leave them.
+// An indirect jump takes r11, kcfi's check r10, and a variadic jump rax, where the epilogue must
+// leave them.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
+    if (machine->global->convention == CONVENTION_INTERRUPT ||
+        (x86_64_preserves_upper_halves(machine) && call->clobbers != machine->signature.clobbers))
+        return false;
     UnitSet taken = frame_preserved_units(machine);
     array_for_each (part, &call->arguments.parts)
         taken = units_union(taken, machine_units(machine, part->reg));
-    return (callee || !units_overlap(taken, machine_units(machine, REG_R11))) &&
+    if (!callee && call->checks_type && units_overlap(taken, machine_units(machine, REG_R10)))
+        return false;
+    bool is_direct =
+        callee &&
+        !x86_64_hardens_call(machine, call, &(MachineOperand){OPERAND_SYMBOL, .symbol = callee});
+    return (is_direct || !units_overlap(taken, machine_units(machine, REG_R11))) &&
            !(call->arguments.is_variadic && units_overlap(taken, machine_units(machine, REG_RAX)));
 }
 
@@ -326,6 +360,8 @@ const AbiHooks x86_64_abi = {
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
+    .most_clobbers = &x86_64_ghc_clobbers,
+    .fewest_clobbers = &x86_64_interrupt_clobbers,
     .can_tail_call = can_tail_call,
     .variadic_registers = variadic_registers,
     .struct_return_result = REG_RAX,

@@ -1,5 +1,4 @@
 // Calls, branches and moves.
-#include "machine/hardening.h"
 #include "select/upper_half.h"
 #include "x86_64/hooks.h"
 
@@ -13,6 +12,8 @@ static bool is_x87_result(const MachineOperand *operand) {
 
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
+    if (UNLIKELY(call->arguments.convention == CONVENTION_INTERRUPT))
+        machine_unsupported(machine, "calling an x86_intrcc function");
     MachineOperand *operands = arena_new(machine->arena, MachineOperand, extra_count + 1);
     uint32_t count = 0;
     if (call->arguments.is_variadic && call->arguments.convention != CONVENTION_WIN64) {
@@ -25,12 +26,12 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
             operands[count++] = extras[i];
 
     bool is_direct = callee.kind == OPERAND_SYMBOL;
-    if (call->is_tail_call) {
-        machine_emit_with(machine, is_direct ? I_TAIL_CALL : I_TAIL_REGISTER, &callee, operands,
-                          count);
-        return;
-    }
-    machine_emit_with(machine, is_direct ? I_CALL : I_CALL_REGISTER, &callee, operands, count);
+    MachineOpcode opcode = call->is_tail_call ? (is_direct ? I_TAIL_CALL : I_TAIL_REGISTER)
+                                              : (is_direct ? I_CALL : I_CALL_REGISTER);
+    if ((!is_direct || callee.symbol->binds_eagerly) && x86_64_hardens_call(machine, call, &callee))
+        x86_64_emit_hardened_call(machine, call, callee, operands, count);
+    else
+        machine_emit_with(machine, opcode, &callee, operands, count);
     // Results on the x87 stack are popped whether they are used or not.
     for (uint32_t i = 0; i < extra_count; i++)
         if (is_x87_result(&extras[i]))
@@ -138,10 +139,10 @@ static unsigned upper_half(UpperSearch *search, const MachineInstruction *instru
 }
 
 static void finish_function(MachineFunction *machine) {
-    if (machine->features & FEATURE_AVX)
+    if ((machine->features & FEATURE_AVX) && !x86_64_preserves_upper_halves(machine))
         x86_64_zero_upper_halves(machine);
-    if (module_flag(machine->compilation->module, "cf-protection-branch"))
-        mark_jump_targets(machine, I_ENDBR);
+    x86_64_finish_frame(machine);
+    x86_64_harden(machine);
 }
 
 const CodeHooks x86_64_code = {

@@ -25,8 +25,33 @@ static bool is_huge(const MachineFunction *machine) {
            HUGE_FRAME;
 }
 
-static UnitSet reserved_registers(const MachineFunction *machine) {
+static UnitSet far_units(const MachineFunction *machine) {
     return is_huge(machine) ? machine_units(machine, FAR_REGISTER) : (UnitSet){{0}};
+}
+
+// Graal keeps the base of its heap in r14, and its thread in r15.
+static UnitSet reserved_registers(const MachineFunction *machine) {
+    if (machine->global->convention != CONVENTION_GRAAL)
+        return far_units(machine);
+    if (is_huge(machine))
+        machine_unsupported(machine, "a graalcc function with a frame of 1 GiB or more");
+    return units_union(machine_units(machine, REG_R14), machine_units(machine, REG_R15));
+}
+
+static bool is_interrupt_handler(const MachineFunction *machine) {
+    return machine->global->convention == CONVENTION_INTERRUPT;
+}
+
+static bool has_error_code(const MachineFunction *machine) {
+    return is_interrupt_handler(machine) && machine->signature.arguments.values.count == 2;
+}
+
+// Whether the unwinder is to find the frame from the frame pointer, and not the stack pointer.
+static bool unwinds_by_frame_pointer(const MachineFunction *machine) {
+    return machine->frame.keeps_frame_pointer && !machine->frame.calls_overwrite_frame_pointer;
+}
+}
+;
 }
 
 static Pushes find_pushes(const MachineFunction *machine) {
@@ -41,22 +66,38 @@ static Pushes find_pushes(const MachineFunction *machine) {
     return pushes;
 }
 
-// With the return address.
-static int64_t pushed_bytes(unsigned push_count) {
-    return WORD * ((int64_t)push_count + 1);
+// With the return address, and an exception's error code.
+static int64_t pushed_bytes(const MachineFunction *machine, unsigned push_count) {
+    return WORD * ((int64_t)push_count + 1 + has_error_code(machine));
 }
 
-// Some conventions preserve xmm registers. The function's target_state is then a slot for them.
+bool x86_64_preserves_upper_halves(const MachineFunction *machine) {
+    return (machine->features & FEATURE_AVX) &&
+           (machine->signature.clobbers == &x86_64_preserve_all_clobbers ||
+            machine->signature.clobbers == &x86_64_interrupt_clobbers);
+}
+
+static int64_t saved_vector_size(const MachineFunction *machine) {
+    return x86_64_preserves_upper_halves(machine) ? 2 * VECTOR : VECTOR;
+}
+
+// Some conventions preserve vector registers. The function's target_state is then a slot for them.
 static void add_vector_saves(MachineFunction *machine) {
-    UnitSet vectors =
-        units_common(machine->frame.must_save, machine->tables->classes[CLASS_XMM].units);
+    Frame *frame = &machine->frame;
+    UnitSet all = machine->tables->classes[CLASS_XMM].units;
+    // No callee is trusted to preserve upper halves, since it may have been built without AVX.
+    if (frame->has_calls && x86_64_preserves_upper_halves(machine))
+        frame->must_save =
+            units_union(frame->must_save, units_common(all, frame_preserved_units(machine)));
+    UnitSet vectors = units_common(frame->must_save, all);
     uint64_t count = count_ones(vectors.words[0]) + count_ones(vectors.words[1]);
     if (count == 0)
         return;
-    if (machine->features & FEATURE_AVX && machine->global->convention == CONVENTION_PRESERVE_ALL)
-        machine_unsupported(machine, "preserving AVX registers");
-    SlotId slot = frame_add_slot(machine, count * VECTOR, WORD);
-    machine->frame.slots.items[slot].is_spill = true;
+    if ((machine->features & FEATURE_AVX512F) &&
+        machine->signature.clobbers == &x86_64_interrupt_clobbers)
+        machine_unsupported(machine, "preserving AVX-512 registers");
+    SlotId slot = frame_add_slot(machine, count * (uint64_t)saved_vector_size(machine), WORD);
+    frame->slots.items[slot].is_spill = true;
     machine->target_state = arena_copy(machine->arena, SlotId, &slot, 1);
 }
 
@@ -92,10 +133,24 @@ static void make_way_for_probes(MachineFunction *machine) {
                                                        machine_units(machine, probe_registers[i])));
 }
 
+// A second interrupt would push its frame there, and a retpoline its return address.
+static bool has_red_zone(const MachineFunction *machine) {
+    return !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE) &&
+           !is_interrupt_handler(machine) &&
+           !(machine->features & FEATURE_RETPOLINE_INDIRECT_BRANCHES);
+}
+
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     add_vector_saves(machine);
-    frame->must_save = units_union(frame->must_save, reserved_registers(machine));
+    // A spill slot that is far from the frame pointer would be reached over such an argument.
+    bool passes_in_far_register = units_overlap(frame->must_save, far_units(machine)) ||
+                                  (is_huge(machine) && holds_argument(machine, FAR_REGISTER));
+    frame->must_save = units_union(frame->must_save, far_units(machine));
+    frame->pins_prologue = is_interrupt_handler(machine);
+    if (frame->has_dynamic_size && frame->calls_overwrite_frame_pointer)
+        machine_unsupported(machine, "calling a function that saves no registers from one whose "
+                                     "stack pointer moves");
     if (frame->keeps_frame_pointer)
         frame->must_save = units_union(frame->must_save, machine_units(machine, REG_RBP));
 
@@ -108,8 +163,10 @@ static void lay_out(MachineFunction *machine) {
         make_way_for_probes(machine);
     uint64_t pushed = (uint64_t)pushed_bytes(find_pushes(machine).count);
     frame->size = align_up(pushed + placed, alignment);
+    if (passes_in_far_register && frame->has_dynamic_size && frame->size > INT32_MAX)
+        machine_unsupported(machine, "an argument in r15 in a dynamic frame of 2 GiB or more");
 
-    if (is_leaf && !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE)) {
+    if (is_leaf && has_red_zone(machine)) {
         uint64_t below = MIN(frame->size - pushed, RED_ZONE);
         frame->size -= below;
         for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
@@ -164,7 +221,7 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
 
 // Tells the unwinder how far the stack pointer is below the caller's, if it is to go by that.
 static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
-    if (!machine->frame.keeps_frame_pointer)
+    if (!unwinds_by_frame_pointer(machine))
         frame_note_address(machine, reg, depth);
 }
 
@@ -245,34 +302,46 @@ static void emit_allocation(MachineFunction *machine) {
     for (unsigned i = 0; i < pushes.count; i++) {
         Register reg = pushes.registers[i];
         machine_emit(machine, I_PUSH, operand_register(reg));
-        if (i == 0 || !machine->frame.keeps_frame_pointer)
+        if (i == 0 || !unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RSP, pushed_bytes(i + 1));
         frame_note_saved(machine, reg, -pushed_bytes(i + 1));
-        if (i == 0 && machine->frame.keeps_frame_pointer) {
+        if (i == 0 && machine->frame.keeps_frame_pointer)
             machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
+        if (i == 0 && unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RBP, pushed_bytes(1));
-        }
     }
     lower_stack_pointer(machine, pushed_bytes(pushes.count));
 }
 
-static void transfer_vectors(MachineFunction *machine, MachineOpcode opcode) {
+typedef enum Direction { SAVING, RESTORING } Direction;
+
+static void transfer_vectors(MachineFunction *machine, Direction direction) {
+    static const MachineOpcode opcodes[2][2] = {{I_MOVUPS_to, I_MOVUPSm},
+                                                {I_YMOVUPS_to, I_YMOVUPSm}};
     const SlotId *slot = machine->target_state;
+    if (!slot)
+        return;
+    bool is_wide = x86_64_preserves_upper_halves(machine);
     int64_t offset = 0;
-    for (unsigned reg = REG_XMM0; slot && reg <= REG_XMM15; reg++) {
-        if (!units_overlap(machine->frame.must_save, machine_units(machine, (Register)reg)))
+    for (unsigned number = 0; REG_XMM0 + number <= REG_XMM15; number++) {
+        if (!units_overlap(machine->frame.must_save, machine_units(machine, REG_XMM0 + number)))
             continue;
-        MachineOperand vector = operand_register((Register)reg);
+        MachineOperand vector = operand_register((is_wide ? REG_YMM0 : REG_XMM0) + number);
         MachineOperand operands[] = {vector, BASE_PLUS(operand_slot(*slot, offset), 0), vector};
         resolve_address(machine, operands + 1);
-        machine_emit_with(machine, opcode, operands + (opcode == I_MOVUPS_to), NULL, 0);
-        offset += VECTOR;
+        machine_emit_with(machine, opcodes[is_wide][direction], operands + (direction == SAVING),
+                          NULL, 0);
+        offset += saved_vector_size(machine);
     }
 }
 
 static void emit_prologue(MachineFunction *machine) {
+    if (has_error_code(machine))
+        frame_note_address(machine, REG_RSP, pushed_bytes(0));
     emit_allocation(machine);
-    transfer_vectors(machine, I_MOVUPS_to);
+    transfer_vectors(machine, SAVING);
+    if (is_interrupt_handler(machine)) // the code that it interrupts may be copying backwards
+        machine_emit_bare(machine, I_CLD);
 }
 
 static void shift_stack(MachineFunction *machine, int64_t bytes) {
@@ -291,7 +360,7 @@ static void shift_stack(MachineFunction *machine, int64_t bytes) {
 }
 
 static void emit_epilogue(MachineFunction *machine) {
-    transfer_vectors(machine, I_MOVUPSm);
+    transfer_vectors(machine, RESTORING);
     Pushes pushes = find_pushes(machine);
     int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
     if (machine->frame.has_dynamic_size) {
@@ -303,11 +372,44 @@ static void emit_epilogue(MachineFunction *machine) {
     }
     for (unsigned i = pushes.count; i-- > 0;) {
         machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
-        if (i == 0 || !machine->frame.keeps_frame_pointer)
+        if (i == 0 || !unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RSP, pushed_bytes(i));
     }
     for (unsigned i = 0; i < pushes.count; i++)
         frame_note_restored(machine, pushes.registers[i]);
+    if (has_error_code(machine)) {
+        lower_register(machine, REG_RSP, -WORD);
+        frame_note_address(machine, REG_RSP, WORD);
+    }
+}
+
+// ---- After layout ----
+
+static void recover_frame_pointer(MachineFunction *machine) {
+    machine_emit(machine, I_LEA64, operand_register(REG_RBP),
+                 BASE_PLUS(operand_register(REG_RSP), machine->frame.frame_pointer_offset));
+}
+
+void x86_64_finish_frame(MachineFunction *machine) {
+    bool recovers =
+        machine->frame.keeps_frame_pointer && machine->frame.calls_overwrite_frame_pointer;
+    if (!recovers && !is_interrupt_handler(machine))
+        return;
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        if (recovers && block->landing_pad)
+            recover_frame_pointer(machine);
+        for_each_instruction (instruction, block) {
+            if (instruction->opcode == I_RET && is_interrupt_handler(machine))
+                machine_replace_with(machine, instruction, I_IRET, NULL);
+            machine_keep(machine, instruction);
+            if (recovers && (instruction->properties & PROPERTY_CALLS) &&
+                units_overlap(machine_units_written(machine, instruction),
+                              machine_units(machine, REG_RBP)))
+                recover_frame_pointer(machine);
+        }
+        machine_take_emitted(machine, block);
+    }
 }
 
 const FrameHooks x86_64_frame = {

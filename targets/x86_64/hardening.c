@@ -1,5 +1,7 @@
 // The code that hardens a function on x86-64.
 #include "machine/hardening.h"
+#include "emit/sections.h"
+#include "machine/stack_map.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -23,4 +25,296 @@ void x86_64_print_guard(Printer *printer, const MachineOperand *result) {
         buffer_format(printer->out, "%.*s(%%rip)", TEXT_ARGUMENTS(guard->symbol->name));
     else
         buffer_signed(printer->out, guard->has_offset ? guard->offset : USUAL_OFFSET);
+}
+
+// ---- Retpolines: indirect branches that are made by a return, through a thunk ----
+
+static const FeatureSet RETPOLINES =
+    FEATURE_RETPOLINE_INDIRECT_CALLS | FEATURE_RETPOLINE_INDIRECT_BRANCHES;
+
+// Speculation follows the call's return address into the loop, while the true path goes to r11.
+static const char own_thunk[] =
+    "\t.section .text.__llvm_retpoline_r11,\"axG\",@progbits,__llvm_retpoline_r11,comdat\n"
+    "\t.hidden __llvm_retpoline_r11\n"
+    "\t.weak __llvm_retpoline_r11\n"
+    "\t.p2align 4\n"
+    "\t.type __llvm_retpoline_r11,@function\n"
+    "__llvm_retpoline_r11:\n"
+    "\tcallq 2f\n"
+    "1:\tpause\n"
+    "\tlfence\n"
+    "\tjmp 1b\n"
+    "2:\tmovq %r11, (%rsp)\n"
+    "\tretq\n"
+    "\t.size __llvm_retpoline_r11, .-__llvm_retpoline_r11\n";
+
+static bool needs_own_thunk(const Module *module) {
+    array_for_each (global, &module->globals)
+        if ((*global)->kind == GLOBAL_FUNCTION && global_is_emitted(*global) &&
+            ((*global)->features & RETPOLINES) &&
+            !((*global)->features & FEATURE_RETPOLINE_EXTERNAL_THUNK))
+            return true;
+    return false;
+}
+
+static void print_branch_to_thunk(Printer *printer, const char *operation) {
+    const MachineFunction *machine = printer->machine;
+    buffer_format(printer->out, "%s%s %s",
+                  machine_hardening(machine)->pads_thunk_calls ? "cs\n\t" : "", operation,
+                  machine->features & FEATURE_RETPOLINE_EXTERNAL_THUNK ? "__x86_indirect_thunk_r11"
+                                                                       : "__llvm_retpoline_r11");
+}
+
+void x86_64_print_thunk_jump(Printer *printer, const MachineOperand *target) {
+    (void)target;
+    print_branch_to_thunk(printer, "jmp");
+}
+
+void x86_64_print_thunk_return(Printer *printer, const MachineOperand *prefix) {
+    buffer_format(printer->out, "%sjmp __x86_return_thunk", prefix->value ? "cs\n\t" : "");
+}
+
+// ---- kcfi ----
+
+// The type and its negation are immediates, so neither may read as endbr64 or endbr32.
+static uint32_t masked_type(uint32_t type) {
+    const uint32_t marker = ENDBR64_BYTES, narrow_marker = ENDBR64_BYTES + (1 << 24);
+    return type +
+           (type == marker || type == narrow_marker || -type == marker || -type == narrow_marker);
+}
+
+// Tools that check a kernel know the type's instruction by this symbol.
+static void print_type_label(Printer *printer, uint32_t size) {
+    const MachineFunction *machine = printer->machine;
+    Global label = *machine->global;
+    if (label.linkage == LINKAGE_PRIVATE || !is_plain_name(global_object_name(&label)))
+        return;
+    Buffer name = {.arena = machine->arena};
+    buffer_format(&name, "__cfi_%.*s", TEXT_ARGUMENTS(global_object_name(&label)));
+    label.name = label.symbol.name = buffer_contents(&name);
+    print_global_binding(printer->out, &label);
+    print_global_type(printer->out, machine->compilation, &label, "function");
+    buffer_format(printer->out, "\t.size %.*s, %u\n%.*s:\n", TEXT_ARGUMENTS(label.name), size,
+                  TEXT_ARGUMENTS(label.name));
+}
+
+// The type is the operand of a move, so that all of the section reads as code. Padding keeps the
+// entry aligned, whether or not the function has a type.
+void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignment) {
+    enum { MOVE_SIZE = 5 };
+    const MachineFunction *machine = printer->machine;
+    uint32_t size = machine->metadata.has_kcfi_type ? MOVE_SIZE : 0;
+    uint32_t padding = -(size + nops) & (alignment - 1);
+    if (size)
+        print_type_label(printer, padding + size);
+    if (padding)
+        buffer_format(printer->out, "\t.fill %u, 1, 0x90\n", padding);
+    if (size)
+        buffer_format(printer->out, "\tmovl $%u, %%eax\n",
+                      masked_type(machine->metadata.kcfi_type));
+}
+
+// A kernel finds the trap in .kcfi_traps, and decodes the instructions before it.
+static void print_type_check(Printer *printer, uint32_t type) {
+    const MachineFunction *machine = printer->machine;
+    buffer_format(printer->out,
+                  "movl $%u, %%r10d\n\taddl -%llu(%%r11), %%r10d\n\tje 2f\n1:\n\tud2\n",
+                  -masked_type(type), machine_hardening(machine)->type_offset + 4ULL);
+    print_linked_section(printer->out, machine, ".kcfi_traps", "a");
+    buffer_string(printer->out, "\t.long 1b - .\n\t.popsection\n2:\n\t");
+}
+
+// ---- Indirect calls ----
+
+static bool is_untracked(const MachineFunction *machine, const CallDescription *call) {
+    return call->is_untracked && machine_hardening(machine)->marks_branch_targets;
+}
+
+bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
+                         const MachineOperand *callee) {
+    bool is_by_thunk = machine->features & FEATURE_RETPOLINE_INDIRECT_CALLS;
+    bool stops_speculation = machine->features & FEATURE_HARDEN_SLS_IJMP;
+    if (callee->kind != OPERAND_SYMBOL)
+        return is_by_thunk || stops_speculation || call->checks_type || is_untracked(machine, call);
+    return (is_by_thunk || stops_speculation) && callee->symbol->binds_eagerly &&
+           !callee->symbol->is_local;
+}
+
+void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
+                               MachineOperand callee, const MachineOperand *extras,
+                               uint32_t extra_count) {
+    CallDescription *how = arena_copy(machine->arena, CallDescription, call, 1);
+    if (callee.kind == OPERAND_SYMBOL) {
+        callee = machine_emit_value(machine, I_LOAD_GOT, callee);
+        how->checks_type = false;
+    }
+    if (!call_leaves_free(machine, call, REG_R11) ||
+        (how->checks_type && !call_leaves_free(machine, call, REG_R10)))
+        machine_unsupported(machine, "hardening an indirect call without the use of r10 and r11");
+    // Even where the callee preserves r10, the check does not.
+    MachineOperand *all = arena_copy(machine->arena, MachineOperand, extras, extra_count);
+    for (uint32_t i = 0; how->checks_type && i < extra_count; i++) {
+        if (all[i].kind != OPERAND_CLOBBERS)
+            continue;
+        UnitSet more = units_union(*all[i].clobbers, machine_units(machine, REG_R10));
+        all[i].clobbers = arena_copy(machine->arena, UnitSet, &more, 1);
+    }
+    machine_emit_with(machine, call->is_tail_call ? I_HARDENED_TAIL : I_HARDENED_CALL,
+                      (MachineOperand[]){callee, operand_detail(how)}, all, extra_count);
+}
+
+void x86_64_print_hardened_call(Printer *printer, const MachineOperand *operands) {
+    const MachineFunction *machine = printer->machine;
+    const CallDescription *call = operands[1].detail;
+    if (call->checks_type)
+        print_type_check(printer, call->callee_type);
+    if (machine->features & FEATURE_RETPOLINE_INDIRECT_CALLS)
+        print_branch_to_thunk(printer, call->is_tail_call ? "jmp" : "callq");
+    else
+        buffer_format(printer->out, "%s%s *%%r11", is_untracked(machine, call) ? "notrack " : "",
+                      call->is_tail_call ? "jmpq" : "callq");
+    if (call->is_tail_call && (machine->features & FEATURE_HARDEN_SLS_IJMP))
+        buffer_string(printer->out, "\n\tint3");
+}
+
+// ---- Clearing registers ----
+
+// The registers that only AVX-512 has. Number 0 is zmm16 and k0.
+void x86_64_print_clear_avx512(Printer *printer, const MachineOperand *number) {
+    int n = (int)number->value;
+    buffer_format(printer->out, "vpxord %%zmm%d, %%zmm%d, %%zmm%d", n + 16, n + 16, n + 16);
+    if (n < 8)
+        buffer_format(printer->out, "\n\tkxorw %%k%d, %%k%d, %%k%d", n, n, n);
+}
+
+// No operand names the x87's registers, except those that hold results.
+static void clear_x87(MachineFunction *machine, const MachineInstruction *exit) {
+    UnitSet read = machine_units_read(machine, exit);
+    machine_emit(machine, I_CLEAR_X87,
+                 operand_immediate(8 - units_overlap(read, machine_units(machine, REG_ST0)) -
+                                   units_overlap(read, machine_units(machine, REG_ST1))));
+}
+
+static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineInstruction *exit) {
+    unsigned zeroing = machine_hardening(machine)->zeroing;
+    for (Register reg = REG_RAX; reg <= REG_XMM15; reg++)
+        if (units_overlap(units, machine_units(machine, reg)))
+            machine_emit(machine, reg < REG_XMM0 ? I_CLEAR : I_CLEAR_XMM, operand_register(reg));
+    if (zeroing & (ZERO_ONLY_GENERAL | ZERO_ONLY_ARGUMENTS) ||
+        machine->signature.clobbers == &x86_64_interrupt_clobbers)
+        return;
+    bool is_all = !(zeroing & ZERO_ONLY_USED);
+    if (is_all ? machine->features & FEATURE_X87
+               : machine->classes.count &&
+                     memchr(machine->classes.items, CLASS_X87, machine->classes.count))
+        clear_x87(machine, exit);
+    for (int n = 0; is_all && (machine->features & FEATURE_AVX512F) && n < 16; n++)
+        machine_emit(machine, I_CLEAR_AVX512, operand_immediate(n));
+}
+
+// ---- The finished code ----
+
+// A constant with the bytes of endbr64 would be a target for indirect branches. The rules put any
+// such constant in a register, and this makes it from its complement.
+static bool hide_branch_marker(MachineFunction *machine, const MachineInstruction *move) {
+    if ((move->opcode != I_MOV32i && move->opcode != I_MOV64i && move->opcode != I_MOVABS) ||
+        move->operands[1].kind != OPERAND_IMMEDIATE)
+        return false;
+    const uint32_t marker = ENDBR64_BYTES;
+    int64_t value = move->operands[1].value;
+    if (!memmem(&value, sizeof value, &marker, sizeof marker))
+        return false;
+    MachineOperand result = move->operands[0];
+    MachineInstruction *complement = machine_emit_copy_of(machine, move);
+    complement->operands[1].value = move->opcode == I_MOV32i ? ~(int32_t)value : ~value;
+    machine_emit(machine, move->opcode == I_MOV32i ? I_NOT32 : I_NOT64, result, result);
+    return true;
+}
+
+static void harden_instruction(MachineFunction *machine, MachineInstruction *instruction) {
+    const Hardening *hardening = machine_hardening(machine);
+    if (instruction->opcode == I_RET) {
+        if (hardening->returns_by_thunk)
+            machine_replace(machine, instruction, I_THUNK_RETURN,
+                            operand_immediate(hardening->pads_thunk_calls));
+        else if (machine->features & FEATURE_HARDEN_SLS_RET)
+            machine_replace_with(machine, instruction, I_RET_INT3, NULL);
+    } else if (instruction->opcode == I_JMP_REGISTER) {
+        if (machine->features & FEATURE_HARDEN_SLS_IJMP)
+            machine_replace(machine, instruction, I_JMP_INT3, instruction->operands[0]);
+    } else if (hardening->marks_branch_targets && hide_branch_marker(machine, instruction)) {
+        return;
+    }
+    machine_keep(machine, instruction);
+}
+
+// These have branches whose bytes another program knows, or that have no hardened form.
+static void refuse_fixed_branches(const MachineFunction *machine) {
+    bool changes_returns =
+        machine_hardening(machine)->returns_by_thunk || machine_hardening(machine)->zeroing;
+    if (changes_returns && machine->sleds.count)
+        machine_unsupported(machine, "tracing a function whose returns are hardened");
+    if ((machine->features & RETPOLINES) && machine->frame.returns_to_handler)
+        machine_unsupported(machine, "llvm.eh.return beside retpolines");
+    array_for_each (id, &machine->layout)
+        for_each_instruction (instruction, &machine->blocks.items[*id])
+            if ((machine->features & RETPOLINES) && (instruction->flags & MACHINE_HAS_STACK_MAP) &&
+                stack_map_of(instruction)->target.kind != OPERAND_NONE)
+                machine_unsupported(machine, "a patchpoint's call beside retpolines");
+}
+
+void x86_64_harden(MachineFunction *machine) {
+    const Hardening *hardening = machine_hardening(machine);
+    if (!hardening->zeroing && !hardening->marks_branch_targets &&
+        !(machine->features & (RETPOLINES | FEATURE_HARDEN_SLS_RET | FEATURE_HARDEN_SLS_IJMP)) &&
+        !hardening->returns_by_thunk)
+        return;
+    refuse_fixed_branches(machine);
+    if (hardening->zeroing) {
+        const RegisterClass *classes = machine->tables->classes;
+        UnitSet general = classes[CLASS_GPR].units;
+        zero_call_used_registers(machine,
+                                 &(ZeroingRules){units_union(general, classes[CLASS_XMM].units),
+                                                 general, x86_64_argument_registers, emit_zeros});
+    }
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        for_each_instruction (instruction, block)
+            harden_instruction(machine, instruction);
+        machine_take_emitted(machine, block);
+    }
+    if (hardening->marks_branch_targets)
+        mark_jump_targets(machine, I_ENDBR);
+}
+
+// ---- The start of a function, and the end of the file ----
+
+// A kernel finds each call in __mcount_loc, and patches it to or from a no-op of the same size.
+static void print_fentry_call(Printer *printer, const Hardening *hardening) {
+    Buffer *out = printer->out;
+    if (hardening->records_fentry) {
+        buffer_string(out, "1:\n");
+        print_linked_section(out, printer->machine, "__mcount_loc",
+                             printer->machine->compilation->is_position_independent ? "aw" : "a");
+        buffer_string(out, "\t.quad 1b\n\t.popsection\n");
+    }
+    buffer_string(out, hardening->fentry_is_no_op ? "\t.byte 0x0f,0x1f,0x44,0,0\n"
+                                                  : "\tcallq __fentry__@PLT\n");
+}
+
+void x86_64_print_function_entry(Printer *printer) {
+    const Hardening *hardening = machine_hardening(printer->machine);
+    if (hardening->marks_branch_targets &&
+        !(printer->machine->global->attributes->flags & FUNCTION_UNTRACKED))
+        buffer_string(printer->out, "\tendbr64\n");
+    if (hardening->calls_fentry)
+        print_fentry_call(printer, hardening);
+}
+
+void x86_64_print_file_end(Buffer *out, const Compilation *compilation) {
+    if (needs_own_thunk(compilation->module))
+        buffer_string(out, own_thunk);
+    bool branches = module_flag(compilation->module, "cf-protection-branch");
+    bool returns = module_flag(compilation->module, "cf-protection-return");
+    print_property_note(out, 0xc0000002, branches | returns << 1);
 }

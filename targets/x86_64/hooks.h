@@ -19,6 +19,24 @@ bool x86_64_respell(Buffer *out, Text text);
 void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
+// frame.c
+// Whether the function must preserve the whole of the vector registers that it preserves.
+bool x86_64_preserves_upper_halves(const MachineFunction *machine);
+// After layout: what an unusual convention needs at calls, landing pads and returns.
+void x86_64_finish_frame(MachineFunction *machine);
+
+// hardening.c
+// Whether a call of this callee, a symbol or a register, must be made by the next function.
+bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
+                         const MachineOperand *callee);
+void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
+                               MachineOperand callee, const MachineOperand *extras,
+                               uint32_t extra_count);
+void x86_64_harden(MachineFunction *machine); // after layout
+void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignment);
+void x86_64_print_function_entry(Printer *printer);
+void x86_64_print_file_end(Buffer *out, const Compilation *compilation);
+
 // zero_upper.c
 void x86_64_zero_upper_halves(MachineFunction *machine);
 

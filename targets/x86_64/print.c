@@ -1,5 +1,4 @@
 // Operands in AT&T syntax.
-#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -83,17 +82,6 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
         buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
 }
 
-static void print_function_entry(Printer *printer) {
-    if (module_flag(printer->machine->compilation->module, "cf-protection-branch"))
-        buffer_string(printer->out, "\tendbr64\n");
-}
-
-static void print_file_end(Buffer *out, const Compilation *compilation) {
-    bool branches = module_flag(compilation->module, "cf-protection-branch");
-    bool returns = module_flag(compilation->module, "cf-protection-return");
-    print_property_note(out, 0xc0000002, branches | returns << 1);
-}
-
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .type_prefix = '@',
@@ -102,8 +90,12 @@ const AssemblyHooks x86_64_assembly = {
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 0,
-    .hardening = "cf-protection-branch,cf-protection-return",
+    .hardening = "cf-protection-branch,cf-protection-return,fn_ret_thunk_extern,"
+                 "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
+                 "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
+                 "mrecord-mcount",
     .respell = x86_64_respell,
-    .print_function_entry = print_function_entry,
-    .print_file_end = print_file_end,
+    .print_callee_type = x86_64_print_callee_type,
+    .print_function_entry = x86_64_print_function_entry,
+    .print_file_end = x86_64_print_file_end,
 };

@@ -10,12 +10,15 @@
 
 // ---- Constants ----
 
+#define ENDBR64_BYTES 0xfa1e0ff3U
+
 static inline bool is_int8(int64_t value) {
     return fits_signed(value, 8);
 }
 
+// The bytes of endbr64 are kept out of other instructions: see hide_branch_marker.
 static inline bool is_int32(int64_t value) {
-    return fits_signed(value, 32);
+    return fits_signed(value, 32) && (uint32_t)value != ENDBR64_BYTES;
 }
 
 static inline bool is_uint7(int64_t value) {
@@ -27,7 +30,7 @@ static inline bool is_uint8(int64_t value) {
 }
 
 static inline bool is_uint32(int64_t value) {
-    return fits_unsigned(value, 32);
+    return fits_unsigned(value, 32) && value != ENDBR64_BYTES;
 }
 
 static inline bool is_odd(int64_t value) {
@@ -85,7 +88,8 @@ static inline bool compares_in_reverse(const Selector *selector, NodeId compare)
 
 // ---- hardening.c ----
 
-OperandPrinter x86_64_print_probe, x86_64_print_guard;
+OperandPrinter x86_64_print_probe, x86_64_print_guard, x86_64_print_hardened_call,
+    x86_64_print_thunk_jump, x86_64_print_thunk_return, x86_64_print_clear_avx512;
 
 // ---- address.c ----
 

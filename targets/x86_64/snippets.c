@@ -40,6 +40,27 @@ const Snippets x86_64_snippets = {
                   "movq 16(%rax), %rsp\n\t"
                   "jmpq *%rcx",
                   "{rax},~{rcx}"},
+    // rdsspq does nothing if there is no shadow stack, and incsspq pops at most 255 entries.
+    .note_shadow_stack = {"xorl ${0:k}, ${0:k}\n\t"
+                          "rdsspq $0\n\t"
+                          "movq $0, 24($1)",
+                          "=&r,r,~{memory}"},
+    .pop_shadow_stack = {"xorl ${0:k}, ${0:k}\n\t"
+                         "rdsspq $0\n\t"
+                         "testq $0, $0\n\t"
+                         "jz 2f\n\t"
+                         "movq 24($2), $1\n\t"
+                         "subq $0, $1\n\t"
+                         "jbe 2f\n\t"
+                         "shrq $$3, $1\n"
+                         "1:\tmovl $$255, ${0:k}\n\t"
+                         "cmpq $0, $1\n\t"
+                         "cmovbq $1, $0\n\t"
+                         "incsspq $0\n\t"
+                         "subq $0, $1\n\t"
+                         "jnz 1b\n"
+                         "2:",
+                         "=&r,=&r,r,~{memory}"},
     .custom_event = {".byte 0xeb, 15\n\t.nops 10\n\tcallq __xray_CustomEvent@PLT",
                      "{rdi},{rsi},~{memory}"},
     .typed_event = {".byte 0xeb, 20\n\t.nops 15\n\tcallq __xray_TypedEvent@PLT",
