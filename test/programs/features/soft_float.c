@@ -15,7 +15,7 @@ int main(void) {
     int computes = mix(single, twice, word, 4) == 1.25e9 + 4294967289.0;
     int converts = (int32_t)single == -2 && (uint32_t)(twice / 4) == 2500000000U &&
                    (int64_t)-twice == INT64_C(-10000000000) && (float)twice == 1e10F;
-    double not_a_number = (twice - twice) / (twice - twice);
+    double not_a_number = (twice - 1e10) / (word + 7);
     int compares = single < 0 && twice >= 1e10 && !(not_a_number <= 0) && not_a_number != 0;
     return !(computes && converts && compares);
 }
