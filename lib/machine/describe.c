@@ -3,6 +3,7 @@
 
 #include "machine/warnings.h"
 
+#include "ir/collectors.h"
 #include "machine/hardening.h"
 #include "machine/kept_registers.h"
 #include "target/subtarget.h"

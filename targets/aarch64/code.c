@@ -132,6 +132,12 @@ static void separate_multiply_adds(MachineFunction *machine) {
     }
 }
 
+static void finish_function(MachineFunction *machine) {
+    if (machine->features & FEATURE_FIX_CORTEX_A53_835769)
+        separate_multiply_adds(machine);
+    aarch64_harden(machine);
+}
+
 const CodeHooks aarch64_code = {
     .emit_call = emit_call,
     .return_opcode = I_RET,
@@ -144,5 +150,5 @@ const CodeHooks aarch64_code = {
     .upper_half = upper_half,
     .improve_before_allocation = aarch64_improve_before_allocation,
     .improve_after_allocation = aarch64_improve_after_allocation,
-    .finish_function = aarch64_harden,
+    .finish_function = finish_function,
 };

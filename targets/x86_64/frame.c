@@ -50,9 +50,6 @@ static bool has_error_code(const MachineFunction *machine) {
 static bool unwinds_by_frame_pointer(const MachineFunction *machine) {
     return machine->frame.keeps_frame_pointer && !machine->frame.calls_overwrite_frame_pointer;
 }
-}
-;
-}
 
 static Pushes find_pushes(const MachineFunction *machine) {
     Pushes pushes = {.count = 0};
@@ -161,7 +158,7 @@ static void lay_out(MachineFunction *machine) {
     uint64_t placed = frame_place_slots(machine);
     if (needs_probe(machine, placed + alignment))
         make_way_for_probes(machine);
-    uint64_t pushed = (uint64_t)pushed_bytes(find_pushes(machine).count);
+    uint64_t pushed = (uint64_t)pushed_bytes(machine, find_pushes(machine).count);
     frame->size = align_up(pushed + placed, alignment);
     if (passes_in_far_register && frame->has_dynamic_size && frame->size > INT32_MAX)
         machine_unsupported(machine, "an argument in r15 in a dynamic frame of 2 GiB or more");
@@ -172,7 +169,7 @@ static void lay_out(MachineFunction *machine) {
         for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
             frame->slots.items[slot].offset -= (int64_t)below;
     }
-    frame->frame_pointer_offset = (int64_t)frame->size - pushed_bytes(1);
+    frame->frame_pointer_offset = (int64_t)frame->size - pushed_bytes(machine, 1);
 }
 
 // ---- Slots ----
@@ -303,14 +300,14 @@ static void emit_allocation(MachineFunction *machine) {
         Register reg = pushes.registers[i];
         machine_emit(machine, I_PUSH, operand_register(reg));
         if (i == 0 || !unwinds_by_frame_pointer(machine))
-            frame_note_address(machine, REG_RSP, pushed_bytes(i + 1));
-        frame_note_saved(machine, reg, -pushed_bytes(i + 1));
+            frame_note_address(machine, REG_RSP, pushed_bytes(machine, i + 1));
+        frame_note_saved(machine, reg, -pushed_bytes(machine, i + 1));
         if (i == 0 && machine->frame.keeps_frame_pointer)
             machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
         if (i == 0 && unwinds_by_frame_pointer(machine))
-            frame_note_address(machine, REG_RBP, pushed_bytes(1));
+            frame_note_address(machine, REG_RBP, pushed_bytes(machine, 1));
     }
-    lower_stack_pointer(machine, pushed_bytes(pushes.count));
+    lower_stack_pointer(machine, pushed_bytes(machine, pushes.count));
 }
 
 typedef enum Direction { SAVING, RESTORING } Direction;
@@ -337,7 +334,7 @@ static void transfer_vectors(MachineFunction *machine, Direction direction) {
 
 static void emit_prologue(MachineFunction *machine) {
     if (has_error_code(machine))
-        frame_note_address(machine, REG_RSP, pushed_bytes(0));
+        frame_note_address(machine, REG_RSP, pushed_bytes(machine, 0));
     emit_allocation(machine);
     transfer_vectors(machine, SAVING);
     if (is_interrupt_handler(machine)) // the code that it interrupts may be copying backwards
@@ -362,10 +359,10 @@ static void shift_stack(MachineFunction *machine, int64_t bytes) {
 static void emit_epilogue(MachineFunction *machine) {
     transfer_vectors(machine, RESTORING);
     Pushes pushes = find_pushes(machine);
-    int64_t depth = pushed_bytes(pushes.count), size = (int64_t)machine->frame.size;
+    int64_t depth = pushed_bytes(machine, pushes.count), size = (int64_t)machine->frame.size;
     if (machine->frame.has_dynamic_size) {
         machine_emit(machine, I_LEA64, operand_register(REG_RSP),
-                     BASE_PLUS(operand_register(REG_RBP), pushed_bytes(1) - depth));
+                     BASE_PLUS(operand_register(REG_RBP), pushed_bytes(machine, 1) - depth));
     } else if (size != depth) {
         lower_register(machine, REG_RSP, depth - size);
         note_depth(machine, REG_RSP, depth);
@@ -373,7 +370,7 @@ static void emit_epilogue(MachineFunction *machine) {
     for (unsigned i = pushes.count; i-- > 0;) {
         machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
         if (i == 0 || !unwinds_by_frame_pointer(machine))
-            frame_note_address(machine, REG_RSP, pushed_bytes(i));
+            frame_note_address(machine, REG_RSP, pushed_bytes(machine, i));
     }
     for (unsigned i = 0; i < pushes.count; i++)
         frame_note_restored(machine, pushes.registers[i]);

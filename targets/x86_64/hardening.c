@@ -2,6 +2,7 @@
 #include "machine/hardening.h"
 #include "emit/sections.h"
 #include "machine/stack_map.h"
+#include "target/subtarget.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -51,8 +52,8 @@ static const char own_thunk[] =
 static bool needs_own_thunk(const Module *module) {
     array_for_each (global, &module->globals)
         if ((*global)->kind == GLOBAL_FUNCTION && global_is_emitted(*global) &&
-            ((*global)->features & RETPOLINES) &&
-            !((*global)->features & FEATURE_RETPOLINE_EXTERNAL_THUNK))
+            ((*global)->subtarget->features & RETPOLINES) &&
+            !((*global)->subtarget->features & FEATURE_RETPOLINE_EXTERNAL_THUNK))
             return true;
     return false;
 }
@@ -120,7 +121,7 @@ static void print_type_check(Printer *printer, uint32_t type) {
     buffer_format(printer->out,
                   "movl $%u, %%r10d\n\taddl -%llu(%%r11), %%r10d\n\tje 2f\n1:\n\tud2\n",
                   -masked_type(type), machine_hardening(machine)->type_offset + 4ULL);
-    print_linked_section(printer->out, machine, ".kcfi_traps", "a");
+    print_linked_section(printer->out, machine->compilation, machine->global, ".kcfi_traps", "a");
     buffer_string(printer->out, "\t.long 1b - .\n\t.popsection\n2:\n\t");
 }
 
@@ -294,7 +295,8 @@ static void print_fentry_call(Printer *printer, const Hardening *hardening) {
     Buffer *out = printer->out;
     if (hardening->records_fentry) {
         buffer_string(out, "1:\n");
-        print_linked_section(out, printer->machine, "__mcount_loc",
+        print_linked_section(out, printer->machine->compilation, printer->machine->global,
+                             "__mcount_loc",
                              printer->machine->compilation->is_position_independent ? "aw" : "a");
         buffer_string(out, "\t.quad 1b\n\t.popsection\n");
     }

@@ -90,7 +90,7 @@ static bool take_apart(Text text, Line *line) {
     text = skip(text, 1);
     bool has_vectors = contains(text, "%xmm");
     *line = (Line){.mnemonic = text_take_until(&text, ' ')};
-    if (text_index_in(line->mnemonic, "lock,rep,{vex}", ',') >= 0) {
+    if (text_index_in(line->mnemonic, "lock,rep,notrack,{vex}", ',') >= 0) {
         line->prefix = line->mnemonic;
         line->mnemonic = text_take_until(&text, ' ');
     }
