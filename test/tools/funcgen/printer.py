@@ -61,7 +61,8 @@ class _Printer:
         has_pad = any(block.instructions[0].opcode == "landingpad" for block in function.blocks)
         lines = [_words("define", function.linkage, signature.convention, signature.result.attribute,
                         signature.result.type, f"@{function.name}({', '.join(parameters)})", *function.attributes,
-                        not function.may_throw and "nounwind", has_pad and "personality ptr @__gxx_personality_v0", "{")]
+                        not function.may_throw and "nounwind",
+                        has_pad and "personality ptr @__gxx_personality_v0", "{")]
         for block in function.blocks:
             lines.append(f"{self.names[block][1:]}:")
             for instruction in block.phis + block.instructions:

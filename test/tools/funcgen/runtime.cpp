@@ -216,7 +216,7 @@ static void call_on_own_stack() {
 }
 
 static void check_program() {
-    const itimerval patience = {{0, 0}, {2, 0}};
+    const itimerval patience = {{0, 0}, {1, 0}};
     setitimer(ITIMER_VIRTUAL, &patience, nullptr);
     size_t size = program->memory_used;
     for (unsigned index = 0; index < program->run_count; index++) {
