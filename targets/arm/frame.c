@@ -159,7 +159,7 @@ static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t 
     if (probed) {
         emit_add(machine, REG_LR, REG_SP, -probed);
         frame_note_address(machine, REG_LR, depth + probed);
-        machine_emit(machine, I_PROBE_STACK, operand_immediate(step));
+        machine_emit(machine, I_PROBE_STACK, operand_register(REG_LR), operand_immediate(step));
         note_depth(machine, depth + probed);
     }
     return bytes - probed;

@@ -186,7 +186,7 @@ static void emit_allocation(MachineFunction *machine, int64_t size) {
     frame_note_address(machine, REG_R0, 0);
     emit_constant(machine, REG_R12, size % step - size);
     machine_emit(machine, I_ADD, limit, limit, stack_pointer());
-    machine_emit(machine, I_PROBE_STACK, operand_immediate(-step));
+    machine_emit(machine, I_PROBE_STACK, limit, operand_register(REG_R0), operand_immediate(-step));
     if (size % step)
         emit_push(machine, REG_R0, size % step);
 }
