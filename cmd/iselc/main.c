@@ -38,9 +38,12 @@ static bool write_assembly(void *context, const char *bytes, size_t size) {
     }
 }
 
+static const char *input_name(const Command *command) {
+    return strcmp(command->arguments.input, "-") == 0 ? "<stdin>" : command->arguments.input;
+}
+
 static void report(void *context, const iselc_diagnostic *diagnostic) {
-    const char *path = ((const Command *)context)->arguments.input;
-    print_diagnostic(strcmp(path, "-") == 0 ? "<stdin>" : path, diagnostic);
+    print_diagnostic(input_name(context), diagnostic);
 }
 
 static bool save(void *context, const char *name, const char *bytes, size_t size) {
@@ -70,6 +73,8 @@ static void *compile(void *context) {
                      .write = write_assembly,
                      .report = report,
                      .save = save};
+    if (command->arguments.file_type == FILE_OBJECT) // the user never sees the assembly
+        job.input_name = input_name(command);
     command->has_succeeded = iselc_compile(command->arguments.options, &job) && finish(command);
     return NULL;
 }

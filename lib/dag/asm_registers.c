@@ -6,6 +6,7 @@
 // operands that may be in memory go there.
 #include "dag/asm_constraints.h"
 #include "dag/segments.h"
+#include "target/subtarget.h"
 
 enum {
     LONGEST_SUM = 8,  // of constants in an address
@@ -38,7 +39,8 @@ typedef struct Taken {
 
 static UnitSet unavailable_units(const MachineFunction *machine, const AsmStatement *statement) {
     UnitSet frame_pointer = machine_units(machine, machine->target->frame->frame_pointer);
-    return units_union(statement->clobbers, frame_pointer);
+    return units_union(units_union(statement->clobbers, frame_pointer),
+                       subtarget_kept_units(machine->global->subtarget));
 }
 
 static bool is_live_at(const AsmOperand *operand, AsmDirection end) {

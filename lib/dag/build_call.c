@@ -4,6 +4,7 @@
 #include "dag/lifetimes.h"
 #include "dag/shadow_stack.h"
 #include "dag/stack_maps.h"
+#include "ir/debug_info.h"
 #include "target/requests.h"
 
 // ---- Calls ----
@@ -33,6 +34,19 @@ static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site) {
     }
 }
 
+static AsmOrigin find_origin(const Builder *builder, const Instruction *instruction) {
+    AsmOrigin origin = {.cookie = instruction->call->source_cookie};
+    const FunctionDebug *debug = builder->function->debug;
+    if (debug && instruction->debug_location < debug->positions.count) {
+        const DebugInfo *info = builder->dag->machine->compilation->module->debug;
+        SourcePosition position = debug->positions.items[instruction->debug_location];
+        origin.file =
+            debug_string(info, debug_node(info, position.scope, FIELD_FILE), FIELD_FILENAME);
+        origin.line = position.line;
+    }
+    return origin;
+}
+
 static void build_inline_asm(Builder *builder, const Instruction *instruction,
                              const InlineAsm *assembly, NodeId *results) {
     const CallSite *site = instruction->call;
@@ -46,9 +60,9 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
     bool is_invoke = instruction->opcode == IR_INVOKE;
     bool needs_cleanup =
         builder->shadow_frame && assembly->may_unwind && instruction->opcode == IR_CALL;
-    AsmExits exits = {instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0,
-                      is_invoke || needs_cleanup};
-    builder->asm_way_out = dag_inline_asm(builder->dag, assembly, site, arguments, results, exits);
+    AsmSite where = {instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0,
+                     is_invoke || needs_cleanup, find_origin(builder, instruction)};
+    builder->asm_way_out = dag_inline_asm(builder->dag, assembly, site, arguments, results, where);
     if (needs_cleanup)
         unwind_through_shadow_frame(builder);
 }

@@ -236,20 +236,21 @@ static NodeId rejoin_if_outputs(Dag *dag, const AsmPlan *plan) {
 }
 
 NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
-                      const NodeId *arguments, NodeId *results, AsmExits exits) {
+                      const NodeId *arguments, NodeId *results, AsmSite site) {
     MachineFunction *machine = dag->machine;
     machine->location = dag->location;
     if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
         dag_unsupported(dag, "Intel syntax on this target");
     AsmPlan plan = plan_inline_asm(dag, assembly, call, arguments);
-    if (plan.statement->label_count != exits.label_count)
+    if (plan.statement->label_count != site.label_count)
         dag_unsupported(dag, "a callbr without a constraint for each label");
     plan.statement->is_of_program = true;
-    plan.is_invoke = exits.is_invoke;
+    plan.statement->origin = site.origin;
+    plan.is_invoke = site.is_invoke;
     leave_stack_pointer_in_place(dag, &plan);
     // Such assembly may call or push, so it needs an aligned stack with nothing live below it.
     machine->frame.has_calls |=
-        assembly->aligns_stack || assembly->may_unwind || exits.is_invoke || plan.uses_stack ||
+        assembly->aligns_stack || assembly->may_unwind || site.is_invoke || plan.uses_stack ||
         units_overlap(asm_named_units(machine, plan.statement),
                       machine_units(machine, dag->target->frame->stack_pointer));
     return dag_planned_asm(dag, &plan, results);

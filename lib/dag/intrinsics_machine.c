@@ -195,6 +195,8 @@ NodeId intrinsic_write_register(const IntrinsicCall *call) {
     NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
     if (reg != dag->target->frame->stack_pointer)
         return run_snippet(call, (Snippet){"", register_constraint(call)}, value);
+    if (dag_is_stack_pointer(dag, value))
+        return NO_NODE;
     IntrinsicCall restore = *call;
     restore.arguments = &value;
     return intrinsic_stack_restore(&restore);

@@ -3,14 +3,18 @@
 // whatever mode a piece switches to is undone after it. Macros and symbols last in both.
 #include "emit/foreign_text.h"
 
+#include "emit/line_markers.h"
 #include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
 #include "target/subtarget.h"
 
 typedef struct Piece {
     Buffer *out;
+    const Compilation *compilation;
     const Target *target;
     Text text;
+    const MachineFunction *machine; // these two are NULL for the module's own assembly
+    const MachineInstruction *instruction;
     bool is_intel_dialect;
     uint32_t changed_modes; // a bit for each of the target's
     bool changes_features, changes_syntax, changes_macro_syntax;
@@ -102,14 +106,29 @@ static void print_clause(const Piece *piece, const AsmClause *clause) {
     buffer_char(out, clause->end == ';' ? ';' : '\n');
 }
 
+static void mark_line(const Piece *piece, uint32_t line) {
+    if (piece->machine)
+        mark_function_assembly(piece->out, piece->machine, piece->instruction);
+    else
+        mark_module_assembly(piece->out, piece->compilation, line);
+}
+
+// A statement may span lines, within a comment.
 static void print_piece(const Piece *piece) {
-    AsmClause clause = {0};
+    AsmClause clause = {.end = '\n'};
+    uint32_t line = 0;
     for (Cursor text = start_of(piece); text.at != text.end;) {
+        const char *start = text.at;
+        if (clause.end == '\n')
+            mark_line(piece, line);
         clause = take_clause(piece, &text);
         print_clause(piece, &clause);
+        for (; start != text.at; start++)
+            line += *start == '\n';
     }
     if (clause.end == ';')
         buffer_char(piece->out, '\n');
+    end_line_markers(piece->out, piece->compilation);
 }
 
 // Pieces in a row may share the work of filling another section. Compiled code never goes there.
@@ -122,7 +141,12 @@ static bool is_followed_by_assembly(const Printer *printer, const MachineInstruc
 void print_function_assembly(Printer *printer, const MachineInstruction *instruction, Text text) {
     Buffer *out = printer->out;
     const Target *target = printer->machine->target;
-    Piece piece = {out, target, text,
+    Piece piece = {out,
+                   printer->machine->compilation,
+                   target,
+                   text,
+                   printer->machine,
+                   instruction,
                    .is_intel_dialect = asm_statement_of(instruction)->source->is_intel_syntax};
     find_changes(&piece);
     bool keeps_section = piece.leaves_section && !is_followed_by_assembly(printer, instruction);
@@ -142,7 +166,7 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
 // Whatever is printed next chooses its own section. The text may use what -mcpu or -mattr allows,
 // or without those, what the first function may.
 void print_module_assembly(Buffer *out, const Compilation *compilation) {
-    Piece piece = {out, compilation->target, .text = compilation->module->assembly};
+    Piece piece = {out, compilation, compilation->target, .text = compilation->module->assembly};
     find_changes(&piece);
     if (compilation->options->cpu || compilation->options->features) {
         buffer_text(out, compilation->subtarget->additions);

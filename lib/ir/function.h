@@ -119,6 +119,7 @@ typedef struct CallSite {
     const ParameterAttributes *argument_attributes; // one for each argument
     const OperandBundle *bundles;
     uint32_t argument_count, bundle_count;
+    uint32_t source_cookie; // the front end's own number for its place, from !srcloc; or 0
     Convention convention;
     TailKind tail;
 } CallSite;
@@ -150,6 +151,13 @@ typedef struct Instruction {
     uint8_t use_count;      // saturates at 255
 } Instruction;
 static_assert(sizeof(Instruction) <= 40, "instructions are hot");
+
+// For a reader, which meets the attachment after it has made the call.
+static inline void set_source_cookie(Instruction *instruction, int64_t cookie) {
+    if (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE ||
+        instruction->opcode == IR_CALLBR)
+        ((CallSite *)instruction->call)->source_cookie = (uint32_t)cookie;
+}
 
 typedef struct Successor {
     BlockId block;

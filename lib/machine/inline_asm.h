@@ -127,10 +127,18 @@ typedef struct AsmOperand {
     uint32_t first_part; // among the instruction's operands
 } AsmOperand;
 
+// Where a statement is in the source, so far as the IR says. What is unknown is 0.
+typedef struct AsmOrigin {
+    Text file;
+    uint32_t line;
+    uint32_t cookie; // from !srcloc
+} AsmOrigin;
+
 // The detail of an OP_INLINE_ASM node, and operand 0 of its MACHINE_INLINE_ASM. The node's operands
 // are the parts of the inputs that are not literal, and its results are those of the outputs.
 struct AsmStatement {
     const InlineAsm *source;
+    AsmOrigin origin;
     ARRAY(AsmOperand) operands;
     UnitSet clobbers;
     UnitSet restored;    // the kept registers that it changes, and that must be put back

@@ -11,6 +11,7 @@
 #include "pipeline/subtargets.h"
 #include "pipeline/suitability.h"
 #include "pipeline/workers.h"
+#include "support/line_index.h"
 #include "target/targets.h"
 
 enum { DATA_WRITE_BYTES = 64 << 10, INPUT_BYTES_PER_MODULE_BYTE = 2 };
@@ -61,6 +62,9 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
     choose_subtargets(compilation, module, run->job, &run->arena);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
+    compilation->input_name = run->job->input_name;
+    if (compilation->input_name && input_has_lines(input))
+        compilation->input_lines = line_index_create(input, &run->arena);
     compilation->has_assembler_macros =
         assembly_defines_macros(compilation->target, module->assembly);
     compilation->debug = prepare_debug_module(compilation, &run->arena);

@@ -221,6 +221,13 @@ static const uint32_t *find_weights(const Scope *scope, uint64_t number, uint32_
     return weights;
 }
 
+static void take_source_cookie(const Scope *scope, uint64_t number, Instruction *instruction) {
+    const Metadata *node = find_metadata(scope, number, METADATA_TUPLE);
+    int64_t cookie = 0;
+    if (node && node->count && find_integer(scope, node->elements[0], &cookie))
+        set_source_cookie(instruction, cookie);
+}
+
 // `block` is the instruction's if that is a terminator, or NULL.
 static void take_attachment(const Scope *scope, Bitstream *record, Function *function,
                             ValueId value, Block *block) {
@@ -229,6 +236,9 @@ static void take_attachment(const Scope *scope, Bitstream *record, Function *fun
     DebugId id = function->debug ? scope_debug_id(scope, node) : 0;
     if (id && debug_kind(scope->module->module.debug, id) == DEBUG_ASSIGNMENT)
         array_push(record->arena, &function->debug->stores, (AssigningStore){value, id});
+    if (number < scope->module->kind_names.count &&
+        text_is(scope->module->kind_names.items[number], "srcloc"))
+        take_source_cookie(scope, node, instruction);
     array_for_each (kind, &scope->module->attachment_kinds) {
         if (kind->number != number)
             continue;

@@ -82,6 +82,7 @@ typedef enum QualifierWord {
 typedef enum AttachmentWord {
     WORD_DEBUG_LOCATION = 1 << 16,
     WORD_PROFILE,
+    WORD_SOURCE_COOKIE,
     WORD_REFUSED_ATTACHMENT
 } AttachmentWord;
 

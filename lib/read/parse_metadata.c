@@ -219,6 +219,13 @@ static const uint32_t *read_weights(const Parser *parser, Location contents, uin
     return found == count ? weights : NULL;
 }
 
+static void read_source_cookie(const Parser *parser, Location contents, Instruction *instruction) {
+    Lexer tuple;
+    int64_t cookie = 0;
+    if (open_tuple(parser, contents, &tuple) && accept_metadata_integer(&tuple, &cookie))
+        set_source_cookie(instruction, cookie);
+}
+
 void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     Lexer *lexer = &parser->lexer;
     if (UNLIKELY(peek(lexer) != '!'))
@@ -241,6 +248,8 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     if (function->debug && debug_kind(parser->module->module.debug, number) == DEBUG_ASSIGNMENT)
         array_push(lexer->arena, &function->debug->stores,
                    (AssigningStore){function->instructions.count - 1, number});
+    else if (kind == WORD_SOURCE_COOKIE)
+        read_source_cookie(parser, contents, instruction);
     else if (kind == WORD_PROFILE && block && block->successor_count > 1)
         block->weights = read_weights(parser, contents, block->successor_count);
     else if (kind != WORD_PROFILE && kind != WORD_DEBUG_LOCATION && kind != NO_KEYWORD)

@@ -46,12 +46,14 @@ static void parse_target(Lexer *lexer, Module *module) {
         fail_expected(lexer, "'triple' or 'datalayout'");
 }
 
-static void parse_module_assembly(Lexer *lexer, Buffer *assembly) {
+static void parse_module_assembly(Lexer *lexer, Module *module, Buffer *assembly) {
     expect_word(lexer, "asm");
-    Text line = expect_string(lexer);
-    buffer_text(assembly, line);
-    if (line.length && line.bytes[line.length - 1] != '\n')
+    Location location = lexer_location(lexer);
+    for (Text rest = expect_string(lexer); rest.length;) {
+        buffer_text(assembly, text_take_until(&rest, '\n'));
         buffer_char(assembly, '\n');
+        array_push(lexer->arena, &module->assembly_locations, location);
+    }
 }
 
 // An entry of a link-time summary: `^0 = module: (...)` or `^1 = flags: 8`.
@@ -133,7 +135,7 @@ static void parse_top_level(Parser *parser) {
         else if (accept_word(lexer, "source_filename"))
             module->source_filename = parse_assigned_string(lexer);
         else if (accept_word(lexer, "module"))
-            parse_module_assembly(lexer, &assembly);
+            parse_module_assembly(lexer, module, &assembly);
         else if (first == '^')
             skip_summary(lexer);
         else if (peek_word(lexer, "uselistorder") || peek_word(lexer, "uselistorder_bb"))

@@ -14,6 +14,7 @@ typedef struct MachineBlock MachineBlock;
 typedef struct InlineAsmHooks InlineAsmHooks;
 typedef struct Compilation Compilation;
 typedef struct DebugModule DebugModule;
+typedef struct LineIndex LineIndex;
 typedef struct Hardening Hardening;
 typedef struct Snippets Snippets;
 typedef struct UpperSearch UpperSearch;
@@ -259,6 +260,8 @@ struct Compilation {
     Text triple_features;
     const Subtarget *subtarget;       // of the options alone
     const Subtarget *usual_subtarget; // whose directives are in force between functions
+    const char *input_name;           // for line markers, or NULL
+    LineIndex *input_lines;           // if there is a name, and the input is text
     bool is_position_independent;
     CodeModel code_model;
     bool has_far_data;         // by the code model
