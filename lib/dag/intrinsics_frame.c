@@ -94,11 +94,13 @@ NodeId intrinsic_escape_locals(const IntrinsicCall *call) {
                 "llvm.localescape may be called only once, in the entry block");
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const Node *local = dag_at(dag, call->arguments[i]);
-        if (local->opcode != OP_SLOT)
-            fail_at(dag->arena->failure, dag->location,
-                    "llvm.localescape takes only fixed allocas, aligned to no more than the stack");
+        bool is_null = dag_is_value(dag, call->arguments[i], 0); // where an alloca was deleted
+        if (local->opcode != OP_SLOT && !is_null)
+            dag_unsupported(
+                dag,
+                "escaping anything but a fixed alloca that is aligned to no more than the stack");
         array_push(dag->arena, &machine->escaped_locals,
-                   operand_slot((SlotId)local->value, local->offset));
+                   is_null ? operand_none() : operand_slot((SlotId)local->value, local->offset));
     }
     return NO_NODE;
 }

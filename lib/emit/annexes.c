@@ -36,8 +36,10 @@ void print_escaped_locals(Printer *printer) {
     buffer_string(out, ":\n");
     array_for_each (local, &machine->escaped_locals) {
         buffer_string(out, integer_directive(4));
-        buffer_signed(out, machine->frame.slots.items[local->index].offset + local->value -
-                               machine->frame.frame_pointer_offset);
+        buffer_signed(out, local->kind == OPERAND_NONE
+                               ? 0
+                               : machine->frame.slots.items[local->index].offset + local->value -
+                                     machine->frame.frame_pointer_offset);
         buffer_char(out, '\n');
     }
 }

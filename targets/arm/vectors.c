@@ -37,9 +37,12 @@ static MachineOperand from_pool(Selector *selector, const void *bytes) {
 
 static MachineOperand from_words(Selector *selector, const uint64_t *words) {
     unsigned width = words[0] == words[1] ? immediate_width(words[0]) : 0;
-    if (width)
-        return EMIT(I_QMOVi, operand_immediate(width),
-                    operand_immediate((int64_t)(words[0] & low_mask(width))));
+    if (width) {
+        bool inverts = width < 64 && !is_shifted_byte(words[0] & low_mask(width), width);
+        return EMIT(
+            inverts ? I_QMVNi : I_QMOVi, operand_immediate(width),
+            operand_immediate((int64_t)((inverts ? ~words[0] : words[0]) & low_mask(width))));
+    }
     if (words[0] == words[1] && repeats_every(words[0], 32))
         return EMIT(I_QDUP32, arm_constant(selector, (int32_t)words[0]));
     return from_pool(selector, words);
