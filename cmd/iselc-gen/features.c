@@ -156,7 +156,7 @@ void read_declaration(Generator *generator) {
         DirectiveEntry entry = {.line = format(generator, "\t%s %.*s\n", directive,
                                                TEXT_ARGUMENTS(argument.length ? argument : needs)),
                                 .has_alternative = is_choice && peek(generator)};
-        if (strlen(entry.line) >= FEATURE_NAME_SIZE)
+        if (strlen(entry.line) >= DIRECTIVE_SIZE)
             reject(generator, "the directive for '%.*s' is too long", TEXT_ARGUMENTS(needs));
         while (needs.length) {
             Text name = text_take_until(&needs, '+');

@@ -196,9 +196,11 @@ typedef struct FeatureInfo {
     FeatureList others;     // those that lift its refusal; or else those that it excludes
 } FeatureInfo;
 
+enum { DIRECTIVE_SIZE = 64 };
+
 // A line for the assembler, in a function that has all the features.
 typedef struct FeatureDirective {
-    char line[FEATURE_NAME_SIZE];
+    char line[DIRECTIVE_SIZE];
     FeatureList needs;
     bool has_alternative; // the next is tried only if this one does not apply
 } FeatureDirective;
