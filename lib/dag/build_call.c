@@ -125,8 +125,10 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     NodeId error = load_swift_error(dag, &call->arguments, arguments.items);
     if (instruction->call->tail == TAIL_REQUIRED && call->arguments.is_variadic)
         forward_variadic_registers(builder, call, &arguments);
-    if (jump != JUMP_NEVER)
+    if (jump != JUMP_NEVER) {
+        keep_apart(builder, instruction);
         build_tail_call(builder, call, jump, callee, arguments.items);
+    }
     if (jump == JUMP_ALWAYS)
         return NO_NODE;
     // The unwinder trusts the frame as a return would.

@@ -50,9 +50,9 @@ void instrument_exit(Dag *dag) {
 
 // ---- Traps ----
 
-// Tail merging shares only the target's own instructions, so it stops at a fence.
+// Tail merging stops at a fence, and tail duplication leaves a block that has one alone.
 void keep_apart(Builder *builder, const Instruction *call) {
-    if (call_flags(builder->function, call) & FUNCTION_NO_MERGE)
+    if (call_flags(builder->function, call) & FUNCTION_STAYS_APART)
         dag_add(builder->dag, (Node){.opcode = OP_COMPILER_FENCE});
 }
 

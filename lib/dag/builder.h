@@ -128,7 +128,7 @@ Exposure alloca_exposure(const Builder *builder, const Instruction *alloca);
 // Call the profilers that the function asks for, if any.
 void instrument_entry(Dag *dag);
 void instrument_exit(Dag *dag);
-// After a call: if it is `nomerge`, keeps it from being shared with an equal one.
+// Beside a call: if it is `nomerge` or `noduplicate`, keeps it from being shared or copied.
 void keep_apart(Builder *builder, const Instruction *call);
 
 // ---- Instructions. Each that returns a node returns the instruction's value. ----

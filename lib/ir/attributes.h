@@ -66,7 +66,7 @@ typedef enum FunctionFlag {
     FUNCTION_STACK_PROTECT_REQUIRED = 1 << 15,
     FUNCTION_WRITES_NO_MEMORY = 1 << 16, // memory(none), memory(read) and the like
     FUNCTION_NO_IMPLICIT_FLOAT = 1 << 17,
-    FUNCTION_NO_MERGE = 1 << 18,
+    FUNCTION_STAYS_APART = 1 << 18, // nomerge or noduplicate
     FUNCTION_NO_JUMP_TABLES = 1 << 19,
     FUNCTION_NOT_TO_BE_CALLED = 1 << 20,    // it has "dontcall-error" or "dontcall-warn"
     FUNCTION_LIMITS_FRAME = 1 << 21,        // it has "warn-stack-size"

@@ -24,7 +24,7 @@ const Request requests[] = {
      "they guide LLVM's optimiser; a back end keeps every call"},
     {REQUEST_KEYWORD, HARMLESS, "null_pointer_is_valid",
      "no access is ever taken to show that a pointer is not null"},
-    {REQUEST_KEYWORD, HARMLESS, "convergent,noduplicate,nodivergencesource,hybrid_patchable",
+    {REQUEST_KEYWORD, HARMLESS, "convergent,nodivergencesource,hybrid_patchable",
      "they concern other processors and platforms"},
     {REQUEST_KEYWORD, HARMLESS,
      "coro_elide_safe,coro_only_destroy_when_complete,presplitcoroutine,"
@@ -33,7 +33,8 @@ const Request requests[] = {
      "sanitize_memory,sanitize_numerical_stability,sanitize_realtime,sanitize_realtime_blocking,"
      "sanitize_thread,sanitize_type",
      "LLVM's passes have acted on them before any back end runs"},
-    {REQUEST_KEYWORD, HONOURED, "nomerge", "the call or trap is never shared with an equal one"},
+    {REQUEST_KEYWORD, HONOURED, "nomerge,noduplicate",
+     "the call or trap is neither shared with an equal one nor copied"},
     {REQUEST_KEYWORD, HONOURED, "nocf_check", "under CET, the function or call is not tracked"},
     {REQUEST_KEYWORD, HONOURED,
      "nounwind,uwtable,noreturn,returns_twice,naked,noredzone,alignstack,align",

@@ -38,8 +38,8 @@ static bool can_copy(const MachineBlock *block, uint32_t longest) {
     for_each_instruction (instruction, block) {
         length += instruction->opcode != MACHINE_UNWIND;
         if (length > longest || (instruction->flags & MACHINE_LEAVES_BLOCK) ||
-            instruction->opcode == MACHINE_INLINE_ASM || instruction->opcode == MACHINE_LABEL ||
-            instruction->opcode == MACHINE_STACK_MAP)
+            instruction->opcode == MACHINE_BARRIER || instruction->opcode == MACHINE_INLINE_ASM ||
+            instruction->opcode == MACHINE_LABEL || instruction->opcode == MACHINE_STACK_MAP)
             return false;
     }
     return true;

@@ -40,6 +40,7 @@ static const uint32_t function_flags[] = {
     [6] = FUNCTION_MINIMIZE_SIZE,
     [7] = FUNCTION_NAKED,
     [10] = FUNCTION_NO_BUILTIN,
+    [12] = FUNCTION_STAYS_APART, // noduplicate
     [13] = FUNCTION_NO_IMPLICIT_FLOAT,
     [15] = FUNCTION_NON_LAZY_BIND,
     [16] = FUNCTION_NO_RED_ZONE,
@@ -57,7 +58,7 @@ static const uint32_t function_flags[] = {
     [37] = FUNCTION_OPTIMIZE_NONE,
     [54] = FUNCTION_STRICT_FP,
     [56] = FUNCTION_UNTRACKED,
-    [66] = FUNCTION_NO_MERGE,
+    [66] = FUNCTION_STAYS_APART, // nomerge
 };
 
 // The keywords that are kept among the string attributes.

@@ -213,7 +213,7 @@ static void emit_prologue(MachineFunction *machine) {
         ppc64le_emit_access(machine, I_STD, REG_R0, stack_pointer(), LINK_SAVE_OFFSET);
     if (saves->hash_offset)
         machine_emit(machine, machine->features & FEATURE_PRIVILEGED ? I_HASHSTP : I_HASHST,
-                     operand_immediate(saves->hash_offset));
+                     operand_register(REG_R0), operand_immediate(saves->hash_offset));
     if (size) {
         emit_allocation(machine, size);
         frame_note_address(machine, REG_R1, size);
@@ -271,7 +271,7 @@ static void emit_epilogue(MachineFunction *machine) {
     }
     if (saves->hash_offset)
         machine_emit(machine, machine->features & FEATURE_PRIVILEGED ? I_HASHCHKP : I_HASHCHK,
-                     operand_immediate(saves->hash_offset));
+                     operand_register(REG_R0), operand_immediate(saves->hash_offset));
     if (saves->link) {
         machine_emit(machine, I_MTLR, operand_register(REG_R0));
         frame_note_restored(machine, REG_LR);

@@ -37,6 +37,23 @@ out:
   ret void
 }
 
+; A `noduplicate` call is made in one place, though a copy of it would save a jump.
+; CHECK-LABEL: {{^}}single:
+; CHECK:       report
+; CHECK-NOT:   report
+define void @single(i1 %a, ptr %first, ptr %second) nounwind {
+  br i1 %a, label %left, label %right
+left:
+  store volatile i8 1, ptr %first
+  br label %out
+right:
+  store volatile i16 2, ptr %second
+  br label %out
+out:
+  tail call void @report(i32 1) noduplicate
+  ret void
+}
+
 ; CHECK-LABEL: {{^}}handled:
 ; CHECK:       on_debug
 ; CHECK:       200
