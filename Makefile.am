@@ -125,6 +125,8 @@ check-local: all $(check_PROGRAMS)
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check functions --count=20000 $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check functions faults --count=20000 $(on_every_target) --flags=-stress-junk
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
