@@ -108,7 +108,8 @@ static NEVER_INLINE NodeId fold_extract_lane(Dag *dag, const Node *node) {
     else if (vector.opcode == OP_SPLAT)
         scalar = vector.operands[0];
     else if (vector.opcode == OP_INSERT_LANE &&
-             dag_is_value(dag, vector.operands[2], (int64_t)lane))
+             dag_is_value(dag, vector.operands[2], (int64_t)lane) &&
+             !dag_is(dag, vector.operands[1], OP_UNDEF)) // which must agree with the whole vector
         scalar = vector.operands[1];
     if (!scalar || dag_type(dag, scalar) != node->type)
         return NO_NODE;

@@ -79,11 +79,12 @@ NodeId fold_uniform_shift(Dag *dag, const Node *shift) {
                       dag_constant(dag, VT_I32, counts.value & (vt_width(shift->type) - 1)));
 }
 
-// A lane of a shuffle is a lane of one of its operands. The first is the cheapest to reach.
+// A lane of a shuffle is a lane of one of its operands. The first is the cheapest to reach. One
+// from an undefined operand is read from the shuffle, so that it agrees with the whole of that.
 NodeId fold_lane_of_shuffle(Dag *dag, const Node *extraction, const Node *shuffle, unsigned lane) {
     ValueType source = dag_type(dag, shuffle->operands[0]);
     int32_t entry = shuffle->mask[lane];
-    if (entry < 0 ||
+    if (entry < 0 || dag_is(dag, shuffle->operands[(unsigned)entry / vt_lanes(source)], OP_UNDEF) ||
         (lane == 0 && source == shuffle->type && entry % (int32_t)vt_lanes(source) != 0))
         return NO_NODE;
     Node direct = *extraction;

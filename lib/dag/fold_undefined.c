@@ -29,10 +29,22 @@ NodeId dag_defined(Dag *dag, NodeId node) {
     return dag_is(dag, node, OP_UNDEF) ? dag_constant(dag, dag_type(dag, node), 0) : node;
 }
 
+// An expansion may read a joined value whole and by halves, and both must find the same.
+static NodeId with_defined_halves(Dag *dag, NodeId id) {
+    Node join = *dag_at(dag, id);
+    if (join.opcode != OP_JOIN ||
+        !(dag_is(dag, join.operands[0], OP_UNDEF) || dag_is(dag, join.operands[1], OP_UNDEF)))
+        return id;
+    for (unsigned i = 0; i < 2; i++)
+        join.operands[i] = dag_defined(dag, join.operands[i]);
+    return dag_add(dag, join);
+}
+
 void define_operands(Dag *dag, Node *node) {
+    if (opcode_accepts_undefined(node->opcode))
+        return;
     for (unsigned i = 0; i < opcode_info[node->opcode].operand_count; i++)
-        if (dag_is(dag, node->operands[i], OP_UNDEF) && !opcode_accepts_undefined(node->opcode))
-            node->operands[i] = dag_defined(dag, node->operands[i]);
+        node->operands[i] = with_defined_halves(dag, dag_defined(dag, node->operands[i]));
 }
 
 // A compare of frozen operands is never poison, and a branch can still absorb it.
