@@ -172,7 +172,7 @@ const Request requests[] = {
      "CG Profile,ProfileSummary,CSProfileSummary,EnableSplitLTOUnit,ThinLTO,UnifiedLTO,"
      "LTOPostLink,Virtual Function Elim,StrictVTablePointers*,Cross-DSO CFI,"
      "CFI Canonical Jump Tables,cfi-normalize-integers,kcfi-hash,MemProfProfileFilename,"
-     "nosanitize_*,openmp*,debug-info-assignment-tracking",
+     "EnableValueProfiling,nosanitize_*,openmp*,debug-info-assignment-tracking",
      "they are for LLVM's optimiser or for the linker's"},
     {REQUEST_FLAG, HARMLESS,
      "CodeView*,cfguard*,ehcontguard,eh-asynch,ms-*,import-call-optimization,winx64-*,"

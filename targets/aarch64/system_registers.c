@@ -20,7 +20,9 @@ bool aarch64_spell_system_access(Buffer *out, const SystemAccess *access) {
     if (!name.length || access->word_count != 1)
         return false;
     Text text = buffer_contents(&name);
-    if (!access->writes)
+    if (!access->writes && text_is(text, "pc"))
+        buffer_string(out, "adr $0, .");
+    else if (!access->writes)
         buffer_format(out, "mrs $0, %.*s", TEXT_ARGUMENTS(text));
     else if (access->is_constant && text_index_in(text, state_fields, ',') >= 0)
         buffer_format(out, "msr %.*s, #%u", TEXT_ARGUMENTS(text), (unsigned)access->constant);

@@ -19,6 +19,12 @@ define i64 @access() {
   ret i64 %sum
 }
 
+; CHECK: adr {{x[0-9]+}}, .
+define i64 @here() {
+  %place = call i64 @llvm.read_register.i64(metadata !"pc")
+  ret i64 %place
+}
+
 !0 = !{!"3:3:14:0:2"}
 !1 = !{!"sp\00"}
 !2 = !{!"tpidr_el0"}
