@@ -4,7 +4,7 @@
 #include "dag/asm_constraints.h"
 
 #include "dag/segments.h"
-#include "support/cursor.h"
+#include "machine/asm_syntax.h"
 
 enum {
     MOST_PARTS = 250,         // a tie names an operand in one byte
@@ -422,10 +422,25 @@ static void check_size(const Dag *dag, uint32_t count) {
         dag_unsupported(dag, "inline assembly with more than 250 operands");
 }
 
+// Programs seldom say so, since with other compilers they are often lucky.
+static bool moves_stack(const Target *target, Text template) {
+    const char *mnemonics = target->inline_asm->stack_mnemonics;
+    const char *pointer = target->tables->registers[target->frame->stack_pointer].name;
+    Cursor text = {template.bytes, template.bytes + template.length};
+    while (mnemonics && text.at != text.end) {
+        AsmClause clause = asm_take_clause(&text, target->assembly->comment);
+        if (asm_word_is(clause.word, mnemonics) ||
+            memmem(clause.arguments.bytes, clause.arguments.length, pointer, strlen(pointer)))
+            return true;
+    }
+    return false;
+}
+
 AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                         const NodeId *arguments) {
     Planner planner = {dag, {.statement = arena_zeroed(dag->arena, AsmStatement, 1)}};
     planner.plan.statement->source = assembly;
+    planner.plan.uses_stack = planner.plan.moves_stack = moves_stack(dag->target, assembly->text);
     read_constraints(&planner, assembly->constraints, call, arguments);
     check_size(dag, planner.plan.values.count);
     choose_alternative(&planner);

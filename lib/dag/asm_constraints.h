@@ -25,7 +25,8 @@ typedef struct AsmPlan {
     // How many registers it finds on their stack, how many it pushes, and how many it fails to pop.
     uint32_t stacked_inputs, stacked_outputs, stacked_leftovers;
     bool is_invoke;
-    bool uses_stack; // it may push or call
+    bool uses_stack;  // it may write below the stack pointer
+    bool moves_stack; // its text is seen to
 } AsmPlan;
 
 // Fails with a diagnostic if the constraints cannot be met.
@@ -34,8 +35,8 @@ AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *cal
 
 // For that, once each operand has its code: see asm_registers.c.
 void choose_asm_registers(Dag *dag, AsmPlan *plan);
-// Of an output in a particular register: an earlier output in the same one, or NULL.
-const AsmOperand *asm_sharing_output(const AsmStatement *statement, const AsmOperand *operand);
+// The first operand of the same direction in the same particular register: most often itself.
+const AsmOperand *asm_register_holder(const AsmStatement *statement, const AsmOperand *operand);
 _Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *reason);
 
 #endif

@@ -9,8 +9,9 @@
 #include "target/subtarget.h"
 
 enum {
-    LONGEST_SUM = 8,  // of constants in an address
-    OFFSET_BITS = 25, // more could take a symbol or a slot out of reach
+    LONGEST_SUM = 8,   // of constants in an address
+    LONGEST_GAP = 256, // in nodes, between two loads of one variable
+    OFFSET_BITS = 25,  // more could take a symbol or a slot out of reach
 };
 
 static bool is_tied_input(const AsmOperand *operand) {
@@ -69,25 +70,55 @@ static bool is_free(const MachineFunction *machine, const Taken *taken, const As
                                    operand->part_count);
 }
 
-const AsmOperand *asm_sharing_output(const AsmStatement *statement, const AsmOperand *operand) {
-    if (operand->direction != ASM_OUTPUT || operand->constraint.kind != ASM_REGISTER)
-        return NULL;
-    for (const AsmOperand *other = statement->operands.items; other != operand; other++)
-        if (other->direction == ASM_OUTPUT && other->constraint.kind == ASM_REGISTER &&
-            other->constraint.reg == operand->constraint.reg)
-            return other;
-    return NULL;
+const AsmOperand *asm_register_holder(const AsmStatement *statement, const AsmOperand *operand) {
+    const AsmOperand *other = statement->operands.items;
+    while (other != operand &&
+           (other->direction != operand->direction || operand->constraint.kind != ASM_REGISTER ||
+            other->constraint.kind != ASM_REGISTER ||
+            other->constraint.reg != operand->constraint.reg))
+        other++;
+    return other;
 }
 
-// Two outputs may be different bytes of one register. The second is then cut from the first.
+// Unoptimised code loads a variable anew for each operand.
+static bool are_same_variable(const Dag *dag, const AsmValue *a, const AsmValue *b) {
+    if (a->is_indirect != b->is_indirect || a->type != b->type)
+        return false;
+    if (a->argument == b->argument)
+        return true;
+    const Node *first = dag_at(dag, a->argument), *second = dag_at(dag, b->argument);
+    if (first->opcode != OP_LOAD || second->opcode != OP_LOAD ||
+        first->operands[0] != second->operands[0])
+        return false;
+    NodeId node = MIN(a->argument, b->argument), last = MAX(a->argument, b->argument);
+    if (node < dag->graph.blocks.items[dag->block].first_node || last - node > LONGEST_GAP)
+        return false;
+    while (node <= last &&
+           (!node_has_effect(dag_at(dag, node)) || dag_is(dag, node, OP_READ_REGISTER)))
+        node++;
+    return node > last;
+}
+
+// Two inputs may share a register if they are one variable, and two outputs if they are different
+// bytes of it.
+static bool can_share(const Dag *dag, const AsmPlan *plan, const AsmOperand *holder,
+                      const AsmOperand *operand) {
+    const AsmOperand *operands = plan->statement->operands.items;
+    bool is_same_byte = holder->constraint.shift == operand->constraint.shift;
+    if (holder == operand || holder->part_count + operand->part_count != 2)
+        return false;
+    if (operand->direction == ASM_OUTPUT)
+        return !is_same_byte && holder->is_early >= operand->is_early;
+    return is_same_byte && are_same_variable(dag, &plan->values.items[holder - operands],
+                                             &plan->values.items[operand - operands]);
+}
+
 static void check_fixed_registers(const Dag *dag, const AsmPlan *plan) {
     UnitSet taken[] = {[ASM_INPUT] = {{0}}, [ASM_OUTPUT] = {{0}}, [ASM_LABEL] = {{0}}};
     array_for_each (operand, &plan->statement->operands) {
         UnitSet units = asm_fixed_units(dag->machine, operand);
         if (units_overlap(taken[operand->direction], units)) {
-            const AsmOperand *other = asm_sharing_output(plan->statement, operand);
-            if (!other || other->constraint.shift == operand->constraint.shift ||
-                other->part_count + operand->part_count != 2 || other->is_early < operand->is_early)
+            if (!can_share(dag, plan, asm_register_holder(plan->statement, operand), operand))
                 refuse_constraint(dag, spelling_of(plan, operand),
                                   "names a register that another operand is in");
             operand->literal = operand_register(operand->constraint.reg);
@@ -217,13 +248,34 @@ static void fold_address(const Dag *dag, AsmOperand *operand, AsmValue *value) {
     }
 }
 
+static bool is_in_frame(const Dag *dag, const AsmValue *value) {
+    return value->base == NO_NODE || dag_is(dag, value->base, OP_SLOT);
+}
+
+// Assembly that pushes would not find a slot by the stack pointer.
+static AsmOffsets offsets_of(const Dag *dag, const AsmPlan *plan, uint32_t index) {
+    AsmOffsets offsets = plan->statement->operands.items[index].constraint.offsets;
+    return plan->moves_stack && is_in_frame(dag, &plan->values.items[index])
+               ? MIN(offsets, OFFSETS_IF_SHORT_OF_REGISTERS)
+               : offsets;
+}
+
 static void fold_addresses(const Dag *dag, const AsmPlan *plan, AsmOffsets least) {
     for (uint32_t i = 0; i < plan->values.count; i++) {
         AsmOperand *operand = &plan->statement->operands.items[i];
-        if (operand->constraint.kind == ASM_MEMORY && operand->constraint.offsets >= least &&
+        if (operand->constraint.kind == ASM_MEMORY && offsets_of(dag, plan, i) >= least &&
             !is_tied_input(operand))
             fold_address(dag, operand, &plan->values.items[i]);
     }
+}
+
+// If such assembly names a slot even so, that must be by the frame pointer.
+static void keep_slots_in_reach(const Dag *dag, const AsmPlan *plan) {
+    Frame *frame = &dag->machine->frame;
+    for (uint32_t i = 0; plan->moves_stack && i < plan->values.count; i++)
+        if (plan->statement->operands.items[i].is_folded &&
+            is_in_frame(dag, &plan->values.items[i]))
+            frame->has_dynamic_size = frame->keeps_frame_pointer = true;
 }
 
 static void place_in_memory(const Dag *dag, AsmOperand *operand, AsmValue *value) {
@@ -236,7 +288,7 @@ static void place_in_memory(const Dag *dag, AsmOperand *operand, AsmValue *value
 static bool address_needs_register(const Dag *dag, const AsmPlan *plan, uint32_t index) {
     const AsmOperand *operand = &plan->statement->operands.items[index];
     NodeId base = plan->values.items[index].base;
-    if (base == NO_NODE || dag_is(dag, base, OP_SLOT))
+    if (is_in_frame(dag, &plan->values.items[index]))
         return !operand->is_folded;
     if (operand->constraint.takes_symbol && dag_is(dag, base, OP_SYMBOL))
         return false;
@@ -290,7 +342,7 @@ static void relieve_pressure(const Dag *dag, const AsmPlan *plan) {
     const AsmStatement *statement = plan->statement;
     bool may_fold = false;
     array_for_each (operand, &statement->operands)
-        may_fold |= operand->constraint.offsets == OFFSETS_IF_SHORT_OF_REGISTERS;
+        may_fold |= operand->constraint.offsets != OFFSETS_NEVER && !operand->is_folded;
     if (may_fold && is_short_of(dag, plan, dag_class_for(dag, dag->pointer_type)))
         fold_addresses(dag, plan, OFFSETS_IF_SHORT_OF_REGISTERS);
     for (uint32_t i = statement->operands.count; i-- > 0;) {
@@ -316,6 +368,7 @@ void choose_asm_registers(Dag *dag, AsmPlan *plan) {
     check_fixed_registers(dag, plan);
     fold_addresses(dag, plan, OFFSETS_ALWAYS);
     relieve_pressure(dag, plan);
+    keep_slots_in_reach(dag, plan);
     choose_particular_places(dag, plan);
     choose_stacked_places(dag, plan);
 }

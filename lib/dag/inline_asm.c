@@ -80,7 +80,8 @@ static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
             return;
         uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(value->type));
         value->base = dag_temporary(dag, size, MIN(size, dag->target->layout.stack_alignment));
-        if (value->direction == ASM_INPUT)
+        operand->is_result = value->direction == ASM_OUTPUT;
+        if (!operand->is_result)
             dag_store(dag, access_aligned(value->base, 1), value->argument);
         return;
     }
@@ -168,8 +169,7 @@ static const NodeId *pop_stacked_outputs(Dag *dag, const AsmPlan *plan) {
 
 static NodeId join_output(Dag *dag, const AsmStatement *statement, const AsmOperand *operand,
                           ValueType type, const NodeId *all_parts) {
-    const AsmOperand *holder = asm_sharing_output(statement, operand);
-    holder = holder ? holder : operand;
+    const AsmOperand *holder = asm_register_holder(statement, operand);
     NodeId *nodes =
         arena_copy(dag->arena, NodeId, all_parts + holder->first_part, operand->part_count);
     if (asm_is_literal(holder))

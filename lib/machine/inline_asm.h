@@ -93,6 +93,7 @@ struct InlineAsmHooks {
                           const MachineOperand *operand, char modifier);
     const char *usual_immediate; // the code for the numbers that arithmetic can encode
     const char *usual_float;     // the code for a floating-point register
+    const char *stack_mnemonics; // optional: those that move the stack pointer without naming it
     // Beside the frame pointer, those that compiled code needs to find unchanged, although nothing
     // is allocated to them.
     Register kept_registers[2];
@@ -116,6 +117,7 @@ typedef struct AsmOperand {
     AsmDirection direction;
     bool is_early;    // an output that is written before all inputs are read
     bool is_address;  // printed as memory, but the value is the address and not what is there
+    bool is_result;   // an address where the assembly leaves one of the results of the call
     bool is_folded;   // an address that may be a slot, or have an offset
     bool is_carried;  // see machine/asm_carriers.c
     int32_t offset;   // of an address from its base

@@ -159,6 +159,17 @@ static void select_operands(Selector *selector, NodeId node, MachineOperand *ope
     }
 }
 
+// Results may be written in any order. If one has gone to memory, the program could not know that
+// its address would need a register, so the others must leave that alone.
+static void protect_result_addresses(const AsmStatement *statement, MachineOperand *operands) {
+    bool has_address = false;
+    array_for_each (operand, &statement->operands)
+        has_address |= operand->is_result && operands[operand->first_part].kind == OPERAND_VIRTUAL;
+    for (uint32_t part = 1; has_address && part <= statement->part_count; part++)
+        if (operands[part].role & ROLE_DEFINES)
+            operands[part].role |= ROLE_EARLY;
+}
+
 void select_inline_asm(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     AsmStatement *statement = (AsmStatement *)node_at(selector, node)->detail;
@@ -172,6 +183,7 @@ void select_inline_asm(Selector *selector, NodeId node) {
     MachineOperand *operands = arena_zeroed(machine->arena, MachineOperand, count + 2);
     operands[0] = operand_detail(statement);
     select_operands(selector, node, operands);
+    protect_result_addresses(statement, operands);
     operands[count] = operand_clobbers(&statement->clobbers);
     operands[count++].role = ROLE_EARLY;
     if (is_invoke) // the unwinder restores only what a call preserves

@@ -51,9 +51,52 @@ not_greater:
     return 4 + is_equal + 2 * is_below;
 }
 
+register unsigned long stack_pointer __asm__("rsp");
+
+static long add_one(long value) {
+    return value + 1;
+}
+
+// As Linux calls a function on another stack. One variable is two operands.
+static __attribute__((noinline)) long call_on_stack(long value) {
+    static _Alignas(16) long stack[1024];
+    long result;
+    register long *top __asm__("r11") = stack + 1022;
+    __asm__ volatile("mov %%rsp, (%[top]); mov %[top], %%rsp; call %P[function]; pop %%rsp"
+                     : "+r"(top), "+r"(stack_pointer), "=a"(result), "+D"(value)
+                     : [top] "r"(top), [function] "i"(add_one)
+                     : "rcx", "rdx", "rsi", "r8", "r9", "r10", "memory", "cc");
+    return result;
+}
+
+// Assembly that pushes finds its operands, and spoils nothing below the stack pointer.
+static __attribute__((noinline)) long push_in_leaf(long a, long b) {
+    volatile long kept = 100;
+    long sum;
+    __asm__(
+        "push %%rbx; push %%rbx; mov %1, %%rbx; add %2, %%rbx; mov %%rbx, %0; pop %%rbx; pop %%rbx"
+        : "=m"(sum)
+        : "m"(a), "m"(b)
+        : "cc");
+    __asm__("pushq %1; pushq %2; pop %%rax; pop %%rcx; add %%rax, %0; add %%rcx, %0"
+            : "+m"(sum)
+            : "m"(a), "m"(b)
+            : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", "r13",
+              "r14", "cc");
+    return sum + kept;
+}
+
+static __attribute__((noinline)) long push_over_local(void) {
+    volatile long kept = 100;
+    __asm__ volatile("pushq $0; pushq $0; add $16, %%rsp" ::: "cc");
+    return kept;
+}
+
 int main(void) {
     check_x87();
     check_mmx();
+    CHECK(push_in_leaf(1, 2) == 106 && push_over_local() == 100);
+    CHECK(call_on_stack(41) == 42);
     unsigned __int128 product;
     __asm__("mulq %2" : "=A"(product) : "a"(1UL << 63), "r"(6UL) : "cc");
     CHECK(product == (unsigned __int128)3 << 64);
