@@ -104,17 +104,21 @@ static void print_jump_tables(Printer *printer) {
     if (machine->jump_tables.count == 0)
         return;
     print_function_data_section(out, machine->compilation, machine->global);
-    print_alignment(out, 2);
+    unsigned pointer_bytes = machine->target->layout.pointer_bits / 8;
     array_for_each (table, &machine->jump_tables) {
+        unsigned bytes = (*table)->is_absolute ? pointer_bytes : 4;
+        print_alignment(out, floor_log2(bytes));
         Text name = (*table)->symbol.name;
         const MachineEdge *edges = machine->blocks.items[(*table)->block].edges;
         buffer_text(out, name);
         buffer_string(out, ":\n");
         for (uint32_t entry = 0; entry < (*table)->entry_count; entry++) {
-            buffer_string(out, integer_directive(4));
+            buffer_string(out, integer_directive(bytes));
             print_block_label(printer, edges[(*table)->entries[entry]].target);
-            buffer_char(out, '-');
-            buffer_text(out, name);
+            if (!(*table)->is_absolute) {
+                buffer_char(out, '-');
+                buffer_text(out, name);
+            }
             buffer_char(out, '\n');
         }
     }

@@ -114,6 +114,7 @@ typedef struct JumpTable {
     BlockId block;
     uint32_t entry_count;
     uint32_t *entries;
+    bool is_absolute; // each is the whole address instead; the target's rule chooses that
 } JumpTable;
 
 typedef struct PoolConstant {

@@ -178,6 +178,12 @@ OperandGroup x86_64_dynamic_area(Selector *selector) {
     return (OperandGroup){{BASE_PLUS(operand_slot(SLOT_ABOVE_OUTGOING, 0), 0)}};
 }
 
+OperandGroup x86_64_absolute_entry(Selector *selector, NodeId jump, NodeId index) {
+    node_at(selector, jump)->table->is_absolute = true;
+    return (OperandGroup){{operand_none(), select_register(selector, index), operand_immediate(8),
+                           select_table(selector, jump)}};
+}
+
 OperandGroup x86_64_table_entry(Selector *selector, MachineOperand table, NodeId index) {
     return (OperandGroup){
         {table, select_register(selector, index), operand_immediate(4), operand_immediate(0)}};

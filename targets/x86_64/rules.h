@@ -103,6 +103,7 @@ static inline OperandGroup x86_64_address(Selector *selector, NodeId node) {
 bool x86_64_is_worth_lea(const Selector *selector, NodeId node);
 MachineOperand x86_64_far_slot(Selector *selector, NodeId node);
 OperandGroup x86_64_dynamic_area(Selector *selector);
+OperandGroup x86_64_absolute_entry(Selector *selector, NodeId jump, NodeId index);
 OperandGroup x86_64_table_entry(Selector *selector, MachineOperand table, NodeId index);
 // Whether the node is a constant that is better read from the pool than kept in a register.
 bool x86_64_stays_in_pool(const Selector *selector, NodeId node);

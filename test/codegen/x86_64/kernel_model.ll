@@ -43,3 +43,32 @@ define void @__stack_chk_fail() {
 
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"Code Model", i32 2}
+
+; A jump table holds whole addresses, as Linux's objtool expects.
+; CHECK-LABEL: choose:
+; CHECK:       movq [[TABLE:.L[^(]+]](,%{{r..}},8), [[TO:%r..]]
+; CHECK-NEXT:  jmpq *[[TO]]
+; CHECK:       .p2align 3
+; CHECK-NEXT:  [[TABLE]]:
+; CHECK-COUNT-5: .quad .LB{{[0-9_]+$}}
+define void @choose(i64 %n, ptr %p) {
+  switch i64 %n, label %none [ i64 0, label %a  i64 1, label %b  i64 2, label %c
+                               i64 3, label %d  i64 4, label %e ]
+a:
+  store volatile i8 0, ptr %p
+  ret void
+b:
+  store volatile i8 1, ptr %p
+  ret void
+c:
+  store volatile i8 2, ptr %p
+  ret void
+d:
+  store volatile i8 3, ptr %p
+  ret void
+e:
+  store volatile i8 4, ptr %p
+  ret void
+none:
+  ret void
+}
