@@ -16,6 +16,7 @@ enum {
 typedef struct Planner {
     Dag *dag;
     AsmPlan plan;
+    bool is_printed_as_constant[MOST_PARTS]; // of each operand
 } Planner;
 
 _Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *reason) {
@@ -329,16 +330,18 @@ static void start_alternative(Planner *planner, unsigned alternative) {
     }
 }
 
-// Whether the template names the operand under a modifier that is meant for a constant.
-static bool is_printed_as_constant(Text template, uint32_t index) {
+// Some modifiers make sense only for a constant, however large it is.
+static void find_constant_modifiers(Planner *planner, Text template) {
     for (Cursor text = {template.bytes, template.bytes + template.length}; text.at != text.end;) {
-        if (!cursor_accept(&text, "${"))
+        if (!cursor_accept(&text, "${")) {
             text.at++;
-        else if (cursor_decimal(&text) == index && cursor_accept(&text, ":") &&
-                 text.at != text.end && is_generic((Text){text.at, 1}, "cnlpP"))
-            return true;
+            continue;
+        }
+        uint32_t index = cursor_decimal(&text);
+        if (index < MOST_PARTS && cursor_accept(&text, ":") && text.at != text.end &&
+            is_generic((Text){text.at, 1}, "cnlpP"))
+            planner->is_printed_as_constant[index] = true;
     }
-    return false;
 }
 
 // Takes the best of the codes, and notes one for memory in case registers run short.
@@ -362,13 +365,11 @@ static bool place_operand(Planner *planner, uint32_t index, unsigned alternative
     Merit best = MERIT_NONE;
     const AsmOperand unplaced = *operand;
     value->in_memory = (AsmConstraint){0};
-    Text all_codes = alternative_of(value, alternative);
-    for (Text codes = all_codes; codes.length;) {
+    for (Text codes = alternative_of(value, alternative); codes.length;) {
         AsmOperand candidate = unplaced;
         Merit merit =
             try_code(planner->dag, value, take_code(planner->dag->arena, &codes), &candidate);
-        if (merit == MERIT_DOUBTFUL && all_codes.length > 1 &&
-            is_printed_as_constant(statement->source->text, index))
+        if (merit == MERIT_DOUBTFUL && planner->is_printed_as_constant[index])
             merit = MERIT_BEST;
         if (merit == MERIT_FAIR && !candidate.is_address && value->in_memory.kind != ASM_MEMORY)
             value->in_memory = candidate.constraint;
@@ -438,11 +439,12 @@ static bool moves_stack(const Target *target, Text template) {
 
 AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                         const NodeId *arguments) {
-    Planner planner = {dag, {.statement = arena_zeroed(dag->arena, AsmStatement, 1)}};
+    Planner planner = {dag, .plan = {.statement = arena_zeroed(dag->arena, AsmStatement, 1)}};
     planner.plan.statement->source = assembly;
     planner.plan.uses_stack = planner.plan.moves_stack = moves_stack(dag->target, assembly->text);
     read_constraints(&planner, assembly->constraints, call, arguments);
     check_size(dag, planner.plan.values.count);
+    find_constant_modifiers(&planner, assembly->text);
     choose_alternative(&planner);
     choose_asm_registers(dag, &planner.plan);
     number_parts(&planner);

@@ -4,6 +4,7 @@
 #include "emit/foreign_text.h"
 
 #include "emit/line_markers.h"
+#include "emit/sections.h"
 #include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
 #include "target/subtarget.h"
@@ -18,7 +19,7 @@ typedef struct Piece {
     bool is_intel_dialect;
     uint32_t changed_modes; // a bit for each of the target's
     bool changes_features, changes_syntax, changes_macro_syntax;
-    bool leaves_section; // it ends in another than it began in
+    bool leaves_section; // it may end in another than it began in
 } Piece;
 
 static Cursor start_of(const Piece *piece) {
@@ -113,6 +114,16 @@ static void mark_line(const Piece *piece, uint32_t line) {
         mark_module_assembly(piece->out, piece->compilation, line);
 }
 
+// GNU as would read on into the compiled code, and might drop that in silence.
+static _Noreturn void refuse_unclosed(const Piece *piece) {
+    const IndexArray *lines = &piece->compilation->module->assembly_locations;
+    Location location = piece->instruction ? piece->instruction->location
+                        : lines->count     ? array_last(lines)
+                                           : NO_LOCATION;
+    fail_at(piece->out->arena->failure, location,
+            "this assembly ends within a comment or a string");
+}
+
 // A statement may span lines, within a comment.
 static void print_piece(const Piece *piece) {
     AsmClause clause = {.end = '\n'};
@@ -126,6 +137,8 @@ static void print_piece(const Piece *piece) {
         for (; start != text.at; start++)
             line += *start == '\n';
     }
+    if (!clause.end && piece->text.bytes[piece->text.length - 1] == '\n')
+        refuse_unclosed(piece);
     if (clause.end == ';')
         buffer_char(piece->out, '\n');
     end_line_markers(piece->out, piece->compilation);
@@ -149,17 +162,14 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
                    instruction,
                    .is_intel_dialect = asm_statement_of(instruction)->source->is_intel_syntax};
     find_changes(&piece);
-    bool keeps_section = piece.leaves_section && !is_followed_by_assembly(printer, instruction);
-    if (keeps_section) // this notes the section, whichever it is, and stays in it
-        buffer_string(out, "\t.pushsection .text\n\t.previous\n");
     save_modes(&piece);
     if (piece.is_intel_dialect) {
         buffer_string(out, target->inline_asm->enter_intel_syntax);
         piece.changes_syntax = true;
     }
     print_piece(&piece);
-    if (keeps_section)
-        buffer_string(out, "\t.popsection\n");
+    if (piece.leaves_section && !is_followed_by_assembly(printer, instruction))
+        print_function_section(out, printer->machine);
     restore_modes(&piece, printer->machine->global->subtarget);
 }
 

@@ -121,7 +121,7 @@ static void print_template(Template *template) {
         refuse(template, choice, "lacks its '$)'");
 }
 
-// Gives the text with its operands filled in.
+// Gives whole lines: the text, with its operands filled in.
 static Text expand_template(const Printer *printer, const MachineInstruction *instruction) {
     const InlineAsm *source = asm_statement_of(instruction)->source;
     MachineFunction *machine = printer->machine;
@@ -138,6 +138,7 @@ static Text expand_template(const Printer *printer, const MachineInstruction *in
         .unique_number = machine->label_count++ * global_count + machine->global->number};
     buffer_char(&text, '\t');
     print_template(&template);
+    buffer_char(&text, '\n');
     return buffer_contents(&text);
 }
 
@@ -146,10 +147,8 @@ void print_inline_asm(Printer *printer, const MachineInstruction *instruction) {
     if (statement->source->text.length == 0)
         return;
     Text text = expand_template(printer, instruction);
-    if (statement->is_of_program) {
+    if (statement->is_of_program)
         print_function_assembly(printer, instruction, text);
-    } else {
+    else
         buffer_text(printer->out, text);
-        buffer_char(printer->out, '\n');
-    }
 }

@@ -230,7 +230,7 @@ void print_alignment(Buffer *out, unsigned alignment_log2) {
     buffer_char(out, '\n');
 }
 
-void print_function_header(Buffer *out, const MachineFunction *machine, unsigned alignment_log2) {
+void print_function_section(Buffer *out, const MachineFunction *machine) {
     const Compilation *compilation = machine->compilation;
     const Global *function = machine->global;
     bool is_cold = function->attributes->flags & FUNCTION_COLD;
@@ -241,6 +241,12 @@ void print_function_header(Buffer *out, const MachineFunction *machine, unsigned
                 "a function in the data section '%.*s' is not supported",
                 TEXT_ARGUMENTS(section.name));
     print_section(out, compilation, &section);
+}
+
+void print_function_header(Buffer *out, const MachineFunction *machine, unsigned alignment_log2) {
+    const Compilation *compilation = machine->compilation;
+    const Global *function = machine->global;
+    print_function_section(out, machine);
     print_global_binding(out, function);
     print_alignment(out, MAX(alignment_log2, ceil_log2(function->alignment)));
     print_global_type(out, compilation, function, "function");

@@ -58,6 +58,8 @@ void print_pushed_section(Buffer *out, const Compilation *compilation, const Sec
 // Nothing, for an alignment of one byte.
 void print_alignment(Buffer *out, unsigned alignment_log2);
 
+// Switches to the section of the function's code.
+void print_function_section(Buffer *out, const MachineFunction *machine);
 // All that comes before a function's label: its section, linkage, visibility, alignment, type and
 // prefix data. The function's own `align` counts if it is greater. Print the label itself, and the
 // name in .size, with print_global_name.

@@ -1,9 +1,10 @@
 // Assembly is read as LLVM's assembler reads it, and each piece starts in the usual modes.
+// flags: -function-sections
 #include <string.h>
 
 #include "../intrinsics/check.h"
 
-__attribute__((visibility("hidden"))) extern const char slashes[], stray[];
+__attribute__((visibility("hidden"))) extern const char slashes[], stray[], shared[];
 
 #if defined __x86_64__
 #define CHANGE_MODES ".intel_syntax\nmov eax, eax // bare\n.code32"
@@ -28,5 +29,9 @@ int main(void) {
     CHECK((long)(half * 8) == 4);
     __asm__ volatile(".data\nstray: .asciz \"stray\"");
     CHECK(strcmp(stray, "stray") == 0);
+    __asm__ volatile(".data");
+    __asm__ volatile("shared: .asciz \"by three pieces\"");
+    __asm__ volatile(".text");
+    CHECK(strcmp(shared, "by three pieces") == 0);
     return 0;
 }
