@@ -215,6 +215,10 @@ static void pop_arguments(MachineFunction *machine, const MachineInstruction *ex
 
 // With probes, shift_stack touches the stack after each step down.
 static void make_tail_room(MachineFunction *machine) {
+    enum { MOST_STEPS = 4096 };
+    if (machine->frame.tail_room &&
+        machine->frame.tail_room / frame_unprobed_limit(machine) > MOST_STEPS)
+        machine_unsupported(machine, "probing the stack for so many arguments of a tail call");
     for (uint64_t left = machine->frame.tail_room, step; left; left -= step) {
         step = MIN(left, frame_unprobed_limit(machine));
         machine->target->frame->shift_stack(machine, -(int64_t)step);

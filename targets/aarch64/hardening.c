@@ -19,10 +19,10 @@ void aarch64_emit_checked_call(MachineFunction *machine, const CallDescription *
 
 static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineInstruction *exit) {
     (void)exit;
-    for (Register reg = REG_X0; reg < REG_X30; reg++)
+    for (unsigned reg = REG_X0; reg < REG_X30; reg++)
         if (units_overlap(units, machine_units(machine, reg)))
             aarch64_emit_constant(machine, operand_register(reg), 0);
-    for (Register low = REG_D0; low <= REG_D31; low++)
+    for (unsigned low = REG_D0; low <= REG_D31; low++)
         if (units_overlap(units, machine_units(machine, low)))
             machine_emit(machine, I_ZERO_VECTOR, operand_register(low - REG_D0 + REG_Q0));
 }

@@ -198,7 +198,7 @@ static void clear_x87(MachineFunction *machine, const MachineInstruction *exit) 
 
 static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineInstruction *exit) {
     unsigned zeroing = machine_hardening(machine)->zeroing;
-    for (Register reg = REG_RAX; reg <= REG_XMM15; reg++)
+    for (unsigned reg = REG_RAX; reg <= REG_XMM15; reg++)
         if (units_overlap(units, machine_units(machine, reg)))
             machine_emit(machine, reg < REG_XMM0 ? I_CLEAR : I_CLEAR_XMM, operand_register(reg));
     if (zeroing & (ZERO_ONLY_GENERAL | ZERO_ONLY_ARGUMENTS) ||

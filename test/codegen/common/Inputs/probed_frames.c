@@ -15,6 +15,7 @@
         ESCAPE(buffer);                                          \
     }                                                            \
     static void leaf_##bytes(const Step *next, size_t size) {    \
+        (void)next, (void)size;                                  \
         char buffer[bytes];                                      \
         ESCAPE(buffer);                                          \
         *(volatile char *)buffer = 1;                            \
@@ -55,6 +56,7 @@ static void aligns_locals(const Step *next, size_t size) {
 
 // An alloca of nearly the whole address space must meet the guard too.
 static void wraps_round(const Step *next, size_t size) {
+    (void)next;
     volatile char *variable = __builtin_alloca(-size);
     ESCAPE(variable);
 }

@@ -20,10 +20,12 @@ __attribute__((noinline)) int apply(int (*function)(int), int value) {
 }
 
 static void on_trap(int number) {
+    (void)number;
     _exit(42);
 }
 
 int main(int count, char **arguments) {
+    (void)arguments;
     signal(SIGILL, on_trap);
     signal(SIGTRAP, on_trap);
     int (*volatile function)(int) = count > 1 ? (int (*)(int))(void *)negated : twice;
