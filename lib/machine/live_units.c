@@ -1,10 +1,22 @@
 // A backward data-flow analysis over the units of registers.
 #include "machine/live_units.h"
 
+// The unwinder supplies the exception's registers. That is a property of the edge and not of the
+// landing pad: once its edges are split, a pad is entered by jumps, and any value may be in those.
+static UnitSet live_on_edge(const LiveUnits *liveness, const MachineEdge *edge) {
+    const MachineFunction *machine = liveness->machine;
+    const AbiHooks *abi = machine->target->abi;
+    UnitSet live = liveness->live_in[edge->target];
+    if (edge->kind != EDGE_UNWIND)
+        return live;
+    return units_without(live, units_union(machine_units(machine, abi->exception_pointer),
+                                           machine_units(machine, abi->exception_selector)));
+}
+
 static UnitSet add_edges(const LiveUnits *liveness, const MachineBlock *block, uint32_t first,
                          UnitSet live) {
     for (uint32_t edge = first; edge < block->edge_count; edge++)
-        live = units_union(live, liveness->live_in[block->edges[edge].target]);
+        live = units_union(live, live_on_edge(liveness, &block->edges[edge]));
     return live;
 }
 
@@ -25,11 +37,6 @@ static UnitSet walk_block(const LiveUnits *liveness, const MachineBlock *block,
             live = units_union(units_without(live, machine_units_written(machine, instruction)),
                                machine_units_read(machine, instruction));
     }
-    // The unwinder supplies these.
-    const AbiHooks *abi = machine->target->abi;
-    if (block->landing_pad)
-        live = units_without(live, units_union(machine_units(machine, abi->exception_pointer),
-                                               machine_units(machine, abi->exception_selector)));
     return live;
 }
 
