@@ -31,16 +31,6 @@ typedef struct Compilation {
 
 // ---- Which jobs are iselc's ----
 
-static bool read_compilation(const Words *job, Compilation *compilation) {
-    if (job->count < 2 + TAIL_WORDS || strcmp(job->items[1], "-cc1") != 0)
-        return false;
-    const char **tail = job->items + job->count - TAIL_WORDS;
-    *compilation = (Compilation){.output = tail[1], .language = tail[3], .input = tail[4]};
-    for (const char **word = job->items; word != tail; word++)
-        words_add(&compilation->flags, *word);
-    return strcmp(tail[0], "-o") == 0 && strcmp(tail[2], "-x") == 0;
-}
-
 static bool is_code_action(const char *flag) {
     return strcmp(flag, "-emit-obj") == 0 || strcmp(flag, "-S") == 0;
 }
@@ -51,6 +41,20 @@ static bool makes_code(const Words *flags) {
                           "-emit-llvm,-emit-llvm-bc,-flto,-flto=full,-flto=thin", ',') >= 0)
             return false;
     return words_have(flags, "-emit-obj") || words_have(flags, "-S");
+}
+
+static bool read_compilation(const Words *job, Compilation *compilation) {
+    if (job->count < 2 + TAIL_WORDS || strcmp(job->items[1], "-cc1") != 0)
+        return false;
+    const char **tail = job->items + job->count - TAIL_WORDS;
+    *compilation = (Compilation){.output = tail[1], .language = tail[3], .input = tail[4]};
+    for (const char **word = job->items; word != tail; word++)
+        words_add(&compilation->flags, *word);
+    bool has_tail = strcmp(tail[0], "-o") == 0 && strcmp(tail[2], "-x") == 0;
+    if (!has_tail && makes_code(job))
+        errx(EXIT_FAILURE, "error: cannot find the source in a job that '%s -###' prints",
+             job->items[0]);
+    return has_tail;
 }
 
 // Under -save-temps, the job that makes the code reads IR, which an earlier one made of the source.
