@@ -156,8 +156,8 @@ int64_t intrinsic_literal_in(const IntrinsicCall *call, uint32_t index, int leas
     int64_t value = least < 0 ? node->value : (int64_t)node_unsigned(node);
     if (node->opcode != OP_CONST || value < least || value > greatest)
         fail_at(call->dag->arena->failure, call->instruction->location,
-                "argument %u of llvm.%s must be a constant from %d to %d", index + 1,
-                call->own->name, least, greatest);
+                "argument %u of llvm.%s is not supported unless it is a constant from %d to %d",
+                index + 1, call->own->name, least, greatest);
     return value;
 }
 

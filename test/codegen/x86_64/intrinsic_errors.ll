@@ -9,7 +9,7 @@
 
 ; FEATURE: feature.ll:2:{{.*}} the intrinsic llvm.x86.bmi.pdep.32 is not supported without the feature +bmi2
 ; TYPE: type.ll:2:{{.*}} the intrinsic llvm.x86.sse2.pmadd.wd is not supported with the type
-; CONSTANT: constant.ll:2:{{.*}} argument 2 of llvm.x86.aesni.aeskeygenassist must be a constant from
+; CONSTANT: constant.ll:2:{{.*}} argument 2 of llvm.x86.aesni.aeskeygenassist is not supported unless it is a constant from
 ; UNKNOWN: unknown.ll:2:{{.*}} the intrinsic llvm.x86.avx512.conflict.d.128 is not supported
 ; ABI: abi.ll:{{.*}} passing a vector in an AVX-512 register
 ; FALLBACK-COUNT-2: vpaddd {{.*}}%ymm
