@@ -29,18 +29,25 @@ typedef struct BlockAddress {
     Text block_name; // without the '%'; the digits, for a numbered block
 } BlockAddress;
 
+// An operand counts each time that it is used, so this bounds the work of a walk over a constant.
+// A comparison or a `select` is written as several operators, which repeat its operands.
+enum { MAX_CONSTANT_OPERATORS = 65535 };
+
 typedef struct Constant Constant;
 struct Constant {
     const Type *type;
     uint8_t kind;            // ConstantKind
     uint8_t opcode;          // IrOpcode
-    uint16_t operator_count; // in the tree below; at most MAX_NESTING_DEPTH
+    uint16_t operator_count; // in the tree below; at most MAX_CONSTANT_OPERATORS
     Location location;
     union {
         uint64_t bits;         // a scalar of at most 64 bits, zero-extended
         const uint64_t *words; // a wider one, least significant word first, zero-extended
         const char *bytes;
-        const Constant *const *elements;
+        struct {
+            const Constant *const *elements;
+            uint16_t operator_depth; // of the operators below; at most MAX_NESTING_DEPTH
+        };
         struct {
             const Global *global;
             int64_t offset;
@@ -50,6 +57,10 @@ struct Constant {
         Text string;
     };
 };
+
+static inline unsigned constant_operator_depth(const Constant *constant) {
+    return constant->operator_count ? constant->operator_depth : 0;
+}
 
 // The bits of a CONSTANT_SCALAR, as they would lie in memory.
 static inline const uint64_t *constant_words(const Constant *constant) {

@@ -47,8 +47,12 @@ const Constant *constant_composite(const Folder *folder, ConstantKind kind, cons
     uint64_t count = kind == CONSTANT_SPLAT ? 1 : type->count;
     Constant *constant = constant_new(folder, kind, type);
     constant->elements = arena_copy(folder->arena, const Constant *, elements, count);
-    for (uint64_t i = 0; i < count; i++)
+    unsigned depth = 0;
+    for (uint64_t i = 0; i < count; i++) {
         constant->operator_count = MAX(constant->operator_count, elements[i]->operator_count);
+        depth = MAX(depth, constant_operator_depth(elements[i]));
+    }
+    constant->operator_depth = (uint16_t)depth;
     return constant;
 }
 

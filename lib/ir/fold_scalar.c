@@ -39,12 +39,18 @@ static const Constant *expression(const Folder *folder, IrOpcode opcode, const T
                                   const Constant *left, const Constant *right) {
     const Constant *operands[] = {left, right};
     unsigned count = 1U + left->operator_count + (right ? right->operator_count : 0);
-    if (count > MAX_NESTING_DEPTH)
+    unsigned depth =
+        1 + MAX(constant_operator_depth(left), right ? constant_operator_depth(right) : 0);
+    if (count > MAX_CONSTANT_OPERATORS)
         fold_fail(folder, "constant expressions of more than %d operators are not supported",
+                  MAX_CONSTANT_OPERATORS);
+    if (depth > MAX_NESTING_DEPTH)
+        fold_fail(folder, "constant expressions nested more than %d deep are not supported",
                   MAX_NESTING_DEPTH);
     Constant *constant = constant_new(folder, CONSTANT_EXPRESSION, type);
     constant->opcode = (uint8_t)opcode;
     constant->operator_count = (uint16_t)count;
+    constant->operator_depth = (uint16_t)depth;
     constant->elements = arena_copy(folder->arena, const Constant *, operands, 2);
     return constant;
 }
