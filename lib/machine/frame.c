@@ -21,9 +21,12 @@ static FramePointerUse frame_pointer_use(const MachineFunction *machine) {
            machine->compilation->options->frame_pointer;
 }
 
+// "non-leaf" promises nothing of a leaf, so there it gives way to a convention that needs the
+// register.
 bool frame_reserves_frame_pointer(const MachineFunction *machine) {
-    return machine->frame.keeps_frame_pointer ||
-           (frame_pointer_use(machine) & FRAME_POINTER_RESERVED);
+    FramePointerUse use = frame_pointer_use(machine);
+    bool gives_way = (use & FRAME_POINTER_NON_LEAF) && machine->frame.loses_frame_pointer;
+    return machine->frame.keeps_frame_pointer || ((use & FRAME_POINTER_RESERVED) && !gives_way);
 }
 
 void frame_choose_frame_pointer(MachineFunction *machine) {
