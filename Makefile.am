@@ -15,11 +15,14 @@ include lib/ir/sources.am
 include lib/read/sources.am
 include lib/target/sources.am
 include lib/dag/sources.am
+include lib/lower/sources.am
 include lib/legalize/sources.am
 include lib/select/sources.am
 include lib/schedule/sources.am
 include lib/machine/sources.am
 include lib/regalloc/sources.am
+include lib/frame/sources.am
+include lib/layout/sources.am
 include lib/emit/sources.am
 include lib/debug/sources.am
 include lib/pipeline/sources.am
@@ -173,8 +176,8 @@ headers: $(generated_headers)
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
              test/debug test/drivers test/fuzz test/programs test/tools test/wrapper \
-             $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*.def targets/*/*.h \
-                                               targets/*/*.table test/unit/*.h))
+             $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
+                                               targets/*/*.h targets/*/*.table test/unit/*.h))
 CLEANFILES = iselc-gen-for-build docs/requests.md
 
 dist-hook:

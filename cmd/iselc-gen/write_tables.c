@@ -191,7 +191,7 @@ static void write_summary(const Generator *generator, Buffer *out) {
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);
-    buffer_string(out, "#include \"dag/target_intrinsics.h\"\n\n");
+    buffer_string(out, "#include \"lower/intrinsics/target_intrinsics.h\"\n\n");
     array_for_each (set, &generator->sets)
         buffer_format(out, "const UnitSet %s_%s = %s;\n", target, set->name,
                       units_in_c(generator, set->units));

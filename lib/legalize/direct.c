@@ -5,10 +5,10 @@
 // expanded in turn. Illegal vectors and floats are left to the real legaliser.
 #include "legalize/direct.h"
 
-#include "dag/build.h"
 #include "dag/fold.h"
 #include "dag/trail.h"
-#include "legalize/integers.h"
+#include "legalize/scalar/integers.h"
+#include "lower/build.h"
 
 // The nodes never move, so there is a limit to them.
 enum { NODES_FOR_EACH_INSTRUCTION = 12, SPARE_NODES = 2048 };

@@ -1,5 +1,5 @@
 // The order of the legaliser's rounds, and what becomes of an operation that the target lacks.
-#include "legalize/integers.h"
+#include "legalize/scalar/integers.h"
 
 // Each round takes every operation a step down, and no way down is nearly this long.
 enum { MOST_ROUNDS = 64 };

@@ -1,6 +1,6 @@
 // A function's stack frame. From the stack pointer up it holds the outgoing arguments, the slots,
 // and what the target's prologue saves. The stack pointer moves only in the prologue, the epilogue
-// and dag/stack_pointer.c. Slots are never realigned: the builder aligns an over-aligned alloca
+// and lower/stack_pointer.c. Slots are never realigned: the builder aligns an over-aligned alloca
 // within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
@@ -113,11 +113,5 @@ bool frame_reserves_frame_pointer(const MachineFunction *machine);
 UnitSet frame_unusable_units(const MachineFunction *machine);
 // What this function's convention preserves, and the return address register.
 UnitSet frame_preserved_units(const MachineFunction *machine);
-
-// Emits an instruction, once the frame is laid out, with a register and an offset for each slot.
-void emit_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction);
-
-// The pass: lays out the frame, adds the prologue and epilogues, and resolves every slot.
-void lower_frame(MachineFunction *machine);
 
 #endif

@@ -1,8 +1,8 @@
 // Inline assembly, from its constraints to its text.
 //
-// dag/asm_constraints.c and dag/asm_registers.c choose a place for each operand, and record it in
-// an AsmStatement. That becomes one instruction, whose operands the allocator fills in like any
-// other's. machine/asm_carriers.c deals with the places that the allocator does not manage, and
+// lower/asm_constraints.c and lower/asm_registers.c choose a place for each operand, and record it
+// in an AsmStatement. That becomes one instruction, whose operands the allocator fills in like any
+// other's. frame/asm_carriers.c deals with the places that the allocator does not manage, and
 // emit/inline_asm.c prints the text.
 #ifndef ISELC_MACHINE_INLINE_ASM_H
 #define ISELC_MACHINE_INLINE_ASM_H
@@ -119,7 +119,7 @@ typedef struct AsmOperand {
     bool is_address;  // printed as memory, but the value is the address and not what is there
     bool is_result;   // an address where the assembly leaves one of the results of the call
     bool is_folded;   // an address that may be a slot, or have an offset
-    bool is_carried;  // see machine/asm_carriers.c
+    bool is_carried;  // see frame/asm_carriers.c
     int32_t offset;   // of an address from its base
     uint32_t tied_to; // of an input and an output in one place: the other
     // The operand itself, if it has no value in the DAG: a number, a symbol, an edge, the stack

@@ -2,7 +2,7 @@
 #include "config.h"
 #include "debug/module.h"
 #include "ir/collectors.h"
-#include "ir/conventions.h"
+#include "ir/passes/conventions.h"
 #include "machine/hardening.h"
 #include "machine/inline_asm.h"
 #include "pipeline/data_layout.h"

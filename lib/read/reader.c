@@ -1,5 +1,5 @@
 // Choosing between text and bitcode, by the input's first bytes.
-#include "read/bitstream.h"
+#include "read/bitcode/bitstream.h"
 #include "read/formats.h"
 
 enum { TEXT_BYTES_FOR_EACH_OF_BITCODE = 6 };

@@ -2,7 +2,7 @@
 // end. An older callbr passes its labels as arguments too.
 #include "read/upgrade.h"
 
-#include "read/names.h"
+#include "read/text/names.h"
 
 enum { MOST_STEPS = 16 };
 

@@ -59,7 +59,7 @@ typedef struct Options {
     bool frame_section; // .iselc_frames
     bool check_relocations;
 
-    bool fills_junk; // see machine/junk.h
+    bool fills_junk; // see frame/junk.h
     bool verify;     // check each representation after each pass
     bool annotates_assembly;
     bool time_passes, print_statistics, print_after_all;

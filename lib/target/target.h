@@ -96,7 +96,7 @@ typedef struct LoweringHooks {
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
     Writeback (*writeback)(ValueType type, int64_t step); // optional
-    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each: see dag/interleaved.h.
+    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each: see lower/interleaved.h.
     AccessInstructions (*interleaved_access)(ValueType field, unsigned count);
     // Optional. For a legal vector of integers. The second use is a mask; lanes that are off load
     // 0.

@@ -1,6 +1,6 @@
 // The intrinsics of AArch64 that are more than an instruction.
 #include "aarch64/hooks.h"
-#include "dag/target_intrinsics.h"
+#include "lower/intrinsics/target_intrinsics.h"
 
 // The variant's low byte is the operation, and the next says how the result is extended.
 NodeId aarch64_reduce(const IntrinsicCall *call) {

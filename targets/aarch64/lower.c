@@ -1,6 +1,6 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
-#include "dag/target_intrinsics.h"
+#include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
 
 enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer

@@ -1,7 +1,7 @@
 // Calls, branches and moves, and what is laid among the code at the end: jump tables and literals.
 #include "arm/hooks.h"
+#include "layout/islands.h"
 #include "machine/hardening.h"
-#include "machine/islands.h"
 
 static void emit_checked_call(MachineFunction *machine, const CallDescription *call,
                               MachineOperand callee, const MachineOperand *extras,

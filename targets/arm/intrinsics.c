@@ -1,6 +1,6 @@
 // The intrinsics of ARM that are more than an instruction.
 #include "arm/tables.h"
-#include "dag/target_intrinsics.h"
+#include "lower/intrinsics/target_intrinsics.h"
 
 // The product of a signed half of each word, as an i64.
 static NodeId product_of_halves(Dag *dag, NodeId a, unsigned half_of_a, NodeId b,

@@ -2,7 +2,7 @@
 #include "arm/hooks.h"
 #include "arm/rules.h"
 #include "dag/dag.h"
-#include "dag/target_intrinsics.h"
+#include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
 
 // The run-time ABI's routines take even floating point in core registers. One that divides gives

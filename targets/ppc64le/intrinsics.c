@@ -1,5 +1,5 @@
 // The intrinsics of PowerPC that are more than an instruction.
-#include "dag/intrinsics.h"
+#include "lower/intrinsics/intrinsics.h"
 
 #include "ppc64le/tables.h"
 

@@ -1,5 +1,5 @@
 // The intrinsics of x86-64 that are more than an instruction.
-#include "dag/intrinsics.h"
+#include "lower/intrinsics/intrinsics.h"
 
 #include "x86_64/tables.h"
 

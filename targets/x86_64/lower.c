@@ -1,5 +1,5 @@
 // What x86-64 tells the builder and the legaliser.
-#include "dag/target_intrinsics.h"
+#include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
 #include "x86_64/hooks.h"
 

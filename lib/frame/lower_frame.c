@@ -1,0 +1,133 @@
+// Turns slots into offsets, and adds the prologue and the epilogues.
+#include "frame/lower_frame.h"
+
+#include "frame/junk.h"
+#include "frame/shrink_wrap.h"
+#include "machine/inline_asm.h"
+#include "machine/trail.h"
+
+static inline void keep_with_slots_resolved(MachineFunction *machine,
+                                            MachineInstruction *instruction) {
+    for_each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_SLOT && !(operand->role & ROLE_RECORDED)) {
+            machine->location = instruction->location;
+            if (UNLIKELY(instruction->opcode == MACHINE_INLINE_ASM)) {
+                resolve_asm_slots(machine, instruction);
+                break;
+            }
+            uint32_t first = machine->emitted.count;
+            if (machine->frame.slots.items[operand->index].is_spill)
+                instruction->flags |= MACHINE_USES_SPILL_SLOT;
+            machine->target->frame->resolve_slot(machine, instruction,
+                                                 (unsigned)(operand - instruction->operands));
+            if (UNLIKELY(instruction->note))
+                trail_expanded(machine, instruction, first);
+            return;
+        }
+    }
+    machine_keep(machine, instruction);
+}
+
+void emit_with_slots_resolved(MachineFunction *machine, MachineInstruction *instruction) {
+    keep_with_slots_resolved(machine, instruction);
+}
+
+static bool mentions_frame(const MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_SLOT)
+                return true;
+    return block_terminator(block)->properties & PROPERTY_RETURNS;
+}
+
+// A tail call leaves its own arguments, whose size is its last operand, for its callee to pop.
+static void pop_arguments(MachineFunction *machine, const MachineInstruction *exit) {
+    int64_t bytes = machine->signature.arguments.stack_size + machine->frame.tail_room;
+    if (exit->properties & PROPERTY_CALLS)
+        bytes -= exit->operands[exit->operand_count - 1].value;
+    if (bytes)
+        machine->target->frame->shift_stack(machine, bytes);
+}
+
+// With probes, shift_stack touches the stack after each step down.
+static void make_tail_room(MachineFunction *machine) {
+    enum { MOST_STEPS = 4096 };
+    if (machine->frame.tail_room &&
+        machine->frame.tail_room / frame_unprobed_limit(machine) > MOST_STEPS)
+        machine_unsupported(machine, "probing the stack for so many arguments of a tail call");
+    for (uint64_t left = machine->frame.tail_room, step; left; left -= step) {
+        step = MIN(left, frame_unprobed_limit(machine));
+        machine->target->frame->shift_stack(machine, -(int64_t)step);
+    }
+}
+
+static void improve(MachineFunction *machine, MachineBlock *block) {
+    if (machine->target->code->improve_after_allocation) {
+        machine->target->code->improve_after_allocation(machine, block);
+        machine_drop_deleted(block);
+    }
+}
+
+static const MachineBlock *make_prologue(MachineFunction *machine) {
+    MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
+    make_tail_room(machine);
+    machine->target->frame->emit_prologue(machine);
+    machine_take_emitted(machine, prologue);
+    return prologue;
+}
+
+// The epilogue and the terminator. Even in unoptimised code they are improved, since they may join.
+static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator,
+                                bool is_framed) {
+    MachineBlock ending = {0};
+    if (is_framed)
+        machine->target->frame->emit_epilogue(machine);
+    if ((terminator->properties & PROPERTY_RETURNS) && machine->signature.arguments.callee_pops)
+        pop_arguments(machine, terminator);
+    keep_with_slots_resolved(machine, terminator);
+    machine_take_emitted(machine, &ending);
+    if (!machine_optimizes(machine))
+        improve(machine, &ending);
+    return ending;
+}
+
+static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
+    MachineBlock *block = &machine->blocks.items[id];
+    MachineBlock ending = {0};
+    const MachineBlock *prologue = id == plan->prologue_block ? machine->frame.prologue : NULL;
+    if ((block_terminator(block)->properties & PROPERTY_RETURNS) || id >= plan->first_exit)
+        ending = make_ending(machine, &block->instructions[--block->instruction_count],
+                             block->has_frame || prologue);
+
+    for (uint32_t i = 0; prologue && i < prologue->instruction_count; i++)
+        machine_keep(machine, &prologue->instructions[i]);
+    for_each_instruction (instruction, block)
+        keep_with_slots_resolved(machine, instruction);
+    for (uint32_t i = 0; i < ending.instruction_count; i++)
+        machine_keep(machine, &ending.instructions[i]);
+    machine_take_emitted(machine, block);
+}
+
+void lower_frame(MachineFunction *machine) {
+    const Target *target = machine->target;
+    if (machine->asm_statements.count)
+        move_asm_carriers(machine);
+    machine->location = machine->global->location;
+    target->frame->lay_out(machine);
+    bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;
+    if (!is_naked)
+        machine->frame.prologue = make_prologue(machine);
+    FramePlan plan = plan_frame(machine);
+    machine->frame.prologue_block = plan.prologue_block;
+    for (BlockId id = 0; id < machine->blocks.count; id++) {
+        MachineBlock *block = &machine->blocks.items[id];
+        if (block->instruction_count == 0)
+            continue;
+        if (id == plan.prologue_block || id >= plan.first_exit || mentions_frame(block))
+            lower_block(machine, id, &plan);
+        if (machine_applies(machine, OPTIMIZE_PEEPHOLES))
+            improve(machine, block);
+    }
+    if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
+        fill_dead_places_with_junk(machine, plan.first_exit);
+}

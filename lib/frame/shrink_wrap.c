@@ -1,0 +1,211 @@
+// Shrink-wrapping. The prologue goes in the lowest block that dominates every need for the frame
+// and is in no cycle. The frame then lasts through the blocks that this one dominates: an epilogue
+// goes before each return among them, and on each way out.
+//
+// A block needs the frame if it calls, or names a slot or a register that the prologue saves. Once
+// a local's address has been taken, so does any block that touches memory, which may be that local,
+// and any loop, during which a signal handler or another thread may use it.
+#include "frame/shrink_wrap.h"
+
+// The prologue moves only to a block that at most this share of the calls reach.
+static const float GREATEST_SHARE = 0.95F;
+
+static UnitSet units_named(const MachineFunction *machine, const MachineInstruction *instruction) {
+    return units_union(machine_units_read(machine, instruction),
+                       machine_units_written(machine, instruction));
+}
+
+// The stack pointer, and the frame pointer if there is one.
+static UnitSet frame_bases(const MachineFunction *machine) {
+    const FrameHooks *hooks = machine->target->frame;
+    UnitSet bases = machine_units(machine, hooks->stack_pointer);
+    return machine->frame.keeps_frame_pointer
+               ? units_union(bases, machine_units(machine, hooks->frame_pointer))
+               : bases;
+}
+
+static bool needs_frame(const MachineFunction *machine, const MachineBlock *block) {
+    UnitSet framed = units_union(machine->frame.must_save, frame_bases(machine));
+    if (block->landing_pad)
+        return true;
+    for_each_instruction (instruction, block) {
+        if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS ||
+            instruction->opcode == MACHINE_INLINE_ASM || instruction->opcode == MACHINE_STACK_MAP ||
+            units_overlap(framed, units_named(machine, instruction)))
+            return true;
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_SLOT)
+                return true;
+    }
+    return false;
+}
+
+// ---- Locals whose addresses escape ----
+
+// Whether the block computes an address within the frame, where it does not merely load or store.
+static bool exposes_frame(const MachineFunction *machine, const MachineBlock *block) {
+    for_each_instruction (instruction, block) {
+        if (units_overlap(frame_bases(machine), machine_units_read(machine, instruction)))
+            return true;
+        if ((instruction->properties & (PROPERTY_LOADS | PROPERTY_STORES)) &&
+            instruction->opcode >= FIRST_TARGET_OPCODE &&
+            !(instruction->flags & MACHINE_HAS_STACK_MAP))
+            continue;
+        for_each_operand (operand, instruction)
+            if (operand->kind == OPERAND_SLOT && operand->index >= SLOT_INCOMING &&
+                !machine->frame.slots.items[operand->index].is_spill)
+                return true;
+    }
+    return false;
+}
+
+// For each block, whether it may run after one that exposes the frame.
+static bool *find_exposed_blocks(const MachineFunction *machine, const FlowGraph *flow) {
+    bool *is_exposed = arena_zeroed(machine->arena, bool, flow->block_count);
+    IndexArray work = {0};
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        if (exposes_frame(machine, &machine->blocks.items[flow->order[position]]))
+            array_push(machine->arena, &work, flow->order[position]);
+    while (work.count) {
+        const MachineBlock *block = &machine->blocks.items[array_pop(&work)];
+        for_each_edge (edge, block) {
+            if (!is_exposed[edge->target])
+                array_push(machine->arena, &work, edge->target);
+            is_exposed[edge->target] = true;
+        }
+    }
+    return is_exposed;
+}
+
+static bool touches_memory(const MachineBlock *block) {
+    for_each_instruction (instruction, block)
+        if (instruction->properties &
+            (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS | PROPERTY_CALLS))
+            return true;
+    return false;
+}
+
+// ---- The prologue's place ----
+
+// For each position in the order, whether an edge goes back from there or later to there or
+// earlier.
+static bool *find_cycles(const MachineFunction *machine, const FlowGraph *flow) {
+    bool *in_cycle = arena_new(machine->arena, bool, flow->order_count);
+    uint32_t earliest = UINT32_MAX;
+    for (uint32_t position = flow->order_count; position-- > 0;) {
+        for_each_edge (edge, &machine->blocks.items[flow->order[position]])
+            earliest = MIN(earliest, flow->blocks[edge->target].position);
+        in_cycle[position] = earliest <= position;
+    }
+    return in_cycle;
+}
+
+// Whether the prologue can go at the start of the block, and an epilogue on each way out.
+static bool can_wrap(const MachineFunction *machine, const FlowGraph *flow, BlockId top) {
+    if (machine->blocks.items[top].landing_pad ||
+        machine->blocks.items[top].frequency > GREATEST_SHARE)
+        return false;
+    for (uint32_t position = flow->blocks[top].position; position < flow->order_count; position++)
+        for_each_edge (edge, &machine->blocks.items[flow->order[position]])
+            if (edge->kind != EDGE_ORDINARY && flow_dominates(flow, top, flow->order[position]) &&
+                !flow_dominates(flow, top, edge->target))
+                return false;
+    return true;
+}
+
+static BlockId choose_prologue_block(const MachineFunction *machine, const FlowGraph *flow) {
+    const bool *in_cycle = find_cycles(machine, flow);
+    const bool *is_exposed = find_exposed_blocks(machine, flow);
+    BlockId top = NO_BLOCK;
+    for (uint32_t position = 0; position < flow->order_count && top != 0; position++) {
+        BlockId id = flow->order[position];
+        const MachineBlock *block = &machine->blocks.items[id];
+        if (top != NO_BLOCK && flow_dominates(flow, top, id))
+            continue;
+        if (!needs_frame(machine, block) &&
+            !(is_exposed[id] && (in_cycle[position] || touches_memory(block))))
+            continue;
+        top = top == NO_BLOCK ? id : top;
+        while (!flow_dominates(flow, top, id))
+            top = flow->blocks[top].dominator;
+    }
+    if (top == NO_BLOCK || top == 0)
+        return 0;
+    while (top != 0 && in_cycle[flow->blocks[top].position])
+        top = flow->blocks[top].dominator;
+    return can_wrap(machine, flow, top) ? top : 0;
+}
+
+// The edges from the framed blocks to any one other block share an exit.
+static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId top) {
+    BlockId *exits = arena_indices(machine->arena, flow->block_count);
+    for (uint32_t position = flow->blocks[top].position; position < flow->order_count; position++) {
+        BlockId id = flow->order[position];
+        if (!flow_dominates(flow, top, id))
+            continue;
+        machine->blocks.items[id].has_frame = id != top;
+        for (uint32_t i = 0; i < machine->blocks.items[id].edge_count; i++) {
+            MachineEdge *edge = &machine->blocks.items[id].edges[i];
+            BlockId target = edge->target;
+            if (flow_dominates(flow, top, target))
+                continue;
+            if (exits[target] == NO_BLOCK) {
+                machine_split_edge(machine, id, i)->has_frame = true;
+                exits[target] = edge->target;
+            } else {
+                edge->target = exits[target];
+                machine->blocks.items[edge->target].frequency +=
+                    machine->blocks.items[id].frequency * edge->probability;
+            }
+        }
+    }
+}
+
+// The prologue of a large frame may probe it, with registers that are free only on entry.
+static bool is_worth_wrapping(const MachineFunction *machine) {
+    return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
+           machine->frame.size > machine->target->frame->entry_frame_size &&
+           machine->frame.size <= LARGEST_WRAPPED_FRAME && !machine->frame.pins_prologue &&
+           !machine->frame.tail_room && !machine->frame.returns_twice &&
+           !machine->frame.has_dynamic_size && !needs_frame(machine, &machine->blocks.items[0]);
+}
+
+// An argument or a scratch register holds something else once other code has run. So the prologue
+// and the epilogue can move only if they name no register but those that they save, and reserved
+// ones. ARM's prologue, for one, pushes the argument registers of a variadic function.
+static bool is_movable(const MachineFunction *machine, const MachineBlock *code) {
+    UnitSet allocatable = {{0}};
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        allocatable = units_union(allocatable, machine->tables->classes[class_id].units);
+    UnitSet changeable = units_without(allocatable, frame_preserved_units(machine));
+    for_each_instruction (instruction, code)
+        if (units_overlap(changeable, units_named(machine, instruction)))
+            return false;
+    return true;
+}
+
+static bool frame_code_is_movable(MachineFunction *machine) {
+    MachineBlock epilogue = {0};
+    machine->target->frame->emit_epilogue(machine);
+    machine_take_emitted(machine, &epilogue);
+    return is_movable(machine, machine->frame.prologue) && is_movable(machine, &epilogue);
+}
+
+FramePlan plan_frame(MachineFunction *machine) {
+    FramePlan plan = {0, machine->blocks.count};
+    if (!machine->frame.prologue)
+        return (FramePlan){NO_BLOCK, plan.first_exit};
+    if (is_worth_wrapping(machine)) {
+        FlowGraph flow = machine_find_dominators(machine);
+        flow_find_loops(&flow, machine->arena);
+        plan.prologue_block = choose_prologue_block(machine, &flow);
+        if (plan.prologue_block != 0 && frame_code_is_movable(machine)) {
+            add_exits(machine, &flow, plan.prologue_block);
+            return plan;
+        }
+        plan.prologue_block = 0;
+    }
+    for (BlockId id = 1; id < machine->blocks.count; id++)
+        machine->blocks.items[id].has_frame = true;
+    return plan;
+}

@@ -1,0 +1,171 @@
+// Places constant islands in one pass, always after the loads that use them.
+//
+// Literals wait in a list until the first of them is about to be out of reach. If control never
+// falls through some point before then, the island goes at the last such point, for free.
+// Otherwise it goes at the last moment, with a jump over it. Sizes are upper bounds, so a load can
+// only be nearer to its literal than was reckoned.
+#include "layout/islands.h"
+
+#include "machine/inline_asm.h"
+
+enum { VALUE = 1, LABEL = 2 }; // the operands of a load
+
+typedef struct Literal {
+    LiteralUse use;
+    MachineOperand value, label;
+} Literal;
+
+typedef struct Placer {
+    MachineFunction *machine;
+    const IslandRules *rules;
+    int64_t offset; // in the function, of what is emitted next
+    ARRAY(Literal) waiting;
+    int64_t waiting_size;
+    int64_t deadline; // the last offset at which their island may start
+} Placer;
+
+static int64_t opcode_size(const Placer *placer, MachineOpcode opcode) {
+    return placer->machine->tables->instructions[opcode].size;
+}
+
+static bool never_falls_through(const MachineInstruction *instruction) {
+    return (instruction->properties & (PROPERTY_TERMINATOR | PROPERTY_BRANCH)) ==
+           PROPERTY_TERMINATOR;
+}
+
+static int64_t greatest_padding(const MachineBlock *block) {
+    return (int64_t)low_mask(block->alignment_log2);
+}
+
+static void emit_island(Placer *placer) {
+    array_for_each (literal, &placer->waiting)
+        machine_emit(placer->machine, literal->use.data, literal->value, literal->label);
+    placer->offset += placer->waiting_size;
+    placer->waiting.count = 0;
+    placer->waiting_size = 0;
+    placer->deadline = INT64_MAX;
+}
+
+// Control never falls through such an island either, so the block's last instruction still says
+// that its edges need labels.
+static void emit_island_in_gap(Placer *placer) {
+    emit_island(placer);
+    array_last(&placer->machine->emitted).properties |= PROPERTY_TERMINATOR;
+}
+
+// Makes sure that an island can still start after `size` more bytes.
+static void make_room(Placer *placer, int64_t size) {
+    int64_t skip_size = opcode_size(placer, placer->rules->skip);
+    if (placer->waiting.count == 0 || placer->offset + size + skip_size <= placer->deadline)
+        return;
+    MachineOperand end = operand_symbol(machine_new_label(placer->machine), 0);
+    machine_emit(placer->machine, placer->rules->skip, end);
+    placer->offset += skip_size;
+    emit_island(placer);
+    machine_emit(placer->machine, MACHINE_LABEL, end);
+}
+
+static bool same_value(const MachineOperand *a, const MachineOperand *b) {
+    return a->kind == b->kind && a->modifier == b->modifier && a->index == b->index &&
+           a->value == b->value;
+}
+
+// Gives the label of the literal for a load of `size` bytes that is emitted next.
+static MachineOperand request_literal(Placer *placer, LiteralUse use, MachineOperand value,
+                                      int64_t size) {
+    if (use.is_shareable)
+        array_for_each (literal, &placer->waiting)
+            if (literal->use.data == use.data && literal->use.reach == use.reach &&
+                same_value(&literal->value, &value))
+                return literal->label;
+    // It would follow those that wait, so they must go first if they are too many.
+    placer->deadline = MIN(placer->deadline, placer->offset + use.reach - placer->waiting_size);
+    make_room(placer, size);
+    placer->deadline = MIN(placer->deadline, placer->offset + use.reach - placer->waiting_size);
+    Literal literal = {use, value, operand_symbol(machine_new_label(placer->machine), 0)};
+    array_push(placer->machine->arena, &placer->waiting, literal);
+    placer->waiting_size += opcode_size(placer, use.data);
+    return literal.label;
+}
+
+static int64_t size_between(const MachineFunction *machine, const MachineInstruction *first,
+                            const MachineInstruction *end) {
+    int64_t size = 0;
+    for (; first != end; first++)
+        size += greatest_size(machine, first);
+    return size;
+}
+
+// Whatever follows an instruction that never falls through, such as a table of jumps, is tied to
+// it, and an island would part them.
+static void emit_block(Placer *placer, const MachineBlock *block) {
+    MachineFunction *machine = placer->machine;
+    const MachineInstruction *end = block->instructions + block->instruction_count;
+    bool is_tied = false;
+    for_each_instruction (instruction, block) {
+        int64_t size = greatest_size(machine, instruction);
+        if (!is_tied) {
+            is_tied = never_falls_through(instruction);
+            make_room(placer, is_tied ? size_between(machine, instruction, end) : size);
+        }
+        LiteralUse use = placer->rules->use(instruction);
+        if (use.data) {
+            // Copies of an instruction may share their operands.
+            instruction->operands = arena_copy(machine->arena, MachineOperand,
+                                               instruction->operands, instruction->operand_count);
+            instruction->operands[LABEL] =
+                request_literal(placer, use, instruction->operands[VALUE], size);
+        }
+        machine_keep(machine, instruction);
+        placer->offset += size;
+    }
+}
+
+static MachineBlock *block_at(const MachineFunction *machine, uint32_t position) {
+    return &machine->blocks.items[machine->layout.items[position]];
+}
+
+static bool is_followed_by_gap(const MachineFunction *machine, uint32_t position) {
+    const MachineBlock *block = block_at(machine, position);
+    return position + 1 == machine->layout.count ||
+           (block->instruction_count &&
+            never_falls_through(&block->instructions[block->instruction_count - 1]));
+}
+
+// From the start of a block to the next place where an island is free.
+static int64_t distance_to_gap(const MachineFunction *machine, uint32_t position) {
+    for (int64_t distance = 0;; position++) {
+        const MachineBlock *block = block_at(machine, position);
+        distance +=
+            greatest_padding(block) + size_between(machine, block->instructions,
+                                                   block->instructions + block->instruction_count);
+        if (is_followed_by_gap(machine, position))
+            return distance;
+    }
+}
+
+static bool loads_literals(const MachineBlock *block, const IslandRules *rules) {
+    for_each_instruction (instruction, block)
+        if (rules->use(instruction).data)
+            return true;
+    return false;
+}
+
+void place_islands(MachineFunction *machine, const IslandRules *rules) {
+    Placer placer = {.machine = machine, .rules = rules, .deadline = INT64_MAX};
+    for (uint32_t position = 0; position < machine->layout.count; position++) {
+        MachineBlock *block = block_at(machine, position);
+        if (placer.waiting.count == 0 && !loads_literals(block, rules))
+            continue; // offsets matter only while a literal waits
+        placer.offset += greatest_padding(block);
+        emit_block(&placer, block);
+        if (!is_followed_by_gap(machine, position))
+            make_room(&placer, greatest_padding(block_at(machine, position + 1)));
+        else if (placer.waiting.count && (position + 1 == machine->layout.count ||
+                                          placer.offset + distance_to_gap(machine, position + 1) +
+                                                  opcode_size(&placer, rules->skip) >
+                                              placer.deadline))
+            emit_island_in_gap(&placer);
+        machine_take_emitted(machine, block);
+    }
+}

@@ -1,0 +1,162 @@
+// From a graph of blocks to a sequence: skips blocks that only jump, merges tails, copies short
+// blocks in place of jumps to them, turns each terminator into the jumps that its position needs,
+// and aligns loops.
+#include "layout/layout.h"
+
+#include "machine/sleds.h"
+
+// In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
+enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
+static const float RARELY = 0.2F;               // a jump this rare is not worth more code
+static const float LEAST_ALIGNED_FREQUENCY = 4; // over that of falling into the block
+
+void forward_edges(const MachineFunction *machine, MachineBlock *block) {
+    for_each_edge (edge, block) {
+        for (int step = 0; step < LONGEST_FORWARDING && edge->kind == EDGE_ORDINARY; step++) {
+            const MachineBlock *target = &machine->blocks.items[edge->target];
+            if (target->instruction_count != 1 || target->instructions[0].opcode != MACHINE_JUMP)
+                break;
+            edge->target = target->edges[0].target;
+        }
+    }
+}
+
+float share_of_iterations(const MachineFunction *machine, const MachineBlock *block) {
+    const FlowGraph *flow = &machine->flow;
+    BlockId loop = flow->blocks[flow->order[block->rank]].loop;
+    return loop == NO_BLOCK ? block->frequency : block->frequency / flow->blocks[loop].frequency;
+}
+
+static BlockId block_after(const MachineFunction *machine, uint32_t position) {
+    return position + 1 < machine->layout.count ? machine->layout.items[position + 1] : NO_BLOCK;
+}
+
+// ---- Tail duplication ----
+
+static bool can_copy(const MachineBlock *block, uint32_t longest) {
+    uint32_t length = 0;
+    for_each_instruction (instruction, block) {
+        length += instruction->opcode != MACHINE_UNWIND;
+        if (length > longest || (instruction->flags & MACHINE_LEAVES_BLOCK) ||
+            instruction->opcode == MACHINE_BARRIER || instruction->opcode == MACHINE_INLINE_ASM ||
+            instruction->opcode == MACHINE_LABEL || instruction->opcode == MACHINE_STACK_MAP)
+            return false;
+    }
+    return true;
+}
+
+// Whether a copy of `target` at the end of `block`, which `next` follows, saves a jump.
+static bool is_worth_copying(const MachineFunction *machine, const MachineBlock *block,
+                             const MachineBlock *target, BlockId next) {
+    const MachineInstruction *last = block_terminator(target);
+    if (target->instruction_count == 1 && target->edge_count == 0)
+        return can_copy(target, 1);
+    if (target->edge_count && target->edges[0].kind == EDGE_COMPUTED)
+        return can_copy(target, LONGEST_DISPATCH_COPY);
+    if (block->frequency < 2 * RARELY || share_of_iterations(machine, block) < RARELY ||
+        !can_copy(target, LONGEST_COPY))
+        return false;
+    if (last->opcode == MACHINE_JUMP || target->edge_count == 0)
+        return true;
+    if (!(last->properties & PROPERTY_BRANCH))
+        return false;
+    const MachineEdge *edges = target->edges;
+    return edges[0].target == next || edges[1].target == next ||
+           MAX(edges[0].probability, edges[1].probability) > 0.75F;
+}
+
+static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockId next) {
+    if (block_terminator(block)->opcode != MACHINE_JUMP || block->edge_count != 1 ||
+        block->edges[0].target == next)
+        return;
+    const MachineBlock *target = &machine->blocks.items[block->edges[0].target];
+    // An unwind table may be unable to describe two prologues.
+    if (target == block || block->edges[0].target == machine->frame.prologue_block ||
+        !is_worth_copying(machine, block, target, next))
+        return;
+    for (uint32_t i = 0; i + 1 < block->instruction_count; i++)
+        machine_keep(machine, &block->instructions[i]);
+    for_each_instruction (instruction, target)
+        machine_emit_copy_of(machine, instruction);
+    machine_take_emitted(machine, block);
+    block->edge_count = target->edge_count;
+    block->edges = target->edges;
+    if (block_terminator(block)->properties & PROPERTY_BRANCH) // whose edges may yet trade places
+        block->edges = arena_copy(machine->arena, MachineEdge, target->edges, target->edge_count);
+}
+
+// ---- Jumps ----
+
+static void append_jump(MachineFunction *machine, MachineBlock *block, uint32_t edge) {
+    for_each_instruction (instruction, block)
+        machine_keep(machine, instruction);
+    machine_emit(machine, machine->target->code->jump_opcode, operand_edge(edge));
+    machine_take_emitted(machine, block);
+}
+
+static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId next) {
+    const CodeHooks *code = machine->target->code;
+    MachineInstruction *last = block_terminator(block);
+    MachineEdge *edges = block->edges;
+    bool branches = last->properties & PROPERTY_BRANCH;
+    if (last->opcode == MACHINE_JUMP || (branches && edges[0].target == edges[1].target)) {
+        if (edges[0].target == next)
+            block->instruction_count--;
+        else
+            machine_replace(machine, last, code->jump_opcode, operand_edge(0));
+    } else if (branches && edges[1].target != next) {
+        if (edges[0].target == next || edges[1].probability > edges[0].probability) {
+            code->invert_branch(last);
+            SWAP(edges[0], edges[1]);
+        }
+        if (edges[1].target != next)
+            append_jump(machine, block, 1);
+    }
+}
+
+// Aligns the blocks that loops jump back to, unless the padding would run too often.
+static void align_loops(MachineFunction *machine) {
+    MachineBlock *blocks = machine->blocks.items;
+    unsigned asked = machine->compilation->options->loop_alignment;
+    uint8_t alignment_log2 =
+        asked ? (uint8_t)floor_log2(asked) : machine->target->assembly->loop_alignment_log2;
+    float *jumped_back = arena_zeroed(machine->arena, float, machine->blocks.count);
+    for (uint32_t position = machine->layout.count; position-- > 1;) {
+        BlockId id = machine->layout.items[position];
+        for_each_edge (edge, &blocks[id])
+            if (edge->kind == EDGE_ORDINARY && blocks[id].edge_count <= 2)
+                jumped_back[edge->target] += blocks[id].frequency * edge->probability;
+        if (jumped_back[id] < LEAST_ALIGNED_FREQUENCY || jumped_back[id] < blocks[id].frequency / 2)
+            continue;
+        const MachineBlock *previous = &blocks[machine->layout.items[position - 1]];
+        float falling = 0;
+        for_each_edge (edge, previous)
+            falling += edge->target == id ? previous->frequency * edge->probability : 0;
+        if (jumped_back[id] > falling * LEAST_ALIGNED_FREQUENCY)
+            blocks[id].alignment_log2 = alignment_log2;
+    }
+}
+
+void lay_out_blocks(MachineFunction *machine) {
+    if (machine_applies(machine, OPTIMIZE_TAIL_MERGING) && machine->blocks.count > 2)
+        merge_tails(machine);
+    array_for_each (block, &machine->blocks)
+        forward_edges(machine, block);
+    if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->target->code->predicate)
+        predicate_blocks(machine);
+    order_blocks(machine);
+    MachineBlock *blocks = machine->blocks.items;
+    if (machine_applies(machine, OPTIMIZE_TAIL_DUPLICATION))
+        for (uint32_t position = 0; position < machine->layout.count; position++)
+            duplicate_tail(machine, &blocks[machine->layout.items[position]],
+                           block_after(machine, position));
+    for (uint32_t position = 0; position < machine->layout.count; position++)
+        make_jumps(machine, &blocks[machine->layout.items[position]],
+                   block_after(machine, position));
+    if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
+        align_loops(machine);
+    add_sleds(machine);
+    if (machine->target->code->finish_function)
+        machine->target->code->finish_function(machine);
+    relax_branches(machine);
+}

@@ -1,0 +1,80 @@
+// Predication, for a target whose instructions can be conditional. A short block that a branch only
+// skips, or two that it chooses between, become part of the branch's own block.
+#include "layout/layout.h"
+
+// An instruction takes its time whether its condition holds or not, so this many may be run in
+// vain, on average, for each branch or jump that is saved.
+static const float WASTE_FOR_A_BRANCH = 1.3F;
+enum { LONGEST_ARM = 4 };
+
+typedef struct Predicator {
+    MachineFunction *machine;
+    uint32_t *entry_counts; // how many edges lead to each block
+} Predicator;
+
+// The block at the end of the edge, if it can be made conditional.
+static const MachineBlock *arm_at(const Predicator *predicator, const MachineBlock *block,
+                                  unsigned index) {
+    MachineFunction *machine = predicator->machine;
+    BlockId id = block->edges[index].target;
+    const MachineBlock *arm = &machine->blocks.items[id];
+    if (predicator->entry_counts[id] != 1 || arm->instruction_count > LONGEST_ARM + 1 ||
+        arm->edge_count != 1 || block_terminator(arm)->opcode != MACHINE_JUMP)
+        return NULL;
+    for (MachineInstruction *next = arm->instructions; next != block_terminator(arm); next++)
+        if (next->opcode < FIRST_TARGET_OPCODE ||
+            (next->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS | PROPERTY_EFFECTS)) ||
+            !machine->target->code->predicate(machine, next, NULL))
+            return NULL;
+    return arm;
+}
+
+static void absorb_arms(Predicator *predicator, MachineBlock *block,
+                        const MachineBlock *const *arms, BlockId join) {
+    MachineFunction *machine = predicator->machine;
+    MachineInstruction *branch = block_terminator(block);
+    for (const MachineInstruction *next = block->instructions; next != branch; next++)
+        machine_keep(machine, next);
+    for (unsigned side = 0; side < 2; side++) {
+        for (uint32_t i = 0; arms[side] && i + 1 < arms[side]->instruction_count; i++) {
+            machine_keep(machine, &arms[side]->instructions[i]);
+            machine->target->code->predicate(machine, &array_last(&machine->emitted), branch);
+        }
+        machine->target->code->invert_branch(branch);
+    }
+    machine->location = branch->location;
+    machine_emit_bare(machine, MACHINE_JUMP);
+    machine_take_emitted(machine, block);
+    block->edges[0] = (MachineEdge){.target = join, .probability = 1};
+    block->edge_count = 1;
+    predicator->entry_counts[join]--;
+}
+
+static void predicate_arms(Predicator *predicator, MachineBlock *block) {
+    const MachineBlock *arms[2];
+    BlockId joins[2];
+    for (unsigned side = 0; side < 2; side++) {
+        arms[side] = arm_at(predicator, block, side);
+        joins[side] = arms[side] ? arms[side]->edges[0].target : block->edges[side].target;
+    }
+    if (joins[0] != joins[1] || (!arms[0] && !arms[1]))
+        return;
+    float waste = 0;
+    for (unsigned side = 0; side < 2; side++)
+        if (arms[side])
+            waste += (float)(arms[side]->instruction_count - 1) * block->edges[!side].probability;
+    if (waste <= WASTE_FOR_A_BRANCH * (arms[0] && arms[1] ? 1.5F : 1) ||
+        machine_optimizes_for_size(predicator->machine))
+        absorb_arms(predicator, block, arms, joins[0]);
+}
+
+void predicate_blocks(MachineFunction *machine) {
+    Predicator predicator = {machine,
+                             arena_zeroed(machine->arena, uint32_t, machine->blocks.count)};
+    array_for_each (block, &machine->blocks)
+        for_each_edge (edge, block)
+            predicator.entry_counts[edge->target]++;
+    array_for_each (block, &machine->blocks)
+        if (block->instruction_count && (block_terminator(block)->properties & PROPERTY_BRANCH))
+            predicate_arms(&predicator, block);
+}

@@ -1,0 +1,202 @@
+// Tail merging. Blocks that end in the same instructions and go on to the same places come to share
+// a block that holds those. Successors are seen first, so once two blocks have become one their
+// predecessors may be alike too, and whole regions fold together.
+#include "layout/layout.h"
+#include "machine/trail.h"
+
+// Sharing may cost a jump. For a block that runs in every iteration of its loop, it must save this
+// many instructions, and for a rarer one that many times fewer.
+static const float SAVING_FOR_A_JUMP = 12;
+enum { MOST_CANDIDATES = 8 };
+
+typedef struct Merger {
+    MachineFunction *machine;
+    BlockId *buckets; // a hash table of the blocks seen so far, by their ends
+    uint32_t mask;
+    BlockId *next_in_bucket;
+    uint32_t most_blocks;
+} Merger;
+
+// ---- Comparing ends ----
+
+// Counts back from the one before the terminator.
+static const MachineInstruction *from_end(const MachineBlock *block, uint32_t distance) {
+    return block_terminator(block) - 1 - distance;
+}
+
+static bool same_operand(const MachineOperand *a, const MachineOperand *b) {
+    if (a->kind != b->kind || a->index != b->index || a->modifier != b->modifier)
+        return false;
+    return a->kind == OPERAND_SYMBOL ? text_equal(a->symbol->name, b->symbol->name)
+                                     : a->value == b->value;
+}
+
+static bool same_instruction(const MachineInstruction *a, const MachineInstruction *b) {
+    if (a->opcode != b->opcode || a->operand_count != b->operand_count || a->flags != b->flags)
+        return false;
+    for (uint32_t i = 0; i < a->operand_count; i++)
+        if (!same_operand(&a->operands[i], &b->operands[i]))
+            return false;
+    return true;
+}
+
+static uint32_t hash_end(const MachineBlock *block) {
+    const MachineInstruction *last = from_end(block, 0);
+    uint64_t hash = hash_word(last->opcode, block->edge_count ? block->edges[0].target : 0);
+    for_each_operand (operand, last)
+        hash = hash_word(hash, operand->kind == OPERAND_SYMBOL      ? operand->symbol->name.length
+                               : operand->kind == OPERAND_IMMEDIATE ? (uint64_t)operand->value
+                                                                    : operand->index);
+    return (uint32_t)(hash_word(hash, 0) >> 32);
+}
+
+static bool branches(const MachineBlock *block) {
+    return block_terminator(block)->properties & PROPERTY_BRANCH;
+}
+
+// How many instructions before their terminators two blocks can share.
+static uint32_t shared_length(const MachineBlock *a, const MachineBlock *b) {
+    bool same_second_edge =
+        a->edge_count == 2 && b->edge_count == 2 && a->edges[1].target == b->edges[1].target;
+    if (a->has_frame != b->has_frame ||
+        !same_instruction(block_terminator(a), block_terminator(b)) ||
+        (a->edge_count && a->edges[0].target != b->edges[0].target) ||
+        (branches(a) && !same_second_edge))
+        return 0;
+    bool needs_flags = block_terminator(a)->properties & PROPERTY_READS_FLAGS;
+    uint32_t shared = 0, limit = MIN(a->instruction_count, b->instruction_count) - 1;
+    for (uint32_t length = 0; length < limit; length++) {
+        const MachineInstruction *instruction = from_end(a, length);
+        if (instruction->opcode < FIRST_TARGET_OPCODE ||
+            ((instruction->flags & MACHINE_LEAVES_BLOCK) && !same_second_edge) ||
+            !same_instruction(instruction, from_end(b, length)))
+            break;
+        if (instruction->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS))
+            needs_flags = instruction->properties & PROPERTY_READS_FLAGS;
+        shared = needs_flags ? shared : length + 1;
+    }
+    return shared;
+}
+
+// ---- Merging ----
+
+// The unwinder's state must be the same throughout the block.
+static bool is_candidate(const MachineFunction *machine, BlockId id) {
+    const MachineBlock *block = &machine->blocks.items[id];
+    if (block->instruction_count < 2 || id == machine->frame.prologue_block)
+        return false;
+    MachineOpcode last = block_terminator(block)->opcode;
+    if (last != MACHINE_UNREACHABLE && last != MACHINE_JUMP && !branches(block))
+        return false;
+    for_each_edge (edge, block)
+        if (edge->kind == EDGE_COMPUTED ||
+            machine->blocks.items[edge->target].has_frame != block->has_frame)
+            return false;
+    return true;
+}
+
+static BlockId *bucket_of(const Merger *merger, BlockId id) {
+    return &merger->buckets[hash_end(&merger->machine->blocks.items[id]) & merger->mask];
+}
+
+static void remember(Merger *merger, BlockId id) {
+    BlockId *bucket = bucket_of(merger, id);
+    merger->next_in_bucket[id] = *bucket;
+    *bucket = id;
+}
+
+static bool tail_unwinds(const MachineBlock *block, uint32_t length) {
+    while (length--)
+        if (from_end(block, length)->flags & MACHINE_LEAVES_BLOCK)
+            return true;
+    return false;
+}
+
+// Replaces the block's last instructions by a jump. A call before them keeps its unwind edge.
+static void cut_tail(MachineFunction *machine, MachineBlock *block, uint32_t length, BlockId tail) {
+    if (branches(block) || block->edge_count < 2 || tail_unwinds(block, length)) {
+        block->edges = arena_new(machine->arena, MachineEdge, 1);
+        block->edge_count = 1;
+    }
+    block->edges[0] = (MachineEdge){.target = tail, .probability = 1};
+    block->instruction_count -= length;
+    machine_replace_with(machine, block_terminator(block), MACHINE_JUMP, NULL);
+}
+
+// Moves the last instructions of the block in `entry` of the table to a new block, which takes its
+// place there.
+static void split_off_tail(Merger *merger, BlockId *entry, uint32_t length) {
+    MachineFunction *machine = merger->machine;
+    BlockId id = *entry, new_id = machine->blocks.count;
+    MachineBlock *block = &machine->blocks.items[id];
+    bool leaves_call = !branches(block) && !tail_unwinds(block, length);
+    MachineBlock tail = {.edge_count = MIN(block->edge_count, leaves_call ? 1U : 2U),
+                         .frequency = block->frequency,
+                         .rank = block->rank,
+                         .has_frame = block->has_frame};
+    tail.edges = arena_copy(machine->arena, MachineEdge, block->edges, tail.edge_count);
+    for (uint32_t i = block->instruction_count - 1 - length; i < block->instruction_count; i++)
+        machine_emit_copy_of(machine, &block->instructions[i]);
+    machine_take_emitted(machine, &tail);
+    cut_tail(machine, block, length, new_id);
+    array_push(machine->arena, &machine->blocks, tail);
+    merger->next_in_bucket[new_id] = merger->next_in_bucket[id];
+    *entry = new_id;
+    if (machine->blocks.items[id].instruction_count > 1)
+        remember(merger, id);
+}
+
+static bool is_worth_sharing(const MachineFunction *machine, const MachineBlock *a,
+                             const MachineBlock *b, uint32_t length) {
+    uint32_t saving = length + (length + 1 == a->instruction_count) - (a->edge_count == 0);
+    float share = MIN(share_of_iterations(machine, a), share_of_iterations(machine, b));
+    return saving > 0 &&
+           ((float)saving > share * SAVING_FOR_A_JUMP || machine_optimizes_for_size(machine));
+}
+
+static bool merge_with_earlier(Merger *merger, BlockId id) {
+    MachineFunction *machine = merger->machine;
+    const MachineBlock *block = &machine->blocks.items[id];
+    BlockId *best = NULL, *entry = bucket_of(merger, id);
+    uint32_t longest = 0;
+    for (int tried = 0; *entry != NO_BLOCK && tried < MOST_CANDIDATES; tried++) {
+        const MachineBlock *other = &machine->blocks.items[*entry];
+        uint32_t length = shared_length(block, other);
+        if (length > longest && is_worth_sharing(machine, block, other, length)) {
+            best = entry;
+            longest = length;
+        }
+        entry = &merger->next_in_bucket[*entry];
+    }
+    if (!best || machine->blocks.count == merger->most_blocks)
+        return false;
+    BlockId tail = *best;
+    const MachineBlock *model = &machine->blocks.items[tail];
+    // Only unwinding may enter a landing pad.
+    if (longest + 1 < model->instruction_count || model->landing_pad || model->address_label) {
+        tail = machine->blocks.count;
+        split_off_tail(merger, best, longest);
+    }
+    MachineBlock *blocks = machine->blocks.items;
+    for (uint32_t i = 0; UNLIKELY(machine->trail) && i <= longest; i++)
+        trail_merged(machine, block_terminator(&blocks[tail]) - i,
+                     block_terminator(&blocks[id]) - i);
+    cut_tail(machine, &blocks[id], longest, tail);
+    blocks[tail].frequency += blocks[id].frequency;
+    return true;
+}
+
+void merge_tails(MachineFunction *machine) {
+    uint32_t count = machine->blocks.count, size = (uint32_t)round_up_to_power_of_two(count);
+    Merger merger = {machine, arena_indices(machine->arena, size), size - 1,
+                     arena_new(machine->arena, BlockId, 2 * count), 2 * count};
+    for (BlockId id = count; id-- > 1;) {
+        forward_edges(machine, &machine->blocks.items[id]);
+        if (!is_candidate(machine, id))
+            continue;
+        while (machine->blocks.items[id].instruction_count > 1 && merge_with_earlier(&merger, id))
+            continue;
+        if (machine->blocks.items[id].instruction_count > 1)
+            remember(&merger, id);
+    }
+}

@@ -1,0 +1,56 @@
+// Calls in the DAG: cutting values into the parts that the ABI asks for, and joining them again.
+#ifndef ISELC_LOWER_CALL_H
+#define ISELC_LOWER_CALL_H
+
+#include "dag/dag.h"
+
+// `arguments` has a node for each of the description's argument values, and `results` gets one for
+// each of its results. A tail call ends the block.
+void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+              NodeId *results);
+// Its two halves, for a call whose node has further operands. The first returns that node.
+NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+                      const NodeId *extras, uint32_t extra_count);
+void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results);
+
+// The function's own argument values, in the entry block.
+void dag_receive_arguments(Dag *dag, NodeId *arguments);
+void dag_return(Dag *dag, const NodeId *results);
+
+// These move the stack pointer down, probing if the function asks for that. Aligning by no more
+// than LARGEST_STACK_ALIGNMENT stays within the block.
+void dag_lower_stack(Dag *dag, NodeId bytes);
+void dag_align_stack(Dag *dag, uint32_t alignment);
+
+// Of this function, or of the one that many calls above it.
+NodeId dag_return_address(Dag *dag, uint64_t depth);
+
+typedef struct LibraryCall {
+    const char *name;
+    const NodeId *arguments;
+    uint32_t argument_count;
+    ValueType result_type; // or VT_VOID
+    uint8_t result_index;  // which of several results of that type is wanted
+    Convention convention;
+    bool is_unsigned; // how narrow integers are extended
+    bool may_unwind;
+} LibraryCall;
+
+NodeId dag_library_call(Dag *dag, LibraryCall routine);
+
+// dag_call_routine(dag, "memcpy", VT_VOID, to, from, size)
+#define dag_call_routine(dag, routine, type, ...)                                              \
+    dag_library_call(dag, (LibraryCall){.name = (routine),                                     \
+                                        .arguments = (const NodeId[]){__VA_ARGS__},            \
+                                        .argument_count = COUNT_OF(((NodeId[]){__VA_ARGS__})), \
+                                        .result_type = (type)})
+
+// memcpy, memmove and memset. A long one may be a call only if the IR asked for it by name. A copy
+// of an aggregate or of an argument is always inline: the function may be memcpy itself, or part of
+// a program that has none. A long inline one is a loop, which ends the current block.
+typedef enum Inlining { INLINE_IF_SHORT, INLINE_ALWAYS } Inlining;
+void dag_copy_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining);
+void dag_move_memory(Dag *dag, Access to, Access from, NodeId size, Inlining inlining);
+void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inlining);
+
+#endif

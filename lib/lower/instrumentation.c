@@ -1,0 +1,74 @@
+// Code that reports on a function: the calls of a profiler on entry and exit, and traps.
+#include "lower/intrinsics/target_intrinsics.h"
+#include "machine/hardening.h"
+
+static void call_named_routine(Dag *dag, Text name, const NodeId *arguments, uint32_t count) {
+    Buffer spelling = {.arena = dag->arena};
+    buffer_text(&spelling, named_symbol(name, dag->location, dag->arena)->name);
+    dag_library_call(dag, (LibraryCall){.name = buffer_terminated(&spelling),
+                                        .arguments = arguments,
+                                        .argument_count = count,
+                                        .is_unsigned = true,
+                                        .may_unwind = true});
+}
+
+// ---- Profilers ----
+
+// A routine's name says what it takes.
+static void call_profiler(Dag *dag, Text name) {
+    static const char mcounts[] = "mcount,.mcount,_mcount,__mcount,\1mcount,\1_mcount";
+    const LoweringHooks *hooks = dag->target->lowering;
+    if (text_is(name, "__cyg_profile_func_enter") || text_is(name, "__cyg_profile_func_exit")) {
+        NodeId function = dag_symbol(dag, &dag->machine->global->symbol, 0);
+        call_named_routine(dag, name, (NodeId[]){function, dag_return_address(dag, 0)}, 2);
+    } else if (text_is(name, "__cyg_profile_func_enter_bare")) {
+        call_named_routine(dag, name, NULL, 0);
+    } else if (text_index_in(name, mcounts, ',') >= 0) {
+        NodeId caller = hooks->mcount_takes_return_address ? dag_return_address(dag, 0) : NO_NODE;
+        call_named_routine(dag, name, &caller, caller != NO_NODE);
+    } else if (text_is(name, "llvm.arm.gnu.eabi.mcount") && hooks->call_gnu_mcount) {
+        dag_instruction(dag, hooks->call_gnu_mcount, VT_VOID,
+                        (NodeId[]){dag_return_address(dag, 0)}, 1);
+    } else {
+        dag_unsupported(dag, "instrumenting a function with a routine of this name");
+    }
+}
+
+static void call_profilers(Dag *dag, const Text names[2]) {
+    for (int i = 0; i < 2; i++)
+        if (names[i].length && !(dag->machine->global->attributes->flags & FUNCTION_NAKED))
+            call_profiler(dag, names[i]);
+}
+
+void instrument_entry(Dag *dag) {
+    call_profilers(dag, machine_hardening(dag->machine)->entry_routines);
+}
+
+void instrument_exit(Dag *dag) {
+    call_profilers(dag, machine_hardening(dag->machine)->exit_routines);
+}
+
+// ---- Traps ----
+
+// Tail merging stops at a fence, and tail duplication leaves a block that has one alone.
+void keep_apart(Builder *builder, const Instruction *call) {
+    if (call_flags(builder->function, call) & FUNCTION_STAYS_APART)
+        dag_add(builder->dag, (Node){.opcode = OP_COMPILER_FENCE});
+}
+
+// The variant is the operation. Only llvm.ubsantrap has an argument, the kind of its check.
+NodeId intrinsic_trap(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const Text *handler = attributes_find(call->instruction->call->attributes, "trap-func-name");
+    NodeId code = call->argument_count
+                      ? dag_constant(dag, VT_I32, intrinsic_literal(call, 0) & 0xff)
+                      : NO_NODE;
+    if (handler && handler->length)
+        call_named_routine(dag, *handler, &code, call->argument_count);
+    else if (code && dag->target->lowering->coded_trap)
+        dag_instruction(dag, dag->target->lowering->coded_trap, VT_VOID, &code, 1);
+    else
+        dag_add(dag, (Node){.opcode = (uint8_t)call->variant});
+    keep_apart(call->builder, call->instruction);
+    return NO_NODE;
+}

@@ -1,0 +1,321 @@
+// Intrinsics that reach the state of the machine, mostly through the target's snippets of assembly.
+#include <ctype.h>
+
+#include "lower/inline_asm.h"
+#include "lower/intrinsics/intrinsics.h"
+#include "machine/hardening.h"
+#include "machine/sleds.h"
+#include "target/snippets.h"
+#include "target/subtarget.h"
+
+enum {
+    MOST_SNIPPET_INPUTS = 3,
+    MOST_SNIPPET_OUTPUTS = 2,
+    LARGEST_ENVIRONMENT = 32, // the bytes of any target's fenv_t or femode_t
+    LIBGCC_TRAMPOLINE_SIZE = 48,
+};
+
+static const Snippets *snippets_of(const IntrinsicCall *call) {
+    return call->dag->target->lowering->snippets;
+}
+
+// ---- Snippets ----
+
+static AsmPlan plan_snippet(Dag *dag, Snippet snippet, const NodeId *inputs) {
+    InlineAsm *assembly = arena_new(dag->arena, InlineAsm, 1);
+    *assembly = (InlineAsm){text_from(snippet.text), text_from(snippet.constraints),
+                            .has_side_effects = true};
+    const Type word = {.kind = TYPE_INTEGER, .bits = vt_width(dag->pointer_type)};
+    const Type outputs = {.kind = TYPE_STRUCT,
+                          .members = (const Type *[MOST_SNIPPET_OUTPUTS]){&word, &word}};
+    const CallSite call = {.function_type = &(const Type){.element = &outputs},
+                           .argument_attributes =
+                               (const ParameterAttributes[MOST_SNIPPET_INPUTS]){{0}}};
+    return plan_inline_asm(dag, assembly, &call, inputs);
+}
+
+// Gives the result the type of the intrinsic's.
+static NodeId run_plan(const IntrinsicCall *call, const AsmPlan *plan) {
+    NodeId results[MOST_SNIPPET_OUTPUTS];
+    dag_planned_asm(call->dag, plan, results);
+    return call->type ? dag_resize(call->dag, OP_ZEXT, call->type, results[0]) : NO_NODE;
+}
+
+// `input` may be NO_NODE.
+static NodeId run_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
+    AsmPlan plan = plan_snippet(call->dag, snippet, &input);
+    return run_plan(call, &plan);
+}
+
+// No value stays in a register across it, and the prologue saves all that it must preserve.
+static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
+    MachineFunction *machine = call->dag->machine;
+    const Target *target = call->dag->target;
+    machine->frame.has_calls = machine->frame.keeps_frame_pointer = true;
+    AsmPlan plan = plan_snippet(call->dag, snippet, &input);
+    UnitSet units = {0};
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        units = units_union(units, machine->tables->classes[class_id].units);
+    units = units_without(units, machine_units(machine, target->frame->stack_pointer));
+    units = units_without(units, machine_units(machine, target->frame->frame_pointer));
+    array_for_each (operand, &plan.statement->operands)
+        units = units_without(units, asm_fixed_units(machine, operand));
+    plan.statement->clobbers = units;
+    return run_plan(call, &plan);
+}
+
+// A metadata argument that is to become part of a snippet. It may end with a zero byte.
+static Text plain_name(const IntrinsicCall *call, bool may_have_fields) {
+    Text name = intrinsic_string(call, 0);
+    name.length -= name.length && !name.bytes[name.length - 1];
+    may_have_fields &= name.length && memchr(name.bytes, ':', name.length);
+    bool is_plain = name.length > 0 && (may_have_fields || !isdigit((unsigned char)name.bytes[0]));
+    for (uint32_t i = 0; i < name.length; i++) {
+        unsigned char letter = (unsigned char)name.bytes[i];
+        is_plain &=
+            isalnum(letter) || letter == '_' || letter == '.' || (letter == ':' && may_have_fields);
+    }
+    if (!is_plain)
+        intrinsic_reject_string(call, 0, "something spelt with letters, digits, '_' and '.'");
+    return name;
+}
+
+static char *text_around(const IntrinsicCall *call, const char *before, Text name,
+                         const char *after) {
+    Buffer text = {.arena = call->dag->arena};
+    buffer_format(&text, "%s%.*s%s", before, TEXT_ARGUMENTS(name), after);
+    buffer_terminated(&text);
+    return text.bytes;
+}
+
+NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
+    return run_snippet(
+        call,
+        (Snippet){text_around(call, ".reloc ., BFD_RELOC_NONE, ", plain_name(call, false), ""), ""},
+        NO_NODE);
+}
+
+NodeId intrinsic_trace_event(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    Snippet sled = call->variant == SLED_CUSTOM_EVENT ? snippets_of(call)->custom_event
+                                                      : snippets_of(call)->typed_event;
+    if (!sled.text)
+        return NO_NODE;
+    Buffer text = {.arena = dag->arena};
+    Text label = machine_new_sled(dag->machine, call->variant)->name;
+    buffer_format(&text, ".p2align 1\n%.*s:\n\t%s", TEXT_ARGUMENTS(label), sled.text);
+    NodeId inputs[MOST_SNIPPET_INPUTS];
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        inputs[i] = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[i]);
+    dag->machine->frame.has_calls = true;
+    AsmPlan plan = plan_snippet(dag, (Snippet){buffer_terminated(&text), sled.constraints}, inputs);
+    plan.statement->clobbers = *dag->target->abi->call_clobbers(CONVENTION_C);
+    return run_plan(call, &plan);
+}
+
+// ---- Registers ----
+
+NodeId intrinsic_thread_pointer(const IntrinsicCall *call) {
+    return call->dag->target->lowering->read_thread_pointer(call->dag);
+}
+
+NodeId intrinsic_read_counter(const IntrinsicCall *call) {
+    Snippet snippet = call->variant == COUNTER_STEADY ? snippets_of(call)->steady_counter
+                                                      : snippets_of(call)->cycle_counter;
+    return snippet.text ? run_snippet(call, snippet, NO_NODE)
+                        : dag_constant(call->dag, call->type, 0);
+}
+
+static const char *register_constraint(const IntrinsicCall *call) {
+    return text_around(call, "{", plain_name(call, true), "}");
+}
+
+// Only a register that the allocator leaves alone holds anything that the program can know. Gives
+// NO_REGISTER if the name is not in the target's tables.
+static Register named_register(const IntrinsicCall *call) {
+    MachineFunction *machine = call->dag->machine;
+    const Target *target = call->dag->target;
+    AsmConstraint constraint = {0};
+    if (!target->inline_asm->classify(text_from(register_constraint(call)), call->dag->pointer_type,
+                                      machine->features, &constraint) ||
+        constraint.kind != ASM_REGISTER)
+        return NO_REGISTER;
+    if (constraint.reg == target->frame->frame_pointer)
+        machine->frame.keeps_frame_pointer = true;
+    else if (constraint.reg != target->frame->stack_pointer &&
+             !machine_is_reserved(machine, constraint.reg) &&
+             !units_overlap(machine_units(machine, constraint.reg),
+                            machine->global->subtarget->reserved))
+        dag_unsupported(call->dag, "naming a register that no feature reserves");
+    return constraint.reg;
+}
+
+// Reads if `value` is NO_NODE.
+static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
+    static const char *const constraints[2][2] = {{"=r,~{memory}", "=r,=r,~{memory}"},
+                                                  {"r,~{memory}", "r,r,~{memory}"}};
+    Dag *dag = call->dag;
+    unsigned word = vt_width(dag->pointer_type);
+    ValueType type = value ? dag_type(dag, value) : call->type;
+    char *name = text_around(call, "", plain_name(call, true), "");
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    SystemAccess access = {name, (unsigned)divide_rounding_up(vt_width(type), word),
+                           value != NO_NODE, dag_is(dag, value, OP_CONST),
+                           dag_at(dag, value)->value};
+    Buffer text = {.arena = dag->arena};
+    if (!snippets_of(call)->spell_system_access || access.word_count > MOST_SNIPPET_OUTPUTS ||
+        !snippets_of(call)->spell_system_access(&text, &access))
+        intrinsic_reject_string(call, 0, "a register of its width");
+
+    NodeId words[MOST_SNIPPET_OUTPUTS] = {NO_NODE};
+    for (unsigned i = 0; value && i < access.word_count; i++)
+        words[i] = dag_extract_bits(dag, value, i * word, word);
+    Snippet snippet = {buffer_terminated(&text), constraints[access.writes][access.word_count - 1]};
+    AsmPlan plan = plan_snippet(dag, snippet, words);
+    dag_planned_asm(dag, &plan, words);
+    if (value)
+        return NO_NODE;
+    return dag_resize(dag, OP_ZEXT, type,
+                      words[1] ? dag_concatenate(dag, words[0], words[1]) : words[0]);
+}
+
+NodeId intrinsic_read_register(const IntrinsicCall *call) {
+    Register reg = named_register(call);
+    if (reg == NO_REGISTER)
+        return access_system_register(call, NO_NODE);
+    return dag_resize(call->dag, OP_ZEXT, call->type, dag_read_register(call->dag, reg));
+}
+
+NodeId intrinsic_write_register(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    Register reg = named_register(call);
+    if (reg == NO_REGISTER)
+        return access_system_register(call, call->arguments[1]);
+    NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
+    if (reg != dag->target->frame->stack_pointer)
+        return run_snippet(call, (Snippet){"", register_constraint(call)}, value);
+    if (dag_is_stack_pointer(dag, value))
+        return NO_NODE;
+    IntrinsicCall restore = *call;
+    restore.arguments = &value;
+    return intrinsic_stack_restore(&restore);
+}
+
+// ---- The floating-point environment ----
+
+// Entry `index` of a table of four two-bit entries.
+static NodeId look_up(Dag *dag, unsigned table, NodeId index) {
+    NodeId entry = dag_binary(dag, OP_LSHR, dag_constant(dag, VT_I32, table),
+                              dag_binary_constant(dag, OP_SHL, index, 1));
+    return dag_binary_constant(dag, OP_AND, entry, 3);
+}
+
+NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
+    unsigned modes = 0;
+    for (unsigned mode = 0; mode < 4; mode++)
+        modes |= mode << 2 * snippets_of(call)->rounding_codes[mode];
+    return look_up(call->dag, modes, run_snippet(call, snippets_of(call)->get_rounding, NO_NODE));
+}
+
+NodeId intrinsic_set_rounding(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    if (dag_is(dag, call->arguments[0], OP_CONST) && intrinsic_literal(call, 0) >= 4)
+        dag_unsupported(dag, "this rounding mode");
+    unsigned codes = 0;
+    for (unsigned mode = 0; mode < 4; mode++)
+        codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 2 * mode;
+    NodeId code = look_up(dag, codes, call->arguments[0]);
+    return run_snippet(call, snippets_of(call)->set_rounding,
+                       dag_resize(dag, OP_ZEXT, dag->pointer_type, code));
+}
+
+// The integer that the IR uses may be larger or smaller than libm's structure.
+static Access fetch_state(const IntrinsicCall *call, ValueType type) {
+    Dag *dag = call->dag;
+    unsigned size = MAX(vt_bytes(type), LARGEST_ENVIRONMENT);
+    Access state = intrinsic_scratch(call, size);
+    dag_fill_memory(dag, state, dag_constant(dag, VT_I8, 0),
+                    dag_constant(dag, dag->pointer_type, size), INLINE_IF_SHORT);
+    dag_call_routine(dag, call->variant == STATE_MODE ? "fegetmode" : "fegetenv", VT_VOID,
+                     state.address);
+    return state;
+}
+
+static NodeId install_state(const IntrinsicCall *call, NodeId address) {
+    return dag_call_routine(call->dag, call->variant == STATE_MODE ? "fesetmode" : "fesetenv",
+                            VT_VOID, address);
+}
+
+NodeId intrinsic_get_float_state(const IntrinsicCall *call) {
+    return dag_load(call->dag, call->type, fetch_state(call, call->type));
+}
+
+NodeId intrinsic_set_float_state(const IntrinsicCall *call) {
+    Access state = fetch_state(call, dag_type(call->dag, call->arguments[0]));
+    dag_store(call->dag, state, call->arguments[0]);
+    return install_state(call, state.address);
+}
+
+NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const char *name = call->variant == STATE_MODE ? snippets_of(call)->default_mode
+                                                   : snippets_of(call)->default_environment;
+    return install_state(call, name
+                                   ? dag_symbol(dag, machine_external_symbol(dag->machine, name), 0)
+                                   : dag_constant(dag, dag->pointer_type, -1));
+}
+
+// ---- Jumps ----
+
+static void follow_shadow_stack(const IntrinsicCall *call, Snippet snippet) {
+    if (!machine_hardening(call->dag->machine)->has_shadow_stack)
+        return;
+    if (!snippet.text)
+        dag_unsupported(call->dag, "this intrinsic beside a shadow stack of the processor's");
+    run_snippet(call, snippet, call->arguments[0]);
+}
+
+NodeId intrinsic_set_jump(const IntrinsicCall *call) {
+    follow_shadow_stack(call, snippets_of(call)->note_shadow_stack);
+    call->dag->machine->frame.returns_twice = true;
+    return run_clobbering_snippet(call, snippets_of(call)->set_jump, call->arguments[0]);
+}
+
+NodeId intrinsic_long_jump(const IntrinsicCall *call) {
+    follow_shadow_stack(call, snippets_of(call)->pop_shadow_stack);
+    return run_snippet(call, snippets_of(call)->long_jump, call->arguments[0]);
+}
+
+NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
+    return run_clobbering_snippet(call, (Snippet){"", ""}, NO_NODE);
+}
+
+NodeId intrinsic_loop_if(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    BlockId loop = dag_new_block(dag);
+    BlockId done = dag_new_block(dag);
+    dag_branch(dag, call->arguments[0], loop, done, 0);
+    dag_begin_block(dag, loop);
+    dag_jump(dag, loop, NULL, 0);
+    dag_begin_block(dag, done);
+    return NO_NODE;
+}
+
+NodeId intrinsic_write_trampoline(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const Trampoline *trampoline = &snippets_of(call)->trampoline;
+    NodeId function = call->arguments[1], chain = call->arguments[2];
+    Access start = access_aligned(call->arguments[0], 1);
+    dag->machine->writes_trampolines = true;
+    if (!trampoline->code.length)
+        return dag_call_routine(dag, "__trampoline_setup", VT_VOID, start.address,
+                                dag_constant(dag, VT_I32, LIBGCC_TRAMPOLINE_SIZE), function, chain);
+    for (uint32_t at = 0; at < trampoline->code.length; at++)
+        dag_store(dag, dag_access_at(dag, start, at),
+                  dag_constant(dag, VT_I8, trampoline->code.bytes[at]));
+    dag_store(dag, dag_access_at(dag, start, trampoline->function_offset), function);
+    dag_store(dag, dag_access_at(dag, start, trampoline->chain_offset), chain);
+    return dag_call_routine(dag, "__clear_cache", VT_VOID, start.address,
+                            dag_access_at(dag, start, trampoline->code.length).address);
+}

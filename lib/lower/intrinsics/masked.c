@@ -1,0 +1,270 @@
+// Intrinsics whose lanes may be switched off. They need no branches: a lane that is off accesses
+// scratch memory in place of its own, or divides by one.
+#include "lower/intrinsics/target_intrinsics.h"
+
+// The places of a vector's lanes in memory, visited in order.
+typedef struct LaneWalk {
+    const IntrinsicCall *call;
+    LanePlacement placement;
+    Access next; // for LANES_ANYWHERE, a vector of addresses
+    NodeId mask, stride;
+    Access scratch;
+    uint32_t address_space;
+} LaneWalk;
+
+// The bytes from one lane to the next, where the type alone says.
+static uint64_t natural_stride(const IntrinsicCall *call, const Type *vector) {
+    if (call->variant == LANES_PACKED)
+        return vector->element->size;
+    return vt_width(vt_from_ir(vector)) / 8;
+}
+
+static uint32_t address_space_of(const IntrinsicCall *call, uint32_t index) {
+    return type_scalar(call->instruction->call->function_type->members[index])->address_space;
+}
+
+// The arguments from `first` on are the address, the stride if there is one, and the mask.
+static LaneWalk begin_walk(const IntrinsicCall *call, const Type *vector, uint32_t first) {
+    Dag *dag = call->dag;
+    bool is_strided = call->variant == LANES_STRIDED;
+    LaneWalk walk = {call,
+                     call->variant,
+                     intrinsic_access(call, first),
+                     call->arguments[first + 1 + is_strided],
+                     NO_NODE,
+                     intrinsic_scratch(call, vector->element->size),
+                     address_space_of(call, first)};
+    if (is_strided)
+        walk.stride = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[first + 1]);
+    else
+        walk.stride = dag_constant(dag, dag->pointer_type, (int64_t)natural_stride(call, vector));
+    return walk;
+}
+
+static bool is_whole_vector(const LaneWalk *walk) {
+    return walk->placement == LANES_IN_ORDER && dag_is_value(walk->call->dag, walk->mask, -1);
+}
+
+static Access own_place(LaneWalk *walk, unsigned lane, NodeId is_on) {
+    Dag *dag = walk->call->dag;
+    Access place = walk->next;
+    if (walk->placement == LANES_ANYWHERE) {
+        place.address = dag_in_address_space(dag, walk->address_space,
+                                             dag_extract_lane(dag, place.address, lane));
+        return place;
+    }
+    NodeId step = walk->stride;
+    uint64_t known_factor = dag_is(dag, step, OP_CONST) ? node_unsigned(dag_at(dag, step)) : 1;
+    if (walk->placement == LANES_PACKED)
+        step = dag_binary(dag, OP_MUL, dag_resize(dag, OP_ZEXT, dag->pointer_type, is_on), step);
+    walk->next = access_aligned(
+        dag_binary(dag, OP_ADD, place.address, step),
+        UINT64_C(1) << trailing_zeros(known_factor | UINT64_C(1) << place.alignment_log2));
+    return place;
+}
+
+// Scratch memory is in no segment, so there a branch must skip a lane that is off.
+static NodeId access_if_on(Dag *dag, NodeId is_on, Access place, ValueType type, NodeId stored) {
+    BlockId access = dag_new_block(dag), done = dag_new_block(dag);
+    NodeId value = dag_constant(dag, type, 0);
+    dag_unary(dag, OP_BRANCH, VT_VOID, is_on);
+    dag_add_edge(dag, access, EDGE_ORDINARY, 0.5F);
+    dag_add_argument(dag, value);
+    dag_add_edge(dag, done, EDGE_ORDINARY, 0.5F);
+    dag_begin_block(dag, access);
+    if (stored)
+        dag_store(dag, place, stored);
+    else
+        value = dag_load(dag, type, place);
+    dag_jump(dag, done, &value, 1);
+    dag_begin_block(dag, done);
+    return dag_parameter(dag, type);
+}
+
+// Gives the lane's value if `stored` is NO_NODE, and otherwise stores that.
+static NodeId access_lane(LaneWalk *walk, unsigned lane, ValueType type, NodeId stored) {
+    Dag *dag = walk->call->dag;
+    NodeId is_on = dag_extract_lane(dag, walk->mask, lane);
+    Access place = own_place(walk, lane, is_on);
+    if (dag_is_value(dag, is_on, 0))
+        return dag_undefined(dag, type);
+    if (dag_is_in_segment(dag, place.address))
+        return access_if_on(dag, is_on, place, type, stored);
+    place.address = dag_select(dag, is_on, place.address, walk->scratch.address);
+    place.alignment_log2 = MIN(place.alignment_log2, walk->scratch.alignment_log2);
+    if (!stored)
+        return dag_load(dag, type, place);
+    dag_store(dag, place, stored);
+    return NO_NODE;
+}
+
+static NodeId load_lanes(LaneWalk *walk, ValueType type) {
+    Dag *dag = walk->call->dag;
+    NodeId *lanes = arena_new(dag->arena, NodeId, vt_lanes(type));
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        lanes[lane] = access_lane(walk, lane, vt_element(type), NO_NODE);
+    return dag_build_vector(dag, type, lanes);
+}
+
+static void store_lanes(LaneWalk *walk, NodeId vector) {
+    Dag *dag = walk->call->dag;
+    ValueType type = dag_type(dag, vector);
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        access_lane(walk, lane, vt_element(type), dag_extract_lane(dag, vector, lane));
+}
+
+// ---- Lanes that share bytes: a byte is accessed if any lane that has a bit in it is on ----
+
+static bool lanes_share_bytes(const LaneWalk *walk, ValueType type) {
+    return walk->placement == LANES_IN_ORDER && vt_width(type) % 8 != 0;
+}
+
+static NodeId as_bytes(Dag *dag, NodeId vector) {
+    ValueType type = dag_type(dag, vector);
+    ValueType own_bits = dag_wider_integer(dag, vt_bits(type));
+    NodeId bits = dag_resize(dag, OP_ZEXT, dag_in_whole_bytes(dag, own_bits),
+                             dag_bitcast(dag, own_bits, vector));
+    return dag_bitcast(dag, vt_vector(VT_I8, vt_bytes(type)), bits);
+}
+
+static LaneWalk walk_over_bytes(LaneWalk walk, ValueType type) {
+    Dag *dag = walk.call->dag;
+    walk.mask = dag_compare_constant(dag, INT_NE,
+                                     as_bytes(dag, dag_resize(dag, OP_SEXT, type, walk.mask)), 0);
+    walk.stride = dag_constant(dag, dag->pointer_type, 1);
+    return walk;
+}
+
+static NodeId load_shared_bytes(const LaneWalk *lanes, ValueType type) {
+    Dag *dag = lanes->call->dag;
+    LaneWalk walk = walk_over_bytes(*lanes, type);
+    NodeId bits = dag_bitcast(dag, vt_integer(vt_bytes(type) * 8),
+                              load_lanes(&walk, vt_vector(VT_I8, vt_bytes(type))));
+    return dag_bitcast(dag, type, dag_resize(dag, OP_ZEXT, vt_integer(vt_bits(type)), bits));
+}
+
+// ---- With the target's own instructions ----
+
+// The type that one of them moves, if some number of those make up the vector; otherwise VT_VOID.
+static ValueType masked_register(const LaneWalk *walk, ValueType type,
+                                 AccessInstructions *instructions) {
+    enum { WIDEST = 256, MOST_BITS = 1024 };
+    const Dag *dag = walk->call->dag;
+    unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
+    if (walk->placement != LANES_IN_ORDER || !dag->target->lowering->masked_access ||
+        dag_is_in_segment(dag, walk->next.address) || vt_bits(type) % bits != 0 ||
+        vt_bits(type) > MOST_BITS || bits % width != 0)
+        return VT_VOID;
+    ValueType each = vt_vector(vt_integer(width), bits / width);
+    if (!dag_type_is_legal(dag, each))
+        return VT_VOID;
+    *instructions = dag->target->lowering->masked_access(each, dag->machine->features);
+    return instructions->load ? each : VT_VOID;
+}
+
+// Loads if `stored` is NO_NODE. Gives NO_NODE if the target has no such instruction.
+static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId stored) {
+    Dag *dag = walk->call->dag;
+    AccessInstructions instructions;
+    ValueType each = masked_register(walk, type, &instructions), whole = vt_as_integer(type);
+    if (each == VT_VOID)
+        return NO_NODE;
+    NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask);
+    unsigned count = vt_lanes(type) / vt_lanes(each);
+    NodeId *loaded = arena_new(dag->arena, NodeId, count);
+    for (unsigned i = 0; i < count; i++) {
+        unsigned first = i * vt_lanes(each);
+        NodeId operands[3] = {dag_access_at(dag, walk->next, first * vt_width(type) / 8).address,
+                              dag_subvector(dag, each, mask, first)};
+        if (stored) {
+            operands[2] = dag_subvector(dag, each, dag_bitcast(dag, whole, stored), first);
+            dag_instruction(dag, instructions.store, VT_VOID, operands, 3);
+        } else {
+            loaded[i] = dag_instruction(dag, instructions.load, each, operands, 2);
+        }
+    }
+    return stored ? stored : dag_bitcast(dag, type, dag_join_vectors(dag, whole, loaded, count));
+}
+
+// ---- Loads and stores ----
+
+// If an argument follows the mask, it has the lanes that are off.
+NodeId intrinsic_masked_load(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    LaneWalk walk = begin_walk(call, call->instruction->type, 0);
+    if (is_whole_vector(&walk))
+        return dag_load(dag, call->type, walk.next);
+    NodeId loaded = access_natively(&walk, call->type, NO_NODE);
+    if (!loaded)
+        loaded = lanes_share_bytes(&walk, call->type) ? load_shared_bytes(&walk, call->type)
+                                                      : load_lanes(&walk, call->type);
+    if (call->variant == LANES_STRIDED || call->argument_count == 2 ||
+        dag_is(dag, call->arguments[2], OP_UNDEF))
+        return loaded;
+    return dag_select(dag, walk.mask, loaded, call->arguments[2]);
+}
+
+static const Type *first_argument_type(const IntrinsicCall *call) {
+    return call->instruction->call->function_type->members[0];
+}
+
+NodeId intrinsic_masked_store(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId vector = call->arguments[0];
+    LaneWalk walk = begin_walk(call, first_argument_type(call), 1);
+    if (is_whole_vector(&walk)) {
+        dag_store(dag, walk.next, vector);
+        return NO_NODE;
+    }
+    ValueType type = dag_type(dag, vector);
+    if (access_natively(&walk, type, vector))
+        return NO_NODE;
+    if (lanes_share_bytes(&walk, type)) {
+        vector = as_bytes(dag, dag_select(dag, walk.mask, vector, load_shared_bytes(&walk, type)));
+        walk = walk_over_bytes(walk, type);
+    }
+    store_lanes(&walk, vector);
+    return NO_NODE;
+}
+
+// Only the first lane is allowed to fault, and the load may stop after it.
+NodeId intrinsic_load_first_lane(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    LaneWalk walk = begin_walk(call, type_member(call->instruction->type, 0), 0);
+    NodeId length = call->results[1] = dag_binary_constant(dag, OP_UMIN, call->arguments[2], 1);
+    walk.mask = dag_binary(dag, OP_AND, walk.mask, dag_lanes_below(dag, call->type, length));
+    return dag_splat(dag, call->type, access_lane(&walk, 0, vt_element(call->type), NO_NODE));
+}
+
+NodeId intrinsic_histogram(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId operand = call->arguments[1];
+    ValueType type = dag_type(dag, operand);
+    LaneWalk walk = {.call = call,
+                     .placement = LANES_ANYWHERE,
+                     .next = intrinsic_access(call, 0),
+                     .mask = call->arguments[2],
+                     .scratch = intrinsic_scratch(call, vt_bytes(type)),
+                     .address_space = address_space_of(call, 0)};
+    for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, walk.mask)); lane++) {
+        NodeId old = access_lane(&walk, lane, type, NO_NODE);
+        access_lane(&walk, lane, type, dag_binary(dag, call->variant, old, operand));
+    }
+    return NO_NODE;
+}
+
+// ---- Arithmetic ----
+
+NodeId intrinsic_masked_divide(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId divisor =
+        dag_select(dag, call->arguments[2], call->arguments[1], dag_constant(dag, call->type, 1));
+    return dag_binary(dag, call->variant, call->arguments[0], divisor);
+}
+
+NodeId intrinsic_merge(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    NodeId is_within = dag_lanes_below(dag, call->type, call->arguments[3]);
+    return dag_select(dag, dag_binary(dag, OP_AND, call->arguments[0], is_within),
+                      call->arguments[1], call->arguments[2]);
+}

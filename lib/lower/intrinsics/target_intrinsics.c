@@ -1,0 +1,242 @@
+// Finding a target's intrinsic, and lowering one that is an instruction.
+#include "lower/intrinsics/target_intrinsics.h"
+
+#include "target/subtarget.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum { MOST_ARGUMENTS = 8 };
+
+// ---- Finding ----
+
+// Without "llvm." and the types at its end, such as ".v4i32.p0".
+static Text stem_of(Text name) {
+    name = (Text){name.bytes + strlen("llvm."), name.length - (uint32_t)strlen("llvm.")};
+    for (uint32_t i = 0; i + 2 < name.length; i++)
+        if (name.bytes[i] == '.' && strchr("vifp", name.bytes[i + 1]) &&
+            isdigit((unsigned char)name.bytes[i + 2]))
+            name.length = i;
+    return name;
+}
+
+static const TargetIntrinsic *first_not_before(const TargetTables *tables, Text stem) {
+    unsigned low = 0, high = tables->intrinsic_count;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (strncmp(tables->intrinsics[middle].name, stem.bytes, stem.length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &tables->intrinsics[low];
+}
+
+static bool value_suits(IntrinsicValue value, const Type *type) {
+    ValueType actual = vt_from_ir(type);
+    return value.type == VT_VOID ? vt_is_integer(actual) && vt_width(actual) <= 64
+                                 : value.type == actual;
+}
+
+static bool has_signature(const TargetIntrinsic *intrinsic, const Type *function) {
+    const Type *result = function->element;
+    bool has_members = result->kind == TYPE_STRUCT && result->count > 1;
+    uint64_t result_count = has_members ? result->count : result->kind != TYPE_VOID;
+    if (function->is_variadic || function->count != intrinsic->argument_count ||
+        result_count != intrinsic->result_count)
+        return false;
+    const IntrinsicValue *value = intrinsic->values;
+    for (uint64_t i = 0; i < result_count; i++)
+        if (!value_suits(*value++, has_members ? result->members[i] : result))
+            return false;
+    for (uint64_t i = 0; i < function->count; i++)
+        if (!value_suits(*value++, function->members[i]))
+            return false;
+    return true;
+}
+
+const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name) {
+    const TargetTables *tables = dag->machine->tables;
+    const Type *type = instruction->call->function_type;
+    Text stem = stem_of(name);
+    const TargetIntrinsic *first = first_not_before(tables, stem), *row = first;
+    FeatureSet lacking = 0;
+    for (; row->name && text_is(stem, row->name); row++) {
+        if (!has_signature(row, type))
+            continue;
+        lacking = row->needs & ~dag->machine->features;
+        if (!lacking)
+            return row;
+    }
+    Failure *failure = dag->arena->failure;
+    if (lacking)
+        fail_at(failure, instruction->location,
+                "the intrinsic %.*s is not supported without the feature +%s", TEXT_ARGUMENTS(name),
+                feature_name(tables, lacking));
+    if (row != first)
+        fail_at(failure, instruction->location,
+                "the intrinsic %.*s is not supported with the type %s", TEXT_ARGUMENTS(name),
+                type_spelling(type, dag->arena));
+    fail_at(failure, instruction->location, "the intrinsic %.*s is not supported",
+            TEXT_ARGUMENTS(name));
+}
+
+const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type) {
+    char stem[32];
+    snprintf(stem, sizeof stem, "own.%s", name);
+    const TargetIntrinsic *row = first_not_before(dag->machine->tables, text_from(stem));
+    for (; row->name && strcmp(row->name, stem) == 0; row++)
+        if (row->values[0].type == type && !(row->needs & ~dag->machine->features))
+            return row;
+    return NULL;
+}
+
+// ---- Values and the registers that carry them ----
+
+static bool class_holds(const Dag *dag, ClassId class_id, ValueType type) {
+    ClassId usual = dag_class_for(dag, type);
+    return usual != NO_CLASS && dag->machine->tables->classes[usual].subclasses >> class_id & 1;
+}
+
+// The legal type whose low bits hold a `type` in a register of the class.
+static ValueType carrier_of(const Dag *dag, ValueType type, ClassId class_id) {
+    unsigned bits = dag->machine->tables->classes[class_id].spill_size * 8U;
+    if (class_holds(dag, class_id, type))
+        return type;
+    if (class_holds(dag, class_id, VT_I32))
+        return VT_I32;
+    if (bits == 64)
+        return VT_F64;
+    ValueType vector = vt_vector(type, bits / vt_width(type));
+    if (dag_type_is_legal(dag, vector))
+        return vector;
+    unsigned width = MIN(vt_width(type), 64);
+    return vt_vector(vt_integer(width), bits / width);
+}
+
+// A value of `type`, seen as lanes of the carrier.
+static ValueType in_lanes_of(ValueType carrier, ValueType type) {
+    return vt_vector(carrier, vt_bits(type) / vt_width(carrier));
+}
+
+static NodeId put_in_carrier(Dag *dag, ValueType carrier, NodeId value) {
+    ValueType type = dag_type(dag, value);
+    if (vt_bits(type) == vt_bits(carrier))
+        return dag_bitcast(dag, carrier, value);
+    if (!vt_is_vector(carrier))
+        return dag_resize(dag, OP_ZEXT, carrier, dag_bitcast(dag, vt_as_integer(type), value));
+    return dag_subvector(dag, carrier, dag_bitcast(dag, in_lanes_of(carrier, type), value), 0);
+}
+
+static NodeId take_from_carrier(Dag *dag, ValueType type, NodeId value) {
+    ValueType carrier = dag_type(dag, value);
+    if (vt_bits(type) < vt_bits(carrier))
+        value = vt_is_vector(carrier) ? dag_subvector(dag, in_lanes_of(carrier, type), value, 0)
+                                      : dag_unary(dag, OP_TRUNC, vt_as_integer(type), value);
+    return dag_bitcast(dag, type, value);
+}
+
+// ---- Instructions ----
+
+NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
+                       uint32_t count) {
+    NodeList *list = dag_new_list(dag, count);
+    for (uint32_t i = 0; i < count; i++)
+        list->items[i] = operands[i];
+    bool has_effect = dag->machine->tables->instructions[opcode].properties &
+                      (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS);
+    return dag_add(dag, (Node){.opcode = has_effect ? OP_TARGET : OP_TARGET_VALUE,
+                               .type = type,
+                               .list = list,
+                               .offset = opcode});
+}
+
+int64_t intrinsic_literal_in(const IntrinsicCall *call, uint32_t index, int least, int greatest) {
+    const Node *node = dag_at(call->dag, call->arguments[index]);
+    int64_t value = least < 0 ? node->value : (int64_t)node_unsigned(node);
+    if (node->opcode != OP_CONST || value < least || value > greatest)
+        fail_at(call->dag->arena->failure, call->instruction->location,
+                "argument %u of llvm.%s is not supported unless it is a constant from %d to %d",
+                index + 1, call->own->name, least, greatest);
+    return value;
+}
+
+NodeId intrinsic_sized_access(const IntrinsicCall *call) {
+    const Type *type = call->instruction->call->argument_attributes[call->argument_count - 1].type;
+    unsigned most = vt_bytes(call->dag->pointer_type);
+    if (!type || !is_power_of_two(type->size) || type->size > most)
+        fail_at(call->dag->arena->failure, call->instruction->location,
+                "the pointer of llvm.%s needs an elementtype of at most %u bytes", call->own->name,
+                most);
+    return dag_instruction(call->dag, (MachineOpcode)(call->variant + 2 * floor_log2(type->size)),
+                           call->type, call->arguments, call->argument_count);
+}
+
+static NodeId add_instruction(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    MachineOpcode opcode = (MachineOpcode)call->variant;
+    const InstructionInfo *info = &dag->machine->tables->instructions[opcode];
+    const OperandInfo *uses = info->operands + info->operand_count - call->argument_count;
+    const IntrinsicValue *results = call->own->values;
+    unsigned result_count = call->own->result_count;
+
+    NodeId operands[MOST_ARGUMENTS];
+    assert(call->argument_count <= MOST_ARGUMENTS);
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        IntrinsicValue value = results[result_count + i];
+        operands[i] = value.type == VT_VOID
+                          ? dag_constant(dag, VT_I32,
+                                         intrinsic_literal_in(call, i, value.least, value.greatest))
+                          : put_in_carrier(dag, carrier_of(dag, value.type, uses[i].class_id),
+                                           call->arguments[i]);
+    }
+    ValueType type =
+        result_count == 1 ? carrier_of(dag, call->type, info->operands[0].class_id) : VT_VOID;
+    NodeId node = dag_instruction(dag, opcode, type, operands, call->argument_count);
+    if (result_count < 2)
+        return result_count ? take_from_carrier(dag, call->type, node) : NO_NODE;
+    for (unsigned i = 0; i < result_count; i++)
+        call->results[i] =
+            dag_result(dag, node, i, carrier_of(dag, results[i].type, info->operands[i].class_id));
+    for (unsigned i = 0; i < result_count; i++)
+        call->results[i] = take_from_carrier(dag, results[i].type, call->results[i]);
+    return call->results[0];
+}
+
+// In a function that uses the floating-point environment, an instruction on floats is pinned as a
+// constrained operation is: it may round, or raise an exception.
+NodeId intrinsic_instruction(const IntrinsicCall *call) {
+    if (!call->builder || !dag_is_strict(call->dag) || call->own->result_count != 1)
+        return add_instruction(call);
+    NodeId arguments[MOST_ARGUMENTS];
+    IntrinsicCall pinned = *call;
+    pinned.arguments = arguments;
+    bool has_floats = vt_is_float(call->type);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        has_floats |= vt_is_float(dag_type(call->dag, call->arguments[i]));
+    if (!has_floats)
+        return add_instruction(call);
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        bool is_immediate = call->own->values[1 + i].type == VT_VOID;
+        arguments[i] = is_immediate ? call->arguments[i] : intrinsic_pin(call, call->arguments[i]);
+    }
+    return intrinsic_pin(call, add_instruction(&pinned));
+}
+
+NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
+                         NodeId *results) {
+    return own->lowering(&(IntrinsicCall){.dag = dag,
+                                          .own = own,
+                                          .variant = own->variant,
+                                          .type = own->values[0].type,
+                                          .arguments = operands,
+                                          .argument_count = own->argument_count,
+                                          .results = results});
+}
+
+NodeId dag_arithmetic(Dag *dag, Node node) {
+    const TargetIntrinsic *own = vt_element(node.type) == VT_F16
+                                     ? find_own_operation(dag, opcode_names[node.opcode], node.type)
+                                     : NULL;
+    return own ? dag_own_operation(dag, own, node.operands, NULL) : dag_add(dag, node);
+}

@@ -1,0 +1,35 @@
+// A target's own intrinsics. Its tables list them.
+#ifndef ISELC_LOWER_INTRINSICS_TARGET_INTRINSICS_H
+#define ISELC_LOWER_INTRINSICS_TARGET_INTRINSICS_H
+
+#include "lower/intrinsics/intrinsics.h"
+
+// The one that suits the call's name and types. It is an error if there is none, or if the function
+// lacks a feature that it needs.
+const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name);
+
+// A rule can have only legal types, so a table gives an operation on others as the intrinsic
+// "own.NAME". NULL if the function may use none whose first result has the type.
+const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type);
+// `results` is for those after the first.
+NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
+                         NodeId *results);
+// Like dag_add, but with the target's own instruction if the operation is on halves.
+NodeId dag_arithmetic(Dag *dag, Node node);
+
+// A node that is selected as the instruction. The operands are its uses, of legal types.
+NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
+                       uint32_t count);
+
+// The variant is a MachineOpcode.
+IntrinsicLowering intrinsic_instruction;
+// The variant is the extension.
+IntrinsicLowering intrinsic_widening_product;
+// The variant is the instruction for one byte, and each larger size comes two places later. The
+// last argument is a pointer, whose `elementtype` gives the size.
+IntrinsicLowering intrinsic_sized_access;
+// Structured accesses: whole vectors, interleaved or one after another, or one lane of each.
+IntrinsicLowering intrinsic_load_interleaved, intrinsic_store_interleaved, intrinsic_load_vectors,
+    intrinsic_store_vectors, intrinsic_load_splats, intrinsic_load_lanes, intrinsic_store_lanes;
+
+#endif
