@@ -73,8 +73,12 @@ static void *compile(void *context) {
                      .write = write_assembly,
                      .report = report,
                      .save = save};
-    if (command->arguments.file_type == FILE_OBJECT) // the user never sees the assembly
-        job.input_name = input_name(command);
+    if (command->arguments.file_type == FILE_OBJECT) { // the user never sees the assembly
+        const char *error =
+            iselc_options_set(command->arguments.options, "line-markers", input_name(command));
+        if (error)
+            give_up("%s", error);
+    }
     command->has_succeeded = iselc_compile(command->arguments.options, &job) && finish(command);
     return NULL;
 }

@@ -88,10 +88,6 @@ typedef struct iselc_job {
     /* Optional. Receives a file that an option such as view-isel-dags asked for. Its name has only
      * letters, digits, '_', '-' and '.'. */
     bool (*save)(void *context, const char *name, const char *bytes, size_t size);
-
-    /* Optional. With a name, inline assembly gets line markers, so that an assembler reports an
-     * error there at its line of the input or of the source. */
-    const char *input_name;
 } iselc_job;
 
 /* The most stack that iselc_compile needs on the calling thread, whatever the input, beside what

@@ -62,7 +62,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
     choose_subtargets(compilation, module, run->job, &run->arena);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
-    compilation->input_name = run->job->input_name;
+    compilation->input_name = compilation->options->input_name;
     if (compilation->input_name && input_has_lines(input))
         compilation->input_lines = line_index_create(input, &run->arena);
     compilation->has_assembler_macros =

@@ -58,6 +58,8 @@ static const Option options_table[] = {
      OPTION_FLAG, FIELD(names_registers)},
     {{"asm-verbose", NULL, "comment on blocks, loops, spills and reloads"},
      OPTION_FLAG, FIELD(annotates_assembly)},
+    {{"line-markers", "NAME", "make an assembler place errors in inline assembly in the input NAME"},
+     OPTION_STRING, FIELD(input_name)},
     {{"frame-pointer", FRAME_POINTER_NAMES, "keep a frame pointer in at least these functions"},
      OPTION_WORD, FIELD(frame_pointer)},
     {{"trap-unreachable", NULL, "make each unreachable instruction a trap"},

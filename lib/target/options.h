@@ -62,6 +62,7 @@ typedef struct Options {
     bool fills_junk; // see frame/junk.h
     bool verify;     // check each representation after each pass
     bool annotates_assembly;
+    const char *input_name; // for line markers
     bool time_passes, print_statistics, print_after_all;
     const char *print_before, *print_after; // lists of passes
     const char *draw_before;                // a list of passes, whose DAGs are saved for Graphviz
