@@ -7,7 +7,8 @@ static const char prelude[] =
     "#define PARAMETER __attribute__((unused))\n\n"
     "__attribute__((unused)) static _Noreturn void no_rule_applies(const Selector *selector,\n"
     "                                                  NodeId node, const char *set) {\n"
-    "    fail_internally(selector->machine->arena->failure, selector->machine->location,\n"
+    "    fail_internally(selector->machine->arena->failure,\n"
+    "            machine_location(selector->machine, selector->machine->origin),\n"
     "            \"no rule marked '%s:' applies to this %s\", set,\n"
     "            opcode_names[node_at(selector, node)->opcode]);\n"
     "}\n\n";

@@ -160,10 +160,10 @@ static SharedNode *find_equal(const Dag *dag, const SharedNodes *table, const No
 static NEVER_INLINE void reserve_nodes(Dag *dag, uint32_t extra) {
     Graph *graph = &dag->graph;
     array_reserve(dag->arena, &graph->nodes, extra);
-    Location *locations = arena_new(dag->arena, Location, graph->nodes.capacity);
+    Origin *origins = arena_new(dag->arena, Origin, graph->nodes.capacity);
     if (graph->nodes.count)
-        memcpy(locations, graph->locations, graph->nodes.count * sizeof *locations);
-    graph->locations = locations;
+        memcpy(origins, graph->origins, graph->nodes.count * sizeof *origins);
+    graph->origins = origins;
 }
 
 static inline NodeId append(Dag *dag, const Node *node) {
@@ -243,7 +243,7 @@ Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *
                  .pointer_type = vt_integer(machine->target->layout.pointer_bits),
                  .boolean_type = VT_I1,
                  .direct = direct,
-                 .location = machine->global->location};
+                 .origin = WHOLE_FUNCTION};
     dag->word_classes[0] = dag_find_class(dag, VT_I32);
     dag->word_classes[1] = dag_find_class(dag, dag->pointer_type);
     dag_start_graph(dag, expected_nodes);

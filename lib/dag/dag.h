@@ -86,7 +86,7 @@ typedef struct DagBlock {
 
 typedef struct Graph {
     ARRAY(Node) nodes;
-    Location *locations; // of each node
+    Origin *origins; // of each node
     ARRAY(DagBlock) blocks;
     IndexArray order; // the blocks as they were begun: each after those that dominate it
     ARRAY(DagEdge) edges;
@@ -140,7 +140,7 @@ struct Dag {
     DirectHooks *direct; // NULL, except for the one-pass selector
 
     BlockId block;         // being built
-    Location location;     // given to new nodes
+    Origin origin;         // given to new nodes
     NodeId shareable_from; // the block's first node
     NodeId last_effect;
     SharedNodes shared_in_block, shared_floating;

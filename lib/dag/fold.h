@@ -37,7 +37,7 @@ void dag_start_graph(Dag *dag, uint32_t expected_nodes);
 static inline NodeId dag_append_pure(Dag *dag, const Node *node) {
     Graph *graph = &dag->graph;
     NodeId id = graph->nodes.count++;
-    graph->locations[id] = dag->location;
+    graph->origins[id] = dag->origin;
     graph->nodes.items[id] = *node;
     return id;
 }

@@ -133,7 +133,7 @@ NodeId dag_bitcast(Dag *dag, ValueType type, NodeId a) {
 }
 
 void dag_unsupported(const Dag *dag, const char *what) {
-    dag->machine->location = dag->location;
+    dag->machine->origin = dag->origin;
     machine_unsupported(dag->machine, what);
 }
 

@@ -123,7 +123,7 @@ void dag_print(Buffer *out, const Dag *dag) {
             size_t start = out->length;
             buffer_string(out, "    ");
             dag_print_node(out, dag, node);
-            explain_passage(dag->machine->explanation, out, start, graph->locations[node]);
+            explain_passage(dag->machine->explanation, out, start, graph->origins[node]);
             buffer_char(out, '\n');
         }
         for (uint32_t i = 0; i < block->edge_count; i++)

@@ -96,14 +96,14 @@ static void rewrite_block(Rewriter *rewriter, const DagBlock *block, EdgeArgumen
     for (NodeId old = block->first_node; old < terminator; old++) {
         if (rewriter->old.use_counts[old] == 0)
             continue;
-        dag->location = rewriter->old.locations[old];
+        dag->origin = rewriter->old.origins[old];
         const Node *node = rewrite_old(rewriter, old);
         if (node_is_invoke(node))
             rewrite_arguments(rewriter, block, 1, arguments);
         rewriter->map[old] = rewriter->rewrite_node(rewriter, old);
     }
 
-    dag->location = rewriter->old.locations[terminator];
+    dag->origin = rewriter->old.origins[terminator];
     for (uint32_t index = 0; index < block->edge_count; index++)
         if (edges[index].kind != EDGE_UNWIND)
             rewrite_arguments(rewriter, block, index, arguments);

@@ -15,7 +15,8 @@ static void require(const Verifier *verifier, bool condition, const char *compla
     if (condition)
         return;
     const Dag *dag = verifier->dag;
-    fail_internally(dag->arena->failure, verifier->graph->locations[verifier->node],
+    fail_internally(dag->arena->failure,
+                    machine_location(dag->machine, verifier->graph->origins[verifier->node]),
                     "n%u (%s) in b%u %s", verifier->node,
                     opcode_names[dag_at(dag, verifier->node)->opcode], verifier->block, complaint);
 }

@@ -117,9 +117,10 @@ static void mark_line(const Piece *piece, uint32_t line) {
 // GNU as would read on into the compiled code, and might drop that in silence.
 static _Noreturn void refuse_unclosed(const Piece *piece) {
     const IndexArray *lines = &piece->compilation->module->assembly_locations;
-    Location location = piece->instruction ? piece->instruction->location
-                        : lines->count     ? array_last(lines)
-                                           : NO_LOCATION;
+    Location location = piece->instruction
+                            ? machine_location(piece->machine, piece->instruction->origin)
+                        : lines->count ? array_last(lines)
+                                       : NO_LOCATION;
     fail_at(piece->out->arena->failure, location,
             "this assembly ends within a comment or a string");
 }

@@ -15,8 +15,9 @@ typedef struct Template {
 } Template;
 
 static _Noreturn void refuse(const Template *template, const char *start, const char *reason) {
-    fail_at(template->printer->machine->arena->failure, template->instruction->location,
-            "'%.*s' in inline assembly %s", (int)(template->cursor.at - start), start, reason);
+    machine_fail_at(template->printer->machine, template->instruction->origin,
+                    "'%.*s' in inline assembly %s", (int)(template->cursor.at - start), start,
+                    reason);
 }
 
 // The modifiers that mean the same on every target.

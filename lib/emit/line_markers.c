@@ -32,7 +32,8 @@ void mark_function_assembly(Buffer *out, const MachineFunction *machine,
     uint32_t number = 1;
     buffer_string(&name, compilation->input_name);
     if (compilation->input_lines)
-        number = line_index_find(compilation->input_lines, instruction->location);
+        number = line_index_find(compilation->input_lines,
+                                 machine_location(machine, instruction->origin));
     else
         buffer_format(&name, ": in @%.*s", TEXT_ARGUMENTS(machine->global->name));
     if (origin->cookie && origin->cookie <= INT32_MAX) {

@@ -78,5 +78,5 @@ void print_styled_instruction(Printer *printer, const MachineInstruction *instru
         buffer_format(out, "\t%s %s\n", hooks->comment,
                       instruction->properties & PROPERTY_STORES ? "spill" : "reload");
     }
-    explain_passage(printer->machine->explanation, out, start, instruction->location);
+    explain_passage(printer->machine->explanation, out, start, instruction->origin);
 }

@@ -61,7 +61,7 @@ static void choose_carriers(MachineFunction *machine, MachineInstruction *instru
     if (statement->is_of_program && !(machine->global->attributes->flags & FUNCTION_NAKED))
         statement->restored = units_common(changed_units(machine, statement), kept_units(machine));
     if (units_overlap(statement->restored, statement->restored)) {
-        machine->location = instruction->location;
+        machine->origin = instruction->origin;
         if (statement->source->may_unwind)
             machine_unsupported(machine, "unwinding from inline assembly that overwrites the frame "
                                          "pointer or another reserved register");
@@ -206,7 +206,7 @@ static void move_in_block(Carrying *carrying, MachineBlock *block) {
             machine_keep(machine, instruction);
             continue;
         }
-        machine->location = instruction->location;
+        machine->origin = instruction->origin;
         emit_entry(carrying, instruction);
         emit_without_carriers(machine, instruction);
         emit_exit(carrying, instruction);

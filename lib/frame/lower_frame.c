@@ -10,7 +10,7 @@ static inline void keep_with_slots_resolved(MachineFunction *machine,
                                             MachineInstruction *instruction) {
     for_each_operand (operand, instruction) {
         if (operand->kind == OPERAND_SLOT && !(operand->role & ROLE_RECORDED)) {
-            machine->location = instruction->location;
+            machine->origin = instruction->origin;
             if (UNLIKELY(instruction->opcode == MACHINE_INLINE_ASM)) {
                 resolve_asm_slots(machine, instruction);
                 break;
@@ -112,7 +112,7 @@ void lower_frame(MachineFunction *machine) {
     const Target *target = machine->target;
     if (machine->asm_statements.count)
         move_asm_carriers(machine);
-    machine->location = machine->global->location;
+    machine->origin = WHOLE_FUNCTION;
     target->frame->lay_out(machine);
     bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;
     if (!is_naked)

@@ -4,10 +4,10 @@
 
 #include <assert.h>
 
+#include "ir/explanation.h"
 #include "ir/flow.h"
 #include "ir/module.h"
 #include "ir/predicate.h"
-#include "support/explanation.h"
 
 // An index into Function.instructions or, with CONSTANT_VALUE set, into Function.constants.
 typedef uint32_t ValueId;
@@ -141,7 +141,7 @@ typedef struct Instruction {
         const int32_t *mask; // a lane of the two operands for each lane of the result, or -1
     };
     uint32_t first_operand, operand_count;
-    Location location;
+    Location location;       // for diagnostics only: several instructions may share one
     uint32_t debug_location; // in FunctionDebug.positions, or UINT32_MAX
     uint16_t flags;          // InstructionFlag
     uint8_t opcode;          // IrOpcode
@@ -206,6 +206,10 @@ static inline const Type *value_type(const Function *function, ValueId value) {
 static inline const ValueId *instruction_operands(const Function *function,
                                                   const Instruction *instruction) {
     return function->operands.items + instruction->first_operand;
+}
+
+static inline Origin instruction_origin(const Function *function, const Instruction *instruction) {
+    return (Origin){(ValueId)(instruction - function->instructions.items)};
 }
 
 static inline bool ir_opcode_is_cast(IrOpcode opcode) {

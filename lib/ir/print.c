@@ -363,7 +363,7 @@ static void print_block(Buffer *out, const Function *function, const Block *bloc
         buffer_char(out, '\n');
         size_t start = out->length;
         print_instruction(out, function, block, value);
-        explain_passage(explanation, out, start, function->instructions.items[value].location);
+        explain_passage(explanation, out, start, (Origin){value});
     }
     for (uint32_t i = 0; i < block->successor_count; i++) {
         BlockId target = function->successors.items[block->first_successor + i].block;
@@ -386,7 +386,7 @@ void function_print(Buffer *out, const Function *function, Explanation *explanat
         buffer_string(out, parameter ? ", " : "");
         size_t start = out->length;
         print_typed_values(out, function, &parameter, 1, &global->parameter_attributes[parameter]);
-        explain_passage(explanation, out, start, function->instructions.items[parameter].location);
+        explain_passage(explanation, out, start, WHOLE_FUNCTION);
     }
     if (type->is_variadic)
         buffer_string(out, type->count ? ", ..." : "...");

@@ -42,7 +42,7 @@ static void absorb_arms(Predicator *predicator, MachineBlock *block,
         }
         machine->target->code->invert_branch(branch);
     }
-    machine->location = branch->location;
+    machine->origin = branch->origin;
     machine_emit_bare(machine, MACHINE_JUMP);
     machine_take_emitted(machine, block);
     block->edges[0] = (MachineEdge){.target = join, .probability = 1};

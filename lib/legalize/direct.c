@@ -24,7 +24,7 @@ typedef struct Direct {
 
 static _Noreturn void give_up(Dag *dag, const char *what) {
     Direct *direct = (Direct *)dag->direct;
-    *direct->obstacle = (Obstacle){what, dag->location};
+    *direct->obstacle = (Obstacle){what, dag->origin};
     longjmp(direct->give_up, 1);
 }
 
@@ -158,7 +158,7 @@ static void reserve_space(NodeSpace *space, uint32_t room, Arena *arena) {
     uint32_t capacity = room + SPARE_NODES; // so that it will do for the next function too
     *space = (NodeSpace){capacity,
                          arena_new(arena, Node, capacity),
-                         arena_new(arena, Location, capacity),
+                         arena_new(arena, Origin, capacity),
                          arena_new(arena, uint32_t, capacity),
                          arena_new(arena, NodeId, capacity),
                          arena_new(arena, bool, capacity)};
@@ -170,7 +170,7 @@ static void occupy_space(Direct *direct, Dag *dag, const NodeSpace *space) {
     graph->nodes.items = space->nodes;
     graph->nodes.capacity = direct->room;
     graph->nodes.count = 0;
-    graph->locations = space->locations;
+    graph->origins = space->origins;
     graph->use_counts = space->use_counts;
     direct->is_word = space->is_word;
     direct->round.rewriter =

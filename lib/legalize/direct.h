@@ -7,7 +7,7 @@
 // Why a function must take the long way, and where.
 typedef struct Obstacle {
     const char *what;
-    Location location;
+    Origin origin;
 } Obstacle;
 
 // The arrays that hold a function's nodes. They are long and little used, so functions that share
@@ -15,7 +15,7 @@ typedef struct Obstacle {
 typedef struct NodeSpace {
     uint32_t capacity;
     Node *nodes;
-    Location *locations;
+    Origin *origins;
     uint32_t *use_counts;
     NodeId *map;
     bool *is_word;

@@ -82,8 +82,9 @@ static _Noreturn void report_survivor(Dag *dag) {
         id++;
     Buffer type = {.arena = dag->arena};
     vt_print(&type, dag_type(dag, id));
-    fail_internally(dag->arena->failure, dag->graph.locations[id], "%s.%s cannot be legalised",
-                    opcode_names[dag_at(dag, id)->opcode], buffer_terminated(&type));
+    fail_internally(dag->arena->failure, machine_location(dag->machine, dag->graph.origins[id]),
+                    "%s.%s cannot be legalised", opcode_names[dag_at(dag, id)->opcode],
+                    buffer_terminated(&type));
 }
 
 static void legalize_types_and_operations(Dag *dag) {

@@ -20,8 +20,8 @@ typedef struct Planner {
 } Planner;
 
 _Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *reason) {
-    fail_at(dag->arena->failure, dag->location, "the inline assembly constraint '%.*s' %s",
-            TEXT_ARGUMENTS(constraint), reason);
+    machine_fail_at(dag->machine, dag->origin, "the inline assembly constraint '%.*s' %s",
+                    TEXT_ARGUMENTS(constraint), reason);
 }
 
 static bool classify(const Dag *dag, Text code, ValueType type, AsmConstraint *constraint) {

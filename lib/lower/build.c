@@ -297,7 +297,7 @@ static void build_block(Builder *builder, BlockId id) {
     for (uint32_t i = block->first_instruction;
          i < block->end_instruction && !builder->block_has_ended; i++) {
         const Instruction *instruction = &builder->function->instructions.items[i];
-        dag->machine->location = dag->location = instruction->location;
+        dag->machine->origin = dag->origin = (Origin){i};
         build_instruction(builder, instruction);
     }
     build_computed_entries(builder);

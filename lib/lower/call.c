@@ -344,7 +344,8 @@ NodeId dag_library_call(Dag *dag, LibraryCall routine) {
         describe_value(&call->results, routine.result_type, 0);
     if (!dag->target->abi->assign_results(&call->results))
         dag_unsupported(dag, "an operation on this type");
-    require_abi_registers(dag->machine, call, "this operation", dag->location);
+    require_abi_registers(dag->machine, call, "this operation",
+                          machine_location(dag->machine, dag->origin));
 
     NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
     const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);

@@ -28,9 +28,9 @@ static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site) {
         const Request *request = find_request(REQUEST_BUNDLE, tag);
         if (!request || (request->meaning != HARMLESS && !(request->meaning == HONOURED_BY_SOME &&
                                                            target_honours(dag->target, tag))))
-            fail_at(dag->arena->failure, dag->location,
-                    "the operand bundle \"%.*s\" is not supported on this call",
-                    TEXT_ARGUMENTS(tag));
+            machine_fail_at(dag->machine, dag->origin,
+                            "the operand bundle \"%.*s\" is not supported on this call",
+                            TEXT_ARGUMENTS(tag));
     }
 }
 

@@ -238,7 +238,7 @@ static NodeId rejoin_if_outputs(Dag *dag, const AsmPlan *plan) {
 NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                       const NodeId *arguments, NodeId *results, AsmSite site) {
     MachineFunction *machine = dag->machine;
-    machine->location = dag->location;
+    machine->origin = dag->origin;
     if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
         dag_unsupported(dag, "Intel syntax on this target");
     AsmPlan plan = plan_inline_asm(dag, assembly, call, arguments);

@@ -4,7 +4,8 @@
 
 static void call_named_routine(Dag *dag, Text name, const NodeId *arguments, uint32_t count) {
     Buffer spelling = {.arena = dag->arena};
-    buffer_text(&spelling, named_symbol(name, dag->location, dag->arena)->name);
+    buffer_text(&spelling,
+                named_symbol(name, machine_location(dag->machine, dag->origin), dag->arena)->name);
     dag_library_call(dag, (LibraryCall){.name = buffer_terminated(&spelling),
                                         .arguments = arguments,
                                         .argument_count = count,

@@ -48,10 +48,11 @@ void respect_reserved_registers(const MachineFunction *machine) {
             UnitSet taken = units_common(units_claimed(machine, instruction), reserved);
             for (Register reg = 1; units_overlap(taken, taken); reg++)
                 if (units_overlap(taken, machine_units(machine, reg)))
-                    fail_at(machine->arena->failure, instruction->location,
-                            "this is not supported while the register %s is reserved, since it "
-                            "needs that register",
-                            tables->registers[reg].name);
+                    machine_fail_at(
+                        machine, instruction->origin,
+                        "this is not supported while the register %s is reserved, since it "
+                        "needs that register",
+                        tables->registers[reg].name);
         }
     }
 }

@@ -37,7 +37,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
                                  .global = global,
                                  .features = global->subtarget->features,
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
-                                 .location = global->location};
+                                 .origin = WHOLE_FUNCTION};
     machine->optimizations = choose_optimizations(machine);
     machine->form = (machine->features & machine->tables->form_feature) != 0;
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
@@ -59,7 +59,7 @@ static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInst
     uint32_t count = (uint32_t)listed + extra_count;
     MachineOperand *copy = arena_new(machine->arena, MachineOperand, count);
     *made =
-        (MachineInstruction){copy, count, machine->location, opcode, info->properties, 0, NO_NOTE};
+        (MachineInstruction){copy, count, machine->origin, opcode, info->properties, 0, NO_NOTE};
     for (MachineOperand *next = copy; next != copy + listed; next++, wanted++) {
         OperandInfo listing = *wanted;
         *next = *operands++;
@@ -98,7 +98,7 @@ void machine_replace_with(MachineFunction *machine, MachineInstruction *instruct
                           MachineOpcode opcode, const MachineOperand *operands) {
     MachineInstruction replacement;
     make_instruction(machine, &replacement, opcode, operands, 0);
-    replacement.location = instruction->location;
+    replacement.origin = instruction->origin;
     replacement.flags = instruction->flags;
     replacement.note = instruction->note;
     *instruction = replacement;
@@ -237,8 +237,14 @@ const Symbol *machine_external_symbol(MachineFunction *machine, const char *name
     return arena_copy(machine->arena, Symbol, &symbol, 1);
 }
 
+Location machine_location(const MachineFunction *machine, Origin origin) {
+    return origin_is_instruction(origin)
+               ? machine->function->instructions.items[origin.value].location
+               : machine->global->location;
+}
+
 void machine_unsupported(const MachineFunction *machine, const char *what) {
-    fail_at(machine->arena->failure, machine->location, "%s is not supported", what);
+    machine_fail_at(machine, machine->origin, "%s is not supported", what);
 }
 
 const Global *machine_personality(const MachineFunction *machine) {

@@ -6,8 +6,8 @@
 #ifndef ISELC_MACHINE_MACHINE_H
 #define ISELC_MACHINE_MACHINE_H
 
+#include "ir/function.h"
 #include "machine/frame.h"
-#include "support/explanation.h"
 
 typedef uint32_t VReg;
 #define NO_VREG UINT32_MAX
@@ -61,7 +61,7 @@ enum { NO_NOTE, NOTE_BITS = 24 };
 struct MachineInstruction {
     MachineOperand *operands; // never move
     uint32_t operand_count;
-    Location location;
+    Origin origin;
     MachineOpcode opcode;
     uint16_t properties;             // a copy of the table's
     uint32_t flags : 32 - NOTE_BITS; // MachineFlag
@@ -156,6 +156,7 @@ struct MachineFunction {
     const Target *target;
     const TargetTables *tables;
     const Global *global;
+    const Function *function; // the IR, which origins refer to
     GlobalMetadata metadata;
     FeatureSet features;
     unsigned optimizations;    // Optimization: those that apply to it
@@ -190,7 +191,7 @@ struct MachineFunction {
     void *target_state;       // the target's own, or NULL
 
     ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
-    Location location;                 // given to what is emitted
+    Origin origin;                     // given to what is emitted
 };
 
 // ---- Operands ----
@@ -311,7 +312,12 @@ const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes,
 // A symbol that the input need not declare, such as a library routine. The name is not copied.
 const Symbol *machine_external_symbol(MachineFunction *machine, const char *name);
 
-// Reports, at the current location, something that iselc cannot compile.
+// The place in the input at which to report a fault in something of this origin.
+Location machine_location(const MachineFunction *machine, Origin origin);
+// Reports an error there.
+#define machine_fail_at(machine, origin, ...) \
+    fail_at((machine)->arena->failure, machine_location(machine, origin), __VA_ARGS__)
+// Reports, at the current origin, something that iselc cannot compile.
 _Noreturn void machine_unsupported(const MachineFunction *machine, const char *what);
 
 // ---- Looking at code ----

@@ -52,9 +52,10 @@ static void set_patch_size(const SiteReader *reader, uint64_t size) {
     if (size > LARGEST_PATCH)
         machine_unsupported(machine, "a shadow or patchable region of more than 1 MiB");
     if (size % unit && reader->site.map->kind != MAP_STACKMAP)
-        fail_at(machine->arena->failure, machine->location,
-                "a patchable region on %s must be a multiple of %u bytes, but this one has %u",
-                machine->target->name, unit, (unsigned)size);
+        machine_fail_at(
+            machine, machine->origin,
+            "a patchable region on %s must be a multiple of %u bytes, but this one has %u",
+            machine->target->name, unit, (unsigned)size);
     reader->site.map->patch_size = (uint32_t)align_up(size, unit);
 }
 
@@ -82,8 +83,8 @@ static MachineOperand patch_target(const SiteReader *reader) {
     if (target && target->kind == CONSTANT_UNDEFINED)
         return operand_none();
     if (!target || target->kind != CONSTANT_GLOBAL || target->offset || target->global->tls)
-        fail_at(reader->machine->arena->failure, reader->machine->location,
-                "a patchpoint's target must be null, a literal address or a function");
+        machine_fail_at(reader->machine, reader->machine->origin,
+                        "a patchpoint's target must be null, a literal address or a function");
     return operand_symbol(&target->global->symbol, 0);
 }
 
@@ -94,9 +95,9 @@ static void require_room_for_call(const MachineFunction *machine, StackMap *map)
         map->target.modifier = PATCH_CALL_SHORTEST;
     uint32_t needed = machine->target->patch->call_size(&map->target);
     if (needed > map->patch_size)
-        fail_at(machine->arena->failure, machine->location,
-                "this patchpoint has %u bytes, but the call of its target needs %u",
-                map->patch_size, needed);
+        machine_fail_at(machine, machine->origin,
+                        "this patchpoint has %u bytes, but the call of its target needs %u",
+                        map->patch_size, needed);
 }
 
 // ---- The call within ----
@@ -190,8 +191,8 @@ static uint64_t number_attribute(const SiteReader *reader, const char *key, uint
                    !__builtin_add_overflow(number, digit, &number);
     }
     if (!is_valid)
-        fail_at(reader->machine->arena->failure, reader->machine->location,
-                "\"%s\" must be a decimal number of at most 64 bits", key);
+        machine_fail_at(reader->machine, reader->machine->origin,
+                        "\"%s\" must be a decimal number of at most 64 bits", key);
     return number;
 }
 
@@ -201,8 +202,8 @@ static ValueList live_allocas(const SiteReader *reader) {
     for (uint32_t i = 0; i < live.count; i++)
         if (!value_is_constant(live.items[i]) &&
             reader->function->instructions.items[live.items[i]].opcode != IR_ALLOCA)
-            fail_at(
-                reader->machine->arena->failure, reader->machine->location,
+            machine_fail_at(
+                reader->machine, reader->machine->origin,
                 "the \"gc-live\" bundle of a plain call can list only allocas; other references "
                 "need a gc.statepoint");
     return live;

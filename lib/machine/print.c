@@ -122,7 +122,7 @@ static void print_block(Buffer *out, const MachineFunction *machine, BlockId id)
         size_t start = out->length;
         buffer_string(out, "   ");
         machine_print_instruction(out, machine, instruction);
-        explain_passage(machine->explanation, out, start, instruction->location);
+        explain_passage(machine->explanation, out, start, instruction->origin);
         buffer_char(out, '\n');
     }
     for_each_edge (edge, block)

@@ -147,17 +147,6 @@ void trail_entry(MachineFunction *machine, BlockId block, Place place, VReg reg,
 
 // ---- After it ----
 
-// Instructions lie in the order of their locations.
-static ValueId origin_at(const Function *function, Location location) {
-    const Instruction *instructions = function->instructions.items;
-    ValueId low = function->blocks.items[0].first_instruction, high = function->instructions.count;
-    while (high - low > 1) {
-        ValueId middle = low + (high - low) / 2;
-        *(instructions[middle].location <= location ? &low : &high) = middle;
-    }
-    return instructions[low].location == location ? low : NO_VALUE;
-}
-
 static void place_results(MachineFunction *machine, const MachineInstruction *instruction,
                           Note *note) {
     note->results = arena_copy(machine->arena, Holding, note->results, note->result_count);
@@ -180,9 +169,11 @@ static void find_origins(MachineFunction *machine, const MachineBlock *block, bo
     for (uint32_t i = block->instruction_count; i-- > 0;) {
         const MachineInstruction *instruction = &block->instructions[i];
         Note *note = note_of(machine, instruction);
-        ValueId own = is_edge || note->to || (instruction->properties & PROPERTY_REMATERIALIZABLE)
+        ValueId own = is_edge || note->to ||
+                              (instruction->properties & PROPERTY_REMATERIALIZABLE) ||
+                              !origin_is_instruction(instruction->origin)
                           ? NO_VALUE
-                          : origin_at(trail->function, instruction->location);
+                          : instruction->origin.value;
         if (own != NO_VALUE &&
             (home == NO_BLOCK || (instruction->properties & (PROPERTY_STORES | PROPERTY_CALLS))))
             home = trail->blocks[own];

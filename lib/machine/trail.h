@@ -2,7 +2,7 @@
 // to, so it cannot change the code, and a function without debug information has none.
 //
 // A debugger asks two things at each address. Which value of the IR does a variable have? That
-// needs no trail: each instruction keeps the Location of the IR instruction that it came from, and
+// needs no trail: each instruction keeps the number of the IR instruction that it came from, and
 // the variables are taken to be as they are there (debug/variables.h). And where is that value now?
 //
 //   dag/trail.c       follows a value from the IR through each rewrite of the DAG;

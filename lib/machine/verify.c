@@ -28,7 +28,7 @@ static void require(const Verifier *verifier, bool condition, const char *compla
         machine_print_instruction(&text, machine, verifier->instruction);
     }
     fail_internally(machine->arena->failure,
-                    verifier->instruction ? verifier->instruction->location
+                    verifier->instruction ? machine_location(machine, verifier->instruction->origin)
                                           : machine->global->location,
                     "%.*s", TEXT_ARGUMENTS(buffer_contents(&text)));
 }

@@ -66,10 +66,8 @@ void page_add_column(Buffer *page, const char *pass, Text listing, const Explana
     buffer_format(page, "<section><h2><button>%s</button></h2><pre>", pass);
     size_t done = 0;
     array_for_each (passage, &explanation->passages) {
-        if (passage->origin == NO_LOCATION)
-            continue;
         print_escaped(page, listing.bytes + done, passage->start - done);
-        buffer_format(page, "<span data-origin=%u>", passage->origin);
+        buffer_format(page, "<span data-origin=%u>", passage->origin.value);
         print_escaped(page, listing.bytes + passage->start, passage->end - passage->start);
         buffer_string(page, "</span>");
         done = passage->end;
@@ -82,7 +80,7 @@ void page_finish(Buffer *page, const Explanation *explanation) {
     buffer_string(page, "</main>\n<footer aria-live=polite>\n<p id=no-remark>No rule was applied "
                         "to this: it needs none, or it became part of another value.\n");
     array_for_each (remark, &explanation->remarks) {
-        buffer_format(page, "<p data-origin=%u>", remark->origin);
+        buffer_format(page, "<p data-origin=%u>", remark->origin.value);
         print_escaped(page, remark->text.bytes, remark->text.length);
         buffer_char(page, '\n');
     }

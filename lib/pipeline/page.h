@@ -2,7 +2,7 @@
 #ifndef ISELC_PIPELINE_PAGE_H
 #define ISELC_PIPELINE_PAGE_H
 
-#include "support/explanation.h"
+#include "ir/explanation.h"
 
 void page_start(Buffer *page, Text function, const char *target);
 // The explanation's passages are within `listing`.

@@ -52,6 +52,7 @@ static void read_body(Unit *unit) {
 
 static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    unit->machine->function = unit->function;
     unit->machine->metadata = unit->function->metadata;
     unit->machine->explanation = unit->explanation;
     trail_start(unit->machine, unit->function);
@@ -69,8 +70,8 @@ static void select_in_one_pass(Unit *unit) {
     if (nodes)
         select_instructions(nodes);
     else if (unit->compilation->options->fast_selector_abort)
-        fail_at(unit->arena->failure, obstacle.location, "the one-pass selector cannot handle %s",
-                obstacle.what);
+        machine_fail_at(unit->machine, obstacle.origin, "the one-pass selector cannot handle %s",
+                        obstacle.what);
     unit->is_selected = nodes;
     unit->falls_back = !nodes;
 }

@@ -92,7 +92,9 @@ static void add_input_column(const Unit *unit) {
         if (id + 1 < function->instructions.count)
             end = MIN(end, MAX(start, function->instructions.items[id + 1].location));
         buffer_bytes(&listing, unit->input.bytes + done, end - done);
-        explain_passage(explanation, &listing, listing.length - (end - start), start);
+        bool is_parameter = function->instructions.items[id].opcode == IR_PARAMETER;
+        explain_passage(explanation, &listing, listing.length - (end - start),
+                        is_parameter ? WHOLE_FUNCTION : (Origin){id});
         done = end;
     }
     page_add_column(&unit->products->assembly, "input", buffer_contents(&listing), explanation);

@@ -248,8 +248,8 @@ void adopt_bundle(Bundle *bundle) {
 static _Noreturn void report_shortage(const Allocator *allocator, const Bundle *bundle) {
     Step step = range_first(&bundle->range) / 2;
     BlockId id = allocator->step_blocks[step];
-    allocator->machine->location =
-        block_of(allocator, id)->instructions[step - allocator->entry_steps[id] - 1].location;
+    allocator->machine->origin =
+        block_of(allocator, id)->instructions[step - allocator->entry_steps[id] - 1].origin;
     machine_unsupported(allocator->machine,
                         "an instruction that needs more registers than there are");
 }

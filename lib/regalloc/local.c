@@ -465,7 +465,7 @@ static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock 
                                 ? arena_copy(machine->arena, MachineOperand, instruction->operands,
                                              instruction->operand_count)
                                 : NULL;
-    machine->location = instruction->location;
+    machine->origin = instruction->origin;
     local->blocked = local->unusable;
     if (instruction->operand_count && is_plain(local, instruction))
         allocate_plain(local, instruction);

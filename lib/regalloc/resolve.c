@@ -369,7 +369,7 @@ static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
     Span span = {record ? record->actions.count : 0, 0};
     for_each_instruction (instruction, block) {
         step++;
-        machine->location = instruction->location;
+        machine->origin = instruction->origin;
         if (resolver->gap_moves[step])
             emit_list(resolver, resolver->gap_moves[step], gap_point(step), use_point(step));
         if (record) {

@@ -325,7 +325,7 @@ static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId roo
             selector->barrier--;
     }
     selector->root = root;
-    selector->machine->location = selector->dag->graph.locations[root];
+    selector->machine->origin = selector->dag->graph.origins[root];
     if (opcode_is(node->opcode, OPCODE_BUILT_IN) || node->opcode == OP_BITCAST ||
         node->opcode == OP_JUMP_TABLE)
         select_special_node(selector, root, id);
@@ -361,7 +361,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
         }
     }
     if (walk->incoming.count) {
-        machine->location = graph->locations[source->first_node];
+        machine->origin = graph->origins[source->first_node];
         machine_emit_with(machine, MACHINE_INCOMING, NULL, walk->incoming.items,
                           walk->incoming.count);
         end_group(selector, walk);

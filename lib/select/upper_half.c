@@ -10,14 +10,14 @@ typedef struct Argument {
 } Argument;
 
 // Where a virtual register's value comes from. Both are NULL if that is not known.
-typedef struct Origin {
+typedef struct Producer {
     MachineInstruction *instruction;
     const Argument *arguments;
-} Origin;
+} Producer;
 
 struct UpperSearch {
     const Selector *selector;
-    Origin *origins;
+    Producer *producers;
     VReg open_parameters[MAX_VISITS]; // those that the search is in the middle of
     unsigned open_count, visits;
 };
@@ -36,7 +36,7 @@ static unsigned of_parameter(UpperSearch *search, VReg parameter) {
             return UPPER_BOTH;
     search->open_parameters[search->open_count++] = parameter;
     unsigned known = UPPER_BOTH;
-    for (const Argument *argument = search->origins[parameter].arguments; known && argument;
+    for (const Argument *argument = search->producers[parameter].arguments; known && argument;
          argument = argument->next)
         known &= of_register(search, argument->reg);
     search->open_count--;
@@ -48,29 +48,29 @@ static unsigned of_register(UpperSearch *search, VReg reg) {
         return UPPER_UNKNOWN;
     search->visits++;
     reg = select_resolve(search->selector, reg);
-    Origin origin = search->origins[reg];
-    if (origin.instruction)
-        return search->selector->machine->target->code->upper_half(search, origin.instruction);
-    return origin.arguments ? of_parameter(search, reg) : UPPER_UNKNOWN;
+    Producer producer = search->producers[reg];
+    if (producer.instruction)
+        return search->selector->machine->target->code->upper_half(search, producer.instruction);
+    return producer.arguments ? of_parameter(search, reg) : UPPER_UNKNOWN;
 }
 
 unsigned upper_half_of(UpperSearch *search, const MachineOperand *operand) {
     return operand->kind == OPERAND_VIRTUAL ? of_register(search, operand->index) : UPPER_UNKNOWN;
 }
 
-static void note_origins(const MachineFunction *machine, const MachineBlock *block,
-                         Origin *origins) {
+static void find_producers(const MachineFunction *machine, const MachineBlock *block,
+                           Producer *producers) {
     for_each_instruction (instruction, block) {
         unsigned count = machine_info(machine, instruction)->definition_count;
         for (const MachineOperand *result = instruction->operands; count-- > 0; result++)
             if (result->kind == OPERAND_VIRTUAL)
-                origins[result->index].instruction = instruction;
+                producers[result->index].instruction = instruction;
     }
     for_each_edge (edge, block) {
         const MachineBlock *target = &machine->blocks.items[edge->target];
         Argument *arguments = arena_new(machine->arena, Argument, target->parameter_count);
         for (uint32_t i = 0; i < target->parameter_count; i++) {
-            Origin *parameter = &origins[target->parameters[i]];
+            Producer *parameter = &producers[target->parameters[i]];
             arguments[i] = (Argument){edge->arguments[i], parameter->arguments};
             parameter->arguments = &arguments[i];
         }
@@ -80,12 +80,13 @@ static void note_origins(const MachineFunction *machine, const MachineBlock *blo
 void drop_needless_extensions(Selector *selector) {
     MachineFunction *machine = selector->machine;
     UpperSearch search = {.selector = selector,
-                          .origins = arena_zeroed(machine->arena, Origin, machine->classes.count)};
+                          .producers =
+                              arena_zeroed(machine->arena, Producer, machine->classes.count)};
     array_for_each (block, &machine->blocks)
-        note_origins(machine, block, search.origins);
+        find_producers(machine, block, search.producers);
     bool has_dropped = false;
     array_for_each (extension, &selector->extensions) {
-        MachineInstruction *instruction = search.origins[extension->result].instruction;
+        MachineInstruction *instruction = search.producers[extension->result].instruction;
         search.visits = 0;
         if (upper_half_of(&search, &instruction->operands[1]) & extension->half) {
             selector->definitions.items[extension->result] = instruction->operands[1].index;

@@ -219,7 +219,7 @@ static bool make_pair(MachineFunction *machine, MachineInstruction *place, const
             continue;
         UnitSet list = units_union(machine_units(machine, (Register)first),
                                    machine_units(machine, (Register)second));
-        machine->location = place->location;
+        machine->origin = place->origin;
         arm_emit_list(machine, is_load ? I_LDM : I_STM,
                       (MachineOperand[]){low->base, operand_immediate(order)}, list, CLASS_GPR,
                       is_load ? ROLE_DEFINES : ROLE_USE);

@@ -90,7 +90,7 @@ static bool needs_swap(const Webs *webs, const MachineInstruction *instruction,
 static void rewrite_instruction(const Webs *webs, MachineInstruction *instruction) {
     MachineFunction *machine = webs->machine;
     MachineOperand *operands = instruction->operands;
-    machine->location = instruction->location;
+    machine->origin = instruction->origin;
     if (instruction->opcode == I_XXSWAPD) {
         if (is_swapped(webs, &operands[0]) == is_swapped(webs, &operands[1]))
             machine_keep(machine, instruction);

@@ -36,7 +36,7 @@ static uint64_t place_root(Builder *builder, const Instruction *call, uint64_t s
     const Constant *count = alloca->opcode == IR_ALLOCA
                                 ? value_constant(function, operand_id(builder, alloca, 0))
                                 : NULL;
-    machine->location = call->location;
+    machine->origin = instruction_origin(function, call);
     if (!count || count->kind != CONSTANT_SCALAR || constant_words(count)[0] != 1 ||
         id >= function->blocks.items[0].end_instruction || builder->shadow_frame->offsets[id])
         machine_unsupported(machine, "a gcroot that is not the only one of a single alloca in the "

@@ -90,8 +90,8 @@ NodeId intrinsic_escape_locals(const IntrinsicCall *call) {
     machine->frame.keeps_frame_pointer = true;
     if (machine->escaped_locals.count ||
         call->builder->block != call->builder->function->blocks.items)
-        fail_at(dag->arena->failure, dag->location,
-                "llvm.localescape may be called only once, in the entry block");
+        machine_fail_at(dag->machine, dag->origin,
+                        "llvm.localescape may be called only once, in the entry block");
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const Node *local = dag_at(dag, call->arguments[i]);
         bool is_null = dag_is_value(dag, call->arguments[i], 0); // where an alloca was deleted
@@ -111,8 +111,8 @@ NodeId intrinsic_recover_local(const IntrinsicCall *call) {
         value_constant(call->builder->function, operand_id(call->builder, call->instruction, 1));
     if (!parent || parent->kind != CONSTANT_GLOBAL || parent->global->kind != GLOBAL_FUNCTION ||
         !parent->global->is_definition)
-        fail_at(dag->arena->failure, dag->location,
-                "argument 1 of llvm.localrecover must be a function of this module");
+        machine_fail_at(dag->machine, dag->origin,
+                        "argument 1 of llvm.localrecover must be a function of this module");
     Access table =
         access_aligned(dag_symbol(dag, escaped_locals_label(dag->arena, parent->global), 0), 4);
     NodeId offset =

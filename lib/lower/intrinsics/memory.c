@@ -144,7 +144,7 @@ NodeId intrinsic_load_relative(const IntrinsicCall *call) {
 NodeId intrinsic_va_start(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (!dag->machine->signature.arguments.is_variadic)
-        fail_at(dag->arena->failure, dag->location, "llvm.va_start needs a variadic function");
+        machine_fail_at(dag->machine, dag->origin, "llvm.va_start needs a variadic function");
     dag->target->abi->build_va_start(dag, call->arguments[0]);
     return NO_NODE;
 }

@@ -76,11 +76,8 @@ static void add_instruction(DecodedBody *body) {
         uint32_t number = function->blocks.count;
         builder_start_block(builder)->number = number;
     }
-    // Two records may start in one byte, but each instruction needs a location of its own.
-    Location location = body->record.location;
-    if (function->instructions.count)
-        location = MAX(location, array_last(&function->instructions).location + 1);
-    Instruction *instruction = builder_start_instruction(builder, IR_UNREACHABLE, location);
+    Instruction *instruction =
+        builder_start_instruction(builder, IR_UNREACHABLE, body->record.location);
     decode_instruction(body, instruction);
     builder_end_instruction(builder, instruction);
     body->has_dropped_call = UNLIKELY(function->debug) && instruction->opcode == IR_CALL &&

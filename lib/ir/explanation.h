@@ -1,19 +1,20 @@
-// What -explain gathers while a function is compiled. Every representation keeps the Location of
-// the IR instruction that each of its parts came from, so that is what ties the passes together.
-#ifndef ISELC_SUPPORT_EXPLANATION_H
-#define ISELC_SUPPORT_EXPLANATION_H
+// What -explain gathers while a function is compiled. Every representation keeps the origin of
+// each of its parts, which is what ties the passes together.
+#ifndef ISELC_IR_EXPLANATION_H
+#define ISELC_IR_EXPLANATION_H
 
+#include "ir/origin.h"
 #include "support/array.h"
 #include "support/buffer.h"
 
 // A stretch of a printer's output.
 typedef struct Passage {
     size_t start, end;
-    Location origin;
+    Origin origin;
 } Passage;
 
 typedef struct Remark {
-    Location origin;
+    Origin origin;
     Text text;
 } Remark;
 
@@ -21,18 +22,18 @@ typedef struct Explanation {
     Arena *arena;
     ARRAY(Passage) passages; // of the function's latest printing, in order
     ARRAY(Remark) remarks;
-    ARRAY(Location) origins; // of each virtual register that selection made
+    ARRAY(Origin) origins; // of each virtual register that selection made
 } Explanation;
 
 // What has been printed from `start` on came from `origin`. There need be no explanation.
 static inline void explain_passage(Explanation *explanation, const Buffer *out, size_t start,
-                                   Location origin) {
+                                   Origin origin) {
     if (explanation)
         array_push(explanation->arena, &explanation->passages,
                    (Passage){start, out->length, origin});
 }
 
-static inline void explain(Explanation *explanation, Location origin, const Buffer *text) {
+static inline void explain(Explanation *explanation, Origin origin, const Buffer *text) {
     array_push(explanation->arena, &explanation->remarks, (Remark){origin, buffer_contents(text)});
 }
 
