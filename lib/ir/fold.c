@@ -269,9 +269,21 @@ static const Constant *fold_shuffle(const Folder *folder, const Constant *const 
 
 // ---- Checking ----
 
+// The members of a struct that has a size are either all scalable vectors or none.
+static bool size_depends_on_vscale(const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return (type->kind == TYPE_STRUCT && type->count ? type->members[0] : type)->is_scalable;
+}
+
 static const Type *address_type(const Folder *folder, const ConstantOperation *operation) {
     const Type *base = operation->operands[0]->type;
     type_settle(folder->types, operation->type, folder->location);
+    // A constant is folded without regard to its function, which is what decides vscale.
+    if (size_depends_on_vscale(operation->type))
+        fail_at(folder->arena->failure, folder->location,
+                "a constant 'getelementptr' over a scalable vector is not supported; use the "
+                "instruction, or llvm.vscale");
     AddressWalk walk = address_walk_start(operation->type, base, folder->location, folder->arena);
     for (uint32_t i = 1; i < operation->operand_count; i++)
         address_walk_step(&walk, operation->operands[i]->type, operation->operands[i]);
