@@ -51,15 +51,19 @@ def reference_output(case: Case, target: Target, level: str = "0") -> bytes:
     return cached("stdout", (case.ir(), target, level, case.link), make).read_bytes()
 
 
-def _expect_refusal(compiler: Command, case: Case) -> None:
+def _expect_refusal(compiler: Command, case: Case, expected: bytes) -> None:
+    """The first diagnostic must be an error with the expected message, at the case's `error-line`."""
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run([*compiler, case.ir(), "-o", f"{scratch}/case.s"], capture_output=True, timeout=60)
         left_behind = any(Path(scratch).iterdir())
     place = ":".join([case.ir().name, *header(case.ir(), "error-line")]) + ":"
-    message = done.stderr.decode(errors="replace")
-    if done.returncode != 1 or left_behind or "error" not in message or place not in message:
+    diagnostic = done.stderr.decode(errors="replace").partition("\n")[0]
+    where, _, message = diagnostic.partition(" error: ")
+    if done.returncode != 1 or left_behind or not message or place not in where:
         raise StepFailed(f"wanted exit 1, an error at {place} and no output; got exit {done.returncode}: "
-                         + message.partition("\n")[0][:200])
+                         + diagnostic[:200])
+    if message != expected.decode().strip():
+        raise StepFailed(f"wanted the message of {case.expected.name}; got: {message[:200]}")
 
 
 def _blame(compiler: Command, suite: str, case: Case, target: Target, level: str, failure: str) -> str:
@@ -86,10 +90,12 @@ def judge(compiler: Command, suite: str, case: Case, target: Target, level: str)
     except StepFailed as failure:
         return "skipped" if case.foreign else f"preparing: {failure}"
     if case.expected:
+        if not case.expected.exists():
+            return f"preparing: {case.expected.name} is missing"
         expected = case.expected.read_bytes()
     try:
         if case.verdict is Verdict.IS_REFUSED:
-            _expect_refusal(compiler, case)
+            _expect_refusal(compiler, case, expected)
         elif _output(compiler, case, target, level, 60) != expected and expected is not None:
             raise StepFailed("run: wrong output")
     except StepFailed as failure:

@@ -290,9 +290,9 @@ def collections(options: Namespace, target: Target) -> Iterator[Case]:
 
 
 def invalid(options: Namespace, target: Target) -> Iterator[Case]:
-    """Mistakes that must get a diagnostic."""
+    """Mistakes that must get the diagnostic in NAME.expected."""
     for path in sorted((options.root / "cases/invalid").glob("*.ll")):
-        yield Case(path.stem, partial(Path, path), Verdict.IS_REFUSED)
+        yield Case(path.stem, partial(Path, path), Verdict.IS_REFUSED, expected=path.with_suffix(".expected"))
 
 
 SUITES: dict[str, Callable[[Namespace, Target], Iterator[Case]]] = {
