@@ -30,8 +30,9 @@ def build_object(compiler: Command, case: Case, target: Target, level: str, fold
 
 
 def link(case: Case, target: Target, obj: Path) -> Path:
-    program = obj.with_suffix("")
-    run("link", [f"{target.prefix}-gcc", "-w", *case.link, obj, "-o", program,
+    program = obj.with_suffix(".exe" if target.windows else "")
+    linking = ["-static"] if target.windows else []  # Wine would not find MinGW's libraries
+    run("link", [f"{target.prefix}-gcc", "-w", *linking, *case.link, obj, "-o", program,
                  "-Wl,--as-needed", "-lstdc++", "-lm", "-latomic"])
     return program
 
@@ -41,7 +42,8 @@ def _output(compiler: Command, case: Case, target: Target, level: str, timeout: 
         obj = build_object(compiler, case, target, level, Path(scratch))
         if case.verdict is Verdict.ASSEMBLES:
             return b""
-        return run("run", [*target.launcher(), link(case, target, obj)], timeout, cwd=Path(scratch))
+        printed = run("run", [*target.launcher(), link(case, target, obj)], timeout, cwd=Path(scratch))
+        return printed.replace(b"\r\n", b"\n") if target.windows else printed
 
 
 def reference_output(case: Case, target: Target, level: str = "0") -> bytes:

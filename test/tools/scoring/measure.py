@@ -19,7 +19,7 @@ from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
 Row = dict[str, float]
 
 MODELLED_CPUS = {"x86_64": ["znver3", "skylake"], "aarch64": ["neoverse-n1", "cortex-a55"],
-                 "arm": ["cortex-a57", "cortex-r52"], "ppc64le": ["pwr9"]}
+                 "arm": ["cortex-a57", "cortex-r52"], "ppc64le": ["pwr9"], "riscv64": ["sifive-u74"]}
 STRETCHES = 400  # how many samples of a program's trace are modelled
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from funcgen.targets import fill_blanks, runtime_flags
 
 from .frontends import clang_ir, corpus_ir, gcc_sources, header
-from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
+from .toolchain import OTHER_TARGETS, REFERENCE, TOOLS, Command, Target, cached, run
 
 # ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice,
 # and never lets its stqcx. succeed, so that even gcc's 128-bit atomics spin for ever.
@@ -190,7 +190,8 @@ def compounds(options: Namespace, target: Target) -> Iterator[Case]:
     """Expressions that a rule selects as one, checked against the same done step by step."""
     ir = partial(_printed, "compounds.ll", [sys.executable, "-B", str(TOOLS / "compounds.py")])
     yield Case("baseline", ir, Verdict.EXITS_ZERO)
-    yield Case("newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
+    if target.name in NEWER_FEATURES:
+        yield Case("newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
 
 
 def chains(options: Namespace, target: Target) -> Iterator[Case]:
@@ -199,7 +200,8 @@ def chains(options: Namespace, target: Target) -> Iterator[Case]:
         script = [sys.executable, "-B", str(TOOLS / "chains.py"), str(seed * CHAINS_IN_A_PROGRAM)]
         ir = partial(_printed, f"chains{seed}.ll", [*script, str(CHAINS_IN_A_PROGRAM)])
         yield Case(f"{seed}.baseline", ir, Verdict.EXITS_ZERO)
-        yield Case(f"{seed}.newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
+        if target.name in NEWER_FEATURES:
+            yield Case(f"{seed}.newer", ir, Verdict.EXITS_ZERO, flags=[NEWER_FEATURES[target.name]])
 
 
 def function_case(name: str, ir: Callable[[], Path], target: Target) -> Case:
@@ -228,6 +230,8 @@ def _functions(seeds: range, target: Target) -> Case:
 
 def functions(options: Namespace, target: Target) -> Iterator[Case]:
     """Whole random functions, checked against an interpreter."""
+    if target.name in OTHER_TARGETS:
+        raise SystemExit(f"scoreboard: funcgen/targets.py has no entry for {target.name}")
     seeds = range(options.seed, options.seed + options.count)
     for first in range(0, len(seeds), FUNCTIONS_IN_A_MODULE):
         yield _functions(seeds[first:first + FUNCTIONS_IN_A_MODULE], target)

@@ -26,10 +26,16 @@ class Target:
     def native(self) -> bool:
         return platform.machine() == self.name
 
+    @property
+    def windows(self) -> bool:
+        return "windows" in self.triple
+
     def emulator(self) -> list[str]:
         return [f"qemu-{self.name}"] + ([] if self.native else ["-L", f"/usr/{self.prefix}"])
 
     def launcher(self) -> list[str]:
+        if self.windows:
+            return ["env", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", f"WINEPREFIX={CACHE / 'wine'}", "wine"]
         return [] if self.native else self.emulator()
 
 
@@ -38,6 +44,12 @@ TARGETS = {target.name: target for target in (
     Target("aarch64", "aarch64-linux-gnu", "aarch64-linux-gnu"),
     Target("arm", "armv7-linux-gnueabihf", "arm-linux-gnueabihf"),
     Target("ppc64le", "powerpc64le-linux-gnu", "powerpc64le-linux-gnu"),
+)}
+
+# The scoreboard can also judge a compiler on these, which iselc lacks. `-t all` leaves them out.
+OTHER_TARGETS = {target.name: target for target in (
+    Target("riscv64", "riscv64-linux-gnu", "riscv64-linux-gnu"),
+    Target("win64", "x86_64-w64-windows-gnu", "x86_64-w64-mingw32"),
 )}
 
 
