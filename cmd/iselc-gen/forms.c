@@ -39,6 +39,7 @@ InstructionEntry instruction_in_form(Generator *generator, const InstructionEntr
     InstructionEntry entry = *plain;
     entry.name = format(generator, "%s%s", form->name, plain->name);
     entry.form_count = 0;
+    entry.form = (unsigned)(form - generator->forms.items) + 1;
     uint32_t known = find_name(&generator->instructions, plain->memory_form);
     if (plain->memory_form &&
         (known == NOT_FOUND || generator->instructions.items[known].form_count))

@@ -92,19 +92,25 @@ typedef struct Tagging {
     const char *other; // the instruction that a relation leads to, or NULL
 } Tagging;
 
+enum { SIZE_NOT_GIVEN = UINT8_MAX + 1 };
+
 typedef struct InstructionEntry {
     const char *name;
     Statement statement;
     Operands operands;
     unsigned definition_count;
     Text text; // whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`
-    bool has_several_lines;
+    bool has_several_steps;
+    const char *steps;     // of a pseudo-instruction, as written; otherwise NULL
+    const char *expansion; // C statements that take those steps
     unsigned properties, size, reach;
+    unsigned usual_size; // by the last `size` before it
     UnitSet clobbers;
     unsigned foldable_operand;
     const char *memory_form; // or NULL
     unsigned form_count;     // of the entries that follow it
-    bool is_anonymous;       // only an intrinsic leads to it
+    unsigned form;           // which form of an earlier entry it is, counting from 1; or 0
+    bool is_anonymous;       // only an intrinsic or a step leads to it
     ARRAY(Tagging) taggings;
 } InstructionEntry;
 
@@ -198,11 +204,12 @@ typedef struct Generator {
     ARRAY(OptionalRegisters) optional_registers;
     ARRAY(TypeEntry) types;
 
-    unsigned line_size; // set by the last `size`
+    unsigned usual_size; // set by the last `size`
     ARRAY(Group) groups;
     ARRAY(Tag) tags;
     ARRAY(InstructionEntry) instructions;
     Words printers;
+    unsigned subregister_views; // a bit for each view by which a step names part of a register
     ARRAY(Form) forms;
     FeatureSet form_feature;
     ARRAY(IntrinsicEntry) intrinsics;
@@ -250,6 +257,12 @@ ValueType value_type_from(Generator *generator, const char *name);
 void read_size(Generator *generator);
 void read_group(Generator *generator);
 void read_instruction(Generator *generator);
+// Appends it, with the translation of `text`. This moves the cursor.
+void add_instruction(Generator *generator, InstructionEntry instruction, const char *text);
+// Gives the instruction this size, unless the table gave it one.
+void settle_size(Generator *generator, InstructionEntry *instruction, unsigned size);
+// The index of an operand or of a group's first member, or NOT_FOUND.
+uint32_t find_operand(const Operands *operands, const char *name);
 // Fails if the instruction names another that does not exist.
 void check_instruction(Generator *generator);
 uint32_t instruction_named(Generator *generator, const char *name);
@@ -257,6 +270,11 @@ uint32_t instruction_named(Generator *generator, const char *name);
 bool is_instruction_keyword(const char *name);
 // Whether "name=" starts something other than a definition.
 bool is_instruction_setting(const char *name);
+
+// expansions.c
+// Reads the steps of a pseudo-instruction, after those of all that come before it.
+void read_expansion(Generator *generator, uint32_t index);
+void write_expansions(const Generator *generator, Buffer *out);
 
 // tags.c
 void read_tag(Generator *generator);

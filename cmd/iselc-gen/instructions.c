@@ -4,11 +4,18 @@
 
 // ---- Operands ----
 
-static unsigned operand_named(Generator *generator, const Operands *operands, const char *name) {
+uint32_t find_operand(const Operands *operands, const char *name) {
     for (unsigned i = 0; i < operands->count; i++)
         if (same(operands->items[i].name, name) || same(operands->items[i].group, name))
             return i;
-    reject(generator, "the instruction has no operand '%s'", name);
+    return NOT_FOUND;
+}
+
+static unsigned operand_named(Generator *generator, const Operands *operands, const char *name) {
+    uint32_t index = find_operand(operands, name);
+    if (index == NOT_FOUND)
+        reject(generator, "the instruction has no operand '%s'", name);
+    return index;
 }
 
 static void add_operand(Generator *generator, Operands *operands, Operand operand) {
@@ -151,7 +158,7 @@ static unsigned translate_text(Generator *generator, InstructionEntry *instructi
     unsigned line_count = 0;
     for (generator->cursor = source; peek(generator);) {
         Buffer line = {.arena = generator->arena};
-        instruction->has_several_lines = text.length;
+        instruction->has_several_steps = text.length;
         if (!translate_line(generator, instruction, &line)) {
             buffer_char(&text, '\t');
             line_count++;
@@ -164,8 +171,6 @@ static unsigned translate_text(Generator *generator, InstructionEntry *instructi
 }
 
 // ---- Instructions ----
-
-enum { SIZE_NOT_GIVEN = UINT8_MAX + 1 };
 
 // 0 if there is none.
 static unsigned find_property(const char *name) {
@@ -230,31 +235,41 @@ static void read_setting(Generator *generator, InstructionEntry *instruction, co
 }
 
 void read_size(Generator *generator) {
-    generator->line_size = bounded_number(generator, scan_word(generator), 1, UINT8_MAX);
+    generator->usual_size = bounded_number(generator, scan_word(generator), 1, UINT8_MAX);
     expect_end(generator);
 }
 
-static void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
+void settle_size(Generator *generator, InstructionEntry *instruction, unsigned size) {
+    if (instruction->size != SIZE_NOT_GIVEN)
+        return;
+    if (size == 0 || size > UINT8_MAX)
+        reject(generator, "'%s' needs a size from 1 to %d bytes", instruction->name, UINT8_MAX);
+    instruction->size = size;
+}
+
+void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
     if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
         reject(generator, "the instruction '%s' is already defined", instruction.name);
     unsigned line_count = translate_text(generator, &instruction, text);
-    if (instruction.size == SIZE_NOT_GIVEN) {
-        instruction.size = line_count * generator->line_size;
-        if (line_count && (instruction.size == 0 || instruction.size > UINT8_MAX))
-            reject(generator, "'%s' needs a size from 1 to %d bytes", instruction.name, UINT8_MAX);
-    }
+    if (line_count)
+        settle_size(generator, &instruction, line_count * instruction.usual_size);
+    else if (!instruction.steps && instruction.size == SIZE_NOT_GIVEN)
+        instruction.size = 0;
     array_push(generator->arena, &generator->instructions, instruction);
 }
 
 void read_instruction(Generator *generator) {
-    InstructionEntry instruction = {
-        .name = scan_name(generator), .statement = generator->statement, .size = SIZE_NOT_GIVEN};
-    if (peek(generator) != '"')
+    InstructionEntry instruction = {.name = scan_name(generator),
+                                    .statement = generator->statement,
+                                    .size = SIZE_NOT_GIVEN,
+                                    .usual_size = generator->usual_size};
+    bool is_pseudo = peek(generator) != '"';
+    if (is_pseudo && !strstr(generator->cursor, "=>"))
         reject_expecting(generator, "the instruction's text in quotes");
     const char *text = "";
     while (peek(generator) == '"')
         text = format(generator, "%s%s", text, scan_word(generator));
-    while (peek(generator)) {
+    while (is_pseudo ? !accept(generator, "=>") : peek(generator) != '\0') {
         const char *name = scan_name(generator);
         if (accept_tag(generator, &instruction, name))
             continue;
@@ -265,6 +280,7 @@ void read_instruction(Generator *generator) {
         else
             instruction.properties |= property_named(generator, name);
     }
+    instruction.steps = is_pseudo ? generator->cursor : NULL;
     add_instruction(generator, instruction,
                     instruction.form_count ? text_of_form(generator, text, NULL) : text);
     for (unsigned i = 0; i < instruction.form_count; i++) {

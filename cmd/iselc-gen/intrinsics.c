@@ -51,7 +51,7 @@ static const char *read_value(Generator *generator, IntrinsicEntry *intrinsic, b
 // Reads the rest of the statement, and gives it as an instruction would have it.
 static const char *read_signature(Generator *generator, IntrinsicEntry *intrinsic) {
     Buffer out = {.arena = generator->arena};
-    while (peek(generator)) {
+    while (peek(generator) && peek(generator) != '=') {
         if (accept(generator, "+")) {
             intrinsic->needs |= feature_named(generator, scan_word(generator));
             continue;
@@ -66,6 +66,7 @@ static const char *read_signature(Generator *generator, IntrinsicEntry *intrinsi
         while (*generator->cursor && !isspace((unsigned char)*generator->cursor))
             buffer_char(&out, *generator->cursor++);
     }
+    buffer_format(&out, " %s", generator->cursor); // the arrow and the steps, if any
     return finish_string(&out);
 }
 
@@ -82,7 +83,7 @@ static void use_instruction(Generator *generator, IntrinsicEntry *intrinsic, con
     intrinsic->variant = format(generator, "FIRST_TARGET_OPCODE + %u", index);
 }
 
-// The cursor is at the instruction's text.
+// The cursor is at the instruction's text, or at the operands of a pseudo-instruction.
 static void define_instruction(Generator *generator, IntrinsicEntry *intrinsic) {
     const char *start = generator->cursor;
     while (peek(generator) == '"')
@@ -101,7 +102,7 @@ static void define_instruction(Generator *generator, IntrinsicEntry *intrinsic) 
 
 void read_intrinsic(Generator *generator) {
     IntrinsicEntry intrinsic = {.name = scan_word(generator), .variant = "0"};
-    if (peek(generator) == '"') {
+    if (peek(generator) == '"' || strstr(generator->cursor, "=>")) {
         define_instruction(generator, &intrinsic);
     } else if (accept(generator, "@")) {
         intrinsic.lowering = scan_name(generator);

@@ -116,6 +116,10 @@ static void read_statement(Generator *generator, const void *stage) {
         reader(generator);
 }
 
+static void expand_instruction(Generator *generator, const void *index) {
+    read_expansion(generator, *(const uint32_t *)index);
+}
+
 static void order_rules(Generator *generator, const void *unused) {
     (void)unused;
     list_alternatives(generator);
@@ -177,6 +181,10 @@ int main(int argc, char **argv) {
             attempt(&run, read_statement, &stage);
         }
     }
+    uint32_t instruction_count = run.has_failed ? 0 : generator->instructions.count;
+    for (uint32_t i = 0; i < instruction_count; i++)
+        if (generator->instructions.items[i].steps)
+            attempt(&run, expand_instruction, &i);
     if (!run.has_failed)
         attempt(&run, order_rules, NULL);
     if (!run.has_failed)

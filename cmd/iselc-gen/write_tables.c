@@ -136,9 +136,12 @@ static void write_instruction(Generator *generator, Buffer *out,
                   "        .definition_count = %u, .operand_count = %u,\n",
                   instruction->name, instruction->properties, instruction->size, instruction->reach,
                   instruction->definition_count, instruction->operands.count);
-    write_text(generator, out, instruction->text);
-    if (instruction->has_several_lines)
-        buffer_string(out, "        .has_several_lines = true,\n");
+    if (instruction->steps)
+        buffer_format(out, "        .is_pseudo = true, .expand = expand_%s,\n", instruction->name);
+    else
+        write_text(generator, out, instruction->text);
+    if (instruction->has_several_steps)
+        buffer_string(out, "        .has_several_steps = true,\n");
     if (is_plain(instruction))
         buffer_string(out, "        .is_plain = true,\n");
     if (instruction->form_count)
@@ -191,6 +194,7 @@ static void write_summary(const Generator *generator, Buffer *out) {
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);
+    buffer_string(out, "#include \"emit/expand.h\"\n");
     buffer_string(out, "#include \"lower/intrinsics/target_intrinsics.h\"\n\n");
     array_for_each (set, &generator->sets)
         buffer_format(out, "const UnitSet %s_%s = %s;\n", target, set->name,
@@ -202,8 +206,10 @@ void write_tables(Generator *generator, Buffer *out) {
     buffer_string(out, "};\n\nstatic const RegisterClass all_classes[] = {\n");
     array_for_each (entry, &generator->classes)
         write_class(generator, out, entry);
+    buffer_string(out, "    {0},\n};\n\n");
 
-    buffer_string(out, "    {0},\n};\n\nstatic const InstructionInfo all_instructions[] = {\n");
+    write_expansions(generator, out);
+    buffer_string(out, "static const InstructionInfo all_instructions[] = {\n");
     buffer_string(out, common_instructions);
     array_for_each (instruction, &generator->instructions)
         write_instruction(generator, out, instruction);

@@ -172,7 +172,7 @@ static bool is_sequence(const MachineFunction *machine, const MachineInstruction
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned code_unit = machine->target->patch->code_unit;
     return (instruction->properties & PROPERTY_CALLS) ||
-           (code_unit > 1 && info->size > code_unit) || info->has_several_lines;
+           (code_unit > 1 && info->size > code_unit) || info->has_several_steps;
 }
 
 static bool is_among(const Replay *replay, Place place, UnitSet units) {

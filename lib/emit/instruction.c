@@ -58,7 +58,11 @@ static void print_text(Printer *printer, const MachineInstruction *instruction) 
 void print_instruction(Printer *printer, const MachineInstruction *instruction) {
     printer->instruction = instruction;
     if (LIKELY(instruction->opcode >= FIRST_TARGET_OPCODE)) {
-        print_text(printer, instruction);
+        const InstructionInfo *info = machine_info(printer->machine, instruction);
+        if (UNLIKELY(info->is_pseudo))
+            info->expand(printer, instruction->operands);
+        else
+            print_text(printer, instruction);
     } else if (instruction->opcode == MACHINE_INLINE_ASM) {
         print_inline_asm(printer, instruction);
     } else if (instruction->opcode == MACHINE_LABEL) {

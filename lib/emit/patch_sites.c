@@ -10,13 +10,14 @@ void print_repeated(Buffer *out, const char *line, uint32_t count) {
             buffer_string(out, line);
 }
 
-// Whether it is one instruction, with no label in it, to which no call returns.
+// Whether it is sure to give an instruction, and has no label in it, and no call returns to it.
 static bool can_lie_in_shadow(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
-    return instruction->opcode >= FIRST_TARGET_OPCODE &&
-           !(instruction->properties & PROPERTY_CALLS) && info->text->bytes[0] == '\t' &&
-           info->text->bytes[1] != '.' && !info->has_several_lines;
+    if (instruction->opcode < FIRST_TARGET_OPCODE || (instruction->properties & PROPERTY_CALLS) ||
+        info->has_several_steps)
+        return false;
+    return info->is_pseudo || (info->text->bytes[0] == '\t' && info->text->bytes[1] != '.');
 }
 
 // The instructions that follow in the block fill some of a shadow. Their exact sizes are not known,

@@ -143,9 +143,18 @@ typedef struct TextPiece {
     uint8_t operand, how;
 } TextPiece;
 
+typedef struct MachineOperand MachineOperand;
+typedef struct Printer Printer;
+
+// Takes the steps of a pseudo-instruction that has these operands: see emit/expand.h.
+typedef void Expander(Printer *printer, MachineOperand *operands);
+
 typedef struct InstructionInfo {
     const char *name;
-    const TextPiece *text; // whole lines, each with its tab and its newline; NULL if it is common
+    union {
+        const TextPiece *text; // one line, with its tab and its newline; NULL if it is common
+        Expander *expand;      // if it is a pseudo-instruction
+    };
     uint16_t properties;
     uint8_t operand_count;     // a call or return has more, which describe themselves
     uint8_t definition_count;  // they come first
@@ -153,7 +162,8 @@ typedef struct InstructionInfo {
     uint8_t foldable_operand;  // see memory_form
     MachineOpcode memory_form; // the same with that operand in memory, or 0
     uint8_t form_count;        // of the instructions after it that are its newer forms
-    bool has_several_lines;
+    bool is_pseudo;
+    bool has_several_steps; // as the table lists them: a C function counts as one
     bool is_plain;  // it names no register, and defines at most its first operand, not early
     uint32_t reach; // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;
@@ -242,8 +252,6 @@ typedef struct TargetIntrinsic {
 
 // ---- The whole ----
 
-typedef struct MachineOperand MachineOperand;
-typedef struct Printer Printer;
 typedef struct Selector Selector;
 
 // Prints the operand, or the group of operands that starts there.

@@ -126,7 +126,7 @@ static void separate_multiply_adds(MachineFunction *machine) {
             machine_keep(machine, instruction);
             may_follow_access = instruction->opcode < FIRST_TARGET_OPCODE ||
                                 (instruction->properties & MAY_ACCESS) ||
-                                machine_info(machine, instruction)->has_several_lines;
+                                machine_info(machine, instruction)->has_several_steps;
         }
         machine_take_emitted(machine, block);
     }

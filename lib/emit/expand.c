@@ -1,0 +1,38 @@
+// The steps of a pseudo-instruction's expansion.
+#include "emit/expand.h"
+#include "emit/sections.h"
+
+void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *operands) {
+    const MachineInstruction *pseudo = printer->instruction;
+    MachineInstruction step = {.operands = operands,
+                               .operand_count =
+                                   printer->machine->tables->instructions[opcode].operand_count,
+                               .opcode = opcode};
+    print_instruction(printer, &step);
+    printer->instruction = pseudo;
+}
+
+// A long run is left to the assembler, since the input can ask for billions of no-ops.
+void expand_repeatedly(Printer *printer, MachineOpcode opcode, uint32_t count) {
+    enum { MOST_SPELT_OUT = 8 };
+    if (count > MOST_SPELT_OUT) {
+        buffer_format(printer->out, "\t.rept %u\n", count);
+        expand_to_bare(printer, opcode);
+        buffer_string(printer->out, "\t.endr\n");
+    } else {
+        while (count--)
+            expand_to_bare(printer, opcode);
+    }
+}
+
+MachineOperand expand_new_label(Printer *printer) {
+    return operand_symbol(machine_new_label(printer->machine), 0);
+}
+
+void expand_label(Printer *printer, MachineOperand label) {
+    expand_to(printer, MACHINE_LABEL, label);
+}
+
+void expand_alignment(Printer *printer, unsigned log2) {
+    print_alignment(printer->out, log2);
+}
