@@ -19,7 +19,7 @@ typedef struct Statement {
 
 typedef struct RegisterEntry {
     const char *name;
-    const char *views[MAX_VIEWS]; // NULL for the default
+    const char *views[MAX_VIEWS]; // as the table has them; NULL for the default
     unsigned dwarf_number;
     UnitSet units;
 } RegisterEntry;
@@ -99,7 +99,10 @@ typedef struct InstructionEntry {
     Statement statement;
     Operands operands;
     unsigned definition_count;
-    Text text; // whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`
+    const char *source; // its text, as the table has it
+    // Whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`.
+    Text text, alternate_text;
+    bool has_alternate_text;
     bool has_several_steps;
     const char *steps;     // of a pseudo-instruction, as written; otherwise NULL
     const char *expansion; // C statements that take those steps
@@ -127,6 +130,27 @@ typedef struct IntrinsicEntry {
     unsigned result_count;
     const char *lowering, *variant; // in C
 } IntrinsicEntry;
+
+// ---- The alternate syntax ----
+
+typedef enum SyntaxKind { NO_ALTERNATE_SYNTAX, NAMED_REGISTER_SYNTAX, INTEL_SYNTAX } SyntaxKind;
+
+// What a mnemonic or an operand printer of AT&T's syntax becomes in Intel's.
+typedef struct Counterpart {
+    const char *name, *intel_name;
+    const char *size; // of a mnemonic's operand in memory, such as "dword"; or NULL
+} Counterpart;
+
+typedef ARRAY(Counterpart) Counterparts;
+
+typedef struct SyntaxEntry {
+    SyntaxKind kind;
+    const char *accepts; // AlternateSyntax.accepts, or NULL
+    // The rest is for Intel's syntax.
+    Words suffixed_mnemonics, prefixes;
+    Counterparts mnemonics, printers;
+    const char *immediate_printer;
+} SyntaxEntry;
 
 // ---- Rules ----
 
@@ -209,6 +233,7 @@ typedef struct Generator {
     ARRAY(Tag) tags;
     ARRAY(InstructionEntry) instructions;
     Words printers;
+    SyntaxEntry syntax;
     unsigned subregister_views; // a bit for each view by which a step names part of a register
     ARRAY(Form) forms;
     FeatureSet form_feature;
@@ -231,6 +256,9 @@ void read_register(Generator *generator);
 void read_class(Generator *generator);
 void read_set(Generator *generator);
 unsigned register_named(Generator *generator, const char *name);
+// The register's name in a view, in the usual syntax or the alternate one.
+const char *register_spelling(Generator *generator, const RegisterEntry *entry, unsigned view,
+                              bool is_alternate);
 ClassId class_named(Generator *generator, const char *name);
 // Of a register, range, class or set, or of the difference of two.
 UnitSet units_named(Generator *generator, const char *name);
@@ -263,6 +291,8 @@ void add_instruction(Generator *generator, InstructionEntry instruction, const c
 void settle_size(Generator *generator, InstructionEntry *instruction, unsigned size);
 // The index of an operand or of a group's first member, or NOT_FOUND.
 uint32_t find_operand(const Operands *operands, const char *name);
+// The same, but fails if there is none.
+unsigned operand_named(Generator *generator, const Operands *operands, const char *name);
 // Fails if the instruction names another that does not exist.
 void check_instruction(Generator *generator);
 uint32_t instruction_named(Generator *generator, const char *name);
@@ -275,6 +305,21 @@ bool is_instruction_setting(const char *name);
 // Reads the steps of a pseudo-instruction, after those of all that come before it.
 void read_expansion(Generator *generator, uint32_t index);
 void write_expansions(const Generator *generator, Buffer *out);
+
+// text.c
+void read_syntax(Generator *generator);
+// Sets the instruction's text in each syntax, and returns how many of its lines are not labels.
+unsigned set_text(Generator *generator, InstructionEntry *instruction, const char *source);
+// The first of the characters in the text that is not inside a reference, or else its end.
+const char *find_outside_braces(const char *text, const char *characters);
+
+// intel_syntax.c
+void read_intel(Generator *generator);
+// The instruction's source text in Intel's syntax, or NULL if a printer of it has no counterpart.
+const char *intel_source(Generator *generator, const InstructionEntry *instruction);
+
+// predication.c
+void read_predication(Generator *generator);
 
 // tags.c
 void read_tag(Generator *generator);

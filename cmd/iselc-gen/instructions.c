@@ -11,7 +11,7 @@ uint32_t find_operand(const Operands *operands, const char *name) {
     return NOT_FOUND;
 }
 
-static unsigned operand_named(Generator *generator, const Operands *operands, const char *name) {
+unsigned operand_named(Generator *generator, const Operands *operands, const char *name) {
     uint32_t index = find_operand(operands, name);
     if (index == NOT_FOUND)
         reject(generator, "the instruction has no operand '%s'", name);
@@ -99,77 +99,6 @@ void read_group(Generator *generator) {
     array_push(generator->arena, &generator->groups, group);
 }
 
-// ---- Text ----
-
-// Translates what follows an opening brace.
-static void translate_reference(Generator *generator, const InstructionEntry *instruction,
-                                Buffer *out) {
-    const char *name = scan_name(generator);
-    if (accept(generator, "."))
-        name = format(generator, "%s.%s", name, scan_name(generator));
-    unsigned index = operand_named(generator, &instruction->operands, name);
-    const char *how = accept(generator, ":") ? scan_name(generator) : " ";
-    expect(generator, "}");
-    if (how[1]) {
-        if (find_name(&generator->printers, how) == NOT_FOUND)
-            array_push(generator->arena, &generator->printers, how);
-        uint32_t printer = find_name(&generator->printers, how);
-        if (printer > UINT8_MAX)
-            reject(generator, "there can be only %d operand printers", UINT8_MAX + 1);
-        buffer_bytes(out, (const char[]){SEQUEL_PRINTER, (char)index, (char)printer}, 3);
-        return;
-    }
-    const char *view = strchr(generator->view_letters, *how);
-    if (!view)
-        reject(generator, "unknown view '%s'", how);
-    if (same(instruction->operands.items[index].group, name))
-        reject(generator, "the group '%s' needs a function to print it", name);
-    buffer_bytes(
-        out, (const char[]){SEQUEL_OPERAND, (char)index, (char)(view - generator->view_letters)},
-        3);
-}
-
-// Translates the text at the cursor up to the end of a line. Returns whether that is a label.
-static bool translate_line(Generator *generator, const InstructionEntry *instruction, Buffer *out) {
-    bool is_label = false;
-    while (*generator->cursor) {
-        char character = *generator->cursor++;
-        if (character == '\\' && accept_suffix(generator, 'n'))
-            break;
-        is_label = character == ':';
-        if (character == '\\' && accept_suffix(generator, 't'))
-            buffer_char(out, '\t');
-        else if (character == '\\' && *generator->cursor)
-            buffer_char(out, *generator->cursor++);
-        else if (character == '{' && !accept_suffix(generator, '{'))
-            translate_reference(generator, instruction, out);
-        else if (character == '}' && !accept_suffix(generator, '}'))
-            reject(generator, "a closing brace in the text must be doubled");
-        else
-            buffer_char(out, character);
-    }
-    return is_label;
-}
-
-// Sets the instruction's text, and returns how many of its lines are not labels.
-static unsigned translate_text(Generator *generator, InstructionEntry *instruction,
-                               const char *source) {
-    Buffer text = {.arena = generator->arena};
-    unsigned line_count = 0;
-    for (generator->cursor = source; peek(generator);) {
-        Buffer line = {.arena = generator->arena};
-        instruction->has_several_steps = text.length;
-        if (!translate_line(generator, instruction, &line)) {
-            buffer_char(&text, '\t');
-            line_count++;
-        }
-        buffer_text(&text, buffer_contents(&line));
-        buffer_char(&text, '\n');
-    }
-    instruction->text = buffer_contents(&text);
-    return line_count;
-}
-
 // ---- Instructions ----
 
 // 0 if there is none.
@@ -250,7 +179,7 @@ void settle_size(Generator *generator, InstructionEntry *instruction, unsigned s
 void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
     if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
         reject(generator, "the instruction '%s' is already defined", instruction.name);
-    unsigned line_count = translate_text(generator, &instruction, text);
+    unsigned line_count = set_text(generator, &instruction, text);
     if (line_count)
         settle_size(generator, &instruction, line_count * instruction.usual_size);
     else if (!instruction.steps && instruction.size == SIZE_NOT_GIVEN)

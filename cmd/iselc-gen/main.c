@@ -27,6 +27,8 @@ typedef struct StatementKind {
 static const StatementKind *read_kind(Generator *generator) {
     static const StatementKind keywords[] = {
         {"views", {[STAGE_NAMES] = read_views}},
+        {"syntax", {[STAGE_NAMES] = read_syntax}},
+        {"intel", {[STAGE_OPERANDS] = read_intel}},
         {"feature", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
         {"unused", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
         {"tuning", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
@@ -46,6 +48,7 @@ static const StatementKind *read_kind(Generator *generator) {
         {"form", {[STAGE_OPERANDS] = read_form}},
         {"tag", {[STAGE_OPERANDS] = read_tag}},
         {"relation", {[STAGE_OPERANDS] = read_relation}},
+        {"predication", {[STAGE_RULES] = read_predication}},
         {"numbered", {[STAGE_RULES] = check_numbered}},
         {"intrinsic", {[STAGE_INSTRUCTIONS] = read_intrinsic}},
         {"size", {[STAGE_INSTRUCTIONS] = read_size}},

@@ -90,6 +90,24 @@ static UnitSet units_listed(Generator *generator, const char *list) {
     return units;
 }
 
+const char *register_spelling(Generator *generator, const RegisterEntry *entry, unsigned view,
+                              bool is_alternate) {
+    const char *spellings = entry->views[view] ? entry->views[view] : entry->views[0];
+    const char *bar = strchr(spellings, '|');
+    if (bar)
+        return is_alternate ? bar + 1 : substring(generator, spellings, bar);
+    bool drops_mark = is_alternate && generator->syntax.kind == INTEL_SYNTAX && *spellings == '%';
+    return drops_mark ? spellings + 1 : spellings;
+}
+
+static void check_spellings(Generator *generator, const RegisterEntry *entry, bool is_alternate) {
+    for (unsigned view = 0; view < MAX_VIEWS; view++) {
+        const char *spelling = register_spelling(generator, entry, view, is_alternate);
+        if (strlen(spelling) > sizeof((RegisterName){0}.bytes))
+            reject(generator, "the spelling '%s' is too long", spelling);
+    }
+}
+
 void read_register(Generator *generator) {
     RegisterEntry entry = {.name = scan_name(generator), .dwarf_number = UINT16_MAX};
     if (find_name(&generator->registers, entry.name) != NOT_FOUND)
@@ -114,9 +132,8 @@ void read_register(Generator *generator) {
         else
             reject(generator, "'%s' is not dwarf, text, units or a view", key);
     }
-    for (unsigned view = 0; view < MAX_VIEWS; view++)
-        if (entry.views[view] && strlen(entry.views[view]) > sizeof((RegisterName){0}.bytes))
-            reject(generator, "the spelling '%s' is too long", entry.views[view]);
+    check_spellings(generator, &entry, false);
+    check_spellings(generator, &entry, true);
     entry.units = units_listed(generator, units);
     array_push(generator->arena, &generator->registers, entry);
 }

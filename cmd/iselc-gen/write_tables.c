@@ -52,7 +52,8 @@ static const char *units_in_c(Generator *generator, UnitSet units) {
     return format(generator, "{{0x%" PRIx64 "U, 0x%" PRIx64 "U}}", units.words[0], units.words[1]);
 }
 
-static void write_register(Generator *generator, Buffer *out, const RegisterEntry *entry) {
+static void write_register(Generator *generator, Buffer *out, const RegisterEntry *entry,
+                           bool is_alternate) {
     buffer_format(out, "    {%s, {", units_in_c(generator, entry->units));
     unsigned unit_count = 0;
     for_each_unit (unit, entry->units) {
@@ -62,7 +63,7 @@ static void write_register(Generator *generator, Buffer *out, const RegisterEntr
     buffer_format(out, "%s}, %u, %u, \"%s\", {", unit_count ? "" : "0", unit_count,
                   entry->dwarf_number, entry->name);
     for (unsigned view = 0; generator->view_letters[view]; view++) {
-        Text text = text_from(entry->views[view] ? entry->views[view] : entry->views[0]);
+        Text text = text_from(register_spelling(generator, entry, view, is_alternate));
         buffer_format(out, "{%s, %u}, ", quoted(generator, text), text.length);
     }
     buffer_string(out, "}},\n");
@@ -112,11 +113,12 @@ static bool is_plain(const InstructionEntry *instruction) {
     return !units_overlap(instruction->clobbers, instruction->clobbers);
 }
 
-static void write_text(Generator *generator, Buffer *out, Text text) {
+// Cuts the text into TextPieces, and returns how many there are.
+static unsigned write_text(Generator *generator, Buffer *out, Text text) {
     const uint32_t room = sizeof((TextPiece){0}.bytes);
     const char *at = text.bytes, *end = at + text.length;
-    buffer_string(out, "        .text = (const TextPiece[]){");
-    for (Sequel sequel = SEQUEL_MORE_BYTES; sequel != SEQUEL_NOTHING;) {
+    unsigned count = 0;
+    for (Sequel sequel = SEQUEL_MORE_BYTES; sequel != SEQUEL_NOTHING; count++) {
         Text bytes = {at, 0};
         while (at != end && *at != SEQUEL_OPERAND && *at != SEQUEL_PRINTER && bytes.length < room)
             bytes.length = (uint32_t)(++at - bytes.bytes);
@@ -126,7 +128,7 @@ static void write_text(Generator *generator, Buffer *out, Text text) {
                       refers ? (uint8_t)at[1] : 0, refers ? (uint8_t)at[2] : 0);
         at += refers ? 3 : 0;
     }
-    buffer_string(out, "},\n");
+    return count;
 }
 
 static void write_instruction(Generator *generator, Buffer *out,
@@ -136,10 +138,13 @@ static void write_instruction(Generator *generator, Buffer *out,
                   "        .definition_count = %u, .operand_count = %u,\n",
                   instruction->name, instruction->properties, instruction->size, instruction->reach,
                   instruction->definition_count, instruction->operands.count);
-    if (instruction->steps)
+    if (instruction->steps) {
         buffer_format(out, "        .is_pseudo = true, .expand = expand_%s,\n", instruction->name);
-    else
+    } else {
+        buffer_string(out, "        .text = (const TextPiece[]){");
         write_text(generator, out, instruction->text);
+        buffer_string(out, "},\n");
+    }
     if (instruction->has_several_steps)
         buffer_string(out, "        .has_several_steps = true,\n");
     if (is_plain(instruction))
@@ -160,6 +165,31 @@ static void write_instruction(Generator *generator, Buffer *out,
         buffer_string(out, "},\n");
     }
     buffer_string(out, "    },\n");
+}
+
+static void write_alternate_syntax(Generator *generator, Buffer *out) {
+    buffer_string(out, "static const RegisterInfo alternate_registers[] = {\n");
+    array_for_each (entry, &generator->registers)
+        write_register(generator, out, entry, true);
+    buffer_string(out, "};\n\nstatic const TextPiece alternate_pieces[] = {\n    {.length = 0},\n");
+    Buffer starts = {.arena = generator->arena};
+    unsigned piece_count = 1;
+    array_for_each (instruction, &generator->instructions) {
+        buffer_format(&starts, " %u,", instruction->has_alternate_text ? piece_count : 0);
+        if (!instruction->has_alternate_text)
+            continue;
+        buffer_string(out, "    ");
+        piece_count += write_text(generator, out, instruction->alternate_text);
+        buffer_format(out, "// %s\n", instruction->name);
+    }
+    buffer_format(out,
+                  "};\n\nstatic const AlternateSyntax alternate_syntax = {\n"
+                  "    .registers = alternate_registers, .pieces = alternate_pieces,\n"
+                  "    .first_pieces = (const uint32_t[]){[FIRST_TARGET_OPCODE - 1] = 0,%s},\n"
+                  "    .accepts = %s, .is_intel = %d,\n};\n\n",
+                  finish_string(&starts),
+                  generator->syntax.accepts ? generator->syntax.accepts : "NULL",
+                  generator->syntax.kind == INTEL_SYNTAX);
 }
 
 // ---- The whole. Lists that may be empty end with a spare item, since C has no empty arrays. ----
@@ -184,11 +214,13 @@ static void write_summary(const Generator *generator, Buffer *out) {
                   "    .intrinsics = all_intrinsics, .intrinsic_count = %u,\n"
                   "    .form_feature = 0x%" PRIx64 "U, .least_reach = %uU,\n"
                   "    .supports = %s_matcher_supports, .select = %s_matcher_select,\n"
+                  "    .alternate_syntax = %s,\n"
                   "};\n",
                   target, generator->view_letters, generator->registers.count,
                   generator->unit_count, generator->classes.count, generator->features.count,
                   generator->cpus.count, generator->types.count, generator->intrinsics.count,
-                  generator->form_feature, least_reach, target, target);
+                  generator->form_feature, least_reach, target, target,
+                  generator->syntax.kind ? "&alternate_syntax" : "NULL");
 }
 
 void write_tables(Generator *generator, Buffer *out) {
@@ -202,7 +234,7 @@ void write_tables(Generator *generator, Buffer *out) {
 
     buffer_string(out, "\nstatic const RegisterInfo all_registers[] = {\n");
     array_for_each (entry, &generator->registers)
-        write_register(generator, out, entry);
+        write_register(generator, out, entry, false);
     buffer_string(out, "};\n\nstatic const RegisterClass all_classes[] = {\n");
     array_for_each (entry, &generator->classes)
         write_class(generator, out, entry);
@@ -227,6 +259,8 @@ void write_tables(Generator *generator, Buffer *out) {
         buffer_format(out, "    {%s, 0x%" PRIx64 "U},\n", units_in_c(generator, entry->units),
                       entry->needs);
     buffer_string(out, "    {.needs = 0},\n};\n\n");
+    if (generator->syntax.kind)
+        write_alternate_syntax(generator, out);
     write_features(generator, out);
     write_tag_tables(generator, out);
     write_intrinsics(generator, out);

@@ -143,6 +143,8 @@ typedef struct TextPiece {
     uint8_t operand, how;
 } TextPiece;
 
+typedef struct MachineFunction MachineFunction;
+typedef struct MachineInstruction MachineInstruction;
 typedef struct MachineOperand MachineOperand;
 typedef struct Printer Printer;
 
@@ -257,11 +259,23 @@ typedef struct Selector Selector;
 // Prints the operand, or the group of operands that starts there.
 typedef void OperandPrinter(Printer *printer, const MachineOperand *operand);
 
+// A second way to write the same instructions, which an option selects: Intel's syntax, or names
+// for registers that usually have only numbers.
+typedef struct AlternateSyntax {
+    const RegisterInfo *registers; // as in TargetTables, but for their views
+    const TextPiece *pieces;       // the texts of all instructions, one after another
+    const uint32_t *first_pieces;  // for each opcode, where its text starts, or 0 if it has none
+    // Optional. False if the instruction has operands that only the usual syntax can express.
+    bool (*accepts)(const MachineFunction *machine, const MachineInstruction *instruction);
+    bool is_intel;
+} AlternateSyntax;
+
 typedef struct TargetTables {
     const RegisterInfo *registers;
     const RegisterClass *classes;
     const InstructionInfo *instructions; // the common ones too
     OperandPrinter *const *printers;
+    const AlternateSyntax *alternate_syntax;     // or NULL
     const FeatureInfo *features, *cpus;          // by name
     const uint16_t *feature_lists;               // indices in `features`
     const char *const *reasons;                  // the first is NULL
