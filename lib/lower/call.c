@@ -3,6 +3,7 @@
 #include "lower/call.h"
 
 #include "dag/float_bits.h"
+#include "dag/segments.h"
 #include "lower/parts.h"
 #include "machine/describe.h"
 #include "machine/hardening.h"
@@ -147,6 +148,8 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     const AbiPart *parts = leading ? layout->parts.items : narrow_parts(dag, layout);
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
+        if (is_by_value(value))
+            dag_refuse_segment(dag, value->argument_type, "a 'byval' argument in a segment");
         // A tail call's byval may lie among the arguments that are about to be overwritten.
         if (is_by_value(value) && value->part_count &&
             (value->is_indirect || area.slot == SLOT_INCOMING))
@@ -306,6 +309,8 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
     array_for_each (value, &layout->values) {
         const AbiPart *parts = layout->parts.items + value->first_part;
         NodeId *nodes = all_nodes + value->first_part;
+        if (is_by_value(value))
+            dag_refuse_segment(dag, value->argument_type, "a 'byval' parameter in a segment");
         for (uint32_t i = 0; i < value->part_count; i++) {
             if (parts[i].is_upper_half || other_half(layout, &parts[i]))
                 nodes[i] = receive_half(dag, &parts[i]);

@@ -48,6 +48,7 @@ static bool is_small_literal(const Constant *constant) {
 
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    dag_refuse_segment(dag, instruction->type, "an 'alloca' in a segment");
     if (builder->shadow_frame && shadow_root_address(builder, instruction))
         return shadow_root_address(builder, instruction);
     uint32_t alignment = 1U << MIN(instruction->alignment_log2, 30);
