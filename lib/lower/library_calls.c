@@ -124,6 +124,8 @@ static NodeId build_math_function(Builder *builder, const Instruction *call, Tex
         !dag_supports(dag, opcode, node.type, node.type))
         return NO_NODE;
     node.opcode = (uint8_t)opcode;
+    if (opcode_is_minnum_or_maxnum(opcode))
+        node.variant = EITHER_ZERO; // as C allows
     for (uint32_t i = 0; i < count; i++) {
         if (call->call->function_type->members[i] != call->type)
             return NO_NODE;

@@ -12,6 +12,13 @@ typedef enum Opcode {
     OPCODE_COUNT
 } Opcode;
 
+// The `variant` of a minnum or maxnum that may give either of two zeros, whatever their signs.
+enum { EITHER_ZERO = 1 };
+
+static inline bool opcode_is_minnum_or_maxnum(Opcode opcode) {
+    return opcode == OP_MINNUM || opcode == OP_MAXNUM;
+}
+
 typedef enum OpcodeProperty {
     OPCODE_CORE = 1 << 0,        // legal on every legal type
     OPCODE_SCALAR_CORE = 1 << 1, // legal on every legal scalar type

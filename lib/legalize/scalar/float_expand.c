@@ -44,14 +44,15 @@ static NodeId expand_extremum(Dag *dag, const Node *node) {
     bool is_least = node->opcode == OP_MINNUM || node->opcode == OP_MINIMUM;
     NodeId prefers_a = dag_float_compare(dag, is_least ? FLOAT_OLT : FLOAT_OGT, a, b);
     NodeId result = dag_select(dag, prefers_a, a, b);
-    if (node->opcode == OP_MINNUM || node->opcode == OP_MAXNUM)
+    if (node->variant != EITHER_ZERO) {
+        // Equal numbers can differ only in the sign of zero.
+        NodeId tie = dag_float_bits(dag, a);
+        tie = dag_binary(dag, is_least ? OP_OR : OP_AND, tie, dag_float_bits(dag, b));
+        tie = dag_bitcast(dag, node->type, tie);
+        result = dag_select(dag, dag_float_compare(dag, FLOAT_OEQ, a, b), tie, result);
+    }
+    if (opcode_is_minnum_or_maxnum(node->opcode))
         return dag_select(dag, dag_float_compare(dag, FLOAT_UNO, b, b), a, result);
-
-    // Equal numbers can differ only in the sign of zero.
-    NodeId tie = dag_float_bits(dag, a);
-    tie = dag_binary(dag, is_least ? OP_OR : OP_AND, tie, dag_float_bits(dag, b));
-    tie = dag_bitcast(dag, node->type, tie);
-    result = dag_select(dag, dag_float_compare(dag, FLOAT_OEQ, a, b), tie, result);
     NodeId nan = dag_binary(dag, OP_FADD, a, b);
     return dag_select(dag, dag_float_compare(dag, FLOAT_UNO, a, b), nan, result);
 }

@@ -9,6 +9,9 @@ NodeId intrinsic_operation(const IntrinsicCall *call) {
     Node node = {.opcode = (uint8_t)call->variant, .type = call->type};
     for (unsigned i = 0; i < opcode_info[node.opcode].operand_count; i++)
         node.operands[i] = call->arguments[i];
+    if (opcode_is_minnum_or_maxnum(node.opcode) &&
+        (call->instruction->flags & INSTRUCTION_NO_SIGNED_ZEROS))
+        node.variant = EITHER_ZERO;
     return dag_arithmetic(call->dag, node);
 }
 
