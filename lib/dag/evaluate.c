@@ -1,71 +1,49 @@
-// The values of integer operations on constants.
+// Folding an integer operation whose operands are constants, by asking the IR's evaluator.
+#include "ir/evaluate.h"
 #include "dag/fold.h"
 
-static bool compare(IntPredicate predicate, const Node *a, const Node *b) {
-    bool holds;
-    switch (predicate & ~1U) {
-    case INT_EQ: holds = a->value == b->value; break;
-    case INT_ULT: holds = node_unsigned(a) < node_unsigned(b); break;
-    case INT_UGT: holds = node_unsigned(a) > node_unsigned(b); break;
-    case INT_SLT: holds = a->value < b->value; break;
-    default: holds = a->value > b->value; break;
-    }
-    return holds != (predicate & 1);
-}
+// The IR's opcode for each binary operation.
+static const uint8_t ir_opcodes[] = {
+    [OP_ADD] = IR_ADD,   [OP_SUB] = IR_SUB,   [OP_MUL] = IR_MUL,   [OP_AND] = IR_AND,
+    [OP_OR] = IR_OR,     [OP_XOR] = IR_XOR,   [OP_SHL] = IR_SHL,   [OP_LSHR] = IR_LSHR,
+    [OP_ASHR] = IR_ASHR, [OP_UDIV] = IR_UDIV, [OP_SDIV] = IR_SDIV, [OP_UREM] = IR_UREM,
+    [OP_SREM] = IR_SREM,
+};
 
-static bool evaluate_unary(const Node *node, const Node *a, uint64_t *result) {
-    unsigned width = vt_width(a->type);
-    uint64_t bits = node_unsigned(a);
+static uint64_t unary_value(const Node *node, unsigned width, uint64_t a) {
     switch (node->opcode) {
-    case OP_TRUNC:
-    case OP_SEXT: *result = (uint64_t)a->value; return true;
-    case OP_ZEXT:
-    case OP_ANYEXT: *result = bits; return true;
-    case OP_SEXT8: *result = (uint64_t)sign_extend(bits, 8); return true;
-    case OP_SEXT16: *result = (uint64_t)sign_extend(bits, 16); return true;
-    case OP_CTPOP: *result = count_ones(bits); return true;
-    case OP_CTLZ: *result = leading_zeros(bits) - (64 - width); return true;
-    case OP_CTTZ: *result = MIN(trailing_zeros(bits), width); return true;
-    case OP_BSWAP: *result = __builtin_bswap64(bits) >> (64 - width); return true;
-    default: return false;
+    case OP_SEXT: return evaluate_cast(IR_SEXT, width, 64, a);
+    case OP_SEXT8: return evaluate_cast(IR_SEXT, 8, 64, a);
+    case OP_SEXT16: return evaluate_cast(IR_SEXT, 16, 64, a);
+    case OP_CTPOP: return evaluate_bits(BITS_COUNT_ONES, width, a);
+    case OP_CTLZ: return evaluate_bits(BITS_LEADING_ZEROS, width, a);
+    case OP_CTTZ: return evaluate_bits(BITS_TRAILING_ZEROS, width, a);
+    case OP_BSWAP: return evaluate_bits(BITS_SWAP_BYTES, width, a);
+    default: return a; // trunc, zext and anyext: dag_constant keeps the bits that the type has
     }
 }
 
-static bool evaluate_binary(const Node *node, const Node *a, const Node *b, uint64_t *result) {
-    uint64_t left = node_unsigned(a);
-    uint64_t right = node_unsigned(b);
-    switch (node->opcode) {
-    case OP_ADD: *result = left + right; return true;
-    case OP_SUB: *result = left - right; return true;
-    case OP_MUL: *result = left * right; return true;
-    case OP_AND: *result = left & right; return true;
-    case OP_OR: *result = left | right; return true;
-    case OP_XOR: *result = left ^ right; return true;
-    case OP_SHL: *result = left << (right & 63); return true;
-    case OP_LSHR: *result = left >> (right & 63); return true;
-    case OP_ASHR: *result = (uint64_t)(a->value >> (right & 63)); return true;
-    case OP_ICMP: *result = compare(node->variant, a, b); return true;
-    case OP_UDIV:
-    case OP_UREM:
-        if (right != 0)
-            *result = node->opcode == OP_UDIV ? left / right : left % right;
-        return right != 0;
-    case OP_SDIV:
-    case OP_SREM:
-        if (b->value > 0)
-            *result =
-                (uint64_t)(node->opcode == OP_SDIV ? a->value / b->value : a->value % b->value);
-        return b->value > 0;
-    default: return false;
-    }
+// A division by zero is left for the program to trap on, as is one by a negative number, which
+// could overflow.
+static bool may_trap(const Node *node, const Node *divisor) {
+    bool is_signed = node->opcode == OP_SDIV || node->opcode == OP_SREM;
+    return opcode_is(node->opcode, OPCODE_TRAPS) &&
+           (is_signed ? divisor->value <= 0 : divisor->value == 0);
 }
 
-bool evaluate_node(const Dag *dag, const Node *node, int64_t *result) {
+NodeId fold_constant_operands(Dag *dag, const Node *node) {
     const Node *a = dag_at(dag, node->operands[0]);
-    if (a->opcode != OP_CONST || vt_width(a->type) > 64 || vt_width(node->type) > 64)
-        return false;
+    unsigned width = vt_width(a->type);
+    if (width > 64 || vt_width(node->type) > 64)
+        return NO_NODE;
     if (opcode_info[node->opcode].operand_count == 1)
-        return evaluate_unary(node, a, (uint64_t *)result);
+        return dag_constant(dag, node->type, (int64_t)unary_value(node, width, node_unsigned(a)));
     const Node *b = dag_at(dag, node->operands[1]);
-    return b->opcode == OP_CONST && evaluate_binary(node, a, b, (uint64_t *)result);
+    if (b->opcode != OP_CONST || may_trap(node, b))
+        return NO_NODE;
+    uint64_t left = node_unsigned(a), right = node_unsigned(b);
+    uint64_t value = node->opcode == OP_ICMP
+                         ? evaluate_compare(node->variant, width, left, right)
+                         : evaluate_binary(ir_opcodes[node->opcode], width, left, right).bits;
+    return dag_constant(dag, node->type, (int64_t)value);
 }

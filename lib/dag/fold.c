@@ -154,10 +154,7 @@ static NEVER_INLINE NodeId fold_shuffle(Dag *dag, const Node *node) {
 // ---- The dispatch ----
 
 static inline NodeId fold_evaluated(Dag *dag, const Node *node) {
-    int64_t value;
-    return dag_is(dag, node->operands[0], OP_CONST) && evaluate_node(dag, node, &value)
-               ? dag_constant(dag, node->type, value)
-               : NO_NODE;
+    return dag_is(dag, node->operands[0], OP_CONST) ? fold_constant_operands(dag, node) : NO_NODE;
 }
 
 NodeId fold_node(Dag *dag, Node *node) {

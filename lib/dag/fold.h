@@ -20,8 +20,9 @@ bool opcode_accepts_undefined(Opcode opcode);
 // Puts zero in place of each `undef` operand that the node does not accept.
 void define_operands(Dag *dag, Node *node);
 
-// The value of an operation on constants no wider than 64 bits. False if it is not to be folded.
-bool evaluate_node(const Dag *dag, const Node *node, int64_t *result);
+// For an integer operation or compare whose first operand is a `const`. Gives its value, if any
+// other operand is one too and none has more than 64 bits.
+NodeId fold_constant_operands(Dag *dag, const Node *node);
 
 NodeId dag_add_shared(Dag *dag, const Node *node);
 

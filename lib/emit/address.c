@@ -1,5 +1,6 @@
 // Evaluating constant expressions as far as is possible before linking.
 #include "emit/address.h"
+#include "ir/evaluate.h"
 
 static _Noreturn void refuse(const Constant *constant, Failure *failure) {
     fail_at(failure, constant->location,
@@ -36,27 +37,7 @@ static LinkedValue add_values(const Constant *sum, LinkedValue a, LinkedValue b,
     return is_number(&result) ? number(result.offset, type_scalar(sum->type)->bits) : result;
 }
 
-static uint64_t fold_numbers(const Constant *constant, uint64_t a, uint64_t b, Failure *failure) {
-    unsigned bits = type_scalar(constant->type)->bits;
-    int64_t signed_a = sign_extend(a, bits), signed_b = sign_extend(b, bits);
-    // What is poison or undefined may have any value.
-    switch (constant->opcode) {
-    case IR_MUL: return a * b;
-    case IR_AND: return a & b;
-    case IR_OR: return a | b;
-    case IR_XOR: return a ^ b;
-    case IR_SHL: return a << (b % 64);
-    case IR_LSHR: return a >> (b % 64);
-    case IR_ASHR: return (uint64_t)(signed_a >> (b % 64));
-    case IR_UDIV: return b ? a / b : 0;
-    case IR_UREM: return b ? a % b : 0;
-    case IR_SDIV: return !b || signed_b == -1 ? -a : (uint64_t)(signed_a / signed_b);
-    case IR_SREM: return !b || signed_b == -1 ? 0 : (uint64_t)(signed_a % signed_b);
-    default: refuse(constant, failure);
-    }
-}
-
-static LinkedValue evaluate_binary(const Constant *constant, uint64_t lane, Failure *failure) {
+static LinkedValue linked_binary(const Constant *constant, uint64_t lane, Failure *failure) {
     uint32_t bits = type_scalar(constant->type)->bits;
     if (bits > 64)
         refuse(constant, failure);
@@ -68,10 +49,10 @@ static LinkedValue evaluate_binary(const Constant *constant, uint64_t lane, Fail
         return add_values(constant, a, b, failure);
     if (!is_number(&a) || !is_number(&b))
         refuse(constant, failure);
-    return number(fold_numbers(constant, a.offset, b.offset, failure), bits);
+    return number(evaluate_binary(constant->opcode, bits, a.offset, b.offset).bits, bits);
 }
 
-static LinkedValue evaluate_cast(const Constant *constant, uint64_t lane, Failure *failure) {
+static LinkedValue linked_cast(const Constant *constant, uint64_t lane, Failure *failure) {
     const Constant *operand = constant->elements[0];
     uint32_t bits = type_scalar(constant->type)->bits;
     uint32_t operand_bits = type_scalar(operand->type)->bits;
@@ -81,7 +62,7 @@ static LinkedValue evaluate_cast(const Constant *constant, uint64_t lane, Failur
     if (constant->opcode == IR_SEXT) {
         if (!is_number(&value) || bits > 64)
             refuse(constant, failure);
-        return number((uint64_t)sign_extend(value.offset, operand_bits), bits);
+        return number(evaluate_cast(IR_SEXT, operand_bits, bits, value.offset), bits);
     }
     if (is_number(&value))
         return number(value.offset, bits);
@@ -89,7 +70,7 @@ static LinkedValue evaluate_cast(const Constant *constant, uint64_t lane, Failur
     return value;
 }
 
-static LinkedValue evaluate_expression(const Constant *constant, uint64_t lane, Failure *failure) {
+static LinkedValue linked_expression(const Constant *constant, uint64_t lane, Failure *failure) {
     switch (constant->opcode) {
     case IR_TRUNC:
     case IR_ZEXT:
@@ -97,11 +78,11 @@ static LinkedValue evaluate_expression(const Constant *constant, uint64_t lane, 
     case IR_PTRTOINT:
     case IR_INTTOPTR:
     case IR_BITCAST:
-    case IR_ADDRSPACECAST: return evaluate_cast(constant, lane, failure);
+    case IR_ADDRSPACECAST: return linked_cast(constant, lane, failure);
     default:
         if (constant->opcode < IR_ADD || constant->opcode > IR_XOR)
             refuse(constant, failure);
-        return evaluate_binary(constant, lane, failure);
+        return linked_binary(constant, lane, failure);
     }
 }
 
@@ -122,7 +103,7 @@ LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *
             return number(constant->global->number_value + (uint64_t)constant->offset, bits);
         return (LinkedValue){constant, NULL, (uint64_t)constant->offset, bits};
     case CONSTANT_BLOCK_ADDRESS: return (LinkedValue){constant, NULL, 0, bits};
-    case CONSTANT_EXPRESSION: return evaluate_expression(constant, lane, failure);
+    case CONSTANT_EXPRESSION: return linked_expression(constant, lane, failure);
     default: refuse(constant, failure);
     }
 }

@@ -2,6 +2,7 @@
 // and binary operators: a comparison or a selection is rewritten as integer arithmetic.
 #include "ir/fold_scalar.h"
 
+#include "ir/evaluate.h"
 #include "ir/float_format.h"
 #include "ir/wide_integer.h"
 
@@ -34,7 +35,8 @@ static const Constant *float_constant(const Folder *folder, const Type *type, do
                                : (FloatBits){.value = value}.bits);
 }
 
-// `right` is NULL for a cast.
+// Makes an expression that cannot be folded, unless that would be too large or too deep. `right` is
+// NULL for a cast.
 static const Constant *expression(const Folder *folder, IrOpcode opcode, const Type *type,
                                   const Constant *left, const Constant *right) {
     const Constant *operands[] = {left, right};
@@ -113,8 +115,7 @@ static const Constant *cast_number(const Folder *folder, IrOpcode opcode, const 
     uint32_t width = operand->type->bits;
     if (width <= 64 && type->bits <= 64)
         return constant_scalar(folder, type,
-                               opcode == IR_SEXT ? (uint64_t)sign_extend(operand->bits, width)
-                                                 : operand->bits);
+                               evaluate_cast(opcode, width, type->bits, operand->bits));
     return constant_from_words(
         folder, type,
         wide_resize(constant_words(operand), width, type->bits, opcode == IR_SEXT, folder->arena));
@@ -139,31 +140,6 @@ const Constant *fold_cast(const Folder *folder, IrOpcode opcode, const Constant 
                                  ? cast_number(folder, opcode, operand, type)
                                  : NULL;
     return number ? number : expression(folder, opcode, type, operand, NULL);
-}
-
-// Returns false if the result is poison.
-static bool calculate(IrOpcode opcode, unsigned width, uint64_t a, uint64_t b, uint64_t *result) {
-    int64_t signed_a = sign_extend(a, width);
-    int64_t signed_b = sign_extend(b, width);
-    if ((opcode >= IR_UDIV && opcode <= IR_SREM && !b) ||
-        (opcode >= IR_SHL && opcode <= IR_ASHR && b >= width))
-        return false;
-    switch (opcode) {
-    case IR_ADD: *result = a + b; break;
-    case IR_SUB: *result = a - b; break;
-    case IR_MUL: *result = a * b; break;
-    case IR_UDIV: *result = a / b; break;
-    case IR_UREM: *result = a % b; break;
-    case IR_SDIV: *result = signed_b == -1 ? -a : (uint64_t)(signed_a / signed_b); break;
-    case IR_SREM: *result = signed_b == -1 ? 0 : (uint64_t)(signed_a % signed_b); break;
-    case IR_SHL: *result = a << b; break;
-    case IR_LSHR: *result = a >> b; break;
-    case IR_ASHR: *result = (uint64_t)(signed_a >> b); break;
-    case IR_AND: *result = a & b; break;
-    case IR_OR: *result = a | b; break;
-    default: *result = a ^ b;
-    }
-    return true;
 }
 
 // Each subtraction is exact, since the multiple is more than half of what is left.
@@ -196,15 +172,17 @@ static bool in_same_global(const Constant *a, const Constant *b) {
            a->global == b->global;
 }
 
+// Two numbers give a number. A global plus a number is that global at another offset, and the
+// distance between two places in one global is a number. Anything else stays an expression.
 const Constant *fold_binary(const Folder *folder, IrOpcode opcode, const Constant *left,
                             const Constant *right) {
     const Type *type = left->type;
     if (is_number(left) && is_number(right)) {
-        uint64_t result = 0;
-        if (opcode <= IR_XOR)
-            return calculate(opcode, type->bits, left->bits, right->bits, &result)
-                       ? constant_scalar(folder, type, result)
-                       : constant_new(folder, CONSTANT_UNDEFINED, type);
+        if (opcode <= IR_XOR) {
+            Evaluated result = evaluate_binary(opcode, type->bits, left->bits, right->bits);
+            return result.is_undefined ? constant_new(folder, CONSTANT_UNDEFINED, type)
+                                       : constant_scalar(folder, type, result.bits);
+        }
         if (is_host_float(type))
             return float_constant(folder, type,
                                   calculate_float(opcode, float_value(left), float_value(right)));
@@ -241,16 +219,16 @@ static const Constant *fold_not(const Folder *folder, const Constant *truth) {
     return fold_binary(folder, IR_XOR, truth, constant_scalar(folder, truth->type, 1));
 }
 
-// The borrow of a subtraction in twice the width.
+// Whether `left` is less than `right`, as signed numbers if `extension` is IR_SEXT. If that is not
+// known yet, the expression is the borrow of a subtraction in twice the width.
 static const Constant *fold_less(const Folder *folder, IrOpcode extension, const Constant *left,
                                  const Constant *right) {
     const Type *truth = folder_integer(folder, 1);
     uint32_t width = left->type->bits;
     if (is_number(left) && is_number(right))
         return constant_scalar(folder, truth,
-                               extension == IR_ZEXT ? left->bits < right->bits
-                                                    : sign_extend(left->bits, width) <
-                                                          sign_extend(right->bits, width));
+                               evaluate_compare(extension == IR_ZEXT ? INT_ULT : INT_SLT, width,
+                                                left->bits, right->bits));
     const Type *wide = folder_integer(folder, 2 * (uint64_t)width);
     const Constant *difference =
         fold_binary(folder, IR_SUB, fold_cast(folder, extension, left, wide),
@@ -337,6 +315,7 @@ static FloatRank rank_operand(const Folder *folder, const Constant *operand) {
         first.is_nan};
 }
 
+// Compares floats of any format with integer operations alone, so that it works on expressions too.
 static const Constant *fold_float_compare(const Folder *folder, FloatPredicate predicate,
                                           const Constant *left, const Constant *right) {
     static const IntPredicate of_ranks[] = {
@@ -380,6 +359,7 @@ static const Constant *fold_negate(const Folder *folder, const Constant *operand
     return fold_cast(folder, IR_BITCAST, bits, type);
 }
 
+// A getelementptr: the base plus an offset for each index.
 static const Constant *fold_address(const Folder *folder, const ConstantOperation *operation) {
     const Constant *address = operation->operands[0];
     const Type *offset_type = folder_integer(folder, address->type->bits);

@@ -1,4 +1,4 @@
-// The schoolbook methods. Only constant expressions need them.
+// The schoolbook methods, a word or a bit at a time. Only constant expressions need them.
 #include "ir/wide_integer.h"
 
 typedef struct Calculator {
@@ -77,7 +77,8 @@ static uint64_t *product(const Calculator *calculator, const uint64_t *a, const 
     return result;
 }
 
-// The remainder never exceeds the bits of `a` that have been brought down, so it cannot overflow.
+// Long division, on the magnitudes. NULL if the divisor is zero. The remainder never exceeds the
+// bits of `a` that have been brought down, so it cannot overflow.
 static uint64_t *divided(const Calculator *calculator, IrOpcode opcode, const uint64_t *a,
                          const uint64_t *b) {
     bool is_signed = opcode == IR_SDIV || opcode == IR_SREM;
@@ -101,6 +102,7 @@ static uint64_t *divided(const Calculator *calculator, IrOpcode opcode, const ui
                : negated_if(calculator, remainder, a_is_negative);
 }
 
+// Each result is a new array, so the operands are never changed.
 const uint64_t *wide_calculate(IrOpcode opcode, uint32_t width, const uint64_t *a,
                                const uint64_t *b, Arena *arena) {
     Calculator calculator = calculator_for(width, arena);
