@@ -1,8 +1,9 @@
 // The table of passes, and the checking and timing that may go between them.
 #include "pipeline/passes.h"
 
-#include "dag/combine.h"
 #include "dag/induction.h"
+#include "dag/passes/merge_stores.h"
+#include "dag/passes/signed_loads.h"
 #include "debug/function.h"
 #include "emit/printer.h"
 #include "frame/junk.h"
@@ -18,14 +19,15 @@
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
 #include "regalloc/regalloc.h"
-#include "schedule/schedule.h"
+#include "schedule/code_motion.h"
+#include "schedule/peepholes.h"
 #include "select/select.h"
 
 // Which functions a pass is run on.
 typedef enum When {
     ALWAYS,
-    IF_ONE_PASS,      // those for which the one-pass selector is chosen
-    UNLESS_SELECTED,  // those that it has not selected
+    IF_FAST_ISEL,     // those to which -fast-isel applies
+    UNLESS_SELECTED,  // those that have no machine code from it
     IF_OPTIMIZED_DAG, // the same, if they are to be optimised
     IF_OPTIMIZED,
 } When;
@@ -63,17 +65,34 @@ static void build(Unit *unit) {
     unit->dag = build_dag(unit->machine, unit->function);
 }
 
-static void select_in_one_pass(Unit *unit) {
+// The fast path does the work of the stages from "build" to "select", or else leaves the function
+// to them.
+static void build_legal_and_select(Unit *unit) {
     Obstacle obstacle;
     start_machine(unit);
-    Dag *nodes = build_directly(unit->machine, unit->function, unit->node_space, &obstacle);
+    Dag *nodes = build_legal_dag(unit->machine, unit->function, unit->node_space, &obstacle);
     if (nodes)
         select_instructions(nodes);
     else if (unit->compilation->options->fast_selector_abort)
-        machine_fail_at(unit->machine, obstacle.origin, "the one-pass selector cannot handle %s",
+        machine_fail_at(unit->machine, obstacle.origin, "-fast-isel cannot handle %s",
                         obstacle.what);
     unit->is_selected = nodes;
     unit->falls_back = !nodes;
+}
+
+// Improvements that depend on a node's users or neighbours, so that no fold could make them.
+static void combine_accesses(Dag *dag) {
+    if (!machine_applies(dag->machine, OPTIMIZE_COMBINING))
+        return;
+    mark_signed_loads(dag);
+    merge_stores(dag);
+}
+
+static void move_and_improve_code(MachineFunction *machine) {
+    if (!machine_optimizes(machine))
+        return;
+    move_code_globally(machine);
+    run_ssa_peepholes(machine);
 }
 
 static void allocate(MachineFunction *machine) {
@@ -99,15 +118,17 @@ static void print(Unit *unit) {
         request_debug_entries(&unit->products->requests, unit->machine->debug);
 }
 
+// The stages of the pipeline, by the names that options such as -print-after take. A stage may have
+// several steps.
 static const Pass passes[] = {
     {"read", FORM_IR, .on_unit = read_body},
-    {"fast-select", FORM_MACHINE, .on_unit = select_in_one_pass, .when = IF_ONE_PASS},
+    {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
-    {"combine", FORM_DAG, .on_dag = combine, .when = IF_OPTIMIZED_DAG},
+    {"combine", FORM_DAG, .on_dag = combine_accesses, .when = IF_OPTIMIZED_DAG},
     {"induction", FORM_DAG, .on_dag = reduce_induction_variables, .when = IF_OPTIMIZED_DAG},
     {"legalize", FORM_DAG, .on_dag = legalize, .when = UNLESS_SELECTED},
     {"select", FORM_MACHINE, .on_dag = select_instructions, .when = UNLESS_SELECTED},
-    {"schedule", FORM_MACHINE, .on_machine = schedule, .when = IF_OPTIMIZED},
+    {"schedule", FORM_MACHINE, .on_machine = move_and_improve_code, .when = IF_OPTIMIZED},
     {"regalloc", FORM_MACHINE, .on_machine = allocate},
     {"frame", FORM_MACHINE, .on_machine = lower_frame},
     {"layout", FORM_MACHINE, .on_machine = lay_out_blocks},
@@ -123,7 +144,7 @@ static bool applies(const Unit *unit, const Pass *pass) {
     const Options *options = unit->compilation->options;
     bool optimizes = function_is_optimized(options, unit->global);
     switch (pass->when) {
-    case IF_ONE_PASS:
+    case IF_FAST_ISEL:
         return options->fast_selector == CHOICE_DEFAULT ? !optimizes
                                                         : options->fast_selector == CHOICE_YES;
     case UNLESS_SELECTED: return !unit->is_selected;
@@ -158,7 +179,7 @@ static void take_through(Unit *unit, const Pass *pass) {
     current_activity = (Activity){pass->name, unit->global->name.bytes, unit->global->name.length};
     view_before(unit, pass->name);
     run_pass(unit, pass);
-    unit->form = pass->when == IF_ONE_PASS && unit->falls_back ? FORM_IR : pass->result;
+    unit->form = pass->when == IF_FAST_ISEL && unit->falls_back ? FORM_IR : pass->result;
     view_after(unit, pass->name);
     if (unit->compilation->options->verify)
         verify(unit);

@@ -3,7 +3,7 @@
 #define ISELC_PIPELINE_PASSES_H
 
 #include "emit/module.h"
-#include "legalize/direct.h"
+#include "legalize/on_the_fly.h"
 #include "read/reader.h"
 
 enum { PASS_COUNT = 12 };
@@ -14,7 +14,7 @@ const char *pass_name(unsigned pass);
 typedef struct Statistics {
     uint64_t nanoseconds[PASS_COUNT];
     uint64_t functions, blocks, instructions, machine_instructions, spill_slots;
-    uint64_t fallback_functions, fallback_instructions; // that the one-pass selector gave up
+    uint64_t fallback_functions, fallback_instructions; // that -fast-isel gave up
 } Statistics;
 
 // A graph for Graphviz.
@@ -52,7 +52,7 @@ typedef struct Unit {
     Function *function;
     Dag *dag;
     MachineFunction *machine;
-    bool is_selected, falls_back; // what came of the one-pass selector, if it was tried
+    bool is_selected, falls_back; // what came of -fast-isel, if it was tried
 } Unit;
 
 // Each pass is run on all of the units before the next is. Their products are in their order,

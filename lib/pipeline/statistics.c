@@ -70,6 +70,6 @@ void print_counts(Buffer *out, const Statistics *statistics) {
     print_count(out, statistics->instructions, "IR instructions");
     print_count(out, statistics->machine_instructions, "machine instructions");
     print_count(out, statistics->spill_slots, "spill slots");
-    print_count(out, statistics->fallback_functions, "functions that fell back to the DAG");
+    print_count(out, statistics->fallback_functions, "functions that -fast-isel gave up");
     print_count(out, statistics->fallback_instructions, "IR instructions in those");
 }

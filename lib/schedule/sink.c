@@ -1,18 +1,21 @@
-// Dead code and sinking. Users are seen first, so when an instruction is reached it is known which
-// block dominates them all. If that block runs less often, the instruction moves to its start.
+// Dead code elimination and sinking, in one backward walk. Users are seen first, so when an
+// instruction is reached it is known which block dominates them all. If it has no users it is
+// deleted, and if that block runs less often the instruction moves to its start.
 #include "schedule/motion.h"
 
 enum { LONGEST_CLIMB = 8 }; // up the dominator tree
-// Of the frequency that an instruction leaves. With several inputs, it keeps more values alive.
+// An instruction sinks only to a block whose frequency is below this share of its own block's. One
+// with several inputs must gain more, since sinking it keeps them all alive for longer.
 static const float GREATEST_SHARE = 0.8F, GREATEST_SHARE_FOR_ONE_INPUT = 0.999F;
 
 typedef struct Sinker {
-    Scheduler *scheduler;
+    CodeMotion *motion;
     BlockId *users; // for each register, a block that dominates its uses so far, or NO_BLOCK
 } Sinker;
 
+// Moves the register's entry in `users` up to a block that also dominates this use.
 static void note_use(Sinker *sinker, VReg reg, BlockId block) {
-    const FlowGraph *flow = sinker->scheduler->flow;
+    const FlowGraph *flow = sinker->motion->flow;
     BlockId known = sinker->users[reg];
     if (known != NO_BLOCK && known != block)
         for (int step = 0; !flow_dominates(flow, block, known); step++)
@@ -26,7 +29,7 @@ static void note_uses(Sinker *sinker, const MachineInstruction *instruction, Blo
             continue;
         note_use(sinker, operand->index, block);
         if ((operand->role & (ROLE_FIXED | ROLE_TIED)) || instruction->opcode == MACHINE_COPY)
-            sinker->scheduler->is_copied[operand->index] = true;
+            sinker->motion->is_copied[operand->index] = true;
     }
 }
 
@@ -58,18 +61,17 @@ static unsigned count_inputs(const MachineInstruction *instruction) {
 
 // The rarest block on the way down to the users that is in the same loop or outside it. A load goes
 // no further than a successor, so that it passes no store.
-static BlockId choose_block(const Scheduler *scheduler, const MachineInstruction *instruction,
+static BlockId choose_block(const CodeMotion *motion, const MachineInstruction *instruction,
                             BlockId here, BlockId users) {
-    const FlowGraph *flow = scheduler->flow;
+    const FlowGraph *flow = motion->flow;
     BlockId best = here;
     float least = flow->blocks[here].frequency *
                   (count_inputs(instruction) > 1 ? GREATEST_SHARE : GREATEST_SHARE_FOR_ONE_INPUT);
-    if (!machine_applies(scheduler->machine, OPTIMIZE_SINKING) ||
-        !flow_dominates(flow, here, users))
+    if (!machine_applies(motion->machine, OPTIMIZE_SINKING) || !flow_dominates(flow, here, users))
         return here;
     for (int step = 0; users != here && step < LONGEST_CLIMB; step++) {
         const FlowBlock *block = &flow->blocks[users];
-        if (block->frequency < least && !scheduler->machine->blocks.items[users].landing_pad &&
+        if (block->frequency < least && !motion->machine->blocks.items[users].landing_pad &&
             (block->loop == NO_BLOCK || flow_loop_contains(flow, block->loop, here)) &&
             (!(instruction->properties & PROPERTY_LOADS) ||
              is_only_predecessor(flow, here, users))) {
@@ -81,13 +83,16 @@ static BlockId choose_block(const Scheduler *scheduler, const MachineInstruction
     return best;
 }
 
+// Goes through the block from its end. An instruction with no side effect is deleted if it is dead,
+// and may otherwise sink, unless that would part it from the flags that it sets or reads, or take a
+// load past a store.
 static void sink_block(Sinker *sinker, BlockId id) {
-    Scheduler *scheduler = sinker->scheduler;
-    const MachineBlock *blocks = scheduler->machine->blocks.items, *block = &blocks[id];
+    CodeMotion *motion = sinker->motion;
+    const MachineBlock *blocks = motion->machine->blocks.items, *block = &blocks[id];
     for_each_edge (edge, block) {
         for (uint32_t i = 0; i < blocks[edge->target].parameter_count; i++) {
             note_use(sinker, edge->arguments[i], id);
-            scheduler->is_copied[edge->arguments[i]] = true;
+            motion->is_copied[edge->arguments[i]] = true;
         }
     }
     bool flags_are_live = false, memory_changes = false;
@@ -105,27 +110,27 @@ static void sink_block(Sinker *sinker, BlockId id) {
             }
             if (users != id && !(properties & PROPERTY_READS_FLAGS) &&
                 !(memory_changes && (properties & PROPERTY_LOADS)))
-                to = choose_block(scheduler, instruction, id, users);
+                to = choose_block(motion, instruction, id, users);
         }
         note_uses(sinker, instruction, to);
         if (to != id)
-            move_instruction(scheduler, instruction, to);
+            move_instruction(motion, instruction, to);
         else if (properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS))
             flags_are_live = properties & PROPERTY_READS_FLAGS;
     }
 }
 
-void sink_instructions(Scheduler *scheduler) {
-    MachineFunction *machine = scheduler->machine;
-    Sinker sinker = {.scheduler = scheduler,
+void sink_instructions(CodeMotion *motion) {
+    MachineFunction *machine = motion->machine;
+    Sinker sinker = {.motion = motion,
                      .users = arena_indices(machine->arena, machine->classes.count)};
-    for (uint32_t position = scheduler->flow->order_count; position-- > 0;)
-        sink_block(&sinker, scheduler->flow->order[position]);
+    for (uint32_t position = motion->flow->order_count; position-- > 0;)
+        sink_block(&sinker, motion->flow->order[position]);
     for (BlockId id = 0; id < machine->blocks.count; id++) {
-        if (!scheduler->arrivals[id])
+        if (!motion->arrivals[id])
             continue;
-        for (; scheduler->arrivals[id]; scheduler->arrivals[id] = scheduler->arrivals[id]->next)
-            machine_keep(machine, &scheduler->arrivals[id]->instruction);
+        for (; motion->arrivals[id]; motion->arrivals[id] = motion->arrivals[id]->next)
+            machine_keep(machine, &motion->arrivals[id]->instruction);
         for_each_instruction (instruction, &machine->blocks.items[id])
             machine_keep(machine, instruction);
         machine_take_emitted(machine, &machine->blocks.items[id]);

@@ -25,8 +25,8 @@ NodeId intrinsic_three_way_compare(const IntrinsicCall *call) {
     return dag_binary(dag, OP_SUB, greater, less);
 }
 
-// The result and the overflow are separate nodes. Where one instruction gives both, the scheduler
-// finds that it was selected twice.
+// The result and the overflow are separate nodes. Where one instruction gives both, CSE later finds
+// that it was selected twice.
 NodeId intrinsic_with_overflow(const IntrinsicCall *call) {
     Opcode overflow = call->variant;
     Opcode opcode = overflow == OP_SSUB_OVERFLOW   ? OP_SUB

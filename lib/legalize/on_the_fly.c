@@ -1,9 +1,9 @@
 // The builder's walk with no graph kept and no rounds: each node is legal by the time it is added.
 //
-// A node on an illegal integer type is added as a ghost, which is never selected, and the integer
-// round's code expands it on the spot. The builder holds on to the ghost, and each user of it is
-// expanded in turn. Illegal vectors and floats are left to the real legaliser.
-#include "legalize/direct.h"
+// A node on an illegal integer type is added as a placeholder, which is never selected, and the
+// integer round's code expands it on the spot. The builder holds on to the placeholder, and each
+// user of it is expanded in turn. Illegal vectors and floats are left to the real legaliser.
+#include "legalize/on_the_fly.h"
 
 #include "dag/fold.h"
 #include "dag/trail.h"
@@ -52,7 +52,7 @@ static NodeId add_legal(Dag *dag, const Node *node) {
     return dag_append(dag, node);
 }
 
-static NodeId add_ghost(Dag *dag, const Node *node) {
+static NodeId add_placeholder(Dag *dag, const Node *node) {
     prepare_node(dag, false, false);
     dag->graph.nodes.items[dag->graph.nodes.count] = *node;
     return dag->graph.nodes.count++;
@@ -69,10 +69,10 @@ static NodeId expand(Dag *dag, const Node *node, bool is_of_legal_types) {
     if (is_of_legal_types) {
         result = expand_illegal_operation(dag, node);
     } else {
-        NodeId ghost = add_ghost(dag, node);
-        result = direct->round.rewriter.map[ghost] =
-            rewrite_integer_node(&direct->round.rewriter, ghost);
-        result = is_illegal_integer(dag, node->type) ? ghost : result;
+        NodeId placeholder = add_placeholder(dag, node);
+        result = direct->round.rewriter.map[placeholder] =
+            rewrite_integer_node(&direct->round.rewriter, placeholder);
+        result = is_illegal_integer(dag, node->type) ? placeholder : result;
     }
     dag->boolean_type = boolean_type;
     return result;
@@ -124,9 +124,9 @@ static NodeId add_parameter(Dag *dag, ValueType type) {
         return expand(dag, &node, false);
     if (is_illegal_integer(dag, type)) {
         NodeId promoted = add_parameter(dag, promoted_type(type));
-        NodeId ghost = add_ghost(dag, &node);
-        direct->round.rewriter.map[ghost] = promoted;
-        return ghost;
+        NodeId placeholder = add_placeholder(dag, &node);
+        direct->round.rewriter.map[placeholder] = promoted;
+        return placeholder;
     }
     node.block = dag->block;
     node.position = dag->graph.blocks.items[dag->block].parameter_count++;
@@ -179,8 +179,8 @@ static void occupy_space(Direct *direct, Dag *dag, const NodeSpace *space) {
     add_leaf(dag, &(Node){.opcode = OP_UNDEF}); // node 0
 }
 
-Dag *build_directly(MachineFunction *machine, const Function *function, NodeSpace *space,
-                    Obstacle *obstacle) {
+Dag *build_legal_dag(MachineFunction *machine, const Function *function, NodeSpace *space,
+                     Obstacle *obstacle) {
     Arena *arena = machine->arena;
     uint32_t room = function->instructions.count * NODES_FOR_EACH_INSTRUCTION +
                     function->operands.count + SPARE_NODES;
@@ -192,7 +192,7 @@ Dag *build_directly(MachineFunction *machine, const Function *function, NodeSpac
     occupy_space(&direct, dag, space);
     bool is_built = build_or_give_up(&direct, dag, function);
     dag->direct = NULL;
-    direct.round.rewriter.old.use_counts = NULL; // ghosts have none
+    direct.round.rewriter.old.use_counts = NULL; // placeholders have none
     if (is_built && machine->trail)
         trail_rewritten(&direct.round.rewriter);
     dag->graph.argument_is_live = memset(arena_new(arena, bool, dag->graph.arguments.count), true,

@@ -1,6 +1,10 @@
-// Sharing and hoisting. Definitions are seen first, so when an instruction is reached it is known
-// where its operands are. It moves out of the loops that define none of them, and disappears if an
-// equal instruction dominates the place where it ends up.
+// Common subexpression elimination (CSE) and loop-invariant code motion (LICM), in one walk.
+//
+// The blocks are visited with each after its dominators, so when an instruction is reached it is
+// available where its operands are defined. A pure instruction moves out of the loops that define
+// none of them. It is then looked up in a hash table of the instructions so far, and if an equal
+// one dominates the place where it ends up, that one's results serve for both. So a constant that
+// two loops need is hoisted from each, and computed once.
 #include "machine/trail.h"
 #include "schedule/motion.h"
 
@@ -8,20 +12,21 @@
 static const float LEAST_SHARE = 1.0F / 8;
 enum { MOST_LOOPS_LEFT = 4 };
 
-typedef struct Known {
+// An instruction whose results a later, equal one may use.
+typedef struct Available {
     const MachineOperand *operands;
     uint32_t hash;
     MachineOpcode opcode;
     BlockId block;
     uint32_t calls_before; // in the whole walk
-} Known;
+} Available;
 
 typedef struct Hoister {
-    Scheduler *scheduler;
+    CodeMotion *motion;
     VReg *replacements;   // for each register, an equal one or NO_VREG
     BlockId *definitions; // for each register; the entry stands for any block that is in no loop
-    Known *known;         // a hash table; a later instruction takes the place of an earlier one
-    uint32_t known_mask;
+    Available *available; // a hash table; a later instruction takes the place of an earlier one
+    uint32_t available_mask;
     uint32_t call_count;
 } Hoister;
 
@@ -51,10 +56,11 @@ static bool same_inputs(const MachineInstruction *instruction, const MachineOper
     return true;
 }
 
-// False if a user needs a class that the other register is not in.
+// Deletes the instruction, and has its users read the results in `others` instead. False, with no
+// change, if the two differ in a register class.
 static bool share_results(Hoister *hoister, MachineInstruction *instruction,
                           const MachineOperand *others) {
-    const ClassId *classes = hoister->scheduler->machine->classes.items;
+    const ClassId *classes = hoister->motion->machine->classes.items;
     uint32_t count = 0;
     for (; count < instruction->operand_count && (instruction->operands[count].role & ROLE_DEFINES);
          count++)
@@ -63,8 +69,8 @@ static bool share_results(Hoister *hoister, MachineInstruction *instruction,
     while (count--) {
         VReg removed = instruction->operands[count].index;
         hoister->replacements[removed] = others[count].index;
-        if (UNLIKELY(hoister->scheduler->machine->trail))
-            trail_replaced(hoister->scheduler->machine, removed, others[count].index);
+        if (UNLIKELY(hoister->motion->machine->trail))
+            trail_replaced(hoister->motion->machine, removed, others[count].index);
     }
     machine_delete(instruction);
     return true;
@@ -74,8 +80,7 @@ static bool is_invariant(const Hoister *hoister, const MachineInstruction *instr
                          BlockId loop) {
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES) &&
-            flow_loop_contains(hoister->scheduler->flow, loop,
-                               hoister->definitions[operand->index]))
+            flow_loop_contains(hoister->motion->flow, loop, hoister->definitions[operand->index]))
             return false;
     return true;
 }
@@ -87,9 +92,11 @@ static bool can_receive(const MachineBlock *block, const MachineInstruction *ins
              (block_terminator(block)->properties & PROPERTY_READS_FLAGS));
 }
 
+// LICM: the least frequent block, of those that lead into the loops in which the instruction is
+// invariant.
 static BlockId choose_block(const Hoister *hoister, const MachineInstruction *instruction,
                             BlockId here) {
-    const FlowBlock *blocks = hoister->scheduler->flow->blocks;
+    const FlowBlock *blocks = hoister->motion->flow->blocks;
     BlockId best = here;
     for (int left = 0; left < MOST_LOOPS_LEFT && blocks[here].loop != NO_BLOCK; left++) {
         BlockId loop = blocks[here].loop;
@@ -98,38 +105,40 @@ static BlockId choose_block(const Hoister *hoister, const MachineInstruction *in
             break;
         here = blocks[loop].dominator;
         if (blocks[here].frequency < blocks[best].frequency &&
-            can_receive(&hoister->scheduler->machine->blocks.items[here], instruction))
+            can_receive(&hoister->motion->machine->blocks.items[here], instruction))
             best = here;
     }
     return best;
 }
 
 // A cheap instruction is not worth a register that lasts beyond a block or a call.
-static bool can_share(const Hoister *hoister, const Known *known,
+static bool can_share(const Hoister *hoister, const Available *available,
                       const MachineInstruction *instruction, BlockId block, bool is_hoisted) {
-    const Scheduler *scheduler = hoister->scheduler;
-    if (known->block == block)
+    const CodeMotion *motion = hoister->motion;
+    if (available->block == block)
         return is_hoisted || !(instruction->properties & PROPERTY_CHEAP) ||
-               known->calls_before == hoister->call_count;
-    const MachineBlock *above = &scheduler->machine->blocks.items[known->block];
+               available->calls_before == hoister->call_count;
+    const MachineBlock *above = &motion->machine->blocks.items[available->block];
     if (above->edge_count > 1 && above->edges[1].kind != EDGE_ORDINARY)
         return false;
-    return flow_dominates(scheduler->flow, known->block, block) &&
+    return flow_dominates(motion->flow, available->block, block) &&
            (is_hoisted || !(instruction->properties & PROPERTY_CHEAP));
 }
 
-// Returns the block that defines its results.
+// Chooses the block of a pure instruction, and then either deletes it in favour of an equal one or
+// enters it in the table. Returns the block that defines its results.
 static BlockId place_instruction(Hoister *hoister, MachineInstruction *instruction, BlockId here,
                                  bool can_move) {
     BlockId to = can_move ? choose_block(hoister, instruction, here) : here;
     uint32_t hash = hash_instruction(instruction);
-    Known *known = &hoister->known[hash & hoister->known_mask];
-    if (can_move && known->hash == hash && known->opcode == instruction->opcode &&
-        same_inputs(instruction, known->operands) &&
-        can_share(hoister, known, instruction, to, to != here) &&
-        share_results(hoister, instruction, known->operands))
+    Available *available = &hoister->available[hash & hoister->available_mask];
+    if (can_move && available->hash == hash && available->opcode == instruction->opcode &&
+        same_inputs(instruction, available->operands) &&
+        can_share(hoister, available, instruction, to, to != here) &&
+        share_results(hoister, instruction, available->operands))
         return to;
-    *known = (Known){instruction->operands, hash, instruction->opcode, to, hoister->call_count};
+    *available =
+        (Available){instruction->operands, hash, instruction->opcode, to, hoister->call_count};
     return to;
 }
 
@@ -149,11 +158,11 @@ static bool is_pure(const Hoister *hoister, const MachineInstruction *instructio
         (instruction->properties & (PROPERTY_LOADS | PROPERTY_READS_FLAGS)) ||
         instruction->operand_count == 0 || instruction->operands[0].kind != OPERAND_VIRTUAL ||
         !(instruction->operands[0].role & ROLE_DEFINES) ||
-        follows_stack_pointer(hoister->scheduler->machine, instruction))
+        follows_stack_pointer(hoister->motion->machine, instruction))
         return false;
-    // The allocator will make such a value right where it is wanted.
+    // The allocator will rematerialise such a value right where it is wanted.
     return !((instruction->properties & PROPERTY_REMATERIALIZABLE) &&
-             hoister->scheduler->is_copied[instruction->operands[0].index]);
+             hoister->motion->is_copied[instruction->operands[0].index]);
 }
 
 // Whether the flags are already as this instruction would set them.
@@ -170,10 +179,13 @@ static void note_definitions(Hoister *hoister, const MachineInstruction *instruc
             hoister->definitions[operand->index] = block;
 }
 
-// An instruction whose flags have come to be read in a later one's place has moved nowhere, since
-// only those that stay are remembered as setters.
+// Takes each instruction of the block through CSE and LICM, once its operands have been renamed to
+// the registers that survive.
+//
+// A compare is also dropped if the last instruction to set the flags was the same one. Only an
+// instruction that stays in the block is remembered as that setter, so the flags are really there.
 static void hoist_block(Hoister *hoister, BlockId id) {
-    MachineBlock *blocks = hoister->scheduler->machine->blocks.items, *block = &blocks[id];
+    MachineBlock *blocks = hoister->motion->machine->blocks.items, *block = &blocks[id];
     for (uint32_t i = 0; i < block->parameter_count; i++)
         hoister->definitions[block->parameters[i]] = id;
     const MachineInstruction *setter = NULL;
@@ -189,10 +201,10 @@ static void hoist_block(Hoister *hoister, BlockId id) {
         if (is_pure(hoister, instruction))
             to = place_instruction(hoister, instruction, id,
                                    !sets_flags || !machine_flags_live_after(block, instruction));
-        if (hoister->scheduler->flow->blocks[id].loop != NO_BLOCK)
+        if (hoister->motion->flow->blocks[id].loop != NO_BLOCK)
             note_definitions(hoister, instruction, to);
         if (to != id && instruction->opcode != MACHINE_DELETED)
-            move_instruction(hoister->scheduler, instruction, to);
+            move_instruction(hoister->motion, instruction, to);
         else if (instruction->properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
             setter = instruction;
         hoister->call_count += !!(instruction->properties & PROPERTY_CALLS);
@@ -202,6 +214,8 @@ static void hoist_block(Hoister *hoister, BlockId id) {
             replace(hoister, &edge->arguments[i]);
 }
 
+// Puts the instructions that were hoisted to the block before its terminator, in the order in which
+// they were met.
 static void append_arrivals(MachineFunction *machine, MachineBlock *block, const Moved *arrivals) {
     for (uint32_t i = 0; i + 1 < block->instruction_count; i++)
         machine_keep(machine, &block->instructions[i]);
@@ -214,18 +228,18 @@ static void append_arrivals(MachineFunction *machine, MachineBlock *block, const
     machine_take_emitted(machine, block);
 }
 
-void hoist_instructions(Scheduler *scheduler) {
-    MachineFunction *machine = scheduler->machine;
+void run_cse_and_licm(CodeMotion *motion) {
+    MachineFunction *machine = motion->machine;
     uint32_t table_size =
         (uint32_t)round_up_to_power_of_two(MIN(machine->classes.count / 2 + 16, 4096));
-    Hoister hoister = {.scheduler = scheduler,
+    Hoister hoister = {.motion = motion,
                        .replacements = arena_indices(machine->arena, machine->classes.count),
                        .definitions = arena_zeroed(machine->arena, BlockId, machine->classes.count),
-                       .known = arena_zeroed(machine->arena, Known, table_size),
-                       .known_mask = table_size - 1};
-    for (uint32_t position = 0; position < scheduler->flow->order_count; position++)
-        hoist_block(&hoister, scheduler->flow->order[position]);
+                       .available = arena_zeroed(machine->arena, Available, table_size),
+                       .available_mask = table_size - 1};
+    for (uint32_t position = 0; position < motion->flow->order_count; position++)
+        hoist_block(&hoister, motion->flow->order[position]);
     for (BlockId id = 0; id < machine->blocks.count; id++)
-        if (scheduler->arrivals[id])
-            append_arrivals(machine, &machine->blocks.items[id], scheduler->arrivals[id]);
+        if (motion->arrivals[id])
+            append_arrivals(machine, &machine->blocks.items[id], motion->arrivals[id]);
 }

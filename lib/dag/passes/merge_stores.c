@@ -1,53 +1,8 @@
-// These changes all fit in the nodes that are there, so the graph is not copied.
-#include "dag/combine.h"
+// Store merging. Each merger fits in the two nodes that are there, so the graph is not copied.
+#include "dag/passes/merge_stores.h"
 
 // How far back a store looks for its neighbour.
 enum { STORE_WINDOW = 24 };
-
-// ---- Extending loads ----
-
-typedef enum Reading { READS_EITHER_WAY, READS_SIGNED, READS_UNSIGNED } Reading;
-
-static Reading reading_of(const Node *user) {
-    switch (user->opcode) {
-    case OP_SEXT:
-    case OP_SITOFP:
-    case OP_ASHR:
-    case OP_SDIV:
-    case OP_SREM:
-    case OP_SMIN:
-    case OP_SMAX: return READS_SIGNED;
-    case OP_ZEXT:
-    case OP_UITOFP:
-    case OP_LSHR:
-    case OP_UDIV:
-    case OP_UREM:
-    case OP_UMIN:
-    case OP_UMAX: return READS_UNSIGNED;
-    case OP_ICMP:
-        return int_predicate_is_equality(user->variant) ? READS_EITHER_WAY
-               : int_predicate_is_signed(user->variant) ? READS_SIGNED
-                                                        : READS_UNSIGNED;
-    default: return READS_EITHER_WAY;
-    }
-}
-
-// A narrow load whose users want its sign is extended once, as it is loaded, and not by each.
-static void vote_on_loads(Node *nodes, const Node *user, uint8_t *readings) {
-    Reading reading = reading_of(user);
-    for (unsigned i = 0; reading && i < opcode_info[user->opcode].operand_count; i++) {
-        Node *load = &nodes[user->operands[i]];
-        if (load->opcode != OP_LOAD || (load->type != VT_I8 && load->type != VT_I16))
-            continue;
-        uint8_t before = readings[user->operands[i]];
-        readings[user->operands[i]] |= reading;
-        load->flags &= (uint16_t)~NODE_SIGNED_LOAD;
-        if (before == READS_SIGNED && reading == READS_SIGNED)
-            load->flags |= NODE_SIGNED_LOAD;
-    }
-}
-
-// ---- Merging stores ----
 
 // A store of a few bytes, at an offset from a node or from a floating node's start.
 typedef struct SmallStore {
@@ -74,6 +29,7 @@ static bool describe_value(const Node *nodes, const Node *value, SmallStore *des
     return true;
 }
 
+// False unless the node is a plain store of a small constant, or of some bytes of a wider integer.
 static bool describe_store(const Node *nodes, const Node *store, SmallStore *described) {
     if (store->opcode != OP_STORE || store->flags)
         return false;
@@ -142,14 +98,9 @@ static bool merge_with_previous(const Dag *dag, Node *nodes, NodeId later) {
     return true;
 }
 
-void combine(Dag *dag) {
-    if (!machine_applies(dag->machine, OPTIMIZE_COMBINING))
-        return;
+void merge_stores(Dag *dag) {
     Node *nodes = dag->graph.nodes.items;
-    uint8_t *readings = arena_zeroed(dag->arena, uint8_t, dag->graph.nodes.count);
-    for (NodeId id = 1; id < dag->graph.nodes.count; id++) {
-        vote_on_loads(nodes, &nodes[id], readings);
-        while (merge_with_previous(dag, nodes, id))
+    for (NodeId id = 1, end = dag->graph.nodes.count; id < end; id++)
+        while (nodes[id].opcode == OP_STORE && merge_with_previous(dag, nodes, id))
             continue;
-    }
 }

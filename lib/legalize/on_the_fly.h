@@ -1,10 +1,12 @@
-// Legalising each node as it is created, for the one-pass selector.
-#ifndef ISELC_LEGALIZE_DIRECT_H
-#define ISELC_LEGALIZE_DIRECT_H
+// Legalising each node as it is created. This is what makes -fast-isel fast: the function is
+// lowered as usual, but the graph is legal at once and goes straight to the selector, with no CSE
+// and no pass that copies it.
+#ifndef ISELC_LEGALIZE_ON_THE_FLY_H
+#define ISELC_LEGALIZE_ON_THE_FLY_H
 
 #include "dag/dag.h"
 
-// Why a function must take the long way, and where.
+// Why a function needs the full legaliser, and where.
 typedef struct Obstacle {
     const char *what;
     Origin origin;
@@ -23,7 +25,7 @@ typedef struct NodeSpace {
 
 // Walks the function once, and gives legal nodes with their use counts. They are not shared, and
 // dead ones lie among them. NULL if there is an obstacle, which leaves the machine function spoilt.
-Dag *build_directly(MachineFunction *machine, const Function *function, NodeSpace *space,
-                    Obstacle *obstacle);
+Dag *build_legal_dag(MachineFunction *machine, const Function *function, NodeSpace *space,
+                     Obstacle *obstacle);
 
 #endif
