@@ -3,12 +3,19 @@
 #define ISELC_TARGET_SNIPPETS_H
 
 #include "support/buffer.h"
+#include "target/tables.h"
 
 // Written as in the IR's inline assembly. Every operand is pointer-sized. The first output is the
 // result, if there is one, and the others are temporaries.
 typedef struct Snippet {
     const char *text, *constraints;
 } Snippet;
+
+// The form of a snippet for a function that has one of the features.
+typedef struct HardenedSnippet {
+    FeatureSet features;
+    Snippet snippet;
+} HardenedSnippet;
 
 // Code that loads the register of a `nest` parameter and jumps, with room for the two pointers.
 typedef struct Trampoline {
@@ -41,6 +48,7 @@ typedef struct Snippets {
     // Both take a buffer whose words are the frame pointer, the address to resume at, the stack
     // pointer and two spare ones. The first stores the address, and keeps to one fixed register.
     Snippet set_jump, long_jump;
+    HardenedSnippet hardened_long_jumps[2]; // the first that applies takes the place of long_jump
     // Where the processor keeps a shadow stack, these run first: one notes its depth in a spare
     // word, and the other pops it to that depth. Without a text, such jumps are refused.
     Snippet note_shadow_stack, pop_shadow_stack;

@@ -2,6 +2,9 @@
 #include "target/snippets.h"
 #include "x86_64/hooks.h"
 
+// The start of a long jump through the buffer in rax. It leaves the address to resume at in rcx.
+#define RESTORE_FRAME "movq (%rax), %rbp\n\tmovq 8(%rax), %rcx\n\tmovq 16(%rax), %rsp\n\t"
+
 const Snippets x86_64_snippets = {
     .cycle_counter = {"rdtsc\n\t"
                       "shlq $$32, %rdx\n\t"
@@ -35,11 +38,21 @@ const Snippets x86_64_snippets = {
                  "movl $$1, %eax\n"
                  "2:",
                  "={rax},{rax}"},
-    .long_jump = {"movq (%rax), %rbp\n\t"
-                  "movq 8(%rax), %rcx\n\t"
-                  "movq 16(%rax), %rsp\n\t"
-                  "jmpq *%rcx",
-                  "{rax},~{rcx}"},
+    .long_jump = {RESTORE_FRAME "jmpq *%rcx", "{rax},~{rcx}"},
+    .hardened_long_jumps =
+        {
+            // A retpoline: speculation returns into the loop, while the true path goes to rcx.
+            {FEATURE_RETPOLINE_INDIRECT_BRANCHES,
+             {RESTORE_FRAME "callq 2f\n"
+                            "1:\tpause\n\t"
+                            "lfence\n\t"
+                            "jmp 1b\n"
+                            "2:\tmovq %rcx, (%rsp)\n\t"
+                            "retq\n\t"
+                            "int3",
+              "{rax},~{rcx}"}},
+            {FEATURE_HARDEN_SLS_IJMP, {RESTORE_FRAME "jmpq *%rcx\n\tint3", "{rax},~{rcx}"}},
+        },
     // rdsspq does nothing if there is no shadow stack, and incsspq pops at most 255 entries.
     .note_shadow_stack = {"xorl ${0:k}, ${0:k}\n\t"
                           "rdsspq $0\n\t"

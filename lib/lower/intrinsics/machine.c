@@ -282,9 +282,17 @@ NodeId intrinsic_set_jump(const IntrinsicCall *call) {
     return run_clobbering_snippet(call, snippets_of(call)->set_jump, call->arguments[0]);
 }
 
+static Snippet choose_long_jump(const Snippets *snippets, FeatureSet features) {
+    for (size_t i = 0; i < COUNT_OF(snippets->hardened_long_jumps); i++)
+        if (snippets->hardened_long_jumps[i].features & features)
+            return snippets->hardened_long_jumps[i].snippet;
+    return snippets->long_jump;
+}
+
 NodeId intrinsic_long_jump(const IntrinsicCall *call) {
     follow_shadow_stack(call, snippets_of(call)->pop_shadow_stack);
-    return run_snippet(call, snippets_of(call)->long_jump, call->arguments[0]);
+    Snippet jump = choose_long_jump(snippets_of(call), call->dag->machine->features);
+    return run_snippet(call, jump, call->arguments[0]);
 }
 
 NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
