@@ -1,6 +1,7 @@
 // The steps of a pseudo-instruction's expansion.
 #include "emit/expand.h"
 #include "emit/sections.h"
+#include "emit/styles.h"
 
 void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *operands) {
     const MachineInstruction *pseudo = printer->instruction;
@@ -8,7 +9,7 @@ void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *oper
                                .operand_count =
                                    printer->machine->tables->instructions[opcode].operand_count,
                                .opcode = opcode};
-    print_instruction(printer, &step);
+    (UNLIKELY(printer->has_style) ? print_styled_step : print_instruction)(printer, &step);
     printer->instruction = pseudo;
 }
 

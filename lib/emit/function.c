@@ -12,7 +12,7 @@
 typedef struct FunctionPrinter {
     Printer printer;
     Unwinder unwinder;
-    bool has_frame_information, has_exception_table, has_style;
+    bool has_frame_information, has_exception_table;
     bool *is_jumped_to; // for each block
     ARRAY(CallSiteRange) ranges;
     uint32_t range_label_count;
@@ -42,8 +42,8 @@ static bool *find_jump_targets(const MachineFunction *machine) {
 }
 
 static void print_in_style(FunctionPrinter *function, const MachineInstruction *instruction) {
-    (UNLIKELY(function->has_style) ? print_styled_instruction
-                                   : print_instruction)(&function->printer, instruction);
+    (UNLIKELY(function->printer.has_style) ? print_styled_instruction
+                                           : print_instruction)(&function->printer, instruction);
 }
 
 // Calls in a row that land in the same place share a range.
@@ -81,7 +81,7 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     }
     if (function->is_jumped_to[id])
         define_label(printer, 'B', id);
-    if (UNLIKELY(function->has_style))
+    if (UNLIKELY(function->printer.has_style))
         annotate_block(printer);
     for_each_instruction (instruction, block) {
         if (UNLIKELY(debug))
@@ -273,14 +273,13 @@ static void print_end(FunctionPrinter *function) {
 
 void print_function(Buffer *out, MachineFunction *machine) {
     uint32_t flags = machine->global->attributes->flags;
-    FunctionPrinter function = {.printer = {.out = out, .machine = machine},
+    FunctionPrinter function = {.printer = start_printer(out, machine),
                                 .has_exception_table = needs_exception_table(machine),
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
         machine->debug || (machine->target->assembly->unwind_format == UNWIND_DWARF &&
                            (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
                             !(flags & FUNCTION_NO_UNWIND)));
-    function.has_style = printer_has_style(&function.printer);
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);

@@ -46,7 +46,7 @@ static void print_text(Printer *printer, const MachineInstruction *instruction) 
         if (sequel == SEQUEL_PRINTER) {
             tables->printers[piece->how](printer, operand);
         } else if (sequel == SEQUEL_OPERAND && operand->kind == OPERAND_REGISTER) {
-            const RegisterName *name = &tables->registers[operand->index].views[piece->how];
+            const RegisterName *name = &printer->registers[operand->index].views[piece->how];
             out->length += name->length;
             memcpy(at + length, name, sizeof *name);
         } else if (sequel == SEQUEL_OPERAND) {

@@ -1,7 +1,31 @@
-// Comments, and a target's other spelling: Intel's syntax, or names for registers that usually have
-// only numbers. Both work on an instruction's text once it has been printed.
+// Printing for a reader rather than for speed: with comments, or in the target's alternate syntax.
+//
+// The generator gives each instruction a text in each syntax, so printing is only a choice between
+// the two. Everything but instructions is in the usual syntax, and so is inline assembly. The
+// assembler must be told of each change to or from Intel's syntax, but takes named registers
+// anywhere.
 #include "emit/styles.h"
+#include "emit/stack_maps.h"
 #include "machine/inline_asm.h"
+
+// The target's alternate syntax, if it has one and the options ask for it.
+static const AlternateSyntax *wanted_syntax(const MachineFunction *machine) {
+    const Options *options = machine->compilation->options;
+    const AlternateSyntax *syntax = machine->tables->alternate_syntax;
+    bool is_wanted = syntax && (syntax->is_intel ? options->assembly_syntax == SYNTAX_INTEL
+                                                 : options->names_registers);
+    return is_wanted ? syntax : NULL;
+}
+
+Printer start_printer(Buffer *out, MachineFunction *machine) {
+    const AlternateSyntax *syntax = wanted_syntax(machine);
+    return (Printer){.out = out,
+                     .machine = machine,
+                     .registers = machine->tables->registers,
+                     .wanted_syntax = syntax,
+                     .has_style = syntax || machine->explanation ||
+                                  machine->compilation->options->annotates_assembly};
+}
 
 void annotate_block(Printer *printer) {
     const MachineFunction *machine = printer->machine;
@@ -23,60 +47,103 @@ void annotate_block(Printer *printer) {
     buffer_char(printer->out, '\n');
 }
 
-static void switch_syntax(Printer *printer, bool is_intel) {
+// ---- Changing syntax ----
+
+static void switch_syntax(Printer *printer, bool is_alternate) {
+    const AlternateSyntax *syntax = printer->wanted_syntax;
+    const RegisterInfo *registers =
+        is_alternate ? syntax->registers : printer->machine->tables->registers;
+    if (printer->registers == registers)
+        return;
+    printer->registers = registers;
     const InlineAsmHooks *hooks = printer->machine->target->inline_asm;
-    if (hooks->enter_intel_syntax && printer->is_in_intel_syntax != is_intel)
+    if (syntax->is_intel)
         buffer_string(printer->out,
-                      is_intel ? hooks->enter_intel_syntax : hooks->leave_intel_syntax);
-    printer->is_in_intel_syntax = is_intel;
+                      is_alternate ? hooks->enter_intel_syntax : hooks->leave_intel_syntax);
 }
 
 void restore_usual_syntax(Printer *printer) {
     switch_syntax(printer, false);
 }
 
-// Respells what has been printed from `start` on, line by line.
-static void respell(Printer *printer, size_t start, bool is_from_table) {
-    Buffer *out = printer->out;
-    Buffer usual = {.arena = printer->machine->arena}, other = usual;
-    buffer_bytes(&usual, out->bytes + start, out->length - start);
-    out->length = start;
-    for (Text rest = buffer_contents(&usual); rest.length;) {
-        Text line = text_take_until(&rest, '\n');
-        other.length = 0;
-        bool is_respelt =
-            is_from_table && printer->machine->target->assembly->respell(&other, line);
-        switch_syntax(printer, is_respelt);
-        buffer_text(out, is_respelt ? buffer_contents(&other) : line);
-        buffer_char(out, '\n');
-    }
+// The instruction's text in the wanted syntax, or NULL if it is to have the usual one. Before the
+// first block, instructions lie among data and directives whose symbols Intel's syntax could
+// misread.
+static const TextPiece *alternate_text(const Printer *printer,
+                                       const MachineInstruction *instruction) {
+    const AlternateSyntax *syntax = printer->wanted_syntax;
+    if (!syntax || (syntax->is_intel && !printer->block) ||
+        (syntax->accepts && !syntax->accepts(printer->machine, instruction)))
+        return NULL;
+    uint32_t first = syntax->first_pieces[instruction->opcode];
+    return first ? &syntax->pieces[first] : NULL;
 }
 
-static bool wants_other_spelling(const Compilation *compilation) {
-    const Target *target = compilation->target;
-    const Options *options = compilation->options;
-    return target->assembly->respell &&
-           (target->inline_asm->enter_intel_syntax ? options->assembly_syntax == SYNTAX_INTEL
-                                                   : options->names_registers);
+// ---- Instructions ----
+
+// The comment goes before the newline, which is the last byte of the last piece.
+static void print_commented_text(Printer *printer, const TextPiece *piece, const char *comment) {
+    Buffer *out = printer->out;
+    for (; piece->sequel != SEQUEL_NOTHING; piece++) {
+        buffer_bytes(out, piece->bytes, piece->length);
+        const MachineOperand *operands = printer->instruction->operands;
+        if (piece->sequel == SEQUEL_PRINTER)
+            printer->machine->tables->printers[piece->how](printer, &operands[piece->operand]);
+        else if (piece->sequel == SEQUEL_OPERAND)
+            print_view(printer, &operands[piece->operand], piece->how);
+    }
+    if (piece->length == 0)
+        return; // the whole text is empty
+    buffer_bytes(out, piece->bytes, piece->length - 1U);
+    if (comment)
+        buffer_format(out, "\t%s %s", printer->machine->target->assembly->comment, comment);
+    buffer_char(out, '\n');
+}
+
+// NULL if there is nothing to say.
+static const char *comment_on(const Printer *printer, const MachineInstruction *instruction) {
+    if (!printer->machine->compilation->options->annotates_assembly ||
+        (instruction->flags & (MACHINE_USES_SPILL_SLOT | MACHINE_HAS_STACK_MAP)) !=
+            MACHINE_USES_SPILL_SLOT)
+        return NULL;
+    return instruction->properties & PROPERTY_STORES ? "spill" : "reload";
+}
+
+static void print_target_instruction(Printer *printer, const MachineInstruction *instruction) {
+    const InstructionInfo *info = machine_info(printer->machine, instruction);
+    const char *comment = comment_on(printer, instruction);
+    printer->instruction = instruction;
+    if (info->is_pseudo) {
+        if (comment)
+            buffer_format(printer->out, "\t%s %s\n", printer->machine->target->assembly->comment,
+                          comment);
+        info->expand(printer, instruction->operands);
+        return;
+    }
+    const TextPiece *text = alternate_text(printer, instruction);
+    switch_syntax(printer, text != NULL);
+    print_commented_text(printer, text ? text : info->text, comment);
+}
+
+void print_styled_step(Printer *printer, const MachineInstruction *instruction) {
+    bool has_stack_map = instruction->flags & MACHINE_HAS_STACK_MAP;
+    if (instruction->opcode < FIRST_TARGET_OPCODE) {
+        if (instruction->opcode == MACHINE_INLINE_ASM || has_stack_map)
+            restore_usual_syntax(printer);
+        print_instruction(printer, instruction);
+        return;
+    }
+    print_target_instruction(printer, instruction);
+    if (has_stack_map) {
+        restore_usual_syntax(printer);
+        print_stack_map_site(printer, instruction);
+    }
 }
 
 void print_styled_instruction(Printer *printer, const MachineInstruction *instruction) {
-    const Compilation *compilation = printer->machine->compilation;
-    const AssemblyHooks *hooks = compilation->target->assembly;
     Buffer *out = printer->out;
     size_t start = out->length;
-    print_instruction(printer, instruction);
-    if (out->length == start)
-        return;
-    if (wants_other_spelling(compilation))
-        respell(printer, start,
-                instruction->opcode >= FIRST_TARGET_OPCODE &&
-                    !(instruction->flags & MACHINE_HAS_STACK_MAP));
-    if (compilation->options->annotates_assembly &&
-        (instruction->flags & MACHINE_USES_SPILL_SLOT)) {
-        out->length--;
-        buffer_format(out, "\t%s %s\n", hooks->comment,
-                      instruction->properties & PROPERTY_STORES ? "spill" : "reload");
-    }
-    explain_passage(printer->machine->explanation, out, start, instruction->origin);
+    print_styled_step(printer, instruction);
+    if (out->length != start)
+        explain_passage(printer->machine->explanation, out, start, instruction->origin);
 }

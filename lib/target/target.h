@@ -179,8 +179,6 @@ typedef struct AssemblyHooks {
     // All optional.
     const char *thread_offset_suffix; // makes data of a thread-local symbol's offset in its block
     const char *hardening; // the attributes and module flags that it honours, separated by commas
-    // Gives a line of an instruction in the target's other spelling, or false if it is to stay.
-    bool (*respell)(Buffer *out, Text line);
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Buffer *out, const Compilation *compilation);
     // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.

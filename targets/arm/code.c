@@ -32,20 +32,21 @@ static void invert_branch(MachineInstruction *branch) {
     branch->operands[0].value ^= 1;
 }
 
+// The predicated form has the condition after the operands that the table lists, and so before the
+// registers of a list.
 static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
                       const MachineInstruction *branch) {
     if (!branch)
         return arm_is_predicable(instruction->opcode);
-    MachineOperand *operands =
-        arena_new(machine->arena, MachineOperand, instruction->operand_count + 2);
-    operands[0] = branch->operands[0];
-    operands[1] = operand_immediate(instruction->opcode);
-    memcpy(operands + 2, instruction->operands, instruction->operand_count * sizeof *operands);
+    uint32_t listed = machine_info(machine, instruction)->operand_count;
+    uint32_t extra_count = instruction->operand_count - listed;
+    MachineOperand *operands = arena_new(machine->arena, MachineOperand, listed + 1 + extra_count);
+    memcpy(operands, instruction->operands, listed * sizeof *operands);
+    operands[listed] = branch->operands[0];
+    memcpy(operands + listed + 1, instruction->operands + listed, extra_count * sizeof *operands);
     instruction->operands = operands;
-    instruction->operand_count += 2;
-    for_each_operand (operand, instruction)
-        operand->constraint += operand->role & ROLE_TIED ? 2 : 0;
-    instruction->opcode = I_PREDICATED;
+    instruction->operand_count++;
+    instruction->opcode = arm_predicated_form(instruction->opcode);
     instruction->properties |= PROPERTY_READS_FLAGS;
     return true;
 }

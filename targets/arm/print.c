@@ -77,12 +77,16 @@ void arm_print_address(Printer *printer, const MachineOperand *operand) {
         buffer_string(out, offset->modifier & ADDRESS_PRE_INDEXED ? "]!" : "]");
 }
 
-// The registers that follow the operand. A pop that returns loads the saved lr into pc.
+// The instruction's extra operands, which follow those that its table lists. A pop that returns
+// loads the saved lr into pc.
 void arm_print_list(Printer *printer, const MachineOperand *operand) {
+    (void)operand;
     const MachineInstruction *instruction = printer->instruction;
+    const MachineOperand *first =
+        instruction->operands + machine_info(printer->machine, instruction)->operand_count;
     const MachineOperand *end = instruction->operands + instruction->operand_count;
-    for (const MachineOperand *item = operand + 1; item != end; item++) {
-        buffer_string(printer->out, item == operand + 1 ? "{" : ", ");
+    for (const MachineOperand *item = first; item != end; item++) {
+        buffer_string(printer->out, item == first ? "{" : ", ");
         if (instruction->opcode == I_POP_PC && item->index == REG_LR) {
             buffer_string(printer->out, "pc");
             break; // the function's results follow
@@ -114,26 +118,6 @@ void arm_print_atomic(Printer *printer, const MachineOperand *operand) {
                                         [ATOMIC_OR] = "orr",
                                         [ATOMIC_XOR] = "eor"};
     buffer_string(printer->out, names[operand->value]);
-}
-
-// Prints the instruction within, and then puts the condition after its mnemonic.
-void arm_print_predicated(Printer *printer, const MachineOperand *operand) {
-    const MachineInstruction *outer = printer->instruction;
-    MachineInstruction inner = {.operands = outer->operands + 2,
-                                .operand_count = outer->operand_count - 2,
-                                .opcode = (MachineOpcode)operand[1].value};
-    Buffer *out = printer->out;
-    size_t end = --out->length + 1; // it has a tab of its own
-    printer->instruction = &inner;
-    print_instruction(printer, &inner);
-    printer->instruction = outer;
-    out->length--; // and a newline
-    buffer_reserve(out, 2);
-    while (out->bytes[end] >= 'a' && out->bytes[end] <= 'z')
-        end++;
-    memmove(out->bytes + end + 2, out->bytes + end, out->length - end);
-    memcpy(out->bytes + end, condition_names[operand->value], 2);
-    out->length += 2;
 }
 
 // ---- NEON ----

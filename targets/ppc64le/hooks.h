@@ -39,7 +39,6 @@ static inline bool ppc64le_can_branch_to(const MachineFunction *machine, const S
                                             machine->global->value_type->is_variadic);
 }
 
-bool ppc64le_name_registers(Buffer *out, Text line);
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block);
 void ppc64le_remove_swaps(MachineFunction *machine);
 

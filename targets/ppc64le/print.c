@@ -14,7 +14,7 @@ void ppc64le_print_form(Printer *printer, const MachineOperand *operand) {
 
 // The base and the index or offset, as the operands of an addition.
 void ppc64le_print_sum(Printer *printer, const MachineOperand *operand) {
-    print_operand(printer, &operand[ADDRESS_BASE]);
+    print_view(printer, &operand[ADDRESS_BASE], VIEW_B);
     buffer_string(printer->out, ", ");
     print_operand(printer, &operand[is_indexed(operand) ? ADDRESS_INDEX : ADDRESS_OFFSET]);
 }
@@ -28,7 +28,7 @@ void ppc64le_print_address(Printer *printer, const MachineOperand *operand) {
     if (operand[ADDRESS_OFFSET].kind == OPERAND_SYMBOL)
         buffer_string(printer->out, "@toc@l");
     buffer_char(printer->out, '(');
-    print_operand(printer, &operand[ADDRESS_BASE]);
+    print_view(printer, &operand[ADDRESS_BASE], VIEW_B);
     buffer_char(printer->out, ')');
 }
 
@@ -118,7 +118,6 @@ const AssemblyHooks ppc64le_assembly = {
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 2,
-    .respell = ppc64le_name_registers,
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
     .print_after_function = print_after_function,

@@ -15,17 +15,23 @@ void x86_64_print_probe(Printer *printer, const MachineOperand *size) {
 }
 
 // glibc keeps the secret at this offset in a thread's block, and Linux in a processor's.
-void x86_64_print_guard(Printer *printer, const MachineOperand *result) {
+OperandGroup x86_64_guard_address(const MachineFunction *machine) {
     enum { USUAL_OFFSET = 40 };
-    (void)result;
-    const StackGuard *guard = &machine_hardening(printer->machine)->guard;
-    bool is_kernel = printer->machine->compilation->code_model == CODE_MODEL_KERNEL;
-    Text segment = guard->base.length ? guard->base : text_from(is_kernel ? "gs" : "fs");
-    buffer_format(printer->out, "%%%.*s:", TEXT_ARGUMENTS(segment));
+    const StackGuard *guard = &machine_hardening(machine)->guard;
+    bool is_in_gs = guard->base.length ? text_is(guard->base, "gs")
+                                       : machine->compilation->code_model == CODE_MODEL_KERNEL;
+    OperandGroup address = {
+        {BASE_PLUS(operand_none(), guard->has_offset ? guard->offset : USUAL_OFFSET)}};
+    address.operands[ADDRESS_SCALE].modifier =
+        MODIFIER_SEGMENT + (is_in_gs ? SEGMENT_GS : SEGMENT_FS);
     if (guard->symbol)
-        buffer_format(printer->out, "%.*s(%%rip)", TEXT_ARGUMENTS(guard->symbol->name));
-    else
-        buffer_signed(printer->out, guard->has_offset ? guard->offset : USUAL_OFFSET);
+        address.operands[ADDRESS_OFFSET] = operand_symbol(guard->symbol, 0);
+    return address;
+}
+
+void x86_64_print_guard(Printer *printer, const MachineOperand *result) {
+    (void)result;
+    x86_64_print_address(printer, x86_64_guard_address(printer->machine).operands);
 }
 
 // ---- Retpolines: indirect branches that are made by a return, through a thunk ----

@@ -14,7 +14,6 @@ extern const InlineAsmHooks x86_64_inline_asm;
 extern const PatchHooks x86_64_patch;
 
 // peephole.c
-bool x86_64_respell(Buffer *out, Text text);
 
 void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
@@ -26,6 +25,8 @@ bool x86_64_preserves_upper_halves(const MachineFunction *machine);
 void x86_64_finish_frame(MachineFunction *machine);
 
 // hardening.c
+// Where the stack protector's secret is.
+OperandGroup x86_64_guard_address(const MachineFunction *machine);
 // Whether a call of this callee, a symbol or a register, must be made by the next function.
 bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
                          const MachineOperand *callee);

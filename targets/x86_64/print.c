@@ -94,7 +94,6 @@ const AssemblyHooks x86_64_assembly = {
                  "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
                  "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
                  "mrecord-mcount",
-    .respell = x86_64_respell,
     .print_callee_type = x86_64_print_callee_type,
     .print_function_entry = x86_64_print_function_entry,
     .print_file_end = x86_64_print_file_end,

@@ -223,6 +223,15 @@ MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node);
 OperandPrinter x86_64_print_segment;
 OperandPrinter x86_64_print_address, x86_64_print_slot, x86_64_print_condition, x86_64_print_callee;
 
+// ---- intel_syntax.c ----
+
+// False if the assembler would misread a symbol of the instruction in Intel's syntax.
+bool x86_64_suits_intel_syntax(const MachineFunction *machine,
+                               const MachineInstruction *instruction);
+OperandPrinter x86_64_print_intel_immediate, x86_64_print_intel_segment, x86_64_print_intel_address,
+    x86_64_print_intel_slot, x86_64_print_intel_callee, x86_64_print_intel_probe,
+    x86_64_print_intel_guard;
+
 // For the functions above, which all have a `selector`.
 #define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)
 
