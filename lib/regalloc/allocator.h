@@ -1,28 +1,38 @@
-// What the register allocator's files share.
+// The global register allocator: its data, and an overview of the method.
 //
-// The blocks are laid end to end in the flow's order. Each has a step for its entry, where its
-// parameters are defined, and then a step for each instruction. A step has two points: its uses are
-// read at the first and its results written at the second. Before each instruction is a gap, which
-// holds one parallel move.
+// It is a priority-based allocator with eviction and live range splitting. The idea of serving live
+// ranges in order of priority, and splitting those that do not fit, is from Chow and Hennessy, "The
+// Priority-Based Coloring Approach to Register Allocation" (1990). LLVM's greedy allocator and
+// regalloc2 are of the same family.
 //
-// Constraints become moves. An operand that is fixed, tied or copied is read in the gap, from
-// wherever its value is. A fixed result leaves its register in the next gap. So a live range never
-// needs a particular register, and the work goes in four stages:
+// Positions. The blocks are laid end to end in the flow graph's order. Each block has one *step*
+// for its entry, where its parameters are defined, and then one step for each instruction. A step
+// has two *points*: the instruction reads its uses at the first, and writes its results at the
+// second. Before each instruction is a *gap*, where the allocator may put one parallel move.
 //
-//   liveness.c   finds the points at which each value is live;
-//   coalesce.c   joins values that moves connect into webs, each with one stack slot;
-//   assign.c     gives each web a register, evicting cheaper ones; split.c cuts one that does not
-//                fit into smaller bundles. At any point that no bundle covers, a web is in its
-//                slot;
-//   resolve.c    makes a move wherever a value changes its place, and moves.c puts those in order.
+// Constraints become moves. An operand that must be in a fixed register, that is tied to a result,
+// or that is the source of a copy, is moved there in the gap, from wherever its value happens to
+// be. A result in a fixed register is moved out of it in the next gap. So no live range ever needs
+// a particular register, and the work falls into four stages:
+//
+//   liveness.c   finds each value's live range: the points at which it is live.
+//   coalesce.c   joins values that moves connect into *webs*. A web has at most one stack slot.
+//   assign.c     gives each web a register, evicting cheaper ones if it must. split.c cuts a web
+//                that does not fit into *bundles*, each of which can have a register of its own.
+//                At any point that none of its bundles covers, a web is in its slot.
+//   resolve.c    rewrites the operands, and adds a move wherever a value changes its place.
+//                moves.c puts the moves of one gap or edge in a safe order.
+//
+// A value that one instruction can compute from nothing, such as a constant, is never stored. It is
+// rematerialised: that instruction is repeated where a reload would have gone.
 #ifndef ISELC_REGALLOC_ALLOCATOR_H
 #define ISELC_REGALLOC_ALLOCATOR_H
 
 #include "machine/machine.h"
 #include "regalloc/range.h"
 
-// Costs are counts of instructions run for each call of the function. This is added for merely
-// being there, so that cold code is kept small too.
+// A cost is the expected number of instructions executed in one call of the function. Each added
+// instruction also costs this much however rarely it runs, which keeps cold code small.
 #define SIZE_COST 0.2F
 
 typedef uint32_t Step;
@@ -41,69 +51,82 @@ static inline Point gap_point(Step step) {
     return 2 * step - 1;
 }
 
-// A virtual register.
+// The first and the second point of the step that a point belongs to.
+static inline Point step_start(Point point) {
+    return point & ~1U;
+}
+
+static inline Point step_end(Point point) {
+    return point | 1;
+}
+
+// What the allocator knows of one virtual register.
 typedef struct Value {
     Range range;
     Web *web;
-    const MachineInstruction
-        *remake;            // its definition, if that can be repeated in place of a reload
-    Point definition;       // for a fixed result, the point before its range
-    Register fixed;         // the register that it is defined in
-    bool is_carried;        // round a loop: it is a header's parameter, or tied to one
-    bool is_stored_at_once; // so its slot holds it wherever it is live
-    float store_cost;       // of storing it wherever it goes from a register to its slot
+    // The instruction that defines it, if that can be repeated in place of a reload; else NULL.
+    const MachineInstruction *rematerializer;
+    Point definition;             // its range starts here, or one point later if `fixed` is set
+    Register fixed;               // the register that it must be defined in, or NO_REGISTER
+    bool is_loop_carried;         // it is a parameter of a loop's header, or is tied to one
+    bool is_stored_at_definition; // its slot is then valid wherever it is live
+    float store_cost;             // of storing it each time that it leaves a register
 } Value;
 
 typedef enum UseKind {
     USE_ANYWHERE, // a slot will do, at the price of a memory access
     USE_REGISTER,
-    USE_REGISTER_EARLY, // at both points of its step
+    USE_REGISTER_EARLY, // a register, at both points of its step
 } UseKind;
 
+// One mention of a value by an instruction or an edge: a read, or else a definition.
 typedef struct Use {
     Point point;
     float frequency;
-    VReg partner;  // the other side of a move, or NO_VREG
-    Register hint; // likewise
+    VReg partner;  // if this is one side of a move, the value on the other; else NO_VREG
+    Register hint; // if the other side is a fixed register, that one; else NO_REGISTER
     uint8_t kind;  // UseKind
     bool defines;
 } Use;
 
-// Some of a web's points, which are all to be in one register.
+// A part of a web's live range that is to be in one register throughout.
 typedef struct Bundle Bundle;
 struct Bundle {
     Range range;
-    ARRAY(Use) uses; // in order
+    ARRAY(Use) uses; // sorted by point
     Web *web;
-    Bundle *next;         // of the same web
-    float weight;         // a bundle may evict only lighter ones
-    Register reg;         // or NO_REGISTER, so far
-    uint8_t split_count;  // of its ancestors
-    bool is_compacted;    // it or an ancestor has been cut down to the surroundings of its uses
-    bool declines_saving; // a register is free for it, but would cost too much to save
-    uint32_t assignment_count;
+    Bundle *next;            // links the bundles of one web
+    float weight;            // its spill weight: a bundle may evict only lighter ones
+    Register reg;            // NO_REGISTER until it is assigned one
+    uint8_t split_count;     // how many rounds of splitting it took to make this bundle
+    bool is_compacted;       // compaction (see split.c) was tried on it or on an ancestor
+    bool declines_saving;    // a callee-saved register is free, but is not worth saving for it
+    uint32_t eviction_count; // how often it has been evicted
 };
 
 typedef ARRAY(Bundle *) Bundles;
 
+// A chunk of a bundle's range, with the bundle's register.
 typedef struct PlacedChunk {
     uint64_t mask;
     uint32_t word;
     Register reg;
 } PlacedChunk;
 
+// Values that coalescing has joined. No two of them are live at the same point.
 struct Web {
-    Bundle whole; // the first of its bundles
-    Web *merged_into;
+    Bundle whole;     // covers all of the web; the pieces of a split follow it through `next`
+    Web *merged_into; // the union-find parent, or NULL
     uint32_t value_count;
     ClassId class_id;
-    Register latest;     // the register that a bundle of it last took
-    bool is_remade;      // all of its values can be
-    bool is_confined;    // an operand needs it in its slot, so it starts out split
-    SlotId slot;         // NO_SLOT until one is needed
-    PlacedChunk *places; // of a web that is not whole: the chunks of its bundles, in order
+    Register latest;          // the register most recently assigned to any of its bundles
+    bool is_rematerializable; // it is a single value, which has a rematerializer
+    bool is_confined;         // an operand needs it in its slot, so it starts out split
+    SlotId slot;              // NO_SLOT until one is needed
+    PlacedChunk *places;      // if it was split: the chunks of all its bundles, sorted by word
     uint32_t place_count;
-    // The latest search of those. Both are 0 at first, which is what a search for word 0 finds.
+    // A cache of the latest search of `places`. Zeros are a valid start, since a search for word 0
+    // always finds index 0.
     uint32_t searched_word, found_place;
 };
 
@@ -117,31 +140,35 @@ typedef struct Allocator {
     const FlowGraph *flow;
 
     Step *entry_steps;    // of each block
-    Step *exit_steps;     // likewise: that of its terminator
+    Step *exit_steps;     // of each block: the step of its terminator
     BlockId *step_blocks; // of each step
-    bool *is_constrained; // each step: only a copy, or a tied or fixed operand, may need a move
-    uint32_t step_count, word_count;
-    uint32_t recorded_count; // of the operands of stack maps
-    Value *values;
-    IndexArray defined; // the values that exist, in order
-    ARRAY(Web) webs;    // never move
+    bool *is_constrained; // for each step: it is a copy, or has a tied or fixed operand
+    uint32_t step_count;
+    uint32_t word_count;     // the length of a dense set of points, in 64-bit words
+    uint32_t recorded_count; // how many operands the function's stack maps have
+    Value *values;           // indexed by VReg
+    IndexArray defined;      // the virtual registers that have a definition, in the order of those
+    ARRAY(Web) webs;         // allocated once, so pointers to them stay valid
 
-    // Dense sets of points, indexed by word and then by unit.
-    uint64_t *reserved; // for operands in fixed registers, and clobbers
-    uint64_t *occupied; // those, and assigned bundles
-    uint64_t *wanted;   // by bundles with a hint
+    // Each of these three has a dense set of points for every register unit. The index is word *
+    // unit_count + unit, so that trying one register after another stays within a cache line or
+    // two.
+    uint64_t *reserved; // where a fixed operand or a clobber needs the unit
+    uint64_t *occupied; // where it is reserved, or is held by a bundle
+    uint64_t *wanted;   // where some web has a hint for it, so that others had best avoid it
     UnitSet unusable;   // reserved for the whole function
-    UnitSet preserved;  // by the function's convention
-    UnitSet written;    // so far
-    uint64_t *calls;    // a dense set: where each call clobbers
+    UnitSet preserved;  // callee-saved, by the function's own convention
+    UnitSet written;    // by the code as allocated so far
+    uint64_t *calls;    // a dense set: the second point of each call
 
-    Bundles waiting;  // for a register
-    Bundles deferred; // to be split
+    Bundles waiting;  // a stack of the bundles that are about to look for a register
+    Bundles deferred; // those that found none, and are to be split in the next round
     Assignments *assignments;
     Splitter *splitter; // made when it is first needed
 } Allocator;
 
-// False if, on average, hundreds of values are live at once. The later stages would not be linear.
+// The four stages. The first gives up and returns false if, on average, hundreds of values are live
+// at once, since the later stages would then need quadratic time.
 bool find_live_ranges(Allocator *allocator);
 void coalesce_values(Allocator *allocator);
 void assign_registers(Allocator *allocator);
@@ -171,18 +198,21 @@ static inline bool has_one_predecessor(const Allocator *allocator, BlockId id) {
 
 // ---- Operands ----
 
+// Whether a move in the gap fetches the use, so that the instruction does not read it where it
+// lies.
 static inline bool is_read_in_gap(const MachineInstruction *instruction,
                                   const MachineOperand *use) {
     return (use->role & (ROLE_FIXED | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
 }
 
-// Whether a result's place is taken from the first point of its step.
+// Whether a result needs its place from the first point of its step, and not only from the second.
 static inline bool is_written_early(const MachineInstruction *instruction,
                                     const MachineOperand *result) {
     return (result->role & (ROLE_EARLY | ROLE_TIED)) || instruction->opcode == MACHINE_COPY;
 }
 
-// Where an ordinary use is read. One that lives through its step is read at the second point.
+// The point at which a use is read, unless it is read in the gap. A use that must survive its
+// instruction counts as read at the second point.
 static inline Point read_point(const MachineOperand *use, Step step) {
     return use_point(step) + !!(use->role & ROLE_LIVE_THROUGH);
 }
@@ -195,13 +225,14 @@ static inline const MachineOperand *result_of_move(const MachineInstruction *ins
     return &instruction->operands[use->role & ROLE_TIED ? use->constraint : 0];
 }
 
-// If an ordinary use repeats a tied one, it is read from the result's register: gives that result.
+// In `v3 = ADD v1, v1` with the first use tied, v1 is moved to the register of v3, and the second
+// use can be read from there too. Given such a second use, this returns the result; otherwise NULL.
 const MachineOperand *result_holding(const Allocator *allocator,
                                      const MachineInstruction *instruction,
                                      const MachineOperand *use);
-// Whether an edge makes its argument afresh, so that the argument need not be live there.
-bool edge_remakes(const Allocator *allocator, const MachineBlock *block, const MachineEdge *edge,
-                  VReg argument);
+// Whether the edge rematerialises its argument, which then need not be live on the edge.
+bool edge_rematerializes(const Allocator *allocator, const MachineBlock *block,
+                         const MachineEdge *edge, VReg argument);
 
 // ---- Registers ----
 
@@ -209,7 +240,8 @@ static inline const RegisterClass *class_of_web(const Allocator *allocator, cons
     return &allocator->tables->classes[web->class_id];
 }
 
-// The points of a word at which one of the sets holds any of the register's units.
+// The points of one word at which any unit of the register is marked in `sets`, which is
+// `reserved`, `occupied` or `wanted`.
 static inline uint64_t register_points(const Allocator *allocator, const uint64_t *sets,
                                        uint32_t word, Register reg) {
     const RegisterInfo *info = &allocator->tables->registers[reg];
@@ -220,7 +252,8 @@ static inline uint64_t register_points(const Allocator *allocator, const uint64_
     return points;
 }
 
-// Whether using the register would oblige the function to save one more.
+// Whether the register is callee-saved and so far unused, so that using it costs a save and a
+// restore.
 static inline bool needs_saving(const Allocator *allocator, Register reg) {
     return units_overlap(machine_units(allocator->machine, reg),
                          units_without(allocator->preserved, allocator->written));
@@ -230,7 +263,8 @@ static inline bool needs_saving(const Allocator *allocator, Register reg) {
 
 // Weighs a new bundle and adds it to its web.
 void adopt_bundle(Bundle *bundle);
-// Replaces a bundle that has no register by smaller ones, which wait or are deferred.
+// Replaces a bundle that has no register by smaller ones, and adds those to `waiting` or
+// `deferred`.
 void split_bundle(Allocator *allocator, Bundle *bundle);
 
 #endif

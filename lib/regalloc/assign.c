@@ -1,9 +1,15 @@
-// Gives registers to bundles, the longest first. A bundle takes a free register if it can, or else
-// evicts lighter bundles, which try again. One that can do neither waits until all the others have
-// had their turn, and is then split around what they took.
+// Assignment: gives registers to bundles, greedily and with eviction, as LLVM's greedy allocator
+// and regalloc2 do.
 //
-// This ends, because a bundle evicts only lighter ones, each split makes smaller bundles, and the
-// smallest, which serve one instruction, outweigh all others.
+// Long bundles go first, since short ones can fill the holes that they leave. A bundle takes a free
+// register if there is one. Otherwise it looks for a register that only lighter bundles hold, and
+// evicts those, which then try again. A bundle's weight is how often it is used for each point of
+// its length. A bundle that can do neither is deferred until all the others have had their turn,
+// and is then split around what they took.
+//
+// The process terminates for three reasons: a bundle evicts only lighter ones; each split makes
+// smaller bundles, and only so many splits are allowed; and the smallest bundles, which serve a
+// single instruction, have infinite weight.
 #include <math.h>
 
 #include "regalloc/stack_maps.h"
@@ -14,14 +20,17 @@ enum { LENGTH_BIAS = 50, MOST_HINTS = 4 };
 // What saving one more register costs, in instructions for each call of the function.
 static const float SAVE_COST = 1.5F;
 
+// The part of an assigned bundle that lies in one word of points.
 typedef struct Occupant {
     uint64_t mask;
     Bundle *bundle;
-    uint32_t assignment_count; // the entry is stale unless this is still the bundle's
+    uint32_t eviction_count; // if the bundle's count differs, it was evicted and this is stale
 } Occupant;
 
 typedef ARRAY(Occupant) Occupants;
 
+// An index from points to the bundles that hold registers there. Only eviction needs it, so it is
+// brought up to date lazily.
 struct Assignments {
     Bundles unlisted;     // assigned, but not yet in `occupants`
     Occupants *occupants; // for each word; made when a bundle first needs to evict
@@ -29,6 +38,7 @@ struct Assignments {
 
 // ---- Who holds what ----
 
+// Whether any unit of the register is marked in `sets` at any point of the range.
 static inline bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range,
                             Register reg) {
     const RegisterInfo *info = &allocator->tables->registers[reg];
@@ -65,10 +75,11 @@ static void assign(Allocator *allocator, Bundle *bundle, Register reg) {
 static void evict(Allocator *allocator, Bundle *bundle) {
     change_points(allocator, allocator->occupied, &bundle->range, bundle->reg, CHANGE_REMOVE);
     bundle->reg = NO_REGISTER;
-    bundle->assignment_count++;
+    bundle->eviction_count++;
     array_push(allocator->arena, &allocator->waiting, bundle);
 }
 
+// Adds the bundles that were assigned since the last call to the index.
 static void list_occupants(Allocator *allocator) {
     Assignments *assignments = allocator->assignments;
     if (!assignments->occupants)
@@ -76,19 +87,21 @@ static void list_occupants(Allocator *allocator) {
     array_for_each (bundle, &assignments->unlisted)
         array_for_each (chunk, &(*bundle)->range)
             array_push(allocator->arena, &assignments->occupants[chunk->word],
-                       (Occupant){chunk->mask, *bundle, (*bundle)->assignment_count});
+                       (Occupant){chunk->mask, *bundle, (*bundle)->eviction_count});
     assignments->unlisted.count = 0;
 }
 
 // ---- Hints ----
 
+// The registers that would save a bundle some moves, each weighed by how often those moves run.
 typedef struct Hints {
     Register registers[MOST_HINTS];
     float weights[MOST_HINTS];
     unsigned count;
 } Hints;
 
-// Keeps them in order, the heaviest first.
+// Adds weight to the hint for a register, or for the register of the web's class that overlaps it.
+// The list stays sorted, heaviest first, and drops its lightest hint when it is full.
 static void add_hint(const Allocator *allocator, const Web *web, Hints *hints, Register reg,
                      float weight) {
     if (reg == NO_REGISTER)
@@ -111,6 +124,8 @@ static void add_hint(const Allocator *allocator, const Web *web, Hints *hints, R
     hints->weights[at] = weight;
 }
 
+// Gathers the hints of a bundle's uses. A piece of a split web also has a slight preference for the
+// register that another piece took.
 static Hints find_hints(const Allocator *allocator, const Bundle *bundle) {
     Hints hints = {.count = 0};
     array_for_each (use, &bundle->uses) {
@@ -127,21 +142,26 @@ static Hints find_hints(const Allocator *allocator, const Bundle *bundle) {
 
 // ---- Choosing a register ----
 
-// What it would cost to do without a register that calls preserve: the lesser of keeping the bundle
-// in memory, and of saving it around each call that it crosses.
+// What the bundle would cost if it did not get a callee-saved register: the cheaper of keeping it
+// in memory, and of storing and reloading it around each call that it crosses. The cost is infinite
+// if it crosses no call, since it is then short of registers for another reason.
 static float cost_without_saved_register(const Allocator *allocator, const Bundle *bundle) {
     float in_memory = 0, around_calls = 0;
     array_for_each (use, &bundle->uses)
-        in_memory += use->defines && bundle->web->is_remade ? 0 : use->frequency + SIZE_COST;
+        in_memory +=
+            use->defines && bundle->web->is_rematerializable ? 0 : use->frequency + SIZE_COST;
     array_for_each (chunk, &bundle->range)
         for (uint64_t calls = chunk->mask & allocator->calls[chunk->word];
              calls && around_calls < SAVE_COST; calls &= calls - 1)
             around_calls +=
                 (frequency_at(allocator, chunk->word * 64 + trailing_zeros(calls)) + SIZE_COST) *
-                (bundle->web->is_remade ? 1 : 2);
+                (bundle->web->is_rematerializable ? 1 : 2);
     return around_calls > 0 ? MIN(in_memory, around_calls) : INFINITY;
 }
 
+// Finds a register that is free throughout the bundle, or NO_REGISTER. In order of preference: a
+// hinted one; one that no other web wants; one that another does want; and last a callee-saved one
+// that the function does not yet save.
 static Register find_free_register(const Allocator *allocator, const Bundle *bundle) {
     Hints hints = find_hints(allocator, bundle);
     for (unsigned i = 0; i < hints.count; i++)
@@ -166,6 +186,8 @@ static Register find_free_register(const Allocator *allocator, const Bundle *bun
     return wanted ? wanted : unsaved;
 }
 
+// Assigns a free register to the bundle, unless saving that register would cost more than it gains.
+// Returns whether the bundle now has a register.
 static bool take_free_register(Allocator *allocator, Bundle *bundle) {
     Register reg = find_free_register(allocator, bundle);
     bundle->declines_saving = reg && needs_saving(allocator, reg) && bundle->weight != INFINITY &&
@@ -186,7 +208,7 @@ static void weigh_occupants(Allocator *allocator, const Bundle *bundle, float *h
             if (!(occupant->mask & chunk->mask))
                 continue;
             const Bundle *other = occupant->bundle;
-            if (occupant->assignment_count != other->assignment_count) {
+            if (occupant->eviction_count != other->eviction_count) {
                 *occupant = array_pop(occupants);
                 continue;
             }
@@ -199,6 +221,8 @@ static void weigh_occupants(Allocator *allocator, const Bundle *bundle, float *h
     }
 }
 
+// Finds the register whose heaviest occupant is lightest. If that occupant is lighter than the
+// bundle, evicts all that are in the way, and assigns the register. Returns whether it did.
 static bool try_evicting(Allocator *allocator, Bundle *bundle) {
     float heaviest[MAX_UNITS] = {0};
     list_occupants(allocator);
@@ -223,7 +247,7 @@ static bool try_evicting(Allocator *allocator, Bundle *bundle) {
     array_for_each (chunk, &bundle->range)
         array_for_each (occupant, &allocator->assignments->occupants[chunk->word])
             if ((occupant->mask & chunk->mask) &&
-                occupant->assignment_count == occupant->bundle->assignment_count &&
+                occupant->eviction_count == occupant->bundle->eviction_count &&
                 units_overlap(units, machine_units(allocator->machine, occupant->bundle->reg)))
                 evict(allocator, occupant->bundle);
     assign(allocator, bundle, best);
@@ -232,11 +256,14 @@ static bool try_evicting(Allocator *allocator, Bundle *bundle) {
 
 // ---- The order of work ----
 
+// Sets the spill weight: the frequency of the bundle's uses for each of its `size` points. It is
+// halved for a value that can be rematerialised, since that needs no store.
 static void weigh(Bundle *bundle, uint32_t size) {
     float frequency = 0;
     array_for_each (use, &bundle->uses)
         frequency += use->frequency;
-    bundle->weight = frequency / (float)(size + LENGTH_BIAS) / (bundle->web->is_remade ? 2 : 1);
+    bundle->weight =
+        frequency / (float)(size + LENGTH_BIAS) / (bundle->web->is_rematerializable ? 2 : 1);
 }
 
 void adopt_bundle(Bundle *bundle) {
@@ -254,6 +281,7 @@ static _Noreturn void report_shortage(const Allocator *allocator, const Bundle *
                         "an instruction that needs more registers than there are");
 }
 
+// Assigns or defers each waiting bundle, including those that get evicted along the way.
 static void serve_waiting(Allocator *allocator) {
     while (allocator->waiting.count) {
         Bundle *bundle = array_pop(&allocator->waiting);
@@ -266,7 +294,9 @@ static void serve_waiting(Allocator *allocator) {
     }
 }
 
-// Weighs the webs and notes the registers that they want. Those within a block come last, in order.
+// Weighs the webs, marks the registers that their hints want, and fills `order` with the webs that
+// need a register, longest first. Short webs within one block come last and in the order of the
+// code, which packs them as a linear scan would. Returns how many webs are listed.
 static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     uint32_t count = 0;
     for (uint32_t index = 0; index < allocator->webs.count; index++) {
@@ -289,6 +319,8 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     return count;
 }
 
+// First serves each web whole. Then, round by round, splits the bundles that were deferred,
+// heaviest first, and serves their pieces.
 void assign_registers(Allocator *allocator) {
     Arena *arena = allocator->arena;
     size_t set_size = (size_t)allocator->word_count * allocator->tables->unit_count;
@@ -313,7 +345,7 @@ void assign_registers(Allocator *allocator) {
         allocator->deferred = (Bundles){0};
         order = arena_new(arena, SortItem, round.count);
         for (uint32_t i = 0; i < round.count; i++)
-            order[i] = sort_item(~float_key(round.items[i]->weight), i);
+            order[i] = sort_item(descending_float_key(round.items[i]->weight), i);
         sort_items(order, round.count, arena);
         for (uint32_t i = 0; i < round.count; i++) {
             Bundle *bundle = round.items[sort_value(order[i])];

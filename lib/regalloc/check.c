@@ -1,9 +1,16 @@
-// The allocation checker. It runs the allocated code on names instead of numbers: each register
-// unit and slot holds the name of a value, or none. Where paths meet, a place keeps its name only
-// if they agree. Every operand and every move must then find the name that it expects.
+// The allocation checker, which -verify-machineinstrs runs. It validates one result of an allocator
+// by symbolic execution, in the manner of regalloc2's checker. Rideau and Leroy prove a validator
+// of this kind correct in "Validating Register Allocation and Spilling" (2010).
+//
+// The checker runs the allocator's record on names in place of numbers. Each *cell*, which is a
+// register unit or a spill slot, holds the name of a virtual register or nothing. Where paths meet,
+// a cell keeps its name only if all the paths agree. Blocks are run again until nothing changes, as
+// in any forward data-flow analysis. Every operand and every move must find the name that it
+// expects.
 #include "regalloc/record.h"
 
-// Marks the name of a parameter that an edge has just passed, to tell it from the last one's.
+// Marks a parameter's name in the cell that an edge has just filled. Other cells with that name
+// hold its value from the previous iteration, and lose the name at the end of the edge.
 #define FRESH 0x80000000U
 
 typedef struct Checker {
@@ -12,13 +19,14 @@ typedef struct Checker {
     uint32_t cell_count; // the units, then the slots that the allocator made
     SlotId first_slot;
     VReg **entry_states; // of each block; NULL until it is reached
-    bool *is_due;
-    VReg borrowed[MAX_UNITS_IN_REGISTER];
+    bool *is_due;        // for each block: its entry state has changed since it was last run
+    VReg borrowed[MAX_UNITS_IN_REGISTER]; // what the borrowed register held
     BlockId block;
     uint32_t *parameter_blocks; // for each value that is a parameter, its block
-    Span *slots_used;           // for each value, cells that include every slot it has been in
+    Span *slots_used;           // for each value, a span of cells that covers every slot it was in
 } Checker;
 
+// Writes the cells that make up a place, and returns how many there are.
 static unsigned cells_of(const Checker *checker, Place place, uint32_t *cells) {
     const TargetTables *tables = checker->machine->tables;
     if (is_slot(place)) {
@@ -55,6 +63,8 @@ static void include_cell(Span *cells, uint32_t cell) {
         cells->end = cell + 1;
 }
 
+// Applies one action to the state, which has a name for each cell. Fails if a read finds another
+// name.
 static void perform(Checker *checker, const Action *action, VReg *state) {
     if (action->kind == ACTION_CLOBBER) {
         state[action->place] = NO_VREG;
@@ -82,6 +92,8 @@ static void perform(Checker *checker, const Action *action, VReg *state) {
     }
 }
 
+// Runs an edge's moves on a copy of the state, and merges the outcome into the entry state of the
+// edge's target.
 static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg *scratch) {
     const MachineFunction *machine = checker->machine;
     BlockId target = machine->flow.edge_targets[edge];
@@ -110,8 +122,8 @@ static void follow_edge(Checker *checker, uint32_t edge, const VReg *state, VReg
     }
 }
 
-// States only lose names from one visit to the next, so a read that fails early would fail last
-// too.
+// Runs a block and follows its edges. A failed read can be reported at once, before the analysis
+// has settled, because later visits only ever remove names from a state.
 static void run_block(Checker *checker, BlockId id, VReg *state, VReg *scratch) {
     const FlowGraph *flow = &checker->machine->flow;
     uint32_t first_edge = flow->first_edge[id], end_edge = flow->first_edge[id + 1];
@@ -141,6 +153,7 @@ Record *start_record(const MachineFunction *machine) {
     return arena_copy(machine->arena, Record, &record, 1);
 }
 
+// Starts with every cell empty, and sweeps over the blocks that are due until none is.
 void check_allocation(const MachineFunction *machine, const Record *record) {
     const FlowGraph *flow = &machine->flow;
     Arena *arena = machine->arena;

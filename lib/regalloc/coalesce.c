@@ -1,10 +1,18 @@
-// Joins the values on either side of a move into one web, most frequent moves first, unless they
-// are live at the same point. Then lists the uses of each web, with hints from the moves that are
-// left.
+// Coalescing: joins the values on the two sides of a move into one web, so that they get the same
+// register and the move disappears. The moves are copies, tied operands and the arguments of edges.
+//
+// This is aggressive coalescing, as in Chaitin and others, "Register Allocation via Coloring"
+// (1981): two webs are joined whenever their live ranges do not overlap, without asking whether the
+// result will still find a register. The splitter can cut it apart again if it does not. The most
+// frequent moves are tried first, and the webs form a union-find structure.
+//
+// Afterwards this lists the uses of each web. A move that could not be coalesced leaves a hint on
+// both of its sides, so that they may yet get the same register.
 #include "machine/hardening.h"
 #include "regalloc/allocator.h"
 #include "support/sort.h"
 
+// A move that coalescing could remove.
 typedef struct Candidate {
     VReg from, to;
     float frequency;
@@ -27,8 +35,10 @@ static bool dies_at(const Value *value, Step step) {
     return !range_contains(&value->range, result_point(step));
 }
 
-// The result of a commutative instruction had best take the place of an operand that dies there,
-// and above all of one that the result will replace in a loop's next iteration.
+// Decides which operand of a commutative two-address instruction is tied to the result, and swaps
+// the two if the other is better. An operand that dies at the instruction is better, since no copy
+// of it is needed. If both die, a loop-carried one is better, since the result is likely to replace
+// it in the next iteration.
 static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step step) {
     MachineOperand *other = tied + 1;
     const ClassId *classes = allocator->machine->classes.items;
@@ -36,14 +46,15 @@ static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step
         classes[other->index] != classes[tied->index])
         return;
     Value *first = &allocator->values[tied->index], *second = &allocator->values[other->index];
-    if (first->remake || second->remake || !dies_at(second, step) ||
-        (dies_at(first, step) && second->is_carried <= first->is_carried))
+    if (first->rematerializer || second->rematerializer || !dies_at(second, step) ||
+        (dies_at(first, step) && second->is_loop_carried <= first->is_loop_carried))
         return;
     SWAP(tied->index, other->index);
+    // The tied operand is read in the gap, and the other one point later.
     range_remove(&second->range, use_point(step));
-    Chunk added = {point_bit(use_point(step)), use_point(step) / 64};
+    RangeChunk added = {point_bit(use_point(step)), use_point(step) / 64};
     range_unite(allocator->arena, &first->range, &(Range){&added, 1, 0});
-    first->range.capacity = 0;
+    first->range.capacity = 0; // its web is going to share these chunks
 }
 
 static void add_candidate(Coalescer *coalescer, VReg from, VReg to, float frequency) {
@@ -51,6 +62,7 @@ static void add_candidate(Coalescer *coalescer, VReg from, VReg to, float freque
                (Candidate){from, to, frequency});
 }
 
+// Lists the moves that a copy or a tied operand implies.
 static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step step,
                      float frequency) {
     Allocator *allocator = coalescer->allocator;
@@ -61,12 +73,14 @@ static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step
         if ((instruction->properties & PROPERTY_COMMUTATIVE) && instruction->operand_count == 3)
             choose_tied_operand(allocator, operand, step);
         VReg result = result_of_move(instruction, operand)->index;
-        allocator->values[result].is_carried = allocator->values[operand->index].is_carried;
-        if (!allocator->values[operand->index].remake)
+        allocator->values[result].is_loop_carried =
+            allocator->values[operand->index].is_loop_carried;
+        if (!allocator->values[operand->index].rematerializer)
             add_candidate(coalescer, operand->index, result, frequency);
     }
 }
 
+// Lists the moves of a block's instructions and of its edges.
 static void find_candidates(Coalescer *coalescer, BlockId id) {
     const Allocator *allocator = coalescer->allocator;
     const MachineBlock *block = block_of(allocator, id);
@@ -80,7 +94,7 @@ static void find_candidates(Coalescer *coalescer, BlockId id) {
         float frequency =
             block->frequency * edge->probability * (block->edge_count > 1 ? 2.0F : 1.0F);
         for (uint32_t i = 0; i < target->parameter_count; i++)
-            if (!edge_remakes(allocator, block, edge, edge->arguments[i]))
+            if (!edge_rematerializes(allocator, block, edge, edge->arguments[i]))
                 add_candidate(coalescer, edge->arguments[i], target->parameters[i], frequency);
     }
 }
@@ -93,6 +107,7 @@ static Web *find_web(Value *value) {
     return value->web;
 }
 
+// Starts each value in a web of its own.
 static void make_webs(Allocator *allocator) {
     Web *web = allocator->webs.items =
         arena_zeroed(allocator->arena, Web, allocator->defined.count);
@@ -103,13 +118,14 @@ static void make_webs(Allocator *allocator) {
         web->whole.range = value->range;
         web->class_id = allocator->machine->classes.items[*reg];
         web->latest = value->fixed;
-        web->is_remade = value->remake;
+        web->is_rematerializable = value->rematerializer;
         web->value_count = 1;
         web->slot = NO_SLOT;
         web++;
     }
 }
 
+// Joins the webs on the two sides of a move, unless they interfere or differ in class.
 static void merge(Allocator *allocator, const Candidate *candidate) {
     Web *large = find_web(&allocator->values[candidate->from]);
     Web *small = find_web(&allocator->values[candidate->to]);
@@ -121,17 +137,20 @@ static void merge(Allocator *allocator, const Candidate *candidate) {
         return;
     range_unite(allocator->arena, &large->whole.range, &small->whole.range);
     large->value_count += small->value_count;
-    large->is_remade = false;
+    large->is_rematerializable = false;
     small->merged_into = large;
     small->whole.range.count = 0;
 }
 
+// Tries each move, the most frequent first. Only the upper half of a frequency's key is compared,
+// which is precise enough and halves the passes of the radix sort.
 static void merge_candidates(Coalescer *coalescer) {
     Allocator *allocator = coalescer->allocator;
     uint32_t count = coalescer->candidates.count;
     SortItem *order = arena_new(allocator->arena, SortItem, count);
     for (uint32_t i = 0; i < count; i++)
-        order[i] = sort_item(~float_key(coalescer->candidates.items[i].frequency) >> 16, i);
+        order[i] =
+            sort_item(descending_float_key(coalescer->candidates.items[i].frequency) >> 16, i);
     sort_items(order, count, allocator->arena);
     for (uint32_t i = 0; i < count; i++)
         merge(allocator, &coalescer->candidates.items[sort_value(order[i])]);
@@ -139,6 +158,7 @@ static void merge_candidates(Coalescer *coalescer) {
 
 // ---- Uses ----
 
+// Lists a use for the value's web. The web's `uses.capacity` counts them for distribute_uses.
 static ALWAYS_INLINE void add_use(Coalescer *coalescer, VReg reg, Use use) {
     const Value *value = &coalescer->allocator->values[reg];
     // A value that goes straight from one fixed register to a move is in no range.
@@ -148,19 +168,20 @@ static ALWAYS_INLINE void add_use(Coalescer *coalescer, VReg reg, Use use) {
     *array_add(coalescer->allocator->arena, &coalescer->uses) = (WebUse){value->web, use};
 }
 
-// One side of a move, whose other side is `other`.
+// Describes one side of a move, with a hint that leads to `other`, the value on the other side.
 static Use use_by_move(const Allocator *allocator, Point point, float frequency, VReg other) {
     const Value *partner = &allocator->values[other];
     bool is_fixed = partner->fixed && partner->range.count == 0;
     return (Use){point,
                  frequency,
-                 partner->remake ? NO_VREG : other,
+                 partner->rematerializer ? NO_VREG : other,
                  is_fixed ? partner->fixed : NO_REGISTER,
                  USE_ANYWHERE,
                  false};
 }
 
-// `read` is 0 if the source is remade.
+// Lists both sides of a move as uses, unless coalescing has removed it. `read` is 0 if the source
+// is rematerialised, and so is not read at all.
 static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point written,
                      float frequency) {
     const Allocator *allocator = coalescer->allocator;
@@ -178,48 +199,53 @@ static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point
     add_use(coalescer, to, result);
 }
 
+// Lists a definition. That of a copy is listed with its move instead.
 static void list_result(Coalescer *coalescer, const MachineInstruction *instruction,
                         const MachineOperand *result, float frequency) {
     const Value *value = &coalescer->allocator->values[result->index];
     if (value->range.count == 0 || instruction->opcode == MACHINE_COPY)
         return;
     Use use = {range_first(&value->range), frequency, NO_VREG, value->fixed, USE_ANYWHERE, true};
-    if (!value->fixed && !value->remake && !(result->role & (ROLE_ANYWHERE | ROLE_STACK)))
+    if (!value->fixed && !value->rematerializer && !(result->role & (ROLE_ANYWHERE | ROLE_STACK)))
         use.kind = is_written_early(instruction, result) ? USE_REGISTER_EARLY : USE_REGISTER;
     add_use(coalescer, result->index, use);
 }
 
-// An instruction may fault on a memory operand that is less aligned than the ABI's stack is.
+// Whether the value's slot would be aligned well enough to be an instruction's memory operand. It
+// may not be in a function that does not trust the alignment of its stack, and the instruction
+// could fault.
 static bool has_aligned_slot(const MachineFunction *machine, VReg reg) {
     unsigned size = machine->tables->classes[machine->classes.items[reg]].spill_size;
     return MIN(size, machine->target->layout.stack_alignment) <=
            machine_hardening(machine)->slot_alignment;
 }
 
+// Lists an operand that is read, and says whether it needs a register or could be read from a slot.
 static void list_operand(Coalescer *coalescer, const MachineInstruction *instruction,
                          const MachineOperand *operand, Step step, float frequency) {
     const Allocator *allocator = coalescer->allocator;
-    bool is_remade = allocator->values[operand->index].remake;
+    bool is_rematerializable = allocator->values[operand->index].rematerializer;
     if (operand->role & ROLE_FIXED) {
-        if (!is_remade)
+        if (!is_rematerializable)
             add_use(coalescer, operand->index,
                     (Use){gap_point(step), frequency, NO_VREG, operand->constraint, USE_ANYWHERE,
                           false});
     } else if (is_read_in_gap(instruction, operand)) {
-        add_move(coalescer, operand->index, is_remade ? 0 : gap_point(step),
+        add_move(coalescer, operand->index, is_rematerializable ? 0 : gap_point(step),
                  result_of_move(instruction, operand)->index, use_point(step), frequency);
     } else if (!result_holding(allocator, instruction, operand)) {
         const InstructionInfo *info = machine_info(allocator->machine, instruction);
         bool can_fold = info->memory_form &&
                         operand == &instruction->operands[info->foldable_operand] &&
                         has_aligned_slot(allocator->machine, operand->index);
-        bool takes_slot = !is_remade && (can_fold || (operand->role & ROLE_ANYWHERE));
+        bool takes_slot = !is_rematerializable && (can_fold || (operand->role & ROLE_ANYWHERE));
         add_use(coalescer, operand->index,
                 (Use){use_point(step), frequency, NO_VREG, NO_REGISTER,
                       takes_slot ? USE_ANYWHERE : USE_REGISTER, false});
     }
 }
 
+// Lists the uses and definitions of a block's instructions and edges.
 static void list_uses(Coalescer *coalescer, BlockId id) {
     const Allocator *allocator = coalescer->allocator;
     const MachineBlock *block = block_of(allocator, id);
@@ -239,8 +265,9 @@ static void list_uses(Coalescer *coalescer, BlockId id) {
         const MachineBlock *target = block_of(allocator, edge->target);
         for (uint32_t i = 0; i < target->parameter_count; i++)
             add_move(coalescer, edge->arguments[i],
-                     edge_remakes(allocator, block, edge, edge->arguments[i]) ? 0
-                                                                              : result_point(step),
+                     edge_rematerializes(allocator, block, edge, edge->arguments[i])
+                         ? 0
+                         : result_point(step),
                      target->parameters[i], entry_point(allocator, edge->target),
                      block->frequency * edge->probability);
     }
@@ -257,7 +284,8 @@ static void sort_uses(Arena *arena, Bundle *bundle) {
         bundle->uses.items[i] = listed[sort_value(order[i])];
 }
 
-// Only moves list uses out of order, so most webs need no sorting.
+// Gives each web its own uses, sorted by point, as a slice of one array. Only moves are listed out
+// of order, so most webs need no sorting.
 static void distribute_uses(Coalescer *coalescer) {
     Allocator *allocator = coalescer->allocator;
     Use *next = arena_new(allocator->arena, Use, coalescer->uses.count);
@@ -284,7 +312,8 @@ void coalesce_values(Allocator *allocator) {
     for (uint32_t position = 0; position < flow->order_count; position++)
         find_candidates(&coalescer, flow->order[position]);
     make_webs(allocator);
-    // After a second return, a slot must still hold the value that it held at the first.
+    // When setjmp returns again, each slot must still hold the value that it held the first time.
+    // So in such a function no two values may share a web, and with it a slot.
     if (!machine->frame.returns_twice &&
         (machine_applies(machine, OPTIMIZE_COALESCING) || !machine_optimizes(machine)))
         merge_candidates(&coalescer);

@@ -1,4 +1,5 @@
-// The reasons are read off the finished allocation, so the allocator keeps no record of its own.
+// Says why each value was spilled or split, for -explain. The reasons are worked out from the
+// finished allocation, so the allocator does no extra work to keep them.
 #include "regalloc/explain.h"
 
 #include "regalloc/places.h"
@@ -42,8 +43,8 @@ void explain_splits(const Allocator *allocator) {
         if (!value->web || is_whole(value->web) || value->range.count == 0)
             continue;
         Buffer text = {.arena = allocator->arena};
-        if (value->remake)
-            buffer_format(&text, "v%u is made again where it is needed, because ", *reg);
+        if (value->rematerializer)
+            buffer_format(&text, "v%u is rematerialised where it is needed, because ", *reg);
         else if (value->web->slot != NO_SLOT)
             buffer_format(&text, "v%u was spilled to s%u, because ", *reg, value->web->slot);
         else

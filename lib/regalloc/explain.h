@@ -4,7 +4,7 @@
 
 #include "regalloc/allocator.h"
 
-// Once the places are settled.
+// Call this after settle_places, since it names the slots.
 void explain_splits(const Allocator *allocator);
 void explain_local_spill(const MachineFunction *machine, VReg reg, SlotId slot);
 

@@ -1,35 +1,45 @@
-// Live ranges, and the points at which registers are reserved.
+// Liveness analysis: finds each value's live range, and the points at which fixed operands and
+// clobbers reserve registers.
 //
-// The code is in SSA form, so a value is live on just the paths that lead back from its uses to its
-// definition. Most values never leave their block, and are live in one span.
+// The code is in SSA form, so there is no need for a data-flow analysis that iterates. A value is
+// live on exactly the paths that lead back from its uses to its one definition, and those are
+// followed for one value at a time. This is the "path exploration" of Brandner and others,
+// "Computing Liveness Sets for SSA-Form Programs" (2011). Most values never leave their block, and
+// their range is simply the span from the definition to the last use.
 #include "regalloc/allocator.h"
 
-// A constant is made on a critical edge only if the edge is taken less often than this.
+// Rematerialising on a critical edge needs a new block and a jump, so it is done only if the edge's
+// probability is below this.
 static const float RARE_EDGE = 0.3F;
 
-// The effort that ranges may take: a unit for each block that one passes, and more for each chunk.
+// The budget for the analysis. A range costs 1 for each block that it passes through, and
+// CHUNK_EFFORT for each of its chunks. A function that exceeds the budget goes to the local
+// allocator.
 enum { CHUNK_EFFORT = 8, EFFORT_FOR_EACH_STEP = 48, SPARE_EFFORT = 50000 };
-// The local allocator would give a slot to each relocated value, so that is a last resort.
+// With stack maps the budget is far larger, since the local allocator would give every relocated
+// value a slot of its own.
 enum { SPARE_EFFORT_WITH_STACK_MAPS = 10000000 };
 
 // A use outside the block that defines the value.
 typedef struct FarUse {
     Point point;
-    uint32_t next;
+    uint32_t next; // the value's next far use; 0 ends the list
 } FarUse;
 
-typedef struct Reach {
-    Point last; // in its own block; 0 if it has no use there
-    uint32_t far_uses;
-} Reach;
+// Where one value is used.
+typedef struct ValueUses {
+    Point last;        // its last use in the block that defines it; 0 if it has none there
+    uint32_t far_uses; // the head of its list in Liveness.far_uses
+} ValueUses;
 
 typedef struct Liveness {
     Allocator *allocator;
-    Reach *reaches; // of each value
+    ValueUses *value_uses; // of each value
     IndexArray defined;
-    ARRAY(FarUse) far_uses; // the first is unused
+    ARRAY(FarUse) far_uses; // index 0 is unused, so that 0 can end a list
 
-    // Clobbers are gathered for a word at a time, since most calls have the same.
+    // Clobbers that are not yet in Allocator.reserved. Most calls clobber the same dozens of units,
+    // so their points are gathered in a mask and written once for each word.
     const UnitSet *clobbers;
     uint32_t clobber_word;
     uint64_t clobber_mask;
@@ -37,9 +47,9 @@ typedef struct Liveness {
     // For the value whose paths are being followed.
     uint64_t *points;
     uint32_t first_word, last_word;
-    VReg *live_in, *live_out; // for each block, the latest value that was
+    VReg *live_in, *live_out; // for each block, the latest value found live at its entry, and exit
     BlockId *work;
-    uint64_t effort; // so far
+    uint64_t effort; // spent so far
 } Liveness;
 
 const MachineOperand *result_holding(const Allocator *allocator,
@@ -56,12 +66,13 @@ const MachineOperand *result_holding(const Allocator *allocator,
                : NULL;
 }
 
-bool edge_remakes(const Allocator *allocator, const MachineBlock *block, const MachineEdge *edge,
-                  VReg argument) {
-    const MachineInstruction *remake = allocator->values[argument].remake;
-    return remake && (block->edge_count != 2 || block->edges[1].kind != EDGE_ORDINARY ||
-                      edge->probability < RARE_EDGE || remake->opcode == MACHINE_UNDEFINED ||
-                      has_one_predecessor(allocator, edge->target));
+bool edge_rematerializes(const Allocator *allocator, const MachineBlock *block,
+                         const MachineEdge *edge, VReg argument) {
+    const MachineInstruction *rematerializer = allocator->values[argument].rematerializer;
+    return rematerializer &&
+           (block->edge_count != 2 || block->edges[1].kind != EDGE_ORDINARY ||
+            edge->probability < RARE_EDGE || rematerializer->opcode == MACHINE_UNDEFINED ||
+            has_one_predecessor(allocator, edge->target));
 }
 
 // ---- Reservations ----
@@ -88,6 +99,7 @@ static void flush_clobbers(Liveness *liveness) {
     liveness->clobber_mask = 0;
 }
 
+// Notes that the units are overwritten at the point. flush_clobbers makes the note take effect.
 static void clobber(Liveness *liveness, const UnitSet *units, Point point) {
     if (units != liveness->clobbers || point / 64 != liveness->clobber_word)
         flush_clobbers(liveness);
@@ -100,22 +112,25 @@ static void clobber(Liveness *liveness, const UnitSet *units, Point point) {
 
 static Value *define(Liveness *liveness, VReg reg, Point point) {
     liveness->defined.items[liveness->defined.count++] = reg;
-    liveness->reaches[reg] = (Reach){0};
+    liveness->value_uses[reg] = (ValueUses){0};
     Value *value = &liveness->allocator->values[reg];
     *value = (Value){.definition = point};
     return value;
 }
 
+// Notes that the value is read at the point, in the block that starts at `block_start`.
 static inline void use(Liveness *liveness, VReg reg, Point point, Point block_start) {
-    Reach *reach = &liveness->reaches[reg];
+    ValueUses *uses = &liveness->value_uses[reg];
     if (liveness->allocator->values[reg].definition >= block_start) {
-        reach->last = MAX(reach->last, point);
+        uses->last = MAX(uses->last, point);
         return;
     }
-    array_push(liveness->allocator->arena, &liveness->far_uses, (FarUse){point, reach->far_uses});
-    reach->far_uses = liveness->far_uses.count - 1;
+    array_push(liveness->allocator->arena, &liveness->far_uses, (FarUse){point, uses->far_uses});
+    uses->far_uses = liveness->far_uses.count - 1;
 }
 
+// Notes a definition. A result that nothing reads still needs a register for a moment, unless it is
+// rematerialisable: then the instruction can be dropped.
 static void scan_result(Liveness *liveness, const MachineInstruction *instruction,
                         const MachineOperand *result, Step step) {
     Point first = is_written_early(instruction, result) ? use_point(step) : result_point(step);
@@ -131,11 +146,13 @@ static void scan_result(Liveness *liveness, const MachineInstruction *instructio
     if (((instruction->properties & PROPERTY_REMATERIALIZABLE) ||
          instruction->opcode == MACHINE_UNDEFINED) &&
         machine->tables->classes[machine->classes.items[result->index]].register_count)
-        value->remake = instruction;
+        value->rematerializer = instruction;
     else
-        liveness->reaches[result->index].last = result_point(step);
+        liveness->value_uses[result->index].last = result_point(step);
 }
 
+// Notes a use, at the point where the value is really read: in the gap if a move fetches it, and
+// nowhere if that move can rematerialise it.
 static void scan_use(Liveness *liveness, const MachineInstruction *instruction,
                      const MachineOperand *operand, Step step, Point block_start) {
     Allocator *allocator = liveness->allocator;
@@ -146,10 +163,11 @@ static void scan_use(Liveness *liveness, const MachineInstruction *instruction,
     }
     if (operand->role & ROLE_FIXED)
         reserve_register(allocator, operand->constraint, use_point(step), use_point(step));
-    if (!allocator->values[operand->index].remake)
+    if (!allocator->values[operand->index].rematerializer)
         use(liveness, operand->index, gap_point(step), block_start);
 }
 
+// Notes an instruction's uses, definitions and clobbers.
 static void scan_instruction(Liveness *liveness, const MachineInstruction *instruction, Step step,
                              Point block_start) {
     Allocator *allocator = liveness->allocator;
@@ -176,22 +194,23 @@ static void scan_instruction(Liveness *liveness, const MachineInstruction *instr
         points_add(allocator->calls, result_point(step), result_point(step));
 }
 
-// What a side exit needs stays live to the end of the block, which is soon after.
+// Notes the uses and definitions in a block. The arguments of every edge count as used at the
+// block's end. For a side exit that is a little late, but the end is never far after it.
 static void scan_block(Liveness *liveness, BlockId id) {
     Allocator *allocator = liveness->allocator;
     const MachineBlock *block = block_of(allocator, id);
     Step step = allocator->entry_steps[id];
     Point start = use_point(step);
     for (uint32_t i = 0; i < block->parameter_count; i++) {
-        define(liveness, block->parameters[i], start)->is_carried =
+        define(liveness, block->parameters[i], start)->is_loop_carried =
             allocator->flow->blocks[id].loop == id;
-        liveness->reaches[block->parameters[i]].last = start + 1;
+        liveness->value_uses[block->parameters[i]].last = start + 1;
     }
     for_each_instruction (instruction, block)
         scan_instruction(liveness, instruction, ++step, start);
     for_each_edge (edge, block)
         for (uint32_t i = 0; i < block_of(allocator, edge->target)->parameter_count; i++)
-            if (!edge_remakes(allocator, block, edge, edge->arguments[i]))
+            if (!edge_rematerializes(allocator, block, edge, edge->arguments[i]))
                 use(liveness, edge->arguments[i], result_point(step), start);
 }
 
@@ -203,6 +222,8 @@ static void add_span(Liveness *liveness, Point first, Point last) {
     liveness->last_word = MAX(liveness->last_word, last / 64);
 }
 
+// The value, whose range starts at `start`, is live on entry to the block `from`. Walks back
+// through the predecessors as far as the definition, and marks the value live in each.
 static void follow_paths(Liveness *liveness, VReg reg, Point start, BlockId from) {
     const Allocator *allocator = liveness->allocator;
     const FlowGraph *flow = allocator->flow;
@@ -226,28 +247,29 @@ static void follow_paths(Liveness *liveness, VReg reg, Point start, BlockId from
     }
 }
 
+// Turns the dense set of the current value's points into a Range, and clears the set for the next.
 static Range take_points(Liveness *liveness) {
     uint32_t count = 0;
     for (uint32_t word = liveness->first_word; word <= liveness->last_word; word++)
         count += liveness->points[word] != 0;
-    Range range = {arena_new(liveness->allocator->arena, Chunk, count), 0, 0};
+    Range range = {arena_new(liveness->allocator->arena, RangeChunk, count), 0, 0};
     for (uint32_t word = liveness->first_word; word <= liveness->last_word; word++) {
         if (liveness->points[word])
-            range.items[range.count++] = (Chunk){liveness->points[word], word};
+            range.items[range.count++] = (RangeChunk){liveness->points[word], word};
         liveness->points[word] = 0;
     }
     return range;
 }
 
+// Computes the live range of one value from its definition and its uses.
 static Range find_range(Liveness *liveness, VReg reg) {
     Allocator *allocator = liveness->allocator;
-    Reach reach = liveness->reaches[reg];
+    ValueUses uses = liveness->value_uses[reg];
     Point start = allocator->values[reg].definition + (allocator->values[reg].fixed != NO_REGISTER);
-    if (!reach.far_uses)
-        return reach.last >= start ? range_of_span(allocator->arena, start, reach.last)
-                                   : (Range){0};
+    if (!uses.far_uses)
+        return uses.last >= start ? range_of_span(allocator->arena, start, uses.last) : (Range){0};
     liveness->first_word = liveness->last_word = start / 64;
-    for (uint32_t at = reach.far_uses; at; at = liveness->far_uses.items[at].next) {
+    for (uint32_t at = uses.far_uses; at; at = liveness->far_uses.items[at].next) {
         Point point = liveness->far_uses.items[at].point;
         BlockId block = allocator->step_blocks[point / 2];
         if (liveness->live_out[block] == reg || (liveness->points[point / 64] & point_bit(point)))
@@ -259,6 +281,8 @@ static Range find_range(Liveness *liveness, VReg reg) {
     return take_points(liveness);
 }
 
+// One scan of the code gathers the definitions, uses and reservations. Then each value's range is
+// found in turn, for as long as the budget lasts.
 bool find_live_ranges(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;
@@ -269,7 +293,7 @@ bool find_live_ranges(Allocator *allocator) {
     allocator->is_constrained = arena_new(arena, bool, allocator->step_count);
     allocator->calls = arena_zeroed(arena, uint64_t, allocator->word_count);
     Liveness liveness = {.allocator = allocator,
-                         .reaches = arena_new(arena, Reach, value_count),
+                         .value_uses = arena_new(arena, ValueUses, value_count),
                          .defined = {arena_new(arena, VReg, value_count), 0, value_count},
                          .points = arena_zeroed(arena, uint64_t, allocator->word_count),
                          .live_in = arena_indices(arena, flow->block_count),

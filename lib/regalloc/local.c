@@ -1,401 +1,74 @@
-// The allocator for code that is not optimised. It needs no live ranges: it goes backwards through
-// each block, gives a value a register at the first use that it meets, and frees that at the
-// definition. A value that loses its register on the way, or that comes from another block, is
-// reloaded from a slot, which its definition then knows to fill.
+// The local register allocator, for code that is not optimised. It is built for speed of
+// compilation: one pass over the code, and no liveness analysis.
 //
-// A parameter has an inbox: a slot that each predecessor fills before it leaves, and that the block
-// reads on entry. So no edge needs code of its own, except to carry an output of asm goto.
+// The method is a linear scan run backwards through each block, as in LuaJIT and in LLVM's fast
+// allocator. Going backwards, the first mention of a value is its last use, and its definition is
+// where it stops being live, so liveness comes for free:
+//
+//   - At a use, a value that has no register is given one.
+//   - At its definition, the register is freed.
+//   - If its register is needed for something else in between, the value is *displaced*: a reload
+//     from its slot goes after the current instruction, and the value has no register before that.
+//   - At the top of the block, every value that still has a register is displaced, so values pass
+//     from block to block in their slots.
+//
+// A value gets its slot when it is first displaced. Blocks are allocated last first, so the scan
+// reaches a definition after all of its uses. It then adds a store only if the value has a slot.
+//
+// Each parameter of a block has a *phi slot*. Every predecessor stores its argument there before it
+// leaves, and the block loads it on entry. The phi slot is not the parameter's own spill slot, so a
+// store for the next iteration cannot overwrite a value that is still needed. No edge needs code of
+// its own, except to carry an output of asm goto.
+//
+// An example, on AArch64, from -print-after=fast-select and -print-after=regalloc:
+//
+//   b0:                                            b0:
+//       v3:gpr@x1, v5:gpr@x0 = INCOMING                STRX %x1, s4+0, none, 0          (6)
+//       v6:gpr = ADD64 v5, v3                          %x0 = ADD64 %x0, %x1             (5)
+//                                                      STRX %x0, s5+0, none, 0          (5)
+//       BL g+0, v6@x0, clobbers(...)                   BL g+0, %x0, clobbers(...)       (4)
+//                                                      %x8 = LDRX s5+0, none, 0         (4)
+//                                                      %x1 = LDRX s4+0, none, 0         (4)
+//       v4:gpr = MUL64 v6, v3                          %x8 = MUL64 %x8, %x1             (3)
+//       JUMP                                           STRX %x8, s3+0, none, 0          (2)
+//       -> b1(v4)                                      JUMP
+//   b1(v0:gpr):                                    b1:
+//       RET v0@x0                                      %x0 = LDRX s3+0, none, 0         (1)
+//                                                      RET %x0
+//
+//   1. RET needs v0 in x0. At the top of b1, the parameter v0 is loaded from its phi slot, s3.
+//   2. The edge must store v4 in s3. That is a use of v4, which gets the free register x8.
+//   3. MUL64 defines v4, which frees x8 for the use of v6. v3 gets x1, in which it will arrive.
+//   4. The call clobbers x8 and x1, so v6 and v3 are displaced, to the new slots s5 and s4. The
+//      call's own use of v6 then puts that value in x0.
+//   5. ADD64 defines v6, which has a slot by now, so a store follows it. v5 and v3 get x0 and x1.
+//   6. INCOMING defines v3, which has a slot too. v5 never needed one.
+//
+// This file has the scan itself, with the fast path for ordinary instructions. local.h has the
+// state, local_registers.c chooses and takes away registers, local_constraints.c handles
+// instructions that name registers, and local_insertions.c emits the moves.
+#include "regalloc/local.h"
 #include "machine/trail.h"
-#include "regalloc/explain.h"
-#include "regalloc/record.h"
 #include "regalloc/regalloc.h"
-
-typedef struct LocalValue {
-    Place slot; // NOWHERE unless it is reloaded
-    VReg inbox; // of a parameter, once there is one
-    Register reg;
-    Register arrives_in; // if it is an argument or the result of a call
-} LocalValue;
-
-// What goes between instructions: a move of `source` that is then called `result`, or else an
-// action.
-typedef struct Item {
-    uint32_t position; // how many of the block's instructions come before it
-    Place to, from;
-    VReg result, source;
-    ActionKind action;
-} Item;
-
-typedef ARRAY(Item) Items;
-
-typedef struct Local {
-    MachineFunction *machine;
-    const TargetTables *tables;
-    Record *record; // or NULL
-    LocalValue *values;
-    UnitSet unusable, preserved, written;
-
-    // After the instruction being allocated, and then before it.
-    UnitSet held;
-    VReg holders[MAX_UNITS];
-    uint32_t eviction_count;
-
-    UnitSet arriving;  // where the block's arguments are on entry
-    UnitSet blocked;   // for the rest of this instruction's operands
-    uint32_t position; // for new items
-    Items items;       // of the block, last first
-    Items after;       // the moves that follow this instruction, which come before its reloads
-    Items before;      // and those that precede it
-    Items references;  // that it relocates: each is to be put in its result's slot before those
-    IndexArray places; // of its operands
-    bool drops_instructions; // the block has some that leave no code
-} Local;
-
-static UnitSet units_of(const Local *local, Register reg) {
-    return local->tables->registers[reg].unit_set;
-}
-
-static ClassId class_of(const Local *local, VReg value) {
-    return local->machine->classes.items[value];
-}
-
-static Place slot_of(Local *local, VReg value) {
-    Place *slot = &local->values[value].slot;
-    if (*slot == NOWHERE) {
-        *slot = new_spill_slot(local->machine, class_of(local, value));
-        if (UNLIKELY(local->machine->explanation))
-            explain_local_spill(local->machine, value, *slot - FIRST_SLOT_PLACE);
-    }
-    return *slot;
-}
-
-static inline void add_move(Local *local, Items *items, Place to, Place from, VReg result,
-                            VReg source) {
-    if (to != from || local->record)
-        array_push(local->machine->arena, items,
-                   (Item){local->position, to, from, result, source, ACTION_WRITE});
-}
-
-static void add_action(Local *local, ActionKind action, Place place, VReg value) {
-    if (UNLIKELY(local->record))
-        array_push(local->machine->arena, &local->items,
-                   (Item){local->position, place, NOWHERE, value, NO_VREG, action});
-}
-
-// ---- Registers ----
-
-static inline void hold(Local *local, VReg value, Register reg) {
-    const RegisterInfo *info = &local->tables->registers[reg];
-    local->values[value].reg = reg;
-    local->held = units_union(local->held, info->unit_set);
-    local->holders[info->units[0]] = value;
-    for (unsigned i = 1; i < info->unit_count; i++)
-        local->holders[info->units[i]] = value;
-}
-
-static void release(Local *local, VReg value) {
-    local->held = units_without(local->held, units_of(local, local->values[value].reg));
-    local->values[value].reg = NO_REGISTER;
-}
-
-// Those who hold the units get them back, from their slots, just after the current instruction.
-static void displace(Local *local, UnitSet units) {
-    while (units_overlap(units, local->held)) {
-        UnitSet taken = units_common(units, local->held);
-        VReg value = local->holders[units_take_first(&taken)];
-        add_move(local, &local->items, local->values[value].reg, slot_of(local, value), value,
-                 value);
-        release(local, value);
-    }
-}
-
-static Register choose_register(Local *local, VReg value) {
-    const RegisterClass *class = &local->tables->classes[class_of(local, value)];
-    const Register *end = class->order + class->register_count;
-    UnitSet taken = units_union(local->blocked, local->held);
-    Register wanted = local->values[value].arrives_in;
-    if (wanted && !units_overlap(units_of(local, wanted), taken))
-        return wanted;
-    for (const Register *reg = class->order; reg != end; reg++) {
-        if (units_overlap(units_of(local, *reg), taken))
-            continue;
-        if (units_overlap(units_of(local, *reg), local->preserved))
-            break;
-        if (!units_overlap(units_of(local, *reg), local->arriving))
-            return *reg;
-    }
-    for (const Register *reg = class->order; reg != end; reg++)
-        if (!units_overlap(units_of(local, *reg), taken))
-            return *reg;
-    // The registers take turns to be taken away.
-    for (unsigned tried = 0; tried < class->register_count; tried++) {
-        const Register *reg = &class->order[local->eviction_count++ % class->register_count];
-        if (!units_overlap(units_of(local, *reg), local->blocked)) {
-            displace(local, units_of(local, *reg));
-            return *reg;
-        }
-    }
-    machine_unsupported(local->machine, "an instruction that needs more registers than there are");
-}
-
-static void block_register(Local *local, Register reg) {
-    local->blocked = units_union(local->blocked, units_of(local, reg));
-    local->written = units_union(local->written, units_of(local, reg));
-}
-
-static bool lives_in_slot(const Local *local, VReg value) {
-    return local->tables->classes[class_of(local, value)].register_count == 0;
-}
-
-// ---- Results ----
-
-// `forbidden` is what the result must not be in, unless it is fixed there.
-static Place place_result(Local *local, const MachineOperand *result, UnitSet forbidden) {
-    VReg value = result->index;
-    LocalValue *known = &local->values[value];
-    bool is_fixed = result->role & ROLE_FIXED;
-    if (lives_in_slot(local, value) && !is_fixed)
-        return slot_of(local, value);
-    if (known->reg && !(is_fixed && known->reg == result->constraint) &&
-        units_overlap(units_of(local, known->reg), forbidden))
-        displace(local, units_of(local, known->reg));
-    Register reg = is_fixed ? result->constraint : known->reg;
-    if (!reg) {
-        UnitSet blocked = local->blocked;
-        local->blocked = units_union(blocked, forbidden);
-        reg = choose_register(local, value);
-        local->blocked = blocked;
-    }
-    block_register(local, reg);
-    if (known->reg) {
-        add_move(local, &local->after, known->reg, reg, value, value);
-        block_register(local, known->reg);
-        release(local, value);
-    }
-    if (known->slot || lives_in_slot(local, value))
-        add_move(local, &local->after, slot_of(local, value), reg, value, value);
-    return reg;
-}
-
-// ---- Uses ----
-
-// Brings the value to a place that the instruction has already been given, under a new name.
-static void place_use_in(Local *local, VReg value, Place place, VReg name, Items *before) {
-    LocalValue *known = &local->values[value];
-    bool can_stay = !is_slot(place) &&
-                    machine_class_has(local->machine, class_of(local, value), (Register)place);
-    if (!known->reg && can_stay) {
-        hold(local, value, (Register)place);
-    } else if (!known->reg && !lives_in_slot(local, value)) {
-        hold(local, value, choose_register(local, value));
-    }
-    block_register(local, known->reg);
-    add_move(local, before, place, known->reg ? known->reg : slot_of(local, value), name, value);
-}
-
-static inline Place place_use(Local *local, VReg value) {
-    if (!local->values[value].reg) {
-        if (lives_in_slot(local, value))
-            return slot_of(local, value);
-        hold(local, value, choose_register(local, value));
-    }
-    block_register(local, local->values[value].reg);
-    return local->values[value].reg;
-}
 
 // ---- Instructions ----
 
-// The units that an instruction names.
-typedef struct Demands {
-    UnitSet read, written, written_early;
-} Demands;
-
-static Demands find_demands(const Local *local, const MachineInstruction *instruction) {
-    const UnitSet *clobbers = machine_info(local->machine, instruction)->clobbers;
-    Demands demands = {.written = clobbers ? *clobbers : (UnitSet){{0}}};
-    for_each_operand (operand, instruction) {
-        bool is_clobber = operand->kind == OPERAND_CLOBBERS;
-        if (!is_clobber && !(operand->role & ROLE_FIXED))
-            continue;
-        UnitSet units = is_clobber ? *operand->clobbers : units_of(local, operand->constraint);
-        UnitSet *set =
-            is_clobber || (operand->role & ROLE_DEFINES) ? &demands.written : &demands.read;
-        *set = units_union(*set, units);
-        if (operand->role & ROLE_EARLY)
-            demands.written_early = units_union(demands.written_early, units);
-    }
-    return demands;
-}
-
-static void set_place(MachineOperand *operand, Place place) {
-    operand->kind = is_slot(place) ? OPERAND_SLOT : OPERAND_REGISTER;
-    operand->index = is_slot(place) ? place - FIRST_SLOT_PLACE : place;
-}
-
-static bool is_moved(const MachineInstruction *instruction, const MachineOperand *operand) {
-    return (operand->role & ROLE_TIED) || instruction->opcode == MACHINE_COPY;
-}
-
-// Returns the units that are taken from the start of the instruction.
-static UnitSet place_results(Local *local, const MachineInstruction *instruction,
-                             const Demands *demands, Place *places) {
-    UnitSet early = demands->written_early, fixed_results = {{0}};
-    for_each_operand (operand, instruction)
-        if ((operand->role & (ROLE_DEFINES | ROLE_FIXED)) == (ROLE_DEFINES | ROLE_FIXED))
-            fixed_results = units_union(fixed_results, units_of(local, operand->constraint));
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        const MachineOperand *operand = &instruction->operands[i];
-        if (operand->kind != OPERAND_VIRTUAL || !(operand->role & ROLE_DEFINES))
-            continue;
-        bool is_early = (operand->role & ROLE_EARLY) || is_moved(instruction, operand);
-        UnitSet forbidden = operand->role & ROLE_FIXED ? fixed_results
-                            : is_early ? units_union(demands->written, demands->read)
-                                       : demands->written;
-        places[i] = place_result(local, operand, forbidden);
-        if (is_early && !is_slot(places[i]))
-            early = units_union(early, units_of(local, (Register)places[i]));
-    }
-    return early;
-}
-
-// A value may stay in the register of a fixed use if nothing else is wanted there.
-static void clear_fixed_uses(Local *local, const MachineInstruction *instruction) {
-    for_each_operand (operand, instruction)
-        if ((operand->role & (ROLE_DEFINES | ROLE_FIXED)) == ROLE_FIXED &&
-            (operand->kind != OPERAND_VIRTUAL ||
-             local->values[operand->index].reg != operand->constraint))
-            displace(local, units_of(local, operand->constraint));
-}
-
-static void place_uses(Local *local, const MachineInstruction *instruction, Place *places,
-                       Items *before) {
-    const MachineOperand *operands = instruction->operands;
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (operands[i].kind == OPERAND_VIRTUAL &&
-            !(operands[i].role & (ROLE_DEFINES | ROLE_FIXED | ROLE_TIED)) &&
-            local->values[operands[i].index].reg)
-            block_register(local, local->values[operands[i].index].reg);
-    // An ordinary use goes first, lest it find its value in the place of an early result.
-    for (int is_constrained = 0; is_constrained < 2; is_constrained++) {
-        for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            const MachineOperand *use = &operands[i];
-            bool is_tied = is_moved(instruction, use);
-            if ((use->role & ROLE_DEFINES) ||
-                (is_tied || (use->role & ROLE_FIXED)) != is_constrained)
-                continue;
-            uint32_t result = use->role & ROLE_TIED ? use->constraint : 0;
-            if (is_tied && use->kind == OPERAND_REGISTER)
-                add_move(local, before, places[i] = places[result], use->index,
-                         operands[result].index, NO_VREG);
-            else if (use->kind != OPERAND_VIRTUAL)
-                continue;
-            else if (is_tied)
-                place_use_in(local, use->index, places[i] = places[result], operands[result].index,
-                             before);
-            else if (is_constrained)
-                place_use_in(local, use->index, places[i] = use->constraint, use->index, before);
-            else
-                places[i] = place_use(local, use->index);
-        }
-    }
-}
-
-// A stack map finds whatever it can in slots. Those operands then need no more attention.
-static void place_recorded(Local *local, MachineInstruction *instruction, Place *places) {
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        MachineOperand *operand = &instruction->operands[i];
-        if (operand->kind != OPERAND_VIRTUAL || !(operand->role & ROLE_ANYWHERE))
-            continue;
-        bool is_relocated = (operand->role & (ROLE_TIED | ROLE_DEFINES)) == ROLE_TIED;
-        VReg name = operand[is_relocated].index;
-        places[i] = slot_of(local, name);
-        if (is_relocated)
-            add_move(local, &local->references, places[i], NOWHERE, name, operand->index);
-        else if ((operand->role & ROLE_DEFINES) && local->values[name].reg)
-            displace(local, units_of(local, local->values[name].reg));
-        set_place(operand, places[i]);
-    }
-}
-
-// One at a time, since there may be more of them than there are registers.
-static NEVER_INLINE void pass_references(Local *local) {
-    array_for_each (item, &local->references) {
-        local->blocked = local->unusable;
-        Place from = place_use(local, item->source);
-        add_move(local, &local->items, item->to, from, item->result, item->source);
-    }
-    local->references.count = 0;
-}
-
-static NEVER_INLINE void append_items(Local *local, Items *items) {
-    array_for_each (item, items) {
-        item->position = local->position;
-        array_push(local->machine->arena, &local->items, *item);
-    }
-    items->count = 0;
-}
-
-static Place place_of(const MachineOperand *operand) {
-    return operand->kind == OPERAND_SLOT ? operand->index + FIRST_SLOT_PLACE : operand->index;
-}
-
-// Last first, like all items. `named` is the instruction's operands as they were before allocation.
-static void record_instruction(Local *local, const MachineInstruction *instruction,
-                               MachineOperand *named) {
-    const MachineOperand *placed = instruction->operands;
-    MachineInstruction original = *instruction;
-    original.operands = named;
-    if (instruction->flags & MACHINE_LEAVES_BLOCK)
-        add_action(local, ACTION_LEAVE, NOWHERE, NO_VREG);
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (named[i].kind == OPERAND_VIRTUAL && (named[i].role & ROLE_DEFINES))
-            add_action(local, ACTION_DEFINE, place_of(&placed[i]), named[i].index);
-    for_each_unit (unit, machine_units_written(local->machine, &original))
-        add_action(local, ACTION_CLOBBER, unit, NO_VREG);
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        uint32_t name = !is_moved(instruction, &named[i]) ? i
-                        : named[i].role & ROLE_RECORDED   ? i + 1
-                        : named[i].role & ROLE_TIED       ? named[i].constraint
-                                                          : 0;
-        if (named[i].kind == OPERAND_VIRTUAL && !(named[i].role & ROLE_DEFINES))
-            add_action(local, ACTION_READ, place_of(&placed[i]), named[name].index);
-    }
-}
-
-static NEVER_INLINE void allocate_constrained(Local *local, MachineInstruction *instruction) {
-    array_reserve(local->machine->arena, &local->places, instruction->operand_count);
-    Place *places = local->places.items;
-    if (UNLIKELY(instruction->flags & MACHINE_HAS_STACK_MAP))
-        place_recorded(local, instruction, places);
-    Demands demands = find_demands(local, instruction);
-    UnitSet early = place_results(local, instruction, &demands, places);
-    local->written = units_union(local->written, units_union(demands.written, demands.read));
-    local->drops_instructions |= instruction->opcode <= MACHINE_INCOMING;
-    displace(local, demands.written);
-    if (units_overlap(demands.read, local->held))
-        clear_fixed_uses(local, instruction);
-    local->blocked = units_union(local->unusable, units_union(early, demands.read));
-    place_uses(local, instruction, places, &local->before);
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (instruction->operands[i].kind == OPERAND_VIRTUAL ||
-            (instruction->operands[i].role & ROLE_TIED))
-            set_place(&instruction->operands[i], places[i]);
-}
-
-static inline Place place_plain_result(Local *local, const MachineOperand *result) {
+// Frees the result's register. Usually that is all, since the value has a register and no slot.
+static inline Place place_plain_result(LocalAllocator *local, const MachineOperand *result) {
     const LocalValue *known = &local->values[result->index];
     Place place = known->reg;
     if (place && !known->slot) {
         release(local, result->index);
     } else {
-        place = place_result(local, result, (UnitSet){{0}});
+        place = local_place_result(local, result, (UnitSet){{0}});
         local->blocked = local->unusable;
     }
     return place;
 }
 
-// The same, more quickly, for the many instructions that name no register.
-static ALWAYS_INLINE void allocate_plain(Local *local, MachineInstruction *instruction) {
+// The fast path. It does what local_allocate_constrained would, for the many instructions that have
+// at most one result and no fixed register or clobber.
+static ALWAYS_INLINE void allocate_plain(LocalAllocator *local, MachineInstruction *instruction) {
     MachineOperand *first = instruction->operands, *tied = NULL;
     MachineOperand *use = first, *end = first + instruction->operand_count;
     VReg result = first->index;
@@ -411,12 +84,13 @@ static ALWAYS_INLINE void allocate_plain(Local *local, MachineInstruction *instr
         if (use->kind == OPERAND_VIRTUAL && use != tied)
             set_place(use, place_use(local, use->index));
     if (tied) {
-        place_use_in(local, tied->index, place, result, &local->before);
+        local_place_use_in(local, tied->index, place, result, &local->before);
         set_place(tied, place);
     }
 }
 
-static inline bool is_plain(const Local *local, const MachineInstruction *instruction) {
+// Whether the instruction can take the fast path.
+static inline bool is_plain(const LocalAllocator *local, const MachineInstruction *instruction) {
     const InstructionInfo *info = &local->tables->instructions[instruction->opcode];
     const MachineOperand *first = instruction->operands;
     return info->is_plain && instruction->operand_count == info->operand_count &&
@@ -424,40 +98,9 @@ static inline bool is_plain(const Local *local, const MachineInstruction *instru
             (first->kind == OPERAND_VIRTUAL && first[first->constraint].kind == OPERAND_VIRTUAL));
 }
 
-static void emit_item(Local *local, const Item *item) {
-    MachineFunction *machine = local->machine;
-    if (item->from != NOWHERE && item->from != item->to)
-        emit_move_between(machine,
-                          class_of(local, item->source == NO_VREG ? item->result : item->source),
-                          item->to, item->from);
-    if (local->record && item->source != NO_VREG)
-        array_push(machine->arena, &local->record->actions,
-                   (Action){ACTION_READ, item->from, item->source});
-    if (local->record)
-        array_push(machine->arena, &local->record->actions,
-                   (Action){item->action, item->to, item->result});
-}
-
-// A jump from asm goto passes over the moves that follow it, so each label's block, which nothing
-// else enters, starts with them too.
-static NEVER_INLINE void repeat_at_labels(Local *local, const MachineBlock *block) {
-    MachineFunction *machine = local->machine;
-    Record *record = local->record;
-    for (uint32_t i = 1; i < block->edge_count && block->edges[i].kind == EDGE_COMPUTED; i++) {
-        uint32_t first = record ? record->actions.count : 0;
-        for (uint32_t item = local->after.count; item-- > 0;)
-            emit_item(local, &local->after.items[item]);
-        if (record)
-            record->edges[machine->flow.first_edge[block - machine->blocks.items] + i] =
-                (Span){first, record->actions.count};
-        MachineBlock *label = &machine->blocks.items[block->edges[i].target];
-        for_each_instruction (instruction, label)
-            machine_keep(machine, instruction);
-        machine_take_emitted(machine, label);
-    }
-}
-
-static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock *block,
+// Allocates one instruction, and lists the moves around it. The list is built backwards, so the
+// moves after the instruction are added first.
+static ALWAYS_INLINE void allocate_instruction(LocalAllocator *local, const MachineBlock *block,
                                                uint32_t index) {
     MachineFunction *machine = local->machine;
     MachineInstruction *instruction = &block->instructions[index];
@@ -470,56 +113,63 @@ static ALWAYS_INLINE void allocate_instruction(Local *local, const MachineBlock 
     if (instruction->operand_count && is_plain(local, instruction))
         allocate_plain(local, instruction);
     else if (instruction->opcode != MACHINE_JUMP)
-        allocate_constrained(local, instruction);
+        local_allocate_constrained(local, instruction);
     if (local->after.count) {
         if (UNLIKELY(instruction->flags & MACHINE_LEAVES_BLOCK))
-            repeat_at_labels(local, block);
-        append_items(local, &local->after);
+            local_repeat_at_labels(local, block);
+        local_append_insertions(local, &local->after);
     }
     if (UNLIKELY(named))
-        record_instruction(local, instruction, named);
+        local_record_instruction(local, instruction, named);
     local->position = index;
     if (local->before.count)
-        append_items(local, &local->before);
+        local_append_insertions(local, &local->before);
     if (UNLIKELY(local->references.count))
-        pass_references(local);
+        local_pass_references(local);
 }
 
 // ---- Blocks ----
 
-static VReg inbox_of(Local *local, VReg parameter) {
-    if (!local->values[parameter].inbox)
-        local->values[parameter].inbox =
+// The placeholder value whose spill slot is the parameter's phi slot.
+static VReg phi_slot_of(LocalAllocator *local, VReg parameter) {
+    if (!local->values[parameter].phi_slot)
+        local->values[parameter].phi_slot =
             machine_new_register(local->machine, class_of(local, parameter)).index;
-    return local->values[parameter].inbox;
+    return local->values[parameter].phi_slot;
 }
 
-static void fill_inboxes(Local *local, const MachineEdge *edge) {
+// Stores the arguments of an edge in the phi slots of its target.
+static void fill_phi_slots(LocalAllocator *local, const MachineEdge *edge) {
     const MachineBlock *target = &local->machine->blocks.items[edge->target];
     for (uint32_t i = 0; i < target->parameter_count; i++) {
-        VReg inbox = inbox_of(local, target->parameters[i]);
+        VReg phi_slot = phi_slot_of(local, target->parameters[i]);
         local->blocked = local->unusable;
         Place from = place_use(local, edge->arguments[i]);
-        add_move(local, &local->items, slot_of(local, inbox), from, inbox, edge->arguments[i]);
+        add_move(local, &local->insertions, slot_of(local, phi_slot), from, phi_slot,
+                 edge->arguments[i]);
     }
 }
 
-static void read_inboxes(Local *local, const MachineBlock *block) {
+// Defines each parameter of the block by a load from its phi slot.
+static void read_phi_slots(LocalAllocator *local, const MachineBlock *block) {
     for (uint32_t i = 0; i < block->parameter_count; i++) {
         MachineOperand parameter = operand_virtual(block->parameters[i]);
-        VReg inbox = inbox_of(local, parameter.index);
+        VReg phi_slot = phi_slot_of(local, parameter.index);
         local->blocked = local->unusable;
-        Place place = place_result(local, &parameter, (UnitSet){{0}});
-        append_items(local, &local->after);
+        Place place = local_place_result(local, &parameter, (UnitSet){{0}});
+        local_append_insertions(local, &local->after);
         add_action(local, ACTION_DEFINE, place, parameter.index);
-        add_move(local, &local->items, place, slot_of(local, inbox), parameter.index, inbox);
+        add_move(local, &local->insertions, place, slot_of(local, phi_slot), parameter.index,
+                 phi_slot);
         if (UNLIKELY(local->machine->trail))
             trail_entry(local->machine, (BlockId)(block - local->machine->blocks.items),
-                        slot_of(local, inbox), parameter.index, true);
+                        slot_of(local, phi_slot), parameter.index, true);
     }
 }
 
-static void note_arrivals(Local *local, const MachineBlock *block) {
+// Looks ahead for the values that arrive in fixed registers: arguments, and the results of calls.
+// If their uses choose those same registers, no move is needed.
+static void note_arrivals(LocalAllocator *local, const MachineBlock *block) {
     local->arriving = (UnitSet){{0}};
     for_each_instruction (instruction, block) {
         if (instruction->opcode != MACHINE_INCOMING && !(instruction->properties & PROPERTY_CALLS))
@@ -537,19 +187,11 @@ static void note_arrivals(Local *local, const MachineBlock *block) {
     }
 }
 
-// Puts the items between the block's instructions.
-static void emit_block(Local *local, MachineBlock *block) {
-    for (uint32_t i = 0; i <= block->instruction_count; i++) {
-        while (local->items.count && array_last(&local->items).position == i)
-            emit_item(local, &array_pop(&local->items));
-        if (i < block->instruction_count && block->instructions[i].opcode > MACHINE_INCOMING)
-            machine_keep(local->machine, &block->instructions[i]);
-    }
-    machine_take_emitted(local->machine, block);
-}
-
-// What arrives in registers must be taken from them before anything else is loaded.
-static void allocate_block(Local *local, BlockId id) {
+// Scans one block from its last instruction to its first. An edge's phi slots are filled just
+// before the terminator, or before the call if it is the edge to a landing pad. An INCOMING
+// instruction is allocated last of all, so that the values which arrive in registers have left them
+// before the block's reloads overwrite anything.
+static void allocate_block(LocalAllocator *local, BlockId id) {
     MachineBlock *block = &local->machine->blocks.items[id];
     note_arrivals(local, block);
     local->position = block->instruction_count;
@@ -563,25 +205,26 @@ static void allocate_block(Local *local, BlockId id) {
             continue;
         for_each_edge (edge, block)
             if ((edge->kind == EDGE_UNWIND) != (i + 1 == block->instruction_count))
-                fill_inboxes(local, edge);
+                fill_phi_slots(local, edge);
     }
-    read_inboxes(local, block);
+    read_phi_slots(local, block);
     UnitSet arriving = {{0}};
     for (uint32_t i = 0; has_incoming && i < block->instructions[0].operand_count; i++)
         arriving = units_union(
             arriving, units_of(local, local->values[block->instructions[0].operands[i].index].reg));
-    displace(local, units_without(local->held, arriving));
+    local_displace(local, units_without(local->held, arriving));
     if (has_incoming)
         allocate_instruction(local, block, 0);
 
     uint32_t first = local->record ? local->record->actions.count : 0;
-    if (local->items.count || local->drops_instructions)
-        emit_block(local, block);
+    if (local->insertions.count || local->drops_instructions)
+        local_emit_block(local, block);
     if (local->record)
         local->record->blocks[id] = (Span){first, local->record->actions.count};
 }
 
-// Two edges into one block cannot fill the same inboxes, so one gets a block of its own.
+// If both edges of a branch lead to one block, they would store different arguments in the same phi
+// slots. So the second edge gets a block of its own.
 static void separate_edges(MachineFunction *machine) {
     uint32_t count = machine->blocks.count;
     for (BlockId id = 0; id < count; id++) {
@@ -600,12 +243,12 @@ void allocate_locally(MachineFunction *machine) {
     uint32_t value_count = machine->classes.count;
     array_for_each (block, &machine->blocks)
         value_count += block->parameter_count;
-    Local local = {.machine = machine,
-                   .tables = machine->tables,
-                   .record = start_record(machine),
-                   .values = arena_zeroed(arena, LocalValue, value_count),
-                   .unusable = frame_unusable_units(machine),
-                   .preserved = frame_preserved_units(machine)};
+    LocalAllocator local = {.machine = machine,
+                            .tables = machine->tables,
+                            .record = start_record(machine),
+                            .values = arena_zeroed(arena, LocalValue, value_count),
+                            .unusable = frame_unusable_units(machine),
+                            .preserved = frame_preserved_units(machine)};
     for (BlockId id = machine->blocks.count; id-- > 0;)
         allocate_block(&local, id);
     array_for_each (block, &machine->blocks)

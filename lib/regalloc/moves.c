@@ -1,5 +1,14 @@
-// Makes a parallel move one move at a time. A move can be made once nothing more is to be read from
-// its destination. When none can, they form cycles, and one source is copied aside.
+// Sequentialises a parallel move: emits ordinary moves, one after another, that have the same
+// effect as reading all the sources at once and then writing all the destinations.
+//
+// A move is safe to emit once no other pending move reads its destination. If no move is safe, the
+// pending ones contain a cycle. Copying one source to a temporary, and reading it from there,
+// breaks the cycle. Rideau, Serpette and Leroy describe the problem in "Tilting at Windmills with
+// Coq" (2008).
+//
+// Two things are added here. Registers may overlap, so readers are counted for each register unit.
+// And no register is set aside as the temporary: if none happens to be free, a cycle is broken
+// through a slot, and a move between two slots borrows a register and restores it.
 #include "regalloc/moves.h"
 
 static ClassId class_of_move(const Mover *mover, const Move *move) {
@@ -15,7 +24,8 @@ static uint32_t *slot_readers(Mover *mover, Place place) {
     return &mover->slot_readers.items[place - FIRST_SLOT_PLACE];
 }
 
-// Returns how many there are now.
+// Adds `change` to the number of pending moves that read the place. Returns the new number, summed
+// over the units if the place is a register.
 static uint32_t add_readers(Mover *mover, Place place, int change) {
     if (is_slot(place))
         return *slot_readers(mover, place) += (uint32_t)change;
@@ -32,6 +42,8 @@ static bool is_read(Mover *mover, Place place) {
 
 // ---- Temporary places ----
 
+// Finds a register of the class that can serve as a temporary, or NO_REGISTER. It must hold no
+// value before or after the parallel move, have no part in that move, and need no saving.
 static Register find_scratch(Mover *mover, ClassId class_id) {
     const Allocator *allocator = mover->allocator;
     const RegisterClass *class = &allocator->tables->classes[class_id];
@@ -46,6 +58,7 @@ static Register find_scratch(Mover *mover, ClassId class_id) {
     return NO_REGISTER;
 }
 
+// Finds or makes a slot for a temporary. Such slots are reused throughout the function.
 static Place find_spare_slot(Mover *mover, ClassId class_id) {
     MachineFunction *machine = mover->allocator->machine;
     uint32_t size = machine->tables->classes[class_id].spill_size;
@@ -68,6 +81,7 @@ static ClassId widest_class(const TargetTables *tables, ClassId class_id, Regist
 
 // ---- One move ----
 
+// Emits a move that needs no temporary, or rematerialises the value in its destination.
 static void emit_direct(Mover *mover, Move move) {
     Allocator *allocator = mover->allocator;
     MachineFunction *machine = allocator->machine;
@@ -75,9 +89,9 @@ static void emit_direct(Mover *mover, Move move) {
         emit_move_between(machine, class_of_move(mover, &move), move.to, move.from);
         if (move.source != NO_VREG)
             record_action(mover, ACTION_READ, move.from, move.source);
-    } else if (allocator->values[move.source].remake->opcode != MACHINE_UNDEFINED) {
+    } else if (allocator->values[move.source].rematerializer->opcode != MACHINE_UNDEFINED) {
         MachineOperand *result =
-            machine_emit_copy_of(machine, allocator->values[move.source].remake)->operands;
+            machine_emit_copy_of(machine, allocator->values[move.source].rematerializer)->operands;
         result->kind = OPERAND_REGISTER;
         result->index = move.to;
     }
@@ -87,6 +101,7 @@ static void emit_direct(Mover *mover, Move move) {
             units_union(allocator->written, machine_units(machine, (Register)move.to));
 }
 
+// Emits a move as two, through a temporary register.
 static void emit_by_way_of(Mover *mover, Move move, Register reg) {
     Move first = move_of(move.source == NO_VREG ? move.result : move.source, reg, move.from);
     first.source = move.source;
@@ -95,8 +110,10 @@ static void emit_by_way_of(Mover *mover, Move move, Register reg) {
     emit_direct(mover, move);
 }
 
-// With no register free, the first of the class is borrowed that does not overlap the destination,
-// which may be a register of another class: giving it back would undo the move.
+// Emits a move that needs a temporary when no register is free: saves some register in a spare
+// slot, uses it, and restores it. The widest register that overlaps it is what is saved, since that
+// may hold a value of another class. It must not overlap the destination, or restoring it would
+// undo the move.
 static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     MachineFunction *machine = mover->allocator->machine;
     const TargetTables *tables = machine->tables;
@@ -109,7 +126,7 @@ static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
         wide = widest_class(tables, class_id, reg);
         whole = tables->classes[wide].containing[tables->registers[reg].units[0]];
     } while (units_overlap(machine_units(machine, whole), wanted));
-    add_readers(mover, move.to, 1);
+    add_readers(mover, move.to, 1); // the destination may be a spare slot, and must not be chosen
     Place keep = find_spare_slot(mover, wide);
     add_readers(mover, move.to, -1);
     emit_move_between(machine, wide, keep, whole);
@@ -119,14 +136,17 @@ static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     record_action(mover, ACTION_RETURN, whole, NO_VREG);
 }
 
-// A slot can be filled only from a register of a class, and a value remade only in one of its own.
+// Emits one move, through a temporary if it needs one. It does if it goes to a slot from another
+// slot or from a reserved register, or if it rematerialises a value anywhere but in a register of
+// the value's own class.
 static void emit_move(Mover *mover, Move move) {
     const MachineFunction *machine = mover->allocator->machine;
     ClassId class_id = class_of_move(mover, &move);
     bool is_direct = !is_slot(move.to) || (!is_slot(move.from) && move.source != NO_VREG);
     if (move.from == NOWHERE)
-        is_direct = mover->allocator->values[move.source].remake->opcode == MACHINE_UNDEFINED ||
-                    (!is_slot(move.to) && machine_class_has(machine, class_id, (Register)move.to));
+        is_direct =
+            mover->allocator->values[move.source].rematerializer->opcode == MACHINE_UNDEFINED ||
+            (!is_slot(move.to) && machine_class_has(machine, class_id, (Register)move.to));
     if (is_direct || machine->tables->classes[class_id].register_count == 0) {
         emit_direct(mover, move);
         return;
@@ -140,7 +160,7 @@ static void emit_move(Mover *mover, Move move) {
 
 // ---- All of them ----
 
-// A move need not wait for itself.
+// Whether another pending move has yet to read this move's destination.
 static bool is_blocked(Mover *mover, const Move *move) {
     add_readers(mover, move->from, -1);
     bool is_blocked = is_read(mover, move->to);
@@ -148,17 +168,18 @@ static bool is_blocked(Mover *mover, const Move *move) {
     return is_blocked;
 }
 
-static void set_aside(Mover *mover, Move *move) {
+// Copies the move's source to a temporary, and makes the move read that instead.
+static void break_cycle(Mover *mover, Move *move) {
     ClassId class_id = class_of_move(mover, move);
-    Place aside = find_scratch(mover, class_id);
-    aside = aside ? aside : find_spare_slot(mover, class_id);
-    emit_move(mover, move_of(move->source, aside, move->from));
+    Place temporary = find_scratch(mover, class_id);
+    temporary = temporary ? temporary : find_spare_slot(mover, class_id);
+    emit_move(mover, move_of(move->source, temporary, move->from));
     add_readers(mover, move->from, -1);
-    add_readers(mover, move->from = aside, 1);
+    add_readers(mover, move->from = temporary, 1);
 }
 
-// Makes the moves that can be made, and reverses the others so that a chain takes two rounds
-// whichever way it runs. False if there were none.
+// Emits each move that is not blocked, and returns whether there was any. The moves that remain are
+// reversed, so that a chain of moves in the wrong order takes two passes and not one for each move.
 static bool emit_unblocked(Mover *mover) {
     Move *moves = mover->moves.items;
     uint32_t kept = 0, count = mover->moves.count;
@@ -179,6 +200,7 @@ static bool emit_unblocked(Mover *mover) {
     return kept < count;
 }
 
+// Whether some pending move writes to any part of the place.
 static bool overlaps_destination(const Mover *mover, Place place) {
     const MachineFunction *machine = mover->allocator->machine;
     array_for_each (move, &mover->moves)
@@ -199,6 +221,6 @@ void emit_moves(Mover *mover) {
         Move *move = mover->moves.items;
         while (!overlaps_destination(mover, move->from))
             move++;
-        set_aside(mover, move);
+        break_cycle(mover, move);
     }
 }

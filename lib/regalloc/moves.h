@@ -1,4 +1,5 @@
-// Parallel moves.
+// Parallel moves: sets of moves that take effect as if all at once. moves.c explains how they are
+// put in order.
 #ifndef ISELC_REGALLOC_MOVES_H
 #define ISELC_REGALLOC_MOVES_H
 
@@ -6,10 +7,10 @@
 #include "regalloc/record.h"
 
 typedef struct Move {
-    Place to, from;      // from NOWHERE, the source is remade
+    Place to, from;      // if `from` is NOWHERE, the source is rematerialised
     VReg result, source; // what the places hold; the source is NO_VREG for a reserved register
     bool is_argument;    // the result is a parameter of the block that its edge leads to
-    uint32_t next;       // in its gap or on its edge; 0 ends the list
+    uint32_t next;       // the next move of the same gap or edge; 0 ends the list
 } Move;
 
 // A value going from one place to another.
@@ -21,13 +22,13 @@ static inline Move move_of(VReg value, Place to, Place from) {
 
 typedef struct Mover {
     Allocator *allocator;
-    Record *record;      // or NULL
-    ARRAY(Move) moves;   // to be made as if at once
-    Point before, after; // the registers occupied at these points must be left alone
-    uint32_t unit_readers[MAX_UNITS];
-    IndexArray slot_readers;
-    IndexArray spare_slots;
-    UnitSet filled;
+    Record *record;                   // or NULL
+    ARRAY(Move) moves;                // the pending ones; no two destinations overlap
+    Point before, after;              // the registers occupied at these points must be left alone
+    uint32_t unit_readers[MAX_UNITS]; // how many pending moves read each unit
+    IndexArray slot_readers;          // and each slot
+    IndexArray spare_slots;           // the places of the slots that were made for temporaries
+    UnitSet filled; // the destinations that this parallel move has already written
 } Mover;
 
 static inline void record_action(Mover *mover, ActionKind kind, Place place, VReg value) {

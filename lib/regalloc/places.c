@@ -1,18 +1,19 @@
-// The places of webs that were split, and their stack slots.
+// Finds where a split web is at a given point, and gives stack slots to the webs that need them.
 #include "regalloc/places.h"
 
 #include "support/sort.h"
 
-// How many of the slots made so far are tried for a web.
+// A web tries to share one of this many of the latest slots, and otherwise gets a new one.
 enum { SLOTS_TRIED = 64 };
 
 typedef struct SharedSlot {
     SlotId slot;
-    Range taken;
+    Range taken; // the points at which some web that has the slot is live
 } SharedSlot;
 
 typedef ARRAY(SharedSlot) SharedSlots;
 
+// Fills in web->places from those of the web's bundles that have registers.
 static void index_bundles(Allocator *allocator, Web *web) {
     ARRAY(PlacedChunk) chunks = {0};
     for (const Bundle *bundle = web->whole.next; bundle; bundle = bundle->next)
@@ -29,14 +30,15 @@ static void index_bundles(Allocator *allocator, Web *web) {
         web->places[web->place_count] = chunks.items[sort_value(order[web->place_count])];
 }
 
+// A binary search for the first of the web's places whose word is at least `word`.
 static NEVER_INLINE uint32_t search_places(const Web *web, uint32_t word) {
     uint32_t low = 0;
     for (uint32_t left = web->place_count; left; left /= 2)
-        low += (left + 1) / 2 & -(uint32_t)(web->places[low + left / 2].word < word);
+        low += branchless_or_zero(web->places[low + left / 2].word < word, (left + 1) / 2);
     return low;
 }
 
-// A search most often ends where the last one did.
+// The same search with a cache, since consecutive questions are mostly about the same word.
 static inline const PlacedChunk *first_in_word(Web *web, uint32_t word) {
     if (web->searched_word != word) {
         web->searched_word = word;
@@ -53,28 +55,30 @@ Place place_in_split_web(const Value *value, Point point) {
     for_each_placed_chunk (chunk, value->web, point / 64)
         if (chunk->mask & point_bit(point))
             return chunk->reg;
-    return value->remake ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
+    return value->rematerializer ? NOWHERE : FIRST_SLOT_PLACE + value->web->slot;
 }
 
 uint64_t place_changes(Web *web, uint32_t word) {
-    uint64_t changes = 1;
+    uint64_t changes = 1; // the point before the first is in another word, so assume a change
     for_each_placed_chunk (chunk, web, word)
         changes |= chunk->mask ^ chunk->mask << 1;
     return changes;
 }
 
+// Whether the web is live at some point where it has no register, and cannot be rematerialised.
 static bool needs_slot(Web *web) {
     array_for_each (chunk, &web->whole.range) {
         uint64_t in_memory = chunk->mask;
         for_each_placed_chunk (placed, web, chunk->word)
             in_memory &= ~placed->mask;
         if (in_memory)
-            return !web->is_remade;
+            return !web->is_rematerializable;
     }
     return false;
 }
 
-// Webs that are never live at once share a slot, unless the function may return twice.
+// Stack slot colouring, by first fit: webs that are never live at the same point share a slot. They
+// do not in a function that calls setjmp, where a slot may be read again after its web seems dead.
 static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     MachineFunction *machine = allocator->machine;
     uint32_t size = class_of_web(allocator, web)->spill_size;

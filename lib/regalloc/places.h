@@ -4,16 +4,17 @@
 
 #include "regalloc/moves.h"
 
-// Indexes the bundles of each web that was split, and gives it a slot.
+// Prepares each web that was split for place_of, and gives it a slot if it needs one.
 void settle_places(Allocator *allocator);
 
+// Whether the web has one register throughout.
 static inline bool is_whole(const Web *web) {
     return web->whole.reg != NO_REGISTER;
 }
 
 Place place_in_split_web(const Value *value, Point point);
 
-// The value must be live at the point. NOWHERE means that it has to be remade.
+// The value must be live at the point. NOWHERE means that it has to be rematerialised.
 static inline Place place_of(const Value *value, Point point) {
     if (value->fixed && point == value->definition)
         return value->fixed;

@@ -1,5 +1,6 @@
-// Sets of points in a function, as sparse bit sets. Two overlap if some word has a bit in common,
-// so comparing a range with all that a register holds takes one `and` for every 32 instructions.
+// Sets of points in a function. A live range is a sparse bit set: a sorted list of the 64-bit words
+// that are not zero. What a register holds is a dense bit set. So testing a range against a
+// register takes one `and` for every 64 points, which is 32 instructions.
 #ifndef ISELC_REGALLOC_RANGE_H
 #define ISELC_REGALLOC_RANGE_H
 
@@ -7,19 +8,21 @@
 
 typedef uint32_t Point;
 
-typedef struct Chunk {
+// One word of a sparse set.
+typedef struct RangeChunk {
     uint64_t mask; // never 0
-    uint32_t word; // it holds the points from 64 * word on
-} Chunk;
+    uint32_t word; // bit n of the mask stands for the point 64 * word + n
+} RangeChunk;
 
-// In the order of their words. With a capacity of 0, the chunks may be shared with another range.
-typedef ARRAY(Chunk) Range;
+// The chunks are sorted by word. A capacity of 0 means that they may be shared with another range,
+// and must be copied before they are changed.
+typedef ARRAY(RangeChunk) Range;
 
 static inline uint64_t point_bit(Point point) {
     return UINT64_C(1) << point % 64;
 }
 
-// Within the point's own word.
+// Masks of the points at or after, and at or before, a point in its own word.
 static inline uint64_t points_from(Point first) {
     return UINT64_MAX << first % 64;
 }
@@ -47,20 +50,23 @@ static inline void range_append(Arena *arena, Range *range, uint32_t word, uint6
     if (range->count && array_last(range).word == word)
         array_last(range).mask |= mask;
     else if (mask)
-        array_push(arena, range, (Chunk){mask, word});
+        array_push(arena, range, (RangeChunk){mask, word});
 }
 
 Range range_of_span(Arena *arena, Point first, Point last);
-// The index of the first chunk whose word is not less.
+// The index of the first chunk whose word is at least `word`, or else the count of chunks.
 uint32_t range_find(const Range *range, uint32_t word);
 bool range_contains(const Range *range, Point point);
-// Quickest if the second is the smaller.
+// These two take time in proportion to the size of `small`, so pass the smaller range there.
 bool ranges_overlap(const Range *large, const Range *small);
 void range_unite(Arena *arena, Range *large, const Range *small);
+// The range must contain the point.
 void range_remove(Range *range, Point point);
+// How many points it has.
 uint32_t range_size(const Range *range);
 
-// Dense sets, a bit for each point of the function. No span is empty.
+// Dense sets have a bit for each point of the function. `first` and `last` are both included, and
+// `first` must not be the greater.
 static inline void points_add(uint64_t *points, Point first, Point last) {
     uint64_t mask = points_from(first);
     for (size_t word = first / 64; word < last / 64; mask = UINT64_MAX)

@@ -1,4 +1,5 @@
-// What the two allocators share, and the record of allocated code that the checker replays.
+// What the global and the local allocator share: a few helpers, and the record that each leaves for
+// the checker. The record lists, in order, what every instruction and move reads and writes.
 #ifndef ISELC_REGALLOC_RECORD_H
 #define ISELC_REGALLOC_RECORD_H
 
@@ -6,20 +7,20 @@
 
 Place new_spill_slot(MachineFunction *machine, ClassId class_id);
 void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from);
-// The last step of either allocator.
+// The last step of either allocator. Notes which of the `written` units the prologue must save.
 void finish_allocation(MachineFunction *machine, UnitSet written);
 
 // ---- The record ----
 
 typedef enum ActionKind {
     ACTION_READ,    // `place` must hold `value`
-    ACTION_WRITE,   // it now does
-    ACTION_PASS,    // it holds the new value of a parameter, whose old one may yet be read
-    ACTION_DEFINE,  // it does, and no other place holds that value any more
-    ACTION_CLOBBER, // the unit `place` holds nothing
-    ACTION_BORROW,  // the register `place` is set aside
-    ACTION_RETURN,  // and brought back
-    ACTION_LEAVE,   // the block's edges after the first leave here
+    ACTION_WRITE,   // `place` receives a copy of `value`
+    ACTION_PASS,    // an edge puts the parameter's next value there; the old one is still valid
+    ACTION_DEFINE,  // `value` is computed in `place`, and copies from an earlier time are stale
+    ACTION_CLOBBER, // `place`, which is a unit here, is overwritten
+    ACTION_BORROW,  // the register `place` is saved, to serve as a temporary
+    ACTION_RETURN,  // the borrowed register is restored
+    ACTION_LEAVE,   // a side exit: all of the block's edges but the first leave here
 } ActionKind;
 
 typedef struct Action {
@@ -30,7 +31,7 @@ typedef struct Action {
 
 typedef struct Record {
     ARRAY(Action) actions;
-    Span *blocks, *edges; // their actions
+    Span *blocks, *edges; // the range of `actions` that each block and each edge performs
 } Record;
 
 // An empty record, or NULL unless the options ask for checks.

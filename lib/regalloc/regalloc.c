@@ -1,10 +1,11 @@
-// The order of the allocator's stages.
+// Runs the stages of the global allocator in order, and holds the helpers that both allocators use.
 #include "regalloc/regalloc.h"
 
 #include "machine/trail.h"
 #include "regalloc/explain.h"
 #include "regalloc/stack_maps.h"
 
+// Numbers the steps of the function, block by block in the flow graph's order.
 static void number_steps(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
     allocator->entry_steps = arena_new(allocator->arena, Step, flow->block_count);

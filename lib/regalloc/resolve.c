@@ -1,7 +1,11 @@
-// Rewrites the code with each value's place, and with a move wherever that changes.
+// Resolution: rewrites each operand with its value's register or slot, and inserts a move wherever
+// a value changes its place, within a block or along an edge. This also takes the code out of SSA
+// form, since the arguments of an edge become moves to the places of the parameters.
 //
-// A value that is ever in its slot is stored either once, just after its definition, or wherever it
-// leaves a register: whichever is less frequent. So the moves are all listed before any is made.
+// A value in SSA form never changes, so one store just after its definition keeps its slot valid
+// for good. The alternative is to store it each time that it leaves a register, which is cheaper if
+// that happens only on cold paths. To choose between the two, all moves are listed before any is
+// emitted.
 #include "machine/trail.h"
 #include "regalloc/places.h"
 #include "regalloc/stack_maps.h"
@@ -9,19 +13,22 @@
 typedef struct Resolver {
     Allocator *allocator;
     Mover mover;
-    ARRAY(Move) moves;          // the first is unused
+    ARRAY(Move) moves;          // linked lists; index 0 is unused, so that 0 can end a list
     uint32_t first_early_store; // the moves from here on are stores just after definitions
-    uint32_t *gap_moves;        // the first for each step
-    uint32_t *edge_moves;       // and for each edge, numbered as in the flow
-    uint32_t *entering;         // the edges into each block, parallel to the flow's predecessors
+    uint32_t *gap_moves;        // for each step, the head of the list for the gap before it
+    uint32_t *edge_moves;       // the same for each edge, numbered as in the flow graph
+    uint32_t *entering;         // for each entry of flow->predecessors, which of its edges it means
     Point *side_exits;          // for each block, the point where edges after the first leave
     uint64_t *entries;          // a dense set: the first point of each block
 } Resolver;
 
+// The point at which the block's edge number `index` leaves it.
 static Point edge_point(const Resolver *resolver, BlockId id, uint32_t index) {
     return index ? resolver->side_exits[id] : exit_point(resolver->allocator, id);
 }
 
+// Fills in `entering`, `entries` and `side_exits`. The flow graph's predecessors are rewritten in
+// the same order as `entering`, so that the two arrays correspond.
 static void index_edges(Resolver *resolver) {
     const Allocator *allocator = resolver->allocator;
     const FlowGraph *flow = allocator->flow;
@@ -55,11 +62,13 @@ static bool is_store(const Allocator *allocator, const Move *move) {
            allocator->values[move->source].web == allocator->values[move->result].web;
 }
 
-// A move to the same place is kept only for the checker, to which it is a change of name.
+// A move from a place to itself emits nothing. It is listed only for the checker, which must learn
+// that the place now goes by the name of the move's result.
 static inline bool is_needed(const Resolver *resolver, Move move) {
     return move.to != NOWHERE && (move.to != move.from || resolver->mover.record);
 }
 
+// Adds a move to a list. If it is a store, its cost is added to the value's for choose_stores.
 static void add_move(Resolver *resolver, uint32_t *list, Move move, float frequency) {
     if (is_store(resolver->allocator, &move))
         resolver->allocator->values[move.source].store_cost += frequency + SIZE_COST;
@@ -82,6 +91,7 @@ static inline void add_edge_move(Resolver *resolver, BlockId id, uint32_t index,
              move, block->frequency * block->edges[index].probability);
 }
 
+// For a value that is live into a block, lists a move on each edge that brings it in another place.
 static void list_entry_moves(Resolver *resolver, VReg reg, Point entry) {
     const Allocator *allocator = resolver->allocator;
     const FlowGraph *flow = allocator->flow;
@@ -95,7 +105,9 @@ static void list_entry_moves(Resolver *resolver, VReg reg, Point entry) {
     }
 }
 
-// A change between the two points of a step is to the slot, and is made in the gap before it.
+// Lists the moves of a value whose web was split, by visiting the points at which a bundle or a
+// block starts or ends. If the place changes between the two points of one step, the value is going
+// to its slot, and the store goes in the gap before that step.
 static void list_changes(Resolver *resolver, VReg reg) {
     const Value *value = &resolver->allocator->values[reg];
     Point start = range_first(&value->range);
@@ -116,7 +128,8 @@ static void list_changes(Resolver *resolver, VReg reg) {
     }
 }
 
-// A fixed result that is wanted on a side exit leaves its register there too.
+// A fixed result normally leaves its register in the next gap. A side exit skips that gap, so if
+// the value is live there, the edge needs the same move.
 static void list_side_exit_moves(Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     const Value *value = &allocator->values[reg];
@@ -129,6 +142,7 @@ static void list_side_exit_moves(Resolver *resolver, VReg reg) {
             add_edge_move(resolver, id, i, move_of(reg, value->web->whole.reg, value->fixed));
 }
 
+// Lists the moves that a value needs because it is defined in a fixed register or was split.
 static void list_value_moves(Resolver *resolver, VReg reg) {
     const Value *value = &resolver->allocator->values[reg];
     if (value->range.count == 0)
@@ -142,6 +156,8 @@ static void list_value_moves(Resolver *resolver, VReg reg) {
         list_side_exit_moves(resolver, reg);
 }
 
+// Lists the move that fetches a use in the gap: to its fixed register, or to the place of the
+// result that it is tied or copied to.
 static void list_operand_move(Resolver *resolver, const MachineInstruction *instruction,
                               const MachineOperand *use, Step step) {
     const Value *values = resolver->allocator->values;
@@ -149,8 +165,9 @@ static void list_operand_move(Resolver *resolver, const MachineInstruction *inst
         .to = use->constraint, .from = use->index, .result = use->index, .source = NO_VREG};
     if (use->kind == OPERAND_VIRTUAL) {
         move.source = use->index;
-        move.from =
-            values[use->index].remake ? NOWHERE : place_of(&values[use->index], gap_point(step));
+        move.from = values[use->index].rematerializer
+                        ? NOWHERE
+                        : place_of(&values[use->index], gap_point(step));
     }
     if (!(use->role & ROLE_FIXED)) {
         move.result = result_of_move(instruction, use)->index;
@@ -161,6 +178,7 @@ static void list_operand_move(Resolver *resolver, const MachineInstruction *inst
     add_gap_move(resolver, step, move);
 }
 
+// Lists the moves that a block's constrained operands and its edges' arguments need.
 static void list_block_moves(Resolver *resolver, BlockId id) {
     const Allocator *allocator = resolver->allocator;
     const MachineBlock *block = block_of(allocator, id);
@@ -178,7 +196,7 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
         for (uint32_t i = 0; i < target->parameter_count; i++) {
             VReg argument = edge->arguments[i], parameter = target->parameters[i];
             Place from =
-                edge_remakes(allocator, block, edge, argument)
+                edge_rematerializes(allocator, block, edge, argument)
                     ? NOWHERE
                     : place_of(&allocator->values[argument], edge_point(resolver, id, index));
             Place to =
@@ -188,12 +206,15 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
     }
 }
 
+// Stores the value once, just after its definition, if that costs no more than the stores that are
+// listed for it. emit_list then leaves those out. The factor of 1.001 lets a tie go to the single
+// store despite rounding.
 static void choose_stores(Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     Value *value = &allocator->values[reg];
-    if (value->store_cost == 0 || value->remake || value->range.count == 0)
+    if (value->store_cost == 0 || value->rematerializer || value->range.count == 0)
         return;
-    Point defined = value->definition | 1;
+    Point defined = step_end(value->definition);
     Place place = place_of(value, defined);
     if (!is_slot(place)) {
         if (frequency_at(allocator, defined) + SIZE_COST > value->store_cost * 1.001F ||
@@ -205,11 +226,14 @@ static void choose_stores(Resolver *resolver, VReg reg) {
         resolver->gap_moves[defined / 2 + 1] = resolver->moves.count;
         array_push(allocator->arena, &resolver->moves, store);
     }
-    value->is_stored_at_once = true;
+    value->is_stored_at_definition = true;
 }
 
-// ---- Making them ----
+// ---- Emitting the moves ----
 
+// Emits the list that starts at `first` as one parallel move, between the points `before` and
+// `after`. A move that turns out to need no code is still recorded for the checker, with all such
+// reads before all such writes.
 static void emit_list(Resolver *resolver, uint32_t first, Point before, Point after) {
     const Allocator *allocator = resolver->allocator;
     Mover *mover = &resolver->mover;
@@ -217,7 +241,7 @@ static void emit_list(Resolver *resolver, uint32_t first, Point before, Point af
     for (uint32_t at = first; at; at = moves[at].next) {
         Move *move = &moves[at];
         if (at < resolver->first_early_store && is_store(allocator, move) &&
-            allocator->values[move->source].is_stored_at_once)
+            allocator->values[move->source].is_stored_at_definition)
             move->from = move->to;
         if (move->from != move->to)
             array_push(allocator->arena, &mover->moves, *move);
@@ -235,6 +259,7 @@ static void emit_list(Resolver *resolver, uint32_t first, Point before, Point af
             record_write(mover, &moves[at]);
 }
 
+// Emits the moves of an edge, unless they have been emitted already.
 static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
     const Allocator *allocator = resolver->allocator;
     uint32_t number = allocator->flow->first_edge[id] + index;
@@ -251,7 +276,8 @@ static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
 
 // ---- Instructions ----
 
-// Of one that is not fixed, and not read in the gap.
+// The place of an operand that is neither fixed nor read in the gap. A result that is
+// rematerialised wherever it is needed has the place NOWHERE.
 static inline Place place_of_simple_operand(const Allocator *allocator,
                                             const MachineOperand *operand, Step step) {
     const Value *value = &allocator->values[operand->index];
@@ -260,6 +286,7 @@ static inline Place place_of_simple_operand(const Allocator *allocator,
     return place_of(value, read_point(operand, step));
 }
 
+// The place in which the instruction itself finds or leaves any operand, after the gap's moves.
 static Place place_of_operand(const Allocator *allocator, const MachineInstruction *instruction,
                               const MachineOperand *operand, Step step) {
     if (operand->role & ROLE_FIXED)
@@ -273,6 +300,8 @@ static Place place_of_operand(const Allocator *allocator, const MachineInstructi
                     read_point(operand, step));
 }
 
+// Tells the checker what the instruction reads, clobbers and defines, in that order. The values in
+// a stack map are checked both before and after the definitions, since they must survive both.
 static void record_instruction(Resolver *resolver, const MachineInstruction *instruction,
                                Step step) {
     const Allocator *allocator = resolver->allocator;
@@ -301,6 +330,8 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
         record_action(mover, ACTION_LEAVE, NOWHERE, NO_VREG);
 }
 
+// Turns the instruction into its memory form, which reads the spilled operand straight from its
+// slot.
 static void fold_slot(MachineFunction *machine, MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned folded = info->foldable_operand;
@@ -315,6 +346,8 @@ static void fold_slot(MachineFunction *machine, MachineInstruction *instruction)
     machine_replace_with(machine, instruction, info->memory_form, operands);
 }
 
+// Emits the instruction with places for its operands. A copy and the like emit nothing, since the
+// moves in the gap have done their work. Nor does a constant that is only ever rematerialised.
 static void emit_instruction(Resolver *resolver, const MachineInstruction *original, Step step) {
     Allocator *allocator = resolver->allocator;
     MachineFunction *machine = allocator->machine;
@@ -324,7 +357,8 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
     if ((original->properties & PROPERTY_REMATERIALIZABLE) &&
         place_of_operand(allocator, original, original->operands, step) == NOWHERE)
         return;
-    // Its operands can be overwritten, unless they are to be read again: by a move, or a remake.
+    // The operands are rewritten in place, unless the originals are needed again: to follow a tie
+    // from one to another, or to rematerialise the result.
     bool is_simple = !allocator->is_constrained[step];
     MachineInstruction *instruction = array_add(machine->arena, &machine->emitted);
     *instruction = *original;
@@ -352,8 +386,9 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
         fold_slot(machine, instruction);
 }
 
-// An edge's moves go at the end of a block that only jumps, or else at the start of a block that
-// nothing else enters. The others need blocks of their own.
+// Returns the block's new instructions, with the moves of its gaps. The moves of an edge go here
+// too if they can: at the start of a block with one predecessor, or before a jump. split_edges
+// deals with the edges that remain.
 static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
     Allocator *allocator = resolver->allocator;
     MachineFunction *machine = allocator->machine;
@@ -385,6 +420,8 @@ static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
     return rewritten;
 }
 
+// Splits each of the block's edges that still has moves, a critical edge, and puts them in the new
+// block.
 static void split_edges(Resolver *resolver, BlockId id) {
     MachineFunction *machine = resolver->allocator->machine;
     for (uint32_t index = 0; index < machine->blocks.items[id].edge_count; index++) {
@@ -396,7 +433,8 @@ static void split_edges(Resolver *resolver, BlockId id) {
     }
 }
 
-// The old instructions stay as they are until the end, since values are remade from them.
+// The blocks keep their old instructions until all are rewritten, since rematerialisation copies
+// from those.
 static void rewrite_blocks(Resolver *resolver) {
     Allocator *allocator = resolver->allocator;
     const FlowGraph *flow = allocator->flow;
@@ -419,7 +457,7 @@ static void rewrite_blocks(Resolver *resolver) {
 static void note_entries(const Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     const Value *value = &allocator->values[reg];
-    if (!allocator->machine->trail->names[reg] || value->remake)
+    if (!allocator->machine->trail->names[reg] || value->rematerializer)
         return;
     array_for_each (chunk, &value->range) {
         for (uint64_t left = resolver->entries[chunk->word] & chunk->mask; left; left &= left - 1) {
@@ -430,6 +468,8 @@ static void note_entries(const Resolver *resolver, VReg reg) {
     }
 }
 
+// Gives out the slots, lists all the moves, chooses where to store each value, and rewrites the
+// code.
 void resolve_places(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;

@@ -1,88 +1,80 @@
-// Splitting a bundle that has no register.
+// Live range splitting: cuts a bundle that found no register into pieces that can find one.
 //
-// Given the points where the bundle cannot be in a register, the conflicts, this chooses where it
-// should be. Within a block, uses with no conflict between them form a run that stays in the
-// register. Between blocks it is a matter of odds: a block receives the value in the register if
-// the share of its executions that would have to reload on the way in is less than the chance that
-// a use comes before the next conflict. Runs that edges connect become one new bundle, and what is
-// left is another.
+// The method is region splitting, as in LLVM's greedy allocator. It goes back to Bergner and
+// others, "Spill Code Minimization via Interference Region Spilling" (1997): a value should leave
+// its register only in the region where something else needs that register. LLVM finds the region
+// by iterating until its blocks agree. Here a fixed number of sweeps over the blocks decides by
+// probabilities, so a split takes time in proportion to the size of the bundle.
 //
-// The conflicts are either those of one register, which the new bundles can then have, or else all
-// that is far from the uses, which leaves bundles dense enough to evict others.
+// The planner, in split_plan.c, is given the *conflicts*: the points at which the bundle cannot be
+// in a register. It chooses *runs*: the stretches of each block in which the bundle should be in
+// one.
+//
+//   - Within a block, uses with no conflict between them form one run.
+//   - Between blocks it compares two chances. One is that the value, if it enters the block in a
+//     register, is used before it meets a conflict. The other is that it arrives in memory, and
+//     would have to be reloaded on the edge. If the first is clearly the greater, the block
+//     receives the value in a register.
+//
+// Runs that edges connect become one new bundle. What is left of the old bundle is split again
+// later, or else is spilled. This file tries two kinds of conflict:
+//
+//   - The points at which one particular register is taken. The new bundles then fit in that
+//     register. Only the two most promising registers are planned for.
+//   - Every point that is far from a use. This is *compaction*. The new bundles are short and busy,
+//     so they are heavy enough to evict others. It is tried if no register saves enough.
+//
+// An example, on x86-64. The double v0 is used in a loop, which now and then makes a call. A call
+// clobbers every xmm register, so no register is free for the whole of v0. These are excerpts from
+// -print-after=schedule and -print-after=regalloc:
+//
+//   b0: frequency=1                                b0:
+//       v0:xmm@xmm0, ... = INCOMING                    %xmm1 = MOVAPS %xmm0
+//       -> b1(v9)
+//   b1(v3:gpr): frequency=52.7                     b1:
+//       v8:xmm = MULSDm v0~0, v7, v3, 8, 0             %xmm0 = MOVAPS %xmm1
+//       -> b2 probability=0.0149                       %xmm0 = MULSDm %xmm0, %r14, %r15, 8, 0
+//       -> b3 probability=0.985
+//   b2: frequency=0.782                            b2:
+//       CALL report+0, clobbers(...)                   MOVUPS_to s3+0, none, 1, 0, %xmm1
+//       -> b3                                          CALL report+0, clobbers(...)
+//                                                      %xmm1 = MOVUPSm s3+0, none, 1, 0
+//   b3: frequency=52.7                             b3:
+//       -> b4 probability=0.019
+//       -> b1(v4) probability=0.981
+//   b4: frequency=1                                b4:
+//       RET v0@xmm0                                    %xmm0 = MOVAPS %xmm1
+//                                                      RET %xmm0
+//
+// Against xmm1, the only conflict is the call. In b1 and b4 a use comes before any conflict, so the
+// chance of a use is 1. In b2 the conflict comes first, so it is 0. b3 has neither a use nor a
+// conflict, and takes the average of its successors, which is 1. The value reaches b3 in memory
+// only from b2, which is 1.5% of the time, so b3 receives it in the register.
+//
+// So b0, b1, b3 and b4 each have a run, and the edges join the four into one bundle, which gets
+// xmm1. The rest, b2, has no use and stays in the slot s3. The plan costs one reload at a frequency
+// of 0.782, where leaving all of v0 in memory would cost 1 + 52.7 + 1 accesses. The splitter
+// inserts no code itself: resolve.c sees the value change places on the edges into and out of b2,
+// and adds the store and the reload.
 #include <math.h>
 
+#include "regalloc/splitter.h"
 #include "regalloc/stack_maps.h"
 
-enum { MOST_SPLITS = 4, CANDIDATE_COUNT = 2, LONGEST_IDLE_SPAN = 48 };
-// A reload on an edge may need a jump too, so it must save this much.
-static const float EDGE_DISCOUNT = 0.7F;
-// If the best register leaves more than this share of the cost, eviction may do better.
+enum {
+    MOST_SPLITS = 4,     // a bundle that comes of this many splits is spilled, not split again
+    CANDIDATE_COUNT = 2, // how many registers get a full plan
+    LONGEST_IDLE_SPAN =
+        48, // compaction keeps uses together that are at most this many points apart
+};
+// The cost of splitting against a callee-saved register that is not yet saved: a store and a load.
+static const float SAVE_AND_RESTORE = 2;
+// If the best register's plan still costs more than this share of keeping the bundle in memory,
+// compaction is tried instead.
 static const float POOR_SAVING = 0.25F;
 
+// The first point of every step in a word.
 #define USE_POINTS UINT64_C(0x5555555555555555)
-
-// What comes first from one end of a block.
-typedef enum Event { EVENT_CONFLICT, EVENT_USE, EVENT_OTHER_END } Event;
-
-// How often some edges bring the value to a block, and how often they bring it in memory.
-typedef struct Inflow {
-    float all, in_memory;
-} Inflow;
-
-typedef struct Link Link;
-
-// The part of the bundle in one block.
-typedef struct Segment {
-    BlockId block;
-    Point entry, exit;
-    float frequency;
-    uint32_t first_use, end_use;
-    struct {
-        Link *items;
-        uint32_t count;
-    } links;
-    bool is_live_in, is_live_out, is_header, is_landing_pad;
-
-    uint8_t head, tail; // Event
-    bool enters_in_register, leaves_in_register;
-    float want;                 // the chance, on entry, that a use comes before a conflict
-    Inflow arriving, returning; // by forward and back edges
-    uint32_t entry_run, exit_run;
-} Segment;
-
-// An edge along which the bundle is live. Each plan follows these several times.
-struct Link {
-    Segment *next;
-    Inflow *inflow; // of `next`: the one that the edge adds to
-    float probability, frequency;
-};
-
-typedef struct Run {
-    Point first, last;
-    uint32_t parent; // runs that edges connect form a tree
-    Bundle *piece;   // of a root
-} Run;
-
-struct Splitter {
-    Allocator *allocator;
-    Bundle *bundle;
-    uint64_t *inside, *used, *conflicts; // dense sets, empty between splits
-    Segment **block_segments;            // of each block, or NULL
-    const Bundle **loop_users; // of each loop, the latest bundle seen to have a use directly in it
-    ARRAY(Segment) segments;   // with room for every block, so they never move
-    Link *links;               // with room for every edge
-    bool has_back_edges;
-    float *step_frequencies;
-    ARRAY(Run) runs;
-};
-
-static bool is_inside(const Splitter *splitter, Point point) {
-    return splitter->inside[point / 64] & point_bit(point);
-}
-
-static bool is_clear(const Splitter *splitter, Point first, Point last) {
-    return !points_any(splitter->conflicts, first, last);
-}
 
 // ---- Segments ----
 
@@ -103,7 +95,8 @@ static Segment *add_segment(Splitter *splitter, BlockId id) {
     return segment;
 }
 
-// Puts the segment's links at `next`, and returns their end.
+// Makes a link for each edge on which the bundle stays live, writing them from `next` on. Returns
+// the end of what it wrote.
 static Link *link_segment(Splitter *splitter, Segment *segment, Link *next) {
     segment->links.items = next;
     for_each_edge (edge, block_of(splitter->allocator, segment->block)) {
@@ -119,6 +112,8 @@ static Link *link_segment(Splitter *splitter, Segment *segment, Link *next) {
     return next;
 }
 
+// Loads a bundle into the splitter: its points and uses as dense sets, a segment for each block
+// that it touches, and the links between those.
 static void begin_split(Splitter *splitter, Bundle *bundle) {
     const Allocator *allocator = splitter->allocator;
     splitter->bundle = bundle;
@@ -149,6 +144,7 @@ static void begin_split(Splitter *splitter, Bundle *bundle) {
             next = link_segment(splitter, segment, next);
 }
 
+// Clears only what this bundle touched, so that the cost does not depend on the function's size.
 static void end_split(Splitter *splitter) {
     array_for_each (chunk, &splitter->bundle->range)
         splitter->inside[chunk->word] = splitter->used[chunk->word] =
@@ -161,11 +157,14 @@ static void end_split(Splitter *splitter) {
 
 // ---- Conflicts ----
 
-// Moves come only between steps, so a conflict at either point of a step is one at both.
+// Widens a mask of points to whole steps. A move can go only between two steps, so a conflict at
+// either point of a step is a conflict at both.
 static uint64_t whole_steps(uint64_t points) {
-    return ((points | points >> 1) & USE_POINTS) * 3;
+    uint64_t first_points = (points | points >> 1) & USE_POINTS;
+    return first_points * 3; // each bit and the one above it
 }
 
+// Sets the conflicts to the steps at which something else holds the register.
 static void conflict_with_register(Splitter *splitter, Register reg) {
     const Allocator *allocator = splitter->allocator;
     array_for_each (chunk, &splitter->bundle->range)
@@ -173,7 +172,9 @@ static void conflict_with_register(Splitter *splitter, Register reg) {
             register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
 }
 
-// Leaves the loops that have a use in them whole, and elsewhere the uses that are close together.
+// Sets the conflicts for compaction. Every point is a conflict, with two exceptions: the blocks of
+// a loop that uses the value, and the stretch between two uses in one block that are close together
+// and have no call between them.
 static void conflict_with_distance(Splitter *splitter) {
     const Allocator *allocator = splitter->allocator;
     const Bundle *bundle = splitter->bundle;
@@ -190,8 +191,8 @@ static void conflict_with_distance(Splitter *splitter) {
             continue;
         }
         for (uint32_t i = segment->first_use; i + 1 < segment->end_use; i++) {
-            Point first = bundle->uses.items[i].point & ~1U,
-                  last = bundle->uses.items[i + 1].point | 1;
+            Point first = step_start(bundle->uses.items[i].point),
+                  last = step_end(bundle->uses.items[i + 1].point);
             if (last - first <= LONGEST_IDLE_SPAN &&
                 (last - first < 2 || !points_any(allocator->calls, first, last - 2)))
                 points_remove(splitter->conflicts, first, last);
@@ -199,143 +200,16 @@ static void conflict_with_distance(Splitter *splitter) {
     }
 }
 
-// ---- Deciding at the ends of blocks ----
-
-static void find_events(const Splitter *splitter, Segment *segment) {
-    const Use *uses = splitter->bundle->uses.items;
-    Point entry = segment->entry, exit = segment->exit;
-    if (segment->first_use == segment->end_use) {
-        bool passes =
-            segment->is_live_in && segment->is_live_out && is_clear(splitter, entry, exit);
-        segment->head = segment->tail = passes ? EVENT_OTHER_END : EVENT_CONFLICT;
-    } else {
-        segment->head =
-            segment->is_live_in && is_clear(splitter, entry, uses[segment->first_use].point);
-        segment->tail =
-            segment->is_live_out && is_clear(splitter, uses[segment->end_use - 1].point, exit);
-    }
-    if (segment->is_landing_pad) {
-        segment->head = EVENT_CONFLICT;
-        segment->tail = segment->tail == EVENT_USE;
-    }
-    segment->want = segment->head == EVENT_USE;
-    segment->returning = (Inflow){0};
-}
-
-static void find_wants(Splitter *splitter) {
-    for (uint32_t i = splitter->segments.count; i-- > 0;) {
-        Segment *segment = &splitter->segments.items[i];
-        if (segment->head != EVENT_OTHER_END)
-            continue;
-        float want = 0;
-        array_for_each (link, &segment->links)
-            want += link->next->want * link->probability;
-        segment->want = want;
-    }
-}
-
-// What comes by back edges is known from the round before. Here and in choose_exits, a sum
-// multiplies by a truth value, since a branch on it would be hard to predict.
-static void choose_entries(Splitter *splitter) {
-    array_for_each (segment, &splitter->segments) {
-        // At first, the back edges are supposed to bring the value in the register.
-        float total = segment->is_header ? segment->frequency
-                                         : segment->arriving.all + segment->returning.all;
-        float in_memory = segment->arriving.in_memory + segment->returning.in_memory;
-        bool enters = (segment->want > 0) & (in_memory <= total * segment->want * EDGE_DISCOUNT);
-        bool leaves = (segment->tail == EVENT_USE) | ((segment->tail == EVENT_OTHER_END) & enters);
-        segment->enters_in_register = enters;
-        segment->leaves_in_register = leaves;
-        segment->arriving = segment->returning = (Inflow){0};
-        array_for_each (link, &segment->links) {
-            link->inflow->all += link->frequency;
-            link->inflow->in_memory += link->frequency * (float)!leaves;
-        }
-    }
-}
-
-// Gives the register up where no successor takes it, and returns the cost of the moves on edges.
-static float choose_exits(Splitter *splitter) {
-    float cost = 0;
-    for (uint32_t i = splitter->segments.count; i-- > 0;) {
-        Segment *segment = &splitter->segments.items[i];
-        float taken = 0;
-        bool is_taken = false;
-        array_for_each (link, &segment->links) {
-            taken += link->probability * (float)link->next->enters_in_register;
-            is_taken |= link->next->enters_in_register;
-        }
-        segment->leaves_in_register &= is_taken;
-        segment->enters_in_register &=
-            (segment->head != EVENT_OTHER_END) | segment->leaves_in_register;
-        cost += segment->frequency * taken * (float)!segment->leaves_in_register;
-    }
-    return cost;
-}
-
-// ---- Runs ----
-
-static uint32_t add_run(Splitter *splitter, Point first, Point last) {
-    uint32_t number = splitter->runs.count;
-    array_push(splitter->allocator->arena, &splitter->runs,
-               (Run){first & ~1U, last | 1, number, NULL});
-    return number;
-}
-
-// Returns the cost of the block's reloads and stores. A use on its own is left out of the runs.
-static float find_runs(Splitter *splitter, Segment *segment) {
-    const Use *uses = splitter->bundle->uses.items;
-    Point entry = segment->entry, exit = segment->exit;
-    if (segment->first_use == segment->end_use && segment->enters_in_register)
-        segment->entry_run = segment->exit_run = add_run(splitter, entry, exit);
-    float cost = 0;
-    for (uint32_t first = segment->first_use, last; first < segment->end_use; first = last + 1) {
-        bool defines = uses[first].defines;
-        for (last = first; last + 1 < segment->end_use &&
-                           is_clear(splitter, uses[last].point, uses[last + 1].point);)
-            defines |= uses[++last].defines;
-        bool enters = first == segment->first_use && segment->enters_in_register;
-        bool leaves = last + 1 == segment->end_use && segment->leaves_in_register;
-        if (first == last && !enters && !leaves) {
-            cost += uses[first].frequency;
-            continue;
-        }
-        uint32_t run =
-            add_run(splitter, enters ? entry : uses[first].point, leaves ? exit : uses[last].point);
-        segment->entry_run = enters ? run : segment->entry_run;
-        segment->exit_run = run;
-        bool reloads = !enters && !uses[first].defines;
-        bool stores = defines && !leaves && is_inside(splitter, (uses[last].point | 1) + 1);
-        cost += (float)(reloads + stores) * segment->frequency;
-    }
-    return cost;
-}
-
-// Chooses the runs for the conflicts, and returns what the bundle would then cost.
-static float plan(Splitter *splitter) {
-    array_for_each (segment, &splitter->segments)
-        find_events(splitter, segment);
-    find_wants(splitter);
-    choose_entries(splitter);
-    if (splitter->has_back_edges) {
-        find_wants(splitter);
-        choose_entries(splitter);
-    }
-    float cost = choose_exits(splitter);
-    splitter->runs.count = 0;
-    array_for_each (segment, &splitter->segments)
-        cost += find_runs(splitter, segment);
-    return cost;
-}
-
 // ---- Choosing the register to split against ----
 
-// A quick guess at how much the register is in the way: at uses above all.
+// A quick estimate of how badly the register's occupants are in the bundle's way, by which to
+// choose the registers that deserve a full plan. Each use at which the register is taken counts in
+// full, and each word in which it is taken counts a little. The sum stops once it reaches `limit`.
 static float obstruction(const Splitter *splitter, Register reg, float limit) {
     const Allocator *allocator = splitter->allocator;
     const Bundle *bundle = splitter->bundle;
     const Use *use = bundle->uses.items, *end = use + bundle->uses.count;
-    float total = needs_saving(allocator, reg) ? 2 : 0;
+    float total = needs_saving(allocator, reg) ? SAVE_AND_RESTORE : 0;
     array_for_each (chunk, &bundle->range) {
         uint64_t taken = whole_steps(
             register_points(allocator, allocator->occupied, chunk->word, reg) & chunk->mask);
@@ -353,7 +227,9 @@ static float obstruction(const Splitter *splitter, Register reg, float limit) {
     return total;
 }
 
-// Leaves the plan for the best register, if any does better than `cost`, and lowers that.
+// Ranks the registers by obstruction, and makes a plan for each of the best few. If the cheapest
+// plan costs less than `*cost`, this lowers `*cost`, leaves that plan in the splitter, and returns
+// its register. Otherwise it returns NO_REGISTER.
 static Register plan_for_best_register(Splitter *splitter, float *cost) {
     const Allocator *allocator = splitter->allocator;
     const RegisterClass *class = class_of_web(allocator, splitter->bundle->web);
@@ -375,7 +251,8 @@ static Register plan_for_best_register(Splitter *splitter, float *cost) {
         if (!candidates[at] || (at > 0 && scores[at] == scores[at - 1]))
             continue;
         conflict_with_register(splitter, planned = candidates[at]);
-        float planned_cost = plan(splitter) + (needs_saving(allocator, planned) ? 2 : 0);
+        float planned_cost =
+            plan_runs(splitter) + (needs_saving(allocator, planned) ? SAVE_AND_RESTORE : 0);
         if (planned_cost < *cost && splitter->runs.count) {
             best = planned;
             *cost = planned_cost;
@@ -383,13 +260,14 @@ static Register plan_for_best_register(Splitter *splitter, float *cost) {
     }
     if (best && best != planned) {
         conflict_with_register(splitter, best);
-        plan(splitter);
+        plan_runs(splitter);
     }
     return best;
 }
 
 // ---- Carrying out a plan ----
 
+// The `find` of union-find, with path halving.
 static Run *root_of(const Splitter *splitter, uint32_t number) {
     Run *runs = splitter->runs.items;
     while (runs[number].parent != number)
@@ -397,6 +275,7 @@ static Run *root_of(const Splitter *splitter, uint32_t number) {
     return &runs[number];
 }
 
+// Unites the runs on the two sides of each edge that carries the value in a register.
 static void connect_runs(Splitter *splitter) {
     array_for_each (segment, &splitter->segments) {
         if (!segment->leaves_in_register)
@@ -415,7 +294,8 @@ static Bundle *new_piece(Allocator *allocator, const Bundle *whole) {
     return arena_copy(allocator->arena, Bundle, &piece, 1);
 }
 
-// Makes a waiting bundle of each tree of runs, and returns the rest.
+// Carries out the plan. Each set of connected runs becomes a new bundle, which takes the points and
+// uses within those runs and waits for a register. Returns a bundle of what is left over.
 static Bundle *carve(Splitter *splitter) {
     Allocator *allocator = splitter->allocator;
     Arena *arena = allocator->arena;
@@ -449,7 +329,8 @@ static Bundle *carve(Splitter *splitter) {
     return rest;
 }
 
-// Leaves the bundle in its slot, except for the moments when an instruction needs a register.
+// Leaves the bundle in its slot. Each use that must be in a register gets a bundle of its own, just
+// long enough for that instruction and too heavy to be evicted.
 static void spill(Allocator *allocator, const Bundle *bundle) {
     Bundle *latest = NULL;
     array_for_each (use, &bundle->uses) {
@@ -466,6 +347,7 @@ static void spill(Allocator *allocator, const Bundle *bundle) {
     }
 }
 
+// Most functions split nothing, so the splitter's arrays are made only when first needed.
 static Splitter *get_splitter(Allocator *allocator) {
     Arena *arena = allocator->arena;
     if (!allocator->splitter) {
@@ -487,17 +369,20 @@ static Splitter *get_splitter(Allocator *allocator) {
     return allocator->splitter;
 }
 
-// Whether the plan leaves anything out.
+// Plans a compaction. Returns whether it is of any use: it must drop some points and keep some.
 static bool plan_compaction(Splitter *splitter) {
     conflict_with_distance(splitter);
     bool leaves_out = false;
     array_for_each (chunk, &splitter->bundle->range)
         leaves_out |= splitter->conflicts[chunk->word] != 0;
     if (leaves_out)
-        plan(splitter);
+        plan_runs(splitter);
     return leaves_out && splitter->runs.count;
 }
 
+// Plans against the best register, and turns to compaction if that plan saves too little. The
+// remainder is spilled, unless it comes of a plan for a register and still has several uses: then
+// another register may suit it, so it is deferred to the next round.
 void split_bundle(Allocator *allocator, Bundle *bundle) {
     if (bundle->split_count >= MOST_SPLITS || bundle->uses.count == 0 ||
         !machine_applies(allocator->machine, OPTIMIZE_SPLITTING)) {
@@ -517,7 +402,7 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
         compacts = plan_compaction(splitter);
         if (!compacts && reg) {
             conflict_with_register(splitter, reg);
-            plan(splitter);
+            plan_runs(splitter);
         }
     }
     Bundle *rest = compacts || reg ? carve(splitter) : bundle;
@@ -532,7 +417,8 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
 
 // ---- Webs that stack maps need in their slots ----
 
-// Whether the block is in no loop, or in one that has any of the steps.
+// Whether the block is outside all loops, or its innermost loop contains one of the `steps`, which
+// is a dense set of points.
 static bool shares_loop_with(const Allocator *allocator, BlockId id, const uint64_t *steps) {
     const FlowGraph *flow = allocator->flow;
     BlockId loop = flow->blocks[id].loop;
@@ -541,8 +427,9 @@ static bool shares_loop_with(const Allocator *allocator, BlockId id, const uint6
                       exit_point(allocator, flow->order[flow->blocks[loop].loop_end - 1]));
 }
 
-// The steps are conflicts, and so are the phis on the way from one to the next: a parameter that
-// arrived in a register would have to be stored again.
+// A compaction in which the given steps are conflicts too. So is the entry of each block with
+// parameters that may lie between two of those steps, since a parameter that arrived in a register
+// would only have to be stored again.
 void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps, uint32_t count) {
     if (!machine_optimizes(allocator->machine)) {
         spill(allocator, bundle);
@@ -564,7 +451,7 @@ void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps,
     conflict_with_distance(splitter);
     array_for_each (step, &barred)
         points_add(splitter->conflicts, use_point(*step), result_point(*step));
-    plan(splitter);
+    plan_runs(splitter);
     Bundle *rest = carve(splitter);
     end_split(splitter);
     spill(allocator, rest);

@@ -1,9 +1,12 @@
-// The operands of stack maps.
+// How the global allocator treats the operands of stack maps.
 //
-// A value that is only looked at stays live to its instruction's second point, so its place is one
-// that the call leaves alone. A reference is tied to its relocated value. The two join one web
-// unless the old one is used again, and so do the values of a phi, so a reference keeps one slot
-// from statepoint to statepoint. A value defined in its slot is never stored there again.
+// A value that the runtime only inspects stays live to the second point of its instruction, so it
+// gets a place that the call does not clobber.
+//
+// A reference that the collector may move is a use tied to a new value, the relocated one.
+// Coalescing joins the two in one web, unless the old value is used again, and joins them across
+// phis too. So a reference keeps the same slot from one statepoint to the next. The relocated value
+// is defined in that slot, so it never has to be stored.
 #include "regalloc/stack_maps.h"
 
 #include "regalloc/places.h"

@@ -4,17 +4,18 @@
 
 #include "regalloc/moves.h"
 
-// Before liveness. A recorded value needs a place at all times, so it cannot be left to be remade.
-// Also counts them.
+// Runs before liveness. Forbids rematerialising a value that a stack map records, since the runtime
+// must find it in a real place. Also sets `recorded_count`.
 void keep_recorded_values(Allocator *allocator);
 
 // Before assignment. Splits each web that an operand needs in its slot, so that no bundle covers
 // those steps.
 void confine_stack_operands(Allocator *allocator);
-// In split.c. `steps` are in order.
+// Splits a bundle so that it is in its slot at each of the steps, which are sorted. It is in
+// split.c.
 void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps, uint32_t count);
 
-// For the checker: the recorded values must still be in their places.
+// Tells the checker that the values of a stack map must still be in their places after the call.
 void record_survivors(Mover *mover, const MachineInstruction *instruction, Step step);
 
 #endif

@@ -84,6 +84,12 @@ static inline uint64_t divide_rounding_up(uint64_t value, uint64_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
+// `condition ? value : 0`, computed with a mask. It is for conditions that the processor cannot
+// predict, such as those of a binary search, where a compiler might otherwise emit a branch.
+static inline uint32_t branchless_or_zero(bool condition, uint32_t value) {
+    return value & -(uint32_t)condition;
+}
+
 // Folds a word into a hash. The high bits of the result are the well mixed ones.
 static inline uint64_t hash_word(uint64_t hash, uint64_t word) {
     return (((hash << 23) | (hash >> 41)) ^ word) * UINT64_C(0x9e3779b97f4a7c15);

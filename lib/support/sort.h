@@ -18,11 +18,17 @@ static inline uint32_t sort_value(SortItem item) {
     return (uint32_t)item;
 }
 
-// A key that orders numbers that are not negative.
+// A key that sorts floats in ascending order. They must not be negative: the bits of such floats
+// are in the same order as their values.
 static inline uint32_t float_key(float number) {
     uint32_t key;
     memcpy(&key, &number, sizeof key);
     return key;
+}
+
+// The same, but the greatest comes first.
+static inline uint32_t descending_float_key(float number) {
+    return ~float_key(number);
 }
 
 void sort_items(SortItem *items, uint32_t count, Arena *arena);
