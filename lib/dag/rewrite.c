@@ -1,8 +1,8 @@
 // Copying a graph through a pass.
 #include "dag/rewrite.h"
 
+#include "dag/debug_values.h"
 #include "dag/fold.h"
-#include "dag/trail.h"
 
 // The new arguments of a block's edges, which must be made before its terminator is.
 typedef struct EdgeArguments {
@@ -121,6 +121,6 @@ void rewrite_run(Rewriter *rewriter) {
         dag_begin_block(rewriter->dag, *block);
         rewrite_block(rewriter, &rewriter->old.blocks.items[*block], &arguments);
     }
-    if (rewriter->dag->machine->trail)
-        trail_rewritten(rewriter);
+    if (rewriter->dag->machine->debug_tracker)
+        track_rewrite(rewriter);
 }

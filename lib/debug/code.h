@@ -4,15 +4,15 @@
 
 #include "debug/module.h"
 #include "debug/table.h"
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 
 // Stop n has the points 2n, its address, and 2n + 1, a byte later. The second matters in a call,
 // which is where a debugger finds each frame but the innermost.
-typedef uint32_t CodePoint;
+typedef uint32_t ProgramPoint;
 #define NO_POINT UINT32_MAX
 
 typedef struct CodeRange {
-    CodePoint start, end;
+    ProgramPoint start, end;
 } CodeRange;
 
 typedef uint32_t ScopeId;
@@ -20,13 +20,13 @@ typedef uint32_t ScopeId;
 
 // An instruction, or the padding before a block. The first stop is the function's label instead,
 // and the last is its end.
-typedef struct Stop {
+typedef struct CodeAddress {
     const MachineInstruction *instruction;
     ValueId origin;    // the IR instruction whose variables it shows, or NO_VALUE
     uint32_t position; // or NO_POSITION for the function's own line
     ScopeId scope;
-    bool starts_block, has_strayed, has_label, has_return_label;
-} Stop;
+    bool starts_block, is_displaced, has_label, has_return_label;
+} CodeAddress;
 
 // The function, an inlined call, or a lexical block in either. Scope 0 is the function.
 typedef struct CodeScope {
@@ -37,54 +37,55 @@ typedef struct CodeScope {
 } CodeScope;
 
 typedef struct Row {
-    uint32_t stop, file, line, column, discriminator;
+    uint32_t address, file, line, column, discriminator;
     bool is_statement, ends_prologue;
 } Row;
 
 // A value is in a place throughout a range.
-typedef struct Stay {
+typedef struct LocationRange {
     CodeRange range;
     Place place;
-} Stay;
+} LocationRange;
 
 struct DebugCode {
     MachineFunction *machine;
     Arena *arena;
-    const Trail *trail;
+    const DebugTracker *tracker;
     const Function *function;
     const DebugModule *module;
     const DebugInfo *info;
     int64_t work_left; // for all the searches; what comes after it is "optimised out"
 
-    ARRAY(Stop) stops;
-    uint32_t *first_stops; // of each block
+    ARRAY(CodeAddress) addresses;
+    uint32_t *block_starts; // of each block
     ARRAY(CodeScope) scopes;
     Table scope_table;
     ARRAY(Row) rows;
-    Stay *stays;    // those of a name are in order, and do not overlap
-    Span *stays_of; // each name
+    LocationRange *location_ranges; // those of a name are in order, and do not overlap
+    Span *location_ranges_of;       // each name
 
     Data lists[2]; // for each ListKind
     Data lines;
     uint32_t list_count;
     Buffer entries; // to hand over
     uint32_t entry_count;
-    uint32_t next_stop, next_row; // to print
+    uint32_t next_address, next_row; // to print
 };
 
 static inline bool spend(DebugCode *code, uint32_t work) {
     return (code->work_left -= work) > 0;
 }
 
-static inline const Note *note_at(const DebugCode *code, const MachineInstruction *instruction) {
-    return &code->trail->notes.items[instruction->note];
+static inline const Annotation *annotation_at(const DebugCode *code,
+                                              const MachineInstruction *instruction) {
+    return &code->tracker->annotations.items[instruction->annotation];
 }
 
 // Whether it has been made to depend on the flags since it was noted.
 static inline bool is_predicated(const DebugCode *code, const MachineInstruction *instruction) {
     unsigned before =
-        code->machine->tables->instructions[note_at(code, instruction)->opcode].properties;
-    return instruction->note && (instruction->properties & ~before & PROPERTY_READS_FLAGS);
+        code->machine->tables->instructions[annotation_at(code, instruction)->opcode].properties;
+    return instruction->annotation && (instruction->properties & ~before & PROPERTY_READS_FLAGS);
 }
 
 static inline bool is_tail_call(const MachineInstruction *instruction) {
@@ -94,11 +95,11 @@ static inline bool is_tail_call(const MachineInstruction *instruction) {
 
 // ---- stops.c ----
 
-void find_stops(DebugCode *code);
+void find_addresses(DebugCode *code);
 // NO_SCOPE if it has no code.
 ScopeId find_scope(DebugCode *code, DebugId node, DebugId inlined_at);
 // Spells the address, and sees to it that its label is printed.
-void spell_point(Buffer *out, DebugCode *code, CodePoint point);
+void spell_point(Buffer *out, DebugCode *code, ProgramPoint point);
 
 // ---- lines.c ----
 
@@ -111,9 +112,10 @@ void write_line_header(Data *data, const DebugModule *module, uint32_t unit);
 
 // ---- holdings.c ----
 
-void find_stays(DebugCode *code);
+void find_location_ranges(DebugCode *code);
 // NOWHERE if no place holds the value. Lowers `until` to where the answer changes.
-Place find_place(const DebugCode *code, ValueName name, CodePoint point, CodePoint *until);
+Place find_place(const DebugCode *code, MachineValue value, ProgramPoint point,
+                 ProgramPoint *until);
 
 // ---- entries.c ----
 

@@ -12,7 +12,7 @@ typedef struct EntryWriter {
     Data expression, held; // the second waits to see whether the next range has the same
     Locator locator;
     Reaching *reaching;
-    uint32_t *first_stop_of; // each IR instruction; made for the first label
+    uint32_t *first_address_of; // each IR instruction; made for the first label
 } EntryWriter;
 
 // The name that DWARF 5 has for something, or the extension that did its work before.
@@ -42,7 +42,7 @@ static uint32_t finish_entry(EntryWriter *writer, unsigned tag, uint32_t parent,
 
 // ---- Lists ----
 
-static void write_address(DebugCode *code, Data *data, CodePoint point) {
+static void write_address(DebugCode *code, Data *data, ProgramPoint point) {
     spell_point(data_word(data, code->module->address_size), code, point);
 }
 
@@ -130,8 +130,8 @@ static void write_held_location(EntryWriter *writer, Data **list, CodeRange rang
 }
 
 // Leaves the location in `expression`, and gives the point up to which it holds.
-static CodePoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
-                        CodeRange range) {
+static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
+                           CodeRange range) {
     Locator *locator = &writer->locator;
     data_restart_list(&writer->expression);
     locator->scope = &writer->code->scopes.items[variable->scope];
@@ -148,16 +148,16 @@ static void describe_location(EntryWriter *writer, const Variable *variable) {
     Pieces pieces = cut_into_pieces(writer->reaching, variable);
     const CodeScope *scope = &code->scopes.items[variable->scope];
     const CodeRange *ranges = scope->ranges.items;
-    CodePoint held_from = ranges[0].start;
+    ProgramPoint held_from = ranges[0].start;
     Data *list = NULL;
     data_restart_list(&writer->held);
     for (uint32_t i = 0; pieces.count && i < scope->ranges.count; i++) {
-        for (CodePoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
+        for (ProgramPoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
             next = locate(writer, variable, pieces, (CodeRange){point, ranges[i].end});
             if (text_equal(buffer_contents(&writer->expression.text),
                            buffer_contents(&writer->held.text)))
                 continue;
-            CodePoint held_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
+            ProgramPoint held_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
             write_held_location(writer, &list, (CodeRange){held_from, held_to});
             SWAP(writer->expression, writer->held);
             held_from = point;
@@ -174,19 +174,20 @@ static void describe_location(EntryWriter *writer, const Variable *variable) {
 // A label is at the first instruction that came from the rest of its block.
 static void describe_label(EntryWriter *writer, ValueId labelled) {
     DebugCode *code = writer->code;
-    if (!writer->first_stop_of) {
+    if (!writer->first_address_of) {
         uint32_t count = code->function->instructions.count;
-        uint32_t *first = writer->first_stop_of = arena_indices(code->arena, count);
-        for (uint32_t i = code->stops.count; i-- > 1;)
-            if (code->stops.items[i].origin != NO_VALUE && !code->stops.items[i].has_strayed)
-                first[code->stops.items[i].origin] = i;
+        uint32_t *first = writer->first_address_of = arena_indices(code->arena, count);
+        for (uint32_t i = code->addresses.count; i-- > 1;)
+            if (code->addresses.items[i].origin != NO_VALUE &&
+                !code->addresses.items[i].is_displaced)
+                first[code->addresses.items[i].origin] = i;
         for (ValueId value = count - 1; value-- > 0;)
-            if (code->trail->blocks[value] == code->trail->blocks[value + 1])
+            if (code->tracker->blocks[value] == code->tracker->blocks[value + 1])
                 first[value] = MIN(first[value], first[value + 1]);
     }
-    if (writer->first_stop_of[labelled] != UINT32_MAX)
+    if (writer->first_address_of[labelled] != UINT32_MAX)
         write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
-                      2 * writer->first_stop_of[labelled]);
+                      2 * writer->first_address_of[labelled]);
 }
 
 static void write_variable(EntryWriter *writer, const Variable *variable, uint32_t parent) {
@@ -201,7 +202,7 @@ static void write_variable(EntryWriter *writer, const Variable *variable, uint32
 // A lexical block that declares nothing is left out.
 static void write_scopes(EntryWriter *writer) {
     DebugCode *code = writer->code;
-    Variables variables = code->trail->has_variables ? find_variables(code) : (Variables){0};
+    Variables variables = code->tracker->has_variables ? find_variables(code) : (Variables){0};
     const Variable *variable = variables.items, *end = variable + variables.count;
     uint32_t *entries = arena_zeroed(code->arena, uint32_t, code->scopes.count);
     writer->reaching = variables.count ? start_reaching(code) : NULL;
@@ -226,9 +227,11 @@ static bool has_call_site(const MachineInstruction *instruction) {
 }
 
 // A debugger works the value out during the call, so it can come only from what outlasts that.
-static bool compute_argument(EntryWriter *writer, const Argument *argument, uint32_t stop) {
-    writer->locator.scope = &writer->code->scopes.items[writer->code->stops.items[stop].scope];
-    writer->locator.point = 2 * stop + 1;
+static bool compute_argument(EntryWriter *writer, const CallSiteArgument *argument,
+                             uint32_t address) {
+    writer->locator.scope =
+        &writer->code->scopes.items[writer->code->addresses.items[address].scope];
+    writer->locator.point = 2 * address + 1;
     data_restart_list(&writer->expression);
     if (push_source(&writer->locator, &argument->sources[0]))
         return true;
@@ -239,33 +242,33 @@ static bool compute_argument(EntryWriter *writer, const Argument *argument, uint
     return true;
 }
 
-static void write_call_site(EntryWriter *writer, uint32_t stop) {
+static void write_call_site(EntryWriter *writer, uint32_t address) {
     DebugCode *code = writer->code;
     Attributes *attributes = &writer->attributes;
-    const MachineInstruction *call = code->stops.items[stop].instruction;
-    const Note *note = note_at(code, call);
-    const Argument *arguments = code->trail->arguments.items + note->first_argument;
+    const MachineInstruction *call = code->addresses.items[address].instruction;
+    const Annotation *annotation = annotation_at(code, call);
+    const CallSiteArgument *arguments = code->tracker->arguments.items + annotation->first_argument;
     const PatchHooks *hooks = code->machine->target->patch;
     Buffer *out =
         data_word(attribute_begin(attributes, by_version(code, DW_AT_call_return_pc, DW_AT_low_pc),
                                   DW_FORM_addr),
                   code->module->address_size);
-    code->stops.items[stop].has_return_label = true;
-    machine_spell_label(out, code->machine, TAG_RETURN, stop);
+    code->addresses.items[address].has_return_label = true;
+    machine_spell_label(out, code->machine, TAG_RETURN, address);
     if (hooks->bytes_after_return)
         print_offset(out, -(int64_t)hooks->bytes_after_return(call->opcode));
     attribute_flag(attributes, by_version(code, DW_AT_call_tail_call, DW_AT_GNU_tail_call),
                    is_tail_call(call));
     bool is_direct = call->operand_count && call->operands[0].kind == OPERAND_SYMBOL;
-    if (!is_direct && note->argument_count && compute_argument(writer, arguments, stop))
+    if (!is_direct && annotation->argument_count && compute_argument(writer, arguments, address))
         attribute_expression(attributes,
                              by_version(code, DW_AT_call_target, DW_AT_GNU_call_site_target),
                              &writer->expression);
     uint32_t site = finish_entry(writer, by_version(code, DW_TAG_call_site, DW_TAG_GNU_call_site),
                                  0, 0, is_direct ? call->operands[0].symbol->name : TEXT(""));
 
-    for (uint32_t i = 1; i < note->argument_count; i++) {
-        if (!compute_argument(writer, &arguments[i], stop))
+    for (uint32_t i = 1; i < annotation->argument_count; i++) {
+        if (!compute_argument(writer, &arguments[i], address))
             continue;
         SWAP(writer->expression, writer->held);
         data_restart_list(&writer->expression);
@@ -292,7 +295,7 @@ static void write_subprogram(EntryWriter *writer) {
                    code->machine->has_stack_maps
                        ? by_version(code, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites)
                        : by_version(code, DW_AT_call_all_calls, DW_AT_GNU_all_call_sites),
-                   code->trail->has_call_sites);
+                   code->tracker->has_call_sites);
     finish_entry(writer, DW_TAG_subprogram, 0, code->scopes.items[0].node, TEXT(""));
 }
 
@@ -303,7 +306,8 @@ void write_entries(DebugCode *code) {
     writer.locator = start_locator(code, &writer.expression);
     write_subprogram(&writer);
     write_scopes(&writer);
-    for (uint32_t stop = 0; code->trail->has_call_sites && stop < code->stops.count; stop++)
-        if (has_call_site(code->stops.items[stop].instruction))
-            write_call_site(&writer, stop);
+    for (uint32_t address = 0; code->tracker->has_call_sites && address < code->addresses.count;
+         address++)
+        if (has_call_site(code->addresses.items[address].instruction))
+            write_call_site(&writer, address);
 }

@@ -16,7 +16,8 @@ Locator start_locator(DebugCode *code, Data *out) {
     uint32_t count = code->function->instructions.count, index = 0;
     uint32_t *first_part = arena_new(code->arena, uint32_t, count + 1);
     for (ValueId value = 0; value <= count; value++) {
-        while (index < code->trail->parts.count && code->trail->parts.items[index].value < value)
+        while (index < code->tracker->parts.count &&
+               code->tracker->parts.items[index].value < value)
             index++;
         first_part[value] = index;
     }
@@ -25,8 +26,8 @@ Locator start_locator(DebugCode *code, Data *out) {
 
 // ---- Places ----
 
-Place locator_place(Locator *locator, ValueName name) {
-    return find_place(locator->code, name, locator->point, &locator->until);
+Place locator_place(Locator *locator, MachineValue value) {
+    return find_place(locator->code, value, locator->point, &locator->until);
 }
 
 static void write_register(Locator *locator, Register reg, unsigned short_form,
@@ -44,7 +45,7 @@ void locate_register(Locator *locator, Register reg) {
 // The frame's base is the caller's stack pointer, so it does not change with this function's.
 bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     const Frame *frame = &locator->code->machine->frame;
-    if (!locator_place(locator, FRAME_NAME))
+    if (!locator_place(locator, FRAME_VALUE))
         return false;
     uint64_t start = slot == SLOT_INCOMING ? 0
                                            : (uint64_t)frame->slots.items[slot].offset -
@@ -56,19 +57,19 @@ bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
 
 // A debugger finds this at the caller's entry for the call. Within an inlined call, gdb 13 would
 // work it out from the registers of the wrong frame.
-static bool push_entry_value(Locator *locator, ValueName name) {
+static bool push_entry_value(Locator *locator, MachineValue value) {
     const DebugCode *code = locator->code;
-    if (name >= FRAME_NAME || !code->trail->has_call_sites || locator->scope->inlined_at ||
-        code->machine->tables->registers[name].dwarf_number >= SHORT_FORM_COUNT)
+    if (value >= FRAME_VALUE || !code->tracker->has_call_sites || locator->scope->inlined_at ||
+        code->machine->tables->registers[value].dwarf_number >= SHORT_FORM_COUNT)
         return false;
     data_byte(locator->out, code->module->version >= 5 ? DW_OP_entry_value : DW_OP_GNU_entry_value);
     data_unsigned(locator->out, 1);
-    locate_register(locator, (Register)name);
+    locate_register(locator, (Register)value);
     return true;
 }
 
-static bool push_name(Locator *locator, ValueName name, int64_t offset) {
-    Place place = locator_place(locator, name);
+static bool push_machine_value(Locator *locator, MachineValue value, int64_t offset) {
+    Place place = locator_place(locator, value);
     if (place && !is_slot(place)) {
         write_register(locator, (Register)place, DW_OP_breg0, DW_OP_bregx);
         data_signed(locator->out, offset);
@@ -76,20 +77,20 @@ static bool push_name(Locator *locator, ValueName name, int64_t offset) {
     }
     if (place && push_slot_address(locator, place - FIRST_SLOT_PLACE, 0))
         data_byte(locator->out, DW_OP_deref);
-    else if (!push_entry_value(locator, name))
+    else if (!push_entry_value(locator, value))
         return false;
     data_add_offset(locator->out, offset);
     return true;
 }
 
 bool push_argument_address(Locator *locator, int64_t offset) {
-    return !locator->code->trail->overwrites_arguments &&
+    return !locator->code->tracker->overwrites_arguments &&
            push_slot_address(locator, SLOT_INCOMING, offset);
 }
 
 bool push_source(Locator *locator, const Source *source) {
     switch (source->kind) {
-    case SOURCE_NAME: return push_name(locator, source->index, source->offset);
+    case SOURCE_MACHINE_VALUE: return push_machine_value(locator, source->index, source->offset);
     case SOURCE_SLOT: return push_slot_address(locator, source->index, source->offset);
     case SOURCE_CONSTANT: push_number(locator, (uint64_t)source->offset); return true;
     case SOURCE_SYMBOL:
@@ -215,8 +216,8 @@ static unsigned push_value(Locator *locator, ValueId value, unsigned depth) {
         return width && push_constant(locator, value_constant(function, value)) ? width : 0;
     uint32_t first = locator->first_part[value];
     if (first < locator->first_part[value + 1] &&
-        locator->code->trail->parts.items[first].bits == width &&
-        push_source(locator, &locator->code->trail->parts.items[first].source))
+        locator->code->tracker->parts.items[first].bits == width &&
+        push_source(locator, &locator->code->tracker->parts.items[first].source))
         return width;
     return depth && push_from_operands(locator, &function->instructions.items[value], depth - 1)
                ? width
@@ -227,7 +228,7 @@ static unsigned push_value(Locator *locator, ValueId value, unsigned depth) {
 
 typedef struct Evaluator {
     Locator *locator;
-    const Binding *binding;
+    const Definition *definition;
     unsigned widths[DEEPEST_STACK], depth;
     const uint64_t *previous; // operation
 } Evaluator;
@@ -281,13 +282,13 @@ static unsigned evaluate_unary(Evaluator *evaluator, const uint64_t *words, unsi
 // LLVM writes the same operations for signed and unsigned remainders and orderings, so those fail.
 static bool evaluate_operation(Evaluator *evaluator, const uint64_t *words) {
     Locator *locator = evaluator->locator;
-    const Binding *binding = evaluator->binding;
+    const Definition *definition = evaluator->definition;
     unsigned *widths = evaluator->widths;
     switch (words[0]) {
     case DW_OP_LLVM_arg:
-        return words[1] < binding->operand_count &&
+        return words[1] < definition->operand_count &&
                push_width(evaluator,
-                          push_value(locator, binding->operands[words[1]], SALVAGE_DEPTH));
+                          push_value(locator, definition->operands[words[1]], SALVAGE_DEPTH));
     case DW_OP_constu:
     case DW_OP_consts:
     case DW_OP_lit0:
@@ -315,14 +316,15 @@ static bool evaluate_operation(Evaluator *evaluator, const uint64_t *words) {
 }
 
 // An expression that does not name its operands starts with the one that it has.
-unsigned evaluate_binding(Locator *locator, const Binding *binding) {
-    Evaluator evaluator = {.locator = locator, .binding = binding};
-    const uint64_t *words = binding->expression.words, *end = words + binding->expression.count;
+unsigned evaluate_definition(Locator *locator, const Definition *definition) {
+    Evaluator evaluator = {.locator = locator, .definition = definition};
+    const uint64_t *words = definition->expression.words,
+                   *end = words + definition->expression.count;
     bool names_operands = false;
     for (const uint64_t *next = words; next < end; next += operation_length(*next))
         names_operands |= *next == DW_OP_LLVM_arg;
     if (!names_operands &&
-        !push_width(&evaluator, push_value(locator, binding->operands[0], SALVAGE_DEPTH)))
+        !push_width(&evaluator, push_value(locator, definition->operands[0], SALVAGE_DEPTH)))
         return 0;
     for (; words != end; evaluator.previous = words, words += operation_length(*words))
         if (end - words < operation_length(*words) || !evaluate_operation(&evaluator, words))

@@ -7,22 +7,23 @@
 // case.
 enum { WORK_FOR_EACH_INSTRUCTION = 400, LEAST_WORK = 1 << 20 };
 
-void trail_start(MachineFunction *machine, const Function *function) {
+void start_debug_tracking(MachineFunction *machine, const Function *function) {
     const DebugModule *module = machine->compilation->debug;
     if (!module || unit_of_subprogram(module, function->debug->subprogram) == NO_UNIT)
         return;
     DebugId unit = debug_node(module->info, function->debug->subprogram, FIELD_UNIT);
-    Trail *trail = machine->trail = arena_zeroed(machine->arena, Trail, 1);
-    trail->function = function;
-    trail->has_variables = debug_number(module->info, unit, FIELD_EMISSION_KIND) == FullDebug;
-    trail->has_call_sites = machine_optimizes(machine);
-    trail->blocks = arena_zeroed(machine->arena, BlockId, function->instructions.count);
+    DebugTracker *tracker = machine->debug_tracker = arena_zeroed(machine->arena, DebugTracker, 1);
+    tracker->function = function;
+    tracker->has_variables = debug_number(module->info, unit, FIELD_EMISSION_KIND) == FullDebug;
+    tracker->has_call_sites = machine_optimizes(machine);
+    tracker->blocks = arena_zeroed(machine->arena, BlockId, function->instructions.count);
     for (BlockId id = 1; id < function->blocks.count; id++) {
         const Block *block = &function->blocks.items[id];
         for (ValueId value = block->first_instruction; value < block->end_instruction; value++)
-            trail->blocks[value] = id;
+            tracker->blocks[value] = id;
     }
-    array_push(machine->arena, &trail->notes, (Note){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
+    array_push(machine->arena, &tracker->annotations,
+               (Annotation){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
 }
 
 DebugCode *describe_code(MachineFunction *machine) {
@@ -31,22 +32,22 @@ DebugCode *describe_code(MachineFunction *machine) {
     DebugCode *code = arena_new(arena, DebugCode, 1);
     *code = (DebugCode){machine,
                         arena,
-                        machine->trail,
-                        machine->trail->function,
+                        machine->debug_tracker,
+                        machine->debug_tracker->function,
                         module,
                         module->info,
                         .lists = {data_start(arena), data_start(arena)},
                         .lines = data_start(arena),
                         .entries = {.arena = arena}};
-    find_stops(code);
+    find_addresses(code);
     code->work_left = LEAST_WORK + (int64_t)WORK_FOR_EACH_INSTRUCTION *
-                                       (code->stops.count + code->function->instructions.count);
+                                       (code->addresses.count + code->function->instructions.count);
     find_rows(code);
     if (!assembler_makes_lines(module)) {
         write_line_sequence(&code->lines, code);
         code->rows.count = 0;
     }
-    find_stays(code);
+    find_location_ranges(code);
     write_entries(code);
     return code;
 }
@@ -57,16 +58,16 @@ static void define_label(Buffer *out, const DebugCode *code, char tag, uint32_t 
 }
 
 void print_debug_stop(Buffer *out, DebugCode *code) {
-    uint32_t stop = code->next_stop++;
-    if (code->stops.items[stop].has_label)
-        define_label(out, code, TAG_STOP, stop);
-    if (code->next_row < code->rows.count && code->rows.items[code->next_row].stop == stop)
+    uint32_t address = code->next_address++;
+    if (code->addresses.items[address].has_label)
+        define_label(out, code, TAG_ADDRESS, address);
+    if (code->next_row < code->rows.count && code->rows.items[code->next_row].address == address)
         print_row(out, code);
 }
 
 void print_debug_return(Buffer *out, const DebugCode *code) {
-    if (code->stops.items[code->next_stop - 1].has_return_label)
-        define_label(out, code, TAG_RETURN, code->next_stop - 1);
+    if (code->addresses.items[code->next_address - 1].has_return_label)
+        define_label(out, code, TAG_RETURN, code->next_address - 1);
 }
 
 void print_debug_lists(Buffer *out, DebugCode *code) {

@@ -7,7 +7,7 @@
 
 // Gives the function a trail if it is to have debug information. Call what follows only if it has
 // one.
-void trail_start(MachineFunction *machine, const Function *function);
+void start_debug_tracking(MachineFunction *machine, const Function *function);
 
 // Works everything out, before any of the function is printed.
 DebugCode *describe_code(MachineFunction *machine);

@@ -13,9 +13,9 @@ static bool same_line(const Row *a, const Row *b) {
 }
 
 // GNU as drops rows of line 0, so code that has no line of its own is put on its scope's.
-static Row row_at(const DebugCode *code, uint32_t stop, SourcePosition position) {
+static Row row_at(const DebugCode *code, uint32_t address, SourcePosition position) {
     DebugId scope = position.scope;
-    Row row = {stop, MAX(file_number(code->module, scope), 1), position.line, position.column,
+    Row row = {address, MAX(file_number(code->module, scope), 1), position.line, position.column,
                .is_statement = position.line != 0};
     if (debug_kind(code->info, scope) == DEBUG_BLOCK_FILE)
         row.discriminator = (uint32_t)debug_number(code->info, scope, FIELD_DISCRIMINATOR);
@@ -38,21 +38,24 @@ void find_rows(DebugCode *code) {
     statement.is_statement = true;
     array_push(code->arena, &code->rows, statement);
     bool is_in_prologue = true, is_new_block = false;
-    const Stop *previous = code->stops.items;
-    for (uint32_t i = 1; i + 1 < code->stops.count; i++) {
-        const Stop *stop = &code->stops.items[i];
-        is_new_block |= stop->starts_block;
-        if (!has_code(code, stop->instruction) ||
-            (is_in_prologue && stop->position == NO_POSITION) ||
-            (stop->position == previous->position && stop->has_strayed == previous->has_strayed))
+    const CodeAddress *previous = code->addresses.items;
+    for (uint32_t i = 1; i + 1 < code->addresses.count; i++) {
+        const CodeAddress *address = &code->addresses.items[i];
+        is_new_block |= address->starts_block;
+        if (!has_code(code, address->instruction) ||
+            (is_in_prologue && address->position == NO_POSITION) ||
+            (address->position == previous->position &&
+             address->is_displaced == previous->is_displaced))
             continue;
         Row row = row_at(
-            code, i, stop->position == NO_POSITION ? own : debug->positions.items[stop->position]);
-        if (!row.is_statement && !is_new_block && stop->scope == previous->scope &&
-            !(stop->instruction->properties & PROPERTY_CALLS))
+            code, i,
+            address->position == NO_POSITION ? own : debug->positions.items[address->position]);
+        if (!row.is_statement && !is_new_block && address->scope == previous->scope &&
+            !(address->instruction->properties & PROPERTY_CALLS))
             continue;
         row.ends_prologue = is_in_prologue && row.is_statement;
-        row.is_statement &= is_in_prologue || (!stop->has_strayed && !same_line(&row, &statement));
+        row.is_statement &=
+            is_in_prologue || (!address->is_displaced && !same_line(&row, &statement));
         const Row *last = &array_last(&code->rows);
         if (row.line && (row.is_statement || !same_line(&row, last) || row.column != last->column ||
                          row.discriminator != last->discriminator))
@@ -60,7 +63,7 @@ void find_rows(DebugCode *code) {
         statement = row.is_statement ? row : statement;
         is_in_prologue &= !row.ends_prologue;
         is_new_block = false;
-        previous = stop;
+        previous = address;
     }
 }
 
@@ -119,8 +122,8 @@ static void advance_address(Data *data, DebugCode *code, uint32_t from, uint32_t
 }
 
 static void write_row(Data *data, DebugCode *code, const Row *last, const Row *row) {
-    if (row->stop != last->stop)
-        advance_address(data, code, last->stop, row->stop);
+    if (row->address != last->address)
+        advance_address(data, code, last->address, row->address);
     if (row->file != last->file) {
         data_byte(data, DW_LNS_set_file);
         data_unsigned(data, row->file);
@@ -153,7 +156,7 @@ void write_line_sequence(Data *data, DebugCode *code) {
         write_row(data, code, last, row);
         last = row;
     }
-    advance_address(data, code, last->stop, code->stops.count - 1);
+    advance_address(data, code, last->address, code->addresses.count - 1);
     begin_extended(data, DW_LNE_end_sequence, 0);
     data_lines(data, "\t.popsection");
 }

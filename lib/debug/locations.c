@@ -25,12 +25,12 @@ static bool end_piece(Composite *composite, Fragment piece, bool is_found) {
     return true;
 }
 
-static void add_in_memory(Composite *composite, const Binding *binding, Fragment piece) {
+static void add_in_memory(Composite *composite, const Definition *definition, Fragment piece) {
     Locator *locator = composite->locator;
     begin_piece(composite, piece.start);
     bool is_found =
-        piece.start % 8 == 0 && evaluate_binding(locator, binding) == word_bits(locator);
-    data_add_offset(locator->out, (int64_t)((uint64_t)binding->offset + piece.start / 8));
+        piece.start % 8 == 0 && evaluate_definition(locator, definition) == word_bits(locator);
+    data_add_offset(locator->out, (int64_t)((uint64_t)definition->offset + piece.start / 8));
     end_piece(composite, piece, is_found);
 }
 
@@ -75,7 +75,8 @@ static bool locate_part(Composite *composite, const ValuePart *part, uint64_t sk
         return false;
     if (part->source.kind == SOURCE_STACK)
         return push_argument_address(locator, part->source.offset + (int64_t)skipped / 8);
-    Place place = part->source.kind == SOURCE_NAME ? locator_place(locator, part->source.index) : 0;
+    Place place =
+        part->source.kind == SOURCE_MACHINE_VALUE ? locator_place(locator, part->source.index) : 0;
     // A debugger undoes the widening of a float only for a register that is the whole variable.
     if (code->machine->target->patch->spills_floats_as_doubles &&
         value_type(code->function, part->value)->kind == TYPE_FLOAT &&
@@ -92,7 +93,7 @@ static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint
     Locator *locator = composite->locator;
     const Type *type = value_type(locator->code->function, value);
     for (uint32_t i = locator->first_part[value]; i < locator->first_part[value + 1]; i++) {
-        const ValuePart *part = &locator->code->trail->parts.items[i];
+        const ValuePart *part = &locator->code->tracker->parts.items[i];
         uint64_t start = value_start + part->start;
         // The rest of a long double is padding.
         uint64_t end = start + (type->kind == TYPE_FP80 ? 8 * type->size : align_up(part->bits, 8));
@@ -111,13 +112,13 @@ static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint
     }
 }
 
-static void add_value(Composite *composite, const Binding *binding, Fragment piece) {
+static void add_value(Composite *composite, const Definition *definition, Fragment piece) {
     Locator *locator = composite->locator;
-    uint64_t start = binding->fragment.start, done = composite->done;
-    const Constant *constant = value_constant(locator->code->function, binding->operands[0]);
-    if (binding->expression.count == 0 && !constant) {
-        add_parts(composite, binding->operands[0], piece, start);
-    } else if (binding->expression.count == 0 && !stack_width(locator, constant->type) &&
+    uint64_t start = definition->fragment.start, done = composite->done;
+    const Constant *constant = value_constant(locator->code->function, definition->operands[0]);
+    if (definition->expression.count == 0 && !constant) {
+        add_parts(composite, definition->operands[0], piece, start);
+    } else if (definition->expression.count == 0 && !stack_width(locator, constant->type) &&
                (constant->kind == CONSTANT_SCALAR || constant->kind == CONSTANT_ZERO)) {
         piece.end = MIN(piece.end, start + 8 * constant->type->size);
         if (piece.start < piece.end)
@@ -126,28 +127,28 @@ static void add_value(Composite *composite, const Binding *binding, Fragment pie
     if (composite->done != done)
         return;
     begin_piece(composite, piece.start);
-    end_computed_piece(composite, piece, start, evaluate_binding(locator, binding));
+    end_computed_piece(composite, piece, start, evaluate_definition(locator, definition));
 }
 
 void locate_variable(Locator *locator, Reaching *reaching, const Variable *variable,
                      Pieces pieces) {
     Composite composite = {.locator = locator, .bits = variable->bits};
-    CodePoint limit = locator->until;
+    ProgramPoint limit = locator->until;
     array_for_each (piece, &pieces) {
-        CodePoint until = limit;
-        piece->current = binding_at(reaching, piece, locator->point, &until);
+        ProgramPoint until = limit;
+        piece->current = definition_at(reaching, piece, locator->point, &until);
         locator->until = MIN(locator->until, until);
     }
     for (const Piece *piece = pieces.items, *end = piece + pieces.count; piece != end; piece++) {
-        const Binding *binding = piece->current;
+        const Definition *definition = piece->current;
         Fragment bits = piece->bits;
         while (piece + 1 != end && piece[1].bits.start == bits.end &&
-               bindings_agree(locator->code->function, binding, piece[1].current))
+               definitions_agree(locator->code->function, definition, piece[1].current))
             bits.end = (++piece)->bits.end;
-        if (binding && binding->is_address)
-            add_in_memory(&composite, binding, bits);
-        else if (binding)
-            add_value(&composite, binding, bits);
+        if (definition && definition->is_address)
+            add_in_memory(&composite, definition, bits);
+        else if (definition)
+            add_value(&composite, definition, bits);
     }
     if (composite.done && composite.done < variable->bits && variable->bits != UNKNOWN_BITS)
         data_piece(locator->out, variable->bits - composite.done);

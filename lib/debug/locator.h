@@ -9,8 +9,8 @@ typedef struct Locator {
     const uint32_t *first_part; // of each IR value
     Data *out;
     const CodeScope *scope; // in which a debugger will evaluate it
-    CodePoint point;
-    CodePoint until; // each look at the code lowers it to where the answer changes
+    ProgramPoint point;
+    ProgramPoint until; // each look at the code lowers it to where the answer changes
 } Locator;
 
 static inline unsigned word_bits(const Locator *locator) {
@@ -20,7 +20,7 @@ static inline unsigned word_bits(const Locator *locator) {
 // ---- expressions.c ----
 
 Locator start_locator(DebugCode *code, Data *out);
-Place locator_place(Locator *locator, ValueName name);
+Place locator_place(Locator *locator, MachineValue value);
 void locate_register(Locator *locator, Register reg);
 
 // Those that can fail then write nothing.
@@ -34,7 +34,7 @@ unsigned stack_width(const Locator *locator, const Type *type);
 // Makes all the bits of the top number right, where `width` of them were.
 void extend_top(Locator *locator, unsigned width, bool by_sign);
 // Gives the width of the result. If that is 0, what was written must be taken back.
-unsigned evaluate_binding(Locator *locator, const Binding *binding);
+unsigned evaluate_definition(Locator *locator, const Definition *definition);
 
 // ---- locations.c ----
 

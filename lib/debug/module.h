@@ -21,7 +21,7 @@ struct DebugModule {
 
 // The tags of labels. The first four are a function's own.
 enum {
-    TAG_STOP = 'p',
+    TAG_ADDRESS = 'p',
     TAG_CODE_END = 'z',
     TAG_RETURN = 'r',
     TAG_LIST = 'l',

@@ -93,7 +93,7 @@ static void print_unit_ranges(SectionPrinter *printer, uint32_t unit) {
     array_for_each (function, &printer->tree.functions[unit]) {
         if (module->version >= 5)
             data_byte(data, DW_RLE_start_end);
-        spell_function_label(data_word(data, module->address_size), TAG_STOP, *function);
+        spell_function_label(data_word(data, module->address_size), TAG_ADDRESS, *function);
         spell_function_label(data_word(data, module->address_size), TAG_CODE_END, *function);
     }
     end_list(data, module);
@@ -111,10 +111,10 @@ static void print_address_table(SectionPrinter *printer, uint32_t unit) {
     data_byte(data, size);
     data_bytes(data, 0, 1 + 4); // no segments, and padding
     array_for_each (function, &printer->tree.functions[unit]) {
-        spell_function_label(data_word(data, size), TAG_STOP, *function);
+        spell_function_label(data_word(data, size), TAG_ADDRESS, *function);
         spell_function_label(data_word(data, size), TAG_CODE_END, *function);
         buffer_char(&data->text, '-');
-        spell_function_label(&data->text, TAG_STOP, *function);
+        spell_function_label(&data->text, TAG_ADDRESS, *function);
     }
     data_bytes(data, 0, 2 * size);
     data_lines(data, "2:");

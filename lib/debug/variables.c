@@ -26,7 +26,7 @@ static bool same_value(const Function *function, ValueId a, ValueId b) {
     return first->type == second->type && constant_equal(first, second);
 }
 
-bool bindings_agree(const Function *function, const Binding *a, const Binding *b) {
+bool definitions_agree(const Function *function, const Definition *a, const Definition *b) {
     if (a == b || !a || !b)
         return a == b;
     if (a->operand_count != b->operand_count || a->is_address != b->is_address ||
@@ -85,15 +85,15 @@ bool find_element_offset(const Function *function, const Instruction *instructio
 }
 
 // Names an address that is a constant distance into an alloca by that alloca.
-static void look_through_elements(const Function *function, Binding *binding) {
-    const ValueId *base = binding->operands;
-    uint64_t distance = (uint64_t)binding->offset;
+static void look_through_elements(const Function *function, Definition *definition) {
+    const ValueId *base = definition->operands;
+    uint64_t distance = (uint64_t)definition->offset;
     for (int step = 0; step <= SALVAGE_DEPTH && !value_is_constant(*base); step++) {
         const Instruction *instruction = &function->instructions.items[*base];
         ElementOffset offset;
         if (instruction->opcode == IR_ALLOCA) {
-            binding->operands = base;
-            binding->offset = (int64_t)distance;
+            definition->operands = base;
+            definition->offset = (int64_t)distance;
         }
         if (instruction->opcode != IR_GETELEMENTPTR ||
             !find_element_offset(function, instruction, &offset) || offset.index_count)
@@ -104,16 +104,16 @@ static void look_through_elements(const Function *function, Binding *binding) {
 }
 
 // Puts the address in terms of the whole variable, so that those of its fragments agree.
-static void make_address(const Function *function, Binding *binding) {
-    binding->is_address = true;
-    uint64_t offset = -(binding->fragment.start / 8);
-    if (take_last_operation(&binding->expression, DW_OP_plus_uconst))
-        offset += binding->expression.words[binding->expression.count + 1];
-    binding->offset = (int64_t)offset;
-    if (binding->fragment.start % 8)
-        binding->operand_count = 0;
-    if (binding->operand_count == 1 && binding->expression.count == 0)
-        look_through_elements(function, binding);
+static void make_address(const Function *function, Definition *definition) {
+    definition->is_address = true;
+    uint64_t offset = -(definition->fragment.start / 8);
+    if (take_last_operation(&definition->expression, DW_OP_plus_uconst))
+        offset += definition->expression.words[definition->expression.count + 1];
+    definition->offset = (int64_t)offset;
+    if (definition->fragment.start % 8)
+        definition->operand_count = 0;
+    if (definition->operand_count == 1 && definition->expression.count == 0)
+        look_through_elements(function, definition);
 }
 
 // Whether the variable's memory has the assigned value by now. It does not if the store has been
@@ -133,45 +133,47 @@ static bool is_stored(const Collector *collector, const DebugRecord *record) {
         if (sort_key(collector->stores[i]) == record->assignment &&
             (code->function->instructions.items[store].opcode == IR_ALLOCA ||
              (store <= record->before &&
-              code->trail->blocks[store] == code->trail->blocks[record->before])))
+              code->tracker->blocks[store] == code->tracker->blocks[record->before])))
             return true;
     }
     return false;
 }
 
-static Binding binding_of(const Collector *collector, const DebugRecord *record, uint64_t bits) {
+static Definition definition_of(const Collector *collector, const DebugRecord *record,
+                                uint64_t bits) {
     const ValueId *operands = collector->code->function->debug->operands.items;
-    Binding binding = {record->before,
-                       {0, bits},
-                       operands + record->first_operand,
-                       record->operand_count,
-                       .expression = record->expression};
-    expression_take_fragment(&binding.expression, &binding.fragment);
+    Definition definition = {record->before,
+                             {0, bits},
+                             operands + record->first_operand,
+                             record->operand_count,
+                             .expression = record->expression};
+    expression_take_fragment(&definition.expression, &definition.fragment);
     if (record->kind == DBG_ASSIGN && operands[record->address] != NO_VALUE) {
-        binding.operands = operands + record->address;
-        binding.operand_count = is_stored(collector, record);
-        binding.expression = record->address_expression;
-        binding.is_home = true;
+        definition.operands = operands + record->address;
+        definition.operand_count = is_stored(collector, record);
+        definition.expression = record->address_expression;
+        definition.is_home = true;
     }
-    for (uint32_t i = 0; i < binding.operand_count; i++)
-        if (binding.operands[i] == NO_VALUE)
-            binding.operand_count = 0;
+    for (uint32_t i = 0; i < definition.operand_count; i++)
+        if (definition.operands[i] == NO_VALUE)
+            definition.operand_count = 0;
     // A debugger shows no long double if its padding is missing.
-    const Type *type =
-        binding.operand_count ? value_type(collector->code->function, binding.operands[0]) : NULL;
+    const Type *type = definition.operand_count
+                           ? value_type(collector->code->function, definition.operands[0])
+                           : NULL;
     if (type && type->kind == TYPE_FP80 &&
-        binding.fragment.end - binding.fragment.start == type->bits)
-        binding.fragment.end = binding.fragment.start + 8 * type->size;
-    if (take_last_operation(&binding.expression, DW_OP_stack_value))
-        return binding;
+        definition.fragment.end - definition.fragment.start == type->bits)
+        definition.fragment.end = definition.fragment.start + 8 * type->size;
+    if (take_last_operation(&definition.expression, DW_OP_stack_value))
+        return definition;
     // An expression that does not say that it is a value gives an address.
-    binding.is_home |= record->kind == DBG_DECLARE;
+    definition.is_home |= record->kind == DBG_DECLARE;
     bool is_plain =
-        binding.expression.count == 0 ||
-        (binding.expression.count == 2 && binding.expression.words[0] == DW_OP_LLVM_arg);
-    if (binding.is_home || take_last_operation(&binding.expression, DW_OP_deref) || !is_plain)
-        make_address(collector->code->function, &binding);
-    return binding;
+        definition.expression.count == 0 ||
+        (definition.expression.count == 2 && definition.expression.words[0] == DW_OP_LLVM_arg);
+    if (definition.is_home || take_last_operation(&definition.expression, DW_OP_deref) || !is_plain)
+        make_address(collector->code->function, &definition);
+    return definition;
 }
 
 // ---- Variables ----
@@ -201,7 +203,7 @@ static void add_record(Collector *collector, const DebugRecord *record) {
     DebugCode *code = collector->code;
     const Function *function = code->function;
     if (record->position == NO_POSITION ||
-        !flow_is_reachable(&function->flow, code->trail->blocks[record->before]))
+        !flow_is_reachable(&function->flow, code->tracker->blocks[record->before]))
         return;
     Variable *variable = find_variable(
         collector, record->variable, function->debug->positions.items[record->position].inlined_at);
@@ -211,11 +213,11 @@ static void add_record(Collector *collector, const DebugRecord *record) {
         variable->labelled = record->before;
         return;
     }
-    Binding binding = binding_of(collector, record, variable->bits);
-    binding.fragment.end = MIN(binding.fragment.end, variable->bits);
-    if (binding.fragment.start < binding.fragment.end &&
-        (binding.operand_count || record->kind != DBG_DECLARE))
-        array_push(code->arena, &variable->bindings, binding);
+    Definition definition = definition_of(collector, record, variable->bits);
+    definition.fragment.end = MIN(definition.fragment.end, variable->bits);
+    if (definition.fragment.start < definition.fragment.end &&
+        (definition.operand_count || record->kind != DBG_DECLARE))
+        array_push(code->arena, &variable->definitions, definition);
 }
 
 // A variable that no record mentions is still listed, lest one of an outer scope show through.

@@ -12,7 +12,7 @@
 #define UNKNOWN_BITS UINT32_MAX
 
 // What one record says.
-typedef struct Binding {
+typedef struct Definition {
     ValueId before;
     Fragment fragment;
     const ValueId *operands;
@@ -21,14 +21,14 @@ typedef struct Binding {
     bool is_address;            // then the whole variable starts at the result plus `offset`
     bool is_home;               // such an address, which holds even before the record
     int64_t offset;
-} Binding;
+} Definition;
 
 typedef struct Variable {
     DebugId node; // perhaps of a label
     ScopeId scope;
     uint64_t bits;
-    ValueId labelled;        // the instruction at a label, or NO_VALUE
-    ARRAY(Binding) bindings; // in order
+    ValueId labelled;              // the instruction at a label, or NO_VALUE
+    ARRAY(Definition) definitions; // in order
 } Variable;
 
 typedef ARRAY(Variable) Variables;
@@ -36,7 +36,7 @@ typedef ARRAY(Variable) Variables;
 // Those whose scopes have code, in the order of the scopes. Parameters come first in each.
 Variables find_variables(DebugCode *code);
 // NULL stands for an unknown value.
-bool bindings_agree(const Function *function, const Binding *a, const Binding *b);
+bool definitions_agree(const Function *function, const Definition *a, const Definition *b);
 
 // What a getelementptr adds to its base.
 enum { MOST_INDICES = 6 };
@@ -53,15 +53,15 @@ bool find_element_offset(const Function *function, const Instruction *instructio
 
 // ---- reaching.c ----
 
-typedef struct Mark Mark;
+typedef struct SparseNode SparseNode;
 
 typedef struct Piece {
     Fragment bits;
-    const Binding *home;             // if it has this one throughout; otherwise:
-    ARRAY(const Binding *) bindings; // in order
-    ARRAY(Mark) marks;
-    const Binding *current; // up to the point `expiry`
-    CodePoint expiry;
+    const Definition *home;                // if it has this one throughout; otherwise:
+    ARRAY(const Definition *) definitions; // in order
+    ARRAY(SparseNode) nodes;
+    const Definition *current; // up to the point `expiry`
+    ProgramPoint expiry;
 } Piece;
 
 typedef ARRAY(Piece) Pieces;
@@ -71,6 +71,7 @@ Reaching *start_reaching(DebugCode *code);
 // None if the variable is too much work.
 Pieces cut_into_pieces(Reaching *reaching, const Variable *variable);
 // The binding at a point, or NULL. Lowers `until` to where that changes. Points must not go back.
-const Binding *binding_at(Reaching *reaching, Piece *piece, CodePoint point, CodePoint *until);
+const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint point,
+                                ProgramPoint *until);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "frame/junk.h"
 #include "frame/shrink_wrap.h"
+#include "machine/debug_values.h"
 #include "machine/inline_asm.h"
-#include "machine/trail.h"
 
 static inline void keep_with_slots_resolved(MachineFunction *machine,
                                             MachineInstruction *instruction) {
@@ -20,8 +20,8 @@ static inline void keep_with_slots_resolved(MachineFunction *machine,
                 instruction->flags |= MACHINE_USES_SPILL_SLOT;
             machine->target->frame->resolve_slot(machine, instruction,
                                                  (unsigned)(operand - instruction->operands));
-            if (UNLIKELY(instruction->note))
-                trail_expanded(machine, instruction, first);
+            if (UNLIKELY(instruction->annotation))
+                track_expansion(machine, instruction, first);
             return;
         }
     }

@@ -2,7 +2,7 @@
 // a block that holds those. Successors are seen first, so once two blocks have become one their
 // predecessors may be alike too, and whole regions fold together.
 #include "layout/layout.h"
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 
 // Sharing may cost a jump. For a block that runs in every iteration of its loop, it must save this
 // many instructions, and for a rarer one that many times fewer.
@@ -178,9 +178,9 @@ static bool merge_with_earlier(Merger *merger, BlockId id) {
         split_off_tail(merger, best, longest);
     }
     MachineBlock *blocks = machine->blocks.items;
-    for (uint32_t i = 0; UNLIKELY(machine->trail) && i <= longest; i++)
-        trail_merged(machine, block_terminator(&blocks[tail]) - i,
-                     block_terminator(&blocks[id]) - i);
+    for (uint32_t i = 0; UNLIKELY(machine->debug_tracker) && i <= longest; i++)
+        track_merge(machine, block_terminator(&blocks[tail]) - i,
+                    block_terminator(&blocks[id]) - i);
     cut_tail(machine, &blocks[id], longest, tail);
     blocks[tail].frequency += blocks[id].frequency;
     return true;

@@ -5,8 +5,8 @@
 // user of it is expanded in turn. Illegal vectors and floats are left to the real legaliser.
 #include "legalize/on_the_fly.h"
 
+#include "dag/debug_values.h"
 #include "dag/fold.h"
-#include "dag/trail.h"
 #include "legalize/scalar/integers.h"
 #include "lower/build.h"
 
@@ -193,8 +193,8 @@ Dag *build_legal_dag(MachineFunction *machine, const Function *function, NodeSpa
     bool is_built = build_or_give_up(&direct, dag, function);
     dag->direct = NULL;
     direct.round.rewriter.old.use_counts = NULL; // placeholders have none
-    if (is_built && machine->trail)
-        trail_rewritten(&direct.round.rewriter);
+    if (is_built && machine->debug_tracker)
+        track_rewrite(&direct.round.rewriter);
     dag->graph.argument_is_live = memset(arena_new(arena, bool, dag->graph.arguments.count), true,
                                          dag->graph.arguments.count);
     return is_built ? dag : NULL;

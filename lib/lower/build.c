@@ -1,7 +1,7 @@
 // The builder's walk over a function, and the instructions that need no more than a node.
 #include "lower/build.h"
 
-#include "dag/trail.h"
+#include "dag/debug_values.h"
 #include "lower/gc/shadow_stack.h"
 #include "lower/intrinsics/target_intrinsics.h"
 #include "lower/lifetimes.h"
@@ -341,8 +341,8 @@ void build_function(Dag *dag, const Function *function) {
         continue;
     if (builder.shadow_frame)
         build_shadow_frame_cleanup(&builder);
-    if (dag->machine->trail)
-        trail_built(dag, builder.values);
+    if (dag->machine->debug_tracker)
+        track_built_values(dag, builder.values);
 }
 
 Dag *build_dag(MachineFunction *machine, const Function *function) {

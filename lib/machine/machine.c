@@ -1,9 +1,9 @@
 // Making machine functions and their instructions, and simple questions about them.
 #include "machine/machine.h"
 
+#include "machine/debug_values.h"
 #include "machine/describe.h"
 #include "machine/sleds.h"
-#include "machine/trail.h"
 #include "target/subtarget.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
@@ -58,8 +58,8 @@ static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInst
     size_t listed = info->operand_count;
     uint32_t count = (uint32_t)listed + extra_count;
     MachineOperand *copy = arena_new(machine->arena, MachineOperand, count);
-    *made =
-        (MachineInstruction){copy, count, machine->origin, opcode, info->properties, 0, NO_NOTE};
+    *made = (MachineInstruction){copy, count,        machine->origin, opcode, info->properties,
+                                 0,    NO_ANNOTATION};
     for (MachineOperand *next = copy; next != copy + listed; next++, wanted++) {
         OperandInfo listing = *wanted;
         *next = *operands++;
@@ -100,7 +100,7 @@ void machine_replace_with(MachineFunction *machine, MachineInstruction *instruct
     make_instruction(machine, &replacement, opcode, operands, 0);
     replacement.origin = instruction->origin;
     replacement.flags = instruction->flags;
-    replacement.note = instruction->note;
+    replacement.annotation = instruction->annotation;
     *instruction = replacement;
 }
 
@@ -116,8 +116,8 @@ void machine_take_emitted(MachineFunction *machine, MachineBlock *block) {
 
 void machine_absorb(MachineFunction *machine, const MachineInstruction *kept,
                     MachineInstruction *removed) {
-    if (UNLIKELY(kept->note && removed->note) && machine->is_allocated)
-        trail_absorbed(machine, kept, removed);
+    if (UNLIKELY(kept->annotation && removed->annotation) && machine->is_allocated)
+        track_absorption(machine, kept, removed);
     machine_delete(removed);
 }
 

@@ -55,17 +55,17 @@ typedef enum MachineFlag {
     MACHINE_USES_SPILL_SLOT = 1 << 4,
 } MachineFlag;
 
-// For debug information: see machine/trail.h.
-enum { NO_NOTE, NOTE_BITS = 24 };
+// For debug information: see machine/debug_values.h.
+enum { NO_ANNOTATION, ANNOTATION_BITS = 24 };
 
 struct MachineInstruction {
     MachineOperand *operands; // never move
     uint32_t operand_count;
     Origin origin;
     MachineOpcode opcode;
-    uint16_t properties;             // a copy of the table's
-    uint32_t flags : 32 - NOTE_BITS; // MachineFlag
-    uint32_t note : NOTE_BITS;
+    uint16_t properties;                   // a copy of the table's
+    uint32_t flags : 32 - ANNOTATION_BITS; // MachineFlag
+    uint32_t annotation : ANNOTATION_BITS;
 };
 static_assert(sizeof(MachineInstruction) <= 24, "instructions are hot");
 
@@ -147,7 +147,7 @@ typedef ARRAY(Warning) Warnings;
 
 typedef struct AsmStatement AsmStatement;
 typedef struct RootMap RootMap;
-typedef struct Trail Trail;
+typedef struct DebugTracker DebugTracker;
 typedef struct DebugCode DebugCode;
 
 struct MachineFunction {
@@ -182,13 +182,13 @@ struct MachineFunction {
     Warnings warnings;
     uint32_t label_count;
     bool has_stack_maps;
-    bool writes_trampolines;  // so that the stack must be executable
-    uint32_t record_count;    // of the stack maps printed so far
-    const RootMap *root_map;  // for the shadow stack, or NULL
-    Trail *trail;             // NULL unless the function has debug information
-    DebugCode *debug;         // what comes of that, once it is printed
-    Explanation *explanation; // NULL without -explain
-    void *target_state;       // the target's own, or NULL
+    bool writes_trampolines;     // so that the stack must be executable
+    uint32_t record_count;       // of the stack maps printed so far
+    const RootMap *root_map;     // for the shadow stack, or NULL
+    DebugTracker *debug_tracker; // NULL unless the function has debug information
+    DebugCode *debug;            // what comes of that, once it is printed
+    Explanation *explanation;    // NULL without -explain
+    void *target_state;          // the target's own, or NULL
 
     ARRAY(MachineInstruction) emitted; // since the last machine_take_emitted
     Origin origin;                     // given to what is emitted

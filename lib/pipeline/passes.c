@@ -13,8 +13,8 @@
 #include "layout/layout.h"
 #include "legalize/legalize.h"
 #include "lower/build.h"
+#include "machine/debug_values.h"
 #include "machine/kept_registers.h"
-#include "machine/trail.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
@@ -57,7 +57,7 @@ static void start_machine(Unit *unit) {
     unit->machine->function = unit->function;
     unit->machine->metadata = unit->function->metadata;
     unit->machine->explanation = unit->explanation;
-    trail_start(unit->machine, unit->function);
+    start_debug_tracking(unit->machine, unit->function);
 }
 
 static void build(Unit *unit) {
@@ -99,18 +99,18 @@ static void allocate(MachineFunction *machine) {
     respect_reserved_registers(machine);
     if (UNLIKELY(machine->compilation->options->fills_junk))
         fill_undefined_with_junk(machine);
-    if (machine->trail)
-        trail_before_allocation(machine);
+    if (machine->debug_tracker)
+        track_before_allocation(machine);
     if (machine_allocates_globally(machine))
         allocate_registers(machine);
     else
         allocate_locally(machine);
-    if (machine->trail)
-        trail_after_allocation(machine);
+    if (machine->debug_tracker)
+        track_after_allocation(machine);
 }
 
 static void print(Unit *unit) {
-    if (unit->machine->trail)
+    if (unit->machine->debug_tracker)
         unit->machine->debug = describe_code(unit->machine);
     print_function(unit->assembly, unit->machine);
     add_function_requests(&unit->products->requests, unit->machine);

@@ -48,7 +48,7 @@
 // state, local_registers.c chooses and takes away registers, local_constraints.c handles
 // instructions that name registers, and local_insertions.c emits the moves.
 #include "regalloc/local.h"
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 #include "regalloc/regalloc.h"
 
 // ---- Instructions ----
@@ -161,9 +161,9 @@ static void read_phi_slots(LocalAllocator *local, const MachineBlock *block) {
         add_action(local, ACTION_DEFINE, place, parameter.index);
         add_move(local, &local->insertions, place, slot_of(local, phi_slot), parameter.index,
                  phi_slot);
-        if (UNLIKELY(local->machine->trail))
-            trail_entry(local->machine, (BlockId)(block - local->machine->blocks.items),
-                        slot_of(local, phi_slot), parameter.index, true);
+        if (UNLIKELY(local->machine->debug_tracker))
+            track_live_in(local->machine, (BlockId)(block - local->machine->blocks.items),
+                          slot_of(local, phi_slot), parameter.index, true);
     }
 }
 

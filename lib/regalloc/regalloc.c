@@ -1,7 +1,7 @@
 // Runs the stages of the global allocator in order, and holds the helpers that both allocators use.
 #include "regalloc/regalloc.h"
 
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 #include "regalloc/explain.h"
 #include "regalloc/stack_maps.h"
 
@@ -38,8 +38,8 @@ Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
 void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from) {
     uint32_t count = machine->emitted.count;
     machine->target->code->emit_move(machine, class_id, place_operand(to), place_operand(from));
-    if (UNLIKELY(machine->trail) && machine->emitted.count > count)
-        trail_move(machine, class_id, to, from);
+    if (UNLIKELY(machine->debug_tracker) && machine->emitted.count > count)
+        track_move(machine, class_id, to, from);
 }
 
 void finish_allocation(MachineFunction *machine, UnitSet written) {

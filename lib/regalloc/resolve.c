@@ -6,7 +6,7 @@
 // for good. The alternative is to store it each time that it leaves a register, which is cheaper if
 // that happens only on cold paths. To choose between the two, all moves are listed before any is
 // emitted.
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 #include "regalloc/places.h"
 #include "regalloc/stack_maps.h"
 
@@ -398,8 +398,8 @@ static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
     if (has_one_predecessor(allocator, id))
         emit_edge(resolver, flow->predecessors[flow->first_predecessor[id]],
                   resolver->entering[flow->first_predecessor[id]]);
-    if (UNLIKELY(machine->trail))
-        machine->trail->entry_lengths[id] = machine->emitted.count;
+    if (UNLIKELY(machine->debug_tracker))
+        machine->debug_tracker->edge_move_counts[id] = machine->emitted.count;
     Step step = allocator->entry_steps[id];
     Span span = {record ? record->actions.count : 0, 0};
     for_each_instruction (instruction, block) {
@@ -454,16 +454,16 @@ static void rewrite_blocks(Resolver *resolver) {
 }
 
 // For debug information: where the value is at the start of each block.
-static void note_entries(const Resolver *resolver, VReg reg) {
+static void track_live_ins(const Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     const Value *value = &allocator->values[reg];
-    if (!allocator->machine->trail->names[reg] || value->rematerializer)
+    if (!allocator->machine->debug_tracker->values_of[reg] || value->rematerializer)
         return;
     array_for_each (chunk, &value->range) {
         for (uint64_t left = resolver->entries[chunk->word] & chunk->mask; left; left &= left - 1) {
             Point point = chunk->word * 64 + trailing_zeros(left);
-            trail_entry(allocator->machine, allocator->step_blocks[point / 2],
-                        place_of(value, point), reg, point / 2 == value->definition / 2);
+            track_live_in(allocator->machine, allocator->step_blocks[point / 2],
+                          place_of(value, point), reg, point / 2 == value->definition / 2);
         }
     }
 }
@@ -493,7 +493,7 @@ void resolve_places(Allocator *allocator) {
     resolver.first_early_store = resolver.moves.count;
     array_for_each (reg, &allocator->defined)
         choose_stores(&resolver, *reg);
-    for (uint32_t i = 0; allocator->machine->trail && i < allocator->defined.count; i++)
-        note_entries(&resolver, allocator->defined.items[i]);
+    for (uint32_t i = 0; allocator->machine->debug_tracker && i < allocator->defined.count; i++)
+        track_live_ins(&resolver, allocator->defined.items[i]);
     rewrite_blocks(&resolver);
 }

@@ -5,7 +5,7 @@
 // none of them. It is then looked up in a hash table of the instructions so far, and if an equal
 // one dominates the place where it ends up, that one's results serve for both. So a constant that
 // two loops need is hoisted from each, and computed once.
-#include "machine/trail.h"
+#include "machine/debug_values.h"
 #include "schedule/motion.h"
 
 // An instruction stays in a loop if it runs in a smaller share of the iterations than this.
@@ -69,8 +69,8 @@ static bool share_results(Hoister *hoister, MachineInstruction *instruction,
     while (count--) {
         VReg removed = instruction->operands[count].index;
         hoister->replacements[removed] = others[count].index;
-        if (UNLIKELY(hoister->motion->machine->trail))
-            trail_replaced(hoister->motion->machine, removed, others[count].index);
+        if (UNLIKELY(hoister->motion->machine->debug_tracker))
+            track_replacement(hoister->motion->machine, removed, others[count].index);
     }
     machine_delete(instruction);
     return true;

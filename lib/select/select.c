@@ -8,11 +8,11 @@
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
+#include "select/debug_values.h"
 #include "select/explain.h"
 #include "select/inline_asm.h"
 #include "select/lanes.h"
 #include "select/stack_maps.h"
-#include "select/trail.h"
 #include "select/upper_half.h"
 
 // ---- Values ----
@@ -150,8 +150,8 @@ static void select_call(Selector *selector, NodeId node) {
         instruction--;
     instruction->flags |= (call->is_invoke ? MACHINE_LEAVES_BLOCK : 0) |
                           (call->never_unwinds ? MACHINE_NEVER_UNWINDS : 0);
-    if (UNLIKELY(machine->trail))
-        trail_call(selector->dag, instruction, call, list->items);
+    if (UNLIKELY(machine->debug_tracker))
+        track_call(selector->dag, instruction, call, list->items);
     if (UNLIKELY(call->stack_map))
         attach_stack_map(machine, instruction, call->stack_map, recorded);
 }
@@ -436,8 +436,8 @@ void select_instructions(Dag *dag) {
         measure_inline_asm(machine);
         choose_asm_carriers(machine);
     }
-    if (machine->trail)
-        trail_selected(&selector);
+    if (machine->debug_tracker)
+        track_selection(&selector);
     if (machine->explanation)
         explain_registers(&selector);
 }

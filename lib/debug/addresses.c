@@ -52,7 +52,7 @@ static ScopeId make_scope(DebugCode *code, SourcePosition position) {
 }
 
 // Ends a range of each scope that is left, and starts one of each that is entered.
-static void change_scope(DebugCode *code, ScopeId from, ScopeId to, CodePoint point) {
+static void change_scope(DebugCode *code, ScopeId from, ScopeId to, ProgramPoint point) {
     CodeScope *scopes = code->scopes.items;
     while (from != to) {
         if (scopes[from].depth >= scopes[to].depth) {
@@ -70,16 +70,16 @@ static void find_scopes(DebugCode *code) {
     code->scope_table.arena = code->arena;
     add_scope(code, (ScopeKey){debug->subprogram, 0}, NO_SCOPE);
     array_push(code->arena, &code->scopes.items[0].ranges,
-               (CodeRange){0, 2 * (code->stops.count - 1)});
+               (CodeRange){0, 2 * (code->addresses.count - 1)});
     SourcePosition last = {.scope = debug->subprogram};
-    for (uint32_t i = 1; i < code->stops.count; i++) {
-        Stop *stop = &code->stops.items[i];
-        SourcePosition position = stop->position == NO_POSITION
+    for (uint32_t i = 1; i < code->addresses.count; i++) {
+        CodeAddress *address = &code->addresses.items[i];
+        SourcePosition position = address->position == NO_POSITION
                                       ? (SourcePosition){.scope = debug->subprogram}
-                                      : debug->positions.items[stop->position];
+                                      : debug->positions.items[address->position];
         bool is_same = position.scope == last.scope && position.inlined_at == last.inlined_at;
-        stop->scope = is_same ? stop[-1].scope : make_scope(code, position);
-        change_scope(code, stop[-1].scope, stop->scope, 2 * i);
+        address->scope = is_same ? address[-1].scope : make_scope(code, position);
+        change_scope(code, address[-1].scope, address->scope, 2 * i);
         last = position;
     }
 }
@@ -89,19 +89,21 @@ static void find_scopes(DebugCode *code) {
 // What the passes after allocation added belongs with what follows it, or else with what it
 // follows. So does an instruction for which the IR gives no position, the other way round.
 static void fill_gaps(DebugCode *code, uint32_t first, bool is_entry) {
-    Stop *start = code->stops.items + first, *end = code->stops.items + code->stops.count;
-    for (Stop *stop = end - 1; !is_entry && stop > start; stop--)
-        if (stop[-1].instruction->note == NO_NOTE)
-            stop[-1].origin = stop->origin;
+    CodeAddress *start = code->addresses.items + first,
+                *end = code->addresses.items + code->addresses.count;
+    for (CodeAddress *address = end - 1; !is_entry && address > start; address--)
+        if (address[-1].instruction->annotation == NO_ANNOTATION)
+            address[-1].origin = address->origin;
     uint32_t position = start[-1].position;
-    for (const Stop *stop = end; !is_entry && stop-- != start;)
-        position = stop->position == NO_POSITION ? position : stop->position;
-    for (Stop *stop = start; stop != end; stop++) {
-        if (note_at(code, stop->instruction)->is_shared)
+    for (const CodeAddress *address = end; !is_entry && address-- != start;)
+        position = address->position == NO_POSITION ? position : address->position;
+    for (CodeAddress *address = start; address != end; address++) {
+        if (annotation_at(code, address->instruction)->is_merged)
             position = NO_POSITION;
-        else if (stop->origin == NO_VALUE && (stop != start || is_entry))
-            stop->origin = stop[-1].origin;
-        position = stop->position = stop->position == NO_POSITION ? position : stop->position;
+        else if (address->origin == NO_VALUE && (address != start || is_entry))
+            address->origin = address[-1].origin;
+        position = address->position =
+            address->position == NO_POSITION ? position : address->position;
     }
 }
 
@@ -109,19 +111,20 @@ static void add_block(DebugCode *code, BlockId id) {
     const MachineBlock *block = &code->machine->blocks.items[id];
     if (block->alignment_log2) {
         static const MachineInstruction padding;
-        Stop before = array_last(&code->stops);
-        array_push(
-            code->arena, &code->stops,
-            (Stop){&padding, before.origin, before.position, .has_strayed = before.has_strayed});
+        CodeAddress before = array_last(&code->addresses);
+        array_push(code->arena, &code->addresses,
+                   (CodeAddress){&padding, before.origin, before.position,
+                                 .is_displaced = before.is_displaced});
     }
-    uint32_t first = code->first_stops[id] = code->stops.count;
+    uint32_t first = code->block_starts[id] = code->addresses.count;
     for_each_instruction (instruction, block) {
-        const Note *note = note_at(code, instruction);
+        const Annotation *annotation = annotation_at(code, instruction);
         bool may_not_run = is_predicated(code, instruction);
-        array_push(code->arena, &code->stops,
-                   (Stop){instruction, may_not_run ? NO_VALUE : note->origin, note->position,
-                          .starts_block = instruction == block->instructions,
-                          .has_strayed = note->has_strayed || may_not_run});
+        array_push(code->arena, &code->addresses,
+                   (CodeAddress){instruction, may_not_run ? NO_VALUE : annotation->origin,
+                                 annotation->position,
+                                 .starts_block = instruction == block->instructions,
+                                 .is_displaced = annotation->is_displaced || may_not_run});
     }
     if (block->instruction_count)
         fill_gaps(code, first, id == 0);
@@ -135,28 +138,30 @@ static ValueId origin_of_entry(const Function *function) {
     return origin;
 }
 
-void find_stops(DebugCode *code) {
+void find_addresses(DebugCode *code) {
     const MachineFunction *machine = code->machine;
     uint32_t count = 2;
     array_for_each (id, &machine->layout)
         count += machine->blocks.items[*id].instruction_count + 1;
-    array_reserve(code->arena, &code->stops, count);
-    code->first_stops = arena_indices(code->arena, machine->blocks.count);
-    array_push(code->arena, &code->stops,
-               (Stop){NULL, origin_of_entry(code->function), NO_POSITION, .has_label = true});
+    array_reserve(code->arena, &code->addresses, count);
+    code->block_starts = arena_indices(code->arena, machine->blocks.count);
+    array_push(
+        code->arena, &code->addresses,
+        (CodeAddress){NULL, origin_of_entry(code->function), NO_POSITION, .has_label = true});
     array_for_each (id, &machine->layout)
         add_block(code, *id);
-    array_push(code->arena, &code->stops, (Stop){NULL, NO_VALUE, NO_POSITION, .scope = 0});
+    array_push(code->arena, &code->addresses,
+               (CodeAddress){NULL, NO_VALUE, NO_POSITION, .scope = 0});
     find_scopes(code);
 }
 
-void spell_point(Buffer *out, DebugCode *code, CodePoint point) {
-    Stop *stop = &code->stops.items[point / 2];
-    stop->has_label = true;
-    if (stop == &array_last(&code->stops))
+void spell_point(Buffer *out, DebugCode *code, ProgramPoint point) {
+    CodeAddress *address = &code->addresses.items[point / 2];
+    address->has_label = true;
+    if (address == &array_last(&code->addresses))
         machine_spell_label(out, code->machine, TAG_CODE_END, 0);
     else
-        machine_spell_label(out, code->machine, TAG_STOP, point / 2);
+        machine_spell_label(out, code->machine, TAG_ADDRESS, point / 2);
     if (point % 2)
         buffer_string(out, "+1");
 }

@@ -1,5 +1,5 @@
 // The source of each value that matters, and of each argument of a call.
-#include "dag/trail.h"
+#include "dag/debug_values.h"
 
 // A constant or an address needs no following, so it is known even if its node dies.
 static Source source_of_node(const Dag *dag, NodeId id) {
@@ -42,19 +42,19 @@ static bool add_arriving_parts(MachineFunction *machine, ValueId parameter, cons
             return false;
     uint32_t start = 0, end = vt_bits(value->type);
     for (uint32_t i = 0; i < value->part_count && start < end; start += vt_bits(parts[i++].type)) {
-        Source source = parts[i].reg ? (Source){SOURCE_NAME, .index = parts[i].reg}
+        Source source = parts[i].reg ? (Source){SOURCE_MACHINE_VALUE, .index = parts[i].reg}
                                      : (Source){SOURCE_STACK, .offset = parts[i].stack_offset};
-        array_push(machine->arena, &machine->trail->parts,
+        array_push(machine->arena, &machine->debug_tracker->parts,
                    (ValuePart){parameter, start, MIN(vt_bits(parts[i].type), end - start), source});
     }
     return true;
 }
 
-void trail_built(const Dag *dag, const NodeId *nodes) {
+void track_built_values(const Dag *dag, const NodeId *nodes) {
     MachineFunction *machine = dag->machine;
-    Trail *trail = machine->trail;
-    const Function *function = trail->function;
-    if (!trail->has_variables)
+    DebugTracker *tracker = machine->debug_tracker;
+    const Function *function = tracker->function;
+    if (!tracker->has_variables)
         return;
     uint8_t *depths = arena_zeroed(dag->arena, uint8_t, function->instructions.count);
     array_for_each (operand, &function->debug->operands)
@@ -70,7 +70,7 @@ void trail_built(const Dag *dag, const NodeId *nodes) {
              add_arriving_parts(machine, value,
                                 &machine->signature.arguments.values.items[argument])))
             continue;
-        array_push(dag->arena, &trail->parts,
+        array_push(dag->arena, &tracker->parts,
                    (ValuePart){value, 0, vt_bits(vt_from_ir(instruction->type)),
                                source_of_node(dag, nodes[value])});
     }
@@ -86,10 +86,10 @@ static bool keeps_bits(ValueType old, ValueType new) {
 
 static void follow_part(const Rewriter *rewriter, ValuePart part) {
     const Dag *dag = rewriter->dag;
-    Trail *trail = dag->machine->trail;
+    DebugTracker *tracker = dag->machine->debug_tracker;
     NodeId old = part.source.index;
     if (part.source.kind != SOURCE_NODE) {
-        array_push(dag->arena, &trail->parts, part);
+        array_push(dag->arena, &tracker->parts, part);
         return;
     }
     if (rewriter->old.use_counts && rewriter->old.use_counts[old] == 0)
@@ -97,20 +97,21 @@ static void follow_part(const Rewriter *rewriter, ValuePart part) {
     const NodeId *words = rewriter->parts_of ? rewriter->parts_of(rewriter, old) : NULL;
     unsigned width = vt_width(dag->pointer_type);
     for (uint32_t start = 0; words && start < part.bits; start += width)
-        array_push(dag->arena, &trail->parts,
+        array_push(dag->arena, &tracker->parts,
                    (ValuePart){part.value, part.start + start, MIN(width, part.bits - start),
                                source_of_node(dag, words[start / width])});
     if (!words && keeps_bits(rewrite_old(rewriter, old)->type, dag_type(dag, rewriter->map[old]))) {
         part.source = source_of_node(dag, rewriter->map[old]);
-        array_push(dag->arena, &trail->parts, part);
+        array_push(dag->arena, &tracker->parts, part);
     }
 }
 
-void trail_rewritten(const Rewriter *rewriter) {
-    Trail *trail = rewriter->dag->machine->trail;
-    uint32_t count = trail->parts.count;
-    const ValuePart *parts = arena_copy(rewriter->dag->arena, ValuePart, trail->parts.items, count);
-    trail->parts.count = 0;
+void track_rewrite(const Rewriter *rewriter) {
+    DebugTracker *tracker = rewriter->dag->machine->debug_tracker;
+    uint32_t count = tracker->parts.count;
+    const ValuePart *parts =
+        arena_copy(rewriter->dag->arena, ValuePart, tracker->parts.items, count);
+    tracker->parts.count = 0;
     for (uint32_t i = 0; i < count; i++)
         follow_part(rewriter, parts[i]);
 }
@@ -120,7 +121,7 @@ void trail_rewritten(const Rewriter *rewriter) {
 // The argument's own register may not outlast the call, while that of what it is made from does.
 static void add_argument(const Dag *dag, Register reg, NodeId id) {
     const Node *node = dag_at(dag, id);
-    Argument argument = {reg, .sources = {source_of_node(dag, id)}};
+    CallSiteArgument argument = {reg, .sources = {source_of_node(dag, id)}};
     if (!vt_is_integer(node->type) || vt_is_vector(node->type))
         return;
     if (node->opcode == OP_SEXT || node->opcode == OP_ZEXT) {
@@ -135,20 +136,20 @@ static void add_argument(const Dag *dag, Register reg, NodeId id) {
     }
     argument.sources[1] = source_of_node(dag, id);
     argument.sources[1].offset = (int64_t)((uint64_t)argument.sources[1].offset + offset);
-    array_push(dag->arena, &dag->machine->trail->arguments, argument);
+    array_push(dag->arena, &dag->machine->debug_tracker->arguments, argument);
 }
 
-void trail_call(const Dag *dag, MachineInstruction *instruction, const CallDescription *call,
+void track_call(const Dag *dag, MachineInstruction *instruction, const CallDescription *call,
                 const NodeId *nodes) {
-    Trail *trail = dag->machine->trail;
-    trail->overwrites_arguments |= call->is_tail_call && call->arguments.stack_size;
-    if (!trail->has_call_sites || !trail->has_variables)
+    DebugTracker *tracker = dag->machine->debug_tracker;
+    tracker->overwrites_arguments |= call->is_tail_call && call->arguments.stack_size;
+    if (!tracker->has_call_sites || !tracker->has_variables)
         return;
-    Note *note = trail_add_note(dag->machine, instruction);
-    note->first_argument = trail->arguments.count;
+    Annotation *annotation = add_annotation(dag->machine, instruction);
+    annotation->first_argument = tracker->arguments.count;
     add_argument(dag, NO_REGISTER, *nodes++);
     array_for_each (part, &call->arguments.parts)
         if (part->reg)
             add_argument(dag, part->reg, *nodes++);
-    note->argument_count = trail->arguments.count - note->first_argument;
+    annotation->argument_count = tracker->arguments.count - annotation->first_argument;
 }

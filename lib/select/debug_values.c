@@ -1,5 +1,5 @@
 // A source that is a node becomes the virtual register that the node was given.
-#include "select/trail.h"
+#include "select/debug_values.h"
 
 // A node that all its users folded has no register.
 static void select_source(const Selector *selector, Source *source) {
@@ -11,19 +11,19 @@ static void select_source(const Selector *selector, Source *source) {
     source->kind = SOURCE_NONE;
     if (reg == NO_VREG || usual == NO_CLASS)
         return;
-    source->index = trail_resolve(machine->trail, reg);
+    source->index = follow_replacements(machine->debug_tracker, reg);
     const RegisterClass *classes = machine->tables->classes;
     ClassId actual = machine->classes.items[source->index];
     if (actual == usual || units_overlap(classes[actual].units, classes[usual].units))
         source->kind = SOURCE_VIRTUAL;
 }
 
-void trail_selected(const Selector *selector) {
-    Trail *trail = selector->machine->trail;
-    trail->equals = selector->definitions;
-    array_for_each (part, &trail->parts)
+void track_selection(const Selector *selector) {
+    DebugTracker *tracker = selector->machine->debug_tracker;
+    tracker->replacements = selector->definitions;
+    array_for_each (part, &tracker->parts)
         select_source(selector, &part->source);
-    array_for_each (argument, &trail->arguments)
+    array_for_each (argument, &tracker->arguments)
         for (size_t i = 0; i < COUNT_OF(argument->sources); i++)
             select_source(selector, &argument->sources[i]);
 }
