@@ -1,5 +1,6 @@
 // Picks the instruction that overwrites the input whose register the result was given.
 #include "emit/blend.h"
+#include "emit/expand.h"
 
 typedef struct Speller {
     Printer *printer;
@@ -32,5 +33,20 @@ void print_blend(Printer *printer, const MachineOperand *operands, const char *p
             buffer_string(printer->out, "\n\t");
         }
         spell(&speller, "bsl", result, where_set, where_clear);
+    }
+}
+
+void expand_blend(Printer *printer, MachineOperand result, MachineOperand mask,
+                  MachineOperand where_set, MachineOperand where_clear, MachineOpcode move,
+                  MachineOpcode select) {
+    MachineOpcode insert_if_set = select + 1, insert_if_clear = select + 2;
+    if (result.index == where_clear.index) {
+        expand_to(printer, insert_if_set, result, result, where_set, mask);
+    } else if (result.index == where_set.index) {
+        expand_to(printer, insert_if_clear, result, result, where_clear, mask);
+    } else {
+        if (result.index != mask.index)
+            expand_to(printer, move, result, mask);
+        expand_to(printer, select, result, result, where_set, where_clear);
     }
 }

@@ -9,4 +9,11 @@
 void print_blend(Printer *printer, const MachineOperand *operands, const char *prefix,
                  const char *suffix);
 
+// The result gets `where_set` where the mask is set, and `where_clear` elsewhere. `select`
+// overwrites the mask. The two instructions after it insert into their result where the mask is
+// set, and where it is clear. `move` copies a register.
+void expand_blend(Printer *printer, MachineOperand result, MachineOperand mask,
+                  MachineOperand where_set, MachineOperand where_clear, MachineOpcode move,
+                  MachineOpcode select);
+
 #endif

@@ -1,6 +1,4 @@
 // The encodings of immediates.
-#include <stddef.h>
-
 #include "aarch64/immediate.h"
 
 bool aarch64_is_logical_immediate(uint64_t value) {
@@ -42,36 +40,39 @@ int aarch64_float_immediate(int64_t bits, unsigned width) {
 }
 
 // A lane that is one byte moved up, with zeros or with ones below it.
-static VectorImmediate shifted_byte(const char *operation, uint64_t lane, unsigned width) {
-    static const char *const with_zeros[] = {"", ", lsl #8", ", lsl #16", ", lsl #24"};
-    static const char *const with_ones[] = {NULL, ", msl #8", ", msl #16", NULL};
-    for (unsigned byte = 0; byte < width / 8; byte++) {
-        uint64_t value = lane >> 8 * byte, below = lane & low_mask(8 * byte);
+// A lane that is one byte with zeros above it. Below it are zeros for the instruction `plain`, and
+// ones for `with_ones`, which may be 0.
+static VectorImmediate shifted_byte(uint64_t lane, unsigned width, MachineOpcode plain,
+                                    MachineOpcode with_ones) {
+    for (unsigned shift = 0; shift < width; shift += 8) {
+        uint64_t value = lane >> shift, below = lane & low_mask(shift);
         if (value <= 0xff && below == 0)
-            return (VectorImmediate){operation, width == 16 ? "8h" : "4s", value, with_zeros[byte]};
-        if (value <= 0xff && below == low_mask(8 * byte) && width == 32 && with_ones[byte])
-            return (VectorImmediate){operation, "4s", value, with_ones[byte]};
+            return (VectorImmediate){plain, value, shift};
+        if (value <= 0xff && below == low_mask(shift) && with_ones && shift <= 16)
+            return (VectorImmediate){with_ones, value, shift};
     }
     return (VectorImmediate){0};
 }
 
 VectorImmediate aarch64_vector_immediate(uint64_t word) {
     if (word == (word & replicate(1, 8)) * 0xff)
-        return (VectorImmediate){"movi", "2d", word, ""};
+        return (VectorImmediate){I_MOVI64, word, 0};
     if (word == replicate(word, 8))
-        return (VectorImmediate){"movi", "16b", word & 0xff, ""};
-    for (unsigned width = 16; width <= 32; width *= 2) {
-        if (word != replicate(word, width))
-            continue;
-        VectorImmediate form = shifted_byte("movi", word & low_mask(width), width);
-        if (!form.operation)
-            form = shifted_byte("mvni", ~word & low_mask(width), width);
-        if (form.operation)
-            return form;
-    }
-    bool is_single = word == replicate(word, 32);
+        return (VectorImmediate){I_MOVI8, word & 0xff, 0};
+    bool repeats_half = word == replicate(word, 16), is_single = word == replicate(word, 32);
+    VectorImmediate form = {0};
+    if (repeats_half)
+        form = shifted_byte((uint16_t)word, 16, I_MOVI16, 0);
+    if (repeats_half && !form.opcode)
+        form = shifted_byte((uint16_t)~word, 16, I_MVNI16, 0);
+    if (is_single && !form.opcode)
+        form = shifted_byte((uint32_t)word, 32, I_MOVI32, I_MOVI_ONES);
+    if (is_single && !form.opcode)
+        form = shifted_byte((uint32_t)~word, 32, I_MVNI32, I_MVNI_ONES);
+    if (form.opcode)
+        return form;
     int code = aarch64_float_immediate((int64_t)word, is_single ? 32 : 64);
     if (code < 0)
         return (VectorImmediate){0};
-    return (VectorImmediate){"fmov", is_single ? "4s" : "2d", (uint64_t)code, ""};
+    return (VectorImmediate){is_single ? I_VFMOVi32 : I_VFMOVi64, (uint64_t)code, 0};
 }

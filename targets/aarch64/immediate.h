@@ -2,6 +2,7 @@
 #ifndef ISELC_AARCH64_IMMEDIATE_H
 #define ISELC_AARCH64_IMMEDIATE_H
 
+#include "aarch64/tables.h"
 #include "support/bits.h"
 
 // The low `width` bits, repeated to fill a word.
@@ -54,10 +55,9 @@ int aarch64_float_immediate(int64_t bits, unsigned width);
 
 // How one instruction fills a vector with a repeated word.
 typedef struct VectorImmediate {
-    const char *operation; // NULL if none can
-    const char *lanes;
-    uint64_t value; // for `fmov`, as aarch64_float_immediate gives it
-    const char *shift;
+    MachineOpcode opcode; // 0 if none can
+    uint64_t value;       // for `fmov`, as aarch64_float_immediate gives it
+    unsigned shift;       // of the value, to the left
 } VectorImmediate;
 
 VectorImmediate aarch64_vector_immediate(uint64_t word);

@@ -56,8 +56,7 @@ static inline bool is_pair_offset(int64_t offset, unsigned size) {
     return !(offset & (size - 1)) && offset >= -64L * size && offset < 64L * size;
 }
 
-OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_pieces,
-    aarch64_print_float, aarch64_print_vector_immediate, aarch64_print_blend,
+OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_float,
     aarch64_print_thread_register, aarch64_print_prefetch, aarch64_print_outlined;
 
 static inline void print_condition(Printer *printer, const MachineOperand *condition) {
@@ -81,6 +80,13 @@ static inline void print_shift(Printer *printer, const MachineOperand *shift) {
 static inline void print_mask(Printer *printer, const MachineOperand *mask) {
     buffer_char(printer->out, '#');
     buffer_hex(printer->out, (uint64_t)mask->value);
+}
+
+static inline void print_optional_shift(Printer *printer, const MachineOperand *shift) {
+    if (shift->value) {
+        buffer_string(printer->out, ", lsl #");
+        buffer_signed(printer->out, shift->value);
+    }
 }
 
 // An arithmetic immediate without its sign, and the operations that make up for that.

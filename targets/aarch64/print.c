@@ -1,6 +1,6 @@
-// The operands and instructions of AArch64 whose text depends on their values.
+// How AArch64's operands are spelt, and what goes around its functions.
 #include "aarch64/hooks.h"
-#include "emit/blend.h"
+#include "emit/expand.h"
 #include "machine/hardening.h"
 #include "target/symbols.h"
 
@@ -39,24 +39,6 @@ void aarch64_print_update(Printer *printer, const MachineOperand *address) {
         buffer_string(printer->out, "]!");
 }
 
-// A `mov` of something near the constant, then a `movk` for each piece that differs.
-void aarch64_print_pieces(Printer *printer, const MachineOperand *operands) {
-    uint64_t value = (uint64_t)operands[1].value, start = aarch64_nearest_move_immediate(value);
-    buffer_string(printer->out, "mov ");
-    print_register(printer, (Register)operands->index, 0);
-    buffer_string(printer->out, ", #");
-    buffer_hex(printer->out, start);
-    for (unsigned shift = 0; shift < 64; shift += 16) {
-        if (!((value ^ start) >> shift & 0xffff))
-            continue;
-        buffer_string(printer->out, "\n\tmovk ");
-        print_register(printer, (Register)operands->index, 0);
-        buffer_string(printer->out, ", #");
-        buffer_hex(printer->out, value >> shift & 0xffff);
-        print_number(printer, ", lsl #", shift);
-    }
-}
-
 // The value is a multiple of 1/128, so its decimal digits end.
 void aarch64_print_float(Printer *printer, const MachineOperand *code) {
     int64_t scaled = (16 + (code->value & 15)) << (code->value >> 4 & 7);
@@ -66,23 +48,6 @@ void aarch64_print_float(Printer *printer, const MachineOperand *code) {
         scaled = scaled % 128 * 10;
         buffer_char(printer->out, (char)('0' + scaled / 128));
     } while (scaled % 128);
-}
-
-void aarch64_print_vector_immediate(Printer *printer, const MachineOperand *operands) {
-    VectorImmediate form = aarch64_vector_immediate((uint64_t)operands[1].value);
-    MachineOperand value = operand_immediate((int64_t)form.value);
-    buffer_string(printer->out, form.operation);
-    buffer_char(printer->out, ' ');
-    print_register(printer, (Register)operands->index, 0);
-    buffer_char(printer->out, '.');
-    buffer_string(printer->out, form.lanes);
-    buffer_string(printer->out, ", ");
-    (form.operation[0] == 'f' ? aarch64_print_float : print_mask)(printer, &value);
-    buffer_string(printer->out, form.shift);
-}
-
-void aarch64_print_blend(Printer *printer, const MachineOperand *result) {
-    print_blend(printer, result, "", ".16b");
 }
 
 void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
@@ -118,7 +83,7 @@ void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
 
 static void print_function_entry(Printer *printer) {
     if (machine_hardening(printer->machine)->marks_branch_targets)
-        buffer_string(printer->out, "\thint #34\n"); // bti c
+        expand_to_bare(printer, I_BTI_C);
 }
 
 // Binding such a function lazily would overwrite registers that it preserves.

@@ -3,6 +3,7 @@
 #define ISELC_AARCH64_RULES_H
 
 #include "aarch64/hooks.h"
+#include "emit/blend.h"
 #include "select/lanes.h"
 #include "select/upper_half.h"
 
@@ -91,6 +92,11 @@ MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned wi
 MachineOperand aarch64_low_word(Selector *selector, NodeId node);
 MachineOperand aarch64_low_words(Selector *selector, NodeId node);
 MachineOperand aarch64_shuffle(Selector *selector, NodeId node);
+
+// ---- expand.c ----
+
+void aarch64_expand_pieces(Printer *printer, MachineOperand result, MachineOperand constant);
+void aarch64_expand_vector_immediate(Printer *printer, MachineOperand result, MachineOperand word);
 
 // ---- Memory ----
 

@@ -18,7 +18,7 @@ MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes) 
 MachineOperand aarch64_vector_constant(Selector *selector, int64_t lane, unsigned width) {
     MachineFunction *machine = selector->machine;
     uint64_t word = replicate((uint64_t)lane, width);
-    if (aarch64_vector_immediate(word).operation)
+    if (aarch64_vector_immediate(word).opcode)
         return machine_emit_value(machine, I_VMOVi, operand_immediate((int64_t)word));
     return aarch64_load_vector(machine, (const uint64_t[]){word, word});
 }
