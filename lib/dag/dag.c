@@ -65,7 +65,7 @@ static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueT
 }
 
 static bool access_is_misaligned(const Dag *dag, const Node *node) {
-    unsigned needed = dag->target->lowering->float_access_alignment;
+    unsigned needed = dag->isa->lowering->float_access_alignment;
     if (LIKELY(needed == 0) || (node->opcode != OP_LOAD && node->opcode != OP_STORE))
         return false;
     ValueType type = node->opcode == OP_LOAD ? node->type : dag_type(dag, node->operands[1]);
@@ -91,7 +91,7 @@ unsigned dag_illegality(const Dag *dag, const Node *node) {
         return vector_operation_is_illegal(dag, node, operand) ? ILLEGAL_VECTOR : 0;
     if (operand != VT_VOID && !dag_type_is_legal(dag, operand))
         return 0;
-    if (node->opcode == OP_FCMP && !(dag->target->lowering->float_predicates >> node->variant & 1))
+    if (node->opcode == OP_FCMP && !(dag->isa->lowering->float_predicates >> node->variant & 1))
         return ILLEGAL_OPERATION;
     return has_rule(dag, node->opcode, node->type, operand) ? 0 : ILLEGAL_OPERATION;
 }
@@ -240,7 +240,9 @@ Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, DirectHooks *
     *dag = (Dag){.arena = machine->arena,
                  .machine = machine,
                  .target = machine->target,
-                 .pointer_type = vt_integer(machine->target->layout.pointer_bits),
+                 .isa = machine->isa,
+                 .abi = machine->abi,
+                 .pointer_type = vt_integer(machine->abi->layout.pointer_bits),
                  .boolean_type = VT_I1,
                  .direct = direct,
                  .origin = WHOLE_FUNCTION};

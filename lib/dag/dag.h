@@ -128,6 +128,8 @@ struct Dag {
     Arena *arena;
     MachineFunction *machine; // holds the frame and the pools from the start
     const Target *target;
+    const InstructionSet *isa; // this and the next are the target's, kept at hand
+    const Abi *abi;
     ValueType pointer_type;  // also the widest legal integer
     ClassId word_classes[2]; // of i32, and of that
     unsigned illegal;        // Illegal: noted as nodes are created
@@ -343,7 +345,7 @@ static inline bool dag_may_use_vectors_unasked(const Dag *dag) {
 
 // Whether an access must be aligned to its size, up to the stack's alignment.
 static inline bool dag_needs_alignment(const Dag *dag) {
-    return dag->machine->features & dag->target->strict_alignment;
+    return dag->machine->features & dag->isa->strict_alignment;
 }
 
 Access dag_access_at(Dag *dag, Access base, int64_t offset);

@@ -118,7 +118,7 @@ static NodeId fold_xor(Dag *dag, const Node *node, Node a, const Node *b) {
         return NO_NODE;
     // The legaliser inverts a predicate to get one that the target has: do not undo that.
     a.variant = float_predicate_inverse(a.variant);
-    return dag->target->lowering->float_predicates >> a.variant & 1 && !vt_is_vector(a.type) &&
+    return dag->isa->lowering->float_predicates >> a.variant & 1 && !vt_is_vector(a.type) &&
                    dag_supports(dag, OP_FCMP, a.type, dag_type(dag, a.operands[0]))
                ? dag_add(dag, a)
                : NO_NODE;

@@ -240,7 +240,7 @@ static Stream *stream_of(Arena *arena, const Linear *linear) {
 }
 
 static void note_access(const Dag *dag, const Linear *linear, ValueType type) {
-    bool (*is_mode)(ValueType, int, int64_t) = dag->target->lowering->is_address_mode;
+    bool (*is_mode)(ValueType, int, int64_t) = dag->isa->lowering->is_address_mode;
     Stream *stream = linear->stream;
     int shift = stride_shift(linear->stride);
     stream->bias = MIN(stream->bias, linear->offset);

@@ -18,7 +18,7 @@ typedef struct Price {
 // How the stream's access can advance its own variable, if it can.
 static Writeback writeback_of(const Dag *dag, const Stream *stream) {
     const Linear *linear = stream->first;
-    const LoweringHooks *hooks = dag->target->lowering;
+    const LoweringHooks *hooks = dag->isa->lowering;
     const Node *step = dag_at(dag, linear->variable->step);
     if (!stream->access || !hooks->writeback || linear->stride.node || step->opcode != OP_CONST)
         return WRITEBACK_NONE;
@@ -32,7 +32,7 @@ static float scaling_cost(const Dag *dag, Term stride) {
     int shift = stride_shift(stride);
     if (shift < 0)
         return stride.scale == -1 && !stride.node ? 0 : MULTIPLY_COST;
-    return dag->target->lowering->is_address_mode(VT_I32, shift ? 2 : 0, 0) ? 0 : SHIFT_COST;
+    return dag->isa->lowering->is_address_mode(VT_I32, shift ? 2 : 0, 0) ? 0 : SHIFT_COST;
 }
 
 // Of the streams with the leader's stride.

@@ -81,7 +81,7 @@ static NodeId value_now(Reducer *reducer, NodeId old, ValueType type) {
     if (linear_is_bare(linear) && step->opcode == OP_CONST && has_advanced(reducer, variable)) {
         int64_t offset = (int64_t)((uint64_t)linear->offset - (uint64_t)step->value);
         if (!flow_loop_contains(&reducer->inductions.flow, variable->header, dag->block) ||
-            (type != VT_VOID && dag->target->lowering->is_address_mode(type, -1, offset)))
+            (type != VT_VOID && dag->isa->lowering->is_address_mode(type, -1, offset)))
             return dag_binary_constant(dag, OP_ADD, variable->new_next, offset);
     }
     return reducer->rewriter.map[old];

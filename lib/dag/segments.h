@@ -14,7 +14,7 @@ static inline bool is_segment_space(const DataLayout *layout, uint32_t space) {
 
 // The address that a scalar pointer in the address space stands for.
 static inline NodeId dag_in_address_space(Dag *dag, uint32_t space, NodeId pointer) {
-    const DataLayout *layout = &dag->target->layout;
+    const DataLayout *layout = &dag->abi->layout;
     if (!is_segment_space(layout, space))
         return pointer;
     return dag_add(dag, (Node){OP_IN_SEGMENT, (uint8_t)(space - layout->first_segment_space),
@@ -24,7 +24,7 @@ static inline NodeId dag_in_address_space(Dag *dag, uint32_t space, NodeId point
 // For a pointer that is to point into the stack. The stack's offset from a segment's base is not
 // known, so no pointer in a segment can.
 static inline void dag_refuse_segment(Dag *dag, const Type *pointer, const char *what) {
-    if (is_segment_space(&dag->target->layout, pointer->address_space))
+    if (is_segment_space(&dag->abi->layout, pointer->address_space))
         dag_unsupported(dag, what);
 }
 

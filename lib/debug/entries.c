@@ -248,7 +248,7 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
     const MachineInstruction *call = code->addresses.items[address].instruction;
     const Annotation *annotation = annotation_at(code, call);
     const CallSiteArgument *arguments = code->tracker->arguments.items + annotation->first_argument;
-    const PatchHooks *hooks = code->machine->target->patch;
+    const PatchHooks *hooks = code->machine->isa->patch;
     Buffer *out =
         data_word(attribute_begin(attributes, by_version(code, DW_AT_call_return_pc, DW_AT_low_pc),
                                   DW_FORM_addr),

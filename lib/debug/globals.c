@@ -27,7 +27,7 @@ static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Glob
 }
 
 static bool push_address(Tree *tree, const Global *global) {
-    const char *suffix = tree->compilation->target->assembly->thread_offset_suffix;
+    const char *suffix = tree->compilation->target->platform->assembly->thread_offset_suffix;
     unsigned size = tree->module->address_size;
     Data *out = &tree->expression;
     if (global->tls == TLS_NONE) {

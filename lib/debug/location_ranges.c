@@ -171,7 +171,7 @@ static void enter_annotation(Replay *replay, const MachineInstruction *instructi
 // Whether it may overwrite a register before its end.
 static bool is_sequence(const MachineFunction *machine, const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
-    unsigned code_unit = machine->target->patch->code_unit;
+    unsigned code_unit = machine->isa->patch->code_unit;
     return (instruction->properties & PROPERTY_CALLS) ||
            (code_unit > 1 && info->size > code_unit) || info->has_several_steps;
 }

@@ -78,7 +78,7 @@ static bool locate_part(Composite *composite, const ValuePart *part, uint64_t sk
     Place place =
         part->source.kind == SOURCE_MACHINE_VALUE ? locator_place(locator, part->source.index) : 0;
     // A debugger undoes the widening of a float only for a register that is the whole variable.
-    if (code->machine->target->patch->spills_floats_as_doubles &&
+    if (code->machine->isa->patch->spills_floats_as_doubles &&
         value_type(code->function, part->value)->kind == TYPE_FLOAT &&
         (is_slot(place) || !is_whole))
         return false;

@@ -65,9 +65,9 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
                           ? compilation->options->dwarf_version
                           : module_flag(compilation->module, "Dwarf Version");
     DebugModule *module = arena_new(arena, DebugModule, 1);
-    *module =
-        (DebugModule){info, version >= 5 ? 5 : 4, compilation->target->layout.pointer_bits / 8U,
-                      .numbers = arena_zeroed(arena, uint32_t, info->nodes.count)};
+    *module = (DebugModule){info, version >= 5 ? 5 : 4,
+                            compilation->target->abi->layout.pointer_bits / 8U,
+                            .numbers = arena_zeroed(arena, uint32_t, info->nodes.count)};
     array_for_each (unit, &info->units) {
         if (module->numbers[*unit] || debug_number(info, *unit, FIELD_EMISSION_KIND) == NoDebug)
             continue;
@@ -146,7 +146,7 @@ static void print_files(Buffer *out, const DebugModule *module) {
 
 void print_debug_start(Buffer *out, const Compilation *compilation) {
     const DebugModule *module = compilation->debug;
-    if (compilation->target->assembly->unwind_format != UNWIND_DWARF)
+    if (compilation->target->platform->unwind_format != UNWIND_DWARF)
         buffer_string(out, "\t.cfi_sections .debug_frame\n");
     if (assembler_makes_lines(module))
         print_files(out, module);

@@ -144,7 +144,7 @@ static void print_abbreviations(SectionPrinter *printer) {
 static void print_strings(SectionPrinter *printer) {
     Data *data = &printer->data;
     data_lines(data, "\t.section .debug_str,\"MS\",");
-    buffer_char(&data->text, printer->tree.compilation->target->assembly->type_prefix);
+    buffer_char(&data->text, printer->tree.compilation->target->platform->assembly->type_prefix);
     buffer_string(&data->text, "progbits,1");
     for (uint32_t i = 0; i < printer->tree.strings.keys.count; i++) {
         data_define_label(data, TAG_STRING, i);

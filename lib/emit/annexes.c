@@ -12,7 +12,7 @@ enum { SLED_VERSION = 2 }; // its addresses are relative
 void print_sleds(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     Buffer *out = printer->out;
-    unsigned word = machine->target->layout.pointer_bits / 8;
+    unsigned word = machine->abi->layout.pointer_bits / 8;
     const Text *marked = attributes_find(machine->global->attributes, "function-instrument");
     bool is_always_traced = marked && text_is(*marked, "xray-always");
     print_linked_section(out, machine->compilation, machine->global, "xray_instr_map", "a");
@@ -51,10 +51,10 @@ void print_stack_size(Printer *printer) {
     if (machine->frame.has_dynamic_size)
         return;
     print_linked_section(out, machine->compilation, machine->global, ".stack_sizes", "");
-    buffer_string(out, integer_directive(machine->target->layout.pointer_bits / 8));
+    buffer_string(out, integer_directive(machine->abi->layout.pointer_bits / 8));
     print_local_label(printer, TAG_FUNCTION, 0);
     buffer_string(out, "\n\t.uleb128 ");
-    buffer_unsigned(out, machine->frame.size - machine->target->frame->entry_frame_size);
+    buffer_unsigned(out, machine->frame.size - machine->abi->frame->entry_frame_size);
     buffer_string(out, "\n\t.popsection\n");
 }
 

@@ -39,7 +39,7 @@ typedef struct ActionTable {
 } ActionTable;
 
 static bool uses_ehabi(const MachineFunction *machine) {
-    return machine->target->assembly->unwind_format == UNWIND_EHABI;
+    return machine->target->platform->unwind_format == UNWIND_EHABI;
 }
 
 static unsigned unsigned_leb128_size(uint32_t value) {
@@ -168,7 +168,7 @@ void print_exception_pointer(Buffer *out, const Compilation *compilation, const 
         pointer.visibility = VISIBILITY_HIDDEN;
         section = (Section){.kind = SECTION_RELOCATED, .suffix = comdat.name, .comdat = &comdat};
     }
-    unsigned size = compilation->target->layout.pointer_bits / 8;
+    unsigned size = compilation->target->abi->layout.pointer_bits / 8;
     print_section(out, compilation, &section);
     print_global_binding(out, &pointer);
     print_alignment(out, floor_log2(size));

@@ -27,14 +27,14 @@ static Cursor start_of(const Piece *piece) {
 }
 
 static AsmClause take_clause(const Piece *piece, Cursor *text) {
-    return asm_take_clause(text, piece->target->assembly->comment);
+    return asm_take_clause(text, piece->target->platform->assembly->comment);
 }
 
 // ---- What a piece changes ----
 
 // A piece that leaves a section pushed is taken to know what it is doing.
 static void find_changes(Piece *piece) {
-    const InlineAsmHooks *hooks = piece->target->inline_asm;
+    const InlineAsmHooks *hooks = piece->target->isa->inline_asm;
     const AssemblerMode *modes = hooks->modes;
     int pushed = 0;
     for (Cursor text = start_of(piece); text.at != text.end;) {
@@ -55,14 +55,14 @@ static void find_changes(Piece *piece) {
 }
 
 static void save_modes(const Piece *piece) {
-    const AssemblerMode *modes = piece->target->inline_asm->modes;
+    const AssemblerMode *modes = piece->target->isa->inline_asm->modes;
     for (unsigned i = 0; modes[i].directives; i++)
         if (piece->changed_modes >> i & 1)
             buffer_string(piece->out, modes[i].before);
 }
 
 static void restore_modes(const Piece *piece, const Subtarget *subtarget) {
-    const InlineAsmHooks *hooks = piece->target->inline_asm;
+    const InlineAsmHooks *hooks = piece->target->isa->inline_asm;
     if (piece->changes_features)
         buffer_text(piece->out, subtarget->directives);
     for (unsigned i = 0; hooks->modes[i].directives; i++)
@@ -165,7 +165,7 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
     find_changes(&piece);
     save_modes(&piece);
     if (piece.is_intel_dialect) {
-        buffer_string(out, target->inline_asm->enter_intel_syntax);
+        buffer_string(out, target->isa->inline_asm->enter_intel_syntax);
         piece.changes_syntax = true;
     }
     print_piece(&piece);

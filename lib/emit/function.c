@@ -104,7 +104,7 @@ static void print_jump_tables(Printer *printer) {
     if (machine->jump_tables.count == 0)
         return;
     print_function_data_section(out, machine->compilation, machine->global);
-    unsigned pointer_bytes = machine->target->layout.pointer_bits / 8;
+    unsigned pointer_bytes = machine->abi->layout.pointer_bits / 8;
     array_for_each (table, &machine->jump_tables) {
         unsigned bytes = (*table)->is_absolute ? pointer_bytes : 4;
         print_alignment(out, floor_log2(bytes));
@@ -176,7 +176,7 @@ static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first
 static void list_patchable_entry(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     Buffer *out = printer->out;
-    unsigned size = machine->target->layout.pointer_bits / 8;
+    unsigned size = machine->abi->layout.pointer_bits / 8;
     print_linked_section(out, machine->compilation, machine->global, "__patchable_function_entries",
                          "aw");
     print_alignment(out, floor_log2(size));
@@ -196,7 +196,7 @@ static void print_directives(Printer *printer, const Subtarget *subtarget) {
 // What kcfi's checks compare, at a fixed distance before the function's entry.
 static void print_callee_type(Printer *printer, uint32_t nops, unsigned alignment_log2) {
     const MachineFunction *machine = printer->machine;
-    const AssemblyHooks *hooks = machine->target->assembly;
+    const AssemblyHooks *hooks = machine->target->platform->assembly;
     if (hooks->print_callee_type)
         hooks->print_callee_type(printer, nops,
                                  MAX(1U << alignment_log2, machine->global->alignment));
@@ -207,10 +207,10 @@ static void print_callee_type(Printer *printer, uint32_t nops, unsigned alignmen
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
-    const AssemblyHooks *hooks = machine->target->assembly;
+    const AssemblyHooks *hooks = machine->target->platform->assembly;
     unsigned alignment_log2 = machine_optimizes_for_size(machine)
-                                  ? hooks->least_function_alignment_log2
-                                  : hooks->function_alignment_log2;
+                                  ? machine->isa->least_function_alignment_log2
+                                  : machine->isa->function_alignment_log2;
     print_function_header(printer->out, machine, alignment_log2);
     uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
     if (machine->metadata.has_kcfi_type || machine_hardening(machine)->checks_callee_types)
@@ -230,11 +230,12 @@ static void print_start(FunctionPrinter *function) {
     print_numbered_labels(printer);
     if (machine->debug)
         print_debug_stop(printer->out, machine->debug);
-    if (hooks->unwind_format == UNWIND_EHABI)
+    if (machine->target->platform->unwind_format == UNWIND_EHABI)
         print_ehabi_start(printer);
     if (function->has_frame_information) {
         function->unwinder = unwind_start(printer);
-        if (function->has_exception_table && hooks->unwind_format == UNWIND_DWARF)
+        if (function->has_exception_table &&
+            machine->target->platform->unwind_format == UNWIND_DWARF)
             print_personality(printer);
     }
     if (machine->metadata.type_check)
@@ -252,7 +253,7 @@ static void print_start(FunctionPrinter *function) {
 static void print_end(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
-    const AssemblyHooks *hooks = machine->target->assembly;
+    const AssemblyHooks *hooks = machine->target->platform->assembly;
     Buffer *out = printer->out;
     if (machine->debug)
         print_debug_lists(out, machine->debug);
@@ -262,7 +263,7 @@ static void print_end(FunctionPrinter *function) {
     buffer_string(out, ", .-");
     print_global_name(out, machine->global);
     buffer_char(out, '\n');
-    if (hooks->unwind_format == UNWIND_EHABI)
+    if (machine->target->platform->unwind_format == UNWIND_EHABI)
         print_ehabi_end(printer, function->ranges.items, function->ranges.count);
     else if (function->has_exception_table)
         print_exception_table(printer, function->ranges.items, function->ranges.count);
@@ -277,7 +278,7 @@ void print_function(Buffer *out, MachineFunction *machine) {
                                 .has_exception_table = needs_exception_table(machine),
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
-        machine->debug || (machine->target->assembly->unwind_format == UNWIND_DWARF &&
+        machine->debug || (machine->target->platform->unwind_format == UNWIND_DWARF &&
                            (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
                             !(flags & FUNCTION_NO_UNWIND)));
     print_start(&function);

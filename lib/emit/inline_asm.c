@@ -47,8 +47,8 @@ static bool print_with_modifier(Printer *printer, const AsmOperand *operand,
             address.value += operand->offset;
         first_part = &address;
     }
-    return printer->machine->target->inline_asm->print_operand(printer, constraint, first_part,
-                                                               modifier);
+    return printer->machine->isa->inline_asm->print_operand(printer, constraint, first_part,
+                                                            modifier);
 }
 
 // $1, ${1} or ${1:w}. The cursor is after the dollar sign, which is at `start`.
@@ -91,7 +91,7 @@ static void print_piece(Template *template) {
     else if (cursor_accept(cursor, "{:uid}"))
         buffer_unsigned(out, template->unique_number);
     else if (cursor_accept(cursor, "{:comment}"))
-        buffer_string(out, template->printer->machine->target->assembly->comment);
+        buffer_string(out, template->printer->machine->target->platform->assembly->comment);
     else if (cursor_accept(cursor, "{:private}"))
         buffer_string(out, ".L");
     else
@@ -134,7 +134,7 @@ static Text expand_template(const Printer *printer, const MachineInstruction *in
         .printer = &aside,
         .instruction = instruction,
         .cursor = {source->text.bytes, source->text.bytes + source->text.length},
-        .wanted_dialect = source->is_intel_syntax ? 1 : machine->target->inline_asm->dialect,
+        .wanted_dialect = source->is_intel_syntax ? 1 : machine->isa->inline_asm->dialect,
         .is_intel_syntax = source->is_intel_syntax,
         .unique_number = machine->label_count++ * global_count + machine->global->number};
     buffer_char(&text, '\t');

@@ -303,8 +303,8 @@ void print_module_start(Buffer *out, const Compilation *compilation) {
         print_escaped(out, module->source_filename);
         buffer_string(out, "\"\n");
     }
-    if (compilation->target->assembly->print_file_start)
-        compilation->target->assembly->print_file_start(out, compilation);
+    if (compilation->target->platform->assembly->print_file_start)
+        compilation->target->platform->assembly->print_file_start(out, compilation);
     buffer_text(out, compilation->usual_subtarget->additions);
     array_for_each (global, &module->globals) {
         if (!global_has_stand_in(*global))
@@ -335,7 +335,7 @@ static void print_string_lists(Buffer *out, const Compilation *compilation) {
     for (StringList list = 0; list < STRING_LIST_COUNT; list++) {
         if (compilation->module->string_lists[list].count)
             buffer_format(out, "\t.section %s,%c%s\n", sections[list][0],
-                          compilation->target->assembly->type_prefix, sections[list][1]);
+                          compilation->target->platform->assembly->type_prefix, sections[list][1]);
         array_for_each (string, &compilation->module->string_lists[list]) {
             buffer_string(out, "\t.asciz \"");
             print_escaped(out, *string);
@@ -346,7 +346,7 @@ static void print_string_lists(Buffer *out, const Compilation *compilation) {
 
 void print_module_end(ModulePrinter *printer) {
     const Compilation *compilation = printer->compilation;
-    const AssemblyHooks *assembly = compilation->target->assembly;
+    const AssemblyHooks *assembly = compilation->target->platform->assembly;
     printer->section = (Section){0};
     while (printer->waiting.count)
         print_variable(printer, array_pop(&printer->waiting));

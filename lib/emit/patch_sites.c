@@ -27,7 +27,7 @@ static uint32_t unfilled_shadow(const Printer *printer, const MachineInstruction
     uint32_t left = stack_map_of(instruction)->patch_size;
     while (left && ++instruction != block->instructions + block->instruction_count) {
         if (can_lie_in_shadow(printer->machine, instruction))
-            left -= printer->machine->target->patch->code_unit;
+            left -= printer->machine->isa->patch->code_unit;
         else if (instruction->opcode != MACHINE_UNWIND)
             break;
     }
@@ -40,7 +40,7 @@ static void define_record_label(Printer *printer) {
 }
 
 void print_stack_map_site(Printer *printer, const MachineInstruction *instruction) {
-    const PatchHooks *hooks = printer->machine->target->patch;
+    const PatchHooks *hooks = printer->machine->isa->patch;
     const StackMap *map = stack_map_of(instruction);
     uint32_t padding = map->patch_size;
     if (map->kind != MAP_STATEPOINT)

@@ -74,7 +74,7 @@ static SectionKind kind_for_size(const Compilation *compilation, const Global *g
     enum { LARGEST_NEAR_VARIABLE = 65536 };
     bool is_large =
         global->is_large || (global->symbol.is_far && global->symbol.size > LARGEST_NEAR_VARIABLE);
-    if (!is_large || !compilation->target->has_large_sections)
+    if (!is_large || !compilation->target->platform->has_large_sections)
         return kind;
     switch (kind) {
     case SECTION_READ_ONLY: return SECTION_LARGE_READ_ONLY;
@@ -181,7 +181,7 @@ static void print_section_arguments(Buffer *out, const Compilation *compilation,
     if (section->is_retained)
         buffer_char(out, 'R');
     buffer_string(out, "\",");
-    buffer_char(out, compilation->target->assembly->type_prefix);
+    buffer_char(out, compilation->target->platform->assembly->type_prefix);
     buffer_string(out, info->type);
     if (section->entry_size) {
         buffer_char(out, ',');
@@ -257,7 +257,8 @@ void print_function_header(Buffer *out, const MachineFunction *machine, unsigned
 void print_linked_section(Buffer *out, const Compilation *compilation, const Global *function,
                           const char *name, const char *flags) {
     buffer_format(out, "\t.pushsection %s,\"%so%s\",%cprogbits,", name, flags,
-                  function->comdat ? "G" : "", compilation->target->assembly->type_prefix);
+                  function->comdat ? "G" : "",
+                  compilation->target->platform->assembly->type_prefix);
     buffer_text(out, global_name_in_data(function));
     if (function->comdat) {
         buffer_string(out, ",\"");

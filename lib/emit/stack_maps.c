@@ -56,7 +56,8 @@ static Table make_table(Buffer *out, const Compilation *compilation, const Globa
 static void push_section(const Table *table, const char *name, bool is_writable, Part part) {
     Buffer *out = table->out;
     buffer_format(out, "\t.pushsection %s,\"a%s%sR\",%cprogbits", name, is_writable ? "w" : "",
-                  table->comdat ? "G" : "", table->compilation->target->assembly->type_prefix);
+                  table->comdat ? "G" : "",
+                  table->compilation->target->platform->assembly->type_prefix);
     if (table->comdat) {
         buffer_string(out, ",\"");
         print_escaped(out, table->comdat->name);
@@ -172,7 +173,7 @@ static SortItem take_live_register(const MachineFunction *machine, UnitSet *live
 
 static void print_live_outs(RecordPrinter *records, UnitSet live) {
     const MachineFunction *machine = records->machine;
-    const PatchHooks *hooks = machine->target->patch;
+    const PatchHooks *hooks = machine->isa->patch;
     SortItem registers[MAX_UNITS];
     uint32_t count = 0;
     for_each_unit (unit, live) {
@@ -195,7 +196,7 @@ static void print_live_outs(RecordPrinter *records, UnitSet live) {
 static void print_record(RecordPrinter *records, uint32_t number) {
     const MachineInstruction *instruction = records->sites.items[number];
     const StackMap *map = stack_map_of(instruction);
-    const PatchHooks *hooks = records->machine->target->patch;
+    const PatchHooks *hooks = records->machine->isa->patch;
     Buffer *out = records->table.out;
     const int64_t constants[] = {map->convention, map->flags, map->deopt_count};
     uint32_t constant_count = map->kind == MAP_STATEPOINT ? COUNT_OF(constants) : 0;
@@ -231,14 +232,14 @@ static void print_function_entry(RecordPrinter *records) {
     const MachineFunction *machine = records->machine;
     const Frame *frame = &machine->frame;
     Buffer *out = records->table.out;
-    unsigned pointer_size = machine->target->layout.pointer_bits / 8;
+    unsigned pointer_size = machine->abi->layout.pointer_bits / 8;
     buffer_string(out, integer_directive(pointer_size));
     print_local_label(records->printer, TAG_FUNCTION, 0);
     buffer_string(out, pointer_size == 8 ? "\n" : "\n\t.long 0\n");
     buffer_string(out, integer_directive(8));
     buffer_signed(out, frame->has_dynamic_size
                            ? -1
-                           : (int64_t)frame->size - machine->target->frame->entry_frame_size);
+                           : (int64_t)frame->size - machine->abi->frame->entry_frame_size);
     buffer_format(out, ",%u\n", records->sites.count);
 }
 
@@ -258,7 +259,7 @@ static void print_constants(RecordPrinter *records) {
 // Every record lies where the frame is whole, so the prologue's notes describe them all.
 static void print_frame(const RecordPrinter *records) {
     const MachineFunction *machine = records->machine;
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     FrameAddress caller = {hooks->stack_pointer, hooks->entry_frame_size};
     int64_t return_offset = -(int64_t)hooks->entry_frame_size;
     Buffer saved = {.arena = machine->arena};
@@ -297,8 +298,8 @@ static void finish_frames(const Table *table) {
     const Target *target = table->compilation->target;
     push_frames_part(table, PART_HEADER);
     buffer_format(table->out, "\t.p2align 2\n%s_frames:\n\t.byte %u,%u\n\t.short %u\n",
-                  table->prefix, FRAMES_VERSION, target->layout.pointer_bits / 8,
-                  target->tables->registers[target->frame->stack_pointer].dwarf_number);
+                  table->prefix, FRAMES_VERSION, target->abi->layout.pointer_bits / 8,
+                  target->isa->tables->registers[target->abi->frame->stack_pointer].dwarf_number);
     pop_section(table);
     push_frames_part(table, PART_RECORDS);
     end_part(table, "frames_end");

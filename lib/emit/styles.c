@@ -34,7 +34,7 @@ void annotate_block(Printer *printer) {
     if (!machine->compilation->options->annotates_assembly)
         return;
     BlockId id = (BlockId)(block - machine->blocks.items);
-    buffer_format(printer->out, "\t%s b%u%s", machine->target->assembly->comment, id,
+    buffer_format(printer->out, "\t%s b%u%s", machine->target->platform->assembly->comment, id,
                   block->landing_pad ? ", a landing pad" : "");
     if (flow->blocks) {
         const FlowBlock *place = &flow->blocks[flow->order[block->rank]];
@@ -56,7 +56,7 @@ static void switch_syntax(Printer *printer, bool is_alternate) {
     if (printer->registers == registers)
         return;
     printer->registers = registers;
-    const InlineAsmHooks *hooks = printer->machine->target->inline_asm;
+    const InlineAsmHooks *hooks = printer->machine->isa->inline_asm;
     if (syntax->is_intel)
         buffer_string(printer->out,
                       is_alternate ? hooks->enter_intel_syntax : hooks->leave_intel_syntax);
@@ -96,7 +96,8 @@ static void print_commented_text(Printer *printer, const TextPiece *piece, const
         return; // the whole text is empty
     buffer_bytes(out, piece->bytes, piece->length - 1U);
     if (comment)
-        buffer_format(out, "\t%s %s", printer->machine->target->assembly->comment, comment);
+        buffer_format(out, "\t%s %s", printer->machine->target->platform->assembly->comment,
+                      comment);
     buffer_char(out, '\n');
 }
 
@@ -115,8 +116,8 @@ static void print_target_instruction(Printer *printer, const MachineInstruction 
     printer->instruction = instruction;
     if (info->is_pseudo) {
         if (comment)
-            buffer_format(printer->out, "\t%s %s\n", printer->machine->target->assembly->comment,
-                          comment);
+            buffer_format(printer->out, "\t%s %s\n",
+                          printer->machine->target->platform->assembly->comment, comment);
         info->expand(printer, instruction->operands);
         return;
     }

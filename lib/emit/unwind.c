@@ -67,14 +67,14 @@ static void print_pushed(const Unwinder *unwinder, Register pushed) {
         return;
     }
     unsigned number = register_info(unwinder, pushed)->dwarf_number;
-    int word = unwinder->printer->machine->target->layout.pointer_bits / 8;
+    int word = unwinder->printer->machine->abi->layout.pointer_bits / 8;
     buffer_format(unwinder->printer->out, "\t.cfi_escape %#x, %u, 2, %#x, %#x\n",
                   DW_CFA_val_expression, number, DW_OP_breg0 + number, -word & LEB128_BITS);
 }
 
 Unwinder unwind_start(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     FrameState entry = {.base = hooks->stack_pointer, .offset = hooks->entry_frame_size};
     Unwinder unwinder = {printer, entry, entry, entry, false};
     if (machine->frame.prologue)

@@ -17,7 +17,7 @@ enum { CALLEE_AREA = 96 };
 
 static ClassId word_class(const MachineFunction *machine) {
     const LegalType *type = machine->tables->types;
-    while (type->type != vt_integer(machine->target->layout.pointer_bits))
+    while (type->type != vt_integer(machine->abi->layout.pointer_bits))
         type++;
     return type->class_id;
 }
@@ -28,14 +28,15 @@ static UnitSet kept_units(const MachineFunction *machine) {
     const Target *target = machine->target;
     UnitSet units = {0};
     if (frame_reserves_frame_pointer(machine))
-        units = machine_units(machine, target->frame->frame_pointer);
-    for (size_t i = 0; i < COUNT_OF(target->inline_asm->kept_registers); i++)
-        units = units_union(units, machine_units(machine, target->inline_asm->kept_registers[i]));
+        units = machine_units(machine, target->abi->frame->frame_pointer);
+    for (size_t i = 0; i < COUNT_OF(target->isa->inline_asm->kept_registers); i++)
+        units =
+            units_union(units, machine_units(machine, target->isa->inline_asm->kept_registers[i]));
     return units;
 }
 
 static bool needs_carrier(const MachineFunction *machine, const AsmOperand *operand) {
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     if (operand->constraint.kind != ASM_REGISTER || asm_is_literal(operand))
         return false;
     UnitSet reserved = kept_units(machine);
@@ -99,8 +100,8 @@ typedef struct Carrying {
 // If the stack pointer moves, only the outgoing arguments can be found without the frame pointer.
 static MachineOperand new_save_place(MachineFunction *machine, Register reg) {
     Frame *frame = &machine->frame;
-    uint32_t size = machine->target->layout.pointer_bits / 8;
-    if (reg != machine->target->frame->frame_pointer || !frame->has_dynamic_size)
+    uint32_t size = machine->abi->layout.pointer_bits / 8;
+    if (reg != machine->abi->frame->frame_pointer || !frame->has_dynamic_size)
         return operand_slot(frame_add_slot(machine, size, size), 0);
     uint32_t offset = (uint32_t)align_up(MAX(frame->outgoing_size, CALLEE_AREA), size);
     frame->outgoing_size = offset + size;
@@ -116,9 +117,9 @@ static void transfer_kept(Carrying *carrying, const AsmStatement *statement,
             continue;
         if (saved->kind == OPERAND_NONE)
             *saved = new_save_place(machine, carrying->kept[i]);
-        machine->target->code->emit_move(machine, word_class(machine),
-                                         direction == ASM_INPUT ? *saved : reg,
-                                         direction == ASM_INPUT ? reg : *saved);
+        machine->isa->code->emit_move(machine, word_class(machine),
+                                      direction == ASM_INPUT ? *saved : reg,
+                                      direction == ASM_INPUT ? reg : *saved);
     }
 }
 
@@ -136,9 +137,9 @@ static void transfer_operands(MachineFunction *machine, const AsmStatement *stat
             MachineOperand reg = operand_register((Register)(constraint->reg + part));
             MachineOperand number = operand_immediate(constraint->number);
             if (kind == ASM_REGISTER)
-                machine->target->code->emit_move(machine, constraint->class_id,
-                                                 direction == ASM_INPUT ? reg : carrier,
-                                                 direction == ASM_INPUT ? carrier : reg);
+                machine->isa->code->emit_move(machine, constraint->class_id,
+                                              direction == ASM_INPUT ? reg : carrier,
+                                              direction == ASM_INPUT ? carrier : reg);
             else if (direction == ASM_INPUT)
                 machine_emit(machine, constraint->put, number, carrier);
             else
@@ -220,9 +221,9 @@ static void move_in_block(Carrying *carrying, MachineBlock *block) {
 
 void move_asm_carriers(MachineFunction *machine) {
     const Target *target = machine->target;
-    Carrying carrying = {machine, .kept = {target->frame->frame_pointer}};
-    memcpy(carrying.kept + 1, target->inline_asm->kept_registers,
-           sizeof target->inline_asm->kept_registers);
+    Carrying carrying = {machine, .kept = {target->abi->frame->frame_pointer}};
+    memcpy(carrying.kept + 1, target->isa->inline_asm->kept_registers,
+           sizeof target->isa->inline_asm->kept_registers);
     array_for_each (block, &machine->blocks)
         move_in_block(&carrying, block);
 }

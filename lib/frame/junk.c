@@ -119,12 +119,12 @@ static UnitSet clobbered_units(const MachineFunction *machine,
 static void fill_stack(Filler *filler, uint64_t bytes) {
     MachineFunction *machine = filler->machine;
     const Target *target = machine->target;
-    int64_t word = target->layout.pointer_bits / 8, top = -target->frame->red_zone_size;
+    int64_t word = target->abi->layout.pointer_bits / 8, top = -target->abi->frame->red_zone_size;
     int64_t bottom = -(int64_t)MIN(bytes, MOST_STACK_BYTES);
     ClassId words = machine->tables->types[0].class_id;
     MachineOperand source = operand_register(machine->tables->classes[words].order[0]);
     for (int64_t at = top - word; at >= MIN(bottom, top - WORDS_IN_EACH_BLOCK * word); at -= word) {
-        target->code->emit_move(machine, words, operand_slot(SLOT_OUTGOING, at), source);
+        target->isa->code->emit_move(machine, words, operand_slot(SLOT_OUTGOING, at), source);
         MachineInstruction store = array_pop(&machine->emitted);
         emit_with_slots_resolved(machine, &store);
     }

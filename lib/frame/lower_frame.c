@@ -18,8 +18,8 @@ static inline void keep_with_slots_resolved(MachineFunction *machine,
             uint32_t first = machine->emitted.count;
             if (machine->frame.slots.items[operand->index].is_spill)
                 instruction->flags |= MACHINE_USES_SPILL_SLOT;
-            machine->target->frame->resolve_slot(machine, instruction,
-                                                 (unsigned)(operand - instruction->operands));
+            machine->abi->frame->resolve_slot(machine, instruction,
+                                              (unsigned)(operand - instruction->operands));
             if (UNLIKELY(instruction->annotation))
                 track_expansion(machine, instruction, first);
             return;
@@ -46,7 +46,7 @@ static void pop_arguments(MachineFunction *machine, const MachineInstruction *ex
     if (exit->properties & PROPERTY_CALLS)
         bytes -= exit->operands[exit->operand_count - 1].value;
     if (bytes)
-        machine->target->frame->shift_stack(machine, bytes);
+        machine->abi->frame->shift_stack(machine, bytes);
 }
 
 // With probes, shift_stack touches the stack after each step down.
@@ -57,13 +57,13 @@ static void make_tail_room(MachineFunction *machine) {
         machine_unsupported(machine, "probing the stack for so many arguments of a tail call");
     for (uint64_t left = machine->frame.tail_room, step; left; left -= step) {
         step = MIN(left, frame_unprobed_limit(machine));
-        machine->target->frame->shift_stack(machine, -(int64_t)step);
+        machine->abi->frame->shift_stack(machine, -(int64_t)step);
     }
 }
 
 static void improve(MachineFunction *machine, MachineBlock *block) {
-    if (machine->target->code->improve_after_allocation) {
-        machine->target->code->improve_after_allocation(machine, block);
+    if (machine->isa->code->improve_after_allocation) {
+        machine->isa->code->improve_after_allocation(machine, block);
         machine_drop_deleted(block);
     }
 }
@@ -71,7 +71,7 @@ static void improve(MachineFunction *machine, MachineBlock *block) {
 static const MachineBlock *make_prologue(MachineFunction *machine) {
     MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
     make_tail_room(machine);
-    machine->target->frame->emit_prologue(machine);
+    machine->abi->frame->emit_prologue(machine);
     machine_take_emitted(machine, prologue);
     return prologue;
 }
@@ -81,7 +81,7 @@ static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *te
                                 bool is_framed) {
     MachineBlock ending = {0};
     if (is_framed)
-        machine->target->frame->emit_epilogue(machine);
+        machine->abi->frame->emit_epilogue(machine);
     if ((terminator->properties & PROPERTY_RETURNS) && machine->signature.arguments.callee_pops)
         pop_arguments(machine, terminator);
     keep_with_slots_resolved(machine, terminator);
@@ -113,7 +113,7 @@ void lower_frame(MachineFunction *machine) {
     if (machine->asm_statements.count)
         move_asm_carriers(machine);
     machine->origin = WHOLE_FUNCTION;
-    target->frame->lay_out(machine);
+    target->abi->frame->lay_out(machine);
     bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;
     if (!is_naked)
         machine->frame.prologue = make_prologue(machine);

@@ -17,7 +17,7 @@ static UnitSet units_named(const MachineFunction *machine, const MachineInstruct
 
 // The stack pointer, and the frame pointer if there is one.
 static UnitSet frame_bases(const MachineFunction *machine) {
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     UnitSet bases = machine_units(machine, hooks->stack_pointer);
     return machine->frame.keeps_frame_pointer
                ? units_union(bases, machine_units(machine, hooks->frame_pointer))
@@ -164,7 +164,7 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
 // The prologue of a large frame may probe it, with registers that are free only on entry.
 static bool is_worth_wrapping(const MachineFunction *machine) {
     return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
-           machine->frame.size > machine->target->frame->entry_frame_size &&
+           machine->frame.size > machine->abi->frame->entry_frame_size &&
            machine->frame.size <= LARGEST_WRAPPED_FRAME && !machine->frame.pins_prologue &&
            !machine->frame.tail_room && !machine->frame.returns_twice &&
            !machine->frame.has_dynamic_size && !needs_frame(machine, &machine->blocks.items[0]);
@@ -186,7 +186,7 @@ static bool is_movable(const MachineFunction *machine, const MachineBlock *code)
 
 static bool frame_code_is_movable(MachineFunction *machine) {
     MachineBlock epilogue = {0};
-    machine->target->frame->emit_epilogue(machine);
+    machine->abi->frame->emit_epilogue(machine);
     machine_take_emitted(machine, &epilogue);
     return is_movable(machine, machine->frame.prologue) && is_movable(machine, &epilogue);
 }

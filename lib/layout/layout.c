@@ -90,12 +90,12 @@ static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockI
 static void append_jump(MachineFunction *machine, MachineBlock *block, uint32_t edge) {
     for_each_instruction (instruction, block)
         machine_keep(machine, instruction);
-    machine_emit(machine, machine->target->code->jump_opcode, operand_edge(edge));
+    machine_emit(machine, machine->isa->code->jump_opcode, operand_edge(edge));
     machine_take_emitted(machine, block);
 }
 
 static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId next) {
-    const CodeHooks *code = machine->target->code;
+    const CodeHooks *code = machine->isa->code;
     MachineInstruction *last = block_terminator(block);
     MachineEdge *edges = block->edges;
     bool branches = last->properties & PROPERTY_BRANCH;
@@ -118,8 +118,7 @@ static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId ne
 static void align_loops(MachineFunction *machine) {
     MachineBlock *blocks = machine->blocks.items;
     unsigned asked = machine->compilation->options->loop_alignment;
-    uint8_t alignment_log2 =
-        asked ? (uint8_t)floor_log2(asked) : machine->target->assembly->loop_alignment_log2;
+    uint8_t alignment_log2 = asked ? (uint8_t)floor_log2(asked) : machine->isa->loop_alignment_log2;
     float *jumped_back = arena_zeroed(machine->arena, float, machine->blocks.count);
     for (uint32_t position = machine->layout.count; position-- > 1;) {
         BlockId id = machine->layout.items[position];
@@ -142,7 +141,7 @@ void lay_out_blocks(MachineFunction *machine) {
         merge_tails(machine);
     array_for_each (block, &machine->blocks)
         forward_edges(machine, block);
-    if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->target->code->predicate)
+    if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->isa->code->predicate)
         predicate_blocks(machine);
     order_blocks(machine);
     MachineBlock *blocks = machine->blocks.items;
@@ -156,7 +155,7 @@ void lay_out_blocks(MachineFunction *machine) {
     if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
         align_loops(machine);
     add_sleds(machine);
-    if (machine->target->code->finish_function)
-        machine->target->code->finish_function(machine);
+    if (machine->isa->code->finish_function)
+        machine->isa->code->finish_function(machine);
     relax_branches(machine);
 }

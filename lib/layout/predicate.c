@@ -24,7 +24,7 @@ static const MachineBlock *arm_at(const Predicator *predicator, const MachineBlo
     for (MachineInstruction *next = arm->instructions; next != block_terminator(arm); next++)
         if (next->opcode < FIRST_TARGET_OPCODE ||
             (next->properties & (PROPERTY_SETS_FLAGS | PROPERTY_READS_FLAGS | PROPERTY_EFFECTS)) ||
-            !machine->target->code->predicate(machine, next, NULL))
+            !machine->isa->code->predicate(machine, next, NULL))
             return NULL;
     return arm;
 }
@@ -38,9 +38,9 @@ static void absorb_arms(Predicator *predicator, MachineBlock *block,
     for (unsigned side = 0; side < 2; side++) {
         for (uint32_t i = 0; arms[side] && i + 1 < arms[side]->instruction_count; i++) {
             machine_keep(machine, &arms[side]->instructions[i]);
-            machine->target->code->predicate(machine, &array_last(&machine->emitted), branch);
+            machine->isa->code->predicate(machine, &array_last(&machine->emitted), branch);
         }
-        machine->target->code->invert_branch(branch);
+        machine->isa->code->invert_branch(branch);
     }
     machine->origin = branch->origin;
     machine_emit_bare(machine, MACHINE_JUMP);

@@ -6,8 +6,7 @@
 static uint64_t relaxed_size(const MachineFunction *machine,
                              const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
-    const InstructionInfo *jump =
-        &machine->tables->instructions[machine->target->code->jump_opcode];
+    const InstructionInfo *jump = &machine->tables->instructions[machine->isa->code->jump_opcode];
     return greatest_size(machine, instruction) + (info->reach ? jump->size : 0U);
 }
 
@@ -34,8 +33,8 @@ static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *st
             continue;
         MachineOperand past = operand_symbol(machine_new_label(machine), 0);
         *edge_operand(instruction) = past;
-        machine->target->code->invert_branch(&array_last(&machine->emitted));
-        machine_emit(machine, machine->target->code->jump_opcode, edge);
+        machine->isa->code->invert_branch(&array_last(&machine->emitted));
+        machine_emit(machine, machine->isa->code->jump_opcode, edge);
         machine_emit(machine, MACHINE_LABEL, past);
     }
     machine_take_emitted(machine, block);

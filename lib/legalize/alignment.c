@@ -15,7 +15,7 @@ static unsigned access_size(const Graph *graph, const Node *node) {
 }
 
 static bool is_misaligned(const Dag *dag, const Graph *graph, const Node *node) {
-    unsigned size = MIN(access_size(graph, node), dag->target->layout.stack_alignment);
+    unsigned size = MIN(access_size(graph, node), dag->abi->layout.stack_alignment);
     return size && UINT64_C(1) << node->variant < size;
 }
 

@@ -41,7 +41,7 @@ NodeId expand_scalar_operation(Dag *dag, const Node *node) {
 }
 
 NodeId expand_illegal_operation(Dag *dag, const Node *node) {
-    const LoweringHooks *hooks = dag->target->lowering;
+    const LoweringHooks *hooks = dag->isa->lowering;
     NodeId result = hooks->expand ? hooks->expand(dag, node) : NO_NODE;
     if (result)
         return result;

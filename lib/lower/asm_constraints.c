@@ -26,7 +26,7 @@ _Noreturn void refuse_constraint(const Dag *dag, Text constraint, const char *re
 
 static bool classify(const Dag *dag, Text code, ValueType type, AsmConstraint *constraint) {
     *constraint = (AsmConstraint){.type = type};
-    return dag->target->inline_asm->classify(code, type, dag->machine->features, constraint);
+    return dag->isa->inline_asm->classify(code, type, dag->machine->features, constraint);
 }
 
 // ---- Syntax ----
@@ -221,7 +221,7 @@ static Merit as_any_constant(const Dag *dag, const AsmValue *value, Text code,
     if (merit != MERIT_BEST)
         return merit;
     AsmConstraint usual;
-    classify(dag, text_from(dag->target->inline_asm->usual_immediate), value->type, &usual);
+    classify(dag, text_from(dag->isa->inline_asm->usual_immediate), value->type, &usual);
     return number_fits(&usual, operand->literal.value) ? MERIT_BEST : MERIT_DOUBTFUL;
 }
 
@@ -253,7 +253,7 @@ static Merit try_anything(const Dag *dag, const AsmValue *value, AsmOperand *ope
         return try_code(dag, value, TEXT("m"), operand);
     if (is_scalar_integer && try_code(dag, value, TEXT("i"), operand))
         return MERIT_BEST;
-    Text usual = text_from(dag->target->inline_asm->usual_float);
+    Text usual = text_from(dag->isa->inline_asm->usual_float);
     Merit merit = is_scalar_integer ? MERIT_NONE : try_code(dag, value, usual, operand);
     return merit ? merit : try_code(dag, value, TEXT("r"), operand);
 }
@@ -425,11 +425,11 @@ static void check_size(const Dag *dag, uint32_t count) {
 
 // Programs seldom say so, since with other compilers they are often lucky.
 static bool moves_stack(const Target *target, Text template) {
-    const char *mnemonics = target->inline_asm->stack_mnemonics;
-    const char *pointer = target->tables->registers[target->frame->stack_pointer].name;
+    const char *mnemonics = target->isa->inline_asm->stack_mnemonics;
+    const char *pointer = target->isa->tables->registers[target->abi->frame->stack_pointer].name;
     Cursor text = {template.bytes, template.bytes + template.length};
     while (mnemonics && text.at != text.end) {
-        AsmClause clause = asm_take_clause(&text, target->assembly->comment);
+        AsmClause clause = asm_take_clause(&text, target->platform->assembly->comment);
         if (asm_word_is(clause.word, mnemonics) ||
             memmem(clause.arguments.bytes, clause.arguments.length, pointer, strlen(pointer)))
             return true;

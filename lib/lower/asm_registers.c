@@ -39,7 +39,7 @@ typedef struct Taken {
 } Taken;
 
 static UnitSet unavailable_units(const MachineFunction *machine, const AsmStatement *statement) {
-    UnitSet frame_pointer = machine_units(machine, machine->target->frame->frame_pointer);
+    UnitSet frame_pointer = machine_units(machine, machine->abi->frame->frame_pointer);
     return units_union(units_union(statement->clobbers, frame_pointer),
                        subtarget_kept_units(machine->global->subtarget));
 }
@@ -164,7 +164,7 @@ static bool has_choices(const AsmConstraint *constraint) {
 
 static void choose_particular_places(const Dag *dag, const AsmPlan *plan) {
     const MachineFunction *machine = dag->machine;
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     const AsmStatement *statement = plan->statement;
     UnitSet unavailable = unavailable_units(machine, statement);
     if (hooks->reserved_registers)
@@ -308,7 +308,7 @@ static uint32_t registers_wanted(const Dag *dag, const AsmPlan *plan, uint32_t i
     case ASM_MEMORY: return !is_tied_input(operand) && address_needs_register(dag, plan, index);
     case ASM_SPECIAL: return 1;
     case ASM_REGISTER: // for its carrier
-        return operand->constraint.reg == dag->target->frame->frame_pointer ||
+        return operand->constraint.reg == dag->abi->frame->frame_pointer ||
                machine_is_reserved(dag->machine, operand->constraint.reg);
     default: return 0;
     }

@@ -99,7 +99,7 @@ static NodeId exchange_pair(const Atomic *atomic, NodeId expected, NodeId desire
 // ---- libatomic's routines for any size, which take their values in memory ----
 
 static Access in_memory(const Atomic *atomic, NodeId value) {
-    uint32_t alignment = atomic->dag->target->layout.stack_alignment;
+    uint32_t alignment = atomic->dag->abi->layout.stack_alignment;
     Access place =
         access_aligned(dag_temporary(atomic->dag, vt_bytes(atomic->type), alignment), alignment);
     if (value)
@@ -211,7 +211,7 @@ static NodeId modify(Dag *dag, AtomicOperation operation, NodeId old, NodeId ope
 
 static NodeId read_modify_write(const Atomic *atomic, AtomicOperation operation, NodeId operand) {
     Dag *dag = atomic->dag;
-    if (atomic->is_native && (dag->target->lowering->atomic_operations >> operation & 1))
+    if (atomic->is_native && (dag->isa->lowering->atomic_operations >> operation & 1))
         return native(atomic, OP_ATOMIC_RMW, operation, dag_bitcast(dag, atomic->type, operand),
                       NO_NODE);
     BlockId attempt = dag_new_block(dag);

@@ -224,7 +224,7 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
     case IR_VA_ARG:
         if (type == VT_VOID)
             dag_unsupported(dag, "va_arg of an aggregate");
-        return dag->target->abi->build_va_arg(dag, build_address(builder, instruction, 0), type);
+        return dag->abi->build_va_arg(dag, build_address(builder, instruction, 0), type);
     default: return build_operator(dag, instruction->opcode, instruction->flags, type, a, b);
     }
 }
@@ -278,7 +278,7 @@ static void build_arguments(Builder *builder) {
     if (signature->arguments.is_variadic &&
         !(builder->function->global->attributes->flags & FUNCTION_NAKED)) {
         receive_variadic_registers(builder);
-        dag->target->abi->save_variadic_registers(dag);
+        dag->abi->save_variadic_registers(dag);
     }
     protect_stack(builder);
     instrument_entry(dag);

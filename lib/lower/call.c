@@ -120,7 +120,7 @@ static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const Ab
 
 // Gives the address of a new copy of what a byval points to.
 static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId pointer) {
-    uint32_t alignment = MAX(dag->target->layout.stack_alignment, by_value_alignment(value));
+    uint32_t alignment = MAX(dag->abi->layout.stack_alignment, by_value_alignment(value));
     uint64_t size = value->attributes.type->size;
     Access copy = access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
     dag_copy_memory(dag, copy, access_aligned(pointer, by_value_alignment(value)),
@@ -197,7 +197,7 @@ static void undo_pop(Dag *dag, int64_t bytes) {
     frame->has_dynamic_size = frame->keeps_frame_pointer = true;
     if (bytes == 0)
         return;
-    NodeId raised = dag_read_register(dag, dag->target->frame->stack_pointer);
+    NodeId raised = dag_read_register(dag, dag->abi->frame->stack_pointer);
     dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
 }
 
@@ -344,10 +344,10 @@ NodeId dag_library_call(Dag *dag, LibraryCall routine) {
         unsigned extension = routine.is_unsigned ? PARAMETER_ZERO_EXTEND : PARAMETER_SIGN_EXTEND;
         describe_value(&call->arguments, type, vt_is_integer(type) ? extension : 0);
     }
-    dag->target->abi->assign_arguments(&call->arguments);
+    dag->abi->assign_arguments(&call->arguments);
     for (unsigned i = 0; routine.result_type != VT_VOID && i <= routine.result_index; i++)
         describe_value(&call->results, routine.result_type, 0);
-    if (!dag->target->abi->assign_results(&call->results))
+    if (!dag->abi->assign_results(&call->results))
         dag_unsupported(dag, "an operation on this type");
     require_abi_registers(dag->machine, call, "this operation",
                           machine_location(dag->machine, dag->origin));

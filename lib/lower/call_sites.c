@@ -77,7 +77,7 @@ static void build_tail_call(Builder *builder, const CallDescription *call, Jump 
     if (jump == JUMP_ON_CONDITION) {
         BlockId jumping = dag_new_block(dag);
         calling = dag_new_block(dag);
-        dag_branch(dag, dag->target->abi->build_jump_condition(dag), jumping, calling, 0.9F);
+        dag_branch(dag, dag->abi->build_jump_condition(dag), jumping, calling, 0.9F);
         dag_begin_block(dag, jumping);
     }
     instrument_exit(dag);
@@ -224,8 +224,7 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
         (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
     dag->graph.blocks.items[dag->block].landing_pad = pad;
 
-    const Register registers[] = {dag->target->abi->exception_pointer,
-                                  dag->target->abi->exception_selector};
+    const Register registers[] = {dag->abi->exception_pointer, dag->abi->exception_selector};
     const Leaf *leaves = builder_find_leaves(builder, instruction->type);
     NodeId nodes[COUNT_OF(registers)];
     for (uint32_t i = 0; i < instruction->type->leaf_count; i++) {

@@ -276,7 +276,7 @@ static void save_stack_pointer(Builder *builder) {
     }
     if (builder->saved_stack_pointer)
         dag_store(dag, access_aligned(builder->saved_stack_pointer, size),
-                  dag_read_register(dag, dag->target->frame->stack_pointer));
+                  dag_read_register(dag, dag->abi->frame->stack_pointer));
 }
 
 static bool has_large_phi(const Function *function, BlockId id) {
@@ -358,7 +358,7 @@ static void build_unreachable(Builder *builder, const Instruction *instruction) 
 
 // Under EHABI the C++ personality keeps a stack of the cleanups under way, which must be popped.
 static bool resumes_by_ending_cleanup(const MachineFunction *machine) {
-    return machine->target->assembly->unwind_format == UNWIND_EHABI &&
+    return machine->target->platform->unwind_format == UNWIND_EHABI &&
            machine->global->personality &&
            text_is(machine_personality(machine)->name, "__gxx_personality_v0");
 }

@@ -40,7 +40,7 @@ static NodeId convert_float(Dag *dag, Opcode opcode, ValueType type, NodeId valu
 bool dag_is_stack_pointer(const Dag *dag, NodeId node) {
     uint32_t end = dag->graph.nodes.count;
     if (!dag_is(dag, node, OP_READ_REGISTER) ||
-        dag_at(dag, node)->value != dag->target->frame->stack_pointer ||
+        dag_at(dag, node)->value != dag->abi->frame->stack_pointer ||
         node < dag->graph.blocks.items[dag->block].first_node || end - node > STACK_POINTER_WINDOW)
         return false;
     for (; node < end; node++)
@@ -52,7 +52,7 @@ bool dag_is_stack_pointer(const Dag *dag, NodeId node) {
 
 // A program passes the stack pointer through its assembly to say that this calls. It need not move.
 static void leave_stack_pointer_in_place(const Dag *dag, const AsmPlan *plan) {
-    Register stack_pointer = dag->target->frame->stack_pointer;
+    Register stack_pointer = dag->abi->frame->stack_pointer;
     for (uint32_t i = 0; i < plan->values.count; i++) {
         AsmOperand *operand = &plan->statement->operands.items[i];
         const AsmValue *value = &plan->values.items[i];
@@ -79,7 +79,7 @@ static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
         if (value->base)
             return;
         uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(value->type));
-        value->base = dag_temporary(dag, size, MIN(size, dag->target->layout.stack_alignment));
+        value->base = dag_temporary(dag, size, MIN(size, dag->abi->layout.stack_alignment));
         operand->is_result = value->direction == ASM_OUTPUT;
         if (!operand->is_result)
             dag_store(dag, access_aligned(value->base, 1), value->argument);
@@ -239,7 +239,7 @@ NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                       const NodeId *arguments, NodeId *results, AsmSite site) {
     MachineFunction *machine = dag->machine;
     machine->origin = dag->origin;
-    if (assembly->is_intel_syntax && !dag->target->inline_asm->enter_intel_syntax)
+    if (assembly->is_intel_syntax && !dag->isa->inline_asm->enter_intel_syntax)
         dag_unsupported(dag, "Intel syntax on this target");
     AsmPlan plan = plan_inline_asm(dag, assembly, call, arguments);
     if (plan.statement->label_count != site.label_count)
@@ -252,7 +252,7 @@ NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
     machine->frame.has_calls |=
         assembly->aligns_stack || assembly->may_unwind || site.is_invoke || plan.uses_stack ||
         units_overlap(asm_named_units(machine, plan.statement),
-                      machine_units(machine, dag->target->frame->stack_pointer));
+                      machine_units(machine, dag->abi->frame->stack_pointer));
     return dag_planned_asm(dag, &plan, results);
 }
 

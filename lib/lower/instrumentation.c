@@ -18,17 +18,18 @@ static void call_named_routine(Dag *dag, Text name, const NodeId *arguments, uin
 // A routine's name says what it takes.
 static void call_profiler(Dag *dag, Text name) {
     static const char mcounts[] = "mcount,.mcount,_mcount,__mcount,\1mcount,\1_mcount";
-    const LoweringHooks *hooks = dag->target->lowering;
+    const Platform *platform = dag->target->platform;
     if (text_is(name, "__cyg_profile_func_enter") || text_is(name, "__cyg_profile_func_exit")) {
         NodeId function = dag_symbol(dag, &dag->machine->global->symbol, 0);
         call_named_routine(dag, name, (NodeId[]){function, dag_return_address(dag, 0)}, 2);
     } else if (text_is(name, "__cyg_profile_func_enter_bare")) {
         call_named_routine(dag, name, NULL, 0);
     } else if (text_index_in(name, mcounts, ',') >= 0) {
-        NodeId caller = hooks->mcount_takes_return_address ? dag_return_address(dag, 0) : NO_NODE;
+        NodeId caller =
+            platform->mcount_takes_return_address ? dag_return_address(dag, 0) : NO_NODE;
         call_named_routine(dag, name, &caller, caller != NO_NODE);
-    } else if (text_is(name, "llvm.arm.gnu.eabi.mcount") && hooks->call_gnu_mcount) {
-        dag_instruction(dag, hooks->call_gnu_mcount, VT_VOID,
+    } else if (text_is(name, "llvm.arm.gnu.eabi.mcount") && platform->call_gnu_mcount) {
+        dag_instruction(dag, platform->call_gnu_mcount, VT_VOID,
                         (NodeId[]){dag_return_address(dag, 0)}, 1);
     } else {
         dag_unsupported(dag, "instrumenting a function with a routine of this name");
@@ -66,8 +67,8 @@ NodeId intrinsic_trap(const IntrinsicCall *call) {
                       : NO_NODE;
     if (handler && handler->length)
         call_named_routine(dag, *handler, &code, call->argument_count);
-    else if (code && dag->target->lowering->coded_trap)
-        dag_instruction(dag, dag->target->lowering->coded_trap, VT_VOID, &code, 1);
+    else if (code && dag->isa->lowering->coded_trap)
+        dag_instruction(dag, dag->isa->lowering->coded_trap, VT_VOID, &code, 1);
     else
         dag_add(dag, (Node){.opcode = (uint8_t)call->variant});
     keep_apart(call->builder, call->instruction);

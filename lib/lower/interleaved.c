@@ -13,7 +13,7 @@ static ValueType register_of(ValueType field) {
 }
 
 bool dag_can_interleave(const Dag *dag, ValueType field, unsigned count) {
-    const LoweringHooks *hooks = dag->target->lowering;
+    const LoweringHooks *hooks = dag->isa->lowering;
     unsigned bits = vt_bits(field), width = vt_width(field);
     return hooks->interleaved_access && count >= 2 && count <= MOST_FIELDS && vt_lanes(field) > 1 &&
            (bits == 64 || bits % 128 == 0) && width >= 8 && width <= 64 && is_power_of_two(width) &&
@@ -29,7 +29,7 @@ static NodeId address_of_piece(Dag *dag, NodeId address, ValueType piece, unsign
 void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId address,
                           NodeId *fields) {
     ValueType piece = piece_of(field);
-    MachineOpcode opcode = dag->target->lowering->interleaved_access(piece, count).load;
+    MachineOpcode opcode = dag->isa->lowering->interleaved_access(piece, count).load;
     unsigned loads = vt_lanes(field) / vt_lanes(piece);
     NodeId *pieces = arena_new(dag->arena, NodeId, (size_t)count * loads); // field by field
     for (unsigned index = 0; index < loads; index++) {
@@ -45,7 +45,7 @@ void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId addr
 
 void dag_store_interleaved(Dag *dag, NodeId address, const NodeId *fields, unsigned count) {
     ValueType field = dag_type(dag, fields[0]), piece = piece_of(field);
-    MachineOpcode opcode = dag->target->lowering->interleaved_access(piece, count).store;
+    MachineOpcode opcode = dag->isa->lowering->interleaved_access(piece, count).store;
     for (unsigned index = 0; index < vt_lanes(field) / vt_lanes(piece); index++) {
         NodeId operands[1 + MOST_FIELDS] = {address_of_piece(dag, address, piece, count, index)};
         for (unsigned i = 0; i < count; i++)

@@ -12,7 +12,7 @@ const char *join_name(Dag *dag, const char *stem, const char *first, const char 
 // Where long double is a double, libgcc and glibc lack fp128. The runtimes of languages that have
 // the type there, such as Rust and Zig, bring routines of the same names.
 bool libraries_know(const Dag *dag, ValueType type) {
-    ValueType long_double = dag->target->lowering->long_double;
+    ValueType long_double = dag->abi->long_double;
     switch (type) {
     case VT_I32:
     case VT_I64:
@@ -29,7 +29,7 @@ const char *math_routine_name(Dag *dag, const char *base, ValueType type) {
         return NULL;
     if (type == VT_F64)
         return base;
-    bool is_long_double = type == dag->target->lowering->long_double;
+    bool is_long_double = type == dag->abi->long_double;
     return join_name(dag, base, type == VT_F32 ? "f" : is_long_double ? "l" : "f128", "");
 }
 
@@ -41,7 +41,7 @@ const char *mode_name(const Dag *dag, ValueType type) {
     case VT_F32: return "sf";
     case VT_F64: return "df";
     case VT_F80: return "xf";
-    case VT_F128: return dag->target->lowering->long_double == VT_DOUBLE_DOUBLE ? "kf" : "tf";
+    case VT_F128: return dag->abi->long_double == VT_DOUBLE_DOUBLE ? "kf" : "tf";
     default: return "tf";
     }
 }

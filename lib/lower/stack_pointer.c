@@ -8,7 +8,7 @@
 #include "machine/hardening.h"
 
 static NodeId stack_top(Dag *dag) {
-    return dag_read_register(dag, dag->target->frame->stack_pointer);
+    return dag_read_register(dag, dag->abi->frame->stack_pointer);
 }
 
 static void touch(Dag *dag, NodeId address) {
@@ -43,7 +43,7 @@ void dag_lower_stack(Dag *dag, NodeId bytes) {
     NodeId top = stack_top(dag), bottom = dag_binary(dag, OP_SUB, top, bytes);
     touch(dag, top);
     if (hardening->probe_routine)
-        dag_instruction(dag, dag->target->lowering->call_probe, VT_VOID, &bytes, 1);
+        dag_instruction(dag, dag->target->platform->call_probe, VT_VOID, &bytes, 1);
     if (hardening->probe_interval && !hardening->probe_routine)
         step_down_to(dag, bottom);
     else

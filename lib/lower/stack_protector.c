@@ -115,7 +115,7 @@ NodeId dag_load_stack_guard(Dag *dag) {
                                  .alignment = 1};
     const StackGuard *guard = &machine_hardening(dag->machine)->guard;
     NodeId secret =
-        guard->place == GUARD_GLOBAL ? NO_NODE : dag->target->lowering->load_stack_guard(dag);
+        guard->place == GUARD_GLOBAL ? NO_NODE : dag->target->platform->load_stack_guard(dag);
     if (secret)
         return secret;
     // A copy of the symbol gives an address that no other load shares. One that was kept from the

@@ -117,10 +117,9 @@ static bool is_worth_jumping(const MachineFunction *machine) {
 static Jump find_jump(const Builder *builder, const CallDescription *call, NodeId callee,
                       const NodeId *arguments, bool is_guaranteed) {
     const MachineFunction *machine = builder->dag->machine;
-    const AbiHooks *abi = machine->target->abi;
-    UnitSet preserved =
-        units_without(frame_preserved_units(machine),
-                      machine_units(machine, machine->target->frame->return_address));
+    const Abi *abi = machine->abi;
+    UnitSet preserved = units_without(frame_preserved_units(machine),
+                                      machine_units(machine, machine->abi->frame->return_address));
     if (units_overlap(*call_clobbered_units(machine, call), preserved) ||
         !results_agree(builder, call, arguments, preserved) ||
         !arguments_fit(builder, &call->arguments, arguments, preserved, is_guaranteed))
@@ -128,7 +127,7 @@ static Jump find_jump(const Builder *builder, const CallDescription *call, NodeI
     const Node *target = dag_at(builder->dag, callee);
     bool is_direct = (target->opcode == OP_SYMBOL || target->opcode == OP_GOT_SYMBOL) &&
                      target->offset == 0 && target->symbol->is_function &&
-                     !(machine->features & machine->target->long_calls);
+                     !(machine->features & machine->isa->long_calls);
     if (!abi->can_tail_call || abi->can_tail_call(machine, call, is_direct ? target->symbol : NULL))
         return JUMP_ALWAYS;
     return is_guaranteed && abi->build_jump_condition && !call->arguments.is_variadic
@@ -177,7 +176,7 @@ void receive_variadic_registers(Builder *builder) {
     if (!has_required_tail_call(builder->function))
         return;
     Dag *dag = builder->dag;
-    for (const RegisterRun *run = dag->target->abi->variadic_registers; run->count; run++)
+    for (const RegisterRun *run = dag->abi->variadic_registers; run->count; run++)
         for (Register reg = run->first; reg != run->first + run->count; reg++)
             if (dag_type_is_legal(dag, run->type) && !is_named_argument(dag->machine, reg))
                 array_push(dag->arena, &builder->variadic_registers,

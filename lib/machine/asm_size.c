@@ -78,7 +78,8 @@ static uint32_t template_size(Text template, const char *comment) {
 
 bool assembly_defines_macros(const Target *target, Text assembly) {
     for (Cursor text = {assembly.bytes, assembly.bytes + assembly.length}; text.at != text.end;)
-        if (asm_word_is(asm_take_clause(&text, target->assembly->comment).word, macro_directives))
+        if (asm_word_is(asm_take_clause(&text, target->platform->assembly->comment).word,
+                        macro_directives))
             return true;
     return false;
 }
@@ -90,7 +91,7 @@ void measure_inline_asm(MachineFunction *machine) {
         has_macros |= assembly_defines_macros(machine->target, (*statement)->source->text);
     array_for_each (statement, &machine->asm_statements) {
         uint32_t size =
-            template_size((*statement)->source->text, machine->target->assembly->comment);
+            template_size((*statement)->source->text, machine->target->platform->assembly->comment);
         (*statement)->size =
             size && has_macros && (*statement)->is_of_program ? UNKNOWN_SIZE : size;
     }

@@ -31,9 +31,8 @@ void describe_begin(CallDescription *call, const MachineFunction *machine, Conve
                        .convention = convention,
                        .call_alignment = machine_hardening(machine)->module_alignment,
                        .is_variadic = is_variadic};
-    *call = (CallDescription){.arguments = empty,
-                              .results = empty,
-                              .clobbers = machine->target->abi->call_clobbers(convention)};
+    *call = (CallDescription){
+        .arguments = empty, .results = empty, .clobbers = machine->abi->call_clobbers(convention)};
 }
 
 void describe_value(AbiLayout *layout, ValueType type, unsigned flags) {
@@ -70,7 +69,7 @@ void describe_result(CallDescription *call, const Target *target, const Type *ty
     }
     call->returns_in_memory = true;
     call->results.values.count = call->results.parts.count = 0;
-    describe_value(&call->arguments, vt_integer(target->layout.pointer_bits),
+    describe_value(&call->arguments, vt_integer(target->abi->layout.pointer_bits),
                    PARAMETER_STRUCT_RETURN);
 }
 
@@ -81,12 +80,12 @@ void describe_argument(CallDescription *call, const Type *type, ParameterAttribu
 
 static void add_result(CallDescription *call, const Target *target, ParameterFlag flag,
                        Register reg) {
-    ValueType type = vt_integer(target->layout.pointer_bits);
+    ValueType type = vt_integer(target->abi->layout.pointer_bits);
     describe_value(&call->results, type, flag);
     abi_in_register(&call->results, &array_last(&call->results.values), type, reg);
 }
 
-static void choose_clobbers(const AbiHooks *abi, CallDescription *call, uint32_t flags) {
+static void choose_clobbers(const Abi *abi, CallDescription *call, uint32_t flags) {
     if ((flags & FUNCTION_SAVES_NO_REGISTERS) && abi->most_clobbers)
         call->clobbers = abi->most_clobbers;
     else if ((flags & FUNCTION_SAVES_ALL_REGISTERS) && abi->fewest_clobbers)
@@ -101,11 +100,11 @@ static void finish_description(MachineFunction *machine, CallDescription *call) 
     if (call->arguments.convention != CONVENTION_C)
         machine->frame.loses_frame_pointer |=
             units_overlap(*target->abi->call_clobbers(call->arguments.convention),
-                          machine_units(machine, target->frame->frame_pointer));
+                          machine_units(machine, target->abi->frame->frame_pointer));
 }
 
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
-    const AbiHooks *abi = machine->target->abi;
+    const Abi *abi = machine->abi;
     const UnitSet *units = call->clobbers;
     UnitSet preserved = machine->global->subtarget->preserved;
     if (call->is_invoke ? units == abi->call_clobbers(CONVENTION_C)
@@ -219,14 +218,13 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
                                 callee && !is_variadic ? &callee->parameter_attributes[i] : NULL),
                           is_variadic);
     }
-    machine->target->abi->assign_arguments(&call->arguments);
+    machine->abi->assign_arguments(&call->arguments);
     finish_description(machine, call);
     require_abi_registers(machine, call, "this call", instruction->location);
 
     uint32_t flags = call_flags(function, instruction);
-    choose_clobbers(machine->target->abi, call, flags);
-    machine->frame.calls_overwrite_frame_pointer |=
-        call->clobbers == machine->target->abi->most_clobbers;
+    choose_clobbers(machine->abi, call, flags);
+    machine->frame.calls_overwrite_frame_pointer |= call->clobbers == machine->abi->most_clobbers;
     if (UNLIKELY(site->bundle_count))
         describe_type_check(machine, call, function, instruction);
     call->is_untracked = flags & FUNCTION_UNTRACKED;

@@ -55,7 +55,7 @@ static UnitSet units_over_limit(const MachineFunction *machine, unsigned limit) 
 }
 
 UnitSet frame_unusable_units(const MachineFunction *machine) {
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     UnitSet units = hooks->reserved_registers ? hooks->reserved_registers(machine) : (UnitSet){{0}};
     units = units_union(units, subtarget_kept_units(machine->global->subtarget));
     if (frame_reserves_frame_pointer(machine))
@@ -73,7 +73,7 @@ UnitSet frame_preserved_units(const MachineFunction *machine) {
         units_without(units_union(units, subtarget->preserved), subtarget_kept_units(subtarget));
     array_for_each (part, &machine->signature.results.parts)
         units = units_without(units, machine_units(machine, part->reg));
-    return units_union(units, machine_units(machine, target->frame->return_address));
+    return units_union(units, machine_units(machine, target->abi->frame->return_address));
 }
 
 uint64_t frame_estimate_size(const Frame *frame) {
@@ -131,7 +131,7 @@ uint64_t frame_place_slots(MachineFunction *machine) {
 
 FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot) {
     const Frame *frame = &machine->frame;
-    const FrameHooks *hooks = machine->target->frame;
+    const FrameHooks *hooks = machine->abi->frame;
     int64_t offset =
         slot->value + (slot->index == SLOT_INCOMING ? (int64_t)(frame->size + frame->tail_room)
                                                     : frame->slots.items[slot->index].offset);
@@ -160,7 +160,7 @@ void frame_note_restored(MachineFunction *machine, Register reg) {
 }
 
 void frame_note_signed(MachineFunction *machine, bool is_signed) {
-    add_note(machine, UNWIND_SIGNED, machine->target->frame->return_address, is_signed);
+    add_note(machine, UNWIND_SIGNED, machine->abi->frame->return_address, is_signed);
 }
 
 void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed) {

@@ -33,7 +33,7 @@ static int choice_of(const Chooser *chooser, Text key, Text value, const char *c
 // ---- The module ----
 
 static void override_alignment(const Chooser *chooser, Hardening *hardening, int64_t alignment) {
-    const FrameHooks *hooks = chooser->target->frame;
+    const FrameHooks *hooks = chooser->target->abi->frame;
     if (alignment == 0 || !hooks->lets_module_choose_alignment)
         return;
     if (!is_power_of_two((uint64_t)alignment) || (uint64_t)alignment > LARGEST_STACK_ALIGNMENT)
@@ -71,7 +71,7 @@ static void read_old_branch_protection(const Module *module, Hardening *hardenin
 
 static Hardening read_module_flags(const Chooser *chooser, const Module *module) {
     Hardening hardening = {
-        .module_alignment = chooser->target->layout.stack_alignment,
+        .module_alignment = chooser->target->abi->layout.stack_alignment,
         .marks_branch_targets = module_flag(module, "cf-protection-branch"),
         .has_shadow_stack = module_flag(module, "cf-protection-return"),
         .checks_callee_types = module_flag(module, "kcfi"),
@@ -93,7 +93,7 @@ static void choose_alignment(const Chooser *chooser, Hardening *hardening,
     if (!(attributes->stack_alignment || attributes_find(attributes, "stackrealign")) ||
         (attributes->flags & FUNCTION_NAKED) || attributes_find(attributes, "no-realign-stack"))
         return;
-    hardening->slot_alignment = chooser->target->frame->least_alignment;
+    hardening->slot_alignment = chooser->target->abi->frame->least_alignment;
     hardening->call_alignment = MAX(hardening->module_alignment, attributes->stack_alignment);
     hardening->realigns = hardening->call_alignment > hardening->slot_alignment;
 }
@@ -109,7 +109,7 @@ static void choose_probes(const Chooser *chooser, Hardening *hardening,
         fail_at(chooser->arena->failure, chooser->location,
                 "a \"stack-probe-size\" below %d is not supported", LEAST_PROBE_INTERVAL);
     hardening->probe_interval = 1U << floor_log2(MIN(size, GREATEST_PROBE_INTERVAL));
-    if (chooser->target->lowering->call_probe && !text_is(*routine, "inline-asm"))
+    if (chooser->target->platform->call_probe && !text_is(*routine, "inline-asm"))
         hardening->probe_routine = named_symbol(*routine, chooser->location, chooser->arena);
 }
 

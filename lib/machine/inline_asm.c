@@ -110,9 +110,9 @@ UnitSet asm_named_units(const MachineFunction *machine, const AsmStatement *stat
 bool asm_offset_fits(const MachineFunction *machine, const AsmConstraint *constraint,
                      int64_t offset) {
     const Target *target = machine->target;
-    ValueType type =
-        constraint->type == VT_VOID ? vt_integer(target->layout.pointer_bits) : constraint->type;
-    return offset == 0 || target->lowering->is_address_mode(type, -1, offset);
+    ValueType type = constraint->type == VT_VOID ? vt_integer(target->abi->layout.pointer_bits)
+                                                 : constraint->type;
+    return offset == 0 || target->isa->lowering->is_address_mode(type, -1, offset);
 }
 
 void resolve_asm_slots(const MachineFunction *machine, MachineInstruction *instruction) {

@@ -5,7 +5,7 @@
 // landing pad: once its edges are split, a pad is entered by jumps, and any value may be in those.
 static UnitSet live_on_edge(const LiveUnits *liveness, const MachineEdge *edge) {
     const MachineFunction *machine = liveness->machine;
-    const AbiHooks *abi = machine->target->abi;
+    const Abi *abi = machine->abi;
     UnitSet live = liveness->live_in[edge->target];
     if (edge->kind != EDGE_UNWIND)
         return live;

@@ -33,7 +33,9 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
     *machine = (MachineFunction){.arena = arena,
                                  .compilation = compilation,
                                  .target = compilation->target,
-                                 .tables = compilation->target->tables,
+                                 .isa = compilation->target->isa,
+                                 .abi = compilation->target->abi,
+                                 .tables = compilation->target->isa->tables,
                                  .global = global,
                                  .features = global->subtarget->features,
                                  .frame = {.variadic_slot = NO_SLOT, .guard_slot = NO_SLOT},
@@ -41,7 +43,7 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
     machine->optimizations = choose_optimizations(machine);
     machine->form = (machine->features & machine->tables->form_feature) != 0;
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
-        frame_add_slot(machine, 0, machine->target->layout.stack_alignment);
+        frame_add_slot(machine, 0, machine->abi->layout.stack_alignment);
     describe_function(machine);
     return machine;
 }

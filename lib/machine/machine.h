@@ -154,6 +154,8 @@ struct MachineFunction {
     Arena *arena;
     const Compilation *compilation;
     const Target *target;
+    const InstructionSet *isa; // this and the next two are the target's, kept at hand
+    const Abi *abi;
     const TargetTables *tables;
     const Global *global;
     const Function *function; // the IR, which origins refer to

@@ -48,7 +48,7 @@ static uint64_t literal(const SiteReader *reader, uint32_t index) {
 
 static void set_patch_size(const SiteReader *reader, uint64_t size) {
     const MachineFunction *machine = reader->machine;
-    unsigned unit = machine->target->patch->code_unit;
+    unsigned unit = machine->isa->patch->code_unit;
     if (size > LARGEST_PATCH)
         machine_unsupported(machine, "a shadow or patchable region of more than 1 MiB");
     if (size % unit && reader->site.map->kind != MAP_STACKMAP)
@@ -91,9 +91,9 @@ static MachineOperand patch_target(const SiteReader *reader) {
 static void require_room_for_call(const MachineFunction *machine, StackMap *map) {
     if (map->target.kind == OPERAND_NONE)
         return;
-    if (machine->target->patch->call_size(&map->target) > map->patch_size)
+    if (machine->isa->patch->call_size(&map->target) > map->patch_size)
         map->target.modifier = PATCH_CALL_SHORTEST;
-    uint32_t needed = machine->target->patch->call_size(&map->target);
+    uint32_t needed = machine->isa->patch->call_size(&map->target);
     if (needed > map->patch_size)
         machine_fail_at(machine, machine->origin,
                         "this patchpoint has %u bytes, but the call of its target needs %u",

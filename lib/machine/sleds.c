@@ -45,7 +45,7 @@ static void emit_sled(MachineFunction *machine, MachineOpcode opcode, SledKind k
 void add_sleds(MachineFunction *machine) {
     if (!machine_may_be_traced(machine) || !is_worth_tracing(machine))
         return;
-    const CodeHooks *code = machine->target->code;
+    const CodeHooks *code = machine->isa->code;
     const FunctionAttributes *attributes = machine->global->attributes;
     array_for_each (id, &machine->layout) {
         MachineBlock *block = &machine->blocks.items[*id];

@@ -35,9 +35,9 @@ static void give_roles(const MapValue *value, MachineOperand *operand) {
 // runtime can patch in a call.
 static MachineOperand scratch_clobbers(const MachineFunction *machine, const StackMap *map) {
     const Target *target = machine->target;
-    UnitSet units = machine_units(machine, target->frame->return_address);
+    UnitSet units = machine_units(machine, target->abi->frame->return_address);
     if (map->kind == MAP_PATCHPOINT)
-        units = units_union(units, machine_units(machine, target->patch->scratch));
+        units = units_union(units, machine_units(machine, target->isa->patch->scratch));
     MachineOperand clobbers = operand_clobbers(arena_copy(machine->arena, UnitSet, &units, 1));
     clobbers.role = ROLE_EARLY;
     return clobbers;

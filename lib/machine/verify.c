@@ -66,7 +66,7 @@ static void check_fixed_register(const Verifier *verifier, const MachineOperand 
         return;
     require(verifier,
             !machine_is_reserved(machine, operand->constraint) &&
-                !(operand->constraint == machine->target->frame->frame_pointer &&
+                !(operand->constraint == machine->abi->frame->frame_pointer &&
                   frame_reserves_frame_pointer(machine)),
             "a value is fixed in a reserved register");
 }

@@ -22,7 +22,7 @@ void diagnose_call(MachineFunction *machine, const Global *callee, Location loca
 void diagnose_frame_size(MachineFunction *machine) {
     const Global *function = machine->global;
     uint32_t limit = attributes_number(function->attributes, "warn-stack-size", UINT32_MAX);
-    uint64_t size = machine->frame.size - machine->target->frame->entry_frame_size;
+    uint64_t size = machine->frame.size - machine->abi->frame->entry_frame_size;
     if (limit == UINT32_MAX || size <= limit)
         return;
     Buffer message = {.arena = machine->arena};

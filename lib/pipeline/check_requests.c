@@ -34,7 +34,7 @@ static void check_flag(const Checker *checker, const ModuleFlag *flag) {
     if (flag->integer || flag->string.length)
         refuse_if_lacking(checker, REQUEST_FLAG, flag->key, NO_LOCATION);
     if (text_is(flag->key, "target-abi") && flag->string.length &&
-        text_index_in(flag->string, checker->target->abi_names, ',') < 0)
+        text_index_in(flag->string, checker->target->abi->names, ',') < 0)
         fail_at(checker->failure, NO_LOCATION, "the ABI \"%.*s\" is not supported on %s",
                 TEXT_ARGUMENTS(flag->string), checker->target->name);
 }

@@ -8,8 +8,8 @@
 #include "target/targets.h"
 
 static iselc_target_info describe_target(const Target *target) {
-    return (iselc_target_info){target->name, target->triple, target->tool_prefix,
-                               target->binutils_package};
+    return (iselc_target_info){target->name, target->platform->triple,
+                               target->platform->tool_prefix, target->platform->binutils_package};
 }
 
 bool iselc_target_at(size_t index, iselc_target_info *info) {

@@ -104,25 +104,25 @@ const DataLayout *choose_data_layout(const Compilation *compilation, Text triple
     const Target *target = compilation->target;
     Location location = NO_LOCATION;
     Text text = read_data_layout(input, &location, arena);
-    if (!text.length || text_is(text, target->layout.text))
-        return &target->layout;
-    Rules rules = parse_rules(text), own = parse_rules(text_from(target->layout.text));
+    if (!text.length || text_is(text, target->abi->layout.text))
+        return &target->abi->layout;
+    Rules rules = parse_rules(text), own = parse_rules(text_from(target->abi->layout.text));
     Text difference = find_difference(&rules, &own, arena);
     if (difference.length && !is_retargeted(compilation, triple))
         fail_at(arena->failure, location,
                 "this data layout is not supported: it differs in %.*s from that of %s, \"%s\"",
-                TEXT_ARGUMENTS(difference), target->name, target->layout.text);
+                TEXT_ARGUMENTS(difference), target->name, target->abi->layout.text);
     if (difference.length) {
         client_warn(job, location,
                     "the module's data layout contradicts that of %s, \"%s\", which is used: they "
                     "differ in %.*s",
-                    target->name, target->layout.text, TEXT_ARGUMENTS(difference));
-        return &target->layout;
+                    target->name, target->abi->layout.text, TEXT_ARGUMENTS(difference));
+        return &target->abi->layout;
     }
     // The text is asked which address spaces have narrower pointers, and either may say so.
     Buffer both = {.arena = arena};
-    buffer_format(&both, "%s-%.*s", target->layout.text, TEXT_ARGUMENTS(text));
-    DataLayout *layout = arena_copy(arena, DataLayout, &target->layout, 1);
+    buffer_format(&both, "%s-%.*s", target->abi->layout.text, TEXT_ARGUMENTS(text));
+    DataLayout *layout = arena_copy(arena, DataLayout, &target->abi->layout, 1);
     layout->text = buffer_terminated(&both);
     if (!is_for_another_target(triple, target))
         layout->largest_integer_alignment = (uint8_t)(rules.alignments[RULE_I128] / 8);

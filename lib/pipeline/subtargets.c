@@ -38,7 +38,7 @@ static void print_name(Buffer *out, const TargetTables *tables, const FeatureInf
 }
 
 void print_cpus_and_features(Buffer *out, const Target *target) {
-    const TargetTables *tables = target->tables;
+    const TargetTables *tables = target->isa->tables;
     buffer_format(out, "CPUs of %s, for -mcpu=NAME:\n", target->name);
     for (unsigned i = 0; i < tables->cpu_count; i++) {
         if (tables->cpus[i].reason)
@@ -55,10 +55,10 @@ void print_cpus_and_features(Buffer *out, const Target *target) {
 
 static void refuse_callee_mode(const Target *target, const FunctionAttributes *attributes,
                                Location location, Failure *failure) {
-    for (uint32_t i = 0; target->callee_modes && i < attributes->string_count; i++) {
+    for (uint32_t i = 0; target->abi->callee_modes && i < attributes->string_count; i++) {
         Text key = attributes->strings[i].key;
         if (text_starts_with(key, target->name) &&
-            text_index_in(key, target->callee_modes, ',') >= 0)
+            text_index_in(key, target->abi->callee_modes, ',') >= 0)
             fail_at(failure, location,
                     "the attribute \"%.*s\" is not supported: iselc cannot set up that mode or "
                     "state of the processor",
@@ -97,7 +97,7 @@ void check_body_suits_subtarget(const Compilation *compilation, const Function *
                                   "whose features let the processor choose their size";
     const Target *target = compilation->target;
     const Global *global = function->global;
-    if (LIKELY(!(global->subtarget->features & target->scalable_vectors)))
+    if (LIKELY(!(global->subtarget->features & target->isa->scalable_vectors)))
         return;
     if (holds_scalable_vector(global->value_type))
         fail_at(failure, global->location, "%s", message);
@@ -145,7 +145,7 @@ static void warn_of_names(Chooser *chooser, const SubtargetFindings *findings, L
     if (cpu->reason && cpu->meaning != MEANING_REFUSED &&
         is_new_warning(chooser, text_from(cpu->name)))
         client_warn(chooser->job, location, "ignoring the CPU %s: %s", cpu->name,
-                    target->tables->reasons[cpu->reason]);
+                    target->isa->tables->reasons[cpu->reason]);
     array_for_each (name, &findings->unknown_features)
         if (is_new_warning(chooser, *name))
             client_warn(chooser->job, location,

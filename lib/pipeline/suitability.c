@@ -10,7 +10,7 @@ static bool list_has(const char *list, const char *word) {
 }
 
 void fit_options_to_target(Options *options, const Target *target, Arena *arena) {
-    if (options->abi_name && !list_has(target->abi_names, options->abi_name))
+    if (options->abi_name && !list_has(target->abi->names, options->abi_name))
         fail_at(arena->failure, NO_LOCATION, "-target-abi=%s is not supported on %s",
                 options->abi_name, target->name);
     Text features = text_from(options->features ? options->features : "");
@@ -45,8 +45,10 @@ void choose_code_model(Compilation *compilation, Failure *failure) {
     for (CodeModel each = 0; model && each < COUNT_OF(names); each++)
         if (strcmp(model, names[each]) == 0)
             compilation->code_model = each;
-    compilation->has_far_data = model && list_has(compilation->target->far_data_models, model);
-    if (model && !compilation->has_far_data && !list_has(compilation->target->code_models, model))
+    compilation->has_far_data =
+        model && list_has(compilation->target->platform->far_data_models, model);
+    if (model && !compilation->has_far_data &&
+        !list_has(compilation->target->platform->code_models, model))
         fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,
                 compilation->target->name);
 }

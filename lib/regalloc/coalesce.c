@@ -216,7 +216,7 @@ static void list_result(Coalescer *coalescer, const MachineInstruction *instruct
 // could fault.
 static bool has_aligned_slot(const MachineFunction *machine, VReg reg) {
     unsigned size = machine->tables->classes[machine->classes.items[reg]].spill_size;
-    return MIN(size, machine->target->layout.stack_alignment) <=
+    return MIN(size, machine->abi->layout.stack_alignment) <=
            machine_hardening(machine)->slot_alignment;
 }
 

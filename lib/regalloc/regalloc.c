@@ -30,14 +30,14 @@ static void number_steps(Allocator *allocator) {
 
 Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
     uint32_t size = machine->tables->classes[class_id].spill_size;
-    SlotId slot = frame_add_slot(machine, size, MIN(size, machine->target->layout.stack_alignment));
+    SlotId slot = frame_add_slot(machine, size, MIN(size, machine->abi->layout.stack_alignment));
     machine->frame.slots.items[slot].is_spill = true;
     return FIRST_SLOT_PLACE + slot;
 }
 
 void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Place from) {
     uint32_t count = machine->emitted.count;
-    machine->target->code->emit_move(machine, class_id, place_operand(to), place_operand(from));
+    machine->isa->code->emit_move(machine, class_id, place_operand(to), place_operand(from));
     if (UNLIKELY(machine->debug_tracker) && machine->emitted.count > count)
         track_move(machine, class_id, to, from);
 }
@@ -45,8 +45,8 @@ void emit_move_between(MachineFunction *machine, ClassId class_id, Place to, Pla
 void finish_allocation(MachineFunction *machine, UnitSet written) {
     machine->frame.must_save =
         units_without(units_common(written, frame_preserved_units(machine)),
-                      machine_units(machine, machine->target->frame->stack_pointer));
-    const AbiHooks *abi = machine->target->abi;
+                      machine_units(machine, machine->abi->frame->stack_pointer));
+    const Abi *abi = machine->abi;
     if (machine->frame.returns_to_handler)
         machine->frame.must_save = units_union(
             machine->frame.must_save, units_union(machine_units(machine, abi->exception_pointer),

@@ -340,7 +340,7 @@ static void fold_slot(MachineFunction *machine, MachineInstruction *instruction)
                   machine->tables->instructions[info->memory_form].operand_count);
     memcpy(operands, instruction->operands, folded * sizeof *operands);
     unsigned added =
-        machine->target->code->address_slot(instruction->operands[folded], operands + folded);
+        machine->isa->code->address_slot(instruction->operands[folded], operands + folded);
     memcpy(operands + folded + added, instruction->operands + folded + 1,
            (info->operand_count - folded - 1) * sizeof *operands);
     machine_replace_with(machine, instruction, info->memory_form, operands);

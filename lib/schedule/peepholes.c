@@ -2,12 +2,12 @@
 #include "schedule/peepholes.h"
 
 void run_ssa_peepholes(MachineFunction *machine) {
-    if (machine->target->code->improve_function && machine_applies(machine, OPTIMIZE_PEEPHOLES))
-        machine->target->code->improve_function(machine);
+    if (machine->isa->code->improve_function && machine_applies(machine, OPTIMIZE_PEEPHOLES))
+        machine->isa->code->improve_function(machine);
     array_for_each (block, &machine->blocks) {
-        if (machine->target->code->improve_before_allocation &&
+        if (machine->isa->code->improve_before_allocation &&
             machine_applies(machine, OPTIMIZE_PEEPHOLES))
-            machine->target->code->improve_before_allocation(machine, block);
+            machine->isa->code->improve_before_allocation(machine, block);
         machine_drop_deleted(block);
     }
 }

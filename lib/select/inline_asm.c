@@ -19,7 +19,7 @@ static MachineOperand in_class(Selector *selector, NodeId node, ClassId class_id
 }
 
 static bool can_name_slots(const MachineFunction *machine, const AsmStatement *statement) {
-    UnitSet frame_pointer = machine_units(machine, machine->target->frame->frame_pointer);
+    UnitSet frame_pointer = machine_units(machine, machine->abi->frame->frame_pointer);
     if (machine->frame.has_dynamic_size &&
         units_overlap(asm_named_units(machine, statement), frame_pointer))
         return false;
@@ -187,7 +187,7 @@ void select_inline_asm(Selector *selector, NodeId node) {
     operands[count] = operand_clobbers(&statement->clobbers);
     operands[count++].role = ROLE_EARLY;
     if (is_invoke) // the unwinder restores only what a call preserves
-        operands[count++] = operand_clobbers(machine->target->abi->call_clobbers(CONVENTION_C));
+        operands[count++] = operand_clobbers(machine->abi->call_clobbers(CONVENTION_C));
 
     uint32_t listed = machine->tables->instructions[MACHINE_INLINE_ASM].operand_count;
     MachineInstruction *instruction =

@@ -115,7 +115,7 @@ static MachineOperand *add_register_parts(Selector *selector, const AbiLayout *l
 static MachineOperand select_callee(Selector *selector, NodeId node) {
     const Node *callee = node_at(selector, node);
     bool is_named = callee->opcode == OP_SYMBOL || callee->opcode == OP_GOT_SYMBOL;
-    bool may_be_far = selector->features & selector->machine->target->long_calls;
+    bool may_be_far = selector->features & selector->machine->isa->long_calls;
     return is_named && callee->offset == 0 && callee->symbol->is_function && !may_be_far
                ? operand_symbol(callee->symbol, 0)
                : select_register(selector, node);
@@ -143,7 +143,7 @@ static void select_call(Selector *selector, NodeId node) {
     } else if (machine->signature.arguments.callee_pops) {
         *next++ = operand_immediate(call->arguments.stack_size);
     }
-    machine->target->code->emit_call(machine, call, callee, extras, (uint32_t)(next - extras));
+    machine->isa->code->emit_call(machine, call, callee, extras, (uint32_t)(next - extras));
 
     MachineInstruction *instruction = &array_last(&machine->emitted);
     while (!(instruction->properties & PROPERTY_CALLS))
@@ -160,8 +160,7 @@ static void select_return(Selector *selector, const Node *node) {
     MachineFunction *machine = selector->machine;
     MachineOperand *extras = arena_new(machine->arena, MachineOperand, node->list->count);
     add_register_parts(selector, &node->call->results, node->list->items, extras);
-    machine_emit_with(machine, machine->target->code->return_opcode, NULL, extras,
-                      node->list->count);
+    machine_emit_with(machine, machine->isa->code->return_opcode, NULL, extras, node->list->count);
 }
 
 // ---- One node ----

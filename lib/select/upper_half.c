@@ -50,7 +50,7 @@ static unsigned of_register(UpperSearch *search, VReg reg) {
     reg = select_resolve(search->selector, reg);
     Producer producer = search->producers[reg];
     if (producer.instruction)
-        return search->selector->machine->target->code->upper_half(search, producer.instruction);
+        return search->selector->machine->isa->code->upper_half(search, producer.instruction);
     return producer.arguments ? of_parameter(search, reg) : UPPER_UNKNOWN;
 }
 

@@ -1,102 +1,88 @@
-// Where arguments and results travel. This is a table of its own, made before any code, so that
-// calls, returns and function entries in both selectors agree by construction.
+// An ABI: what separately compiled functions agree on. It fixes the layout of data, where arguments
+// and results travel, the shape of a frame, and the routines of the run-time library.
 #ifndef ISELC_TARGET_ABI_H
 #define ISELC_TARGET_ABI_H
 
-#include "ir/attributes.h"
-#include "support/array.h"
-#include "target/tables.h"
+#include "ir/function.h"
+#include "target/abi_layout.h"
 
-// One scalar or vector to be passed; an aggregate is passed as its leaves.
-//
-// On its way it first becomes its `carrier`. A scalar's bits are extended to the carrier's width,
-// as its attributes ask. A vector's lanes are each extended to the carrier's lane width, and lanes
-// are added; if the carrier is a scalar, the vector's bits are extended as a whole. The carrier's
-// bits are then cut into parts, lowest first.
-//
-// With PARAMETER_BY_VALUE, the parts are cut from the memory that the value points to instead.
-typedef struct AbiValue {
-    ValueType type;
-    ValueType carrier; // starts equal to `type`; the target may change it
-    ParameterAttributes attributes;
-    const Type *argument_type; // of the IR argument that it is a leaf of; NULL in a library call
-    uint32_t leaf, leaf_count; // its place among that argument's leaves
-    uint32_t first_part, part_count;
-    bool is_variadic;  // it matches the "..."
-    bool is_indirect;  // each part is a pointer to the caller's copy of a part, or of the byval
-    ValueType pointee; // the type of those copies, unless it is a byval
-} AbiValue;
+typedef struct Dag Dag;
+typedef struct MachineFunction MachineFunction;
+typedef struct MachineInstruction MachineInstruction;
 
-typedef struct AbiPart {
-    ValueType type; // legal, if in a register; VT_VOID for all the rest of a byval, on the stack
-    Register reg;   // or NO_REGISTER, for the stack
-    int32_t stack_offset; // from the caller's stack pointer at the call
-    bool is_upper_half; // an i32 in the top of an i64 register, whose bottom may hold another part
-    bool is_repeat;     // a second place for the bits of the part before, which receivers ignore
-    ValueType widened_from; // of a result: the float that was extended to `type`, or VT_VOID
-} AbiPart;
-
-// Registers that are next to each other in their table.
-typedef struct RegisterRun {
-    ValueType type;
-    Register first;
-    uint8_t count;
-} RegisterRun;
-
-// The arguments of one call or function, or its results.
-typedef struct AbiLayout {
-    Arena *arena;
-    FeatureSet features;
+// A routine that does the work of an operation, where the target's differs from libgcc's usual one.
+typedef struct LibraryRoutine {
+    const char *name;
+    Opcode opcode;
+    ValueType type, operand_type;
     Convention convention;
-    uint32_t call_alignment; // of the stack pointer, by the ABI that the module follows
-    bool is_variadic;
-    ARRAY(AbiValue) values;
+    uint8_t result_index; // which of several results, each of `type`, is wanted
+} LibraryRoutine;
 
-    // Filled in by the target, which gives each value its parts in turn.
-    ARRAY(AbiPart) parts;
-    uint32_t stack_size;                                   // of the area that the caller provides
-    uint32_t stack_alignment;                              // that its most aligned argument needs
-    uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
-    bool callee_pops;        // so that a tail call may change the size of the area
-    Register error_register; // where the value behind a swifterror argument goes and comes back
-} AbiLayout;
+typedef struct FrameHooks {
+    Register stack_pointer, frame_pointer;
+    Register return_address;  // the link register, or NO_REGISTER if calls push
+    uint16_t red_zone_size;   // below the stack pointer, which a signal handler leaves alone
+    uint8_t entry_frame_size; // what a call pushes
+    uint8_t least_alignment;  // that the stack pointer has even if a caller breaks the ABI
+    bool lets_module_choose_alignment; // by the flag "override-stack-alignment"
 
-static inline void abi_add_part(AbiLayout *layout, AbiValue *value, AbiPart part) {
-    if (value->part_count++ == 0)
-        value->first_part = layout->parts.count;
-    array_push(layout->arena, &layout->parts, part);
-}
+    // Optional. Registers of the classes that this function must not allocate, beyond the frame
+    // pointer when it keeps one.
+    UnitSet (*reserved_registers)(const MachineFunction *machine);
+    // Chooses what to save, calls frame_place_slots, and sets the frame's size.
+    void (*lay_out)(MachineFunction *machine);
+    // Both describe each step with the frame_note functions.
+    void (*emit_prologue)(MachineFunction *machine);
+    void (*emit_epilogue)(MachineFunction *machine);
+    // Where callees pop their arguments: adds to the stack pointer, outside the frame, and takes
+    // along what the call pushed.
+    void (*shift_stack)(MachineFunction *machine, int64_t bytes);
+    // Emits the instruction with operand `index`, a slot, turned into a register and an offset. If
+    // that is out of reach it may use a reserved register, and must leave the flags alone.
+    void (*resolve_slot)(MachineFunction *machine, MachineInstruction *instruction, unsigned index);
+} FrameHooks;
 
-static inline void abi_in_register(AbiLayout *layout, AbiValue *value, ValueType type,
-                                   Register reg) {
-    abi_add_part(layout, value, (AbiPart){.type = type, .reg = reg});
-}
+typedef struct Abi {
+    const char *names; // for -target-abi, separated by commas; may be NULL
+    DataLayout layout;
+    ValueType long_double;          // the type of libm's `l` functions
+    const LibraryRoutine *routines; // ends with a NULL name; may be NULL
+    // The attributes with which a callee expects a mode or state of the processor that iselc cannot
+    // set up, separated by commas; may be NULL. Each starts with the target's name.
+    const char *callee_modes;
 
-// Takes the next `size` bytes of the stack area.
-static inline void abi_on_stack(AbiLayout *layout, AbiValue *value, ValueType type, uint32_t size,
-                                uint32_t alignment) {
-    uint32_t offset = (uint32_t)align_up(layout->stack_size, alignment);
-    layout->stack_size = offset + size;
-    layout->stack_alignment = MAX(layout->stack_alignment, alignment);
-    abi_add_part(layout, value, (AbiPart){.type = type, .stack_offset = (int32_t)offset});
-}
+    void (*assign_arguments)(AbiLayout *layout);
+    // False if they do not fit in registers. They are then returned in memory.
+    bool (*assign_results)(AbiLayout *layout);
+    // What a call of this convention may overwrite, the return address register included.
+    const UnitSet *(*call_clobbers)(Convention convention);
+    // Optional. The same for a function that saves no register, and for one that saves them all.
+    const UnitSet *most_clobbers, *fewest_clobbers;
+    // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.
+    bool (*can_tail_call)(const MachineFunction *machine, const CallDescription *call,
+                          const Symbol *callee);
+    // Optional. For a musttail call that `can_tail_call` refuses: a condition under which it may be
+    // a jump after all. It must hold in any function that the ordinary call leads to.
+    NodeId (*build_jump_condition)(Dag *dag);
+    // What a variadic musttail call passes on, if no named argument has it. Ends with no count.
+    const RegisterRun *variadic_registers;
+    // Where a function hands its sret pointer back, or NO_REGISTER.
+    Register struct_return_result;
+    // What a landing pad receives.
+    Register exception_pointer, exception_selector;
 
-typedef struct StackMap StackMap;
+    // Saves the registers that may hold variadic arguments, in the entry block.
+    void (*save_variadic_registers)(Dag *dag);
+    void (*build_va_start)(Dag *dag, NodeId list);
+    NodeId (*build_va_arg)(Dag *dag, NodeId list, ValueType type);
+    uint8_t va_list_size;
 
-// One description serves ordinary calls, library calls, patch points and statepoints, and a
-// function's own entry and returns.
-typedef struct CallDescription {
-    AbiLayout arguments, results;
-    const StackMap *stack_map; // or NULL
-    const UnitSet *clobbers; // what the callee may overwrite, the return address register included
-    uint32_t callee_type;    // kcfi's hash, which must lie before the callee if `checks_type`
-    bool checks_type;
-    bool is_untracked;      // nocf_check: the callee need not be marked as a branch target
-    bool returns_in_memory; // the results did not fit: argument 0 is an added sret pointer
-    bool is_tail_call;
-    bool is_patch_point; // add nothing that serves only calls through linker stubs
-    bool is_invoke;      // if it unwinds, it leaves by its block's edge 1
-    bool never_unwinds;
-} CallDescription;
+    const FrameHooks *frame;
+    // Where this function's return address is. Frames further up are found by the two offsets.
+    NodeId (*find_return_address)(Dag *dag);
+    int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
+    bool saves_return_address_in_caller; // the second is from that of the next frame up
+} Abi;
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef ISELC_TARGET_ABI_COMMON_H
 #define ISELC_TARGET_ABI_COMMON_H
 
-#include "target/abi.h"
+#include "target/abi_layout.h"
 
 // What becomes of a vector with too few bits for a register.
 typedef enum ShortVectors {

@@ -23,11 +23,11 @@ static const FeatureInfo *find_by_name(const FeatureInfo *infos, unsigned count,
 }
 
 const FeatureInfo *target_find_cpu(const Target *target, Text name) {
-    return find_by_name(target->tables->cpus, target->tables->cpu_count, name);
+    return find_by_name(target->isa->tables->cpus, target->isa->tables->cpu_count, name);
 }
 
 const FeatureInfo *target_find_feature(const Target *target, Text name) {
-    return find_by_name(target->tables->features, target->tables->feature_count, name);
+    return find_by_name(target->isa->tables->features, target->isa->tables->feature_count, name);
 }
 
 const char *feature_name(const TargetTables *tables, FeatureSet set) {
@@ -167,21 +167,21 @@ static const FeatureInfo *choose_cpu(const Compilation *compilation, Text own,
         if (!findings->unknown_cpu.length)
             findings->unknown_cpu = names[i];
     }
-    return target_find_cpu(target, text_from(target->default_cpu));
+    return target_find_cpu(target, text_from(target->isa->default_cpu));
 }
 
 static FeatureSet inexact_features(const Target *target, Text own_features) {
-    if (!target->inexact.asked)
+    if (!target->isa->inexact.asked)
         return 0;
-    FeatureChoice alone = {.target = target, .tables = target->tables};
+    FeatureChoice alone = {.target = target, .tables = target->isa->tables};
     apply_list(&alone, own_features, NULL, NULL);
-    return narrow(&alone).features & target->inexact.asked ? target->inexact.granted : 0;
+    return narrow(&alone).features & target->isa->inexact.asked ? target->isa->inexact.granted : 0;
 }
 
 const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,
                                    SubtargetFindings *findings, Arena *arena) {
     const Target *target = compilation->target;
-    FeatureChoice choice = {.target = target, .tables = target->tables};
+    FeatureChoice choice = {.target = target, .tables = target->isa->tables};
     *findings = (SubtargetFindings){0};
     findings->cpu = choose_cpu(compilation, request->cpu, findings);
     set_each(&choice, findings->cpu->implied, true);
@@ -189,7 +189,7 @@ const Subtarget *resolve_subtarget(const Compilation *compilation, const Subtarg
     apply_list(&choice, request->features, findings, arena);
     FeatureSet inexact = inexact_features(target, request->features);
     if (inexact)
-        apply_list(&choice, text_from(feature_name(target->tables, inexact)), NULL, NULL);
+        apply_list(&choice, text_from(feature_name(target->isa->tables, inexact)), NULL, NULL);
     apply_list(&choice, text_or_empty(compilation->options->features), findings, arena);
     if (request->is_soft_float)
         apply_list(&choice, TEXT("+soft-float"), NULL, NULL);
@@ -212,7 +212,8 @@ const Subtarget *resolve_subtarget(const Compilation *compilation, const Subtarg
 
 // Linux names most features as LLVM does, but with '_' for '.'. A target may list the others.
 static Text usual_name(const Target *target, Text name) {
-    Text pairs = text_from(target->linux_features ? target->linux_features : "");
+    Text pairs =
+        text_from(target->platform->host_feature_names ? target->platform->host_feature_names : "");
     while (pairs.length) {
         Text pair = text_take_until(&pairs, ',');
         if (text_equal(text_take_until(&pair, '='), name))

@@ -7,7 +7,7 @@
 
 // For a name in a row that is HONOURED_BY_SOME.
 static inline bool target_honours(const Target *target, Text name) {
-    return text_index_in(name, target->assembly->hardening, ',') >= 0;
+    return text_index_in(name, target->isa->hardening, ',') >= 0;
 }
 
 #endif

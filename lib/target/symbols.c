@@ -225,7 +225,7 @@ static void bind_symbol(const Compilation *compilation, Global *global, Arena *a
         .is_function = type->kind == TYPE_FUNCTION,
         // Only a target with far data can reach a local symbol through its GOT.
         .is_far = (compilation->has_far_data && type->kind != TYPE_FUNCTION) ||
-                  (global->is_large && compilation->target->far_data_models),
+                  (global->is_large && compilation->target->platform->far_data_models),
         .may_be_null = global->linkage == LINKAGE_EXTERN_WEAK,
         .binds_eagerly =
             global->kind == GLOBAL_FUNCTION && (global->attributes->flags & FUNCTION_NON_LAZY_BIND),
@@ -351,7 +351,7 @@ void print_global_type(Buffer *out, const Compilation *compilation, const Global
                        const char *type) {
     print_global_directive(out, ".type", global);
     buffer_char(out, ',');
-    buffer_char(out, compilation->target->assembly->type_prefix);
+    buffer_char(out, compilation->target->platform->assembly->type_prefix);
     buffer_string(out, type);
     buffer_char(out, '\n');
 }

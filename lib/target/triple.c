@@ -7,7 +7,7 @@ static const Target *target_of_architecture(Text name) {
     for (const Target *const *target = built_targets; *target; target++) {
         if (text_is(name, (*target)->name))
             return *target;
-        for (const char *const *spelling = (*target)->architectures; *spelling; spelling++)
+        for (const char *const *spelling = (*target)->isa->architectures; *spelling; spelling++)
             if (text_is(name, *spelling))
                 return *target;
     }
@@ -33,7 +33,7 @@ static const Target *require_architecture(Text name, Location location, Arena *a
 // Whether a word after the architecture can describe Linux with an ABI that the target has.
 static bool suits_linux(Text word, const Target *target) {
     return !word.length || text_starts_with(word, "linux") ||
-           text_index_in(word, target->environments, ',') >= 0 ||
+           text_index_in(word, target->platform->environments, ',') >= 0 ||
            text_index_in(word, "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf", ',') >=
                0;
 }
@@ -78,10 +78,10 @@ const Target *choose_target(const Options *options, Text module_triple, Location
 // The name of an architecture alone stands for the target's usual triple.
 Text features_of_triple(const Target *target, const Options *options, Text module_triple,
                         Arena *arena) {
-    if (!target->triple_features)
+    if (!target->platform->triple_features)
         return TEXT("");
     Text triple = options->triple ? text_from(options->triple) : module_triple;
     if (!triple.length || target_of_architecture(triple) || is_for_another_target(triple, target))
-        triple = text_from(target->triple);
-    return target->triple_features(triple, options, arena);
+        triple = text_from(target->platform->triple);
+    return target->platform->triple_features(triple, options, arena);
 }

@@ -297,7 +297,29 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(dag_select(dag, is_saved, saved, pushed), SLOT_SIZE));
 }
 
-const AbiHooks aarch64_abi = {
+enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
+
+static NodeId find_return_address(Dag *dag) {
+    dag->machine->frame.keeps_frame_pointer = true;
+    return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
+}
+
+const Abi aarch64_abi = {
+    .names = "aapcs",
+    .layout =
+        {
+            .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
+                    "n32:64-S128-Fn32",
+            .pointer_bits = 64,
+            .largest_integer_alignment = 16,
+            .fp128_alignment = 16,
+            .vector128_alignment = 16,
+            .stack_alignment = 16,
+        },
+    .long_double = VT_F128,
+    .callee_modes = "aarch64_pstate_sm_enabled,aarch64_pstate_za_shared,aarch64_in_za,"
+                    "aarch64_out_za,aarch64_inout_za,aarch64_preserves_za,aarch64_in_zt0,"
+                    "aarch64_out_zt0,aarch64_inout_zt0,aarch64_preserves_zt0",
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
@@ -310,4 +332,8 @@ const AbiHooks aarch64_abi = {
     .build_va_start = build_va_start,
     .build_va_arg = build_va_arg,
     .va_list_size = 32,
+    .frame = &aarch64_frame,
+    .find_return_address = find_return_address,
+    .saved_frame_pointer_offset = 0,
+    .saved_return_address_offset = SAVED_RETURN_ADDRESS,
 };

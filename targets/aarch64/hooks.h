@@ -5,7 +5,8 @@
 #include "aarch64/operands.h"
 #include "target/snippets.h"
 
-extern const AbiHooks aarch64_abi;
+extern const Abi aarch64_abi;
+extern const Platform aarch64_linux;
 extern const LoweringHooks aarch64_lowering;
 extern const Snippets aarch64_snippets;
 extern const CodeHooks aarch64_code;

@@ -1,28 +1,5 @@
 // What the builder and the legaliser need to know of AArch64.
 #include "aarch64/hooks.h"
-#include "lower/intrinsics/target_intrinsics.h"
-#include "machine/hardening.h"
-
-enum { SAVED_RETURN_ADDRESS = 8 }; // in a frame record, after the caller's frame pointer
-
-static NodeId find_return_address(Dag *dag) {
-    dag->machine->frame.keeps_frame_pointer = true;
-    return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
-}
-
-static NodeId read_thread_pointer(Dag *dag) {
-    return dag_instruction(dag, I_THREAD_POINTER, VT_I64, NULL, 0);
-}
-
-static NodeId load_stack_guard(Dag *dag) {
-    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
-    if (guard->place == GUARD_USUAL)
-        return NO_NODE;
-    if (guard->place != GUARD_SYSTEM_REGISTER || !guard->base.length || guard->symbol)
-        refuse_stack_guard(dag->machine);
-    Access base = {dag_instruction(dag, I_GUARD_BASE, VT_I64, NULL, 0), 3, NODE_VOLATILE};
-    return dag_load(dag, VT_I64, dag_access_at(dag, base, guard->has_offset ? guard->offset : 0));
-}
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
     unsigned size = (unsigned)MIN(round_up_to_power_of_two(vt_bytes(type)), 16);
@@ -50,15 +27,8 @@ const LoweringHooks aarch64_lowering = {
         (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
-    .long_double = VT_F128,
-    .find_return_address = find_return_address,
-    .read_thread_pointer = read_thread_pointer,
-    .load_stack_guard = load_stack_guard,
     .coded_trap = I_CODED_TRAP,
     .strip_signature = I_XPACLRI,
-    .mcount_takes_return_address = true,
-    .saved_frame_pointer_offset = 0,
-    .saved_return_address_offset = SAVED_RETURN_ADDRESS,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
     .interleaved_access = interleaved_access,

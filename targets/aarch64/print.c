@@ -107,11 +107,6 @@ static void print_file_end(Buffer *out, const Compilation *compilation) {
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
     .type_prefix = '@',
-    .unwind_format = UNWIND_DWARF,
-    .function_alignment_log2 = 2,
-    .least_function_alignment_log2 = 2,
-    .hardening = "sign-return-address,sign-return-address-with-bkey,branch-target-enforcement,"
-                 "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset",
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

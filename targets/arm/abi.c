@@ -286,7 +286,70 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(next, 4));
 }
 
-const AbiHooks arm_abi = {
+// The link register does not last, so this is its copy in the frame record.
+static NodeId find_return_address(Dag *dag) {
+    dag->machine->frame.keeps_frame_pointer = true;
+    return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R11), 4);
+}
+
+// The run-time ABI's routines take even floating point in core registers. One that divides gives
+// the quotient and then the remainder.
+#define AEABI(name, opcode, type, operand, result) \
+    { name, OP_##opcode, VT_##type, VT_##operand, CONVENTION_AAPCS, result }
+
+static const LibraryRoutine routines[] = {
+    AEABI("__aeabi_idiv", SDIV, I32, I32, 0),
+    AEABI("__aeabi_uidiv", UDIV, I32, I32, 0),
+    AEABI("__aeabi_idivmod", SREM, I32, I32, 1),
+    AEABI("__aeabi_uidivmod", UREM, I32, I32, 1),
+    AEABI("__aeabi_ldivmod", SDIV, I64, I64, 0),
+    AEABI("__aeabi_uldivmod", UDIV, I64, I64, 0),
+    AEABI("__aeabi_ldivmod", SREM, I64, I64, 1),
+    AEABI("__aeabi_uldivmod", UREM, I64, I64, 1),
+    AEABI("__aeabi_f2lz", FPTOSI, I64, F32, 0),
+    AEABI("__aeabi_f2ulz", FPTOUI, I64, F32, 0),
+    AEABI("__aeabi_d2lz", FPTOSI, I64, F64, 0),
+    AEABI("__aeabi_d2ulz", FPTOUI, I64, F64, 0),
+    AEABI("__aeabi_l2f", SITOFP, F32, I64, 0),
+    AEABI("__aeabi_ul2f", UITOFP, F32, I64, 0),
+    AEABI("__aeabi_l2d", SITOFP, F64, I64, 0),
+    AEABI("__aeabi_ul2d", UITOFP, F64, I64, 0),
+    AEABI("__aeabi_fadd", FADD, F32, F32, 0),
+    AEABI("__aeabi_fsub", FSUB, F32, F32, 0),
+    AEABI("__aeabi_fmul", FMUL, F32, F32, 0),
+    AEABI("__aeabi_fdiv", FDIV, F32, F32, 0),
+    AEABI("__aeabi_dadd", FADD, F64, F64, 0),
+    AEABI("__aeabi_dsub", FSUB, F64, F64, 0),
+    AEABI("__aeabi_dmul", FMUL, F64, F64, 0),
+    AEABI("__aeabi_ddiv", FDIV, F64, F64, 0),
+    AEABI("__aeabi_f2iz", FPTOSI, I32, F32, 0),
+    AEABI("__aeabi_f2uiz", FPTOUI, I32, F32, 0),
+    AEABI("__aeabi_i2f", SITOFP, F32, I32, 0),
+    AEABI("__aeabi_ui2f", UITOFP, F32, I32, 0),
+    AEABI("__aeabi_d2iz", FPTOSI, I32, F64, 0),
+    AEABI("__aeabi_d2uiz", FPTOUI, I32, F64, 0),
+    AEABI("__aeabi_i2d", SITOFP, F64, I32, 0),
+    AEABI("__aeabi_ui2d", UITOFP, F64, I32, 0),
+    AEABI("__aeabi_f2d", FPEXT, F64, F32, 0),
+    AEABI("__aeabi_d2f", FPTRUNC, F32, F64, 0),
+    AEABI("__gnu_h2f_ieee", FPEXT, F32, F16, 0),
+    AEABI("__gnu_f2h_ieee", FPTRUNC, F16, F32, 0),
+    {0},
+};
+
+const Abi arm_abi = {
+    .names = "aapcs,aapcs-linux",
+    .layout =
+        {
+            .text = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+            .pointer_bits = 32,
+            .largest_integer_alignment = 8,
+            .fp128_alignment = 16,
+            .vector128_alignment = 8,
+            .stack_alignment = 8,
+        },
+    .long_double = VT_F64,
+    .routines = routines,
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
@@ -299,4 +362,8 @@ const AbiHooks arm_abi = {
     .build_va_start = build_va_start,
     .build_va_arg = build_va_arg,
     .va_list_size = 4,
+    .frame = &arm_frame,
+    .find_return_address = find_return_address,
+    .saved_frame_pointer_offset = 0,
+    .saved_return_address_offset = 4,
 };

@@ -6,7 +6,8 @@
 #include "machine/machine.h"
 #include "target/snippets.h"
 
-extern const AbiHooks arm_abi;
+extern const Abi arm_abi;
+extern const Platform arm_linux;
 extern const LoweringHooks arm_lowering;
 extern const Snippets arm_snippets;
 extern const CodeHooks arm_code;

@@ -189,11 +189,6 @@ const AssemblyHooks arm_assembly = {
     .comment = "@",
     .type_prefix = '%',
     .thread_offset_suffix = "(tlsldo)",
-    .unwind_format = UNWIND_EHABI,
-    .function_alignment_log2 = 2,
-    .loop_alignment_log2 = 0,
-    .least_function_alignment_log2 = 2,
-    .hardening = "kcfi,kcfi-offset",
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
 };

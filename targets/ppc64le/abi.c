@@ -297,13 +297,30 @@ static bool can_tail_call(const MachineFunction *machine, const CallDescription 
 // The caller does restore r2 if we return to `ld 2, 24(1)`, as after any call that may change it.
 static NodeId build_jump_condition(Dag *dag) {
     enum { RESTORE_TOC = -0x17beffe8 };
-    NodeId place = dag->target->lowering->find_return_address(dag);
+    NodeId place = dag->abi->find_return_address(dag);
     NodeId back = dag_load(dag, VT_I64, access_aligned(place, WORD));
     return dag_compare_constant(dag, INT_EQ, dag_load(dag, VT_I32, access_aligned(back, 4)),
                                 RESTORE_TOC);
 }
 
-const AbiHooks ppc64le_abi = {
+// The prologue saves the link register in the caller's frame, if the function has calls.
+static NodeId find_return_address(Dag *dag) {
+    dag->machine->frame.has_calls = true;
+    return dag_slot(dag, SLOT_INCOMING, LINK_SAVE_OFFSET);
+}
+
+const Abi ppc64le_abi = {
+    .names = "elfv2",
+    .layout =
+        {
+            .text = "e-m:e-Fn32-i64:64-i128:128-n32:64-S128-v256:256:256-v512:512:512",
+            .pointer_bits = 64,
+            .largest_integer_alignment = 16,
+            .fp128_alignment = 16,
+            .vector128_alignment = 16,
+            .stack_alignment = 16,
+        },
+    .long_double = VT_DOUBLE_DOUBLE,
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
@@ -317,4 +334,9 @@ const AbiHooks ppc64le_abi = {
     .build_va_start = build_va_start,
     .build_va_arg = build_va_arg,
     .va_list_size = WORD,
+    .frame = &ppc64le_frame,
+    .find_return_address = find_return_address,
+    .saved_frame_pointer_offset = BACK_CHAIN_OFFSET,
+    .saved_return_address_offset = LINK_SAVE_OFFSET,
+    .saves_return_address_in_caller = true,
 };

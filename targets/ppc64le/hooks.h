@@ -13,7 +13,8 @@ enum {
     FRAME_HEADER_SIZE = 32,
 };
 
-extern const AbiHooks ppc64le_abi;
+extern const Abi ppc64le_abi;
+extern const Platform ppc64le_linux;
 extern const LoweringHooks ppc64le_lowering;
 extern const Snippets ppc64le_snippets;
 extern const CodeHooks ppc64le_code;

@@ -356,7 +356,24 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(address, WORD_BYTES));
 }
 
-const AbiHooks x86_64_abi = {
+static NodeId find_return_address(Dag *dag) {
+    return dag_slot(dag, SLOT_INCOMING, -8);
+}
+
+const Abi x86_64_abi = {
+    .layout =
+        {
+            .text =
+                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+            .pointer_bits = 64,
+            .largest_integer_alignment = 16,
+            .fp128_alignment = 16,
+            .vector128_alignment = 16,
+            .stack_alignment = 16,
+            .first_segment_space = 256,
+            .segment_count = SEGMENT_COUNT,
+        },
+    .long_double = VT_F80,
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
@@ -371,4 +388,8 @@ const AbiHooks x86_64_abi = {
     .build_va_start = build_va_start,
     .build_va_arg = build_va_arg,
     .va_list_size = LIST_SIZE,
+    .frame = &x86_64_frame,
+    .find_return_address = find_return_address,
+    .saved_frame_pointer_offset = 0,
+    .saved_return_address_offset = 8,
 };

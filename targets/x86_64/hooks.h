@@ -4,7 +4,8 @@
 
 #include "x86_64/operands.h"
 
-extern const AbiHooks x86_64_abi;
+extern const Abi x86_64_abi;
+extern const Platform x86_64_linux;
 extern const LoweringHooks x86_64_lowering;
 extern const Snippets x86_64_snippets;
 extern const CodeHooks x86_64_code;

@@ -86,14 +86,6 @@ const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .type_prefix = '@',
     .thread_offset_suffix = "@dtpoff",
-    .unwind_format = UNWIND_DWARF,
-    .function_alignment_log2 = 4,
-    .loop_alignment_log2 = 4,
-    .least_function_alignment_log2 = 0,
-    .hardening = "cf-protection-branch,cf-protection-return,fn_ret_thunk_extern,"
-                 "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
-                 "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
-                 "mrecord-mcount",
     .print_callee_type = x86_64_print_callee_type,
     .print_function_entry = x86_64_print_function_entry,
     .print_file_end = x86_64_print_file_end,

@@ -1,37 +1,52 @@
 // x86-64 with the System V ABI.
+#include "lower/intrinsics/target_intrinsics.h"
+#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
-static const char *const architectures[] = {"x86_64", "x86-64", "amd64", "x64", NULL};
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_instruction(dag, I_THREAD_POINTER, VT_I64, NULL, 0);
+}
 
-const Target x86_64_target = {
-    .name = "x86_64",
-    .architectures = architectures,
+static NodeId load_stack_guard(Dag *dag) {
+    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
+    if (guard->place == GUARD_SYSTEM_REGISTER ||
+        (guard->base.length && !text_is(guard->base, "fs") && !text_is(guard->base, "gs")))
+        refuse_stack_guard(dag->machine);
+    return dag_instruction(dag, I_STACK_GUARD, VT_I64, NULL, 0);
+}
+
+const Platform x86_64_linux = {
     .triple = "x86_64-unknown-linux-gnu",
+    .host_feature_names = "pni=sse3,abm=lzcnt,bmi1=bmi,pclmulqdq=pclmul,sha.ni=sha,rdrand=rdrnd",
     .tool_prefix = "x86_64-linux-gnu",
     .binutils_package = "binutils-x86-64-linux-gnu",
-    .default_cpu = "x86-64",
-    .linux_features = "pni=sse3,abm=lzcnt,bmi1=bmi,pclmulqdq=pclmul,sha.ni=sha,rdrand=rdrnd",
+    .assembly = &x86_64_assembly,
+    .unwind_format = UNWIND_DWARF,
     .code_models = "small,kernel",
     .far_data_models = "medium,large",
     .has_large_sections = true,
-    .layout =
-        {
-            .text =
-                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
-            .pointer_bits = 64,
-            .largest_integer_alignment = 16,
-            .fp128_alignment = 16,
-            .vector128_alignment = 16,
-            .stack_alignment = 16,
-            .first_segment_space = 256,
-            .segment_count = SEGMENT_COUNT,
-        },
+    .read_thread_pointer = read_thread_pointer,
+    .load_stack_guard = load_stack_guard,
+    .call_probe = I_CALL_PROBE,
+};
+
+static const char *const architectures[] = {"x86_64", "x86-64", "amd64", "x64", NULL};
+
+static const InstructionSet instruction_set = {
+    .architectures = architectures,
+    .default_cpu = "x86-64",
+    .hardening = "cf-protection-branch,cf-protection-return,fn_ret_thunk_extern,"
+                 "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
+                 "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
+                 "mrecord-mcount",
+    .function_alignment_log2 = 4,
+    .loop_alignment_log2 = 4,
+    .least_function_alignment_log2 = 0,
     .tables = &x86_64_tables,
-    .abi = &x86_64_abi,
     .lowering = &x86_64_lowering,
     .code = &x86_64_code,
-    .frame = &x86_64_frame,
-    .assembly = &x86_64_assembly,
     .inline_asm = &x86_64_inline_asm,
     .patch = &x86_64_patch,
 };
+
+const Target x86_64_target = {"x86_64", &instruction_set, &x86_64_abi, &x86_64_linux};

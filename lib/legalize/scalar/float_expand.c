@@ -61,7 +61,7 @@ static NodeId expand_extremum(Dag *dag, const Node *node) {
 
 // A bit for each predicate that takes one compare, if its operands may be swapped.
 static unsigned direct_predicates(const Dag *dag) {
-    unsigned given = dag->target->lowering->float_predicates, direct = given;
+    unsigned given = dag->isa->lowering->float_predicates, direct = given;
     for (FloatPredicate predicate = FLOAT_OEQ; predicate < FLOAT_TRUE; predicate++)
         direct |= (given >> predicate & 1) << float_predicate_swapped(predicate);
     return direct;

@@ -46,7 +46,7 @@ void split_store(IntegerRound *round, const Node *store) {
 
 static Access new_temporary(Dag *dag, ValueType type) {
     uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(type));
-    uint32_t alignment = MIN(size, dag->target->layout.stack_alignment);
+    uint32_t alignment = MIN(size, dag->abi->layout.stack_alignment);
     return access_aligned(dag_temporary(dag, size, alignment), alignment);
 }
 

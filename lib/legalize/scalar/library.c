@@ -95,7 +95,7 @@ static NodeId compare(Dag *dag, FloatPredicate predicate, NodeId a, NodeId b) {
 }
 
 static const LibraryRoutine *own_routine(const Dag *dag, const Node *node, ValueType operand) {
-    for (const LibraryRoutine *own = dag->target->lowering->routines; own && own->name; own++)
+    for (const LibraryRoutine *own = dag->abi->routines; own && own->name; own++)
         if (own->opcode == node->opcode && own->type == node->type && own->operand_type == operand)
             return own;
     return NULL;

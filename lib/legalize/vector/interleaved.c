@@ -31,7 +31,7 @@ static unsigned field_count_of_load(const Rewriter *rewriter, const Node *shuffl
 }
 
 InterleavedLoad *find_interleaved_loads(const Rewriter *rewriter) {
-    if (!rewriter->dag->target->lowering->interleaved_access)
+    if (!rewriter->dag->isa->lowering->interleaved_access)
         return NULL;
     InterleavedLoad *loads = NULL;
     for (NodeId id = 1; id < rewriter->old.nodes.count; id++) {

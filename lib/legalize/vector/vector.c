@@ -189,8 +189,8 @@ NodeId vector_lanewise(Dag *dag, const Node *node) {
         return vector_map_pieces(dag, node, create_as_it_is);
 
     NodeId result = NO_NODE;
-    if (dag->target->lowering->expand)
-        result = vector_map_parts(dag, node, dag->target->lowering->expand);
+    if (dag->isa->lowering->expand)
+        result = vector_map_parts(dag, node, dag->isa->lowering->expand);
     if (!result)
         result = vector_expand(dag, node);
     return result ? result : vector_unroll(dag, node);

@@ -86,7 +86,7 @@ void enter_shadow_frame(Builder *builder) {
     }
     map->label = machine_new_label(machine);
     machine->root_map = map;
-    frame->slot = frame_add_slot(machine, size, dag->target->layout.stack_alignment);
+    frame->slot = frame_add_slot(machine, size, dag->abi->layout.stack_alignment);
 
     int64_t word = vt_bytes(dag->pointer_type);
     NodeId address = dag_slot(dag, frame->slot, 0);
@@ -130,7 +130,7 @@ void build_shadow_frame_cleanup(Builder *builder) {
     dag_begin_block(dag, id);
     dag->graph.blocks.items[id].landing_pad = &only_cleans_up;
     dag->graph.blocks.items[id].is_cold = true;
-    NodeId exception = dag_incoming(dag, dag->pointer_type, dag->target->abi->exception_pointer);
+    NodeId exception = dag_incoming(dag, dag->pointer_type, dag->abi->exception_pointer);
     leave_shadow_frame(builder);
     dag_library_call(dag, (LibraryCall){.name = "_Unwind_Resume",
                                         .arguments = &exception,

@@ -12,7 +12,7 @@
 // VT_VOID if there is none.
 static ValueType carrier_of(const Dag *dag, ValueType type, Placement placement) {
     bool may_be_spilled = placement != PLACED_IN_REGISTER && placement != PLACED_AS_RESULT;
-    if (type == VT_F32 && may_be_spilled && dag->target->patch->spills_floats_as_doubles)
+    if (type == VT_F32 && may_be_spilled && dag->isa->patch->spills_floats_as_doubles)
         return VT_I32;
     if (type == VT_VOID)
         return VT_VOID;

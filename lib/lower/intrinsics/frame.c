@@ -6,7 +6,7 @@
 enum { DEEPEST_FRAME = 4096 };
 
 NodeId intrinsic_stack_save(const IntrinsicCall *call) {
-    return dag_read_register(call->dag, call->dag->target->frame->stack_pointer);
+    return dag_read_register(call->dag, call->dag->abi->frame->stack_pointer);
 }
 
 NodeId intrinsic_stack_restore(const IntrinsicCall *call) {
@@ -24,14 +24,14 @@ static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
     if (depth > DEEPEST_FRAME)
         dag_unsupported(dag, "the address of so distant a frame");
     dag->machine->frame.keeps_frame_pointer = true;
-    NodeId frame = dag_read_register(dag, dag->target->frame->frame_pointer);
+    NodeId frame = dag_read_register(dag, dag->abi->frame->frame_pointer);
     // A back chain moves with the stack pointer, and an alloca may lie where it was.
-    if (depth > 0 && dag->target->lowering->saves_return_address_in_caller) {
+    if (depth > 0 && dag->abi->saves_return_address_in_caller) {
         frame = dag_slot(dag, SLOT_INCOMING, 0);
         depth--;
     }
     for (; depth > 0; depth--)
-        frame = load_from_frame(dag, frame, dag->target->lowering->saved_frame_pointer_offset);
+        frame = load_from_frame(dag, frame, dag->abi->saved_frame_pointer_offset);
     return frame;
 }
 
@@ -40,21 +40,21 @@ NodeId intrinsic_frame_address(const IntrinsicCall *call) {
 }
 
 NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
-    return call->dag->target->lowering->find_return_address(call->dag);
+    return call->dag->abi->find_return_address(call->dag);
 }
 
 // Any caller may have signed its own.
 NodeId dag_return_address(Dag *dag, uint64_t depth) {
-    const LoweringHooks *hooks = dag->target->lowering;
+    const Abi *abi = dag->abi;
+    MachineOpcode strip = dag->isa->lowering->strip_signature;
     NodeId address =
         depth == 0
-            ? load_from_frame(dag, hooks->find_return_address(dag), 0)
-            : load_from_frame(dag,
-                              frame_at_depth(dag, depth + hooks->saves_return_address_in_caller),
-                              hooks->saved_return_address_offset);
-    if (!hooks->strip_signature || (depth == 0 && !machine_hardening(dag->machine)->signing))
+            ? load_from_frame(dag, abi->find_return_address(dag), 0)
+            : load_from_frame(dag, frame_at_depth(dag, depth + abi->saves_return_address_in_caller),
+                              abi->saved_return_address_offset);
+    if (!strip || (depth == 0 && !machine_hardening(dag->machine)->signing))
         return address;
-    return dag_instruction(dag, hooks->strip_signature, dag->pointer_type, &address, 1);
+    return dag_instruction(dag, strip, dag->pointer_type, &address, 1);
 }
 
 NodeId intrinsic_return_address(const IntrinsicCall *call) {
@@ -69,7 +69,7 @@ NodeId intrinsic_dynamic_area_offset(const IntrinsicCall *call) {
 }
 
 NodeId intrinsic_entry_stack_pointer(const IntrinsicCall *call) {
-    return dag_slot(call->dag, SLOT_INCOMING, -call->dag->target->frame->entry_frame_size);
+    return dag_slot(call->dag, SLOT_INCOMING, -call->dag->abi->frame->entry_frame_size);
 }
 
 NodeId intrinsic_canonical_frame_address(const IntrinsicCall *call) {

@@ -68,7 +68,7 @@ void intrinsic_reject_string(const IntrinsicCall *call, uint32_t index, const ch
 
 Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size) {
     Builder *builder = call->builder;
-    uint32_t alignment = call->dag->target->layout.stack_alignment;
+    uint32_t alignment = call->dag->abi->layout.stack_alignment;
     if (size > builder->scratch_size) {
         builder->scratch_size = round_up_to_power_of_two(size);
         builder->scratch = dag_temporary(call->dag, builder->scratch_size, alignment);

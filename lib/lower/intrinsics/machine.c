@@ -16,7 +16,7 @@ enum {
 };
 
 static const Snippets *snippets_of(const IntrinsicCall *call) {
-    return call->dag->target->lowering->snippets;
+    return call->dag->isa->lowering->snippets;
 }
 
 // ---- Snippets ----
@@ -56,8 +56,8 @@ static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet,
     UnitSet units = {0};
     for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
         units = units_union(units, machine->tables->classes[class_id].units);
-    units = units_without(units, machine_units(machine, target->frame->stack_pointer));
-    units = units_without(units, machine_units(machine, target->frame->frame_pointer));
+    units = units_without(units, machine_units(machine, target->abi->frame->stack_pointer));
+    units = units_without(units, machine_units(machine, target->abi->frame->frame_pointer));
     array_for_each (operand, &plan.statement->operands)
         units = units_without(units, asm_fixed_units(machine, operand));
     plan.statement->clobbers = units;
@@ -109,14 +109,14 @@ NodeId intrinsic_trace_event(const IntrinsicCall *call) {
         inputs[i] = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[i]);
     dag->machine->frame.has_calls = true;
     AsmPlan plan = plan_snippet(dag, (Snippet){buffer_terminated(&text), sled.constraints}, inputs);
-    plan.statement->clobbers = *dag->target->abi->call_clobbers(CONVENTION_C);
+    plan.statement->clobbers = *dag->abi->call_clobbers(CONVENTION_C);
     return run_plan(call, &plan);
 }
 
 // ---- Registers ----
 
 NodeId intrinsic_thread_pointer(const IntrinsicCall *call) {
-    return call->dag->target->lowering->read_thread_pointer(call->dag);
+    return call->dag->target->platform->read_thread_pointer(call->dag);
 }
 
 NodeId intrinsic_read_counter(const IntrinsicCall *call) {
@@ -136,13 +136,14 @@ static Register named_register(const IntrinsicCall *call) {
     MachineFunction *machine = call->dag->machine;
     const Target *target = call->dag->target;
     AsmConstraint constraint = {0};
-    if (!target->inline_asm->classify(text_from(register_constraint(call)), call->dag->pointer_type,
-                                      machine->features, &constraint) ||
+    if (!target->isa->inline_asm->classify(text_from(register_constraint(call)),
+                                           call->dag->pointer_type, machine->features,
+                                           &constraint) ||
         constraint.kind != ASM_REGISTER)
         return NO_REGISTER;
-    if (constraint.reg == target->frame->frame_pointer)
+    if (constraint.reg == target->abi->frame->frame_pointer)
         machine->frame.keeps_frame_pointer = true;
-    else if (constraint.reg != target->frame->stack_pointer &&
+    else if (constraint.reg != target->abi->frame->stack_pointer &&
              !machine_is_reserved(machine, constraint.reg) &&
              !units_overlap(machine_units(machine, constraint.reg),
                             machine->global->subtarget->reserved))
@@ -193,7 +194,7 @@ NodeId intrinsic_write_register(const IntrinsicCall *call) {
     if (reg == NO_REGISTER)
         return access_system_register(call, call->arguments[1]);
     NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
-    if (reg != dag->target->frame->stack_pointer)
+    if (reg != dag->abi->frame->stack_pointer)
         return run_snippet(call, (Snippet){"", register_constraint(call)}, value);
     if (dag_is_stack_pointer(dag, value))
         return NO_NODE;

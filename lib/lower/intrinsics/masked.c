@@ -151,14 +151,14 @@ static ValueType masked_register(const LaneWalk *walk, ValueType type,
     enum { WIDEST = 256, MOST_BITS = 1024 };
     const Dag *dag = walk->call->dag;
     unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
-    if (walk->placement != LANES_IN_ORDER || !dag->target->lowering->masked_access ||
+    if (walk->placement != LANES_IN_ORDER || !dag->isa->lowering->masked_access ||
         dag_is_in_segment(dag, walk->next.address) || vt_bits(type) % bits != 0 ||
         vt_bits(type) > MOST_BITS || bits % width != 0)
         return VT_VOID;
     ValueType each = vt_vector(vt_integer(width), bits / width);
     if (!dag_type_is_legal(dag, each))
         return VT_VOID;
-    *instructions = dag->target->lowering->masked_access(each, dag->machine->features);
+    *instructions = dag->isa->lowering->masked_access(each, dag->machine->features);
     return instructions->load ? each : VT_VOID;
 }
 

@@ -145,7 +145,7 @@ NodeId intrinsic_va_start(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     if (!dag->machine->signature.arguments.is_variadic)
         machine_fail_at(dag->machine, dag->origin, "llvm.va_start needs a variadic function");
-    dag->target->abi->build_va_start(dag, call->arguments[0]);
+    dag->abi->build_va_start(dag, call->arguments[0]);
     return NO_NODE;
 }
 
@@ -154,8 +154,7 @@ NodeId intrinsic_va_copy(const IntrinsicCall *call) {
     unsigned alignment = vt_bytes(dag->pointer_type);
     dag_copy_memory(dag, access_aligned(call->arguments[0], alignment),
                     access_aligned(call->arguments[1], alignment),
-                    dag_constant(dag, dag->pointer_type, dag->target->abi->va_list_size),
-                    INLINE_IF_SHORT);
+                    dag_constant(dag, dag->pointer_type, dag->abi->va_list_size), INLINE_IF_SHORT);
     return NO_NODE;
 }
 

@@ -1,0 +1,128 @@
+// An instruction set: the registers, instructions and features of a family of processors. Generated
+// tables say most of it, and hooks say what tables cannot.
+#ifndef ISELC_TARGET_INSTRUCTION_SET_H
+#define ISELC_TARGET_INSTRUCTION_SET_H
+
+#include "ir/function.h"
+#include "target/abi_layout.h"
+
+typedef struct Dag Dag;
+typedef struct InlineAsmHooks InlineAsmHooks;
+typedef struct MachineBlock MachineBlock;
+typedef struct MachineFunction MachineFunction;
+typedef struct MachineInstruction MachineInstruction;
+typedef struct Node Node;
+typedef struct Snippets Snippets;
+typedef struct UpperSearch UpperSearch;
+
+// Whether an access can also advance its base: only before it is made, or else either way.
+typedef enum Writeback { WRITEBACK_NONE, WRITEBACK_BEFORE, WRITEBACK_EITHER } Writeback;
+
+// The first use of each is an address. Zeros if the target has no such instructions.
+typedef struct AccessInstructions {
+    MachineOpcode load, store;
+} AccessInstructions;
+
+typedef struct LoweringHooks {
+    uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
+    uint32_t atomic_operations; // a bit for each AtomicOperation with rules; others loop on cmpxchg
+    // The least alignment, in bytes, that a float's access needs; 0 for none. A double needs none
+    // if it can be a lane of a vector.
+    uint8_t float_access_alignment;
+
+    // Optional. Builds a better expansion than the general one for an operation that is not legal,
+    // on types that are. Returns NO_NODE to decline.
+    NodeId (*expand)(Dag *dag, const Node *node);
+    // Each of these instructions has one use, and may be 0.
+    MachineOpcode coded_trap;       // a trap that shows a constant byte to its handler
+    MachineOpcode strip_signature;  // gives a return address without its signature
+    FeatureSet slow_indirect_jumps; // with any of these, a switch uses no jump table
+    // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
+    // shift means no index.
+    bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
+    Writeback (*writeback)(ValueType type, int64_t step); // optional
+    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each: see lower/interleaved.h.
+    AccessInstructions (*interleaved_access)(ValueType field, unsigned count);
+    // Optional. For a legal vector of integers. The second use is a mask; lanes that are off load
+    // 0.
+    AccessInstructions (*masked_access)(ValueType type, FeatureSet features);
+    const Snippets *snippets;
+} LoweringHooks;
+
+// The hooks that emit do so with machine_emit.
+typedef struct CodeHooks {
+    // `callee` is a symbol or a virtual register. The `extras` are the arguments and results in
+    // their fixed registers, and the clobbers: the call instruction must end with them.
+    void (*emit_call)(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
+                      const MachineOperand *extras, uint32_t extra_count);
+    MachineOpcode return_opcode; // no operands of its own
+    MachineOpcode jump_opcode;   // one edge operand
+    // For XRay, each with a label as its operand. The last may be 0.
+    MachineOpcode entry_sled, exit_sled, tail_call_sled;
+    // Makes a PROPERTY_BRANCH instruction branch when it did not.
+    void (*invert_branch)(MachineInstruction *branch);
+
+    // Copies a value of the class, after allocation. Each side is a register or a slot; both are
+    // slots only in a class without registers. A register may be of another class, if it is one
+    // that a MACHINE_COPY or a fixed operand names. Must leave the flags alone.
+    void (*emit_move)(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from);
+    // Optional. Writes the operands that address a slot in a memory form, and returns their count.
+    unsigned (*address_slot)(MachineOperand slot, MachineOperand *operands);
+
+    // If the rules call select_extension: a set of UpperHalf, true of each of the instruction's
+    // integer results whatever its operands are, even if they make it poison.
+    unsigned (*upper_half)(UpperSearch *search, const MachineInstruction *instruction);
+
+    // Optional. Rewrites the whole function, in SSA form after scheduling.
+    void (*improve_function)(MachineFunction *machine);
+    // Optional. Then rewrites a block in place.
+    void (*improve_before_allocation)(MachineFunction *machine, MachineBlock *block);
+    // Optional. The same once registers and frame offsets are final.
+    void (*improve_after_allocation)(MachineFunction *machine, MachineBlock *block);
+    // Optional. After allocation, makes the instruction do its work only if the branch would be
+    // taken. With a NULL branch, says whether it can.
+    bool (*predicate)(MachineFunction *machine, MachineInstruction *instruction,
+                      const MachineInstruction *branch);
+    // Optional. The last word, once blocks are in their order and before branches are relaxed.
+    void (*finish_function)(MachineFunction *machine);
+} CodeHooks;
+
+// For the shadows of stackmaps and the regions that a runtime patches.
+typedef struct PatchHooks {
+    uint8_t code_unit; // every instruction's size is a multiple of it
+    Register scratch;  // that code in a patchpoint may always overwrite
+    bool spills_floats_as_doubles;
+    const UnitSet *also_preserved; // callee-saved registers that are in no class; may be NULL
+
+    void (*print_no_ops)(Buffer *out, uint32_t size);
+    // A patchpoint's call of a symbol or of a literal address. The size is exact.
+    void (*print_call)(Buffer *out, const MachineOperand *target);
+    uint32_t (*call_size)(const MachineOperand *target);
+    // Optional. How much of a call instruction's code lies after its return address.
+    unsigned (*bytes_after_return)(MachineOpcode call);
+} PatchHooks;
+
+typedef struct InstructionSet {
+    const char *const *architectures; // its spellings in triples and -march; ends with NULL
+    const char *default_cpu;
+    const char *hardening; // the attributes and module flags that it honours, separated by commas
+    // The features with which misaligned accesses fault, every call goes through a register, and
+    // `vscale` is the processor's to choose. Each may be 0.
+    FeatureSet strict_alignment, long_calls, scalable_vectors;
+    // Instructions that change results are for code that was written for them. A function is
+    // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
+    struct {
+        FeatureSet asked, granted;
+    } inexact;
+    uint8_t function_alignment_log2, loop_alignment_log2;
+    uint8_t least_function_alignment_log2; // when optimising for size
+
+    const TargetTables *tables;
+    const LoweringHooks *lowering;
+    const CodeHooks *code;
+    const InlineAsmHooks *inline_asm;
+    const PatchHooks *patch;
+} InstructionSet;
+
+#endif

@@ -1,0 +1,65 @@
+// A platform: what an operating system, its C library and its tools expect of code for one
+// instruction set.
+#ifndef ISELC_TARGET_PLATFORM_H
+#define ISELC_TARGET_PLATFORM_H
+
+#include "ir/function.h"
+#include "target/options.h"
+#include "target/tables.h"
+
+typedef struct Compilation Compilation;
+typedef struct Dag Dag;
+
+// As the module flag "Code Model" numbers them.
+typedef enum CodeModel {
+    CODE_MODEL_TINY,
+    CODE_MODEL_SMALL,
+    CODE_MODEL_KERNEL,
+    CODE_MODEL_MEDIUM,
+    CODE_MODEL_LARGE
+} CodeModel;
+
+typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI } UnwindFormat;
+
+typedef struct AssemblyHooks {
+    const char *comment; // starts one
+    char type_prefix;    // as in .type f,@function
+
+    // All optional.
+    const char *thread_offset_suffix; // makes data of a thread-local symbol's offset in its block
+    void (*print_file_start)(Buffer *out, const Compilation *compilation);
+    void (*print_file_end)(Buffer *out, const Compilation *compilation);
+    // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.
+    void (*print_callee_type)(Printer *printer, uint32_t nops, uint32_t alignment);
+    void (*print_before_function)(Printer *printer); // before its label
+    void (*print_function_entry)(Printer *printer);  // after its label and .cfi_startproc
+    void (*print_after_function)(Printer *printer);  // after its .size
+} AssemblyHooks;
+
+typedef struct Platform {
+    const char *triple;       // the usual one
+    const char *environments; // in triples, beyond those of every target; may be NULL
+    // Optional. What a triple of this platform says about features, as a list for -mattr.
+    Text (*triple_features)(Text triple, const Options *options, Arena *arena);
+    // For -mcpu=native: "the kernel's name=ours" where they differ, separated by commas; may be
+    // NULL.
+    const char *host_feature_names;
+    const char *tool_prefix, *binutils_package; // of GNU as; the prefix lacks its last dash
+
+    const AssemblyHooks *assembly; // the object format, as its assembler spells it
+    UnwindFormat unwind_format;
+    const char *code_models;     // those that it serves directly, separated by commas
+    const char *far_data_models; // those that it serves by way of the GOT; may be NULL
+    bool has_large_sections;     // which the linker puts after all others
+
+    NodeId (*read_thread_pointer)(Dag *dag);
+    // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
+    // global variable. Refuses a StackGuard that the platform lacks.
+    NodeId (*load_stack_guard)(Dag *dag);
+    // Each of these instructions has one use, and may be 0.
+    MachineOpcode call_probe;      // calls Hardening.probe_routine, with a number of bytes
+    MachineOpcode call_gnu_mcount; // calls the EABI's profiler, with the return address
+    bool mcount_takes_return_address;
+} Platform;
+
+#endif

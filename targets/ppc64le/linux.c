@@ -1,0 +1,32 @@
+// Linux on PowerPC: its triples and tools, its code models, and where it keeps a thread's data.
+#include "dag/dag.h"
+#include "machine/hardening.h"
+#include "ppc64le/hooks.h"
+
+static NodeId read_thread_pointer(Dag *dag) {
+    return dag_read_register(dag, REG_R13);
+}
+
+// glibc keeps it in the thread's control block.
+static NodeId load_stack_guard(Dag *dag) {
+    enum { USUAL_OFFSET = -0x7010 };
+    const StackGuard *guard = &machine_hardening(dag->machine)->guard;
+    if (guard->place == GUARD_SYSTEM_REGISTER || guard->symbol ||
+        (guard->base.length && !text_is(guard->base, "r13")))
+        refuse_stack_guard(dag->machine);
+    Access base = {dag_read_register(dag, REG_R13), 3, NODE_VOLATILE};
+    return dag_load(dag, VT_I64,
+                    dag_access_at(dag, base, guard->has_offset ? guard->offset : USUAL_OFFSET));
+}
+
+const Platform ppc64le_linux = {
+    .triple = "powerpc64le-unknown-linux-gnu",
+    .tool_prefix = "powerpc64le-linux-gnu",
+    .binutils_package = "binutils-powerpc64le-linux-gnu",
+    .assembly = &ppc64le_assembly,
+    .unwind_format = UNWIND_DWARF,
+    .code_models = "small,medium",
+    .far_data_models = "large",
+    .read_thread_pointer = read_thread_pointer,
+    .load_stack_guard = load_stack_guard,
+};
