@@ -90,7 +90,7 @@ iselc_LDFLAGS = -no-pie $(static_flag)
 iselc_cc_SOURCES = $(wrapper_sources) $(support_sources)
 iselc_c___SOURCES = $(iselc_cc_SOURCES)
 
-dist_man_MANS = docs/iselc.1 docs/iselc-cc.1 docs/iselc-c++.1
+dist_man_MANS = docs/iselc.1 docs/iselc-cc.1 docs/iselc-c++.1 docs/libiselc.3
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cmd/iselc/completion/iselc
 
