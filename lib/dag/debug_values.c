@@ -1,7 +1,7 @@
-// The source of each value that matters, and of each argument of a call.
+// Finding the node of each IR value that a debugger may ask for, and of each argument of a call.
 #include "dag/debug_values.h"
 
-// A constant or an address needs no following, so it is known even if its node dies.
+// A constant or a fixed address is described as itself, so it stays known even if its node dies.
 static Source source_of_node(const Dag *dag, NodeId id) {
     const Node *node = dag_at(dag, id);
     if (node->opcode == OP_CONST && !vt_is_vector(node->type) && vt_width(node->type) <= 64)
@@ -14,21 +14,25 @@ static Source source_of_node(const Dag *dag, NodeId id) {
     return (Source){id ? SOURCE_NODE : SOURCE_NONE, .index = id};
 }
 
-// ---- The IR ----
+// ---- From the IR to nodes ----
 
-// `depths` is how many steps of arithmetic may be undone from each value, plus 1.
+// Marks the value as one to track, and with it the operands from which it could be salvaged if it
+// is itself optimised away. `depth` is how many levels to mark, counting the value's own, and
+// `depths` has the greatest depth with which each value has been marked.
 static void want_value(const Function *function, uint8_t *depths, ValueId value, unsigned depth) {
     if (value_is_constant(value) || depths[value] >= depth)
         return;
     depths[value] = (uint8_t)depth;
     const Instruction *instruction = &function->instructions.items[value];
-    if (instruction->opcode <= IR_ADDRSPACECAST || instruction->opcode == IR_GETELEMENTPTR)
+    bool is_arithmetic_or_cast = instruction->opcode <= IR_ADDRSPACECAST;
+    if (is_arithmetic_or_cast || instruction->opcode == IR_GETELEMENTPTR)
         for (uint32_t i = 0; i < instruction->operand_count; i++)
             want_value(function, depths, instruction_operands(function, instruction)[i], depth - 1);
 }
 
-// A parameter is found where it arrives, even if nothing uses it. False if it has to be put
-// together first.
+// Describes a parameter by the registers or stack memory in which it arrives, which works even if
+// nothing uses it. Returns false, having added nothing, if it does not arrive as plain pieces of
+// itself: if it is passed by address, say, or as another type.
 static bool add_arriving_parts(MachineFunction *machine, ValueId parameter, const AbiValue *value) {
     const AbiPart *parts = machine->signature.arguments.parts.items + value->first_part;
     bool is_integer = vt_is_integer(value->type) && !vt_is_vector(value->type);
@@ -76,14 +80,16 @@ void track_built_values(const Dag *dag, const NodeId *nodes) {
     }
 }
 
-// ---- The DAG ----
+// ---- From one graph to the next ----
 
-// Whether a value that is given the new type is still in its lowest bits.
+// Whether a value that the legaliser has given a new type is still in the lowest bits, unchanged.
 static bool keeps_bits(ValueType old, ValueType new) {
     return old == new || (!vt_is_vector(old) && new == vt_integer(vt_bits(new)) &&
                           (vt_is_integer(old) ? new > old : vt_bits(new) == vt_bits(old)));
 }
 
+// Appends the part again, in terms of the new graph. If its node was split into words, it becomes a
+// part for each word. If its node is dead or has changed its representation, it is dropped.
 static void follow_part(const Rewriter *rewriter, ValuePart part) {
     const Dag *dag = rewriter->dag;
     DebugTracker *tracker = dag->machine->debug_tracker;
@@ -118,10 +124,11 @@ void track_rewrite(const Rewriter *rewriter) {
 
 // ---- Calls ----
 
-// The argument's own register may not outlast the call, while that of what it is made from does.
+// Records an integer or pointer argument, both as it is passed and as an operand that is offset by
+// a constant and then extended. See CallSiteArgument.
 static void add_argument(const Dag *dag, Register reg, NodeId id) {
     const Node *node = dag_at(dag, id);
-    CallSiteArgument argument = {reg, .sources = {source_of_node(dag, id)}};
+    CallSiteArgument argument = {reg, .sources = {[AS_PASSED] = source_of_node(dag, id)}};
     if (!vt_is_integer(node->type) || vt_is_vector(node->type))
         return;
     if (node->opcode == OP_SEXT || node->opcode == OP_ZEXT) {
@@ -134,8 +141,9 @@ static void add_argument(const Dag *dag, Register reg, NodeId id) {
         offset = (uint64_t)dag_at(dag, node->operands[1])->value;
         id = node->operands[0];
     }
-    argument.sources[1] = source_of_node(dag, id);
-    argument.sources[1].offset = (int64_t)((uint64_t)argument.sources[1].offset + offset);
+    argument.sources[FROM_OPERAND] = source_of_node(dag, id);
+    argument.sources[FROM_OPERAND].offset =
+        (int64_t)((uint64_t)argument.sources[FROM_OPERAND].offset + offset);
     array_push(dag->arena, &dag->machine->debug_tracker->arguments, argument);
 }
 

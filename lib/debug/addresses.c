@@ -1,4 +1,4 @@
-// Giving each instruction its place in the source, and each scope its ranges.
+// Giving each address of the code its position in the source, and each scope its address ranges.
 #include "debug/code.h"
 
 // ---- Scopes ----
@@ -7,7 +7,8 @@ typedef struct ScopeKey {
     DebugId node, inlined_at;
 } ScopeKey;
 
-// A change of file or of discriminator is no scope of its own.
+// A DILexicalBlockFile only changes the file or the discriminator, so it counts as its parent
+// scope.
 static ScopeKey scope_key(const DebugCode *code, DebugId node, DebugId inlined_at) {
     for (uint32_t steps = 0; debug_kind(code->info, node) == DEBUG_BLOCK_FILE; steps++) {
         require_acyclic(code->info, node, steps, code->arena);
@@ -28,7 +29,10 @@ static ScopeId add_scope(DebugCode *code, ScopeKey key, ScopeId parent) {
     return table_add(&code->scope_table, KEY_OF(key));
 }
 
-// Makes the scope and those around it. One that does not lead to this function stands for that.
+// Finds the position's scope, creating it and any enclosing scopes that are missing. It climbs
+// through lexical blocks and inlined calls to a scope that exists, and then creates the others from
+// the outside in. If the climb never reaches this function, the metadata is at fault, and the
+// function's own scope is used.
 static ScopeId make_scope(DebugCode *code, SourcePosition position) {
     ARRAY(ScopeKey) missing = {0};
     ScopeKey key = scope_key(code, position.scope, position.inlined_at);
@@ -51,7 +55,9 @@ static ScopeId make_scope(DebugCode *code, SourcePosition position) {
     return scope;
 }
 
-// Ends a range of each scope that is left, and starts one of each that is entered.
+// Records that the code passes from one scope to another at the point. Climbing from both to their
+// common ancestor, it ends a range of each scope that is left and starts one of each that is
+// entered.
 static void change_scope(DebugCode *code, ScopeId from, ScopeId to, ProgramPoint point) {
     CodeScope *scopes = code->scopes.items;
     while (from != to) {
@@ -70,7 +76,7 @@ static void find_scopes(DebugCode *code) {
     code->scope_table.arena = code->arena;
     add_scope(code, (ScopeKey){debug->subprogram, 0}, NO_SCOPE);
     array_push(code->arena, &code->scopes.items[0].ranges,
-               (CodeRange){0, 2 * (code->addresses.count - 1)});
+               (CodeRange){0, point_at(code->addresses.count - 1)});
     SourcePosition last = {.scope = debug->subprogram};
     for (uint32_t i = 1; i < code->addresses.count; i++) {
         CodeAddress *address = &code->addresses.items[i];
@@ -79,15 +85,21 @@ static void find_scopes(DebugCode *code) {
                                       : debug->positions.items[address->position];
         bool is_same = position.scope == last.scope && position.inlined_at == last.inlined_at;
         address->scope = is_same ? address[-1].scope : make_scope(code, position);
-        change_scope(code, address[-1].scope, address->scope, 2 * i);
+        change_scope(code, address[-1].scope, address->scope, point_at(i));
         last = position;
     }
 }
 
-// ---- Stops ----
+// ---- Addresses ----
 
-// What the passes after allocation added belongs with what follows it, or else with what it
-// follows. So does an instruction for which the IR gives no position, the other way round.
+// Completes the block whose addresses run from `first` to the latest, where some have no origin or
+// no position.
+//
+// An instruction that was added after register allocation, such as part of an epilogue, takes the
+// origin of the next instruction. If there is none, it takes that of the previous one. For a
+// missing position the preference is the reverse: the previous instruction's, or else the first
+// that the block has. The entry block never looks ahead, so that the prologue stays on the
+// function's own line. A merged instruction inherits nothing, since more than one path leads to it.
 static void fill_gaps(DebugCode *code, uint32_t first, bool is_entry) {
     CodeAddress *start = code->addresses.items + first,
                 *end = code->addresses.items + code->addresses.count;
@@ -107,6 +119,7 @@ static void fill_gaps(DebugCode *code, uint32_t first, bool is_entry) {
     }
 }
 
+// Appends an address for the block's padding, if it is aligned, and one for each instruction.
 static void add_block(DebugCode *code, BlockId id) {
     const MachineBlock *block = &code->machine->blocks.items[id];
     if (block->alignment_log2) {
@@ -130,7 +143,8 @@ static void add_block(DebugCode *code, BlockId id) {
         fill_gaps(code, first, id == 0);
 }
 
-// The records of the parameters come after any allocas.
+// The origin for the function's first address: the first instruction that is not an alloca. Front
+// ends put the debug records of the parameters there, and parameters should be visible at once.
 static ValueId origin_of_entry(const Function *function) {
     ValueId origin = function->blocks.items[0].first_instruction;
     while (function->instructions.items[origin].opcode == IR_ALLOCA)
@@ -140,7 +154,7 @@ static ValueId origin_of_entry(const Function *function) {
 
 void find_addresses(DebugCode *code) {
     const MachineFunction *machine = code->machine;
-    uint32_t count = 2;
+    uint32_t count = 2; // the function's label and its end
     array_for_each (id, &machine->layout)
         count += machine->blocks.items[*id].instruction_count + 1;
     array_reserve(code->arena, &code->addresses, count);
@@ -156,12 +170,12 @@ void find_addresses(DebugCode *code) {
 }
 
 void spell_point(Buffer *out, DebugCode *code, ProgramPoint point) {
-    CodeAddress *address = &code->addresses.items[point / 2];
+    CodeAddress *address = &code->addresses.items[address_of_point(point)];
     address->has_label = true;
     if (address == &array_last(&code->addresses))
         machine_spell_label(out, code->machine, TAG_CODE_END, 0);
     else
-        machine_spell_label(out, code->machine, TAG_ADDRESS, point / 2);
-    if (point % 2)
+        machine_spell_label(out, code->machine, TAG_ADDRESS, address_of_point(point));
+    if (point == point_inside(address_of_point(point)))
         buffer_string(out, "+1");
 }

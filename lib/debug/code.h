@@ -1,4 +1,8 @@
-// A function's finished code as a debugger sees it: a row of stops, each in a scope and on a line.
+// A function's finished code as a debugger sees it: a sequence of addresses, each in a scope and on
+// a line, and the ranges of addresses over which each value is in a register or a slot.
+//
+// Only the assembler knows the real addresses, so here they are numbered in order and written as
+// labels. machine/debug_values.h explains how variables are located, with an example.
 #ifndef ISELC_DEBUG_CODE_H
 #define ISELC_DEBUG_CODE_H
 
@@ -6,42 +10,61 @@
 #include "debug/table.h"
 #include "machine/debug_values.h"
 
-// Stop n has the points 2n, its address, and 2n + 1, a byte later. The second matters in a call,
-// which is where a debugger finds each frame but the innermost.
+// A point in the code, to which a label can refer. Each address has two: the start of its
+// instruction, and one byte into it. The second matters in a call. For every frame but the
+// innermost, a debugger looks variables up at the return address minus 1, and by then the callee
+// has clobbered registers that still held values at the start.
 typedef uint32_t ProgramPoint;
 #define NO_POINT UINT32_MAX
+enum { POINTS_PER_ADDRESS = 2 };
+
+// `address` is an index into DebugCode.addresses.
+static inline ProgramPoint point_at(uint32_t address) {
+    return POINTS_PER_ADDRESS * address;
+}
+
+static inline ProgramPoint point_inside(uint32_t address) {
+    return point_at(address) + 1;
+}
+
+static inline uint32_t address_of_point(ProgramPoint point) {
+    return point / POINTS_PER_ADDRESS;
+}
 
 typedef struct CodeRange {
-    ProgramPoint start, end;
+    ProgramPoint start, end; // `end` is not included
 } CodeRange;
 
 typedef uint32_t ScopeId;
 #define NO_SCOPE UINT32_MAX
 
-// An instruction, or the padding before a block. The first stop is the function's label instead,
-// and the last is its end.
+// The address of an instruction, or of the padding before a block. The first address is instead the
+// function's label, and the last is its end; those two have no instruction.
 typedef struct CodeAddress {
     const MachineInstruction *instruction;
-    ValueId origin;    // the IR instruction whose variables it shows, or NO_VALUE
-    uint32_t position; // or NO_POSITION for the function's own line
+    ValueId origin;    // variables are shown as they are before this IR instruction; or NO_VALUE
+    uint32_t position; // in FunctionDebug.positions, or NO_POSITION for the function's own line
     ScopeId scope;
-    bool starts_block, is_displaced, has_label, has_return_label;
+    bool starts_block;
+    bool is_displaced; // it is away from the rest of its line, or may not run: no breakpoint here
+    bool has_label, has_return_label; // whether one is to be printed before it, and after it
 } CodeAddress;
 
 // The function, an inlined call, or a lexical block in either. Scope 0 is the function.
 typedef struct CodeScope {
     DebugId node, inlined_at;
-    ScopeId parent; // which comes before it
+    ScopeId parent; // always less than this scope's own number
     uint32_t depth;
-    ARRAY(CodeRange) ranges; // its children's included
+    ARRAY(CodeRange) ranges; // including those of the scopes within it
 } CodeScope;
 
+// A row of the line table. `address` is an index into DebugCode.addresses.
 typedef struct Row {
     uint32_t address, file, line, column, discriminator;
     bool is_statement, ends_prologue;
 } Row;
 
-// A value is in a place throughout a range.
+// A range of the code throughout which a machine value is in one register or slot.
 typedef struct LocationRange {
     CodeRange range;
     Place place;
@@ -54,15 +77,15 @@ struct DebugCode {
     const Function *function;
     const DebugModule *module;
     const DebugInfo *info;
-    int64_t work_left; // for all the searches; what comes after it is "optimised out"
+    int64_t work_left; // the budget of all the analyses: see `spend`
 
     ARRAY(CodeAddress) addresses;
-    uint32_t *block_starts; // of each block
+    uint32_t *block_starts; // the address of each block's first instruction
     ARRAY(CodeScope) scopes;
-    Table scope_table;
+    Table scope_table; // finds a scope by its node and the call at which that is inlined
     ARRAY(Row) rows;
-    LocationRange *location_ranges; // those of a name are in order, and do not overlap
-    Span *location_ranges_of;       // each name
+    LocationRange *location_ranges; // those of one value are together, sorted and disjoint
+    Span *location_ranges_of;       // each machine value
 
     Data lists[2]; // for each ListKind
     Data lines;
@@ -72,6 +95,8 @@ struct DebugCode {
     uint32_t next_address, next_row; // to print
 };
 
+// Takes steps from the budget. False once it is used up: the caller then gives up, and the
+// variables that remain are shown as optimised out.
 static inline bool spend(DebugCode *code, uint32_t work) {
     return (code->work_left -= work) > 0;
 }
@@ -81,7 +106,7 @@ static inline const Annotation *annotation_at(const DebugCode *code,
     return &code->tracker->annotations.items[instruction->annotation];
 }
 
-// Whether it has been made to depend on the flags since it was noted.
+// Whether the instruction has been made conditional on the flags since it was annotated.
 static inline bool is_predicated(const DebugCode *code, const MachineInstruction *instruction) {
     unsigned before =
         code->machine->tables->instructions[annotation_at(code, instruction)->opcode].properties;
@@ -93,10 +118,11 @@ static inline bool is_tail_call(const MachineInstruction *instruction) {
            (instruction->properties & PROPERTY_RETURNS);
 }
 
-// ---- stops.c ----
+// ---- addresses.c ----
 
+// Lists the addresses in the order of the layout, and finds the scopes and their ranges.
 void find_addresses(DebugCode *code);
-// NO_SCOPE if it has no code.
+// NO_SCOPE if no instruction is in that scope.
 ScopeId find_scope(DebugCode *code, DebugId node, DebugId inlined_at);
 // Spells the address, and sees to it that its label is printed.
 void spell_point(Buffer *out, DebugCode *code, ProgramPoint point);
@@ -110,10 +136,12 @@ void print_row(Buffer *out, DebugCode *code);
 void write_line_sequence(Data *data, DebugCode *code);
 void write_line_header(Data *data, const DebugModule *module, uint32_t unit);
 
-// ---- holdings.c ----
+// ---- location_ranges.c ----
 
+// Finds where each tracked machine value is, throughout the code.
 void find_location_ranges(DebugCode *code);
-// NOWHERE if no place holds the value. Lowers `until` to where the answer changes.
+// The register or slot that holds the value at the point, or NOWHERE. Lowers `until` to the next
+// point at which the answer changes.
 Place find_place(const DebugCode *code, MachineValue value, ProgramPoint point,
                  ProgramPoint *until);
 

@@ -1,12 +1,13 @@
-// DWARF expressions that compute a value or an address.
+// Writing DWARF expressions that compute a value or an address.
 //
-// DWARF computes in words, while the IR computes in the width of each value and a register may hold
-// anything above that. So each number on the stack has a width, which is how many of its low bits
-// are right, and it is extended before any operation that minds the others.
+// DWARF's stack machine computes in whole words. The IR computes in the width of each value, and a
+// register may hold anything in the bits above that. So each number on the stack is given a width,
+// which is how many of its low bits are right. It is extended before any operation whose result
+// depends on the other bits.
 #include "debug/locator.h"
 
 enum { DEEPEST_STACK = 16 };
-enum { SHORT_FORM_COUNT = 32 }; // of the registers that have operations of their own
+enum { SHORT_FORM_COUNT = 32 }; // registers 0 to 31 have one-byte operations of their own
 
 void push_number(Locator *locator, uint64_t number) {
     data_push_number(locator->out, (int64_t)number, locator->code->module->address_size);
@@ -42,7 +43,8 @@ void locate_register(Locator *locator, Register reg) {
     write_register(locator, reg, DW_OP_reg0, DW_OP_regx);
 }
 
-// The frame's base is the caller's stack pointer, so it does not change with this function's.
+// Slots are addressed from DW_AT_frame_base. That is the caller's stack pointer, so an offset from
+// it is right even while this function's stack pointer moves.
 bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     const Frame *frame = &locator->code->machine->frame;
     if (!locator_place(locator, FRAME_VALUE))
@@ -55,8 +57,9 @@ bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     return true;
 }
 
-// A debugger finds this at the caller's entry for the call. Within an inlined call, gdb 13 would
-// work it out from the registers of the wrong frame.
+// Pushes the value that a register had on entry to the function, if `value` is one. A debugger
+// recovers it from the caller's description of the call. This is not done within an inlined call,
+// where gdb 13 would use the registers of the wrong frame.
 static bool push_entry_value(Locator *locator, MachineValue value) {
     const DebugCode *code = locator->code;
     if (value >= FRAME_VALUE || !code->tracker->has_call_sites || locator->scope->inlined_at ||
@@ -68,6 +71,7 @@ static bool push_entry_value(Locator *locator, MachineValue value) {
     return true;
 }
 
+// Pushes the value plus `offset`: from its register, or from its slot, or else as an entry value.
 static bool push_machine_value(Locator *locator, MachineValue value, int64_t offset) {
     Place place = locator_place(locator, value);
     if (place && !is_slot(place)) {
@@ -106,7 +110,7 @@ bool push_source(Locator *locator, const Source *source) {
     }
 }
 
-// ---- Values. Each function gives the width of what it has pushed, or 0 if it has failed. ----
+// ---- IR values. A function that returns a width returns 0 if it has failed. ----
 
 void extend_top(Locator *locator, unsigned width, bool by_sign) {
     if (width >= word_bits(locator))
@@ -119,7 +123,8 @@ void extend_top(Locator *locator, unsigned width, bool by_sign) {
     data_byte(locator->out, by_sign ? DW_OP_shra : DW_OP_and);
 }
 
-// Applies an operation to the two numbers on top.
+// Applies an operation to the two numbers on top, whose widths are `left` and `right`, and returns
+// the width of the result. Shifts, divisions and comparisons have their operands extended first.
 static unsigned apply(Locator *locator, uint64_t operation, unsigned left, unsigned right) {
     bool is_shift = operation >= DW_OP_shl && operation <= DW_OP_shra;
     bool is_equality = operation == DW_OP_eq || operation == DW_OP_ne;
@@ -179,7 +184,8 @@ static bool push_element_pointer(Locator *locator, const Instruction *instructio
     return true;
 }
 
-// A value that is in no place, as when it is folded into an address, may follow from its operands.
+// Salvages a value that is in no place, as when it was folded into an address, by computing it
+// again from its operands.
 static bool push_from_operands(Locator *locator, const Instruction *instruction, unsigned depth) {
     static const uint8_t operations[] = {
         [IR_ADD] = DW_OP_plus, [IR_SUB] = DW_OP_minus, [IR_MUL] = DW_OP_mul,
@@ -209,6 +215,8 @@ static bool push_from_operands(Locator *locator, const Instruction *instruction,
     }
 }
 
+// Pushes an IR value and returns its width. If the value is nowhere, it is salvaged from operands
+// that are at most `depth` operations away.
 static unsigned push_value(Locator *locator, ValueId value, unsigned depth) {
     const Function *function = locator->code->function;
     unsigned width = stack_width(locator, value_type(function, value));
@@ -224,23 +232,25 @@ static unsigned push_value(Locator *locator, ValueId value, unsigned depth) {
                : 0;
 }
 
-// ---- Expressions ----
+// ---- Translating a DIExpression ----
 
 typedef struct Evaluator {
     Locator *locator;
     const Definition *definition;
-    unsigned widths[DEEPEST_STACK], depth;
-    const uint64_t *previous; // operation
+    unsigned widths[DEEPEST_STACK], depth; // of the numbers on DWARF's stack
+    const uint64_t *previous;              // the operation before this one, or NULL
 } Evaluator;
 
+// Records the width of a number that has just been pushed. False if that is 0 or the stack is full.
 static bool push_width(Evaluator *evaluator, unsigned width) {
     if (evaluator->depth == DEEPEST_STACK)
         return false;
     evaluator->widths[evaluator->depth++] = width;
-    return width;
+    return width != 0;
 }
 
-// Conversions come in pairs: from the type of the first to that of the second.
+// Translates DW_OP_LLVM_convert to `bits` bits. LLVM writes an extension as a pair of conversions,
+// of which the first gives the type to extend from, and so whether it is signed.
 static unsigned convert(Evaluator *evaluator, uint64_t bits, unsigned width) {
     const uint64_t *previous = evaluator->previous;
     if (bits <= width)
@@ -260,7 +270,7 @@ static unsigned extract_bits(Locator *locator, const uint64_t *words, unsigned w
     return word_bits(locator);
 }
 
-// Gives the width of the result, from that of the operand.
+// Translates an operation on the top number, whose width is `width`. Returns the result's width.
 static unsigned evaluate_unary(Evaluator *evaluator, const uint64_t *words, unsigned width) {
     Locator *locator = evaluator->locator;
     DebugExpression own = {words, operation_length(words[0])};
@@ -279,7 +289,8 @@ static unsigned evaluate_unary(Evaluator *evaluator, const uint64_t *words, unsi
     }
 }
 
-// LLVM writes the same operations for signed and unsigned remainders and orderings, so those fail.
+// Translates one operation, or returns false. Remainders and comparisons for order are refused,
+// because LLVM writes the same operation for the signed and the unsigned one.
 static bool evaluate_operation(Evaluator *evaluator, const uint64_t *words) {
     Locator *locator = evaluator->locator;
     const Definition *definition = evaluator->definition;
@@ -315,7 +326,8 @@ static bool evaluate_operation(Evaluator *evaluator, const uint64_t *words) {
     }
 }
 
-// An expression that does not name its operands starts with the one that it has.
+// An expression pushes its operands with DW_OP_LLVM_arg. If it has no such operation, it starts
+// with its one operand already on the stack.
 unsigned evaluate_definition(Locator *locator, const Definition *definition) {
     Evaluator evaluator = {.locator = locator, .definition = definition};
     const uint64_t *words = definition->expression.words,

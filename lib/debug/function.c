@@ -1,10 +1,10 @@
-// The order in which a function's debug information is worked out, and printing it with the code.
+// Running the stages that work out a function's debug information, and printing it with the code.
 #include "debug/function.h"
 
 #include "debug/code.h"
 
-// The steps that searches may take, for each instruction of the IR and of the code, and in any
-// case.
+// The budget of steps for all the analyses of one function: so many for each IR instruction and
+// each machine instruction, on top of a minimum. It keeps their time linear.
 enum { WORK_FOR_EACH_INSTRUCTION = 400, LEAST_WORK = 1 << 20 };
 
 void start_debug_tracking(MachineFunction *machine, const Function *function) {
@@ -22,6 +22,7 @@ void start_debug_tracking(MachineFunction *machine, const Function *function) {
         for (ValueId value = block->first_instruction; value < block->end_instruction; value++)
             tracker->blocks[value] = id;
     }
+    // What an instruction has if its index is NO_ANNOTATION.
     array_push(machine->arena, &tracker->annotations,
                (Annotation){NO_VALUE, NO_POSITION, .block = NO_BLOCK});
 }
@@ -57,7 +58,7 @@ static void define_label(Buffer *out, const DebugCode *code, char tag, uint32_t 
     buffer_string(out, ":\n");
 }
 
-void print_debug_stop(Buffer *out, DebugCode *code) {
+void print_debug_address(Buffer *out, DebugCode *code) {
     uint32_t address = code->next_address++;
     if (code->addresses.items[address].has_label)
         define_label(out, code, TAG_ADDRESS, address);

@@ -1,25 +1,28 @@
-// What compiling and printing a function ask of debug information.
+// The debug information of one function: what the pipeline and the printer call.
 #ifndef ISELC_DEBUG_FUNCTION_H
 #define ISELC_DEBUG_FUNCTION_H
 
 #include "emit/module.h"
 #include "machine/machine.h"
 
-// Gives the function a trail if it is to have debug information. Call what follows only if it has
-// one.
+// Gives the function a DebugTracker if it is to have debug information. Call the functions below
+// only if it has one.
 void start_debug_tracking(MachineFunction *machine, const Function *function);
 
-// Works everything out, before any of the function is printed.
+// Works out the function's lines, scopes and variable locations. This comes before any of it is
+// printed, since it decides which addresses need labels.
 DebugCode *describe_code(MachineFunction *machine);
 
-// At the function's label, and then before each instruction and each alignment of a block.
-void print_debug_stop(Buffer *out, DebugCode *code);
-// After each instruction.
+// Prints the label and the line record that are due at the next address, if any. Call it at the
+// function's label, and then before each instruction and before each alignment of a block.
+void print_debug_address(Buffer *out, DebugCode *code);
+// Prints the label of a return address, if the instruction just printed is a call that needs one.
 void print_debug_return(Buffer *out, const DebugCode *code);
-// After the last one.
+// Prints the function's end label, and its range lists and location lists.
 void print_debug_lists(Buffer *out, DebugCode *code);
 
-// Hands the function's entries over to the module.
+// Hands the function's debugging information entries over to the module, which prints them at its
+// end.
 void request_debug_entries(Requests *requests, const DebugCode *code);
 
 #endif

@@ -1,16 +1,19 @@
-// Global variables. The optimiser may have cut one into several globals, or made it a constant.
+// The locations of global variables. The optimiser may have split a variable among several globals
+// of the IR, or replaced some or all of it by a constant, so a location is made of pieces.
 #include "debug/tree.h"
 #include "support/sort.h"
 
 typedef struct GlobalPiece {
     EntryId entry;
-    const Global *global; // or NULL
+    const Global *global; // that holds the piece, or NULL if the piece is a constant
     DebugExpression expression;
-    Fragment fragment; // empty for the whole
+    Fragment fragment; // empty if the piece is the whole variable
 } GlobalPiece;
 
 typedef ARRAY(GlobalPiece) GlobalPieces;
 
+// Adds the piece that a DIGlobalVariableExpression describes, if it is in a global that will be
+// emitted or, where `global` is NULL, if it is a constant.
 static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Global *global) {
     const DebugInfo *info = tree->info;
     GlobalPiece piece = {tree->entries_of[debug_node(info, node, FIELD_VARIABLE)], global,
@@ -26,6 +29,7 @@ static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Glob
         array_push(tree->arena, pieces, piece);
 }
 
+// False for a thread-local variable whose offset the target's assembler cannot give.
 static bool push_address(Tree *tree, const Global *global) {
     const char *suffix = tree->compilation->target->platform->assembly->thread_offset_suffix;
     unsigned size = tree->module->address_size;
@@ -54,7 +58,8 @@ static bool locate_piece(Tree *tree, const GlobalPiece *piece) {
     return true;
 }
 
-// The pieces are in the order of their fragments.
+// Gives one variable its location. `order` lists its `count` pieces, sorted by their first bits. A
+// piece that overlaps an earlier one is skipped, and so is a constant of more than 64 bits.
 static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem *order,
                           uint32_t count) {
     const DebugInfo *info = tree->info;
@@ -89,6 +94,8 @@ static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem 
     entry->more_values = buffer_contents(&attributes.values.text);
 }
 
+// Collects the pieces, and sorts them by variable and then by first bit. The constants are added
+// last, so that a global is preferred where both describe the same bits.
 void add_global_variables(Tree *tree) {
     GlobalPieces pieces = {0}, constants = {0};
     for (uint32_t unit = 0; unit < tree->module->units.count; unit++) {

@@ -1,33 +1,43 @@
-// What each register and slot holds, at each point of the finished code.
+// Finding which machine value each register and slot holds, at each point of the finished code.
 //
-// The allocator's notes are replayed along every edge until nothing changes. A place holds a value
-// at the start of a block if it does on each way in, or if the allocator said so. A value stays
-// after its last use, until its place is overwritten. What an instruction overwrites is read from
-// the instruction itself, whatever has become of it since it was noted.
+// This is a forward data-flow analysis, like that of available expressions. Its state maps places
+// to machine values. To replay an instruction is to apply its transfer function: the places that it
+// overwrites lose their values, and then the moves and results in its annotation take effect. A
+// place holds a value at the start of a block if it does so on every incoming edge, or if the
+// allocator listed it as live-in. Blocks are replayed until nothing changes, and one more round, in
+// the order of the layout, records the ranges.
+//
+// Liveness plays no part, so a value is still visible after its last use, until its place is
+// overwritten. What an instruction overwrites is read from the instruction as it finally is, and
+// not from its annotation. That is why passes after allocation cannot make the result wrong.
 #include "debug/code.h"
 #include "support/sort.h"
 
-// Slots beyond this many holdings are forgotten from one block to the next.
+// Once this many places are live into a block, further slots are left out, to bound the work.
 enum { MOST_LIVE_INS = 256 };
 
 typedef struct PlaceState {
-    MachineValue value;
-    uint32_t index; // in Replay.held
-    ProgramPoint since;
-    uint32_t stamp;    // of the latest visit to a block that starts with this holding
-    BlockId unsure_in; // an allocated block in which a store to this slot has gone missing
+    MachineValue value; // that the place holds, or NO_MACHINE_VALUE
+    uint32_t index;     // of the place in Replay.held
+    ProgramPoint since; // when it got that value
+    uint32_t stamp;     // equal to Replay.visit if the place is live into the current block
+    BlockId unsure_in;  // an allocated block in which a store to this slot has gone missing
 } PlaceState;
 
-// A block as it was allocated.
+// A block as the register allocator left it. Later passes may have merged it with others, or
+// deleted some of its instructions. An annotation survives if some instruction still carries it.
 typedef struct AllocatedBlock {
     uint32_t first_annotation, end_annotation;
-    uint32_t first_survivor, first_after_edge_moves; // notes, or NO_ANNOTATION
-    uint32_t first_live_in, end_live_in;             // in DebugTracker.entries
+    uint32_t first_survivor;         // or NO_ANNOTATION
+    uint32_t first_after_edge_moves; // the survivor at which the live-ins hold, or NO_ANNOTATION
+    uint32_t first_live_in, end_live_in; // in DebugTracker.live_ins
 } AllocatedBlock;
 
+// What the analysis knows of a block of the finished code.
 typedef struct BlockState {
-    ARRAY(PlacedValue) live_ins; // on entry
-    bool is_reached, is_pending;
+    ARRAY(PlacedValue) live_ins; // what all the incoming edges that have been seen agree on
+    bool is_reached;             // some incoming edge has been seen
+    bool is_pending;             // `live_ins` has changed since the block was last replayed
 } BlockState;
 
 typedef struct ValueRange {
@@ -39,23 +49,25 @@ typedef struct Replay {
     DebugCode *code;
     const TargetTables *tables;
     AllocatedBlock *allocated;
-    bool *survives; // for each note
+    bool *survives; // for each annotation
     BlockState *blocks;
 
+    // The current state, with indexes that find any part of it quickly.
     PlaceState *places;
-    IndexArray held;
-    uint32_t *copies; // of each name
-    UnitSet held_units;
-    Register owners[MAX_UNITS];
-    uint32_t visit;
+    IndexArray held;            // the places that hold a value
+    uint32_t *copies;           // for each machine value, how many places hold it
+    UnitSet held_units;         // the units of the registers among `held`
+    Register owners[MAX_UNITS]; // for each of those units, its register
+    uint32_t visit;             // counts the blocks that have been replayed
 
     ProgramPoint now;
-    bool is_last_round; // which lists the stays
+    bool is_last_round; // only that round records ranges
     ARRAY(ValueRange) location_ranges;
 } Replay;
 
 // ---- Places ----
 
+// Makes the place hold nothing, which ends its location range.
 static void release(Replay *replay, Place place) {
     PlaceState *state = &replay->places[place];
     if (!state->value)
@@ -89,6 +101,7 @@ static void release_slots(Replay *replay) {
             release(replay, replay->held.items[i]);
 }
 
+// Makes the place hold the value from now on. Registers that overlap it lose theirs.
 static void hold(Replay *replay, Place place, MachineValue value) {
     PlaceState *state = &replay->places[place];
     if (state->value == value)
@@ -110,6 +123,8 @@ static void hold(Replay *replay, Place place, MachineValue value) {
     replay->copies[value]++;
 }
 
+// Does what an annotation says, unless a store to that slot has gone missing in the annotation's
+// block: the store could come before or after this point, so the slot's contents are unknown.
 static void claim(Replay *replay, const Annotation *annotation, PlacedValue placed) {
     BlockId unsure_in = replay->places[placed.place].unsure_in;
     bool is_sure =
@@ -117,7 +132,7 @@ static void claim(Replay *replay, const Annotation *annotation, PlacedValue plac
     hold(replay, placed.place, is_sure ? placed.value : NO_MACHINE_VALUE);
 }
 
-// ---- Notes that have lost their instructions ----
+// ---- Annotations whose instructions have been deleted ----
 
 static void doubt_slot(Replay *replay, Place place, BlockId block) {
     if (is_slot(place)) {
@@ -126,7 +141,8 @@ static void doubt_slot(Replay *replay, Place place, BlockId block) {
     }
 }
 
-// Such a store has become part of another instruction, somewhere in its block.
+// Distrusts each slot that a deleted instruction of the block wrote. Such a store has probably
+// become part of another instruction, at an unknown point in the block.
 static void doubt_lost_stores(Replay *replay, BlockId block) {
     const AllocatedBlock *allocated = &replay->allocated[block];
     for (uint32_t index = allocated->first_annotation; index < allocated->end_annotation; index++) {
@@ -139,7 +155,9 @@ static void doubt_lost_stores(Replay *replay, BlockId block) {
     }
 }
 
-// Any place that has such a result has it from an earlier iteration.
+// Forgets the values defined by the deleted instructions just before the annotation `index`. The
+// program has just computed them anew, so a place that still holds one has it from an earlier
+// iteration of a loop.
 static void forget_lost_results(Replay *replay, uint32_t index, const AllocatedBlock *allocated) {
     while (index-- > allocated->first_annotation && !replay->survives[index]) {
         const Annotation *annotation = &replay->code->tracker->annotations.items[index];
@@ -150,6 +168,8 @@ static void forget_lost_results(Replay *replay, uint32_t index, const AllocatedB
 
 // ---- Instructions ----
 
+// Does what is due before an instruction that the allocator saw. At the start of its allocated
+// block, that is to distrust lost stores and to apply the allocator's live-ins.
 static void enter_annotation(Replay *replay, const MachineInstruction *instruction) {
     uint32_t index = instruction->annotation;
     const DebugTracker *tracker = replay->code->tracker;
@@ -168,7 +188,8 @@ static void enter_annotation(Replay *replay, const MachineInstruction *instructi
     forget_lost_results(replay, index, allocated);
 }
 
-// Whether it may overwrite a register before its end.
+// Whether the instruction may overwrite a register before its end: it is a call, or it is printed
+// as several instructions.
 static bool is_sequence(const MachineFunction *machine, const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned code_unit = machine->isa->patch->code_unit;
@@ -176,11 +197,14 @@ static bool is_sequence(const MachineFunction *machine, const MachineInstruction
            (code_unit > 1 && info->size > code_unit) || info->has_several_steps;
 }
 
+// Whether the place is a register that overlaps `units`. A slot is given the benefit of the doubt.
 static bool is_among(const Replay *replay, Place place, UnitSet units) {
     return is_slot(place) || units_overlap(replay->tables->registers[place].unit_set, units);
 }
 
-// What a move leaves in its destination, if it is still the move that was noted.
+// The value that a move puts in its destination, or NO_MACHINE_VALUE if that is in doubt. The move
+// must be wide enough for the value and must still read its source. If it is merged, or goes
+// between registers, it must also have kept its opcode.
 static MachineValue moved_value(const Replay *replay, const MachineInstruction *instruction,
                                 const Annotation *annotation) {
     const DebugCode *code = replay->code;
@@ -194,19 +218,24 @@ static MachineValue moved_value(const Replay *replay, const MachineInstruction *
                : NO_MACHINE_VALUE;
 }
 
+// Ends the ranges of the places that the instruction overwrites, and advances `now` past it.
+//
+// Ranges normally end after the instruction. They end inside it if it is a sequence, and at its
+// start if it is a pseudo-instruction, which may have no bytes. A tail call ends all ranges, since
+// the callee takes over the frame. A merged store whose effect is unknown may have hit any slot.
 static void overwrite(Replay *replay, const MachineInstruction *instruction, UnitSet written,
-                      ProgramPoint start) {
+                      uint32_t address) {
     if (is_tail_call(instruction)) {
-        replay->now = start + 1;
+        replay->now = point_inside(address);
         release_units(replay, replay->held_units);
         release_slots(replay);
     } else if (units_overlap(written, replay->held_units)) {
-        replay->now = instruction->opcode < FIRST_TARGET_OPCODE         ? start // it may be empty
-                      : is_sequence(replay->code->machine, instruction) ? start + 1
-                                                                        : start + 2;
+        replay->now = instruction->opcode < FIRST_TARGET_OPCODE         ? point_at(address)
+                      : is_sequence(replay->code->machine, instruction) ? point_inside(address)
+                                                                        : point_at(address + 1);
         release_units(replay, written);
     }
-    replay->now = start + 2;
+    replay->now = point_at(address + 1);
     const Annotation *annotation = annotation_at(replay->code, instruction);
     if (annotation->is_merged && annotation->opcode != instruction->opcode &&
         (instruction->properties & (PROPERTY_STORES | PROPERTY_EFFECTS)) &&
@@ -216,7 +245,10 @@ static void overwrite(Replay *replay, const MachineInstruction *instruction, Uni
 
 static void leave_by(Replay *replay, const MachineEdge *edge);
 
-// A predicated instruction may have done nothing, so it only casts doubt.
+// Puts the annotation's moved value and its results in their places, provided that the instruction
+// still writes them. A new result makes other copies of its value stale, unless it is
+// rematerialised and so always the same. A predicated instruction may have done nothing, so its
+// places become unknown.
 static void apply_annotation(Replay *replay, const MachineInstruction *instruction,
                              const Annotation *annotation, MachineValue moved, UnitSet written) {
     if (!annotation->to && annotation->result_count == 0)
@@ -235,17 +267,20 @@ static void apply_annotation(Replay *replay, const MachineInstruction *instructi
     }
 }
 
+// The transfer function of one instruction. The sources of moves are read before anything is
+// overwritten. An edge that leaves from the middle of the block, such as a call's to its landing
+// pad, sees the clobbers but not the results.
 static void replay_instruction(Replay *replay, const MachineBlock *block,
-                               const MachineInstruction *instruction, ProgramPoint start) {
+                               const MachineInstruction *instruction, uint32_t address) {
     const Annotation *annotation = annotation_at(replay->code, instruction);
     const Annotation *absorbed = &replay->code->tracker->annotations.items[annotation->absorbed];
-    replay->now = start;
+    replay->now = point_at(address);
     if (annotation->block != NO_BLOCK)
         enter_annotation(replay, instruction);
     MachineValue moved = moved_value(replay, instruction, annotation);
     MachineValue also_moved = moved_value(replay, instruction, absorbed);
     UnitSet written = machine_units_written(replay->code->machine, instruction);
-    overwrite(replay, instruction, written, start);
+    overwrite(replay, instruction, written, address);
     for (uint32_t i = 1; (instruction->flags & MACHINE_LEAVES_BLOCK) && i < block->edge_count; i++)
         leave_by(replay, &block->edges[i]);
     apply_annotation(replay, instruction, annotation, moved, written);
@@ -254,6 +289,8 @@ static void replay_instruction(Replay *replay, const MachineBlock *block,
 
 // ---- Blocks ----
 
+// The meet operator: passes the current state along an edge. The first edge into a block sets its
+// live-ins, and each later one removes those with which it disagrees.
 static void leave_by(Replay *replay, const MachineEdge *edge) {
     BlockState *target = &replay->blocks[edge->target];
     if (replay->is_last_round)
@@ -278,9 +315,12 @@ static void leave_by(Replay *replay, const MachineEdge *edge) {
     target->live_ins.count = kept;
 }
 
+// Sets the state to the block's live-ins, and replays its instructions. A place that already holds
+// the right value is left alone, so its range runs on from the previous block.
 static void replay_block(Replay *replay, BlockId id) {
     const MachineBlock *block = &replay->code->machine->blocks.items[id];
-    ProgramPoint point = replay->now = 2 * replay->code->block_starts[id];
+    uint32_t address = replay->code->block_starts[id];
+    replay->now = point_at(address);
     replay->visit++;
     array_for_each (placed, &replay->blocks[id].live_ins) {
         hold(replay, placed->place, placed->value);
@@ -289,17 +329,16 @@ static void replay_block(Replay *replay, BlockId id) {
     for (uint32_t i = replay->held.count; i-- > 0;)
         if (replay->places[replay->held.items[i]].stamp != replay->visit)
             release(replay, replay->held.items[i]);
-    for_each_instruction (instruction, block) {
-        replay_instruction(replay, block, instruction, point);
-        point += 2;
-    }
+    for_each_instruction (instruction, block)
+        replay_instruction(replay, block, instruction, address++);
     for_each_edge (edge, block)
         if (edge->kind != EDGE_UNWIND)
             leave_by(replay, edge);
 }
 
-// If that takes too long, nothing is taken to last from one block to the next.
-static void settle_blocks(Replay *replay) {
+// Iterates to a fixed point, in reverse postorder. If the budget runs out first, the live-ins
+// cannot be trusted, so they are all dropped.
+static void solve_blocks(Replay *replay) {
     DebugCode *code = replay->code;
     const MachineFunction *machine = code->machine;
     FlowGraph flow = machine_find_dominators(machine);
@@ -320,8 +359,9 @@ static void settle_blocks(Replay *replay) {
         replay->blocks[id].live_ins.count = 0;
 }
 
-// ---- The whole ----
+// ---- The function ----
 
+// Finds which annotations survive in the finished code, and fills in each AllocatedBlock.
 static void survey_annotations(Replay *replay) {
     const DebugCode *code = replay->code;
     const DebugTracker *tracker = code->tracker;
@@ -351,6 +391,8 @@ static void survey_annotations(Replay *replay) {
     }
 }
 
+// Solves the data-flow problem, starting from the registers that hold arguments on entry. Then it
+// replays the blocks in the order of the layout to record the ranges.
 static void replay_function(Replay *replay) {
     const DebugCode *code = replay->code;
     const MachineFunction *machine = code->machine;
@@ -364,7 +406,7 @@ static void replay_function(Replay *replay) {
     for (Place reg = 1; reg < machine->tables->register_count; reg++)
         if (code->tracker->value_sizes[reg])
             array_push(code->arena, &replay->blocks[0].live_ins, (PlacedValue){reg, reg});
-    settle_blocks(replay);
+    solve_blocks(replay);
 
     while (replay->held.count)
         release(replay, array_last(&replay->held));
@@ -374,18 +416,20 @@ static void replay_function(Replay *replay) {
         hold(replay, placed->place, placed->value);
     array_for_each (id, &machine->layout)
         replay_block(replay, *id);
-    replay->now = 2 * (code->addresses.count - 1);
+    replay->now = point_at(code->addresses.count - 1);
     while (replay->held.count)
         release(replay, array_last(&replay->held));
 }
 
-// The frame is there except within a tail call, for which a debugger shows a frame all the same.
+// Gives FRAME_VALUE its ranges, which are all of the code but the insides of tail calls. A debugger
+// shows a frame for a function that has made a tail call, but its slots belong to the callee by
+// then.
 static void add_frame_ranges(Replay *replay) {
     const DebugCode *code = replay->code;
     ProgramPoint start = 0;
     for (uint32_t i = 1; i < code->addresses.count; i++) {
         const MachineInstruction *instruction = code->addresses.items[i].instruction;
-        ProgramPoint end = 2 * i + (instruction != NULL);
+        ProgramPoint end = instruction ? point_inside(i) : point_at(i);
         if ((instruction && !is_tail_call(instruction)) || start == end)
             continue;
         array_push(code->arena, &replay->location_ranges,
@@ -394,7 +438,8 @@ static void add_frame_ranges(Replay *replay) {
     }
 }
 
-// Where a value is in several places, the one that had it first serves for as long as it lasts.
+// Sorts the ranges by value and then by start, and trims them so that they do not overlap. Where a
+// value is in several places, the place that had it first is used for as long as it keeps it.
 static void index_ranges(const Replay *replay) {
     DebugCode *code = replay->code;
     uint32_t count = replay->location_ranges.count, kept = 0;

@@ -1,19 +1,22 @@
-// Where a variable is: in one place, or in pieces that are each in a place, computed or missing.
+// Writing a variable's DWARF location description. A variable may be in one place. It may also be a
+// composite, whose pieces are each in a register, in memory, computed or missing.
 #include "debug/locator.h"
 
-// A variable's location, as it is put together from its lowest bits up.
+// A location description under construction, from the variable's lowest bits up.
 typedef struct Composite {
     Locator *locator;
-    uint64_t bits, done;
-    Data before; // the piece in hand
+    uint64_t bits, done; // the size of the variable, and how much of it is described so far
+    Data before;         // the output as it was before the current piece, to go back to
 } Composite;
 
+// Starts a piece at this bit. A gap before it becomes an empty piece, which means "optimised out".
 static void begin_piece(Composite *composite, uint64_t start) {
     composite->before = *composite->locator->out;
     if (start > composite->done)
         data_piece(composite->locator->out, start - composite->done);
 }
 
+// Finishes the piece, or takes back all that was written for it if it was not found.
 static bool end_piece(Composite *composite, Fragment piece, bool is_found) {
     if (!is_found) {
         data_rewind(composite->locator->out, &composite->before);
@@ -34,7 +37,8 @@ static void add_in_memory(Composite *composite, const Definition *definition, Fr
     end_piece(composite, piece, is_found);
 }
 
-// The number on top, of that width, has the variable's bits from `start` on.
+// Finishes a piece whose value is on top of the stack. That number has `width` good bits, which are
+// the variable's bits from `start` on. A width of 0 means that it could not be computed.
 static void end_computed_piece(Composite *composite, Fragment piece, uint64_t start,
                                unsigned width) {
     Locator *locator = composite->locator;
@@ -49,6 +53,8 @@ static void end_computed_piece(Composite *composite, Fragment piece, uint64_t st
     end_piece(composite, piece, width && piece.start < piece.end);
 }
 
+// Adds a piece of a constant that does not fit DWARF's stack, as literal bytes. The constant starts
+// at bit `start` of the variable.
 static void add_bytes(Composite *composite, const Constant *constant, Fragment piece,
                       uint64_t start) {
     enum { MOST_BITS = 1024 };
@@ -66,7 +72,9 @@ static void add_bytes(Composite *composite, const Constant *constant, Fragment p
     end_piece(composite, piece, true);
 }
 
-// Where the part is as it stands, less its first `skipped` bits.
+// Writes the register or memory in which the part lies, without its first `skipped` bits. Returns
+// false, having written nothing, if it has no such place. `is_whole` says that the piece is all of
+// the variable.
 static bool locate_part(Composite *composite, const ValuePart *part, uint64_t skipped,
                         bool is_whole) {
     Locator *locator = composite->locator;
@@ -75,9 +83,11 @@ static bool locate_part(Composite *composite, const ValuePart *part, uint64_t sk
         return false;
     if (part->source.kind == SOURCE_STACK)
         return push_argument_address(locator, part->source.offset + (int64_t)skipped / 8);
-    Place place =
-        part->source.kind == SOURCE_MACHINE_VALUE ? locator_place(locator, part->source.index) : 0;
-    // A debugger undoes the widening of a float only for a register that is the whole variable.
+    Place place = part->source.kind == SOURCE_MACHINE_VALUE
+                      ? locator_place(locator, part->source.index)
+                      : NOWHERE;
+    // Some targets keep a float in the format of a double. A debugger converts it back only from a
+    // register that is the whole variable.
     if (code->machine->isa->patch->spills_floats_as_doubles &&
         value_type(code->function, part->value)->kind == TYPE_FLOAT &&
         (is_slot(place) || !is_whole))
@@ -89,6 +99,9 @@ static bool locate_part(Composite *composite, const ValuePart *part, uint64_t sk
     return place && !skipped;
 }
 
+// Adds the `wanted` bits of the variable from the parts of an IR value, which starts at the
+// variable's bit `value_start`. Each part is given as a place if it can be, since a debugger can
+// then assign to it, and otherwise as a computed number.
 static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint64_t value_start) {
     Locator *locator = composite->locator;
     const Type *type = value_type(locator->code->function, value);
@@ -112,6 +125,8 @@ static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint
     }
 }
 
+// Adds a piece that is not in memory. A plain IR value or a wide constant is tried first. Anything
+// else, or a value that turns out to be nowhere, is computed by an expression.
 static void add_value(Composite *composite, const Definition *definition, Fragment piece) {
     Locator *locator = composite->locator;
     uint64_t start = definition->fragment.start, done = composite->done;
@@ -130,6 +145,8 @@ static void add_value(Composite *composite, const Definition *definition, Fragme
     end_computed_piece(composite, piece, start, evaluate_definition(locator, definition));
 }
 
+// Looks up the definition of each piece, joins neighbouring pieces whose definitions agree, and
+// describes each in turn.
 void locate_variable(Locator *locator, Reaching *reaching, const Variable *variable,
                      Pieces pieces) {
     Composite composite = {.locator = locator, .bits = variable->bits};

@@ -1,39 +1,55 @@
-// Which binding of a piece reaches each instruction of the IR.
+// Reaching definitions: which definition of a piece of a variable holds at each IR instruction.
 //
-// Only some blocks are marked for a piece: those that bind it, and those where its bindings may
-// meet, which are their iterated dominance frontier. Any other block has what the nearest marked
-// one above it leaves. So the work goes by the number of bindings, not by the size of the function.
+// The problem is solved on a sparse evaluation graph (Choi, Cytron and Ferrante, "Automatic
+// Construction of Sparse Data Flow Evaluation Graphs", 1991). For each piece, only some blocks
+// become nodes of that graph: those that define the piece, and the meet nodes, where different
+// definitions may come together. The meet nodes are the iterated dominance frontier of the defining
+// blocks, which is where SSA construction would put phis. Any other block has whatever leaves the
+// nearest node that dominates it. So the work depends on the number of definitions, and not on the
+// size of the function.
 #include "debug/variables.h"
 #include "support/sort.h"
 
 enum { MOST_PIECES = 256 };
 
+#define NO_SPARSE_NODE UINT32_MAX
+
 struct SparseNode {
     BlockId block;
-    uint32_t outer; // the nearest mark that dominates it, or UINT32_MAX
+    uint32_t outer; // the nearest other node that dominates it, or NO_SPARSE_NODE
     bool is_meet;
-    const Definition *entering, *leaving;
+    const Definition *entering, *leaving; // at the block's start and end; NULL if unknown
 };
 
+// One block of a dominance frontier, which is a linked list.
 typedef struct FrontierLink {
     BlockId block;
     uint32_t next; // 0 at the end
 } FrontierLink;
 
+// The latest pieces for which a block was made a node, and a meet node. Comparing these with
+// Reaching.piece_number saves clearing a flag in every block for every piece.
+typedef struct BlockStamps {
+    uint32_t node, meet;
+} BlockStamps;
+
 struct Reaching {
     DebugCode *code;
     const FlowGraph *flow;
-    uint32_t *frontiers; // of each block: its first link. Found when first needed
+    uint32_t *frontiers; // the first link of each block's dominance frontier; NULL until needed
     ARRAY(FrontierLink) links;
-    uint32_t *stamps; // of each block: `stamp` if it is marked for this piece, plus 1 if a meeting
-    uint32_t stamp;
-    uint32_t *run_ends; // of each stop: the next that may have other bindings
+    BlockStamps *stamps;   // of each block
+    uint32_t piece_number; // of the piece being solved, counting from 1
+    uint32_t *run_ends;    // for each address, the next at which any variable may be different
 };
 
-// What a meeting has until one of the ways into it is known.
-static const Definition unsettled;
+// The top of the lattice: what a node has until some path to it has been followed. Only its address
+// matters.
+static const Definition not_yet_known;
 
-// Instructions with neither a record nor the start of a block between them have the same bindings.
+// A run is a sequence of IR instructions with no debug record and no start of a block inside it, so
+// no variable changes within one. This numbers the runs, and finds for each address where the code
+// next moves to another run. definition_at can then skip a run at a time.
 Reaching *start_reaching(DebugCode *code) {
     const Function *function = code->function;
     uint32_t *runs = arena_zeroed(code->arena, uint32_t, function->instructions.count);
@@ -46,7 +62,7 @@ Reaching *start_reaching(DebugCode *code) {
 
     Reaching *reaching = arena_new(code->arena, Reaching, 1);
     *reaching = (Reaching){code, &function->flow,
-                           .stamps = arena_zeroed(code->arena, uint32_t, function->blocks.count),
+                           .stamps = arena_zeroed(code->arena, BlockStamps, function->blocks.count),
                            .run_ends = arena_new(code->arena, uint32_t, code->addresses.count)};
     for (uint32_t i = code->addresses.count, end = i, next_run = 0; i-- > 0;) {
         ValueId origin = code->addresses.items[i].origin;
@@ -57,6 +73,9 @@ Reaching *start_reaching(DebugCode *code) {
     return reaching;
 }
 
+// Finds the dominance frontiers as Cooper, Harvey and Kennedy do ("A Simple, Fast Dominance
+// Algorithm"): a join is in the frontier of each block from its predecessors up the dominator tree
+// to, but not including, its immediate dominator.
 static void find_frontiers(Reaching *reaching) {
     DebugCode *code = reaching->code;
     const FlowGraph *flow = reaching->flow;
@@ -79,8 +98,10 @@ static void find_frontiers(Reaching *reaching) {
 
 // ---- Looking a piece up ----
 
-// The piece's last binding in the block, up to and including those before `origin`.
-static bool find_definition_in_block(const Reaching *reaching, const Piece *piece, BlockId block,
+// Looks for the piece's last definition in the block that takes effect before the instruction
+// `origin`. If there is one, sets `found` to it, or to NULL if it says that the value is unknown.
+// Otherwise leaves `found` alone.
+static void find_definition_in_block(const Reaching *reaching, const Piece *piece, BlockId block,
                                      ValueId origin, const Definition **found) {
     uint32_t low = 0;
     for (uint32_t high = piece->definitions.count; low < high;) {
@@ -91,16 +112,16 @@ static bool find_definition_in_block(const Reaching *reaching, const Piece *piec
             high = middle;
     }
     const Definition *last = low ? piece->definitions.items[low - 1] : NULL;
-    if (!last || reaching->code->tracker->blocks[last->before] != block)
-        return false;
-    *found = last->operand_count ? last : NULL;
-    return true;
+    if (last && reaching->code->tracker->blocks[last->before] == block)
+        *found = last->operand_count ? last : NULL;
 }
 
-// Goes up from a mark to the first that dominates the block.
-static uint32_t climb_to_block(Reaching *reaching, const Piece *piece, uint32_t index,
+// The nearest node that dominates the block, among the first `count` nodes, which must be those
+// that come no later than the block in preorder. It is the last of them or one of its dominators.
+static uint32_t climb_to_block(Reaching *reaching, const Piece *piece, uint32_t count,
                                BlockId block) {
-    while (index != UINT32_MAX &&
+    uint32_t index = count ? count - 1 : NO_SPARSE_NODE;
+    while (index != NO_SPARSE_NODE &&
            !flow_dominates(reaching->flow, piece->nodes.items[index].block, block)) {
         index = piece->nodes.items[index].outer;
         spend(reaching->code, 1);
@@ -108,7 +129,7 @@ static uint32_t climb_to_block(Reaching *reaching, const Piece *piece, uint32_t 
     return index;
 }
 
-// Marks are in the preorder of the dominator tree.
+// The block's own node, or else the nearest that dominates it, or NULL.
 static const SparseNode *find_node(Reaching *reaching, const Piece *piece, BlockId block) {
     const FlowBlock *blocks = reaching->flow->blocks;
     uint32_t low = 0;
@@ -119,10 +140,11 @@ static const SparseNode *find_node(Reaching *reaching, const Piece *piece, Block
         else
             high = middle;
     }
-    uint32_t index = climb_to_block(reaching, piece, low - 1, block);
-    return index == UINT32_MAX ? NULL : &piece->nodes.items[index];
+    uint32_t index = climb_to_block(reaching, piece, low, block);
+    return index == NO_SPARSE_NODE ? NULL : &piece->nodes.items[index];
 }
 
+// The definition that reaches an IR instruction, or NULL.
 static const Definition *definition_before(Reaching *reaching, const Piece *piece, ValueId origin) {
     if (origin == NO_VALUE)
         return NULL;
@@ -141,33 +163,39 @@ const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint p
     if (piece->home)
         return piece->home;
     if (point >= piece->expiry) {
-        uint32_t address = point / 2;
+        uint32_t address = address_of_point(point);
         piece->current = definition_before(reaching, piece, code->addresses.items[address].origin);
         do
             address = reaching->run_ends[address];
-        while (2 * address < *until && spend(code, 1) &&
+        while (point_at(address) < *until && spend(code, 1) &&
                definition_before(reaching, piece, code->addresses.items[address].origin) ==
                    piece->current);
-        piece->expiry = 2 * address;
+        piece->expiry = point_at(address);
     }
     *until = MIN(*until, piece->expiry);
     return piece->current;
 }
 
-// ---- Marking ----
+// ---- Building and solving the sparse graph ----
 
 static void add_node(Reaching *reaching, Piece *piece, BlockId block, bool is_meet) {
-    if (reaching->stamps[block] < reaching->stamp)
+    BlockStamps *stamps = &reaching->stamps[block];
+    if (stamps->node != reaching->piece_number)
         array_push(reaching->code->arena, &piece->nodes, (SparseNode){.block = block});
-    reaching->stamps[block] = MAX(reaching->stamps[block], reaching->stamp + is_meet);
+    stamps->node = reaching->piece_number;
+    if (is_meet)
+        stamps->meet = reaching->piece_number;
 }
 
+// Makes a node of each defining block and of their iterated dominance frontier. Then sorts the
+// nodes into the preorder of the dominator tree, and links each to the nearest that dominates it.
 static void place_nodes(Reaching *reaching, Piece *piece) {
     DebugCode *code = reaching->code;
-    reaching->stamp += 2;
+    reaching->piece_number++;
     array_for_each (definition, &piece->definitions)
         add_node(reaching, piece, code->tracker->blocks[(*definition)->before], false);
-    // What one block binds can meet only the absence of a binding, which is no news.
+    // With a single defining block no meet nodes are needed. The blocks that it does not dominate
+    // have no definition, with or without them.
     bool may_meet = piece->nodes.count > 1;
     if (may_meet && !reaching->frontiers)
         find_frontiers(reaching);
@@ -185,12 +213,13 @@ static void place_nodes(Reaching *reaching, Piece *piece) {
     sort_items(order, count, code->arena);
     for (uint32_t i = 0; i < count; i++) {
         BlockId block = sort_value(order[i]);
-        piece->nodes.items[i] =
-            (SparseNode){block, climb_to_block(reaching, piece, i - 1, block),
-                         reaching->stamps[block] > reaching->stamp, &unsettled, &unsettled};
+        piece->nodes.items[i] = (SparseNode){block, climb_to_block(reaching, piece, i, block),
+                                             reaching->stamps[block].meet == reaching->piece_number,
+                                             &not_yet_known, &not_yet_known};
     }
 }
 
+// What enters a meet node: the definition on which all its predecessors agree, or NULL.
 static const Definition *meet(Reaching *reaching, const Piece *piece, const SparseNode *node) {
     const FlowGraph *flow = reaching->flow;
     const Definition *met = node->entering;
@@ -198,15 +227,17 @@ static const Definition *meet(Reaching *reaching, const Piece *piece, const Spar
          met && i < flow->first_predecessor[node->block + 1] && spend(reaching->code, 2); i++) {
         const SparseNode *above = find_node(reaching, piece, flow->predecessors[i]);
         const Definition *arriving = above ? above->leaving : NULL;
-        if (met == &unsettled)
+        if (met == &not_yet_known)
             met = arriving;
-        else if (arriving != &unsettled &&
+        else if (arriving != &not_yet_known &&
                  !definitions_agree(reaching->code->function, met, arriving))
             met = NULL;
     }
     return met;
 }
 
+// Iterates to a fixed point. A node's value can only fall, from not yet known to one definition and
+// then to NULL.
 static void solve_nodes(Reaching *reaching, Piece *piece) {
     const Function *function = reaching->code->function;
     for (bool has_changed = true; has_changed && spend(reaching->code, piece->nodes.count);) {
@@ -216,7 +247,7 @@ static void solve_nodes(Reaching *reaching, Piece *piece) {
                 node->entering = meet(reaching, piece, node);
             else
                 node->entering =
-                    node->outer == UINT32_MAX ? NULL : piece->nodes.items[node->outer].leaving;
+                    node->outer == NO_SPARSE_NODE ? NULL : piece->nodes.items[node->outer].leaving;
             const Definition *leaving = node->entering;
             find_definition_in_block(reaching, piece, node->block,
                                      function->blocks.items[node->block].end_instruction - 1,
@@ -227,9 +258,9 @@ static void solve_nodes(Reaching *reaching, Piece *piece) {
     }
 }
 
-// ---- Cutting ----
+// ---- Cutting a variable into pieces ----
 
-// The binding that they all agree with, if that is a home.
+// The piece's stack home, if all its definitions give the same one. Otherwise NULL.
 static const Definition *common_home(const Function *function, const Piece *piece) {
     array_for_each (definition, &piece->definitions)
         if (!(*definition)->is_home || !(*definition)->operand_count ||
@@ -238,8 +269,9 @@ static const Definition *common_home(const Function *function, const Piece *piec
     return piece->definitions.items[0];
 }
 
-// The ends of the fragments, in order, perhaps repeated. If the variable is always in one place,
-// and some record is about all of it, they do not matter.
+// Fills `cuts` with the bit positions at which to cut the variable, sorted but perhaps repeated,
+// and returns their number. They are the ends of its fragments. But a variable stays in one piece
+// if it is always in the same stack home and some record covers all of it.
 static uint32_t find_cuts(const Reaching *reaching, const Variable *variable, SortItem *cuts) {
     uint32_t count = 0;
     bool is_in_one_place = true, is_whole = false;

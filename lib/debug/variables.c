@@ -1,26 +1,26 @@
-// From a function's records to its variables and their bindings.
+// Collecting a function's variables, and turning each of its debug records into a Definition.
 #include "debug/variables.h"
 
 #include "support/sort.h"
 
-// How many of the stores that share an assignment are looked at.
+// How many of the stores that share one DIAssignID are examined.
 enum { MOST_STORES = 8 };
 
 typedef struct Collector {
     DebugCode *code;
     Variables variables;
-    Table table;      // of VariableKey
-    SortItem *stores; // by their assignments
+    Table table;      // numbers the variables by their VariableKey
+    SortItem *stores; // the instructions that have a DIAssignID, sorted by it
 } Collector;
 
 typedef struct VariableKey {
     DebugId node, inlined_at;
 } VariableKey;
 
-// ---- Bindings ----
+// ---- Definitions ----
 
 static bool same_value(const Function *function, ValueId a, ValueId b) {
-    if (a == b || a == NO_VALUE || b == NO_VALUE || !value_is_constant(a & b))
+    if (a == b || a == NO_VALUE || b == NO_VALUE || !value_is_constant(a) || !value_is_constant(b))
         return a == b;
     const Constant *first = value_constant(function, a), *second = value_constant(function, b);
     return first->type == second->type && constant_equal(first, second);
@@ -44,6 +44,8 @@ bool definitions_agree(const Function *function, const Definition *a, const Defi
     return true;
 }
 
+// Removes the last operation of the expression if it is this one, and says whether it did. Its
+// arguments can still be read, just past the new end.
 static bool take_last_operation(DebugExpression *expression, uint64_t operation) {
     uint32_t last = 0;
     for (uint32_t at = 0; at < expression->count; at += operation_length(expression->words[at]))
@@ -84,7 +86,8 @@ bool find_element_offset(const Function *function, const Instruction *instructio
     return true;
 }
 
-// Names an address that is a constant distance into an alloca by that alloca.
+// If the address is a constant distance into an alloca, restates it as the alloca plus an offset.
+// Then two records that reach the same memory by different getelementptrs agree.
 static void look_through_elements(const Function *function, Definition *definition) {
     const ValueId *base = definition->operands;
     uint64_t distance = (uint64_t)definition->offset;
@@ -103,7 +106,8 @@ static void look_through_elements(const Function *function, Definition *definiti
     }
 }
 
-// Puts the address in terms of the whole variable, so that those of its fragments agree.
+// Marks the definition as an address, and restates it as the address of the whole variable rather
+// than of its fragment. Then fragments that lie side by side in memory agree.
 static void make_address(const Function *function, Definition *definition) {
     definition->is_address = true;
     uint64_t offset = -(definition->fragment.start / 8);
@@ -116,8 +120,10 @@ static void make_address(const Function *function, Definition *definition) {
         look_through_elements(function, definition);
 }
 
-// Whether the variable's memory has the assigned value by now. It does not if the store has been
-// removed or moved, and since nothing says when it next does, the variable is then unknown.
+// For a #dbg_assign: whether the variable's memory holds the assigned value when the record is
+// reached. It does if a store with the same DIAssignID comes no later in the same block, or if the
+// assignment is the alloca itself. Otherwise the optimiser has removed or moved the store. Nothing
+// tells when the memory is next right, so the variable is then unknown.
 static bool is_stored(const Collector *collector, const DebugRecord *record) {
     const DebugCode *code = collector->code;
     uint32_t count = code->function->debug->stores.count, low = 0;
@@ -139,6 +145,9 @@ static bool is_stored(const Collector *collector, const DebugRecord *record) {
     return false;
 }
 
+// Interprets a record, for a variable of `bits` bits. A #dbg_declare gives the variable's stack
+// home, and so does a #dbg_assign that still has its address. A #dbg_value gives a value if its
+// expression is empty or ends in DW_OP_stack_value, and otherwise an address.
 static Definition definition_of(const Collector *collector, const DebugRecord *record,
                                 uint64_t bits) {
     const ValueId *operands = collector->code->function->debug->operands.items;
@@ -150,14 +159,14 @@ static Definition definition_of(const Collector *collector, const DebugRecord *r
     expression_take_fragment(&definition.expression, &definition.fragment);
     if (record->kind == DBG_ASSIGN && operands[record->address] != NO_VALUE) {
         definition.operands = operands + record->address;
-        definition.operand_count = is_stored(collector, record);
+        definition.operand_count = is_stored(collector, record) ? 1 : 0;
         definition.expression = record->address_expression;
         definition.is_home = true;
     }
     for (uint32_t i = 0; i < definition.operand_count; i++)
         if (definition.operands[i] == NO_VALUE)
             definition.operand_count = 0;
-    // A debugger shows no long double if its padding is missing.
+    // A debugger will not show an x87 long double unless its padding is described too.
     const Type *type = definition.operand_count
                            ? value_type(collector->code->function, definition.operands[0])
                            : NULL;
@@ -166,7 +175,7 @@ static Definition definition_of(const Collector *collector, const DebugRecord *r
         definition.fragment.end = definition.fragment.start + 8 * type->size;
     if (take_last_operation(&definition.expression, DW_OP_stack_value))
         return definition;
-    // An expression that does not say that it is a value gives an address.
+
     definition.is_home |= record->kind == DBG_DECLARE;
     bool is_plain =
         definition.expression.count == 0 ||
@@ -178,7 +187,8 @@ static Definition definition_of(const Collector *collector, const DebugRecord *r
 
 // ---- Variables ----
 
-// NULL if it is no variable or label, or if its scope has no code.
+// Finds or adds the variable. Each inlined copy of a function has variables of its own. NULL if the
+// node is not a variable or a label, or if its scope has no code.
 static Variable *find_variable(Collector *collector, DebugId node, DebugId inlined_at) {
     DebugCode *code = collector->code;
     DebugKind kind = debug_kind(code->info, node);
@@ -220,7 +230,8 @@ static void add_record(Collector *collector, const DebugRecord *record) {
         array_push(code->arena, &variable->definitions, definition);
 }
 
-// A variable that no record mentions is still listed, lest one of an outer scope show through.
+// Adds the variables that the scopes list, even if no record mentions them. Otherwise a debugger
+// would show a variable of the same name from an outer scope.
 static void add_retained_variables(Collector *collector) {
     DebugCode *code = collector->code;
     array_for_each (scope, &code->scopes) {
@@ -230,6 +241,12 @@ static void add_retained_variables(Collector *collector) {
     }
 }
 
+// Parameters are numbered from 1 and other variables have 0, which wraps round to sort last.
+static uint16_t rank_in_scope(const DebugInfo *info, DebugId variable) {
+    return (uint16_t)(debug_number(info, variable, FIELD_ARGUMENT) - 1);
+}
+
+// Sorts by rank and then, stably, by scope. Variables whose scopes have no code are left out.
 static Variables sort_variables(const Collector *collector) {
     const DebugCode *code = collector->code;
     const Variable *variables = collector->variables.items;
@@ -237,8 +254,7 @@ static Variables sort_variables(const Collector *collector) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < collector->variables.count; i++)
         if (variables[i].scope != NO_SCOPE)
-            order[count++] = sort_item(
-                (uint16_t)(debug_number(code->info, variables[i].node, FIELD_ARGUMENT) - 1), i);
+            order[count++] = sort_item(rank_in_scope(code->info, variables[i].node), i);
     sort_items(order, count, code->arena);
     for (uint32_t i = 0; i < count; i++)
         order[i] = sort_item(variables[sort_value(order[i])].scope, sort_value(order[i]));

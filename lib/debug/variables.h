@@ -1,8 +1,10 @@
-// A function's variables, and which value of the IR each has before each IR instruction.
+// A function's source variables, and which IR value each has before each IR instruction.
 //
-// Records may describe a variable in fragments that overlap, so it is cut into pieces at all their
-// ends. Each piece is then like a name that SSA construction looks up: it has the nearest binding
-// above it in the dominator tree, unless ways that disagree have met since.
+// A debug record is a definition of its variable, so this is the problem of reaching definitions,
+// which reaching_definitions.c solves. A variable is known at an instruction only if all the
+// definitions that reach it agree. A record may define just a fragment of a variable, and fragments
+// may overlap. So the variable is first cut into pieces at the ends of all its fragments, and each
+// piece is solved on its own.
 #ifndef ISELC_DEBUG_VARIABLES_H
 #define ISELC_DEBUG_VARIABLES_H
 
@@ -11,66 +13,72 @@
 // The size of a variable whose type has none.
 #define UNKNOWN_BITS UINT32_MAX
 
-// What one record says.
+// What one debug record says: from here on, this fragment of the variable is the result of
+// `expression` on `operands`.
 typedef struct Definition {
-    ValueId before;
+    ValueId before; // the IR instruction that the record precedes
     Fragment fragment;
     const ValueId *operands;
-    uint32_t operand_count;     // 0 if the value is not known
-    DebugExpression expression; // only what computes
-    bool is_address;            // then the whole variable starts at the result plus `offset`
-    bool is_home;               // such an address, which holds even before the record
+    uint32_t operand_count;     // 0 if the record says that the value is unknown
+    DebugExpression expression; // without its fragment, or its final DW_OP_stack_value or deref
+    bool is_address; // the variable is in memory, and its bit 0 is at the result plus `offset`
+    bool is_home;    // that memory is its stack home, where it is even before the record
     int64_t offset;
 } Definition;
 
 typedef struct Variable {
-    DebugId node; // perhaps of a label
+    DebugId node; // a DILocalVariable, or a DILabel
     ScopeId scope;
     uint64_t bits;
-    ValueId labelled;              // the instruction at a label, or NO_VALUE
-    ARRAY(Definition) definitions; // in order
+    ValueId labelled;              // for a label, the instruction that it marks; or NO_VALUE
+    ARRAY(Definition) definitions; // in the order of their instructions
 } Variable;
 
 typedef ARRAY(Variable) Variables;
 
-// Those whose scopes have code, in the order of the scopes. Parameters come first in each.
+// The variables and labels whose scopes have any code, sorted by scope. Within a scope the
+// parameters come first, in their own order.
 Variables find_variables(DebugCode *code);
-// NULL stands for an unknown value.
+// Whether the two give the variable the same value. NULL stands for an unknown value.
 bool definitions_agree(const Function *function, const Definition *a, const Definition *b);
 
-// What a getelementptr adds to its base.
 enum { MOST_INDICES = 6 };
 
+// What a getelementptr adds to its base: `constant`, plus each index times its scale.
 typedef struct ElementOffset {
     uint64_t constant, scales[MOST_INDICES];
     ValueId indices[MOST_INDICES];
     unsigned index_count;
 } ElementOffset;
 
-// False if it is not so simple.
+// False if the getelementptr has too many indices, or picks a struct's member by a vector.
 bool find_element_offset(const Function *function, const Instruction *instruction,
                          ElementOffset *offset);
 
-// ---- reaching.c ----
+// ---- reaching_definitions.c ----
 
 typedef struct SparseNode SparseNode;
 
+// A run of a variable's bits that each of its definitions covers wholly or not at all.
 typedef struct Piece {
     Fragment bits;
-    const Definition *home;                // if it has this one throughout; otherwise:
-    ARRAY(const Definition *) definitions; // in order
-    ARRAY(SparseNode) nodes;
-    const Definition *current; // up to the point `expiry`
-    ProgramPoint expiry;
+    const Definition *home; // if the piece is always in its stack home; then it needs no `nodes`
+    ARRAY(const Definition *) definitions; // that cover it, in the order of their instructions
+    ARRAY(SparseNode) nodes;               // in the preorder of the dominator tree
+    const Definition *current;             // the latest answer of definition_at,
+    ProgramPoint expiry;                   // and the point at which it ceases to hold
 } Piece;
 
 typedef ARRAY(Piece) Pieces;
 typedef struct Reaching Reaching;
 
+// Makes the state that all of a function's variables share.
 Reaching *start_reaching(DebugCode *code);
-// None if the variable is too much work.
+// Cuts the variable into pieces, and solves reaching definitions for each. Gives no pieces if there
+// would be too many, or if the budget runs out.
 Pieces cut_into_pieces(Reaching *reaching, const Variable *variable);
-// The binding at a point, or NULL. Lowers `until` to where that changes. Points must not go back.
+// The definition that reaches the point, or NULL. Lowers `until` to the next point at which the
+// answer may change. The points that are asked about for one piece must not decrease.
 const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint point,
                                 ProgramPoint *until);
 

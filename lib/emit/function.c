@@ -73,7 +73,7 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         unwind_enter_block(&function->unwinder);
     DebugCode *debug = printer->machine->debug;
     if (UNLIKELY(debug) && block->alignment_log2)
-        print_debug_stop(printer->out, debug);
+        print_debug_address(printer->out, debug);
     print_alignment(printer->out, block->alignment_log2);
     if (block->address_label) {
         buffer_text(printer->out, block->address_label->name);
@@ -85,7 +85,7 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         annotate_block(printer);
     for_each_instruction (instruction, block) {
         if (UNLIKELY(debug))
-            print_debug_stop(printer->out, debug);
+            print_debug_address(printer->out, debug);
         if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
             unwind_note(&function->unwinder, instruction,
                         id == array_last(&printer->machine->layout));
@@ -229,7 +229,7 @@ static void print_start(FunctionPrinter *function) {
         define_label(printer, TAG_FUNCTION, 0);
     print_numbered_labels(printer);
     if (machine->debug)
-        print_debug_stop(printer->out, machine->debug);
+        print_debug_address(printer->out, machine->debug);
     if (machine->target->platform->unwind_format == UNWIND_EHABI)
         print_ehabi_start(printer);
     if (function->has_frame_information) {

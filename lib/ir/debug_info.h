@@ -217,6 +217,19 @@ typedef struct AssigningStore {
     DebugId assignment;
 } AssigningStore;
 
+// The debug information of one function. A pass that copies or changes the function must keep all
+// this true:
+//
+//   - `records` is sorted by `before`, and records with the same `before` stay in their order. When
+//     that instruction goes, its records move to the next one that remains in the same block.
+//   - An operand whose value is gone becomes NO_VALUE. The record itself must stay, or else an
+//   older
+//     record of the variable would seem to hold still. Operands never count as uses.
+//   - `stores` names only instructions that remain.
+//   - Each instruction's `debug_location` and each record's `position` is an index into this
+//     function's own `positions`, or NO_POSITION. A record without a position is ignored.
+//   - A position's `inlined_at` is a DILocation in the module's table of nodes. It is what tells
+//     the inlined copies of a scope or a variable apart, so each inlined call needs its own.
 struct FunctionDebug {
     DebugId subprogram;
     ARRAY(SourcePosition) positions;

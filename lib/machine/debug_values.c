@@ -1,6 +1,9 @@
-// Naming the values that matter, and noting what the allocator does with them.
+// Numbering the tracked values, and annotating instructions with what the register allocator and
+// later passes do to them. The header explains the whole scheme.
 #include "machine/debug_values.h"
 #include "support/sort.h"
+
+enum { LEAST_VALUE_SIZE = 1 };
 
 VReg follow_replacements(const DebugTracker *tracker, VReg reg) {
     while (reg < tracker->replacements.count && tracker->replacements.items[reg] != NO_VREG)
@@ -37,7 +40,8 @@ static const RegisterClass *class_of(const MachineFunction *machine, VReg reg) {
     return &machine->tables->classes[machine->classes.items[reg]];
 }
 
-// A copy has the name of what it copies.
+// Makes the result of each copy the same value as its source, unless the copy changes the size or
+// goes to another kind of register.
 static void merge_copies(MachineFunction *machine) {
     array_for_each (block, &machine->blocks) {
         for_each_instruction (copy, block) {
@@ -51,17 +55,22 @@ static void merge_copies(MachineFunction *machine) {
     }
 }
 
+// Rewrites a source in terms of machine values, and marks its value as tracked by giving it a size.
+// The true size follows in number_registers.
 static void number_source(DebugTracker *tracker, Source *source) {
     if (source->kind == SOURCE_VIRTUAL) {
         source->kind = SOURCE_MACHINE_VALUE;
         source->index = tracker->values_of[source->index];
     }
     if (source->kind == SOURCE_MACHINE_VALUE) {
-        tracker->value_sizes[source->index] = 1;
+        tracker->value_sizes[source->index] = LEAST_VALUE_SIZE;
         tracker->has_values = true;
     }
 }
 
+// Gives each virtual register its machine value number. An incoming argument has the number of the
+// register in which it arrives, and a replaced register has that of its replacement. A register
+// that no source mentions is not tracked.
 static void number_registers(MachineFunction *machine) {
     DebugTracker *tracker = machine->debug_tracker;
     uint32_t count = machine->classes.count;
@@ -91,6 +100,7 @@ static void number_registers(MachineFunction *machine) {
     }
 }
 
+// Lists the tracked values that the instruction defines, each with the index of its operand.
 static void annotate_results(MachineFunction *machine, MachineInstruction *instruction) {
     const MachineValue *values_of = machine->debug_tracker->values_of;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -121,10 +131,10 @@ void track_before_allocation(MachineFunction *machine) {
             annotate_results(machine, instruction);
 }
 
-// ---- During it ----
+// ---- During allocation ----
 
-// Whether the second register can stand in for the first.
-static bool are_alike(const MachineFunction *machine, Register a, Register b) {
+// A value has the same representation in two registers only if some class contains both.
+static bool share_a_class(const MachineFunction *machine, Register a, Register b) {
     for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
         if (machine_class_has(machine, (ClassId)class_id, a) &&
             machine_class_has(machine, (ClassId)class_id, b))
@@ -136,7 +146,7 @@ void track_move(MachineFunction *machine, ClassId class_id, Place to, Place from
     Annotation *annotation = add_annotation(machine, &array_last(&machine->emitted));
     annotation->to = to;
     annotation->from = from;
-    if (is_slot(to) || is_slot(from) || are_alike(machine, (Register)from, (Register)to))
+    if (is_slot(to) || is_slot(from) || share_a_class(machine, (Register)from, (Register)to))
         annotation->move_size = machine->tables->classes[class_id].spill_size;
 }
 
@@ -148,8 +158,11 @@ void track_live_in(MachineFunction *machine, BlockId block, Place place, VReg re
                    (LiveIn){block, {place, tracker->values_of[reg]}, is_parameter});
 }
 
-// ---- After it ----
+// ---- After allocation ----
 
+// Replaces each result's operand index by the register or slot that the operand was given. The
+// results are copied first, since the allocator may have duplicated the instruction, and the
+// duplicates share them.
 static void place_results(MachineFunction *machine, const MachineInstruction *instruction,
                           Annotation *annotation) {
     annotation->results =
@@ -164,8 +177,24 @@ static void place_results(MachineFunction *machine, const MachineInstruction *in
     }
 }
 
-// Moves and remade values belong with what follows them. So does what has been hoisted, since the
-// program may never come to where it was. All that lies on an edge has `origin`.
+// The IR instruction that a machine instruction counts as, or NO_VALUE. A move or a rematerialised
+// value has none, since it merely prepares for the instruction after it.
+static ValueId own_origin(const MachineInstruction *instruction, const Annotation *annotation) {
+    bool only_prepares =
+        annotation->to != NOWHERE || (instruction->properties & PROPERTY_REMATERIALIZABLE);
+    return only_prepares || !origin_is_instruction(instruction->origin) ? NO_VALUE
+                                                                        : instruction->origin.value;
+}
+
+// Decides for each instruction of the block which IR instruction's line and variables to show.
+//
+// The walk goes backwards, and an instruction with no usable origin takes that of the next one.
+// `home` is the IR block that the code has reached, as told by the block's last instruction and by
+// stores and calls, which no pass moves between blocks. An origin whose block does not dominate
+// `home` was hoisted. It is not usable, because the program may never get there. An origin in a
+// block that strictly dominates `home` was sunk, and is marked as displaced.
+//
+// `origin` serves until a better one is found, and for all of a block that was put on an edge.
 static void find_origins(MachineFunction *machine, const MachineBlock *block, bool is_edge,
                          ValueId origin) {
     const DebugTracker *tracker = machine->debug_tracker;
@@ -174,11 +203,7 @@ static void find_origins(MachineFunction *machine, const MachineBlock *block, bo
     for (uint32_t i = block->instruction_count; i-- > 0;) {
         const MachineInstruction *instruction = &block->instructions[i];
         Annotation *annotation = annotation_of(machine, instruction);
-        ValueId own = is_edge || annotation->to ||
-                              (instruction->properties & PROPERTY_REMATERIALIZABLE) ||
-                              !origin_is_instruction(instruction->origin)
-                          ? NO_VALUE
-                          : instruction->origin.value;
+        ValueId own = is_edge ? NO_VALUE : own_origin(instruction, annotation);
         if (own != NO_VALUE &&
             (home == NO_BLOCK || (instruction->properties & (PROPERTY_STORES | PROPERTY_CALLS))))
             home = tracker->blocks[own];
@@ -195,6 +220,8 @@ static void find_origins(MachineFunction *machine, const MachineBlock *block, bo
     }
 }
 
+// Gives each instruction of the block a fresh annotation of its own. These are consecutive, so they
+// keep the block's order as allocated, whatever later passes do to the instructions.
 static void renew_annotations(MachineFunction *machine, BlockId id) {
     const DebugTracker *tracker = machine->debug_tracker;
     const MachineBlock *block = &machine->blocks.items[id];
@@ -268,7 +295,8 @@ void track_absorption(MachineFunction *machine, const MachineInstruction *kept,
         annotation->absorbed = removed->annotation;
 }
 
-// What the two agree on, if they are in one scope.
+// A position with only what the two agree on: a line or column that differs becomes 0. There is
+// none if they are in different scopes.
 static uint32_t merge_positions(MachineFunction *machine, uint32_t first, uint32_t second) {
     FunctionDebug *debug = machine->debug_tracker->function->debug;
     if (first == NO_POSITION || second == NO_POSITION)
@@ -282,6 +310,7 @@ static uint32_t merge_positions(MachineFunction *machine, uint32_t first, uint32
     return debug->positions.count - 1;
 }
 
+// Forgets each description of an argument on which the two calls disagree.
 static void merge_arguments(DebugTracker *tracker, Annotation *kept, const Annotation *removed) {
     if (kept->argument_count != removed->argument_count) {
         kept->argument_count = 0;
@@ -290,17 +319,18 @@ static void merge_arguments(DebugTracker *tracker, Annotation *kept, const Annot
     for (uint32_t i = 0; i < kept->argument_count; i++) {
         CallSiteArgument *own = &tracker->arguments.items[kept->first_argument + i];
         const CallSiteArgument *other = &tracker->arguments.items[removed->first_argument + i];
-        for (size_t way = 0; way < COUNT_OF(own->sources); way++) {
-            const Source *a = &own->sources[way], *b = &other->sources[way];
+        for (size_t which = 0; which < COUNT_OF(own->sources); which++) {
+            const Source *a = &own->sources[which], *b = &other->sources[which];
             if (own->reg != other->reg || own->extended_from != other->extended_from ||
                 own->is_signed != other->is_signed || a->kind != b->kind || a->index != b->index ||
                 a->offset != b->offset || a->symbol != b->symbol)
-                own->sources[way].kind = SOURCE_NONE;
+                own->sources[which].kind = SOURCE_NONE;
         }
     }
 }
 
-// A move is the same on any path, but a result is not.
+// The merged instruction keeps only what is true on both paths. A move between the same two places
+// is still that move, but a result is a different value on each path, so results are dropped.
 void track_merge(MachineFunction *machine, MachineInstruction *kept,
                  const MachineInstruction *removed) {
     Annotation annotation = *annotation_of(machine, kept);
@@ -312,7 +342,7 @@ void track_merge(MachineFunction *machine, MachineInstruction *kept,
     merge_arguments(machine->debug_tracker, &annotation, other);
     if (annotation.to != other->to || annotation.from != other->from || annotation.result_count ||
         other->result_count)
-        annotation.opcode = MACHINE_DELETED; // so it is not what was noted
+        annotation.opcode = MACHINE_DELETED; // matches no instruction, so its effect is unknown
     annotation.result_count = 0;
     annotation.absorbed = NO_ANNOTATION;
     *add_annotation(machine, kept) = annotation;

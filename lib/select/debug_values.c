@@ -1,7 +1,8 @@
-// A source that is a node becomes the virtual register that the node was given.
+// Replacing the node of each tracked value by the virtual register that selection gave it.
 #include "select/debug_values.h"
 
-// A node that all its users folded has no register.
+// The value is lost if its node has no register, because all its users folded it. It is also lost
+// if the register is not of the usual kind for the node's type, since a debugger might misread it.
 static void select_source(const Selector *selector, Source *source) {
     const MachineFunction *machine = selector->machine;
     if (source->kind != SOURCE_NODE)
