@@ -1,5 +1,6 @@
 // The code that hardens a function on x86-64.
 #include "machine/hardening.h"
+#include "emit/expand.h"
 #include "emit/sections.h"
 #include "machine/stack_map.h"
 #include "target/subtarget.h"
@@ -8,10 +9,8 @@
 
 // ---- The stack ----
 
-void x86_64_print_probe(Printer *printer, const MachineOperand *size) {
-    (void)size;
-    MachineOperand routine = operand_symbol(machine_hardening(printer->machine)->probe_routine, 0);
-    x86_64_print_callee(printer, &routine);
+MachineOperand x86_64_probe_routine(Printer *printer) {
+    return operand_symbol(machine_hardening(printer->machine)->probe_routine, 0);
 }
 
 // glibc keeps the secret at this offset in a thread's block, and Linux in a processor's.
@@ -64,21 +63,25 @@ static bool needs_own_thunk(const Module *module) {
     return false;
 }
 
-static void print_branch_to_thunk(Printer *printer, const char *operation) {
-    const MachineFunction *machine = printer->machine;
-    buffer_format(printer->out, "%s%s %s",
-                  machine_hardening(machine)->pads_thunk_calls ? "cs\n\t" : "", operation,
-                  machine->features & FEATURE_RETPOLINE_EXTERNAL_THUNK ? "__x86_indirect_thunk_r11"
-                                                                       : "__llvm_retpoline_r11");
+// `branch` is a direct call or jump. A thunk is never reached through the PLT.
+static void expand_branch_to_thunk(Printer *printer, MachineOpcode branch, const char *name) {
+    Symbol thunk = {.name = text_from(name), .is_local = true};
+    if (machine_hardening(printer->machine)->pads_thunk_calls)
+        expand_to_bare(printer, I_CS_PREFIX);
+    expand_to(printer, branch, operand_symbol(&thunk, 0));
 }
 
-void x86_64_print_thunk_jump(Printer *printer, const MachineOperand *target) {
-    (void)target;
-    print_branch_to_thunk(printer, "jmp");
+static const char *retpoline_name(const MachineFunction *machine) {
+    return machine->features & FEATURE_RETPOLINE_EXTERNAL_THUNK ? "__x86_indirect_thunk_r11"
+                                                                : "__llvm_retpoline_r11";
 }
 
-void x86_64_print_thunk_return(Printer *printer, const MachineOperand *prefix) {
-    buffer_format(printer->out, "%sjmp __x86_return_thunk", prefix->value ? "cs\n\t" : "");
+void x86_64_expand_thunk_jump(Printer *printer) {
+    expand_branch_to_thunk(printer, I_TAIL_CALL, retpoline_name(printer->machine));
+}
+
+void x86_64_expand_thunk_return(Printer *printer) {
+    expand_branch_to_thunk(printer, I_TAIL_CALL, "__x86_return_thunk");
 }
 
 // ---- kcfi ----
@@ -114,21 +117,27 @@ void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignmen
     uint32_t padding = -(size + nops) & (alignment - 1);
     if (size)
         print_type_label(printer, padding + size);
-    if (padding)
-        buffer_format(printer->out, "\t.fill %u, 1, 0x90\n", padding);
+    expand_repeatedly(printer, I_NOP1, padding);
     if (size)
-        buffer_format(printer->out, "\tmovl $%u, %%eax\n",
-                      masked_type(machine->metadata.kcfi_type));
+        expand_to(printer, I_MOV32i, operand_register(REG_RAX),
+                  operand_immediate(masked_type(machine->metadata.kcfi_type)));
 }
 
 // A kernel finds the trap in .kcfi_traps, and decodes the instructions before it.
-static void print_type_check(Printer *printer, uint32_t type) {
+static void expand_type_check(Printer *printer, uint32_t type) {
     const MachineFunction *machine = printer->machine;
-    buffer_format(printer->out,
-                  "movl $%u, %%r10d\n\taddl -%llu(%%r11), %%r10d\n\tje 2f\n1:\n\tud2\n",
-                  -masked_type(type), machine_hardening(machine)->type_offset + 4ULL);
+    MachineOperand sum = operand_register(REG_R10);
+    MachineOperand trap = expand_new_label(printer), passed = expand_new_label(printer);
+    int64_t offset = -4 - (int64_t)machine_hardening(machine)->type_offset;
+    expand_to(printer, I_MOV32i, sum, operand_immediate(-masked_type(type)));
+    expand_to(printer, I_ADD32m, sum, sum, BASE_PLUS(operand_register(REG_R11), offset));
+    expand_to(printer, I_JCC, operand_condition(CONDITION_E), passed);
+    expand_label(printer, trap);
+    expand_to_bare(printer, I_UD2);
     print_linked_section(printer->out, machine->compilation, machine->global, ".kcfi_traps", "a");
-    buffer_string(printer->out, "\t.long 1b - .\n\t.popsection\n2:\n\t");
+    buffer_format(printer->out, "\t.long %.*s - .\n\t.popsection\n",
+                  TEXT_ARGUMENTS(trap.symbol->name));
+    expand_label(printer, passed);
 }
 
 // ---- Indirect calls ----
@@ -170,28 +179,32 @@ void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *
                       (MachineOperand[]){callee, operand_detail(how)}, all, extra_count);
 }
 
-void x86_64_print_hardened_call(Printer *printer, const MachineOperand *operands) {
+void x86_64_expand_hardened_call(Printer *printer, MachineOperand how) {
     const MachineFunction *machine = printer->machine;
-    const CallDescription *call = operands[1].detail;
+    const CallDescription *call = how.detail;
+    bool is_jump = call->is_tail_call;
+    MachineOperand callee = operand_register(REG_R11);
     if (call->checks_type)
-        print_type_check(printer, call->callee_type);
+        expand_type_check(printer, call->callee_type);
     if (machine->features & FEATURE_RETPOLINE_INDIRECT_CALLS)
-        print_branch_to_thunk(printer, call->is_tail_call ? "jmp" : "callq");
+        expand_branch_to_thunk(printer, is_jump ? I_TAIL_CALL : I_CALL, retpoline_name(machine));
+    else if (is_untracked(machine, call))
+        expand_to(printer, is_jump ? I_UNTRACKED_JUMP : I_UNTRACKED_CALL, callee);
     else
-        buffer_format(printer->out, "%s%s *%%r11", is_untracked(machine, call) ? "notrack " : "",
-                      call->is_tail_call ? "jmpq" : "callq");
-    if (call->is_tail_call && (machine->features & FEATURE_HARDEN_SLS_IJMP))
-        buffer_string(printer->out, "\n\tint3");
+        expand_to(printer, is_jump ? I_TAIL_REGISTER : I_CALL_REGISTER, callee);
+    if (is_jump && (machine->features & FEATURE_HARDEN_SLS_IJMP))
+        expand_to_bare(printer, I_INT3);
 }
 
 // ---- Clearing registers ----
 
-// The registers that only AVX-512 has. Number 0 is zmm16 and k0.
-void x86_64_print_clear_avx512(Printer *printer, const MachineOperand *number) {
-    int n = (int)number->value;
-    buffer_format(printer->out, "vpxord %%zmm%d, %%zmm%d, %%zmm%d", n + 16, n + 16, n + 16);
-    if (n < 8)
-        buffer_format(printer->out, "\n\tkxorw %%k%d, %%k%d, %%k%d", n, n, n);
+// The registers that only AVX-512 has: zmm16 to zmm31, and k0 to k7.
+static void clear_avx512(MachineFunction *machine) {
+    for (int n = 0; n < 16; n++) {
+        machine_emit(machine, I_CLEAR_ZMM, operand_immediate(16 + n));
+        if (n < 8)
+            machine_emit(machine, I_CLEAR_MASK, operand_immediate(n));
+    }
 }
 
 // No operand names the x87's registers, except those that hold results.
@@ -215,8 +228,8 @@ static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineIns
                : machine->classes.count &&
                      memchr(machine->classes.items, CLASS_X87, machine->classes.count))
         clear_x87(machine, exit);
-    for (int n = 0; is_all && (machine->features & FEATURE_AVX512F) && n < 16; n++)
-        machine_emit(machine, I_CLEAR_AVX512, operand_immediate(n));
+    if (is_all && (machine->features & FEATURE_AVX512F))
+        clear_avx512(machine);
 }
 
 // ---- The finished code ----
@@ -242,8 +255,7 @@ static void harden_instruction(MachineFunction *machine, MachineInstruction *ins
     const Hardening *hardening = machine_hardening(machine);
     if (instruction->opcode == I_RET) {
         if (hardening->returns_by_thunk)
-            machine_replace(machine, instruction, I_THUNK_RETURN,
-                            operand_immediate(hardening->pads_thunk_calls));
+            machine_replace_with(machine, instruction, I_THUNK_RETURN, NULL);
         else if (machine->features & FEATURE_HARDEN_SLS_RET)
             machine_replace_with(machine, instruction, I_RET_INT3, NULL);
     } else if (instruction->opcode == I_JMP_REGISTER) {
@@ -300,21 +312,25 @@ void x86_64_harden(MachineFunction *machine) {
 static void print_fentry_call(Printer *printer, const Hardening *hardening) {
     Buffer *out = printer->out;
     if (hardening->records_fentry) {
-        buffer_string(out, "1:\n");
+        MachineOperand call = expand_new_label(printer);
+        expand_label(printer, call);
         print_linked_section(out, printer->machine->compilation, printer->machine->global,
                              "__mcount_loc",
                              printer->machine->compilation->is_position_independent ? "aw" : "a");
-        buffer_string(out, "\t.quad 1b\n\t.popsection\n");
+        buffer_format(out, "\t.quad %.*s\n\t.popsection\n", TEXT_ARGUMENTS(call.symbol->name));
     }
-    buffer_string(out, hardening->fentry_is_no_op ? "\t.byte 0x0f,0x1f,0x44,0,0\n"
-                                                  : "\tcallq __fentry__@PLT\n");
+    if (hardening->fentry_is_no_op)
+        expand_to_bare(printer, I_NOP5);
+    else
+        expand_to(printer, I_CALL,
+                  operand_symbol(machine_external_symbol(printer->machine, "__fentry__"), 0));
 }
 
 void x86_64_print_function_entry(Printer *printer) {
     const Hardening *hardening = machine_hardening(printer->machine);
     if (hardening->marks_branch_targets &&
         !(printer->machine->global->attributes->flags & FUNCTION_UNTRACKED))
-        buffer_string(printer->out, "\tendbr64\n");
+        expand_to_bare(printer, I_ENDBR);
     if (hardening->calls_fentry)
         print_fentry_call(printer, hardening);
 }

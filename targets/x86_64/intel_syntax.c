@@ -35,8 +35,6 @@ bool x86_64_suits_intel_syntax(const MachineFunction *machine,
                                const MachineInstruction *instruction) {
     if (instruction->opcode == I_STACK_GUARD)
         return !may_be_misread(machine_hardening(machine)->guard.symbol);
-    if (instruction->opcode == I_CALL_PROBE)
-        return !may_be_misread(machine_hardening(machine)->probe_routine);
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_SYMBOL && may_be_misread(operand->symbol))
             return false;
@@ -103,12 +101,6 @@ void x86_64_print_intel_callee(Printer *printer, const MachineOperand *operand) 
     print_operand(printer, operand);
     if (!callee->is_local)
         buffer_string(printer->out, uses_got ? "@GOTPCREL]" : "@PLT");
-}
-
-void x86_64_print_intel_probe(Printer *printer, const MachineOperand *size) {
-    (void)size;
-    MachineOperand routine = operand_symbol(machine_hardening(printer->machine)->probe_routine, 0);
-    x86_64_print_intel_callee(printer, &routine);
 }
 
 void x86_64_print_intel_guard(Printer *printer, const MachineOperand *result) {

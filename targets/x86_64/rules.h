@@ -88,8 +88,11 @@ static inline bool compares_in_reverse(const Selector *selector, NodeId compare)
 
 // ---- hardening.c ----
 
-OperandPrinter x86_64_print_probe, x86_64_print_guard, x86_64_print_hardened_call,
-    x86_64_print_thunk_jump, x86_64_print_thunk_return, x86_64_print_clear_avx512;
+OperandPrinter x86_64_print_guard;
+MachineOperand x86_64_probe_routine(Printer *printer);
+void x86_64_expand_hardened_call(Printer *printer, MachineOperand how);
+void x86_64_expand_thunk_jump(Printer *printer);
+void x86_64_expand_thunk_return(Printer *printer);
 
 // ---- address.c ----
 
@@ -218,6 +221,14 @@ MachineOperand x86_64_low_half(Selector *selector, NodeId wide);
 MachineOperand x86_64_in_halves(Selector *selector, NodeId node, MachineOpcode opcode);
 MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node);
 
+// ---- Steps of pseudo-instructions ----
+
+// Of an x87 value's slot, once that has been resolved.
+static inline OperandGroup slot_address(Printer *printer, MachineOperand slot) {
+    (void)printer;
+    return (OperandGroup){{BASE_PLUS(operand_register((Register)slot.index), slot.value)}};
+}
+
 // ---- print.c ----
 
 OperandPrinter x86_64_print_segment;
@@ -229,8 +240,7 @@ OperandPrinter x86_64_print_address, x86_64_print_slot, x86_64_print_condition, 
 bool x86_64_suits_intel_syntax(const MachineFunction *machine,
                                const MachineInstruction *instruction);
 OperandPrinter x86_64_print_intel_immediate, x86_64_print_intel_segment, x86_64_print_intel_address,
-    x86_64_print_intel_slot, x86_64_print_intel_callee, x86_64_print_intel_probe,
-    x86_64_print_intel_guard;
+    x86_64_print_intel_slot, x86_64_print_intel_callee, x86_64_print_intel_guard;
 
 // For the functions above, which all have a `selector`.
 #define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)

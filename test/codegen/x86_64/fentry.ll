@@ -12,9 +12,9 @@ define void @calls() nounwind "fentry-call"="true" {
 }
 
 ; CHECK-LABEL: {{^}}recorded:
-; CHECK-NEXT:  1:
+; CHECK-NEXT:  [[CALL:.L.*]]:
 ; CHECK-NEXT:  .pushsection __mcount_loc,
-; CHECK-NEXT:  .quad 1b
+; CHECK-NEXT:  .quad [[CALL]]
 ; CHECK-NEXT:  .popsection
 ; CHECK-NEXT:  .byte 0x0f,0x1f,0x44,0,0
 define void @recorded() nounwind "fentry-call"="true" "mnop-mcount" "mrecord-mcount" {

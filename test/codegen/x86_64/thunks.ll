@@ -9,16 +9,19 @@ declare void @eager() nonlazybind
 
 ; The checks come right before the call, as a kernel expects when it decodes or patches them.
 ; CHECK:      {{^}}__cfi_kernel:
-; CHECK-NEXT: .fill 11, 1, 0x90
+; CHECK-NEXT: .rept 11
+; CHECK-NEXT: nop
+; CHECK-NEXT: .endr
 ; CHECK-NEXT: movl $7, %eax
 ; CHECK-NEXT: {{^}}kernel:
 ; CHECK:      movl $4294967295, %r10d
 ; CHECK-NEXT: addl -4(%r11), %r10d
-; CHECK-NEXT: je 2f
-; CHECK-NEXT: 1:
+; CHECK-NEXT: je [[PASSED:.L.*]]
+; CHECK-NEXT: [[TRAP:.L.*]]:
 ; CHECK-NEXT: ud2
 ; CHECK-NEXT: .kcfi_traps
-; CHECK:      2:
+; CHECK-NEXT: .long [[TRAP]]
+; CHECK:      [[PASSED]]:
 ; CHECK-NEXT: cs
 ; CHECK-NEXT: callq __x86_indirect_thunk_r11
 ; CHECK:      movq eager@GOTPCREL(%rip), %r11
