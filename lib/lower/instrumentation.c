@@ -1,6 +1,7 @@
 // Code that reports on a function: the calls of a profiler on entry and exit, and traps.
 #include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
+#include "target/intrinsics.h"
 
 static void call_named_routine(Dag *dag, Text name, const NodeId *arguments, uint32_t count) {
     Buffer spelling = {.arena = dag->arena};
@@ -15,6 +16,16 @@ static void call_named_routine(Dag *dag, Text name, const NodeId *arguments, uin
 
 // ---- Profilers ----
 
+// A profiler with a convention of its own is named like an intrinsic, and the target's row of that
+// name makes the call. The row takes the return address.
+static void call_target_profiler(Dag *dag, Text name) {
+    const TargetIntrinsic *own =
+        find_own_intrinsic(dag->machine->tables, dag->machine->features, name, dag->pointer_type);
+    if (!own || !text_starts_with(name, "llvm."))
+        dag_unsupported(dag, "instrumenting a function with a routine of this name");
+    dag_own_operation(dag, own, (NodeId[]){dag_return_address(dag, 0)}, NULL);
+}
+
 // A routine's name says what it takes.
 static void call_profiler(Dag *dag, Text name) {
     static const char mcounts[] = "mcount,.mcount,_mcount,__mcount,\1mcount,\1_mcount";
@@ -28,11 +39,8 @@ static void call_profiler(Dag *dag, Text name) {
         NodeId caller =
             platform->mcount_takes_return_address ? dag_return_address(dag, 0) : NO_NODE;
         call_named_routine(dag, name, &caller, caller != NO_NODE);
-    } else if (text_is(name, "llvm.arm.gnu.eabi.mcount") && platform->call_gnu_mcount) {
-        dag_instruction(dag, platform->call_gnu_mcount, VT_VOID,
-                        (NodeId[]){dag_return_address(dag, 0)}, 1);
     } else {
-        dag_unsupported(dag, "instrumenting a function with a routine of this name");
+        call_target_profiler(dag, name);
     }
 }
 
@@ -65,10 +73,11 @@ NodeId intrinsic_trap(const IntrinsicCall *call) {
     NodeId code = call->argument_count
                       ? dag_constant(dag, VT_I32, intrinsic_literal(call, 0) & 0xff)
                       : NO_NODE;
+    MachineOpcode coded_trap = code ? find_own_instruction(dag, "coded_trap", VT_VOID) : 0;
     if (handler && handler->length)
         call_named_routine(dag, *handler, &code, call->argument_count);
-    else if (code && dag->isa->lowering->coded_trap)
-        dag_instruction(dag, dag->isa->lowering->coded_trap, VT_VOID, &code, 1);
+    else if (coded_trap)
+        dag_instruction(dag, coded_trap, VT_VOID, &code, 1);
     else
         dag_add(dag, (Node){.opcode = (uint8_t)call->variant});
     keep_apart(call->builder, call->instruction);

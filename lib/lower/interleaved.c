@@ -12,13 +12,21 @@ static ValueType register_of(ValueType field) {
     return vt_vector(vt_as_integer(field), 128 / vt_width(field));
 }
 
+static MachineOpcode find_load(const Dag *dag, ValueType piece, unsigned count) {
+    static const char *const names[] = {"load2", "load3", "load4"};
+    return find_own_instruction(dag, names[count - 2], piece);
+}
+
+static MachineOpcode find_store(const Dag *dag, ValueType piece, unsigned count) {
+    static const char *const names[] = {"store2", "store3", "store4"};
+    return find_own_instruction(dag, names[count - 2], piece);
+}
+
 bool dag_can_interleave(const Dag *dag, ValueType field, unsigned count) {
-    const LoweringHooks *hooks = dag->isa->lowering;
     unsigned bits = vt_bits(field), width = vt_width(field);
-    return hooks->interleaved_access && count >= 2 && count <= MOST_FIELDS && vt_lanes(field) > 1 &&
+    return count >= 2 && count <= MOST_FIELDS && vt_lanes(field) > 1 &&
            (bits == 64 || bits % 128 == 0) && width >= 8 && width <= 64 && is_power_of_two(width) &&
-           dag_type_is_legal(dag, register_of(field)) &&
-           hooks->interleaved_access(piece_of(field), count).load;
+           dag_type_is_legal(dag, register_of(field)) && find_load(dag, piece_of(field), count);
 }
 
 static NodeId address_of_piece(Dag *dag, NodeId address, ValueType piece, unsigned count,
@@ -29,7 +37,7 @@ static NodeId address_of_piece(Dag *dag, NodeId address, ValueType piece, unsign
 void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId address,
                           NodeId *fields) {
     ValueType piece = piece_of(field);
-    MachineOpcode opcode = dag->isa->lowering->interleaved_access(piece, count).load;
+    MachineOpcode opcode = find_load(dag, piece, count);
     unsigned loads = vt_lanes(field) / vt_lanes(piece);
     NodeId *pieces = arena_new(dag->arena, NodeId, (size_t)count * loads); // field by field
     for (unsigned index = 0; index < loads; index++) {
@@ -45,7 +53,7 @@ void dag_load_interleaved(Dag *dag, ValueType field, unsigned count, NodeId addr
 
 void dag_store_interleaved(Dag *dag, NodeId address, const NodeId *fields, unsigned count) {
     ValueType field = dag_type(dag, fields[0]), piece = piece_of(field);
-    MachineOpcode opcode = dag->isa->lowering->interleaved_access(piece, count).store;
+    MachineOpcode opcode = find_store(dag, piece, count);
     for (unsigned index = 0; index < vt_lanes(field) / vt_lanes(piece); index++) {
         NodeId operands[1 + MOST_FIELDS] = {address_of_piece(dag, address, piece, count, index)};
         for (unsigned i = 0; i < count; i++)

@@ -43,7 +43,8 @@ void dag_lower_stack(Dag *dag, NodeId bytes) {
     NodeId top = stack_top(dag), bottom = dag_binary(dag, OP_SUB, top, bytes);
     touch(dag, top);
     if (hardening->probe_routine)
-        dag_instruction(dag, dag->target->platform->call_probe, VT_VOID, &bytes, 1);
+        dag_instruction(dag, find_own_instruction(dag, "call_probe", dag->pointer_type), VT_VOID,
+                        &bytes, 1);
     if (hardening->probe_interval && !hardening->probe_routine)
         step_down_to(dag, bottom);
     else

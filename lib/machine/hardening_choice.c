@@ -1,5 +1,6 @@
 // Reading a module's flags and a function's attributes into a Hardening.
 #include "machine/hardening.h"
+#include "target/intrinsics.h"
 #include "target/symbols.h"
 
 enum { USUAL_PROBE_INTERVAL = 4096, RECENT_ATTRIBUTES = 61 };
@@ -109,7 +110,10 @@ static void choose_probes(const Chooser *chooser, Hardening *hardening,
         fail_at(chooser->arena->failure, chooser->location,
                 "a \"stack-probe-size\" below %d is not supported", LEAST_PROBE_INTERVAL);
     hardening->probe_interval = 1U << floor_log2(MIN(size, GREATEST_PROBE_INTERVAL));
-    if (chooser->target->platform->call_probe && !text_is(*routine, "inline-asm"))
+    const Target *target = chooser->target;
+    ValueType word = vt_integer(target->abi->layout.pointer_bits);
+    if (find_own_intrinsic(target->isa->tables, 0, TEXT("call_probe"), word) &&
+        !text_is(*routine, "inline-asm"))
         hardening->probe_routine = named_symbol(*routine, chooser->location, chooser->arena);
 }
 

@@ -18,11 +18,6 @@ typedef struct UpperSearch UpperSearch;
 // Whether an access can also advance its base: only before it is made, or else either way.
 typedef enum Writeback { WRITEBACK_NONE, WRITEBACK_BEFORE, WRITEBACK_EITHER } Writeback;
 
-// The first use of each is an address. Zeros if the target has no such instructions.
-typedef struct AccessInstructions {
-    MachineOpcode load, store;
-} AccessInstructions;
-
 typedef struct LoweringHooks {
     uint16_t float_predicates;  // a bit for each FloatPredicate that one condition can test
     uint32_t atomic_operations; // a bit for each AtomicOperation with rules; others loop on cmpxchg
@@ -33,19 +28,11 @@ typedef struct LoweringHooks {
     // Optional. Builds a better expansion than the general one for an operation that is not legal,
     // on types that are. Returns NO_NODE to decline.
     NodeId (*expand)(Dag *dag, const Node *node);
-    // Each of these instructions has one use, and may be 0.
-    MachineOpcode coded_trap;       // a trap that shows a constant byte to its handler
-    MachineOpcode strip_signature;  // gives a return address without its signature
     FeatureSet slow_indirect_jumps; // with any of these, a switch uses no jump table
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
     Writeback (*writeback)(ValueType type, int64_t step); // optional
-    // Optional. For 2 to 4 fields of integers, of 64 or 128 bits each: see lower/interleaved.h.
-    AccessInstructions (*interleaved_access)(ValueType field, unsigned count);
-    // Optional. For a legal vector of integers. The second use is a mask; lanes that are off load
-    // 0.
-    AccessInstructions (*masked_access)(ValueType type, FeatureSet features);
     const Snippets *snippets;
 } LoweringHooks;
 

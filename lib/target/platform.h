@@ -56,9 +56,6 @@ typedef struct Platform {
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the platform lacks.
     NodeId (*load_stack_guard)(Dag *dag);
-    // Each of these instructions has one use, and may be 0.
-    MachineOpcode call_probe;      // calls Hardening.probe_routine, with a number of bytes
-    MachineOpcode call_gnu_mcount; // calls the EABI's profiler, with the return address
     bool mcount_takes_return_address;
 } Platform;
 

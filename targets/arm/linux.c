@@ -52,5 +52,4 @@ const Platform arm_linux = {
     .code_models = "small,medium,large",
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
-    .call_gnu_mcount = I_GNU_MCOUNT,
 };

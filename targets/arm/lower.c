@@ -19,17 +19,6 @@ static Writeback writeback(ValueType type, int64_t step) {
                : WRITEBACK_NONE;
 }
 
-static AccessInstructions interleaved_access(ValueType field, unsigned count) {
-#define ACCESS(SIZE, n, w) \
-    { I_##SIZE##LD##n##_##w, I_##SIZE##ST##n##_##w }
-#define COUNTS(SIZE, w) \
-    { ACCESS(SIZE, 2, w), ACCESS(SIZE, 3, w), ACCESS(SIZE, 4, w) }
-#define WIDTHS(SIZE) \
-    { COUNTS(SIZE, 8), COUNTS(SIZE, 16), COUNTS(SIZE, 32) }
-    static const AccessInstructions accesses[2][4][3] = {WIDTHS(D), WIDTHS(Q)};
-    return accesses[vt_bits(field) / 128][floor_log2(vt_width(field) / 8)][count - 2];
-}
-
 const LoweringHooks arm_lowering = {
     .float_predicates =
         (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
@@ -38,6 +27,5 @@ const LoweringHooks arm_lowering = {
     .float_access_alignment = 4,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
-    .interleaved_access = interleaved_access,
     .snippets = &arm_snippets,
 };

@@ -27,7 +27,6 @@ const Platform x86_64_linux = {
     .has_large_sections = true,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
-    .call_probe = I_CALL_PROBE,
 };
 
 static const char *const architectures[] = {"x86_64", "x86-64", "amd64", "x64", NULL};

@@ -31,7 +31,8 @@ static unsigned field_count_of_load(const Rewriter *rewriter, const Node *shuffl
 }
 
 InterleavedLoad *find_interleaved_loads(const Rewriter *rewriter) {
-    if (!rewriter->dag->isa->lowering->interleaved_access)
+    // A target that has any such load has this plainest one.
+    if (!dag_can_interleave(rewriter->dag, VT_V4I32, 2))
         return NULL;
     InterleavedLoad *loads = NULL;
     for (NodeId id = 1; id < rewriter->old.nodes.count; id++) {

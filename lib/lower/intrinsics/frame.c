@@ -46,7 +46,7 @@ NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
 // Any caller may have signed its own.
 NodeId dag_return_address(Dag *dag, uint64_t depth) {
     const Abi *abi = dag->abi;
-    MachineOpcode strip = dag->isa->lowering->strip_signature;
+    MachineOpcode strip = find_own_instruction(dag, "strip_signature", dag->pointer_type);
     NodeId address =
         depth == 0
             ? load_from_frame(dag, abi->find_return_address(dag), 0)

@@ -145,29 +145,27 @@ static NodeId load_shared_bytes(const LaneWalk *lanes, ValueType type) {
 
 // ---- With the target's own instructions ----
 
-// The type that one of them moves, if some number of those make up the vector; otherwise VT_VOID.
-static ValueType masked_register(const LaneWalk *walk, ValueType type,
-                                 AccessInstructions *instructions) {
+// The legal type of the registers that make up the vector, if such instructions could move it;
+// otherwise VT_VOID.
+static ValueType masked_register(const LaneWalk *walk, ValueType type) {
     enum { WIDEST = 256, MOST_BITS = 1024 };
     const Dag *dag = walk->call->dag;
     unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
-    if (walk->placement != LANES_IN_ORDER || !dag->isa->lowering->masked_access ||
-        dag_is_in_segment(dag, walk->next.address) || vt_bits(type) % bits != 0 ||
-        vt_bits(type) > MOST_BITS || bits % width != 0)
+    if (walk->placement != LANES_IN_ORDER || dag_is_in_segment(dag, walk->next.address) ||
+        vt_bits(type) % bits != 0 || vt_bits(type) > MOST_BITS || bits % width != 0)
         return VT_VOID;
     ValueType each = vt_vector(vt_integer(width), bits / width);
-    if (!dag_type_is_legal(dag, each))
-        return VT_VOID;
-    *instructions = dag->isa->lowering->masked_access(each, dag->machine->features);
-    return instructions->load ? each : VT_VOID;
+    return dag_type_is_legal(dag, each) ? each : VT_VOID;
 }
 
 // Loads if `stored` is NO_NODE. Gives NO_NODE if the target has no such instruction.
 static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId stored) {
     Dag *dag = walk->call->dag;
-    AccessInstructions instructions;
-    ValueType each = masked_register(walk, type, &instructions), whole = vt_as_integer(type);
-    if (each == VT_VOID)
+    ValueType each = masked_register(walk, type), whole = vt_as_integer(type);
+    MachineOpcode opcode =
+        each == VT_VOID ? 0
+                        : find_own_instruction(dag, stored ? "masked_store" : "masked_load", each);
+    if (!opcode)
         return NO_NODE;
     NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask);
     unsigned count = vt_lanes(type) / vt_lanes(each);
@@ -178,9 +176,9 @@ static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId store
                               dag_subvector(dag, each, mask, first)};
         if (stored) {
             operands[2] = dag_subvector(dag, each, dag_bitcast(dag, whole, stored), first);
-            dag_instruction(dag, instructions.store, VT_VOID, operands, 3);
+            dag_instruction(dag, opcode, VT_VOID, operands, 3);
         } else {
-            loaded[i] = dag_instruction(dag, instructions.load, each, operands, 2);
+            loaded[i] = dag_instruction(dag, opcode, each, operands, 2);
         }
     }
     return stored ? stored : dag_bitcast(dag, type, dag_join_vectors(dag, whole, loaded, count));

@@ -1,10 +1,10 @@
 // Finding a target's intrinsic, and lowering one that is an instruction.
 #include "lower/intrinsics/target_intrinsics.h"
 
+#include "target/intrinsics.h"
 #include "target/subtarget.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 enum { MOST_ARGUMENTS = 8 };
 
@@ -18,18 +18,6 @@ static Text stem_of(Text name) {
             isdigit((unsigned char)name.bytes[i + 2]))
             name.length = i;
     return name;
-}
-
-static const TargetIntrinsic *first_not_before(const TargetTables *tables, Text stem) {
-    unsigned low = 0, high = tables->intrinsic_count;
-    while (low < high) {
-        unsigned middle = (low + high) / 2;
-        if (strncmp(tables->intrinsics[middle].name, stem.bytes, stem.length) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return &tables->intrinsics[low];
 }
 
 static bool value_suits(IntrinsicValue value, const Type *type) {
@@ -59,9 +47,10 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
     const TargetTables *tables = dag->machine->tables;
     const Type *type = instruction->call->function_type;
     Text stem = stem_of(name);
-    const TargetIntrinsic *first = first_not_before(tables, stem), *row = first;
+    const TargetIntrinsic *first = first_intrinsic_not_before(tables, stem), *row = first;
+    bool is_public = !text_starts_with(stem, OWN_PREFIX);
     FeatureSet lacking = 0;
-    for (; row->name && text_is(stem, row->name); row++) {
+    for (; is_public && row->name && text_is(stem, row->name); row++) {
         if (!has_signature(row, type))
             continue;
         lacking = row->needs & ~dag->machine->features;
@@ -82,13 +71,13 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
 }
 
 const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type) {
-    char stem[32];
-    snprintf(stem, sizeof stem, "own.%s", name);
-    const TargetIntrinsic *row = first_not_before(dag->machine->tables, text_from(stem));
-    for (; row->name && strcmp(row->name, stem) == 0; row++)
-        if (row->values[0].type == type && !(row->needs & ~dag->machine->features))
-            return row;
-    return NULL;
+    return find_own_intrinsic(dag->machine->tables, dag->machine->features, text_from(name), type);
+}
+
+MachineOpcode find_own_instruction(const Dag *dag, const char *name, ValueType type) {
+    const TargetIntrinsic *row = find_own_operation(dag, name, type);
+    assert(!row || row->lowering == intrinsic_instruction);
+    return row ? (MachineOpcode)row->variant : 0;
 }
 
 // ---- Values and the registers that carry them ----

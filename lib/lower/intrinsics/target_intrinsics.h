@@ -8,9 +8,10 @@
 // lacks a feature that it needs.
 const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name);
 
-// A rule can have only legal types, so a table gives an operation on others as the intrinsic
-// "own.NAME". NULL if the function may use none whose first result has the type.
+// As find_own_intrinsic in target/intrinsics.h, with the features of the function.
 const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type);
+// The instruction of that row, for dag_instruction; 0 if there is no row.
+MachineOpcode find_own_instruction(const Dag *dag, const char *name, ValueType type);
 // `results` is for those after the first.
 NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
                          NodeId *results);
