@@ -1,7 +1,14 @@
-// The targets that configure was asked to build.
+// The targets that configure was asked to build, and their operating systems.
 #include "target/targets.h"
 
 #include "config.h"
+#include "systems.h"
+
+const OperatingSystem linux_system = {
+    .name = "Linux",
+    .word = "linux",
+    .environments = "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf",
+};
 
 extern const Target x86_64_target, aarch64_target, arm_target, ppc64le_target;
 

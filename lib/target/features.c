@@ -210,7 +210,7 @@ const Subtarget *resolve_subtarget(const Compilation *compilation, const Subtarg
 
 // ---- This machine ----
 
-// Linux names most features as LLVM does, but with '_' for '.'. A target may list the others.
+// The kernel names most features as LLVM does, but with '_' for '.'. A platform lists the others.
 static Text usual_name(const Target *target, Text name) {
     Text pairs =
         text_from(target->platform->host_feature_names ? target->platform->host_feature_names : "");

@@ -36,9 +36,17 @@ typedef struct AssemblyHooks {
     void (*print_after_function)(Printer *printer);  // after its .size
 } AssemblyHooks;
 
+// An operating system, as triples name it.
+typedef struct OperatingSystem {
+    const char *name;         // in messages
+    const char *word;         // in triples, where a version may follow it
+    const char *environments; // the other words that its triples may have, separated by commas
+} OperatingSystem;
+
 typedef struct Platform {
+    const OperatingSystem *system;
     const char *triple;       // the usual one
-    const char *environments; // in triples, beyond those of every target; may be NULL
+    const char *environments; // beyond those of the system; may be NULL
     // Optional. What a triple of this platform says about features, as a list for -mattr.
     Text (*triple_features)(Text triple, const Options *options, Arena *arena);
     // For -mcpu=native: "the kernel's name=ours" where they differ, separated by commas; may be

@@ -3,19 +3,23 @@
 
 #include "target/targets.h"
 
+static bool has_architecture(const Target *target, Text name) {
+    for (const char *const *spelling = target->isa->architectures; *spelling; spelling++)
+        if (text_is(name, *spelling))
+            return true;
+    return text_is(name, target->name);
+}
+
+// The first, if several share the instruction set.
 static const Target *target_of_architecture(Text name) {
-    for (const Target *const *target = built_targets; *target; target++) {
-        if (text_is(name, (*target)->name))
+    for (const Target *const *target = built_targets; *target; target++)
+        if (has_architecture(*target, name))
             return *target;
-        for (const char *const *spelling = (*target)->isa->architectures; *spelling; spelling++)
-            if (text_is(name, *spelling))
-                return *target;
-    }
     return NULL;
 }
 
 bool is_for_another_target(Text triple, const Target *target) {
-    return triple.length && target_of_architecture(text_take_until(&triple, '-')) != target;
+    return triple.length && !has_architecture(target, text_take_until(&triple, '-'));
 }
 
 static const Target *require_architecture(Text name, Location location, Arena *arena) {
@@ -30,26 +34,27 @@ static const Target *require_architecture(Text name, Location location, Arena *a
             TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_contents(&names)));
 }
 
-// Whether a word after the architecture can describe Linux with an ABI that the target has.
-static bool suits_linux(Text word, const Target *target) {
-    return !word.length || text_starts_with(word, "linux") ||
-           text_index_in(word, target->platform->environments, ',') >= 0 ||
-           text_index_in(word, "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf", ',') >=
-               0;
+// Whether a word after the architecture can describe the platform.
+static bool suits_platform(Text word, const Platform *platform) {
+    return !word.length || text_starts_with(word, platform->system->word) ||
+           text_index_in(word, platform->system->environments, ',') >= 0 ||
+           text_index_in(word, platform->environments, ',') >= 0;
 }
 
-// The first word is free, as the name of a vendor, if more follow it.
-static void require_linux(Text triple, const Target *target, Location location, Failure *failure) {
+// The first word is free, as the name of a vendor, if more follow it. The exception is the
+// system whose triples often leave the vendor out and end in a word that ours have too.
+static void require_platform(Text triple, const Target *target, Location location,
+                             Failure *failure) {
     Text rest = triple;
     text_take_until(&rest, '-');
     for (bool is_first = true; rest.length; is_first = false) {
         Text word = text_take_until(&rest, '-');
         bool is_vendor = is_first && rest.length && !text_is(word, "windows");
-        if (!is_vendor && !suits_linux(word, target))
+        if (!is_vendor && !suits_platform(word, target->platform))
             fail_at(failure, location,
-                    "the triple '%.*s' is not supported: '%.*s' is not Linux with one of its "
+                    "the triple '%.*s' is not supported: '%.*s' is not %s with one of its "
                     "usual ABIs; -target overrides the module's triple",
-                    TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word));
+                    TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word), target->platform->system->name);
     }
 }
 
@@ -71,7 +76,7 @@ const Target *choose_target(const Options *options, Text module_triple, Location
         target = require_architecture(text_from(host.machine), NO_LOCATION, arena);
     else if (!target)
         target = require_architecture(architecture, location, arena);
-    require_linux(triple, target, location, arena->failure);
+    require_platform(triple, target, location, arena->failure);
     return target;
 }
 

@@ -2,6 +2,7 @@
 #include "aarch64/hooks.h"
 #include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
+#include "systems.h"
 
 static NodeId read_thread_pointer(Dag *dag) {
     return dag_instruction(dag, I_THREAD_POINTER, VT_I64, NULL, 0);
@@ -18,6 +19,7 @@ static NodeId load_stack_guard(Dag *dag) {
 }
 
 const Platform aarch64_linux = {
+    .system = &linux_system,
     .triple = "aarch64-unknown-linux-gnu",
     .host_feature_names = "crc32=crc,atomics=lse,asimdrdm=rdm,asimddp=dotprod,asimdhp=fullfp16",
     .tool_prefix = "aarch64-linux-gnu",

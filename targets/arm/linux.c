@@ -3,6 +3,7 @@
 #include "arm/rules.h"
 #include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
+#include "systems.h"
 
 static bool mentions(Text triple, const char *word) {
     return memmem(triple.bytes, triple.length, word, strlen(word));
@@ -41,6 +42,7 @@ static NodeId load_stack_guard(Dag *dag) {
 }
 
 const Platform arm_linux = {
+    .system = &linux_system,
     .triple = "armv7-unknown-linux-gnueabihf",
     .environments = "eabi,gnueabi,musleabi",
     .triple_features = triple_features,

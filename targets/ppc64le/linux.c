@@ -2,6 +2,7 @@
 #include "dag/dag.h"
 #include "machine/hardening.h"
 #include "ppc64le/hooks.h"
+#include "systems.h"
 
 static NodeId read_thread_pointer(Dag *dag) {
     return dag_read_register(dag, REG_R13);
@@ -20,6 +21,7 @@ static NodeId load_stack_guard(Dag *dag) {
 }
 
 const Platform ppc64le_linux = {
+    .system = &linux_system,
     .triple = "powerpc64le-unknown-linux-gnu",
     .tool_prefix = "powerpc64le-linux-gnu",
     .binutils_package = "binutils-powerpc64le-linux-gnu",

@@ -1,6 +1,7 @@
 // x86-64 with the System V ABI.
 #include "lower/intrinsics/target_intrinsics.h"
 #include "machine/hardening.h"
+#include "systems.h"
 #include "x86_64/hooks.h"
 
 static NodeId read_thread_pointer(Dag *dag) {
@@ -16,6 +17,7 @@ static NodeId load_stack_guard(Dag *dag) {
 }
 
 const Platform x86_64_linux = {
+    .system = &linux_system,
     .triple = "x86_64-unknown-linux-gnu",
     .host_feature_names = "pni=sse3,abm=lzcnt,bmi1=bmi,pclmulqdq=pclmul,sha.ni=sha,rdrand=rdrnd",
     .tool_prefix = "x86_64-linux-gnu",
