@@ -8,6 +8,7 @@ static const char *const headings[REQUEST_KIND_COUNT] = {
     [REQUEST_PARAMETER] = "Attributes of parameters",
     [REQUEST_KEYWORD] = "Attributes of functions and calls",
     [REQUEST_STRING] = "String attributes",
+    [REQUEST_CALLEE] = "String attributes of a callee",
     [REQUEST_ATTACHMENT] = "Metadata on globals and instructions",
     [REQUEST_LIST] = "Named metadata",
     [REQUEST_FLAG] = "Module flags",

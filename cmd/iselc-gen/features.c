@@ -167,6 +167,26 @@ void read_declaration(Generator *generator) {
     }
 }
 
+void read_trait(Generator *generator) {
+    static const char *const names[TRAIT_COUNT] = {
+        [TRAIT_STRICT_ALIGNMENT] = "strict_alignment",
+        [TRAIT_LONG_CALLS] = "long_calls",
+        [TRAIT_SLOW_INDIRECT_JUMPS] = "slow_indirect_jumps",
+        [TRAIT_SCALABLE_VECTORS] = "scalable_vectors",
+        [TRAIT_INEXACT] = "inexact",
+        [TRAIT_ASKS_FOR_INEXACT] = "asks_for_inexact",
+    };
+    const char *name = scan_name(generator);
+    Trait trait = 0;
+    while (trait < TRAIT_COUNT && !same(name, names[trait]))
+        trait++;
+    if (trait == TRAIT_COUNT)
+        reject(generator, "unknown trait '%s'", name);
+    Words features = scan_list(generator);
+    array_for_each (feature, &features)
+        generator->traits[trait] |= feature_named(generator, *feature);
+}
+
 // ---- Writing ----
 
 // What the entries of the tables refer to by offset, so that the tables need no relocations.

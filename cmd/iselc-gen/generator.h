@@ -224,6 +224,7 @@ typedef struct Generator {
     ARRAY(SetEntry) sets;
     FeatureEntries features, cpus; // in the order of their names
     unsigned feature_bit_count;
+    FeatureSet traits[TRAIT_COUNT];
     ARRAY(DirectiveEntry) directives;
     ARRAY(OptionalRegisters) optional_registers;
     ARRAY(TypeEntry) types;
@@ -270,6 +271,7 @@ void declare_features(Generator *generator);
 void read_features(Generator *generator);
 void read_cpus(Generator *generator);
 void read_declaration(Generator *generator);
+void read_trait(Generator *generator);
 void write_features(Generator *generator, Buffer *out);
 // Of one that has a bit.
 FeatureSet feature_named(Generator *generator, const char *name);

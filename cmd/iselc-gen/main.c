@@ -39,6 +39,7 @@ static const StatementKind *read_kind(Generator *generator) {
         {"refused", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
         {"cpu", {[STAGE_OPERANDS] = read_cpus}},
         {"declare", {[STAGE_OPERANDS] = read_declaration}},
+        {"trait", {[STAGE_OPERANDS] = read_trait}},
         {"available", {[STAGE_OPERANDS] = read_available}},
         {"register", {[STAGE_REGISTERS] = read_register}},
         {"class", {[STAGE_REGISTERS] = read_class}},

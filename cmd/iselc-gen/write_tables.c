@@ -214,13 +214,16 @@ static void write_summary(const Generator *generator, Buffer *out) {
                   "    .intrinsics = all_intrinsics, .intrinsic_count = %u,\n"
                   "    .form_feature = 0x%" PRIx64 "U, .least_reach = %uU,\n"
                   "    .supports = %s_matcher_supports, .select = %s_matcher_select,\n"
-                  "    .alternate_syntax = %s,\n"
-                  "};\n",
+                  "    .alternate_syntax = %s,\n",
                   target, generator->view_letters, generator->registers.count,
                   generator->unit_count, generator->classes.count, generator->features.count,
                   generator->cpus.count, generator->types.count, generator->intrinsics.count,
                   generator->form_feature, least_reach, target, target,
                   generator->syntax.kind ? "&alternate_syntax" : "NULL");
+    buffer_string(out, "    .traits = {");
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+        buffer_format(out, "0x%" PRIx64 "U, ", generator->traits[trait]);
+    buffer_string(out, "},\n};\n");
 }
 
 void write_tables(Generator *generator, Buffer *out) {

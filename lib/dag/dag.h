@@ -35,7 +35,7 @@ typedef struct NodeList {
 } NodeList;
 
 // Unused bytes are zero, so equal nodes are equal as memory.
-struct Node {
+typedef struct Node {
     uint8_t opcode; // Opcode
     uint8_t variant;
     uint16_t flags; // NodeFlag
@@ -62,7 +62,7 @@ struct Node {
             uint32_t position;
         };
     };
-};
+} Node;
 static_assert(sizeof(Node) == 24, "nodes are hot");
 
 typedef struct DagEdge {
@@ -345,7 +345,7 @@ static inline bool dag_may_use_vectors_unasked(const Dag *dag) {
 
 // Whether an access must be aligned to its size, up to the stack's alignment.
 static inline bool dag_needs_alignment(const Dag *dag) {
-    return dag->machine->features & dag->isa->strict_alignment;
+    return dag->machine->features & dag->machine->tables->traits[TRAIT_STRICT_ALIGNMENT];
 }
 
 Access dag_access_at(Dag *dag, Access base, int64_t offset);

@@ -115,6 +115,11 @@ const Request requests[] = {
     {REQUEST_STRING, REFUSED, "patchable-function,patchable-function-entry-section",
      "iselc lacks this kind of patch site"},
 
+    {REQUEST_CALLEE, REFUSED,
+     "aarch64_pstate_sm_enabled,aarch64_pstate_za_shared,aarch64_in_*,aarch64_out_*,"
+     "aarch64_inout_*,aarch64_preserves_*",
+     "iselc cannot set up that mode or state of the processor"},
+
     {REQUEST_ATTACHMENT, HONOURED, "dbg,DIAssignID,srcloc", "see debugging.md"},
     {REQUEST_ATTACHMENT, HONOURED, "prof,unpredictable,nontemporal,invariant.load",
      "they guide optimisation"},

@@ -11,6 +11,7 @@ typedef enum RequestKind {
     REQUEST_PARAMETER,  // a keyword on a parameter or a result
     REQUEST_KEYWORD,    // a keyword on a function or a call
     REQUEST_STRING,     // "key"="value" on a function, a call or a variable
+    REQUEST_CALLEE,     // the same, where it says what state of the processor a callee expects
     REQUEST_ATTACHMENT, // metadata on a global or an instruction
     REQUEST_LIST,       // named metadata
     REQUEST_FLAG,       // of the module
@@ -21,7 +22,7 @@ typedef enum RequestKind {
 
 typedef enum Meaning {
     HONOURED,
-    HONOURED_BY_SOME, // the targets that list it in AssemblyHooks.hardening; the others refuse it
+    HONOURED_BY_SOME, // the targets that list it in InstructionSet.requests; the others refuse it
     HARMLESS,         // the code is right without it
     REFUSED,
 } Meaning;

@@ -41,10 +41,6 @@ NodeId expand_scalar_operation(Dag *dag, const Node *node) {
 }
 
 NodeId expand_illegal_operation(Dag *dag, const Node *node) {
-    const LoweringHooks *hooks = dag->isa->lowering;
-    NodeId result = hooks->expand ? hooks->expand(dag, node) : NO_NODE;
-    if (result)
-        return result;
     switch (node->opcode) {
     case OP_SELECT: return select_by_branches(dag, node);
     case OP_LOAD:

@@ -53,7 +53,7 @@ static uint64_t span(const Range *first, const Range *last) {
 
 static bool allows_tables(const MachineFunction *machine) {
     return !(machine->global->attributes->flags & FUNCTION_NO_JUMP_TABLES) &&
-           !(machine->features & machine->isa->lowering->slow_indirect_jumps);
+           !(machine->features & machine->tables->traits[TRAIT_SLOW_INDIRECT_JUMPS]);
 }
 
 // The last range of the longest dense run that starts at `first`.

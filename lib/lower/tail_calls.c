@@ -127,7 +127,7 @@ static Jump find_jump(const Builder *builder, const CallDescription *call, NodeI
     const Node *target = dag_at(builder->dag, callee);
     bool is_direct = (target->opcode == OP_SYMBOL || target->opcode == OP_GOT_SYMBOL) &&
                      target->offset == 0 && target->symbol->is_function &&
-                     !(machine->features & machine->isa->long_calls);
+                     !(machine->features & machine->tables->traits[TRAIT_LONG_CALLS]);
     if (!abi->can_tail_call || abi->can_tail_call(machine, call, is_direct ? target->symbol : NULL))
         return JUMP_ALWAYS;
     return is_guaranteed && abi->build_jump_condition && !call->arguments.is_variadic

@@ -6,6 +6,7 @@
 #include "ir/collectors.h"
 #include "machine/hardening.h"
 #include "machine/kept_registers.h"
+#include "target/requests.h"
 #include "target/subtarget.h"
 
 static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
@@ -85,11 +86,14 @@ static void add_result(CallDescription *call, const Target *target, ParameterFla
     abi_in_register(&call->results, &array_last(&call->results.values), type, reg);
 }
 
-static void choose_clobbers(const Abi *abi, CallDescription *call, uint32_t flags) {
-    if ((flags & FUNCTION_SAVES_NO_REGISTERS) && abi->most_clobbers)
-        call->clobbers = abi->most_clobbers;
-    else if ((flags & FUNCTION_SAVES_ALL_REGISTERS) && abi->fewest_clobbers)
-        call->clobbers = abi->fewest_clobbers;
+// Two attributes make a function save no register or all of them, as two conventions do.
+static void choose_clobbers(const Target *target, CallDescription *call, uint32_t flags) {
+    if ((flags & FUNCTION_SAVES_NO_REGISTERS) &&
+        target_honours(target, TEXT("no_callee_saved_registers")))
+        call->clobbers = target->abi->call_clobbers(CONVENTION_GHC);
+    else if ((flags & FUNCTION_SAVES_ALL_REGISTERS) &&
+             target_honours(target, TEXT("no_caller_saved_registers")))
+        call->clobbers = target->abi->call_clobbers(CONVENTION_INTERRUPT);
 }
 
 // The value behind a swifterror argument comes back as the last result.
@@ -130,7 +134,7 @@ void describe_function(MachineFunction *machine) {
     const Target *target = machine->target;
     CallDescription *call = &machine->signature;
     describe_begin(call, machine, global->convention, type->is_variadic);
-    choose_clobbers(target->abi, call, global->attributes->flags);
+    choose_clobbers(target, call, global->attributes->flags);
     expect_values(&call->arguments, (uint32_t)type->count);
     expect_values(&call->results, 1);
     describe_result(call, target, type->element, global->result_attributes);
@@ -223,8 +227,9 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     require_abi_registers(machine, call, "this call", instruction->location);
 
     uint32_t flags = call_flags(function, instruction);
-    choose_clobbers(machine->abi, call, flags);
-    machine->frame.calls_overwrite_frame_pointer |= call->clobbers == machine->abi->most_clobbers;
+    choose_clobbers(machine->target, call, flags);
+    machine->frame.calls_overwrite_frame_pointer |=
+        units_overlap(*call->clobbers, machine_units(machine, machine->abi->frame->frame_pointer));
     if (UNLIKELY(site->bundle_count))
         describe_type_check(machine, call, function, instruction);
     call->is_untracked = flags & FUNCTION_UNTRACKED;

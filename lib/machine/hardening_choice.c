@@ -1,6 +1,7 @@
 // Reading a module's flags and a function's attributes into a Hardening.
 #include "machine/hardening.h"
 #include "target/intrinsics.h"
+#include "target/requests.h"
 #include "target/symbols.h"
 
 enum { USUAL_PROBE_INTERVAL = 4096, RECENT_ATTRIBUTES = 61 };
@@ -35,7 +36,7 @@ static int choice_of(const Chooser *chooser, Text key, Text value, const char *c
 
 static void override_alignment(const Chooser *chooser, Hardening *hardening, int64_t alignment) {
     const FrameHooks *hooks = chooser->target->abi->frame;
-    if (alignment == 0 || !hooks->lets_module_choose_alignment)
+    if (alignment == 0 || !target_honours(chooser->target, TEXT("override-stack-alignment")))
         return;
     if (!is_power_of_two((uint64_t)alignment) || (uint64_t)alignment > LARGEST_STACK_ALIGNMENT)
         fail_at(chooser->arena->failure, NO_LOCATION,

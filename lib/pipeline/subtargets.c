@@ -1,6 +1,7 @@
 // Giving each function its subtarget, and saying what is wrong with the names that it gave.
 #include "pipeline/subtargets.h"
 
+#include "ir/requests.h"
 #include "machine/describe.h"
 #include "target/subtarget.h"
 #include "target/targets.h"
@@ -53,16 +54,16 @@ void print_cpus_and_features(Buffer *out, const Target *target) {
 
 // ---- Modes of the processor that iselc knows nothing of ----
 
+// Each such attribute starts with the name of its target.
 static void refuse_callee_mode(const Target *target, const FunctionAttributes *attributes,
                                Location location, Failure *failure) {
-    for (uint32_t i = 0; target->abi->callee_modes && i < attributes->string_count; i++) {
+    for (uint32_t i = 0; i < attributes->string_count; i++) {
         Text key = attributes->strings[i].key;
-        if (text_starts_with(key, target->name) &&
-            text_index_in(key, target->abi->callee_modes, ',') >= 0)
-            fail_at(failure, location,
-                    "the attribute \"%.*s\" is not supported: iselc cannot set up that mode or "
-                    "state of the processor",
-                    TEXT_ARGUMENTS(key));
+        const Request *request =
+            text_starts_with(key, target->name) ? find_refusal(REQUEST_CALLEE, key) : NULL;
+        if (request)
+            fail_at(failure, location, "the attribute \"%.*s\" is not supported: %s",
+                    TEXT_ARGUMENTS(key), request->remark);
     }
 }
 
@@ -95,9 +96,9 @@ void check_body_suits_subtarget(const Compilation *compilation, const Function *
                                 Failure *failure) {
     static const char message[] = "scalable vectors and vscale are not supported in a function "
                                   "whose features let the processor choose their size";
-    const Target *target = compilation->target;
+    FeatureSet scalable = compilation->target->isa->tables->traits[TRAIT_SCALABLE_VECTORS];
     const Global *global = function->global;
-    if (LIKELY(!(global->subtarget->features & target->isa->scalable_vectors)))
+    if (LIKELY(!(global->subtarget->features & scalable)))
         return;
     if (holds_scalable_vector(global->value_type))
         fail_at(failure, global->location, "%s", message);
@@ -105,8 +106,8 @@ void check_body_suits_subtarget(const Compilation *compilation, const Function *
         if (depends_on_vscale(function, instruction))
             fail_at(failure, instruction->location, "%s", message);
         if (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE)
-            refuse_callee_mode(target, instruction->call->attributes, instruction->location,
-                               failure);
+            refuse_callee_mode(compilation->target, instruction->call->attributes,
+                               instruction->location, failure);
     }
 }
 

@@ -41,16 +41,15 @@ void choose_code_model(Compilation *compilation, Failure *failure) {
     uint64_t number = (uint64_t)module_flag(compilation->module, "Code Model");
     if (!model && number && number < COUNT_OF(names))
         model = names[number];
-    compilation->code_model = CODE_MODEL_SMALL;
-    for (CodeModel each = 0; model && each < COUNT_OF(names); each++)
-        if (strcmp(model, names[each]) == 0)
-            compilation->code_model = each;
-    compilation->has_far_data =
-        model && list_has(compilation->target->platform->far_data_models, model);
-    if (model && !compilation->has_far_data &&
-        !list_has(compilation->target->platform->code_models, model))
+    CodeModel chosen = model ? 0 : CODE_MODEL_SMALL;
+    while (model && chosen < COUNT_OF(names) && strcmp(model, names[chosen]) != 0)
+        chosen++;
+    const Platform *platform = compilation->target->platform;
+    if (model && !((platform->code_models | platform->far_data_models) >> chosen & 1))
         fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,
                 compilation->target->name);
+    compilation->code_model = chosen;
+    compilation->has_far_data = platform->far_data_models >> chosen & 1;
 }
 
 void check_module_suits_target(const Compilation *compilation, Location triple_location,

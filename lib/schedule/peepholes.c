@@ -2,12 +2,9 @@
 #include "schedule/peepholes.h"
 
 void run_ssa_peepholes(MachineFunction *machine) {
-    if (machine->isa->code->improve_function && machine_applies(machine, OPTIMIZE_PEEPHOLES))
-        machine->isa->code->improve_function(machine);
-    array_for_each (block, &machine->blocks) {
-        if (machine->isa->code->improve_before_allocation &&
-            machine_applies(machine, OPTIMIZE_PEEPHOLES))
-            machine->isa->code->improve_before_allocation(machine, block);
+    if (machine->isa->code->improve_before_allocation &&
+        machine_applies(machine, OPTIMIZE_PEEPHOLES))
+        machine->isa->code->improve_before_allocation(machine);
+    array_for_each (block, &machine->blocks)
         machine_drop_deleted(block);
-    }
 }

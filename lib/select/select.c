@@ -115,7 +115,7 @@ static MachineOperand *add_register_parts(Selector *selector, const AbiLayout *l
 static MachineOperand select_callee(Selector *selector, NodeId node) {
     const Node *callee = node_at(selector, node);
     bool is_named = callee->opcode == OP_SYMBOL || callee->opcode == OP_GOT_SYMBOL;
-    bool may_be_far = selector->features & selector->machine->isa->long_calls;
+    bool may_be_far = selector->features & selector->machine->tables->traits[TRAIT_LONG_CALLS];
     return is_named && callee->offset == 0 && callee->symbol->is_function && !may_be_far
                ? operand_symbol(callee->symbol, 0)
                : select_register(selector, node);

@@ -25,7 +25,6 @@ typedef struct FrameHooks {
     uint16_t red_zone_size;   // below the stack pointer, which a signal handler leaves alone
     uint8_t entry_frame_size; // what a call pushes
     uint8_t least_alignment;  // that the stack pointer has even if a caller breaks the ABI
-    bool lets_module_choose_alignment; // by the flag "override-stack-alignment"
 
     // Optional. Registers of the classes that this function must not allocate, beyond the frame
     // pointer when it keeps one.
@@ -48,17 +47,12 @@ typedef struct Abi {
     DataLayout layout;
     ValueType long_double;          // the type of libm's `l` functions
     const LibraryRoutine *routines; // ends with a NULL name; may be NULL
-    // The attributes with which a callee expects a mode or state of the processor that iselc cannot
-    // set up, separated by commas; may be NULL. Each starts with the target's name.
-    const char *callee_modes;
 
     void (*assign_arguments)(AbiLayout *layout);
     // False if they do not fit in registers. They are then returned in memory.
     bool (*assign_results)(AbiLayout *layout);
     // What a call of this convention may overwrite, the return address register included.
     const UnitSet *(*call_clobbers)(Convention convention);
-    // Optional. The same for a function that saves no register, and for one that saves them all.
-    const UnitSet *most_clobbers, *fewest_clobbers;
     // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.
     bool (*can_tail_call)(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee);

@@ -171,11 +171,12 @@ static const FeatureInfo *choose_cpu(const Compilation *compilation, Text own,
 }
 
 static FeatureSet inexact_features(const Target *target, Text own_features) {
-    if (!target->isa->inexact.asked)
+    const FeatureSet *traits = target->isa->tables->traits;
+    if (!traits[TRAIT_ASKS_FOR_INEXACT])
         return 0;
     FeatureChoice alone = {.target = target, .tables = target->isa->tables};
     apply_list(&alone, own_features, NULL, NULL);
-    return narrow(&alone).features & target->isa->inexact.asked ? target->isa->inexact.granted : 0;
+    return narrow(&alone).features & traits[TRAIT_ASKS_FOR_INEXACT] ? traits[TRAIT_INEXACT] : 0;
 }
 
 const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,

@@ -6,12 +6,10 @@
 #include "ir/function.h"
 #include "target/abi_layout.h"
 
-typedef struct Dag Dag;
 typedef struct InlineAsmHooks InlineAsmHooks;
 typedef struct MachineBlock MachineBlock;
 typedef struct MachineFunction MachineFunction;
 typedef struct MachineInstruction MachineInstruction;
-typedef struct Node Node;
 typedef struct Snippets Snippets;
 typedef struct UpperSearch UpperSearch;
 
@@ -25,15 +23,10 @@ typedef struct LoweringHooks {
     // if it can be a lane of a vector.
     uint8_t float_access_alignment;
 
-    // Optional. Builds a better expansion than the general one for an operation that is not legal,
-    // on types that are. Returns NO_NODE to decline.
-    NodeId (*expand)(Dag *dag, const Node *node);
-    FeatureSet slow_indirect_jumps; // with any of these, a switch uses no jump table
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
     // shift means no index.
     bool (*is_address_mode)(ValueType type, int shift, int64_t offset);
     Writeback (*writeback)(ValueType type, int64_t step); // optional
-    const Snippets *snippets;
 } LoweringHooks;
 
 // The hooks that emit do so with machine_emit.
@@ -61,11 +54,9 @@ typedef struct CodeHooks {
     // integer results whatever its operands are, even if they make it poison.
     unsigned (*upper_half)(UpperSearch *search, const MachineInstruction *instruction);
 
-    // Optional. Rewrites the whole function, in SSA form after scheduling.
-    void (*improve_function)(MachineFunction *machine);
-    // Optional. Then rewrites a block in place.
-    void (*improve_before_allocation)(MachineFunction *machine, MachineBlock *block);
-    // Optional. The same once registers and frame offsets are final.
+    // Optional. Rewrites the function in SSA form, once its instructions are in their blocks.
+    void (*improve_before_allocation)(MachineFunction *machine);
+    // Optional. Rewrites a block, once registers and frame offsets are final.
     void (*improve_after_allocation)(MachineFunction *machine, MachineBlock *block);
     // Optional. After allocation, makes the instruction do its work only if the branch would be
     // taken. With a NULL branch, says whether it can.
@@ -93,15 +84,8 @@ typedef struct PatchHooks {
 typedef struct InstructionSet {
     const char *const *architectures; // its spellings in triples and -march; ends with NULL
     const char *default_cpu;
-    const char *hardening; // the attributes and module flags that it honours, separated by commas
-    // The features with which misaligned accesses fault, every call goes through a register, and
-    // `vscale` is the processor's to choose. Each may be 0.
-    FeatureSet strict_alignment, long_calls, scalable_vectors;
-    // Instructions that change results are for code that was written for them. A function is
-    // `granted` them if its own attribute has `asked`, which a CPU or a flag does not stand in for.
-    struct {
-        FeatureSet asked, granted;
-    } inexact;
+    // Of the attributes and module flags that only some targets act on, those that this one does.
+    const char *requests; // separated by commas; may be NULL
     uint8_t function_alignment_log2, loop_alignment_log2;
     uint8_t least_function_alignment_log2; // when optimising for size
 
@@ -110,6 +94,7 @@ typedef struct InstructionSet {
     const CodeHooks *code;
     const InlineAsmHooks *inline_asm;
     const PatchHooks *patch;
+    const Snippets *snippets;
 } InstructionSet;
 
 #endif

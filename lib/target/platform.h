@@ -56,15 +56,17 @@ typedef struct Platform {
 
     const AssemblyHooks *assembly; // the object format, as its assembler spells it
     UnwindFormat unwind_format;
-    const char *code_models;     // those that it serves directly, separated by commas
-    const char *far_data_models; // those that it serves by way of the GOT; may be NULL
-    bool has_large_sections;     // which the linker puts after all others
+    uint8_t code_models;     // a bit for each CodeModel that is served directly
+    uint8_t far_data_models; // and for each that is served by way of the GOT
+    bool has_large_sections; // which the linker puts after all others
 
     NodeId (*read_thread_pointer)(Dag *dag);
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the platform lacks.
     NodeId (*load_stack_guard)(Dag *dag);
     bool mcount_takes_return_address;
+    // The symbols that FE_DFL_ENV and FE_DFL_MODE point to; NULL where they are -1.
+    const char *default_environment, *default_mode;
 } Platform;
 
 #endif

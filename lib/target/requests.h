@@ -5,9 +5,9 @@
 #include "ir/requests.h"
 #include "target/target.h"
 
-// For a name in a row that is HONOURED_BY_SOME.
+// A target that does not must refuse the request if its row is HONOURED_BY_SOME.
 static inline bool target_honours(const Target *target, Text name) {
-    return text_index_in(name, target->isa->hardening, ',') >= 0;
+    return text_index_in(name, target->isa->requests, ',') >= 0;
 }
 
 #endif

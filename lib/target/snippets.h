@@ -42,8 +42,6 @@ typedef struct Snippets {
     Snippet get_rounding, set_rounding;
     // Those bits for rounding toward zero, to nearest, upward and downward.
     uint8_t rounding_codes[4];
-    // The symbols that FE_DFL_ENV and FE_DFL_MODE point to; NULL where they are -1.
-    const char *default_environment, *default_mode;
 
     // Both take a buffer whose words are the frame pointer, the address to resume at, the stack
     // pointer and two spare ones. The first stores the address, and keeps to one fixed register.

@@ -191,6 +191,19 @@ typedef enum FeatureMeaning {
     MEANING_REFUSED,
 } FeatureMeaning;
 
+// What code in lib/ asks about a function's features. The tables say which features have each.
+typedef enum Trait {
+    TRAIT_STRICT_ALIGNMENT,    // a misaligned access faults
+    TRAIT_LONG_CALLS,          // every call goes through a register
+    TRAIT_SLOW_INDIRECT_JUMPS, // so that a switch should use no jump table
+    TRAIT_SCALABLE_VECTORS,    // `vscale` is the processor's to choose
+    // Instructions that change results are for code that was written for them. A function gets the
+    // first of these features if its own attribute has the second: a CPU or a flag will not do.
+    TRAIT_INEXACT,
+    TRAIT_ASKS_FOR_INEXACT,
+    TRAIT_COUNT
+} Trait;
+
 // A run of TargetTables.feature_lists.
 typedef struct FeatureList {
     uint16_t start, count;
@@ -283,6 +296,7 @@ typedef struct TargetTables {
     const OptionalRegisters *optional_registers; // ends with one that needs nothing
     const LegalType *types;
     const TargetIntrinsic *intrinsics; // by name; a spare one follows, whose name is NULL
+    FeatureSet traits[TRAIT_COUNT];    // the features that have each
     FeatureSet form_feature;           // with which instructions take their first newer form
     uint32_t least_reach;              // of any instruction, or UINT32_MAX
     const char *view_letters; // a letter for each view, starting with a space for the default

@@ -317,9 +317,6 @@ const Abi aarch64_abi = {
             .stack_alignment = 16,
         },
     .long_double = VT_F128,
-    .callee_modes = "aarch64_pstate_sm_enabled,aarch64_pstate_za_shared,aarch64_in_za,"
-                    "aarch64_out_za,aarch64_inout_za,aarch64_preserves_za,aarch64_in_zt0,"
-                    "aarch64_out_zt0,aarch64_inout_zt0,aarch64_preserves_zt0",
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,

@@ -46,7 +46,7 @@ void aarch64_emit_checked_call(MachineFunction *machine, const CallDescription *
                                uint32_t extra_count);
 void aarch64_harden(MachineFunction *machine);
 
-void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
+void aarch64_improve_before_allocation(MachineFunction *machine);
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
 #endif

@@ -19,5 +19,4 @@ const LoweringHooks aarch64_lowering = {
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
-    .snippets = &aarch64_snippets,
 };

@@ -161,9 +161,11 @@ static bool has_increment(const MachineBlock *block) {
 }
 
 // Pairs are sought twice: now, while no reuse of a register is in the way, and again among spills.
-void aarch64_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
-    join_compares(machine, block);
-    pair_adjacent_accesses(machine, block, &access_hooks);
+void aarch64_improve_before_allocation(MachineFunction *machine) {
+    array_for_each (block, &machine->blocks) {
+        join_compares(machine, block);
+        pair_adjacent_accesses(machine, block, &access_hooks);
+    }
 }
 
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {

@@ -4,10 +4,8 @@
 static const InstructionSet instruction_set = {
     .architectures = (const char *const[]){"aarch64", "arm64", NULL},
     .default_cpu = "generic",
-    .strict_alignment = FEATURE_STRICT_ALIGN,
-    .scalable_vectors = FEATURE_SVE | FEATURE_SME,
-    .hardening = "sign-return-address,sign-return-address-with-bkey,branch-target-enforcement,"
-                 "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset",
+    .requests = "sign-return-address,sign-return-address-with-bkey,branch-target-enforcement,"
+                "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset",
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .tables = &aarch64_tables,
@@ -15,6 +13,7 @@ static const InstructionSet instruction_set = {
     .code = &aarch64_code,
     .inline_asm = &aarch64_inline_asm,
     .patch = &aarch64_patch,
+    .snippets = &aarch64_snippets,
 };
 
 const Target aarch64_target = {"aarch64", &instruction_set, &aarch64_abi, &aarch64_linux};

@@ -51,7 +51,7 @@ const Platform arm_linux = {
     .binutils_package = "binutils-arm-linux-gnueabihf",
     .assembly = &arm_assembly,
     .unwind_format = UNWIND_EHABI,
-    .code_models = "small,medium,large",
+    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM | 1 << CODE_MODEL_LARGE,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
 };

@@ -27,5 +27,4 @@ const LoweringHooks arm_lowering = {
     .float_access_alignment = 4,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
-    .snippets = &arm_snippets,
 };

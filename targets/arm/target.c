@@ -10,10 +10,7 @@ static const char *const architectures[] = {
 static const InstructionSet instruction_set = {
     .architectures = architectures,
     .default_cpu = "generic",
-    .strict_alignment = FEATURE_STRICT_ALIGN,
-    .long_calls = FEATURE_LONG_CALLS,
-    .inexact = {FEATURE_NEON, FEATURE_NEONFP},
-    .hardening = "kcfi,kcfi-offset",
+    .requests = "kcfi,kcfi-offset",
     .function_alignment_log2 = 2,
     .loop_alignment_log2 = 0,
     .least_function_alignment_log2 = 2,
@@ -22,6 +19,7 @@ static const InstructionSet instruction_set = {
     .code = &arm_code,
     .inline_asm = &arm_inline_asm,
     .patch = &arm_patch,
+    .snippets = &arm_snippets,
 };
 
 const Target arm_target = {"arm", &instruction_set, &arm_abi, &arm_linux};

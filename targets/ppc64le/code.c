@@ -68,6 +68,6 @@ const CodeHooks ppc64le_code = {
     .invert_branch = invert_branch,
     .emit_move = emit_move,
     .upper_half = ppc64le_upper_half,
-    .improve_function = ppc64le_remove_swaps,
+    .improve_before_allocation = ppc64le_remove_swaps,
     .improve_after_allocation = ppc64le_improve_block,
 };

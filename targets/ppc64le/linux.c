@@ -27,8 +27,10 @@ const Platform ppc64le_linux = {
     .binutils_package = "binutils-powerpc64le-linux-gnu",
     .assembly = &ppc64le_assembly,
     .unwind_format = UNWIND_DWARF,
-    .code_models = "small,medium",
-    .far_data_models = "large",
+    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM,
+    .far_data_models = 1 << CODE_MODEL_LARGE,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
+    .default_environment = "__fe_dfl_env",
+    .default_mode = "__fe_dfl_mode",
 };

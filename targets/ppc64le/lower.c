@@ -19,5 +19,4 @@ const LoweringHooks ppc64le_lowering = {
                          1 << ATOMIC_NAND | 1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .is_address_mode = is_address_mode,
     .writeback = writeback,
-    .snippets = &ppc64le_snippets,
 };

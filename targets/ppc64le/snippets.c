@@ -17,8 +17,6 @@ const Snippets ppc64le_snippets = {
                      "mtfsf 1, 0",
                      "=&r,r,~{f0}"},
     .rounding_codes = {1, 0, 2, 3},
-    .default_environment = "__fe_dfl_env",
-    .default_mode = "__fe_dfl_mode",
 
     // The fourth word keeps the TOC pointer. The branch and link finds the address after it.
     .set_jump = {"std 2, 24(3)\n\t"

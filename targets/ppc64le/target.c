@@ -4,7 +4,6 @@
 static const InstructionSet instruction_set = {
     .architectures = (const char *const[]){"ppc64le", "powerpc64le", "ppc64el", NULL},
     .default_cpu = "ppc64le",
-    .long_calls = FEATURE_LONGCALL,
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 2,
@@ -13,6 +12,7 @@ static const InstructionSet instruction_set = {
     .code = &ppc64le_code,
     .inline_asm = &ppc64le_inline_asm,
     .patch = &ppc64le_patch,
+    .snippets = &ppc64le_snippets,
 };
 
 const Target ppc64le_target = {"ppc64le", &instruction_set, &ppc64le_abi, &ppc64le_linux};

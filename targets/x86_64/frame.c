@@ -416,7 +416,6 @@ const FrameHooks x86_64_frame = {
     .return_address = NO_REGISTER,
     .entry_frame_size = WORD,
     .least_alignment = WORD,
-    .lets_module_choose_alignment = true,
     .reserved_registers = reserved_registers,
     .lay_out = lay_out,
     .emit_prologue = emit_prologue,

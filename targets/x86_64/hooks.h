@@ -16,7 +16,7 @@ extern const PatchHooks x86_64_patch;
 
 // peephole.c
 
-void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block);
+void x86_64_improve_before_allocation(MachineFunction *machine);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
 // frame.c

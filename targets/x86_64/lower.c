@@ -10,7 +10,5 @@ const LoweringHooks x86_64_lowering = {
     .float_predicates = (uint16_t) ~(1U << FLOAT_FALSE | 1U << FLOAT_TRUE),
     .atomic_operations = 1U << ATOMIC_XCHG | 1U << ATOMIC_ADD | 1U << ATOMIC_SUB |
                          1U << ATOMIC_AND | 1U << ATOMIC_OR | 1U << ATOMIC_XOR,
-    .slow_indirect_jumps = FEATURE_RETPOLINE_INDIRECT_BRANCHES,
     .is_address_mode = is_address_mode,
-    .snippets = &x86_64_snippets,
 };

@@ -59,7 +59,7 @@ static bool repeats_subtraction(const MachineBlock *block, MachineInstruction *c
            same_operand(&setter->operands[2], &compare->operands[1]);
 }
 
-void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *block) {
+static void remove_repeated_work(MachineFunction *machine, MachineBlock *block) {
     unsigned divisions = 0;
     for_each_instruction (instruction, block) {
         divisions += is_division(instruction->opcode);
@@ -72,6 +72,11 @@ void x86_64_improve_before_allocation(MachineFunction *machine, MachineBlock *bl
         if (!is_division(instruction->opcode) || !reuse_division(machine, instruction))
             machine_keep(machine, instruction);
     machine_take_emitted(machine, block);
+}
+
+void x86_64_improve_before_allocation(MachineFunction *machine) {
+    array_for_each (block, &machine->blocks)
+        remove_repeated_work(machine, block);
 }
 
 // ---- After allocation: tests against zero ----

@@ -24,8 +24,8 @@ const Platform x86_64_linux = {
     .binutils_package = "binutils-x86-64-linux-gnu",
     .assembly = &x86_64_assembly,
     .unwind_format = UNWIND_DWARF,
-    .code_models = "small,kernel",
-    .far_data_models = "medium,large",
+    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_KERNEL,
+    .far_data_models = 1 << CODE_MODEL_MEDIUM | 1 << CODE_MODEL_LARGE,
     .has_large_sections = true,
     .read_thread_pointer = read_thread_pointer,
     .load_stack_guard = load_stack_guard,
@@ -36,10 +36,10 @@ static const char *const architectures[] = {"x86_64", "x86-64", "amd64", "x64", 
 static const InstructionSet instruction_set = {
     .architectures = architectures,
     .default_cpu = "x86-64",
-    .hardening = "cf-protection-branch,cf-protection-return,fn_ret_thunk_extern,"
-                 "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
-                 "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
-                 "mrecord-mcount",
+    .requests = "cf-protection-branch,cf-protection-return,fn_ret_thunk_extern,"
+                "indirect_branch_cs_prefix,zero-call-used-regs,kcfi,kcfi-offset,"
+                "no_callee_saved_registers,no_caller_saved_registers,fentry-call,mnop-mcount,"
+                "mrecord-mcount,override-stack-alignment",
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 0,
@@ -48,6 +48,7 @@ static const InstructionSet instruction_set = {
     .code = &x86_64_code,
     .inline_asm = &x86_64_inline_asm,
     .patch = &x86_64_patch,
+    .snippets = &x86_64_snippets,
 };
 
 const Target x86_64_target = {"x86_64", &instruction_set, &x86_64_abi, &x86_64_linux};

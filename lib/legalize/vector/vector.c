@@ -188,11 +188,7 @@ NodeId vector_lanewise(Dag *dag, const Node *node) {
     if (vector_supports(dag, node->opcode, node->type, operand))
         return vector_map_pieces(dag, node, create_as_it_is);
 
-    NodeId result = NO_NODE;
-    if (dag->isa->lowering->expand)
-        result = vector_map_parts(dag, node, dag->isa->lowering->expand);
-    if (!result)
-        result = vector_expand(dag, node);
+    NodeId result = vector_expand(dag, node);
     return result ? result : vector_unroll(dag, node);
 }
 

@@ -16,7 +16,7 @@ enum {
 };
 
 static const Snippets *snippets_of(const IntrinsicCall *call) {
-    return call->dag->isa->lowering->snippets;
+    return call->dag->isa->snippets;
 }
 
 // ---- Snippets ----
@@ -260,8 +260,9 @@ NodeId intrinsic_set_float_state(const IntrinsicCall *call) {
 
 NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    const char *name = call->variant == STATE_MODE ? snippets_of(call)->default_mode
-                                                   : snippets_of(call)->default_environment;
+    const Platform *platform = call->dag->target->platform;
+    const char *name =
+        call->variant == STATE_MODE ? platform->default_mode : platform->default_environment;
     return install_state(call, name
                                    ? dag_symbol(dag, machine_external_symbol(dag->machine, name), 0)
                                    : dag_constant(dag, dag->pointer_type, -1));
