@@ -102,7 +102,6 @@ typedef struct InstructionEntry {
     const char *source; // its text, as the table has it
     // Whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`.
     Text text, alternate_text;
-    bool has_alternate_text;
     bool has_several_steps;
     const char *steps;     // of a pseudo-instruction, as written; otherwise NULL
     const char *expansion; // C statements that take those steps
@@ -317,7 +316,7 @@ const char *find_outside_braces(const char *text, const char *characters);
 
 // intel_syntax.c
 void read_intel(Generator *generator);
-// The instruction's source text in Intel's syntax, or NULL if a printer of it has no counterpart.
+// The instruction's source text in Intel's syntax.
 const char *intel_source(Generator *generator, const InstructionEntry *instruction);
 
 // predication.c

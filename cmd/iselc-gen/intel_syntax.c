@@ -199,7 +199,7 @@ static void append_line(Generator *generator, const InstructionEntry *instructio
                       intel_operand(generator, instruction, mnemonic, operands.items[i]));
 }
 
-// The text with each printer replaced by its counterpart, or NULL if one has none.
+// The text with each printer replaced by its counterpart.
 static const char *with_intel_printers(Generator *generator, const char *text) {
     const Counterparts *printers = &generator->syntax.printers;
     Buffer out = {.arena = generator->arena};
@@ -211,9 +211,10 @@ static const char *with_intel_printers(Generator *generator, const char *text) {
         size_t length = strcspn(text, "}");
         if (character != ':' || !is_in_reference || length == 1)
             continue;
-        uint32_t index = find_name(printers, substring(generator, text, text + length));
+        const char *name = substring(generator, text, text + length);
+        uint32_t index = find_name(printers, name);
         if (index == NOT_FOUND)
-            return NULL;
+            reject(generator, "no 'intel printer' statement gives a counterpart of '%s'", name);
         buffer_string(&out, printers->items[index].intel_name);
         text += length;
     }
@@ -222,8 +223,6 @@ static const char *with_intel_printers(Generator *generator, const char *text) {
 
 const char *intel_source(Generator *generator, const InstructionEntry *instruction) {
     const char *rest = with_intel_printers(generator, instruction->source);
-    if (!rest)
-        return NULL;
     Buffer out = {.arena = generator->arena};
     while (*rest) {
         append_line(generator, instruction, &out, take_until(generator, &rest, "\\n"));

@@ -124,8 +124,7 @@ unsigned set_text(Generator *generator, InstructionEntry *instruction, const cha
     instruction->has_several_steps = usual.line_count > 1;
     if (generator->syntax.kind == INTEL_SYNTAX)
         source = intel_source(generator, instruction);
-    instruction->has_alternate_text = generator->syntax.kind && source && !instruction->steps;
-    if (instruction->has_alternate_text) {
+    if (generator->syntax.kind) {
         Translation alternate = translate(generator, instruction, source, true);
         instruction->alternate_text = buffer_contents(&alternate.out);
     }

@@ -175,8 +175,8 @@ static void write_alternate_syntax(Generator *generator, Buffer *out) {
     Buffer starts = {.arena = generator->arena};
     unsigned piece_count = 1;
     array_for_each (instruction, &generator->instructions) {
-        buffer_format(&starts, " %u,", instruction->has_alternate_text ? piece_count : 0);
-        if (!instruction->has_alternate_text)
+        buffer_format(&starts, " %u,", instruction->steps ? 0 : piece_count);
+        if (instruction->steps)
             continue;
         buffer_string(out, "    ");
         piece_count += write_text(generator, out, instruction->alternate_text);

@@ -75,8 +75,7 @@ static const TextPiece *alternate_text(const Printer *printer,
     if (!syntax || (syntax->is_intel && !printer->block) ||
         (syntax->accepts && !syntax->accepts(printer->machine, instruction)))
         return NULL;
-    uint32_t first = syntax->first_pieces[instruction->opcode];
-    return first ? &syntax->pieces[first] : NULL;
+    return &syntax->pieces[syntax->first_pieces[instruction->opcode]];
 }
 
 // ---- Instructions ----
