@@ -3,8 +3,6 @@
 // and aligns loops.
 #include "layout/layout.h"
 
-#include "machine/sleds.h"
-
 // In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
 static const float RARELY = 0.2F;               // a jump this rare is not worth more code

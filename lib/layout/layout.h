@@ -16,6 +16,7 @@ float share_of_iterations(const MachineFunction *machine, const MachineBlock *bl
 void merge_tails(MachineFunction *machine);
 void predicate_blocks(MachineFunction *machine);
 void order_blocks(MachineFunction *machine);
+void add_sleds(MachineFunction *machine);
 void relax_branches(MachineFunction *machine);
 
 #endif

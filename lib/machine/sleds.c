@@ -1,67 +1,19 @@
 // Which functions get sleds, and where.
 #include "machine/sleds.h"
 
-static const char THRESHOLD[] = "xray-instruction-threshold";
-
-static bool is_marked(const MachineFunction *machine, const char *value) {
+bool machine_has_xray_mark(const MachineFunction *machine, const char *value) {
     const Text *marked = attributes_find(machine->global->attributes, "function-instrument");
     return marked && text_is(*marked, value);
 }
 
 bool machine_may_be_traced(const MachineFunction *machine) {
-    return is_marked(machine, "xray-always") ||
-           (attributes_find(machine->global->attributes, THRESHOLD) &&
-            !is_marked(machine, "xray-never"));
+    return machine_has_xray_mark(machine, "xray-always") ||
+           (attributes_find(machine->global->attributes, XRAY_THRESHOLD) &&
+            !machine_has_xray_mark(machine, "xray-never"));
 }
 
 const Symbol *machine_new_sled(MachineFunction *machine, SledKind kind) {
     const Symbol *label = machine_new_label(machine);
     array_push(machine->arena, &machine->sleds, (Sled){label, kind});
     return label;
-}
-
-// A function that is long, or that loops, may take long enough to be of interest.
-static bool is_worth_tracing(const MachineFunction *machine) {
-    const FunctionAttributes *attributes = machine->global->attributes;
-    uint64_t length = 0;
-    bool loops = false;
-    array_for_each (id, &machine->layout) {
-        const MachineBlock *block = &machine->blocks.items[*id];
-        length += block->instruction_count;
-        for_each_edge (edge, block)
-            loops |= edge->target == *id || machine->blocks.items[edge->target].rank < block->rank;
-    }
-    return is_marked(machine, "xray-always") ||
-           length >= attributes_number(attributes, THRESHOLD, 0) ||
-           (loops && !attributes_find(attributes, "xray-ignore-loops"));
-}
-
-static void emit_sled(MachineFunction *machine, MachineOpcode opcode, SledKind kind) {
-    if (!opcode)
-        machine_unsupported(machine, "tracing a guaranteed tail call on this target");
-    machine_emit(machine, opcode, operand_symbol(machine_new_sled(machine, kind), 0));
-}
-
-void add_sleds(MachineFunction *machine) {
-    if (!machine_may_be_traced(machine) || !is_worth_tracing(machine))
-        return;
-    const CodeHooks *code = machine->isa->code;
-    const FunctionAttributes *attributes = machine->global->attributes;
-    array_for_each (id, &machine->layout) {
-        MachineBlock *block = &machine->blocks.items[*id];
-        if (*id == 0 && !attributes_find(attributes, "xray-skip-entry"))
-            emit_sled(machine, code->entry_sled,
-                      attributes_find(attributes, "xray-log-args") ? SLED_ENTRY_WITH_ARGUMENT
-                                                                   : SLED_ENTRY);
-        for_each_instruction (instruction, block) {
-            bool is_call = instruction->properties & PROPERTY_CALLS;
-            if ((instruction->properties & PROPERTY_RETURNS) &&
-                !machine->frame.returns_to_handler &&
-                !attributes_find(attributes, "xray-skip-exit"))
-                emit_sled(machine, is_call ? code->tail_call_sled : code->exit_sled,
-                          is_call ? SLED_TAIL_CALL : SLED_EXIT);
-            machine_keep(machine, instruction);
-        }
-        machine_take_emitted(machine, block);
-    }
 }
