@@ -10,6 +10,8 @@
 //     store fp; move fp, carrier; ASSEMBLY; move carrier, fp; load fp
 //
 // Each label of an asm goto is a block that nothing else enters, and starts with the second half.
+#include "frame/asm_carriers.h"
+
 #include "machine/inline_asm.h"
 
 // What a function that the assembly calls may overwrite above the stack pointer, on any target.
@@ -21,73 +23,6 @@ static ClassId word_class(const MachineFunction *machine) {
         type++;
     return type->class_id;
 }
-
-// ---- Before allocation ----
-
-static UnitSet kept_units(const MachineFunction *machine) {
-    const Target *target = machine->target;
-    UnitSet units = {0};
-    if (frame_reserves_frame_pointer(machine))
-        units = machine_units(machine, target->abi->frame->frame_pointer);
-    for (size_t i = 0; i < COUNT_OF(target->isa->inline_asm->kept_registers); i++)
-        units =
-            units_union(units, machine_units(machine, target->isa->inline_asm->kept_registers[i]));
-    return units;
-}
-
-static bool needs_carrier(const MachineFunction *machine, const AsmOperand *operand) {
-    const FrameHooks *hooks = machine->abi->frame;
-    if (operand->constraint.kind != ASM_REGISTER || asm_is_literal(operand))
-        return false;
-    UnitSet reserved = kept_units(machine);
-    if (hooks->reserved_registers)
-        reserved = units_union(reserved, hooks->reserved_registers(machine));
-    return machine_is_reserved(machine, operand->constraint.reg) ||
-           units_overlap(reserved, asm_fixed_units(machine, operand));
-}
-
-// An empty piece of assembly is how a program reads a register, and changes nothing itself.
-static UnitSet changed_units(const MachineFunction *machine, const AsmStatement *statement) {
-    if (statement->source->text.length)
-        return asm_named_units(machine, statement);
-    UnitSet units = {0};
-    array_for_each (operand, &statement->operands)
-        if (operand->direction == ASM_INPUT)
-            units = units_union(units, asm_fixed_units(machine, operand));
-    return units;
-}
-
-static void choose_carriers(MachineFunction *machine, MachineInstruction *instruction) {
-    AsmStatement *statement = asm_statement_of(instruction);
-    if (statement->is_of_program && !(machine->global->attributes->flags & FUNCTION_NAKED))
-        statement->restored = units_common(changed_units(machine, statement), kept_units(machine));
-    if (units_overlap(statement->restored, statement->restored)) {
-        machine->origin = instruction->origin;
-        if (statement->source->may_unwind)
-            machine_unsupported(machine, "unwinding from inline assembly that overwrites the frame "
-                                         "pointer or another reserved register");
-        machine->frame.has_calls = true; // lest they be saved in a red zone
-    }
-    array_for_each (operand, &statement->operands) {
-        if (needs_carrier(machine, operand)) {
-            operand->is_carried = true;
-            for (uint32_t part = 0; part < operand->part_count; part++)
-                instruction->operands[operand->first_part + part].role &= ROLE_DEFINES;
-        }
-        if (operand->is_carried)
-            statement->clobbers =
-                units_union(statement->clobbers, asm_fixed_units(machine, operand));
-    }
-}
-
-void choose_asm_carriers(MachineFunction *machine) {
-    array_for_each (block, &machine->blocks)
-        for_each_instruction (instruction, block)
-            if (instruction->opcode == MACHINE_INLINE_ASM)
-                choose_carriers(machine, instruction);
-}
-
-// ---- After allocation ----
 
 enum { MOST_KEPT = 1 + COUNT_OF(((InlineAsmHooks *)0)->kept_registers) };
 

@@ -1,10 +1,27 @@
 // Turns slots into offsets, and adds the prologue and the epilogues.
 #include "frame/lower_frame.h"
 
+#include "frame/asm_carriers.h"
 #include "frame/junk.h"
 #include "frame/shrink_wrap.h"
 #include "machine/debug_values.h"
 #include "machine/inline_asm.h"
+
+// Replaces each slot that inline assembly addresses by a base register and an offset.
+static NEVER_INLINE void resolve_asm_slots(const MachineFunction *machine,
+                                           MachineInstruction *instruction) {
+    array_for_each (operand, &asm_statement_of(instruction)->operands) {
+        MachineOperand *base = &instruction->operands[operand->first_part];
+        if (base->kind != OPERAND_SLOT)
+            continue;
+        FrameAddress address = frame_address(machine, base);
+        if (!asm_offset_fits(machine, &operand->constraint, address.offset + operand->offset))
+            machine_unsupported(machine, "inline assembly that leaves no register for the address "
+                                         "of a distant local variable");
+        *base = operand_register(address.base);
+        base->value = address.offset;
+    }
+}
 
 static inline void keep_with_slots_resolved(MachineFunction *machine,
                                             MachineInstruction *instruction) {

@@ -114,17 +114,3 @@ bool asm_offset_fits(const MachineFunction *machine, const AsmConstraint *constr
                                                  : constraint->type;
     return offset == 0 || target->isa->lowering->is_address_mode(type, -1, offset);
 }
-
-void resolve_asm_slots(const MachineFunction *machine, MachineInstruction *instruction) {
-    array_for_each (operand, &asm_statement_of(instruction)->operands) {
-        MachineOperand *base = &instruction->operands[operand->first_part];
-        if (base->kind != OPERAND_SLOT)
-            continue;
-        FrameAddress address = frame_address(machine, base);
-        if (!asm_offset_fits(machine, &operand->constraint, address.offset + operand->offset))
-            machine_unsupported(machine, "inline assembly that leaves no register for the address "
-                                         "of a distant local variable");
-        *base = operand_register(address.base);
-        base->value = address.offset;
-    }
-}

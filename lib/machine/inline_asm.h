@@ -181,15 +181,7 @@ bool assembly_defines_macros(const Target *target, Text assembly);
 // In bytes, of any instruction once it is selected.
 uint32_t greatest_size(const MachineFunction *machine, const MachineInstruction *instruction);
 
-// ---- Steps, for a function that has inline assembly ----
-
 // After selection: gives each statement its size.
 void measure_inline_asm(MachineFunction *machine);
-// After selection, once it is known whether there is a frame pointer.
-void choose_asm_carriers(MachineFunction *machine);
-// After allocation.
-void move_asm_carriers(MachineFunction *machine);
-// Once the frame is laid out.
-void resolve_asm_slots(const MachineFunction *machine, MachineInstruction *instruction);
 
 #endif
