@@ -14,7 +14,8 @@
 
 #include "machine/inline_asm.h"
 
-// What a function that the assembly calls may overwrite above the stack pointer, on any target.
+// How many bytes just above the stack pointer a function that the assembly calls may overwrite. It
+// is enough for every target.
 enum { CALLEE_AREA = 96 };
 
 static ClassId word_class(const MachineFunction *machine) {
@@ -28,11 +29,13 @@ enum { MOST_KEPT = 1 + COUNT_OF(((InlineAsmHooks *)0)->kept_registers) };
 
 typedef struct Carrying {
     MachineFunction *machine;
-    Register kept[MOST_KEPT];        // the frame pointer first, since the others' slots may need it
+    Register kept[MOST_KEPT]; // the frame pointer is first: it is needed to reload the others
     MachineOperand saved[MOST_KEPT]; // where each is saved, once one has been
 } Carrying;
 
-// If the stack pointer moves, only the outgoing arguments can be found without the frame pointer.
+// Makes a place in which to save a kept register. In a frame of dynamic size, slots are addressed
+// from the frame pointer, so that register itself is saved above the outgoing arguments, which are
+// addressed from the stack pointer.
 static MachineOperand new_save_place(MachineFunction *machine, Register reg) {
     Frame *frame = &machine->frame;
     uint32_t size = machine->abi->layout.pointer_bits / 8;
@@ -43,6 +46,7 @@ static MachineOperand new_save_place(MachineFunction *machine, Register reg) {
     return operand_slot(SLOT_OUTGOING, offset);
 }
 
+// Saves the kept registers that the statement changes, for ASM_INPUT, or else restores them.
 static void transfer_kept(Carrying *carrying, const AsmStatement *statement,
                           AsmDirection direction) {
     MachineFunction *machine = carrying->machine;
@@ -83,7 +87,8 @@ static void transfer_operands(MachineFunction *machine, const AsmStatement *stat
     }
 }
 
-// The scratch register is filled last and emptied first, since the other steps may use it.
+// emit_entry and emit_exit make the moves before and after the assembly. Reserved registers are
+// filled last and emptied first, since the other moves may use one as scratch.
 static void emit_entry(Carrying *carrying, const MachineInstruction *instruction) {
     const AsmStatement *statement = asm_statement_of(instruction);
     transfer_kept(carrying, statement, ASM_INPUT);
@@ -113,7 +118,8 @@ static void emit_without_carriers(MachineFunction *machine, const MachineInstruc
     }
 }
 
-// A barrier stands for the assembly, as what has set the flags.
+// Starts the block of an asm goto's label with the moves that follow the assembly. Those may read
+// the flags, so a barrier that claims to set them stands in for the assembly.
 static void exit_at_label(Carrying *carrying, const MachineInstruction *assembly,
                           MachineBlock *label) {
     MachineFunction *machine = carrying->machine;

@@ -21,6 +21,7 @@ typedef struct Filler {
     unsigned count;                      // of the fillings so far
 } Filler;
 
+// Finds the target's JUNK instruction for each class.
 static Filler start_filler(MachineFunction *machine) {
     const TargetTables *tables = machine->tables;
     Filler filler = {.machine = machine};
@@ -66,8 +67,8 @@ void fill_undefined_with_junk(MachineFunction *machine) {
 
 // ---- Registers ----
 
-// Only a register that the function writes is filled: the CPU is known to have it, and it is either
-// saved or the function's to overwrite.
+// Chooses the registers to fill: those that the function writes anyway. The processor is known to
+// have such a register, and it is either saved or the function's to overwrite.
 static void choose_registers(Filler *filler) {
     const MachineFunction *machine = filler->machine;
     UnitSet untouchable =
@@ -115,7 +116,8 @@ static UnitSet clobbered_units(const MachineFunction *machine,
 
 // ---- The stack ----
 
-// Any register will do as the source: it holds junk, or else something that does not belong there.
+// Overwrites the stack from the red zone down to `bytes` below the stack pointer, and at least a
+// few words. Any register will do as the source, since its value does not belong there either.
 static void fill_stack(Filler *filler, uint64_t bytes) {
     MachineFunction *machine = filler->machine;
     const Target *target = machine->target;
@@ -132,7 +134,8 @@ static void fill_stack(Filler *filler, uint64_t bytes) {
 
 // ---- Blocks ----
 
-// `ended` is what may have held a value on the way into the block.
+// Fills each register just after the instruction at which it dies. `ended` has the units that may
+// have held a value on the way into the block; those that are not live are filled at its start.
 static void fill_block(Filler *filler, const LiveUnits *liveness, BlockId id, UnitSet ended,
                        bool gives_up_frame) {
     MachineFunction *machine = filler->machine;

@@ -23,6 +23,8 @@ static NEVER_INLINE void resolve_asm_slots(const MachineFunction *machine,
     }
 }
 
+// Emits the instruction, with a register and an offset in place of its slot operand if it has one.
+// A slot in a stack map stays as it is, for the printer of the map.
 static inline void keep_with_slots_resolved(MachineFunction *machine,
                                             MachineInstruction *instruction) {
     for_each_operand (operand, instruction) {
@@ -49,6 +51,7 @@ void emit_with_slots_resolved(MachineFunction *machine, MachineInstruction *inst
     keep_with_slots_resolved(machine, instruction);
 }
 
+// Whether lower_block has anything to do in the block: it has a slot operand, or it returns.
 static bool mentions_frame(const MachineBlock *block) {
     for_each_instruction (instruction, block)
         for_each_operand (operand, instruction)
@@ -57,7 +60,8 @@ static bool mentions_frame(const MachineBlock *block) {
     return block_terminator(block)->properties & PROPERTY_RETURNS;
 }
 
-// A tail call leaves its own arguments, whose size is its last operand, for its callee to pop.
+// For a convention in which the callee pops its stack arguments. A tail call leaves its own
+// arguments for its callee to pop; their size is its last operand.
 static void pop_arguments(MachineFunction *machine, const MachineInstruction *exit) {
     int64_t bytes = machine->signature.arguments.stack_size + machine->frame.tail_room;
     if (exit->properties & PROPERTY_CALLS)
@@ -66,7 +70,8 @@ static void pop_arguments(MachineFunction *machine, const MachineInstruction *ex
         machine->abi->frame->shift_stack(machine, bytes);
 }
 
-// With probes, shift_stack touches the stack after each step down.
+// Lowers the stack pointer to make room for a tail call that has more stack arguments than this
+// function received. If the stack is probed, that is done in steps, and shift_stack touches each.
 static void make_tail_room(MachineFunction *machine) {
     enum { MOST_STEPS = 4096 };
     if (machine->frame.tail_room &&
@@ -93,7 +98,8 @@ static const MachineBlock *make_prologue(MachineFunction *machine) {
     return prologue;
 }
 
-// The epilogue and the terminator. Even in unoptimised code they are improved, since they may join.
+// Returns the code that ends a block which leaves the frame: the epilogue, then the terminator. The
+// peephole optimiser sees it even in unoptimised code, since it may fuse the two.
 static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *terminator,
                                 bool is_framed) {
     MachineBlock ending = {0};
@@ -108,6 +114,7 @@ static MachineBlock make_ending(MachineFunction *machine, MachineInstruction *te
     return ending;
 }
 
+// Rewrites a block with its slots resolved, and with the prologue or an epilogue if it gets one.
 static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *plan) {
     MachineBlock *block = &machine->blocks.items[id];
     MachineBlock ending = {0};
@@ -125,6 +132,8 @@ static void lower_block(MachineFunction *machine, BlockId id, const FramePlan *p
     machine_take_emitted(machine, block);
 }
 
+// The prologue is made before its place is chosen, since shrink-wrapping must see which registers
+// it uses.
 void lower_frame(MachineFunction *machine) {
     const Target *target = machine->target;
     if (machine->asm_statements.count)

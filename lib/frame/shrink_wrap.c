@@ -1,10 +1,16 @@
-// Shrink-wrapping. The prologue goes in the lowest block that dominates every need for the frame
-// and is in no cycle. The frame then lasts through the blocks that this one dominates: an epilogue
-// goes before each return among them, and on each way out.
+// Shrink-wrapping: moves the prologue off the paths that need no frame, such as an early return.
+// The idea is from Chow, "Minimizing Register Usage Penalty at Procedure Calls" (1988). Chow places
+// the save of each register separately; here the whole prologue moves as one.
 //
-// A block needs the frame if it calls, or names a slot or a register that the prologue saves. Once
-// a local's address has been taken, so does any block that touches memory, which may be that local,
-// and any loop, during which a signal handler or another thread may use it.
+// The prologue goes in the nearest common dominator of the blocks that need the frame, or further
+// up the dominator tree if that block is in a cycle. The frame then lasts through all the blocks
+// that this one dominates. An epilogue goes before each return among them, and on each edge that
+// leaves them.
+//
+// A block needs the frame if it makes a call, or names a slot or a register that the prologue
+// saves. Once a local variable's address has been taken, two more kinds of block do: one that
+// accesses memory, which may be that variable, and one in a loop, which may be waiting for a signal
+// handler or another thread to use the variable.
 #include "frame/shrink_wrap.h"
 
 // The prologue moves only to a block that at most this share of the calls reach.
@@ -42,7 +48,8 @@ static bool needs_frame(const MachineFunction *machine, const MachineBlock *bloc
 
 // ---- Locals whose addresses escape ----
 
-// Whether the block computes an address within the frame, where it does not merely load or store.
+// Whether the block computes an address within the frame as a value, which may then escape. A plain
+// load or store of a slot does not.
 static bool exposes_frame(const MachineFunction *machine, const MachineBlock *block) {
     for_each_instruction (instruction, block) {
         if (units_overlap(frame_bases(machine), machine_units_read(machine, instruction)))
@@ -87,8 +94,9 @@ static bool touches_memory(const MachineBlock *block) {
 
 // ---- The prologue's place ----
 
-// For each position in the order, whether an edge goes back from there or later to there or
-// earlier.
+// For each position in the flow graph's order, whether the block there may be in a cycle: some edge
+// leads from that position or a later one, to that position or an earlier one. Unlike the flow
+// graph's loops, this covers irreducible cycles too.
 static bool *find_cycles(const MachineFunction *machine, const FlowGraph *flow) {
     bool *in_cycle = arena_new(machine->arena, bool, flow->order_count);
     uint32_t earliest = UINT32_MAX;
@@ -100,7 +108,8 @@ static bool *find_cycles(const MachineFunction *machine, const FlowGraph *flow) 
     return in_cycle;
 }
 
-// Whether the prologue can go at the start of the block, and an epilogue on each way out.
+// Whether the prologue should go at the start of `top`. That must avoid it often enough, and each
+// edge out of the region that `top` dominates must be one that can hold an epilogue.
 static bool can_wrap(const MachineFunction *machine, const FlowGraph *flow, BlockId top) {
     if (machine->blocks.items[top].landing_pad ||
         machine->blocks.items[top].frequency > GREATEST_SHARE)
@@ -113,6 +122,8 @@ static bool can_wrap(const MachineFunction *machine, const FlowGraph *flow, Bloc
     return true;
 }
 
+// Finds the nearest common dominator of the blocks that need the frame, and climbs out of any
+// cycle. Returns the entry block if there is no better place.
 static BlockId choose_prologue_block(const MachineFunction *machine, const FlowGraph *flow) {
     const bool *in_cycle = find_cycles(machine, flow);
     const bool *is_exposed = find_exposed_blocks(machine, flow);
@@ -136,7 +147,8 @@ static BlockId choose_prologue_block(const MachineFunction *machine, const FlowG
     return can_wrap(machine, flow, top) ? top : 0;
 }
 
-// The edges from the framed blocks to any one other block share an exit.
+// Marks the blocks that `top` dominates as having the frame, and puts a new block, for an epilogue,
+// on each edge that leaves them. Edges with the same target share one such block.
 static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId top) {
     BlockId *exits = arena_indices(machine->arena, flow->block_count);
     for (uint32_t position = flow->blocks[top].position; position < flow->order_count; position++) {
@@ -161,7 +173,8 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
     }
 }
 
-// The prologue of a large frame may probe it, with registers that are free only on entry.
+// The quick tests that rule out most functions before any analysis. A large frame is among them,
+// since its prologue may probe the stack with registers that are free only on entry.
 static bool is_worth_wrapping(const MachineFunction *machine) {
     return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
            machine->frame.size > machine->abi->frame->entry_frame_size &&
@@ -170,9 +183,9 @@ static bool is_worth_wrapping(const MachineFunction *machine) {
            !machine->frame.has_dynamic_size && !needs_frame(machine, &machine->blocks.items[0]);
 }
 
-// An argument or a scratch register holds something else once other code has run. So the prologue
-// and the epilogue can move only if they name no register but those that they save, and reserved
-// ones. ARM's prologue, for one, pushes the argument registers of a variadic function.
+// Whether the prologue or epilogue `code` can run in the middle of the function. There, a
+// caller-saved register may hold any value, so the code must not name one. ARM's prologue fails
+// this test in a variadic function, where it pushes the argument registers.
 static bool is_movable(const MachineFunction *machine, const MachineBlock *code) {
     UnitSet allocatable = {{0}};
     for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)

@@ -1,44 +1,52 @@
-// Orders blocks so that the most frequent edges fall through. Edges are taken from the heaviest
-// down, and each joins two chains of blocks if it leads from the end of one to the start of
-// another. The chains then follow the flow, with the cold ones last. Unoptimised blocks stay as
-// they were selected.
+// Block placement: orders the blocks so that the most frequent edges fall through.
+//
+// This is the bottom-up chaining of Pettis and Hansen, "Profile Guided Code Positioning" (1990).
+// Each block starts as a chain of its own. The edges are taken from the heaviest down, and an edge
+// joins two chains if it leads from the end of one to the start of the other. The chains are then
+// put in the flow graph's order, with the cold ones last. In unoptimised code, the blocks stay in
+// the order in which they were selected.
 #include "layout/layout.h"
 
 #include "support/sort.h"
 
-// Falling through saves a jump altogether, but only the taking of a branch. A loop that ends in a
-// branch is best left that way up.
+// Factors for an edge's weight. Falling through in place of a jump removes an instruction, whereas
+// a conditional branch remains either way. A loop's closing branch counts for less, so that it
+// stays at the bottom of its loop.
 static const float JUMP_WEIGHT = 1.9F, BACK_BRANCH_WEIGHT = 0.45F;
 static const float COLD_FREQUENCY = 1.0F / 500;
-// An edge this much rarer than another into the same block does not keep that one out.
+// A back edge that brings less than this share of its target's executions gets no weight, so that
+// it cannot displace the edge that usually enters the target.
 static const float NEGLIGIBLE_SHARE = 1.0F / 64;
 
-typedef struct Link {
+typedef struct ChainLink {
     BlockId next;
-    BlockId other_end; // of the first or last block of a chain
+    BlockId other_end; // in the first block of a chain, the last; in the last, the first
     bool is_reached, has_previous;
-} Link;
+} ChainLink;
 
-static IndexArray find_reached(const MachineFunction *machine, Link *links) {
+// Lists the blocks that can be reached from the entry, and starts a chain for each.
+static IndexArray find_reached(const MachineFunction *machine, ChainLink *links) {
     IndexArray reached = {0};
     array_reserve(machine->arena, &reached, machine->blocks.count);
     reached.items[reached.count++] = 0;
-    links[0] = (Link){NO_BLOCK, 0, true, false};
+    links[0] = (ChainLink){NO_BLOCK, 0, true, false};
     for (uint32_t i = 0; i < reached.count; i++) {
         for_each_edge (edge, &machine->blocks.items[reached.items[i]]) {
             if (!links[edge->target].is_reached)
                 reached.items[reached.count++] = edge->target;
-            links[edge->target] = (Link){NO_BLOCK, edge->target, true, false};
+            links[edge->target] = (ChainLink){NO_BLOCK, edge->target, true, false};
         }
     }
     return reached;
 }
 
+// How many of the block's edges could fall through: one after a jump, two after a branch.
 static uint32_t fall_through_count(const MachineBlock *block) {
     const MachineInstruction *last = block_terminator(block);
     return last->opcode == MACHINE_JUMP ? 1 : last->properties & PROPERTY_BRANCH ? 2 : 0;
 }
 
+// What is gained if the edge falls through.
 static float edge_weight(const MachineFunction *machine, const MachineBlock *block,
                          uint32_t index) {
     const MachineEdge *edge = &block->edges[index];
@@ -51,13 +59,16 @@ static float edge_weight(const MachineFunction *machine, const MachineBlock *blo
     return target->rank < block->rank ? frequency * BACK_BRANCH_WEIGHT : frequency;
 }
 
-static void join_chains(const MachineFunction *machine, const IndexArray *reached, Link *links) {
+// Joins chains along the edges, heaviest first, except where that would close a chain into a cycle.
+static void join_chains(const MachineFunction *machine, const IndexArray *reached,
+                        ChainLink *links) {
     SortItem *edges = arena_new(machine->arena, SortItem, 2 * reached->count);
     uint32_t count = 0;
     array_for_each (id, reached) {
         const MachineBlock *block = &machine->blocks.items[*id];
         for (uint32_t i = 0; i < fall_through_count(block); i++)
-            edges[count++] = sort_item(~float_key(edge_weight(machine, block, i)), *id * 2 + i);
+            edges[count++] =
+                sort_item(descending_float_key(edge_weight(machine, block, i)), *id * 2 + i);
     }
     sort_items(edges, count, machine->arena);
     for (uint32_t i = 0; i < count; i++) {
@@ -73,8 +84,9 @@ static void join_chains(const MachineFunction *machine, const IndexArray *reache
     }
 }
 
-// A chain goes where its most frequent block belongs.
-static uint32_t chain_key(const MachineFunction *machine, const Link *links, BlockId first) {
+// The key that chains are sorted by. The entry's chain is first. Any other takes the rank of its
+// most frequent block, with the top bit set if even that block is cold.
+static uint32_t chain_key(const MachineFunction *machine, const ChainLink *links, BlockId first) {
     const MachineBlock *hottest = &machine->blocks.items[first];
     for (BlockId id = first; id != NO_BLOCK; id = links[id].next)
         if (machine->blocks.items[id].frequency > hottest->frequency)
@@ -84,7 +96,7 @@ static uint32_t chain_key(const MachineFunction *machine, const Link *links, Blo
 }
 
 void order_blocks(MachineFunction *machine) {
-    Link *links = arena_zeroed(machine->arena, Link, machine->blocks.count);
+    ChainLink *links = arena_zeroed(machine->arena, ChainLink, machine->blocks.count);
     IndexArray reached = find_reached(machine, links);
     array_reserve(machine->arena, &machine->layout, reached.count);
     if (!machine_optimizes(machine)) {

@@ -1,9 +1,13 @@
-// Places constant islands in one pass, always after the loads that use them.
+// Places constant islands, also known as literal pools, in one forward pass. An island always comes
+// after the loads that use it.
 //
-// Literals wait in a list until the first of them is about to be out of reach. If control never
-// falls through some point before then, the island goes at the last such point, for free.
-// Otherwise it goes at the last moment, with a jump over it. Sizes are upper bounds, so a load can
-// only be nearer to its literal than was reckoned.
+// Literals wait in a list, with a deadline: the last offset at which their island can start and
+// still be within the reach of each load. If there is a *gap* before the deadline, a point that
+// control never falls through, the island goes in the last such gap and costs nothing. Otherwise it
+// goes at the deadline, with a jump over it. GCC places its ARM "minipools" in much the same way.
+//
+// Sizes are upper bounds, so a load can only turn out nearer to its literal than was reckoned. That
+// is why nothing has to be iterated.
 #include "layout/islands.h"
 
 #include "machine/inline_asm.h"
@@ -46,14 +50,14 @@ static void emit_island(Placer *placer) {
     placer->deadline = INT64_MAX;
 }
 
-// Control never falls through such an island either, so the block's last instruction still says
-// that its edges need labels.
+// Emits the island after a block's terminator. The island is marked as a terminator too, since the
+// printer looks at a block's last instruction to see whether control falls through.
 static void emit_island_in_gap(Placer *placer) {
     emit_island(placer);
     array_last(&placer->machine->emitted).properties |= PROPERTY_TERMINATOR;
 }
 
-// Makes sure that an island can still start after `size` more bytes.
+// Emits the island now, with a jump over it, if it would miss its deadline after `size` more bytes.
 static void make_room(Placer *placer, int64_t size) {
     int64_t skip_size = opcode_size(placer, placer->rules->skip);
     if (placer->waiting.count == 0 || placer->offset + size + skip_size <= placer->deadline)
@@ -70,7 +74,8 @@ static bool same_value(const MachineOperand *a, const MachineOperand *b) {
            a->value == b->value;
 }
 
-// Gives the label of the literal for a load of `size` bytes that is emitted next.
+// Returns the label of the literal for a load of `size` bytes that is about to be emitted. Shares a
+// waiting literal if it can, and otherwise adds one.
 static MachineOperand request_literal(Placer *placer, LiteralUse use, MachineOperand value,
                                       int64_t size) {
     if (use.is_shareable)
@@ -78,7 +83,8 @@ static MachineOperand request_literal(Placer *placer, LiteralUse use, MachineOpe
             if (literal->use.data == use.data && literal->use.reach == use.reach &&
                 same_value(&literal->value, &value))
                 return literal->label;
-    // It would follow those that wait, so they must go first if they are too many.
+    // The new literal would lie after those that wait. If that puts it out of reach, make_room
+    // emits them first, and the deadline is then worked out afresh.
     placer->deadline = MIN(placer->deadline, placer->offset + use.reach - placer->waiting_size);
     make_room(placer, size);
     placer->deadline = MIN(placer->deadline, placer->offset + use.reach - placer->waiting_size);
@@ -96,8 +102,9 @@ static int64_t size_between(const MachineFunction *machine, const MachineInstruc
     return size;
 }
 
-// Whatever follows an instruction that never falls through, such as a table of jumps, is tied to
-// it, and an island would part them.
+// Copies the block's instructions, with labels for their literals and islands where they are due.
+// An instruction that never falls through may be followed by data of its own, such as a jump table,
+// so no island may come after it within the block.
 static void emit_block(Placer *placer, const MachineBlock *block) {
     MachineFunction *machine = placer->machine;
     const MachineInstruction *end = block->instructions + block->instruction_count;
@@ -132,7 +139,7 @@ static bool is_followed_by_gap(const MachineFunction *machine, uint32_t position
             never_falls_through(&block->instructions[block->instruction_count - 1]));
 }
 
-// From the start of a block to the next place where an island is free.
+// The most bytes that there can be from the start of a block to the next gap.
 static int64_t distance_to_gap(const MachineFunction *machine, uint32_t position) {
     for (int64_t distance = 0;; position++) {
         const MachineBlock *block = block_at(machine, position);

@@ -1,12 +1,14 @@
-// From a graph of blocks to a sequence: skips blocks that only jump, merges tails, copies short
-// blocks in place of jumps to them, turns each terminator into the jumps that its position needs,
-// and aligns loops.
+// The `layout` pass, which turns a graph of blocks into a sequence. In order, it merges tails,
+// threads jumps past blocks that only jump, if-converts, orders the blocks, duplicates short tails,
+// turns each terminator into the jumps that its position needs, aligns loops, and relaxes branches.
 #include "layout/layout.h"
 
-// In instructions. A copy of a computed jump is worth more, since each is predicted on its own.
+// The longest block, in instructions, that tail duplication copies. One that ends in a computed
+// jump may be longer, since the processor predicts each copy of that jump separately. The last is
+// how many empty blocks an edge is led past, which also ends the search in an empty loop.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
 static const float RARELY = 0.2F;               // a jump this rare is not worth more code
-static const float LEAST_ALIGNED_FREQUENCY = 4; // over that of falling into the block
+static const float LEAST_ALIGNED_FREQUENCY = 4; // both per call, and over that of falling in
 
 void forward_edges(const MachineFunction *machine, MachineBlock *block) {
     for_each_edge (edge, block) {
@@ -31,6 +33,7 @@ static BlockId block_after(const MachineFunction *machine, uint32_t position) {
 
 // ---- Tail duplication ----
 
+// Whether the block has at most `longest` instructions, and none that must be unique.
 static bool can_copy(const MachineBlock *block, uint32_t longest) {
     uint32_t length = 0;
     for_each_instruction (instruction, block) {
@@ -43,7 +46,10 @@ static bool can_copy(const MachineBlock *block, uint32_t longest) {
     return true;
 }
 
-// Whether a copy of `target` at the end of `block`, which `next` follows, saves a jump.
+// Whether to replace the jump at the end of `block` by a copy of `target`. `next` is the block that
+// follows `block`. A lone return and an interpreter's dispatch are always copied. Anything else is
+// copied only if the jump is frequent, and the copy will not usually end in an extra jump of its
+// own.
 static bool is_worth_copying(const MachineFunction *machine, const MachineBlock *block,
                              const MachineBlock *target, BlockId next) {
     const MachineInstruction *last = block_terminator(target);
@@ -63,6 +69,8 @@ static bool is_worth_copying(const MachineFunction *machine, const MachineBlock 
            MAX(edges[0].probability, edges[1].probability) > 0.75F;
 }
 
+// Tail duplication: if the block ends in a jump that cannot fall through to `next`, replaces the
+// jump by a copy of its target where that pays.
 static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockId next) {
     if (block_terminator(block)->opcode != MACHINE_JUMP || block->edge_count != 1 ||
         block->edges[0].target == next)
@@ -79,7 +87,8 @@ static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockI
     machine_take_emitted(machine, block);
     block->edge_count = target->edge_count;
     block->edges = target->edges;
-    if (block_terminator(block)->properties & PROPERTY_BRANCH) // whose edges may yet trade places
+    if (block_terminator(block)->properties &
+        PROPERTY_BRANCH) // make_jumps may swap a branch's edges
         block->edges = arena_copy(machine->arena, MachineEdge, target->edges, target->edge_count);
 }
 
@@ -92,6 +101,9 @@ static void append_jump(MachineFunction *machine, MachineBlock *block, uint32_t 
     machine_take_emitted(machine, block);
 }
 
+// Fits the block's terminator to `next`, the block that follows it. A jump to `next` is dropped. A
+// branch is inverted if that lets it fall through. If neither of its edges leads to `next`, the
+// branch takes the likelier edge and a jump is added for the other.
 static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId next) {
     const CodeHooks *code = machine->isa->code;
     MachineInstruction *last = block_terminator(block);
@@ -112,7 +124,9 @@ static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId ne
     }
 }
 
-// Aligns the blocks that loops jump back to, unless the padding would run too often.
+// Aligns each block that is mostly entered by backward jumps, unless control falls into it so often
+// that executing the padding would cost more. The blocks are visited last first, so `jumped_back`
+// holds only the edges from this block and later ones.
 static void align_loops(MachineFunction *machine) {
     MachineBlock *blocks = machine->blocks.items;
     unsigned asked = machine->compilation->options->loop_alignment;
@@ -140,7 +154,7 @@ void lay_out_blocks(MachineFunction *machine) {
     array_for_each (block, &machine->blocks)
         forward_edges(machine, block);
     if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->isa->code->predicate)
-        predicate_blocks(machine);
+        convert_ifs(machine);
     order_blocks(machine);
     MachineBlock *blocks = machine->blocks.items;
     if (machine_applies(machine, OPTIMIZE_TAIL_DUPLICATION))

@@ -7,14 +7,15 @@
 // The pass.
 void lay_out_blocks(MachineFunction *machine);
 
-// Leads the block's edges past blocks that only jump.
+// Jump threading: redirects the block's edges past any blocks that do nothing but jump.
 void forward_edges(const MachineFunction *machine, MachineBlock *block);
 // How often the block runs in each iteration of its loop, or in each call if it is in none.
 float share_of_iterations(const MachineFunction *machine, const MachineBlock *block);
 
-// Its steps, in order. The third fills in machine->layout.
+// The steps of the pass that have files of their own, in order. order_blocks fills in
+// machine->layout.
 void merge_tails(MachineFunction *machine);
-void predicate_blocks(MachineFunction *machine);
+void convert_ifs(MachineFunction *machine);
 void order_blocks(MachineFunction *machine);
 void add_sleds(MachineFunction *machine);
 void relax_branches(MachineFunction *machine);

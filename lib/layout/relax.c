@@ -1,8 +1,18 @@
-// Branch relaxation. A branch that may not reach its target is inverted, to skip a jump that does.
-// Distances are reckoned as if every branch were relaxed, so one pass is enough.
+// Branch relaxation: lengthens each conditional branch whose target may be out of its reach. The
+// branch is inverted so that it skips an unconditional jump, which reaches much further:
+//
+//     tbz x0, #3, far    becomes    tbnz x0, #3, past
+//                                   b far
+//                               past:
+//
+// Lengthening one branch can push another out of reach, so the usual method, that of Szymanski's
+// "Assembling Code for Machines with Span-Dependent Instructions" (1978), repeats until nothing
+// changes. Here distances are measured as if every branch had already been lengthened. One pass is
+// then enough, at the price of now and then lengthening a branch that would just have reached.
 #include "layout/layout.h"
 #include "machine/inline_asm.h"
 
+// The most bytes that the instruction can take, with the jump that relaxing it would add.
 static uint64_t relaxed_size(const MachineFunction *machine,
                              const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
@@ -17,6 +27,7 @@ static MachineOperand *edge_operand(const MachineInstruction *branch) {
     return operand;
 }
 
+// Lengthens the branches of one block that need it. `starts` has the offset of every block.
 static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *starts) {
     MachineBlock *block = &machine->blocks.items[id];
     uint64_t offset = starts[id];
@@ -40,6 +51,8 @@ static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *st
     machine_take_emitted(machine, block);
 }
 
+// Finds the greatest offset that each block can have. Most functions are shorter than the reach of
+// any of their branches, and need nothing more.
 void relax_branches(MachineFunction *machine) {
     if (machine->tables->least_reach == UINT32_MAX)
         return;

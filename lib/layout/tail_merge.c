@@ -1,11 +1,15 @@
-// Tail merging. Blocks that end in the same instructions and go on to the same places come to share
-// a block that holds those. Successors are seen first, so once two blocks have become one their
-// predecessors may be alike too, and whole regions fold together.
+// Tail merging, also called cross-jumping (Wulf and others, "The Design of an Optimizing Compiler",
+// 1975). If two blocks end in the same instructions and have the same successors, those
+// instructions move to one block that both jump to.
+//
+// Candidates are found through a hash table of each block's last instruction. The blocks are
+// visited last first, so successors usually come before their predecessors. Once two blocks have
+// become one, their predecessors may match in turn, and so whole regions fold together.
 #include "layout/layout.h"
 #include "machine/debug_values.h"
 
-// Sharing may cost a jump. For a block that runs in every iteration of its loop, it must save this
-// many instructions, and for a rarer one that many times fewer.
+// Sharing a tail may add a jump. In a block that runs in every iteration of its loop, it must save
+// this many instructions. In a rarer block it must save proportionally fewer.
 static const float SAVING_FOR_A_JUMP = 12;
 enum { MOST_CANDIDATES = 8 };
 
@@ -19,7 +23,8 @@ typedef struct Merger {
 
 // ---- Comparing ends ----
 
-// Counts back from the one before the terminator.
+// The instruction at a distance from the end of the block. Distance 0 is the one before the
+// terminator.
 static const MachineInstruction *from_end(const MachineBlock *block, uint32_t distance) {
     return block_terminator(block) - 1 - distance;
 }
@@ -54,7 +59,9 @@ static bool branches(const MachineBlock *block) {
     return block_terminator(block)->properties & PROPERTY_BRANCH;
 }
 
-// How many instructions before their terminators two blocks can share.
+// How many instructions before their terminators two blocks can share: 0 unless the terminators and
+// their targets match. The shared part cannot start between the setting of the flags and a reader
+// of them, since flags are never live from one block to another.
 static uint32_t shared_length(const MachineBlock *a, const MachineBlock *b) {
     bool same_second_edge =
         a->edge_count == 2 && b->edge_count == 2 && a->edges[1].target == b->edges[1].target;
@@ -80,7 +87,8 @@ static uint32_t shared_length(const MachineBlock *a, const MachineBlock *b) {
 
 // ---- Merging ----
 
-// The unwinder's state must be the same throughout the block.
+// Whether the block's tail may be shared. The block must not set up or tear down the frame, since a
+// shared tail needs one state for the unwinder.
 static bool is_candidate(const MachineFunction *machine, BlockId id) {
     const MachineBlock *block = &machine->blocks.items[id];
     if (block->instruction_count < 2 || id == machine->frame.prologue_block)
@@ -105,6 +113,7 @@ static void remember(Merger *merger, BlockId id) {
     *bucket = id;
 }
 
+// Whether the last `length` instructions include the call that the block's unwind edge leaves from.
 static bool tail_unwinds(const MachineBlock *block, uint32_t length) {
     while (length--)
         if (from_end(block, length)->flags & MACHINE_LEAVES_BLOCK)
@@ -123,8 +132,8 @@ static void cut_tail(MachineFunction *machine, MachineBlock *block, uint32_t len
     machine_replace_with(machine, block_terminator(block), MACHINE_JUMP, NULL);
 }
 
-// Moves the last instructions of the block in `entry` of the table to a new block, which takes its
-// place there.
+// Moves the last `length` instructions of a block, and its terminator, to a new block. `entry` is
+// where the hash table refers to the old block, and the new one takes its place there.
 static void split_off_tail(Merger *merger, BlockId *entry, uint32_t length) {
     MachineFunction *machine = merger->machine;
     BlockId id = *entry, new_id = machine->blocks.count;
@@ -146,6 +155,8 @@ static void split_off_tail(Merger *merger, BlockId *entry, uint32_t length) {
         remember(merger, id);
 }
 
+// Whether sharing `length` instructions saves enough to pay for the jump that it may add. It saves
+// one more if nothing is left of `a`, and one fewer if `a` had no jump before.
 static bool is_worth_sharing(const MachineFunction *machine, const MachineBlock *a,
                              const MachineBlock *b, uint32_t length) {
     uint32_t saving = length + (length + 1 == a->instruction_count) - (a->edge_count == 0);
@@ -154,6 +165,8 @@ static bool is_worth_sharing(const MachineFunction *machine, const MachineBlock 
            ((float)saving > share * SAVING_FOR_A_JUMP || machine_optimizes_for_size(machine));
 }
 
+// Looks among the blocks seen so far for the longest tail that this block can share. If there is
+// one, gives that tail a block of its own if need be, jumps to it, and returns true.
 static bool merge_with_earlier(Merger *merger, BlockId id) {
     MachineFunction *machine = merger->machine;
     const MachineBlock *block = &machine->blocks.items[id];
@@ -172,7 +185,7 @@ static bool merge_with_earlier(Merger *merger, BlockId id) {
         return false;
     BlockId tail = *best;
     const MachineBlock *model = &machine->blocks.items[tail];
-    // Only unwinding may enter a landing pad.
+    // The other block can serve as the tail only if all of it is shared, and a jump may enter it.
     if (longest + 1 < model->instruction_count || model->landing_pad || model->address_label) {
         tail = machine->blocks.count;
         split_off_tail(merger, best, longest);

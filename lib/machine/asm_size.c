@@ -1,5 +1,6 @@
-// Bounding the size of inline assembly, so that branches and literals on either side of it reach.
-// What is not understood counts as larger than any of those can span.
+// Finds an upper bound on the size of inline assembly, so that branch relaxation and constant
+// islands can tell what reaches across it. Anything that is not understood counts as too large to
+// reach across.
 #include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"
@@ -14,11 +15,11 @@ enum {
 static const char *const macro_directives = ".macro .include";
 static const char *const repeating_directives = ".rept .rep .irp .irep .irpc .irepc";
 
-// A directive's first argument, if that is a plain number.
+// A directive's first argument if that is a plain number, and otherwise UNKNOWN_SIZE.
 static uint64_t read_count(const AsmClause *clause) {
     Text rest = clause->arguments, first = asm_trimmed(text_take_until(&rest, ','));
     Cursor digits = {first.bytes, first.bytes + first.length};
-    uint32_t count = cursor_decimal(&digits); // an octal number is smaller
+    uint32_t count = cursor_decimal(&digits); // if it is octal, this only overestimates
     return first.length && digits.at == digits.end ? MIN(count, UNKNOWN_SIZE) : UNKNOWN_SIZE;
 }
 
@@ -55,6 +56,8 @@ static uint64_t clause_size(const AsmClause *clause) {
                                        : 0;
 }
 
+// Sums the sizes of a template's statements, each multiplied by the counts of the .rept and .irp
+// blocks around it.
 static uint32_t template_size(Text template, const char *comment) {
     uint64_t size = 0;
     uint64_t repeats = 1; // of all the repeated blocks since the outermost began
@@ -84,7 +87,7 @@ bool assembly_defines_macros(const Target *target, Text assembly) {
     return false;
 }
 
-// Where there are macros, any word may be one.
+// If any assembly defines a macro, any word of the program's own assembly may expand to anything.
 void measure_inline_asm(MachineFunction *machine) {
     bool has_macros = machine->compilation->has_assembler_macros;
     array_for_each (statement, &machine->asm_statements)

@@ -17,8 +17,8 @@ static FramePointerUse frame_pointer_use(const MachineFunction *machine) {
            machine->compilation->options->frame_pointer;
 }
 
-// "non-leaf" promises nothing of a leaf, so there it gives way to a convention that needs the
-// register.
+// "frame-pointer"="non-leaf" makes no promise about a leaf function, so a leaf may give the
+// register to a calling convention that needs it.
 bool frame_reserves_frame_pointer(const MachineFunction *machine) {
     FramePointerUse use = frame_pointer_use(machine);
     bool gives_way = (use & FRAME_POINTER_NON_LEAF) && machine->frame.loses_frame_pointer;
@@ -34,13 +34,14 @@ void frame_choose_frame_pointer(MachineFunction *machine) {
                 "a frame pointer is not supported beside a calling convention that overwrites it");
 }
 
-// The 1024 is AArch64's rule, which other compilers' code relies on.
+// The limit of 1024 bytes is AArch64's rule, which code from other compilers relies on.
 uint64_t frame_unprobed_limit(const MachineFunction *machine) {
     uint32_t interval = machine_hardening(machine)->probe_interval;
     return interval ? MIN(interval / 4, 1024) : UINT64_MAX;
 }
 
-// Of each class, all but its first registers and its last, which calls are likely to preserve.
+// The units that a limit on the number of registers takes away. Each class keeps its first `limit -
+// 1` registers and also its last, which is likely to be callee-saved.
 static UnitSet units_over_limit(const MachineFunction *machine, unsigned limit) {
     const TargetTables *tables = machine->tables;
     UnitSet all = {{0}}, kept = {{0}};

@@ -1,7 +1,7 @@
-// A function's stack frame. From the stack pointer up it holds the outgoing arguments, the slots,
-// and what the target's prologue saves. The stack pointer moves only in the prologue, the epilogue
-// and lower/stack_pointer.c. Slots are never realigned: the builder aligns an over-aligned alloca
-// within a larger one.
+// A function's stack frame. From the stack pointer up, it holds the outgoing arguments, the slots,
+// and what the target's prologue saves. Arguments are stored, not pushed, so a slot has one offset
+// throughout the body unless the frame has a dynamic size (see lower/stack_pointer.c). Slots are
+// never realigned: the builder aligns an over-aligned alloca within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
 
@@ -18,7 +18,8 @@ enum {
     FIRST_PLACED_SLOT
 };
 
-// How likely a slot is to be overrun. The likelier lie nearer to the stack protector's guard.
+// How likely a slot is to be overrun. The likelier it is, the nearer it lies to the stack
+// protector's guard.
 typedef enum Exposure {
     EXPOSURE_NONE,
     EXPOSURE_ADDRESS_TAKEN,
@@ -43,12 +44,12 @@ typedef struct Frame {
     bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
     bool returns_twice;       // it calls setjmp or the like
-    bool returns_to_handler;  // by eh.return, so it saves what a landing pad receives too
+    bool returns_to_handler;  // it uses eh.return, so it also saves the exception's registers
     SlotId variadic_slot;     // the target's register save area, or NO_SLOT
     SlotId guard_slot;        // the stack protector's, or NO_SLOT
     uint32_t tail_room;       // between the caller's stack pointer and the frame, for tail calls
     bool loses_frame_pointer; // a calling convention has another use for its register
-    bool calls_overwrite_frame_pointer; // although they pass nothing in it
+    bool calls_overwrite_frame_pointer; // a callee clobbers it, though no argument is in it
 
     // Known after it: what the code overwrites although the function's convention preserves it.
     // The return address register counts as preserved.
@@ -57,7 +58,7 @@ typedef struct Frame {
     // Set by the target's lay_out.
     uint64_t size;                // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
-    bool pins_prologue;           // to the entry block: it uses what is free or true only there
+    bool pins_prologue;           // the prologue works only at the entry, so it cannot be moved
 
     BlockId prologue_block;       // or NO_BLOCK
     const MachineBlock *prologue; // a copy, whose notes describe the whole frame
@@ -109,7 +110,7 @@ void frame_choose_frame_pointer(MachineFunction *machine);
 // Whether its register must hold nothing else, even in a function that keeps no frame pointer.
 bool frame_reserves_frame_pointer(const MachineFunction *machine);
 
-// What this function may not allocate, although it is in a class.
+// The units that this function may not allocate, although they are in a class.
 UnitSet frame_unusable_units(const MachineFunction *machine);
 // What this function's convention preserves, and the return address register.
 UnitSet frame_preserved_units(const MachineFunction *machine);

@@ -1,4 +1,4 @@
-// What the targets that protect branches or clear registers share.
+// Small helpers for the code that hardens or instruments a function.
 #include "machine/hardening.h"
 
 #include "target/subtarget.h"

@@ -106,7 +106,7 @@ UnitSet asm_named_units(const MachineFunction *machine, const AsmStatement *stat
 
 // ---- Addresses ----
 
-// Of an aggregate, the assembly is taken to access words.
+// An operand that is an aggregate has no type, and the assembly is assumed to access it by words.
 bool asm_offset_fits(const MachineFunction *machine, const AsmConstraint *constraint,
                      int64_t offset) {
     const Target *target = machine->target;

@@ -35,8 +35,8 @@ typedef struct AsmConstraint {
     AsmConstraintKind kind;
     ClassId class_id;
     Register reg; // for ASM_SPECIAL, what number 0 overwrites, or NO_REGISTER
-    // If the count is not 0, only that many places will do: registers a step apart from `reg` on,
-    // or numbers from 0 on. A clobber names them all.
+    // If `choice_count` is not 0, only that many places will do. They are registers, `choice_step`
+    // apart from `reg` on, or else numbers from 0 on. A clobber names them all.
     uint8_t choice_count, choice_step;
     // The legal type that a register holds. A wider value takes several, an operand for each.
     ValueType register_type;
@@ -121,7 +121,7 @@ typedef struct AsmOperand {
     bool is_folded;   // an address that may be a slot, or have an offset
     bool is_carried;  // see frame/asm_carriers.c
     int32_t offset;   // of an address from its base
-    uint32_t tied_to; // of an input and an output in one place: the other
+    uint32_t tied_to; // if an input and an output share a place, the index of the other
     // The operand itself, if it has no value in the DAG: a number, a symbol, an edge, the stack
     // pointer or a place in a stack of registers.
     MachineOperand literal;
@@ -175,10 +175,10 @@ UnitSet asm_named_units(const MachineFunction *machine, const AsmStatement *stat
 bool asm_offset_fits(const MachineFunction *machine, const AsmConstraint *constraint,
                      int64_t offset);
 
-// Of a module's own assembly, or a template.
+// Whether a module's assembly or a template defines a macro, or includes a file that may.
 bool assembly_defines_macros(const Target *target, Text assembly);
 
-// In bytes, of any instruction once it is selected.
+// An upper bound, in bytes, on the size of any selected instruction.
 uint32_t greatest_size(const MachineFunction *machine, const MachineInstruction *instruction);
 
 // After selection: gives each statement its size.

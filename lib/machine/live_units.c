@@ -1,8 +1,9 @@
 // A backward data-flow analysis over the units of registers.
 #include "machine/live_units.h"
 
-// The unwinder supplies the exception's registers. That is a property of the edge and not of the
-// landing pad: once its edges are split, a pad is entered by jumps, and any value may be in those.
+// What is live along an edge. The unwinder supplies the exception's two registers, so they are not
+// live along an unwind edge. That belongs to the edge and not to the landing pad: once its edges
+// are split, a pad is entered by jumps, and those registers may then hold any value.
 static UnitSet live_on_edge(const LiveUnits *liveness, const MachineEdge *edge) {
     const MachineFunction *machine = liveness->machine;
     const Abi *abi = machine->abi;
@@ -20,7 +21,8 @@ static UnitSet add_edges(const LiveUnits *liveness, const MachineBlock *block, u
     return live;
 }
 
-// Returns what is live on entry. `after_each` may be NULL.
+// Goes backwards through a block, and returns what is live on entry. Also fills in what is live
+// after each instruction, unless `after_each` is NULL.
 static UnitSet walk_block(const LiveUnits *liveness, const MachineBlock *block,
                           UnitSet *after_each) {
     const MachineFunction *machine = liveness->machine;

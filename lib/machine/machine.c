@@ -9,6 +9,8 @@
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
 
+// The optimisations that apply to this function. Under a bisection limit, the functions before the
+// limit get them all, and the rest lose those that are disabled, or all if none is named.
 static unsigned choose_optimizations(const MachineFunction *machine) {
     const Options *options = machine->compilation->options;
     if (!machine_optimizes(machine))
@@ -50,6 +52,9 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
 
 // ---- Instructions ----
 
+// Fills in `made`: chooses the opcode's form, copies the listed operands with the roles that the
+// table gives them, and makes a virtual register for each missing definition. It leaves room for
+// `extra_count` more operands.
 static ALWAYS_INLINE void make_instruction(MachineFunction *machine, MachineInstruction *made,
                                            MachineOpcode opcode, const MachineOperand *operands,
                                            uint32_t extra_count) {

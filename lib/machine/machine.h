@@ -28,7 +28,7 @@ struct MachineOperand {
     uint8_t kind;       // OperandKind
     uint8_t role;       // OperandRole; machine_emit sets it, and the constraint, from the table
     uint8_t constraint; // see OperandRole
-    uint8_t modifier;   // the target's own: a relocation, say
+    uint8_t modifier;   // its meaning is the target's: a kind of relocation, for example
     union {
         uint32_t index;
         int32_t offset;
@@ -42,13 +42,14 @@ struct MachineOperand {
 };
 static_assert(sizeof(MachineOperand) == 16, "operands are hot");
 
-// The operands that stand for one, such as an address. The table says how many count.
+// Several operands that together make one, such as the base, index, scale and offset of an address.
+// The instruction's table says how many of them are used.
 typedef struct OperandGroup {
     MachineOperand operands[5];
 } OperandGroup;
 
 typedef enum MachineFlag {
-    MACHINE_LEAVES_BLOCK = 1 << 0, // not a terminator, but edges after the first leave from here
+    MACHINE_LEAVES_BLOCK = 1 << 0, // a side exit: the block's edges after the first leave here
     MACHINE_NEVER_UNWINDS = 1 << 1,
     MACHINE_VOLATILE = 1 << 2,
     MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
@@ -59,11 +60,11 @@ typedef enum MachineFlag {
 enum { NO_ANNOTATION, ANNOTATION_BITS = 24 };
 
 struct MachineInstruction {
-    MachineOperand *operands; // never move
+    MachineOperand *operands; // allocated once, so pointers to them stay valid
     uint32_t operand_count;
     Origin origin;
     MachineOpcode opcode;
-    uint16_t properties;                   // a copy of the table's
+    uint16_t properties;                   // InstructionProperty, copied from the table
     uint32_t flags : 32 - ANNOTATION_BITS; // MachineFlag
     uint32_t annotation : ANNOTATION_BITS;
 };
@@ -101,11 +102,11 @@ struct MachineBlock {
     VReg *parameters;
     uint32_t instruction_count, edge_count, parameter_count;
     float frequency;
-    uint32_t rank; // its place in the flow's order, or that of the block it was split from
+    uint32_t rank; // its position in flow.order, or that of the block it was split from
     const LandingPad *landing_pad; // if unwinding arrives here
     const Symbol *address_label;   // if the block's address is taken
     uint8_t alignment_log2;
-    bool has_frame; // on entry to it
+    bool has_frame; // whether the prologue has run when the block is entered
 };
 
 // Entry n is the address of its block's edge entries[n], minus the table's own, in 32 bits.
@@ -161,8 +162,8 @@ struct MachineFunction {
     const Function *function; // the IR, which origins refer to
     GlobalMetadata metadata;
     FeatureSet features;
-    unsigned optimizations;    // Optimization: those that apply to it
-    uint8_t form;              // the newest that an emitted instruction takes, if it has forms
+    unsigned optimizations; // Optimization: those that apply to it
+    uint8_t form;           // which form of an instruction to emit, where the table lists several
     CallDescription signature; // its own arguments and results
     Frame frame;
 
@@ -255,8 +256,8 @@ static inline MachineOperand machine_new_register(MachineFunction *machine, Clas
     return operand_virtual(reg);
 }
 
-// Appends an instruction to `emitted`: the operands that its table lists, then the extras. Of the
-// former, a definition given as operand_none() becomes a new virtual register.
+// Appends an instruction to `emitted`. It has the operands that its table lists, and then the
+// extras. A listed definition that is given as operand_none() becomes a new virtual register.
 MachineInstruction *machine_emit_with(MachineFunction *machine, MachineOpcode opcode,
                                       const MachineOperand *operands, const MachineOperand *extras,
                                       uint32_t extra_count);
@@ -291,7 +292,7 @@ static inline void machine_delete(MachineInstruction *instruction) {
     *instruction = (MachineInstruction){.operands = instruction->operands};
 }
 
-// The same, where `kept` has come to do its work too. A debugger then loses less.
+// Deletes `removed`, whose work `kept` now does as well. Debug information is passed on to `kept`.
 void machine_absorb(MachineFunction *machine, const MachineInstruction *kept,
                     MachineInstruction *removed);
 
@@ -302,14 +303,14 @@ BlockId machine_add_block(MachineFunction *machine, uint32_t edge_count);
 
 // Puts a new block on an edge: what has been emitted, then a jump. This moves the blocks.
 MachineBlock *machine_split_edge(MachineFunction *machine, BlockId from, uint32_t index);
-// Of the blocks as they are now.
+// Builds a flow graph of the blocks as they are now, which machine->flow may no longer describe.
 FlowGraph machine_find_dominators(const MachineFunction *machine);
 
 // ".L", the tag, the function's number, "_" and `number`.
 void machine_spell_label(Buffer *out, const MachineFunction *machine, char tag, uint32_t number);
 // A label of this function's own, for MACHINE_LABEL or for the target to define.
 Symbol *machine_new_label(MachineFunction *machine);
-// Read-only bytes. Equal ones share a symbol.
+// Returns the symbol of read-only data with these bytes. Equal constants usually share a symbol.
 const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes, uint32_t size);
 // A symbol that the input need not declare, such as a library routine. The name is not copied.
 const Symbol *machine_external_symbol(MachineFunction *machine, const char *name);
@@ -384,7 +385,7 @@ static inline bool machine_optimizes_for_size(const MachineFunction *machine) {
     return machine->global->attributes->flags & (FUNCTION_OPTIMIZE_SIZE | FUNCTION_MINIMIZE_SIZE);
 }
 
-// Of a function that has one.
+// The personality routine of a function that has one.
 const Global *machine_personality(const MachineFunction *machine);
 
 // After allocation: the units that an instruction reads, and those that it writes or clobbers.
@@ -396,9 +397,10 @@ UnitSet machine_units_written(const MachineFunction *machine,
 bool machine_flags_live_after(const MachineBlock *block, const MachineInstruction *instruction);
 
 void machine_print(Buffer *out, const MachineFunction *machine);
-// In the language of Graphviz, before allocation.
+// Prints the flow graph in the language of Graphviz. The function must not be allocated yet.
 void machine_print_graph(Buffer *out, const MachineFunction *machine);
-// Parts of that text. The first starts with a space, and the second ends an edge's line.
+// Parts of what machine_print writes. An instruction's text starts with a space. An edge's notes
+// are its kind and probability, and they end the line.
 void machine_print_instruction(Buffer *out, const MachineFunction *machine,
                                const MachineInstruction *instruction);
 void edge_print_notes(Buffer *out, EdgeKind kind, float probability);

@@ -1,6 +1,7 @@
 // A machine function as text, for -print-after. Constraints are spelled as they are in the tables.
 #include "machine/machine.h"
 
+// Prints a set of clobbered units as the registers that cover it.
 static void print_units(Buffer *out, const TargetTables *tables, UnitSet units) {
     const char *separator = "";
     buffer_string(out, "clobbers(");
@@ -47,6 +48,8 @@ static void print_value(Buffer *out, const MachineFunction *machine,
     }
 }
 
+// Prints an operand with its constraint: `@reg` if it is fixed, `~n` if it is tied to operand n,
+// and `!` if it is written early.
 static void print_one_operand(Buffer *out, const MachineFunction *machine,
                               const MachineOperand *operand) {
     print_value(out, machine, operand);
@@ -105,6 +108,7 @@ static void print_edge(Buffer *out, const MachineFunction *machine, const Machin
     edge_print_notes(out, edge->kind, edge->probability);
 }
 
+// Prints a block's heading with its parameters, then its instructions, then its edges.
 static void print_block(Buffer *out, const MachineFunction *machine, BlockId id) {
     const MachineBlock *block = &machine->blocks.items[id];
     uint32_t count = machine->is_allocated ? 0 : block->parameter_count;

@@ -1,4 +1,4 @@
-// Which functions get sleds, and where.
+// Whether a function may be traced, and its list of sleds. layout/sleds.c places them.
 #include "machine/sleds.h"
 
 bool machine_has_xray_mark(const MachineFunction *machine, const char *value) {

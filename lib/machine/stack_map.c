@@ -8,7 +8,8 @@ uint32_t stack_map_add_value(MachineFunction *machine, StackMap *map, MapValue v
     return map->values.count - 1;
 }
 
-// A runtime may look at a value while the call is under way, so its place outlasts the call.
+// The role of a recorded value's operand. A runtime may inspect the value while the call is under
+// way, so its place must survive the call.
 static unsigned role_of(const MapValue *value) {
     switch (value->placement) {
     case PLACED_IN_REGISTER: return ROLE_USE;
@@ -31,8 +32,8 @@ static void give_roles(const MapValue *value, MachineOperand *operand) {
     }
 }
 
-// What is lost where no convention applies. The return address register is among it, so that a
-// runtime can patch in a call.
+// What a stackmap, or a patchpoint with no calling convention, clobbers. The return address
+// register is included, so that a runtime can patch in a call.
 static MachineOperand scratch_clobbers(const MachineFunction *machine, const StackMap *map) {
     const Target *target = machine->target;
     UnitSet units = machine_units(machine, target->abi->frame->return_address);
@@ -43,6 +44,8 @@ static MachineOperand scratch_clobbers(const MachineFunction *machine, const Sta
     return clobbers;
 }
 
+// The new operands are the call's own, the recorded ones, and the map. A site with no calling
+// convention keeps none of the call's, and has its scratch clobbers first instead.
 void attach_stack_map(MachineFunction *machine, MachineInstruction *call, const StackMap *map,
                       const MachineOperand *recorded) {
     bool has_convention = map->kind != MAP_STACKMAP && !map->uses_any_registers;

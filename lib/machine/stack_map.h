@@ -18,8 +18,8 @@
 // Numbered as in the section .iselc_frames.
 typedef enum MapKind { MAP_STACKMAP, MAP_PATCHPOINT, MAP_STATEPOINT } MapKind;
 
-// Where a recorded value may be. A constant or a slot's address needs no place, except in the
-// first.
+// Where a recorded value may be. A constant or a slot's address needs no place at all, unless it is
+// PLACED_IN_REGISTER.
 typedef enum Placement {
     PLACED_IN_REGISTER, // an argument under anyregcc
     PLACED_AS_RESULT,   // the result under anyregcc

@@ -2,18 +2,18 @@
 #include "machine/machine.h"
 #include "target/subtarget.h"
 
-// Where a virtual register is defined. A parameter is at position 0, and instruction n at n + 1.
-typedef struct Place {
+// Where a virtual register is defined. A parameter has the index 0, and instruction n has n + 1.
+typedef struct Position {
     BlockId block;
-    uint32_t position;
-} Place;
+    uint32_t index;
+} Position;
 
 typedef struct Verifier {
     const MachineFunction *machine;
     FlowGraph flow; // of the blocks as they are now
-    Place *definitions;
-    uint32_t *side_exits;                  // of each block, as a position
-    Place place;                           // being checked
+    Position *definitions;
+    uint32_t *side_exits;                  // of each block, as an index
+    Position at;                           // being checked
     const MachineInstruction *instruction; // being checked, or NULL
 } Verifier;
 
@@ -22,7 +22,7 @@ static void require(const Verifier *verifier, bool condition, const char *compla
         return;
     const MachineFunction *machine = verifier->machine;
     Buffer text = {.arena = machine->arena};
-    buffer_format(&text, "in b%u: %s", verifier->place.block, complaint);
+    buffer_format(&text, "in b%u: %s", verifier->at.block, complaint);
     if (verifier->instruction) {
         buffer_char(&text, ':');
         machine_print_instruction(&text, machine, verifier->instruction);
@@ -36,12 +36,13 @@ static void require(const Verifier *verifier, bool condition, const char *compla
 static void visit(Verifier *verifier, const MachineBlock *block,
                   const MachineInstruction *instruction) {
     verifier->instruction = instruction;
-    verifier->place = (Place){(BlockId)(block - verifier->machine->blocks.items),
+    verifier->at = (Position){(BlockId)(block - verifier->machine->blocks.items),
                               instruction ? (uint32_t)(instruction - block->instructions) + 1 : 0};
 }
 
 // ---- Operands ----
 
+// A tie must join a definition and a use, and after allocation they must be in the same place.
 static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
     const MachineInstruction *instruction = verifier->instruction;
     uint32_t index = operand->constraint;
@@ -71,6 +72,7 @@ static void check_fixed_register(const Verifier *verifier, const MachineOperand 
             "a value is fixed in a reserved register");
 }
 
+// Checks what must hold of an operand in any instruction: that what it names exists and is allowed.
 static void check_operand(const Verifier *verifier, const MachineBlock *block,
                           const MachineOperand *operand) {
     const MachineFunction *machine = verifier->machine;
@@ -108,6 +110,7 @@ static void check_operand(const Verifier *verifier, const MachineBlock *block,
         check_tie(verifier, operand);
 }
 
+// Checks an operand's kind, role and class against what the instruction's table says of it.
 static void check_against_table(const Verifier *verifier, const MachineOperand *operand,
                                 const OperandInfo *info) {
     const MachineFunction *machine = verifier->machine;
@@ -149,14 +152,15 @@ static void check_instruction(const Verifier *verifier, const MachineBlock *bloc
 
 // ---- Blocks ----
 
-// What holds until layout: there is one terminator, and flags do not outlive a block or a call.
+// Checks the rules that hold until layout: a block has one terminator, its edges suit that
+// terminator, and the flags are set in the block, and after any call, before they are read.
 static void check_sequence(Verifier *verifier, const MachineBlock *block) {
     require(verifier, block->instruction_count > 0, "a block is empty");
     bool has_flags = false;
     for_each_instruction (instruction, block) {
         visit(verifier, block, instruction);
         unsigned properties = instruction->properties;
-        bool is_last = verifier->place.position == block->instruction_count;
+        bool is_last = verifier->at.index == block->instruction_count;
         require(verifier, !!(properties & PROPERTY_TERMINATOR) == is_last,
                 "a block must have one terminator, at its end");
         require(verifier,
@@ -164,7 +168,7 @@ static void check_sequence(Verifier *verifier, const MachineBlock *block) {
                     block->edge_count > 1,
                 "an invoke has no edge to its landing pad");
         require(verifier,
-                instruction->opcode != MACHINE_INCOMING || verifier->place.block == 0 ||
+                instruction->opcode != MACHINE_INCOMING || verifier->at.block == 0 ||
                     block->landing_pad,
                 "registers arrive in a block that is neither the entry nor a landing pad");
         require(verifier, has_flags || !(properties & PROPERTY_READS_FLAGS),
@@ -183,7 +187,7 @@ static void check_sequence(Verifier *verifier, const MachineBlock *block) {
 // Once the frame is lowered: only the prologue saves registers, and every call has the frame.
 static void check_frame_use(const Verifier *verifier, const MachineBlock *block) {
     const MachineInstruction *instruction = verifier->instruction;
-    bool is_prologue = verifier->place.block == verifier->machine->frame.prologue_block;
+    bool is_prologue = verifier->at.block == verifier->machine->frame.prologue_block;
     if (instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == UNWIND_SAVED)
         require(verifier, is_prologue, "a register is saved outside the prologue");
     if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
@@ -223,11 +227,11 @@ static void note_definition(Verifier *verifier, VReg reg) {
     require(verifier, reg < verifier->machine->classes.count, "there is no such virtual register");
     require(verifier, verifier->definitions[reg].block == NO_BLOCK,
             "a virtual register is defined twice");
-    verifier->definitions[reg] = verifier->place;
+    verifier->definitions[reg] = verifier->at;
 }
 
-// Where the edges after the first leave the block: just after an invoke or an asm goto, or else
-// at its end.
+// The index at which the block's edges after the first leave it: just after an invoke or an asm
+// goto, or else at its end.
 static uint32_t side_exit_of(const MachineBlock *block) {
     for (uint32_t i = block->instruction_count; i-- > 0;)
         if (block->instructions[i].flags & MACHINE_LEAVES_BLOCK)
@@ -237,7 +241,7 @@ static uint32_t side_exit_of(const MachineBlock *block) {
 
 static void note_definitions(Verifier *verifier, const MachineBlock *block) {
     visit(verifier, block, NULL);
-    verifier->side_exits[verifier->place.block] = side_exit_of(block);
+    verifier->side_exits[verifier->at.block] = side_exit_of(block);
     for (uint32_t i = 0; i < block->parameter_count; i++)
         note_definition(verifier, block->parameters[i]);
     for_each_instruction (instruction, block) {
@@ -258,20 +262,23 @@ static bool first_edge_dominates(const Verifier *verifier, BlockId from, BlockId
     return flow_dominates(flow, next, to);
 }
 
-// Whether the register is defined on every path to this position in the block being checked.
-static bool is_available(const Verifier *verifier, VReg reg, uint32_t position) {
+// Whether the register is defined on every path to this index in the block being checked. A
+// definition that comes after a side exit reaches only the paths through the block's first edge.
+static bool is_available(const Verifier *verifier, VReg reg, uint32_t index) {
     if (reg >= verifier->machine->classes.count)
         return false;
-    Place definition = verifier->definitions[reg];
-    if (definition.block == verifier->place.block)
-        return definition.position < position;
+    Position definition = verifier->definitions[reg];
+    if (definition.block == verifier->at.block)
+        return definition.index < index;
     if (definition.block == NO_BLOCK)
         return false;
-    return definition.position < verifier->side_exits[definition.block]
-               ? flow_dominates(&verifier->flow, definition.block, verifier->place.block)
-               : first_edge_dominates(verifier, definition.block, verifier->place.block);
+    return definition.index < verifier->side_exits[definition.block]
+               ? flow_dominates(&verifier->flow, definition.block, verifier->at.block)
+               : first_edge_dominates(verifier, definition.block, verifier->at.block);
 }
 
+// Checks that each use in the block, and each argument of its edges, is dominated by its
+// definition.
 static void check_uses(Verifier *verifier, const MachineBlock *block) {
     uint32_t end = block->instruction_count + 1;
     uint32_t side_exit = verifier->side_exits[block - verifier->machine->blocks.items];
@@ -279,7 +286,7 @@ static void check_uses(Verifier *verifier, const MachineBlock *block) {
         visit(verifier, block, instruction);
         for_each_operand (operand, instruction)
             if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES))
-                require(verifier, is_available(verifier, operand->index, verifier->place.position),
+                require(verifier, is_available(verifier, operand->index, verifier->at.index),
                         "a use is not dominated by its definition");
     }
     for_each_edge (edge, block) {
@@ -292,6 +299,8 @@ static void check_uses(Verifier *verifier, const MachineBlock *block) {
     }
 }
 
+// Checks each reachable block, and then, if the function is not yet allocated, that it is in SSA
+// form.
 void machine_verify(const MachineFunction *machine) {
     Verifier verifier = {.machine = machine};
     const MachineBlock *blocks = machine->blocks.items;
@@ -307,7 +316,7 @@ void machine_verify(const MachineFunction *machine) {
     if (machine->is_allocated)
         return;
     verifier.side_exits = arena_new(machine->arena, uint32_t, machine->blocks.count);
-    verifier.definitions = arena_new(machine->arena, Place, machine->classes.count);
+    verifier.definitions = arena_new(machine->arena, Position, machine->classes.count);
     for (VReg reg = 0; reg < machine->classes.count; reg++)
         verifier.definitions[reg].block = NO_BLOCK;
     for (uint32_t i = 0; i < flow->order_count; i++)

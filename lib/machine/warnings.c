@@ -1,4 +1,4 @@
-// The messages of warnings.h, which are worded as llc's are.
+// The warnings and errors that attributes ask for. They are worded as llc's are.
 #include "machine/warnings.h"
 
 #include "support/sort.h"

@@ -1,5 +1,8 @@
-// The whole compiler does not fit in the processor's instruction cache. So small functions go
-// through the passes in convoy, and each pass is fetched once for them all.
+// Compiles a batch of functions on one thread.
+//
+// The whole compiler does not fit in the processor's instruction cache. So the batch is cut into
+// groups of small functions, and each pass runs on a whole group before the next pass starts. The
+// code of a pass is then fetched once for the group, and not once for each function.
 #include "pipeline/batch.h"
 
 #include <stdio.h>
@@ -8,9 +11,9 @@
 #include "pipeline/views.h"
 
 enum {
-    LONGEST_CONVOY = 48,              // in functions
-    CONVOY_INPUT_BYTES = 64 << 10,    // so that their data stays in the cache too
-    SCRATCH_BYTES_PER_INPUT_BYTE = 5, // in a small module, where one function may be much of it
+    LARGEST_GROUP = 48,               // in functions
+    GROUP_INPUT_BYTES = 64 << 10,     // so that their data stays in the cache too
+    SCRATCH_BYTES_PER_INPUT_BYTE = 5, // an estimate of the scratch arena's size
 };
 
 static bool has_code(const Global *global) {
@@ -46,20 +49,21 @@ static void collect_warnings(const Unit *unit, Batch *batch) {
         take_warnings(unit->machine, &batch->products.warnings, &batch->arena);
 }
 
-static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
+// Cuts the batch into groups of at most `largest_group` functions, and runs the passes on each.
+static void compile_in_groups(BatchCompiler *compiler, Batch *batch, uint32_t largest_group) {
     const Compilation *compilation = compiler->compilation;
     if (!compiler->reader)
         compiler->reader = body_reader_create(compiler->module_reader, &compiler->lasting);
     for (uint32_t i = batch->first; i < batch->end;) {
-        Unit units[LONGEST_CONVOY];
+        Unit units[LARGEST_GROUP];
         NodeSpace space = {0};
         uint32_t count = 0;
-        for (uint64_t size = 0; i < batch->end && count < longest_convoy; i++) {
+        for (uint64_t size = 0; i < batch->end && count < largest_group; i++) {
             const Global *global = compilation->module->globals.items[i];
             if (!needs_compiling(compilation->options, global))
                 continue;
             size += work_in(compiler->module_reader, global);
-            if (count && size > CONVOY_INPUT_BYTES)
+            if (count && size > GROUP_INPUT_BYTES)
                 break;
             compiler->function = count ? NULL : global;
             units[count++] = (Unit){.compilation = compilation,
@@ -79,7 +83,8 @@ static void compile_in_convoys(BatchCompiler *compiler, Batch *batch, uint32_t l
     }
 }
 
-// Damage may lie further on in the body, so a failure here only means that no place is known.
+// The source file and line of the failure, from debug information. This reads the function again,
+// and may meet more damage further on, which then only means that no place is known.
 static Text find_source_place(BatchCompiler *compiler) {
     if (setjmp(compiler->scratch.failure->handler))
         return TEXT("");
@@ -105,7 +110,8 @@ static void place_in_function(BatchCompiler *compiler) {
              TEXT_ARGUMENTS(place));
 }
 
-static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t longest_convoy) {
+// Compiles the batch from its start. Returns false if that fails.
+static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t largest_group) {
     Arena *arena = &batch->arena;
     arena->failure = compiler->lasting.failure = compiler->scratch.failure = &compiler->failure;
     arena_reset(arena);
@@ -114,14 +120,15 @@ static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t longest_co
     if (setjmp(compiler->failure.handler))
         return false;
     buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
-    compile_in_convoys(compiler, batch, longest_convoy);
+    compile_in_groups(compiler, batch, largest_group);
     return true;
 }
 
 void compile_batch(BatchCompiler *compiler, Batch *batch) {
     bool is_well = try_batch(compiler, batch,
-                             shows_passes(compiler->compilation->options) ? 1 : LONGEST_CONVOY);
-    // The first error that a convoy meets need not be its first function's, so they go singly now.
+                             shows_passes(compiler->compilation->options) ? 1 : LARGEST_GROUP);
+    // The error to report is that of the earliest function. In a group, a later function may fail
+    // first, in an earlier pass. So the batch is compiled again, one function at a time.
     if (!is_well && !compiler->function) {
         compiler->reader = NULL;
         is_well = try_batch(compiler, batch, 1);

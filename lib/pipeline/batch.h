@@ -8,12 +8,12 @@
 enum { BATCH_INPUT_BYTES = 128 << 10 }; // a batch ends with the function that reaches this
 
 typedef struct Batch {
-    struct Batch *next;  // in whichever list it is
+    struct Batch *next;  // in the pool's queue, or in its list of spare batches or head starts
     uint32_t first, end; // of Module.globals
     bool is_finished;
     Arena arena;
     Products products;
-    const Failure *failure; // its compiler's, if it failed
+    const Failure *failure; // NULL unless it failed; points into its BatchCompiler
 } Batch;
 
 // What one thread keeps from batch to batch.
@@ -21,15 +21,15 @@ typedef struct BatchCompiler {
     const Compilation *compilation;
     const ModuleReader *module_reader;
     Text input;
-    Arena lasting, scratch; // the second is reset after each convoy
+    Arena lasting, scratch; // the second is reset after each group
     BodyReader *reader;
     const Global *function; // being compiled; NULL if several are
-    Failure failure;        // one that fails is given no more work, so this lasts
+    Failure failure;        // stays valid, since a compiler that fails gets no more work
     Statistics statistics;
 } BatchCompiler;
 
 bool needs_compiling(const Options *options, const Global *global);
-// The size of the global's code in the input, as text.
+// An estimate of the work of compiling a global: the size of its body, in bytes of text IR.
 uint64_t work_in(const ModuleReader *reader, const Global *global);
 
 void batch_compiler_start(BatchCompiler *compiler, const Compilation *compilation,

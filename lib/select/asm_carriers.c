@@ -26,7 +26,8 @@ static bool needs_carrier(const MachineFunction *machine, const AsmOperand *oper
            units_overlap(reserved, asm_fixed_units(machine, operand));
 }
 
-// An empty piece of assembly is how a program reads a register, and changes nothing itself.
+// The units that a statement may change. An empty statement is how a program reads a register
+// variable, so its outputs do not count.
 static UnitSet changed_units(const MachineFunction *machine, const AsmStatement *statement) {
     if (statement->source->text.length)
         return asm_named_units(machine, statement);
@@ -37,6 +38,8 @@ static UnitSet changed_units(const MachineFunction *machine, const AsmStatement 
     return units;
 }
 
+// Notes which kept registers the statement must restore. Frees each operand that needs a carrier
+// from its fixed register, and makes that register a clobber instead.
 static void choose_carriers(MachineFunction *machine, MachineInstruction *instruction) {
     AsmStatement *statement = asm_statement_of(instruction);
     if (statement->is_of_program && !(machine->global->attributes->flags & FUNCTION_NAKED))
@@ -46,7 +49,7 @@ static void choose_carriers(MachineFunction *machine, MachineInstruction *instru
         if (statement->source->may_unwind)
             machine_unsupported(machine, "unwinding from inline assembly that overwrites the frame "
                                          "pointer or another reserved register");
-        machine->frame.has_calls = true; // lest they be saved in a red zone
+        machine->frame.has_calls = true; // so that they are not saved in the red zone
     }
     array_for_each (operand, &statement->operands) {
         if (needs_carrier(machine, operand)) {

@@ -1,4 +1,4 @@
-// The chunks behind an arena.
+// The slow paths of an arena: getting chunks of memory from the C library, and reusing them.
 #include "support/arena.h"
 
 #include <stdlib.h>

@@ -12,8 +12,9 @@ void buffer_grow(Buffer *buffer, size_t extra) {
     buffer->bytes = buffer->length ? memcpy(grown, buffer->bytes, buffer->length) : grown;
 }
 
-// The four digits of the number, the first in the lowest byte. The last step divides two lanes at
-// once.
+// The four decimal digits of a number below 10000, one in each byte, with the first in the lowest.
+// Printing numbers is much of the cost of writing assembly, so this has no loop and no division. `*
+// 5243 >> 19` divides by 100, and `* 103 >> 10` divides both 16-bit halves by 10 at once.
 static inline uint32_t four_digits(uint32_t value) {
     uint32_t hundreds = value * 5243 >> 19;
     uint32_t twos = hundreds | (value - hundreds * 100) << 16;
@@ -21,7 +22,8 @@ static inline uint32_t four_digits(uint32_t value) {
     return tens | (twos - tens * 10) << 8;
 }
 
-// Leaves out the first `skipped` of the digits. There must be room for them all.
+// Appends the result of four_digits as ASCII, without its first `skipped` digits. It stores four
+// bytes regardless, so there must be room for four.
 static inline void add_digits(Buffer *buffer, uint32_t digits, unsigned skipped) {
     char *at = buffer->bytes + buffer->length;
     digits = (digits | 0x30303030U) >> 8 * skipped;
@@ -29,6 +31,8 @@ static inline void add_digits(Buffer *buffer, uint32_t digits, unsigned skipped)
     memcpy(at, &digits, sizeof digits);
 }
 
+// Appends a number below 10000. Its leading zeros are the low bytes that are zero; the added bit
+// keeps the last digit even if that is zero too.
 static inline void add_short_number(Buffer *buffer, uint32_t value) {
     uint32_t digits = four_digits(value);
     add_digits(buffer, digits, trailing_zeros(digits | 1U << 24) / 8);

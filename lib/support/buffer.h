@@ -13,8 +13,9 @@ typedef struct Buffer {
 
 void buffer_grow(Buffer *buffer, size_t extra);
 
-// Returns where the next `extra` bytes go. The caller adds what it writes to `length`, and had best
-// do that first, since a store of a byte makes the compiler read every field again.
+// Returns where the next `extra` bytes go. The caller adds what it writes to `length`. It is
+// quicker to do that before writing the bytes: a store through a char pointer may alias anything,
+// so after one the C compiler must load every field again.
 static inline char *buffer_reserve(Buffer *buffer, size_t extra) {
     if (UNLIKELY(buffer->capacity - buffer->length <= extra))
         buffer_grow(buffer, extra);
@@ -62,7 +63,7 @@ static inline void buffer_signed(Buffer *buffer, int64_t value) {
 
 // With a leading "0x".
 void buffer_hex(Buffer *buffer, uint64_t value);
-// In double quotes, with a backslash before each of those and each backslash.
+// Appends the text in double quotes, with a backslash before each quote or backslash in it.
 void buffer_quoted(Buffer *buffer, Text text);
 // Slow: for dumps and messages, not for assembly.
 void buffer_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));

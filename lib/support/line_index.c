@@ -1,5 +1,5 @@
-// The text is cut into pages, and the line on which each starts is noted when it is first needed.
-// Threads that race to note one write the same number.
+// Finds line numbers. The text is cut into pages, and the number of each page's first line is
+// cached when it is first needed. Threads that race to cache one write the same number.
 #include "support/line_index.h"
 
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
-// The line that a byte of a long text is on. Nothing is read until someone asks, and no part is
-// counted through twice by one thread. Threads may share an index.
+// Maps an offset in a long text to its line number. The text is scanned lazily, and threads may
+// share an index.
 #ifndef ISELC_SUPPORT_LINE_INDEX_H
 #define ISELC_SUPPORT_LINE_INDEX_H
 

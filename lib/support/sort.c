@@ -14,6 +14,7 @@ static void sort_by_insertion(SortItem *items, uint32_t count) {
     }
 }
 
+// One stable counting sort, by the byte of each item that starts at bit `shift`.
 static void sort_by_digit(const SortItem *from, SortItem *to, uint32_t count, unsigned shift) {
     uint32_t starts[DIGITS] = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -26,6 +27,7 @@ static void sort_by_digit(const SortItem *from, SortItem *to, uint32_t count, un
         to[starts[from[i] >> shift & (DIGITS - 1)]++] = from[i];
 }
 
+// Skips the bytes in which all the keys agree, which for small indices is most of them.
 void sort_items(SortItem *items, uint32_t count, Arena *arena) {
     if (count < SHORTEST_RADIX_SORT) {
         sort_by_insertion(items, count);

@@ -3,9 +3,10 @@
 
 enum { LONGEST_WORD = 64 };
 
-// The fewest insertions, deletions, changes and swaps of neighbours that make one the other.
+// The fewest insertions, deletions, substitutions and swaps of neighbouring letters that turn one
+// word into the other: the restricted Damerau-Levenshtein distance, by dynamic programming.
 static unsigned edit_distance(Text a, Text b) {
-    uint8_t between[LONGEST_WORD + 1][LONGEST_WORD + 1]; // their first i and k bytes
+    uint8_t between[LONGEST_WORD + 1][LONGEST_WORD + 1]; // the distances between prefixes
     for (unsigned i = 0; i <= a.length; i++) {
         for (unsigned k = 0; k <= b.length; k++) {
             unsigned least = i + k;

@@ -47,7 +47,7 @@ static inline Text text_take_until(Text *rest, char separator) {
     return taken;
 }
 
-// The place of a word among those that the separator parts, or -1. A NULL list has no words.
+// The index of a word in a list whose items the separator divides, or -1. A NULL list is empty.
 static inline int text_index_in(Text word, const char *list, char separator) {
     Text rest = text_from(list ? list : "");
     for (int index = 0; rest.length; index++)

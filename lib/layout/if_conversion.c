@@ -1,5 +1,9 @@
-// Predication, for a target whose instructions can be conditional. A short block that a branch only
-// skips, or two that it chooses between, become part of the branch's own block.
+// If-conversion, for a target whose instructions can be conditional. It replaces a branch by
+// predicated instructions, as in Allen and others, "Conversion of Control Dependence to Data
+// Dependence" (1983).
+//
+// It handles two shapes: a triangle, where the branch skips one short block, and a diamond, where
+// it chooses between two. Those blocks, the *arms*, become part of the branch's own block.
 #include "layout/layout.h"
 
 // An instruction takes its time whether its condition holds or not, so this many may be run in
@@ -7,18 +11,19 @@
 static const float WASTE_FOR_A_BRANCH = 1.3F;
 enum { LONGEST_ARM = 4 };
 
-typedef struct Predicator {
+typedef struct IfConverter {
     MachineFunction *machine;
     uint32_t *entry_counts; // how many edges lead to each block
-} Predicator;
+} IfConverter;
 
-// The block at the end of the edge, if it can be made conditional.
-static const MachineBlock *arm_at(const Predicator *predicator, const MachineBlock *block,
+// The target of the block's edge number `index`, if that can be an arm; otherwise NULL. An arm is
+// short, has no other predecessor, ends in a jump, and leaves the flags alone.
+static const MachineBlock *arm_at(const IfConverter *converter, const MachineBlock *block,
                                   unsigned index) {
-    MachineFunction *machine = predicator->machine;
+    MachineFunction *machine = converter->machine;
     BlockId id = block->edges[index].target;
     const MachineBlock *arm = &machine->blocks.items[id];
-    if (predicator->entry_counts[id] != 1 || arm->instruction_count > LONGEST_ARM + 1 ||
+    if (converter->entry_counts[id] != 1 || arm->instruction_count > LONGEST_ARM + 1 ||
         arm->edge_count != 1 || block_terminator(arm)->opcode != MACHINE_JUMP)
         return NULL;
     for (MachineInstruction *next = arm->instructions; next != block_terminator(arm); next++)
@@ -29,9 +34,11 @@ static const MachineBlock *arm_at(const Predicator *predicator, const MachineBlo
     return arm;
 }
 
-static void absorb_arms(Predicator *predicator, MachineBlock *block,
+// Replaces the block's branch by the instructions of its arms, each under the condition that led to
+// it, and then a jump to `join`. Either arm may be NULL.
+static void absorb_arms(IfConverter *converter, MachineBlock *block,
                         const MachineBlock *const *arms, BlockId join) {
-    MachineFunction *machine = predicator->machine;
+    MachineFunction *machine = converter->machine;
     MachineInstruction *branch = block_terminator(block);
     for (const MachineInstruction *next = block->instructions; next != branch; next++)
         machine_keep(machine, next);
@@ -47,14 +54,16 @@ static void absorb_arms(Predicator *predicator, MachineBlock *block,
     machine_take_emitted(machine, block);
     block->edges[0] = (MachineEdge){.target = join, .probability = 1};
     block->edge_count = 1;
-    predicator->entry_counts[join]--;
+    converter->entry_counts[join]--;
 }
 
-static void predicate_arms(Predicator *predicator, MachineBlock *block) {
+// Converts the block's branch if it heads a triangle or a diamond, and few enough instructions
+// would be executed in vain. A diamond may waste more, since it saves a jump as well as the branch.
+static void convert_branch(IfConverter *converter, MachineBlock *block) {
     const MachineBlock *arms[2];
     BlockId joins[2];
     for (unsigned side = 0; side < 2; side++) {
-        arms[side] = arm_at(predicator, block, side);
+        arms[side] = arm_at(converter, block, side);
         joins[side] = arms[side] ? arms[side]->edges[0].target : block->edges[side].target;
     }
     if (joins[0] != joins[1] || (!arms[0] && !arms[1]))
@@ -64,17 +73,17 @@ static void predicate_arms(Predicator *predicator, MachineBlock *block) {
         if (arms[side])
             waste += (float)(arms[side]->instruction_count - 1) * block->edges[!side].probability;
     if (waste <= WASTE_FOR_A_BRANCH * (arms[0] && arms[1] ? 1.5F : 1) ||
-        machine_optimizes_for_size(predicator->machine))
-        absorb_arms(predicator, block, arms, joins[0]);
+        machine_optimizes_for_size(converter->machine))
+        absorb_arms(converter, block, arms, joins[0]);
 }
 
-void predicate_blocks(MachineFunction *machine) {
-    Predicator predicator = {machine,
+void convert_ifs(MachineFunction *machine) {
+    IfConverter converter = {machine,
                              arena_zeroed(machine->arena, uint32_t, machine->blocks.count)};
     array_for_each (block, &machine->blocks)
         for_each_edge (edge, block)
-            predicator.entry_counts[edge->target]++;
+            converter.entry_counts[edge->target]++;
     array_for_each (block, &machine->blocks)
         if (block->instruction_count && (block_terminator(block)->properties & PROPERTY_BRANCH))
-            predicate_arms(&predicator, block);
+            convert_branch(&converter, block);
 }
