@@ -64,9 +64,6 @@ struct Hardening {
     bool fentry_is_no_op, records_fentry;
 };
 
-// Gives each function that is defined its Hardening.
-void choose_hardening(Compilation *compilation, Arena *arena);
-
 // The routine that an attribute's value names. It is an error if the assembler could misread that.
 Symbol *named_symbol(Text name, Location location, Arena *arena);
 
@@ -78,24 +75,10 @@ static inline _Noreturn void refuse_stack_guard(const MachineFunction *machine) 
     machine_unsupported(machine, "this choice of the stack protector's guard");
 }
 
-// After layout: emits `marker` wherever an indirect jump may land, other than the function's entry.
-void mark_jump_targets(MachineFunction *machine, MachineOpcode marker);
 // Whether a check before the call may overwrite the register: no argument is in it, the program has
 // not reserved it, and a tail call need not preserve it.
 bool call_leaves_free(const MachineFunction *machine, const CallDescription *call, Register reg);
 // The ELF note that tells the linker which protections all of the object's code has.
 void print_property_note(Buffer *out, uint32_t property, uint32_t bits);
-
-// ---- "zero-call-used-regs" ----
-
-// The registers of a target that can be cleared.
-typedef struct ZeroingRules {
-    UnitSet all, general, arguments;
-    // Clears each register that lies wholly within the units, just before the instruction `exit`.
-    void (*emit)(MachineFunction *machine, UnitSet units, const MachineInstruction *exit);
-} ZeroingRules;
-
-// After layout: clears the registers that the function asks to, before each return and tail call.
-void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rules);
 
 #endif

@@ -1,5 +1,5 @@
 // The code that hardens a function on AArch64, other than in its prologue and epilogues.
-#include "machine/hardening.h"
+#include "layout/hardening.h"
 #include "aarch64/hooks.h"
 
 void aarch64_emit_checked_call(MachineFunction *machine, const CallDescription *call,

@@ -1,5 +1,5 @@
 // The code that hardens a function on x86-64.
-#include "machine/hardening.h"
+#include "layout/hardening.h"
 #include "emit/expand.h"
 #include "emit/sections.h"
 #include "machine/stack_map.h"

@@ -1,8 +1,7 @@
 // Reading a module's flags and a function's attributes into a Hardening.
-#include "machine/hardening.h"
+#include "pipeline/hardening_choice.h"
 #include "target/intrinsics.h"
 #include "target/requests.h"
-#include "target/symbols.h"
 
 enum { USUAL_PROBE_INTERVAL = 4096, RECENT_ATTRIBUTES = 61 };
 
@@ -11,17 +10,6 @@ typedef struct Chooser {
     Arena *arena;
     Location location; // of the function, or NO_LOCATION
 } Chooser;
-
-Symbol *named_symbol(Text name, Location location, Arena *arena) {
-    if (text_starts_with(name, "\1"))
-        name = (Text){name.bytes + 1, name.length - 1};
-    if (!is_plain_name(name) || text_is(name, ".") || text_starts_with(name, ".L"))
-        fail_at(arena->failure, location,
-                "an attribute or module flag may name a symbol only with letters, digits, '_', "
-                "'.' and '$'");
-    Symbol symbol = {.name = name, .alignment = 1, .is_function = true};
-    return arena_copy(arena, Symbol, &symbol, 1);
-}
 
 // The position of the value among the choices, which commas separate.
 static int choice_of(const Chooser *chooser, Text key, Text value, const char *choices) {

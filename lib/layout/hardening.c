@@ -1,0 +1,62 @@
+// Marks the targets of indirect jumps, and clears registers before a function returns.
+#include "layout/hardening.h"
+
+#include "target/subtarget.h"
+
+void mark_jump_targets(MachineFunction *machine, MachineOpcode marker) {
+    bool *is_in_table = arena_zeroed(machine->arena, bool, machine->blocks.count);
+    array_for_each (table, &machine->jump_tables)
+        for_each_edge (edge, &machine->blocks.items[(*table)->block])
+            is_in_table[edge->target] = true;
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        if (is_in_table[*id] || block->address_label || block->landing_pad)
+            machine_emit_bare(machine, marker);
+        for_each_instruction (instruction, block) {
+            machine_keep(machine, instruction);
+            // longjmp jumps to where a call returns.
+            if (machine->frame.returns_twice &&
+                (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+                machine_emit_bare(machine, marker);
+        }
+        machine_take_emitted(machine, block);
+    }
+}
+
+// ---- Clearing registers ----
+
+static UnitSet named_units(const MachineFunction *machine) {
+    UnitSet units = {{0}};
+    array_for_each (id, &machine->layout)
+        for_each_instruction (instruction, &machine->blocks.items[*id])
+            for_each_operand (operand, instruction)
+                if (operand->kind == OPERAND_REGISTER)
+                    units = units_union(units, machine_units(machine, (Register)operand->index));
+    return units;
+}
+
+// eh.return is refused, since it leaves values for a landing pad in registers that it does not
+// name.
+void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rules) {
+    unsigned zeroing = machine_hardening(machine)->zeroing;
+    if (machine->frame.returns_to_handler)
+        machine_unsupported(machine, "clearing registers in a function with llvm.eh.return");
+    UnitSet chosen = zeroing & ZERO_ONLY_GENERAL ? rules->general : rules->all;
+    if (zeroing & ZERO_ONLY_ARGUMENTS)
+        chosen = units_common(chosen, rules->arguments);
+    if (zeroing & ZERO_ONLY_USED)
+        chosen = units_common(chosen, named_units(machine));
+    chosen = units_without(chosen, frame_preserved_units(machine));
+    chosen = units_without(chosen, subtarget_kept_units(machine->global->subtarget));
+    array_for_each (id, &machine->layout) {
+        MachineBlock *block = &machine->blocks.items[*id];
+        for_each_instruction (instruction, block) {
+            if (instruction->properties & PROPERTY_RETURNS)
+                rules->emit(machine,
+                            units_without(chosen, machine_units_read(machine, instruction)),
+                            instruction);
+            machine_keep(machine, instruction);
+        }
+        machine_take_emitted(machine, block);
+    }
+}
