@@ -1,10 +1,6 @@
 // Making and placing slots, choosing the frame pointer, and notes for the unwinder.
 #include "machine/hardening.h"
-#include "support/sort.h"
 #include "target/subtarget.h"
-
-// In a frame of this size, any offset is short.
-enum { SMALL_FRAME = 128 };
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment) {
     alignment = MIN(alignment, machine_hardening(machine)->slot_alignment);
@@ -82,52 +78,6 @@ uint64_t frame_estimate_size(const Frame *frame) {
     array_for_each (slot, &frame->slots)
         size += slot->size + slot->alignment;
     return size;
-}
-
-// How often each slot is named in the code. NULL if that does not matter.
-static const uint32_t *count_mentions(const MachineFunction *machine) {
-    if (!machine_optimizes(machine) || frame_estimate_size(&machine->frame) <= SMALL_FRAME)
-        return NULL;
-    uint32_t *mentions = arena_zeroed(machine->arena, uint32_t, machine->frame.slots.count);
-    array_for_each (block, &machine->blocks)
-        for_each_instruction (instruction, block)
-            for_each_operand (operand, instruction)
-                if (operand->kind == OPERAND_SLOT)
-                    mentions[operand->index]++;
-    return mentions;
-}
-
-// From the stack pointer up, where offsets are shortest, come the slots with the fewest bytes for
-// each mention. A buffer that overflows reaches the guard before anything else.
-static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *mentions) {
-    const Slot *slot = &frame->slots.items[id];
-    if (id == frame->guard_slot)
-        return UINT32_MAX;
-    if (slot->exposure)
-        return UINT32_MAX - 1 - (EXPOSURE_LARGE_ARRAY - slot->exposure);
-    if (!mentions)
-        return slot->size > SMALL_FRAME ? 2 : !slot->is_spill;
-    return float_key((float)slot->size / ((float)mentions[id] + 0.5F));
-}
-
-uint64_t frame_place_slots(MachineFunction *machine) {
-    Frame *frame = &machine->frame;
-    uint64_t end = frame->outgoing_size;
-    if (frame->has_dynamic_size)
-        end = align_up(end, machine_hardening(machine)->call_alignment);
-    frame->slots.items[SLOT_ABOVE_OUTGOING].offset = (int64_t)end;
-    const uint32_t *mentions = count_mentions(machine);
-    uint32_t count = frame->slots.count - FIRST_PLACED_SLOT;
-    SortItem *order = arena_new(machine->arena, SortItem, count);
-    for (SlotId id = FIRST_PLACED_SLOT; id < frame->slots.count; id++)
-        order[id - FIRST_PLACED_SLOT] = sort_item(placing_key(frame, id, mentions), id);
-    sort_items(order, count, machine->arena);
-    for (uint32_t i = 0; i < count; i++) {
-        Slot *slot = &frame->slots.items[sort_value(order[i])];
-        slot->offset = (int64_t)align_up(end, slot->alignment);
-        end = (uint64_t)slot->offset + slot->size;
-    }
-    return end;
 }
 
 FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot) {

@@ -69,10 +69,6 @@ SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignmen
 // The bytes that the slots made so far and the outgoing arguments will need, at most.
 uint64_t frame_estimate_size(const Frame *frame);
 
-// Places the slots above the outgoing arguments, busy ones first, and returns their end. A target
-// that keeps them in a red zone lowers each offset afterwards.
-uint64_t frame_place_slots(MachineFunction *machine);
-
 typedef struct FrameAddress {
     Register base;
     int64_t offset;

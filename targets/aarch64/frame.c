@@ -7,6 +7,7 @@
 //         sp, x29 ->  | frame record    |          | slots           |
 //                                                  | outgoing        | <- sp
 #include "aarch64/hooks.h"
+#include "frame/place_slots.h"
 #include "machine/hardening.h"
 #include "target/subtarget.h"
 

@@ -2,6 +2,7 @@
 // variadic function, the saved core registers, the saved d registers and the slots. A frame pointer
 // points at the saved r11, which has the saved lr above it.
 #include "arm/hooks.h"
+#include "frame/place_slots.h"
 #include "machine/hardening.h"
 
 typedef struct Saves {

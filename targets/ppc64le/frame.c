@@ -5,6 +5,7 @@
 // and floating-point registers that a function may have to save. So they are stored before the
 // stack pointer moves and loaded after it is back, however large the frame, and a small leaf
 // function needs no frame at all. The frame pointer is a copy of the stack pointer.
+#include "frame/place_slots.h"
 #include "machine/hardening.h"
 #include "ppc64le/hooks.h"
 

@@ -1,6 +1,7 @@
 // The stack frame. Below the return address come the frame pointer, if it is kept, and the other
 // saved registers, all pushed. A function that calls nothing keeps its lowest slots in the red
 // zone, under the stack pointer.
+#include "frame/place_slots.h"
 #include "machine/hardening.h"
 #include "x86_64/hooks.h"
 
