@@ -1,7 +1,7 @@
 // Joining two instructions into one: arithmetic with the compare that repeats it, two adjacent
 // accesses, and an access with the increment of its base.
 #include "aarch64/hooks.h"
-#include "machine/adjacent.h"
+#include "schedule/adjacent.h"
 
 // ---- Flags from arithmetic ----
 

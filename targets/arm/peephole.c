@@ -1,6 +1,6 @@
 // Improvements within a block, once registers and frame offsets are final.
 #include "arm/hooks.h"
-#include "machine/adjacent.h"
+#include "schedule/adjacent.h"
 
 // How many instructions a search passes over.
 enum { WINDOW = 8 };

@@ -1,6 +1,6 @@
 // Small improvements within a block.
-#include "machine/adjacent.h"
 #include "ppc64le/hooks.h"
+#include "schedule/adjacent.h"
 
 // How many instructions a search looks back over.
 enum { WINDOW = 8 };

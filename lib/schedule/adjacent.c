@@ -1,5 +1,5 @@
 // Finding accesses that are adjacent in memory, and increments that are next to an access.
-#include "machine/adjacent.h"
+#include "schedule/adjacent.h"
 
 enum { WINDOW = 16 }; // how many instructions a search passes
 

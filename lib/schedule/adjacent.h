@@ -2,8 +2,8 @@
 // address back to its base: one for accesses that are neighbours in memory, and one for an
 // increment of the base near an access. Both look only a few instructions ahead. Registers may be
 // virtual or physical.
-#ifndef ISELC_MACHINE_ADJACENT_H
-#define ISELC_MACHINE_ADJACENT_H
+#ifndef ISELC_SCHEDULE_ADJACENT_H
+#define ISELC_SCHEDULE_ADJACENT_H
 
 #include "machine/machine.h"
 
