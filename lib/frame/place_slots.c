@@ -21,8 +21,10 @@ static const uint32_t *count_mentions(const MachineFunction *machine) {
     return mentions;
 }
 
-// From the stack pointer up, where offsets are shortest, come the slots with the fewest bytes for
-// each mention. A buffer that overflows reaches the guard before anything else.
+// The key that slots are sorted by, from the stack pointer upwards. Offsets are shortest at the
+// bottom, so the slots with the fewest bytes for each mention go there. The stack protector's guard
+// is at the top with the arrays just below it, so that an overflow reaches the guard before
+// anything else.
 static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *mentions) {
     const Slot *slot = &frame->slots.items[id];
     if (id == frame->guard_slot)

@@ -114,6 +114,7 @@ static unsigned read_zeroing(const Chooser *chooser, Text key, Text value) {
     return text_is(value, "skip") ? 0 : ZERO_REGISTERS | (unsigned)index * ZERO_ONLY_USED;
 }
 
+// Applies one string attribute. Those that have nothing to do with hardening are ignored.
 static void read_attribute(const Chooser *chooser, Hardening *hardening, Text key, Text value) {
     bool is_on = !text_is(value, "false");
     if (text_is(key, "branch-target-enforcement"))
@@ -163,6 +164,8 @@ static const Hardening *read_attributes(const Chooser *chooser, const Hardening 
     return hardening;
 }
 
+// Many functions share one set of attributes, so a small cache, indexed by the set's address, saves
+// reading it again.
 void choose_hardening(Compilation *compilation, Arena *arena) {
     const Module *module = compilation->module;
     const Hardening **chosen = compilation->hardening =

@@ -56,6 +56,8 @@ static bool can_cross(const MachineFunction *machine, const MachineInstruction *
     return true;
 }
 
+// Replaces two adjacent accesses by a pair, if one can be moved next to the other. `a` describes
+// `first`, and `b` describes `second`.
 static bool join(MachineFunction *machine, MachineInstruction *first, MachineInstruction *second,
                  const PlainAccess *a, const PlainAccess *b, const AccessHooks *hooks) {
     bool is_store = first->properties & PROPERTY_STORES;
@@ -70,6 +72,7 @@ static bool join(MachineFunction *machine, MachineInstruction *first, MachineIns
     return true;
 }
 
+// Looks a little way past `first` for an access to the neighbouring bytes, and pairs the two.
 static void find_partner(MachineFunction *machine, MachineInstruction *first,
                          const MachineInstruction *end, const AccessHooks *hooks) {
     PlainAccess a, b;
