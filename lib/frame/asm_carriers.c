@@ -137,7 +137,7 @@ static bool needs_moves(const MachineInstruction *instruction) {
     array_for_each (operand, &statement->operands)
         if (operand->is_carried)
             return true;
-    return units_overlap(statement->restored, statement->restored);
+    return units_any(statement->restored);
 }
 
 static void move_in_block(Carrying *carrying, MachineBlock *block) {

@@ -94,7 +94,7 @@ static void choose_registers(Filler *filler) {
 static void fill_registers(Filler *filler, UnitSet ended, UnitSet live) {
     const MachineFunction *machine = filler->machine;
     ended = units_without(ended, live);
-    for (unsigned reg = machine->tables->register_count; units_overlap(ended, ended) && --reg;) {
+    for (unsigned reg = machine->tables->register_count; units_any(ended) && --reg;) {
         UnitSet units = machine_units(machine, (Register)reg);
         if (filler->classes[reg] != NO_CLASS && units_overlap(units, ended) &&
             !units_overlap(units, live)) {

@@ -35,8 +35,8 @@ static bool needs_frame(const MachineFunction *machine, const MachineBlock *bloc
     if (block->landing_pad)
         return true;
     for_each_instruction (instruction, block) {
-        if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS ||
-            instruction->opcode == MACHINE_INLINE_ASM || instruction->opcode == MACHINE_STACK_MAP ||
+        if (is_non_tail_call(instruction) || instruction->opcode == MACHINE_INLINE_ASM ||
+            instruction->opcode == MACHINE_STACK_MAP ||
             units_overlap(framed, units_named(machine, instruction)))
             return true;
         for_each_operand (operand, instruction)

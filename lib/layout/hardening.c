@@ -15,8 +15,7 @@ void mark_jump_targets(MachineFunction *machine, MachineOpcode marker) {
         for_each_instruction (instruction, block) {
             machine_keep(machine, instruction);
             // longjmp jumps to where a call returns.
-            if (machine->frame.returns_twice &&
-                (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+            if (machine->frame.returns_twice && is_non_tail_call(instruction))
                 machine_emit_bare(machine, marker);
         }
         machine_take_emitted(machine, block);

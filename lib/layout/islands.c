@@ -69,11 +69,6 @@ static void make_room(Placer *placer, int64_t size) {
     machine_emit(placer->machine, MACHINE_LABEL, end);
 }
 
-static bool same_value(const MachineOperand *a, const MachineOperand *b) {
-    return a->kind == b->kind && a->modifier == b->modifier && a->index == b->index &&
-           a->value == b->value;
-}
-
 // Returns the label of the literal for a load of `size` bytes that is about to be emitted. Shares a
 // waiting literal if it can, and otherwise adds one.
 static MachineOperand request_literal(Placer *placer, LiteralUse use, MachineOperand value,
@@ -81,7 +76,7 @@ static MachineOperand request_literal(Placer *placer, LiteralUse use, MachineOpe
     if (use.is_shareable)
         array_for_each (literal, &placer->waiting)
             if (literal->use.data == use.data && literal->use.reach == use.reach &&
-                same_value(&literal->value, &value))
+                operands_equal(&literal->value, &value))
                 return literal->label;
     // The new literal would lie after those that wait. If that puts it out of reach, make_room
     // emits them first, and the deadline is then worked out afresh.

@@ -29,11 +29,12 @@ static const MachineInstruction *from_end(const MachineBlock *block, uint32_t di
     return block_terminator(block) - 1 - distance;
 }
 
+// Each call of a library routine has a Symbol of its own, so here symbols are compared by name.
 static bool same_operand(const MachineOperand *a, const MachineOperand *b) {
-    if (a->kind != b->kind || a->index != b->index || a->modifier != b->modifier)
-        return false;
-    return a->kind == OPERAND_SYMBOL ? text_equal(a->symbol->name, b->symbol->name)
-                                     : a->value == b->value;
+    if (a->kind == OPERAND_SYMBOL && b->kind == OPERAND_SYMBOL)
+        return a->offset == b->offset && a->modifier == b->modifier &&
+               text_equal(a->symbol->name, b->symbol->name);
+    return operands_equal(a, b);
 }
 
 static bool same_instruction(const MachineInstruction *a, const MachineInstruction *b) {

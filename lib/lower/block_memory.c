@@ -6,13 +6,13 @@
 
 enum { MOST_CHUNKS = 8, MOST_CHUNKS_FOR_SIZE = 4, LOADS_TOGETHER = 2 };
 
-typedef struct Chunk {
+typedef struct MemoryChunk {
     ValueType type;
     uint32_t offset;
-} Chunk;
+} MemoryChunk;
 
 typedef struct Plan {
-    Chunk chunks[MOST_CHUNKS + 1];
+    MemoryChunk chunks[MOST_CHUNKS + 1];
     unsigned count;
 } Plan;
 
@@ -40,7 +40,8 @@ static bool plan_chunks(const Dag *dag, NodeId size_node, Access to, Access from
         while (width > left && (width / 2 >= left || width > size || !may_overlap ||
                                 (width == 16 && vt_bytes(dag->pointer_type) < 8)))
             width /= 2;
-        plan->chunks[plan->count++] = (Chunk){chunk_type(width), (uint32_t)MIN(done, size - width)};
+        plan->chunks[plan->count++] =
+            (MemoryChunk){chunk_type(width), (uint32_t)MIN(done, size - width)};
     }
     return plan->count <= most;
 }
@@ -161,7 +162,7 @@ void dag_fill_memory(Dag *dag, Access to, NodeId byte, NodeId size, Inlining inl
     Plan plan;
     size = dag_resize(dag, OP_ZEXT, dag->pointer_type, size);
     if (plan_chunks(dag, size, to, to, &plan)) {
-        for (const Chunk *chunk = plan.chunks; chunk < plan.chunks + plan.count; chunk++)
+        for (const MemoryChunk *chunk = plan.chunks; chunk < plan.chunks + plan.count; chunk++)
             dag_store(dag, dag_access_at(dag, to, chunk->offset),
                       repeat_byte(dag, chunk->type, byte));
     } else if (needs_loop(dag, to, to, inlining)) {

@@ -16,7 +16,7 @@ static void require_registers_of(const MachineFunction *machine, const AbiLayout
 void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
                            const char *what, Location location) {
     UnitSet absent = machine->global->subtarget->absent;
-    if (LIKELY(!units_overlap(absent, absent)))
+    if (LIKELY(!units_any(absent)))
         return;
     require_registers_of(machine, &call->arguments, what, location);
     require_registers_of(machine, &call->results, what, location);
@@ -38,7 +38,7 @@ static UnitSet units_claimed(const MachineFunction *machine,
 
 void respect_reserved_registers(const MachineFunction *machine) {
     UnitSet reserved = machine->global->subtarget->reserved;
-    if (LIKELY(!units_overlap(reserved, reserved)))
+    if (LIKELY(!units_any(reserved)))
         return;
     const TargetTables *tables = machine->tables;
     array_for_each (block, &machine->blocks) {
@@ -46,7 +46,7 @@ void respect_reserved_registers(const MachineFunction *machine) {
             if (instruction->opcode < FIRST_TARGET_OPCODE)
                 continue;
             UnitSet taken = units_common(units_claimed(machine, instruction), reserved);
-            for (Register reg = 1; units_overlap(taken, taken); reg++)
+            for (Register reg = 1; units_any(taken); reg++)
                 if (units_overlap(taken, machine_units(machine, reg)))
                     machine_fail_at(
                         machine, instruction->origin,

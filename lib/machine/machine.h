@@ -246,6 +246,17 @@ static inline bool operand_is_register(const MachineOperand *operand, Register r
     return operand->kind == OPERAND_REGISTER && operand->index == reg;
 }
 
+// Whether two operands name the same register, virtual or physical, or the same slot at any offset.
+static inline bool operands_share_place(const MachineOperand *a, const MachineOperand *b) {
+    return a->kind == b->kind && a->index == b->index;
+}
+
+// Whether two operands of any kind are the same, apart from their roles. A symbol is equal only to
+// itself, and not to another Symbol of the same name.
+static inline bool operands_equal(const MachineOperand *a, const MachineOperand *b) {
+    return operands_share_place(a, b) && a->value == b->value && a->modifier == b->modifier;
+}
+
 // ---- Making code ----
 
 MachineFunction *machine_create(const Compilation *compilation, const Global *global, Arena *arena);
@@ -342,6 +353,11 @@ _Noreturn void machine_unsupported(const MachineFunction *machine, const char *w
 static inline const InstructionInfo *machine_info(const MachineFunction *machine,
                                                   const MachineInstruction *instruction) {
     return &machine->tables->instructions[instruction->opcode];
+}
+
+// Whether the instruction is a call that comes back. A tail call has PROPERTY_RETURNS as well.
+static inline bool is_non_tail_call(const MachineInstruction *instruction) {
+    return (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
 }
 
 static inline UnitSet machine_units(const MachineFunction *machine, Register reg) {

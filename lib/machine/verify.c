@@ -55,8 +55,7 @@ static void check_tie(const Verifier *verifier, const MachineOperand *operand) {
             "a tie does not join a definition and a use");
     if ((operand->kind == OPERAND_REGISTER && other->kind == OPERAND_REGISTER) ||
         (verifier->machine->is_allocated && (operand->role & ROLE_RECORDED)))
-        require(verifier, operand->kind == other->kind && operand->index == other->index,
-                "tied operands differ");
+        require(verifier, operands_share_place(operand, other), "tied operands differ");
 }
 
 // A reload may pass through a scratch register and may need the frame pointer, so no value can wait
@@ -190,7 +189,7 @@ static void check_frame_use(const Verifier *verifier, const MachineBlock *block)
     bool is_prologue = verifier->at.block == verifier->machine->frame.prologue_block;
     if (instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == UNWIND_SAVED)
         require(verifier, is_prologue, "a register is saved outside the prologue");
-    if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+    if (is_non_tail_call(instruction))
         require(verifier, is_prologue || block->has_frame || verifier->machine->layout.count,
                 "a call is made without the frame");
 }

@@ -190,7 +190,7 @@ static void scan_instruction(Liveness *liveness, const MachineInstruction *instr
     const UnitSet *clobbers = machine_info(allocator->machine, instruction)->clobbers;
     if (clobbers)
         clobber(liveness, clobbers, result_point(step));
-    if ((instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS)
+    if (is_non_tail_call(instruction))
         points_add(allocator->calls, result_point(step), result_point(step));
 }
 

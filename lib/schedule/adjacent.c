@@ -9,10 +9,6 @@ static bool is_barrier(const MachineInstruction *instruction) {
            (instruction->flags & (MACHINE_LEAVES_BLOCK | MACHINE_VOLATILE));
 }
 
-static bool same_place(const MachineOperand *a, const MachineOperand *b) {
-    return a->kind == b->kind && a->index == b->index;
-}
-
 // A virtual register never changes, so only a physical one is in anything's way.
 static UnitSet units_of(const MachineFunction *machine, const MachineOperand *operand) {
     return operand->kind == OPERAND_REGISTER ? machine_units(machine, (Register)operand->index)
@@ -21,7 +17,7 @@ static UnitSet units_of(const MachineFunction *machine, const MachineOperand *op
 
 // Whether two accesses may touch the same byte. Their bases have not changed between them.
 static bool may_overlap(const PlainAccess *a, const PlainAccess *b) {
-    if (same_place(&a->base, &b->base))
+    if (operands_share_place(&a->base, &b->base))
         return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
     return a->base.kind != OPERAND_SLOT || b->base.kind != OPERAND_SLOT ||
            MAX(a->base.index, b->base.index) < FIRST_PLACED_SLOT;
@@ -61,7 +57,7 @@ static bool can_cross(const MachineFunction *machine, const MachineInstruction *
 static bool join(MachineFunction *machine, MachineInstruction *first, MachineInstruction *second,
                  const PlainAccess *a, const PlainAccess *b, const AccessHooks *hooks) {
     bool is_store = first->properties & PROPERTY_STORES;
-    if (!is_store && same_place(&a->value, &b->value))
+    if (!is_store && operands_share_place(&a->value, &b->value))
         return false;
     if (!can_cross(machine, first, second, is_store ? a : b, hooks))
         return false;
@@ -82,7 +78,7 @@ static void find_partner(MachineFunction *machine, MachineInstruction *first,
         if (is_barrier(next))
             return;
         if (next->opcode == first->opcode && hooks->describe(next, &b) &&
-            same_place(&a.base, &b.base) &&
+            operands_share_place(&a.base, &b.base) &&
             (a.offset + a.size == b.offset || b.offset + b.size == a.offset) &&
             join(machine, first, next, &a, &b, hooks))
             return;

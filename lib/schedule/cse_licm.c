@@ -49,7 +49,7 @@ static uint32_t hash_instruction(const MachineInstruction *instruction) {
 
 static bool same_inputs(const MachineInstruction *instruction, const MachineOperand *others) {
     for_each_operand (operand, instruction) {
-        if (!(operand->role & ROLE_DEFINES) && memcmp(operand, others, sizeof *operand) != 0)
+        if (!(operand->role & ROLE_DEFINES) && !operands_equal(operand, others))
             return false;
         others++;
     }

@@ -44,7 +44,7 @@ static void choose_carriers(MachineFunction *machine, MachineInstruction *instru
     AsmStatement *statement = asm_statement_of(instruction);
     if (statement->is_of_program && !(machine->global->attributes->flags & FUNCTION_NAKED))
         statement->restored = units_common(changed_units(machine, statement), kept_units(machine));
-    if (units_overlap(statement->restored, statement->restored)) {
+    if (units_any(statement->restored)) {
         machine->origin = instruction->origin;
         if (statement->source->may_unwind)
             machine_unsupported(machine, "unwinding from inline assembly that overwrites the frame "

@@ -395,8 +395,7 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
     MachineFunction *machine = selector->machine;
     for_each_instruction (instruction, block) {
         resolve_operands(selector, instruction);
-        machine->frame.has_calls |=
-            (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
+        machine->frame.has_calls |= is_non_tail_call(instruction);
     }
     for_each_edge (edge, block)
         for (uint32_t i = 0; i < machine->blocks.items[edge->target].parameter_count; i++)

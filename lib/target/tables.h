@@ -33,6 +33,10 @@ static inline bool units_overlap(UnitSet a, UnitSet b) {
     return (a.words[0] & b.words[0]) | (a.words[1] & b.words[1]);
 }
 
+static inline bool units_any(UnitSet set) {
+    return set.words[0] | set.words[1];
+}
+
 static inline bool units_contain(UnitSet set, unsigned unit) {
     return set.words[unit / 64] >> (unit % 64) & 1;
 }

@@ -67,7 +67,7 @@ static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
     UnitSet vectors = units_common(frame->must_save, classes[CLASS_VEC].units);
     bool saves_whole = machine->global->convention == CONVENTION_PRESERVE_ALL ||
                        machine->global->convention == CONVENTION_VECTOR_PCS;
-    for (Register reg = REG_Q0; units_overlap(vectors, vectors); reg++) {
+    for (Register reg = REG_Q0; units_any(vectors); reg++) {
         if (units_overlap(vectors, machine_units(machine, reg)))
             add_save(layout, saves_whole ? reg : reg - REG_Q0 + REG_D0, saves_whole ? 16 : 8);
         vectors = units_without(vectors, machine_units(machine, reg));

@@ -21,7 +21,7 @@ static const FlagSetter flag_setters[] = {
 static bool matches(const MachineOperand *compared, const MachineOperand *computed) {
     if (compared->kind == OPERAND_IMMEDIATE)
         return compared->value == -computed->value;
-    return compared->kind == computed->kind && compared->index == computed->index;
+    return operands_share_place(compared, computed);
 }
 
 static bool repeats(const FlagSetter *setter, const MachineInstruction *compare,

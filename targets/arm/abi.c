@@ -258,7 +258,7 @@ static bool can_tail_call(const MachineFunction *machine, const CallDescription 
     UnitSet free = machine->tables->classes[CLASS_TAIL].units;
     array_for_each (part, &call->arguments.parts)
         free = units_without(free, machine_units(machine, part->reg));
-    return callee || (units_overlap(free, free) && !call->checks_type);
+    return callee || (units_any(free) && !call->checks_type);
 }
 
 // ---- Variadic functions ----

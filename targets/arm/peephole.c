@@ -71,8 +71,7 @@ static bool test_only_result(const Peephole *peephole, MachineInstruction *compa
 
 static bool same_operands(const MachineOperand *a, const MachineOperand *b, unsigned count) {
     for (unsigned i = 0; i < count; i++)
-        if (a[i].kind != b[i].kind || a[i].index != b[i].index || a[i].value != b[i].value ||
-            a[i].modifier != b[i].modifier)
+        if (!operands_equal(&a[i], &b[i]))
             return false;
     return true;
 }

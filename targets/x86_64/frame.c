@@ -56,7 +56,7 @@ static Pushes find_pushes(const MachineFunction *machine) {
     Pushes pushes = {.count = 0};
     UnitSet left =
         units_common(machine->frame.must_save, machine->tables->classes[CLASS_GPR].units);
-    for (size_t i = 0; i < COUNT_OF(preserved) && units_overlap(left, left); i++) {
+    for (size_t i = 0; i < COUNT_OF(preserved) && units_any(left); i++) {
         if (units_overlap(left, machine_units(machine, preserved[i])))
             pushes.registers[pushes.count++] = preserved[i];
         left = units_without(left, machine_units(machine, preserved[i]));

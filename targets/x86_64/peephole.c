@@ -8,12 +8,6 @@ enum { WINDOW = 12 };
 // Whether the opcode is that of an instruction in either width.
 #define IS(opcode, name, form) ((opcode) == I_##name##32##form || (opcode) == I_##name##64##form)
 
-static bool same_operand(const MachineOperand *a, const MachineOperand *b) {
-    if (a->kind != b->kind || a->kind == OPERAND_NONE)
-        return false;
-    return a->kind == OPERAND_IMMEDIATE ? a->value == b->value : a->index == b->index;
-}
-
 static bool is_zero(const MachineOperand *operand) {
     return operand->kind == OPERAND_IMMEDIATE && operand->value == 0;
 }
@@ -34,8 +28,8 @@ static bool reuse_division(MachineFunction *machine, const MachineInstruction *d
     for (uint32_t i = machine->emitted.count, seen = 0; i-- > 0 && seen < WINDOW; seen++) {
         const MachineOperand *earlier = machine->emitted.items[i].operands;
         if (machine->emitted.items[i].opcode == division->opcode &&
-            same_operand(&earlier[2], &division->operands[2]) &&
-            same_operand(&earlier[3], &division->operands[3])) {
+            operands_share_place(&earlier[2], &division->operands[2]) &&
+            operands_share_place(&earlier[3], &division->operands[3])) {
             for (int result = 0; result < 2; result++)
                 machine_emit(machine, MACHINE_COPY,
                              operand_virtual(division->operands[result].index),
@@ -55,8 +49,8 @@ static bool repeats_subtraction(const MachineBlock *block, MachineInstruction *c
     MachineOpcode subtraction = compare->opcode == I_CMP32 ? I_SUB32 : I_SUB64;
     const MachineInstruction *setter = flags_setter(block, compare);
     return setter && setter->opcode == subtraction &&
-           same_operand(&setter->operands[1], &compare->operands[0]) &&
-           same_operand(&setter->operands[2], &compare->operands[1]);
+           operands_share_place(&setter->operands[1], &compare->operands[0]) &&
+           operands_share_place(&setter->operands[2], &compare->operands[1]);
 }
 
 static void remove_repeated_work(MachineFunction *machine, MachineBlock *block) {
@@ -155,7 +149,7 @@ static bool is_needless_test(const MachineFunction *machine, const MachineBlock 
 // The copy that gives a two-address instruction its first operand, if it comes just before.
 static MachineInstruction *copy_before(const MachineBlock *block, MachineInstruction *instruction) {
     if (instruction == block->instructions || instruction[-1].opcode != I_MOV64 ||
-        !same_operand(&instruction[-1].operands[0], &instruction->operands[0]))
+        !operands_share_place(&instruction[-1].operands[0], &instruction->operands[0]))
         return NULL;
     return instruction - 1;
 }
@@ -170,7 +164,7 @@ static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
     MachineOperand base = copy->operands[1], index = operand_none();
     int64_t scale = 1, offset = 0;
     if (IS(opcode, ADD, )) {
-        index = same_operand(&other, &result) ? base : other;
+        index = operands_share_place(&other, &result) ? base : other;
     } else if (IS(opcode, ADD, i)) {
         offset = other.value;
     } else if (IS(opcode, SUB, i) && other.value != INT32_MIN) {
