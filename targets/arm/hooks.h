@@ -112,8 +112,8 @@ void arm_improve_block(MachineFunction *machine, MachineBlock *block);
 
 OperandPrinter arm_print_word, arm_print_condition, arm_print_flexible, arm_print_address;
 OperandPrinter arm_print_list, arm_print_order, arm_print_literal;
-OperandPrinter arm_print_float, arm_print_atomic;
-OperandPrinter arm_print_half, arm_print_lane, arm_print_blend, arm_print_bits, arm_print_direction,
+OperandPrinter arm_print_float, arm_print_relative_literal;
+OperandPrinter arm_print_half, arm_print_lane, arm_print_bits, arm_print_direction,
     arm_print_magnitude;
 
 #endif

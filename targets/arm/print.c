@@ -1,6 +1,5 @@
 // How ARM's operands are spelt, and the directives around its functions.
 #include "arm/hooks.h"
-#include "emit/blend.h"
 #include "emit/printer.h"
 #include "target/subtarget.h"
 
@@ -101,23 +100,18 @@ void arm_print_order(Printer *printer, const MachineOperand *operand) {
     buffer_string(printer->out, suffixes[operand->value]);
 }
 
-// The assembler makes a relocation with a suffix relative to its own place where it must be. A
-// plain address has to say so.
 void arm_print_literal(Printer *printer, const MachineOperand *operand) {
     static const char *const suffixes[] = {"", "(GOT_PREL)", "(TLSGD)", "(GOTTPOFF)", "(TPOFF)"};
     print_operand(printer, operand);
     buffer_string(printer->out, suffixes[operand->modifier]);
-    if (printer->instruction->opcode == I_RELATIVE_WORD && operand->modifier == RELOCATE_ADDRESS)
-        buffer_string(printer->out, " - .");
 }
 
-void arm_print_atomic(Printer *printer, const MachineOperand *operand) {
-    static const char *const names[] = {[ATOMIC_ADD] = "add",
-                                        [ATOMIC_SUB] = "sub",
-                                        [ATOMIC_AND] = "and",
-                                        [ATOMIC_OR] = "orr",
-                                        [ATOMIC_XOR] = "eor"};
-    buffer_string(printer->out, names[operand->value]);
+// The assembler makes a relocation with a suffix relative to its own place where it must be. A
+// plain address has to say so.
+void arm_print_relative_literal(Printer *printer, const MachineOperand *operand) {
+    arm_print_literal(printer, operand);
+    if (operand->modifier == RELOCATE_ADDRESS)
+        buffer_string(printer->out, " - .");
 }
 
 // ---- NEON ----
@@ -143,10 +137,6 @@ void arm_print_direction(Printer *printer, const MachineOperand *operand) {
 
 void arm_print_magnitude(Printer *printer, const MachineOperand *operand) {
     buffer_signed(printer->out, operand->value < 0 ? -operand->value : operand->value);
-}
-
-void arm_print_blend(Printer *printer, const MachineOperand *result) {
-    print_blend(printer, result, "v", "");
 }
 
 // ---- Directives ----

@@ -3,6 +3,7 @@
 #define ISELC_ARM_RULES_H
 
 #include "arm/hooks.h"
+#include "emit/blend.h"
 #include "select/lanes.h"
 
 // ---- Constants. Each of these is false if a cheaper form will do. ----
@@ -145,5 +146,11 @@ static inline MachineOperand arm_thread_pointer(Selector *selector) {
     return machine_emit(selector->machine, arm_thread_pointer_opcode(selector->features), result)
         ->operands[0];
 }
+
+// ---- Steps of pseudo-instructions ----
+
+void arm_expand_pc_label(Printer *printer, MachineOperand literal_label);
+void arm_expand_operation(Printer *printer, AtomicOperation operation, MachineOperand result,
+                          MachineOperand a, MachineOperand b);
 
 #endif
