@@ -1,4 +1,5 @@
 // Operands, and a function's two entry points.
+#include "emit/expand.h"
 #include "machine/stack_map.h"
 #include "ppc64le/hooks.h"
 #include "target/symbols.h"
@@ -35,13 +36,6 @@ void ppc64le_print_address(Printer *printer, const MachineOperand *operand) {
 void ppc64le_print_condition(Printer *printer, const MachineOperand *operand) {
     static const char names[][3] = {"lt", "gt", "eq", "un", "ge", "le", "ne", "nu"};
     buffer_bytes(printer->out, names[operand->value], 2);
-}
-
-// How far to rotate the condition register to bring a bit of cr6 to the bottom.
-void ppc64le_print_predicate(Printer *printer, const MachineOperand *operand) {
-    static const Condition bits[] = {CONDITION_EQUAL, CONDITION_LESS, CONDITION_GREATER,
-                                     CONDITION_UNORDERED};
-    buffer_unsigned(printer->out, 4 * 6 + bits[operand->value / 2] + 1);
 }
 
 void ppc64le_print_size(Printer *printer, const MachineOperand *operand) {
@@ -85,9 +79,8 @@ static void print_function_entry(Printer *printer) {
     Buffer *out = printer->out;
     if (!needs_toc(printer->machine))
         return;
-    buffer_string(out, printer->machine->compilation->options->names_registers
-                           ? "0:\n\taddis %r2, %r12, .TOC.-0b@ha\n\taddi %r2, %r2, .TOC.-0b@l\n"
-                           : "0:\n\taddis 2, 12, .TOC.-0b@ha\n\taddi 2, 2, .TOC.-0b@l\n");
+    buffer_string(out, "0:\n");
+    expand_to_bare(printer, I_FIND_TOC);
     buffer_string(out, "\t.localentry ");
     print_global_name(out, printer->machine->global);
     buffer_string(out, ", 8\n");

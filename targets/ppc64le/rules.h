@@ -86,6 +86,14 @@ MachineOperand ppc64le_choose(Selector *selector, NodeId condition, MachineOpera
                               NodeId if_true, NodeId if_false);
 MachineOperand ppc64le_boolean(Selector *selector, NodeId condition, MachineOperand field);
 
+// How far to rotate the condition register to bring to the bottom the bit of cr6 that a vector
+// comparison's predicate asks about.
+static inline int64_t predicate_rotation(int64_t predicate) {
+    static const Condition bits[] = {CONDITION_EQUAL, CONDITION_LESS, CONDITION_GREATER,
+                                     CONDITION_UNORDERED};
+    return 4 * 6 + bits[predicate / 2] + 1;
+}
+
 // ---- Atomics ----
 
 // Emits the barrier that goes before the access, and gives its size.
@@ -121,6 +129,5 @@ MachineOperand ppc64le_permute(Selector *selector, MachineOperand low, MachineOp
 
 OperandPrinter ppc64le_print_form, ppc64le_print_address, ppc64le_print_sum;
 OperandPrinter ppc64le_print_condition, ppc64le_print_size, ppc64le_print_load_size;
-OperandPrinter ppc64le_print_predicate;
 
 #endif
