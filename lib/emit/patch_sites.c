@@ -1,15 +1,6 @@
 // The code at a stack map record: a label, and a shadow or a patchable region.
 #include "emit/stack_maps.h"
 
-void print_repeated(Buffer *out, const char *line, uint32_t count) {
-    enum { MOST_SPELT_OUT = 8 };
-    if (count > MOST_SPELT_OUT)
-        buffer_format(out, "\t.rept %u\n%s\t.endr\n", count, line);
-    else
-        while (count--)
-            buffer_string(out, line);
-}
-
 // Whether it is sure to give an instruction, and has no label in it, and no call returns to it.
 static bool can_lie_in_shadow(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
@@ -48,10 +39,10 @@ void print_stack_map_site(Printer *printer, const MachineInstruction *instructio
     if (map->kind == MAP_STACKMAP)
         padding = unfilled_shadow(printer, instruction);
     if (map->target.kind != OPERAND_NONE) {
-        hooks->print_call(printer->out, &map->target);
+        hooks->expand_call(printer, &map->target);
         padding -= hooks->call_size(&map->target);
     }
-    hooks->print_no_ops(printer->out, padding);
+    hooks->expand_no_ops(printer, padding);
     if (map->kind == MAP_STATEPOINT)
         define_record_label(printer);
 }

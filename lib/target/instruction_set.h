@@ -73,9 +73,10 @@ typedef struct PatchHooks {
     bool spills_floats_as_doubles;
     const UnitSet *also_preserved; // callee-saved registers that are in no class; may be NULL
 
-    void (*print_no_ops)(Buffer *out, uint32_t size);
+    // These two take their steps with emit/expand.h.
+    void (*expand_no_ops)(Printer *printer, uint32_t size);
     // A patchpoint's call of a symbol or of a literal address. The size is exact.
-    void (*print_call)(Buffer *out, const MachineOperand *target);
+    void (*expand_call)(Printer *printer, const MachineOperand *target);
     uint32_t (*call_size)(const MachineOperand *target);
     // Optional. How much of a call instruction's code lies after its return address.
     unsigned (*bytes_after_return)(MachineOpcode call);

@@ -1,9 +1,9 @@
 // The code of patchable regions.
 #include "aarch64/hooks.h"
-#include "emit/stack_maps.h"
+#include "emit/expand.h"
 
-static void print_no_ops(Buffer *out, uint32_t size) {
-    print_repeated(out, "\tnop\n", size / 4);
+static void expand_no_ops(Printer *printer, uint32_t size) {
+    expand_repeatedly(printer, I_NOP, size / 4);
 }
 
 // Any 48-bit address takes the same instructions, so a runtime can put another in its place.
@@ -21,26 +21,29 @@ static bool avoids_got(const Symbol *symbol) {
     return symbol->is_local && !symbol->may_be_null;
 }
 
-static void print_call(Buffer *out, const MachineOperand *target) {
-    if (target->kind == OPERAND_SYMBOL) {
-        Text name = target->symbol->name;
-        buffer_format(out,
-                      avoids_got(target->symbol)
-                          ? "\tadrp x16, %.*s\n\tadd x16, x16, :lo12:%.*s\n"
-                          : "\tadrp x16, :got:%.*s\n\tldr x16, [x16, :got_lo12:%.*s]\n",
-                      TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(name));
-    } else {
-        for (unsigned count = address_pieces(target), piece = count; piece-- > 0;)
-            buffer_format(out, "\t%s x16, #%u, lsl #%u\n", piece + 1 == count ? "movz" : "movk",
-                          (uint16_t)(target->value >> 16 * piece), 16 * piece);
-    }
-    buffer_string(out, "\tblr x16\n");
+static void expand_literal_address(Printer *printer, MachineOperand result,
+                                   const MachineOperand *target) {
+    int64_t shift = 16 * ((int64_t)address_pieces(target) - 1);
+    expand_to(printer, I_MOVZ64, result, operand_immediate((uint16_t)(target->value >> shift)),
+              operand_immediate(shift));
+    for (shift -= 16; shift >= 0; shift -= 16)
+        expand_to(printer, I_MOVK64, result, result,
+                  operand_immediate((uint16_t)(target->value >> shift)), operand_immediate(shift));
+}
+
+static void expand_call(Printer *printer, const MachineOperand *target) {
+    MachineOperand scratch = operand_register(REG_X16);
+    if (target->kind == OPERAND_SYMBOL)
+        expand_to(printer, avoids_got(target->symbol) ? I_ADDRESS : I_GOT, scratch, *target);
+    else
+        expand_literal_address(printer, scratch, target);
+    expand_to(printer, I_BLR, scratch);
 }
 
 const PatchHooks aarch64_patch = {
     .code_unit = 4,
     .scratch = REG_X16,
-    .print_no_ops = print_no_ops,
+    .expand_no_ops = expand_no_ops,
     .call_size = call_size,
-    .print_call = print_call,
+    .expand_call = expand_call,
 };

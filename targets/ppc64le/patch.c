@@ -1,10 +1,11 @@
 // The code of patchable regions. A call saves and restores the TOC pointer within its region, so
 // code that takes its place finds nothing left over on either side.
-#include "emit/stack_maps.h"
+#include "emit/expand.h"
+#include "machine/stack_map.h"
 #include "ppc64le/hooks.h"
 
-static void print_no_ops(Buffer *out, uint32_t size) {
-    print_repeated(out, "\tnop\n", size / 4);
+static void expand_no_ops(Printer *printer, uint32_t size) {
+    expand_repeatedly(printer, I_NOP, size / 4);
 }
 
 // Any 48-bit address takes the same instructions, so a runtime can put another in its place.
@@ -23,28 +24,33 @@ static uint32_t call_size(const MachineOperand *target) {
     return target->kind == OPERAND_SYMBOL ? 24 : is_long(target) ? 36 : 32;
 }
 
-static void print_address(Buffer *out, const MachineOperand *target) {
+static void expand_literal_address(Printer *printer, MachineOperand result,
+                                   const MachineOperand *target) {
     int64_t address = target->value;
-    if (is_long(target))
-        buffer_format(out, "\tlis 12, %d\n\tori 12, 12, %u\n\tsldi 12, 12, 32\n",
-                      (int16_t)(address >> 48), (uint16_t)(address >> 32));
-    else
-        buffer_format(out, "\tli 12, %d\n\trldic 12, 12, 32, 16\n", (int16_t)(address >> 32));
-    buffer_format(out, "\toris 12, 12, %u\n\tori 12, 12, %u\n", (uint16_t)(address >> 16),
-                  (uint16_t)address);
+    MachineOperand half_turn = operand_immediate(32);
+    if (is_long(target)) {
+        expand_to(printer, I_LIS_ORI, result, operand_immediate((int16_t)(address >> 48)),
+                  operand_immediate((uint16_t)(address >> 32)));
+        expand_to(printer, I_RLDICR, result, result, half_turn, operand_immediate(31));
+    } else {
+        expand_to(printer, I_LI_RLDIC, result, operand_immediate((int16_t)(address >> 32)),
+                  half_turn, operand_immediate(16));
+    }
+    expand_to(printer, I_ORIS, result, result, operand_immediate((uint16_t)(address >> 16)));
+    expand_to(printer, I_ORI, result, result, operand_immediate((uint16_t)address));
 }
 
-static void print_call(Buffer *out, const MachineOperand *target) {
+static void expand_call(Printer *printer, const MachineOperand *target) {
     if (is_direct(target)) {
-        buffer_format(out, "\tbl %.*s\n\tnop\n", TEXT_ARGUMENTS(target->symbol->name));
+        expand_to(printer, I_CALL_FAR, *target);
         return;
     }
+    MachineOperand scratch = operand_register(REG_R12);
     if (target->kind == OPERAND_SYMBOL)
-        buffer_format(out, "\taddis 12, 2, %.*s@got@ha\n\tld 12, %.*s@got@l(12)\n",
-                      TEXT_ARGUMENTS(target->symbol->name), TEXT_ARGUMENTS(target->symbol->name));
+        expand_to(printer, I_GOT_LOAD, scratch, *target);
     else
-        print_address(out, target);
-    buffer_string(out, "\tstd 2, 24(1)\n\tmtctr 12\n\tbctrl\n\tld 2, 24(1)\n");
+        expand_literal_address(printer, scratch, target);
+    expand_to(printer, I_CALL_INDIRECT, scratch);
 }
 
 // These end with an instruction that restores the TOC pointer.
@@ -58,8 +64,8 @@ const PatchHooks ppc64le_patch = {
     .scratch = REG_R12,
     .spills_floats_as_doubles = true,
     .also_preserved = &ppc64le_preserved_fields,
-    .print_no_ops = print_no_ops,
+    .expand_no_ops = expand_no_ops,
     .call_size = call_size,
-    .print_call = print_call,
+    .expand_call = expand_call,
     .bytes_after_return = bytes_after_return,
 };

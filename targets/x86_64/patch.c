@@ -1,24 +1,12 @@
 // The code of patchable regions.
-#include "emit/stack_maps.h"
+#include "emit/expand.h"
 #include "x86_64/hooks.h"
 
-// The forms that the processor manuals recommend, by their length.
-static const char *const no_ops[] = {
-    "",
-    "\tnop\n",
-    "\t.byte 0x66,0x90\n",
-    "\t.byte 0x0f,0x1f,0\n",
-    "\t.byte 0x0f,0x1f,0x40,0\n",
-    "\t.byte 0x0f,0x1f,0x44,0,0\n",
-    "\t.byte 0x66,0x0f,0x1f,0x44,0,0\n",
-    "\t.byte 0x0f,0x1f,0x80,0,0,0,0\n",
-    "\t.byte 0x0f,0x1f,0x84,0,0,0,0,0\n",
-};
-
-static void print_no_ops(Buffer *out, uint32_t size) {
-    enum { LONGEST = COUNT_OF(no_ops) - 1 };
-    print_repeated(out, no_ops[LONGEST], size / LONGEST);
-    buffer_string(out, no_ops[size % LONGEST]);
+static void expand_no_ops(Printer *printer, uint32_t size) {
+    enum { LONGEST = 8 };
+    expand_repeatedly(printer, I_NOP8, size / LONGEST);
+    if (size % LONGEST)
+        expand_to_bare(printer, I_NOP1 + size % LONGEST - 1);
 }
 
 static uint32_t call_size(const MachineOperand *target) {
@@ -26,19 +14,16 @@ static uint32_t call_size(const MachineOperand *target) {
 }
 
 // A symbol is reached through the GOT, since binding it lazily would overwrite more than r11.
-static void print_call(Buffer *out, const MachineOperand *target) {
-    if (target->kind == OPERAND_SYMBOL)
-        buffer_format(out, "\tmovq %.*s@GOTPCREL(%%rip), %%r11\n",
-                      TEXT_ARGUMENTS(target->symbol->name));
-    else
-        buffer_format(out, "\tmovabsq $%lld, %%r11\n", (long long)target->value);
-    buffer_string(out, "\tcallq *%r11\n");
+static void expand_call(Printer *printer, const MachineOperand *target) {
+    MachineOperand scratch = operand_register(REG_R11);
+    expand_to(printer, target->kind == OPERAND_SYMBOL ? I_LOAD_GOT : I_MOVABS, scratch, *target);
+    expand_to(printer, I_CALL_REGISTER, scratch);
 }
 
 const PatchHooks x86_64_patch = {
     .code_unit = 1,
     .scratch = REG_R11,
-    .print_no_ops = print_no_ops,
+    .expand_no_ops = expand_no_ops,
     .call_size = call_size,
-    .print_call = print_call,
+    .expand_call = expand_call,
 };

@@ -47,7 +47,8 @@ define void @all_general_arguments(i64 %a) nounwind "zero-call-used-regs"="all-g
 ; X86_64-COUNT-9:   xorl
 ; X86_64-NEXT:      xorps %xmm1, %xmm1
 ; X86_64-COUNT-14:  xorps
-; X86_64-NEXT:      .rept 8
+; X86_64-COUNT-8:   fldz
+; X86_64-COUNT-8:   fstp %st(0)
 ; AARCH64-COUNT-19: mov w{{[0-9]+}}, #0
 ; AARCH64-NEXT:     movi v1.2d, #0
 ; AARCH64:          movi v7.2d, #0
