@@ -309,8 +309,8 @@ void write_expansions(const Generator *generator, Buffer *out);
 
 // text.c
 void read_syntax(Generator *generator);
-// Sets the instruction's text in each syntax, and returns how many of its lines are not labels.
-unsigned set_text(Generator *generator, InstructionEntry *instruction, const char *source);
+// Sets the instruction's text in each syntax.
+void set_text(Generator *generator, InstructionEntry *instruction, const char *source);
 // The first of the characters in the text that is not inside a reference, or else its end.
 const char *find_outside_braces(const char *text, const char *characters);
 

@@ -179,9 +179,9 @@ void settle_size(Generator *generator, InstructionEntry *instruction, unsigned s
 void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
     if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
         reject(generator, "the instruction '%s' is already defined", instruction.name);
-    unsigned line_count = set_text(generator, &instruction, text);
-    if (line_count)
-        settle_size(generator, &instruction, line_count * instruction.usual_size);
+    set_text(generator, &instruction, text);
+    if (instruction.text.length)
+        settle_size(generator, &instruction, instruction.usual_size);
     else if (!instruction.steps && instruction.size == SIZE_NOT_GIVEN)
         instruction.size = 0;
     array_push(generator->arena, &generator->instructions, instruction);
@@ -195,9 +195,7 @@ void read_instruction(Generator *generator) {
     bool is_pseudo = peek(generator) != '"';
     if (is_pseudo && !strstr(generator->cursor, "=>"))
         reject_expecting(generator, "the instruction's text in quotes");
-    const char *text = "";
-    while (peek(generator) == '"')
-        text = format(generator, "%s%s", text, scan_word(generator));
+    const char *text = is_pseudo ? "" : scan_word(generator);
     while (is_pseudo ? !accept(generator, "=>") : peek(generator) != '\0') {
         const char *name = scan_name(generator);
         if (accept_tag(generator, &instruction, name))

@@ -224,9 +224,6 @@ static const char *with_intel_printers(Generator *generator, const char *text) {
 const char *intel_source(Generator *generator, const InstructionEntry *instruction) {
     const char *rest = with_intel_printers(generator, instruction->source);
     Buffer out = {.arena = generator->arena};
-    while (*rest) {
-        append_line(generator, instruction, &out, take_until(generator, &rest, "\\n"));
-        buffer_string(&out, "\\n");
-    }
+    append_line(generator, instruction, &out, rest);
     return finish_string(&out);
 }

@@ -86,7 +86,7 @@ static void use_instruction(Generator *generator, IntrinsicEntry *intrinsic, con
 // The cursor is at the instruction's text, or at the operands of a pseudo-instruction.
 static void define_instruction(Generator *generator, IntrinsicEntry *intrinsic) {
     const char *start = generator->cursor;
-    while (peek(generator) == '"')
+    if (peek(generator) == '"')
         scan_word(generator);
     const char *text = substring(generator, start, generator->cursor);
     const char *name = format(generator, "%s_%u", capitals(generator, intrinsic->name),

@@ -28,8 +28,6 @@ typedef struct Translation {
     Generator *generator;
     const InstructionEntry *instruction;
     bool is_alternate;
-    Buffer out;
-    unsigned line_count, label_count;
 } Translation;
 
 static unsigned view_named(Generator *generator, const char *name) {
@@ -80,53 +78,46 @@ static void translate_reference(const Translation *translation, Buffer *out) {
         out, (const char[]){is_view ? SEQUEL_OPERAND : SEQUEL_PRINTER, (char)index, (char)how}, 3);
 }
 
-// Translates one line, and gives it a tab unless it is a label.
-static void translate_line(Translation *translation) {
-    Generator *generator = translation->generator;
+// Gives a whole line, with its tab and its newline, or nothing if the source is empty.
+static Text translate(Generator *generator, const InstructionEntry *instruction, const char *source,
+                      bool is_alternate) {
+    Translation translation = {generator, instruction, is_alternate};
     Buffer line = {.arena = generator->arena};
-    bool is_label = false;
+    generator->cursor = source;
+    if (!peek(generator))
+        return buffer_contents(&line);
+    buffer_char(&line, '\t');
     while (*generator->cursor) {
         char character = *generator->cursor++;
-        if (character == '\\' && accept_suffix(generator, 'n'))
-            break;
-        is_label = character == ':';
         if (character == '\\' && accept_suffix(generator, 't'))
             buffer_char(&line, '\t');
         else if (character == '\\' && *generator->cursor)
             buffer_char(&line, *generator->cursor++);
         else if (character == '{' && !accept_suffix(generator, '{'))
-            translate_reference(translation, &line);
+            translate_reference(&translation, &line);
         else if (character == '}' && !accept_suffix(generator, '}'))
             reject(generator, "a closing brace in the text must be doubled");
         else
             buffer_char(&line, character);
     }
-    buffer_string(&translation->out, is_label ? "" : "\t");
-    buffer_text(&translation->out, buffer_contents(&line));
-    buffer_char(&translation->out, '\n');
-    translation->line_count++;
-    translation->label_count += is_label;
+    buffer_char(&line, '\n');
+    return buffer_contents(&line);
 }
 
-static Translation translate(Generator *generator, const InstructionEntry *instruction,
-                             const char *source, bool is_alternate) {
-    Translation translation = {generator, instruction, is_alternate,
-                               .out = {.arena = generator->arena}};
-    for (generator->cursor = source; peek(generator);)
-        translate_line(&translation);
-    return translation;
+// An assembler would start another statement at a newline or a semicolon, and after a label.
+static void require_one_statement(Generator *generator, const char *source) {
+    const char *first_word_end = find_outside_braces(source, " ");
+    bool has_label = first_word_end != source && first_word_end[-1] == ':';
+    if (has_label || strchr(source, ';') || strstr(source, "\\n"))
+        reject(generator, "a text must be one instruction; list more as steps, after '=>'");
 }
 
-unsigned set_text(Generator *generator, InstructionEntry *instruction, const char *source) {
-    Translation usual = translate(generator, instruction, source, false);
+void set_text(Generator *generator, InstructionEntry *instruction, const char *source) {
+    require_one_statement(generator, source);
     instruction->source = source;
-    instruction->text = buffer_contents(&usual.out);
-    instruction->has_several_steps = usual.line_count > 1;
+    instruction->text = translate(generator, instruction, source, false);
     if (generator->syntax.kind == INTEL_SYNTAX)
         source = intel_source(generator, instruction);
-    if (generator->syntax.kind) {
-        Translation alternate = translate(generator, instruction, source, true);
-        instruction->alternate_text = buffer_contents(&alternate.out);
-    }
-    return usual.line_count - usual.label_count;
+    if (generator->syntax.kind)
+        instruction->alternate_text = translate(generator, instruction, source, true);
 }

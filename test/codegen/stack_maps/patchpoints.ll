@@ -13,8 +13,8 @@ declare i32 @personality(...)
 ; X86_64-NEXT:  movabsq $305419896, %r11
 ; X86_64-NEXT:  callq *%r11
 ; AARCH64-NEXT: movz x16, #0x0, lsl #32
-; AARCH64-NEXT: movk x16, #4660, lsl #16
-; AARCH64-NEXT: movk x16, #22136, lsl #0
+; AARCH64-NEXT: movk x16, #0x1234, lsl #16
+; AARCH64-NEXT: movk x16, #0x5678, lsl #0
 ; AARCH64-NEXT: blr x16
 ; ARM-NEXT:     movw r12, #22136
 ; ARM-NEXT:     movt r12, #4660
