@@ -222,8 +222,8 @@ static const char *with_intel_printers(Generator *generator, const char *text) {
 }
 
 const char *intel_source(Generator *generator, const InstructionEntry *instruction) {
-    const char *rest = with_intel_printers(generator, instruction->source);
+    const char *source = with_intel_printers(generator, instruction->source);
     Buffer out = {.arena = generator->arena};
-    append_line(generator, instruction, &out, rest);
+    append_line(generator, instruction, &out, source);
     return finish_string(&out);
 }

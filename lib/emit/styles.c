@@ -1,9 +1,8 @@
 // Printing for a reader rather than for speed: with comments, or in the target's alternate syntax.
 //
-// The generator gives each instruction a text in each syntax, so printing is only a choice between
-// the two. Everything but instructions is in the usual syntax, and so is inline assembly. The
-// assembler must be told of each change to or from Intel's syntax, but takes named registers
-// anywhere.
+// The generator gives each instruction a text in each syntax, so printing only chooses between the
+// two. Inline assembly and data keep the usual syntax. The assembler must be told of each change to
+// or from Intel's syntax, but it takes named registers anywhere.
 #include "emit/styles.h"
 #include "emit/stack_maps.h"
 #include "machine/inline_asm.h"
@@ -126,18 +125,15 @@ static void print_target_instruction(Printer *printer, const MachineInstruction 
 }
 
 void print_styled_step(Printer *printer, const MachineInstruction *instruction) {
-    bool has_stack_map = instruction->flags & MACHINE_HAS_STACK_MAP;
+    if (instruction->opcode == MACHINE_INLINE_ASM)
+        restore_usual_syntax(printer);
     if (instruction->opcode < FIRST_TARGET_OPCODE) {
-        if (instruction->opcode == MACHINE_INLINE_ASM || has_stack_map)
-            restore_usual_syntax(printer);
         print_instruction(printer, instruction);
         return;
     }
     print_target_instruction(printer, instruction);
-    if (has_stack_map) {
-        restore_usual_syntax(printer);
+    if (instruction->flags & MACHINE_HAS_STACK_MAP)
         print_stack_map_site(printer, instruction);
-    }
 }
 
 void print_styled_instruction(Printer *printer, const MachineInstruction *instruction) {

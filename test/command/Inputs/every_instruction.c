@@ -61,6 +61,7 @@ static MachineOperand invent_operand(const TargetTables *tables, const Instructi
 
 static void print_all(Printer *printer) {
     const TargetTables *tables = printer->machine->tables;
+    buffer_string(printer->out, "0:\n"); // a function's entry, to which some texts refer
     for (MachineOpcode opcode = FIRST_TARGET_OPCODE; opcode < tables->instruction_count; opcode++) {
         const InstructionInfo *info = &tables->instructions[opcode];
         if (info->is_pseudo)
