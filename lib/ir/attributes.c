@@ -47,7 +47,7 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
     return true;
 }
 
-// The last of several with one key counts.
+// If a key occurs more than once, its last value counts.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key) {
     Text wanted = text_from(key);
     for (uint32_t i = attributes->string_count; i-- > 0;)

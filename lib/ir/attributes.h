@@ -75,7 +75,7 @@ typedef enum FunctionFlag {
     FUNCTION_SAVES_ALL_REGISTERS = 1 << 24, // it has "no_caller_saved_registers"
 } FunctionFlag;
 
-// Sets of bits, so that the union of two asks for what both do.
+// These are bits, so that the `|` of two asks for what both do.
 typedef enum FramePointerUse {
     FRAME_POINTER_NONE = 0,
     FRAME_POINTER_RESERVED = 1, // the register holds nothing else, so the chain of frames is whole
@@ -83,7 +83,7 @@ typedef enum FramePointerUse {
     FRAME_POINTER_ALL = 4,
 } FramePointerUse;
 
-// How the attribute and the option spell 0 to 4.
+// How the attribute and the option spell the values 0 to 4.
 #define FRAME_POINTER_NAMES "none|reserved|non-leaf-no-reserve|non-leaf|all"
 
 typedef struct StringAttribute {
@@ -111,10 +111,11 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
 
 // The value of a string attribute, or NULL.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key);
-// The same as a decimal number, which saturates, or else `absent`.
+// The value of a string attribute as a decimal number, which saturates. Returns `absent` if there
+// is no such attribute, or it is not a number.
 uint32_t attributes_number(const FunctionAttributes *attributes, const char *key, uint32_t absent);
 
-// What the attributes of a parameter or result get wrong about its type, or NULL.
+// A message that says why the attributes do not suit a parameter or result of this type; or NULL.
 const char *parameter_attributes_fault(const ParameterAttributes *attributes, const Type *type);
 
 #endif

@@ -1,4 +1,4 @@
-// What a module needs for its functions' garbage collectors, beyond what its text says.
+// Adds to a module the globals that the shadow-stack garbage collector needs.
 #include "ir/collectors.h"
 
 static Global *find_or_declare(Module *module, Global wanted, Arena *arena) {
@@ -14,7 +14,8 @@ static const Constant *make_constant(Constant constant, Arena *arena) {
     return arena_copy(arena, Constant, &constant, 1);
 }
 
-// Every module that uses the chain may define it, and the linker keeps one.
+// Defines the variable that heads the list of shadow-stack frames. Every module that uses it may
+// define it, and the linker keeps one.
 static const Global *define_root_chain(Module *module, const Global *user, Arena *arena) {
     const Type *pointer = user->pointer_type;
     Global *chain = find_or_declare(module,

@@ -21,13 +21,13 @@ static inline const OperandBundle *call_find_bundle(const CallSite *site, const 
     return NULL;
 }
 
-// Whether the call's bundles make it a statepoint, even if it is a plain one.
+// Whether the call has a bundle that makes it a statepoint, although it may not call gc.statepoint.
 static inline bool call_has_state(const CallSite *site) {
     return call_find_bundle(site, "deopt") || call_find_bundle(site, "gc-live");
 }
 
-// Gives the functions that use the shadow stack their chain, and a personality with which to leave
-// it when an exception passes.
+// If any function uses the shadow stack, defines the head of that stack. Gives each such function a
+// personality, so that it can pop its frame when an exception passes through.
 void prepare_collectors(Module *module, Arena *arena);
 
 // Fails at a use of a reference that a collection may have made stale.

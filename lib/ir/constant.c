@@ -7,15 +7,6 @@ static size_t word_count(const Constant *scalar) {
     return divide_rounding_up(scalar->type->bits, 64);
 }
 
-static uint64_t element_count(const Constant *constant) {
-    switch (constant->kind) {
-    case CONSTANT_AGGREGATE: return constant->type->count;
-    case CONSTANT_SPLAT: return 1;
-    case CONSTANT_EXPRESSION: return ir_opcode_is_cast(constant->opcode) ? 1 : 2;
-    default: return 0;
-    }
-}
-
 uint64_t constant_operand_count(const Constant *constant) {
     switch (constant->kind) {
     case CONSTANT_AGGREGATE: return constant->type->count;
@@ -40,7 +31,7 @@ bool constant_is_zero(const Constant *constant) {
         return true;
     case CONSTANT_AGGREGATE:
     case CONSTANT_SPLAT:
-        for (uint64_t i = 0; i < element_count(constant); i++)
+        for (uint64_t i = 0; i < constant_operand_count(constant); i++)
             if (!constant_is_zero(constant->elements[i]))
                 return false;
         return true;
@@ -66,7 +57,7 @@ bool constant_equal(const Constant *a, const Constant *b) {
     default:
         if (a->opcode != b->opcode)
             return false;
-        for (uint64_t i = 0; i < element_count(a); i++)
+        for (uint64_t i = 0; i < constant_operand_count(a); i++)
             if (!constant_equal(a->elements[i], b->elements[i]))
                 return false;
         return true;

@@ -29,8 +29,9 @@ typedef struct BlockAddress {
     Text block_name; // without the '%'; the digits, for a numbered block
 } BlockAddress;
 
-// An operand counts each time that it is used, so this bounds the work of a walk over a constant.
-// A comparison or a `select` is written as several operators, which repeat its operands.
+// The most operators in one constant expression. A shared operand counts each time that it is used,
+// so this bounds the work of any walk over a constant. A comparison or a `select` is rewritten as
+// several operators, which repeat its operands.
 enum { MAX_CONSTANT_OPERATORS = 65535 };
 
 typedef struct Constant Constant;

@@ -77,6 +77,7 @@ DebugId debug_plain_type(const DebugInfo *info, DebugId type) {
     return 0;
 }
 
+// Most kinds of node imply their tag. The others take it from their `tag` field, or have a default.
 unsigned tag_of_node(const DebugInfo *info, DebugId id) {
     unsigned own = 0;
     switch (debug_kind(info, id)) {
@@ -107,7 +108,8 @@ unsigned tag_of_node(const DebugInfo *info, DebugId id) {
 }
 
 void require_acyclic(const DebugInfo *info, DebugId id, uint32_t steps, Arena *arena) {
-    // A walk through inlined calls may pass a block once for each of them.
+    // The bound is more than the number of nodes, since a walk through inlined calls may pass the
+    // same lexical block once for each call.
     if (steps > info->nodes.count + MOST_SCOPES)
         fail_at(arena->failure, info->nodes.items[id].location,
                 "the debug information has a scope that lies within itself");

@@ -120,7 +120,8 @@ static inline DebugKind debug_kind(const DebugInfo *info, DebugId id) {
     return info->nodes.items[id].kind;
 }
 
-// Never NULL.
+// The node's field of that name. A missing field is returned as one that HOLDS_NOTHING, never as
+// NULL.
 const DebugField *debug_field(const DebugInfo *info, DebugId id, FieldName name);
 
 static inline DebugId field_node(const DebugField *field) {
@@ -136,7 +137,7 @@ bool field_integer(const DebugField *field, uint64_t words[2]);
 // The field for a number of 128 bits.
 DebugField wide_field(uint64_t low, uint64_t high, Arena *arena);
 uint64_t debug_number(const DebugInfo *info, DebugId id, FieldName name);
-// Up to its first zero byte, which DWARF cannot hold.
+// A string field, cut at its first zero byte, since a string in DWARF cannot hold one.
 Text debug_string(const DebugInfo *info, DebugId id, FieldName name);
 
 // The elements of the tuple that a field names.
@@ -150,10 +151,11 @@ DebugList debug_list(const DebugInfo *info, DebugId id, FieldName name);
 // The type beneath any typedefs and qualifiers.
 DebugId debug_plain_type(const DebugInfo *info, DebugId type);
 
-// The tag of the node's entry, or 0 if it has none of its own.
+// The DWARF tag of the node's entry, or 0 if the node has no entry of its own.
 unsigned tag_of_node(const DebugInfo *info, DebugId id);
 
-// Fails if a walk up the scopes has come to the node in more steps than there can be.
+// For a loop that walks up the scopes and has reached `id` after `steps` steps. Fails if that is so
+// many that the scopes must form a cycle.
 void require_acyclic(const DebugInfo *info, DebugId id, uint32_t steps, Arena *arena);
 
 // Whether the module's list of units holds only units. Debug information is left out if not.
@@ -223,8 +225,7 @@ typedef struct AssigningStore {
 //   - `records` is sorted by `before`, and records with the same `before` stay in their order. When
 //     that instruction goes, its records move to the next one that remains in the same block.
 //   - An operand whose value is gone becomes NO_VALUE. The record itself must stay, or else an
-//   older
-//     record of the variable would seem to hold still. Operands never count as uses.
+//     older record of the variable would still seem to hold. Operands never count as uses.
 //   - `stores` names only instructions that remain.
 //   - Each instruction's `debug_location` and each record's `position` is an index into this
 //     function's own `positions`, or NO_POSITION. A record without a position is ignored.
@@ -248,7 +249,7 @@ ValueId add_debug_constant(Function *function, const Constant *constant, Arena *
 
 // Whether calls of the intrinsic are records, and of which kind.
 bool intrinsic_record_kind(Intrinsic intrinsic, DebugRecordKind *kind);
-// Takes back the last instruction, which is such a call.
+// Removes the last instruction, a call of such an intrinsic, once it has been turned into a record.
 void drop_debug_call(Function *function);
 
 #endif

@@ -39,6 +39,8 @@ static void search_depth_first(FlowGraph *graph, Visit *visits, uint32_t *number
     graph->order_count = count;
 }
 
+// A counting sort of the edges by their targets. The counts start two entries too high in `first`,
+// and filling in the edges moves each down to its place, so no second array is needed.
 static void find_predecessors(FlowGraph *graph, Arena *arena) {
     uint32_t *first = arena_zeroed(arena, uint32_t, graph->block_count + 2);
     for (uint32_t i = 0; i < graph->order_count; i++) {
@@ -86,6 +88,7 @@ static void find_semidominators(const FlowGraph *graph, Visit *visits, const uin
     }
 }
 
+// Numbers the dominator tree in preorder, so that flow_dominates is one comparison of intervals.
 static void number_dominator_tree(FlowGraph *graph) {
     FlowBlock *blocks = graph->blocks;
     // `tree_end` first holds the size of the subtree, then the next number free within it.
@@ -102,7 +105,7 @@ static void number_dominator_tree(FlowGraph *graph) {
     }
 }
 
-// Most functions that are not optimised have one block and no edge.
+// A shortcut for a graph of one block and no edge, which most unoptimised functions are.
 static void describe_lone_block(FlowGraph *graph, Arena *arena) {
     graph->order = graph->predecessors = arena_zeroed(arena, BlockId, 1);
     graph->order_count = 1;
@@ -112,6 +115,9 @@ static void describe_lone_block(FlowGraph *graph, Arena *arena) {
         (FlowBlock){.dominator = NO_BLOCK, .tree_end = 1, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
 }
 
+// Searches the graph depth first and finds the semidominators. Then, in preorder, each block's
+// immediate dominator is its nearest ancestor in the dominator tree that is not below its
+// semidominator.
 void flow_find_dominators(FlowGraph *graph, Arena *arena) {
     if (graph->block_count == 1 && graph->first_edge[1] == 0) {
         describe_lone_block(graph, arena);

@@ -25,7 +25,7 @@ typedef struct Explanation {
     ARRAY(Origin) origins; // of each virtual register that selection made
 } Explanation;
 
-// What has been printed from `start` on came from `origin`. There need be no explanation.
+// Notes that what has been printed from `start` on came from `origin`. `explanation` may be NULL.
 static inline void explain_passage(Explanation *explanation, const Buffer *out, size_t start,
                                    Origin origin) {
     if (explanation)

@@ -15,6 +15,8 @@ FloatEncoding float_encoding(const Type *type) {
     }
 }
 
+// Normalises the significand, gives the exponent the new format's bias, and shifts the significand
+// further if the result is subnormal. The conversion is exact if no set bit is shifted out.
 bool convert_double(uint64_t bits, FloatEncoding format, uint64_t *words) {
     int top = (1 << format.exponent_bits) - 1;
     int exponent = (int)(bits >> DOUBLE_FRACTION_BITS) & DOUBLE_TOP_EXPONENT;

@@ -4,7 +4,7 @@
 
 #include "ir/type.h"
 
-// That of ppc_fp128 describes the first of its two doubles.
+// The widths of a format's fields. For ppc_fp128, they describe the first of its two doubles.
 typedef struct FloatEncoding {
     unsigned fraction_bits, exponent_bits;
     bool has_integer_bit;

@@ -1,7 +1,7 @@
 // Finding an intrinsic by its name, and matching a function type against its signature.
 #include "ir/intrinsic.h"
 
-// The text is held in place, so that the table needs no relocations.
+// The strings are arrays and not pointers, so that the table needs no relocations at start-up.
 typedef struct IntrinsicEntry {
     uint8_t length;
     char name[47];
@@ -15,7 +15,7 @@ static const IntrinsicEntry entries[INTRINSIC_COUNT] = {
 #undef INTRINSIC
 };
 
-// How names used to begin, and how they begin now.
+// The prefixes that older versions of LLVM give some intrinsics, and the current prefix for each.
 static const struct {
     char old[40], current[32];
 } renamings[] = {
@@ -35,7 +35,8 @@ static Text text_after(Text text, size_t length) {
     return (Text){text.bytes + length, text.length - (uint32_t)length};
 }
 
-// Tells ".v4i32" from the rest of a longer name that the table lacks.
+// Whether what follows a known name is a type suffix, such as ".v4i32", or nothing. If it is not,
+// the whole is a longer name that the table lacks.
 static bool is_type_suffix(Text suffix) {
     static const char words[][8] = {".nxv", ".bf16", ".ppcf", ".s_", ".sl_", ".isVoid", ".void"};
     if (suffix.length >= 3 && suffix.bytes[0] == '.' && strchr("abfipv", suffix.bytes[1]) &&
@@ -44,7 +45,8 @@ static bool is_type_suffix(Text suffix) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (text_starts_with(suffix, words[i]))
             return true;
-    // Some writers spell a type as the IR does, and LLVM puts that right.
+    // Some front ends spell a type in a suffix as the IR does, such as ".double", which LLVM
+    // accepts.
     text_take_until(&suffix, '.');
     return !suffix.length || text_index_in(text_take_until(&suffix, '.'),
                                            "half bfloat float double fp128 x86_fp80 ptr", ' ') >= 0;
@@ -93,7 +95,8 @@ static void pair(Pairing *pairing, char letter, const Type *type) {
     pairing->types[pairing->count++] = type;
 }
 
-// Returns false if the numbers of parameters or fields differ.
+// Pairs each letter of a signature with the result, field or parameter of the function type that it
+// describes. Returns false if their numbers differ.
 static bool pair_signature(Pairing *pairing, const char *letter, const Type *function) {
     const Type *result = function->element;
     if (*letter == '{') {
@@ -116,6 +119,7 @@ static bool pair_signature(Pairing *pairing, const char *letter, const Type *fun
     return *letter == '*' || (parameter == function->count && !function->is_variadic);
 }
 
+// A capital letter stands for the *subject*: the overloaded type that other letters refer to.
 static bool is_subject(char letter) {
     return letter >= 'A' && letter <= 'Z';
 }

@@ -1,4 +1,9 @@
-// Natural loops, and how often each block runs. A cycle with several entries is not a loop here.
+// Finds natural loops, and estimates how often each block runs. An irreducible cycle, one with
+// several entries, does not count as a loop.
+//
+// Frequencies are propagated as in Wu and Larus, "Static Branch Frequency and Program Profile
+// Analysis" (1994). Working from the innermost loops out, the chance that an iteration returns to
+// its header gives the loop's expected number of iterations.
 #include "ir/flow.h"
 
 #include "support/array.h"
@@ -7,7 +12,8 @@
 enum { DEEPEST_WEIGHED_LOOP = 10 };
 static const float MOST_ITERATIONS = 1024, LEAST_FREQUENCY = 1e-12F, GREATEST_FREQUENCY = 1e15F;
 
-// The header of the outermost loop found so far around the block, or else the block.
+// The header of the outermost loop found so far around the block, or else the block itself. This is
+// the `find` of union-find, with path compression.
 static BlockId outermost(BlockId *enclosing, BlockId block) {
     BlockId root = block;
     while (enclosing[root] != NO_BLOCK)
@@ -27,7 +33,8 @@ static void push_predecessors(const FlowGraph *graph, BlockId block, BlockId hea
             array_push(arena, work, graph->predecessors[i]);
 }
 
-// Walks back from each back edge, inner loops first. Leaves each loop's size in its `loop_end`.
+// Finds the blocks of each loop by walking back from its back edges, inner loops first. Leaves each
+// loop's number of blocks in its `loop_end`, and returns whether there is any loop.
 static bool find_members(FlowGraph *graph, Arena *arena) {
     FlowBlock *blocks = graph->blocks;
     BlockId *enclosing = arena_indices(arena, graph->block_count);
@@ -55,7 +62,7 @@ static bool find_members(FlowGraph *graph, Arena *arena) {
     return has_loops;
 }
 
-// Each loop moves, whole, to its header's place in the order.
+// Finds the loops, and then reorders the blocks so that each loop is contiguous from its header on.
 void flow_find_loops(FlowGraph *graph, Arena *arena) {
     if (!find_members(graph, arena))
         return;
@@ -80,8 +87,9 @@ void flow_find_loops(FlowGraph *graph, Arena *arena) {
     graph->order = order;
 }
 
-// Lets one execution of the block at `start` flow forward to the blocks before `end`, and returns
-// how much of it comes back.
+// Gives the block at position `start` a frequency of 1, and spreads that along forward edges to the
+// blocks before `end`. An inner loop's header multiplies it by the loop's `iterations`. Returns the
+// share that flows back to `start`.
 static float propagate(FlowGraph *graph, const float *probabilities, const float *iterations,
                        uint32_t start, uint32_t end) {
     for (uint32_t position = start; position < end; position++)

@@ -103,7 +103,8 @@ const Global *constant_base_global(const Constant *address) {
     return address->kind == CONSTANT_GLOBAL ? address->global : NULL;
 }
 
-// `reached_from` holds, for each alias, the first alias whose chain led through it.
+// Follows the chain of aliases to its end. `reached_from` holds, for each alias, the first alias
+// whose chain led through it. That reveals a cycle, and keeps any chain from being followed twice.
 static const char *alias_fault(const Global *alias, uint32_t *reached_from) {
     const Global *target = alias;
     while (target && target->kind == GLOBAL_ALIAS && reached_from[target->number] == UINT32_MAX) {

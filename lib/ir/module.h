@@ -119,7 +119,7 @@ typedef struct Module {
     const DebugInfo *debug;   // or NULL
 } Module;
 
-// Keeps the first mention of each of the first few.
+// Remembers an attribute for a warning. Only the first mention of each is kept, up to a limit.
 static inline void note_unknown_attribute(Module *module, Text name, Location location,
                                           Arena *arena) {
     enum { MOST_KEPT = 32 };
@@ -141,7 +141,7 @@ const Global *constant_base_global(const Constant *address);
 
 // Fails at the first global that the LangRef forbids.
 void module_verify(const Module *module, Arena *arena);
-// With its '@', for a message.
+// The global's name with its '@', for a message.
 const char *global_spelling(const Global *global, Arena *arena);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-// Each is next to its inverse.
+// Each is next to its inverse, so that flipping the low bit inverts it.
 typedef enum IntPredicate {
     INT_EQ,
     INT_NE,
@@ -18,7 +18,7 @@ typedef enum IntPredicate {
     INT_SLE,
 } IntPredicate;
 
-// The set of outcomes that satisfy it: 1 is equal, 2 greater, 4 less and 8 unordered.
+// Each value is the set of outcomes that satisfy it: 1 is equal, 2 greater, 4 less and 8 unordered.
 typedef enum FloatPredicate {
     FLOAT_FALSE,
     FLOAT_OEQ,

@@ -4,6 +4,7 @@
 
 #include "ir/function.h"
 
+// The keyword of the opcode in the IR's text.
 const char *ir_opcode_name(IrOpcode opcode) {
     static const char names[][16] = {
         "parameter",
@@ -156,6 +157,7 @@ static void print_inline_assembly(Buffer *out, const InlineAsm *assembly) {
     string_print(out, assembly->constraints);
 }
 
+// Prints the constant without its type.
 void constant_print(Buffer *out, const Constant *constant) {
     switch ((ConstantKind)constant->kind) {
     case CONSTANT_SCALAR: print_scalar(out, constant); break;
@@ -312,7 +314,7 @@ static void print_operands(Buffer *out, const Function *function, const Instruct
                        instruction->operand_count, NULL);
 }
 
-// What follows the operands.
+// Prints what follows the operands: a cast's type, indices, a mask, an ordering, an alignment.
 static void print_details(Buffer *out, const Instruction *instruction) {
     static const char orderings[][12] = {"",         " monotonic", " acquire",
                                          " release", " acq_rel",   " seq_cst"};

@@ -1,7 +1,7 @@
 // The table of requests. `make` writes docs/requests.md from it.
 #include "ir/requests.h"
 
-// The reader looks for harmless keywords in this order, so the commonest come first.
+// The reader searches the harmless keywords in this order, so the commonest come first.
 const Request requests[] = {
     {REQUEST_PARAMETER, HARMLESS,
      "noundef,nonnull,noalias,nocapture,captures,dereferenceable,dereferenceable_or_null,"

@@ -44,7 +44,6 @@ void name_print(Buffer *out, char sigil, Text name) {
         string_print(out, name);
 }
 
-// Once `out` is as long as `end`, what remains of each enclosing type is left out.
 static void print_type(Buffer *out, const Type *type, size_t end);
 
 static void print_members(Buffer *out, const Type *type, size_t end) {
@@ -68,6 +67,7 @@ static void print_struct(Buffer *out, const Type *type, size_t end) {
     buffer_format(out, "%s}%s", padding, type->is_packed ? ">" : "");
 }
 
+// Prints a type, but cuts it short with "..." once `out` has reached the length `end`.
 static void print_type(Buffer *out, const Type *type, size_t end) {
     if (out->length >= end) {
         buffer_string(out, "...");

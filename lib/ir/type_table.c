@@ -1,7 +1,7 @@
 // Interning types and laying them out in memory.
 #include "ir/type_table.h"
 
-// Enough for the most lanes of any type but a wide integer.
+// Large enough for a vector of the most lanes, unless its elements are very wide integers.
 enum { MAX_VECTOR_BITS = 1 << 19 };
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ static uint64_t member_count(const Type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_FUNCTION ? type->count : 0;
 }
 
-// The types that are stored inside one.
+// How many types are stored inside this one: a struct's fields, or an array's one element type.
 static uint64_t part_count(const Type *type) {
     return type->kind == TYPE_STRUCT ? type->count : type->kind == TYPE_ARRAY;
 }
@@ -100,7 +100,8 @@ static void lay_out_or_defer(TypeTable *table, Type *type, Location location) {
     lay_out(table, type, location);
 }
 
-// While a type's parts are being settled its depth is nonzero, which shows up a cycle.
+// Lays out a type whose layout was deferred, after the types inside it. Meanwhile its depth is set
+// to 1, so meeting an unsettled type with a depth means that it contains itself.
 static void settle(TypeTable *table, Type *type, unsigned nesting, Location location) {
     if (type->is_settled)
         return;

@@ -44,7 +44,8 @@ const Type *type_pointer(TypeTable *table, uint64_t address_space, Location loca
 // count, element, members, is_packed, is_variadic and is_scalable. The members are copied.
 const Type *type_intern(TypeTable *table, const Type *description, Location location);
 
-// `element` in each lane of `shape`, or alone if that is not a vector.
+// A vector of `element` with as many lanes as `shape`, or just `element` if `shape` is not a
+// vector.
 const Type *type_shaped_like(TypeTable *table, const Type *shape, const Type *element);
 
 // An identified struct is opaque until it is defined, and may be used before that. A description

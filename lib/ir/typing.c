@@ -30,7 +30,8 @@ static bool can_bitcast(const Type *from, const Type *to) {
            from->is_scalable == to->is_scalable;
 }
 
-// What a cast other than bitcast does, if it cannot do it to these scalars; otherwise NULL.
+// NULL if a cast other than bitcast can convert these scalars. Otherwise, a phrase for the message
+// that says what the cast is for.
 static const char *cast_fault(IrOpcode opcode, const Type *from, const Type *to) {
     bool integers = from->kind == TYPE_INTEGER && to->kind == TYPE_INTEGER;
     bool floats = type_is_floating(from) && type_is_floating(to);
@@ -123,6 +124,7 @@ static const Type *step_into_struct(const AddressWalk *walk, const Type *index,
     return check_member_index(walk->current, field->bits, walk->location, walk->arena);
 }
 
+// The first index steps over whole objects and keeps the type. Each later one selects a member.
 void address_walk_step(AddressWalk *walk, const Type *index, const Constant *constant) {
     Arena *arena = walk->arena;
     const Type *current = walk->current;

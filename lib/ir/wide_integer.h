@@ -11,7 +11,7 @@ enum { WIDEST_CALCULATED_PRODUCT = 1024 };
 // Copies bits into a field that is still zero.
 void words_copy(uint64_t *to, uint64_t to_start, const uint64_t *from, uint64_t from_start,
                 uint64_t width);
-// Truncates or extends it.
+// Returns a copy of an integer of `from` bits, truncated or extended to `to` bits.
 uint64_t *wide_resize(const uint64_t *words, uint32_t from, uint32_t to, bool is_signed,
                       Arena *arena);
 // For an opcode from IR_ADD to IR_XOR. NULL if the result is poison.

@@ -22,6 +22,7 @@ static void print_definition(Buffer *out, const MachineFunction *machine, VReg r
                   class_id == NO_CLASS ? "?" : machine->tables->classes[class_id].name);
 }
 
+// Prints what an operand names, without its constraint.
 static void print_value(Buffer *out, const MachineFunction *machine,
                         const MachineOperand *operand) {
     switch ((OperandKind)operand->kind) {

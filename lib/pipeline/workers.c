@@ -231,6 +231,8 @@ static bool run_pool(Worker *workers, unsigned count, Failure *failure) {
     return is_well;
 }
 
+// Sets up the pool, runs it, and frees it. A failure is caught meanwhile, and raised again only
+// once the threads have ended.
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
                        const iselc_job *job, Requests *requests, Statistics *statistics) {
     Arena *arena = requests->arena;

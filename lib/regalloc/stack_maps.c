@@ -35,6 +35,8 @@ void keep_recorded_values(Allocator *allocator) {
                 instruction->properties &= ~(PROPERTY_REMATERIALIZABLE | PROPERTY_CHEAP);
 }
 
+// Lists each operand that must be in a slot as a web and a step, sorts the list by web, and splits
+// each of those webs around all of its steps at once.
 void confine_stack_operands(Allocator *allocator) {
     Arena *arena = allocator->arena;
     ARRAY(SortItem) demands = {0}; // a web, and a step

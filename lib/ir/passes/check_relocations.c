@@ -9,7 +9,7 @@ typedef struct Checker {
     const Function *function;
     Arena *arena;
     ValueId *latest_safepoints; // for each instruction, the last at or before it in its block
-    ValueId *clean_exits;       // for each block, the latest value seen to leave it fresh
+    ValueId *clean_exits;       // for each block, the latest value whose search has passed its end
     IndexArray work;
     ReferenceLeaves leaves;
 } Checker;
@@ -18,7 +18,8 @@ static const Instruction *instruction_at(const Checker *checker, ValueId id) {
     return &checker->function->instructions.items[id];
 }
 
-// A statepoint's results are as old as its token.
+// The instruction since which a value has been exposed to safepoints. For gc.relocate and
+// gc.result, that is their statepoint.
 static ValueId origin_of(const Checker *checker, ValueId value) {
     const Instruction *instruction = instruction_at(checker, value);
     Intrinsic intrinsic = intrinsic_called_by(checker->function, instruction);
@@ -29,8 +30,8 @@ static ValueId origin_of(const Checker *checker, ValueId value) {
     return value_is_constant(token) ? value : token;
 }
 
-// Looks back from `end` to the origin or to the block's start, beyond which the work goes on.
-// Returns the safepoint on the way, or NONE.
+// Searches a block backwards from `end`, as far as `origin`. Returns a safepoint that it meets, or
+// NONE. If it reaches the start of the block, it adds the predecessors to the work list.
 static ValueId find_in_block(Checker *checker, ValueId origin, const Block *block, ValueId end) {
     const Function *function = checker->function;
     bool has_origin = origin >= block->first_instruction && origin < end;
@@ -91,7 +92,8 @@ static bool reads_leaf(const Instruction *user, uint32_t operand, uint32_t leaf)
     return user->opcode != IR_INSERTVALUE || operand != 0;
 }
 
-// `end` is where, in the block `from`, the operand is read.
+// Checks each reference within an operand. The operand is read just before the instruction `end` of
+// the block `from`, which for a phi is a predecessor.
 static void check_operand(Checker *checker, const Instruction *user, uint32_t operand,
                           const Block *from, ValueId end) {
     const Function *function = checker->function;

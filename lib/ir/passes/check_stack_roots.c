@@ -2,12 +2,12 @@
 // of each alloca that a "gc-live" bundle lists, and no other.
 //
 // Each word of each alloca is a cell with two facts: it may hold a reference that can move, and
-// that reference may be stale. A forward data-flow analysis finds both. An alloca whose address is
-// handed on is left out, since the runtime may know of it in some other way.
+// that reference may be stale. A forward data-flow analysis finds both. An alloca whose address
+// escapes is left out, since the runtime may know of it in some other way.
 #include "ir/passes/references.h"
 
 #define NONE UINT32_MAX
-// A larger alloca is one cell.
+// An alloca of more words than this is treated as a single cell.
 enum { MOST_WORDS = 256 };
 
 // Where a pointer points.
@@ -60,8 +60,8 @@ static bool is_in_live_bundle(const Instruction *call, uint32_t operand) {
     return bundle && operand - bundle->first_operand < bundle->operand_count;
 }
 
-// Whether the instruction lets the address in one of its operands go anywhere unseen.
-static bool hands_on(const Function *function, const Instruction *user, uint32_t operand) {
+// Whether the address in one of the instruction's operands escapes there.
+static bool lets_escape(const Function *function, const Instruction *user, uint32_t operand) {
     switch (user->opcode) {
     case IR_LOAD:
     case IR_ICMP:
@@ -88,7 +88,8 @@ static Cells new_cells(Checker *checker, const Instruction *alloca) {
     return cells;
 }
 
-// Gives cells to the allocas that a reference is stored in and whose address stays in sight.
+// Works out which alloca each pointer points into. Gives cells to each alloca in which a reference
+// is stored, and then takes them away again from those whose addresses escape.
 static void find_cells(Checker *checker) {
     const Function *function = checker->function;
     const Instruction *instructions = function->instructions.items;
@@ -116,7 +117,7 @@ static void find_cells(Checker *checker) {
     array_for_each (user, &function->instructions) {
         for (uint32_t i = 0; i < user->operand_count; i++) {
             ValueId alloca = pointee_of(checker, instruction_operands(function, user)[i]).alloca;
-            if (alloca != NONE && hands_on(function, user, i))
+            if (alloca != NONE && lets_escape(function, user, i))
                 checker->cells[alloca].count = 0;
         }
     }
@@ -165,6 +166,7 @@ static void note_store(Checker *checker, const Instruction *store, uint8_t *stat
     }
 }
 
+// Marks every cell that holds a reference as stale, except those that the call's bundle lists.
 static void note_collection(Checker *checker, const Instruction *call, uint8_t *state) {
     enum { IS_LISTED = 1 << 2 };
     const OperandBundle *bundle = call_find_bundle(call->call, "gc-live");
@@ -186,7 +188,7 @@ static void note_clearing(const Checker *checker, const Instruction *call, uint8
 
 // ---- Blocks ----
 
-// Returns whether that taught the block something.
+// Merges a state into a block's entry state, and returns whether that changed.
 static bool flow_into(Checker *checker, BlockId id, const uint8_t *state) {
     uint8_t *known = checker->entry_states[id], learnt = 0;
     if (!known) {
@@ -200,6 +202,7 @@ static bool flow_into(Checker *checker, BlockId id, const uint8_t *state) {
     return learnt;
 }
 
+// Runs a block from its entry state. Returns whether the entry state of any successor changed.
 static bool flow_through(Checker *checker, BlockId id, uint8_t *state) {
     const Function *function = checker->function;
     const Block *block = &function->blocks.items[id];

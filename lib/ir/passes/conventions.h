@@ -4,9 +4,9 @@
 
 #include "ir/function.h"
 
-// Of its functions, before it is frozen.
+// Changes the convention of the module's functions. The module must not be frozen yet.
 void module_replace_convention(Module *module, Convention from, Convention to);
-// Of its calls.
+// Changes the convention of the calls in a function.
 void function_replace_convention(Function *function, Convention from, Convention to, Arena *arena);
 
 #endif

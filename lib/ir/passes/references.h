@@ -16,7 +16,8 @@ typedef ARRAY(ReferenceLeaf) ReferenceLeaves;
 // Replaces the contents of `found`. Of a very large aggregate, only the first leaves are looked at.
 void find_reference_leaves(const Type *type, ReferenceLeaves *found, Arena *arena);
 
-// The value that a leaf of an aggregate was inserted from, or else the aggregate that brought it.
+// Looks through a chain of insertvalue for the value that supplied a leaf. If no insertion did,
+// returns the aggregate that the chain started from.
 ValueId source_of_leaf(const Function *function, ValueId value, uint32_t leaf);
 
 // False for what is derived from a constant or an alloca, which does not point into the heap.

@@ -7,15 +7,15 @@
 typedef struct Verifier {
     const Function *function;
     Arena *arena;
-    const Block *block;             // in hand
-    const Instruction *instruction; // in hand
+    const Block *block;             // being checked
+    const Instruction *instruction; // being checked
     const ValueId *operands;        // of that instruction
     // For each value, the block at whose end it exists. For an invoke's result, that is the normal
     // successor, or NO_BLOCK if that can also be reached some other way.
     BlockId *homes;
 } Verifier;
 
-// Fails at the instruction in hand.
+// Fails at the instruction that is being checked.
 #define reject(verifier, ...) \
     fail_at((verifier)->arena->failure, (verifier)->instruction->location, __VA_ARGS__)
 

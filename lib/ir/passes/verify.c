@@ -231,6 +231,7 @@ static void verify_operator(const Verifier *verifier) {
                             instruction->location, verifier->arena);
 }
 
+// Checks the types of the current instruction's operands and result.
 static void verify_types(const Verifier *verifier) {
     const Instruction *instruction = verifier->instruction;
     const Type *type = instruction->type;
@@ -288,7 +289,7 @@ static void verify_types(const Verifier *verifier) {
     }
 }
 
-// Dominance, which binds only in blocks that can be reached
+// ---- Dominance, which is required only in reachable blocks ----
 
 // Whether `source` is the only way into `target` from the blocks that `target` does not dominate.
 static bool is_only_way_in(const FlowGraph *flow, BlockId source, BlockId target) {
@@ -361,7 +362,8 @@ static void verify_phi_dominance(const Verifier *verifier, BlockId id) {
     }
 }
 
-// The values below `early_end` exist before the block starts.
+// Checks that the definition of each operand of `user` dominates it. The values below `early_end`
+// are parameters, or are in the entry block, and so are known to be defined before this block.
 static inline void verify_dominance(const Verifier *verifier, ValueId user, BlockId id,
                                     ValueId early_end) {
     const Block *block = verifier->block;
@@ -369,8 +371,9 @@ static inline void verify_dominance(const Verifier *verifier, ValueId user, Bloc
         verify_phi_dominance(verifier, id);
         return;
     }
-    // Most operands are constants, or come earlier in this block or from the entry block. Those
-    // are told in one branch, which is easy to predict. As a signed number, a constant is negative.
+    // The fast path. Most operands are constants, or are below `early_end`, or come earlier in this
+    // block. The three are tested with one branch, which is easy to predict. The first two are one
+    // comparison, since a constant's id is negative as a signed number.
     static_assert(CONSTANT_VALUE == 1U << 31, "constants have the sign bit");
     ValueId first = block->first_instruction;
     for (uint32_t i = 0; i < verifier->instruction->operand_count; i++) {
@@ -394,7 +397,8 @@ static bool *find_landing_pads(const Function *function, Arena *arena) {
     return is_landing_pad;
 }
 
-// Types are laid out for a vscale of 1, which such a function rules out.
+// Scalable vectors are laid out for a vscale of 1, so a function that promises a larger one may not
+// use them.
 static void refuse_scalable_vectors(const Verifier *verifier) {
     const Instruction *instruction = verifier->instruction;
     bool names_type = instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;

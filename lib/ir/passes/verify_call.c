@@ -9,7 +9,7 @@ static const Constant *argument_constant(const Verifier *verifier, uint32_t argu
     return verifier_operand_constant(verifier, 1 + argument);
 }
 
-// Of an argument that is known to be an integer literal of at most 64 bits.
+// The value of an argument that is known to be an integer literal of at most 64 bits.
 static uint64_t literal(const Verifier *verifier, uint32_t argument) {
     return argument_constant(verifier, argument)->bits;
 }
@@ -27,7 +27,7 @@ static Intrinsic called_intrinsic(const Function *function, const Instruction *i
     return callee && callee->kind == CONSTANT_GLOBAL ? callee->global->intrinsic : INTRINSIC_NONE;
 }
 
-// Arguments `first` to `first + count` are passed to a function of this type.
+// Checks that `count` arguments, from number `first` on, can be passed to a function of this type.
 static void verify_arguments_fit(const Verifier *verifier, const Type *type, uint32_t first,
                                  uint32_t count) {
     if (count < type->count || (count > type->count && !type->is_variadic))
@@ -296,7 +296,7 @@ static void verify_lane_widths(const Verifier *verifier, bool narrows) {
                narrows ? "narrower" : "wider");
 }
 
-// What a signature cannot say.
+// Checks the rules that a signature cannot express, such as the range of a literal argument.
 static void verify_intrinsic_values(const Verifier *verifier, Intrinsic intrinsic) {
     const Instruction *instruction = verifier->instruction;
     const Type *result = instruction->type;
@@ -381,6 +381,7 @@ static bool may_be_invoked(Intrinsic intrinsic) {
            intrinsic == INTRINSIC_EXPERIMENTAL_GC_STATEPOINT;
 }
 
+// Checks a call against the intrinsic's signature, then its literal arguments, then its own rules.
 static void verify_intrinsic(const Verifier *verifier, const Global *callee) {
     Intrinsic intrinsic = callee->intrinsic;
     const Type *type = verifier->instruction->call->function_type;
@@ -423,7 +424,7 @@ void verify_call(const Verifier *verifier) {
         verify_intrinsic(verifier, callee->global);
     else if (is_assembly)
         verify_inline_assembly(verifier, callee->inline_asm->constraints);
-    // An intrinsic that is not known is refused later, in better words.
+    // A musttail call of an unknown intrinsic is refused later, with a more helpful message.
     if (instruction->call->tail == TAIL_REQUIRED &&
         called_intrinsic(verifier->function, instruction) != INTRINSIC_UNKNOWN)
         verify_required_tail_call(verifier);
