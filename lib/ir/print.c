@@ -97,7 +97,7 @@ const char *block_spelling(const Block *block, Arena *arena) {
     return buffer_terminated(&out);
 }
 
-// Constants
+// ---- Constants ----
 
 // Floats are shown by their bits.
 static void print_scalar(Buffer *out, const Constant *constant) {
@@ -194,7 +194,7 @@ void constant_print(Buffer *out, const Constant *constant) {
     }
 }
 
-// Instructions
+// ---- Instructions ----
 
 // Prints the word of each flag that is set, given a word for each bit from the lowest up.
 static void print_flags(Buffer *out, unsigned flags, const char *words) {

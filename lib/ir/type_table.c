@@ -19,7 +19,7 @@ static uint64_t part_count(const Type *type) {
     return type->kind == TYPE_STRUCT ? type->count : type->kind == TYPE_ARRAY;
 }
 
-// Layout
+// ---- Layout ----
 
 static void lay_out_scalar(const DataLayout *layout, Type *type) {
     uint64_t bits = type_bit_size(type);
@@ -126,7 +126,7 @@ void type_table_settle(TypeTable *table) {
     table->unsettled.count = 0;
 }
 
-// Interning
+// ---- Interning ----
 
 static uint32_t hash_type(const Type *type) {
     uint64_t hash = hash_word(type->kind, (uint64_t)type->address_space << 32 | type->bits);

@@ -41,7 +41,7 @@ static inline void require_sized(const Verifier *verifier, const Type *type) {
                ir_opcode_name(verifier->instruction->opcode), spell(verifier, type));
 }
 
-// Memory
+// ---- Memory ----
 
 static void verify_atomic_type(const Verifier *verifier, const Type *type) {
     uint64_t bits = type_bit_size(type);
@@ -92,7 +92,7 @@ static void verify_address(const Verifier *verifier) {
                           verifier_operand_constant(verifier, i));
 }
 
-// Values
+// ---- Values ----
 
 static void verify_insert_value(const Verifier *verifier) {
     const MemberPath *path = verifier->instruction->path;
@@ -109,7 +109,7 @@ static void verify_bit_field(const Verifier *verifier, const Type *field) {
         reject_type(verifier, "field", "a scalar no wider than the first operand", field);
 }
 
-// Control
+// ---- Control ----
 
 static void verify_return(const Verifier *verifier) {
     const Global *global = verifier->function->global;

@@ -82,7 +82,7 @@ static void verify_bundles(const Verifier *verifier) {
     }
 }
 
-// Guaranteed tail calls
+// ---- Guaranteed tail calls ----
 
 static bool uses_first(const Function *function, const Instruction *user, const Instruction *used) {
     ValueId operand = *instruction_operands(function, user);
@@ -130,7 +130,7 @@ static void verify_required_tail_call(const Verifier *verifier) {
                    i + 1);
 }
 
-// Inline assembly
+// ---- Inline assembly ----
 
 typedef struct ConstraintCounts {
     uint32_t results, arguments, labels;
@@ -179,7 +179,7 @@ static void verify_inline_assembly(const Verifier *verifier, Text constraints) {
                labels);
 }
 
-// Intrinsics
+// ---- Intrinsics ----
 
 static void refuse_foreign_intrinsic(const Verifier *verifier, const Global *callee) {
     static const struct {

@@ -59,6 +59,8 @@ static _Noreturn void fail_windows_argument(const Lexer *lexer, Location locatio
                   "'inalloca' and 'preallocated' belong to 32-bit Windows, which is not supported");
 }
 
+// Reads attributes for as long as there are any. A string attribute, and a keyword whose value is
+// 0, have no bearing on code and are skipped.
 void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
     Lexer *lexer = &parser->lexer;
     for (;;) {
@@ -90,7 +92,7 @@ void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
     }
 }
 
-// Function attributes
+// ---- Function attributes ----
 
 typedef struct AttributeList {
     AttributeSet set;
@@ -130,6 +132,7 @@ static uint32_t parse_least_vscale(Lexer *lexer) {
     return least;
 }
 
+// Keeps the keyword that starts at `location` among the string attributes, with an empty value.
 static void keep_by_name(const Lexer *lexer, Location location, AttributeList *list) {
     const char *start = lexer->start + location;
     Text word = {start, (uint32_t)(skip_name(start) - start)};
@@ -175,7 +178,7 @@ static void merge_group(AttributeList *list, const AttributeSet *group, Arena *a
     into->least_vscale = MAX(into->least_vscale, from->least_vscale);
     into->cpu = from->cpu.length ? from->cpu : into->cpu;
     into->features = from->features.length ? from->features : into->features;
-    if (!list->strings.count) { // shared, and full, so that adding to it makes a copy
+    if (!list->strings.count) { // share the group's array; with no spare capacity, a push copies it
         list->strings.items = (StringAttribute *)from->strings;
         list->strings.count = list->strings.capacity = from->string_count;
         return;
@@ -214,6 +217,8 @@ static const AttributeSet *take_group(Parser *parser) {
     return meaning ? parser->module->groups.items[meaning - 1] : &no_attributes;
 }
 
+// The usual case, one group and nothing else, returns the group itself. Anything more is merged
+// into a new set.
 const AttributeSet *parse_function_attributes(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     const AttributeSet *first = starts_group(lexer) ? take_group(parser) : &no_attributes;

@@ -2,8 +2,19 @@
 #include "read/text/body.h"
 #include "read/upgrade.h"
 
-// Estimates that size the arrays. The first is low, since an array that grows is copied.
+// Estimates of the input's density, by which the arrays are sized in advance. The first is on the
+// low side, since an array that turns out too small has to be copied.
 enum { BYTES_FOR_EACH_INSTRUCTION = 28, BYTES_FOR_EACH_NUMBER = 4, SPARE_NUMBERS = 16 };
+
+// Values and blocks share one table of names. A name's meaning there is odd for a value, even for a
+// block, and 0 if the name is not defined yet.
+static inline uint32_t meaning_of_value(ValueId value) {
+    return 2 * value + 1;
+}
+
+static inline uint32_t meaning_of_block(BlockId block) {
+    return 2 * block + 2;
+}
 
 static bool means_value(uint32_t meaning) {
     return meaning & 1;
@@ -25,7 +36,7 @@ static const char *suggest_local(const Body *body, Name name) {
     return name_table_suggest(&body->locals, '%', name, "", body->parser.lexer.arena);
 }
 
-// Uses
+// ---- Uses ----
 
 static _Noreturn void fail_value(const Body *body, NameUse use, const Type *type) {
     const Parser *parser = &body->parser;
@@ -55,6 +66,7 @@ static inline ValueId use_value(Body *body, NameUse use, uint32_t meaning, const
     return meaning / 2;
 }
 
+// Notes a name that resolve_forward_references is to look up, and returns a placeholder for it.
 static inline uint32_t refer_ahead(Body *body, NameUse use, ReferenceKind kind, uint32_t position,
                                    const Type *type) {
     *array_add(body->builder.arena, &body->forward_references) =
@@ -77,7 +89,8 @@ static NEVER_INLINE void parse_named_operand(Body *body, const Type *type) {
                                                    builder->function->operands.count, type));
 }
 
-// The commonest operand by far is a numbered value that is defined above and has the right type.
+// The fast path for the commonest operand by far: a numbered value that is already defined and has
+// the right type. For anything else it returns false and leaves the cursor alone.
 static ALWAYS_INLINE bool accept_numbered_value(Body *body, const Type *type) {
     Lexer *lexer = &body->parser.lexer;
     const char *at = lexer->at;
@@ -114,7 +127,8 @@ const Type *parse_typed_operand(Body *body) {
     return type;
 }
 
-// Whether a block is above or below is hard to predict, so all of them are looked up at the end.
+// Every block is treated as a forward reference, even one that is already defined. Testing for that
+// would be a branch that the processor cannot predict.
 static ALWAYS_INLINE BlockId parse_block_use(Body *body, ReferenceKind kind, uint32_t position) {
     NameUse use = expect_name(&body->parser.lexer, '%', "the name of a block, with its '%'");
     return refer_ahead(body, use, kind, position, NULL);
@@ -185,7 +199,7 @@ static void mark_taken_blocks(Body *body, const GlobalEntry *entry) {
     }
 }
 
-// Definitions
+// ---- Definitions ----
 
 static _Noreturn void fail_definition(const Body *body, NameUse use) {
     const Lexer *lexer = &body->parser.lexer;
@@ -214,6 +228,7 @@ static NEVER_INLINE void define_any_local(Body *body, NameUse use, uint32_t mean
     *entry = meaning;
 }
 
+// Gives a name its meaning. The fast path is for the next number in sequence.
 static ALWAYS_INLINE void define_local(Body *body, NameUse use, uint32_t meaning) {
     uint32_t number = use.name.key;
     if (LIKELY(!use.name.bytes && number == body->next_number &&
@@ -237,7 +252,7 @@ static void define_parameters(Body *body, const GlobalEntry *entry) {
         NameUse use = entry->parameters[value];
         if (use.location == NO_LOCATION)
             use = implicit_name(body, entry->global.location);
-        define_local(body, use, 2 * value + 1);
+        define_local(body, use, meaning_of_value(value));
     }
 }
 
@@ -255,6 +270,9 @@ static ALWAYS_INLINE Name parse_result_name(Lexer *lexer) {
     return name;
 }
 
+// Reads one instruction, with the debug records before it and the name of its result, and returns
+// its opcode. A call of llvm.dbg.* is turned into a debug record, and its instruction is removed
+// again.
 static IrOpcode parse_statement(Body *body) {
     Lexer *lexer = &body->parser.lexer;
     lexer_prefetch(lexer->at);
@@ -274,7 +292,7 @@ static IrOpcode parse_statement(Body *body) {
         result = implicit_name(body, result.location);
     }
     if (has_result)
-        define_local(body, result, 2 * value + 1);
+        define_local(body, result, meaning_of_value(value));
     if (instruction->opcode == IR_CALL && UNLIKELY(!instruction->call)) {
         array_last(&body->builder.function->debug->records).position = instruction->debug_location;
         drop_debug_call(body->builder.function);
@@ -287,7 +305,7 @@ static void parse_block(Body *body) {
     NameUse label = {.location = lexer_location(lexer)};
     if (!accept_label(lexer, &label.name))
         label = implicit_name(body, label.location);
-    define_local(body, label, 2 * body->builder.function->blocks.count + 2);
+    define_local(body, label, meaning_of_block(body->builder.function->blocks.count));
     Block *block = builder_start_block(&body->builder);
     block->name = (Text){label.name.bytes, label.name.length};
     block->number = label.name.bytes ? 0 : label.name.key;
@@ -295,6 +313,7 @@ static void parse_block(Body *body) {
         continue;
 }
 
+// Reads the blocks in one pass, then resolves the names that were used before their definitions.
 Function *parse_function(const TextModule *module, const Global *global, TypeTable *types,
                          Arena *arena) {
     const GlobalEntry *entry = (const GlobalEntry *)global;

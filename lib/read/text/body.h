@@ -24,7 +24,7 @@ typedef struct ForwardReference {
 typedef struct Body {
     Parser parser;
     FunctionBuilder builder;
-    NameTable locals;     // value v means 2v + 1, and block b means 2b + 2
+    NameTable locals;     // see meaning_of_value and meaning_of_block in body.c
     uint32_t next_number; // for the next value or block that has no name
     ARRAY(ForwardReference) forward_references;
     IndexArray outdated_calls; // those that may be in an older form
@@ -32,7 +32,7 @@ typedef struct Body {
 
 // body.c
 
-// Each appends an operand to the instruction in hand.
+// These two append an operand to the instruction that is being read.
 void parse_operand(Body *body, const Type *type);
 // Returns the type.
 const Type *parse_typed_operand(Body *body);
@@ -40,7 +40,7 @@ const Type *parse_typed_operand(Body *body);
 void parse_successor(Body *body);
 // The `%name` in a phi.
 void parse_incoming_block(Body *body);
-// The `%name` that is to be this operand of the debug records.
+// Reads a `%name` that is to become entry `position` of the function's debug operands.
 void parse_debug_use(Body *body, const Type *type, uint32_t position);
 
 // debug.c
@@ -57,7 +57,8 @@ Instruction *parse_instruction(Body *body, Location location);
 
 // calls.c
 
-// After the opcode of a call, invoke or callbr. One that is a debug record is given no CallSite.
+// Reads what follows the opcode of a call, invoke or callbr. If the call stands for a debug record,
+// the record is added and the instruction's `call` stays NULL.
 void parse_call(Body *body, Instruction *instruction, TailKind tail);
 
 #endif

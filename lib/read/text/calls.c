@@ -85,7 +85,7 @@ static void parse_arguments(Body *body, CallSite *call, Intrinsic intrinsic) {
         ParameterAttributes *attributes = array_add(arena, &parser->attribute_stack);
         array_push(arena, &parser->type_stack, type);
         parse_parameter_attributes(parser, attributes);
-        // With typed pointers, a statepoint learnt the type of its callee from the pointer.
+        // In IR with typed pointers, a statepoint's callee type is the pointer's pointee.
         if (intrinsic == INTRINSIC_EXPERIMENTAL_GC_STATEPOINT && !attributes->type)
             attributes->type = parser->pointee;
         parse_value_or_metadata(body, type);
@@ -118,6 +118,8 @@ static void parse_bundles(Body *body, const Instruction *instruction, CallSite *
     call->bundle_count = bundles.count;
 }
 
+// Reads the convention, result, callee, arguments, attributes and bundles, in that order. A call
+// that may be in an older form is noted for upgrade_calls.
 void parse_call(Body *body, Instruction *instruction, TailKind tail) {
     Parser *parser = &body->parser;
     Lexer *lexer = &parser->lexer;

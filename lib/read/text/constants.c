@@ -4,6 +4,7 @@
 #include "ir/typing.h"
 #include "read/text/parser.h"
 
+// Which families of flags may follow the opcode's keyword.
 uint32_t flag_families(IrOpcode opcode) {
     switch (opcode) {
     case IR_ADD:
@@ -55,7 +56,7 @@ uint8_t parse_predicate(Lexer *lexer, IrOpcode opcode) {
     return 0;
 }
 
-// Addresses
+// ---- Addresses ----
 
 const Constant *global_address(Parser *parser, const Global *global, const Type *type,
                                Location location) {
@@ -103,7 +104,7 @@ const BlockAddress *parse_block_address(Parser *parser) {
     return arena_copy(lexer->arena, BlockAddress, &address, 1);
 }
 
-// Aggregates
+// ---- Aggregates ----
 
 static _Noreturn void fail_kind(const Parser *parser, Location location, const char *what,
                                 const Type *type) {
@@ -156,6 +157,8 @@ static char open_aggregate(Parser *parser, const Type *type) {
     return brackets[1];
 }
 
+// Reads the elements of a struct, array or vector. The room reserved for them is capped by what the
+// rest of the input could hold, so that a huge type with few elements written costs nothing.
 static const Constant *parse_aggregate(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
     Folder folder = parser_folder(parser, lexer_location(lexer));
@@ -194,9 +197,10 @@ static const Constant *parse_splat(Parser *parser, const Folder *folder, const T
     return constant_composite(folder, CONSTANT_SPLAT, type, &element);
 }
 
-// Expressions
+// ---- Expressions ----
 
-// `inrange` stood before one index until LLVM 19, and before the operands since.
+// Skips `inrange`, which comes before one index in older IR, and before the operands from LLVM 19
+// on.
 static void skip_in_range(Lexer *lexer) {
     if (accept_word(lexer, "inrange") && peek(lexer) == '(')
         skip_brackets(lexer);
@@ -234,6 +238,7 @@ static const Constant *parse_member_expression(Parser *parser, const Folder *fol
     return result;
 }
 
+// Reads the flags and operands of a constant expression, and folds it.
 static const Constant *parse_operation(Parser *parser, const Folder *folder, IrOpcode opcode) {
     Lexer *lexer = &parser->lexer;
     ConstantOperation operation = {.opcode = opcode};
@@ -287,6 +292,7 @@ static const Constant *parse_expression_of_type(Parser *parser, const Type *type
     return constant;
 }
 
+// Reads a constant that starts with a keyword: `null`, `undef`, `splat`, an expression and so on.
 static const Constant *parse_worded_constant(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
     const char *start = lexer->at;

@@ -20,7 +20,8 @@ static const Word words[] = {
 
 // ---- Fields ----
 
-// 0 for a word that is not known, unless it is of a family in which each one matters.
+// Reads a word and returns its number, or 0 if it is unknown or has another use. An unknown DW_TAG_
+// or DW_ATE_ is an error, since ignoring it would describe a type wrongly.
 static uint32_t take_word(Parser *parser, WordUse use) {
     Lexer *lexer = &parser->lexer;
     Text word = peek_any_word(lexer);
@@ -78,7 +79,8 @@ static DebugField parse_string(Lexer *lexer) {
 
 static DebugNode parse_contents(Parser *parser);
 
-// A node that is written in place joins the table. In a body, where that is frozen, it is dropped.
+// Reads a reference to a node, or a node written in place. The latter is added to the module's
+// table. Within a body that table is frozen, so the node is dropped and 0 is returned.
 static DebugId parse_node_id(Parser *parser) {
     if (starts_numbered_node(&parser->lexer))
         return take_node_number(parser);
@@ -126,6 +128,8 @@ static void parse_fields(Parser *parser, bool are_named, char closing) {
     expect(lexer, closing);
 }
 
+// Reads `!{...}` or `!DIKind(...)`. The fields of a kind that is unknown are skipped. The fields of
+// an expression are stored as bare words.
 static DebugNode parse_contents(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     DebugNode node = {DEBUG_TUPLE, lexer_location(lexer), 0, {0}};
@@ -158,6 +162,8 @@ static DebugNode parse_contents(Parser *parser) {
     return node;
 }
 
+// Parses every numbered node, from the places that were noted while skimming. Then follows the
+// references to them from globals and from llvm.dbg.cu.
 void parse_debug_info(TextModule *reader) {
     Arena *arena = reader->lexer.arena;
     DebugInfo *info = arena_zeroed(arena, DebugInfo, 1);
@@ -246,10 +252,10 @@ static void parse_record_operands(Body *body, DebugRecord *record) {
     record->operand_count = operands->count - record->first_operand;
 }
 
-// In a call, each argument has its type before it.
+// Takes the separator before an argument of a record. In a call of llvm.dbg.*, also takes its type.
 static void begin_argument(Lexer *lexer, char separator, bool is_call) {
     expect(lexer, separator);
-    if (is_call && accept_word(lexer, "i64")) { // the offset that llvm.dbg.value once had
+    if (is_call && accept_word(lexer, "i64")) { // an offset, in the old form of llvm.dbg.value
         expect_number(lexer);
         expect(lexer, ',');
     }
@@ -257,6 +263,8 @@ static void begin_argument(Lexer *lexer, char separator, bool is_call) {
         expect_word(lexer, "metadata");
 }
 
+// Reads a record's arguments and appends the record. A call has no argument for its position:
+// parse_statement takes that from its !dbg attachment.
 void parse_record_arguments(Body *body, DebugRecordKind kind, bool is_call) {
     Parser *parser = &body->parser;
     Lexer *lexer = &parser->lexer;

@@ -89,7 +89,7 @@ static void set_pointer_type(const Parser *parser, Global *global, const Type *t
     global->pointer_type = type;
 }
 
-// Comdats
+// ---- Comdats ----
 
 static Comdat *comdat_of(Entity *entity, Name name, Arena *arena) {
     if (!entity->comdat) {
@@ -141,7 +141,7 @@ static bool parse_placement(Parser *parser, Global *global, NameUse name) {
     return true;
 }
 
-// Variables and aliases
+// ---- Variables and aliases ----
 
 static void parse_variable_details(Parser *parser, GlobalEntry *entry, NameUse name) {
     Lexer *lexer = &parser->lexer;
@@ -215,8 +215,10 @@ void parse_global_definition(Parser *parser, NameUse name) {
     parse_variable_details(parser, entry, name);
 }
 
-// Functions
+// ---- Functions ----
 
+// Reads a function's parameter list, and sets its type. A definition keeps the parameters' names
+// for when its body is read.
 static void parse_parameters(Parser *parser, GlobalEntry *entry, const Type *result) {
     Lexer *lexer = &parser->lexer;
     Arena *arena = lexer->arena;
@@ -277,7 +279,8 @@ static _Noreturn void fail_unclosed_body(const Lexer *lexer, const Global *globa
                   "the file ends in the middle of %s: it was cut short, or a '}' is missing", name);
 }
 
-// The body is read later, but a function must know by then which of its blocks others refer to.
+// Skips a function's body, which a worker reads later, and notes where it lies. Each `blockaddress`
+// in it is parsed now, since the function that it names must know that before it is compiled.
 static void skim_body(Parser *parser, Global *global) {
     Lexer *lexer = &parser->lexer;
     if (peek(lexer) != '{')
@@ -291,6 +294,8 @@ static void skim_body(Parser *parser, Global *global) {
     global->body_end = lexer_location(lexer);
 }
 
+// Reads a `declare`, or a `define` with its body skimmed. A declaration's attachments come before
+// its name, so they are noted first and tied to the global afterwards.
 void parse_function_header(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     bool is_definition = accept_word(lexer, "define");
@@ -328,6 +333,7 @@ void parse_function_header(Parser *parser) {
         lexer_fail(lexer, "a function with a body starts with 'define', not 'declare'");
 }
 
+// A set that was merged may have named groups that were not defined yet, so it is parsed again.
 void finish_attributes(Parser *parser, GlobalEntry *entry) {
     const AttributeSet *set = entry->attributes;
     if (set->is_merged) {

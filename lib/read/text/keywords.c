@@ -146,7 +146,8 @@ static const KeywordRow rows[] = {
     {KEYWORDS_ATTACHMENT, INSTRUCTION_UNPREDICTABLE, "unpredictable"},
 };
 
-// Each goes to the end of its chain, so the words listed first are found soonest.
+// Adds words, separated by spaces or commas, that all stand for one value. Each goes to the end of
+// its chain, so the words that are added first are found soonest.
 static void add_words(KeywordTable *table, KeywordClass class, int32_t value, const char *words) {
     while (*words) {
         Keyword keyword = {.bytes = words, .class = (uint8_t) class, .value = value};

@@ -6,7 +6,7 @@
 #include "ir/function.h"
 #include "support/chunk.h"
 
-// Each with what its keywords stand for.
+// The comment on each class is the type of the values that its keywords stand for.
 typedef enum KeywordClass {
     KEYWORDS_OPCODE,          // IrOpcode or OpcodeWord
     KEYWORDS_FLAG,            // InstructionFlags and one FlagFamily
@@ -59,7 +59,8 @@ typedef enum ConstantWord {
 
 typedef enum ConventionWord { WORD_FOREIGN_CONVENTION = 1 << 16 } ConventionWord;
 
-// An attribute that has no bearing on code stands for 0.
+// The keywords of attributes that are more than a flag. One with no bearing on code has the value
+// 0.
 typedef enum AttributeWord {
     WORD_ALIGN = 1 << 24,
     WORD_ALIGN_STACK,

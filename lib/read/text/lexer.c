@@ -21,7 +21,7 @@ enum { LONGEST_QUOTATION = 40 };
 const uint8_t byte_classes[256] = {CLASSES_16(0),  CLASSES_16(16), CLASSES_16(32), CLASSES_16(48),
                                    CLASSES_16(64), CLASSES_16(80), CLASSES_16(96), CLASSES_16(112)};
 
-// Errors
+// ---- Errors ----
 
 Location lexer_last_location(const Lexer *lexer) {
     const char *end = lexer->end;
@@ -30,7 +30,7 @@ Location lexer_last_location(const Lexer *lexer) {
     return (Location)(end - lexer->start);
 }
 
-// Empty if the word is a keyword itself, or is like none.
+// The keyword that a misspelt word is most like. Empty if the word is a keyword, or is like none.
 static Text nearest_keyword(const KeywordTable *table, Text word) {
     Guess guess = guess_start(word);
     for (unsigned i = 1; table && i <= table->count; i++)
@@ -74,7 +74,7 @@ void fail_expected_mark(const Lexer *lexer, char mark) {
     fail_expected_word(lexer, (char[]){mark, '\0'});
 }
 
-// The start of the input
+// ---- The start of the input ----
 
 static void refuse_other_format(const Lexer *lexer, Text input) {
     static const struct {
@@ -100,7 +100,7 @@ Lexer lexer_start(Text input, const KeywordTable *keywords, Arena *arena) {
     return lexer;
 }
 
-// Blanks and comments
+// ---- Blanks and comments ----
 
 static inline const char *skip_line(const Lexer *lexer, const char *at) {
     for (;;) {
@@ -143,7 +143,7 @@ const char *skip_blanks(const Lexer *lexer, const char *at) {
     }
 }
 
-// Words, strings and names
+// ---- Words, strings and names ----
 
 const char *skip_string(const Lexer *lexer, const char *quote) {
     const char *closing = memchr(quote + 1, '"', (size_t)(lexer->end - quote - 1));
@@ -217,7 +217,7 @@ bool accept_label(Lexer *lexer, Name *name) {
     return true;
 }
 
-// Brackets
+// ---- Brackets ----
 
 typedef enum Search { SEARCH_CLOSING, SEARCH_BLOCK_ADDRESS } Search;
 
@@ -229,13 +229,18 @@ static bool is_in_block_address(const Lexer *lexer, const char *at) {
            !strchr("%@!", word[-1]);
 }
 
-// Only a few kinds of byte matter here, and most chunks have none of them.
+// Skips to the bracket that brings `*depth` to 0, passing over strings and comments, and returns
+// false. Returns true if it stops early, at a `blockaddress` that it was asked to find.
+//
+// This skims every function body, so it tests 16 bytes at a time for the few that matter. It finds
+// `blockaddress` by the pair "ka", which is rare in IR.
 static ALWAYS_INLINE bool skip_nested(Lexer *lexer, uint8_t opening, uint8_t closing, Search search,
                                       uint32_t *depth) {
     for (const char *at = lexer->at;;) {
         lexer_prefetch(at);
         Chunk chunk = chunk_load(at);
-        // Braces lie above the letters, and a zero comes round to lie there too.
+        // One comparison finds both braces, which come after 'z', and the zero at the end of the
+        // input, which wraps round when 1 is subtracted.
         ChunkMask brackets = opening == '{'
                                  ? (Chunk)(chunk - 1) >= 'z'
                                  : (chunk == opening) | (chunk == closing) | (chunk == 0);

@@ -39,7 +39,8 @@ static inline unsigned hex_digit(char byte) {
     return letter < 6 ? letter + 10 : 16;
 }
 
-// The processor's own prefetching stops at the end of each page.
+// Fetches the input some way ahead, since the processor's own prefetcher stops at the end of each
+// page.
 static inline void lexer_prefetch(const char *at) {
     enum { DISTANCE = 2048 };
     __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE), 0, 0);
@@ -103,7 +104,8 @@ static ALWAYS_INLINE void expect(Lexer *lexer, char mark) {
         fail_expected_mark(lexer, mark);
 }
 
-// The word is a literal, so that this is a comparison or two of whole words.
+// Whether the word is at the cursor. It must be a string literal, so that the C compiler turns the
+// memcmp into one or two comparisons of integers.
 static ALWAYS_INLINE bool peek_word(const Lexer *lexer, const char *word) {
     return memcmp(lexer->at, word, strlen(word)) == 0 &&
            !byte_is(lexer->at[strlen(word)], BYTE_LABEL);
@@ -208,7 +210,7 @@ Text expect_string(Lexer *lexer);
 // Whether the cursor is on a block's label; if so, moves past it.
 bool accept_label(Lexer *lexer, Name *name);
 
-// The cursor is on '(' or '{'. Moves past its partner.
+// With the cursor on '(' or '{', moves past the matching bracket.
 void skip_brackets(Lexer *lexer);
 
 // Skips a function's body in stages. `*depth` counts the open braces, and starts as 0 with the

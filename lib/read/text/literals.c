@@ -46,7 +46,8 @@ static const char *scan_wide_decimal(const char *at, uint64_t *words, size_t cou
     return at;
 }
 
-// u0x and s0x. The sign of the latter is its highest set bit, so only zero is not negative.
+// Reads `u0x...` or `s0x...`. In the signed form the highest set bit is the sign bit, so every
+// value but zero is negative.
 static const char *scan_wide_hex(const char *at, uint64_t *words, size_t count) {
     const char *digits = at + strlen("u0x");
     const char *end = skip_hex_digits(digits);
@@ -109,7 +110,8 @@ static const Constant *parse_integer(Parser *parser, const Type *type) {
 // Floats. A literal without a letter for its format is a double, whatever its type, and must
 // convert to that type exactly.
 
-// The point is taken out before strtod sees the number, since its spelling follows the locale.
+// Reads a decimal literal as a double. strtod expects the locale's decimal point, so the number is
+// first rewritten without one: 1.25 becomes 125e-2.
 static const char *scan_decimal_double(const Parser *parser, const char *at, uint64_t *bits) {
     const char *start = at;
     uint64_t ignored = 0;
@@ -162,8 +164,10 @@ static uint64_t narrow_float_bits(const Parser *parser, const char *digits, cons
     return hex_value(significant, end);
 }
 
-// The wider formats are two numbers. The 80-bit one is written high bits first, and the 128-bit
-// ones low word first. Digits that are too few for that low word are the high one, as in LLVM.
+// Reads a literal that gives the bits of a format, such as 0xK... or 0xL.... A format of more than
+// 64 bits is written as two numbers: the high bits first for x86_fp80, and the low word first for
+// the 128-bit ones. If there are too few digits for that low word, they are the high word, as in
+// LLVM.
 static const char *scan_float_bits(const Parser *parser, const Type *type, uint64_t *words) {
     const char *digits = parser->lexer.at + strlen("0xH");
     const char *end = skip_hex_digits(digits);

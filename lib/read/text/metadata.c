@@ -83,7 +83,7 @@ static bool accept_metadata_integer(Lexer *lexer, int64_t *integer) {
     return true;
 }
 
-// The top level
+// ---- The top level ----
 
 static void note_node_use(Parser *parser, Global *global, Text name) {
     Lexer *lexer = &parser->lexer;
@@ -197,7 +197,7 @@ void finish_metadata(TextModule *reader) {
         parse_debug_info(reader);
 }
 
-// Bodies
+// ---- Bodies ----
 
 // Weights are only a hint, so any that do not fit the branch are ignored.
 static const uint32_t *read_weights(const Parser *parser, Location contents, uint32_t count) {
@@ -226,6 +226,9 @@ static void read_source_cookie(const Parser *parser, Location contents, Instruct
         set_source_cookie(instruction, cookie);
 }
 
+// Reads `!kind !node`. Depending on the kind, that gives the instruction a source position, an
+// assignment's id, a source cookie, branch weights or a flag. Other kinds are ignored, unless they
+// are refused.
 void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     Lexer *lexer = &parser->lexer;
     if (UNLIKELY(peek(lexer) != '!'))

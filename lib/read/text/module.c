@@ -1,7 +1,8 @@
 // The top level of a module.
 #include "read/text/parser.h"
 
-// A numbered definition takes more bytes than this, so dense numbering stays below the limit.
+// A numbered definition takes more bytes than this. So if the numbers have no gaps, they are all
+// below the input's length divided by this, and fit in a name table's dense array.
 enum { BYTES_FOR_EACH_NUMBER = 8 };
 
 Entity *namespace_use(Namespace *space, NameUse use) {
@@ -116,6 +117,7 @@ static void parse_named_definition(Parser *parser) {
         parse_comdat_definition(parser, name);
 }
 
+// Reads every definition of the module, choosing by its first character or word.
 static void parse_top_level(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     Module *module = &parser->top_level->module;
@@ -181,7 +183,8 @@ ModuleReader parse_module(Text input, const DataLayout *layout, Arena *arena) {
     return (ModuleReader){&reader->module, &reader->types, .text = reader};
 }
 
-// Each is nearly always among the first lines, but it may be anywhere.
+// Finds `target triple` or `target datalayout` without parsing the module. It is nearly always
+// among the first lines, but may be anywhere.
 Text parse_target_line(Text input, TargetFact fact, Location *location, Arena *arena) {
     const char *word = fact == TARGET_TRIPLE ? "triple" : "datalayout";
     Lexer lexer = lexer_start(input, NULL, arena);

@@ -34,7 +34,7 @@ const char *name_table_suggest(const NameTable *table, char sigil, Name name, co
     return buffer_terminated(&out);
 }
 
-// For names whose keys are equal.
+// Compares two names whose keys are already known to be equal. Short ones are compared as one word.
 static inline bool same_name(Name a, Name b) {
     if (a.length != b.length)
         return false;

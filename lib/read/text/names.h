@@ -48,11 +48,12 @@ static inline Name name_from_number(uint32_t number) {
     return (Name){NULL, 0, number};
 }
 
-// Eight bytes past the end must be readable.
+// Hashes the text a word at a time, so the eight bytes after its end must be readable.
 static inline Name name_from_text(Text text) {
     uint64_t hash = 0;
     uint32_t done = 0;
-    // Mangled names are long, so no multiplication waits for the one before.
+    // Mangled names are long. Each word is multiplied on its own, so the multiplications can
+    // overlap.
     for (; text.length - done >= 8; done += 8)
         hash = (hash << 23 | hash >> 41) + hash_word(0, word_load(text.bytes + done));
     hash = hash_word(hash, word_load(text.bytes + done) & low_mask(8 * (text.length - done)));

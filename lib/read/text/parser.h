@@ -13,7 +13,7 @@
 typedef struct AttributeSet {
     FunctionAttributes attributes;
     uint32_t alignment; // of the function, or 0
-    bool is_merged;     // from several attributes or groups, so blind to groups defined later
+    bool is_merged; // a copy, made of several parts, which lacks any group that is defined later
 } AttributeSet;
 
 typedef struct GlobalEntry {
@@ -42,7 +42,8 @@ typedef struct Namespace {
 
 enum { COMMON_TYPE_BITS = 6 };
 
-// Most types are written in a few ways that their first four bytes give away, such as "i32,".
+// An entry of a small hash table that recognises the commonest types by their first four bytes,
+// such as "i32,". It is the fast path of parse_type.
 typedef struct CommonType {
     uint32_t head;
     uint32_t length; // with the space after it, if there is one
@@ -62,10 +63,10 @@ struct TextModule {
     Lexer lexer;
     TypeTable types;
     Namespace named_types, comdats, globals;
-    uint32_t next_global_number; // which one that is named @"" takes
+    uint32_t next_global_number; // the number that a global named @"" would get
     NameTable group_names;       // each means an index into `groups`, plus 1
     ARRAY(AttributeSet *) groups;
-    NameTable nodes; // each numbered metadata node means its place in the next, plus 1
+    NameTable nodes; // maps each numbered metadata node to its index in node_contents, plus 1
     ARRAY(Location) node_contents;
     ARRAY(NodeUse) node_uses;
     NameTable debug_words;
@@ -76,7 +77,7 @@ struct TextModule {
 typedef struct Parser {
     Lexer lexer;
     const TextModule *module;
-    TextModule *top_level;         // the same while the top level is being read; NULL in a body
+    TextModule *top_level;         // `module`, but writable, at the top level; NULL in a body
     DebugInfo *growing_debug_info; // while that is being read
     Function *function;            // in a body
     TypeTable *types;
@@ -178,8 +179,8 @@ static inline uint16_t parse_flags(Lexer *lexer, IrOpcode opcode) {
 // attributes.c
 
 Convention parse_convention(Lexer *lexer);
-// After the word "align". What is claimed of an address may be cut down to a smaller alignment;
-// what is asked for storage may not.
+// These read what follows the word "align". An alignment that is only claimed of an address is
+// capped at LARGEST_ALIGNMENT. One that storage must have is an error above that.
 uint32_t parse_claimed_alignment(Lexer *lexer);
 uint32_t parse_storage_alignment(Lexer *lexer);
 void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes);
@@ -204,7 +205,7 @@ void parse_metadata_definition(Parser *parser);
 void finish_metadata(TextModule *reader);
 // One `!kind !node` of a global.
 void parse_global_attachment(Parser *parser, Global *global);
-// Gives the place of the node `!N` among the definitions, from 1: its DebugId.
+// Reads `!N` and returns the node's DebugId, which is its place among the definitions, from 1.
 DebugId take_node_number(Parser *parser);
 // One `!kind !node` of an instruction. `block` is its block if it is a terminator, or NULL.
 void parse_attachment(Parser *parser, Instruction *instruction, Block *block);

@@ -54,7 +54,7 @@ static Type parse_struct_body(Parser *parser) {
     return description;
 }
 
-// Not a word, since it may be written without spaces, as in <4 xi32>.
+// The `x` of a vector or array type is not read as a word, since no space need follow: <4 xi32>.
 static void expect_times(Lexer *lexer) {
     if (!accept(lexer, 'x'))
         fail_expected(lexer, "'x' and the type of the elements");
@@ -175,7 +175,8 @@ const Type *parse_type_fully(Parser *parser) {
     }
 }
 
-// A spelling that loses its slot to a later one is only read more slowly.
+// Fills the table of common types. If two spellings hash to one slot the later wins, so the
+// commonest are last. The loser is still read correctly, by the slow path.
 void note_common_types(TextModule *reader) {
     static const char spellings[][8] = {"i16,", "i16 ", "i1 t", "i1 f", "i8 0", "i8, ", "i8 %",
                                         "i1 %", "i32,", "i64,", "ptr,", "i32 ", "i64 ", "ptr "};
