@@ -4,7 +4,7 @@
 
 #include "dag/segments.h"
 #include "lower/call.h"
-#include "machine/describe.h"
+#include "lower/call_description.h"
 
 typedef struct StatepointNote StatepointNote;
 typedef struct ShadowFrame ShadowFrame;

@@ -4,10 +4,9 @@
 
 #include "dag/float_bits.h"
 #include "dag/segments.h"
+#include "lower/call_description.h"
 #include "lower/parts.h"
-#include "machine/describe.h"
 #include "machine/hardening.h"
-#include "machine/kept_registers.h"
 
 static bool is_by_value(const AbiValue *value) {
     return value->attributes.flags & PARAMETER_BY_VALUE;

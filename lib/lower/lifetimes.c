@@ -6,7 +6,7 @@
 // is not, so a function that calls it shares nothing.
 #include "lower/lifetimes.h"
 
-#include "machine/describe.h"
+#include "lower/call_description.h"
 #include "machine/hardening.h"
 #include "support/sort.h"
 

@@ -2,7 +2,6 @@
 #include "machine/machine.h"
 
 #include "machine/debug_values.h"
-#include "machine/describe.h"
 #include "machine/sleds.h"
 #include "target/subtarget.h"
 
@@ -46,7 +45,6 @@ MachineFunction *machine_create(const Compilation *compilation, const Global *gl
     machine->form = (machine->features & machine->tables->form_feature) != 0;
     for (SlotId slot = 0; slot < FIRST_PLACED_SLOT; slot++)
         frame_add_slot(machine, 0, machine->abi->layout.stack_alignment);
-    describe_function(machine);
     return machine;
 }
 

@@ -13,12 +13,13 @@
 #include "layout/layout.h"
 #include "legalize/legalize.h"
 #include "lower/build.h"
+#include "lower/call_description.h"
 #include "machine/debug_values.h"
-#include "machine/kept_registers.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
 #include "regalloc/regalloc.h"
+#include "regalloc/reserved.h"
 #include "schedule/code_motion.h"
 #include "schedule/peepholes.h"
 #include "select/select.h"
@@ -54,6 +55,7 @@ static void read_body(Unit *unit) {
 
 static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    describe_function(unit->machine);
     unit->machine->function = unit->function;
     unit->machine->metadata = unit->function->metadata;
     unit->machine->explanation = unit->explanation;

@@ -1,6 +1,6 @@
 // Making the description of a call from IR types, for either selector.
-#ifndef ISELC_MACHINE_DESCRIBE_H
-#define ISELC_MACHINE_DESCRIBE_H
+#ifndef ISELC_LOWER_CALL_DESCRIPTION_H
+#define ISELC_LOWER_CALL_DESCRIPTION_H
 
 #include "target/target.h"
 
@@ -31,6 +31,10 @@ void describe_value(AbiLayout *layout, ValueType type, unsigned flags);
 
 // Fills in machine->signature.
 void describe_function(MachineFunction *machine);
+
+// Fails if an argument or result travels in an absent register. `what` begins the message.
+void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
+                           const char *what, Location location);
 
 // What the call may overwrite, however it comes back.
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call);

@@ -1,6 +1,7 @@
 // Taking apart the calls in the IR that need a stack map.
-#include "machine/describe.h"
-#include "machine/stack_map.h"
+#include "lower/gc/map_site.h"
+
+#include "lower/call_description.h"
 
 #define DEFAULT_STATEPOINT_ID UINT64_C(0xABCDEF0F)
 enum { LARGEST_PATCH = 1 << 20 };

@@ -1,26 +1,7 @@
 // Keeping a function off the registers that its features rule out or reserve.
-#include "machine/kept_registers.h"
+#include "regalloc/reserved.h"
 
 #include "target/subtarget.h"
-
-static void require_registers_of(const MachineFunction *machine, const AbiLayout *layout,
-                                 const char *what, Location location) {
-    array_for_each (part, &layout->parts)
-        if (units_overlap(machine_units(machine, part->reg), machine->global->subtarget->absent))
-            fail_at(machine->arena->failure, location,
-                    "%s is not supported: it needs the register %s, which the function's features "
-                    "rule out",
-                    what, machine->tables->registers[part->reg].name);
-}
-
-void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
-                           const char *what, Location location) {
-    UnitSet absent = machine->global->subtarget->absent;
-    if (LIKELY(!units_any(absent)))
-        return;
-    require_registers_of(machine, &call->arguments, what, location);
-    require_registers_of(machine, &call->results, what, location);
-}
 
 // A fixed use counts, since its value must be put there. What a callee overwrites does not, since
 // the callee reserves the same registers.

@@ -1,11 +1,9 @@
 // Lists the values of a call, and asks the target where they travel.
-#include "machine/describe.h"
-
-#include "machine/warnings.h"
+#include "lower/call_description.h"
 
 #include "ir/collectors.h"
 #include "machine/hardening.h"
-#include "machine/kept_registers.h"
+#include "machine/warnings.h"
 #include "target/requests.h"
 #include "target/subtarget.h"
 
@@ -105,6 +103,25 @@ static void finish_description(MachineFunction *machine, CallDescription *call) 
         machine->frame.loses_frame_pointer |=
             units_overlap(*target->abi->call_clobbers(call->arguments.convention),
                           machine_units(machine, target->abi->frame->frame_pointer));
+}
+
+static void require_registers_of(const MachineFunction *machine, const AbiLayout *layout,
+                                 const char *what, Location location) {
+    array_for_each (part, &layout->parts)
+        if (units_overlap(machine_units(machine, part->reg), machine->global->subtarget->absent))
+            fail_at(machine->arena->failure, location,
+                    "%s is not supported: it needs the register %s, which the function's features "
+                    "rule out",
+                    what, machine->tables->registers[part->reg].name);
+}
+
+void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
+                           const char *what, Location location) {
+    UnitSet absent = machine->global->subtarget->absent;
+    if (LIKELY(!units_any(absent)))
+        return;
+    require_registers_of(machine, &call->arguments, what, location);
+    require_registers_of(machine, &call->results, what, location);
 }
 
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
