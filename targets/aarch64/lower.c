@@ -1,4 +1,4 @@
-// What the builder and the legaliser need to know of AArch64.
+// The comparisons, atomic operations and address modes that AArch64 has.
 #include "aarch64/hooks.h"
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {

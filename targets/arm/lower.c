@@ -1,4 +1,4 @@
-// What the builder and the legaliser need to know of ARM.
+// The comparisons, atomic operations and address modes that ARM has.
 #include "arm/hooks.h"
 #include "arm/rules.h"
 

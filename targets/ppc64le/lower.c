@@ -1,4 +1,4 @@
-// What the legaliser and the builder need to know of PowerPC.
+// The comparisons, atomic operations and address modes that PowerPC has.
 #include "ppc64le/hooks.h"
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {

@@ -1,4 +1,4 @@
-// What x86-64 tells the builder and the legaliser.
+// The comparisons, atomic operations and address modes that x86-64 has.
 #include "x86_64/hooks.h"
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
