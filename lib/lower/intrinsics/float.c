@@ -172,7 +172,7 @@ Rounding intrinsic_rounding(const IntrinsicCall *call, uint32_t index) {
     return rounding;
 }
 
-enum { X87_LEADING_BIT = 63, X87_EXPONENT_MASK = 0x7fff };
+enum { FP80_LEADING_BIT = 63, FP80_EXPONENT_MASK = 0x7fff };
 
 // A float's bits, without a leading one that is spelt out. Its neighbours have one more and one
 // less.
@@ -180,23 +180,23 @@ static NodeId place_among_floats(Dag *dag, NodeId value) {
     NodeId bits = dag_float_bits(dag, value);
     if (vt_element(dag_type(dag, value)) != VT_F80)
         return bits;
-    NodeId high = dag_binary_constant(dag, OP_LSHR, bits, X87_LEADING_BIT + 1);
-    return dag_binary(dag, OP_OR, dag_extend_in_place(dag, OP_ZEXT, bits, X87_LEADING_BIT),
-                      dag_binary_constant(dag, OP_SHL, high, X87_LEADING_BIT));
+    NodeId high = dag_binary_constant(dag, OP_LSHR, bits, FP80_LEADING_BIT + 1);
+    return dag_binary(dag, OP_OR, dag_extend_in_place(dag, OP_ZEXT, bits, FP80_LEADING_BIT),
+                      dag_binary_constant(dag, OP_SHL, high, FP80_LEADING_BIT));
 }
 
 static NodeId float_at_place(Dag *dag, ValueType type, NodeId place) {
     if (vt_element(type) != VT_F80)
         return dag_bitcast(dag, type, place);
-    NodeId high = dag_binary_constant(dag, OP_LSHR, place, X87_LEADING_BIT);
+    NodeId high = dag_binary_constant(dag, OP_LSHR, place, FP80_LEADING_BIT);
     NodeId is_normal = dag_compare_constant(
-        dag, INT_NE, dag_binary_constant(dag, OP_AND, high, X87_EXPONENT_MASK), 0);
+        dag, INT_NE, dag_binary_constant(dag, OP_AND, high, FP80_EXPONENT_MASK), 0);
     high = dag_binary(dag, OP_OR, dag_binary_constant(dag, OP_SHL, high, 1),
                       dag_resize(dag, OP_ZEXT, vt_as_integer(type), is_normal));
     return dag_bitcast(dag, type,
                        dag_binary(dag, OP_OR,
-                                  dag_extend_in_place(dag, OP_ZEXT, place, X87_LEADING_BIT),
-                                  dag_binary_constant(dag, OP_SHL, high, X87_LEADING_BIT)));
+                                  dag_extend_in_place(dag, OP_ZEXT, place, FP80_LEADING_BIT),
+                                  dag_binary_constant(dag, OP_SHL, high, FP80_LEADING_BIT)));
 }
 
 // Of the two floats that enclose the value, the usual conversion finds one, and the rounding mode

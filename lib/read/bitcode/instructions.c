@@ -414,7 +414,7 @@ void decode_instruction(DecodedBody *body, Instruction *instruction) {
     case RECORD_UNREACHABLE: instruction->opcode = IR_UNREACHABLE; break;
     case RECORD_FIRST_FUNCLET ... RECORD_LAST_FUNCLET:
         bitstream_fail(&body->record, "funclet exceptions belong to Windows and WebAssembly, which "
-                                      "are not supported; Linux uses 'landingpad'");
+                                      "are not supported; use 'landingpad'");
     default:
         bitstream_fail(&body->record, "this kind of instruction is not supported: only the bitcode "
                                       "of LLVM 14 to 22 is");

@@ -391,7 +391,7 @@ static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location locati
     if (word == WORD_FUNCLET)
         lexer_fail_at(lexer, location,
                       "funclet exceptions belong to Windows and WebAssembly, which are not "
-                      "supported; Linux uses 'landingpad'");
+                      "supported; use 'landingpad'");
     expect_word(lexer, "call");
     if (word == WORD_NOTAIL)
         return TAIL_NEVER;
