@@ -177,7 +177,8 @@ headers: $(generated_headers)
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
              test/debug test/drivers test/fuzz test/programs test/tools test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
-                                               targets/*/*.h targets/*/*.table test/unit/*.h))
+                                               targets/*.h targets/*/*.h targets/*/*.table \
+                                               test/unit/*.h))
 CLEANFILES = iselc-gen-for-build docs/requests.md
 
 dist-hook:
