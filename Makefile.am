@@ -42,6 +42,9 @@ endif
 if TARGET_ARM
 include targets/arm/sources.am
 endif
+if ARM_COMMON
+include targets/arm_common/sources.am
+endif
 if TARGET_PPC64LE
 include targets/ppc64le/sources.am
 endif

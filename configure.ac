@@ -39,6 +39,7 @@ m4_foreach_w([each], all_targets, [
     AM_COND_IF([TARGET_]m4_toupper(each),
         [AC_DEFINE([TARGET_]m4_toupper(each), [1], [Whether the ]each[ target is built.])])
 ])
+AM_CONDITIONAL([ARM_COMMON], [echo " $enabled_targets " | grep -Eq " (arm|aarch64) "])
 
 AC_CONFIG_FILES([Makefile iselc.pc:lib/iselc.pc.in])
 AC_OUTPUT

@@ -50,10 +50,6 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
     machine_emit_with(machine, opcode, &callee, extras, extra_count);
 }
 
-static void invert_branch(MachineInstruction *branch) {
-    branch->operands[0].value ^= 1;
-}
-
 static bool is_general(MachineOperand reg) {
     return reg.index < REG_D0;
 }
@@ -145,7 +141,7 @@ const CodeHooks aarch64_code = {
     .entry_sled = I_SLED,
     .exit_sled = I_SLED,
     .tail_call_sled = I_SLED,
-    .invert_branch = invert_branch,
+    .invert_branch = invert_branch_condition,
     .emit_move = emit_move,
     .upper_half = upper_half,
     .improve_before_allocation = aarch64_improve_before_allocation,

@@ -3,12 +3,8 @@
 #define ISELC_AARCH64_IMMEDIATE_H
 
 #include "aarch64/tables.h"
+#include "arm_common/immediate.h"
 #include "support/bits.h"
-
-// The low `width` bits, repeated to fill a word.
-static inline uint64_t replicate(uint64_t value, unsigned width) {
-    return (value & low_mask(width)) * (UINT64_MAX / low_mask(width));
-}
 
 static inline uint64_t magnitude(int64_t value) {
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
@@ -50,13 +46,10 @@ static inline bool is_move_immediate64(int64_t value) {
 // The word that one `mov` can make and that differs from `value` in the fewest pieces.
 uint64_t aarch64_nearest_move_immediate(uint64_t value);
 
-// The eight bits that stand for a float of this width in an `fmov`, or -1.
-int aarch64_float_immediate(int64_t bits, unsigned width);
-
 // How one instruction fills a vector with a repeated word.
 typedef struct VectorImmediate {
     MachineOpcode opcode; // 0 if none can
-    uint64_t value;       // for `fmov`, as aarch64_float_immediate gives it
+    uint64_t value;       // for `fmov`, as float_immediate_code gives it
     unsigned shift;       // of the value, to the left
 } VectorImmediate;
 

@@ -4,26 +4,9 @@
 
 #include "aarch64/immediate.h"
 #include "aarch64/tables.h"
+#include "arm_common/condition.h"
 #include "dag/dag.h"
 #include "emit/printer.h"
-
-// As the machine numbers them: each is next to its inverse.
-typedef enum Condition {
-    CONDITION_EQ,
-    CONDITION_NE,
-    CONDITION_HS,
-    CONDITION_LO,
-    CONDITION_MI,
-    CONDITION_PL,
-    CONDITION_VS,
-    CONDITION_VC,
-    CONDITION_HI,
-    CONDITION_LS,
-    CONDITION_GE,
-    CONDITION_LT,
-    CONDITION_GT,
-    CONDITION_LE,
-} Condition;
 
 // What is done to a register operand before it is used. The extensions shift left afterwards.
 typedef enum Shift {
@@ -56,12 +39,8 @@ static inline bool is_pair_offset(int64_t offset, unsigned size) {
     return !(offset & (size - 1)) && offset >= -64L * size && offset < 64L * size;
 }
 
-OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_float,
-    aarch64_print_thread_register, aarch64_print_prefetch, aarch64_print_outlined;
-
-static inline void print_condition(Printer *printer, const MachineOperand *condition) {
-    buffer_bytes(printer->out, &"eqnehslomiplvsvchilsgeltgtle"[2 * condition->value], 2);
-}
+OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_thread_register,
+    aarch64_print_prefetch, aarch64_print_outlined;
 
 static inline void print_zero_test(Printer *printer, const MachineOperand *condition) {
     buffer_string(printer->out, condition->value == CONDITION_EQ ? "z" : "nz");

@@ -39,17 +39,6 @@ void aarch64_print_update(Printer *printer, const MachineOperand *address) {
         buffer_string(printer->out, "]!");
 }
 
-// The value is a multiple of 1/128, so its decimal digits end.
-void aarch64_print_float(Printer *printer, const MachineOperand *code) {
-    int64_t scaled = (16 + (code->value & 15)) << (code->value >> 4 & 7);
-    print_number(printer, code->value & 0x80 ? "#-" : "#", scaled / 128);
-    buffer_char(printer->out, '.');
-    do {
-        scaled = scaled % 128 * 10;
-        buffer_char(printer->out, (char)('0' + scaled / 128));
-    } while (scaled % 128);
-}
-
 void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
     static const char *const by_locality[] = {"l1strm", "l3keep", "l2keep", "l1keep"};
     buffer_string(printer->out, kind->value & 4 ? "pst" : "pld");

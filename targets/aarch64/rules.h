@@ -3,7 +3,7 @@
 #define ISELC_AARCH64_RULES_H
 
 #include "aarch64/hooks.h"
-#include "emit/blend.h"
+#include "arm_common/blend.h"
 #include "select/lanes.h"
 #include "select/upper_half.h"
 
@@ -114,7 +114,6 @@ static inline MachineOperand atomic_kind(const Selector *selector, NodeId node) 
 
 // ---- Conditions ----
 
-Condition aarch64_condition(Opcode comparison, unsigned predicate);
 // Whether the node is a condition, or several that conditional compares can join.
 bool aarch64_is_chain(const Selector *selector, NodeId node);
 
@@ -132,21 +131,6 @@ static inline bool ignores_carry(const Selector *selector, NodeId node) {
 
 static inline bool is_lone_condition(const Selector *selector, NodeId node) {
     return selector->use_counts[node] == 1 && aarch64_is_chain(selector, node);
-}
-
-static inline MachineOperand condition(const Selector *selector, NodeId node) {
-    const Node *comparison = node_at(selector, node);
-    return operand_immediate(aarch64_condition(comparison->opcode, comparison->variant));
-}
-
-static inline MachineOperand swapped_condition(const Selector *selector, NodeId node) {
-    IntPredicate swapped = int_predicate_swapped(predicate_of(selector, node));
-    return operand_immediate(aarch64_condition(OP_ICMP, swapped));
-}
-
-static inline MachineOperand inverse(const Selector *selector, MachineOperand tested) {
-    (void)selector;
-    return operand_immediate(tested.value ^ 1);
 }
 
 // x < 4097 is x <= 4096: these give the second bound and its condition.

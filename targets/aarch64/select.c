@@ -148,22 +148,6 @@ MachineOperand aarch64_dynamic_area(Selector *selector, NodeId node) {
 
 // ---- Conditions ----
 
-Condition aarch64_condition(Opcode comparison, unsigned predicate) {
-    static const uint8_t for_integers[] = {
-        [INT_EQ] = CONDITION_EQ,  [INT_NE] = CONDITION_NE,  [INT_ULT] = CONDITION_LO,
-        [INT_UGE] = CONDITION_HS, [INT_UGT] = CONDITION_HI, [INT_ULE] = CONDITION_LS,
-        [INT_SLT] = CONDITION_LT, [INT_SGE] = CONDITION_GE, [INT_SGT] = CONDITION_GT,
-        [INT_SLE] = CONDITION_LE,
-    };
-    static const uint8_t for_floats[] = {
-        [FLOAT_OEQ] = CONDITION_EQ, [FLOAT_OGT] = CONDITION_GT, [FLOAT_OGE] = CONDITION_GE,
-        [FLOAT_OLT] = CONDITION_MI, [FLOAT_OLE] = CONDITION_LS, [FLOAT_ORD] = CONDITION_VC,
-        [FLOAT_UNO] = CONDITION_VS, [FLOAT_UGT] = CONDITION_HI, [FLOAT_UGE] = CONDITION_PL,
-        [FLOAT_ULT] = CONDITION_LT, [FLOAT_ULE] = CONDITION_LE, [FLOAT_UNE] = CONDITION_NE,
-    };
-    return comparison == OP_FCMP ? for_floats[predicate] : for_integers[predicate];
-}
-
 // Whether the predicate is x < bound or its inverse, as opposed to x > bound or its inverse.
 static bool bound_is_above(IntPredicate predicate) {
     return int_predicate_unsigned(predicate) <= INT_UGE;
@@ -177,7 +161,7 @@ int64_t aarch64_other_bound(const Selector *selector, NodeId node, int64_t bound
 
 MachineOperand aarch64_other_bound_condition(const Selector *selector, NodeId node) {
     IntPredicate other = int_predicate_inverse(int_predicate_swapped(predicate_of(selector, node)));
-    return operand_immediate(aarch64_condition(OP_ICMP, other));
+    return operand_immediate(condition_for(OP_ICMP, other));
 }
 
 static bool is_junction(const Node *node) {

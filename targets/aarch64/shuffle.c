@@ -1,6 +1,6 @@
 // Choosing the instructions for a vector shuffle. A table lookup can do any, but needs its table
 // from memory, so each permutation that the machine has by name is tried first.
-#include "select/shuffle.h"
+#include "arm_common/shuffle.h"
 #include "aarch64/rules.h"
 
 // Each row has an instruction for lanes of 1, 2, 4 and 8 bytes.
@@ -20,10 +20,6 @@ static const MachineOpcode reversals[][4] = {[1] = {I_VREV16_8},
                                              [2] = {I_VREV32_8, I_VREV32_16},
                                              [3] = {I_VREV64_8, I_VREV64_16, I_VREV64_32}};
 
-static MachineOperand source(Selector *selector, const Shuffle *shuffle, unsigned which) {
-    return select_register(selector, shuffle->sources[which]);
-}
-
 // The result of one instruction that does the shuffle in its own lanes, or operand_none().
 static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     MachineFunction *machine = selector->machine;
@@ -31,11 +27,9 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     if (shuffle_is_splat(&shuffle, &number))
         return machine_emit_value(machine, splats[size], source(selector, &shuffle, 0),
                                   operand_immediate(number));
-    for (unsigned group = size + 1; group < COUNT_OF(reversals); group++) {
-        if (shuffle_is_reversal(&shuffle, 1U << group))
-            return machine_emit_value(machine, reversals[group][size],
-                                      source(selector, &shuffle, 0));
-    }
+    unsigned group = reversed_group_log2(&shuffle);
+    if (group)
+        return machine_emit_value(machine, reversals[group][size], source(selector, &shuffle, 0));
     MachineOpcode opcode = shuffle_is_rotation(&shuffle, &number) ? I_VEXT : 0;
     for (unsigned pattern = 0; !opcode && pattern < COUNT_OF(patterns); pattern++) {
         if (shuffle_matches(&shuffle, pattern))

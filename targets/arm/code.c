@@ -28,10 +28,6 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
     machine_emit_with(machine, opcode, &callee, extras, extra_count);
 }
 
-static void invert_branch(MachineInstruction *branch) {
-    branch->operands[0].value ^= 1;
-}
-
 // The predicated form has the condition after the operands that the table lists, and so before the
 // registers of a list.
 static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
@@ -181,7 +177,7 @@ const CodeHooks arm_code = {
     .entry_sled = I_SLED,
     .exit_sled = I_SLED,
     .tail_call_sled = I_SLED,
-    .invert_branch = invert_branch,
+    .invert_branch = invert_branch_condition,
     .emit_move = emit_move,
     .improve_after_allocation = arm_improve_block,
     .predicate = predicate,

@@ -3,6 +3,8 @@
 #define ISELC_ARM_HOOKS_H
 
 #include "arm/tables.h"
+#include "arm_common/condition.h"
+#include "arm_common/immediate.h"
 #include "machine/machine.h"
 #include "target/snippets.h"
 
@@ -17,24 +19,6 @@ extern const InlineAsmHooks arm_inline_asm;
 extern const PatchHooks arm_patch;
 
 bool arm_spell_system_access(Buffer *out, const SystemAccess *access);
-
-// As they are encoded: each is next to its inverse.
-typedef enum Condition {
-    CONDITION_EQ,
-    CONDITION_NE,
-    CONDITION_HS,
-    CONDITION_LO,
-    CONDITION_MI,
-    CONDITION_PL,
-    CONDITION_VS,
-    CONDITION_VC,
-    CONDITION_HI,
-    CONDITION_LS,
-    CONDITION_GE,
-    CONDITION_LT,
-    CONDITION_GT,
-    CONDITION_LE,
-} Condition;
 
 // The modifier of a symbol in a literal.
 typedef enum Relocation {
@@ -110,9 +94,9 @@ void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const Machine
 
 void arm_improve_block(MachineFunction *machine, MachineBlock *block);
 
-OperandPrinter arm_print_word, arm_print_condition, arm_print_flexible, arm_print_address;
+OperandPrinter arm_print_word, arm_print_flexible, arm_print_address;
 OperandPrinter arm_print_list, arm_print_order, arm_print_literal;
-OperandPrinter arm_print_float, arm_print_relative_literal;
+OperandPrinter arm_print_relative_literal;
 OperandPrinter arm_print_half, arm_print_lane, arm_print_bits, arm_print_direction,
     arm_print_magnitude;
 

@@ -20,8 +20,7 @@ static Writeback writeback(ValueType type, int64_t step) {
 }
 
 const LoweringHooks arm_lowering = {
-    .float_predicates =
-        (uint16_t) ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ),
+    .float_predicates = TESTABLE_FLOAT_PREDICATES,
     .atomic_operations = 1 << ATOMIC_XCHG | 1 << ATOMIC_ADD | 1 << ATOMIC_SUB | 1 << ATOMIC_AND |
                          1 << ATOMIC_OR | 1 << ATOMIC_XOR,
     .float_access_alignment = 4,

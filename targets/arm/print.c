@@ -3,28 +3,8 @@
 #include "emit/printer.h"
 #include "target/subtarget.h"
 
-static const char condition_names[][3] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
-                                          "vc", "hi", "ls", "ge", "lt", "gt", "le"};
-
 void arm_print_word(Printer *printer, const MachineOperand *operand) {
     buffer_signed(printer->out, (int32_t)operand->value);
-}
-
-// From 128ths, each of which is exactly 0.0078125.
-void arm_print_float(Printer *printer, const MachineOperand *operand) {
-    uint64_t magnitude = (uint64_t)(operand->value < 0 ? -operand->value : operand->value);
-    if (operand->value < 0)
-        buffer_char(printer->out, '-');
-    buffer_unsigned(printer->out, magnitude / 128);
-    buffer_char(printer->out, '.');
-    do {
-        magnitude = magnitude % 128 * 10;
-        buffer_char(printer->out, (char)('0' + magnitude / 128));
-    } while (magnitude % 128);
-}
-
-void arm_print_condition(Printer *printer, const MachineOperand *operand) {
-    buffer_bytes(printer->out, condition_names[operand->value], 2);
 }
 
 static void print_shift(Printer *printer, const MachineOperand *amount) {

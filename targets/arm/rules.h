@@ -3,7 +3,7 @@
 #define ISELC_ARM_RULES_H
 
 #include "arm/hooks.h"
-#include "emit/blend.h"
+#include "arm_common/blend.h"
 #include "select/lanes.h"
 
 // ---- Constants. Each of these is false if a cheaper form will do. ----
@@ -45,15 +45,12 @@ static inline bool arm_is_shift_factor(int64_t value) {
     return value > 1 && is_power_of_two((uint64_t)value);
 }
 
-// The float that has these bits, in 128ths, if vmov can make it; otherwise 0.
-int arm_float_immediate(int64_t bits, unsigned width);
-
 static inline bool arm_is_float_immediate(int64_t bits) {
-    return arm_float_immediate(bits, 32) != 0;
+    return float_immediate_code(bits, 32) >= 0;
 }
 
 static inline bool arm_is_double_immediate(int64_t bits) {
-    return arm_float_immediate(bits, 64) != 0;
+    return float_immediate_code(bits, 64) >= 0;
 }
 
 MachineOperand arm_constant(Selector *selector, int64_t value);
@@ -107,9 +104,6 @@ static inline TlsModel arm_tls_model(const Selector *selector, NodeId node) {
 
 // ---- Conditions ----
 
-MachineOperand arm_condition(Selector *selector, NodeId compare);
-MachineOperand arm_swapped_condition(Selector *selector, NodeId compare);
-MachineOperand arm_inverse(Selector *selector, MachineOperand condition);
 // Emits an icmp with a constant that is not an immediate, and gives its condition.
 MachineOperand arm_compare_constant(Selector *selector, NodeId compare);
 

@@ -18,17 +18,6 @@ int64_t arm_first_piece(int64_t value) {
     return (uint32_t)value & lowest_byte_mask((uint32_t)value);
 }
 
-// An immediate has a sign, three bits of exponent around the bias, and four of fraction.
-int arm_float_immediate(int64_t bits, unsigned width) {
-    unsigned fraction_width = width == 32 ? 23 : 52, exponent_width = width - 1 - fraction_width;
-    uint64_t biased = (uint64_t)bits >> fraction_width & low_mask(exponent_width);
-    int64_t exponent = (int64_t)(biased - low_mask(exponent_width - 1));
-    if ((bits & low_mask(fraction_width - 4)) || exponent < -3 || exponent > 4)
-        return 0;
-    int magnitude = (int)(16 + (bits >> (fraction_width - 4) & 15)) << (exponent + 3);
-    return bits < 0 ? -magnitude : magnitude;
-}
-
 MachineOperand arm_constant(Selector *selector, int64_t value) {
     MachineFunction *machine = selector->machine;
     if (arm_is_immediate(value))
@@ -265,36 +254,6 @@ MachineOperand arm_dynamic_area(Selector *selector) {
 
 // ---- Conditions ----
 
-static const Condition integer_conditions[] = {
-    [INT_EQ] = CONDITION_EQ,  [INT_NE] = CONDITION_NE,  [INT_ULT] = CONDITION_LO,
-    [INT_UGE] = CONDITION_HS, [INT_UGT] = CONDITION_HI, [INT_ULE] = CONDITION_LS,
-    [INT_SLT] = CONDITION_LT, [INT_SGE] = CONDITION_GE, [INT_SGT] = CONDITION_GT,
-    [INT_SLE] = CONDITION_LE,
-};
-
-static const Condition float_conditions[] = {
-    [FLOAT_OEQ] = CONDITION_EQ, [FLOAT_OGT] = CONDITION_GT, [FLOAT_OGE] = CONDITION_GE,
-    [FLOAT_OLT] = CONDITION_MI, [FLOAT_OLE] = CONDITION_LS, [FLOAT_ORD] = CONDITION_VC,
-    [FLOAT_UNO] = CONDITION_VS, [FLOAT_UGT] = CONDITION_HI, [FLOAT_UGE] = CONDITION_PL,
-    [FLOAT_ULT] = CONDITION_LT, [FLOAT_ULE] = CONDITION_LE, [FLOAT_UNE] = CONDITION_NE,
-};
-
-MachineOperand arm_condition(Selector *selector, NodeId compare) {
-    const Node *node = node_at(selector, compare);
-    return operand_immediate(node->opcode == OP_FCMP ? float_conditions[node->variant]
-                                                     : integer_conditions[node->variant]);
-}
-
-MachineOperand arm_swapped_condition(Selector *selector, NodeId compare) {
-    IntPredicate predicate = node_at(selector, compare)->variant;
-    return operand_immediate(integer_conditions[int_predicate_swapped(predicate)]);
-}
-
-MachineOperand arm_inverse(Selector *selector, MachineOperand condition) {
-    (void)selector;
-    return operand_immediate(condition.value ^ 1);
-}
-
 static bool compares_at_once(int64_t value) {
     return arm_is_immediate(value) || arm_is_immediate(-value);
 }
@@ -321,7 +280,7 @@ MachineOperand arm_compare_constant(Selector *selector, NodeId compare) {
         MachineOperand right = select_register(selector, node->operands[1]);
         machine_emit(selector->machine, I_CMP, left, FLEXIBLE_REGISTER(right));
     }
-    return operand_immediate(integer_conditions[predicate]);
+    return operand_immediate(condition_for(OP_ICMP, predicate));
 }
 
 // ---- Atomics ----

@@ -1,34 +1,10 @@
 // NEON's constants and shuffles.
 #include "arm/rules.h"
-#include "select/shuffle.h"
+#include "arm_common/shuffle.h"
 
 #define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)
 
 // ---- Constants ----
-
-static bool repeats_every(uint64_t word, unsigned width) {
-    return word >> width == (word & low_mask(64 - width));
-}
-
-// One byte, moved up, with zeros or in 32-bit lanes with ones below it.
-static bool is_shifted_byte(uint64_t lane, unsigned width) {
-    for (unsigned shift = 0; shift < width; shift += 8) {
-        uint64_t below = lane & low_mask(shift);
-        if (lane >> shift <= UINT8_MAX &&
-            (below == 0 || (below == low_mask(shift) && width == 32 && shift < 24)))
-            return true;
-    }
-    return false;
-}
-
-// The width of the lanes in which vmov or vmvn can make it, or 0.
-static unsigned immediate_width(uint64_t word) {
-    for (unsigned width = 8; width <= 32; width *= 2)
-        if (repeats_every(word, width) && (is_shifted_byte(word & low_mask(width), width) ||
-                                           is_shifted_byte(~word & low_mask(width), width)))
-            return width;
-    return word == (word & UINT64_C(0x0101010101010101)) * UINT8_MAX ? 64 : 0;
-}
 
 static MachineOperand from_pool(Selector *selector, const void *bytes) {
     const Symbol *symbol = machine_pool_constant(selector->machine, bytes, SHUFFLE_BYTES);
@@ -36,14 +12,17 @@ static MachineOperand from_pool(Selector *selector, const void *bytes) {
 }
 
 static MachineOperand from_words(Selector *selector, const uint64_t *words) {
-    unsigned width = words[0] == words[1] ? immediate_width(words[0]) : 0;
-    if (width) {
-        bool inverts = width < 64 && !is_shifted_byte(words[0] & low_mask(width), width);
-        return EMIT(
-            inverts ? I_QMVNi : I_QMOVi, operand_immediate(width),
-            operand_immediate((int64_t)((inverts ? ~words[0] : words[0]) & low_mask(width))));
+    if (words[0] != words[1])
+        return from_pool(selector, words);
+    ShiftedByte form = as_shifted_byte(words[0]);
+    if (form.lane_width) {
+        uint64_t lane = (form.is_inverted ? ~words[0] : words[0]) & low_mask(form.lane_width);
+        return EMIT(form.is_inverted ? I_QMVNi : I_QMOVi, operand_immediate(form.lane_width),
+                    operand_immediate((int64_t)lane));
     }
-    if (words[0] == words[1] && repeats_every(words[0], 32))
+    if (is_byte_mask(words[0]))
+        return EMIT(I_QMOVi, operand_immediate(64), operand_immediate((int64_t)words[0]));
+    if (words[0] == replicate(words[0], 32))
         return EMIT(I_QDUP32, arm_constant(selector, (int32_t)words[0]));
     return from_pool(selector, words);
 }
@@ -66,10 +45,6 @@ MachineOperand arm_in_each_lane(Selector *selector, int64_t value, unsigned widt
 // Each row has an instruction for lanes of 1, 2 and 4 bytes.
 #define SIZES(NAME) \
     { I_##NAME##8, I_##NAME##16, I_##NAME##32 }
-
-static MachineOperand source(Selector *selector, const Shuffle *shuffle, unsigned which) {
-    return select_register(selector, shuffle->sources[which]);
-}
 
 static bool high_half_is_undefined(const Shuffle *shuffle) {
     for (unsigned i = shuffle->lane_count / 2; i < shuffle->lane_count; i++)
@@ -116,9 +91,9 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     if (shuffle_is_splat(&shuffle, &number))
         return EMIT(splats[size], source(selector, &shuffle, 0),
                     operand_immediate(ARM_LANE(number, 8U << size)));
-    for (unsigned group = size + 1; group < COUNT_OF(reversals); group++)
-        if (shuffle_is_reversal(&shuffle, 1U << group))
-            return EMIT(reversals[group][size], source(selector, &shuffle, 0));
+    unsigned group = reversed_group_log2(&shuffle);
+    if (group)
+        return EMIT(reversals[group][size], source(selector, &shuffle, 0));
     for (ShufflePattern pattern = 0; pattern <= SHUFFLE_TRANSPOSE_ODD; pattern++) {
         if (!shuffle_matches(&shuffle, pattern))
             continue;

@@ -1,5 +1,5 @@
 // Picks the instruction that overwrites the input whose register the result was given.
-#include "emit/blend.h"
+#include "arm_common/blend.h"
 #include "emit/expand.h"
 
 void expand_blend(Printer *printer, MachineOperand result, MachineOperand mask,

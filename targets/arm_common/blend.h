@@ -1,6 +1,6 @@
-// A choice of bits by a mask, on machines whose instructions for it each overwrite one input.
-#ifndef ISELC_EMIT_BLEND_H
-#define ISELC_EMIT_BLEND_H
+// A choice of bits by a mask. NEON has three instructions for it, and each overwrites one input.
+#ifndef ISELC_ARM_COMMON_BLEND_H
+#define ISELC_ARM_COMMON_BLEND_H
 
 #include "emit/printer.h"
 
