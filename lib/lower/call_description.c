@@ -39,6 +39,7 @@ void describe_value(AbiLayout *layout, ValueType type, unsigned flags) {
         .type = type, .carrier = type, .attributes.flags = (uint16_t)flags, .leaf_count = 1};
 }
 
+// Adds a value for each leaf of the type.
 static void add_values(AbiLayout *layout, const Type *type, ParameterAttributes attributes,
                        bool is_variadic) {
     if (type->leaf_count > MAX_LEAVES)
@@ -57,6 +58,7 @@ static void add_values(AbiLayout *layout, const Type *type, ParameterAttributes 
                                                                 .is_variadic = is_variadic};
 }
 
+// A result that does not fit in registers is returned in memory, through a hidden first argument.
 void describe_result(CallDescription *call, const Target *target, const Type *type,
                      ParameterAttributes attributes) {
     if (type->leaf_count == 0)
@@ -94,7 +96,8 @@ static void choose_clobbers(const Target *target, CallDescription *call, uint32_
         call->clobbers = target->abi->call_clobbers(CONVENTION_INTERRUPT);
 }
 
-// The value behind a swifterror argument comes back as the last result.
+// Adds the value behind a swifterror argument as the last result, and notes a convention that
+// overwrites the frame pointer.
 static void finish_description(MachineFunction *machine, CallDescription *call) {
     const Target *target = machine->target;
     if (call->arguments.error_register)
@@ -145,6 +148,8 @@ static inline void expect_values(AbiLayout *layout, uint32_t count) {
     layout->values.capacity = layout->parts.capacity = count;
 }
 
+// Describes the function's own parameters and result. Where the ABI says so, the sret pointer is
+// handed back as a result.
 void describe_function(MachineFunction *machine) {
     const Global *global = machine->global;
     const Type *type = global->value_type;
@@ -215,6 +220,8 @@ static void describe_type_check(const MachineFunction *machine, CallDescription 
     call->callee_type = (uint32_t)type->bits;
 }
 
+// Describes a call or an invoke, with the attributes of the call and of its callee merged, and
+// notes in the frame what the call demands of it.
 CallDescription *describe_call(MachineFunction *machine, const Function *function,
                                const Instruction *instruction) {
     const CallSite *site = instruction->call;

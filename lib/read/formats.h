@@ -1,4 +1,4 @@
-// What reader.c needs of each format. The functions do as those of reader.h do.
+// What reader.c needs from each of the two formats. These functions match those of reader.h.
 #ifndef ISELC_READ_FORMATS_H
 #define ISELC_READ_FORMATS_H
 
@@ -28,7 +28,8 @@ Text decode_target(Text input, TargetFact fact, Location *location, Arena *arena
 ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena);
 Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
                           Arena *arena);
-// Decodes no instruction, so it serves even for one that could not be read.
+// The source position of the instruction at `location`. It decodes no instruction, so it works even
+// for one that could not be read.
 SourcePosition decode_position_at(const BitcodeModule *module, const Global *global,
                                   Location location, Arena *arena);
 

@@ -1,5 +1,6 @@
-// An older form of an intrinsic has one argument more than the present one, or lacks flags at its
-// end. An older callbr passes its labels as arguments too.
+// Upgrades calls that an older LLVM wrote. The older form of an intrinsic has one argument more
+// than the current one, or lacks some flags at its end. An older callbr passes its labels as
+// arguments too.
 #include "read/upgrade.h"
 
 #include "read/text/names.h"
@@ -9,7 +10,7 @@ enum { MOST_STEPS = 16 };
 typedef struct OldForm {
     uint8_t argument_count; // 0 if there is no older form
     uint8_t dropped;        // the argument that is gone
-    uint8_t aligned;        // if that was an alignment, a bit for each argument that it was of
+    uint8_t aligned;        // if it was an alignment, a bit for each argument that it applied to
 } OldForm;
 
 static OldForm old_form(Intrinsic intrinsic) {
@@ -117,7 +118,8 @@ static bool keeps_address(const Function *function, const Instruction *instructi
     return true;
 }
 
-// A lifetime marker now names its alloca itself. With typed pointers it named a cast of it.
+// A lifetime marker must name its alloca directly. In IR with typed pointers it names a cast of the
+// alloca, so this looks through the casts.
 static void point_at_alloca(Function *function, ValueId *operand) {
     ValueId value = *operand;
     for (unsigned step = 0; step < MOST_STEPS && !value_is_constant(value); step++) {

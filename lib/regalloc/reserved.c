@@ -1,10 +1,10 @@
-// Keeping a function off the registers that its features rule out or reserve.
+// Searches the instructions for fixed operands and clobbers in reserved registers.
 #include "regalloc/reserved.h"
 
 #include "target/subtarget.h"
 
-// A fixed use counts, since its value must be put there. What a callee overwrites does not, since
-// the callee reserves the same registers.
+// The units that an instruction overwrites by name. A fixed use counts, since its value must be put
+// there. What a callee clobbers does not, since the callee reserves the same registers.
 static UnitSet units_claimed(const MachineFunction *machine,
                              const MachineInstruction *instruction) {
     const UnitSet *clobbers = machine_info(machine, instruction)->clobbers;

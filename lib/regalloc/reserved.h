@@ -1,8 +1,7 @@
-// Keeping a function off the registers that its features rule out or reserve.
+// Refuses code that needs a register which the program has reserved.
 //
-// A type whose registers are absent is not legal, and the allocator is given neither kind, so the
-// only way to reach one is to name it: in an ABI, or in an instruction's fixed operand. That is an
-// error, which these find.
+// The allocator is never offered such a register, so the only way to reach one is to name it, as a
+// fixed operand or a clobber of an instruction. That is an error, which this finds.
 #ifndef ISELC_REGALLOC_RESERVED_H
 #define ISELC_REGALLOC_RESERVED_H
 

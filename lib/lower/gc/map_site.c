@@ -235,6 +235,7 @@ static void refuse_unknown_demands(const MachineFunction *machine, const CallSit
             machine_unsupported(machine, "a stack map with this operand bundle");
 }
 
+// Reads the operands that belong to the kind of site, and then fills in what all kinds share.
 MapSite describe_map_site(MachineFunction *machine, const Function *function,
                           const Instruction *call) {
     const ValueId *operands = instruction_operands(function, call);

@@ -86,7 +86,8 @@ uint32_t decode_storage_alignment(const Bitstream *record, uint64_t field) {
                  : 0;
 }
 
-// A bound of more than 64 bits has several words, and one field counts those of both.
+// A range has two bounds. Up to 64 bits, each is one field. Wider ones have several words each, and
+// a field before them holds the two counts in its halves.
 void skip_range(Bitstream *record, uint64_t width) {
     uint64_t counts = width > 64 ? take_field(record) : 2;
     skip_fields(record, (uint32_t)counts + (counts >> 32));

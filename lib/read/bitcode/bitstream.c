@@ -12,7 +12,7 @@ static const char magic[] = "BC\xC0\xDE", wrapper_magic[] = "\xDE\xC0\x17\x0B";
 typedef enum Encoding {
     ENCODING_LITERAL,
     ENCODING_FIXED,
-    ENCODING_VARYING, // chunks, whose top bit says that another follows
+    ENCODING_VARYING, // variable bit rate (VBR): each chunk's top bit says that another follows
     ENCODING_ARRAY,   // a count of fields, each in the encoding that follows this one
     ENCODING_LETTER,
     ENCODING_BLOB,
@@ -23,7 +23,8 @@ typedef struct FieldForm {
     uint64_t value; // the literal, or the width
 } FieldForm;
 
-// Zig defines a malformed one but never uses it. That has no scalars, and only its use is an error.
+// A pattern by which records are packed. A malformed one gets a `scalar_count` of 0, and is an
+// error only when it is used, because Zig defines one that it never uses.
 struct Abbreviation {
     uint32_t scalar_count; // the forms before an array or a blob; the first is for the code
     uint32_t count;
@@ -68,7 +69,8 @@ static void skip_to_word(Bitstream *stream) {
     read_fixed(stream, -stream->position % 32);
 }
 
-// A count of things that each take at least a bit, so that it is safe to allocate for.
+// Reads a count of items, and checks it against the bits that are left. Each item takes at least
+// one bit, so a damaged count cannot make the reader allocate much more than the size of the input.
 static uint32_t read_count(Bitstream *stream, unsigned chunk_width) {
     uint64_t count = read_varying(stream, chunk_width);
     if (UNLIKELY(count > stream->end - stream->position || count > INT32_MAX))
@@ -238,7 +240,7 @@ Bitstream bitstream_enter(const Bitstream *outer) {
                        .info = outer->info,
                        .arena = outer->arena,
                        .location = (Location)(block.start / 8)};
-    if (block.id < KNOWN_BLOCK_IDS) { // shared, and full, so that adding to them makes a copy
+    if (block.id < KNOWN_BLOCK_IDS) { // share the array; with no spare capacity, a push copies it
         inner.abbreviations = outer->info->of_block[block.id];
         inner.abbreviations.capacity = inner.abbreviations.count;
     }

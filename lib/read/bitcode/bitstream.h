@@ -25,7 +25,7 @@ typedef struct BlockExtent {
 
 // A cursor within one block, and the entry that it read last.
 typedef struct Bitstream {
-    const char *input; // which padding follows
+    const char *input; // it is followed by padding, so a word may be loaded from any byte of it
     uint64_t position, end;
     uint32_t abbreviation_width;
     Abbreviations abbreviations;
@@ -51,9 +51,9 @@ bool bitstream_next_outer_block(Bitstream *stream);
 
 // A cursor within the block that `outer` has just read.
 Bitstream bitstream_enter(const Bitstream *outer);
-// A block is passed over, and can then be entered.
+// Reads the next entry. A nested block is skipped, but its extent is kept for bitstream_enter.
 EntryKind bitstream_next(Bitstream *stream);
-// Passes over blocks. Returns false at the end.
+// Reads the next record, skipping any nested blocks. Returns false at the end of the block.
 bool bitstream_next_record(Bitstream *stream);
 void bitstream_read_block_info(const Bitstream *outer, BlockInfo *info);
 
@@ -85,7 +85,7 @@ static inline uint32_t take_field_below(Bitstream *record, uint64_t limit) {
     return (uint32_t)field;
 }
 
-// The sign is the lowest bit. A negative zero is the least number.
+// Reads a field whose lowest bit is its sign. Negative zero stands for INT64_MIN.
 static inline uint64_t take_signed_field(Bitstream *record) {
     uint64_t field = take_field(record);
     if (field == 1)
@@ -94,7 +94,7 @@ static inline uint64_t take_signed_field(Bitstream *record) {
 }
 
 void skip_fields(Bitstream *record, uint64_t count);
-// A byte from each field, and a zero after them.
+// Reads `length` fields as the bytes of a string, and terminates it with a zero.
 Text take_text(Bitstream *record, uint64_t length);
 
 static inline Text take_remaining_text(Bitstream *record) {

@@ -14,7 +14,8 @@ typedef enum BodyRecord {
     RECORD_LAST_DEBUG_VALUE = 66,
 } BodyRecord;
 
-// An estimate that sizes the arrays. It is low, since an array that grows is copied.
+// An estimate of the input's density, by which the arrays are sized in advance. It is on the low
+// side, since an array that turns out too small has to be copied.
 enum { BYTES_FOR_EACH_INSTRUCTION = 5 };
 
 Value later_value(const DecodedBody *body, uint32_t number, const Type *type) {
@@ -51,7 +52,8 @@ static void mark_taken_blocks(DecodedBody *body, const IndexArray *indices) {
     }
 }
 
-// Other functions take addresses of blocks here, but only their own bodies say of which.
+// Other functions take the addresses of some of this one's blocks. Only their own bodies say which,
+// so every block but the entry is assumed to be among them.
 static void take_every_address(DecodedBody *body) {
     for (BlockId block = 1; block < body->builder.function->blocks.count; block++)
         array_push(body->builder.arena, &body->scope.taken_blocks, block);
@@ -137,7 +139,8 @@ static DecodedBody open_body(const BitcodeModule *module, const Global *global, 
                          .last_position = NO_POSITION};
 }
 
-// An instruction's position is in the record after its own.
+// Scans the records for the debug location of the instruction at `location`. An instruction's
+// location is in the record that follows it.
 SourcePosition decode_position_at(const BitcodeModule *module, const Global *global,
                                   Location location, Arena *arena) {
     DecodedBody body = open_body(module, global, NULL, arena);
@@ -155,6 +158,7 @@ SourcePosition decode_position_at(const BitcodeModule *module, const Global *glo
     return found;
 }
 
+// Decodes the records in one pass, and then resolves the operands that referred to later values.
 Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
                           Arena *arena) {
     const DecodedGlobal *decoded = (const DecodedGlobal *)global;

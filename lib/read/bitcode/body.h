@@ -1,7 +1,8 @@
 // The state of decoding one function's body, and its operands.
 //
-// An operand is written as its distance back from the next value's number. One that lies ahead
-// wraps round, and is followed by its type unless the instruction implies that.
+// An operand is written as the distance back from the next value's number to its own. For a forward
+// reference that distance wraps round, and is followed by the value's type unless the instruction
+// implies it.
 #ifndef ISELC_READ_BITCODE_BODY_H
 #define ISELC_READ_BITCODE_BODY_H
 
@@ -22,7 +23,7 @@ typedef struct DecodedBody {
     uint32_t block_count; // as declared
     ARRAY(LaterOperand) later_operands;
     IndexArray outdated_calls; // those that may be in an older form
-    // Those of the next call, which come before it.
+    // The bundles of the next call. Their records come before the call's own.
     ARRAY(OperandBundle) bundles;
     ARRAY(Value) bundle_operands;
     uint32_t last_position;
@@ -61,7 +62,7 @@ static inline Value take_value_of_type(DecodedBody *body, const Type *type) {
     return value_of_type(body, number_at_distance(body, take_field(&body->record)), type);
 }
 
-// Appends an operand to the instruction in hand, and returns its type.
+// Appends an operand to the instruction that is being decoded, and returns its type.
 static inline const Type *add_operand(DecodedBody *body, Value value) {
     FunctionBuilder *builder = &body->builder;
     if (value.constant) {
@@ -82,7 +83,7 @@ static inline void take_successor(DecodedBody *body) {
 
 // instructions.c
 
-// Fills in an instruction, opcode and all, from the record in hand.
+// Fills in an instruction, including its opcode, from the current record.
 void decode_instruction(DecodedBody *body, Instruction *instruction);
 uint16_t decode_fast_math(uint64_t field);
 

@@ -71,7 +71,8 @@ static uint32_t take_arguments(DecodedBody *body, const Type *function_type) {
     return count;
 }
 
-// From the function's type to the end of the record.
+// Decodes what a call, an invoke and a callbr have in common: the function type, the callee and the
+// arguments, which end the record.
 static void finish_call(DecodedBody *body, Instruction *instruction,
                         const AttributeGroupList *attributes, uint64_t convention, TailKind tail) {
     Arena *arena = body->builder.arena;

@@ -102,7 +102,7 @@ static const Constant *take_float(const Folder *folder, Bitstream *record, const
     return constant_from_words(folder, type, arena_copy(folder->arena, uint64_t, words, 2));
 }
 
-// A vector has it in every lane.
+// Reads an integer or a float. If the type is a vector, the result has that number in every lane.
 static const Constant *take_number(const Folder *folder, Bitstream *record, const Type *type) {
     const Type *scalar = type_scalar(type);
     const Constant *number = NULL;
@@ -152,7 +152,7 @@ static const Constant *take_inline_assembly(const Folder *folder, Bitstream *rec
     return constant;
 }
 
-// NULL if the constant has operands.
+// Decodes a constant that has no operands. Returns NULL for any other kind.
 static const Constant *take_leaf(const Scope *scope, Bitstream *record, const Type *type) {
     Folder folder = scope_folder(scope, record);
     require_fit(record, type->is_sized || type->kind == TYPE_TOKEN || type_is_aggregate(type));
@@ -211,7 +211,7 @@ static const Constant *take_operand(ConstantBlock *block, Bitstream *record) {
     return scope_constant(block->scope, record, number);
 }
 
-// The operand's type stands before it, for readers that need it sooner.
+// Reads an operand, skipping the type that is written before it.
 static const Constant *take_typed_operand(ConstantBlock *block, Bitstream *record) {
     take_field(record);
     return take_operand(block, record);
@@ -240,7 +240,7 @@ static void note_taken_block(Scope *scope, const Bitstream *record, const Global
                                "bitcode from before LLVM 15; turn it into text with llvm-dis");
 }
 
-// A block of bitcode is named by its index.
+// Blocks have no names in bitcode, so a block's index serves as its name.
 static const Constant *take_block_address(ConstantBlock *block, Bitstream *record,
                                           const Type *type) {
     Folder folder = scope_folder(block->scope, record);
@@ -328,7 +328,8 @@ static const Constant *take_compound(ConstantBlock *block, Bitstream *record, co
     }
 }
 
-// A constant that is its own operand meets the limit on depth.
+// Decodes a constant that was set aside, unless that is done already, and first any of its operands
+// that still wait. A cycle among constants ends at the limit on depth.
 static void make_waiting_constant(ConstantBlock *block, uint64_t number) {
     Value *value = &block->scope->values.items[number - block->scope->first_value];
     if (value->constant)

@@ -5,7 +5,8 @@
 
 enum { RECORD_ENUMERATOR = 14, RECORD_NAMESPACE = 24, RECORD_ARGUMENT_LIST = 46 };
 
-// What a field of a record holds, beside its FieldName. A reference is a number plus 1, or 0.
+// Flags that say how a field of a record is stored; they are added to its FieldName. A reference is
+// a node's number plus 1, or 0 for null.
 enum {
     REFERENCE = 1 << 8,
     SURE_REFERENCE = 1 << 9, // one that is never null, and has nothing added
@@ -15,7 +16,7 @@ enum {
 
 typedef struct Layout {
     DebugKind kind;
-    uint8_t refers_to_sizes; // the bit of the first field that says so
+    uint8_t refers_to_sizes; // the bit of the record's first field that makes each SIZE a reference
     uint16_t fields[21];     // after the first
 } Layout;
 
@@ -88,7 +89,7 @@ static DebugField reference_field(const Scope *scope, uint64_t number) {
     return (DebugField){.kind = id ? HOLDS_NODE : HOLDS_NOTHING, .node = id};
 }
 
-// After its name come the words of its value, each with its sign in the lowest bit.
+// An enumerator's value. Its words follow the name, each with its sign in the lowest bit.
 static DebugField enumerator_value(const Metadata *record, bool is_unsigned, Arena *arena) {
     Bitstream words = {.fields = {(uint64_t *)record->fields, record->count, 0},
                        .taken = MIN(3, record->count)};
@@ -107,6 +108,8 @@ static DebugField named(FieldName name, DebugField field) {
     return field;
 }
 
+// Turns a record into a node with named fields, by the layout for its code. A namespace and an
+// enumerator also keep one field in a bit of their flags.
 static DebugNode decode_node(const Scope *scope, const Metadata *record, Arena *arena) {
     const Layout *layout = &layouts[record->code];
     uint64_t flags = record->fields[0];
@@ -152,7 +155,8 @@ static void add_nodes(DebugInfo *info, const Scope *scope, Arena *arena) {
     }
 }
 
-// The only record before a function's metadata is the count of its blocks.
+// Adds the nodes in a function's own block of metadata. That block comes before the body's second
+// record, so the scan stops there.
 static void add_function_nodes(DebugInfo *info, const BitcodeModule *module,
                                DecodedGlobal *function, Arena *arena) {
     Bitstream outer = module->stream;
@@ -220,7 +224,8 @@ void decode_position(DecodedBody *body, bool is_repeated) {
         array_last(&function->instructions).debug_location = body->last_position;
 }
 
-// Until the body's end, an operand is the number of a value.
+// Appends the value behind a metadata node as a debug operand. For now that is its number in the
+// bitcode; resolve_record_operands turns it into a ValueId.
 static void add_record_operand(DecodedBody *body, uint64_t number) {
     const Metadata *value = find_metadata(&body->scope, number, METADATA_VALUE);
     array_push(body->builder.arena, &body->builder.function->debug->operands,
@@ -243,7 +248,7 @@ static void add_assignment(DecodedBody *body, DebugRecord *record, uint64_t assi
     record->address_expression = node_expression(node_at(body, expression));
 }
 
-// A record comes after the instruction that it precedes.
+// In bitcode, a debug record is written after the instruction that it comes before in the program.
 void decode_debug_record(DecodedBody *body) {
     enum { FIRST_CODE = 61, SIMPLE_VALUE = 64 };
     static const DebugRecordKind kinds[] = {DBG_VALUE, DBG_DECLARE, DBG_ASSIGN,

@@ -32,7 +32,7 @@ typedef struct TypeEntry {
     // With typed pointers: what a pointer points to, or what a function's third parameter does,
     // which is how a statepoint gave the type of its callee.
     const Type *pointee;
-    bool is_foreign; // to these targets; it may be listed, but not used
+    bool is_foreign; // no target here has this type; it may be listed, but not used
 } TypeEntry;
 
 // The attributes of one parameter, of the result, or of the function.
@@ -118,7 +118,7 @@ typedef struct Scope {
     ARRAY(Value) values;
     ARRAY(Metadata) metadata;
     IndexArray taken_blocks;  // of the function, by its own constants
-    IndexArray dropped_calls; // that became debug records, counted as if none had
+    IndexArray dropped_calls; // the calls that became debug records, by their original indices
 } Scope;
 
 struct BitcodeModule {
@@ -180,7 +180,7 @@ const AttributeGroupList *take_attributes(const BitcodeModule *module, Bitstream
 ParameterAttributes *spread_attributes(const AttributeGroupList *list, uint64_t parameter_count,
                                        Arena *arena);
 Convention decode_convention(const Bitstream *record, uint64_t number);
-// The field is a logarithm plus 1. Both are 0 if no alignment is given.
+// Decodes a field that is the alignment's logarithm plus 1. A field of 0 means none, and gives 0.
 uint32_t decode_storage_alignment(const Bitstream *record, uint64_t field);
 // Passes a range of integers, whose width in bits has been read.
 void skip_range(Bitstream *record, uint64_t width);
@@ -188,7 +188,7 @@ void skip_range(Bitstream *record, uint64_t width);
 // constants.c
 
 void decode_constants(Scope *scope, const Bitstream *outer);
-// The constant of that number, which may stand anywhere.
+// The constant with that value number. Fails if it is one that can only be called.
 const Constant *scope_constant(const Scope *scope, const Bitstream *record, uint64_t number);
 _Noreturn void fail_only_callee(const Bitstream *record) __attribute__((cold));
 IrOpcode take_binary_opcode(Bitstream *record, const Type *type);

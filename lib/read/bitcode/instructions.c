@@ -47,7 +47,7 @@ static const Type *take_operand_of_type(DecodedBody *body, const Type *type) {
     return add_operand(body, take_value_of_type(body, type));
 }
 
-// Its number is written as it is, and not as a distance.
+// Appends an operand that is written as an absolute value number, and not as a distance.
 static const Type *take_numbered_operand(DecodedBody *body, const Type *type) {
     return add_operand(body,
                        value_of_type(body, take_field_below(&body->record, UINT32_MAX), type));
@@ -72,6 +72,7 @@ uint16_t decode_fast_math(uint64_t field) {
            (field & (ALL | REASSOCIATE) ? INSTRUCTION_REASSOCIATE : 0);
 }
 
+// The bits of the flags field mean different things for different opcodes.
 static uint16_t decode_flags(IrOpcode opcode, uint64_t field) {
     switch (opcode) {
     case IR_ADD:
@@ -142,7 +143,7 @@ static void decode_select(DecodedBody *body, Instruction *instruction) {
     take_flags(body, instruction);
 }
 
-// The distances have a sign, since many of them lead ahead.
+// A phi's operands are written as signed distances, since many of them refer forward.
 static void decode_phi(DecodedBody *body, Instruction *instruction) {
     Bitstream *record = &body->record;
     instruction->opcode = IR_PHI;
@@ -378,6 +379,7 @@ static void decode_resume(DecodedBody *body, Instruction *instruction) {
     take_operand(body);
 }
 
+// Chooses the decoder by the record's code.
 void decode_instruction(DecodedBody *body, Instruction *instruction) {
     switch (body->record.code) {
     case RECORD_BINARY: decode_binary(body, instruction); break;

@@ -261,12 +261,14 @@ static void take_function_attachments(const Scope *scope, Bitstream *record, Fun
     }
 }
 
-// Instructions come in order. A record of even length is the function's own.
+// Reads the block of attachments that ends a body. A record of even length belongs to the function.
+// Any other starts with the index of an instruction, in increasing order. Those indices still count
+// the calls that became debug records, so they are adjusted.
 void decode_attachments(const Scope *scope, const Bitstream *outer, Function *function) {
     uint32_t first = (uint32_t)function->global->value_type->count;
     Block *block = function->blocks.items;
     const IndexArray *dropped = &scope->dropped_calls;
-    uint32_t passed = 0; // of those
+    uint32_t passed = 0; // how many of the dropped calls come before the current instruction
     for (Bitstream record = bitstream_enter(outer); bitstream_next_record(&record);) {
         if (fields_left(&record) % 2 == 0) {
             take_function_attachments(scope, &record, function);

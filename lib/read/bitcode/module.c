@@ -119,7 +119,7 @@ static Linkage take_linkage(Bitstream *record) {
     }
 }
 
-// One of `count` things, counted from 1; 0 for none.
+// Reads an optional field that picks one of `count` things, counted from 1. Returns 0 for none.
 static uint32_t take_choice(Bitstream *record, uint32_t count) {
     return fields_left(record) ? take_field_below(record, (uint64_t)count + 1) : 0;
 }
@@ -134,7 +134,7 @@ static TlsModel take_tls_model(Bitstream *record) {
     return models[take_choice(record, COUNT_OF(models) - 1)];
 }
 
-// 2 would mean that only this module has no use for the address.
+// The value 1 is unnamed_addr. The value 2 is local_unnamed_addr, which is too weak to be of use.
 static bool take_unnamed_address(Bitstream *record) {
     return take_optional_field(record) == 1;
 }
@@ -185,6 +185,8 @@ static uint64_t take_variable(const ModuleDecoder *decoder, Bitstream *record,
     return flags >> ADDRESS_SPACE_SHIFT;
 }
 
+// Its prologue, prefix and personality are constants that come later, so only their numbers are
+// kept.
 static uint64_t take_function(const ModuleDecoder *decoder, Bitstream *record,
                               DecodedGlobal *decoded) {
     Global *global = &decoded->global;
@@ -273,6 +275,7 @@ static void decode_comdat(ModuleDecoder *decoder, Bitstream *record) {
 
 // ---- The module's block ----
 
+// Decodes one record of the module's block. Records of unknown kinds are ignored.
 static void decode_record(ModuleDecoder *decoder, Bitstream *record) {
     Module *module = &decoder->module->module;
     switch (record->code) {
@@ -300,7 +303,8 @@ static void decode_record(ModuleDecoder *decoder, Bitstream *record) {
     }
 }
 
-// Bodies come in the order of their functions. NULL if all have theirs.
+// The next function that is defined and has not been given a body, or NULL. The bodies come in the
+// same order as their functions.
 static DecodedGlobal *next_without_body(ModuleDecoder *decoder) {
     while (decoder->next_body < decoder->globals.count) {
         DecodedGlobal *decoded = decoder->globals.items[decoder->next_body++];
@@ -381,6 +385,8 @@ static void list_globals(const ModuleDecoder *decoder, Arena *arena) {
     }
 }
 
+// Reads the module's block, only noting where each body lies. Then resolves the constants that the
+// globals refer to, and reads the metadata that needs them.
 ModuleReader decode_module(Text input, const DataLayout *layout, Arena *arena) {
     BitcodeModule *module = arena_zeroed(arena, BitcodeModule, 1);
     BitcodeFile file = open_file(input, &module->info, arena);

@@ -23,8 +23,8 @@ static const struct {
                     {14, TYPE_FP128}, {15, TYPE_DOUBLE_DOUBLE}, {16, TYPE_METADATA},
                     {22, TYPE_TOKEN}, {23, TYPE_BFLOAT}};
 
-// Only an identified struct can be used before its record. It goes by its number in the list of
-// types, unless that record names it.
+// Returns the entry's type, declaring it as a struct if it has none yet: only an identified struct
+// can be used before its record. The struct is named by its number until that record names it.
 static Type *declared_struct(BitcodeModule *module, TypeEntry *entry) {
     if (!entry->type) {
         Buffer number = {.arena = module->types.arena};
@@ -40,7 +40,8 @@ static const TypeEntry *take_part(BitcodeModule *module, Bitstream *record) {
     return entry;
 }
 
-// Returns what the third member points to, or NULL.
+// Reads the rest of the record as the members of a struct or function type. Returns what the third
+// one points to, or NULL: see TypeEntry.pointee.
 static const Type *take_members(BitcodeModule *module, Bitstream *record, Type *description) {
     const Type **members = arena_new(record->arena, const Type *, fields_left(record));
     const Type *pointee = NULL;
@@ -86,6 +87,8 @@ static TypeEntry decode_composite(BitcodeModule *module, Bitstream *record) {
                        .pointee = pointee};
 }
 
+// Decodes any type but a named struct. A type that is unknown is only marked as foreign, since the
+// module may list it and never use it.
 static TypeEntry decode_type(BitcodeModule *module, Bitstream *record) {
     TypeTable *types = &module->types;
     Location location = record->location;
@@ -115,6 +118,8 @@ static TypeEntry decode_type(BitcodeModule *module, Bitstream *record) {
     }
 }
 
+// Reads the count of types, and then a record for each. A struct's name is a record of its own,
+// just before the struct.
 void decode_types(BitcodeModule *module, const Bitstream *outer) {
     Bitstream record = bitstream_enter(outer);
     if (module->type_entries.items || !bitstream_next_record(&record) ||

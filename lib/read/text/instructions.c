@@ -94,7 +94,8 @@ static void set_alignment(Instruction *instruction, uint64_t alignment) {
     instruction->alignment_log2 = (uint8_t)floor_log2(alignment);
 }
 
-// Nearly every access and alloca ends with an alignment of one digit, spaced as LLVM prints it.
+// A fast path. Nearly every load, store and alloca ends in `, align` and one digit, spaced as LLVM
+// prints it. For anything else this returns false and leaves the cursor alone.
 static ALWAYS_INLINE bool accept_usual_alignment(Lexer *lexer, Instruction *instruction) {
     const char *digit = lexer->at + strlen(", align ");
     if (memcmp(lexer->at, ", align ", strlen(", align ")) != 0 || !is_digit(*digit) ||
@@ -105,6 +106,7 @@ static ALWAYS_INLINE bool accept_usual_alignment(Lexer *lexer, Instruction *inst
     return true;
 }
 
+// Reads the type, and then an optional count, alignment and address space. The count defaults to 1.
 static void parse_alloca(Body *body, Instruction *instruction) {
     Parser *parser = &body->parser;
     Lexer *lexer = &parser->lexer;
@@ -304,7 +306,8 @@ static void parse_branching_call(Body *body, Instruction *instruction) {
     }
 }
 
-// The instructions that are a plain list of typed operands. Returns the type of operand `chosen`.
+// Reads `count` typed operands with commas between, and returns the type of operand number
+// `chosen`.
 static const Type *parse_operand_list(Body *body, unsigned count, unsigned chosen) {
     const Type *result = parse_typed_operand(body);
     for (unsigned i = 1; i < count; i++) {
@@ -314,6 +317,7 @@ static const Type *parse_operand_list(Body *body, unsigned count, unsigned chose
     return result;
 }
 
+// Reads whatever follows the opcode and its flags, and sets the instruction's result type.
 static void parse_operands(Body *body, Instruction *instruction, TailKind tail) {
     Parser *parser = &body->parser;
     switch (instruction->opcode) {
@@ -386,7 +390,8 @@ static _Noreturn void fail_opcode(Body *body, Location statement) {
                                             "value itself)");
 }
 
-// After a word that stands in the place of an opcode.
+// Handles `tail`, `musttail`, `notail` or a funclet's keyword, which was read in place of an
+// opcode.
 static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location location) {
     if (word == WORD_FUNCLET)
         lexer_fail_at(lexer, location,
@@ -413,7 +418,8 @@ static Instruction *parse_by_keyword(Body *body, Location location) {
     return instruction;
 }
 
-// Loads and stores are half of unoptimised code, so they are told without a search.
+// Loads and stores are half of unoptimised code, so they are recognised before the search of the
+// keywords.
 Instruction *parse_instruction(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
     Instruction *instruction;
