@@ -13,9 +13,9 @@ static bool is_constant(const Selector *selector, NodeId node) {
     return node_at(selector, node)->opcode == OP_CONST;
 }
 
-// Whether an address should be made from the node's operands rather than from its register. Doing
-// so saves an instruction only if no other user needs that register, and it keeps the operands
-// alive for longer.
+// Whether an address should fold in the addition `node`, using its operands in place of its result.
+// That saves an instruction only if no other user needs the result, and it keeps the operands live
+// for longer.
 static bool should_open(const Selector *selector, NodeId node) {
     if (node == selector->root)
         return true;
@@ -26,7 +26,7 @@ static bool should_open(const Selector *selector, NodeId node) {
     bool is_in_register = selector->values[node] != NO_VREG;
     if (node_adds(inner) && is_constant(selector, inner->operands[1]))
         return !(is_nearby && is_in_register);
-    // With its only user in a loop, it was probably moved out of that loop.
+    // If it is outside the loop that holds its only user, it was probably hoisted on purpose.
     bool is_hoisted = !is_nearby && selector->in_loop && selector->use_counts[node] == 1;
     return !is_in_register && !is_hoisted;
 }
@@ -114,7 +114,7 @@ static Address find_address(const Selector *selector, NodeId node, int32_t offse
     if (address.shift == 0 && (is_named(selector, address.index, OP_SLOT, 0) ||
                                is_named(selector, address.index, OP_SYMBOL, 0)))
         SWAP(address.base, address.index);
-    // An index without a base takes a 32-bit offset.
+    // An index without a base needs a 32-bit offset, so x * 2 is shorter as x + x.
     if (address.base == NO_NODE && address.shift == 1) {
         address.base = address.index;
         address.shift = 0;
@@ -122,6 +122,8 @@ static Address find_address(const Selector *selector, NodeId node, int32_t offse
     return address;
 }
 
+// Matches the address `node` plus `bytes`, and returns its four operands. A slot or a symbol is
+// named directly where the encoding allows; anything else goes in a register.
 static NEVER_INLINE OperandGroup select_address(Selector *selector, NodeId node, unsigned bytes) {
     const Node *whole = node_at(selector, node);
     if (UNLIKELY(whole->opcode == OP_IN_SEGMENT)) {
@@ -149,7 +151,7 @@ static NEVER_INLINE OperandGroup select_address(Selector *selector, NodeId node,
     return (OperandGroup){{base, index, operand_immediate(1 << address.shift), offset}};
 }
 
-// Unoptimised code has little but slots.
+// A fast path for the address of a slot, which is most of the addresses in unoptimised code.
 OperandGroup x86_64_address_plus(Selector *selector, NodeId node, unsigned bytes) {
     const Node *slot = node_at(selector, node);
     if (!is_named(selector, node, OP_SLOT, bytes))

@@ -10,6 +10,8 @@ static bool is_x87_result(const MachineOperand *operand) {
     return (operand->role & ROLE_FIXED) && is_x87_register(operand->constraint);
 }
 
+// A variadic call gets the number of vector arguments in rax. Results on the x87 stack are not
+// operands of the call, but of the pops that follow it.
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
     if (UNLIKELY(call->arguments.convention == CONVENTION_INTERRUPT))
@@ -47,7 +49,9 @@ static void invert_branch(MachineInstruction *branch) {
 
 // ---- Moves ----
 
-// Whether the moves being emitted have pushed or popped already. None comes between the two.
+// Whether the moves that are being emitted include an x87 push, or pop, already. The search stops
+// at the previous call or inline assembly, where the x87 stack is known to be empty or freshly
+// filled.
 static bool has_just_emitted(const MachineFunction *machine, MachineOpcode opcode) {
     for (uint32_t i = machine->emitted.count; i-- > 0;) {
         const MachineInstruction *earlier = &machine->emitted.items[i];
@@ -59,7 +63,8 @@ static bool has_just_emitted(const MachineFunction *machine, MachineOpcode opcod
     return false;
 }
 
-// The moves for st0 and st1 may come in either order.
+// Moves a value to or from the x87 stack, by a push or a pop. The moves for st0 and st1 may come in
+// either order, so an exchange is added if they come in the wrong one.
 static void move_x87(MachineFunction *machine, MachineOperand to, MachineOperand from) {
     if (to.kind == OPERAND_REGISTER) {
         bool goes_under = to.index == REG_ST1 && has_just_emitted(machine, I_X87_PUSH);
@@ -100,6 +105,8 @@ static bool can_be_wide(const MachineFunction *machine, MachineOperand place) {
                                       : operand_is_wide(&place);
 }
 
+// A vector is moved with all 256 bits if both places are that wide, and otherwise with 128. An
+// integer is always moved with 64.
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
     if (UNLIKELY(class_id == CLASS_X87)) {

@@ -11,7 +11,7 @@ enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, MAX_UNROLLED_PROBES = 8 };
 // aside for its address.
 enum { HUGE_FRAME = 1 << 30, FAR_REGISTER = REG_R15 };
 
-// What some convention or other preserves.
+// Every register that some convention preserves, in the order in which they are pushed.
 static const Register preserved[] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12,
                                      REG_RBX, REG_R11, REG_R10, REG_R9,  REG_R8,
                                      REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_RAX};
@@ -64,7 +64,7 @@ static Pushes find_pushes(const MachineFunction *machine) {
     return pushes;
 }
 
-// With the return address, and an exception's error code.
+// The bytes on the stack after so many pushes, counting the return address and any error code.
 static int64_t pushed_bytes(const MachineFunction *machine, unsigned push_count) {
     return WORD * ((int64_t)push_count + 1 + has_error_code(machine));
 }
@@ -131,17 +131,20 @@ static void make_way_for_probes(MachineFunction *machine) {
                                                        machine_units(machine, probe_registers[i])));
 }
 
-// A second interrupt would push its frame there, and a retpoline its return address.
+// An interrupt handler has none, since a second interrupt would push its frame there. Nor has a
+// function with retpolines, which push a return address.
 static bool has_red_zone(const MachineFunction *machine) {
     return !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE) &&
            !is_interrupt_handler(machine) &&
            !(machine->features & FEATURE_RETPOLINE_INDIRECT_BRANCHES);
 }
 
+// Settles which registers are pushed, places the slots, and aligns the frame. A leaf function then
+// moves as many slots as fit into the red zone.
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     add_vector_saves(machine);
-    // A spill slot that is far from the frame pointer would be reached over such an argument.
+    // A far spill slot is addressed through FAR_REGISTER, which would overwrite an argument there.
     bool passes_in_far_register = units_overlap(frame->must_save, far_units(machine)) ||
                                   (is_huge(machine) && holds_argument(machine, FAR_REGISTER));
     frame->must_save = units_union(frame->must_save, far_units(machine));
@@ -197,7 +200,7 @@ static inline void resolve_address(MachineFunction *machine, MachineOperand *ope
     operands[ADDRESS_OFFSET].value = address.offset;
 }
 
-// An x87 instruction has several.
+// Resolves every slot from operand `index` on, since an x87 instruction may have several.
 static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
                          unsigned index) {
     const InstructionInfo *info = machine_info(machine, instruction);
@@ -217,7 +220,8 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
 
 // ---- Prologue and epilogue ----
 
-// Tells the unwinder how far the stack pointer is below the caller's, if it is to go by that.
+// Tells the unwinder that `reg` is `depth` bytes below the caller's stack pointer, unless the
+// unwinder uses the frame pointer.
 static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
     if (!unwinds_by_frame_pointer(machine))
         frame_note_address(machine, reg, depth);

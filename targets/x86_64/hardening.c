@@ -86,7 +86,8 @@ void x86_64_expand_thunk_return(Printer *printer) {
 
 // ---- kcfi ----
 
-// The type and its negation are immediates, so neither may read as endbr64 or endbr32.
+// The type and its negation both appear as immediates in the code. The type is changed if either
+// would have the bytes of endbr64 or endbr32.
 static uint32_t masked_type(uint32_t type) {
     const uint32_t marker = ENDBR64_BYTES, narrow_marker = ENDBR64_BYTES + (1 << 24);
     return type +
@@ -267,7 +268,8 @@ static void harden_instruction(MachineFunction *machine, MachineInstruction *ins
     machine_keep(machine, instruction);
 }
 
-// These have branches whose bytes another program knows, or that have no hardened form.
+// Refuses hardening together with a feature whose branches cannot be changed, because another
+// program knows their bytes or because they have no hardened form.
 static void refuse_fixed_branches(const MachineFunction *machine) {
     bool changes_returns =
         machine_hardening(machine)->returns_by_thunk || machine_hardening(machine)->zeroing;

@@ -51,6 +51,7 @@ static bool is_whole_mask(int64_t value) {
     return value == UINT8_MAX || value == UINT16_MAX || value == UINT32_MAX;
 }
 
+// The constraints that are a single letter.
 static bool classify_letter(char letter, AsmConstraint *constraint) {
     constraint->takes_symbol = letter == 'e' || letter == 'Z' || letter == 'm';
     switch (letter) {
@@ -191,6 +192,8 @@ static unsigned view_of_type(ValueType type) {
     return bits <= 8 ? VIEW_B : bits <= 16 ? VIEW_W : bits <= 32 ? VIEW_L : VIEW_Q;
 }
 
+// Prints a register at the width of its value, or at the width that the modifier asks for. Returns
+// false if the modifier does not apply to this register.
 static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg,
                                     char modifier) {
     bool is_vector = reg >= REG_XMM0;
@@ -220,7 +223,7 @@ static bool print_value_in_register(Printer *printer, const AsmConstraint *const
     return view != VIEW_H || reg <= REG_RBX;
 }
 
-// `H` is 8 bytes further on, and `P` leaves out the instruction pointer.
+// Prints a memory operand. The modifier `H` adds 8 to the address, and `P` leaves out (%rip).
 static bool print_memory(Printer *printer, const AsmConstraint *constraint, MachineOperand address,
                          char modifier) {
     Buffer *out = printer->out;

@@ -23,7 +23,8 @@ static MachineInstruction *flags_setter(const MachineBlock *block,
 
 // ---- Before allocation ----
 
-// One division gives both the quotient and the remainder.
+// One division gives both the quotient and the remainder. If the same division was just emitted,
+// this copies its results in place of dividing again, and returns true.
 static bool reuse_division(MachineFunction *machine, const MachineInstruction *division) {
     for (uint32_t i = machine->emitted.count, seen = 0; i-- > 0 && seen < WINDOW; seen++) {
         const MachineOperand *earlier = machine->emitted.items[i].operands;
@@ -154,7 +155,8 @@ static MachineInstruction *copy_before(const MachineBlock *block, MachineInstruc
     return instruction - 1;
 }
 
-// A copy and a sum, or a small shift, are one `lea`.
+// Replaces a copy followed by an addition, or by a small shift, with one `lea`. The flags must be
+// dead.
 static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
                            MachineInstruction *sum) {
     if (sum->operand_count < 3)
@@ -184,7 +186,8 @@ static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
     return true;
 }
 
-// `inc` and `dec` leave the carry flag alone.
+// Turns an addition of 1 or -1 into `inc` or `dec`. Those leave the carry flag alone, so it must
+// not be read.
 static void shorten_step(MachineFunction *machine, MachineInstruction *instruction) {
     MachineOperand result = instruction->operands[0];
     int64_t step = instruction->operands[2].value;
@@ -195,8 +198,8 @@ static void shorten_step(MachineFunction *machine, MachineInstruction *instructi
         machine_replace(machine, instruction, is_wide ? I_DEC64 : I_DEC32, result, result);
 }
 
-// `xor` is the way to clear a register, but it sets the flags. While those are live, it can go
-// before the instruction that set them, if nothing on the way uses the register.
+// `xor` is the best way to clear a register, but it sets the flags. If those are live at `clear`,
+// this tries to move it up before the instruction that sets them, and returns whether it could.
 static bool clear_before_setter(MachineFunction *machine, const MachineBlock *block,
                                 MachineInstruction *clear) {
     MachineInstruction *setter = flags_setter(block, clear);
@@ -225,7 +228,7 @@ static void shorten(MachineFunction *machine, const MachineBlock *block,
     MachineInstruction *copy = copy_before(block, instruction);
     if (copy && !flags_are_live && merge_into_lea(machine, copy, instruction))
         return;
-    // Addresses are the only 64-bit operands that such an instruction has.
+    // A 32-bit instruction needs only 32 bits copied, unless it may use the register in an address.
     if (copy && flags.test == I_CMP_ZERO32 && !(instruction->properties & PROPERTY_LOADS))
         copy->opcode = I_MOV32;
     if (IS(opcode, ADD, i) &&

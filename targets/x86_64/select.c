@@ -108,7 +108,7 @@ MachineOperand x86_64_zero_condition(Selector *selector, NodeId compare) {
     return integer_condition(node->variant);
 }
 
-// The users of "ordered and equal" and its inverse do not look at the result.
+// "Ordered and equal" and its inverse take two flags, so their rules ignore what this returns.
 MachineOperand x86_64_float_condition(Selector *selector, NodeId compare) {
     static const Condition conditions[FLOAT_TRUE] = {
         [FLOAT_OGT] = CONDITION_A,  [FLOAT_OLT] = CONDITION_A,  [FLOAT_OGE] = CONDITION_AE,
@@ -162,7 +162,9 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare) {
     return x86_64_condition(selector, compare);
 }
 
-// The update moves to the end of the block, so no load may lie between.
+// Whether the comparison tests the result of adding a constant to a word in memory, as when a
+// reference count is decremented, so that one instruction can do both. That instruction goes at the
+// end of the block, so no load may come after the store.
 bool x86_64_tests_update(const Selector *selector, NodeId compare) {
     NodeId sum = node_at(selector, compare)->operands[0];
     const Node *add = node_at(selector, sum), *store = node_at(selector, selector->barrier);
@@ -239,6 +241,8 @@ MachineOperand x86_64_atomic_store(Selector *selector, NodeId address, NodeId va
     return operand_none();
 }
 
+// Selects an atomicrmw. If its result is unused, that is one locked instruction. Otherwise it is
+// xchg or xadd, or for the bitwise operations a loop around cmpxchg.
 MachineOperand x86_64_atomic_update(Selector *selector, NodeId address, NodeId value) {
     static const struct {
         Widths with_result, without;
@@ -275,6 +279,7 @@ MachineOperand x86_64_compare_exchange(Selector *selector, NodeId address, NodeI
     MachineOperand old = select_register(selector, expected);
     MachineOperand new = select_register(selector, replacement);
     OperandGroup at = x86_64_address(selector, address);
-    // The bits above the access stay as they were expected: clear.
+    // The result needs no extension: its bits above the access keep the expected value's, which are
+    // zero.
     return EMIT(for_access(selector, (Widths)WIDTHS(I_CMPXCHG, )), old, new, GROUP_OPERANDS(at));
 }

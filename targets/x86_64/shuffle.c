@@ -26,7 +26,7 @@ static MachineOperand four_lanes(const int8_t *mask) {
     return operand_immediate(lanes);
 }
 
-// A bit for each source that so many lanes read.
+// A bit for each source that the `count` lanes from `first` on read.
 static unsigned sources_read(const Shuffle *shuffle, unsigned first, unsigned count) {
     unsigned read = 0;
     for (unsigned i = first; i < first + count; i++)
@@ -57,7 +57,7 @@ static MachineOperand rotate(Selector *selector, const Shuffle *shuffle, unsigne
     return EMIT(I_POR, low, EMIT(I_PSLLDQ, source(shuffle, 1), rest));
 }
 
-// The bytes that come from the other source become zero.
+// Gathers the bytes that come from one source, with pshufb. The other bytes become zero.
 static MachineOperand look_up_bytes(Selector *selector, const Shuffle *shuffle, unsigned which) {
     uint8_t indices[SHUFFLE_BYTES];
     shuffle_byte_indices(shuffle, which, indices);
@@ -239,6 +239,8 @@ static bool stays_in_one_half(const Shuffle *shuffle) {
     return shuffle->lane_count == 8 && moved != 3;
 }
 
+// Shuffles lanes of 8 or 16 bits. It tries the cheapest patterns first, and ends with permuting
+// each source and blending, which can do anything.
 static MachineOperand shuffle_narrow_lanes(Selector *selector, Shuffle shuffle) {
     unsigned bytes;
     MachineOperand result;

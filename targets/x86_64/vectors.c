@@ -75,8 +75,10 @@ static bool dies_here(const Selector *selector, NodeId node) {
            !opcode_is(node_at(selector, node)->opcode, OPCODE_FLOATING);
 }
 
-// The table has each type's instructions in a row: by their signs, then by the order of their
-// operands, then from a register and from memory, and last by their forms.
+// Selects a fused multiply-add, choosing the variant that absorbs negations, overwrites an operand
+// that dies, and folds a load. The opcode is computed from `first`, since the table lists a type's
+// instructions by their signs, then by the order of their operands, then from a register and from
+// memory, and last by their forms.
 MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcode first) {
     enum { ORDER_231, ORDER_213, ORDER_132, ORDER_COUNT };
     const Node *root = node_at(selector, node);
@@ -168,6 +170,8 @@ static MachineOperand high_halves(Selector *selector, NodeId node, MachineOperan
     return permute(selector, whole, LANES(1, 1, 3, 3));
 }
 
+// Multiplies lanes of 64 bits from products of their 32-bit halves: low * low, plus the two cross
+// terms shifted up by 32. A cross term is left out if its high half is known to be zero.
 MachineOperand x86_64_multiply_qwords(Selector *selector, NodeId node) {
     const NodeId *factors = node_at(selector, node)->operands;
     MachineOperand low[2];
@@ -214,6 +218,7 @@ static NodeId load_of_first_bytes(const Selector *selector, NodeId id, unsigned 
     return NO_NODE;
 }
 
+// Selects pmovzx or pmovsx. One instruction does a whole chain of extensions, and may fold a load.
 MachineOperand x86_64_extend(Selector *selector, NodeId node) {
     // By the log2 of the bytes in a lane, before and after; each from xmm, to ymm and from memory.
 #define FORMS(NAME) \
@@ -264,7 +269,8 @@ static MachineOperand in_range_of_pack(Selector *selector, NodeId node, MachineO
     return lanes;
 }
 
-// A wide pack leaves the middle quarters swapped.
+// Packs two vectors into one. A 256-bit pack works within each half, so its middle quarters then
+// have to be swapped.
 MachineOperand x86_64_pack(Selector *selector, MachineOpcode pack, MachineOperand low,
                            MachineOperand high) {
     MachineOperand packed = EMIT(pack, low, high, operand_immediate(LANES(0, 2, 0, 2)));

@@ -1,5 +1,6 @@
-// Vectors of 256 bits. Most instructions treat the two halves alike and apart, so a shuffle is made
-// of one of those and of the few that move whole halves or, with AVX2, 32-bit lanes.
+// Vectors of 256 bits. Most AVX instructions do the same thing to each 128-bit half, and move
+// nothing between the halves. So a shuffle is built from one of those, and the few instructions
+// that move whole halves or, with AVX2, 32-bit lanes.
 #include "x86_64/rules.h"
 
 enum { WIDE_BYTES = 2 * SHUFFLE_BYTES };
@@ -54,7 +55,8 @@ static bool has_one_source(const WideShuffle *shuffle) {
     return shuffle->sources[0].index == shuffle->sources[1].index;
 }
 
-// Restates it in lanes twice as wide. False, with no change, if it cannot be.
+// Restates the shuffle in lanes twice as wide. Returns false, with no change, if that is
+// impossible.
 static bool widen(WideShuffle *shuffle) {
     WideShuffle wide = *shuffle;
     wide.lane_count /= 2;
@@ -94,7 +96,8 @@ static bool stays_within_halves(const WideShuffle *shuffle) {
     return !(halves_read(shuffle, 0) & 0xa) && !(halves_read(shuffle, 1) & 0x5);
 }
 
-// Of one that stays within halves: whether it does the same in both, and what.
+// For a shuffle that stays within halves: whether it does the same in both. If so, `each` is the
+// 128-bit shuffle that it does.
 static bool repeats(const WideShuffle *shuffle, Shuffle *each) {
     int count = shuffle->lane_count / 2;
     *each = (Shuffle){{shuffle->sources[0].index, shuffle->sources[1].index}, (unsigned)count, {0}};
@@ -173,7 +176,7 @@ static MachineOperand permute_and_blend(Selector *selector, const WideShuffle *s
     return blend(selector, shuffle, first, emit_wide_shuffle(selector, lanes_from(shuffle, 1)));
 }
 
-// Of one source, with the lanes' numbers in a register.
+// Shuffles one source, by an instruction that takes the lanes' numbers from a constant vector.
 static MachineOperand look_up(Selector *selector, const WideShuffle *shuffle) {
     if (shuffle->lane_count > 8)
         return EMIT(I_YPSHUFB, shuffle->sources[0],
@@ -186,7 +189,8 @@ static MachineOperand look_up(Selector *selector, const WideShuffle *shuffle) {
                 constant(selector, numbers));
 }
 
-// vshufpd has a bit for each lane, and takes from its sources in turn.
+// Whether vshufpd can do the shuffle: it takes 64-bit lanes from its two sources in turn. If so,
+// `bits` is its immediate.
 static bool alternates_qwords(const WideShuffle *shuffle, unsigned *bits) {
     *bits = 0;
     for (int i = 0; i < shuffle->lane_count; i++) {
@@ -249,7 +253,8 @@ static bool shuffle_by_quarters(Selector *selector, const WideShuffle *shuffle,
     return true;
 }
 
-// Brings the halves that are read, at most two for each, to where they are needed.
+// For a shuffle in which each half of the result reads at most two halves of the sources. Moves
+// those halves to where they are needed, which leaves a shuffle that stays within halves.
 static MachineOperand gather_halves(Selector *selector, const WideShuffle *shuffle) {
     int count = shuffle->lane_count / 2;
     WideShuffle moves[2] = {{{shuffle->sources[0], shuffle->sources[1]}, 2, {-1, -1}}},
@@ -268,7 +273,8 @@ static MachineOperand gather_halves(Selector *selector, const WideShuffle *shuff
     return emit_wide_shuffle(selector, inner);
 }
 
-// The last resort, in 128-bit instructions: takes from each source, then blends.
+// The last resort: makes one half of the result with 128-bit shuffles, one for each source and one
+// to blend them.
 static MachineOperand make_half(Selector *selector, const WideShuffle *shuffle, int half) {
     int count = shuffle->lane_count / 2;
     Shuffle both = {{0, 0}, (unsigned)count, {0}};

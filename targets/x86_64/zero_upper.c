@@ -25,7 +25,8 @@ static bool is_dirty_after(const MachineFunction *machine, const MachineInstruct
            (is_dirty && !can_zero_before(machine, instruction));
 }
 
-// Each block is looked at once as if it started clean, and at most once more.
+// For each block, whether the upper halves may be in use on entry. Each block is visited once as if
+// they were not, and once more if it turns out that they are.
 static bool *find_dirty_entries(const MachineFunction *machine) {
     bool *starts_dirty = arena_zeroed(machine->arena, bool, machine->blocks.count);
     IndexArray pending = {0};
