@@ -14,6 +14,7 @@ FloatFormat float_format(ValueType type) {
     }
 }
 
+// Lays out the sign, exponent and fraction in the type's own format.
 NodeId dag_float_constant(Dag *dag, ValueType type, double significand, int exponent) {
     FloatFormat format = float_format(type);
     uint64_t bits, words[2] = {0};

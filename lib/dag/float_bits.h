@@ -3,7 +3,7 @@
 #ifndef ISELC_DAG_FLOAT_BITS_H
 #define ISELC_DAG_FLOAT_BITS_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 enum { SINGLE_FRACTION_BITS = 23, SINGLE_INFINITY = 0x7f800000 };
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };

@@ -1,5 +1,5 @@
 // What can be said of a value's bits by looking a few nodes back.
-#include "dag/dag.h"
+#include "dag/known_bits.h"
 
 enum { MAX_DEPTH = 5 };
 
@@ -41,6 +41,7 @@ static KnownBits known_shift(const Dag *dag, const Node *node, KnownBits a) {
     return (KnownBits){shifted.zeros | ~low_mask(width - count), shifted.ones};
 }
 
+// What follows for the result from what is known of two operands.
 static KnownBits known_binary(const Node *node, KnownBits a, KnownBits b) {
     unsigned width = vt_width(node->type);
     unsigned high_a = active_bits(a, width);
@@ -63,6 +64,8 @@ static KnownBits known_binary(const Node *node, KnownBits a, KnownBits b) {
     }
 }
 
+// For an operation whose bits depend on those of its operands. Bits above the width may be left
+// set.
 static KnownBits known_from_operands(const Dag *dag, const Node *node, unsigned depth) {
     const NodeId *operands = node->operands;
     switch (node->opcode) {
@@ -116,6 +119,8 @@ static KnownBits known_from_operands(const Dag *dag, const Node *node, unsigned 
     }
 }
 
+// First the nodes that need no look at their operands, such as constants and narrow loads, which
+// are known even at the greatest depth.
 static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth) {
     const NodeId *operands = node->operands;
     switch (node->opcode) {
@@ -157,6 +162,8 @@ KnownBits dag_known_bits(const Dag *dag, NodeId node) {
     return known_bits(dag, node, 0);
 }
 
+// How many top bits are copies of the sign. Where the operation does not tell, known leading zeros
+// do.
 static unsigned sign_bits(const Dag *dag, NodeId id, unsigned depth) {
     const Node *node = dag_at(dag, id);
     const NodeId *operands = node->operands;

@@ -1,5 +1,5 @@
 // The DAG as text or as a graph. Operations are spelled as they are in rules.
-#include "dag/dag.h"
+#include "dag/print.h"
 
 static void print_nodes(Buffer *out, const NodeId *nodes, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
@@ -23,7 +23,7 @@ static void print_wide_constant(Buffer *out, const Node *node) {
         buffer_format(out, "%016llx", (unsigned long long)node->words[word]);
 }
 
-// What the node holds besides its operands.
+// Prints what the node holds besides its operands.
 static void print_detail(Buffer *out, const Dag *dag, const Node *node) {
     switch (node->opcode) {
     case OP_CONST: buffer_format(out, " %lld", (long long)node->value); break;

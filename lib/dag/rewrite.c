@@ -1,8 +1,7 @@
 // Copying a graph through a pass.
 #include "dag/rewrite.h"
-
 #include "dag/debug_values.h"
-#include "dag/fold.h"
+#include "dag/uses.h"
 
 // The new arguments of a block's edges, which must be made before its terminator is.
 typedef struct EdgeArguments {
@@ -42,7 +41,8 @@ static NEVER_INLINE const NodeList *mapped_list(Rewriter *rewriter, const NodeLi
 
 static ALWAYS_INLINE void map_operands(Rewriter *rewriter, Node *node) {
     if (LIKELY(node_has_few_operands(node))) {
-        // What is not an operand stays as it is, since NO_NODE maps to itself.
+        // Adding the difference needs no branch. A field that is not an operand stays as it is,
+        // since NO_NODE maps to itself.
         NodeId a = node_operand_or_none(node, 0), b = node_operand_or_none(node, 1);
         node->operands[0] += rewriter->map[a] - a;
         node->operands[1] += rewriter->map[b] - b;
@@ -68,6 +68,7 @@ NodeId rewrite_copy(Rewriter *rewriter, NodeId old) {
     return dag_add_folded(rewriter->dag, &node);
 }
 
+// Makes the new arguments of the block's edge `index`, leaving out those of dead parameters.
 static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_t index,
                               EdgeArguments *arguments) {
     const DagEdge *edge = &rewriter->old.edges.items[block->first_edge + index];
@@ -85,6 +86,8 @@ static void rewrite_arguments(Rewriter *rewriter, const DagBlock *block, uint32_
     arguments->ends.items[index] = arguments->values.count;
 }
 
+// Rewrites the live nodes, then the arguments, the terminator and the edges. An invoke leaves by
+// its unwind edge in the middle of the block, so that edge's arguments are made before the invoke.
 static void rewrite_block(Rewriter *rewriter, const DagBlock *block, EdgeArguments *arguments) {
     Dag *dag = rewriter->dag;
     const DagEdge *edges = rewriter->old.edges.items + block->first_edge;
@@ -117,10 +120,12 @@ static void rewrite_block(Rewriter *rewriter, const DagBlock *block, EdgeArgumen
 
 void rewrite_run(Rewriter *rewriter) {
     EdgeArguments arguments = {0};
+    rewriter->dag->strategy = rewriter->strategy;
     array_for_each (block, &rewriter->old.order) {
         dag_begin_block(rewriter->dag, *block);
         rewrite_block(rewriter, &rewriter->old.blocks.items[*block], &arguments);
     }
+    rewriter->dag->strategy.kind = STRATEGY_NOTE_ILLEGAL;
     if (rewriter->dag->machine->debug_tracker)
         track_rewrite(rewriter);
 }

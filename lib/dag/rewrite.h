@@ -7,15 +7,16 @@
 #ifndef ISELC_DAG_REWRITE_H
 #define ISELC_DAG_REWRITE_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 typedef struct Rewriter Rewriter;
 
 // A pass with state of its own puts this first in a larger struct.
 struct Rewriter {
     Dag *dag;
-    Graph old;   // with its use counts
-    NodeId *map; // what each old node became; a pass that makes several keeps them itself
+    Graph old;            // with its use counts
+    NodeId *map;          // what each old node became; a pass that makes several keeps them itself
+    AddStrategy strategy; // optional: for the nodes that the pass creates
 
     // Creates what the node becomes, and returns its entry for the map. Parameters come here too.
     NodeId (*rewrite_node)(Rewriter *rewriter, NodeId old);

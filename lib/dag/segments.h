@@ -6,7 +6,7 @@
 #ifndef ISELC_DAG_SEGMENTS_H
 #define ISELC_DAG_SEGMENTS_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 static inline bool is_segment_space(const DataLayout *layout, uint32_t space) {
     return UNLIKELY(space != 0) && space - layout->first_segment_space < layout->segment_count;

@@ -1,5 +1,5 @@
 // Counting uses, which also finds the dead nodes: those that no effect needs, cycles included.
-#include "dag/dag.h"
+#include "dag/uses.h"
 
 typedef struct Counter {
     Graph *graph;
@@ -14,6 +14,8 @@ static ALWAYS_INLINE void use(Counter *counter, NodeId node) {
         array_push(counter->arena, &counter->late, node);
 }
 
+// Counts a use of each operand of a live node. Those of a parameter are the arguments that its
+// edges pass.
 static ALWAYS_INLINE void use_operands(Counter *counter, const Node *node) {
     Graph *graph = counter->graph;
     if (node->opcode == OP_PARAMETER) {
@@ -35,6 +37,8 @@ static ALWAYS_INLINE void use_operands(Counter *counter, const Node *node) {
         use(counter, operands[i]);
 }
 
+// One sweep from the last node to the first meets every user before its operands, except across the
+// back edge of a loop. A node that such an edge shows to be live waits in `late`.
 void dag_count_uses(Dag *dag) {
     Graph *graph = &dag->graph;
     graph->use_counts = arena_zeroed(dag->arena, uint32_t, graph->nodes.count);

@@ -1,5 +1,7 @@
 // Checks what dag.h and opcodes.def promise of a graph, between passes.
-#include "dag/fold.h"
+#include "dag/verify.h"
+#include "dag/fold/fold.h"
+#include "dag/legality.h"
 #include "target/signature.h"
 
 typedef struct Verifier {
@@ -121,6 +123,8 @@ static bool conversion_is_sound(const Dag *dag, const Node *node) {
     }
 }
 
+// Checks that the node's operands are available to it, and that its types and theirs suit its
+// opcode.
 static void check_node(const Verifier *verifier) {
     const Dag *dag = verifier->dag;
     const Node *node = dag_at(dag, verifier->node);
@@ -140,7 +144,7 @@ static void check_node(const Verifier *verifier) {
             "has the wrong type");
     if (opcode_is(node->opcode, OPCODE_CONVERTS))
         require(verifier, conversion_is_sound(dag, node), "cannot convert between these types");
-    bool is_legalised = dag->boolean_type == VT_I32 && !dag->illegal;
+    bool is_legalised = dag_has_legal_integers(dag) && !dag->illegal;
     if (is_legalised && (node->opcode == OP_BRANCH || node->opcode == OP_SELECT))
         require(verifier, opcode_is(dag_at(dag, node->operands[0])->opcode, OPCODE_CONDITION),
                 "does not test a condition");

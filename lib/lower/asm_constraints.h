@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_ASM_CONSTRAINTS_H
 #define ISELC_LOWER_ASM_CONSTRAINTS_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 #include "machine/inline_asm.h"
 
 // The IR's side of an operand.

@@ -346,7 +346,8 @@ void build_function(Dag *dag, const Function *function) {
 }
 
 Dag *build_dag(MachineFunction *machine, const Function *function) {
-    Dag *dag = dag_create(machine, function->instructions.count * 3 / 2 + 8, NULL);
+    Dag *dag = dag_create(machine, function->instructions.count * 3 / 2 + 8,
+                          &(AddStrategy){.kind = STRATEGY_NOTE_ILLEGAL});
     build_function(dag, function);
     return dag;
 }

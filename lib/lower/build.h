@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_BUILD_H
 #define ISELC_LOWER_BUILD_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 // The pass.
 Dag *build_dag(MachineFunction *machine, const Function *function);

@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_CALL_H
 #define ISELC_LOWER_CALL_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 // `arguments` has a node for each of the description's argument values, and `results` gets one for
 // each of its results. A tail call ends the block.

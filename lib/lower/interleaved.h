@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_INTERLEAVED_H
 #define ISELC_LOWER_INTERLEAVED_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 enum { MOST_FIELDS = 4 };
 

@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_PARTS_H
 #define ISELC_LOWER_PARTS_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 // `parts` and `nodes` have an entry for each of the value's parts.
 void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,

@@ -3,7 +3,7 @@
 #ifndef ISELC_LOWER_ROUTINE_NAMES_H
 #define ISELC_LOWER_ROUTINE_NAMES_H
 
-#include "dag/dag.h"
+#include "dag/nodes.h"
 
 // Whether the target's libraries have routines for the scalar type.
 bool libraries_know(const Dag *dag, ValueType type);

@@ -1,9 +1,9 @@
 // The table of passes, and the checking and timing that may go between them.
 #include "pipeline/passes.h"
-
-#include "dag/induction.h"
 #include "dag/passes/merge_stores.h"
 #include "dag/passes/signed_loads.h"
+#include "dag/passes/strength_reduction.h"
+#include "dag/verify.h"
 #include "debug/function.h"
 #include "emit/printer.h"
 #include "frame/junk.h"
@@ -127,7 +127,7 @@ static const Pass passes[] = {
     {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
     {"combine", FORM_DAG, .on_dag = combine_accesses, .when = IF_OPTIMIZED_DAG},
-    {"induction", FORM_DAG, .on_dag = reduce_induction_variables, .when = IF_OPTIMIZED_DAG},
+    {"induction", FORM_DAG, .on_dag = reduce_loop_strength, .when = IF_OPTIMIZED_DAG},
     {"legalize", FORM_DAG, .on_dag = legalize, .when = UNLESS_SELECTED},
     {"select", FORM_MACHINE, .on_dag = select_instructions, .when = UNLESS_SELECTED},
     {"schedule", FORM_MACHINE, .on_machine = move_and_improve_code, .when = IF_OPTIMIZED},

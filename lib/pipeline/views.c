@@ -1,5 +1,7 @@
 // What -print-after, -view-isel-dags, -explain and -stop-after and their like have in common.
 #include "pipeline/views.h"
+#include "dag/print.h"
+#include "pipeline/page.h"
 
 #include <ctype.h>
 

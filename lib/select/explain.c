@@ -1,5 +1,6 @@
 // The rules that were applied, and the origins of the virtual registers.
 #include "select/explain.h"
+#include "dag/print.h"
 
 void explain_rule(const Selector *selector, NodeId node, const char *rule) {
     const MachineFunction *machine = selector->machine;

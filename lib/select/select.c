@@ -3,7 +3,7 @@
 // A user is selected before its operands, so it names them by stand-in registers. Once every node
 // has said where it left its value, a last walk puts those registers in the stand-ins' place.
 #include "select/select.h"
-
+#include "dag/uses.h"
 #include "lower/call_description.h"
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"

@@ -5,7 +5,8 @@
 #ifndef ISELC_SELECT_SELECT_H
 #define ISELC_SELECT_SELECT_H
 
-#include "dag/dag.h"
+#include "dag/known_bits.h"
+#include "dag/legality.h"
 
 // An instruction that may prove needless: see upper_half.h.
 typedef struct Extension {

@@ -1,5 +1,6 @@
 // AAPCS64: where arguments and results travel, and how a variadic function finds its arguments.
 #include "aarch64/hooks.h"
+#include "dag/nodes.h"
 #include "target/abi_common.h"
 
 enum { ARGUMENT_REGISTERS = 8, SLOT_SIZE = 8, VECTOR_SIZE = 16 };

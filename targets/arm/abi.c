@@ -2,7 +2,7 @@
 // vectors in s0-s15; the base one, which variadic functions, the run-time library and soft-float
 // code use, passes everything as words.
 #include "arm/hooks.h"
-#include "dag/dag.h"
+#include "dag/nodes.h"
 #include "target/abi_common.h"
 
 enum { CORE_ARGUMENTS = 4, VFP_ARGUMENTS = 16, MAX_HOMOGENEOUS_MEMBERS = 4 };

@@ -4,7 +4,7 @@
 // header. Its first eight doublewords travel in r3 to r10 instead. A float or vector takes the next
 // register of its own file, and leaves its doublewords unused. The caller provides the area only if
 // something lies in it or the callee is variadic.
-#include "dag/dag.h"
+#include "dag/nodes.h"
 #include "ppc64le/hooks.h"
 #include "target/abi_common.h"
 

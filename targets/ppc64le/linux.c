@@ -1,5 +1,5 @@
 // Linux on PowerPC: its triples and tools, its code models, and where it keeps a thread's data.
-#include "dag/dag.h"
+#include "dag/nodes.h"
 #include "machine/hardening.h"
 #include "ppc64le/hooks.h"
 #include "systems.h"

@@ -1,6 +1,6 @@
 // The System V calling convention, and those that vary it. The front end has already classified
 // aggregates, so what arrives here are scalars, vectors and copies on the stack.
-#include "dag/dag.h"
+#include "dag/nodes.h"
 #include "machine/hardening.h"
 #include "target/abi_common.h"
 #include "x86_64/hooks.h"

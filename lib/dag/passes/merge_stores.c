@@ -1,5 +1,6 @@
 // Store merging. Each merger fits in the two nodes that are there, so the graph is not copied.
 #include "dag/passes/merge_stores.h"
+#include "dag/legality.h"
 
 // How far back a store looks for its neighbour.
 enum { STORE_WINDOW = 24 };

@@ -2,6 +2,7 @@
 //
 // To divide by a constant d is to multiply by m, which is 2^k / d rounded up, and drop k bits. If
 // m * d exceeds 2^k by e, that is exact for every dividend below 2^k / e.
+#include "dag/known_bits.h"
 #include "legalize/scalar/integers.h"
 
 typedef struct Reciprocal {

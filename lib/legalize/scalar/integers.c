@@ -1,5 +1,6 @@
 // The integer round, and in it the promotion of narrow integers. See integers.h.
 #include "legalize/scalar/integers.h"
+#include "dag/known_bits.h"
 
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node) {
     if (opcode_is(node->opcode, OPCODE_CORE) || node_operand_count(node) == 0)
@@ -246,12 +247,12 @@ const NodeId *integer_parts(const Rewriter *rewriter, NodeId old) {
 }
 
 void legalize_integers(Dag *dag) {
-    IntegerRound round = {.rewriter = {.rewrite_node = rewrite_integer_node,
-                                       .rewrite_argument = rewrite_argument,
-                                       .parts_of = integer_parts}};
+    IntegerRound round = {
+        .rewriter = {.strategy = {STRATEGY_EXPAND_OPERATIONS, .legalize = expand_illegal_operation},
+                     .rewrite_node = rewrite_integer_node,
+                     .rewrite_argument = rewrite_argument,
+                     .parts_of = integer_parts}};
     rewrite_begin(&round.rewriter, dag);
     dag->boolean_type = VT_I32;
-    dag->expand = expand_illegal_operation;
     rewrite_run(&round.rewriter);
-    dag->expand = NULL;
 }

@@ -69,7 +69,8 @@ NodeId divide_by_constant(Dag *dag, const Node *node);
 NodeId expand_division(Dag *dag, const Node *node);
 NodeId multiply_by_loop(Dag *dag, NodeId a, NodeId b);
 
-// For Dag.expand.
+// For STRATEGY_EXPAND_OPERATIONS: the way down for an operation that the target lacks on a legal
+// type.
 NodeId expand_illegal_operation(Dag *dag, const Node *node);
 // The general way down for any scalar operation, or a diagnostic.
 NodeId expand_scalar_operation(Dag *dag, const Node *node);

@@ -15,6 +15,7 @@
 // and takes it apart, so all of them are dead when the round ends. Constants are cut into parts
 // where they are used.
 #include "legalize/vector/vector.h"
+#include "dag/known_bits.h"
 
 ValueType vector_piece_type(const Dag *dag, ValueType type) {
     unsigned width = vt_width(type);
@@ -298,11 +299,11 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
 
 void legalize_vectors(Dag *dag) {
     VectorRound round = {
-        .rewriter = {.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument}};
+        .rewriter = {.strategy = {STRATEGY_LEGALIZE_VECTORS, .legalize = legalize_vector_node},
+                     .rewrite_node = rewrite_node,
+                     .rewrite_argument = rewrite_argument}};
     rewrite_begin(&round.rewriter, dag);
     round.loads = find_interleaved_loads(&round.rewriter);
-    dag->expand_vector = legalize_vector_node;
     rewrite_run(&round.rewriter);
-    dag->expand_vector = NULL;
     dag->illegal &= ~(unsigned)ILLEGAL_VECTOR;
 }

@@ -1,5 +1,6 @@
 // Finds the induction variables, the values that are linear in them, and who uses those.
-#include "dag/induction.h"
+#include "dag/passes/induction.h"
+#include "dag/uses.h"
 
 // The share of a loop's iterations that a block is taken to run in, if not all.
 static const float SOMETIMES = 0.4F;
@@ -63,7 +64,8 @@ static const DagEdge *edge_between(const Graph *graph, BlockId from, BlockId to)
     return found;
 }
 
-// New variables need registers, which calls and inner loops leave too few of.
+// Whether the loop may be given new variables. They need registers, which calls and inner loops
+// leave too few of.
 static bool is_light(const Inductions *inductions, BlockId header, BlockId latch) {
     const FlowGraph *flow = &inductions->flow;
     for (uint32_t at = flow->blocks[header].position; at < flow->blocks[header].loop_end; at++) {
@@ -78,6 +80,8 @@ static bool is_light(const Inductions *inductions, BlockId header, BlockId latch
     return true;
 }
 
+// The compare that ends the loop, if it tests the variable's next value for equality with an
+// invariant bound and has no other user; otherwise NO_NODE.
 static NodeId find_exit_test(const Inductions *inductions, const Variable *variable) {
     const Dag *dag = inductions->dag;
     const Node *branch = dag_at(dag, dag->graph.blocks.items[variable->latch].end_node - 1);
@@ -95,7 +99,8 @@ static NodeId find_exit_test(const Inductions *inductions, const Variable *varia
     return NO_NODE;
 }
 
-// Only a loop with one way in and one way back is looked at.
+// Finds the induction variables among the parameters of a header. Only a loop with one edge into it
+// and one back edge is looked at.
 static void find_variables(Inductions *inductions, BlockId header) {
     const Dag *dag = inductions->dag;
     const FlowGraph *flow = &inductions->flow;
@@ -186,7 +191,7 @@ static bool apply(const Dag *dag, const Node *node, unsigned side, Linear *linea
     }
 }
 
-// `side` is an operand that is linear.
+// Records the node as a linear value, if it is one. Its operand on `side` is known to be.
 static bool derive(Inductions *inductions, NodeId id, uint32_t side) {
     const Dag *dag = inductions->dag;
     const Node *node = dag_at(dag, id);
@@ -198,7 +203,7 @@ static bool derive(Inductions *inductions, NodeId id, uint32_t side) {
         (node->type != dag->pointer_type && id != linear.variable->next) ||
         !is_invariant(inductions, loop, node->operands[!side]) || !apply(dag, node, side, &linear))
         return false;
-    linear.stream = NULL;
+    linear.use = NULL;
     inductions->linear[id] = arena_copy(dag->arena, Linear, &linear, 1);
     return true;
 }
@@ -216,43 +221,46 @@ static bool differ_only_in_offset(const Linear *a, const Linear *b) {
     return same;
 }
 
-// NULL if the variable has too many.
-static Stream *stream_of(Arena *arena, const Linear *linear) {
+// The use that the value belongs to, which may be a new one. NULL if the variable has too many.
+static InductionUse *find_use(Arena *arena, const Linear *linear) {
     Variable *variable = linear->variable;
-    if (!variable->streams)
-        variable->streams = arena_new(arena, Stream, MOST_STREAMS);
-    Stream *stream = variable->streams, *leader = NULL;
-    for (; stream != variable->streams + variable->stream_count; stream++) {
-        if (differ_only_in_offset(stream->first, linear))
-            return stream;
-        leader = same_term(stream->first->stride, linear->stride) ? stream->leader : leader;
+    if (!variable->uses)
+        variable->uses = arena_new(arena, InductionUse, MOST_USES);
+    InductionUse *use = variable->uses, *leader = NULL;
+    for (; use != variable->uses + variable->use_count; use++) {
+        if (differ_only_in_offset(use->first, linear))
+            return use;
+        leader = same_term(use->first->stride, linear->stride) ? use->leader : leader;
     }
-    if (variable->stream_count == MOST_STREAMS)
+    if (variable->use_count == MOST_USES)
         return NULL;
-    variable->stream_count++;
-    *stream = (Stream){.first = linear,
-                       .folds_as_it_is = linear->term_count == 1 && linear->terms[0].scale == 1,
-                       .folds_scaled_index = true,
-                       .folds_index = true,
-                       .leader = leader ? leader : stream,
-                       .bias = linear->offset};
-    return stream;
+    variable->use_count++;
+    *use = (InductionUse){.first = linear,
+                          .folds_as_it_is = linear->term_count == 1 && linear->terms[0].scale == 1,
+                          .folds_scaled_index = true,
+                          .folds_index = true,
+                          .leader = leader ? leader : use,
+                          .bias = linear->offset};
+    return use;
 }
 
+// Asks the target which address modes this user could have. `type` is VT_VOID if it is no access.
 static void note_access(const Dag *dag, const Linear *linear, ValueType type) {
     bool (*is_mode)(ValueType, int, int64_t) = dag->isa->lowering->is_address_mode;
-    Stream *stream = linear->stream;
+    InductionUse *use = linear->use;
     int shift = stride_shift(linear->stride);
-    stream->bias = MIN(stream->bias, linear->offset);
-    int64_t offset = (int64_t)((uint64_t)linear->offset - (uint64_t)stream->bias);
+    use->bias = MIN(use->bias, linear->offset);
+    int64_t offset = (int64_t)((uint64_t)linear->offset - (uint64_t)use->bias);
     bool is_access = type != VT_VOID;
-    stream->folds_as_it_is &= is_access && shift >= 0 && is_mode(type, shift, linear->offset);
-    stream->folds_scaled_index &= is_access && shift >= 0 && is_mode(type, shift, offset);
-    stream->folds_index &= is_access && is_mode(type, 0, offset);
+    use->folds_as_it_is &= is_access && shift >= 0 && is_mode(type, shift, linear->offset);
+    use->folds_scaled_index &= is_access && shift >= 0 && is_mode(type, shift, offset);
+    use->folds_index &= is_access && is_mode(type, 0, offset);
 }
 
-// `type` is what the user accesses at that address, if anything.
-static void note_use(Inductions *inductions, NodeId used, NodeId user, ValueType type) {
+// Records a user of a linear value that is not linear itself. It joins an induction variable use,
+// or else makes the variable needed as it is. `type` is what the user accesses at that address, if
+// anything.
+static void note_user(Inductions *inductions, NodeId used, NodeId user, ValueType type) {
     const FlowGraph *flow = &inductions->flow;
     Linear *linear = inductions->linear[used];
     Variable *variable = linear->variable;
@@ -266,15 +274,14 @@ static void note_use(Inductions *inductions, NodeId used, NodeId user, ValueType
         variable->is_needed = true;
         return;
     }
-    Stream *stream = linear->stream = stream_of(inductions->dag->arena, linear);
-    if (!stream) {
+    InductionUse *use = linear->use = find_use(inductions->dag->arena, linear);
+    if (!use) {
         variable->may_reduce = false;
         return;
     }
-    stream->share =
-        MAX(stream->share, flow_dominates(flow, block, variable->latch) ? 1 : SOMETIMES);
-    bool is_alone = stream->use_count++ == 0 && type != VT_VOID && block == variable->latch;
-    stream->access = is_alone ? user : NO_NODE;
+    use->share = MAX(use->share, flow_dominates(flow, block, variable->latch) ? 1 : SOMETIMES);
+    bool is_alone = use->user_count++ == 0 && type != VT_VOID && block == variable->latch;
+    use->access = is_alone ? user : NO_NODE;
     note_access(inductions->dag, linear, type);
 }
 
@@ -286,7 +293,7 @@ static void visit_node(Inductions *inductions, NodeId id) {
         if (!linear)
             continue;
         if (inductions->linear[id] || !derive(inductions, id, i))
-            note_use(inductions, operands[i], id, accessed_type(nodes, node, i));
+            note_user(inductions, operands[i], id, accessed_type(nodes, node, i));
         else if (operands[i] == linear->variable->parameter && id > linear->variable->next)
             linear->variable->outlives_next = true;
     }
@@ -303,11 +310,13 @@ static void visit_block(Inductions *inductions, const DagBlock *block) {
              at++) {
             const Linear *linear = inductions->linear[graph->arguments.items[at]];
             if (linear && graph->argument_is_live[at] && at != linear->variable->back_argument)
-                note_use(inductions, graph->arguments.items[at], block->end_node - 1, VT_VOID);
+                note_user(inductions, graph->arguments.items[at], block->end_node - 1, VT_VOID);
         }
     }
 }
 
+// Finds the loops and their variables, and then walks the function once, deriving linear values and
+// noting their users.
 bool find_inductions(Inductions *inductions) {
     Dag *dag = inductions->dag;
     if (!has_variable(dag))

@@ -1,6 +1,8 @@
-// A word that is put together from narrower loads of neighbouring bytes is one load, with a byte
-// swap if the first byte is the highest.
-#include "dag/fold.h"
+// Load combining. A word that is put together from narrower loads of neighbouring bytes is one
+// load, with a byte swap if the first byte is the highest.
+#include "dag/access.h"
+#include "dag/fold/fold.h"
+#include "dag/legality.h"
 
 enum { MOST_BYTES = 8, MAX_DEPTH = 10 };
 
@@ -10,6 +12,8 @@ typedef struct Bytes {
     unsigned loaded; // a bit for each
 } Bytes;
 
+// For a load. False if an effect has come since it, or if it is not at a constant offset from
+// `*base`, which the first load sets.
 static bool find_loaded(const Dag *dag, NodeId id, NodeId *base, Bytes *bytes) {
     const Node *load = dag_at(dag, id), *address = dag_at(dag, load->operands[0]);
     bool has_offset = address->opcode == OP_ADD && dag_is(dag, address->operands[1], OP_CONST);
@@ -27,6 +31,7 @@ static bool find_loaded(const Dag *dag, NodeId id, NodeId *base, Bytes *bytes) {
 
 static bool find_bytes(const Dag *dag, NodeId id, NodeId *base, Bytes *bytes, unsigned depth);
 
+// For an `or`, whose two sides must supply different bytes.
 static bool find_either(const Dag *dag, const Node *node, NodeId *base, Bytes *bytes,
                         unsigned depth) {
     Bytes other;
@@ -40,6 +45,8 @@ static bool find_either(const Dag *dag, const Node *node, NodeId *base, Bytes *b
     return true;
 }
 
+// Traces each byte of the value back to memory, through ors, shifts, extensions and byte swaps.
+// False if any byte comes from elsewhere.
 static bool find_bytes(const Dag *dag, NodeId id, NodeId *base, Bytes *bytes, unsigned depth) {
     const Node *node = dag_at(dag, id);
     unsigned count = vt_bytes(node->type);
@@ -70,10 +77,12 @@ static bool find_bytes(const Dag *dag, NodeId id, NodeId *base, Bytes *bytes, un
     }
 }
 
+// The bytes that come from memory must be one run in the value, and one run, rising or falling, in
+// memory.
 NodeId fold_loaded_bytes(Dag *dag, const Node *node) {
     NodeId base = NO_NODE;
     Bytes bytes = {{0}, 0};
-    if (dag->boolean_type != VT_I1 || !machine_applies(dag->machine, OPTIMIZE_COMBINING) ||
+    if (dag_has_legal_integers(dag) || !machine_applies(dag->machine, OPTIMIZE_COMBINING) ||
         vt_is_vector(node->type) || vt_width(node->type) > 64 || dag_needs_alignment(dag) ||
         !find_either(dag, node, &base, &bytes, 0))
         return NO_NODE;

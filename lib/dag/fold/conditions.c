@@ -1,6 +1,5 @@
 // Simplifying compares, and the selects and branches that use them.
-#include "dag/float_bits.h"
-#include "dag/fold.h"
+#include "dag/fold/fold.h"
 
 // Rewrites a compare with a constant next to zero as one with zero, which every target does best.
 static void compare_with_zero(Dag *dag, Node *node, int64_t constant) {
@@ -21,7 +20,7 @@ static void compare_with_zero(Dag *dag, Node *node, int64_t constant) {
     }
 }
 
-// x == 0 or x != 0.
+// Folds x == 0 or x != 0, where x is an extension or is itself a condition.
 static NodeId fold_test(Dag *dag, Node *node) {
     NodeId tested = node->operands[0];
     const Node *a = dag_at(dag, tested);
@@ -47,18 +46,19 @@ static NodeId fold_compare(Dag *dag, Node *node) {
     return NO_NODE;
 }
 
+static const uint64_t SINGLE_INFINITY_BITS = 0x7f800000, DOUBLE_INFINITY_BITS = 0x7ff0000000000000;
+
 // 1 for positive infinity, -1 for negative, and otherwise 0.
 static int infinity_sign(const Node *node) {
     if (node->opcode != OP_CONST || (node->type != VT_F32 && node->type != VT_F64))
         return 0;
-    FloatFormat format = float_format(node->type);
     uint64_t magnitude = node_unsigned(node) & low_mask(vt_width(node->type) - 1);
-    if (magnitude != low_mask(format.exponent_bits) << format.fraction_bits)
+    if (magnitude != (node->type == VT_F32 ? SINGLE_INFINITY_BITS : DOUBLE_INFINITY_BITS))
         return 0;
     return node->value < 0 ? -1 : 1;
 }
 
-// Nothing lies beyond an infinity.
+// Nothing lies beyond an infinity, so some compares with one always hold, and some never do.
 static NodeId fold_float_compare(Dag *dag, const Node *node) {
     int sign = infinity_sign(dag_at(dag, node->operands[1]));
     FloatPredicate never = !sign ? FLOAT_FALSE : sign > 0 ? FLOAT_OGT : FLOAT_OLT;

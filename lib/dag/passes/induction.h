@@ -1,20 +1,10 @@
-// Induction variables: parameters of a loop's header that each iteration advances by a fixed step.
-//
-// A value that is a linear function of one need not be computed afresh each time. It can have a
-// variable of its own, or be an address mode whose base is worked out before the loop. A variable
-// that is then left with nothing to do but end the loop counts down to zero instead.
-//
-// induction_find.c finds the variables and their linear values, induction_plan.c chooses the
-// cheapest way to have each, and induction_rewrite.c makes it so.
-#ifndef ISELC_DAG_INDUCTION_H
-#define ISELC_DAG_INDUCTION_H
+// What the three steps of loop strength reduction share. strength_reduction.c explains them.
+#ifndef ISELC_DAG_PASSES_INDUCTION_H
+#define ISELC_DAG_PASSES_INDUCTION_H
 
 #include "dag/dag.h"
 
-// The pass.
-void reduce_induction_variables(Dag *dag);
-
-enum { MOST_TERMS = 3, MOST_STREAMS = 12 };
+enum { MOST_TERMS = 3, MOST_USES = 12 };
 
 // A node from outside the loop, times a constant.
 typedef struct Term {
@@ -23,54 +13,59 @@ typedef struct Term {
 } Term;
 
 typedef struct Variable Variable;
-typedef struct Stream Stream;
+typedef struct InductionUse InductionUse;
 
-// The variable times `stride`, plus the terms, plus the offset. A stride need not have a node.
+// The value `variable * stride + terms + offset`. A stride that is a constant has no node.
 typedef struct Linear {
     Variable *variable;
     Term stride, terms[MOST_TERMS];
     unsigned term_count;
     int64_t offset;
-    Stream *stream; // if anything in the loop but another linear value uses it
+    InductionUse *use; // if anything in the loop but another linear value uses it
 } Linear;
 
-typedef enum Way {
-    WAY_UNCHANGED,
-    WAY_REBASED, // a base from before the loop, plus the variable times the stride
-    WAY_INDEXED, // the same, but that product is a new variable, which streams share
-    WAY_OWN,     // a new variable
-} Way;
+// How the value of an induction variable use is computed.
+typedef enum Formula {
+    FORMULA_UNCHANGED,
+    FORMULA_REBASED,      // a base from before the loop, plus the variable times the stride
+    FORMULA_INDEXED,      // the same, but that product is a new variable, which uses share
+    FORMULA_OWN_VARIABLE, // a new variable
+} Formula;
 
-// The linear values that differ only in their offsets.
-struct Stream {
+// An induction variable use: the linear values that differ only in their offsets, and so can share
+// one formula.
+struct InductionUse {
     const Linear *first;
-    float share; // of the iterations that need it
-    unsigned use_count;
+    float share; // the fraction of the loop's iterations that need it
+    unsigned user_count;
     NodeId access; // its only user, if that is a load or store in the latch
 
-    // Whether every user is an access that can fold what is left to add.
+    // Whether every user is an access whose address mode can do the last addition: of the value as
+    // the IR has it, of a base and the shifted variable, or of a base and an unshifted index.
     bool folds_as_it_is, folds_scaled_index, folds_index;
 
-    Way way;
-    Stream *leader; // the first with the same stride, which keeps the shared variable
-    int64_t bias;   // the offset that its base or its own variable includes
+    Formula formula;
+    InductionUse *leader; // the first with the same stride, which keeps the shared variable
+    int64_t bias;         // the offset that its base or its own variable includes
 
     // In the new graph.
     NodeId base, parameter, step;
 };
 
+// An induction variable: a parameter of a loop's header, to which each iteration adds the same
+// step.
 struct Variable {
     BlockId header, latch;
     NodeId parameter, start, step, next;
     uint32_t entry_argument, back_argument; // in Graph.arguments
     NodeId exit_test; // compares `next` with a bound, for the latch's branch only; or NO_NODE
 
-    bool is_needed;     // by more than its streams and its exit test
+    bool is_needed;     // by more than its uses and its exit test
     bool outlives_next; // its value is used after the next has been computed
     bool may_reduce;    // its loop is small enough to have registers to spare
     bool counts_down;
-    Stream *streams; // room for MOST_STREAMS, from the first on
-    unsigned stream_count;
+    InductionUse *uses; // NULL, or room for MOST_USES
+    unsigned use_count;
 
     // In the new graph.
     NodeId counter, next_counter, new_next;
@@ -88,8 +83,9 @@ typedef struct Inductions {
 // False if the function has no induction variables.
 bool find_inductions(Inductions *inductions);
 // False if nothing is to change.
-bool plan_inductions(Inductions *inductions);
+bool choose_formulas(Inductions *inductions);
 
+// Whether the value is only the variable plus a constant.
 static inline bool linear_is_bare(const Linear *linear) {
     return linear->stride.scale == 1 && !linear->stride.node && linear->term_count == 0;
 }

@@ -1,6 +1,6 @@
 // Folding an integer operation whose operands are constants, by asking the IR's evaluator.
 #include "ir/evaluate.h"
-#include "dag/fold.h"
+#include "dag/fold/fold.h"
 
 // The IR's opcode for each binary operation.
 static const uint8_t ir_opcodes[] = {

@@ -1,9 +1,53 @@
-// Carries out the plan for induction variables.
+// Loop strength reduction, with linear function test replacement.
 //
-// It also keeps a variable and its next value from being live at once, which would cost a copy in
-// every iteration. The next value is made as late as it can be, and what uses the variable after
-// that is given the next value minus the step.
-#include "dag/induction.h"
+// An induction variable is a parameter of a loop's header to which each iteration adds the same
+// step. A value that is a linear function of one, such as the address of items[i], need not be
+// multiplied out afresh each time. It can have a variable of its own, which only has to be
+// advanced, or be an address mode whose base is worked out before the loop. If that leaves the
+// original variable with nothing to do but end the loop, a counter that runs down to zero replaces
+// it. The two transformations are those of Allen, Cocke and Kennedy, "Reduction of Operator
+// Strength" (1981). The terms "use" and "formula" are those of LLVM's LoopStrengthReduce, but where
+// that searches all combinations of formulas, this pass makes one greedy choice for each stride.
+//
+// There are three steps:
+//
+//   1. induction_find.c finds the variables, and writes each value that is derived from one as
+//      `variable * stride + invariant terms + offset`. The values that something else reads are
+//      grouped into induction variable uses; those of one use differ only in their offsets.
+//   2. induction_formulas.c prices each Formula for each use, in instructions per iteration, with
+//      the target's address modes in mind, and takes the cheapest.
+//   3. This file copies the graph, with the new variables as further parameters of the header.
+//
+// For example, this loop stores 7 in every third word. It is what -print-after=combine,induction
+// shows for AArch64, with each constant written in place of its node. n1 is the array and n2 is the
+// count.
+//
+//   before                              after
+//       -> b1(0)                            -> b1(0, n1, n2)
+//   b1:                                 b1:
+//       n5 = parameter.i64 0                n7 = parameter.i64 0
+//       n7 = mul.i64 n5, 12                 n8 = parameter.i64 1
+//       n9 = add.i64 n1, n7                 n9 = parameter.i64 2
+//       n11 = store[2] n9, 7                n12 = store[2] n8, 7
+//       n12 = add.i64 n5, 1                 n13 = add.i64 n8, 12
+//       n13 = icmp.i1[ne] n12, n2           n14 = add.i64 n7, 1
+//       n14 = branch n13                    n16 = add.i64 n9, -1
+//       -> b1(n12)                          n17 = icmp.i1[ne] n16, 0
+//       -> b2                               n18 = branch n17
+//                                           -> b1(n14, n13, n16)
+//                                           -> b2
+//
+// On the left, n5 is the variable, and the store's address n9 is its one use: `n5 * 12 + n1`. No
+// address mode scales by 12, so the use gets FORMULA_OWN_VARIABLE, which is n8 on the right. Only
+// the exit test still wants the original, so the counter n9 takes that over. The original, n7, then
+// feeds only itself, and the next pass drops it as dead. The loop ends up as `str w8, [x0], #12`,
+// `sub x1, x1, #1` and `cbnz`.
+//
+// The pass also keeps a variable and its next value from being live at once, which would cost a
+// copy in every iteration. The next value is made as late as it can be, and what uses the variable
+// after that is given the next value minus the step.
+#include "dag/passes/strength_reduction.h"
+#include "dag/passes/induction.h"
 #include "dag/rewrite.h"
 
 typedef struct Reducer {
@@ -14,7 +58,8 @@ typedef struct Reducer {
 
 static NodeId value_now(Reducer *reducer, NodeId old, ValueType type);
 
-// It may be a value of an outer loop, or a floating node that the walk has yet to come to.
+// The new node for a value that is invariant in the loop. It may be a value of an outer loop, or a
+// floating node that the walk has yet to come to.
 static NodeId invariant(Reducer *reducer, NodeId old) {
     const Node *node = rewrite_old(&reducer->rewriter, old);
     if (opcode_is(node->opcode, OPCODE_FLOATING))
@@ -40,8 +85,9 @@ static NodeId advance(Dag *dag, NodeId value, NodeId step) {
         dag, (Node){OP_ADD, 0, NODE_ADVANCES, dag_type(dag, value), .operands = {value, step}});
 }
 
-static bool has_parameter(const Stream *stream) {
-    return stream->way == WAY_OWN || (stream->way == WAY_INDEXED && stream->leader == stream);
+static bool has_parameter(const InductionUse *use) {
+    return use->formula == FORMULA_OWN_VARIABLE ||
+           (use->formula == FORMULA_INDEXED && use->leader == use);
 }
 
 // ---- Values within the loop ----
@@ -70,7 +116,9 @@ static NodeId next_value(Reducer *reducer, Variable *variable) {
     return variable->new_next = advance(rewriter->dag, rewriter->map[variable->parameter], step);
 }
 
-// `type` is what the user accesses at that address, if anything.
+// The new node for a linear value. Once the variable has advanced, `variable + c` is made from its
+// next value instead, where that is free: after the loop, or in an address mode. `type` is what the
+// user accesses at that address, if anything.
 static NodeId value_now(Reducer *reducer, NodeId old, ValueType type) {
     Dag *dag = reducer->rewriter.dag;
     const Linear *linear = reducer->inductions.linear[old];
@@ -87,50 +135,53 @@ static NodeId value_now(Reducer *reducer, NodeId old, ValueType type) {
     return reducer->rewriter.map[old];
 }
 
-static NodeId stream_value(Reducer *reducer, const Linear *linear) {
+static NodeId value_of_use(Reducer *reducer, const Linear *linear) {
     Dag *dag = reducer->rewriter.dag;
-    const Stream *stream = linear->stream;
-    NodeId value = stream->parameter;
-    if (stream->way != WAY_OWN) {
-        NodeId index = stream->way == WAY_INDEXED
-                           ? stream->leader->parameter
+    const InductionUse *use = linear->use;
+    NodeId value = use->parameter;
+    if (use->formula != FORMULA_OWN_VARIABLE) {
+        NodeId index = use->formula == FORMULA_INDEXED
+                           ? use->leader->parameter
                            : times(reducer, reducer->rewriter.map[linear->variable->parameter],
                                    linear->stride);
-        value = dag_binary(dag, OP_ADD, stream->base, index);
+        value = dag_binary(dag, OP_ADD, use->base, index);
     }
-    return plus(dag, value, linear->offset, stream->bias);
+    return plus(dag, value, linear->offset, use->bias);
 }
 
 static void add_parameters(Dag *dag, Variable *variable, ValueType type) {
-    for (unsigned i = 0; i < variable->stream_count; i++)
-        if (has_parameter(&variable->streams[i]))
-            variable->streams[i].parameter = dag_parameter(dag, type);
+    for (unsigned i = 0; i < variable->use_count; i++)
+        if (has_parameter(&variable->uses[i]))
+            variable->uses[i].parameter = dag_parameter(dag, type);
     if (variable->counts_down)
         variable->counter = dag_parameter(dag, type);
 }
 
 // ---- Edges ----
 
+// On the edge into the loop: computes each use's base, and passes the first value of each new
+// variable. The last of `arguments` is the start of the original one.
 static void push_starts(Reducer *reducer, Variable *variable, IndexArray *arguments) {
     Dag *dag = reducer->rewriter.dag;
     NodeId start = array_last(arguments), step = invariant(reducer, variable->step);
-    for (unsigned i = 0; i < variable->stream_count; i++) {
-        Stream *stream = &variable->streams[i];
-        const Linear *linear = stream->first;
-        if (stream->way == WAY_UNCHANGED)
+    for (unsigned i = 0; i < variable->use_count; i++) {
+        InductionUse *use = &variable->uses[i];
+        const Linear *linear = use->first;
+        if (use->formula == FORMULA_UNCHANGED)
             continue;
         NodeId base = dag_constant(dag, dag->pointer_type, 0);
         for (const Term *term = linear->terms; term != linear->terms + linear->term_count; term++)
             base = dag_binary(
                 dag, OP_ADD, base,
                 dag_binary_constant(dag, OP_MUL, invariant(reducer, term->node), term->scale));
-        stream->base = plus(dag, base, stream->bias, 0);
-        if (!has_parameter(stream))
+        use->base = plus(dag, base, use->bias, 0);
+        if (!has_parameter(use))
             continue;
-        stream->step = times(reducer, step, linear->stride);
+        use->step = times(reducer, step, linear->stride);
         NodeId first = times(reducer, start, linear->stride);
         array_push(dag->arena, arguments,
-                   stream->way == WAY_OWN ? dag_binary(dag, OP_ADD, stream->base, first) : first);
+                   use->formula == FORMULA_OWN_VARIABLE ? dag_binary(dag, OP_ADD, use->base, first)
+                                                        : first);
     }
     if (variable->counts_down) {
         const NodeId *compared = rewrite_old(&reducer->rewriter, variable->exit_test)->operands;
@@ -139,14 +190,15 @@ static void push_starts(Reducer *reducer, Variable *variable, IndexArray *argume
     }
 }
 
+// On the back edge: passes the next value of the variable, and of each new one that came from it.
 static void push_next_values(Reducer *reducer, Variable *variable, IndexArray *arguments) {
     Dag *dag = reducer->rewriter.dag;
     uint32_t own = arguments->count;
     array_push(dag->arena, arguments, NO_NODE);
-    for (const Stream *stream = variable->streams;
-         stream != variable->streams + variable->stream_count; stream++)
-        if (has_parameter(stream))
-            array_push(dag->arena, arguments, advance(dag, stream->parameter, stream->step));
+    for (const InductionUse *use = variable->uses; use != variable->uses + variable->use_count;
+         use++)
+        if (has_parameter(use))
+            array_push(dag->arena, arguments, advance(dag, use->parameter, use->step));
     arguments->items[own] = next_value(reducer, variable);
     if (variable->counts_down) {
         variable->next_counter =
@@ -155,7 +207,9 @@ static void push_next_values(Reducer *reducer, Variable *variable, IndexArray *a
     }
 }
 
-// The variable that is tested advances last, so that the flags of that serve the test.
+// The variable that ends the loop should advance last, so that the flags of its addition can serve
+// the test. This makes the additions of the loop's later variables first; CSE finds them again in
+// their turn.
 static void advance_later_variables(Reducer *reducer, Variable *tested) {
     IndexArray unwanted = {0};
     const Variable *last = &array_last(&reducer->inductions.variables);
@@ -216,6 +270,7 @@ static NodeId rewrite_exit(Reducer *reducer, const Variable *variable) {
     return dag_unary(dag, OP_BRANCH, VT_VOID, test);
 }
 
+// A variable's next value and its exit test are not made where they stood, but at their first use.
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     Reducer *reducer = (Reducer *)rewriter;
     const Node *node = rewrite_old(rewriter, old);
@@ -228,18 +283,18 @@ static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     }
     if ((linear && old == linear->variable->next) || variable_tested_by(reducer, old))
         return NO_NODE;
-    if (linear && linear->stream && linear->stream->way != WAY_UNCHANGED)
-        return stream_value(reducer, linear);
+    if (linear && linear->use && linear->use->formula != FORMULA_UNCHANGED)
+        return value_of_use(reducer, linear);
     const Variable *tested =
         node->opcode == OP_BRANCH ? variable_tested_by(reducer, node->operands[0]) : NULL;
     return tested ? rewrite_exit(reducer, tested) : copy_node(reducer, old);
 }
 
-void reduce_induction_variables(Dag *dag) {
+void reduce_loop_strength(Dag *dag) {
     Reducer reducer = {{.rewrite_node = rewrite_node, .rewrite_argument = rewrite_argument},
                        .inductions = {.dag = dag}};
     if (!machine_applies(dag->machine, OPTIMIZE_INDUCTION) ||
-        !find_inductions(&reducer.inductions) || !plan_inductions(&reducer.inductions))
+        !find_inductions(&reducer.inductions) || !choose_formulas(&reducer.inductions))
         return;
     reducer.advanced = arena_zeroed(dag->arena, Variable *, dag->graph.arguments.count);
     array_for_each (variable, &reducer.inductions.variables)

@@ -1,5 +1,5 @@
 // Undefined operands, and `freeze`. target/opcodes.def states the rules that these folds keep.
-#include "dag/fold.h"
+#include "dag/fold/fold.h"
 
 bool opcode_accepts_undefined(Opcode opcode) {
     switch (opcode) {
@@ -23,10 +23,6 @@ bool opcode_accepts_undefined(Opcode opcode) {
     case OP_STORE16: return true;
     default: return opcode_is(opcode, OPCODE_LIST);
     }
-}
-
-NodeId dag_defined(Dag *dag, NodeId node) {
-    return dag_is(dag, node, OP_UNDEF) ? dag_constant(dag, dag_type(dag, node), 0) : node;
 }
 
 // An expansion may read a joined value whole and by halves, and both must find the same.

@@ -1,5 +1,8 @@
-// Identities of integer arithmetic. The right operand of each is in `b`, as a copy.
-#include "dag/fold.h"
+// Identities of integer arithmetic. In each fold, `a` and `b` are copies of the two operands, since
+// creating a node may move the originals.
+#include "dag/fold/fold.h"
+#include "dag/known_bits.h"
+#include "dag/legality.h"
 
 // Offsets that any target's relocations and frame addressing take in their stride.
 enum { SYMBOL_OFFSET_BITS = 20, SLOT_OFFSET_BITS = 31 };
@@ -16,6 +19,7 @@ static bool is_negation(const Dag *dag, const Node *node) {
     return node->opcode == OP_SUB && dag_is_value(dag, node->operands[0], 0);
 }
 
+// Moves the addend into the offset of a symbol or a slot, or into the constant of an inner sum.
 static NodeId fold_add_constant(Dag *dag, Node a, int64_t addend) {
     int64_t sum;
     if (a.opcode == OP_SYMBOL || a.opcode == OP_SLOT) {
@@ -75,6 +79,8 @@ static NodeId fold_multiply(Dag *dag, const Node *node, const Node *b) {
     return NO_NODE;
 }
 
+// Drops a mask that clears nothing, joins two masks, and looks through an extension whose bits the
+// mask clears.
 static NodeId fold_and(Dag *dag, const Node *node, const Node *a, const Node *b) {
     if (b->opcode != OP_CONST)
         return NO_NODE;
@@ -100,6 +106,7 @@ static NodeId fold_and(Dag *dag, const Node *node, const Node *a, const Node *b)
     return NO_NODE;
 }
 
+// Joins two constants, and turns the negation of a compare into the opposite compare.
 static NodeId fold_xor(Dag *dag, const Node *node, Node a, const Node *b) {
     if (node->operands[0] == node->operands[1])
         return dag_constant(dag, node->type, 0);
@@ -124,6 +131,8 @@ static NodeId fold_xor(Dag *dag, const Node *node, Node a, const Node *b) {
                : NO_NODE;
 }
 
+// Joins two shifts by constants. Known bits may show that a right shift gives zero, or that an
+// arithmetic one can be logical.
 static NodeId fold_shift(Dag *dag, Node *node, const Node *a, const Node *b) {
     if (a->opcode == OP_CONST && a->value == 0)
         return node->operands[0];
@@ -158,15 +167,18 @@ static NodeId fold_shift(Dag *dag, Node *node, const Node *a, const Node *b) {
     return NO_NODE;
 }
 
+// An unsigned division by a power of two is a shift, and the remainder is a mask.
 static NodeId fold_divide(Dag *dag, const Node *node, const Node *b) {
     if (!is_power(b))
         return NO_NODE;
     unsigned shift = floor_log2(node_unsigned(b));
     if (node->opcode == OP_UDIV)
         return dag_binary_constant(dag, OP_LSHR, node->operands[0], shift);
-    return dag_extend_in_place(dag, OP_ZEXT, node->operands[0], shift);
+    return dag_keep_low_bits(dag, node->operands[0], shift);
 }
 
+// First the identities that several operations share, for a zero and for equal operands; then those
+// of the one opcode.
 NodeId fold_arithmetic(Dag *dag, Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
     Node b = *dag_at(dag, node->operands[1]);
