@@ -1,6 +1,6 @@
 // -stress-junk: whatever the code has no right to read is overwritten, so that a program which
-// reads it goes wrong every time and not only by bad luck. lower/lifetimes.h does the same to
-// allocas.
+// reads it goes wrong every time and not only by bad luck. lower/function/lifetimes.h does the same
+// to allocas.
 //
 // A target takes part by having, for each class of registers, an instruction whose name starts with
 // JUNK. Its operands are a definition and a number from 1 to 15 to vary the value by. It must leave

@@ -58,7 +58,7 @@ typedef struct DataLayout {
     uint8_t fp128_alignment;
     uint8_t vector128_alignment; // vectors of other sizes are aligned to their size
     uint8_t stack_alignment;
-    uint16_t first_segment_space, segment_count; // of address spaces: see dag/segments.h
+    uint16_t first_segment_space, segment_count; // of address spaces: see lower/helpers/segments.h
 } DataLayout;
 
 static inline bool type_is_floating(const Type *type) {

@@ -1,97 +1,25 @@
-// The builder's walk over a function, and the instructions that need no more than a node.
+// The walk over a function: it visits each block that control can reach, and hands each instruction
+// to the file for its kind.
 #include "lower/build.h"
-
 #include "dag/debug_values.h"
+#include "lower/function/instrumentation.h"
+#include "lower/function/lifetimes.h"
+#include "lower/function/stack_protector.h"
 #include "lower/gc/shadow_stack.h"
-#include "lower/intrinsics/target_intrinsics.h"
-#include "lower/lifetimes.h"
+#include "lower/helpers/call.h"
+#include "lower/helpers/stack_pointer.h"
+#include "lower/instructions/aggregates.h"
+#include "lower/instructions/bit_fields.h"
+#include "lower/instructions/calls.h"
+#include "lower/instructions/landing_pads.h"
+#include "lower/instructions/large_aggregates.h"
+#include "lower/instructions/memory.h"
+#include "lower/instructions/tail_calls.h"
+#include "lower/instructions/terminators.h"
+#include "lower/values/large_values.h"
+#include "lower/values/operators.h"
+#include "lower/values/values.h"
 #include "machine/hardening.h"
-
-// ---- Values ----
-
-Leaf *builder_find_leaves(Builder *builder, const Type *type) {
-    if (type->leaf_count > MAX_LEAVES)
-        dag_unsupported(builder->dag, "a value with so many members");
-    Leaf *leaves = arena_new(builder->dag->arena, Leaf, type->leaf_count);
-    type_find_leaves(type, leaves);
-    return leaves;
-}
-
-void builder_define(Builder *builder, const Instruction *instruction, const NodeId *nodes) {
-    uint32_t count = instruction->type->leaf_count;
-    if (!type_is_aggregate(instruction->type)) {
-        *builder_value_of(builder, instruction) = count ? nodes[0] : NO_NODE;
-        return;
-    }
-    if (type_is_large(instruction->type)) {
-        store_leaves(builder, instruction->type, builder_define_large(builder, instruction), nodes);
-        return;
-    }
-    *builder_value_of(builder, instruction) = builder->leaves.count;
-    for (uint32_t i = 0; i < count; i++)
-        array_push(builder->dag->arena, &builder->leaves, nodes[i]);
-}
-
-// ---- Operators ----
-
-static uint16_t node_flags(unsigned flags) {
-    static_assert((int)NODE_NO_UNSIGNED_WRAP == INSTRUCTION_NO_UNSIGNED_WRAP &&
-                      (int)NODE_NO_SIGNED_WRAP == INSTRUCTION_NO_SIGNED_WRAP &&
-                      (int)NODE_EXACT == INSTRUCTION_EXACT &&
-                      (int)NODE_DISJOINT == INSTRUCTION_DISJOINT,
-                  "these flags carry over");
-    return flags & (NODE_NO_UNSIGNED_WRAP | NODE_NO_SIGNED_WRAP | NODE_EXACT | NODE_DISJOINT);
-}
-
-NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a,
-                      NodeId b) {
-    static const uint8_t opcodes[] = {
-        [IR_ADD] = OP_ADD,       [IR_SUB] = OP_SUB,         [IR_MUL] = OP_MUL,
-        [IR_UDIV] = OP_UDIV,     [IR_SDIV] = OP_SDIV,       [IR_UREM] = OP_UREM,
-        [IR_SREM] = OP_SREM,     [IR_SHL] = OP_SHL,         [IR_LSHR] = OP_LSHR,
-        [IR_ASHR] = OP_ASHR,     [IR_AND] = OP_AND,         [IR_OR] = OP_OR,
-        [IR_XOR] = OP_XOR,       [IR_FADD] = OP_FADD,       [IR_FSUB] = OP_FSUB,
-        [IR_FMUL] = OP_FMUL,     [IR_FDIV] = OP_FDIV,       [IR_FREM] = OP_FREM,
-        [IR_FNEG] = OP_FNEG,     [IR_TRUNC] = OP_TRUNC,     [IR_ZEXT] = OP_ZEXT,
-        [IR_SEXT] = OP_SEXT,     [IR_FPTRUNC] = OP_FPTRUNC, [IR_FPEXT] = OP_FPEXT,
-        [IR_FPTOUI] = OP_FPTOUI, [IR_FPTOSI] = OP_FPTOSI,   [IR_UITOFP] = OP_UITOFP,
-        [IR_SITOFP] = OP_SITOFP, [IR_BITCAST] = OP_BITCAST,
-    };
-    switch (opcode) {
-    case IR_PTRTOINT:
-    case IR_INTTOPTR:
-    case IR_ADDRSPACECAST: return dag_resize(dag, OP_ZEXT, type, a);
-    case IR_UITOFP:
-        // Signed conversion is the cheaper one wherever they differ.
-        return dag_unary(dag, flags & INSTRUCTION_NON_NEGATIVE ? OP_SITOFP : OP_UITOFP, type, a);
-    default:
-        return dag_arithmetic(
-            dag, (Node){opcodes[opcode], 0, b ? node_flags(flags) : 0, type, .operands = {a, b}});
-    }
-}
-
-// bitextract (value, offset) and bitinsert (value, field, offset).
-NodeId build_bit_field(Builder *builder, const Instruction *instruction) {
-    Dag *dag = builder->dag;
-    NodeId whole = build_operand(builder, instruction, 0);
-    ValueType bits = dag_wider_integer(dag, vt_bits(dag_type(dag, whole)));
-    ValueType result = vt_from_ir(instruction->type);
-    NodeId offset = dag_resize(dag, OP_ZEXT, bits,
-                               build_operand(builder, instruction, instruction->operand_count - 1));
-    whole = dag_bitcast(dag, bits, whole);
-    if (instruction->opcode == IR_BITEXTRACT) {
-        NodeId shifted = dag_binary(dag, OP_LSHR, whole, offset);
-        return dag_bitcast(dag, result,
-                           dag_resize(dag, OP_ZEXT, vt_integer(vt_bits(result)), shifted));
-    }
-    NodeId field = build_operand(builder, instruction, 1);
-    unsigned width = vt_bits(dag_type(dag, field));
-    field = dag_resize(dag, OP_ZEXT, bits, dag_bitcast(dag, vt_integer(width), field));
-    NodeId hole = dag_not(dag, dag_binary(dag, OP_SHL, dag_bit_range(dag, bits, 0, width), offset));
-    return dag_bitcast(dag, result,
-                       dag_binary(dag, OP_OR, dag_binary(dag, OP_AND, whole, hole),
-                                  dag_binary(dag, OP_SHL, field, offset)));
-}
 
 static NodeId build_lane_number(Builder *builder, const Instruction *instruction, uint32_t index) {
     Dag *dag = builder->dag;
@@ -104,89 +32,10 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
     return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % lanes));
 }
 
-// ---- Instructions on values of any type ----
-
-static void build_member_access(Builder *builder, const Instruction *instruction) {
-    ValueId whole = operand_id(builder, instruction, 0);
-    if (type_is_large(value_type(builder->function, whole))) {
-        build_large_operation(builder, instruction);
-        return;
-    }
-    uint32_t first = instruction->path->first_leaf;
-    IndexArray nodes = {0};
-    if (instruction->opcode == IR_EXTRACTVALUE) {
-        if (value_is_constant(whole))
-            build_leaves(builder, whole, &nodes);
-        else
-            nodes.items = builder->leaves.items + builder->values[whole];
-        builder_define(builder, instruction, nodes.items + first);
-        return;
-    }
-    // A chain of insertions, each the only user of the last, works on one copy.
-    const Instruction *source =
-        value_is_constant(whole) ? NULL : &builder->function->instructions.items[whole];
-    if (source && source->opcode == IR_INSERTVALUE && source->use_count == 1) {
-        *builder_value_of(builder, instruction) = builder->values[whole];
-    } else {
-        *builder_value_of(builder, instruction) = builder->leaves.count;
-        build_leaves(builder, whole, &builder->leaves);
-    }
-    build_leaves(builder, operand_id(builder, instruction, 1), &nodes);
-    for (uint32_t i = 0; i < nodes.count; i++)
-        builder->leaves.items[*builder_value_of(builder, instruction) + first + i] = nodes.items[i];
-}
-
-// The other side may stand in for an undefined one, but must not bring poison there.
-static NodeId build_select(Dag *dag, NodeId condition, NodeId if_true, NodeId if_false) {
-    if (dag_is(dag, if_true, OP_UNDEF))
-        return dag_freeze(dag, if_false);
-    if (dag_is(dag, if_false, OP_UNDEF))
-        return dag_freeze(dag, if_true);
-    return dag_select(dag, condition, if_true, if_false);
-}
-
-static void build_leaf_by_leaf(Builder *builder, const Instruction *instruction) {
-    Dag *dag = builder->dag;
-    if (type_is_large(instruction->type)) {
-        build_large_operation(builder, instruction);
-        return;
-    }
-    uint32_t count = instruction->type->leaf_count;
-    IndexArray nodes = {0};
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        build_leaves(builder, operand_id(builder, instruction, i), &nodes);
-    NodeId condition = count ? nodes.items[0] : NO_NODE;
-    for (uint32_t i = 0; i < count; i++) {
-        NodeId *node = &nodes.items[i];
-        *node = instruction->opcode == IR_SELECT
-                    ? build_select(dag, condition, node[1], node[1 + count])
-                    : dag_freeze(dag, *node);
-    }
-    builder_define(builder, instruction, nodes.items);
-}
-
-static void build_parameters(Builder *builder, const Instruction *instruction) {
-    const Type *type = instruction->type;
-    if (!type_is_aggregate(type)) {
-        *builder_value_of(builder, instruction) = dag_parameter(builder->dag, vt_from_ir(type));
-        return;
-    }
-    if (type_is_large(type)) {
-        *builder_value_of(builder, instruction) =
-            dag_parameter(builder->dag, builder->dag->pointer_type);
-        return;
-    }
-    Leaf *leaves = builder_find_leaves(builder, type);
-    *builder_value_of(builder, instruction) = builder->leaves.count;
-    for (uint32_t i = 0; i < type->leaf_count; i++)
-        array_push(builder->dag->arena, &builder->leaves,
-                   dag_parameter(builder->dag, leaves[i].type));
-}
-
 // A phi or a landingpad. A copy may end the block, so large phis wait until all these have arrived.
 static void build_arrival(Builder *builder, const Instruction *instruction) {
     if (instruction->opcode == IR_PHI)
-        build_parameters(builder, instruction);
+        build_phi(builder, instruction);
     else
         build_landing_pad(builder, instruction);
     builder->has_large_phis |= type_is_large(instruction->type);
@@ -194,8 +43,6 @@ static void build_arrival(Builder *builder, const Instruction *instruction) {
         instruction[1].opcode != IR_LANDINGPAD)
         copy_large_phis(builder);
 }
-
-// ---- The walk ----
 
 static NodeId build_single_value(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;

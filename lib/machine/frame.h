@@ -1,7 +1,7 @@
 // A function's stack frame. From the stack pointer up, it holds the outgoing arguments, the slots,
 // and what the target's prologue saves. Arguments are stored, not pushed, so a slot has one offset
-// throughout the body unless the frame has a dynamic size (see lower/stack_pointer.c). Slots are
-// never realigned: the builder aligns an over-aligned alloca within a larger one.
+// throughout the body unless the frame has a dynamic size (see lower/helpers/stack_pointer.c).
+// Slots are never realigned: the builder aligns an over-aligned alloca within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
 

@@ -1,6 +1,6 @@
 // Inline assembly, from its constraints to its text.
 //
-// lower/asm_constraints.c and lower/asm_registers.c choose a place for each operand, and record it
+// lower/asm/constraints.c and lower/asm/registers.c choose a place for each operand, and record it
 // in an AsmStatement. That becomes one instruction, whose operands the allocator fills in like any
 // other's. frame/asm_carriers.c deals with the places that the allocator does not manage, and
 // emit/inline_asm.c prints the text.
@@ -54,7 +54,7 @@ typedef struct AsmConstraint {
 
     // These are not set by the target.
     ValueType type;  // of the value
-    uint8_t segment; // of an address: 0, or 1 more than the number in dag/segments.h
+    uint8_t segment; // of an address: 0, or 1 more than the number in lower/helpers/segments.h
     bool is_intel_syntax;
 } AsmConstraint;
 

@@ -13,7 +13,7 @@
 #include "layout/layout.h"
 #include "legalize/legalize.h"
 #include "lower/build.h"
-#include "lower/call_description.h"
+#include "lower/helpers/call_description.h"
 #include "machine/debug_values.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"

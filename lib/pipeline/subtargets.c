@@ -2,7 +2,7 @@
 #include "pipeline/subtargets.h"
 
 #include "ir/requests.h"
-#include "lower/call_description.h"
+#include "lower/helpers/call_description.h"
 #include "target/subtarget.h"
 #include "target/targets.h"
 

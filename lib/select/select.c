@@ -4,7 +4,7 @@
 // has said where it left its value, a last walk puts those registers in the stand-ins' place.
 #include "select/select.h"
 #include "dag/uses.h"
-#include "lower/call_description.h"
+#include "lower/helpers/call_description.h"
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"

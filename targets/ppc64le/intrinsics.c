@@ -1,6 +1,6 @@
 // The intrinsics of PowerPC that are more than an instruction.
 #include "lower/intrinsics/intrinsics.h"
-
+#include "lower/helpers/call.h"
 #include "ppc64le/tables.h"
 
 // The last two arguments are the count and the mask.

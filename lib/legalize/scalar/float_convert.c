@@ -1,6 +1,6 @@
 // Conversions between scalar floats and integers of any width.
 #include "legalize/scalar/floats.h"
-#include "lower/routine_names.h"
+#include "lower/helpers/routine_names.h"
 
 static bool is_too_wide_for_library(const Dag *dag, ValueType integer) {
     return vt_width(integer) > 2 * vt_width(dag->pointer_type);

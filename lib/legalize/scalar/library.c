@@ -1,8 +1,8 @@
 // Operations as calls to libgcc and libm.
 #include "dag/float_bits.h"
 #include "legalize/legalize.h"
-#include "lower/call.h"
-#include "lower/routine_names.h"
+#include "lower/helpers/call.h"
+#include "lower/helpers/routine_names.h"
 
 typedef enum Naming { NAMING_NONE, NAMING_MATH, NAMING_BINARY, NAMING_CONVERSION } Naming;
 

@@ -1,6 +1,6 @@
 // The vectoriser reads an array of structures with one long load and a shuffle for each field, and
 // writes one with a shuffle and a long store. Some targets have instructions for the whole of that.
-#include "lower/interleaved.h"
+#include "lower/helpers/interleaved.h"
 #include "legalize/vector/vector.h"
 
 // A longer access would take time that grows with the square of its length.

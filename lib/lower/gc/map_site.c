@@ -1,7 +1,7 @@
 // Taking apart the calls in the IR that need a stack map.
 #include "lower/gc/map_site.h"
 
-#include "lower/call_description.h"
+#include "lower/helpers/call_description.h"
 
 #define DEFAULT_STATEPOINT_ID UINT64_C(0xABCDEF0F)
 enum { LARGEST_PATCH = 1 << 20 };

@@ -1,7 +1,8 @@
 // gcroot, gcread and gcwrite. A function with roots keeps them in one slot, after a link to its
 // caller's and the address of its RootMap. The global llvm_gc_root_chain leads to the latest.
 #include "lower/gc/shadow_stack.h"
-
+#include "lower/helpers/block_memory.h"
+#include "lower/helpers/call.h"
 #include "lower/intrinsics/intrinsics.h"
 #include "machine/stack_map.h"
 

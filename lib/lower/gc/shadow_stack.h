@@ -2,7 +2,7 @@
 #ifndef ISELC_LOWER_GC_SHADOW_STACK_H
 #define ISELC_LOWER_GC_SHADOW_STACK_H
 
-#include "lower/builder.h"
+#include "lower/values/builder.h"
 
 // In the entry block: makes the frame, if the function has roots, and links it into the chain.
 void enter_shadow_frame(Builder *builder);

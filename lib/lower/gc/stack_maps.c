@@ -3,8 +3,10 @@
 // A record gives one location for each value, so none may be split by the legaliser. A value
 // travels in a legal type that holds all its bits, its carrier, or else it is stored in a slot.
 #include "lower/gc/stack_maps.h"
-
+#include "lower/helpers/call.h"
 #include "lower/intrinsics/intrinsics.h"
+#include "lower/values/leaves.h"
+#include "lower/values/values.h"
 #include "machine/hardening.h"
 
 // ---- Carriers ----

@@ -2,8 +2,8 @@
 #ifndef ISELC_LOWER_GC_STACK_MAPS_H
 #define ISELC_LOWER_GC_STACK_MAPS_H
 
-#include "lower/builder.h"
 #include "lower/gc/map_site.h"
+#include "lower/values/builder.h"
 #include "machine/stack_map.h"
 
 // The type tells a reference from an integer with the same bits, which a collector must not change.

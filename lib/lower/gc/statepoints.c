@@ -4,6 +4,8 @@
 // surveyed for them when the first is built.
 #include "lower/gc/stack_maps.h"
 #include "lower/intrinsics/intrinsics.h"
+#include "lower/values/leaves.h"
+#include "lower/values/values.h"
 
 #define NONE UINT32_MAX
 

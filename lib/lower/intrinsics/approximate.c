@@ -1,8 +1,9 @@
 // Exponentials and logarithms of an f32 under -limit-float-precision. Each takes the exponent apart
 // from a small rest, and sums as much of a power series of that as the precision needs. The work is
 // in f64, where no f32 is subnormal and rounding errors do not count.
+#include "lower/helpers/call.h"
+#include "lower/helpers/routine_names.h"
 #include "lower/intrinsics/intrinsics.h"
-#include "lower/routine_names.h"
 
 #define LN_2 0.6931471805599453
 #define LN_10 2.302585092994046

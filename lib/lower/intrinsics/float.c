@@ -1,5 +1,6 @@
 // Floating-point intrinsics that are more than one node. All of them work on vectors too.
-#include "lower/intrinsics/target_intrinsics.h"
+#include "lower/helpers/target_nodes.h"
+#include "lower/intrinsics/intrinsics.h"
 
 static NodeId is_nan(Dag *dag, NodeId value) {
     return dag_float_compare(dag, FLOAT_UNO, value, value);
@@ -161,15 +162,6 @@ NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
     NodeId is_low =
         dag_float_compare(dag, FLOAT_OLE, value, dag_float_constant(dag, from, -1, (int)magnitude));
     return dag_select(dag, is_low, dag_bit_range(dag, call->type, magnitude, width), result);
-}
-
-Rounding intrinsic_rounding(const IntrinsicCall *call, uint32_t index) {
-    int rounding = text_index_in(
-        intrinsic_string(call, index),
-        "round.tonearest round.tonearestaway round.towardzero round.upward round.downward", ' ');
-    if (rounding < 0)
-        intrinsic_reject_string(call, index, "a rounding mode other than round.dynamic");
-    return rounding;
 }
 
 enum { FP80_LEADING_BIT = 63, FP80_EXPONENT_MASK = 0x7fff };

@@ -1,9 +1,8 @@
 // Intrinsics that reach into stack frames: this function's, its callers', and its parent's.
-#include "lower/intrinsics/target_intrinsics.h"
+#include "lower/helpers/frames.h"
+#include "lower/intrinsics/intrinsics.h"
 #include "machine/hardening.h"
 #include "target/symbols.h"
-
-enum { DEEPEST_FRAME = 4096 };
 
 NodeId intrinsic_stack_save(const IntrinsicCall *call) {
     return dag_read_register(call->dag, call->dag->abi->frame->stack_pointer);
@@ -15,46 +14,12 @@ NodeId intrinsic_stack_restore(const IntrinsicCall *call) {
     return dag_unary(call->dag, OP_SET_STACK_POINTER, VT_VOID, call->arguments[0]);
 }
 
-static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
-    Access record = access_aligned(frame, vt_bytes(dag->pointer_type));
-    return dag_load(dag, dag->pointer_type, dag_access_at(dag, record, offset));
-}
-
-static NodeId frame_at_depth(Dag *dag, uint64_t depth) {
-    if (depth > DEEPEST_FRAME)
-        dag_unsupported(dag, "the address of so distant a frame");
-    dag->machine->frame.keeps_frame_pointer = true;
-    NodeId frame = dag_read_register(dag, dag->abi->frame->frame_pointer);
-    // A back chain moves with the stack pointer, and an alloca may lie where it was.
-    if (depth > 0 && dag->abi->saves_return_address_in_caller) {
-        frame = dag_slot(dag, SLOT_INCOMING, 0);
-        depth--;
-    }
-    for (; depth > 0; depth--)
-        frame = load_from_frame(dag, frame, dag->abi->saved_frame_pointer_offset);
-    return frame;
-}
-
 NodeId intrinsic_frame_address(const IntrinsicCall *call) {
-    return frame_at_depth(call->dag, intrinsic_literal(call, 0));
+    return dag_frame_address(call->dag, intrinsic_literal(call, 0));
 }
 
 NodeId intrinsic_return_address_place(const IntrinsicCall *call) {
     return call->dag->abi->find_return_address(call->dag);
-}
-
-// Any caller may have signed its own.
-NodeId dag_return_address(Dag *dag, uint64_t depth) {
-    const Abi *abi = dag->abi;
-    MachineOpcode strip = find_own_instruction(dag, "strip_signature", dag->pointer_type);
-    NodeId address =
-        depth == 0
-            ? load_from_frame(dag, abi->find_return_address(dag), 0)
-            : load_from_frame(dag, frame_at_depth(dag, depth + abi->saves_return_address_in_caller),
-                              abi->saved_return_address_offset);
-    if (!strip || (depth == 0 && !machine_hardening(dag->machine)->signing))
-        return address;
-    return dag_instruction(dag, strip, dag->pointer_type, &address, 1);
 }
 
 NodeId intrinsic_return_address(const IntrinsicCall *call) {
@@ -81,7 +46,7 @@ NodeId intrinsic_canonical_frame_address(const IntrinsicCall *call) {
 // ---- Locals that other functions reach, by way of a table of their offsets ----
 
 NodeId intrinsic_local_address(const IntrinsicCall *call) {
-    return frame_at_depth(call->dag, 0);
+    return dag_frame_address(call->dag, 0);
 }
 
 NodeId intrinsic_escape_locals(const IntrinsicCall *call) {
@@ -119,17 +84,4 @@ NodeId intrinsic_recover_local(const IntrinsicCall *call) {
         dag_load(dag, VT_I32, dag_access_at(dag, table, 4 * (int64_t)intrinsic_literal(call, 2)));
     return dag_binary(dag, OP_ADD, call->arguments[1],
                       dag_resize(dag, OP_SEXT, call->type, offset));
-}
-
-// ---- For unwinders ----
-
-// The unwinder writes the handler's registers where this function's prologue saved its own.
-NodeId intrinsic_return_to_handler(const IntrinsicCall *call) {
-    Dag *dag = call->dag;
-    intrinsic_save_all_registers(call);
-    dag->machine->frame.returns_to_handler = true;
-    NodeId offset = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[0]);
-    dag_add(dag, (Node){.opcode = OP_RETURN_TO_HANDLER, .operands = {offset, call->arguments[1]}});
-    call->builder->block_has_ended = true;
-    return NO_NODE;
 }

@@ -3,23 +3,11 @@
 #define ISELC_LOWER_INTRINSICS_INTRINSICS_H
 
 #include "dag/float_bits.h"
-#include "lower/builder.h"
+#include "lower/helpers/intrinsic_call.h"
+#include "lower/values/builder.h"
 
-struct IntrinsicCall {
-    Builder *builder;
-    Dag *dag;
-    const Instruction *instruction;
-    Intrinsic intrinsic;
-    const TargetIntrinsic *own; // if it is the target's
-    int variant;                // from the table
-    ValueType type;             // of the result, or of its first member
-    const NodeId *arguments;    // NO_NODE for one that is not a scalar or vector
-    uint32_t argument_count;
-    NodeId *results; // for the members after the first
-};
-
-void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
-                     NodeId *results);
+// No intrinsic that is lowered lane by lane has more arguments than this.
+enum { MOST_ARGUMENTS_ON_STACK = 8 };
 
 // An argument that the verifier has seen to be a literal, zero-extended.
 static inline uint64_t intrinsic_literal(const IntrinsicCall *call, uint32_t index) {

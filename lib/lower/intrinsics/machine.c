@@ -1,7 +1,13 @@
 // Intrinsics that reach the state of the machine, mostly through the target's snippets of assembly.
 #include <ctype.h>
 
-#include "lower/inline_asm.h"
+#include "lower/asm/constraints.h"
+#include "lower/asm/inline_asm.h"
+#include "lower/function/instrumentation.h"
+#include "lower/helpers/block_memory.h"
+#include "lower/helpers/call.h"
+#include "lower/helpers/stack_pointer.h"
+#include "lower/helpers/target_nodes.h"
 #include "lower/intrinsics/intrinsics.h"
 #include "machine/hardening.h"
 #include "machine/sleds.h"
@@ -299,6 +305,35 @@ NodeId intrinsic_long_jump(const IntrinsicCall *call) {
 
 NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
     return run_clobbering_snippet(call, (Snippet){"", ""}, NO_NODE);
+}
+
+// The unwinder writes the handler's registers where this function's prologue saved its own.
+NodeId intrinsic_return_to_handler(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    intrinsic_save_all_registers(call);
+    dag->machine->frame.returns_to_handler = true;
+    NodeId offset = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[0]);
+    dag_add(dag, (Node){.opcode = OP_RETURN_TO_HANDLER, .operands = {offset, call->arguments[1]}});
+    call->builder->block_has_ended = true;
+    return NO_NODE;
+}
+
+// The variant is the operation. Only llvm.ubsantrap has an argument, the kind of its check.
+NodeId intrinsic_trap(const IntrinsicCall *call) {
+    Dag *dag = call->dag;
+    const Text *handler = attributes_find(call->instruction->call->attributes, "trap-func-name");
+    NodeId code = call->argument_count
+                      ? dag_constant(dag, VT_I32, intrinsic_literal(call, 0) & 0xff)
+                      : NO_NODE;
+    MachineOpcode coded_trap = code ? find_own_instruction(dag, "coded_trap", VT_VOID) : 0;
+    if (handler && handler->length)
+        dag_call_named_routine(dag, *handler, &code, call->argument_count);
+    else if (coded_trap)
+        dag_instruction(dag, coded_trap, VT_VOID, &code, 1);
+    else
+        dag_add(dag, (Node){.opcode = (uint8_t)call->variant});
+    keep_apart(call->builder, call->instruction);
+    return NO_NODE;
 }
 
 NodeId intrinsic_loop_if(const IntrinsicCall *call) {

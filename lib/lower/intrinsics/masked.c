@@ -1,6 +1,8 @@
 // Intrinsics whose lanes may be switched off. They need no branches: a lane that is off accesses
 // scratch memory in place of its own, or divides by one.
-#include "lower/intrinsics/target_intrinsics.h"
+#include "lower/helpers/segments.h"
+#include "lower/helpers/target_nodes.h"
+#include "lower/intrinsics/intrinsics.h"
 
 // The places of a vector's lanes in memory, visited in order.
 typedef struct LaneWalk {

@@ -1,7 +1,8 @@
 // Intrinsics that call libm or libgcc. Except for powi, they take scalars. No library knows half or
 // bfloat, so those are computed in a wider type.
+#include "lower/helpers/call.h"
+#include "lower/helpers/routine_names.h"
 #include "lower/intrinsics/intrinsics.h"
-#include "lower/routine_names.h"
 
 enum { LARGEST_EXPONENT_FOR_SIZE = 8 };
 

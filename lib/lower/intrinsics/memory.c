@@ -1,5 +1,10 @@
 // Intrinsics on blocks of memory, addresses and variadic arguments.
+#include "lower/helpers/atomic.h"
+#include "lower/helpers/block_memory.h"
+#include "lower/helpers/call.h"
 #include "lower/intrinsics/intrinsics.h"
+#include "lower/values/leaves.h"
+#include "lower/values/values.h"
 
 // An operand of memcpy, memmove or memset.
 static Access block_access(const IntrinsicCall *call, uint32_t index) {

@@ -2,7 +2,7 @@
 //
 // A structured access takes one pointer, as its first argument or its last, and some vectors of one
 // type. If it is to one lane, the number of that follows the vectors.
-#include "lower/interleaved.h"
+#include "lower/helpers/interleaved.h"
 #include "lower/intrinsics/target_intrinsics.h"
 
 NodeId intrinsic_widening_product(const IntrinsicCall *call) {

@@ -70,16 +70,6 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
             TEXT_ARGUMENTS(name));
 }
 
-const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type) {
-    return find_own_intrinsic(dag->machine->tables, dag->machine->features, text_from(name), type);
-}
-
-MachineOpcode find_own_instruction(const Dag *dag, const char *name, ValueType type) {
-    const TargetIntrinsic *row = find_own_operation(dag, name, type);
-    assert(!row || row->lowering == intrinsic_instruction);
-    return row ? (MachineOpcode)row->variant : 0;
-}
-
 // ---- Values and the registers that carry them ----
 
 static bool class_holds(const Dag *dag, ClassId class_id, ValueType type) {
@@ -126,19 +116,6 @@ static NodeId take_from_carrier(Dag *dag, ValueType type, NodeId value) {
 }
 
 // ---- Instructions ----
-
-NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
-                       uint32_t count) {
-    NodeList *list = dag_new_list(dag, count);
-    for (uint32_t i = 0; i < count; i++)
-        list->items[i] = operands[i];
-    bool has_effect = dag->machine->tables->instructions[opcode].properties &
-                      (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS);
-    return dag_add(dag, (Node){.opcode = has_effect ? OP_TARGET : OP_TARGET_VALUE,
-                               .type = type,
-                               .list = list,
-                               .offset = opcode});
-}
 
 int64_t intrinsic_literal_in(const IntrinsicCall *call, uint32_t index, int least, int greatest) {
     const Node *node = dag_at(call->dag, call->arguments[index]);
@@ -210,22 +187,4 @@ NodeId intrinsic_instruction(const IntrinsicCall *call) {
         arguments[i] = is_immediate ? call->arguments[i] : intrinsic_pin(call, call->arguments[i]);
     }
     return intrinsic_pin(call, add_instruction(&pinned));
-}
-
-NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
-                         NodeId *results) {
-    return own->lowering(&(IntrinsicCall){.dag = dag,
-                                          .own = own,
-                                          .variant = own->variant,
-                                          .type = own->values[0].type,
-                                          .arguments = operands,
-                                          .argument_count = own->argument_count,
-                                          .results = results});
-}
-
-NodeId dag_arithmetic(Dag *dag, Node node) {
-    const TargetIntrinsic *own = vt_element(node.type) == VT_F16
-                                     ? find_own_operation(dag, opcode_names[node.opcode], node.type)
-                                     : NULL;
-    return own ? dag_own_operation(dag, own, node.operands, NULL) : dag_add(dag, node);
 }

@@ -2,25 +2,12 @@
 #ifndef ISELC_LOWER_INTRINSICS_TARGET_INTRINSICS_H
 #define ISELC_LOWER_INTRINSICS_TARGET_INTRINSICS_H
 
+#include "lower/helpers/target_nodes.h"
 #include "lower/intrinsics/intrinsics.h"
 
 // The one that suits the call's name and types. It is an error if there is none, or if the function
 // lacks a feature that it needs.
 const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name);
-
-// As find_own_intrinsic in target/intrinsics.h, with the features of the function.
-const TargetIntrinsic *find_own_operation(const Dag *dag, const char *name, ValueType type);
-// The instruction of that row, for dag_instruction; 0 if there is no row.
-MachineOpcode find_own_instruction(const Dag *dag, const char *name, ValueType type);
-// `results` is for those after the first.
-NodeId dag_own_operation(Dag *dag, const TargetIntrinsic *own, const NodeId *operands,
-                         NodeId *results);
-// Like dag_add, but with the target's own instruction if the operation is on halves.
-NodeId dag_arithmetic(Dag *dag, Node node);
-
-// A node that is selected as the instruction. The operands are its uses, of legal types.
-NodeId dag_instruction(Dag *dag, MachineOpcode opcode, ValueType type, const NodeId *operands,
-                       uint32_t count);
 
 // The variant is a MachineOpcode.
 IntrinsicLowering intrinsic_instruction;

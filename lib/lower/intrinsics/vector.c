@@ -1,5 +1,6 @@
 // Intrinsics that reduce, count and number the lanes of vectors.
-#include "lower/intrinsics/target_intrinsics.h"
+#include "lower/helpers/target_nodes.h"
+#include "lower/intrinsics/intrinsics.h"
 
 // ---- Reductions ----
 

@@ -1,0 +1,15 @@
+// The stack protector's part in a function's entry, its allocas and its exits.
+#ifndef ISELC_LOWER_FUNCTION_STACK_PROTECTOR_H
+#define ISELC_LOWER_FUNCTION_STACK_PROTECTOR_H
+
+#include "lower/values/builder.h"
+
+NodeId dag_load_stack_guard(Dag *dag);
+// In the entry block: sets the guard, if the function needs one.
+void protect_stack(Builder *builder);
+// Before leaving a function that has a guard.
+void check_stack_guard(Builder *builder);
+// EXPOSURE_NONE unless the function's protection is against an overflow of the alloca.
+Exposure alloca_exposure(const Builder *builder, const Instruction *alloca);
+
+#endif

@@ -1,0 +1,377 @@
+// The one lowering of calls, entries and returns. Parts that travel in registers become operands of
+// the call's node, in the order of the layout; parts on the stack become loads and stores.
+#include "lower/helpers/call.h"
+#include "dag/float_bits.h"
+#include "lower/helpers/call_description.h"
+#include "lower/helpers/inline_memory.h"
+#include "lower/helpers/parts.h"
+#include "lower/helpers/segments.h"
+#include "lower/helpers/stack_pointer.h"
+#include "machine/hardening.h"
+
+static bool is_by_value(const AbiValue *value) {
+    return value->attributes.flags & PARAMETER_BY_VALUE;
+}
+
+// Where the offsets of stack parts count from.
+typedef struct Area {
+    SlotId slot;
+    int64_t start;
+} Area;
+
+static const Area own_arguments = {SLOT_INCOMING, 0};
+
+static Access stack_place(Dag *dag, Area area, int32_t offset) {
+    uint64_t alignment = machine_hardening(dag->machine)->slot_alignment;
+    int64_t place = area.start + offset;
+    return access_aligned(dag_slot(dag, area.slot, place),
+                          1U << trailing_zeros((uint64_t)place | alignment));
+}
+
+static uint32_t by_value_alignment(const AbiValue *value) {
+    return value->attributes.alignment ? value->attributes.alignment
+                                       : value->attributes.type->alignment;
+}
+
+// The part that fills the other half of this one's register, or NULL. Only a repeat lies between.
+static const AbiPart *other_half(const AbiLayout *layout, const AbiPart *part) {
+    const AbiPart *end = layout->parts.items + layout->parts.count;
+    for (const AbiPart *other = part + 1; other != end && other - part <= 2; other++)
+        if (other->is_upper_half && other->reg == part->reg)
+            return other;
+    return NULL;
+}
+
+// The parts as they are cut, before any is widened to suit its register.
+static const AbiPart *narrow_parts(Dag *dag, const AbiLayout *layout) {
+    AbiPart *parts = layout->parts.items;
+    for (uint32_t i = 0; i < layout->parts.count; i++) {
+        if (parts[i].widened_from == VT_VOID)
+            continue;
+        if (parts == layout->parts.items)
+            parts = arena_copy(dag->arena, AbiPart, parts, layout->parts.count);
+        parts[i].type = parts[i].widened_from;
+    }
+    return parts;
+}
+
+// The parts that those of an indirect value point to.
+static const AbiPart *pointee_parts(Dag *dag, const AbiValue *value) {
+    AbiPart *parts = arena_new(dag->arena, AbiPart, value->part_count);
+    for (uint32_t i = 0; i < value->part_count; i++)
+        parts[i] = (AbiPart){.type = value->pointee};
+    return parts;
+}
+
+static unsigned quiet_bit(ValueType type) {
+    return float_format(type).precision - 2;
+}
+
+// A conversion would make a signalling NaN quiet, which merely passing it must not.
+static NodeId resize_losslessly(Dag *dag, ValueType type, NodeId value) {
+    ValueType bits = vt_as_integer(type);
+    NodeId quiet = dag_binary_constant(dag, OP_LSHR, dag_float_bits(dag, value),
+                                       quiet_bit(dag_type(dag, value)));
+    NodeId signals = dag_binary(dag, OP_AND, dag_float_compare(dag, FLOAT_UNO, value, value),
+                                dag_not(dag, dag_unary(dag, OP_TRUNC, VT_I1, quiet)));
+    NodeId flip =
+        dag_binary_constant(dag, OP_SHL, dag_unary(dag, OP_ZEXT, bits, signals), quiet_bit(type));
+    NodeId resized = dag_float_bits(dag, dag_float_resize(dag, type, value));
+    return dag_bitcast(dag, type, dag_binary(dag, OP_XOR, resized, flip));
+}
+
+// ---- Passing ----
+
+// Makes each part that has half a register stand for the whole of it.
+static void join_halves(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
+    const AbiPart *parts = layout->parts.items;
+    for (uint32_t i = layout->parts.count; i-- > 0;) {
+        const AbiPart *upper = other_half(layout, &parts[i]);
+        if (parts[i].is_upper_half)
+            nodes[i] =
+                dag_binary_constant(dag, OP_SHL, dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]), 32);
+        else if (upper)
+            nodes[i] = nodes[upper - parts] = dag_binary(
+                dag, OP_OR, nodes[upper - parts], dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
+    }
+}
+
+// Loads the parts of a byval that travel in registers, and copies the rest.
+static void cut_memory(Dag *dag, const AbiValue *value, NodeId pointer, const AbiPart *parts,
+                       NodeId *nodes, Area area) {
+    Access whole = access_aligned(pointer, by_value_alignment(value));
+    uint64_t left = value->attributes.type->size;
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        Access from = dag_access_at(dag, whole, (int64_t)(value->attributes.type->size - left));
+        if (parts[i].type == VT_VOID) {
+            nodes[i] = NO_NODE;
+            dag_copy_inline(dag, stack_place(dag, area, parts[i].stack_offset), from,
+                            dag_constant(dag, dag->pointer_type, (int64_t)left), INLINE_ALWAYS);
+            return;
+        }
+        unsigned bytes = (unsigned)MIN(left, vt_bytes(parts[i].type));
+        nodes[i] = bytes ? dag_load(dag, vt_integer(bytes * 8), from)
+                         : dag_undefined(dag, vt_as_integer(parts[i].type));
+        nodes[i] = dag_resize(dag, OP_ANYEXT, vt_as_integer(parts[i].type), nodes[i]);
+        nodes[i] = dag_bitcast(dag, parts[i].type, nodes[i]);
+        left -= bytes;
+    }
+}
+
+// Gives the address of a new copy of what a byval points to.
+static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId pointer) {
+    uint32_t alignment = MAX(dag->abi->layout.stack_alignment, by_value_alignment(value));
+    uint64_t size = value->attributes.type->size;
+    Access copy = access_aligned(dag_temporary(dag, MAX(size, 1), alignment), alignment);
+    dag_copy_inline(dag, copy, access_aligned(pointer, by_value_alignment(value)),
+                    dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
+    return copy.address;
+}
+
+// Cuts the value into parts, and gives the address of a new copy of each.
+static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId *addresses) {
+    uint32_t size = vt_bytes(value->pointee), alignment = 1U << floor_log2(2 * size - 1);
+    cut_into_parts(dag, value, node, pointee_parts(dag, value), addresses);
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        Access copy = access_aligned(dag_temporary(dag, size, alignment), alignment);
+        dag_store(dag, copy, addresses[i]);
+        addresses[i] = copy.address;
+    }
+}
+
+// Returns the register parts, after `leading` empty places. Every part is computed before any is
+// stored, since computing one may come to need a call of its own.
+static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *values,
+                             uint32_t leading, Area area) {
+    NodeList *list = dag_new_list(dag, leading + layout->parts.count);
+    NodeId *nodes = list->items + leading;
+    const AbiPart *parts = leading ? layout->parts.items : narrow_parts(dag, layout);
+    for (uint32_t i = 0; i < layout->values.count; i++) {
+        const AbiValue *value = &layout->values.items[i];
+        if (is_by_value(value))
+            dag_refuse_segment(dag, value->argument_type, "a 'byval' argument in a segment");
+        // A tail call's byval may lie among the arguments that are about to be overwritten.
+        if (is_by_value(value) && value->part_count &&
+            (value->is_indirect || area.slot == SLOT_INCOMING))
+            nodes[value->first_part] = copy_aside(dag, value, values[i]);
+        else if (value->is_indirect)
+            cut_into_copies(dag, value, values[i], nodes + value->first_part);
+        else if (value->part_count && !is_by_value(value))
+            cut_into_parts(dag, value, values[i], parts + value->first_part,
+                           nodes + value->first_part);
+    }
+    for (uint32_t i = 0; i < layout->values.count; i++) {
+        const AbiValue *value = &layout->values.items[i];
+        if (is_by_value(value) && !value->is_indirect && value->part_count)
+            cut_memory(dag, value,
+                       area.slot == SLOT_INCOMING ? nodes[value->first_part] : values[i],
+                       parts + value->first_part, nodes + value->first_part, area);
+    }
+    join_halves(dag, layout, nodes);
+    list->count = leading;
+    for (uint32_t i = 0; i < layout->parts.count; i++) {
+        if (parts[i].widened_from != VT_VOID)
+            nodes[i] = resize_losslessly(dag, layout->parts.items[i].type, nodes[i]);
+        if (parts[i].reg)
+            list->items[list->count++] = nodes[i];
+        else if (nodes[i])
+            dag_store(dag, stack_place(dag, area, parts[i].stack_offset), nodes[i]);
+    }
+    return list;
+}
+
+// Where callees pop, a tail call's arguments end where this function's own do.
+static Area area_for(MachineFunction *machine, const CallDescription *call) {
+    if (!call->is_tail_call)
+        return (Area){SLOT_OUTGOING, 0};
+    if (!call->arguments.callee_pops)
+        return own_arguments;
+    int64_t start = (int64_t)machine->signature.arguments.stack_size - call->arguments.stack_size;
+    machine->frame.tail_room = (uint32_t)MAX(machine->frame.tail_room, -start);
+    return (Area){SLOT_INCOMING, start};
+}
+
+// Takes back the room that the callee popped. Until then only the frame pointer finds the slots.
+static void undo_pop(Dag *dag, int64_t bytes) {
+    Frame *frame = &dag->machine->frame;
+    frame->has_dynamic_size = frame->keeps_frame_pointer = true;
+    if (bytes == 0)
+        return;
+    NodeId raised = dag_read_register(dag, dag->abi->frame->stack_pointer);
+    dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
+}
+
+NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+                      const NodeId *extras, uint32_t extra_count) {
+    // A variadic callee finds an argument by aligning its address.
+    if (call->arguments.stack_alignment > call->arguments.call_alignment && !call->is_tail_call)
+        dag_align_stack(dag, call->arguments.stack_alignment);
+    NodeList *list = pass_values(dag, &call->arguments, arguments, 1, area_for(dag->machine, call));
+    list->items[0] = callee;
+    if (extra_count) {
+        NodeList *longer = dag_new_list(dag, list->count + extra_count);
+        memcpy(longer->items, list->items, list->count * sizeof(NodeId));
+        memcpy(longer->items + list->count, extras, extra_count * sizeof(NodeId));
+        list = longer;
+    }
+    return dag_add(
+        dag,
+        (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
+}
+
+void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results) {
+    Frame *frame = &dag->machine->frame;
+    frame->has_calls = true;
+    frame->outgoing_size = MAX(frame->outgoing_size, call->arguments.stack_size);
+    const AbiPart *parts = call->results.parts.items;
+    NodeId *nodes = arena_new(dag->arena, NodeId, call->results.parts.count);
+    for (uint32_t i = 0; i < call->results.parts.count; i++)
+        nodes[i] = dag_result(dag, node, i, parts[i].type);
+    if (call->arguments.callee_pops)
+        undo_pop(dag, call->arguments.stack_size);
+    for (uint32_t i = 0; i < call->results.parts.count; i++)
+        if (parts[i].widened_from != VT_VOID)
+            nodes[i] = resize_losslessly(dag, parts[i].widened_from, nodes[i]);
+    parts = narrow_parts(dag, &call->results);
+    array_for_each (value, &call->results.values)
+        *results++ = join_parts(dag, value, parts + value->first_part, nodes + value->first_part);
+}
+
+void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId *arguments,
+              NodeId *results) {
+    NodeId node = dag_begin_call(dag, call, callee, arguments, NULL, 0);
+    if (!call->is_tail_call)
+        dag_finish_call(dag, call, node, results);
+}
+
+void dag_return(Dag *dag, const NodeId *results) {
+    const CallDescription *signature = &dag->machine->signature;
+    NodeList *list = pass_values(dag, &signature->results, results, 0, own_arguments);
+    dag_add(dag, (Node){.opcode = OP_RETURN, .list = list, .call = signature});
+}
+
+// ---- Receiving ----
+
+// A byval that came wholly on the stack stays there, if the caller had to align it. Any other is
+// put together in a new slot.
+static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
+                          const NodeId *nodes) {
+    const AbiLayout *layout = &dag->machine->signature.arguments;
+    if (value->part_count && !parts[0].reg &&
+        by_value_alignment(value) <= MAX(layout->call_alignment, layout->stack_alignment))
+        return dag_slot(dag, SLOT_INCOMING, parts[0].stack_offset);
+    uint64_t size = value->attributes.type->size;
+    uint32_t alignment = MAX(by_value_alignment(value), vt_bytes(dag->pointer_type));
+    Access whole =
+        access_aligned(dag_temporary(dag, align_up(size, alignment), alignment), alignment);
+    // A variadic function has more registers to read, so its first block cannot end in a loop yet.
+    Inlining inlining =
+        dag->machine->signature.arguments.is_variadic ? INLINE_IF_SHORT : INLINE_ALWAYS;
+    uint64_t done = 0;
+    for (uint32_t i = 0; i < value->part_count; done += vt_bytes(parts[i++].type)) {
+        Access to = dag_access_at(dag, whole, (int64_t)done);
+        if (parts[i].type != VT_VOID) {
+            dag_store(dag, to, nodes[i]);
+            continue;
+        }
+        NodeId rest = dag_constant(dag, dag->pointer_type, (int64_t)(size - done));
+        Access from = stack_place(dag, own_arguments, parts[i].stack_offset);
+        if (!dag_copy_inline(dag, to, from, rest, inlining))
+            dag_call_routine(dag, "memcpy", VT_VOID, to.address, from.address, rest);
+    }
+    return whole.address;
+}
+
+static NodeId join_copies(Dag *dag, const AbiValue *value, NodeId *addresses) {
+    for (uint32_t i = 0; i < value->part_count; i++)
+        addresses[i] = dag_load(dag, value->pointee, access_aligned(addresses[i], 1));
+    return join_parts(dag, value, pointee_parts(dag, value), addresses);
+}
+
+// What the caller has promised of the bits above a narrow integer.
+static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
+    unsigned flags = value->attributes.flags;
+    if (value->part_count != 1 || vt_is_vector(value->type) || !vt_is_integer(part->type) ||
+        vt_width(value->type) >= vt_width(part->type) ||
+        !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
+        return 0;
+    return (uint8_t)(vt_width(value->type) |
+                     (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
+}
+
+static NodeId receive_half(Dag *dag, const AbiPart *part) {
+    NodeId whole = dag_incoming(dag, VT_I64, part->reg);
+    return dag_resize(dag, OP_ZEXT, part->type,
+                      dag_binary_constant(dag, OP_LSHR, whole, part->is_upper_half ? 32 : 0));
+}
+
+void dag_receive_arguments(Dag *dag, NodeId *arguments) {
+    const AbiLayout *layout = &dag->machine->signature.arguments;
+    NodeId *all_nodes = arena_new(dag->arena, NodeId, layout->parts.count);
+    NodeId *next = arguments;
+    array_for_each (value, &layout->values) {
+        const AbiPart *parts = layout->parts.items + value->first_part;
+        NodeId *nodes = all_nodes + value->first_part;
+        if (is_by_value(value))
+            dag_refuse_segment(dag, value->argument_type, "a 'byval' parameter in a segment");
+        for (uint32_t i = 0; i < value->part_count; i++) {
+            if (parts[i].is_upper_half || other_half(layout, &parts[i]))
+                nodes[i] = receive_half(dag, &parts[i]);
+            else if (parts[i].reg)
+                nodes[i] = dag_add(dag, (Node){OP_INCOMING, known_extension(value, &parts[i]), 0,
+                                               parts[i].type, .value = parts[i].reg});
+            else if (parts[i].type != VT_VOID)
+                nodes[i] = dag_load(dag, parts[i].type,
+                                    stack_place(dag, own_arguments, parts[i].stack_offset));
+        }
+        if (value->is_indirect)
+            *next++ = is_by_value(value) ? nodes[0] : join_copies(dag, value, nodes);
+        else
+            *next++ = is_by_value(value) ? NO_NODE : join_parts(dag, value, parts, nodes);
+    }
+    // These come last, since registers can be read only in the first block.
+    array_for_each (value, &layout->values)
+        if (is_by_value(value) && !value->is_indirect)
+            arguments[value - layout->values.items] = join_memory(
+                dag, value, layout->parts.items + value->first_part, all_nodes + value->first_part);
+}
+
+// ---- Library calls ----
+
+NodeId dag_library_call(Dag *dag, LibraryCall routine) {
+    CallDescription *call = arena_new(dag->arena, CallDescription, 1);
+    describe_begin(call, dag->machine, routine.convention, false);
+    call->never_unwinds = !routine.may_unwind;
+    for (uint32_t i = 0; i < routine.argument_count; i++) {
+        ValueType type = dag_type(dag, routine.arguments[i]);
+        unsigned extension = routine.is_unsigned ? PARAMETER_ZERO_EXTEND : PARAMETER_SIGN_EXTEND;
+        describe_value(&call->arguments, type, vt_is_integer(type) ? extension : 0);
+    }
+    dag->abi->assign_arguments(&call->arguments);
+    for (unsigned i = 0; routine.result_type != VT_VOID && i <= routine.result_index; i++)
+        describe_value(&call->results, routine.result_type, 0);
+    if (!dag->abi->assign_results(&call->results))
+        dag_unsupported(dag, "an operation on this type");
+    require_abi_registers(dag->machine, call, "this operation",
+                          machine_location(dag->machine, dag->origin));
+
+    NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
+    const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);
+    dag_call(dag, call, dag_symbol(dag, symbol, 0), routine.arguments, results);
+    return results[routine.result_index];
+}
+
+NodeId dag_shortcut_or_call(Dag *dag, NodeId is_usual, NodeId shortcut, LibraryCall call) {
+    BlockId rare = dag_new_block(dag);
+    BlockId join = dag_new_block(dag);
+    dag->graph.blocks.items[rare].is_cold = true;
+    dag_unary(dag, OP_BRANCH, VT_VOID, is_usual);
+    dag_add_argument(dag, shortcut);
+    dag_add_edge(dag, join, EDGE_ORDINARY, 0.999F);
+    dag_add_edge(dag, rare, EDGE_ORDINARY, 0.001F);
+    dag_begin_block(dag, rare);
+    NodeId result = dag_library_call(dag, call);
+    dag_jump(dag, join, &result, 1);
+    dag_begin_block(dag, join);
+    return dag_parameter(dag, call.result_type);
+}

@@ -1,0 +1,146 @@
+// Values to parts and back, by way of their carrier. The nodes made here may have any type; the
+// legaliser turns most of them into nothing.
+#include "lower/helpers/parts.h"
+
+static NodeId as_bits(Dag *dag, NodeId node) {
+    return dag_bitcast(dag, dag_wider_integer(dag, vt_bits(dag_type(dag, node))), node);
+}
+
+// Extends or truncates all of a value's bits to make another type.
+static NodeId convert_bits(Dag *dag, Opcode extension, ValueType type, NodeId node) {
+    if (vt_bits(dag_type(dag, node)) != vt_bits(type))
+        node = dag_resize(dag, extension, vt_integer(vt_bits(type)), as_bits(dag, node));
+    return dag_bitcast(dag, type, node);
+}
+
+// The same for each lane of a vector, which also gains or loses lanes.
+static NodeId convert(Dag *dag, Opcode extension, ValueType type, NodeId node) {
+    ValueType from = dag_type(dag, node);
+    if (from == type)
+        return node;
+    if (!vt_is_vector(from) || !vt_is_vector(type))
+        return convert_bits(dag, extension, type, node);
+    if (vt_width(from) != vt_width(type)) {
+        node = dag_bitcast(dag, vt_as_integer(from), node);
+        node = dag_resize(dag, extension, vt_with_width(from, vt_width(type)), node);
+    }
+    node = dag_bitcast(dag, vt_with_element(from, vt_element(type)), node);
+    return vt_lanes(from) == vt_lanes(type) ? node : dag_subvector(dag, type, node, 0);
+}
+
+static Opcode extension_of(const AbiValue *value) {
+    if (value->attributes.flags & PARAMETER_SIGN_EXTEND)
+        return OP_SEXT;
+    // Other compilers read a C bool as a byte, whatever the attributes say.
+    return (value->attributes.flags & PARAMETER_ZERO_EXTEND) || value->type == VT_I1 ? OP_ZEXT
+                                                                                     : OP_ANYEXT;
+}
+
+static bool are_alike(const AbiValue *value, const AbiPart *parts) {
+    for (uint32_t i = 1; i < value->part_count; i++)
+        if (parts[i].type != parts[0].type)
+            return false;
+    return true;
+}
+
+// Whether the carrier is a vector whose parts are all alike and hold whole lanes.
+static bool cuts_between_lanes(const AbiValue *value, const AbiPart *parts) {
+    return vt_is_vector(value->carrier) && are_alike(value, parts) &&
+           vt_bits(parts[0].type) % vt_width(value->carrier) == 0 &&
+           vt_bits(parts[0].type) * value->part_count == vt_bits(value->carrier);
+}
+
+// Whether each lane has several parts. Such a vector may have more bits than any integer.
+static bool cuts_within_lanes(const AbiValue *value, const AbiPart *parts) {
+    unsigned width = vt_width(value->carrier), each = vt_bits(parts[0].type);
+    return vt_is_vector(value->carrier) && each < width && are_alike(value, parts) &&
+           value->part_count == vt_lanes(value->carrier) * divide_rounding_up(width, each);
+}
+
+static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
+    return value->part_count == 1 || (value->part_count == 2 && parts[1].is_repeat);
+}
+
+void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
+                    NodeId *nodes) {
+    NodeId carrier = convert(dag, extension_of(value), value->carrier, whole);
+    if (is_in_one_part(value, parts)) {
+        for (uint32_t i = 0; i < value->part_count; i++)
+            nodes[i] = convert_bits(dag, extension_of(value), parts[i].type, carrier);
+        return;
+    }
+    bool by_lanes = cuts_between_lanes(value, parts);
+    uint32_t per_lane =
+        cuts_within_lanes(value, parts) ? value->part_count / vt_lanes(value->carrier) : 0;
+    unsigned start = 0;
+    for (uint32_t i = 0; i < value->part_count; i++) {
+        if (parts[i].is_repeat) {
+            nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, nodes[i - 1]);
+            continue;
+        }
+        unsigned bits = vt_bits(parts[i].type), lanes = bits / vt_width(value->carrier);
+        NodeId piece;
+        if (per_lane)
+            piece =
+                dag_extract_bits(dag, as_bits(dag, dag_extract_lane(dag, carrier, i / per_lane)),
+                                 i % per_lane * bits, bits);
+        else if (!by_lanes)
+            piece = dag_extract_bits(dag, as_bits(dag, carrier), start, bits);
+        else if (lanes == 1)
+            piece = dag_extract_lane(dag, carrier, i);
+        else
+            piece = dag_subvector(dag, vt_vector(value->carrier, lanes), carrier, i * lanes);
+        nodes[i] = convert_bits(dag, OP_ANYEXT, parts[i].type, piece);
+        start += bits;
+    }
+}
+
+static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    unsigned lanes = vt_lanes(type) / count;
+    ValueType piece = lanes == 1 ? vt_element(type) : vt_vector(type, lanes);
+    NodeId *pieces = arena_new(dag->arena, NodeId, count);
+    for (uint32_t i = 0; i < count; i++)
+        pieces[i] = dag_bitcast(dag, piece, nodes[i]);
+    return lanes == 1 ? dag_build_vector(dag, type, pieces)
+                      : dag_join_vectors(dag, type, pieces, count);
+}
+
+static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    ValueType bits = dag_wider_integer(dag, vt_bits(type));
+    unsigned start = 0;
+    if (vt_bits(type) > HALVED_INTEGER_BITS) {
+        uint32_t half = count / 2;
+        for (uint32_t i = 0; i < half; i++)
+            start += vt_bits(dag_type(dag, nodes[i]));
+        NodeId low = join_bits(dag, vt_integer(start), half, nodes);
+        NodeId high = join_bits(dag, vt_integer(vt_bits(type) - start), count - half, nodes + half);
+        return dag_bitcast(dag, type, dag_concatenate(dag, low, high));
+    }
+    NodeId whole = dag_constant(dag, bits, 0);
+    for (uint32_t i = 0; i < count; start += vt_bits(dag_type(dag, nodes[i++]))) {
+        NodeId piece = dag_resize(dag, OP_ZEXT, bits, as_bits(dag, nodes[i]));
+        whole = dag_binary(dag, OP_OR, whole, dag_binary_constant(dag, OP_SHL, piece, start));
+    }
+    return dag_bitcast(dag, type, whole);
+}
+
+static NodeId join_within_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
+    uint32_t lanes = vt_lanes(type), per_lane = count / lanes;
+    NodeId *scalars = arena_new(dag->arena, NodeId, lanes);
+    for (uint32_t lane = 0; lane < lanes; lane++, nodes += per_lane)
+        scalars[lane] = join_bits(dag, vt_element(type), per_lane, nodes);
+    return dag_build_vector(dag, type, scalars);
+}
+
+NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const NodeId *nodes) {
+    NodeId carrier;
+    if (is_in_one_part(value, parts))
+        carrier = convert_bits(dag, OP_ANYEXT, value->carrier, nodes[0]);
+    else if (cuts_between_lanes(value, parts))
+        carrier = join_lanes(dag, value->carrier, value->part_count, nodes);
+    else if (cuts_within_lanes(value, parts))
+        carrier = join_within_lanes(dag, value->carrier, value->part_count, nodes);
+    else
+        carrier = join_bits(dag, value->carrier, value->part_count, nodes);
+    return convert(dag, OP_ANYEXT, value->type, carrier);
+}

@@ -1,0 +1,190 @@
+// Sorts the calls of the IR by kind, and builds the ordinary ones.
+#include "lower/instructions/calls.h"
+#include "ir/debug_info.h"
+#include "lower/asm/inline_asm.h"
+#include "lower/function/instrumentation.h"
+#include "lower/function/lifetimes.h"
+#include "lower/function/stack_protector.h"
+#include "lower/gc/shadow_stack.h"
+#include "lower/gc/stack_maps.h"
+#include "lower/helpers/call.h"
+#include "lower/instructions/intrinsic_calls.h"
+#include "lower/instructions/known_calls.h"
+#include "lower/instructions/tail_calls.h"
+#include "lower/values/large_values.h"
+#include "lower/values/leaves.h"
+#include "lower/values/values.h"
+#include "target/requests.h"
+
+// Any bundle of llvm.assume is a promise, and a call with a stack map looks to its own.
+static bool judges_own_bundles(const CallSite *site, const Global *callee, bool is_assembly) {
+    switch (callee ? callee->intrinsic : INTRINSIC_NONE) {
+    case INTRINSIC_ASSUME:
+    case INTRINSIC_EXPERIMENTAL_STACKMAP:
+    case INTRINSIC_EXPERIMENTAL_PATCHPOINT:
+    case INTRINSIC_EXPERIMENTAL_GC_STATEPOINT:
+    case INTRINSIC_EXPERIMENTAL_DEOPTIMIZE: return true;
+    case INTRINSIC_NONE: return !is_assembly && call_has_state(site);
+    default: return false;
+    }
+}
+
+static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site) {
+    for (uint32_t i = 0; i < site->bundle_count; i++) {
+        Text tag = site->bundles[i].tag;
+        const Request *request = find_request(REQUEST_BUNDLE, tag);
+        if (!request || (request->meaning != HARMLESS && !(request->meaning == HONOURED_BY_SOME &&
+                                                           target_honours(dag->target, tag))))
+            machine_fail_at(dag->machine, dag->origin,
+                            "the operand bundle \"%.*s\" is not supported on this call",
+                            TEXT_ARGUMENTS(tag));
+    }
+}
+
+static AsmOrigin find_origin(const Builder *builder, const Instruction *instruction) {
+    AsmOrigin origin = {.cookie = instruction->call->source_cookie};
+    const FunctionDebug *debug = builder->function->debug;
+    if (debug && instruction->debug_location < debug->positions.count) {
+        const DebugInfo *info = builder->dag->machine->compilation->module->debug;
+        SourcePosition position = debug->positions.items[instruction->debug_location];
+        origin.file =
+            debug_string(info, debug_node(info, position.scope, FIELD_FILE), FIELD_FILENAME);
+        origin.line = position.line;
+    }
+    return origin;
+}
+
+static void build_inline_asm(Builder *builder, const Instruction *instruction,
+                             const InlineAsm *assembly, NodeId *results) {
+    const CallSite *site = instruction->call;
+    NodeId *arguments = arena_new(builder->dag->arena, NodeId, site->argument_count);
+    for (uint32_t i = 0; i < site->argument_count; i++) {
+        if (type_is_aggregate(
+                value_type(builder->function, operand_id(builder, instruction, i + 1))))
+            dag_unsupported(builder->dag, "an aggregate operand of inline assembly");
+        arguments[i] = build_operand(builder, instruction, i + 1);
+    }
+    bool is_invoke = instruction->opcode == IR_INVOKE;
+    bool needs_cleanup =
+        builder->shadow_frame && assembly->may_unwind && instruction->opcode == IR_CALL;
+    AsmSite where = {instruction->opcode == IR_CALLBR ? builder->block->successor_count - 1 : 0,
+                     is_invoke || needs_cleanup, find_origin(builder, instruction)};
+    builder->asm_exit = dag_inline_asm(builder->dag, assembly, site, arguments, results, where);
+    if (needs_cleanup)
+        unwind_through_shadow_frame(builder);
+}
+
+// With a condition, this leaves a block open for the ordinary call.
+static void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, NodeId callee,
+                            const NodeId *arguments) {
+    Dag *dag = builder->dag;
+    if (builder->checks_guard)
+        check_stack_guard(builder);
+    BlockId calling = NO_BLOCK;
+    if (jump == JUMP_ON_CONDITION) {
+        BlockId jumping = dag_new_block(dag);
+        calling = dag_new_block(dag);
+        dag_branch(dag, dag->abi->build_jump_condition(dag), jumping, calling, 0.9F);
+        dag_begin_block(dag, jumping);
+    }
+    instrument_exit(dag);
+    if (builder->shadow_frame)
+        leave_shadow_frame(builder);
+    CallDescription *tail = arena_copy(dag->arena, CallDescription, call, 1);
+    tail->is_tail_call = true;
+    dag_call(dag, tail, callee, arguments, NULL);
+    builder->block_has_ended = calling == NO_BLOCK;
+    if (calling != NO_BLOCK)
+        dag_begin_block(dag, calling);
+}
+
+// Gives the pointer that the value behind a swifterror argument came from, or NO_NODE.
+static NodeId load_swift_error(Dag *dag, const AbiLayout *layout, NodeId *arguments) {
+    for (uint32_t i = 0; layout->error_register && i < layout->values.count; i++) {
+        if (layout->values.items[i].attributes.flags & PARAMETER_SWIFT_ERROR) {
+            NodeId pointer = arguments[i];
+            arguments[i] = dag_load(dag, dag->pointer_type, access_aligned(pointer, 1));
+            return pointer;
+        }
+    }
+    return NO_NODE;
+}
+
+// Gives the memory that the result is left in, or NO_NODE if it is in `results`.
+static NodeId build_ordinary_call(Builder *builder, const Instruction *instruction,
+                                  NodeId *results) {
+    Dag *dag = builder->dag;
+    const Type *type = instruction->type;
+    CallDescription *call = describe_call(dag->machine, builder->function, instruction);
+    IndexArray arguments = {0};
+    if (call->returns_in_memory)
+        array_push(dag->arena, &arguments,
+                   dag->machine->signature.returns_in_memory ? builder->struct_return : NO_NODE);
+    for (uint32_t i = 0; i < instruction->call->argument_count; i++)
+        build_leaves(builder, operand_id(builder, instruction, i + 1), &arguments);
+    NodeId callee = build_operand(builder, instruction, 0);
+
+    bool may_jump =
+        instruction->call->tail != TAIL_NEVER &&
+        (!call->returns_in_memory || type == builder->function->global->value_type->element);
+    Jump jump =
+        may_jump ? choose_jump(builder, instruction, call, callee, arguments.items) : JUMP_NEVER;
+    NodeId error = load_swift_error(dag, &call->arguments, arguments.items);
+    if (instruction->call->tail == TAIL_REQUIRED && call->arguments.is_variadic)
+        forward_variadic_registers(builder, call, &arguments);
+    if (jump != JUMP_NEVER) {
+        keep_apart(builder, instruction);
+        build_tail_call(builder, call, jump, callee, arguments.items);
+    }
+    if (jump == JUMP_ALWAYS)
+        return NO_NODE;
+    // The unwinder trusts the frame as a return would.
+    if (builder->checks_guard && !call->never_unwinds &&
+        (call_flags(builder->function, instruction) & FUNCTION_NO_RETURN))
+        check_stack_guard(builder);
+    if (call->returns_in_memory)
+        arguments.items[0] = dag_temporary(dag, type->size, type->alignment);
+    bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
+    call->is_invoke |= needs_cleanup;
+    dag_call(dag, call, callee, arguments.items, results);
+    keep_apart(builder, instruction);
+    if (needs_cleanup)
+        unwind_through_shadow_frame(builder);
+    if (error)
+        dag_store(dag, access_aligned(error, 1), results[call->results.values.count - 1]);
+    if (call_flags(builder->function, instruction) & FUNCTION_COLD)
+        dag->graph.blocks.items[dag->block].is_cold = true;
+    return call->returns_in_memory ? arguments.items[0] : NO_NODE;
+}
+
+void build_call(Builder *builder, const Instruction *instruction) {
+    NodeId *results = arena_zeroed(builder->dag->arena, NodeId,
+                                   MIN(instruction->type->leaf_count, MAX_LEAVES) + 1);
+    const Constant *literal =
+        value_constant(builder->function, operand_id(builder, instruction, 0));
+    const Global *callee = call_direct_callee(builder->function, instruction);
+    NodeId memory = NO_NODE;
+    if (UNLIKELY(instruction->call->bundle_count) &&
+        !judges_own_bundles(instruction->call, callee,
+                            literal && literal->kind == CONSTANT_INLINE_ASM))
+        check_bundles(builder->dag, instruction->call);
+    if (UNLIKELY(builder->dag->machine->compilation->options->fills_junk))
+        fill_marked_alloca_with_junk(builder, instruction);
+    if (callee && callee->intrinsic)
+        build_intrinsic(builder, instruction, callee, results);
+    else if (literal && literal->kind == CONSTANT_INLINE_ASM)
+        build_inline_asm(builder, instruction, literal->inline_asm, results);
+    else if (UNLIKELY(instruction->call->bundle_count) && call_has_state(instruction->call))
+        build_statepoint(builder, instruction, results);
+    else if (!callee || !(results[0] = build_known_call(builder, instruction, callee)))
+        memory = build_ordinary_call(builder, instruction, results);
+    const Type *type = instruction->type;
+    if (memory && type_is_large(type)) {
+        builder->values[instruction - builder->function->instructions.items] = memory;
+        return;
+    }
+    if (memory)
+        load_leaves(builder, type, access_aligned(memory, type->alignment), results);
+    if (!builder->block_has_ended)
+        builder_define(builder, instruction, results);
+}

@@ -1,0 +1,61 @@
+// A landingpad's clauses, and the two registers that the unwinder fills for it.
+#include "lower/instructions/landing_pads.h"
+#include "lower/values/leaves.h"
+#include "lower/values/values.h"
+
+static const Global *caught_type(const Constant *constant) {
+    while (constant->kind == CONSTANT_EXPRESSION)
+        constant = constant->elements[0];
+    return constant->kind == CONSTANT_GLOBAL ? constant->global : NULL;
+}
+
+uint32_t builder_type_selector(Builder *builder, const Constant *type) {
+    MachineFunction *machine = builder->dag->machine;
+    const Global *global = caught_type(type);
+    for (uint32_t i = 0; i < machine->caught_types.count; i++)
+        if (machine->caught_types.items[i] == global)
+            return i + 1;
+    array_push(machine->arena, &machine->caught_types, global);
+    return machine->caught_types.count;
+}
+
+static LandingClause build_clause(Builder *builder, const Constant *constant) {
+    bool is_filter = constant->type->kind == TYPE_ARRAY;
+    uint32_t count = is_filter ? (uint32_t)constant->type->count : 1;
+    const Global **types = arena_new(builder->dag->arena, const Global *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Constant *type =
+            constant->kind == CONSTANT_AGGREGATE ? constant->elements[i] : constant;
+        builder_type_selector(builder, type);
+        types[i] = caught_type(type);
+    }
+    return (LandingClause){types, count, is_filter};
+}
+
+void build_landing_pad(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    LandingClause *clauses = arena_new(dag->arena, LandingClause, instruction->operand_count);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        clauses[i] = build_clause(
+            builder, value_constant(builder->function, operand_id(builder, instruction, i)));
+    LandingPad *pad = arena_new(dag->arena, LandingPad, 1);
+    *pad =
+        (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
+    dag->graph.blocks.items[dag->block].landing_pad = pad;
+
+    const Register registers[] = {dag->abi->exception_pointer, dag->abi->exception_selector};
+    const Leaf *leaves = builder_find_leaves(builder, instruction->type);
+    NodeId nodes[COUNT_OF(registers)];
+    for (uint32_t i = 0; i < instruction->type->leaf_count; i++) {
+        if (i >= COUNT_OF(registers) || !vt_is_integer(leaves[i].type) ||
+            vt_is_vector(leaves[i].type))
+            dag_unsupported(dag, "a landingpad of this type");
+        nodes[i] = dag_resize(dag, OP_ZEXT, leaves[i].type,
+                              dag_incoming(dag, dag->pointer_type, registers[i]));
+    }
+    builder_define(builder, instruction, nodes);
+    if (builder->saved_stack_pointer)
+        dag_unary(
+            dag, OP_SET_STACK_POINTER, VT_VOID,
+            dag_load(dag, dag->pointer_type, access_aligned(builder->saved_stack_pointer, 1)));
+}
