@@ -68,9 +68,9 @@ typedef struct CodeHooks {
 
 // For the shadows of stackmaps and the regions that a runtime patches.
 typedef struct PatchHooks {
-    uint8_t code_unit; // every instruction's size is a multiple of it
-    Register scratch;  // that code in a patchpoint may always overwrite
-    bool spills_floats_as_doubles;
+    uint8_t code_unit;             // every instruction's size is a multiple of it
+    Register scratch;              // that code in a patchpoint may always overwrite
+    bool spills_floats_as_doubles; // since its registers hold them in that form
     const UnitSet *also_preserved; // callee-saved registers that are in no class; may be NULL
 
     // These two take their steps with emit/expand.h.

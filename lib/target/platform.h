@@ -64,7 +64,7 @@ typedef struct Platform {
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the platform lacks.
     NodeId (*load_stack_guard)(Dag *dag);
-    bool mcount_takes_return_address;
+    bool mcount_takes_return_address; // the profiler of -pg, as its one argument
     // The symbols that FE_DFL_ENV and FE_DFL_MODE point to; NULL where they are -1.
     const char *default_environment, *default_mode;
 } Platform;
