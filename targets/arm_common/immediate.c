@@ -13,16 +13,21 @@ int float_immediate_code(int64_t bits, unsigned width) {
     return sign << 7 | (exponent + 3) << 4 | fraction;
 }
 
-// The value is a multiple of 1/128, so its decimal digits end.
-void print_float_immediate(Printer *printer, const MachineOperand *code) {
-    uint64_t scaled = (16 + ((uint64_t)code->value & 15)) << (code->value >> 4 & 7);
-    buffer_string(printer->out, code->value & 0x80 ? "#-" : "#");
+// The decimal digits end, since 128 is a power of two.
+void print_128ths(Printer *printer, const MachineOperand *number) {
+    uint64_t scaled = (uint64_t)(number->value < 0 ? -number->value : number->value);
+    buffer_string(printer->out, number->value < 0 ? "#-" : "#");
     buffer_unsigned(printer->out, scaled / 128);
     buffer_char(printer->out, '.');
     do {
         scaled = scaled % 128 * 10;
         buffer_char(printer->out, (char)('0' + scaled / 128));
     } while (scaled % 128);
+}
+
+void print_float_immediate(Printer *printer, const MachineOperand *code) {
+    MachineOperand number = operand_immediate(float_code_in_128ths(code->value));
+    print_128ths(printer, &number);
 }
 
 // Ones can be shifted in only in lanes of 32 bits, and only by one byte or two.

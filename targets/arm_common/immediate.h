@@ -16,8 +16,14 @@ static inline uint64_t replicate(uint64_t value, unsigned width) {
 // are its sign, its exponent plus 3 in three bits, and the first four bits of its fraction.
 int float_immediate_code(int64_t bits, unsigned width);
 
-// Prints such a code as '#' and a decimal number.
-OperandPrinter print_float_immediate;
+// The float that such a code stands for is a whole number of 128ths.
+static inline int64_t float_code_in_128ths(int64_t code) {
+    int64_t size = (16 + (code & 15)) << (code >> 4 & 7);
+    return code & 0x80 ? -size : size;
+}
+
+// These print '#' and a decimal number. The operand is a code, or a number of 128ths.
+OperandPrinter print_float_immediate, print_128ths;
 
 // ---- Vectors, which repeat a word of 64 bits ----
 
