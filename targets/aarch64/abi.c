@@ -56,7 +56,7 @@ static uint32_t *registers_used(AbiLayout *layout, ValueType part) {
     return abi_part_is_word(part) ? &layout->integer_registers_used : &layout->float_registers_used;
 }
 
-// False if there is none left.
+// Puts a part in the next argument register of its kind. Returns false if there is none left.
 static bool take_register(AbiLayout *layout, AbiValue *value, ValueType part) {
     uint32_t *used = registers_used(layout, part);
     if (*used >= ARGUMENT_REGISTERS)
@@ -125,8 +125,9 @@ static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueT
     return abi_take_first_free(layout, value, part, all, COUNT_OF(all));
 }
 
-// Of the next part, when those registers have run out: what is left of a block is aligned as the
-// block is, and an integer of several parts to two slots.
+// The stack alignment of the next part under preserve_nonecc, once its registers have run out. The
+// first part of a block to overflow is aligned as the block is, and an integer of several parts is
+// aligned to two slots.
 static uint32_t overflow_alignment(const AbiLayout *layout, const AbiValue *value, AbiParts parts) {
     if (!is_block(value, parts))
         return parts.count > 1 && value->part_count == 0 ? VECTOR_SIZE : SLOT_SIZE;
@@ -144,7 +145,7 @@ static void assign_ghc_part(AbiLayout *layout, AbiValue *value, ValueType part) 
     abi_take_from_run(layout, value, run);
 }
 
-// False if the convention treats the value as C does.
+// Assigns a value under ghccc or preserve_nonecc. Returns false if it is to be treated as in C.
 static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     bool is_ghc = layout->convention == CONVENTION_GHC;
     if (!is_ghc &&
@@ -200,7 +201,7 @@ static bool assign_results(AbiLayout *layout) {
     return true;
 }
 
-// kcfi's check takes x9, where the epilogue must leave it.
+// kcfi's check before an indirect jump overwrites x9, so that must not be callee-saved.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     return callee || !call->checks_type ||

@@ -106,9 +106,10 @@ static bool is_wide_multiply_add(MachineOpcode opcode) {
            opcode == I_UMADDL || opcode == I_UMSUBL;
 }
 
-// Erratum 835769: a Cortex-A53 may get a 64-bit multiply-add wrong just after a memory access. So
-// a `nop` goes before each, unless it follows an instruction that is plainly no access. That rules
-// out one that can be rematerialised, such as a load from the constant pool.
+// Works around erratum 835769: a Cortex-A53 may get a 64-bit multiply-add wrong just after a memory
+// access. A `nop` goes before each one, unless the instruction before it is certainly not an
+// access. One that can be rematerialised is not certain, since it may be a load from the constant
+// pool.
 static void separate_multiply_adds(MachineFunction *machine) {
     enum {
         MAY_ACCESS = PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_EFFECTS | PROPERTY_REMATERIALIZABLE

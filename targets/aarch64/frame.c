@@ -104,6 +104,8 @@ static bool is_within_probe_interval(const MachineFunction *machine, uint64_t di
     return !interval || frame_unprobed_limit(machine) + distance <= interval;
 }
 
+// Places the slots and chooses the saves. Then uses the first of the two layouts above if the first
+// save can move the stack pointer over the whole frame.
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     FrameLayout *layout = machine->target_state = arena_zeroed(machine->arena, FrameLayout, 1);
@@ -237,6 +239,8 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
         touch_stack(machine);
 }
 
+// Signs the return address and copies it to the shadow call stack, if asked. Then saves the
+// registers, sets the frame pointer, and makes room for whatever lies below the saves.
 static void emit_prologue(MachineFunction *machine) {
     const FrameLayout *layout = machine->target_state;
     if (layout->signs) {

@@ -17,7 +17,8 @@ static const FlagSetter flag_setters[] = {
     {I_CMN64, I_ADD64, I_ADDS64}, {I_CMPi32, I_ADDi32, I_SUBSi32}, {I_CMPi64, I_ADDi64, I_SUBSi64},
 };
 
-// An immediate that is compared with is subtracted, so its match is the opposite one.
+// Whether an operand of a compare matches one of the arithmetic. A compare subtracts its immediate,
+// so that matches an addition of the opposite number.
 static bool matches(const MachineOperand *compared, const MachineOperand *computed) {
     if (compared->kind == OPERAND_IMMEDIATE)
         return compared->value == -computed->value;
@@ -31,7 +32,9 @@ static bool repeats(const FlagSetter *setter, const MachineInstruction *compare,
            matches(&compare->operands[1], &other->operands[2]);
 }
 
-// The joint instruction takes the earlier place, so only a compare's way must be free of flags.
+// Looks on both sides of a compare for arithmetic that computes the same thing, and replaces the
+// two by one instruction in the earlier place. Only the search backwards has to stop at other uses
+// of the flags, since only then does the setting of the flags move.
 static void join_compare(MachineFunction *machine, MachineBlock *block, MachineInstruction *compare,
                          const FlagSetter *setter) {
     MachineInstruction *end = block->instructions + block->instruction_count, *found = NULL;
@@ -68,7 +71,8 @@ static void join_compares(MachineFunction *machine, MachineBlock *block) {
 
 // ---- Pairs ----
 
-// Whether the access is at a number from a base. The scratch register is no base to move away from.
+// Whether the address is a base plus a number. The scratch register does not count as a base, since
+// it is loaded anew for each access.
 static bool has_plain_address(const MachineInstruction *access) {
     const MachineOperand *address = access->operands + access->operand_count - 3;
     return address[1].kind == OPERAND_NONE && address[2].kind == OPERAND_IMMEDIATE &&
@@ -89,7 +93,8 @@ static bool describe(const MachineInstruction *instruction, PlainAccess *access)
     return true;
 }
 
-// A slot's offset is not known yet, but is likely to be near if the frame is small.
+// A slot's offset is not known before allocation. It is assumed to be small enough for a pair, and
+// resolve_slot copes if it is not.
 static bool make_pair(MachineFunction *machine, MachineInstruction *place, const PlainAccess *low,
                       const PlainAccess *high) {
     MachineOpcode paired = aarch64_access_forms(place->opcode).paired;
@@ -160,7 +165,8 @@ static bool has_increment(const MachineBlock *block) {
     return false;
 }
 
-// Pairs are sought twice: now, while no reuse of a register is in the way, and again among spills.
+// Pairs are sought twice: here, before the reuse of registers can get in the way, and again after
+// allocation, for spills and reloads.
 void aarch64_improve_before_allocation(MachineFunction *machine) {
     array_for_each (block, &machine->blocks) {
         join_compares(machine, block);

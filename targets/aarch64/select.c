@@ -87,7 +87,8 @@ static OperandGroup offset_address(Selector *selector, NodeId base, int64_t offs
     return at_index(reg, aarch64_constant(selector, offset), shift_by(SHIFT_LSL, 0));
 }
 
-// How the address mode itself can extend the index. It then takes the index's operand.
+// The extension of the index that the address mode can do itself, or SHIFT_LSL if there is none.
+// With one, the mode takes the operand of the extension as its index.
 static Shift index_extension(const Selector *selector, NodeId index) {
     const Node *top = node_at(selector, index);
     if (top->opcode == OP_SEXT)

@@ -56,7 +56,8 @@ static MachineOperand lookup_table(Selector *selector, const Shuffle *shuffle, u
     return aarch64_load_vector(selector->machine, indices);
 }
 
-// A lookup in two registers wants them consecutive, so each source has a lookup of its own.
+// tbl can look up two registers at once only if they are consecutive, so each source gets a lookup
+// of its own.
 static MachineOperand permute_by_table(Selector *selector, const Shuffle *shuffle) {
     MachineOperand table = lookup_table(selector, shuffle, 0);
     MachineOperand result =
@@ -92,8 +93,8 @@ static Shuffle without_lanes(Shuffle shuffle, unsigned lanes) {
 
 static MachineOperand permute(Selector *selector, Shuffle shuffle);
 
-// Does all but so many lanes with one instruction, and inserts those. Gives no operand if it
-// cannot.
+// Does all but at most `most` of the four lanes with one instruction, and inserts the others one by
+// one. Returns operand_none() if there is no such way.
 static MachineOperand permute_and_insert(Selector *selector, const Shuffle *shuffle,
                                          unsigned most) {
     static const uint8_t sets[] = {1, 2, 4, 8, 3, 12, 5, 10, 6, 9};

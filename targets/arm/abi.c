@@ -135,8 +135,8 @@ static void place_by_value(Assigner *assigner, AbiValue *value) {
     }
 }
 
-// Whether the argument's leaves go in consecutive registers or not at all: those of a homogeneous
-// aggregate, which a lone vector is too, and of the array of integers that a front end makes of any
+// Whether the argument's leaves must go in consecutive registers. That holds for a homogeneous
+// aggregate, for a lone vector, and for the array of integers into which a front end turns any
 // other struct.
 static bool is_block(const AbiValue *first) {
     const Type *type = first->argument_type;
@@ -157,6 +157,9 @@ static bool is_block(const AbiValue *first) {
     return true;
 }
 
+// Places all the leaves of such an argument. A run of s registers is taken for the whole, and only
+// that run is offered to the leaves. If there is none, they go on the stack, and so do all later
+// floats.
 static void place_block(Assigner *assigner, AbiValue *leaves) {
     AbiLayout *layout = assigner->layout;
     Shape shape = cut(assigner, leaves);
@@ -252,7 +255,8 @@ static const UnitSet *call_clobbers(Convention convention) {
                                                  : &arm_call_clobbers;
 }
 
-// An indirect jump needs one of r0 to r3 and r12 for itself, and kcfi's check would need lr too.
+// An indirect jump needs one of r0 to r3 and r12 for its target. kcfi's check would need lr as
+// well, so it rules the jump out.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     UnitSet free = machine->tables->classes[CLASS_TAIL].units;
@@ -286,7 +290,8 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(next, 4));
 }
 
-// The link register does not last, so this is its copy in the frame record.
+// The link register may have been overwritten, so this is the address of its copy in the frame
+// record.
 static NodeId find_return_address(Dag *dag) {
     dag->machine->frame.keeps_frame_pointer = true;
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_R11), 4);

@@ -59,7 +59,7 @@ static bool is_quad(const MachineFunction *machine, MachineOperand place) {
                                       : place.index >= REG_Q0;
 }
 
-// Of a q register or a slot. Anything narrower is its own low half.
+// The low (0) or high (1) half of a q register or a slot. A narrower register is returned as it is.
 static MachineOperand half_of(MachineOperand place, int which) {
     if (place.kind == OPERAND_SLOT)
         place.value += (int64_t)8 * which;
@@ -92,7 +92,7 @@ static void move_scalar(MachineFunction *machine, MachineOperand to, MachineOper
 
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
-    (void)class_id; // the registers say more
+    (void)class_id; // the places themselves tell how wide the move is
     bool is_whole = is_quad(machine, to) && is_quad(machine, from);
     if (is_whole && to.kind == from.kind) {
         machine_emit(machine, I_QMOV, to, from);

@@ -58,6 +58,9 @@ static int64_t saved_bytes(const Saves *saves) {
     return bytes_of(saves->variadic) + bytes_of(saves->core) + bytes_of(saves->doubles);
 }
 
+// Chooses the registers to push, and the frame's size. One spare register is pushed as well if
+// distant slots may need a scratch register, or if that aligns the stack more cheaply than a
+// subtraction.
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     Saves *saves = machine->target_state = arena_zeroed(machine->arena, Saves, 1);
@@ -166,6 +169,8 @@ static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t 
     return bytes - probed;
 }
 
+// Pushes the variadic, core and d registers in turn, and then lowers the stack pointer. Each step
+// is described twice: for EHABI's unwinder, and for DWARF.
 static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
@@ -218,8 +223,9 @@ static void shift_stack(MachineFunction *machine, int64_t bytes) {
 
 // ---- Slots ----
 
-// No register is set aside for distant slots, since most functions have none. This finds one that
-// holds nothing while the instruction runs, or NO_REGISTER.
+// Finds a register in which to form the address of a distant slot, or NO_REGISTER. None is reserved
+// for that, since most functions have no such slot. It can be a load's own result, a spare that the
+// prologue saved, or a register that is about to be overwritten without being read.
 static Register find_scratch(const MachineFunction *machine, const MachineInstruction *access) {
     enum { LOOK_AHEAD = 16 };
     const Saves *saves = machine->target_state;
@@ -239,6 +245,8 @@ static Register find_scratch(const MachineFunction *machine, const MachineInstru
     return NO_REGISTER;
 }
 
+// Resolves a load or store of a slot. If the offset is out of reach, the address goes in a scratch
+// register, which as a last resort is pushed and popped around the access.
 static void resolve_access(MachineFunction *machine, MachineInstruction *access,
                            MachineOperand *address, FrameAddress place) {
     AddressMode mode = arm_address_mode(access->opcode);

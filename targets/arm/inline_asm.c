@@ -144,6 +144,7 @@ static void print_register_list(Printer *printer, const MachineOperand *first) {
     buffer_char(printer->out, '}');
 }
 
+// Prints an operand under one of GCC's modifiers. Returns false if the modifier does not suit it.
 static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
                               const MachineOperand *operand, char modifier) {
     if (constraint->kind == ASM_IMMEDIATE)

@@ -50,7 +50,8 @@ static MachineOperand *tested_condition(MachineInstruction *reader) {
                                                : NULL;
 }
 
-// Makes those who read a comparison with zero need only the N and Z flags, if they can do so.
+// Whether every reader of a comparison with zero can make do with the N and Z flags, which are all
+// that arithmetic sets as the compare would. Rewrites `lt` and `ge` to `mi` and `pl` on the way.
 static bool test_only_result(const Peephole *peephole, MachineInstruction *compare) {
     for (MachineInstruction *next = compare + 1; next != peephole->end; next++) {
         if (next->properties & PROPERTY_READS_FLAGS) {
@@ -142,6 +143,8 @@ static bool is_increment(const MachineInstruction *instruction) {
            flexible_is_number(operands + 2);
 }
 
+// Folds an increment of the base into a load or store, by pre- or post-indexing. That works if the
+// access is at the base's old value or at its new one. Returns whether it did.
 static bool write_back(const Peephole *peephole, MachineInstruction *access,
                        MachineInstruction *increment) {
     Register base = register_of(increment->operands);
@@ -200,7 +203,8 @@ static bool describe(const MachineInstruction *instruction, PlainAccess *access)
            (address[ADDRESS_OFFSET].modifier & ADDRESS_ALIGNED);
 }
 
-// ldrd and strd take an even register and the next. A list takes any that ascend, but no offset.
+// Uses ldrd or strd if the registers are an even one and the next. Otherwise tries ldm or stm,
+// which take any ascending registers, but only four particular offsets.
 static bool make_pair(MachineFunction *machine, MachineInstruction *place, const PlainAccess *low,
                       const PlainAccess *high) {
     static const int8_t first_offsets[] = {

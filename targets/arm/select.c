@@ -149,8 +149,9 @@ OperandGroup arm_sign_of(Selector *selector, MachineOperand value) {
 
 // ---- Addresses ----
 
-// The addend of a movw or movt has 16 bits, so a larger offset needs a literal. Within one section
-// the assembler takes a distance to be final, so a function that may be replaced needs the GOT.
+// The address of a symbol, by movw and movt if possible. Their addend has only 16 bits, so a larger
+// offset needs a literal. A function that may be replaced is reached through the GOT, since the
+// assembler would resolve a distance within one section for good.
 MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol) {
     bool is_relative = machine->compilation->is_position_independent;
     if (is_relative && symbol.symbol->is_replaceable && symbol.symbol->is_function) {
@@ -198,6 +199,8 @@ static OperandGroup far_address(Selector *selector, NodeId address, AddressParts
     return offset_address(base, near);
 }
 
+// Matches an address against the mode's forms, in turn: a slot, a global plus an offset, a base
+// plus a far offset, a base plus or minus an index, and a base plus a near offset.
 static OperandGroup choose_address(Selector *selector, NodeId address, AddressMode mode) {
     AddressParts parts = select_address_parts(selector, address);
     const Node *base = node_at(selector, parts.without_offset);

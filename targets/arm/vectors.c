@@ -107,7 +107,9 @@ static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     return operand_none();
 }
 
-// A register, and a half of it, that has the shuffle's lane at the other end from where it goes.
+// join_words makes each half of its result from the high word of one d register and the low word of
+// another. This finds a register and lane for word `index`, first swapping the words of each half
+// if it lies at the wrong end.
 static void bring_to_joint(Selector *selector, const Shuffle *shuffle, unsigned index,
                            MachineOperand *operands) {
     unsigned from =

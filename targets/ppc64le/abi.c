@@ -96,7 +96,9 @@ static void place_float(Assignment *assignment, AbiValue *value, ValueType type,
     AbiLayout *layout = assignment->layout;
     uint32_t offset = assignment->offset;
     bool has_register = assignment->floats < ARGUMENT_FLOATS;
-    // The callee reads the doubleword where an array leaves the float registers as a whole.
+    // If an array runs out of float registers in the middle of a doubleword, the callee reads that
+    // whole doubleword from its place in the area. So the last float to get a register goes there
+    // too.
     bool shares_word = is_packed && assignment->floats == ARGUMENT_FLOATS - 1 &&
                        offset % WORD == 0 && value->leaf + 1 < value->leaf_count;
     bool needs_place = !has_register || value->is_variadic || shares_word;
@@ -202,6 +204,8 @@ static bool is_fast(const AbiLayout *layout) {
     return true;
 }
 
+// Gives each argument its offset in the parameter save area, and with that its register. Then
+// decides whether the caller must provide the area, and how large.
 static void assign_arguments(AbiLayout *layout) {
     check_convention(layout);
     Assignment assignment = {layout, FRAME_HEADER_SIZE, .needs_area = layout->is_variadic};
@@ -287,14 +291,15 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(next, (uint64_t)part_size));
 }
 
-// Our own caller may not restore r2, so the callee must not change it.
+// This function's caller may not restore r2, so a tail call may go only to a callee that keeps it.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     (void)call;
     return callee && ppc64le_can_branch_to(machine, callee);
 }
 
-// The caller does restore r2 if we return to `ld 2, 24(1)`, as after any call that may change it.
+// Tests at run time whether the caller does restore r2. It does if the instruction at the return
+// address is `ld 2, 24(1)`, as it is after any call that may change r2.
 static NodeId build_jump_condition(Dag *dag) {
     enum { RESTORE_TOC = -0x17beffe8 };
     NodeId place = dag->abi->find_return_address(dag);

@@ -3,7 +3,7 @@
 // extensions need no instruction. Arithmetic works on all 64 bits and leaves anything there.
 #include "ppc64le/rules.h"
 
-// Of a value that has no set bit above this one. Bit 0 is the most significant.
+// The upper half of a value whose highest set bit is at most `bit`. Bit 0 is the most significant.
 static unsigned starting_at(int64_t bit) {
     return bit > 32 ? UPPER_BOTH : bit == 32 ? UPPER_ZEROS : UPPER_UNKNOWN;
 }
@@ -17,11 +17,14 @@ static unsigned of_conjunction(unsigned a, unsigned b) {
     return a == UPPER_BOTH || b == UPPER_BOTH ? UPPER_BOTH : (a & b) | ((a | b) & UPPER_ZEROS);
 }
 
-// Of the mask of a word's rotation. One that wraps round the word takes in the upper half too.
+// The upper half after a word is rotated and masked. A mask that wraps round includes the upper
+// half.
 static unsigned of_word_mask(const MachineOperand *begin, const MachineOperand *last) {
     return begin->value <= last->value ? starting_at(32 + begin->value) : UPPER_UNKNOWN;
 }
 
+// Most instructions settle the matter by themselves. For the bitwise ones, it follows from the
+// upper halves of their operands.
 unsigned ppc64le_upper_half(UpperSearch *search, const MachineInstruction *instruction) {
     const MachineOperand *uses = instruction->operands + 1;
     switch (instruction->opcode) {

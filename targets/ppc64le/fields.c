@@ -36,7 +36,8 @@ static bool narrow(Field *field) {
     return true;
 }
 
-// The other way. False if only some of its bits come round the end of the word.
+// Restates a field of a word as one of a doubleword. Returns false if only some of its bits wrap
+// round the end of the word.
 static bool widen(Field *field) {
     uint64_t wrapped = field->mask & low_mask(field->rotation);
     if (wrapped && wrapped != field->mask)

@@ -173,7 +173,8 @@ static void emit_push(MachineFunction *machine, Register chain, int64_t size) {
                  operand_immediate(index.kind == OPERAND_NONE ? -size : 0));
 }
 
-// The whole steps come first, since a shorter one might store over the registers just saved.
+// Lowers the stack pointer by the frame's size. With probes, the whole steps come first, since a
+// shorter one might store its back chain over the registers that were just saved.
 static void emit_allocation(MachineFunction *machine, int64_t size) {
     enum { LONGEST_STEP = 32768 };
     static_assert((int)LEAST_PROBE_INTERVAL > RED_ZONE_SIZE, "a step clears the saved registers");
@@ -196,6 +197,8 @@ static bool is_float_register(Register reg) {
     return reg >= REG_F0 && reg <= REG_F31;
 }
 
+// Saves the condition fields, the scalar registers and the link register, and only then allocates
+// the frame. The vector registers follow, since they may not fit in the red zone.
 static void emit_prologue(MachineFunction *machine) {
     const Saves *saves = machine->target_state;
     int64_t size = (int64_t)machine->frame.size;
@@ -241,6 +244,8 @@ static void emit_prologue(MachineFunction *machine) {
 
 // ---- The epilogue ----
 
+// The reverse: restores the vector registers, frees the frame, and restores the rest from the red
+// zone.
 static void emit_epilogue(MachineFunction *machine) {
     enum { PRESERVED_FIELDS_MASK = 0x38 };
     const Saves *saves = machine->target_state;

@@ -145,6 +145,7 @@ static bool print_special(Printer *printer, const AsmConstraint *constraint, cha
     return modifier == 0 || modifier == 'x';
 }
 
+// Prints an operand under one of GCC's modifiers. Returns false if the modifier does not suit it.
 static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
                               const MachineOperand *operand, char modifier) {
     bool is_constant = constraint->kind == ASM_IMMEDIATE;
@@ -178,6 +179,6 @@ const InlineAsmHooks ppc64le_inline_asm = {
     .usual_immediate = "I",
     .usual_float = "f",
     .kept_registers = {REG_R2, REG_R13},
-    .dialect = 1, // the first has the mnemonics of POWER, before PowerPC
+    .dialect = 1, // dialect 0 has the mnemonics of the original POWER architecture
     .modes = (const AssemblerMode[]){{".machine", "\t.machine push\n", "\t.machine pop\n"}, {NULL}},
 };

@@ -80,7 +80,8 @@ static bool make_record(MachineFunction *machine, const MachineBlock *block,
     return true;
 }
 
-// Has the instruction that computed a value, or copied it, compare it with zero too.
+// Removes a comparison with zero, if the instruction that computed or copied the value has a record
+// form, which sets cr0 by its result.
 static void fold_compare(MachineFunction *machine, MachineBlock *block,
                          MachineInstruction *compare) {
     Register reg = (Register)compare->operands[1].index;
@@ -112,7 +113,8 @@ static bool is_increment(const MachineInstruction *instruction, Register *reg, i
     return true;
 }
 
-// An access at the place where its base is about to point, or has just come to, moves it there.
+// Folds an increment of the base into an access, by its update form. That works if the access is at
+// the address that the base is about to hold, or has just been given.
 static void join_increment(MachineFunction *machine, MachineBlock *block,
                            MachineInstruction *access) {
     static const AccessHooks hooks = {.is_increment = is_increment};

@@ -44,6 +44,8 @@ static MachineOperand shuffle_doublewords(Selector *selector, const Shuffle *shu
                    (~high & 1) << 1 | (~low & 1));
 }
 
+// Widens the lanes as far as the mask allows. Then tries doublewords, a splat, the merges and
+// packs, and a rotation, before it falls back on vperm.
 MachineOperand ppc64le_shuffle(Selector *selector, NodeId node) {
     Shuffle shuffle = shuffle_from_node(selector->dag, node_at(selector, node));
     if (shuffle_is_identity(&shuffle))

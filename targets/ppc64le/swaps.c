@@ -64,10 +64,13 @@ static bool needs_true_order(const MachineInstruction *instruction, const Machin
            !(swapped_form(instruction->opcode) && operand == instruction->operands);
 }
 
+// Adds up what swapping each web would save: the swaps that it removes, less those that it would
+// need.
 static void count_savings(const Webs *webs, const MachineBlock *block) {
     for_each_instruction (instruction, block) {
-        // A stack map records places, and nothing can follow what leaves its block. A swap at an
-        // access is there to be removed, and must not be put back.
+        // Some operands cannot be given a swap: those of a stack map, which records places, and of
+        // an instruction that leaves its block. Nor should those of an access whose swap is to be
+        // removed.
         MachineOpcode opcode = instruction->opcode;
         bool is_fixed = instruction->flags & (MACHINE_LEAVES_BLOCK | MACHINE_HAS_STACK_MAP) ||
                         opcode == MACHINE_STACK_MAP || opcode == I_LXVD2X || opcode == I_STXVD2X;
@@ -87,6 +90,8 @@ static bool needs_swap(const Webs *webs, const MachineInstruction *instruction,
     return is_swapped(webs, operand) && needs_true_order(instruction, operand);
 }
 
+// Drops a swap between a swapped web and an ordinary one. Around any other instruction, adds the
+// swaps for the operands that it needs in their true order.
 static void rewrite_instruction(const Webs *webs, MachineInstruction *instruction) {
     MachineFunction *machine = webs->machine;
     MachineOperand *operands = instruction->operands;
@@ -120,7 +125,7 @@ static VReg original_of(const Webs *webs, VReg reg) {
     return reg;
 }
 
-// A debugger would take the old register for the value as it really is.
+// Renames each swapped value, so that debug information does not take it for the true value.
 static void give_new_registers(const Webs *webs) {
     for (VReg reg = 0; reg < webs->count; reg++)
         if (webs->originals[reg] == NO_VREG && webs->savings[root_of(webs, reg)] > 0)

@@ -31,6 +31,7 @@ typedef struct Variant {
     uint8_t word_count, first_xmm, xmm_count;
 } Variant;
 
+// The clobbers and argument registers of a convention. `clobbers` is NULL if this target lacks it.
 static Variant variant_of(Convention convention) {
     static const Register ghc[] = {REG_R13, REG_RBP, REG_R12, REG_RBX, REG_R14,
                                    REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R15};
@@ -69,7 +70,8 @@ static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
     AbiRegisters wide = registers;
     wide.has_wide_vectors = true;
     AbiParts parts = abi_cut(value, &wide);
-    // Other compilers would use a register of 512 bits. Only we call a fastcc function.
+    // With AVX-512, other compilers pass such a vector in one register of 512 bits, which iselc
+    // cannot do. That does not matter under fastcc, whose callers are all compiled by iselc too.
     if (vt_is_vector(parts.type) && parts.count > 1 && (layout->features & FEATURE_AVX512F) &&
         layout->convention != CONVENTION_FAST)
         abi_refuse(layout, "passing a vector in an AVX-512 register");
@@ -117,7 +119,8 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
     } else if (value->type == VT_I128 && !abi_value_is_leaf(value) &&
                variant->words == word_arguments &&
                layout->integer_registers_used + 2 > WORD_REGISTERS) {
-        // It is never split, and leaves the last register to a later argument.
+        // An i128 is never split between a register and the stack. The last register stays free for
+        // a later argument.
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, 2 * WORD_BYTES);
         abi_on_stack(layout, value, VT_I64, WORD_BYTES, WORD_BYTES);
     } else {
@@ -191,7 +194,8 @@ static void assign_arguments(AbiLayout *layout) {
     abi_choose_who_pops(layout, WORD_BYTES, layout->call_alignment);
 }
 
-// C uses two registers of each kind. llc, and so Rust, goes on to these.
+// The register for the next part of a result, or NO_REGISTER if there is none left. The C ABI has
+// only two of each kind, but llc goes on to these others, and Rust's code relies on that.
 static Register next_result_register(AbiLayout *layout, ValueType type, unsigned *x87_used) {
     static const Register words[] = {REG_RAX, REG_RDX, REG_RCX, REG_R8};
     bool is_swift = convention_is_swift(layout->convention);
@@ -228,8 +232,8 @@ static bool assign_results(AbiLayout *layout) {
     return true;
 }
 
-// An indirect jump takes r11, kcfi's check r10, and a variadic jump rax, where the epilogue must
-// leave them.
+// The jump may need registers of its own: r11 if it is indirect, r10 for kcfi's check, and rax if
+// it is variadic. None of those may hold an argument, or be one that the epilogue restores.
 static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     if (machine->global->convention == CONVENTION_INTERRUPT ||
@@ -259,7 +263,8 @@ enum {
 static const RegisterRun variadic_registers[] = {
     {VT_I64, REG_RAX, 3}, {VT_I64, REG_RSI, 2}, {VT_I64, REG_R8, 2}, {VT_V2F64, REG_XMM0, 8}, {0}};
 
-// Under win64cc they go in their words of the stack, and a va_list is a pointer to the next.
+// Under win64cc, the variadic registers are stored in their home words on the stack, and a va_list
+// is just a pointer to the next word.
 static void save_win64_registers(Dag *dag, int64_t first) {
     for (int64_t i = first; i < (int64_t)COUNT_OF(win64_arguments); i++)
         dag_store(dag, access_aligned(dag_slot(dag, SLOT_INCOMING, i * WORD_BYTES), WORD_BYTES),
@@ -296,7 +301,8 @@ static void save_variadic_registers(Dag *dag) {
         NodeId word = dag_incoming(dag, VT_I64, word_arguments[i]);
         dag_store(dag, access_aligned(in_save_area(dag, i * WORD_BYTES), WORD_BYTES), word);
     }
-    // Saving them all costs about as much as asking `al` whether any is in use.
+    // All the vector registers are saved. That costs about as much as testing `al` to see if any is
+    // used.
     for (int64_t i = first_saved_xmm(dag); i < XMM_REGISTERS; i++) {
         NodeId vector = dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + i));
         NodeId place = in_save_area(dag, SAVED_WORDS_END + i * XMM_BYTES);
