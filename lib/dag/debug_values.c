@@ -54,6 +54,8 @@ static bool add_arriving_parts(MachineFunction *machine, ValueId parameter, cons
     return true;
 }
 
+// Marks the values that debug records name, and then gives each of them its first source: the place
+// where a parameter arrives, or else the value's node.
 void track_built_values(const Dag *dag, const NodeId *nodes) {
     MachineFunction *machine = dag->machine;
     DebugTracker *tracker = machine->debug_tracker;

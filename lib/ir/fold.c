@@ -101,6 +101,8 @@ const Constant *constant_with_member(const Folder *folder, const Constant *aggre
     return constant_composite(folder, CONSTANT_AGGREGATE, type, members);
 }
 
+// A select of values of any type. If the condition depends on an address, each member is selected
+// apart.
 static const Constant *select_members(const Folder *folder, const Constant *condition,
                                       const Constant *if_true, const Constant *if_false) {
     const Type *type = if_true->type;
@@ -165,6 +167,8 @@ static bool has_equal_lanes(const Constant *constant) {
            (constant->kind != CONSTANT_AGGREGATE && constant->kind != CONSTANT_EXPRESSION);
 }
 
+// Folds an operation that works on each lane apart, or on scalars. If every operand is the same in
+// all its lanes, one lane is folded and the result is a splat.
 static const Constant *fold_lanes(const Folder *folder, const ConstantOperation *operation,
                                   const Type *type) {
     const Constant *const *given = operation->operands;

@@ -35,6 +35,7 @@ static NodeId load_in_pieces(Dag *dag, Access from, unsigned size, unsigned piec
     return dag_concatenate(dag, low, high);
 }
 
+// Cuts a misaligned access into integer accesses as wide as its known alignment.
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     Dag *dag = rewriter->dag;
     if (!is_misaligned(dag, &rewriter->old, rewrite_old(rewriter, old)))

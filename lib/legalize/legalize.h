@@ -1,9 +1,10 @@
 // The legaliser leaves only the types and operations that the target has rules for.
 //
-// It is total by construction. There is a round for each kind of illegal thing, and each round
-// knows a way down for every operation: vectors become legal vectors or scalars, floats become
-// legal floats or integers, integers become legal integers, and operations become simpler
-// operations or library calls. A round may leave work of any kind behind, for another round.
+// It is total by construction. There is a round, which is one copy of the graph, for each kind of
+// illegal thing, and each round can break down every operation: vectors become legal vectors or
+// scalars, floats become legal floats or integers, integers become legal integers, and operations
+// become simpler operations or library calls. A round may leave work of any kind behind, for
+// another round.
 #ifndef ISELC_LEGALIZE_LEGALIZE_H
 #define ISELC_LEGALIZE_LEGALIZE_H
 

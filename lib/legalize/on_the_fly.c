@@ -188,6 +188,7 @@ static void occupy_space(Legalizer *legalizer, Dag *dag, const NodeSpace *space)
     add_leaf(dag, &(Node){.opcode = OP_UNDEF}); // node 0
 }
 
+// Lowers the function under the strategy, and then leaves the graph as dag_count_uses would.
 Dag *build_legal_dag(MachineFunction *machine, const Function *function, NodeSpace *space,
                      Obstacle *obstacle) {
     Arena *arena = machine->arena;

@@ -32,7 +32,8 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
     return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % lanes));
 }
 
-// A phi or a landingpad. A copy may end the block, so large phis wait until all these have arrived.
+// A phi or a landingpad. Large phis are copied only after the last of these, since a copy may end
+// the block.
 static void build_arrival(Builder *builder, const Instruction *instruction) {
     if (instruction->opcode == IR_PHI)
         build_phi(builder, instruction);
@@ -44,6 +45,7 @@ static void build_arrival(Builder *builder, const Instruction *instruction) {
         copy_large_phis(builder);
 }
 
+// Returns the node of an instruction whose result is one scalar or vector.
 static NodeId build_single_value(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     switch (instruction->opcode) {
@@ -98,6 +100,8 @@ static void build_instruction(Builder *builder, const Instruction *instruction) 
     }
 }
 
+// The start of the entry block: defines the function's parameters, and then adds what must run
+// before its own code, such as saving variadic registers and setting the stack guard.
 static void build_arguments(Builder *builder) {
     Dag *dag = builder->dag;
     const CallDescription *signature = &dag->machine->signature;

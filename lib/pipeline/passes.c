@@ -177,6 +177,7 @@ static void verify(const Unit *unit) {
         machine_verify(unit->machine);
 }
 
+// Runs one pass on one function, with whatever printing and checking the options ask for.
 static void take_through(Unit *unit, const Pass *pass) {
     current_activity = (Activity){pass->name, unit->global->name.bytes, unit->global->name.length};
     view_before(unit, pass->name);

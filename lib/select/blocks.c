@@ -43,6 +43,8 @@ static bool is_cold(const Dag *dag, BlockId id, const bool *cold) {
     return true;
 }
 
+// Turns the weights of the block's edges into probabilities. A guessed weight is first lowered if
+// its edge leads to cold code or leaves the loop.
 static void weigh_edges(const Dag *dag, BlockId id, const bool *cold, float *probabilities) {
     const MachineFunction *machine = dag->machine;
     const DagEdge *source = &dag->graph.edges.items[source_of(dag, id)->first_edge];

@@ -44,7 +44,8 @@ static MachineOperand named_base(Selector *selector, const AsmStatement *stateme
                : operand_none();
 }
 
-// Addresses with one base share its register, even if that is a constant, made anew for each use.
+// Addresses with one base share its register, even if it is a constant, which would otherwise
+// be rematerialised for each.
 static MachineOperand address_base(Selector *selector, const AsmStatement *statement,
                                    const AsmOperand *operand, const NodeId *nodes,
                                    const MachineOperand *earlier) {
@@ -138,6 +139,7 @@ static void define_outputs(Selector *selector, NodeId node, const MachineOperand
 
 // ---- The whole ----
 
+// Fills in a machine operand for each part of each of the statement's operands.
 static void select_operands(Selector *selector, NodeId node, MachineOperand *operands) {
     AsmStatement *statement = (AsmStatement *)node_at(selector, node)->detail;
     const NodeId *inputs = spread_inputs(selector, node);
@@ -159,8 +161,9 @@ static void select_operands(Selector *selector, NodeId node, MachineOperand *ope
     }
 }
 
-// Results may be written in any order. If one has gone to memory, the program could not know that
-// its address would need a register, so the others must leave that alone.
+// Assembly may write its outputs in any order. If the compiler chose memory for one, the program
+// could not know that its address would need a register, so the other outputs become early clobbers
+// to keep off that.
 static void protect_result_addresses(const AsmStatement *statement, MachineOperand *operands) {
     bool has_address = false;
     array_for_each (operand, &statement->operands)
@@ -170,6 +173,8 @@ static void protect_result_addresses(const AsmStatement *statement, MachineOpera
             operands[part].role |= ROLE_EARLY;
 }
 
+// The instruction's operands are the statement, then a machine operand for each part, and then the
+// clobbers.
 void select_inline_asm(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     AsmStatement *statement = (AsmStatement *)node_at(selector, node)->detail;

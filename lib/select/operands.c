@@ -42,6 +42,8 @@ static bool is_extension(const Selector *selector, NodeId node) {
     return node_at(selector, node)->opcode == OP_SEXT || node_at(selector, node)->opcode == OP_ZEXT;
 }
 
+// Takes off a constant offset, and then splits a sum. Of its two terms, the index is the one that
+// is shifted or extended, and never a slot or a symbol.
 AddressParts select_address_parts(const Selector *selector, NodeId address) {
     AddressParts parts = {.without_offset = address};
     const Node *node = node_at(selector, address);

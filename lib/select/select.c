@@ -1,7 +1,9 @@
-// The selector's walk, from the last node to the first, and the nodes that need no rule.
+// The selector's walk, from the last node to the first, and the nodes that need no rule. Selection
+// is greedy tree matching from the root down, known as maximal munch.
 //
-// A user is selected before its operands, so it names them by stand-in registers. Once every node
-// has said where it left its value, a last walk puts those registers in the stand-ins' place.
+// A user is selected before its operands, so it names each by a temporary: a virtual register that
+// no instruction will define. Once every node has said where it left its value, a last walk
+// replaces the temporaries by those registers.
 #include "select/select.h"
 #include "dag/uses.h"
 #include "lower/helpers/call_description.h"
@@ -39,6 +41,8 @@ static inline void apply_rule(Selector *selector, NodeId node) {
         explain_rule(selector, node, rule);
 }
 
+// Selects a floating node here and now. It is rematerialised for each user, so its register is not
+// remembered.
 static NEVER_INLINE MachineOperand materialize(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     if (node_at(selector, node)->opcode == OP_UNDEF) {
@@ -57,9 +61,9 @@ MachineOperand select_register(Selector *selector, NodeId node) {
         return operand_virtual(selector->values[node]);
     if (opcode_is(node_at(selector, node)->opcode, OPCODE_FLOATING))
         return materialize(selector, node);
-    MachineOperand stand_in = machine_new_register(selector->machine, class_of(selector, node));
-    selector->values[node] = stand_in.index;
-    return stand_in;
+    MachineOperand temporary = machine_new_register(selector->machine, class_of(selector, node));
+    selector->values[node] = temporary.index;
+    return temporary;
 }
 
 // Makes room for every register so far.
@@ -71,6 +75,7 @@ static NEVER_INLINE void extend_definitions(Selector *selector) {
     definitions->count += more;
 }
 
+// If users have already named the node by a temporary, notes the register that is to replace it.
 void select_define(Selector *selector, NodeId node, MachineOperand value) {
     MachineFunction *machine = selector->machine;
     if (node_at(selector, node)->type == VT_VOID)
@@ -80,14 +85,14 @@ void select_define(Selector *selector, NodeId node, MachineOperand value) {
         machine_emit(machine, MACHINE_COPY, copy, value);
         value = copy;
     }
-    VReg stand_in = selector->values[node];
-    if (stand_in == NO_VREG) {
+    VReg temporary = selector->values[node];
+    if (temporary == NO_VREG) {
         selector->values[node] = value.index;
         return;
     }
-    if (UNLIKELY(selector->definitions.count <= stand_in))
+    if (UNLIKELY(selector->definitions.count <= temporary))
         extend_definitions(selector);
-    selector->definitions.items[stand_in] = value.index;
+    selector->definitions.items[temporary] = value.index;
 }
 
 void select_define_result(Selector *selector, NodeId node, uint32_t index, MachineOperand value) {
@@ -121,6 +126,9 @@ static MachineOperand select_callee(Selector *selector, NodeId node) {
                : select_register(selector, node);
 }
 
+// Gathers the operands of a call: its callee, a fixed register for each part of the arguments and
+// results, and the clobbers. The target emits the instructions, and the one that calls is then
+// marked with what later passes must know.
 static void select_call(Selector *selector, NodeId node) {
     MachineFunction *machine = selector->machine;
     const CallDescription *call = node_at(selector, node)->call;
@@ -185,9 +193,9 @@ static void select_named_instruction(Selector *selector, NodeId id) {
         select_define_result(selector, id, i, operand_virtual(operands[i].index));
 }
 
-// A rule may hand on an undefined register as a vector or a float, and the allocator would choose
-// that anew at each use. A copy of it is one value. An integer is always the work of an
-// instruction.
+// The operand may be an undefined vector or float register, to which the allocator could give a
+// different value at each use. A copy of it is one value. An integer needs no copy, since an
+// instruction always defines it.
 static void select_freeze(Selector *selector, NodeId id) {
     const Node *node = node_at(selector, id);
     select_define(selector, id,
@@ -196,6 +204,8 @@ static void select_freeze(Selector *selector, NodeId id) {
                       : select_register(selector, node->operands[0]));
 }
 
+// Selects the nodes that are the same on every target, and those that need some work besides their
+// rule.
 static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, BlockId block) {
     MachineFunction *machine = selector->machine;
     const Node *node = node_at(selector, id);
@@ -237,8 +247,9 @@ static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, Bloc
 
 // ---- One block ----
 
-// Each root's instructions are a group in `emitted`, which is turned round as it ends, so that all
-// lie last first.
+// The state of selecting one block. The roots are visited last first, but a rule emits its
+// instructions first to last. So each root's group of instructions is reversed as it ends, and the
+// whole block is reversed at the end.
 typedef struct Walk {
     uint32_t group_start;
     IndexArray parameters;          // last first
@@ -298,7 +309,9 @@ static void select_incoming(Selector *selector, Walk *walk, NodeId node) {
                operand_fixed(select_register(selector, node), ROLE_DEFINES, reg));
 }
 
-// With no branch, since the reasons for passing over a node come in no pattern.
+// Whether the node must be selected: it is live, it has an effect or a user has asked for its
+// value, and no later root has done its work. The tests are joined by `|` and `&`, since a branch
+// on any of them would often be mispredicted.
 static inline bool is_root(const Selector *selector, NodeId id) {
     const Node *node = node_at(selector, id);
     bool is_wanted = (selector->values[id] != NO_VREG) | (selector->results[id] != NO_NODE) |
@@ -306,6 +319,8 @@ static inline bool is_root(const Selector *selector, NodeId id) {
     return is_wanted & (selector->use_counts[id] != 0) & (id != selector->absorbed);
 }
 
+// Selects one node, with whatever its rule folds into it. First moves the barrier back to the last
+// effect before the node: only loads after that may be folded.
 static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId root, BlockId id) {
     Arena *arena = selector->machine->arena;
     const Node *node = node_at(selector, root);
@@ -335,6 +350,8 @@ static ALWAYS_INLINE void select_root(Selector *selector, Walk *walk, NodeId roo
     end_group(selector, walk);
 }
 
+// Selects the terminator, the arguments of the edges, and then the other roots from last to first.
+// The arguments of an unwind edge go just before their invoke.
 static void select_block(Selector *selector, Walk *walk, BlockId id) {
     MachineFunction *machine = selector->machine;
     const Graph *graph = &selector->dag->graph;
@@ -369,9 +386,10 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
     take_groups(machine, walk, block);
 }
 
-// ---- Replacing the stand-ins ----
+// ---- Replacing the temporaries ----
 
-// A register takes the smallest class that one of its users asks for.
+// Replaces each temporary that the instruction reads by its register. That takes the smallest class
+// that one of its users asks for.
 static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
     MachineFunction *machine = selector->machine;
     const InstructionInfo *info = machine_info(machine, instruction);
@@ -402,6 +420,9 @@ static void resolve_block(const Selector *selector, MachineBlock *block) {
             edge->arguments[i] = select_resolve(selector, edge->arguments[i]);
 }
 
+// Selects the blocks from last to first, so that users come before definitions, and then replaces
+// the temporaries. What depends on the selected code is settled last, such as whether there is a
+// frame pointer.
 void select_instructions(Dag *dag) {
     MachineFunction *machine = dag->machine;
     uint32_t node_count = dag->graph.nodes.count;

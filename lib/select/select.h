@@ -26,9 +26,11 @@ struct Selector {
     NodeId barrier;     // the last effect before the root, or the node before its block
     NodeId absorbed;    // an effect whose work a later root has done
     bool in_loop;
-    VReg *values;    // of each node that has been asked for
-    NodeId *results; // of a node with several, the first that was asked for; of that, the next
-    IndexArray definitions; // of each stand-in, the register that it turned out to be, or NO_VREG
+    VReg *values; // of each node that a user has asked for, or NO_VREG
+    // Linked lists of the `result` nodes that are used. The entry of a node with several results is
+    // the head of its list, and the entry of a `result` node is the next in that list.
+    NodeId *results;
+    IndexArray definitions; // of each temporary, the register that replaces it, or NO_VREG
     ARRAY(Extension) extensions;
 };
 
@@ -59,10 +61,10 @@ static inline bool select_can_fold(const Selector *selector, NodeId node) {
 
 // The node's value in a virtual register. Asking is what gets the node selected, so ask only once
 // a rule is certain. A floating node's instructions are emitted here and now. The register is a
-// stand-in until selection ends: its class is not yet known.
+// temporary until selection ends: its class is not yet known.
 MachineOperand select_register(Selector *selector, NodeId node);
 
-// Once every node is selected: the register that a stand-in stands for, or any other itself.
+// Once every node is selected: the register that replaces a temporary. Any other is unchanged.
 static inline VReg select_resolve(const Selector *selector, VReg reg) {
     const VReg *definitions = selector->definitions.items;
     while (definitions[reg] != NO_VREG)

@@ -23,6 +23,8 @@ static MachineOperand select_recorded(Selector *selector, const MapValue *value,
     return select_register(selector, id);
 }
 
+// Each value gets an operand, and a relocated one gets a second for the register in which it comes
+// back. The call's results past those of the callee are then defined as these operands.
 MachineOperand *select_recorded_operands(Selector *selector, NodeId call) {
     const CallDescription *description = node_at(selector, call)->call;
     const StackMap *map = description->stack_map;

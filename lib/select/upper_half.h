@@ -24,7 +24,7 @@ MachineOperand select_extension(Selector *selector, MachineOperand extended, Upp
 // For CodeHooks.upper_half, where an instruction's result depends on one of its operands.
 unsigned upper_half_of(UpperSearch *search, const MachineOperand *operand);
 
-// Once every node is selected, and before the stand-ins are replaced.
+// Once every node is selected, and before the temporaries are replaced.
 void drop_needless_extensions(Selector *selector);
 
 #endif

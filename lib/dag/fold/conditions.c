@@ -83,6 +83,8 @@ static void require_condition(Dag *dag, Node *node) {
     node->operands[0] = dag_add_unfolded(dag, &test);
 }
 
+// Settles a select whose condition is known or whose sides agree, and undoes a negated condition. A
+// select of i1 with a constant side is an `and` or an `or`.
 static NodeId fold_select(Dag *dag, Node *node) {
     NodeId condition = node->operands[0];
     NodeId if_true = node->operands[1];

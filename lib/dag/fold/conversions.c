@@ -33,6 +33,7 @@ static NodeId fold_extend(Dag *dag, const Node *node, const Node *a) {
     return opcode == OP_ANYEXT || dag_sign_bits(dag, whole) > width - kept ? whole : NO_NODE;
 }
 
+// For a truncation, an extension or a bitcast.
 NodeId fold_conversion(Dag *dag, const Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
     if (a.type == node->type)

@@ -30,6 +30,7 @@ static bool has_variable(const Dag *dag) {
     return false;
 }
 
+// Finds the dominators and loops of the DAG's blocks, and the block of each node.
 static void find_flow(Inductions *inductions) {
     const Graph *graph = &inductions->dag->graph;
     Arena *arena = inductions->dag->arena;

@@ -102,6 +102,7 @@ static void choose_formula(const Dag *dag, InductionUse *use) {
                                                 (uint64_t)linear->stride.scale);
 }
 
+// A variable with more uses than half of the registers could hold is left as it is.
 bool choose_formulas(Inductions *inductions) {
     const Dag *dag = inductions->dag;
     const RegisterClass *words =

@@ -3,6 +3,7 @@
 
 typedef enum Reading { READS_EITHER_WAY, READS_SIGNED, READS_UNSIGNED } Reading;
 
+// Whether the operation takes its operands to be signed, unsigned, or neither.
 static Reading reading_of(const Node *user) {
     switch (user->opcode) {
     case OP_SEXT:

@@ -1,7 +1,8 @@
 // Division by constants, by the library and by loops, and the loop that multiplies huge integers.
 //
 // To divide by a constant d is to multiply by m, which is 2^k / d rounded up, and drop k bits. If
-// m * d exceeds 2^k by e, that is exact for every dividend below 2^k / e.
+// m * d exceeds 2^k by e, that is exact for every dividend below 2^k / e. The method is that of
+// Granlund and Montgomery, "Division by Invariant Integers using Multiplication" (1994).
 #include "dag/known_bits.h"
 #include "legalize/scalar/integers.h"
 
@@ -35,6 +36,8 @@ static NodeId high_product(Dag *dag, Opcode opcode, NodeId a, uint64_t multiplie
     return dag_unary(dag, OP_TRUNC, type, dag_binary_constant(dag, right, product, 32 + shift));
 }
 
+// Multiplies by the reciprocal. Where that is not exact in the type's width, an even divisor first
+// loses its factors of two, and an odd one takes a multiplier with one more bit.
 static NodeId unsigned_quotient(Dag *dag, NodeId a, uint64_t divisor) {
     unsigned width = vt_width(dag_type(dag, a));
     unsigned shift = floor_log2(divisor);
@@ -103,6 +106,8 @@ static NodeId remainder_from(Dag *dag, const Node *node, NodeId quotient) {
                       dag_binary(dag, OP_MUL, quotient, node->operands[1]));
 }
 
+// Divides by the magnitude of the divisor, and then negates the quotient or derives the remainder
+// from it.
 NodeId divide_by_constant(Dag *dag, const Node *node) {
     Node constant = *dag_at(dag, node->operands[1]);
     if (constant.opcode != OP_CONST || constant.value == 0 || vt_width(node->type) > 64 ||
@@ -196,6 +201,8 @@ static NodeId divide_huge(Dag *dag, const Node *node) {
     return dag_binary(dag, OP_SUB, dag_binary(dag, OP_XOR, magnitude, sign), sign);
 }
 
+// Takes the first way that applies: a reciprocal, a remainder from the target's division, a loop
+// for an integer too wide for the library, or a call of the library.
 NodeId expand_division(Dag *dag, const Node *node) {
     NodeId result = divide_by_constant(dag, node);
     if (result)

@@ -27,6 +27,8 @@ static NodeId high_product_by_halves(Dag *dag, NodeId a, NodeId b) {
     return dag_binary(dag, OP_ADD, high, dag_binary_constant(dag, OP_LSHR, second, half));
 }
 
+// The high half of a product: from the target's full product, from a product in twice the width, or
+// from those of half words.
 static NodeId expand_high_product(Dag *dag, Opcode opcode, NodeId a, NodeId b) {
     ValueType type = dag_type(dag, a);
     unsigned width = vt_width(type);
@@ -52,6 +54,7 @@ static NodeId expand_high_product(Dag *dag, Opcode opcode, NodeId a, NodeId b) {
 
 // ---- Overflow and saturation ----
 
+// The condition that the operation overflows, from its result and its operands.
 static NodeId expand_overflow(Dag *dag, Opcode opcode, NodeId a, NodeId b) {
     switch (opcode) {
     case OP_UADD_OVERFLOW: return dag_compare(dag, INT_ULT, dag_binary(dag, OP_ADD, a, b), b);
@@ -84,6 +87,7 @@ static NodeId expand_signed_saturation(Dag *dag, Opcode opcode, NodeId a, NodeId
 
 // ---- Rotates ----
 
+// A funnel shift as two shifts and an `or`.
 static NodeId expand_funnel(Dag *dag, bool is_left, NodeId high, NodeId low, NodeId distance) {
     unsigned width = vt_width(dag_type(dag, high));
     if (width == 1)
@@ -120,7 +124,8 @@ static NodeId expand_rotate(Dag *dag, Opcode opcode, NodeId a, NodeId distance) 
 
 // ---- Counting and reversing bits ----
 
-// Works on the two halves of a split integer, so that each word gets the target's own instruction.
+// Counts or reverses the bits of a split integer by its two halves, so that in the end each word
+// gets the target's own instruction.
 static NodeId expand_by_halves(Dag *dag, const Node *node) {
     unsigned word = vt_width(dag->pointer_type);
     unsigned low_width = part_count(dag, node->type) / 2 * word;
@@ -196,6 +201,7 @@ static NodeId expand_trailing_zeros(Dag *dag, NodeId a) {
     return dag_binary(dag, OP_SUB, dag_constant(dag, type, vt_width(type)), above);
 }
 
+// Counts or reverses bits, with masks and shifts that work on all groups of bits at once.
 static NodeId expand_bit_operation(Dag *dag, const Node *node) {
     NodeId a = node->operands[0];
     unsigned width = vt_width(node->type);
@@ -218,6 +224,8 @@ static NodeId expand_bit_operation(Dag *dag, const Node *node) {
     }
 }
 
+// Each expansion may use operations that the target lacks too, but only simpler ones, so expanding
+// comes to an end.
 NodeId expand_integer_operation(Dag *dag, const Node *node) {
     NodeId a = node->operands[0];
     NodeId b = node->operands[1];

@@ -30,6 +30,7 @@ static NodeId expand(Rewriter *rewriter, NodeId old) {
     return dag_bitcast(dag, held_as(dag, node.type), expand_float_operation(dag, &node));
 }
 
+// A node that only moves a value takes the integer type. Any other is expanded.
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     Dag *dag = rewriter->dag;
     if (!involves_lacking_type(rewriter, rewrite_old(rewriter, old)))

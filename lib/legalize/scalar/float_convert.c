@@ -103,6 +103,8 @@ static NodeId power_of_two(Dag *dag, ValueType type, NodeId exponent) {
     return dag_bitcast(dag, type, dag_binary(dag, OP_ADD, bits, one));
 }
 
+// Shifts the magnitude up to the top, keeps its leading bits with a sticky bit for the rest,
+// converts those, and scales the result by the bits that were dropped.
 NodeId convert_leading_bits(Dag *dag, const Node *node, unsigned kept) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type, leading_type = vt_integer(kept);
@@ -155,6 +157,8 @@ static NodeId from_unsigned_by_signed(Dag *dag, ValueType type, NodeId value) {
     return dag_select(dag, is_large, dag_binary(dag, OP_FADD, result, result), result);
 }
 
+// Brings the conversion to one that an instruction or a routine does: by cutting down an integer
+// that is too wide, by extending one that is too narrow, or by going from unsigned to signed.
 NodeId expand_integer_to_float(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type;

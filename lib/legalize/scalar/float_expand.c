@@ -39,6 +39,7 @@ static NodeId change_sign(Dag *dag, const Node *node) {
 
 // ---- Minima and maxima ----
 
+// A compare and a select, with further selects for what the operation says of NaNs and of zeros.
 static NodeId expand_extremum(Dag *dag, const Node *node) {
     NodeId a = node->operands[0], b = node->operands[1];
     bool is_least = node->opcode == OP_MINNUM || node->opcode == OP_MINIMUM;
@@ -138,6 +139,7 @@ static NodeId resize_doubles(Dag *dag, const Node *node) {
     return NO_NODE;
 }
 
+// NO_NODE if the operation needs the library.
 static NodeId expand_scalar_inline(Dag *dag, const Node *node) {
     if (vt_is_half_sized_float(node->type) ||
         vt_is_half_sized_float(dag_type(dag, node->operands[0])))
@@ -158,6 +160,8 @@ static NodeId expand_scalar_inline(Dag *dag, const Node *node) {
     }
 }
 
+// Changes of sign and moves work on the bits, for any type. Other scalar operations are expanded
+// inline if they can be, and otherwise call the library.
 NodeId expand_float_operation(Dag *dag, const Node *node) {
     switch (node->opcode) {
     case OP_FNEG:

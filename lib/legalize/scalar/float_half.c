@@ -9,6 +9,7 @@ static int64_t infinity_of(FloatFormat format) {
     return (int64_t)(low_mask(format.exponent_bits) << format.fraction_bits);
 }
 
+// A half or bfloat as an f32, which is exact.
 static NodeId to_single(Dag *dag, NodeId value) {
     NodeId bits = dag_unary(dag, OP_ZEXT, VT_I32, dag_float_bits(dag, value));
     if (dag_type(dag, value) == VT_BF16)
@@ -28,6 +29,7 @@ static NodeId to_single(Dag *dag, NodeId value) {
     return dag_bitcast(dag, VT_F32, dag_binary(dag, OP_OR, result, sign));
 }
 
+// An f32 as a half or bfloat, rounded to the nearest.
 static NodeId from_single(Dag *dag, ValueType type, NodeId single) {
     if (type == VT_F16 && dag_supports(dag, OP_TO_F16_BITS, VT_I32, VT_F32)) {
         NodeId half = dag_unary(dag, OP_TO_F16_BITS, VT_I32, single);
@@ -77,6 +79,7 @@ static bool would_round_twice(const Dag *dag, const Node *node) {
            vt_width(dag_type(dag, node->operands[0])) > float_format(VT_F32).precision;
 }
 
+// Widens the operands to f32, does the operation there, and narrows the result.
 NodeId expand_half_operation(Dag *dag, const Node *node) {
     Node single = *node;
     for (unsigned i = 0; i < node_operand_count(node); i++)

@@ -2,6 +2,8 @@
 #include "legalize/scalar/integers.h"
 #include "dag/known_bits.h"
 
+// Whether the round can promote or split the node as it is. Any other operation on an illegal
+// integer must first be expanded into ones that it can.
 bool integer_round_handles(const Dag *dag, const Graph *graph, const Node *node) {
     if (opcode_is(node->opcode, OPCODE_CORE) || node_operand_count(node) == 0)
         return true;
@@ -109,6 +111,7 @@ static NodeId promote_compare(IntegerRound *round, const Node *node) {
     return dag_compare(dag, node->variant, a, b);
 }
 
+// Counts or reverses bits in the promoted type, and corrects for the bits that were added.
 static NodeId promote_bit_operation(IntegerRound *round, const Node *node) {
     Dag *dag = round->rewriter.dag;
     ValueType type = promoted_type(node->type);
@@ -132,7 +135,8 @@ static NodeId promote_bit_operation(IntegerRound *round, const Node *node) {
     }
 }
 
-// For a node whose result or first operand is promoted.
+// For a node whose result or first operand is promoted. Each case extends the operands whose high
+// bits would affect the result, and leaves the others as they are.
 static NodeId promote_node(IntegerRound *round, NodeId old) {
     Rewriter *rewriter = &round->rewriter;
     Dag *dag = rewriter->dag;

@@ -27,6 +27,8 @@ static NodeId add_word(Dag *dag, Opcode opcode, NodeId a, NodeId b, NodeId *carr
     return result;
 }
 
+// Adds or subtracts word by word, from the lowest. Without a pair operation, each carry is found by
+// a compare.
 void add_parts(Dag *dag, Opcode opcode, const NodeId *a, const NodeId *b, unsigned count,
                NodeId *result) {
     Opcode pair = opcode == OP_ADD ? OP_ADD_PAIR : OP_SUB_PAIR;
@@ -63,6 +65,7 @@ static bool is_sign_extended(Dag *dag, const NodeId *pair) {
     return pair[1] == dag_binary_constant(dag, OP_ASHR, pair[0], vt_width(dag->pointer_type) - 1);
 }
 
+// Schoolbook multiplication, keeping only the low `count` words.
 void multiply_parts(Dag *dag, const NodeId *a, const NodeId *b, unsigned count, NodeId *result) {
     if (count == 2 && is_sign_extended(dag, a) && is_sign_extended(dag, b)) {
         full_product(dag, OP_SMULH, a[0], b[0], result);
@@ -154,6 +157,8 @@ static bool all_are(const Dag *dag, const NodeId *parts, unsigned count, int64_t
     return count == 0;
 }
 
+// Equality is a test of all the words' differences at once. An order is decided by the highest word
+// that differs, and only the top word has a sign.
 NodeId compare_parts(Dag *dag, IntPredicate predicate, const NodeId *a, const NodeId *b,
                      unsigned count) {
     if (int_predicate_is_equality(predicate)) {

@@ -117,6 +117,7 @@ static NodeId split_alike(IntegerRound *round, const Node *node, unsigned index)
     }
 }
 
+// The parts of a node whose result is split.
 static NodeId *split_result(IntegerRound *round, const Node *node) {
     Dag *dag = round->rewriter.dag;
     unsigned count = part_count(dag, node->type);
@@ -155,6 +156,8 @@ static NodeId *split_result(IntegerRound *round, const Node *node) {
     return result;
 }
 
+// The parts of a split result go in the round's `parts`, and NO_NODE is returned. Otherwise the
+// node reads a split operand, and its new value is returned.
 NodeId split_node(IntegerRound *round, NodeId old) {
     Dag *dag = round->rewriter.dag;
     const Node *node = rewrite_old(&round->rewriter, old);

@@ -36,6 +36,7 @@ static const struct {
     [OP_UITOFP] = {NAMING_CONVERSION, "__floatun"},
 };
 
+// The name that libgcc or libm gives the operation on these types, or NULL.
 static const char *usual_name(Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
     const char *stem = usual_routines[opcode].stem;
     if (!libraries_know(dag, type))
@@ -101,6 +102,7 @@ static const LibraryRoutine *own_routine(const Dag *dag, const Node *node, Value
     return NULL;
 }
 
+// A routine that the target lists for the operation comes before the usual one.
 NodeId expand_to_library_call(Dag *dag, const Node *node) {
     Opcode opcode = node->opcode;
     ValueType operand = dag_type(dag, node->operands[0]);

@@ -57,6 +57,7 @@ static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) 
     return vector_from_parts(dag, type, slices);
 }
 
+// Doubles the width of the lanes until they are wide enough. A mask only has to take the width.
 NodeId vector_extend(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type;
@@ -83,6 +84,8 @@ NodeId vector_extend(Dag *dag, const Node *node) {
     return value;
 }
 
+// Halves the width of the lanes until they are narrow enough. A mask is made from the lowest bit of
+// each.
 NodeId vector_truncate(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type;
@@ -121,6 +124,8 @@ NodeId vector_saturate(Dag *dag, Opcode opcode, ValueType type, NodeId value) {
     return value;
 }
 
+// Looks for a conversion that the target has, with an extension before it or a truncation after.
+// Failing that, converts lane by lane.
 NodeId vector_float_to_integer(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(from);
@@ -154,6 +159,8 @@ static NodeId words_to_doubles(Dag *dag, Opcode opcode, ValueType type, NodeId w
     return dag_binary_constant(dag, OP_FSUB, dag_bitcast(dag, type, bits), two_to_the_52 + bias);
 }
 
+// Extends the integers to a width from which the target converts. Failing that, converts lane by
+// lane.
 NodeId vector_integer_to_float(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(to);

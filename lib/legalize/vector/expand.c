@@ -119,6 +119,8 @@ static NodeId spread_sign_of_words(Dag *dag, const Node *node) {
     return dag_bitcast(dag, node->type, permute(dag, words, high_words));
 }
 
+// A shift of all lanes by one count: as a shift by a count for each lane, or else from a logical
+// shift, or a shift of wider lanes.
 static NodeId expand_shift_of_all(Dag *dag, const Node *node) {
     ValueType type = node->type;
     NodeId value = node->operands[0], count = node->operands[1];
@@ -261,6 +263,8 @@ static NodeId floats_to_unsigned_words(Dag *dag, const Node *node) {
     return dag_binary(dag, OP_XOR, words, dag_binary_constant(dag, OP_SHL, is_large, 31));
 }
 
+// Operations that have an expansion made for vectors get that. The rest get the one that serves
+// scalars too.
 NodeId vector_expand(Dag *dag, const Node *node) {
     switch (node->opcode) {
     case OP_SHL:

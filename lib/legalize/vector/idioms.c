@@ -3,7 +3,7 @@
 // graph, where each step is still one node, and built anew from what their inputs became.
 #include "legalize/vector/vector.h"
 
-// The operand of an operation with that constant; otherwise NO_NODE.
+// If the old node is that operation with that constant, its other operand; otherwise NO_NODE.
 static NodeId without(const Rewriter *rewriter, NodeId old, Opcode opcode, int64_t value) {
     const Node *node = rewrite_old(rewriter, old);
     if (opcode >= OP_SHL && opcode <= OP_ASHR && node->opcode == OP_SHL_ALL + (opcode - OP_SHL))
@@ -55,6 +55,7 @@ static bool has(const Rewriter *rewriter, Opcode opcode, ValueType type) {
 
 // ---- Truncations ----
 
+// The old node that `old` limits to the range, by a minimum and a maximum; otherwise NO_NODE.
 static NodeId clamped(const Rewriter *rewriter, NodeId old, int64_t least, int64_t greatest) {
     NodeId inner = without(rewriter, old, OP_SMIN, greatest);
     if (!inner && least == 0)
@@ -80,7 +81,8 @@ static NodeId saturation(Rewriter *rewriter, const Node *truncation) {
         truncation->type, source);
 }
 
-// Of a sum of two narrow numbers, and perhaps of 1, in any order.
+// Half of a sum of two narrow numbers, and perhaps of 1, in any order. It is computed in the narrow
+// type.
 static NodeId average(Rewriter *rewriter, NodeId sum, ValueType type) {
     Dag *dag = rewriter->dag;
     NodeId unrounded = without(rewriter, sum, OP_ADD, 1);
@@ -182,6 +184,7 @@ static bool is_difference(const Rewriter *rewriter, NodeId old, NodeId a, NodeId
     return node->opcode == OP_SUB && node->operands[0] == a && node->operands[1] == b;
 }
 
+// Recognises the distance between unsigned lanes, and the lesser or greater of two floats.
 static NodeId rewrite_select(Rewriter *rewriter, const Node *node) {
     const Node *compare = rewrite_old(rewriter, node->operands[0]);
     NodeId a = compare->operands[0], b = compare->operands[1];

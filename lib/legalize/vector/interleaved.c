@@ -30,6 +30,7 @@ static unsigned field_count_of_load(const Rewriter *rewriter, const Node *shuffl
     return takes_field && can_interleave(rewriter->dag, shuffle->type, count) ? count : 0;
 }
 
+// Counts, for each load, the shuffles that take one field from it.
 InterleavedLoad *find_interleaved_loads(const Rewriter *rewriter) {
     // A target that has any such load has this plainest one.
     if (!dag_can_interleave(rewriter->dag, VT_V4I32, 2))
@@ -52,6 +53,8 @@ InterleavedLoad *find_interleaved_loads(const Rewriter *rewriter) {
     return loads;
 }
 
+// If the stored value is a shuffle that interleaves some fields, stores those with the target's
+// instruction. False if it is not.
 static bool rewrite_store(Rewriter *rewriter, const Node *store) {
     const Node *shuffle = rewrite_old(rewriter, store->operands[1]);
     if (shuffle->opcode != OP_SHUFFLE || (store->flags & NODE_VOLATILE) ||

@@ -8,6 +8,7 @@ typedef struct SpilledVector {
     Access whole, lane;
 } SpilledVector;
 
+// Stores the vector in a new slot, and works out the address of the lane there.
 static SpilledVector spill_for_lane(Dag *dag, NodeId vector, NodeId lane) {
     ValueType type = dag_in_whole_bytes(dag, dag_type(dag, vector));
     vector = dag_resize(dag, OP_ANYEXT, type, vector);
@@ -58,6 +59,7 @@ static NodeId insert_in_piece(Dag *dag, NodeId piece, NodeId scalar, unsigned la
     return dag_bitcast(dag, type, words);
 }
 
+// Reads the lane from the piece that holds it, or from memory if its number is not known.
 NodeId vector_extract_lane(Dag *dag, const Node *node) {
     NodeId vector = node->operands[0], number = node->operands[1];
     ValueType type = dag_type(dag, vector);
@@ -79,6 +81,7 @@ NodeId vector_extract_lane(Dag *dag, const Node *node) {
     return fit(dag, OP_ZEXT, node->type, fit(dag, OP_ZEXT, vt_element(type), scalar));
 }
 
+// Changes the piece that holds the lane, or goes through memory if its number is not known.
 NodeId vector_insert_lane(Dag *dag, const Node *node) {
     NodeId vector = node->operands[0], number = node->operands[2];
     NodeId scalar = fit(dag, OP_ANYEXT, vt_element(node->type), node->operands[1]);
@@ -178,6 +181,8 @@ static NodeId reduce_register(Dag *dag, Opcode opcode, NodeId vector) {
     return dag_resize(dag, OP_ANYEXT, element, dag_unary(dag, reduction, result_type, vector));
 }
 
+// Applies the operation to the vector's two halves, again and again, until one lane is left or an
+// instruction can finish.
 static NodeId reduce(Dag *dag, Opcode opcode, NodeId vector) {
     ValueType type = dag_type(dag, vector);
     unsigned lanes = vt_lanes(type);

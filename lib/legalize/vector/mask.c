@@ -67,6 +67,8 @@ static const int32_t *choose_every_lane(Dag *dag, const Node *shuffle) {
     return mask;
 }
 
+// Does the operation on the masks' integer lanes, once all have one width. Only operations that
+// keep a lane 0 or -1 can be done so; the others go lane by lane.
 NodeId mask_operation(Dag *dag, const Node *node) {
     unsigned width = common_width(dag, node);
     Node wide = *node;
@@ -96,6 +98,7 @@ NodeId mask_operation(Dag *dag, const Node *node) {
 
 // ---- From masks to scalars ----
 
+// Takes the signs with one instruction if the target has it, and otherwise by a sum.
 NodeId mask_part_bits(Dag *dag, NodeId part) {
     ValueType type = dag_type(dag, part);
     if (dag_supports(dag, OP_LANE_SIGNS, VT_I32, type))
@@ -122,6 +125,8 @@ NodeId mask_part_bits(Dag *dag, NodeId part) {
     return dag_resize(dag, OP_ZEXT, VT_I32, dag_add(dag, sum));
 }
 
+// On i1 lanes, every reduction is one of three: whether any is set, whether all are, or their
+// parity.
 NodeId mask_reduce(Dag *dag, const Node *node) {
     NodeId mask = node->operands[0], lanes = mask_own_lanes(dag, mask);
     ValueType type = dag_type(dag, lanes);
@@ -149,6 +154,8 @@ NodeId mask_reduce(Dag *dag, const Node *node) {
 
 // ---- Compares ----
 
+// Any predicate, from the three that lanes can be compared by: equal, and signed or unsigned
+// greater.
 static NodeId compare_integer_lanes(Dag *dag, IntPredicate predicate, NodeId a, NodeId b) {
     ValueType type = dag_type(dag, a);
     switch (predicate) {
@@ -180,6 +187,8 @@ NodeId vector_integer_compare(Dag *dag, const Node *node) {
     return mask_from_lanes(dag, compare_integer_lanes(dag, node->variant, a, b));
 }
 
+// Any predicate, from the three that lanes can be compared by: equal, greater, and greater or
+// equal.
 static NodeId compare_float_lanes(Dag *dag, FloatPredicate predicate, NodeId a, NodeId b) {
     Node test = {.type = vt_as_integer(dag_type(dag, a)), .operands = {a, b}};
     switch (predicate) {

@@ -12,6 +12,7 @@ typedef struct Chunks {
     unsigned width;
 } Chunks;
 
+// An integer made of `width` bits of the row, from `start` on.
 static NodeId extract_bits(Dag *dag, Chunks chunks, unsigned start, unsigned width) {
     if (width > MAX(HALVED_INTEGER_BITS, chunks.width)) {
         unsigned half = (unsigned)round_up_to_power_of_two(width) / 2;
@@ -116,6 +117,8 @@ static bool is_float_lane(const Dag *dag, ValueType type) {
            !vector_is_scalarised(dag, vt_vector(type, 2));
 }
 
+// Between vectors that lie in registers, each part is only seen as another type. Otherwise the bits
+// go by way of scalar integers.
 NodeId vector_bitcast(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
     ValueType from = dag_type(dag, value), to = node->type;
@@ -184,6 +187,8 @@ static NodeId load_chunks(Dag *dag, ValueType type, Access from) {
     return from_chunks(dag, type, (Chunks){list, width});
 }
 
+// Loads each part. A last part that is not full is loaded in smaller pieces, or so that it overlaps
+// the one before.
 NodeId vector_load(Dag *dag, const Node *node) {
     if (vt_width(node->type) % 8 != 0)
         return load_chunks(dag, node->type, access_of(node));

@@ -73,6 +73,7 @@ static bool pack_sources(Dag *dag, const Sources *sources, Lane *lanes, unsigned
     return true;
 }
 
+// Makes one part of the result, by a chain of shuffles that each bring in one more source.
 static NodeId gather_part(Dag *dag, ValueType type, Lane *lanes, unsigned count) {
     Sources sources = find_sources(lanes, count);
     while (sources.count > 2 && pack_sources(dag, &sources, lanes, count))
@@ -109,6 +110,8 @@ static bool interleaves_many(ValueType type, const Lane *lanes, unsigned count) 
     return find_sources(lanes, count).count > 2;
 }
 
+// Makes all the parts of the result. If it interleaves many sources, its even and odd lanes are
+// gathered apart and then interleaved.
 static NodeList *gather(Dag *dag, ValueType type, Lane *lanes, unsigned count) {
     unsigned part_lanes = vt_lanes(type);
     NodeList *parts = dag_new_list(dag, (uint32_t)divide_rounding_up(count, part_lanes));

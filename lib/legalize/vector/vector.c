@@ -61,6 +61,7 @@ NodeId vector_part(Dag *dag, NodeId vector, unsigned index) {
     return slice_of_constant(dag, &node, vector_part_type(dag, node.type), index);
 }
 
+// Half of a wide part is a smaller constant, a narrower load, or else is taken out of the register.
 NodeId vector_piece(Dag *dag, NodeId vector, unsigned index) {
     ValueType type = dag_type(dag, vector);
     if (!vector_is_wide(dag, type))
@@ -215,6 +216,8 @@ static NodeId legalize_overflow_test(Dag *dag, const Node *node) {
 
 // ---- The round ----
 
+// The round's AddStrategy.legalize: sends a node to the function for its kind. Constants stay
+// whole, and are cut where they are used.
 static NodeId legalize_vector_node(Dag *dag, const Node *node) {
     switch (node->opcode) {
     case OP_CONST:

@@ -146,7 +146,7 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
 
 // ---- Choosing among codes ----
 
-// How good a place is.
+// How well a constraint code suits an operand.
 typedef enum Merit {
     MERIT_NONE,
     MERIT_DOUBTFUL, // an address or a large number, which an instruction may not be able to hold
@@ -183,6 +183,7 @@ static const Symbol *find_symbol(const Dag *dag, NodeId id, uint64_t *offset) {
     return NULL;
 }
 
+// Tries the value as a number in the constraint's range, or as a symbol with an offset.
 static Merit as_constant(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
     const AsmConstraint *constraint = &operand->constraint;
     if (value->direction != ASM_INPUT || value->is_indirect)
@@ -220,6 +221,7 @@ static Merit as_any_constant(const Dag *dag, const AsmValue *value, Text code,
     return number_fits(&usual, operand->literal.value) ? MERIT_BEST : MERIT_DOUBTFUL;
 }
 
+// How well the value suits the registers of its constraint. Sets the number of them that it needs.
 static Merit in_registers(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
     const AsmConstraint *constraint = &operand->constraint;
     if (value->type == VT_VOID || !dag_type_is_legal(dag, constraint->register_type))
@@ -253,7 +255,8 @@ static Merit try_anything(const Dag *dag, const AsmValue *value, AsmOperand *ope
     return merit ? merit : try_code(dag, value, TEXT("r"), operand);
 }
 
-// Sets the operand's constraint, its literal and its number of parts.
+// Says how well one code suits the value, and fills in the operand's constraint, its literal and
+// its number of parts as that code would have them.
 static Merit try_code(const Dag *dag, const AsmValue *value, Text code, AsmOperand *operand) {
     AsmConstraint *constraint = &operand->constraint;
     operand->part_count = 1;
@@ -303,6 +306,7 @@ static uint32_t find_tie(Arena *arena, Text codes) {
     return NOT_TIED;
 }
 
+// Makes the operands afresh for one set of codes, with the ties that the set asks for.
 static void start_alternative(Planner *planner, unsigned alternative) {
     const AsmValue *values = planner->plan.values.items;
     AsmStatement *statement = planner->plan.statement;
@@ -339,7 +343,8 @@ static void find_constant_modifiers(Planner *planner, Text template) {
     }
 }
 
-// Takes the best of the codes, and notes one for memory in case registers run short.
+// Gives the operand the best of its codes, and notes one for memory in case registers run short.
+// False if none suits it.
 static bool place_operand(Planner *planner, uint32_t index, unsigned alternative) {
     AsmValue *value = &planner->plan.values.items[index];
     const AsmStatement *statement = planner->plan.statement;
@@ -376,6 +381,7 @@ static bool place_operand(Planner *planner, uint32_t index, unsigned alternative
     return best != MERIT_NONE;
 }
 
+// Tries each set of codes in turn, until one has a place for every operand.
 static void choose_alternative(Planner *planner) {
     const uint32_t count = planner->plan.values.count;
     unsigned last = 0;
@@ -418,7 +424,8 @@ static void check_size(const Dag *dag, uint32_t count) {
         dag_unsupported(dag, "inline assembly with more than 250 operands");
 }
 
-// Programs seldom say so, since with other compilers they are often lucky.
+// Whether the text pushes, pops or names the stack pointer. Programs seldom declare that, since
+// with other compilers they are often lucky.
 static bool moves_stack(const Target *target, Text template) {
     const char *mnemonics = target->isa->inline_asm->stack_mnemonics;
     const char *pointer = target->isa->tables->registers[target->abi->frame->stack_pointer].name;

@@ -37,7 +37,8 @@ static NodeId convert_float(Dag *dag, Opcode opcode, ValueType type, NodeId valu
     return dag_type(dag, value) == type ? value : dag_unary(dag, opcode, type, value);
 }
 
-// A program passes the stack pointer through its assembly to say that this calls. It need not move.
+// A program names the stack pointer as an operand to say that its assembly makes calls. Such an
+// operand needs no copy in or out.
 static void leave_stack_pointer_in_place(const Dag *dag, const AsmPlan *plan) {
     Register stack_pointer = dag->abi->frame->stack_pointer;
     for (uint32_t i = 0; i < plan->values.count; i++) {
@@ -84,6 +85,8 @@ static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
               input_value(dag, value));
 }
 
+// The operands of the assembly's node: an address for each operand in memory, and a node for each
+// register of the other inputs.
 static const NodeList *build_inputs(Dag *dag, const AsmPlan *plan) {
     NodeList *list = dag_new_list(dag, plan->statement->part_count);
     list->count = 0;
@@ -168,6 +171,8 @@ static NodeId join_output(Dag *dag, const AsmStatement *statement, const AsmOper
     return join_parts(dag, &cut, parts, nodes);
 }
 
+// Fetches each output from the place where the assembly left it. An indirect output is then stored,
+// and any other is appended to `results`.
 static void build_outputs(Dag *dag, const AsmPlan *plan, const NodeId *parts, NodeId *results) {
     const NodeId *popped = pop_stacked_outputs(dag, plan);
     for (uint32_t i = 0; i < plan->values.count; i++) {
@@ -200,8 +205,9 @@ BlockId dag_leave_asm_goto(Dag *dag, uint32_t label_count) {
     return first;
 }
 
-// A jump to a label would pass over the code that makes the outputs of their registers. So the ways
-// out all meet again before that code.
+// For an asm goto. A jump to a label would skip the code that fetches the outputs, so all exits
+// first meet in one block. Returns its parameter, which tells the exit that was taken; NO_NODE if
+// there are no outputs.
 static NodeId rejoin_if_outputs(Dag *dag, const AsmPlan *plan) {
     const AsmStatement *statement = plan->statement;
     bool has_outputs = plan->stacked_leftovers;
@@ -249,7 +255,7 @@ NodeId dag_planned_asm(Dag *dag, const AsmPlan *plan, NodeId *results) {
     node.detail = plan->statement;
     push_stacked_inputs(dag, plan);
     const NodeId *parts = build_output_parts(dag, plan->statement, dag_add(dag, node));
-    NodeId way = plan->statement->label_count ? rejoin_if_outputs(dag, plan) : NO_NODE;
+    NodeId taken_exit = plan->statement->label_count ? rejoin_if_outputs(dag, plan) : NO_NODE;
     build_outputs(dag, plan, parts, results);
-    return way;
+    return taken_exit;
 }

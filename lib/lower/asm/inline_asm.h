@@ -12,13 +12,13 @@ typedef struct AsmSite {
 } AsmSite;
 
 // `arguments` has a node for each argument, and `results` gets one for each leaf of the result
-// type. An asm goto with outputs gives the number of the way that it left by: 0, or k + 1 for label
+// type. An asm goto with outputs gives the number of the exit that it took: 0, or k + 1 for label
 // k. Anything else gives NO_NODE.
 NodeId dag_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *call,
                       const NodeId *arguments, NodeId *results, AsmSite site);
 // The same, once the operands have their places.
 NodeId dag_planned_asm(Dag *dag, const AsmPlan *plan, NodeId *results);
-// Ends the block of an asm goto. Each way out leads to a new block, where its edge's moves can go:
+// Ends the block of an asm goto. Each exit leads to a new block, where its edge's moves can go:
 // returns the first.
 BlockId dag_leave_asm_goto(Dag *dag, uint32_t label_count);
 

@@ -26,7 +26,7 @@ typedef struct AsmPlan {
     uint32_t stacked_inputs, stacked_outputs, stacked_leftovers;
     bool is_invoke;
     bool uses_stack;  // it may write below the stack pointer
-    bool moves_stack; // its text is seen to
+    bool moves_stack; // its text changes the stack pointer, or may
 } AsmPlan;
 
 static inline _Noreturn void refuse_constraint(const Dag *dag, Text constraint,

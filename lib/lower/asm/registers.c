@@ -80,6 +80,7 @@ const AsmOperand *asm_register_holder(const AsmStatement *statement, const AsmOp
     return other;
 }
 
+// Whether the two inputs are one node, or loads from one address with no effect between them.
 // Unoptimised code loads a variable anew for each operand.
 static bool are_same_variable(const Dag *dag, const AsmValue *a, const AsmValue *b) {
     if (a->is_indirect != b->is_indirect || a->type != b->type)
@@ -162,6 +163,8 @@ static bool has_choices(const AsmConstraint *constraint) {
                : constraint->kind == ASM_SPECIAL && constraint->number == ANY_NUMBER;
 }
 
+// Gives a register to each operand that may have only one of a few, and a run of registers to each
+// that has several parts. Operands take them in order, avoiding those that are clobbered or named.
 static void choose_particular_places(const Dag *dag, const AsmPlan *plan) {
     const MachineFunction *machine = dag->machine;
     const FrameHooks *hooks = machine->abi->frame;
@@ -269,7 +272,8 @@ static void fold_addresses(const Dag *dag, const AsmPlan *plan, AsmOffsets least
     }
 }
 
-// If such assembly names a slot even so, that must be by the frame pointer.
+// If assembly that moves the stack pointer names a slot even so, the function needs a frame pointer
+// to name it by.
 static void keep_slots_in_reach(const Dag *dag, const AsmPlan *plan) {
     Frame *frame = &dag->machine->frame;
     for (uint32_t i = 0; plan->moves_stack && i < plan->values.count; i++)
@@ -337,7 +341,8 @@ static bool is_short_of(const Dag *dag, const AsmPlan *plan, ClassId class_id) {
     return MAX(wanted[ASM_INPUT], wanted[ASM_OUTPUT]) > available;
 }
 
-// The last operands go to memory first.
+// If the operands may need more registers than there are, folds more addresses, and then moves
+// operands to memory where their constraints allow, the last ones first.
 static void relieve_pressure(const Dag *dag, const AsmPlan *plan) {
     const AsmStatement *statement = plan->statement;
     bool may_fold = false;

@@ -1,6 +1,6 @@
-// An alloca with a lifetime.start is dead until then, and again after a lifetime.end. Two conflict
-// if one starts where the other may be alive. From the largest down, each joins the first group in
-// which it conflicts with none.
+// Stack slot colouring. An alloca with a lifetime.start is dead until then, and again after a
+// lifetime.end. Two conflict if one starts where the other may be alive. From the largest down,
+// each joins the first group in which it conflicts with none.
 //
 // That reasoning needs every path to be in the flow graph. The path by which setjmp returns again
 // is not, so a function that calls it shares nothing.
@@ -136,7 +136,8 @@ static bool find_markers(Lifetimes *lifetimes) {
 
 // ---- Conflicts ----
 
-// Returns whether a block that has been passed already has learnt something.
+// Carries the set of live allocas through the block and on to its successors, noting conflicts on
+// the way. Returns whether the set of a block that this round has already passed has grown.
 static bool flow_through(Lifetimes *lifetimes, BlockId id) {
     const FlowGraph *flow = &lifetimes->function->flow;
     uint64_t alive[MOST_ALLOCAS / 64];
@@ -157,6 +158,7 @@ static bool flow_through(Lifetimes *lifetimes, BlockId id) {
     return must_repeat;
 }
 
+// A forward data-flow analysis. False if it has not settled within MOST_ROUNDS.
 static bool find_conflicts(Lifetimes *lifetimes) {
     const FlowGraph *flow = &lifetimes->function->flow;
     size_t words = lifetimes->word_count =
@@ -188,6 +190,8 @@ static bool can_join(const Lifetimes *lifetimes, const Group *group, uint32_t nu
     return !set_has(group->conflicts, number);
 }
 
+// Greedy colouring of the conflict graph, largest alloca first. Returns the leader of each alloca's
+// group, or NULL if no group has two members.
 static const ValueId *form_groups(const Lifetimes *lifetimes) {
     const Function *function = lifetimes->function;
     SortItem *order = arena_new(lifetimes->arena, SortItem, lifetimes->allocas.count);

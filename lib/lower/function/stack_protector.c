@@ -87,6 +87,8 @@ static bool sets_own_guard(const Function *function) {
     return false;
 }
 
+// Whether the function's level of protection and its allocas call for a guard. Under strong
+// protection this also fills in Builder.is_address_taken.
 static bool needs_guard(Builder *builder) {
     uint32_t flags = builder->function->global->attributes->flags;
     if ((flags & FUNCTION_NAKED) || !(is_strong(builder) || (flags & FUNCTION_STACK_PROTECT)))

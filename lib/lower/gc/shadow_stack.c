@@ -71,6 +71,8 @@ static uint64_t place_roots(Builder *builder, RootMap *map) {
     return size;
 }
 
+// Lays out the roots, clears them, stores the link and the address of the map, and makes this frame
+// the head of the chain.
 void enter_shadow_frame(Builder *builder) {
     Dag *dag = builder->dag;
     MachineFunction *machine = dag->machine;
@@ -122,6 +124,7 @@ void unwind_through_shadow_frame(Builder *builder) {
     dag_begin_block(dag, next);
 }
 
+// The landing pad that unlinks the frame when an exception passes through, and then resumes.
 void build_shadow_frame_cleanup(Builder *builder) {
     static const LandingPad only_cleans_up = {.is_cleanup = true};
     Dag *dag = builder->dag;

@@ -50,8 +50,9 @@ static NodeId into_carrier(Dag *dag, ValueType carrier, NodeId node) {
     return convert_bits(dag, carrier, node);
 }
 
-// Slots serve again at later calls, since what they hold is loaded right after each. An invoke has
-// no such place on its way to the landing pad, so it keeps its own.
+// A slot for a value that fits no register. Later calls use the same slots again, since what a slot
+// holds is loaded right after its call. On the way to an invoke's landing pad there is no place for
+// that load, so an invoke gets slots of its own.
 static NodeId memory_for(Recorder *recorder, uint64_t size) {
     Builder *builder = recorder->builder;
     Dag *dag = builder->dag;
@@ -111,6 +112,7 @@ static _Noreturn void refuse_for_register(const Dag *dag) {
     dag_unsupported(dag, "an anyregcc operand that no single register holds");
 }
 
+// The value goes in its carrier if it has one, and otherwise in a slot.
 uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
     Builder *builder = recorder->builder;
     Dag *dag = builder->dag;
@@ -154,6 +156,7 @@ void record_location(Recorder *recorder, uint32_t index) {
 
 // ---- The call ----
 
+// Describes the call, and builds its callee and its ordinary arguments.
 Recorder recorder_begin(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     uint32_t table_size = (uint32_t)round_up_to_power_of_two(2 * instruction->operand_count);
@@ -215,6 +218,7 @@ static void record_result(Recorder *recorder) {
     record_location(recorder, add_value(recorder, how, dag_undefined(dag, carrier)));
 }
 
+// For stackmap and patchpoint. Under anyregcc the record starts with the result and the arguments.
 NodeId intrinsic_stack_map(const IntrinsicCall *call) {
     Recorder recorder = recorder_begin(call->builder, call->instruction);
     const MapSite *site = &recorder.site;

@@ -45,6 +45,7 @@ static ValueId statepoint_of(const Builder *builder, const Instruction *projecti
                : builder->statepoint_notes[token].statepoint;
 }
 
+// Links each statepoint to its relocates, including those that name it by way of a landing pad.
 static void survey(Builder *builder) {
     const Function *function = builder->function;
     const Instruction *instructions = function->instructions.items;
@@ -130,6 +131,7 @@ static void record_relocates(Statepoint *statepoint) {
     }
 }
 
+// A reference among the state is also recorded as a pair, so that the collector updates it.
 static void record_deopt_state(Statepoint *statepoint) {
     Recorder *recorder = &statepoint->recorder;
     const Builder *builder = recorder->builder;
@@ -166,6 +168,7 @@ static void record_pairs(Statepoint *statepoint) {
     recorder->site.map->pair_count = statepoint->pairs.count;
 }
 
+// Records each alloca of the "gc-live" bundle once. The collector updates those in place.
 static void record_allocas(Recorder *recorder) {
     Builder *builder = recorder->builder;
     bool *is_listed = arena_zeroed(builder->dag->arena, bool, recorder->known_mask + 1);
@@ -203,6 +206,7 @@ static void define_relocates(Statepoint *statepoint) {
     }
 }
 
+// Gathers the record, builds the call, and gives each relocate its value.
 void build_statepoint(Builder *builder, const Instruction *instruction, NodeId *results) {
     Dag *dag = builder->dag;
     const Options *options = dag->machine->compilation->options;

@@ -7,6 +7,8 @@
 
 enum { MOST_PAIR_OPERANDS = 6 };
 
+// One of the target's atomic nodes. A narrow integer is widened to an i32, in the way that any
+// comparison in the operation needs.
 static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, NodeId a, NodeId b) {
     Dag *dag = atomic->dag;
     ValueType word = vt_width(atomic->type) < 32 ? VT_I32 : atomic->type;
@@ -136,6 +138,8 @@ NodeId dag_atomic_load(const Atomic *atomic) {
     return dag_load(atomic->dag, atomic->type, result);
 }
 
+// Takes the first means that there is: an instruction for a word, one for a pair, an exchange of
+// the pair, or libatomic.
 void dag_atomic_store(const Atomic *atomic, NodeId value) {
     if (atomic->is_native) {
         native(atomic, OP_ATOMIC_STORE, 0, value, NO_NODE);
@@ -180,6 +184,7 @@ NodeId dag_atomic_compare_exchange(const Atomic *atomic, NodeId expected, NodeId
 
 // ---- Read, modify, write ----
 
+// The value that an atomicrmw stores, computed with ordinary nodes.
 static NodeId modify(Dag *dag, AtomicOperation operation, NodeId old, NodeId operand) {
     static const uint8_t opcodes[] = {
         [ATOMIC_ADD] = OP_ADD,          [ATOMIC_SUB] = OP_SUB,
@@ -209,6 +214,8 @@ static NodeId modify(Dag *dag, AtomicOperation operation, NodeId old, NodeId ope
     }
 }
 
+// If the target lacks the operation, computes the new value and tries to swap it in, until memory
+// is found unchanged.
 NodeId dag_atomic_read_modify_write(const Atomic *atomic, AtomicOperation operation,
                                     NodeId operand) {
     Dag *dag = atomic->dag;

@@ -139,8 +139,9 @@ static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId
     }
 }
 
-// Returns the register parts, after `leading` empty places. Every part is computed before any is
-// stored, since computing one may come to need a call of its own.
+// Cuts the values into parts, and stores those that go on the stack. Returns the others, after
+// `leading` empty places. Every part is computed before any is stored, since computing one may come
+// to need a call of its own.
 static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *values,
                              uint32_t leading, Area area) {
     NodeList *list = dag_new_list(dag, leading + layout->parts.count);
@@ -219,6 +220,7 @@ NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, cons
         (Node){.opcode = call->is_tail_call ? OP_TAIL_CALL : OP_CALL, .list = list, .call = call});
 }
 
+// Makes a node for each register part of the results, and joins those into values.
 void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results) {
     Frame *frame = &dag->machine->frame;
     frame->has_calls = true;
@@ -252,8 +254,8 @@ void dag_return(Dag *dag, const NodeId *results) {
 
 // ---- Receiving ----
 
-// A byval that came wholly on the stack stays there, if the caller had to align it. Any other is
-// put together in a new slot.
+// Gives the address of a byval parameter. One that came wholly on the stack stays there, if the
+// caller had to align it. Any other is put together in a new slot.
 static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
                           const NodeId *nodes) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
@@ -305,6 +307,7 @@ static NodeId receive_half(Dag *dag, const AbiPart *part) {
                       dag_binary_constant(dag, OP_LSHR, whole, part->is_upper_half ? 32 : 0));
 }
 
+// Reads each part from its register or from the stack, and joins the parts of each value.
 void dag_receive_arguments(Dag *dag, NodeId *arguments) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
     NodeId *all_nodes = arena_new(dag->arena, NodeId, layout->parts.count);
@@ -338,6 +341,7 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
 
 // ---- Library calls ----
 
+// Describes a call from the types of its nodes alone, and makes it.
 NodeId dag_library_call(Dag *dag, LibraryCall routine) {
     CallDescription *call = arena_new(dag->arena, CallDescription, 1);
     describe_begin(call, dag->machine, routine.convention, false);

@@ -61,6 +61,8 @@ static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
     return value->part_count == 1 || (value->part_count == 2 && parts[1].is_repeat);
 }
 
+// Converts the value to its carrier, and cuts that: between lanes or within them if it is a vector
+// whose parts allow, and otherwise as one long integer.
 void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
                     NodeId *nodes) {
     NodeId carrier = convert(dag, extension_of(value), value->carrier, whole);
@@ -105,6 +107,7 @@ static NodeId join_lanes(Dag *dag, ValueType type, uint32_t count, const NodeId 
                       : dag_join_vectors(dag, type, pieces, count);
 }
 
+// Lays the parts end to end, the first lowest. A very wide value is joined by halves.
 static NodeId join_bits(Dag *dag, ValueType type, uint32_t count, const NodeId *nodes) {
     ValueType bits = dag_wider_integer(dag, vt_bits(type));
     unsigned start = 0;

@@ -5,6 +5,8 @@
 #include "lower/values/leaves.h"
 #include "lower/values/values.h"
 
+// An extractvalue takes a run of its operand's leaves. An insertvalue copies them all, and replaces
+// a run.
 void build_member_access(Builder *builder, const Instruction *instruction) {
     ValueId whole = operand_id(builder, instruction, 0);
     if (type_is_large(value_type(builder->function, whole))) {
@@ -35,7 +37,8 @@ void build_member_access(Builder *builder, const Instruction *instruction) {
         builder->leaves.items[*builder_value_of(builder, instruction) + first + i] = nodes.items[i];
 }
 
-// The other side may stand in for an undefined one, but must not bring poison there.
+// A select with an undefined side may always give the other side, frozen so that it brings no
+// poison where there was none.
 static NodeId build_select(Dag *dag, NodeId condition, NodeId if_true, NodeId if_false) {
     if (dag_is(dag, if_true, OP_UNDEF))
         return dag_freeze(dag, if_false);

@@ -16,7 +16,8 @@
 #include "lower/values/values.h"
 #include "target/requests.h"
 
-// Any bundle of llvm.assume is a promise, and a call with a stack map looks to its own.
+// Whether check_bundles can be skipped. Any bundle of llvm.assume is only a promise, and a call
+// with a stack map checks its own.
 static bool judges_own_bundles(const CallSite *site, const Global *callee, bool is_assembly) {
     switch (callee ? callee->intrinsic : INTRINSIC_NONE) {
     case INTRINSIC_ASSUME:
@@ -74,7 +75,8 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
         unwind_through_shadow_frame(builder);
 }
 
-// With a condition, this leaves a block open for the ordinary call.
+// Leaves the function as a return would, and jumps. For JUMP_ON_CONDITION, a block is left open for
+// the ordinary call.
 static void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, NodeId callee,
                             const NodeId *arguments) {
     Dag *dag = builder->dag;
@@ -110,7 +112,8 @@ static NodeId load_swift_error(Dag *dag, const AbiLayout *layout, NodeId *argume
     return NO_NODE;
 }
 
-// Gives the memory that the result is left in, or NO_NODE if it is in `results`.
+// Builds the arguments, and makes a tail call, an ordinary call, or both under a condition. Returns
+// the memory that the result is left in, or NO_NODE if it is in `results`.
 static NodeId build_ordinary_call(Builder *builder, const Instruction *instruction,
                                   NodeId *results) {
     Dag *dag = builder->dag;
@@ -157,6 +160,8 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     return call->returns_in_memory ? arguments.items[0] : NO_NODE;
 }
 
+// Hands the call to the lowering for its kind, and defines its value from the nodes or the memory
+// that the lowering gives.
 void build_call(Builder *builder, const Instruction *instruction) {
     NodeId *results = arena_zeroed(builder->dag->arena, NodeId,
                                    MIN(instruction->type->leaf_count, MAX_LEAVES) + 1);

@@ -72,6 +72,7 @@ static NodeId lower_up_to_length(const IntrinsicCall *call, IntrinsicLowering *l
     return lowering(&masked);
 }
 
+// What the dispatch does around a lowering.
 typedef enum Manner {
     MANNER_PLAIN,
     MANNER_IGNORED,
@@ -118,6 +119,8 @@ static NodeId lower(const IntrinsicCall *call, const Lowering *lowering) {
     }
 }
 
+// Finds the lowering, in the common table or else in the target's, builds a node for each argument,
+// and calls it.
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
                      NodeId *results) {
     Dag *dag = builder->dag;

@@ -32,6 +32,8 @@ static LandingClause build_clause(Builder *builder, const Constant *constant) {
     return (LandingClause){types, count, is_filter};
 }
 
+// Attaches the clauses to the block, for the exception table, and reads the exception and its
+// selector from the registers in which they arrive.
 void build_landing_pad(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     LandingClause *clauses = arena_new(dag->arena, LandingClause, instruction->operand_count);

@@ -25,6 +25,7 @@ static NodeId build_dynamic_alloca(Dag *dag, NodeId size, uint32_t alignment) {
                                -(int64_t)alignment);
 }
 
+// Gives the alloca a slot, or enlarges the one that its group already has.
 static NodeId build_fixed_alloca(Builder *builder, const Instruction *alloca, uint64_t size,
                                  uint32_t alignment) {
     Dag *dag = builder->dag;
@@ -54,6 +55,8 @@ static bool is_small_literal(const Constant *constant) {
     return constant && constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
 }
 
+// An alloca of a known size in the entry block is a slot of the frame. Any other moves the stack
+// pointer.
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     dag_refuse_segment(dag, instruction->type, "an 'alloca' in a segment");
@@ -105,7 +108,8 @@ static bool is_used_only_here(const Builder *builder, ValueId value) {
            builder->function->instructions.items[value].use_count == 1;
 }
 
-// The result is (base + indices) + constant, the shape that address modes take apart.
+// Sums the constant indices into one offset, and scales each of the others. The result is (base +
+// indices) + constant, the shape that address modes take apart.
 NodeId build_element_pointer(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     ValueType type = vt_from_ir(instruction->type);
@@ -150,6 +154,7 @@ static inline Access build_access(Builder *builder, const Instruction *instructi
                     instruction->flags & INSTRUCTION_VOLATILE ? NODE_VOLATILE : 0};
 }
 
+// The access is made on an integer, so a value of another type is cast on its way in and out.
 void build_atomic(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     if (instruction->opcode == IR_FENCE) {

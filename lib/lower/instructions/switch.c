@@ -95,6 +95,8 @@ static const Range *find_bits(const Switch *choice, const Range *first, const Ra
     return best;
 }
 
+// Takes from the sorted ranges, again and again, the longest cluster that starts at the first.
+// Returns how many clusters it made.
 static uint32_t find_clusters(const Switch *choice, const Range *ranges, uint32_t range_count,
                               Cluster *clusters) {
     uint32_t count = 0;
@@ -135,6 +137,8 @@ static NodeId is_within(const Switch *choice, int64_t low, int64_t high) {
                                 (int64_t)((uint64_t)high - (uint64_t)low));
 }
 
+// Ends the block with a jump through a table that starts at the value `base`. Each destination gets
+// one edge, and an entry is the number of an edge. A gap between cases leads to the default.
 static void jump_through_table(const Switch *choice, const Cluster *cluster, int64_t base,
                                NodeId index) {
     Dag *dag = choice->dag;
@@ -164,6 +168,7 @@ static void jump_through_table(const Switch *choice, const Cluster *cluster, int
     }
 }
 
+// For each destination in turn, tests bit `index` of a mask that has a bit for each of its cases.
 static void test_bits(const Switch *choice, const Cluster *cluster, int64_t base, NodeId index) {
     Dag *dag = choice->dag;
     uint64_t tested = 0;
@@ -196,7 +201,8 @@ static void test_bits(const Switch *choice, const Cluster *cluster, int64_t base
     }
 }
 
-// Tests for one cluster. If `is_certain`, the value is known to lie within it.
+// Ends the block with the tests for one cluster. If `is_certain`, the value is known to lie within
+// it, so there is no range check.
 static void test_cluster(const Switch *choice, const Cluster *cluster, bool is_certain,
                          Destination otherwise, float other_weight) {
     Dag *dag = choice->dag;
@@ -260,6 +266,8 @@ static void test_chain(const Switch *choice, Cluster *clusters, uint32_t count, 
                  default_weight);
 }
 
+// A binary search for the cluster. The pivot halves the weight, so that likely cases are found
+// early. Below DEEPEST_WEIGHTED_TREE it halves the count, which bounds the depth.
 static void test_tree(const Switch *choice, Cluster *clusters, uint32_t count, Bounds bounds,
                       float default_weight, unsigned depth) {
     if (count <= LONGEST_CHAIN) {
@@ -388,6 +396,7 @@ void build_numbered_jump(Builder *builder, NodeId value, const uint32_t *numbers
     test_tree(&choice, clusters, count, (Bounds){0, INT32_MAX}, 0, 0);
 }
 
+// Turns the cases into sorted ranges, and those into clusters, and then builds the search.
 void build_switch(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     const Function *function = builder->function;

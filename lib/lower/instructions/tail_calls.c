@@ -114,6 +114,8 @@ static bool is_worth_jumping(const MachineFunction *machine) {
            machine->frame.guard_slot == NO_SLOT && !(disabled && text_is(*disabled, "true"));
 }
 
+// Whether the call can be a jump. The callee must preserve what this function must, return its
+// results in the same way, and find room for its arguments.
 static Jump find_jump(const Builder *builder, const CallDescription *call, NodeId callee,
                       const NodeId *arguments, bool is_guaranteed) {
     const MachineFunction *machine = builder->dag->machine;
@@ -135,6 +137,8 @@ static Jump find_jump(const Builder *builder, const CallDescription *call, NodeI
                : JUMP_NEVER;
 }
 
+// Decides whether a jump is wanted, because it is promised or because it pays, and then whether it
+// is possible. A musttail call that cannot jump is an error.
 Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDescription *call,
                  NodeId callee, const NodeId *arguments) {
     const MachineFunction *machine = builder->dag->machine;

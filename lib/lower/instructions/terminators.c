@@ -62,7 +62,8 @@ static IrOpcode logical_operator(const Builder *builder, const Instruction *inst
     return instruction->opcode;
 }
 
-// A tree of `and` and `or` becomes a branch for each leaf.
+// Branches on a condition. A tree of `and` and `or`, up to `depth` deep, is evaluated by short
+// circuit, with a branch for each leaf.
 static void branch_on(Builder *builder, ValueId value, Destination if_true, Destination if_false,
                       Odds odds, unsigned depth) {
     const Instruction *definition = depth ? private_definition(builder, value) : NULL;
@@ -179,6 +180,8 @@ static void number_labels_if_shared(Builder *builder) {
     }
 }
 
+// An indirect jump with one edge for each distinct destination, or a switch if labels are only
+// numbers.
 static void build_indirect_branch(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     if (!builder->label_numbers)
@@ -204,6 +207,8 @@ static void build_indirect_branch(Builder *builder, const Instruction *instructi
     }
 }
 
+// Without outputs, each exit of the assembly leads straight to its destination. With them the exits
+// have met again, so a chain of compares finds the one that was taken.
 static void build_asm_goto(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     builder->asm_exit = NO_NODE;
@@ -275,6 +280,8 @@ static void build_invoke(Builder *builder, const Instruction *instruction) {
     }
 }
 
+// Stores a result that is returned in memory, adds the values that the convention returns as well,
+// checks the stack guard, and returns.
 static void build_return(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     const CallDescription *signature = &dag->machine->signature;

@@ -107,6 +107,8 @@ static NodeId is_in_classes(Dag *dag, NodeId bits, FloatFormat format, unsigned 
     return result;
 }
 
+// Tests the float's bits as an integer, so that no exception is raised. Only a plain test for NaN
+// may be a compare.
 NodeId intrinsic_is_float_class(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId value = call->arguments[0];
@@ -142,6 +144,8 @@ NodeId intrinsic_round_to_integer(const IntrinsicCall *call) {
                      dag_unary(dag, call->variant, dag_type(dag, value), value));
 }
 
+// Converts, with zero in place of a NaN, and then replaces a result that is out of range by the
+// nearest limit.
 NodeId intrinsic_saturating_conversion(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     NodeId value = dag_at_least_single(dag, call->arguments[0]);

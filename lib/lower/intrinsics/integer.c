@@ -111,6 +111,7 @@ NodeId intrinsic_fixed_divide(const IntrinsicCall *call) {
 // What one set bit, alone in `bit`, adds to the result. `rank` has only bit n set for the nth.
 typedef NodeId BitTerm(Dag *dag, NodeId value, NodeId bit, NodeId rank);
 
+// A loop that takes the lowest set bit off the mask each time, and joins the terms by xor.
 static NodeId sum_over_scalar(Dag *dag, NodeId value, NodeId mask, BitTerm *term) {
     ValueType type = dag_type(dag, value);
     BlockId test = dag_new_block(dag);

@@ -44,6 +44,8 @@ Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size) {
     return access_aligned(builder->scratch, alignment);
 }
 
+// Calls the lowering with one lane of each vector argument at a time, and builds vectors of what it
+// gives.
 NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering) {
     if (!vt_is_vector(call->type))
         return lowering(call);

@@ -47,6 +47,7 @@ static bool is_whole_vector(const LaneWalk *walk) {
     return walk->placement == LANES_IN_ORDER && dag_is_value(walk->call->dag, walk->mask, -1);
 }
 
+// The address that the lane accesses if it is on. Moves the walk on to the next lane.
 static Access own_place(LaneWalk *walk, unsigned lane, NodeId is_on) {
     Dag *dag = walk->call->dag;
     Access place = walk->next;

@@ -64,6 +64,8 @@ static NodeId replace_if(Dag *dag, NodeId condition, int64_t replacement, NodeId
     return dag_select(dag, condition, dag_constant(dag, dag_type(dag, value), replacement), value);
 }
 
+// Decodes the magnitude as an f32, replaces the codes that stand for a NaN or an infinity, and adds
+// the sign.
 NodeId intrinsic_from_small_float(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const SmallFormat *format = named_format(call, dag_type(dag, call->arguments[0]));
@@ -107,7 +109,8 @@ static NodeId nearby_power(Dag *dag, const SmallFormat *format, NodeId single, R
     return replace_if(dag, dag_float_compare(dag, FLOAT_UNO, single, single), nan_of(format), code);
 }
 
-// Where the format has no infinity or NaN to give, the result is poison and anything will do.
+// Encodes the magnitude, limits it to what the format holds, and adds the sign. Where the format
+// has no infinity or NaN to give, the result is poison and anything will do.
 NodeId intrinsic_to_small_float(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const SmallFormat *format = named_format(call, call->type);

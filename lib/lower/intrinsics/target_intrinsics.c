@@ -43,6 +43,8 @@ static bool has_signature(const TargetIntrinsic *intrinsic, const Type *function
     return true;
 }
 
+// Goes through the rows of that name. If none will do, the error says whether a feature, the type
+// or the name is at fault.
 const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name) {
     const TargetTables *tables = dag->machine->tables;
     const Type *type = instruction->call->function_type;
@@ -138,6 +140,8 @@ NodeId intrinsic_sized_access(const IntrinsicCall *call) {
                            call->type, call->arguments, call->argument_count);
 }
 
+// Moves each argument into the type that its operand's register class holds, makes the
+// instruction's node, and takes the results back out.
 static NodeId add_instruction(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     MachineOpcode opcode = (MachineOpcode)call->variant;

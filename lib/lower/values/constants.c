@@ -21,6 +21,7 @@ static NodeId build_block_address(Dag *dag, const BlockAddress *address) {
     return dag_symbol(dag, label, 0);
 }
 
+// The general case of build_constant. NO_NODE for an aggregate, or another type that no node has.
 static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *constant) {
     Dag *dag = builder->dag;
     ValueType type = vt_from_ir(constant->type);
@@ -54,7 +55,7 @@ static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *
     }
 }
 
-// Most are small integers.
+// Most constants are small integers, which take a short cut.
 NodeId build_constant(Builder *builder, const Constant *constant) {
     const Type *type = constant->type;
     return constant->kind == CONSTANT_SCALAR && type->kind == TYPE_INTEGER && type->bits <= 64

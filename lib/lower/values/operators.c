@@ -11,6 +11,8 @@ static uint16_t node_flags(unsigned flags) {
     return flags & (NODE_NO_UNSIGNED_WRAP | NODE_NO_SIGNED_WRAP | NODE_EXACT | NODE_DISJOINT);
 }
 
+// Most opcodes map one to one. Pointers are integers here, so the casts of pointers only change a
+// width.
 NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a,
                       NodeId b) {
     static const uint8_t opcodes[] = {

@@ -1,4 +1,4 @@
-; The code of patchable regions, in both selectors. On PowerPC a patchpoint needs no TOC and leaves
+; The code of patchable regions, with -fast-isel too. On PowerPC a patchpoint needs no TOC and leaves
 ; nothing outside its region, unlike the ordinary indirect call beside it.
 ; RUN: check-each-target %s -O2
 ; RUN: check-each-target %s -O0 -fast-isel -fast-isel-abort=1
