@@ -152,7 +152,7 @@ Test(moves, a_move_between_slots_goes_through_a_register) {
 }
 
 Test(moves, slots_swap_with_every_register_in_use) {
-    for (Register reg = R0; reg <= R3; reg++)
+    for (unsigned reg = R0; reg <= R3; reg++)
         keep_live(reg);
     add(GENERAL, A, B);
     add(GENERAL, B, A);
