@@ -90,10 +90,21 @@ static void improve(MachineFunction *machine, MachineBlock *block) {
     }
 }
 
+// Tells the unwinder where to write the two values that eh.return passes to a landing pad.
+static void note_handler_slot(MachineFunction *machine) {
+    const Frame *frame = &machine->frame;
+    const Slot *slot = &frame->slots.items[frame->handler_slot];
+    int64_t offset = slot->offset - (int64_t)(frame->size + frame->tail_room);
+    frame_note_saved(machine, machine->abi->exception_pointer, offset);
+    frame_note_saved(machine, machine->abi->exception_selector, offset + (int64_t)slot->size / 2);
+}
+
 static const MachineBlock *make_prologue(MachineFunction *machine) {
     MachineBlock *prologue = arena_zeroed(machine->arena, MachineBlock, 1);
     make_tail_room(machine);
     machine->abi->frame->emit_prologue(machine);
+    if (UNLIKELY(machine->frame.returns_to_handler))
+        note_handler_slot(machine);
     machine_take_emitted(machine, prologue);
     return prologue;
 }

@@ -44,7 +44,8 @@ typedef struct Frame {
     bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
     bool returns_twice;       // it calls setjmp or the like
-    bool returns_to_handler;  // it uses eh.return, so it also saves the exception's registers
+    bool returns_to_handler;  // it uses eh.return
+    SlotId handler_slot;      // if it does, where an unwinder writes the landing pad's two values
     SlotId variadic_slot;     // the target's register save area, or NO_SLOT
     SlotId guard_slot;        // the stack protector's, or NO_SLOT
     uint32_t tail_room;       // between the caller's stack pointer and the frame, for tail calls

@@ -46,11 +46,6 @@ void finish_allocation(MachineFunction *machine, UnitSet written) {
     machine->frame.must_save =
         units_without(units_common(written, frame_preserved_units(machine)),
                       machine_units(machine, machine->abi->frame->stack_pointer));
-    const Abi *abi = machine->abi;
-    if (machine->frame.returns_to_handler)
-        machine->frame.must_save = units_union(
-            machine->frame.must_save, units_union(machine_units(machine, abi->exception_pointer),
-                                                  machine_units(machine, abi->exception_selector)));
     machine->is_allocated = true;
 }
 

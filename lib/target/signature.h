@@ -41,7 +41,7 @@ static inline const char *opcode_signature(Opcode opcode) {
     case OP_SET_STACK_POINTER:
     case OP_JUMP_TABLE:
     case OP_INDIRECT_JUMP: return "-p?";
-    case OP_RETURN_TO_HANDLER: return "-pp";
+    case OP_RETURN_TO_HANDLER: return "-pppp";
     case OP_BRANCH: return "-b";
     case OP_FENCE:
     case OP_COMPILER_FENCE:

@@ -307,13 +307,25 @@ NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
     return run_clobbering_snippet(call, (Snippet){"", ""}, NO_NODE);
 }
 
-// The unwinder writes the handler's registers where this function's prologue saved its own.
+// The unwinder writes the handler's registers where this function's unwind table says that its own
+// are saved. The two that bring a landing pad its exception also hold results, so the epilogue must
+// leave them alone. They get a slot of their own, which only this exit reads.
 NodeId intrinsic_return_to_handler(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     intrinsic_save_all_registers(call);
-    dag->machine->frame.returns_to_handler = true;
+    Frame *frame = &dag->machine->frame;
+    uint32_t word = vt_bytes(dag->pointer_type);
+    if (!frame->returns_to_handler)
+        frame->handler_slot = frame_add_slot(dag->machine, 2 * (uint64_t)word, word);
+    frame->returns_to_handler = true;
+
+    Access values = access_aligned(dag_slot(dag, frame->handler_slot, 0), word);
+    values.flags = NODE_VOLATILE;
+    NodeId exception = dag_load(dag, dag->pointer_type, values);
+    NodeId selector = dag_load(dag, dag->pointer_type, dag_access_at(dag, values, word));
     NodeId offset = dag_resize(dag, OP_SEXT, dag->pointer_type, call->arguments[0]);
-    dag_add(dag, (Node){.opcode = OP_RETURN_TO_HANDLER, .operands = {offset, call->arguments[1]}});
+    dag_add(dag, (Node){.opcode = OP_RETURN_TO_HANDLER,
+                        .operands = {offset, call->arguments[1], exception, selector}});
     call->builder->block_has_ended = true;
     return NO_NODE;
 }
