@@ -34,12 +34,8 @@ static UnitSet named_units(const MachineFunction *machine) {
     return units;
 }
 
-// eh.return is refused, since it leaves values for a landing pad in registers that it does not
-// name.
 void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rules) {
     unsigned zeroing = machine_hardening(machine)->zeroing;
-    if (machine->frame.returns_to_handler)
-        machine_unsupported(machine, "clearing registers in a function with llvm.eh.return");
     UnitSet chosen = zeroing & ZERO_ONLY_GENERAL ? rules->general : rules->all;
     if (zeroing & ZERO_ONLY_ARGUMENTS)
         chosen = units_common(chosen, rules->arguments);

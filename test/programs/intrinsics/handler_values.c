@@ -55,7 +55,12 @@ void handler(uintptr_t exception, uintptr_t selector) {
 
 static volatile int has_handler, result = 5;
 
-__attribute__((noinline)) static int leave(void) {
+// Clearing the registers at each exit must spare the two values.
+#if defined __x86_64__ || defined __aarch64__
+__attribute__((zero_call_used_regs("all")))
+#endif
+__attribute__((noinline)) static int
+leave(void) {
     if (!has_handler)
         return result;
     set_values();
