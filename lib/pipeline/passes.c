@@ -75,7 +75,7 @@ static void build_legal_and_select(Unit *unit) {
     Dag *nodes = build_legal_dag(unit->machine, unit->function, unit->node_space, &obstacle);
     if (nodes)
         select_instructions(nodes);
-    else if (unit->compilation->options->fast_selector_abort)
+    else if (unit->compilation->options->fast_isel_abort)
         machine_fail_at(unit->machine, obstacle.origin, "-fast-isel cannot handle %s",
                         obstacle.what);
     unit->is_selected = nodes;
@@ -147,8 +147,7 @@ static bool applies(const Unit *unit, const Pass *pass) {
     bool optimizes = function_is_optimized(options, unit->global);
     switch (pass->when) {
     case IF_FAST_ISEL:
-        return options->fast_selector == CHOICE_DEFAULT ? !optimizes
-                                                        : options->fast_selector == CHOICE_YES;
+        return options->fast_isel == CHOICE_DEFAULT ? !optimizes : options->fast_isel == CHOICE_YES;
     case UNLESS_SELECTED: return !unit->is_selected;
     case IF_OPTIMIZED_DAG: return optimizes && !unit->is_selected;
     case IF_OPTIMIZED: return optimizes;

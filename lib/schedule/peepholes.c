@@ -1,4 +1,4 @@
-// Calls the target's hooks: one for the whole function, and then one for each block.
+// Calls the target's hook, if it has one.
 #include "schedule/peepholes.h"
 
 void run_ssa_peepholes(MachineFunction *machine) {

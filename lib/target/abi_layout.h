@@ -1,5 +1,5 @@
 // Where arguments and results travel. This is a table of its own, made before any code, so that
-// calls, returns and function entries in both selectors agree by construction.
+// calls, returns and function entries agree by construction.
 #ifndef ISELC_TARGET_ABI_LAYOUT_H
 #define ISELC_TARGET_ABI_LAYOUT_H
 

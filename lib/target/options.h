@@ -43,11 +43,11 @@ typedef struct Options {
     bool function_sections, data_sections, stack_size_section;
     bool guarantees_tail_calls; // fastcc is taken for tailcc
     AllocatorChoice allocator;
-    Choice fast_selector;
-    unsigned fast_selector_abort; // if not 0, falling back to the DAG is an error
-    unsigned float_precision;     // the bits that exp, log and pow of a float need; 0 for all
-    unsigned dwarf_version;       // 0 leaves it to the module
-    unsigned threads;             // 0 chooses by the size of the input
+    Choice fast_isel;
+    unsigned fast_isel_abort; // if not 0, it is an error if -fast-isel gives a function up
+    unsigned float_precision; // the bits that exp, log and pow of a float need; 0 for all
+    unsigned dwarf_version;   // 0 leaves it to the module
+    unsigned threads;         // 0 chooses by the size of the input
 
     unsigned disabled;       // Optimization
     unsigned bisect_limit;   // the first global that `disabled` holds for; see machine_create

@@ -10,7 +10,7 @@ typedef struct ValueList {
     uint32_t count;
 } ValueList;
 
-// What a call in the IR asks for, taken apart for either selector.
+// What a call in the IR asks for, taken apart into its groups of operands.
 typedef struct MapSite {
     CallDescription *call; // with its stack map, which has no values yet
     StackMap *map;
