@@ -21,8 +21,8 @@ declare {REF} @gc_new(i32, i32)
 declare void @gc_poll()
 declare i32 @gc_throw_if(i32)
 declare i32 @sum_deopt_state()
-declare i32 @take_exception()
-declare void @observe(i32)
+declare i32 @take_exception() "gc-leaf-function"
+declare void @observe(i32) "gc-leaf-function"
 declare void @expect_checksum(i32, i32)
 declare i32 @__gxx_personality_v0(...)
 declare void @llvm.experimental.stackmap(i64, i32, ...)
