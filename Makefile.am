@@ -13,6 +13,7 @@ wrapper_sources =
 include lib/support/sources.am
 include lib/ir/sources.am
 include lib/read/sources.am
+include lib/object/sources.am
 include lib/target/sources.am
 include lib/dag/sources.am
 include lib/lower/sources.am

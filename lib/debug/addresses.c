@@ -169,13 +169,16 @@ void find_addresses(DebugCode *code) {
     find_scopes(code);
 }
 
-void spell_point(Buffer *out, DebugCode *code, ProgramPoint point) {
-    CodeAddress *address = &code->addresses.items[address_of_point(point)];
-    address->has_label = true;
-    if (address == &array_last(&code->addresses))
-        machine_spell_label(out, code->machine, TAG_CODE_END, 0);
-    else
-        machine_spell_label(out, code->machine, TAG_ADDRESS, address_of_point(point));
-    if (point == point_inside(address_of_point(point)))
-        buffer_string(out, "+1");
+ObjectValue point_value(DebugCode *code, ProgramPoint point) {
+    uint32_t index = address_of_point(point);
+    code->addresses.items[index].has_label = true;
+    Label label = index + 1 == code->addresses.count
+                      ? machine_label(code->machine, TAG_CODE_END, 0)
+                      : machine_label(code->machine, TAG_ADDRESS, index);
+    return (ObjectValue){label, .offset = point - point_at(index)};
+}
+
+ObjectValue points_distance(DebugCode *code, ProgramPoint from, ProgramPoint to) {
+    ObjectValue start = point_value(code, from), end = point_value(code, to);
+    return (ObjectValue){end.added, start.added, .offset = end.offset - start.offset};
 }

@@ -60,8 +60,8 @@ typedef struct CodeScope {
 
 // A row of the line table. `address` is an index into DebugCode.addresses.
 typedef struct Row {
-    uint32_t address, file, line, column, discriminator;
-    bool is_statement, ends_prologue;
+    uint32_t address;
+    LineRecord record;
 } Row;
 
 // A range of the code throughout which a machine value is in one register or slot.
@@ -124,14 +124,13 @@ static inline bool is_tail_call(const MachineInstruction *instruction) {
 void find_addresses(DebugCode *code);
 // NO_SCOPE if no instruction is in that scope.
 ScopeId find_scope(DebugCode *code, DebugId node, DebugId inlined_at);
-// Spells the address, and sees to it that its label is printed.
-void spell_point(Buffer *out, DebugCode *code, ProgramPoint point);
+// The point's address, and the bytes between two. Each sees to it that the labels are defined.
+ObjectValue point_value(DebugCode *code, ProgramPoint point);
+ObjectValue points_distance(DebugCode *code, ProgramPoint from, ProgramPoint to);
 
 // ---- lines.c ----
 
 void find_rows(DebugCode *code);
-// The next row, as a directive.
-void print_row(Buffer *out, DebugCode *code);
 // All the rows, as part of the unit's own table.
 void write_line_sequence(Data *data, DebugCode *code);
 void write_line_header(Data *data, const DebugModule *module, uint32_t unit);

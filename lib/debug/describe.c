@@ -27,8 +27,8 @@ static DebugId node_of(const Subject *subject, FieldName name) {
 
 static void add_text(const Subject *subject, DwarfAttribute name, Text text) {
     if (text.length)
-        spell_label(data_word(attribute_begin(subject->attributes, name, DW_FORM_strp), 4),
-                    TAG_STRING, table_add(&subject->tree->strings, text));
+        data_offset(attribute_begin(subject->attributes, name, DW_FORM_strp), TAG_STRING,
+                    table_add(&subject->tree->strings, text));
 }
 
 static void add_string(const Subject *subject, DwarfAttribute name, FieldName field) {
@@ -44,14 +44,13 @@ static void refer_to_entry(const Subject *subject, DwarfAttribute name, EntryId 
         return;
     Entry *entry = entry_at(subject->tree, id);
     bool is_near = entry->unit == subject->unit;
-    Buffer *out = data_word(
-        attribute_begin(subject->attributes, name, is_near ? DW_FORM_ref4 : DW_FORM_ref_addr), 4);
+    ObjectValue offset = address_value(module_label(TAG_ENTRY, id));
+    if (is_near)
+        offset.subtracted = module_label(TAG_UNIT, subject->unit);
     entry->is_referred_to = true;
-    spell_label(out, TAG_ENTRY, id);
-    if (is_near) {
-        buffer_char(out, '-');
-        spell_label(out, TAG_UNIT, subject->unit);
-    }
+    data_value(
+        attribute_begin(subject->attributes, name, is_near ? DW_FORM_ref4 : DW_FORM_ref_addr), 4,
+        offset);
 }
 
 static void refer_to_node(const Subject *subject, DwarfAttribute name, DebugId node) {
@@ -84,7 +83,7 @@ static void add_alignment(const Subject *subject) {
 }
 
 static Data *begin_expression(const Subject *subject) {
-    data_restart_list(&subject->tree->expression);
+    data_clear(&subject->tree->expression);
     return &subject->tree->expression;
 }
 
@@ -385,9 +384,8 @@ static void describe_variable(const Subject *subject) {
     add_template_parameters(subject, FIELD_TEMPLATE_PARAMETERS);
 }
 
-static void add_section_offset(const Subject *subject, DwarfAttribute name, char tag) {
-    spell_label(data_word(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), 4), tag,
-                subject->unit);
+static void add_section_offset(const Subject *subject, DwarfAttribute name, LabelTag tag) {
+    data_offset(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), tag, subject->unit);
 }
 
 static void describe_unit(const Subject *subject) {

@@ -1,26 +1,9 @@
-// Numbers, expressions and attributes, as directives.
+// Numbers, expressions and attributes in the encodings of DWARF.
 #include "debug/dwarf.h"
 
-#include "emit/data.h"
-#include "emit/printer.h"
+#include "target/symbols.h"
 
 // ---- Data ----
-
-void data_byte(Data *data, unsigned byte) {
-    if (UNLIKELY(!data->is_in_list))
-        buffer_string(&data->text, "\n\t.byte ");
-    char *start = buffer_reserve(&data->text, sizeof ",255"), *next = start;
-    if (data->is_in_list)
-        *next++ = ',';
-    if (byte >= 100)
-        *next++ = (char)('0' + byte / 100);
-    if (byte >= 10)
-        *next++ = (char)('0' + byte / 10 % 10);
-    *next++ = (char)('0' + byte % 10);
-    data->text.length += (size_t)(next - start);
-    data->size++;
-    data->is_in_list = true;
-}
 
 void data_bytes(Data *data, uint64_t number, unsigned size) {
     for (; size; size--, number >>= 8)
@@ -39,49 +22,34 @@ void data_signed(Data *data, int64_t number) {
     data_byte(data, number & 0x7f);
 }
 
-void data_lines(Data *data, const char *lines) {
-    buffer_char(&data->text, '\n');
-    buffer_string(&data->text, lines);
-    data->is_in_list = false;
+void data_append(Data *data, const Data *more) {
+    if (more->written.length)
+        object_append(data_object(data), buffer_contents(&more->written));
+    buffer_text(&data->bytes, buffer_contents(&more->bytes));
+    data->handed += more->handed;
+    data->value_size += more->value_size;
 }
 
-Buffer *data_word(Data *data, unsigned size) {
-    data_lines(data, size ? integer_directive(size) : "\t.uleb128 ");
-    data->size += size;
-    return &data->text;
+void data_flush(Data *data, Object object) {
+    object_append(object, data_written(data));
+    data_clear(data);
 }
 
-void data_string(Data *data, Text string) {
-    data_lines(data, "\t.asciz \"");
-    print_escaped(&data->text, string);
-    buffer_char(&data->text, '"');
-    data->size += string.length + 1;
+// The label at the end has the next number.
+static uint32_t measured_start(Measured what, uint32_t unit) {
+    return 2 * (unit * MEASURED_COUNT + what);
 }
 
-void data_append_list(Data *data, const Data *list) {
-    buffer_text(&data->text, buffer_contents(&list->text));
-    data->size += list->size;
-    data->is_in_list = list->is_in_list;
+void data_begin_measured(Data *data, Measured what, uint32_t unit) {
+    uint32_t start = measured_start(what, unit);
+    data_value(
+        data, 4,
+        distance_value(module_label(TAG_MEASURED, start), module_label(TAG_MEASURED, start + 1)));
+    object_label(data_object(data), module_label(TAG_MEASURED, start));
 }
 
-void data_flush(Data *data, Buffer *out) {
-    if (data->text.length) {
-        buffer_bytes(out, data->text.bytes + 1, data->text.length - 1);
-        buffer_char(out, '\n');
-    }
-    data_rewind(data, &(Data){0});
-}
-
-void spell_label(Buffer *out, char tag, uint32_t number) {
-    buffer_string(out, ".L");
-    buffer_char(out, tag);
-    buffer_unsigned(out, number);
-}
-
-void data_define_label(Data *data, char tag, uint32_t number) {
-    data_lines(data, "");
-    spell_label(&data->text, tag, number);
-    buffer_char(&data->text, ':');
+void data_end_measured(Data *data, Measured what, uint32_t unit) {
+    object_label(data_object(data), module_label(TAG_MEASURED, measured_start(what, unit) + 1));
 }
 
 // ---- Expressions ----
@@ -99,7 +67,7 @@ void data_push_number(Data *data, int64_t number, unsigned address_size) {
 
 void data_push_symbol(Data *data, const Symbol *symbol, int64_t offset, unsigned address_size) {
     data_byte(data, DW_OP_addr);
-    buffer_text(data_word(data, address_size), symbol->name);
+    data_value(data, address_size, address_value(symbol_label(symbol)));
     data_add_offset(data, offset);
 }
 
@@ -160,6 +128,6 @@ void attribute_flag(Attributes *attributes, DwarfAttribute name, bool is_set) {
 }
 
 void attribute_expression(Attributes *attributes, DwarfAttribute name, const Data *expression) {
-    data_unsigned(attribute_begin(attributes, name, DW_FORM_exprloc), expression->size);
-    data_append_list(&attributes->values, expression);
+    data_unsigned(attribute_begin(attributes, name, DW_FORM_exprloc), data_size(expression));
+    data_append(&attributes->values, expression);
 }

@@ -1,8 +1,10 @@
-// DWARF's numbers, beyond those that metadata holds, and writing its data as assembly.
+// DWARF's numbers, beyond those that metadata holds, and writing its data, expressions and
+// attributes.
 #ifndef ISELC_DEBUG_DWARF_H
 #define ISELC_DEBUG_DWARF_H
 
 #include "ir/debug_info.h"
+#include "object/object.h"
 
 typedef enum DwarfAttribute {
     DW_AT_location = 0x02,
@@ -95,49 +97,101 @@ typedef enum DwarfForm {
 
 // ---- Data ----
 
-// Bytes as directives, with a count of them. Each directive begins its own line and does not end
-// it, so that more bytes can join a list.
+// DWARF data on its way to the object. Nearly all of it is plain bytes, which are gathered here and
+// handed to the object's writer in runs. Data is often written ahead of its turn, or on trial, so
+// it has a buffer of its own, which can be compared, taken back or appended to another.
 typedef struct Data {
-    Buffer text;
-    uint32_t size;
-    bool is_in_list;
+    const ObjectFormat *format;
+    Buffer written; // what the writer has made so far
+    Buffer bytes;   // the plain ones. Those from `handed` on come after all that is written
+    uint32_t handed;
+    uint32_t value_size; // how many bytes the values take, unless they are LEB128
 } Data;
 
-static inline Data data_start(Arena *arena) {
-    return (Data){.text = {.arena = arena}};
+static inline Data data_start(const ObjectFormat *format, Arena *arena) {
+    return (Data){format, {.arena = arena}, .bytes = {.arena = arena}};
 }
 
-// For an expression, which always follows the bytes of its length.
-static inline void data_restart_list(Data *data) {
-    data->text.length = data->size = 0;
-    data->is_in_list = true;
+// Of an expression, in bytes.
+static inline uint32_t data_size(const Data *data) {
+    return (uint32_t)data->bytes.length + data->value_size;
+}
+
+static inline bool data_equal(const Data *a, const Data *b) {
+    return text_equal(buffer_contents(&a->bytes), buffer_contents(&b->bytes)) &&
+           text_equal(buffer_contents(&a->written), buffer_contents(&b->written));
 }
 
 // Takes back what was written since `earlier` was copied from it.
 static inline void data_rewind(Data *data, const Data *earlier) {
-    data->text.length = earlier->text.length;
-    data->size = earlier->size;
-    data->is_in_list = earlier->is_in_list;
+    data->written.length = earlier->written.length;
+    data->bytes.length = earlier->bytes.length;
+    data->handed = earlier->handed;
+    data->value_size = earlier->value_size;
 }
 
-void data_byte(Data *data, unsigned byte);
+static inline void data_clear(Data *data) {
+    data_rewind(data, &(Data){0});
+}
+
+// For writing anything but plain bytes at the end of the data.
+static inline Object data_object(Data *data) {
+    Object object = {data->format, &data->written};
+    uint32_t waiting = (uint32_t)data->bytes.length - data->handed;
+    if (waiting)
+        object_bytes(object, (Text){data->bytes.bytes + data->handed, waiting});
+    data->handed += waiting;
+    return object;
+}
+
+// All of it, for object_append. It lasts until the data next changes.
+static inline Text data_written(Data *data) {
+    return buffer_contents(data_object(data).out);
+}
+
+static inline void data_byte(Data *data, unsigned byte) {
+    buffer_char(&data->bytes, (char)byte);
+}
+
 // Little-endian.
 void data_bytes(Data *data, uint64_t number, unsigned size);
+// These two are LEB128.
 void data_unsigned(Data *data, uint64_t number);
 void data_signed(Data *data, int64_t number);
-// Begins a number that the assembler works out, for the caller to spell. A size of 0 is LEB128.
-Buffer *data_word(Data *data, unsigned size);
-// Whole lines.
-void data_lines(Data *data, const char *lines);
-void data_string(Data *data, Text string);
-// The second was begun with data_restart_list.
-void data_append_list(Data *data, const Data *list);
-// Ends the last line, appends all to `out`, and empties the data.
-void data_flush(Data *data, Buffer *out);
 
-// A label of the module's own, as ".L", the tag and the number.
-void spell_label(Buffer *out, char tag, uint32_t number);
-void data_define_label(Data *data, char tag, uint32_t number);
+static inline void data_value(Data *data, unsigned size, ObjectValue value) {
+    object_values(data_object(data), size, &value, 1);
+    data->value_size += size == UNSIGNED_LEB128 ? 0 : size;
+}
+
+// The offset of a label of the module's within its section.
+static inline void data_offset(Data *data, LabelTag tag, uint32_t number) {
+    data_value(data, 4, address_value(module_label(tag, number)));
+}
+
+void data_append(Data *data, const Data *more);
+// Moves all of it to the object.
+void data_flush(Data *data, Object object);
+
+// ---- Sections, and the pieces of them that begin with their length ----
+
+static inline Section dwarf_section(const char *name) {
+    return (Section){SECTION_UNLOADED, .name = text_from(name)};
+}
+
+typedef enum Measured {
+    MEASURED_RANGE_LISTS, // this and the next belong to no unit, and count as unit 0's
+    MEASURED_LOCATION_LISTS,
+    MEASURED_UNIT,
+    MEASURED_ADDRESS_TABLE,
+    MEASURED_LINE_TABLE,
+    MEASURED_LINE_HEADER,
+    MEASURED_COUNT
+} Measured;
+
+// Writes the length, in four bytes, of what lies between the two calls.
+void data_begin_measured(Data *data, Measured what, uint32_t unit);
+void data_end_measured(Data *data, Measured what, uint32_t unit);
 
 // ---- Expressions ----
 
@@ -156,8 +210,8 @@ typedef struct Attributes {
     Data values;
 } Attributes;
 
-static inline Attributes attributes_start(Arena *arena) {
-    return (Attributes){{.arena = arena}, data_start(arena)};
+static inline Attributes attributes_start(const ObjectFormat *format, Arena *arena) {
+    return (Attributes){{.arena = arena}, data_start(format, arena)};
 }
 
 // The caller writes the value.

@@ -1,7 +1,6 @@
 // The entries of a function, its scopes, its variables and its calls, as far as they depend on its
 // code, and the lists that they refer to.
 #include "debug/locator.h"
-#include "emit/printer.h"
 
 // DWARF 4 has two bytes for the length of an expression in a list.
 enum { LONGEST_EXPRESSION = UINT16_MAX };
@@ -25,37 +24,32 @@ static uint32_t finish_entry(EntryWriter *writer, unsigned tag, uint32_t parent,
                              Text callee) {
     Attributes *attributes = &writer->attributes;
     Buffer *out = &writer->code->entries;
-    FunctionEntry entry = {tag,
-                           parent,
-                           node,
-                           (uint32_t)attributes->shape.length,
-                           (uint32_t)attributes->values.text.length,
-                           callee.length};
+    Text values = data_written(&attributes->values);
+    FunctionEntry entry = {tag,           parent,       node, (uint32_t)attributes->shape.length,
+                           values.length, callee.length};
     buffer_bytes(out, (const char *)&entry, sizeof entry);
     buffer_text(out, buffer_contents(&attributes->shape));
-    buffer_text(out, buffer_contents(&attributes->values.text));
+    buffer_text(out, values);
     buffer_text(out, callee);
     attributes->shape.length = 0;
-    data_rewind(&attributes->values, &(Data){0});
+    data_clear(&attributes->values);
     return writer->code->entry_count++;
 }
 
 // ---- Lists ----
 
 static void write_address(DebugCode *code, Data *data, ProgramPoint point) {
-    spell_point(data_word(data, code->module->address_size), code, point);
+    data_value(data, code->module->address_size, point_value(code, point));
 }
 
 static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind) {
     enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6 };
     DebugCode *code = writer->code;
     Data *list = &code->lists[kind];
-    machine_spell_label(
-        data_word(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4), code->machine,
-        TAG_LIST, code->list_count);
-    data_lines(list, "");
-    machine_spell_label(&list->text, code->machine, TAG_LIST, code->list_count++);
-    buffer_char(&list->text, ':');
+    Label label = machine_label(code->machine, TAG_LIST, code->list_count++);
+    data_value(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4,
+               address_value(label));
+    object_label(data_object(list), label);
     if (code->module->version >= 5) {
         data_byte(list, kind == LIST_OF_RANGES ? DW_RLE_base_address : DW_LLE_base_address);
         write_address(code, list, 0);
@@ -70,14 +64,9 @@ static void write_range(DebugCode *code, Data *list, CodeRange range) {
         write_address(code, list, range.end);
         return;
     }
-    Buffer *out = data_word(list, 0);
-    buffer_unsigned(out, OFFSET_PAIR);
-    for (int i = 0; i < 2; i++) {
-        buffer_char(out, ',');
-        spell_point(out, code, i ? range.end : range.start);
-        buffer_char(out, '-');
-        spell_point(out, code, 0);
-    }
+    const ObjectValue fields[] = {number_value(OFFSET_PAIR), points_distance(code, 0, range.start),
+                                  points_distance(code, 0, range.end)};
+    object_values(data_object(list), UNSIGNED_LEB128, fields, COUNT_OF(fields));
 }
 
 // ---- Scopes ----
@@ -94,10 +83,8 @@ static void describe_ranges(EntryWriter *writer, const CodeScope *scope) {
     CodeRange range = scope->ranges.items[0];
     write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
                   range.start);
-    Buffer *out = data_word(attribute_begin(&writer->attributes, DW_AT_high_pc, DW_FORM_data4), 4);
-    spell_point(out, code, range.end);
-    buffer_char(out, '-');
-    spell_point(out, code, range.start);
+    data_value(attribute_begin(&writer->attributes, DW_AT_high_pc, DW_FORM_data4), 4,
+               points_distance(code, range.start, range.end));
 }
 
 static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_t parent) {
@@ -117,23 +104,23 @@ static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_
 
 static void write_held_location(EntryWriter *writer, Data **list, CodeRange range) {
     const Data *held = &writer->held;
-    if (held->size == 0 || held->size > LONGEST_EXPRESSION)
+    if (data_size(held) == 0 || data_size(held) > LONGEST_EXPRESSION)
         return;
     if (!*list)
         *list = begin_list(writer, DW_AT_location, LIST_OF_LOCATIONS);
     write_range(writer->code, *list, range);
     if (writer->code->module->version >= 5)
-        data_unsigned(*list, held->size);
+        data_unsigned(*list, data_size(held));
     else
-        data_bytes(*list, held->size, 2);
-    data_append_list(*list, held);
+        data_bytes(*list, data_size(held), 2);
+    data_append(*list, held);
 }
 
 // Leaves the location in `expression`, and gives the point up to which it holds.
 static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
                            CodeRange range) {
     Locator *locator = &writer->locator;
-    data_restart_list(&writer->expression);
+    data_clear(&writer->expression);
     locator->scope = &writer->code->scopes.items[variable->scope];
     locator->point = range.start;
     locator->until = range.end;
@@ -150,12 +137,11 @@ static void describe_location(EntryWriter *writer, const Variable *variable) {
     const CodeRange *ranges = scope->ranges.items;
     ProgramPoint held_from = ranges[0].start;
     Data *list = NULL;
-    data_restart_list(&writer->held);
+    data_clear(&writer->held);
     for (uint32_t i = 0; pieces.count && i < scope->ranges.count; i++) {
         for (ProgramPoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
             next = locate(writer, variable, pieces, (CodeRange){point, ranges[i].end});
-            if (text_equal(buffer_contents(&writer->expression.text),
-                           buffer_contents(&writer->held.text)))
+            if (data_equal(&writer->expression, &writer->held))
                 continue;
             ProgramPoint held_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
             write_held_location(writer, &list, (CodeRange){held_from, held_to});
@@ -163,7 +149,7 @@ static void describe_location(EntryWriter *writer, const Variable *variable) {
             held_from = point;
         }
     }
-    if (held_from == ranges[0].start && writer->held.size)
+    if (held_from == ranges[0].start && data_size(&writer->held))
         attribute_expression(&writer->attributes, DW_AT_location, &writer->held);
     else
         write_held_location(writer, &list, (CodeRange){held_from, array_last(&scope->ranges).end});
@@ -232,7 +218,7 @@ static bool compute_argument(EntryWriter *writer, const CallSiteArgument *argume
     writer->locator.scope =
         &writer->code->scopes.items[writer->code->addresses.items[address].scope];
     writer->locator.point = 2 * address + 1;
-    data_restart_list(&writer->expression);
+    data_clear(&writer->expression);
     if (push_source(&writer->locator, &argument->sources[0]))
         return true;
     if (!push_source(&writer->locator, &argument->sources[1]))
@@ -249,14 +235,13 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
     const Annotation *annotation = annotation_at(code, call);
     const CallSiteArgument *arguments = code->tracker->arguments.items + annotation->first_argument;
     const PatchHooks *hooks = code->machine->isa->patch;
-    Buffer *out =
-        data_word(attribute_begin(attributes, by_version(code, DW_AT_call_return_pc, DW_AT_low_pc),
-                                  DW_FORM_addr),
-                  code->module->address_size);
+    ObjectValue return_address = address_value(machine_label(code->machine, TAG_RETURN, address));
     code->addresses.items[address].has_return_label = true;
-    machine_spell_label(out, code->machine, TAG_RETURN, address);
     if (hooks->bytes_after_return)
-        print_offset(out, -(int64_t)hooks->bytes_after_return(call->opcode));
+        return_address.offset = -(int64_t)hooks->bytes_after_return(call->opcode);
+    data_value(attribute_begin(attributes, by_version(code, DW_AT_call_return_pc, DW_AT_low_pc),
+                               DW_FORM_addr),
+               code->module->address_size, return_address);
     attribute_flag(attributes, by_version(code, DW_AT_call_tail_call, DW_AT_GNU_tail_call),
                    is_tail_call(call));
     bool is_direct = call->operand_count && call->operands[0].kind == OPERAND_SYMBOL;
@@ -271,7 +256,7 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
         if (!compute_argument(writer, &arguments[i], address))
             continue;
         SWAP(writer->expression, writer->held);
-        data_restart_list(&writer->expression);
+        data_clear(&writer->expression);
         locate_register(&writer->locator, arguments[i].reg);
         attribute_expression(attributes, DW_AT_location, &writer->expression);
         attribute_expression(attributes,
@@ -288,7 +273,7 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
 static void write_subprogram(EntryWriter *writer) {
     DebugCode *code = writer->code;
     describe_ranges(writer, &code->scopes.items[0]);
-    data_restart_list(&writer->expression);
+    data_clear(&writer->expression);
     data_byte(&writer->expression, DW_OP_call_frame_cfa);
     attribute_expression(&writer->attributes, DW_AT_frame_base, &writer->expression);
     attribute_flag(&writer->attributes,
@@ -301,8 +286,9 @@ static void write_subprogram(EntryWriter *writer) {
 
 void write_entries(DebugCode *code) {
     Arena *arena = code->arena;
-    EntryWriter writer = {code, attributes_start(arena), data_start(arena),
-                          .held = data_start(arena)};
+    const ObjectFormat *format = code->module->format;
+    EntryWriter writer = {code, attributes_start(format, arena), data_start(format, arena),
+                          .held = data_start(format, arena)};
     writer.locator = start_locator(code, &writer.expression);
     write_subprogram(&writer);
     write_scopes(&writer);

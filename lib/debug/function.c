@@ -31,15 +31,16 @@ DebugCode *describe_code(MachineFunction *machine) {
     Arena *arena = machine->arena;
     const DebugModule *module = machine->compilation->debug;
     DebugCode *code = arena_new(arena, DebugCode, 1);
-    *code = (DebugCode){machine,
-                        arena,
-                        machine->debug_tracker,
-                        machine->debug_tracker->function,
-                        module,
-                        module->info,
-                        .lists = {data_start(arena), data_start(arena)},
-                        .lines = data_start(arena),
-                        .entries = {.arena = arena}};
+    *code =
+        (DebugCode){machine,
+                    arena,
+                    machine->debug_tracker,
+                    machine->debug_tracker->function,
+                    module,
+                    module->info,
+                    .lists = {data_start(module->format, arena), data_start(module->format, arena)},
+                    .lines = data_start(module->format, arena),
+                    .entries = {.arena = arena}};
     find_addresses(code);
     code->work_left = LEAST_WORK + (int64_t)WORK_FOR_EACH_INSTRUCTION *
                                        (code->addresses.count + code->function->instructions.count);
@@ -53,34 +54,30 @@ DebugCode *describe_code(MachineFunction *machine) {
     return code;
 }
 
-static void define_label(Buffer *out, const DebugCode *code, char tag, uint32_t number) {
-    machine_spell_label(out, code->machine, tag, number);
-    buffer_string(out, ":\n");
-}
-
-void print_debug_address(Buffer *out, DebugCode *code) {
+void write_debug_address(Object object, DebugCode *code) {
     uint32_t address = code->next_address++;
     if (code->addresses.items[address].has_label)
-        define_label(out, code, TAG_ADDRESS, address);
-    if (code->next_row < code->rows.count && code->rows.items[code->next_row].address == address)
-        print_row(out, code);
+        object_label(object, machine_label(code->machine, TAG_ADDRESS, address));
+    if (code->next_row < code->rows.count && code->rows.items[code->next_row].address == address) {
+        const Row *row = &code->rows.items[code->next_row++];
+        object_line(object, &row->record, row == code->rows.items ? NULL : &row[-1].record);
+    }
 }
 
-void print_debug_return(Buffer *out, const DebugCode *code) {
+void write_debug_return(Object object, const DebugCode *code) {
     if (code->addresses.items[code->next_address - 1].has_return_label)
-        define_label(out, code, TAG_RETURN, code->next_address - 1);
+        object_label(object, machine_label(code->machine, TAG_RETURN, code->next_address - 1));
 }
 
-void print_debug_lists(Buffer *out, DebugCode *code) {
-    define_label(out, code, TAG_CODE_END, 0);
-    data_flush(&code->lines, out);
+void write_debug_lists(Object object, DebugCode *code) {
+    object_label(object, machine_label(code->machine, TAG_CODE_END, 0));
+    data_flush(&code->lines, object);
     for (ListKind kind = LIST_OF_RANGES; kind <= LIST_OF_LOCATIONS; kind++) {
-        if (code->lists[kind].text.length == 0)
+        if (data_written(&code->lists[kind]).length == 0)
             continue;
-        push_list_section(&code->lines, code->module, kind);
-        data_flush(&code->lines, out);
-        data_lines(&code->lists[kind], "\t.popsection");
-        data_flush(&code->lists[kind], out);
+        push_list_section(object, code->module, kind);
+        data_flush(&code->lists[kind], object);
+        object_pop_section(object);
     }
 }
 

@@ -13,13 +13,13 @@ void start_debug_tracking(MachineFunction *machine, const Function *function);
 // printed, since it decides which addresses need labels.
 DebugCode *describe_code(MachineFunction *machine);
 
-// Prints the label and the line record that are due at the next address, if any. Call it at the
+// Writes the label and the line record that are due at the next address, if any. Call it at the
 // function's label, and then before each instruction and before each alignment of a block.
-void print_debug_address(Buffer *out, DebugCode *code);
-// Prints the label of a return address, if the instruction just printed is a call that needs one.
-void print_debug_return(Buffer *out, const DebugCode *code);
-// Prints the function's end label, and its range lists and location lists.
-void print_debug_lists(Buffer *out, DebugCode *code);
+void write_debug_address(Object object, DebugCode *code);
+// Writes the label of a return address, if the instruction just printed is a call that needs one.
+void write_debug_return(Object object, const DebugCode *code);
+// Writes the function's end label, and its range lists and location lists.
+void write_debug_lists(Object object, DebugCode *code);
 
 // Hands the function's debugging information entries over to the module, which prints them at its
 // end.

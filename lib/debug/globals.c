@@ -31,18 +31,16 @@ static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Glob
 
 // False for a thread-local variable whose offset the target's assembler cannot give.
 static bool push_address(Tree *tree, const Global *global) {
-    const char *suffix = tree->compilation->target->platform->assembly->thread_offset_suffix;
     unsigned size = tree->module->address_size;
     Data *out = &tree->expression;
     if (global->tls == TLS_NONE) {
         data_push_symbol(out, &global->symbol, 0, size);
         return true;
     }
-    if (!suffix)
+    if (!out->format->thread_offset_suffix)
         return false;
     data_byte(out, size == 4 ? DW_OP_const4u : DW_OP_const8u);
-    buffer_text(data_word(out, size), global->symbol.name);
-    buffer_string(&out->text, suffix);
+    data_value(out, size, (ObjectValue){symbol_label(&global->symbol), .form = FORM_THREAD_OFFSET});
     data_byte(out, DW_OP_form_tls_address);
     return true;
 }
@@ -68,7 +66,7 @@ static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem 
         info, debug_plain_type(info, debug_node(info, entry->subject, FIELD_TYPE)), FIELD_SIZE);
     uint64_t done = 0;
     Data *out = &tree->expression;
-    data_restart_list(out);
+    data_clear(out);
     for (uint32_t i = 0; i < count; i++) {
         const GlobalPiece *piece = &pieces[sort_value(order[i])];
         Fragment fragment = piece->fragment;
@@ -88,10 +86,10 @@ static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem 
         return;
     if (done < bits)
         data_piece(out, bits - done);
-    Attributes attributes = attributes_start(tree->arena);
+    Attributes attributes = attributes_start(out->format, tree->arena);
     attribute_expression(&attributes, DW_AT_location, out);
     entry->more_shape = buffer_contents(&attributes.shape);
-    entry->more_values = buffer_contents(&attributes.values.text);
+    entry->more_values = data_written(&attributes.values);
 }
 
 // Collects the pieces, and sorts them by variable and then by first bit. The constants are added

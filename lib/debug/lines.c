@@ -1,4 +1,5 @@
-// The line table: choosing its rows, and writing them as directives or as DWARF's own program.
+// The line table: choosing its rows, and writing them as DWARF's line program where the assembler
+// cannot make the table from line records.
 #include "debug/code.h"
 
 // ---- Rows ----
@@ -8,15 +9,15 @@ static bool has_code(const DebugCode *code, const MachineInstruction *instructio
            machine_info(code->machine, instruction)->size;
 }
 
-static bool same_line(const Row *a, const Row *b) {
+static bool same_line(const LineRecord *a, const LineRecord *b) {
     return a->line == b->line && a->file == b->file;
 }
 
 // GNU as drops rows of line 0, so code that has no line of its own is put on its scope's.
-static Row row_at(const DebugCode *code, uint32_t address, SourcePosition position) {
+static LineRecord row_at(const DebugCode *code, SourcePosition position) {
     DebugId scope = position.scope;
-    Row row = {address, MAX(file_number(code->module, scope), 1), position.line, position.column,
-               .is_statement = position.line != 0};
+    LineRecord row = {MAX(file_number(code->module, scope), 1), position.line, position.column,
+                      .is_statement = position.line != 0};
     if (debug_kind(code->info, scope) == DEBUG_BLOCK_FILE)
         row.discriminator = (uint32_t)debug_number(code->info, scope, FIELD_DISCRIMINATOR);
     if (!position.line)
@@ -32,11 +33,11 @@ static Row row_at(const DebugCode *code, uint32_t address, SourcePosition positi
 void find_rows(DebugCode *code) {
     const FunctionDebug *debug = code->function->debug;
     SourcePosition own = {.scope = debug->subprogram};
-    Row statement = row_at(code, 0, own);
+    LineRecord statement = row_at(code, own);
     uint32_t scope_line = (uint32_t)debug_number(code->info, own.scope, FIELD_SCOPE_LINE);
     statement.line = scope_line && scope_line <= INT32_MAX ? scope_line : statement.line;
     statement.is_statement = true;
-    array_push(code->arena, &code->rows, statement);
+    array_push(code->arena, &code->rows, (Row){0, statement});
     bool is_in_prologue = true, is_new_block = false;
     const CodeAddress *previous = code->addresses.items;
     for (uint32_t i = 1; i + 1 < code->addresses.count; i++) {
@@ -47,45 +48,24 @@ void find_rows(DebugCode *code) {
             (address->position == previous->position &&
              address->is_displaced == previous->is_displaced))
             continue;
-        Row row = row_at(
-            code, i,
-            address->position == NO_POSITION ? own : debug->positions.items[address->position]);
+        LineRecord row = row_at(code, address->position == NO_POSITION
+                                          ? own
+                                          : debug->positions.items[address->position]);
         if (!row.is_statement && !is_new_block && address->scope == previous->scope &&
             !(address->instruction->properties & PROPERTY_CALLS))
             continue;
         row.ends_prologue = is_in_prologue && row.is_statement;
         row.is_statement &=
             is_in_prologue || (!address->is_displaced && !same_line(&row, &statement));
-        const Row *last = &array_last(&code->rows);
+        const LineRecord *last = &array_last(&code->rows).record;
         if (row.line && (row.is_statement || !same_line(&row, last) || row.column != last->column ||
                          row.discriminator != last->discriminator))
-            array_push(code->arena, &code->rows, row);
+            array_push(code->arena, &code->rows, (Row){i, row});
         statement = row.is_statement ? row : statement;
         is_in_prologue &= !row.ends_prologue;
         is_new_block = false;
         previous = address;
     }
-}
-
-// ---- As directives ----
-
-void print_row(Buffer *out, DebugCode *code) {
-    const Row *row = &code->rows.items[code->next_row++];
-    buffer_string(out, "\t.loc ");
-    buffer_unsigned(out, row->file);
-    buffer_char(out, ' ');
-    buffer_unsigned(out, row->line);
-    buffer_char(out, ' ');
-    buffer_unsigned(out, row->column);
-    if (row->ends_prologue)
-        buffer_string(out, " prologue_end");
-    if (row == code->rows.items || row->is_statement != row[-1].is_statement)
-        buffer_string(out, row->is_statement ? " is_stmt 1" : " is_stmt 0");
-    if (row->discriminator) {
-        buffer_string(out, " discriminator ");
-        buffer_unsigned(out, row->discriminator);
-    }
-    buffer_char(out, '\n');
 }
 
 // ---- As a program. Unit n has its header in subsection 2n, and its sequences in the next. ----
@@ -104,8 +84,9 @@ enum {
 };
 
 static void push_line_section(Data *data, uint32_t subsection) {
-    data_lines(data, "\t.pushsection .debug_line,");
-    buffer_unsigned(&data->text, subsection);
+    Section section = dwarf_section(".debug_line");
+    object_push_section(data_object(data), &section);
+    object_subsection(data_object(data), subsection);
 }
 
 static void begin_extended(Data *data, unsigned opcode, unsigned operand_size) {
@@ -116,14 +97,11 @@ static void begin_extended(Data *data, unsigned opcode, unsigned operand_size) {
 
 static void advance_address(Data *data, DebugCode *code, uint32_t from, uint32_t to) {
     data_byte(data, DW_LNS_advance_pc);
-    spell_point(data_word(data, 0), code, 2 * to);
-    buffer_char(&data->text, '-');
-    spell_point(&data->text, code, 2 * from);
+    data_value(data, UNSIGNED_LEB128, points_distance(code, point_at(from), point_at(to)));
 }
 
-static void write_row(Data *data, DebugCode *code, const Row *last, const Row *row) {
-    if (row->address != last->address)
-        advance_address(data, code, last->address, row->address);
+// Sets those registers of the line program that differ from the last row's, and adds the row.
+static void write_row(Data *data, const LineRecord *last, const LineRecord *row) {
     if (row->file != last->file) {
         data_byte(data, DW_LNS_set_file);
         data_unsigned(data, row->file);
@@ -150,15 +128,17 @@ static void write_row(Data *data, DebugCode *code, const Row *last, const Row *r
 void write_line_sequence(Data *data, DebugCode *code) {
     push_line_section(data, 2 * unit_of_subprogram(code->module, code->scopes.items[0].node) + 1);
     begin_extended(data, DW_LNE_set_address, code->module->address_size);
-    spell_point(data_word(data, code->module->address_size), code, 0);
-    const Row *last = &(Row){.file = 1, .line = 1, .is_statement = true};
+    data_value(data, code->module->address_size, point_value(code, 0));
+    const Row *last = &(Row){0, {.file = 1, .line = 1, .is_statement = true}};
     array_for_each (row, &code->rows) {
-        write_row(data, code, last, row);
+        if (row->address != last->address)
+            advance_address(data, code, last->address, row->address);
+        write_row(data, &last->record, &row->record);
         last = row;
     }
     advance_address(data, code, last->address, code->addresses.count - 1);
     begin_extended(data, DW_LNE_end_sequence, 0);
-    data_lines(data, "\t.popsection");
+    object_pop_section(data_object(data));
 }
 
 // The header is that of version 4, which serves a unit of either version.
@@ -167,21 +147,21 @@ void write_line_header(Data *data, const DebugModule *module, uint32_t unit) {
     // unused), the operands of each standard one, and no directories.
     static const uint8_t fixed[] = {1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
     push_line_section(data, 2 * unit);
-    data_define_label(data, TAG_LINES, unit);
+    object_label(data_object(data), module_label(TAG_LINES, unit));
     if (!assembler_makes_lines(module)) {
-        buffer_string(data_word(data, 4), "4f-1f\n1:");
+        data_begin_measured(data, MEASURED_LINE_TABLE, unit);
         data_bytes(data, 4, 2);
-        buffer_string(data_word(data, 4), "3f-2f\n2:");
+        data_begin_measured(data, MEASURED_LINE_HEADER, unit);
         for (size_t i = 0; i < sizeof fixed; i++)
             data_byte(data, fixed[i]);
         array_for_each (path, &module->paths) {
-            data_string(data, *path);
+            object_string(data_object(data), *path, true);
             data_bytes(data, 0, 3); // its directory, time and size
         }
         data_byte(data, 0);
-        data_lines(data, "3:\n\t.subsection ");
-        buffer_unsigned(&data->text, 2 * unit + 1);
-        data_lines(data, "4:");
+        data_end_measured(data, MEASURED_LINE_HEADER, unit);
+        object_subsection(data_object(data), 2 * unit + 1);
+        data_end_measured(data, MEASURED_LINE_TABLE, unit);
     }
-    data_lines(data, "\t.popsection");
+    object_pop_section(data_object(data));
 }

@@ -65,7 +65,7 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
                           ? compilation->options->dwarf_version
                           : module_flag(compilation->module, "Dwarf Version");
     DebugModule *module = arena_new(arena, DebugModule, 1);
-    *module = (DebugModule){info, version >= 5 ? 5 : 4,
+    *module = (DebugModule){info, object_format(compilation), version >= 5 ? 5 : 4,
                             compilation->target->abi->layout.pointer_bits / 8U,
                             .numbers = arena_zeroed(arena, uint32_t, info->nodes.count)};
     array_for_each (unit, &info->units) {
@@ -82,78 +82,49 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
 
 // ---- Sections ----
 
-void push_list_section(Data *data, const DebugModule *module, ListKind kind) {
-    static const char *const directives[][2] = {
-        [LIST_OF_RANGES] = {"\t.pushsection .debug_ranges", "\t.pushsection .debug_rnglists"},
-        [LIST_OF_LOCATIONS] = {"\t.pushsection .debug_loc", "\t.pushsection .debug_loclists"}};
-    data_lines(data, directives[kind][module->version >= 5]);
+void push_list_section(Object object, const DebugModule *module, ListKind kind) {
+    static const char *const names[][2] = {[LIST_OF_RANGES] = {".debug_ranges", ".debug_rnglists"},
+                                           [LIST_OF_LOCATIONS] = {".debug_loc", ".debug_loclists"}};
+    Section section = dwarf_section(names[kind][module->version >= 5]);
+    object_push_section(object, &section);
 }
 
+// DWARF 5 ends a list with a zero byte, and DWARF 4 with two null addresses.
 void end_list(Data *data, const DebugModule *module) {
     if (module->version >= 5)
         data_byte(data, 0);
-    for (int i = 0; module->version < 5 && i < 2; i++)
-        buffer_char(data_word(data, module->address_size), '0');
+    else
+        object_integers(data_object(data), module->address_size, 0, 0);
 }
 
 // The lists of all units share one header. Its end lies in a later subsection than they do.
-static void print_list_header(Data *data, const DebugModule *module, ListKind kind) {
-    push_list_section(data, module, kind);
-    buffer_string(data_word(data, 4), "2f-1f\n1:");
+static void write_list_header(Data *data, const DebugModule *module, ListKind kind) {
+    Measured measured = kind == LIST_OF_RANGES ? MEASURED_RANGE_LISTS : MEASURED_LOCATION_LISTS;
+    push_list_section(data_object(data), module, kind);
+    data_begin_measured(data, measured, 0);
     data_bytes(data, module->version, 2);
     data_byte(data, module->address_size);
     data_bytes(data, 0, 1 + 4); // no segments, and no table of offsets
-    data_lines(data, "\t.subsection 1\n2:\n\t.popsection");
+    object_subsection(data_object(data), 1);
+    data_end_measured(data, measured, 0);
+    object_pop_section(data_object(data));
 }
 
-static void print_file(Buffer *out, uint32_t number, const Text *directory, Text name) {
-    buffer_string(out, "\t.file ");
-    buffer_unsigned(out, number);
-    if (directory) {
-        buffer_string(out, " \"");
-        print_escaped(out, *directory);
-        buffer_char(out, '"');
-    }
-    buffer_string(out, " \"");
-    print_escaped(out, name);
-    buffer_string(out, "\"\n");
-}
-
-// The file 0 is what asks the assembler for DWARF 5, and the file 1 repeats it for older tools.
-// Clang's assembler drops a file that comes after the file 0 and is spelt like it, so the file 1 is
-// spelt in two parts. With no directory to split off, it comes first instead.
-static void print_main_file(Buffer *out, const DebugModule *module) {
-    DebugId unit = module->units.items[0];
-    Text directory =
-        debug_string(module->info, debug_node(module->info, unit, FIELD_FILE), FIELD_DIRECTORY);
-    Text path = module->paths.items[0], name = path;
-    for (Text rest = path; rest.length;)
-        name = text_take_until(&rest, '/');
-    uint32_t start = (uint32_t)(name.bytes - path.bytes);
-    if (!start)
-        print_file(out, 1, NULL, path);
-    print_file(out, 0, &directory, path);
-    if (start)
-        print_file(out, 1, &(Text){path.bytes, MAX(start - 1, 1)}, name);
-}
-
-static void print_files(Buffer *out, const DebugModule *module) {
-    if (module->version >= 5)
-        print_main_file(out, module);
-    for (uint32_t i = module->version >= 5; i < module->paths.count; i++)
-        print_file(out, i + 1, NULL, module->paths.items[i]);
-}
-
-void print_debug_start(Buffer *out, const Compilation *compilation) {
+void write_debug_start(Object object, const Compilation *compilation) {
     const DebugModule *module = compilation->debug;
     if (compilation->target->platform->unwind_format != UNWIND_DWARF)
-        buffer_string(out, "\t.cfi_sections .debug_frame\n");
-    if (assembler_makes_lines(module))
-        print_files(out, module);
+        object_cfi(object, (CfiRecord){.kind = CFI_FOR_DEBUGGER});
+    if (assembler_makes_lines(module)) {
+        DebugId main_file = debug_node(module->info, module->units.items[0], FIELD_FILE);
+        object_line_files(object,
+                          &(LineFiles){module->version,
+                                       debug_string(module->info, main_file, FIELD_DIRECTORY),
+                                       module->paths.items, module->paths.count});
+    }
     if (module->version < 5)
         return;
-    Data data = data_start(out->arena);
-    print_list_header(&data, module, LIST_OF_RANGES);
-    print_list_header(&data, module, LIST_OF_LOCATIONS);
-    data_flush(&data, out);
+    Data data = data_start(object.format, object.out->arena);
+    write_list_header(&data, module, LIST_OF_RANGES);
+    write_list_header(&data, module, LIST_OF_LOCATIONS);
+    data_flush(&data, object);
 }

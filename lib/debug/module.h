@@ -13,24 +13,11 @@
 // What functions need to know. It is frozen with the module.
 struct DebugModule {
     const DebugInfo *info;
+    const ObjectFormat *format;
     unsigned version, address_size;
     IndexArray units;  // those that ask for any output
     ARRAY(Text) paths; // of the files, which are numbered from 1
     uint32_t *numbers; // of each node that is a file or such a unit, from 1; otherwise 0
-};
-
-// The tags of labels. The first four are a function's own.
-enum {
-    TAG_ADDRESS = 'p',
-    TAG_CODE_END = 'z',
-    TAG_RETURN = 'r',
-    TAG_LIST = 'l',
-    TAG_ENTRY = 'e',
-    TAG_STRING = 's',
-    TAG_UNIT = 'u',
-    TAG_LINES = 'n',
-    TAG_UNIT_RANGES = 'g',
-    TAG_ABBREVIATIONS = 'a',
 };
 
 // NULL if the module has no debug information.
@@ -55,16 +42,17 @@ static inline bool assembler_makes_lines(const DebugModule *module) {
     return module->units.count == 1;
 }
 
-// What comes before the functions, and after them. `out` is passed to `drain` now and then.
-void print_debug_start(Buffer *out, const Compilation *compilation);
-void print_debug_end(const ModulePrinter *printer, void (*drain)(void *context), void *context);
+// What comes before the functions, and after them. `drain` is called now and then, to empty the
+// object's buffer.
+void write_debug_start(Object object, const Compilation *compilation);
+void write_debug_end(const ModulePrinter *printer, void (*drain)(void *context), void *context);
 
 // ---- Lists of ranges and of locations ----
 
 typedef enum ListKind { LIST_OF_RANGES, LIST_OF_LOCATIONS } ListKind;
 
-// Until a .popsection.
-void push_list_section(Data *data, const DebugModule *module, ListKind kind);
+// Until object_pop_section.
+void push_list_section(Object object, const DebugModule *module, ListKind kind);
 void end_list(Data *data, const DebugModule *module);
 
 // ---- What a function hands over ----

@@ -92,7 +92,7 @@ EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit) {
 
 static void find_declarations(Tree *tree) {
     array_for_each (global, &tree->compilation->module->globals)
-        if (global_has_stand_in(*global) || (*global)->has_local_alias)
+        if (global_has_plain_alias(*global) || (*global)->has_local_alias)
             callee_of_global(tree, *global);
     array_for_each (attachment, &tree->info->attachments)
         if (debug_kind(tree->info, attachment->node) == DEBUG_SUBPROGRAM &&
@@ -180,7 +180,7 @@ static void finish_entry(Tree *tree, EntryId id) {
     buffer_text(&attributes->shape, entry->more_shape);
     buffer_text(&attributes->shape, KEY_OF(entry->tag));
     entry->abbreviation = table_add(&tree->abbreviations, buffer_contents(&attributes->shape));
-    entry->values = buffer_contents(&attributes->values.text);
+    entry->values = data_written(&attributes->values);
     entry->values.bytes = arena_duplicate(tree->arena, entry->values.bytes, entry->values.length);
 }
 
@@ -205,7 +205,7 @@ void grow_tree(Tree *tree, const Requests *requests) {
     }
     for (EntryId id = 1; id < tree->entries.count; id++) {
         tree->attributes.shape.length = 0;
-        data_restart_list(&tree->attributes.values);
+        data_clear(&tree->attributes.values);
         describe_entry(tree, id);
         finish_entry(tree, id);
     }

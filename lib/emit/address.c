@@ -109,24 +109,16 @@ LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *
 }
 
 // A distance must be known when the program is linked, so it is measured to a local alias.
-static void print_place(Buffer *out, const Constant *place, bool is_distance) {
-    if (place->kind == CONSTANT_GLOBAL)
-        buffer_text(out,
-                    is_distance ? place->global->symbol.name : global_name_in_data(place->global));
-    else
-        print_block_address_label(out, place->block_address);
+static Label label_of_place(const Constant *place, bool is_distance, Arena *arena) {
+    if (!place)
+        return (Label){0};
+    if (place->kind == CONSTANT_BLOCK_ADDRESS)
+        return named_label(block_address_label(arena, place->block_address));
+    return is_distance ? symbol_label(&place->global->symbol) : global_label_in_data(place->global);
 }
 
-void print_linked_value(Buffer *out, const LinkedValue *value) {
-    if (value->added)
-        print_place(out, value->added, value->subtracted);
-    if (value->subtracted) {
-        buffer_char(out, '-');
-        print_place(out, value->subtracted, true);
-    }
-    int64_t offset = sign_extend(value->offset, value->bits);
-    if (offset > 0 && !is_number(value))
-        buffer_char(out, '+');
-    if (offset || is_number(value))
-        buffer_signed(out, offset);
+ObjectValue value_in_object(const LinkedValue *value, Arena *arena) {
+    return (ObjectValue){label_of_place(value->added, value->subtracted, arena),
+                         label_of_place(value->subtracted, true, arena),
+                         .offset = sign_extend(value->offset, value->bits)};
 }

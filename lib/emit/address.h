@@ -15,7 +15,7 @@ typedef struct LinkedValue {
 // The value of a scalar constant, or of one lane of a vector. Fails if it has no such form.
 LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *failure);
 
-// As an expression for the assembler.
-void print_linked_value(Buffer *out, const LinkedValue *value);
+// The same value, in terms of labels.
+ObjectValue value_in_object(const LinkedValue *value, Arena *arena);
 
 #endif

@@ -3,75 +3,70 @@
 
 #include "emit/data.h"
 #include "emit/sections.h"
-#include "emit/stack_maps.h"
-#include "target/symbols.h"
 
 enum { SLED_VERSION = 2 }; // its addresses are relative
 
 // An entry is four words: the sled, the function, and then three bytes.
-void print_sleds(Printer *printer) {
+void write_sleds(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
+    Object object = printer->object;
     unsigned word = machine->abi->layout.pointer_bits / 8;
     const Text *marked = attributes_find(machine->global->attributes, "function-instrument");
     bool is_always_traced = marked && text_is(*marked, "xray-always");
-    print_linked_section(out, machine->compilation, machine->global, "xray_instr_map", "a");
-    print_alignment(out, floor_log2(word));
+    Section section = section_linked_to(machine->global, SECTION_READ_ONLY, "xray_instr_map");
+    object_push_section(object, &section);
+    object_align(object, floor_log2(word));
     array_for_each (sled, &machine->sleds) {
-        buffer_format(out, "%s%.*s-.\n%s", integer_directive(word),
-                      TEXT_ARGUMENTS(sled->label->name), integer_directive(word));
-        print_local_label(printer, TAG_FUNCTION, 0);
-        buffer_format(out, "-.\n\t.byte %d,%d,%d\n\t.zero %u\n", sled->kind, is_always_traced,
-                      SLED_VERSION, 2 * word - 3);
+        object_value(object, word, relative_value(symbol_label(sled->label)));
+        object_value(object, word, relative_value(machine_label(machine, TAG_FUNCTION, 0)));
+        object_integers(object, 1, sled->kind, is_always_traced, SLED_VERSION);
+        object_zeros(object, 2 * word - 3);
     }
-    buffer_string(out, "\t.popsection\n");
+    object_pop_section(object);
 }
 
-void print_escaped_locals(Printer *printer) {
+void write_escaped_locals(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
-    print_pool_section(out, machine->compilation, 0);
-    print_alignment(out, 2);
-    buffer_text(out, escaped_locals_label(machine->arena, machine->global)->name);
-    buffer_string(out, ":\n");
+    const Frame *frame = &machine->frame;
+    Object object = printer->object;
+    object_section(object, &(Section){.kind = SECTION_READ_ONLY});
+    object_align(object, 2);
+    object_label(object, symbol_label(escaped_locals_label(machine->arena, machine->global)));
     array_for_each (local, &machine->escaped_locals) {
-        buffer_string(out, integer_directive(4));
-        buffer_signed(out, local->kind == OPERAND_NONE
-                               ? 0
-                               : machine->frame.slots.items[local->index].offset + local->value -
-                                     machine->frame.frame_pointer_offset);
-        buffer_char(out, '\n');
+        int64_t offset = 0;
+        if (local->kind != OPERAND_NONE)
+            offset = frame->slots.items[local->index].offset + local->value -
+                     frame->frame_pointer_offset;
+        object_integers(object, 4, offset);
     }
 }
 
 // The address is that of this code, even if the linker replaces the function.
-void print_stack_size(Printer *printer) {
+void write_stack_size(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
+    Object object = printer->object;
     if (machine->frame.has_dynamic_size)
         return;
-    print_linked_section(out, machine->compilation, machine->global, ".stack_sizes", "");
-    buffer_string(out, integer_directive(machine->abi->layout.pointer_bits / 8));
-    print_local_label(printer, TAG_FUNCTION, 0);
-    buffer_string(out, "\n\t.uleb128 ");
-    buffer_unsigned(out, machine->frame.size - machine->abi->frame->entry_frame_size);
-    buffer_string(out, "\n\t.popsection\n");
+    Section section = section_linked_to(machine->global, SECTION_UNLOADED, ".stack_sizes");
+    object_push_section(object, &section);
+    object_value(object, machine->abi->layout.pointer_bits / 8,
+                 address_value(machine_label(machine, TAG_FUNCTION, 0)));
+    object_integers(object, UNSIGNED_LEB128,
+                    (int64_t)machine->frame.size - machine->abi->frame->entry_frame_size);
+    object_pop_section(object);
 }
 
 // Before LLVM 17 the words stood at the entry. The first was an instruction that jumped over the
 // second, which led to a variable.
-void print_type_check(Printer *printer, TypeCheckPlace place) {
+void write_type_check(Printer *printer, TypeCheckPlace place) {
     const Constant *const *words = printer->machine->metadata.type_check;
-    Buffer *out = printer->out;
     if (place != (words[1]->kind == CONSTANT_GLOBAL ? PLACE_AT_ENTRY : PLACE_BEFORE_ENTRY))
         return;
-    print_constant_data(out, printer->machine->compilation, words[0]);
-    if (place == PLACE_BEFORE_ENTRY) {
-        print_constant_data(out, printer->machine->compilation, words[1]);
-        return;
-    }
-    buffer_format(out, "%s%.*s-", integer_directive(4),
-                  TEXT_ARGUMENTS(words[1]->global->symbol.name));
-    print_local_label(printer, TAG_FUNCTION, 0);
-    buffer_char(out, '\n');
+    write_constant_data(printer->object, words[0]);
+    if (place == PLACE_BEFORE_ENTRY)
+        write_constant_data(printer->object, words[1]);
+    else
+        object_value(printer->object, 4,
+                     distance_value(machine_label(printer->machine, TAG_FUNCTION, 0),
+                                    symbol_label(&words[1]->global->symbol)));
 }

@@ -5,16 +5,16 @@
 #include "emit/printer.h"
 
 // The entries of xray_instr_map. They refer to the label with TAG_FUNCTION.
-void print_sleds(Printer *printer);
+void write_sleds(Printer *printer);
 // How far from the frame pointer each local of llvm.localescape is, in 32 bits.
-void print_escaped_locals(Printer *printer);
+void write_escaped_locals(Printer *printer);
 
 // The entry in the section .stack_sizes.
-void print_stack_size(Printer *printer);
+void write_stack_size(Printer *printer);
 
 typedef enum TypeCheckPlace { PLACE_BEFORE_ENTRY, PLACE_AT_ENTRY } TypeCheckPlace;
 
 // The two words of !func_sanitize, if they belong in this place.
-void print_type_check(Printer *printer, TypeCheckPlace place);
+void write_type_check(Printer *printer, TypeCheckPlace place);
 
 #endif

@@ -1,41 +1,35 @@
-// Printing constants. Zeros and padding gather into one .zero, bytes into .ascii, and integers of
-// one size share lines, since the assembler's time goes by directives more than by bytes.
+// Writing constants. An assembler's time goes by directives more than by bytes, so zeros and
+// padding gather into one run, bytes into strings, and values of one size into rows.
 #include "emit/data.h"
 
 #include "emit/address.h"
 
 enum {
-    INTEGERS_PER_LINE = 8,
-    BYTES_PER_LINE = 256,
+    LONGEST_ROW = 8,
+    LONGEST_STRING = 256,
     SHORTEST_ZERO_RUN = 16, // that is worth breaking a string for
 };
 
+// The row comes before the zeros. Neither has been handed to the object yet.
 typedef struct DataWriter {
-    Buffer *out;
-    uint64_t position;                  // bytes written, counting the zeros that wait
-    uint64_t zeros;                     // not printed yet
-    unsigned line_size, line_count;     // the size and number of the integers on the open line
+    Object object;
+    uint64_t position; // bytes so far, counting the row and the zeros
+    uint64_t zeros;
+    ObjectValue *row;
+    unsigned row_count, value_size;
     uint8_t partial_byte, partial_bits; // of a vector whose lanes are not whole bytes
 } DataWriter;
 
-const char *integer_directive(unsigned size) {
-    static const char *const directives[] = {"\t.byte ", "\t.short ", "\t.long ", "\t.quad "};
-    return directives[floor_log2(size)];
+static void flush_row(DataWriter *writer) {
+    if (writer->row_count)
+        object_values(writer->object, writer->value_size, writer->row, writer->row_count);
+    writer->row_count = 0;
 }
 
-static void close_line(DataWriter *writer) {
-    if (writer->line_count)
-        buffer_char(writer->out, '\n');
-    writer->line_count = 0;
-}
-
-static void flush_zeros(DataWriter *writer) {
-    if (!writer->zeros)
-        return;
-    close_line(writer);
-    buffer_string(writer->out, "\t.zero ");
-    buffer_unsigned(writer->out, writer->zeros);
-    buffer_char(writer->out, '\n');
+static void flush(DataWriter *writer) {
+    flush_row(writer);
+    if (writer->zeros)
+        object_zeros(writer->object, writer->zeros);
     writer->zeros = 0;
 }
 
@@ -48,22 +42,17 @@ static void pad_to(DataWriter *writer, uint64_t position) {
     write_zeros(writer, position - writer->position);
 }
 
-// Prints what goes before the text of an integer.
-static void start_integer(DataWriter *writer, unsigned size) {
-    if (writer->zeros == size && writer->line_count && writer->line_size == size) {
-        buffer_string(writer->out, ",0");
-        writer->line_count++;
+// Gives the place in the row for the next value. A single zero before it joins the row too.
+static ObjectValue *add_to_row(DataWriter *writer, unsigned size) {
+    if (writer->zeros == size && writer->row_count && writer->value_size == size) {
+        writer->row[writer->row_count++] = number_value(0);
         writer->zeros = 0;
     }
-    flush_zeros(writer);
-    if (writer->line_size != size || writer->line_count >= INTEGERS_PER_LINE)
-        close_line(writer);
-    if (writer->line_count++)
-        buffer_char(writer->out, ',');
-    else
-        buffer_string(writer->out, integer_directive(size));
-    writer->line_size = size;
+    if (writer->zeros || writer->value_size != size || writer->row_count >= LONGEST_ROW)
+        flush(writer);
+    writer->value_size = size;
     writer->position += size;
+    return &writer->row[writer->row_count++];
 }
 
 static void write_integer(DataWriter *writer, uint64_t value, unsigned size) {
@@ -71,8 +60,7 @@ static void write_integer(DataWriter *writer, uint64_t value, unsigned size) {
         write_zeros(writer, size);
         return;
     }
-    start_integer(writer, size);
-    buffer_signed(writer->out, sign_extend(value, size * 8));
+    *add_to_row(writer, size) = number_value(sign_extend(value, size * 8));
 }
 
 // Appends bits to a run that need not start or end on a byte.
@@ -114,13 +102,11 @@ static void write_bytes(DataWriter *writer, const char *bytes, uint64_t count) {
         if (length >= SHORTEST_ZERO_RUN || length == count) {
             write_zeros(writer, length);
         } else {
-            length = MIN(count, BYTES_PER_LINE);
+            length = MIN(count, LONGEST_STRING);
             bool is_terminated = !bytes[length - 1];
-            flush_zeros(writer);
-            close_line(writer);
-            buffer_string(writer->out, is_terminated ? "\t.asciz \"" : "\t.ascii \"");
-            print_escaped(writer->out, (Text){bytes, (uint32_t)length - is_terminated});
-            buffer_string(writer->out, "\"\n");
+            flush(writer);
+            object_string(writer->object, (Text){bytes, (uint32_t)length - is_terminated},
+                          is_terminated);
             writer->position += length;
         }
         bytes += length;
@@ -137,15 +123,15 @@ static void write_lane(DataWriter *writer, const Constant *constant, uint64_t la
         write_bits(writer, constant_words(constant), bits);
         return;
     }
-    Failure *failure = writer->out->arena->failure;
+    Arena *arena = writer->object.out->arena;
+    Failure *failure = arena->failure;
     LinkedValue value = evaluate_constant(constant, lane, failure);
     uint32_t written = MIN(value.bits, 64);
     if (!value.added && !value.subtracted) {
         write_bits(writer, &value.offset, written);
     } else if (value.added && written >= 8 && is_power_of_two(written) && !writer->partial_bits &&
                (!value.subtracted || written == bits)) {
-        start_integer(writer, written / 8);
-        print_linked_value(writer->out, &value);
+        *add_to_row(writer, written / 8) = value_in_object(&value, arena);
     } else {
         fail_at(failure, constant->location,
                 "this address is not supported in data: no relocation has its form and size");
@@ -175,12 +161,11 @@ static void write_constant(DataWriter *writer, const Constant *constant) {
     pad_to(writer, start + size);
 }
 
-void print_constant_data(Buffer *out, const Compilation *compilation, const Constant *constant) {
-    (void)compilation;
-    DataWriter writer = {.out = out};
+void write_constant_data(Object object, const Constant *constant) {
+    ObjectValue row[LONGEST_ROW + 1]; // a zero may join a full row
+    DataWriter writer = {object, .row = row};
     write_constant(&writer, constant);
-    flush_zeros(&writer);
-    close_line(&writer);
+    flush(&writer);
 }
 
 bool constant_is_all_zeros(const Constant *constant) {

@@ -1,14 +1,11 @@
-// Constants as the assembler's data directives.
+// IR constants as the data of an object.
 #ifndef ISELC_EMIT_DATA_H
 #define ISELC_EMIT_DATA_H
 
 #include "target/symbols.h"
 
-// Prints the constant as it lies in memory, padded to the size of its type.
-void print_constant_data(Buffer *out, const Compilation *compilation, const Constant *constant);
-
-// The directive for an integer of 1, 2, 4 or 8 bytes, between a tab and a space.
-const char *integer_directive(unsigned size);
+// Writes the constant as it lies in memory, padded to the size of its type.
+void write_constant_data(Object object, const Constant *constant);
 
 // Whether every byte is zero or undefined.
 bool constant_is_all_zeros(const Constant *constant);

@@ -1,24 +1,24 @@
-// The directives that open and close an entry of .ARM.exidx.
+// The records that open and close a function's entry in EHABI's index.
 #include "emit/ehabi.h"
 
-void print_ehabi_start(Printer *printer) {
-    buffer_string(printer->out, "\t.fnstart\n");
+void write_ehabi_start(Printer *printer) {
+    object_ehabi(printer->object, (EhabiRecord){.kind = EHABI_START});
 }
 
-// The exception table follows the function's unwinding instructions, in .ARM.extab.
-void print_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+// The exception table follows the function's unwinding instructions, in their section.
+void write_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
+    Object object = printer->object;
     uint32_t flags = machine->global->attributes->flags;
     if (needs_exception_table(machine)) {
-        buffer_string(out, "\t.personality ");
-        buffer_text(out, machine_personality(machine)->symbol.name);
-        buffer_string(out, "\n\t.handlerdata\n");
-        print_exception_table_here(printer, ranges, count);
-        buffer_string(out, "\t.p2align 2\n");
+        object_ehabi(object,
+                     (EhabiRecord){EHABI_PERSONALITY,
+                                   .label = symbol_label(&machine_personality(machine)->symbol)});
+        write_exception_table_here(printer, ranges, count);
+        object_align(object, 2);
     } else if (flags & FUNCTION_NO_UNWIND && !(flags & FUNCTION_UNWIND_TABLE) &&
                !machine->global->personality) {
-        buffer_string(out, "\t.cantunwind\n");
+        object_ehabi(object, (EhabiRecord){.kind = EHABI_CANNOT_UNWIND});
     }
-    buffer_string(out, "\t.fnend\n");
+    object_ehabi(object, (EhabiRecord){.kind = EHABI_END});
 }

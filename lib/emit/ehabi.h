@@ -6,8 +6,8 @@
 #include "emit/exceptions.h"
 
 // After the function's label.
-void print_ehabi_start(Printer *printer);
-// After its last instruction. The ranges are as for print_exception_table.
-void print_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t count);
+void write_ehabi_start(Printer *printer);
+// After its last instruction. The ranges are as for write_exception_table.
+void write_ehabi_end(Printer *printer, const CallSiteRange *ranges, uint32_t count);
 
 #endif

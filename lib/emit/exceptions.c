@@ -6,20 +6,14 @@
 //
 // Arm's EHABI has the same table, but leaves it to the linker to say how a type is reached, and
 // spells a filter as types rather than as their numbers.
+//
+// Every address in the table is relative, so it suits any relocation model.
 #include "emit/exceptions.h"
 
-#include "emit/data.h"
 #include "emit/sections.h"
 
-// DWARF's pointer encodings. Every address is relative, so the tables suit any relocation model.
-#define ENCODING_OMITTED "0xff"
-#define ENCODING_ULEB128 "0x1"
-#define ENCODING_RELATIVE "0x1b"
-#define ENCODING_RELATIVE_INDIRECT "0x9b"
-#define ENCODING_EHABI_TYPE "0x90" // the same with no stated size; libc++abi refuses one there
-
-// The numbers of the labels with the tag 'X'.
-enum { LABEL_TABLE, LABEL_AFTER_TYPE_OFFSET, LABEL_TYPE_BASE, LABEL_SITES, LABEL_SITES_END };
+// The numbers of the labels with TAG_EXCEPTION_TABLE.
+enum { TABLE_START, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE, TABLE_SITES, TABLE_SITES_END };
 
 // An action is named by its offset in the table plus one, so 0 is none.
 typedef struct Action {
@@ -118,17 +112,16 @@ static ActionTable find_actions(const MachineFunction *machine, const CallSiteRa
 
 // All objects share one pointer to a global that they all know by name.
 static bool shares_pointer(const Global *global) {
-    return !global_has_local_linkage(global) && !global_has_stand_in(global);
+    return !global_has_local_linkage(global) && !global_has_plain_alias(global);
 }
 
-static void print_pointer_name(Buffer *out, const Global *global) {
-    if (shares_pointer(global)) {
-        buffer_string(out, "DW.ref.");
-        buffer_text(out, global_name_in_data(global));
-    } else {
-        buffer_string(out, ".LR");
-        buffer_unsigned(out, global->number);
-    }
+static Label pointer_label(const Global *global, Arena *arena) {
+    if (!shares_pointer(global))
+        return module_label(TAG_POINTER, global->number);
+    Buffer name = {.arena = arena};
+    buffer_string(&name, "DW.ref.");
+    buffer_text(&name, global_name_in_data(global));
+    return named_label(buffer_contents(&name));
 }
 
 // These do nothing in a frame that has no landing pad. Any other may want to see every frame.
@@ -157,148 +150,111 @@ void request_exception_pointers(Requests *requests, const MachineFunction *machi
             add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, *type, {0}, 0});
 }
 
-void print_exception_pointer(Buffer *out, const Compilation *compilation, const Global *global) {
-    Buffer name = {.arena = out->arena};
-    print_pointer_name(&name, global);
-    Comdat comdat = {buffer_contents(&name), true};
-    Global pointer = {.symbol.name = comdat.name, .linkage = LINKAGE_PRIVATE};
-    Section section = {.kind = SECTION_RELOCATED};
+void write_exception_pointer(Object object, const Compilation *compilation, const Global *global) {
+    Label pointer = pointer_label(global, object.out->arena);
     if (shares_pointer(global)) {
-        pointer.linkage = LINKAGE_WEAK;
-        pointer.visibility = VISIBILITY_HIDDEN;
-        section = (Section){.kind = SECTION_RELOCATED, .suffix = comdat.name, .comdat = &comdat};
+        Comdat comdat = {label_name(pointer), true};
+        object_section(object,
+                       &(Section){SECTION_RELOCATED, .suffix = comdat.name, .comdat = &comdat});
+        object_mark(object, pointer, MARK_WEAK);
+        object_mark(object, pointer, MARK_HIDDEN);
+    } else {
+        object_section(object, &(Section){.kind = SECTION_RELOCATED});
     }
     unsigned size = compilation->target->abi->layout.pointer_bits / 8;
-    print_section(out, compilation, &section);
-    print_global_binding(out, &pointer);
-    print_alignment(out, floor_log2(size));
-    buffer_text(out, comdat.name);
-    buffer_string(out, ":\n");
-    buffer_string(out, integer_directive(size));
-    buffer_text(out, global_name_in_data(global));
-    buffer_char(out, '\n');
+    object_align(object, floor_log2(size));
+    object_label(object, pointer);
+    object_value(object, size, address_value(global_label_in_data(global)));
 }
 
-void print_personality(Printer *printer) {
-    buffer_string(printer->out, "\t.cfi_personality " ENCODING_RELATIVE_INDIRECT ",");
-    print_pointer_name(printer->out, machine_personality(printer->machine));
-    buffer_string(printer->out, "\n\t.cfi_lsda " ENCODING_RELATIVE ",");
-    print_local_label(printer, 'X', LABEL_TABLE);
-    buffer_char(printer->out, '\n');
+static Label table_label(const Printer *printer, uint32_t number) {
+    return machine_label(printer->machine, TAG_EXCEPTION_TABLE, number);
+}
+
+void write_personality(Printer *printer) {
+    const MachineFunction *machine = printer->machine;
+    Label pointer = pointer_label(machine_personality(machine), machine->arena);
+    object_cfi(printer->object, (CfiRecord){CFI_PERSONALITY, .label = pointer});
+    object_cfi(printer->object,
+               (CfiRecord){CFI_EXCEPTION_TABLE, .label = table_label(printer, TABLE_START)});
 }
 
 // ---- The table ----
 
-static void define_label(Printer *printer, uint32_t number) {
-    print_local_label(printer, 'X', number);
-    buffer_string(printer->out, ":\n");
+// Writes the distance between two labels of the table, and then defines the first.
+static void write_length(Printer *printer, uint32_t start, uint32_t end) {
+    object_value(printer->object, UNSIGNED_LEB128,
+                 distance_value(table_label(printer, start), table_label(printer, end)));
+    object_label(printer->object, table_label(printer, start));
 }
 
-static void print_distance(Printer *printer, char to_tag, uint32_t to, char from_tag,
-                           uint32_t from) {
-    print_local_label(printer, to_tag, to);
-    buffer_char(printer->out, '-');
-    print_local_label(printer, from_tag, from);
-}
-
-// The distance from here to a label of the table.
-static void print_length(Printer *printer, uint32_t start, uint32_t end) {
-    buffer_string(printer->out, "\t.uleb128 ");
-    print_distance(printer, 'X', end, 'X', start);
-    buffer_char(printer->out, '\n');
-    define_label(printer, start);
-}
-
-static void print_call_site(Printer *printer, const ActionTable *table,
+// Its start, its length, its landing pad and its first action.
+static void write_call_site(Printer *printer, const ActionTable *table,
                             const CallSiteRange *range) {
-    Buffer *out = printer->out;
-    buffer_string(out, "\t.uleb128 ");
-    print_distance(printer, 'E', range->begin, 'F', 0);
-    buffer_char(out, ',');
-    print_distance(printer, 'E', range->end, 'E', range->begin);
-    if (range->landing_pad == NO_BLOCK) {
-        buffer_string(out, ",0,0\n");
-        return;
+    Label function = machine_label(printer->machine, TAG_FUNCTION, 0);
+    Label begin = machine_label(printer->machine, TAG_CALL_RANGE, range->begin);
+    Label end = machine_label(printer->machine, TAG_CALL_RANGE, range->end);
+    ObjectValue fields[4] = {distance_value(function, begin), distance_value(begin, end)};
+    if (range->landing_pad != NO_BLOCK) {
+        fields[2] = distance_value(function, block_label(printer, range->landing_pad));
+        fields[3] = number_value(table->of_block[range->landing_pad]);
     }
-    buffer_char(out, ',');
-    print_block_label(printer, range->landing_pad);
-    buffer_char(out, '-');
-    print_local_label(printer, 'F', 0);
-    buffer_char(out, ',');
-    buffer_unsigned(out, table->of_block[range->landing_pad]);
-    buffer_char(out, '\n');
+    object_values(printer->object, UNSIGNED_LEB128, fields, COUNT_OF(fields));
 }
 
-static void print_actions(Buffer *out, const ActionTable *table) {
-    array_for_each (action, &table->actions) {
-        buffer_string(out, "\t.sleb128 ");
-        buffer_signed(out, action->selector);
-        buffer_char(out, ',');
-        buffer_signed(out, action_link(action));
-        buffer_char(out, '\n');
-    }
+// NULL stands for any type.
+static void write_type(Printer *printer, const Global *type) {
+    ObjectValue value = number_value(0);
+    if (type && uses_ehabi(printer->machine))
+        value = (ObjectValue){global_label_in_data(type), .form = FORM_CAUGHT_TYPE};
+    else if (type)
+        value = relative_value(pointer_label(type, printer->machine->arena));
+    object_value(printer->object, 4, value);
 }
 
-static void print_type(Printer *printer, const Global *type) {
-    Buffer *out = printer->out;
-    buffer_string(out, "\t.long ");
-    if (type && uses_ehabi(printer->machine)) {
-        buffer_text(out, global_name_in_data(type));
-        buffer_string(out, "(target2)\n");
-    } else if (type) {
-        print_pointer_name(out, type);
-        buffer_string(out, "-.\n");
-    } else {
-        buffer_string(out, "0\n");
-    }
-}
-
-static void print_types_and_filters(Printer *printer, const ActionTable *table) {
+static void write_types_and_filters(Printer *printer, const ActionTable *table) {
     const MachineFunction *machine = printer->machine;
-    print_alignment(printer->out, 2);
+    object_align(printer->object, 2);
     for (uint32_t i = machine->caught_types.count; i-- > 0;)
-        print_type(printer, machine->caught_types.items[i]);
-    define_label(printer, LABEL_TYPE_BASE);
+        write_type(printer, machine->caught_types.items[i]);
+    object_label(printer->object, table_label(printer, TABLE_TYPE_BASE));
     array_for_each (entry, &table->filters) {
-        if (uses_ehabi(machine)) {
-            print_type(printer, *entry ? machine->caught_types.items[*entry - 1] : NULL);
-            continue;
-        }
-        buffer_string(printer->out, "\t.uleb128 ");
-        buffer_unsigned(printer->out, *entry);
-        buffer_char(printer->out, '\n');
+        if (uses_ehabi(machine))
+            write_type(printer, *entry ? machine->caught_types.items[*entry - 1] : NULL);
+        else
+            object_integers(printer->object, UNSIGNED_LEB128, *entry);
     }
 }
 
-void print_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
-    Buffer *out = printer->out;
+void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+    Object object = printer->object;
     ActionTable table = find_actions(printer->machine, ranges, count);
     bool has_types = table.actions.count;
-    define_label(printer, LABEL_TABLE);
+    PointerEncoding of_types =
+        uses_ehabi(printer->machine) ? ENCODING_EHABI_TYPE : ENCODING_RELATIVE_INDIRECT;
+    object_label(object, table_label(printer, TABLE_START));
     // Landing pads are measured from the start of the function, so their base is omitted.
-    if (has_types) {
-        buffer_string(out, "\t.byte " ENCODING_OMITTED ",");
-        buffer_string(out, uses_ehabi(printer->machine) ? ENCODING_EHABI_TYPE "\n"
-                                                        : ENCODING_RELATIVE_INDIRECT "\n");
-        print_length(printer, LABEL_AFTER_TYPE_OFFSET, LABEL_TYPE_BASE);
-    } else {
-        buffer_string(out, "\t.byte " ENCODING_OMITTED "," ENCODING_OMITTED "\n");
-    }
-    buffer_string(out, "\t.byte " ENCODING_ULEB128 "\n");
-    print_length(printer, LABEL_SITES, LABEL_SITES_END);
-    for (uint32_t i = 0; i < count; i++)
-        print_call_site(printer, &table, &ranges[i]);
-    define_label(printer, LABEL_SITES_END);
-    print_actions(out, &table);
+    const ObjectValue encodings[] = {bits_value(ENCODING_OMITTED),
+                                     bits_value(has_types ? of_types : ENCODING_OMITTED)};
+    object_values(object, 1, encodings, COUNT_OF(encodings));
     if (has_types)
-        print_types_and_filters(printer, &table);
+        write_length(printer, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE);
+    object_value(object, 1, bits_value(ENCODING_ULEB128));
+    write_length(printer, TABLE_SITES, TABLE_SITES_END);
+    for (uint32_t i = 0; i < count; i++)
+        write_call_site(printer, &table, &ranges[i]);
+    object_label(object, table_label(printer, TABLE_SITES_END));
+    array_for_each (action, &table.actions)
+        object_integers(object, SIGNED_LEB128, action->selector, action_link(action));
+    if (has_types)
+        write_types_and_filters(printer, &table);
 }
 
-void print_exception_table(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+void write_exception_table(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
     const MachineFunction *machine = printer->machine;
     Section section =
         section_beside_function(machine->compilation, machine->global, SECTION_EXCEPTIONS);
-    print_pushed_section(printer->out, machine->compilation, &section);
-    print_exception_table_here(printer, ranges, count);
-    buffer_string(printer->out, "\t.popsection\n");
+    object_push_section(printer->object, &section);
+    write_exception_table_here(printer, ranges, count);
+    object_pop_section(printer->object);
 }

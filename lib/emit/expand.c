@@ -1,6 +1,5 @@
 // The steps of a pseudo-instruction's expansion.
 #include "emit/expand.h"
-#include "emit/sections.h"
 #include "emit/styles.h"
 
 void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *operands) {
@@ -17,9 +16,9 @@ void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *oper
 void expand_repeatedly(Printer *printer, MachineOpcode opcode, uint32_t count) {
     enum { MOST_SPELT_OUT = 8 };
     if (count > MOST_SPELT_OUT) {
-        buffer_format(printer->out, "\t.rept %u\n", count);
+        object_begin_repeat(printer->object, count);
         expand_to_bare(printer, opcode);
-        buffer_string(printer->out, "\t.endr\n");
+        object_end_repeat(printer->object);
     } else {
         while (count--)
             expand_to_bare(printer, opcode);
@@ -35,5 +34,5 @@ void expand_label(Printer *printer, MachineOperand label) {
 }
 
 void expand_alignment(Printer *printer, unsigned log2) {
-    print_alignment(printer->out, log2);
+    object_align(printer->object, log2);
 }

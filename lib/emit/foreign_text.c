@@ -169,21 +169,24 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
         piece.changes_syntax = true;
     }
     print_piece(&piece);
-    if (piece.leaves_section && !is_followed_by_assembly(printer, instruction))
-        print_function_section(out, printer->machine);
+    if (piece.leaves_section && !is_followed_by_assembly(printer, instruction)) {
+        Section section = section_of_code(printer->machine);
+        object_section(printer->object, &section);
+    }
     restore_modes(&piece, printer->machine->global->subtarget);
 }
 
 // Whatever is printed next chooses its own section. The text may use what -mcpu or -mattr allows,
 // or without those, what the first function may.
-void print_module_assembly(Buffer *out, const Compilation *compilation) {
+void print_module_assembly(Object object, const Compilation *compilation) {
+    Buffer *out = object_assembly(object);
     Piece piece = {out, compilation, compilation->target, .text = compilation->module->assembly};
     find_changes(&piece);
     if (compilation->options->cpu || compilation->options->features) {
         buffer_text(out, compilation->subtarget->additions);
         piece.changes_features = true;
     }
-    buffer_string(out, "\t.text\n");
+    object_section(object, &(Section){.kind = SECTION_TEXT});
     save_modes(&piece);
     print_piece(&piece);
     restore_modes(&piece, compilation->usual_subtarget);

@@ -7,6 +7,6 @@
 // A piece of inline assembly, with its operands filled in.
 void print_function_assembly(Printer *printer, const MachineInstruction *instruction, Text text);
 // What the module has outside its functions.
-void print_module_assembly(Buffer *out, const Compilation *compilation);
+void print_module_assembly(Object object, const Compilation *compilation);
 
 #endif

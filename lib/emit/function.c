@@ -18,9 +18,8 @@ typedef struct FunctionPrinter {
     uint32_t range_label_count;
 } FunctionPrinter;
 
-static void define_label(Printer *printer, char tag, uint32_t number) {
-    print_local_label(printer, tag, number);
-    buffer_string(printer->out, ":\n");
+static void define_label(Printer *printer, LabelTag tag, uint32_t number) {
+    object_label(printer->object, machine_label(printer->machine, tag, number));
 }
 
 static bool *find_jump_targets(const MachineFunction *machine) {
@@ -53,11 +52,11 @@ static void print_unwinding_call(FunctionPrinter *function, const MachineInstruc
     if (function->ranges.count == 0 || array_last(&function->ranges).landing_pad != pad) {
         array_push(printer->machine->arena, &function->ranges,
                    (CallSiteRange){function->range_label_count, 0, pad});
-        define_label(printer, 'E', function->range_label_count++);
+        define_label(printer, TAG_CALL_RANGE, function->range_label_count++);
     }
     print_in_style(function, call);
     array_last(&function->ranges).end = function->range_label_count;
-    define_label(printer, 'E', function->range_label_count++);
+    define_label(printer, TAG_CALL_RANGE, function->range_label_count++);
 }
 
 static bool may_unwind(const MachineInstruction *instruction) {
@@ -73,19 +72,17 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         unwind_enter_block(&function->unwinder);
     DebugCode *debug = printer->machine->debug;
     if (UNLIKELY(debug) && block->alignment_log2)
-        print_debug_address(printer->out, debug);
-    print_alignment(printer->out, block->alignment_log2);
-    if (block->address_label) {
-        buffer_text(printer->out, block->address_label->name);
-        buffer_string(printer->out, ":\n");
-    }
+        write_debug_address(printer->object, debug);
+    object_align(printer->object, block->alignment_log2);
+    if (block->address_label)
+        object_label(printer->object, symbol_label(block->address_label));
     if (function->is_jumped_to[id])
-        define_label(printer, 'B', id);
+        define_label(printer, TAG_BLOCK, id);
     if (UNLIKELY(function->printer.has_style))
         annotate_block(printer);
     for_each_instruction (instruction, block) {
         if (UNLIKELY(debug))
-            print_debug_address(printer->out, debug);
+            write_debug_address(printer->object, debug);
         if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
             unwind_note(&function->unwinder, instruction,
                         id == array_last(&printer->machine->layout));
@@ -94,65 +91,58 @@ static void print_block(FunctionPrinter *function, BlockId id) {
         else
             print_in_style(function, instruction);
         if (UNLIKELY(debug))
-            print_debug_return(printer->out, debug);
+            write_debug_return(printer->object, debug);
     }
 }
 
-static void print_jump_tables(Printer *printer) {
+static void write_jump_tables(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
-    if (machine->jump_tables.count == 0)
-        return;
-    print_function_data_section(out, machine->compilation, machine->global);
-    unsigned pointer_bytes = machine->abi->layout.pointer_bits / 8;
-    array_for_each (table, &machine->jump_tables) {
-        unsigned bytes = (*table)->is_absolute ? pointer_bytes : 4;
-        print_alignment(out, floor_log2(bytes));
-        Text name = (*table)->symbol.name;
-        const MachineEdge *edges = machine->blocks.items[(*table)->block].edges;
-        buffer_text(out, name);
-        buffer_string(out, ":\n");
-        for (uint32_t entry = 0; entry < (*table)->entry_count; entry++) {
-            buffer_string(out, integer_directive(bytes));
-            print_block_label(printer, edges[(*table)->entries[entry]].target);
-            if (!(*table)->is_absolute) {
-                buffer_char(out, '-');
-                buffer_text(out, name);
-            }
-            buffer_char(out, '\n');
+    Object object = printer->object;
+    Section section =
+        section_beside_function(machine->compilation, machine->global, SECTION_READ_ONLY);
+    object_section(object, &section);
+    array_for_each (each, &machine->jump_tables) {
+        const JumpTable *table = *each;
+        const MachineEdge *edges = machine->blocks.items[table->block].edges;
+        unsigned size = table->is_absolute ? machine->abi->layout.pointer_bits / 8 : 4;
+        Label start = symbol_label(&table->symbol);
+        object_align(object, floor_log2(size));
+        object_label(object, start);
+        for (uint32_t entry = 0; entry < table->entry_count; entry++) {
+            Label target = block_label(printer, edges[table->entries[entry]].target);
+            object_value(object, size,
+                         table->is_absolute ? address_value(target)
+                                            : distance_value(start, target));
         }
     }
 }
 
-static void print_pool(Buffer *out, const MachineFunction *machine) {
+// Each constant is written in the widest words that divide its size.
+static void write_pool(Object object, const MachineFunction *machine) {
     uint64_t section_size = 0;
     array_for_each (constant, &machine->pool) {
         const Symbol *symbol = &(*constant)->symbol;
-        if (symbol->size != section_size)
-            print_pool_section(out, machine->compilation, section_size = symbol->size);
-        print_alignment(out, floor_log2(symbol->alignment));
-        buffer_text(out, symbol->name);
-        buffer_string(out, ":\n");
+        if (symbol->size != section_size) {
+            Section section = section_of_constant(section_size = symbol->size);
+            object_section(object, &section);
+        }
+        object_align(object, floor_log2(symbol->alignment));
+        object_label(object, symbol_label(symbol));
         unsigned step = 1U << trailing_zeros(symbol->size | 8);
         for (uint64_t at = 0; at < symbol->size; at += step) {
             uint64_t bits = 0;
             memcpy(&bits, (const char *)(*constant)->bytes + at, step);
-            buffer_string(out, integer_directive(step));
-            buffer_hex(out, bits);
-            buffer_char(out, '\n');
+            object_value(object, step, bits_value(bits));
         }
     }
 }
 
-static void print_numbered_labels(Printer *printer) {
-    for (uint32_t i = 0; i < printer->machine->numbered_labels.count; i++) {
-        buffer_string(printer->out, "\t.set ");
-        buffer_text(printer->out, printer->machine->numbered_labels.items[i]->name);
-        buffer_char(printer->out, ',');
-        print_local_label(printer, TAG_FUNCTION, 0);
-        print_offset(printer->out, i);
-        buffer_char(printer->out, '\n');
-    }
+static void define_numbered_labels(Printer *printer) {
+    const MachineFunction *machine = printer->machine;
+    for (uint32_t i = 0; i < machine->numbered_labels.count; i++)
+        object_alias(printer->object, symbol_label(machine->numbered_labels.items[i]),
+                     (ObjectValue){machine_label(machine, TAG_FUNCTION, 0), .offset = i},
+                     ALIAS_ALWAYS);
 }
 
 static uint32_t patchable_nops(const MachineFunction *machine, const char *key) {
@@ -163,10 +153,10 @@ static uint32_t patchable_nops(const MachineFunction *machine, const char *key) 
     return count;
 }
 
-// The first run of these starts at the label with the tag 'N'.
+// The first run of these starts at the label with TAG_PATCHABLE_ENTRY.
 static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first) {
     if (count && is_first)
-        define_label(printer, 'N', 0);
+        define_label(printer, TAG_PATCHABLE_ENTRY, 0);
     for (uint32_t i = 0; i < count; i++)
         buffer_string(printer->out, "\tnop\n");
 }
@@ -175,14 +165,14 @@ static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first
 // symbol that it has seen defined.
 static void list_patchable_entry(Printer *printer) {
     const MachineFunction *machine = printer->machine;
-    Buffer *out = printer->out;
+    Object object = printer->object;
     unsigned size = machine->abi->layout.pointer_bits / 8;
-    print_linked_section(out, machine->compilation, machine->global, "__patchable_function_entries",
-                         "aw");
-    print_alignment(out, floor_log2(size));
-    buffer_string(out, integer_directive(size));
-    print_local_label(printer, 'N', 0);
-    buffer_string(out, "\n\t.popsection\n");
+    Section section =
+        section_linked_to(machine->global, SECTION_DATA, "__patchable_function_entries");
+    object_push_section(object, &section);
+    object_align(object, floor_log2(size));
+    object_value(object, size, address_value(machine_label(machine, TAG_PATCHABLE_ENTRY, 0)));
+    object_pop_section(object);
 }
 
 // The usual subtarget's directives are in force between functions, so most functions need none.
@@ -201,45 +191,64 @@ static void print_callee_type(Printer *printer, uint32_t nops, unsigned alignmen
         hooks->print_callee_type(printer, nops,
                                  MAX(1U << alignment_log2, machine->global->alignment));
     else if (machine->metadata.has_kcfi_type)
-        buffer_format(printer->out, "%s%u\n", integer_directive(4), machine->metadata.kcfi_type);
+        object_integers(printer->object, 4, machine->metadata.kcfi_type);
 }
 
+// All that lies before the function's label. Its own `align` counts if it is greater than ours.
+static void write_prefix(Printer *printer, uint32_t nops) {
+    const MachineFunction *machine = printer->machine;
+    const Global *global = machine->global;
+    Object object = printer->object;
+    unsigned alignment_log2 = machine_optimizes_for_size(machine)
+                                  ? machine->isa->least_function_alignment_log2
+                                  : machine->isa->function_alignment_log2;
+    Section section = section_of_code(machine);
+    object_section(object, &section);
+    write_binding(object, global);
+    object_align(object, MAX(alignment_log2, ceil_log2(global->alignment)));
+    object_mark(object, global_label(global), MARK_FUNCTION);
+    if (global->prefix)
+        write_constant_data(object, global->prefix);
+    if (machine->metadata.has_kcfi_type || machine_hardening(machine)->checks_callee_types)
+        print_callee_type(printer, nops, alignment_log2);
+    print_patchable_nops(printer, nops, true);
+    if (machine->metadata.type_check)
+        write_type_check(printer, PLACE_BEFORE_ENTRY);
+}
+
+static void start_unwind_records(FunctionPrinter *function) {
+    Printer *printer = &function->printer;
+    UnwindFormat format = printer->machine->target->platform->unwind_format;
+    if (format == UNWIND_EHABI)
+        write_ehabi_start(printer);
+    if (!function->has_frame_information)
+        return;
+    function->unwinder = unwind_start(printer);
+    if (function->has_exception_table && format == UNWIND_DWARF)
+        write_personality(printer);
+}
+
+// All that comes before the function's first block.
 static void print_start(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
     const AssemblyHooks *hooks = machine->target->platform->assembly;
-    unsigned alignment_log2 = machine_optimizes_for_size(machine)
-                                  ? machine->isa->least_function_alignment_log2
-                                  : machine->isa->function_alignment_log2;
-    print_function_header(printer->out, machine, alignment_log2);
     uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
-    if (machine->metadata.has_kcfi_type || machine_hardening(machine)->checks_callee_types)
-        print_callee_type(printer, nops_before, alignment_log2);
-    print_patchable_nops(printer, nops_before, true);
-    if (machine->metadata.type_check)
-        print_type_check(printer, PLACE_BEFORE_ENTRY);
+    write_prefix(printer, nops_before);
     print_directives(printer, machine->global->subtarget);
     if (hooks->print_before_function)
         hooks->print_before_function(printer);
-    print_global_name(printer->out, machine->global);
-    buffer_string(printer->out, ":\n");
+    object_label(printer->object, global_label(machine->global));
     if (function->has_exception_table || machine->has_stack_maps ||
         machine->numbered_labels.count || machine->sleds.count ||
         machine->compilation->options->stack_size_section || machine->metadata.type_check)
         define_label(printer, TAG_FUNCTION, 0);
-    print_numbered_labels(printer);
+    define_numbered_labels(printer);
     if (machine->debug)
-        print_debug_address(printer->out, machine->debug);
-    if (machine->target->platform->unwind_format == UNWIND_EHABI)
-        print_ehabi_start(printer);
-    if (function->has_frame_information) {
-        function->unwinder = unwind_start(printer);
-        if (function->has_exception_table &&
-            machine->target->platform->unwind_format == UNWIND_DWARF)
-            print_personality(printer);
-    }
+        write_debug_address(printer->object, machine->debug);
+    start_unwind_records(function);
     if (machine->metadata.type_check)
-        print_type_check(printer, PLACE_AT_ENTRY);
+        write_type_check(printer, PLACE_AT_ENTRY);
     if (hooks->print_function_entry)
         hooks->print_function_entry(printer);
     uint32_t nops_after = patchable_nops(machine, "patchable-function-entry");
@@ -247,34 +256,31 @@ static void print_start(FunctionPrinter *function) {
     if (nops_before || nops_after)
         list_patchable_entry(printer);
     if (machine->global->prologue)
-        print_constant_data(printer->out, machine->compilation, machine->global->prologue);
+        write_constant_data(printer->object, machine->global->prologue);
 }
 
 static void print_end(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     const MachineFunction *machine = printer->machine;
     const AssemblyHooks *hooks = machine->target->platform->assembly;
-    Buffer *out = printer->out;
+    Label label = global_label(machine->global);
     if (machine->debug)
-        print_debug_lists(out, machine->debug);
+        write_debug_lists(printer->object, machine->debug);
     if (function->has_frame_information)
-        buffer_string(out, "\t.cfi_endproc\n");
-    print_global_directive(out, ".size", machine->global);
-    buffer_string(out, ", .-");
-    print_global_name(out, machine->global);
-    buffer_char(out, '\n');
+        object_cfi(printer->object, (CfiRecord){.kind = CFI_END});
+    object_size(printer->object, label, distance_value(label, (Label){.kind = LABEL_HERE}));
     if (machine->target->platform->unwind_format == UNWIND_EHABI)
-        print_ehabi_end(printer, function->ranges.items, function->ranges.count);
+        write_ehabi_end(printer, function->ranges.items, function->ranges.count);
     else if (function->has_exception_table)
-        print_exception_table(printer, function->ranges.items, function->ranges.count);
+        write_exception_table(printer, function->ranges.items, function->ranges.count);
     if (hooks->print_after_function)
         hooks->print_after_function(printer);
     print_directives(printer, machine->compilation->usual_subtarget);
 }
 
-void print_function(Buffer *out, MachineFunction *machine) {
+void print_function(Object object, MachineFunction *machine) {
     uint32_t flags = machine->global->attributes->flags;
-    FunctionPrinter function = {.printer = start_printer(out, machine),
+    FunctionPrinter function = {.printer = start_printer(object, machine),
                                 .has_exception_table = needs_exception_table(machine),
                                 .is_jumped_to = find_jump_targets(machine)};
     function.has_frame_information =
@@ -286,16 +292,17 @@ void print_function(Buffer *out, MachineFunction *machine) {
         print_block(&function, *id);
     restore_usual_syntax(&function.printer);
     print_end(&function);
-    print_jump_tables(&function.printer);
-    print_pool(out, machine);
+    if (machine->jump_tables.count)
+        write_jump_tables(&function.printer);
+    write_pool(function.printer.object, machine);
     if (machine->record_count)
-        print_stack_map_records(&function.printer);
+        write_stack_map_records(&function.printer);
     if (machine->sleds.count)
-        print_sleds(&function.printer);
+        write_sleds(&function.printer);
     if (machine->escaped_locals.count)
-        print_escaped_locals(&function.printer);
+        write_escaped_locals(&function.printer);
     if (machine->compilation->options->stack_size_section)
-        print_stack_size(&function.printer);
+        write_stack_size(&function.printer);
     if (machine->root_map)
-        print_root_map(out, machine);
+        write_root_map(function.printer.object, machine);
 }

@@ -2,21 +2,6 @@
 #include "emit/inline_asm.h"
 #include "emit/stack_maps.h"
 
-void print_offset(Buffer *out, int64_t offset) {
-    if (offset > 0)
-        buffer_char(out, '+');
-    if (offset)
-        buffer_signed(out, offset);
-}
-
-void print_local_label(Printer *printer, char tag, uint32_t number) {
-    machine_spell_label(printer->out, printer->machine, tag, number);
-}
-
-void print_block_label(Printer *printer, BlockId block) {
-    print_local_label(printer, 'B', block);
-}
-
 void print_operand(Printer *printer, const MachineOperand *operand) {
     switch (operand->kind) {
     case OPERAND_REGISTER: print_register(printer, (Register)operand->index, 0); break;
@@ -66,8 +51,7 @@ void print_instruction(Printer *printer, const MachineInstruction *instruction) 
     } else if (instruction->opcode == MACHINE_INLINE_ASM) {
         print_inline_asm(printer, instruction);
     } else if (instruction->opcode == MACHINE_LABEL) {
-        print_operand(printer, &instruction->operands[0]);
-        buffer_string(printer->out, ":\n");
+        object_label(printer->object, symbol_label(instruction->operands[0].symbol));
     }
     if (UNLIKELY(instruction->flags & MACHINE_HAS_STACK_MAP))
         print_stack_map_site(printer, instruction);

@@ -8,8 +8,8 @@
 #include "emit/line_markers.h"
 
 #include "machine/inline_asm.h"
+#include "object/gnu_syntax.h"
 #include "support/line_index.h"
-#include "target/symbols.h"
 
 static void print_marker(Buffer *out, Text name, uint32_t number) {
     buffer_format(out, "# %u \"", MIN(number, INT32_MAX));

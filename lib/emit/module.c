@@ -71,17 +71,12 @@ static int compare_requests(const void *left, const void *right) {
 }
 
 // A block that no indirectbr reaches has no label. Its address can only be compared with null.
-static void print_missing_block_label(Buffer *out, const BlockAddress *address) {
-    buffer_string(out, "\t.ifndef ");
-    print_block_address_label(out, address);
-    buffer_string(out, "\n\t.set ");
-    print_block_address_label(out, address);
-    buffer_char(out, ',');
-    buffer_text(out, address->function->symbol.name);
-    buffer_string(out, "\n\t.endif\n");
+static void write_missing_block_label(Object object, const BlockAddress *address) {
+    object_alias(object, named_label(block_address_label(object.out->arena, address)),
+                 address_value(symbol_label(&address->function->symbol)), ALIAS_UNLESS_DEFINED);
 }
 
-static void print_requests(ModulePrinter *printer) {
+static void write_requests(ModulePrinter *printer) {
     Request *requests = printer->requests->list.items;
     uint32_t count = printer->requests->list.count;
     uint32_t record_count = 0;
@@ -92,21 +87,21 @@ static void print_requests(ModulePrinter *printer) {
         if (i && compare_requests(request - 1, request) == 0)
             continue;
         if (request->kind == REQUEST_EXCEPTION_POINTER)
-            print_exception_pointer(printer->out, printer->compilation, request->global);
+            write_exception_pointer(printer->object, printer->compilation, request->global);
         else if (request->kind == REQUEST_STACK_MAPS)
             record_count += request->count;
         else if (request->kind == REQUEST_BLOCK_LABEL)
-            print_missing_block_label(printer->out,
+            write_missing_block_label(printer->object,
                                       &(BlockAddress){request->global, request->name});
     }
     if (record_count)
-        print_stack_map_tables(printer->out, printer->compilation, record_count);
+        write_stack_map_tables(printer->object, printer->compilation, record_count);
 }
 
 // ---- Variables ----
 
 static _Noreturn void refuse(const ModulePrinter *printer, const Global *global, const char *what) {
-    fail_at(printer->out->arena->failure, global->location, "%s is not supported", what);
+    fail_at(printer->object.out->arena->failure, global->location, "%s is not supported", what);
 }
 
 // The linker may share a constant that nothing outside this module names or tells by its address.
@@ -150,66 +145,72 @@ static Section variable_section(const ModulePrinter *printer, const Global *vari
 
 static void switch_section(ModulePrinter *printer, const Section *section) {
     if (!section_equal(&printer->section, section))
-        print_section(printer->out, printer->compilation, section);
+        object_section(printer->object, section);
     printer->section = *section;
 }
 
-static void print_size(Buffer *out, const Global *global) {
-    print_global_directive(out, ".size", global);
-    buffer_char(out, ',');
-    buffer_unsigned(out, global->symbol.size);
-    buffer_char(out, '\n');
+void write_binding(Object object, const Global *global) {
+    switch (global->linkage) {
+    case LINKAGE_PRIVATE:
+    case LINKAGE_INTERNAL: return;
+    case LINKAGE_COMMON: break;
+    case LINKAGE_EXTERNAL:
+    case LINKAGE_APPENDING:
+    case LINKAGE_AVAILABLE_EXTERNALLY:
+        // An undefined symbol is global by itself, but weak if only its plain alias mentions it.
+        if (global_is_emitted(global) || global_has_plain_alias(global))
+            object_mark(object, global_label(global), MARK_GLOBAL);
+        break;
+    default: object_mark(object, global_label(global), MARK_WEAK);
+    }
+    if (global->visibility != VISIBILITY_DEFAULT)
+        object_mark(object, global_label(global),
+                    global->visibility == VISIBILITY_HIDDEN ? MARK_HIDDEN : MARK_PROTECTED);
 }
 
-static void print_common_variable(Buffer *out, const Global *variable) {
-    print_global_binding(out, variable);
-    print_global_directive(out, ".comm", variable);
-    buffer_char(out, ',');
-    buffer_unsigned(out, MAX(variable->symbol.size, 1));
-    buffer_char(out, ',');
-    buffer_unsigned(out, variable_alignment(variable));
-    buffer_char(out, '\n');
+static void write_size(Object object, const Global *global) {
+    object_size(object, global_label(global), number_value((int64_t)global->symbol.size));
 }
 
-static void print_variable(ModulePrinter *printer, const Global *variable) {
-    Buffer *out = printer->out;
+static void write_variable(ModulePrinter *printer, const Global *variable) {
+    Object object = printer->object;
+    Label label = global_label(variable);
     bool is_common = variable->linkage == LINKAGE_COMMON;
     if (is_common && variable->tls == TLS_NONE && !variable->section.length) {
-        print_common_variable(out, variable);
+        write_binding(object, variable);
+        object_common(object, label, MAX(variable->symbol.size, 1), variable_alignment(variable));
         return;
     }
     Section section = variable_section(printer, variable);
     switch_section(printer, &section);
-    if (is_common) {
-        // There is no common symbol in a section. A weak one also gives way to other definitions.
-        print_global_directive(out, ".weak", variable);
-        buffer_char(out, '\n');
-    }
-    print_global_binding(out, variable);
+    // There is no common symbol in a section. A weak one also gives way to other definitions.
+    if (is_common)
+        object_mark(object, label, MARK_WEAK);
+    write_binding(object, variable);
     if (variable->linkage != LINKAGE_PRIVATE) {
-        print_global_type(out, printer->compilation, variable, "object");
-        print_size(out, variable);
+        object_mark(object, label, MARK_VARIABLE);
+        write_size(object, variable);
     }
-    print_alignment(out, floor_log2(variable_alignment(variable)));
-    print_global_name(out, variable);
-    buffer_string(out, ":\n");
-    print_constant_data(out, printer->compilation, variable->initializer);
+    object_align(object, floor_log2(variable_alignment(variable)));
+    object_label(object, label);
+    write_constant_data(object, variable->initializer);
     // An empty variable still has an address of its own, unless it marks a place in a section.
     if (!variable->symbol.size && !variable->section.length)
-        buffer_string(out, "\t.zero 1\n");
+        object_zeros(object, 1);
 }
 
 // ---- Constructors and destructors ----
 
 static const Global *global_behind(const ModulePrinter *printer, const Constant *constant) {
-    const Constant *place = evaluate_constant(constant, 0, printer->out->arena->failure).added;
+    const Constant *place =
+        evaluate_constant(constant, 0, printer->object.out->arena->failure).added;
     return place && place->kind == CONSTANT_GLOBAL ? place->global : NULL;
 }
 
 // An entry is a priority, a function, and perhaps a global without which it does not run. The
 // linker sorts by the priority in the section's name.
-static void print_constructor(ModulePrinter *printer, const Constant *entry, SectionKind kind) {
-    Failure *failure = printer->out->arena->failure;
+static void write_constructor(ModulePrinter *printer, const Constant *entry, SectionKind kind) {
+    Failure *failure = printer->object.out->arena->failure;
     uint64_t priority = evaluate_constant(entry->elements[0], 0, failure).offset;
     const Global *key = entry->type->count > 2 ? global_behind(printer, entry->elements[2]) : NULL;
     if (constant_is_all_zeros(entry->elements[1]) || (key && !global_is_emitted(key)))
@@ -220,73 +221,70 @@ static void print_constructor(ModulePrinter *printer, const Constant *entry, Sec
         snprintf(digits, sizeof digits, "%05u", (unsigned)priority);
         section.suffix = text_from(digits);
     }
-    print_section(printer->out, printer->compilation, &section);
-    print_alignment(printer->out, floor_log2(entry->elements[1]->type->size));
-    print_constant_data(printer->out, printer->compilation, entry->elements[1]);
+    object_section(printer->object, &section);
+    object_align(printer->object, floor_log2(entry->elements[1]->type->size));
+    write_constant_data(printer->object, entry->elements[1]);
     printer->section = (Section){0};
 }
 
-static void print_constructors(ModulePrinter *printer, const Global *list, SectionKind kind) {
+static void write_constructors(ModulePrinter *printer, const Global *list, SectionKind kind) {
     const Type *entry_type = list->value_type->element;
     if (list->value_type->kind != TYPE_ARRAY || entry_type->kind != TYPE_STRUCT ||
         entry_type->count < 2 || entry_type->members[0]->kind != TYPE_INTEGER ||
         entry_type->members[1]->kind != TYPE_POINTER ||
         (entry_type->count > 2 && entry_type->members[2]->kind != TYPE_POINTER))
-        fail_at(printer->out->arena->failure, list->location,
+        fail_at(printer->object.out->arena->failure, list->location,
                 "@%.*s must be an array of { i32, ptr, ptr }", TEXT_ARGUMENTS(list->name));
     if (list->initializer->kind != CONSTANT_AGGREGATE)
         return;
     for (uint64_t i = 0; i < list->value_type->count; i++)
         if (list->initializer->elements[i]->kind == CONSTANT_AGGREGATE)
-            print_constructor(printer, list->initializer->elements[i], kind);
+            write_constructor(printer, list->initializer->elements[i], kind);
 }
 
 // ---- Other globals ----
 
-static void print_alias(ModulePrinter *printer, const Global *alias) {
-    Buffer *out = printer->out;
-    LinkedValue value = evaluate_constant(alias->initializer, 0, out->arena->failure);
+static void write_alias(ModulePrinter *printer, const Global *alias) {
+    Object object = printer->object;
+    Arena *arena = object.out->arena;
+    LinkedValue value = evaluate_constant(alias->initializer, 0, arena->failure);
     const Global *aliasee = global_behind(printer, alias->initializer);
     if (value.subtracted || (value.added && !aliasee))
         refuse(printer, alias, "an alias for anything but a place in a global");
-    print_global_binding(out, alias);
-    print_global_directive(out, ".set", alias);
-    buffer_char(out, ',');
-    print_linked_value(out, &value);
-    buffer_char(out, '\n');
+    write_binding(object, alias);
+    object_alias(object, global_label(alias), value_in_object(&value, arena), ALIAS_ALWAYS);
     if (alias->kind == GLOBAL_IFUNC)
-        print_global_type(out, printer->compilation, alias, "gnu_indirect_function");
+        object_mark(object, global_label(alias), MARK_INDIRECT_FUNCTION);
     else if (!alias->symbol.is_function)
-        print_size(out, alias);
+        write_size(object, alias);
 }
 
-static void print_local_alias(Buffer *out, const Global *global) {
-    buffer_format(out, "\t.set %.*s,", TEXT_ARGUMENTS(global->symbol.name));
-    print_global_name(out, global);
-    buffer_char(out, '\n');
+// Defines the name by which code knows the global, where that is not its own.
+static void write_name_in_code(Object object, const Global *global, AliasKind kind) {
+    object_alias(object, symbol_label(&global->symbol), address_value(global_label(global)), kind);
 }
 
-void print_global(ModulePrinter *printer, const Global *global) {
+void write_global(ModulePrinter *printer, const Global *global) {
     if (global->has_local_alias)
-        print_local_alias(printer->out, global);
+        write_name_in_code(printer->object, global, ALIAS_ALWAYS);
     if (!global_is_emitted(global)) {
         if (!text_starts_with(global->name, "llvm."))
-            print_global_binding(printer->out, global);
+            write_binding(printer->object, global);
     } else if (global->kind == GLOBAL_ALIAS || global->kind == GLOBAL_IFUNC) {
-        print_alias(printer, global);
+        write_alias(printer, global);
     } else if (global->kind == GLOBAL_FUNCTION || text_is(global->section, "llvm.metadata")) {
         return;
     } else if (global->linkage != LINKAGE_APPENDING) {
         // Clang's assembler can link a section only to a symbol that it has seen defined.
         const Global *associate = global->metadata.associate;
         if (associate && associate->kind != GLOBAL_FUNCTION && associate->number > global->number)
-            array_push(printer->out->arena, &printer->waiting, global);
+            array_push(printer->object.out->arena, &printer->waiting, global);
         else
-            print_variable(printer, global);
+            write_variable(printer, global);
     } else if (text_is(global->name, "llvm.global_ctors")) {
-        print_constructors(printer, global, SECTION_CONSTRUCTORS);
+        write_constructors(printer, global, SECTION_CONSTRUCTORS);
     } else if (text_is(global->name, "llvm.global_dtors")) {
-        print_constructors(printer, global, SECTION_DESTRUCTORS);
+        write_constructors(printer, global, SECTION_DESTRUCTORS);
     } else if (!text_is(global->name, "llvm.used") &&
                !text_is(global->name, "llvm.compiler.used")) {
         refuse(printer, global, "appending linkage, which only the IR linker can honour,");
@@ -295,28 +293,18 @@ void print_global(ModulePrinter *printer, const Global *global) {
 
 // ---- The file ----
 
-void print_module_start(Buffer *out, const Compilation *compilation) {
+void write_module_start(Object object, const Compilation *compilation) {
     const Module *module = compilation->module;
-    if (module->source_filename.length &&
-        !memchr(module->source_filename.bytes, 0, module->source_filename.length)) {
-        buffer_string(out, "\t.file \"");
-        print_escaped(out, module->source_filename);
-        buffer_string(out, "\"\n");
-    }
-    if (compilation->target->platform->assembly->print_file_start)
-        compilation->target->platform->assembly->print_file_start(out, compilation);
-    buffer_text(out, compilation->usual_subtarget->additions);
-    array_for_each (global, &module->globals) {
-        if (!global_has_stand_in(*global))
-            continue;
-        buffer_string(out, "\t.weakref ");
-        buffer_text(out, (*global)->symbol.name);
-        buffer_char(out, ',');
-        print_global_name(out, *global);
-        buffer_char(out, '\n');
-    }
+    const AssemblyHooks *hooks = compilation->target->platform->assembly;
+    object_start(object, module->source_filename);
+    if (hooks->print_file_start)
+        hooks->print_file_start(object_assembly(object), compilation);
+    buffer_text(object_assembly(object), compilation->usual_subtarget->additions);
+    array_for_each (global, &module->globals)
+        if (global_has_plain_alias(*global))
+            write_name_in_code(object, *global, ALIAS_REFERENCE);
     if (module->assembly.length)
-        print_module_assembly(out, compilation);
+        print_module_assembly(object, compilation);
 }
 
 static bool needs_executable_stack(const ModulePrinter *printer) {
@@ -326,36 +314,42 @@ static bool needs_executable_stack(const ModulePrinter *printer) {
     return module_flag(printer->compilation->module, "executable-stack");
 }
 
-// The types that have only a number are LLVM's own, which its linker reads.
-static void print_string_lists(Buffer *out, const Compilation *compilation) {
-    static const char *const sections[][2] = {
-        [STRINGS_LIBRARIES] = {".deplibs,\"MS\"", "0x6fff4c04,1"},
-        [STRINGS_LINKER_OPTIONS] = {"\".linker-options\",\"e\"", "0x6fff4c01"},
-        [STRINGS_COMMAND_LINES] = {".GCC.command.line,\"MS\"", "progbits,1"}};
+static void write_string_lists(Object object, const Module *module) {
+    const Section sections[] = {[STRINGS_LIBRARIES] = {SECTION_LIBRARIES, .entry_size = 1},
+                                [STRINGS_LINKER_OPTIONS] = {.kind = SECTION_LINKER_OPTIONS},
+                                [STRINGS_COMMAND_LINES] = {SECTION_UNLOADED_STRINGS,
+                                                           TEXT(".GCC.command.line"),
+                                                           .entry_size = 1}};
     for (StringList list = 0; list < STRING_LIST_COUNT; list++) {
-        if (compilation->module->string_lists[list].count)
-            buffer_format(out, "\t.section %s,%c%s\n", sections[list][0],
-                          compilation->target->platform->assembly->type_prefix, sections[list][1]);
-        array_for_each (string, &compilation->module->string_lists[list]) {
-            buffer_string(out, "\t.asciz \"");
-            print_escaped(out, *string);
-            buffer_string(out, "\"\n");
-        }
+        if (module->string_lists[list].count)
+            object_section(object, &sections[list]);
+        array_for_each (string, &module->string_lists[list])
+            object_string(object, *string, true);
     }
 }
 
-void print_module_end(ModulePrinter *printer) {
+void write_property_note(Object object, uint32_t property, uint32_t bits) {
+    enum { NT_GNU_PROPERTY_TYPE_0 = 5, PROPERTY_SIZE = 16 };
+    if (!bits)
+        return;
+    object_section(object, &(Section){SECTION_NOTE, .name = TEXT(".note.gnu.property")});
+    object_align(object, 3);
+    object_integers(object, 4, sizeof "GNU", PROPERTY_SIZE, NT_GNU_PROPERTY_TYPE_0);
+    object_string(object, TEXT("GNU"), true);
+    const ObjectValue fields[] = {bits_value(property), number_value(sizeof bits),
+                                  number_value(bits), number_value(0)};
+    object_values(object, 4, fields, COUNT_OF(fields));
+}
+
+void write_module_end(ModulePrinter *printer) {
     const Compilation *compilation = printer->compilation;
     const AssemblyHooks *assembly = compilation->target->platform->assembly;
     printer->section = (Section){0};
     while (printer->waiting.count)
-        print_variable(printer, array_pop(&printer->waiting));
-    print_requests(printer);
-    print_string_lists(printer->out, compilation);
+        write_variable(printer, array_pop(&printer->waiting));
+    write_requests(printer);
+    write_string_lists(printer->object, compilation->module);
     if (assembly->print_file_end)
-        assembly->print_file_end(printer->out, compilation);
-    buffer_string(printer->out, "\t.section .note.GNU-stack,");
-    buffer_string(printer->out, needs_executable_stack(printer) ? "\"x\"," : "\"\",");
-    buffer_char(printer->out, assembly->type_prefix);
-    buffer_string(printer->out, "progbits\n");
+        assembly->print_file_end(printer->object, compilation);
+    object_finish(printer->object, needs_executable_stack(printer));
 }

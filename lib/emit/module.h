@@ -33,11 +33,11 @@ void add_request(Requests *requests, Request request);
 void add_function_requests(Requests *requests, const MachineFunction *machine);
 
 // What comes before the functions.
-void print_module_start(Buffer *out, const Compilation *compilation);
+void write_module_start(Object object, const Compilation *compilation);
 
-// Prints what comes after them. `out` may be drained between calls.
+// Writes what comes after them. The object's buffer may be drained between calls.
 typedef struct ModulePrinter {
-    Buffer *out;
+    Object object;
     const Compilation *compilation;
     Requests *requests;
     Section section;               // the current one, if it is a variable's
@@ -45,7 +45,12 @@ typedef struct ModulePrinter {
 } ModulePrinter;
 
 // A variable, an alias, an ifunc, or what must be said of a declaration.
-void print_global(ModulePrinter *printer, const Global *global);
-void print_module_end(ModulePrinter *printer);
+void write_global(ModulePrinter *printer, const Global *global);
+void write_module_end(ModulePrinter *printer);
+
+// The global's linkage and visibility.
+void write_binding(Object object, const Global *global);
+// The note that tells the linker which protections all of the object's code has. Nothing if none.
+void write_property_note(Object object, uint32_t property, uint32_t bits);
 
 #endif

@@ -26,8 +26,8 @@ static uint32_t unfilled_shadow(const Printer *printer, const MachineInstruction
 }
 
 static void define_record_label(Printer *printer) {
-    print_local_label(printer, TAG_RECORD, printer->machine->record_count++);
-    buffer_string(printer->out, ":\n");
+    MachineFunction *machine = printer->machine;
+    object_label(printer->object, machine_label(machine, TAG_RECORD, machine->record_count++));
 }
 
 void print_stack_map_site(Printer *printer, const MachineInstruction *instruction) {

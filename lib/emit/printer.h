@@ -1,11 +1,13 @@
-// Printing a machine function as GNU assembly.
+// Printing a machine function: its instructions as text, and all else through object/object.h.
 #ifndef ISELC_EMIT_PRINTER_H
 #define ISELC_EMIT_PRINTER_H
 
 #include "machine/machine.h"
+#include "object/gnu_syntax.h"
 
 struct Printer {
-    Buffer *out;
+    Object object;
+    Buffer *out; // the object's assembly, for the text of instructions
     MachineFunction *machine;
     const MachineBlock *block;             // being printed
     const MachineInstruction *instruction; // being printed
@@ -15,7 +17,7 @@ struct Printer {
 };
 
 // The pass: appends the function with its section, unwind information, tables and constants.
-void print_function(Buffer *out, MachineFunction *machine);
+void print_function(Object object, MachineFunction *machine);
 
 static inline void print_register(Printer *printer, Register reg, unsigned view) {
     const RegisterName *name = &printer->registers[reg].views[view];
@@ -35,11 +37,14 @@ static inline void print_view(Printer *printer, const MachineOperand *operand, u
         print_operand(printer, operand);
 }
 
-// "+8", "-8" or nothing.
-void print_offset(Buffer *out, int64_t offset);
-// A label of this function: ".L", the tag, the function's number, "_" and `number`.
-void print_local_label(Printer *printer, char tag, uint32_t number);
-void print_block_label(Printer *printer, BlockId block);
+static inline Label block_label(const Printer *printer, BlockId block) {
+    return machine_label(printer->machine, TAG_BLOCK, block);
+}
+
+static inline void print_block_label(Printer *printer, BlockId block) {
+    print_label(printer->out, block_label(printer, block));
+}
+
 // Prints one instruction from its table's text.
 void print_instruction(Printer *printer, const MachineInstruction *instruction);
 

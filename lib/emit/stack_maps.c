@@ -6,8 +6,6 @@
 // the indices and counts from labels.
 #include "emit/stack_maps.h"
 
-#include <stdio.h>
-
 #include "emit/data.h"
 #include "support/sort.h"
 
@@ -26,16 +24,25 @@ typedef enum LocationKind {
 // How many of a function's latest constants are searched for an equal one.
 enum { CONSTANT_WINDOW = 64 };
 
+// The numbers of a table's labels.
+typedef enum Landmark {
+    TABLE_START,
+    TABLE_FUNCTIONS,
+    TABLE_CONSTANTS,
+    TABLE_RECORDS,
+    TABLE_END,
+    FRAMES_START,
+    FRAMES_END,
+} Landmark;
+
 typedef struct Table {
-    Buffer *out;
+    Object object;
     const Compilation *compilation;
-    const Comdat *comdat;
-    char prefix[32]; // of its labels
+    const Global *function; // whose own it is; NULL for the table that the module's functions share
 } Table;
 
 typedef struct RecordPrinter {
     Table table;
-    Printer *printer;
     const MachineFunction *machine;
     ARRAY(const MachineInstruction *) sites;
     ARRAY(int64_t) constants;
@@ -44,59 +51,46 @@ typedef struct RecordPrinter {
 
 // ---- Sections ----
 
-// `function` is NULL for the table that the module's functions share.
-static Table make_table(Buffer *out, const Compilation *compilation, const Global *function) {
-    Table table = {out, compilation, function ? function->comdat : NULL, ".Lstack_maps"};
-    if (function)
-        snprintf(table.prefix, sizeof table.prefix, ".Lstack_maps%u", function->number);
-    return table;
+static Label landmark(const Table *table, Landmark which) {
+    return table->function ? function_label(table->function->number, TAG_STACK_MAP_TABLE, which)
+                           : module_label(TAG_STACK_MAP_TABLE, which);
 }
 
-// Nothing refers to these sections, so they are retained.
-static void push_section(const Table *table, const char *name, bool is_writable, Part part) {
-    Buffer *out = table->out;
-    buffer_format(out, "\t.pushsection %s,\"a%s%sR\",%cprogbits", name, is_writable ? "w" : "",
-                  table->comdat ? "G" : "",
-                  table->compilation->target->platform->assembly->type_prefix);
-    if (table->comdat) {
-        buffer_string(out, ",\"");
-        print_escaped(out, table->comdat->name);
-        buffer_string(out, table->comdat->deduplicates ? "\",comdat" : "\"");
-    }
-    // Clang's assembler has flags of its own for the first section of this name.
-    if (!table->comdat)
-        buffer_string(out, ",unique,0");
-    buffer_format(out, "\n\t.subsection %u\n", part);
+static ObjectValue bytes_between(const Table *table, Landmark from, Landmark to) {
+    return distance_value(landmark(table, from), landmark(table, to));
+}
+
+// Nothing refers to these sections, so they are retained. The shared ones are distinct because
+// clang's assembler has flags of its own for the first section of such a name.
+static void push_section(const Table *table, const char *name, SectionKind kind, Part part) {
+    const Comdat *comdat = table->function ? table->function->comdat : NULL;
+    object_push_section(table->object, &(Section){kind, text_from(name), .comdat = comdat,
+                                                  .is_distinct = !comdat, .is_retained = true});
+    object_subsection(table->object, part);
 }
 
 // The table holds addresses, which the dynamic linker may have to fill in.
 static void push_map_part(const Table *table, Part part) {
-    push_section(table, ".llvm_stackmaps", table->compilation->is_position_independent, part);
+    push_section(table, ".llvm_stackmaps",
+                 table->compilation->is_position_independent ? SECTION_DATA : SECTION_READ_ONLY,
+                 part);
 }
 
 static void push_frames_part(const Table *table, Part part) {
-    push_section(table, ".iselc_frames", false, part);
+    push_section(table, ".iselc_frames", SECTION_READ_ONLY, part);
 }
 
-static void pop_section(const Table *table) {
-    buffer_string(table->out, "\t.popsection\n");
-}
-
-static void end_part(const Table *table, const char *label) {
-    buffer_format(table->out, "%s_%s:\n", table->prefix, label);
-    pop_section(table);
+static void end_part(const Table *table, Landmark end) {
+    object_label(table->object, landmark(table, end));
+    object_pop_section(table->object);
 }
 
 // ---- Locations ----
 
-static void print_location(Buffer *out, LocationKind kind, unsigned size, unsigned reg) {
-    buffer_string(out, "\t.short ");
-    buffer_unsigned(out, kind);
-    buffer_char(out, ',');
-    buffer_unsigned(out, size);
-    buffer_char(out, ',');
-    buffer_unsigned(out, reg);
-    buffer_string(out, ",0\n\t.long ");
+static void write_location(const RecordPrinter *records, LocationKind kind, unsigned size,
+                           unsigned reg, ObjectValue offset) {
+    object_integers(records->table.object, 2, kind, size, reg, 0);
+    object_value(records->table.object, 4, offset);
 }
 
 static uint32_t pool_constant(RecordPrinter *records, int64_t value) {
@@ -108,31 +102,28 @@ static uint32_t pool_constant(RecordPrinter *records, int64_t value) {
     return count;
 }
 
-static void print_constant_location(RecordPrinter *records, int64_t value) {
-    Buffer *out = records->table.out;
-    bool is_small = fits_signed(value, 32);
-    print_location(out, is_small ? LOCATION_CONSTANT : LOCATION_POOLED, sizeof value, 0);
-    if (is_small) {
-        buffer_signed(out, value);
-    } else {
-        buffer_char(out, '(');
-        print_local_label(records->printer, TAG_TABLE, 0);
-        buffer_format(out, "-%s_constants)/8+%u", records->table.prefix,
-                      pool_constant(records, value));
+// A large constant is given by its index in the table, after those of the earlier functions.
+static void write_constant_location(RecordPrinter *records, int64_t value) {
+    if (fits_signed(value, 32)) {
+        write_location(records, LOCATION_CONSTANT, sizeof value, 0, number_value(value));
+        return;
     }
-    buffer_char(out, '\n');
+    ObjectValue index = distance_value(landmark(&records->table, TABLE_CONSTANTS),
+                                       machine_label(records->machine, TAG_RECORD_CONSTANTS, 0));
+    index.unit = sizeof value;
+    index.offset = pool_constant(records, value);
+    write_location(records, LOCATION_POOLED, sizeof value, 0, index);
 }
 
 static unsigned dwarf_number(const MachineFunction *machine, Register reg) {
     return machine->tables->registers[reg].dwarf_number;
 }
 
-static void print_value(RecordPrinter *records, const MapValue *value,
+static void write_value(RecordPrinter *records, const MapValue *value,
                         const MachineOperand *operand) {
     const MachineFunction *machine = records->machine;
-    Buffer *out = records->table.out;
     if (operand->kind == OPERAND_IMMEDIATE) {
-        print_constant_location(records, operand->value);
+        write_constant_location(records, operand->value);
         return;
     }
     LocationKind kind = LOCATION_REGISTER;
@@ -144,9 +135,8 @@ static void print_value(RecordPrinter *records, const MapValue *value,
     }
     if (!fits_signed(at.offset, 32))
         machine_unsupported(machine, "a stack map in a frame of 2 GiB or more");
-    print_location(out, kind, value->size, dwarf_number(machine, at.base));
-    buffer_signed(out, at.offset);
-    buffer_char(out, '\n');
+    write_location(records, kind, value->size, dwarf_number(machine, at.base),
+                   number_value(at.offset));
 }
 
 // ---- Live-outs ----
@@ -171,7 +161,7 @@ static SortItem take_live_register(const MachineFunction *machine, UnitSet *live
     return best ? sort_item(dwarf_number(machine, best), size) : 0;
 }
 
-static void print_live_outs(RecordPrinter *records, UnitSet live) {
+static void write_live_outs(RecordPrinter *records, UnitSet live) {
     const MachineFunction *machine = records->machine;
     const PatchHooks *hooks = machine->isa->patch;
     SortItem registers[MAX_UNITS];
@@ -185,110 +175,97 @@ static void print_live_outs(RecordPrinter *records, UnitSet live) {
         if (units_overlap(units_common(live, *hooks->also_preserved), machine_units(machine, reg)))
             registers[count++] = sort_item(dwarf_number(machine, reg), sizeof(uint32_t));
     sort_items(registers, count, machine->arena);
-    buffer_format(records->table.out, "\t.short 0,%u\n", count);
-    for (uint32_t i = 0; i < count; i++)
-        buffer_format(records->table.out, "\t.short %u\n\t.byte 0,%u\n", sort_key(registers[i]),
-                      sort_value(registers[i]));
+    object_integers(records->table.object, 2, 0, count);
+    for (uint32_t i = 0; i < count; i++) {
+        object_integers(records->table.object, 2, sort_key(registers[i]));
+        object_integers(records->table.object, 1, 0, sort_value(registers[i]));
+    }
 }
 
 // ---- A function's share of the table ----
 
-static void print_record(RecordPrinter *records, uint32_t number) {
+// A statepoint's locations begin with three constants of its own.
+static void write_record(RecordPrinter *records, uint32_t number) {
+    const MachineFunction *machine = records->machine;
     const MachineInstruction *instruction = records->sites.items[number];
     const StackMap *map = stack_map_of(instruction);
-    const PatchHooks *hooks = records->machine->isa->patch;
-    Buffer *out = records->table.out;
+    const PatchHooks *hooks = machine->isa->patch;
+    Object object = records->table.object;
     const int64_t constants[] = {map->convention, map->flags, map->deopt_count};
     uint32_t constant_count = map->kind == MAP_STATEPOINT ? COUNT_OF(constants) : 0;
-
-    buffer_string(out, integer_directive(8));
-    buffer_unsigned(out, map->id);
-    buffer_string(out, "\n\t.long ");
-    print_local_label(records->printer, TAG_RECORD, number);
-    buffer_char(out, '-');
-    print_local_label(records->printer, TAG_FUNCTION, 0);
+    ObjectValue place = distance_value(machine_label(machine, TAG_FUNCTION, 0),
+                                       machine_label(machine, TAG_RECORD, number));
     if (hooks->bytes_after_return)
-        print_offset(out, -(int64_t)hooks->bytes_after_return(instruction->opcode));
-    buffer_string(out, "\n\t.short 0,");
-    buffer_unsigned(out, constant_count + map->locations.count);
-    buffer_char(out, '\n');
+        place.offset = -(int64_t)hooks->bytes_after_return(instruction->opcode);
+
+    object_integers(object, 8, (int64_t)map->id);
+    object_value(object, 4, place);
+    object_integers(object, 2, 0, constant_count + map->locations.count);
     for (uint32_t i = 0; i < constant_count; i++)
-        print_constant_location(records, constants[i]);
+        write_constant_location(records, constants[i]);
     array_for_each (index, &map->locations) {
         const MapValue *value = &map->values.items[*index];
-        print_value(records, value, recorded_operands(instruction) + value->operand);
+        write_value(records, value, recorded_operands(instruction) + value->operand);
     }
-    print_alignment(out, 3);
+    object_align(object, 3);
     if (map->kind == MAP_PATCHPOINT)
-        print_live_outs(records, *records->live_outs++);
+        write_live_outs(records, *records->live_outs++);
     else
-        buffer_string(out, "\t.short 0,0\n");
-    print_alignment(out, 3);
+        object_integers(object, 2, 0, 0);
+    object_align(object, 3);
 }
 
 // The address is that of a local label, so it is this copy of the function whatever else the
 // program calls by its name.
-static void print_function_entry(RecordPrinter *records) {
+static void write_function_entry(RecordPrinter *records) {
     const MachineFunction *machine = records->machine;
     const Frame *frame = &machine->frame;
-    Buffer *out = records->table.out;
+    Object object = records->table.object;
     unsigned pointer_size = machine->abi->layout.pointer_bits / 8;
-    buffer_string(out, integer_directive(pointer_size));
-    print_local_label(records->printer, TAG_FUNCTION, 0);
-    buffer_string(out, pointer_size == 8 ? "\n" : "\n\t.long 0\n");
-    buffer_string(out, integer_directive(8));
-    buffer_signed(out, frame->has_dynamic_size
-                           ? -1
-                           : (int64_t)frame->size - machine->abi->frame->entry_frame_size);
-    buffer_format(out, ",%u\n", records->sites.count);
+    int64_t frame_size = (int64_t)frame->size - machine->abi->frame->entry_frame_size;
+    object_value(object, pointer_size, address_value(machine_label(machine, TAG_FUNCTION, 0)));
+    if (pointer_size == 4)
+        object_integers(object, 4, 0);
+    object_integers(object, 8, frame->has_dynamic_size ? -1 : frame_size, records->sites.count);
 }
 
-static void print_constants(RecordPrinter *records) {
-    Buffer *out = records->table.out;
-    print_local_label(records->printer, TAG_TABLE, 0);
-    buffer_string(out, ":\n");
-    array_for_each (value, &records->constants) {
-        buffer_string(out, integer_directive(8));
-        buffer_hex(out, (uint64_t)*value);
-        buffer_char(out, '\n');
-    }
+static void write_constants(RecordPrinter *records) {
+    object_label(records->table.object, machine_label(records->machine, TAG_RECORD_CONSTANTS, 0));
+    array_for_each (value, &records->constants)
+        object_value(records->table.object, 8, bits_value((uint64_t)*value));
 }
 
 // ---- A function's share of .iselc_frames ----
 
 // Every record lies where the frame is whole, so the prologue's notes describe them all.
-static void print_frame(const RecordPrinter *records) {
+static void write_frame(const RecordPrinter *records) {
     const MachineFunction *machine = records->machine;
     const FrameHooks *hooks = machine->abi->frame;
+    Object object = records->table.object;
     FrameAddress caller = {hooks->stack_pointer, hooks->entry_frame_size};
     int64_t return_offset = -(int64_t)hooks->entry_frame_size;
-    Buffer saved = {.arena = machine->arena};
-    unsigned saved_count = 0;
+    ARRAY(FrameAddress) saves = {0}; // a register, and its place from the caller's stack pointer
     for_each_instruction (note, machine->frame.prologue) {
         if (note->opcode != MACHINE_UNWIND)
             continue;
-        Register reg = (Register)note->operands[1].index;
-        int64_t offset = note->operands[2].value;
-        if (note->operands[0].value == UNWIND_FRAME_ADDRESS) {
-            caller = (FrameAddress){reg, offset};
-        } else if (reg == hooks->return_address) {
-            return_offset = offset;
-        } else {
-            buffer_format(&saved, "\t.long %u,%lld\n", dwarf_number(machine, reg),
-                          (long long)offset);
-            saved_count++;
-        }
+        FrameAddress noted = {(Register)note->operands[1].index, note->operands[2].value};
+        if (note->operands[0].value == UNWIND_FRAME_ADDRESS)
+            caller = noted;
+        else if (noted.base == hooks->return_address)
+            return_offset = noted.offset;
+        else
+            array_push(machine->arena, &saves, noted);
     }
     if (!fits_signed(caller.offset, 32))
         machine_unsupported(machine, "a stack map in a frame of 2 GiB or more");
-    Buffer *out = records->table.out;
-    buffer_format(out, "\t.short %u,%u\n\t.long %lld,%lld\n", dwarf_number(machine, caller.base),
-                  saved_count, (long long)caller.offset, (long long)return_offset);
-    buffer_text(out, buffer_contents(&saved));
+    object_integers(object, 2, dwarf_number(machine, caller.base), saves.count);
+    object_integers(object, 4, caller.offset, return_offset);
+    array_for_each (save, &saves)
+        object_integers(object, 4, dwarf_number(machine, save->base), save->offset);
     array_for_each (site, &records->sites) {
         const StackMap *map = stack_map_of(*site);
-        buffer_format(out, "\t.short %u,%u\n\t.long %u\n", map->kind, map->pair_count,
-                      map->patch_size);
+        object_integers(object, 2, map->kind, map->pair_count);
+        object_integers(object, 4, map->patch_size);
     }
 }
 
@@ -296,53 +273,67 @@ static void print_frame(const RecordPrinter *records) {
 
 static void finish_frames(const Table *table) {
     const Target *target = table->compilation->target;
+    Object object = table->object;
     push_frames_part(table, PART_HEADER);
-    buffer_format(table->out, "\t.p2align 2\n%s_frames:\n\t.byte %u,%u\n\t.short %u\n",
-                  table->prefix, FRAMES_VERSION, target->abi->layout.pointer_bits / 8,
-                  target->isa->tables->registers[target->abi->frame->stack_pointer].dwarf_number);
-    pop_section(table);
+    object_align(object, 2);
+    object_label(object, landmark(table, FRAMES_START));
+    object_integers(object, 1, FRAMES_VERSION, target->abi->layout.pointer_bits / 8);
+    object_integers(object, 2,
+                    target->isa->tables->registers[target->abi->frame->stack_pointer].dwarf_number);
+    object_pop_section(object);
     push_frames_part(table, PART_RECORDS);
-    end_part(table, "frames_end");
+    end_part(table, FRAMES_END);
+}
+
+static void write_extent(const Table *table, Landmark start, Landmark end) {
+    object_value(table->object, 4, relative_value(landmark(table, start)));
+    object_value(table->object, 4, bytes_between(table, start, end));
 }
 
 // The linker names the bounds of a section whose own name is an identifier.
-static void print_directory_entry(const Table *table) {
-    const char *prefix = table->prefix;
-    push_section(table, "iselc_stackmaps", false, PART_HEADER);
-    buffer_format(table->out, "\t.p2align 2\n\t.long %s-.\n\t.long %s_end-%s\n", prefix, prefix,
-                  prefix);
+static void write_directory_entry(const Table *table) {
+    push_section(table, "iselc_stackmaps", SECTION_READ_ONLY, PART_HEADER);
+    object_align(table->object, 2);
+    write_extent(table, TABLE_START, TABLE_END);
     if (table->compilation->options->frame_section)
-        buffer_format(table->out, "\t.long %s_frames-.\n\t.long %s_frames_end-%s_frames\n", prefix,
-                      prefix, prefix);
+        write_extent(table, FRAMES_START, FRAMES_END);
     else
-        buffer_string(table->out, "\t.long 0,0\n");
-    pop_section(table);
+        object_integers(table->object, 4, 0, 0);
+    object_pop_section(table->object);
 }
 
+static void write_count(const Table *table, Landmark start, Landmark end, uint8_t entry_size) {
+    ObjectValue count = bytes_between(table, start, end);
+    count.unit = entry_size;
+    object_value(table->object, 4, count);
+}
+
+// Writes the header, and ends each part with the label at which the next one starts.
 static void finish_table(const Table *table, uint32_t record_count) {
-    const char *prefix = table->prefix;
+    Object object = table->object;
     push_map_part(table, PART_HEADER);
-    buffer_format(table->out, "\t.p2align 3\n%s%s:\n\t.byte %u,0,0,0\n",
-                  table->comdat ? "" : "__LLVM_StackMaps:\n", prefix, MAP_VERSION);
-    buffer_format(table->out, "\t.long (%s_constants-%s_functions)/%u\n", prefix, prefix,
-                  FUNCTION_ENTRY_SIZE);
-    buffer_format(table->out, "\t.long (%s_records-%s_constants)/8\n\t.long %u\n", prefix, prefix,
-                  record_count);
-    end_part(table, "functions");
+    object_align(object, 3);
+    if (!table->function)
+        object_label(object, named_label(TEXT("__LLVM_StackMaps")));
+    object_label(object, landmark(table, TABLE_START));
+    object_integers(object, 1, MAP_VERSION, 0, 0, 0);
+    write_count(table, TABLE_FUNCTIONS, TABLE_CONSTANTS, FUNCTION_ENTRY_SIZE);
+    write_count(table, TABLE_CONSTANTS, TABLE_RECORDS, sizeof(int64_t));
+    object_integers(object, 4, record_count);
+    end_part(table, TABLE_FUNCTIONS);
     push_map_part(table, PART_FUNCTIONS);
-    end_part(table, "constants");
+    end_part(table, TABLE_CONSTANTS);
     push_map_part(table, PART_CONSTANTS);
-    end_part(table, "records");
+    end_part(table, TABLE_RECORDS);
     push_map_part(table, PART_RECORDS);
-    end_part(table, "end");
+    end_part(table, TABLE_END);
     if (table->compilation->options->frame_section)
         finish_frames(table);
-    print_directory_entry(table);
+    write_directory_entry(table);
 }
 
-void print_stack_map_tables(Buffer *out, const Compilation *compilation, uint32_t record_count) {
-    Table table = make_table(out, compilation, NULL);
-    finish_table(&table, record_count);
+void write_stack_map_tables(Object object, const Compilation *compilation, uint32_t record_count) {
+    finish_table(&(Table){object, compilation, NULL}, record_count);
 }
 
 static void find_sites(RecordPrinter *records) {
@@ -358,28 +349,28 @@ static void find_sites(RecordPrinter *records) {
     }
 }
 
-void print_stack_map_records(Printer *printer) {
+void write_stack_map_records(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     bool is_alone = has_own_stack_map_tables(machine->global);
     RecordPrinter records = {
-        make_table(printer->out, machine->compilation, is_alone ? machine->global : NULL), printer,
+        {printer->object, machine->compilation, is_alone ? machine->global : NULL},
         .machine = machine};
     const Table *table = &records.table;
     find_sites(&records);
     push_map_part(table, PART_FUNCTIONS);
-    print_function_entry(&records);
-    buffer_format(table->out, "\t.subsection %u\n", PART_RECORDS);
+    write_function_entry(&records);
+    object_subsection(table->object, PART_RECORDS);
     for (uint32_t number = 0; number < records.sites.count; number++)
-        print_record(&records, number);
+        write_record(&records, number);
     if (records.constants.count) {
-        buffer_format(table->out, "\t.subsection %u\n", PART_CONSTANTS);
-        print_constants(&records);
+        object_subsection(table->object, PART_CONSTANTS);
+        write_constants(&records);
     }
-    pop_section(table);
+    object_pop_section(table->object);
     if (machine->compilation->options->frame_section) {
         push_frames_part(table, PART_RECORDS);
-        print_frame(&records);
-        pop_section(table);
+        write_frame(&records);
+        object_pop_section(table->object);
     }
     if (is_alone)
         finish_table(table, records.sites.count);
@@ -387,14 +378,14 @@ void print_stack_map_records(Printer *printer) {
 
 // ---- The shadow stack ----
 
-void print_root_map(Buffer *out, const MachineFunction *machine) {
-    const Compilation *compilation = machine->compilation;
+void write_root_map(Object object, const MachineFunction *machine) {
     const RootMap *map = machine->root_map;
-    Section section = section_beside_function(compilation, machine->global, SECTION_RELOCATED);
-    print_section(out, compilation, &section);
-    print_alignment(out, 3);
-    buffer_format(out, "%.*s:\n\t.long %u,%u\n", TEXT_ARGUMENTS(map->label->name), map->root_count,
-                  map->metadata.count);
+    Section section =
+        section_beside_function(machine->compilation, machine->global, SECTION_RELOCATED);
+    object_section(object, &section);
+    object_align(object, 3);
+    object_label(object, symbol_label(map->label));
+    object_integers(object, 4, map->root_count, map->metadata.count);
     array_for_each (constant, &map->metadata)
-        print_constant_data(out, compilation, *constant);
+        write_constant_data(object, *constant);
 }

@@ -7,21 +7,18 @@
 #include "emit/printer.h"
 #include "machine/stack_map.h"
 
-// The tags of the labels at the start of a function, at each of its records, and in its table.
-enum { TAG_FUNCTION = 'F', TAG_RECORD = 'S', TAG_TABLE = 'M' };
-
 // For an instruction with MACHINE_HAS_STACK_MAP: what comes after its own text, if it has any.
 void print_stack_map_site(Printer *printer, const MachineInstruction *instruction);
 // For a target whose no-op is one line of assembly: `count` of them.
 void print_repeated(Buffer *out, const char *line, uint32_t count);
 
 // Adds the function's records to the tables, after the function has been printed.
-void print_stack_map_records(Printer *printer);
+void write_stack_map_records(Printer *printer);
 // Completes the tables that the module's functions share.
-void print_stack_map_tables(Buffer *out, const Compilation *compilation, uint32_t record_count);
+void write_stack_map_tables(Object object, const Compilation *compilation, uint32_t record_count);
 
 // The constant that a frame on the shadow stack points to.
-void print_root_map(Buffer *out, const MachineFunction *machine);
+void write_root_map(Object object, const MachineFunction *machine);
 
 // Whether the function's records have tables of their own, which the linker drops along with it.
 static inline bool has_own_stack_map_tables(const Global *function) {

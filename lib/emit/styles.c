@@ -16,9 +16,10 @@ static const AlternateSyntax *wanted_syntax(const MachineFunction *machine) {
     return is_wanted ? syntax : NULL;
 }
 
-Printer start_printer(Buffer *out, MachineFunction *machine) {
+Printer start_printer(Object object, MachineFunction *machine) {
     const AlternateSyntax *syntax = wanted_syntax(machine);
-    return (Printer){.out = out,
+    return (Printer){.object = object,
+                     .out = object_assembly(object),
                      .machine = machine,
                      .registers = machine->tables->registers,
                      .wanted_syntax = syntax,

@@ -6,7 +6,7 @@
 
 // A printer in the style that the options ask for. The other functions here have something to do
 // only if it `has_style`.
-Printer start_printer(Buffer *out, MachineFunction *machine);
+Printer start_printer(Object object, MachineFunction *machine);
 
 // Before the instructions of Printer.block.
 void annotate_block(Printer *printer);

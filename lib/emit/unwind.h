@@ -1,4 +1,4 @@
-// DWARF call frame information, as .cfi directives.
+// DWARF call frame information, from the notes of the prologue and the epilogues.
 #ifndef ISELC_EMIT_UNWIND_H
 #define ISELC_EMIT_UNWIND_H
 
@@ -16,14 +16,15 @@ typedef struct FrameState {
 typedef struct Unwinder {
     Printer *printer;
     FrameState state, at_entry, framed;
-    bool remembers_framed; // with .cfi_remember_state
+    bool remembers_framed; // with CFI_REMEMBER_STATE
 } Unwinder;
 
-// Prints .cfi_startproc.
+// Writes CFI_START.
 Unwinder unwind_start(Printer *printer);
 // Makes the state that of the printer's block, whichever block was printed before it.
 void unwind_enter_block(Unwinder *unwinder);
-// Prints a MACHINE_UNWIND of the printer's block. `is_last_block` saves undoing it afterwards.
+// Writes the records for a MACHINE_UNWIND of the printer's block. `is_last_block` saves undoing it
+// afterwards.
 void unwind_note(Unwinder *unwinder, const MachineInstruction *note, bool is_last_block);
 
 #endif

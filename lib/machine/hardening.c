@@ -1,8 +1,8 @@
 // Small helpers for the code that hardens or instruments a function.
 #include "machine/hardening.h"
 
+#include "object/gnu_syntax.h"
 #include "target/subtarget.h"
-#include "target/symbols.h"
 
 Symbol *named_symbol(Text name, Location location, Arena *arena) {
     if (text_starts_with(name, "\1"))
@@ -22,12 +22,4 @@ bool call_leaves_free(const MachineFunction *machine, const CallDescription *cal
     array_for_each (part, &call->arguments.parts)
         taken = units_union(taken, machine_units(machine, part->reg));
     return !units_overlap(taken, machine_units(machine, reg));
-}
-
-void print_property_note(Buffer *out, uint32_t property, uint32_t bits) {
-    if (bits)
-        buffer_format(out,
-                      "\t.section .note.gnu.property,\"a\"\n\t.p2align 3\n\t.long 4,16,5\n"
-                      "\t.asciz \"GNU\"\n\t.long %#x,4,%u,0\n",
-                      property, bits);
 }

@@ -78,7 +78,4 @@ static inline _Noreturn void refuse_stack_guard(const MachineFunction *machine) 
 // Whether a check before the call may overwrite the register: no argument is in it, the program has
 // not reserved it, and a tail call need not preserve it.
 bool call_leaves_free(const MachineFunction *machine, const CallDescription *call, Register reg);
-// The ELF note that tells the linker which protections all of the object's code has.
-void print_property_note(Buffer *out, uint32_t property, uint32_t bits);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "machine/debug_values.h"
 #include "machine/sleds.h"
+#include "object/gnu_syntax.h"
 #include "target/subtarget.h"
 
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
@@ -207,19 +208,12 @@ FlowGraph machine_find_dominators(const MachineFunction *machine) {
 // ---- Symbols ----
 
 Symbol *machine_new_label(MachineFunction *machine) {
-    Buffer name = {.arena = machine->arena};
-    machine_spell_label(&name, machine, 'L', machine->label_count++);
-    Symbol label = {
-        .name = buffer_contents(&name), .alignment = 1, .is_local = true, .is_definition = true};
-    return arena_copy(machine->arena, Symbol, &label, 1);
-}
-
-void machine_spell_label(Buffer *out, const MachineFunction *machine, char tag, uint32_t number) {
-    buffer_string(out, ".L");
-    buffer_char(out, tag);
-    buffer_unsigned(out, machine->global->number);
-    buffer_char(out, '_');
-    buffer_unsigned(out, number);
+    Label label = machine_label(machine, TAG_LOCAL, machine->label_count++);
+    Symbol symbol = {.name = spell_label(machine->arena, label),
+                     .alignment = 1,
+                     .is_local = true,
+                     .is_definition = true};
+    return arena_copy(machine->arena, Symbol, &symbol, 1);
 }
 
 const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes, uint32_t size) {

@@ -317,8 +317,10 @@ MachineBlock *machine_split_edge(MachineFunction *machine, BlockId from, uint32_
 // Builds a flow graph of the blocks as they are now, which machine->flow may no longer describe.
 FlowGraph machine_find_dominators(const MachineFunction *machine);
 
-// ".L", the tag, the function's number, "_" and `number`.
-void machine_spell_label(Buffer *out, const MachineFunction *machine, char tag, uint32_t number);
+static inline Label machine_label(const MachineFunction *machine, LabelTag tag, uint32_t number) {
+    return function_label(machine->global->number, tag, number);
+}
+
 // A label of this function's own, for MACHINE_LABEL or for the target to define.
 Symbol *machine_new_label(MachineFunction *machine);
 // Returns the symbol of read-only data with these bytes. Equal constants usually share a symbol.

@@ -77,17 +77,18 @@ static void drain(void *context) {
 }
 
 static void write_data(ModuleRun *run) {
-    ModulePrinter printer = {&run->out, &run->compilation, .requests = &run->requests};
+    ModulePrinter printer = {object_in(&run->compilation, &run->out), &run->compilation,
+                             .requests = &run->requests};
     array_for_each (global, &run->compilation.module->globals) {
         run->location = (*global)->location;
-        print_global(&printer, *global);
+        write_global(&printer, *global);
         run->location = NO_LOCATION;
         if (run->out.length >= DATA_WRITE_BYTES)
             client_write(run->job, &run->out, &run->failure);
     }
     if (run->compilation.debug)
-        print_debug_end(&printer, drain, run);
-    print_module_end(&printer);
+        write_debug_end(&printer, drain, run);
+    write_module_end(&printer);
     client_write(run->job, &run->out, &run->failure);
 }
 
@@ -103,10 +104,11 @@ static void write_module(ModuleRun *run, const ModuleReader *reader) {
     const char *last_pass = run->options.stop_after;
     bool writes_assembly = !run->options.explained &&
                            (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);
+    Object object = object_in(&run->compilation, &run->out);
     if (writes_assembly)
-        print_module_start(&run->out, &run->compilation);
+        write_module_start(object, &run->compilation);
     if (writes_assembly && run->compilation.debug)
-        print_debug_start(&run->out, &run->compilation);
+        write_debug_start(object, &run->compilation);
     client_write(run->job, &run->out, &run->failure);
     compile_functions(&run->compilation, reader, run->job, &run->requests, &run->statistics);
     uint64_t start = nanoseconds_now();

@@ -114,7 +114,7 @@ static void allocate(MachineFunction *machine) {
 static void print(Unit *unit) {
     if (unit->machine->debug_tracker)
         unit->machine->debug = describe_code(unit->machine);
-    print_function(unit->assembly, unit->machine);
+    print_function(object_in(unit->compilation, unit->assembly), unit->machine);
     add_function_requests(&unit->products->requests, unit->machine);
     if (unit->machine->debug)
         request_debug_entries(&unit->products->requests, unit->machine->debug);

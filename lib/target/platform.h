@@ -4,6 +4,7 @@
 #define ISELC_TARGET_PLATFORM_H
 
 #include "ir/function.h"
+#include "object/object.h"
 #include "target/options.h"
 #include "target/tables.h"
 
@@ -23,17 +24,16 @@ typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI } UnwindFormat;
 
 typedef struct AssemblyHooks {
     const char *comment; // starts one
-    char type_prefix;    // as in .type f,@function
+    ObjectFormat format;
 
     // All optional.
-    const char *thread_offset_suffix; // makes data of a thread-local symbol's offset in its block
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
-    void (*print_file_end)(Buffer *out, const Compilation *compilation);
+    void (*print_file_end)(Object object, const Compilation *compilation);
     // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.
     void (*print_callee_type)(Printer *printer, uint32_t nops, uint32_t alignment);
     void (*print_before_function)(Printer *printer); // before its label
-    void (*print_function_entry)(Printer *printer);  // after its label and .cfi_startproc
-    void (*print_after_function)(Printer *printer);  // after its .size
+    void (*print_function_entry)(Printer *printer);  // after its label and the first unwind record
+    void (*print_after_function)(Printer *printer);  // after its size and its exception table
 } AssemblyHooks;
 
 // An operating system, as triples name it.

@@ -1,6 +1,9 @@
 // Naming globals for the assembler, and deciding which of them bind within the linked image.
 #include "target/symbols.h"
 
+#include <ctype.h>
+
+#include "object/gnu_syntax.h"
 #include "support/chunk.h"
 
 // Variables larger than this, with no alignment of their own, are aligned to it.
@@ -10,44 +13,6 @@ enum { LARGE_VARIABLE_ALIGNMENT = 16 };
 enum { NAMES_AHEAD = 4 };
 
 // ---- Names ----
-
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-static inline ChunkMask is_odd_in_name(Chunk bytes) {
-    return ~(((Chunk)(bytes - '0') <= 9) | ((Chunk)((bytes | 0x20) - 'a') <= 'z' - 'a') |
-             (bytes == '_') | (bytes == '.') | (bytes == '$'));
-}
-
-bool is_plain_name(Text name) {
-    if (!name.length || is_digit(name.bytes[0]) || name.bytes[0] == '$')
-        return false;
-    if (name.length < CHUNK_SIZE) {
-        Chunk whole = {0};
-        memcpy(&whole, name.bytes, name.length);
-        return !(chunk_bits(is_odd_in_name(whole)) & low_mask(name.length));
-    }
-    const char *last = name.bytes + name.length - CHUNK_SIZE;
-    ChunkMask odd = is_odd_in_name(chunk_load(last));
-    for (const char *at = name.bytes; at < last; at += CHUNK_SIZE)
-        odd |= is_odd_in_name(chunk_load(at));
-    return !chunk_any(odd);
-}
-
-// The compiler's own labels are ".L", a tag and a number. Whether ".L" and `rest` could be one.
-static bool resembles_own_label(Text rest) {
-    return rest.length >= 2 && is_digit(rest.bytes[1]);
-}
-
-// Whether the assembler has any spelling for the name. It keeps a few for itself.
-static bool can_be_written(Text name) {
-    if (text_starts_with(name, ".L"))
-        if (resembles_own_label((Text){name.bytes + 2, name.length - 2}))
-            return false;
-    return name.length && text_index_in(name, ". .text .data .bss", ' ') < 0 &&
-           !memchr(name.bytes, '\n', name.length) && !memchr(name.bytes, '\0', name.length);
-}
 
 // A leading \01 asks for the rest as it stands, which on ELF is what any name gets.
 static Text unescaped_name(const Global *global) {
@@ -84,7 +49,7 @@ static Text local_alias_name(Arena *arena, Text name) {
     return buffer_contents(&alias);
 }
 
-// A label that is the global's only name has the tag 'P'. One that stands in has the tag 'Q'.
+// What code calls the global: its own name if that is plain, and otherwise a label.
 static Text symbol_name(const Global *global, Arena *arena) {
     Text name = unescaped_name(global);
     bool is_plain = is_plain_name(name);
@@ -98,25 +63,31 @@ static Text symbol_name(const Global *global, Arena *arena) {
     is_plain &= !global->metadata.is_absolute;
     if (is_literal && is_plain && name.bytes[0] != '.')
         return name;
-    bool is_writable = can_be_written(name);
+    bool is_writable = is_writable_name(name);
     if (global->linkage == LINKAGE_PRIVATE ||
         (global->linkage == LINKAGE_INTERNAL && (!is_writable || text_starts_with(name, ".L"))))
-        return numbered_name(arena, ".LP", global->number);
+        return spell_label(arena, module_label(TAG_PRIVATE, global->number));
     if (global->is_numbered)
         return numbered_name(arena, "__unnamed_", global->number);
     if (!is_writable)
         fail_at(arena->failure, global->location,
                 "this name is not supported for a global: the assembler cannot spell it");
-    return is_plain ? name : numbered_name(arena, ".LQ", global->number);
+    return is_plain ? name : spell_label(arena, module_label(TAG_PLAIN_ALIAS, global->number));
 }
 
-bool global_has_stand_in(const Global *global) {
+bool global_has_plain_alias(const Global *global) {
     Text name = global->symbol.name;
-    return text_starts_with(name, ".LQ") && name.length > 3 && is_digit(name.bytes[3]);
+    return text_starts_with(name, ".LQ") && name.length > 3 &&
+           isdigit((unsigned char)name.bytes[3]);
+}
+
+Label global_label(const Global *global) {
+    return UNLIKELY(global_has_plain_alias(global)) ? oddly_named_label(unescaped_name(global))
+                                                    : global_label_in_data(global);
 }
 
 Text global_object_name(const Global *global) {
-    return global_has_stand_in(global) ? unescaped_name(global) : global_name_in_data(global);
+    return global_has_plain_alias(global) ? unescaped_name(global) : global_name_in_data(global);
 }
 
 Text global_name_in_data(const Global *global) {
@@ -305,107 +276,31 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
         bind_alias_chain(compilation, module, module->globals.items[*number], found, arena);
 }
 
-// ---- Printing ----
-
-// In a quoted name, unlike a string, only the quote and the backslash have escapes.
-void print_global_name(Buffer *out, const Global *global) {
-    if (LIKELY(!global_has_stand_in(global))) {
-        buffer_text(out, global_name_in_data(global));
-        return;
-    }
-    buffer_quoted(out, unescaped_name(global));
-}
-
-void print_global_directive(Buffer *out, const char *directive, const Global *global) {
-    buffer_char(out, '\t');
-    buffer_string(out, directive);
-    buffer_char(out, ' ');
-    print_global_name(out, global);
-}
-
-static void print_global_line(Buffer *out, const char *directive, const Global *global) {
-    print_global_directive(out, directive, global);
-    buffer_char(out, '\n');
-}
-
-void print_global_binding(Buffer *out, const Global *global) {
-    switch (global->linkage) {
-    case LINKAGE_PRIVATE:
-    case LINKAGE_INTERNAL: return;
-    case LINKAGE_COMMON: break;
-    case LINKAGE_EXTERNAL:
-    case LINKAGE_APPENDING:
-    case LINKAGE_AVAILABLE_EXTERNALLY:
-        // An undefined symbol is global by itself, but weak if only a stand-in mentions it.
-        if (global_is_emitted(global) || global_has_stand_in(global))
-            print_global_line(out, ".globl", global);
-        break;
-    default: print_global_line(out, ".weak", global);
-    }
-    if (global->visibility != VISIBILITY_DEFAULT)
-        print_global_line(out, global->visibility == VISIBILITY_HIDDEN ? ".hidden" : ".protected",
-                          global);
-}
-
-void print_global_type(Buffer *out, const Compilation *compilation, const Global *global,
-                       const char *type) {
-    print_global_directive(out, ".type", global);
-    buffer_char(out, ',');
-    buffer_char(out, compilation->target->platform->assembly->type_prefix);
-    buffer_string(out, type);
-    buffer_char(out, '\n');
-}
-
-void print_escaped(Buffer *out, Text bytes) {
-    char *start = buffer_reserve(out, (size_t)bytes.length * 4), *next = start;
-    uint32_t i = 0;
-    for (; bytes.length - i >= CHUNK_SIZE; i += CHUNK_SIZE, next += CHUNK_SIZE) {
-        Chunk chunk = chunk_load(bytes.bytes + i);
-        if (chunk_any(((Chunk)(chunk - ' ') > '~' - ' ') | (chunk == '"') | (chunk == '\\')))
-            break;
-        memcpy(next, &chunk, CHUNK_SIZE);
-    }
-    for (; i < bytes.length; i++) {
-        unsigned char byte = (unsigned char)bytes.bytes[i];
-        if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
-            *next++ = (char)byte;
-            continue;
-        }
-        *next++ = '\\';
-        *next++ = (char)('0' + (byte >> 6));
-        *next++ = (char)('0' + ((byte >> 3) & 7));
-        *next++ = (char)('0' + (byte & 7));
-    }
-    out->length += (size_t)(next - start);
-}
+// ---- Labels that other functions may name ----
 
 // Any byte of the block's name other than a letter, a digit or a dot is '_' and two more letters.
-void print_block_address_label(Buffer *out, const BlockAddress *address) {
-    buffer_string(out, ".LA");
-    buffer_unsigned(out, address->function->number);
-    buffer_char(out, '.');
-    for (uint32_t i = 0; i < address->block_name.length; i++) {
-        char byte = address->block_name.bytes[i];
-        if (is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '.') {
-            buffer_char(out, byte);
-            continue;
-        }
-        buffer_char(out, '_');
-        buffer_char(out, (char)('a' + ((byte >> 4) & 15)));
-        buffer_char(out, (char)('a' + (byte & 15)));
-    }
-}
-
 Text block_address_label(Arena *arena, const BlockAddress *address) {
     Buffer label = {.arena = arena};
-    print_block_address_label(&label, address);
+    print_label(&label, module_label(TAG_BLOCK_ADDRESS, address->function->number));
+    buffer_char(&label, '.');
+    for (uint32_t i = 0; i < address->block_name.length; i++) {
+        char byte = address->block_name.bytes[i];
+        if ((byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+            byte == '.') {
+            buffer_char(&label, byte);
+            continue;
+        }
+        buffer_char(&label, '_');
+        buffer_char(&label, (char)('a' + ((byte >> 4) & 15)));
+        buffer_char(&label, (char)('a' + (byte & 15)));
+    }
     return buffer_contents(&label);
 }
 
 const Symbol *escaped_locals_label(Arena *arena, const Global *function) {
-    Buffer name = {.arena = arena};
-    buffer_format(&name, ".Llocals%u", function->number);
-    Symbol label = {
-        .name = buffer_contents(&name), .alignment = 4, .is_local = true, .is_definition = true};
+    Symbol label = {.name = spell_label(arena, module_label(TAG_ESCAPED_LOCALS, function->number)),
+                    .alignment = 4,
+                    .is_local = true,
+                    .is_definition = true};
     return arena_copy(arena, Symbol, &label, 1);
 }

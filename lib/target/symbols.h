@@ -1,8 +1,8 @@
 // How globals appear to the assembler: their names, their binding, and how code may reach them.
 //
-// GNU as takes a quoted name in a directive, but not reliably in an instruction. So the symbol of a
-// global with an odd name is a plain local label, which `.weakref` makes stand for the real name.
-// Operands use Symbol.name; labels and directives about the global itself use print_global_name.
+// GNU as takes a quoted name in a directive, but not reliably in an instruction. So code calls a
+// global that has an odd name by a plain alias: a local label that stands for the real name.
+// Operands use Symbol.name; what defines or describes the global itself uses global_label.
 //
 // Nothing may be assumed of a definition that another can take the place of. The linker may replace
 // a weak or common one, or one in a comdat: such a symbol is Symbol.is_replaceable.
@@ -36,26 +36,22 @@ Text global_object_name(const Global *global);
 // agree with other modules on its address.
 Text global_name_in_data(const Global *global);
 
-// For its label, and for directives such as .size.
-void print_global_name(Buffer *out, const Global *global);
-// A tab, the directive, a space and the global's name. The caller ends the line.
-void print_global_directive(Buffer *out, const char *directive, const Global *global);
-// Its linkage and visibility.
-void print_global_binding(Buffer *out, const Global *global);
-// `type` is "function", "object" or the like.
-void print_global_type(Buffer *out, const Compilation *compilation, const Global *global,
-                       const char *type);
-// Whether its symbol is a label that stands for an odd name.
-bool global_has_stand_in(const Global *global);
+static inline Label global_label_in_data(const Global *global) {
+    return named_label(global_name_in_data(global));
+}
 
-// Whether the assembler takes this as a name anywhere, with no quotes.
-bool is_plain_name(Text name);
-// The bytes as they stand between the quotes of a string.
-void print_escaped(Buffer *out, Text bytes);
+// What defines the global or says something about it.
+Label global_label(const Global *global);
+
+static inline Label symbol_label(const Symbol *symbol) {
+    return named_label(symbol->name);
+}
+
+// Whether its Symbol.name is a label that stands for an odd name.
+bool global_has_plain_alias(const Global *global);
 
 // The label of a block whose address is taken.
 Text block_address_label(Arena *arena, const BlockAddress *address);
-void print_block_address_label(Buffer *out, const BlockAddress *address);
 
 // Of the table that a function's llvm.localescape makes.
 const Symbol *escaped_locals_label(Arena *arena, const Global *function);

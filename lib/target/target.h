@@ -39,6 +39,15 @@ struct Compilation {
     bool is_executable;        // static code, or a module with a "PIE Level"
 };
 
+static inline const ObjectFormat *object_format(const Compilation *compilation) {
+    return &compilation->target->platform->assembly->format;
+}
+
+// A part of the module's object, which is written to the buffer.
+static inline Object object_in(const Compilation *compilation, Buffer *buffer) {
+    return (Object){object_format(compilation), buffer};
+}
+
 static inline bool function_is_optimized(const Options *options, const Global *function) {
     return options->level > 0 && !(function->attributes->flags & FUNCTION_OPTIMIZE_NONE);
 }

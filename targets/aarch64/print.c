@@ -1,6 +1,7 @@
 // How AArch64's operands are spelt, and what goes around its functions.
 #include "aarch64/hooks.h"
 #include "emit/expand.h"
+#include "emit/module.h"
 #include "machine/hardening.h"
 #include "target/symbols.h"
 
@@ -80,22 +81,23 @@ static void mark_vector_functions(Buffer *out, const Module *module) {
     array_for_each (global, &module->globals) {
         if ((*global)->convention != CONVENTION_VECTOR_PCS || global_has_local_linkage(*global))
             continue;
-        print_global_directive(out, ".variant_pcs", *global);
+        buffer_string(out, "\t.variant_pcs ");
+        print_label(out, global_label(*global));
         buffer_char(out, '\n');
     }
 }
 
-static void print_file_end(Buffer *out, const Compilation *compilation) {
-    mark_vector_functions(out, compilation->module);
+static void print_file_end(Object object, const Compilation *compilation) {
+    mark_vector_functions(object_assembly(object), compilation->module);
     bool branches = module_flag(compilation->module, "branch-target-enforcement");
     bool returns = module_flag(compilation->module, "sign-return-address");
     bool has_shadow_stack = module_flag(compilation->module, "guarded-control-stack");
-    print_property_note(out, 0xc0000000, branches | returns << 1 | has_shadow_stack << 2);
+    write_property_note(object, 0xc0000000, branches | returns << 1 | has_shadow_stack << 2);
 }
 
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
-    .type_prefix = '@',
+    .format = {&gnu_elf_writer, .type_prefix = '@'},
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

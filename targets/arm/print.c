@@ -157,8 +157,7 @@ static void print_before_function(Printer *printer) {
 
 const AssemblyHooks arm_assembly = {
     .comment = "@",
-    .type_prefix = '%',
-    .thread_offset_suffix = "(tlsldo)",
+    .format = {&gnu_elf_writer, .type_prefix = '%', .thread_offset_suffix = "(tlsldo)"},
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
 };

@@ -82,7 +82,7 @@ static void print_function_entry(Printer *printer) {
     buffer_string(out, "0:\n");
     expand_to_bare(printer, I_FIND_TOC);
     buffer_string(out, "\t.localentry ");
-    print_global_name(out, printer->machine->global);
+    print_label(out, global_label(printer->machine->global));
     buffer_string(out, ", 8\n");
 }
 
@@ -105,8 +105,7 @@ static void print_after_function(Printer *printer) {
 
 const AssemblyHooks ppc64le_assembly = {
     .comment = "#",
-    .type_prefix = '@',
-    .thread_offset_suffix = "@dtprel+0x8000",
+    .format = {&gnu_elf_writer, .type_prefix = '@', .thread_offset_suffix = "@dtprel+0x8000"},
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
     .print_after_function = print_after_function,

@@ -1,7 +1,7 @@
 // The code that hardens a function on x86-64.
 #include "layout/hardening.h"
 #include "emit/expand.h"
-#include "emit/sections.h"
+#include "emit/module.h"
 #include "machine/stack_map.h"
 #include "target/subtarget.h"
 #include "x86_64/hooks.h"
@@ -39,20 +39,23 @@ static const FeatureSet RETPOLINES =
     FEATURE_RETPOLINE_INDIRECT_CALLS | FEATURE_RETPOLINE_INDIRECT_BRANCHES;
 
 // Speculation follows the call's return address into the loop, while the true path goes to r11.
-static const char own_thunk[] =
-    "\t.section .text.__llvm_retpoline_r11,\"axG\",@progbits,__llvm_retpoline_r11,comdat\n"
-    "\t.hidden __llvm_retpoline_r11\n"
-    "\t.weak __llvm_retpoline_r11\n"
-    "\t.p2align 4\n"
-    "\t.type __llvm_retpoline_r11,@function\n"
-    "__llvm_retpoline_r11:\n"
-    "\tcallq 2f\n"
-    "1:\tpause\n"
-    "\tlfence\n"
-    "\tjmp 1b\n"
-    "2:\tmovq %r11, (%rsp)\n"
-    "\tretq\n"
-    "\t.size __llvm_retpoline_r11, .-__llvm_retpoline_r11\n";
+static void write_own_thunk(Object object) {
+    Comdat comdat = {TEXT("__llvm_retpoline_r11"), true};
+    Label thunk = named_label(comdat.name);
+    object_section(object, &(Section){SECTION_TEXT, .suffix = comdat.name, .comdat = &comdat});
+    object_mark(object, thunk, MARK_HIDDEN);
+    object_mark(object, thunk, MARK_WEAK);
+    object_align(object, 4);
+    object_mark(object, thunk, MARK_FUNCTION);
+    object_label(object, thunk);
+    buffer_string(object_assembly(object), "\tcallq 2f\n"
+                                           "1:\tpause\n"
+                                           "\tlfence\n"
+                                           "\tjmp 1b\n"
+                                           "2:\tmovq %r11, (%rsp)\n"
+                                           "\tretq\n");
+    object_size(object, thunk, distance_value(thunk, (Label){.kind = LABEL_HERE}));
+}
 
 static bool needs_own_thunk(const Module *module) {
     array_for_each (global, &module->globals)
@@ -103,10 +106,10 @@ static void print_type_label(Printer *printer, uint32_t size) {
     Buffer name = {.arena = machine->arena};
     buffer_format(&name, "__cfi_%.*s", TEXT_ARGUMENTS(global_object_name(&label)));
     label.name = label.symbol.name = buffer_contents(&name);
-    print_global_binding(printer->out, &label);
-    print_global_type(printer->out, machine->compilation, &label, "function");
-    buffer_format(printer->out, "\t.size %.*s, %u\n%.*s:\n", TEXT_ARGUMENTS(label.name), size,
-                  TEXT_ARGUMENTS(label.name));
+    write_binding(printer->object, &label);
+    object_mark(printer->object, global_label(&label), MARK_FUNCTION);
+    object_size(printer->object, global_label(&label), number_value(size));
+    object_label(printer->object, global_label(&label));
 }
 
 // The type is the operand of a move, so that all of the section reads as code. Padding keeps the
@@ -135,9 +138,10 @@ static void expand_type_check(Printer *printer, uint32_t type) {
     expand_to(printer, I_JCC, operand_condition(CONDITION_E), passed);
     expand_label(printer, trap);
     expand_to_bare(printer, I_UD2);
-    print_linked_section(printer->out, machine->compilation, machine->global, ".kcfi_traps", "a");
-    buffer_format(printer->out, "\t.long %.*s - .\n\t.popsection\n",
-                  TEXT_ARGUMENTS(trap.symbol->name));
+    Section traps = section_linked_to(machine->global, SECTION_READ_ONLY, ".kcfi_traps");
+    object_push_section(printer->object, &traps);
+    object_value(printer->object, 4, relative_value(symbol_label(trap.symbol)));
+    object_pop_section(printer->object);
     expand_label(printer, passed);
 }
 
@@ -312,14 +316,16 @@ void x86_64_harden(MachineFunction *machine) {
 
 // A kernel finds each call in __mcount_loc, and patches it to or from a no-op of the same size.
 static void print_fentry_call(Printer *printer, const Hardening *hardening) {
-    Buffer *out = printer->out;
     if (hardening->records_fentry) {
         MachineOperand call = expand_new_label(printer);
         expand_label(printer, call);
-        print_linked_section(out, printer->machine->compilation, printer->machine->global,
-                             "__mcount_loc",
-                             printer->machine->compilation->is_position_independent ? "aw" : "a");
-        buffer_format(out, "\t.quad %.*s\n\t.popsection\n", TEXT_ARGUMENTS(call.symbol->name));
+        bool is_relocated = printer->machine->compilation->is_position_independent;
+        Section calls =
+            section_linked_to(printer->machine->global,
+                              is_relocated ? SECTION_DATA : SECTION_READ_ONLY, "__mcount_loc");
+        object_push_section(printer->object, &calls);
+        object_value(printer->object, 8, address_value(symbol_label(call.symbol)));
+        object_pop_section(printer->object);
     }
     if (hardening->fentry_is_no_op)
         expand_to_bare(printer, I_NOP5);
@@ -337,10 +343,10 @@ void x86_64_print_function_entry(Printer *printer) {
         print_fentry_call(printer, hardening);
 }
 
-void x86_64_print_file_end(Buffer *out, const Compilation *compilation) {
+void x86_64_print_file_end(Object object, const Compilation *compilation) {
     if (needs_own_thunk(compilation->module))
-        buffer_string(out, own_thunk);
+        write_own_thunk(object);
     bool branches = module_flag(compilation->module, "cf-protection-branch");
     bool returns = module_flag(compilation->module, "cf-protection-return");
-    print_property_note(out, 0xc0000002, branches | returns << 1);
+    write_property_note(object, 0xc0000002, branches | returns << 1);
 }

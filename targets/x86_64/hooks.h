@@ -37,7 +37,7 @@ void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *
 void x86_64_harden(MachineFunction *machine); // after layout
 void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignment);
 void x86_64_print_function_entry(Printer *printer);
-void x86_64_print_file_end(Buffer *out, const Compilation *compilation);
+void x86_64_print_file_end(Object object, const Compilation *compilation);
 
 // zero_upper.c
 void x86_64_zero_upper_halves(MachineFunction *machine);

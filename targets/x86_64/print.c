@@ -84,8 +84,7 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
 
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
-    .type_prefix = '@',
-    .thread_offset_suffix = "@dtpoff",
+    .format = {&gnu_elf_writer, .type_prefix = '@', .thread_offset_suffix = "@dtpoff"},
     .print_callee_type = x86_64_print_callee_type,
     .print_function_entry = x86_64_print_function_entry,
     .print_file_end = x86_64_print_file_end,

@@ -96,7 +96,7 @@ int main(int argc, char **argv) {
                                .tables = (*target)->isa->tables,
                                .global = arena_zeroed(&arena, Global, 1)};
     Buffer out = {.arena = &arena};
-    Printer printer = start_printer(&out, &machine);
+    Printer printer = start_printer(object_in(machine.compilation, &out), &machine);
     printer.block = &(MachineBlock){0};
     print_all(&printer);
     bool is_written = fwrite(out.bytes, 1, out.length, stdout) == out.length;
