@@ -286,6 +286,14 @@ static inline bool iselc_read_value(iselc_frame *frame, uint32_t index, uint64_t
     return place || location.kind == ISELC_CONSTANT;
 }
 
+/* A function that protects its return address saves it with a signature in the upper bits. */
+static inline uintptr_t iselc_without_signature(uintptr_t return_address) {
+#ifdef __aarch64__
+    __asm__("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(return_address) : : "x30"); /* xpaclri */
+#endif
+    return return_address;
+}
+
 /* Makes a frame that has a record its caller. False if it needs a register that was not saved. */
 static inline bool iselc_step(iselc_frame *frame, iselc_index index) {
     const unsigned char *layout = frame->record->frame;
@@ -300,7 +308,8 @@ static inline bool iselc_step(iselc_frame *frame, iselc_index index) {
             return false;
     uintptr_t return_address = *(uintptr_t *)(caller + (int32_t)iselc_load(layout + 8, 4));
     frame->stack_pointer = (uintptr_t)caller;
-    frame->record = iselc_find_record(index, return_address, ISELC_STATEPOINT);
+    frame->record =
+        iselc_find_record(index, iselc_without_signature(return_address), ISELC_STATEPOINT);
     return true;
 }
 

@@ -249,11 +249,12 @@ static void write_frame(const RecordPrinter *records) {
         if (note->opcode != MACHINE_UNWIND)
             continue;
         FrameAddress noted = {(Register)note->operands[1].index, note->operands[2].value};
-        if (note->operands[0].value == UNWIND_FRAME_ADDRESS)
+        UnwindNote kind = (UnwindNote)note->operands[0].value;
+        if (kind == UNWIND_FRAME_ADDRESS)
             caller = noted;
-        else if (noted.base == hooks->return_address)
+        else if (kind == UNWIND_SAVED && noted.base == hooks->return_address)
             return_offset = noted.offset;
-        else
+        else if (kind == UNWIND_SAVED)
             array_push(machine->arena, &saves, noted);
     }
     if (!fits_signed(caller.offset, 32))
