@@ -1,5 +1,4 @@
-// Unwind tables of Arm's Exception Handling ABI. The assembler builds a function's entry from the
-// directives around it, and from those with which the target describes its prologue.
+// Unwind tables of Arm's Exception Handling ABI (EHABI).
 #ifndef ISELC_EMIT_EHABI_H
 #define ISELC_EMIT_EHABI_H
 

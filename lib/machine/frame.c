@@ -110,6 +110,10 @@ void frame_note_restored(MachineFunction *machine, Register reg) {
     add_note(machine, UNWIND_RESTORED, reg, 0);
 }
 
+void frame_note_frame_pointer(MachineFunction *machine, int64_t offset) {
+    add_note(machine, UNWIND_FRAME_POINTER, machine->abi->frame->frame_pointer, offset);
+}
+
 void frame_note_signed(MachineFunction *machine, bool is_signed) {
     add_note(machine, UNWIND_SIGNED, machine->abi->frame->return_address, is_signed);
 }

@@ -84,13 +84,16 @@ typedef enum UnwindNote {
     UNWIND_FRAME_ADDRESS, // the caller's stack pointer is now the register plus the offset
     UNWIND_SAVED,         // the register is saved at the offset from the caller's stack pointer
     UNWIND_RESTORED,
-    UNWIND_SIGNED, // the return address has gained (offset 1) or lost (0) a signature
+    UNWIND_FRAME_POINTER, // the register is now the stack pointer plus the offset, until the
+                          // epilogue
+    UNWIND_SIGNED,        // the return address has gained (offset 1) or lost (0) a signature
     UNWIND_PUSHED, // the register points one word (offset 1) or none (0) past the caller's value
 } UnwindNote;
 
 void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
 void frame_note_saved(MachineFunction *machine, Register reg, int64_t offset);
 void frame_note_restored(MachineFunction *machine, Register reg);
+void frame_note_frame_pointer(MachineFunction *machine, int64_t offset);
 void frame_note_signed(MachineFunction *machine, bool is_signed);
 void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed);
 

@@ -109,19 +109,13 @@ static void emit_add(MachineFunction *machine, Register to, Register from, int64
 
 static void emit_stack_list(MachineFunction *machine, MachineOpcode opcode, UnitSet list,
                             OperandRole role) {
-    bool is_double = opcode == I_VPUSH || opcode == I_VPOP || opcode == I_NOTE_VSAVE;
+    bool is_double = opcode == I_VPUSH || opcode == I_VPOP;
     MachineOperand stack_pointer = operand_register(REG_SP);
     if (bytes_of(list))
         arm_emit_list(machine, opcode, &stack_pointer, list, is_double ? CLASS_DOUBLE : CLASS_GPR,
                       role);
 }
 
-static void note_padding(MachineFunction *machine, int64_t bytes) {
-    if (bytes)
-        machine_emit(machine, I_NOTE_PAD, operand_immediate(bytes));
-}
-
-// EHABI has notes of its own, which hold only at calls. Debuggers and stack maps go by these.
 static void note_depth(MachineFunction *machine, int64_t depth) {
     frame_note_address(machine, REG_SP, depth);
 }
@@ -175,20 +169,16 @@ static void emit_prologue(MachineFunction *machine) {
     const Frame *frame = &machine->frame;
     const Saves *saves = machine->target_state;
     int64_t depth = push(machine, I_PUSH, saves->variadic, frame->tail_room);
-    note_padding(machine, frame->tail_room + bytes_of(saves->variadic));
     depth = push(machine, I_PUSH, saves->core, depth);
-    emit_stack_list(machine, I_NOTE_SAVE, saves->core, ROLE_USE);
     if (frame->keeps_frame_pointer) {
         int64_t record = bytes_of(saves->core) - 8;
         emit_add(machine, REG_R11, REG_SP, record);
-        machine_emit(machine, I_NOTE_SETFP, operand_immediate(record));
+        frame_note_frame_pointer(machine, record);
     }
     depth = push(machine, I_VPUSH, saves->doubles, depth);
-    emit_stack_list(machine, I_NOTE_VSAVE, saves->doubles, ROLE_USE);
     int64_t locals = (int64_t)frame->size - saved_bytes(saves);
     int64_t left = saves->probes ? probe_intervals(machine, depth, locals) : locals;
     emit_add(machine, REG_SP, REG_SP, -left);
-    note_padding(machine, locals);
     if (frame->has_dynamic_size)
         frame_note_address(machine, REG_R11, depth + locals - frame->frame_pointer_offset);
     else if (locals)

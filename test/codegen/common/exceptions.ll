@@ -76,7 +76,7 @@ declare tailcc void @takes_many([12 x i64])
 ; The room that a tail call needs is unwound too.
 ; CHECK-LABEL:  {{^}}makes_room:
 ; ARM:          sub sp, sp, #[[ROOM:[0-9]+]]
-; ARM-NEXT:     .pad #[[ROOM]]
+; ARM:          .pad #[[ROOM]]
 define tailcc void @makes_room() {
   call void @may_throw()
   musttail call tailcc void @takes_many([12 x i64] zeroinitializer)
