@@ -5,8 +5,8 @@
 
 #include "support/chunk.h"
 
-static inline ChunkMask is_odd_in_name(Chunk bytes) {
-    return ~(((Chunk)(bytes - '0') <= 9) | ((Chunk)((bytes | 0x20) - 'a') <= 'z' - 'a') |
+static inline TextChunkMask is_odd_in_name(TextChunk bytes) {
+    return ~(((TextChunk)(bytes - '0') <= 9) | ((TextChunk)((bytes | 0x20) - 'a') <= 'z' - 'a') |
              (bytes == '_') | (bytes == '.') | (bytes == '$'));
 }
 
@@ -14,12 +14,12 @@ bool is_plain_name(Text name) {
     if (!name.length || isdigit((unsigned char)name.bytes[0]) || name.bytes[0] == '$')
         return false;
     if (name.length < CHUNK_SIZE) {
-        Chunk whole = {0};
+        TextChunk whole = {0};
         memcpy(&whole, name.bytes, name.length);
         return !(chunk_bits(is_odd_in_name(whole)) & low_mask(name.length));
     }
     const char *last = name.bytes + name.length - CHUNK_SIZE;
-    ChunkMask odd = is_odd_in_name(chunk_load(last));
+    TextChunkMask odd = is_odd_in_name(chunk_load(last));
     for (const char *at = name.bytes; at < last; at += CHUNK_SIZE)
         odd |= is_odd_in_name(chunk_load(at));
     return !chunk_any(odd);
@@ -42,8 +42,8 @@ void print_escaped(Buffer *out, Text bytes) {
     char *start = buffer_reserve(out, (size_t)bytes.length * 4), *next = start;
     uint32_t i = 0;
     for (; bytes.length - i >= CHUNK_SIZE; i += CHUNK_SIZE, next += CHUNK_SIZE) {
-        Chunk chunk = chunk_load(bytes.bytes + i);
-        if (chunk_any(((Chunk)(chunk - ' ') > '~' - ' ') | (chunk == '"') | (chunk == '\\')))
+        TextChunk chunk = chunk_load(bytes.bytes + i);
+        if (chunk_any(((TextChunk)(chunk - ' ') > '~' - ' ') | (chunk == '"') | (chunk == '\\')))
             break;
         memcpy(next, &chunk, CHUNK_SIZE);
     }

@@ -1,5 +1,5 @@
-// Sixteen bytes of text examined at once, with the compiler's portable vectors. Comparing a Chunk
-// gives a ChunkMask, in which each byte is all ones or all zeros.
+// Sixteen bytes of text examined at once, with the compiler's portable vectors. Comparing a
+// TextChunk gives a TextChunkMask, in which each byte is all ones or all zeros.
 #ifndef ISELC_SUPPORT_CHUNK_H
 #define ISELC_SUPPORT_CHUNK_H
 
@@ -14,12 +14,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low byte mus
 
 enum { CHUNK_SIZE = 16 };
 
-typedef uint8_t Chunk __attribute__((vector_size(CHUNK_SIZE)));
-typedef int8_t ChunkMask __attribute__((vector_size(CHUNK_SIZE)));
-typedef uint64_t ChunkWords __attribute__((vector_size(CHUNK_SIZE)));
+typedef uint8_t TextChunk __attribute__((vector_size(CHUNK_SIZE)));
+typedef int8_t TextChunkMask __attribute__((vector_size(CHUNK_SIZE)));
+typedef uint64_t TextChunkWords __attribute__((vector_size(CHUNK_SIZE)));
 
-static inline Chunk chunk_load(const char *bytes) {
-    Chunk chunk;
+static inline TextChunk chunk_load(const char *bytes) {
+    TextChunk chunk;
     memcpy(&chunk, bytes, sizeof chunk);
     return chunk;
 }
@@ -38,22 +38,22 @@ static inline void prefetch_bytes(const void *bytes, size_t size) {
 }
 
 // Bit k of the result is byte k of the mask.
-static inline unsigned chunk_bits(ChunkMask mask) {
+static inline unsigned chunk_bits(TextChunkMask mask) {
 #ifdef __SSE2__
     return (unsigned)_mm_movemask_epi8((__m128i)mask);
 #else
     const uint64_t gather = UINT64_C(0x0101010101010101); // sums the bytes into the top one
-    ChunkWords words = (ChunkWords)mask & UINT64_C(0x8040201008040201);
+    TextChunkWords words = (TextChunkWords)mask & UINT64_C(0x8040201008040201);
     return (unsigned)(words[0] * gather >> 56 | words[1] * gather >> 56 << 8);
 #endif
 }
 
-static inline bool chunk_any(ChunkMask mask) {
+static inline bool chunk_any(TextChunkMask mask) {
     return chunk_bits(mask) != 0;
 }
 
 // The position of the first byte that is set. There must be one.
-static inline unsigned chunk_first(ChunkMask mask) {
+static inline unsigned chunk_first(TextChunkMask mask) {
     return (unsigned)__builtin_ctz(chunk_bits(mask));
 }
 

@@ -104,8 +104,8 @@ Lexer lexer_start(Text input, const KeywordTable *keywords, Arena *arena) {
 
 static inline const char *skip_line(const Lexer *lexer, const char *at) {
     for (;;) {
-        Chunk chunk = chunk_load(at);
-        ChunkMask controls = chunk <= '\r';
+        TextChunk chunk = chunk_load(at);
+        TextChunkMask controls = chunk <= '\r';
         if (!chunk_any(controls)) {
             at += CHUNK_SIZE;
             continue;
@@ -128,7 +128,8 @@ const char *skip_blanks(const Lexer *lexer, const char *at) {
     if (memcmp(at, "\n  ", 3) == 0 && !byte_is(at[3], BYTE_BLANK))
         return at + 3;
     for (;;) {
-        ChunkMask others = (chunk_load(at) != ' ') & ((Chunk)(chunk_load(at) - '\t') > '\r' - '\t');
+        TextChunkMask others =
+            (chunk_load(at) != ' ') & ((TextChunk)(chunk_load(at) - '\t') > '\r' - '\t');
         if (!chunk_any(others)) {
             at += CHUNK_SIZE;
             continue;
@@ -238,13 +239,13 @@ static ALWAYS_INLINE bool skip_nested(Lexer *lexer, uint8_t opening, uint8_t clo
                                       uint32_t *depth) {
     for (const char *at = lexer->at;;) {
         lexer_prefetch(at);
-        Chunk chunk = chunk_load(at);
+        TextChunk chunk = chunk_load(at);
         // One comparison finds both braces, which come after 'z', and the zero at the end of the
         // input, which wraps round when 1 is subtracted.
-        ChunkMask brackets = opening == '{'
-                                 ? (Chunk)(chunk - 1) >= 'z'
-                                 : (chunk == opening) | (chunk == closing) | (chunk == 0);
-        ChunkMask marks = brackets | (chunk == '"') | (chunk == ';') | (chunk == '/');
+        TextChunkMask brackets = opening == '{'
+                                     ? (TextChunk)(chunk - 1) >= 'z'
+                                     : (chunk == opening) | (chunk == closing) | (chunk == 0);
+        TextChunkMask marks = brackets | (chunk == '"') | (chunk == ';') | (chunk == '/');
         if (search == SEARCH_BLOCK_ADDRESS)
             marks |= (chunk == 'k') & (chunk_load(at + 1) == 'a');
         if (!chunk_any(marks)) {

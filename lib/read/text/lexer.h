@@ -70,9 +70,10 @@ const char *skip_string(const Lexer *lexer, const char *quote);
 
 static ALWAYS_INLINE const char *skip_name(const char *at) {
     for (;; at += CHUNK_SIZE) {
-        Chunk chunk = chunk_load(at);
-        ChunkMask ends = ~(((Chunk)((chunk | ' ') - 'a') < 26) | (chunk == '_') | (chunk == '$') |
-                           (((Chunk)(chunk - '-') <= '9' - '-') & (chunk != '/')));
+        TextChunk chunk = chunk_load(at);
+        TextChunkMask ends =
+            ~(((TextChunk)((chunk | ' ') - 'a') < 26) | (chunk == '_') | (chunk == '$') |
+              (((TextChunk)(chunk - '-') <= '9' - '-') & (chunk != '/')));
         if (chunk_any(ends))
             return at + chunk_first(ends);
     }
