@@ -5,8 +5,8 @@
 
 #include "emit/line_markers.h"
 #include "emit/sections.h"
-#include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
+#include "target/asm_syntax.h"
 #include "target/subtarget.h"
 
 typedef struct Piece {

@@ -1,9 +1,9 @@
 // Finds an upper bound on the size of inline assembly, so that branch relaxation and constant
 // islands can tell what reaches across it. Anything that is not understood counts as too large to
 // reach across.
-#include "machine/asm_syntax.h"
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"
+#include "target/asm_syntax.h"
 
 enum {
     INSTRUCTION_SIZE = 8,  // a pseudo-instruction may stand for two real ones

@@ -4,7 +4,7 @@
 #include "lower/asm/constraints.h"
 #include "lower/asm/registers.h"
 #include "lower/helpers/segments.h"
-#include "machine/asm_syntax.h"
+#include "target/asm_syntax.h"
 
 enum {
     MOST_PARTS = 250,         // a tie names an operand in one byte

@@ -1,6 +1,6 @@
 // Cutting assembly that a program supplies into statements, as LLVM's assembler does.
-#ifndef ISELC_MACHINE_ASM_SYNTAX_H
-#define ISELC_MACHINE_ASM_SYNTAX_H
+#ifndef ISELC_TARGET_ASM_SYNTAX_H
+#define ISELC_TARGET_ASM_SYNTAX_H
 
 #include "support/cursor.h"
 

@@ -1,5 +1,5 @@
 // The statements of a program's assembly. Only strings, comments, labels and separators matter.
-#include "machine/asm_syntax.h"
+#include "target/asm_syntax.h"
 
 #include <strings.h>
 
