@@ -10,7 +10,7 @@ typedef struct Expansion {
     Buffer declarations, statements;
     Words used_labels, defined_labels;
     bool names_values; // whether the declarations include a variable for each number
-    unsigned size, step_count;
+    unsigned size, step_count, group_count;
 } Expansion;
 
 // ---- Arguments ----
@@ -137,8 +137,11 @@ static const char *read_call(Generator *generator, Expansion *expansion) {
 static void read_computed_argument(Generator *generator, Expansion *expansion,
                                    const Operand *wanted, Arguments *arguments) {
     const char *call = read_call(generator, expansion);
+    const char *group = format(generator, "group_%u", expansion->group_count++);
+    if (wanted->group)
+        buffer_format(&expansion->statements, "    OperandGroup %s = %s;\n", group, call);
     for (unsigned i = 0; i < wanted->width; i++) {
-        const char *code = wanted->group ? format(generator, "%s.operands[%u]", call, i) : call;
+        const char *code = wanted->group ? format(generator, "%s.operands[%u]", group, i) : call;
         array_push(generator->arena, arguments, (Argument){code, NO_CLASS, NO_REGISTER, true});
     }
 }

@@ -157,8 +157,9 @@ static uint32_t patchable_nops(const MachineFunction *machine, const char *key) 
 static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first) {
     if (count && is_first)
         define_label(printer, TAG_PATCHABLE_ENTRY, 0);
+    const PatchHooks *hooks = printer->machine->isa->patch;
     for (uint32_t i = 0; i < count; i++)
-        buffer_string(printer->out, "\tnop\n");
+        hooks->expand_no_ops(printer, hooks->code_unit);
 }
 
 // This comes after the function's label, since clang's assembler can link a section only to a

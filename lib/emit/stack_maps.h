@@ -9,8 +9,6 @@
 
 // For an instruction with MACHINE_HAS_STACK_MAP: what comes after its own text, if it has any.
 void print_stack_map_site(Printer *printer, const MachineInstruction *instruction);
-// For a target whose no-op is one line of assembly: `count` of them.
-void print_repeated(Buffer *out, const char *line, uint32_t count);
 
 // Adds the function's records to the tables, after the function has been printed.
 void write_stack_map_records(Printer *printer);

@@ -2,6 +2,7 @@
 #include "layout/hardening.h"
 #include "emit/expand.h"
 #include "emit/module.h"
+#include "emit/styles.h"
 #include "machine/stack_map.h"
 #include "target/subtarget.h"
 #include "x86_64/hooks.h"
@@ -14,8 +15,9 @@ MachineOperand x86_64_probe_routine(Printer *printer) {
 }
 
 // glibc keeps the secret at this offset in a thread's block, and Linux in a processor's.
-OperandGroup x86_64_guard_address(const MachineFunction *machine) {
+OperandGroup x86_64_guard_address(Printer *printer) {
     enum { USUAL_OFFSET = 40 };
+    const MachineFunction *machine = printer->machine;
     const StackGuard *guard = &machine_hardening(machine)->guard;
     bool is_in_gs = guard->base.length ? text_is(guard->base, "gs")
                                        : machine->compilation->code_model == CODE_MODEL_KERNEL;
@@ -28,18 +30,22 @@ OperandGroup x86_64_guard_address(const MachineFunction *machine) {
     return address;
 }
 
-void x86_64_print_guard(Printer *printer, const MachineOperand *result) {
-    (void)result;
-    x86_64_print_address(printer, x86_64_guard_address(printer->machine).operands);
-}
-
 // ---- Retpolines: indirect branches that are made by a return, through a thunk ----
 
 static const FeatureSet RETPOLINES =
     FEATURE_RETPOLINE_INDIRECT_CALLS | FEATURE_RETPOLINE_INDIRECT_BRANCHES;
 
-// Speculation follows the call's return address into the loop, while the true path goes to r11.
-static void write_own_thunk(Object object) {
+// The thunk belongs to no function of the module, so it has an empty one for its printer, and
+// labels with names of their own.
+static void expand_own_thunk(Object object, const Compilation *compilation) {
+    static const Symbol capture = {.name = TEXT(".Lretpoline_capture"), .is_local = true};
+    static const Symbol leave = {.name = TEXT(".Lretpoline_leave"), .is_local = true};
+    MachineFunction empty = {.compilation = compilation, .tables = &x86_64_tables};
+    Printer printer = start_printer(object, &empty);
+    expand_to(&printer, I_RETPOLINE, operand_symbol(&capture, 0), operand_symbol(&leave, 0));
+}
+
+static void write_own_thunk(Object object, const Compilation *compilation) {
     Comdat comdat = {TEXT("__llvm_retpoline_r11"), true};
     Label thunk = named_label(comdat.name);
     object_section(object, &(Section){SECTION_TEXT, .suffix = comdat.name, .comdat = &comdat});
@@ -48,12 +54,7 @@ static void write_own_thunk(Object object) {
     object_align(object, 4);
     object_mark(object, thunk, MARK_FUNCTION);
     object_label(object, thunk);
-    buffer_string(object_assembly(object), "\tcallq 2f\n"
-                                           "1:\tpause\n"
-                                           "\tlfence\n"
-                                           "\tjmp 1b\n"
-                                           "2:\tmovq %r11, (%rsp)\n"
-                                           "\tretq\n");
+    expand_own_thunk(object, compilation);
     object_size(object, thunk, distance_value(thunk, (Label){.kind = LABEL_HERE}));
 }
 
@@ -345,7 +346,7 @@ void x86_64_print_function_entry(Printer *printer) {
 
 void x86_64_print_file_end(Object object, const Compilation *compilation) {
     if (needs_own_thunk(compilation->module))
-        write_own_thunk(object);
+        write_own_thunk(object, compilation);
     bool branches = module_flag(compilation->module, "cf-protection-branch");
     bool returns = module_flag(compilation->module, "cf-protection-return");
     write_property_note(object, 0xc0000002, branches | returns << 1);

@@ -26,8 +26,6 @@ bool x86_64_preserves_upper_halves(const MachineFunction *machine);
 void x86_64_finish_frame(MachineFunction *machine);
 
 // hardening.c
-// Where the stack protector's secret is.
-OperandGroup x86_64_guard_address(const MachineFunction *machine);
 // Whether a call of this callee, a symbol or a register, must be made by the next function.
 bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
                          const MachineOperand *callee);

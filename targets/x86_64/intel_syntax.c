@@ -2,7 +2,6 @@
 // AT&T's.
 #include <ctype.h>
 
-#include "machine/hardening.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -33,8 +32,7 @@ static bool may_be_misread(const Symbol *symbol) {
 
 bool x86_64_suits_intel_syntax(const MachineFunction *machine,
                                const MachineInstruction *instruction) {
-    if (instruction->opcode == I_STACK_GUARD)
-        return !may_be_misread(machine_hardening(machine)->guard.symbol);
+    (void)machine;
     for_each_operand (operand, instruction)
         if (operand->kind == OPERAND_SYMBOL && may_be_misread(operand->symbol))
             return false;
@@ -101,9 +99,4 @@ void x86_64_print_intel_callee(Printer *printer, const MachineOperand *operand) 
     print_operand(printer, operand);
     if (!callee->is_local)
         buffer_string(printer->out, uses_got ? "@GOTPCREL]" : "@PLT");
-}
-
-void x86_64_print_intel_guard(Printer *printer, const MachineOperand *result) {
-    (void)result;
-    x86_64_print_intel_address(printer, x86_64_guard_address(printer->machine).operands);
 }

@@ -88,7 +88,8 @@ static inline bool compares_in_reverse(const Selector *selector, NodeId compare)
 
 // ---- hardening.c ----
 
-OperandPrinter x86_64_print_guard;
+// Where the stack protector's secret is.
+OperandGroup x86_64_guard_address(Printer *printer);
 MachineOperand x86_64_probe_routine(Printer *printer);
 void x86_64_expand_hardened_call(Printer *printer, MachineOperand how);
 void x86_64_expand_thunk_jump(Printer *printer);
@@ -240,7 +241,7 @@ OperandPrinter x86_64_print_address, x86_64_print_slot, x86_64_print_condition, 
 bool x86_64_suits_intel_syntax(const MachineFunction *machine,
                                const MachineInstruction *instruction);
 OperandPrinter x86_64_print_intel_immediate, x86_64_print_intel_segment, x86_64_print_intel_address,
-    x86_64_print_intel_slot, x86_64_print_intel_callee, x86_64_print_intel_guard;
+    x86_64_print_intel_slot, x86_64_print_intel_callee;
 
 // For the functions above, which all have a `selector`.
 #define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)

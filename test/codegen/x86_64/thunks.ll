@@ -46,6 +46,14 @@ define void @straight_line() "target-features"="+harden-sls-ret" {
 ; CHECK-LABEL: {{^}}own:
 ; CHECK:       jmp __llvm_retpoline_r11
 ; CHECK-LABEL: {{^}}__llvm_retpoline_r11:
+; CHECK-NEXT:  callq [[LEAVE:.L.*]]
+; CHECK-NEXT:  [[CAPTURE:.L.*]]:
+; CHECK-NEXT:  pause
+; CHECK-NEXT:  lfence
+; CHECK-NEXT:  jmp [[CAPTURE]]
+; CHECK-NEXT:  [[LEAVE]]:
+; CHECK-NEXT:  movq %r11, (%rsp)
+; CHECK-NEXT:  retq
 define void @own(ptr %callee) "target-features"="+retpoline" {
   tail call void %callee()
   ret void
