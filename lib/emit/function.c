@@ -60,7 +60,7 @@ static void print_unwinding_call(FunctionPrinter *function, const MachineInstruc
 }
 
 static bool may_unwind(const MachineInstruction *instruction) {
-    bool calls = (instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) == PROPERTY_CALLS;
+    bool calls = is_non_tail_call(instruction);
     return (calls || instruction->opcode == MACHINE_INLINE_ASM) &&
            !(instruction->flags & MACHINE_NEVER_UNWINDS);
 }
