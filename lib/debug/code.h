@@ -90,9 +90,9 @@ struct DebugCode {
     Data lists[2]; // for each ListKind
     Data lines;
     uint32_t list_count;
-    Buffer entries; // to hand over
+    Buffer entries; // to hand over to the module: see FunctionEntry
     uint32_t entry_count;
-    uint32_t next_address, next_row; // to print
+    uint32_t next_address, next_row; // how far printing has got
 };
 
 // Takes steps from the budget. False once it is used up: the caller then gives up, and the
@@ -130,8 +130,10 @@ ObjectValue points_distance(DebugCode *code, ProgramPoint from, ProgramPoint to)
 
 // ---- lines.c ----
 
+// Chooses the rows of the line table.
 void find_rows(DebugCode *code);
-// All the rows, as part of the unit's own table.
+// Writes the function's rows as a sequence of its unit's line program, for when the assembler
+// cannot make the table.
 void write_line_sequence(Data *data, DebugCode *code);
 void write_line_header(Data *data, const DebugModule *module, uint32_t unit);
 
@@ -146,6 +148,7 @@ Place find_place(const DebugCode *code, MachineValue value, ProgramPoint point,
 
 // ---- entries.c ----
 
+// Makes the function's entries, in DebugCode.entries, and the lists that they refer to.
 void write_entries(DebugCode *code);
 
 #endif

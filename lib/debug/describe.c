@@ -1,7 +1,8 @@
-// The attributes that each kind of metadata node gives its entry, and the children that it has.
+// Translating each kind of metadata node into the attributes and the children of its entry.
 #include "debug/tree.h"
 
-// A struct may hold a variant part, which holds variants, which hold members; and so on, this deep.
+// How deeply parts may nest within an entry, as when a struct holds a variant part, which holds
+// members. The limit ends the descent through metadata that contains itself.
 enum { DEEPEST_NESTING = 3 };
 
 // The entry being described, and its node.
@@ -12,7 +13,7 @@ typedef struct Subject {
     EntryId id;
     uint32_t unit;
     DebugId node;
-    uint64_t flags;
+    uint64_t flags; // the node's DIFlags
 } Subject;
 
 static uint64_t number_of(const Subject *subject, FieldName name) {
@@ -39,6 +40,8 @@ static void add_flag(const Subject *subject, DwarfAttribute name, uint64_t flag)
     attribute_flag(subject->attributes, name, subject->flags & flag);
 }
 
+// Adds a reference to another entry, if there is one. Within a unit it is an offset from the unit's
+// start, and otherwise from the start of the section.
 static void refer_to_entry(const Subject *subject, DwarfAttribute name, EntryId id) {
     if (!id)
         return;
@@ -71,10 +74,13 @@ static void add_declaring_line(const Subject *subject) {
 }
 
 static void add_access(const Subject *subject) {
-    static const uint8_t accesses[] = {
-        [DIFlagPublic] = 1, [DIFlagProtected] = 2, [DIFlagPrivate] = 3};
+    enum { DW_ACCESS_public = 1, DW_ACCESS_protected, DW_ACCESS_private };
+    enum { ACCESS_FLAGS = DIFlagPublic | DIFlagProtected | DIFlagPrivate };
+    static const uint8_t accesses[] = {[DIFlagPublic] = DW_ACCESS_public,
+                                       [DIFlagProtected] = DW_ACCESS_protected,
+                                       [DIFlagPrivate] = DW_ACCESS_private};
     attribute_unless_zero(subject->attributes, DW_AT_accessibility,
-                          accesses[subject->flags & DIFlagPublic]);
+                          accesses[subject->flags & ACCESS_FLAGS]);
 }
 
 static void add_alignment(const Subject *subject) {
@@ -100,6 +106,8 @@ static bool is_signed_type(const DebugInfo *info, DebugId type) {
     return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 }
 
+// Adds the field's number, if it holds one. A float, or an integer that needs more than 64 bits, is
+// written as a block of bytes.
 static void add_integer(const Subject *subject, DwarfAttribute name, const DebugField *field,
                         bool is_signed) {
     uint64_t words[2];
@@ -124,7 +132,8 @@ static void add_integer(const Subject *subject, DwarfAttribute name, const Debug
     }
 }
 
-// A number, a variable that holds it, or an expression for it.
+// Adds a property that may be known only at run time, such as an array's bound. The field holds a
+// number, or a variable that has the number, or an expression that computes it.
 static void add_dynamic(const Subject *subject, DwarfAttribute name, FieldName field) {
     const DebugNode *node = &subject->info->nodes.items[node_of(subject, field)];
     add_integer(subject, name, debug_field(subject->info, subject->node, field), true);
@@ -136,7 +145,8 @@ static void add_dynamic(const Subject *subject, DwarfAttribute name, FieldName f
 
 // ---- Children ----
 
-// For a node that is part of its parent, and that nothing else refers to.
+// Makes a child for a node that is only a part of its parent, such as a member or an enumerator.
+// Nothing else refers to such a node, so each parent gets its own entry for it.
 static EntryId add_part(const Subject *subject, EntryId parent, DebugId node) {
     Tree *tree = subject->tree;
     unsigned tag = tag_of_node(subject->info, node), nesting = entry_at(tree, subject->id)->nesting;
@@ -156,6 +166,8 @@ static void add_template_parameters(const Subject *subject, FieldName field) {
     }
 }
 
+// Adds one of a composite type's elements. Those that can be referred to from elsewhere, such as
+// methods and static members, get their usual shared entries.
 static void add_element(const Subject *subject, DebugId element) {
     Tree *tree = subject->tree;
     switch (tag_of_node(subject->info, element)) {
@@ -178,7 +190,8 @@ static void add_element(const Subject *subject, DebugId element) {
     }
 }
 
-// The first type of a signature is the result's. A null after it stands for "...".
+// Adds the result type, which is the first of the signature's types, and perhaps a child for each
+// parameter. A null among the parameters stands for "...".
 static void add_signature(const Subject *subject, DebugId signature, bool lists_parameters) {
     DebugList types = debug_list(subject->info, signature, FIELD_TYPES);
     for (uint32_t i = 0; i < types.count; i++) {
@@ -197,7 +210,8 @@ static void add_signature(const Subject *subject, DebugId signature, bool lists_
 
 // ---- Types ----
 
-// A virtual base is found through the object's table, at this distance before its start.
+// The offset of a virtual base class is stored in the object's vtable, `distance` bytes before the
+// address that the object points to. The expression loads it and adds it to the object's address.
 static void place_virtual_base(const Subject *subject, uint64_t distance) {
     const uint64_t words[] = {DW_OP_dup,   DW_OP_deref, DW_OP_constu, distance,
                               DW_OP_minus, DW_OP_deref, DW_OP_plus};
@@ -274,7 +288,8 @@ static void describe_composite_type(const Subject *subject) {
         add_element(subject, field_node(&elements.items[i]));
 }
 
-// The length is in a variable, or at the address that an expression gives, or else fixed.
+// A Fortran string. Its length is in a variable, or at an address that an expression gives, or
+// fixed.
 static void describe_string_type(const Subject *subject) {
     if (node_of(subject, FIELD_STRING_LENGTH))
         add_dynamic(subject, DW_AT_string_length, FIELD_STRING_LENGTH);
@@ -295,7 +310,7 @@ static void describe_subrange(const Subject *subject) {
     add_dynamic(subject, DW_AT_byte_stride, FIELD_STRIDE);
 }
 
-// The variant that has no value is the default.
+// Gives the value of the discriminant that selects this variant. The default variant has none.
 static void describe_variant(const Subject *subject) {
     const Tree *tree = subject->tree;
     DebugId part = entry_at(tree, entry_at(tree, subject->id)->parent)->subject;
@@ -326,7 +341,8 @@ static void describe_template_parameter(const Subject *subject) {
 
 // ---- Functions and variables ----
 
-// Local variables get their entries from the code, and only where their scopes have any.
+// Makes entries for the imports, types and the like that a function keeps. Its variables and labels
+// are left out, since they get their entries from the code, and only where their scopes have any.
 static void add_retained_nodes(const Subject *subject) {
     DebugList retained = debug_list(subject->info, subject->node, FIELD_RETAINED_NODES);
     for (uint32_t i = 0; i < retained.count; i++) {
@@ -337,6 +353,7 @@ static void add_retained_nodes(const Subject *subject) {
     }
 }
 
+// A definition that has a separate declaration, as a method does, refers to that for its flags.
 static void describe_subprogram(const Subject *subject) {
     Attributes *attributes = subject->attributes;
     uint64_t flags = number_of(subject, FIELD_SUBPROGRAM_FLAGS);

@@ -35,7 +35,7 @@ void data_flush(Data *data, Object object) {
     data_clear(data);
 }
 
-// The label at the end has the next number.
+// The number of the label at the part's start. The label at its end has the next number.
 static uint32_t measured_start(Measured what, uint32_t unit) {
     return 2 * (unit * MEASURED_COUNT + what);
 }
@@ -55,7 +55,7 @@ void data_end_measured(Data *data, Measured what, uint32_t unit) {
 // ---- Expressions ----
 
 void data_push_number(Data *data, int64_t number, unsigned address_size) {
-    enum { LITERAL_COUNT = 32 };
+    enum { LITERAL_COUNT = 32 }; // DW_OP_lit0 to DW_OP_lit31
     number = sign_extend((uint64_t)number, 8 * address_size);
     if (number >= 0 && number < LITERAL_COUNT) {
         data_byte(data, DW_OP_lit0 + (unsigned)number);
@@ -109,7 +109,7 @@ bool data_copy_operations(Data *data, DebugExpression expression) {
 
 Data *attribute_begin(Attributes *attributes, DwarfAttribute name, DwarfForm form) {
     const uint16_t pair[] = {(uint16_t)name, (uint16_t)form};
-    buffer_bytes(&attributes->shape, (const char *)pair, sizeof pair);
+    buffer_bytes(&attributes->specs, (const char *)pair, sizeof pair);
     return &attributes->values;
 }
 

@@ -102,17 +102,17 @@ typedef enum DwarfForm {
 // it has a buffer of its own, which can be compared, taken back or appended to another.
 typedef struct Data {
     const ObjectFormat *format;
-    Buffer written; // what the writer has made so far
-    Buffer bytes;   // the plain ones. Those from `handed` on come after all that is written
-    uint32_t handed;
-    uint32_t value_size; // how many bytes the values take, unless they are LEB128
+    Buffer written;      // what the writer has made so far
+    Buffer bytes;        // all the plain bytes
+    uint32_t handed;     // how many of those are in `written` already; the rest come after it
+    uint32_t value_size; // the total size of the ObjectValues in it, not counting LEB128 ones
 } Data;
 
 static inline Data data_start(const ObjectFormat *format, Arena *arena) {
     return (Data){format, {.arena = arena}, .bytes = {.arena = arena}};
 }
 
-// Of an expression, in bytes.
+// The size in bytes. It is right for an expression, which has no ObjectValue of unknown length.
 static inline uint32_t data_size(const Data *data) {
     return (uint32_t)data->bytes.length + data->value_size;
 }
@@ -144,7 +144,7 @@ static inline Object data_object(Data *data) {
     return object;
 }
 
-// All of it, for object_append. It lasts until the data next changes.
+// All the data in the writer's form, for object_append. The text lasts until the data next changes.
 static inline Text data_written(Data *data) {
     return buffer_contents(data_object(data).out);
 }
@@ -164,13 +164,13 @@ static inline void data_value(Data *data, unsigned size, ObjectValue value) {
     data->value_size += size == UNSIGNED_LEB128 ? 0 : size;
 }
 
-// The offset of a label of the module's within its section.
+// Writes the offset of one of the module's labels from the start of its section.
 static inline void data_offset(Data *data, LabelTag tag, uint32_t number) {
     data_value(data, 4, address_value(module_label(tag, number)));
 }
 
 void data_append(Data *data, const Data *more);
-// Moves all of it to the object.
+// Moves all the data to the object, which leaves the data empty.
 void data_flush(Data *data, Object object);
 
 // ---- Sections, and the pieces of them that begin with their length ----
@@ -179,8 +179,9 @@ static inline Section dwarf_section(const char *name) {
     return (Section){SECTION_UNLOADED, .name = text_from(name)};
 }
 
+// The parts of DWARF that begin with their own length. Each needs a pair of labels in each unit.
 typedef enum Measured {
-    MEASURED_RANGE_LISTS, // this and the next belong to no unit, and count as unit 0's
+    MEASURED_RANGE_LISTS, // all units share this and the next, so they use unit 0's labels
     MEASURED_LOCATION_LISTS,
     MEASURED_UNIT,
     MEASURED_ADDRESS_TABLE,
@@ -195,18 +196,21 @@ void data_end_measured(Data *data, Measured what, uint32_t unit);
 
 // ---- Expressions ----
 
+// Each of these appends operations to a DWARF expression, in their shortest simple form.
 void data_push_number(Data *data, int64_t number, unsigned address_size);
 void data_push_symbol(Data *data, const Symbol *symbol, int64_t offset, unsigned address_size);
 void data_add_offset(Data *data, int64_t offset);
+// Ends a piece of a composite location, which is this many bits long.
 void data_piece(Data *data, uint64_t bits);
-// Copies operations that are DWARF's own. False at one that is not.
+// Copies a DIExpression's operations. Returns false at one that is LLVM's own or is not supported.
 bool data_copy_operations(Data *data, DebugExpression expression);
 
 // ---- Attributes ----
 
-// Some attributes of an entry: their names and forms, as an abbreviation lists them, and values.
+// Some of an entry's attributes. DWARF keeps the two halves apart: the specifications go in an
+// abbreviation, which many entries share, and only the values go in the entry.
 typedef struct Attributes {
-    Buffer shape; // of uint16_t
+    Buffer specs; // for each attribute, its name and its form, each a uint16_t
     Data values;
 } Attributes;
 
@@ -214,11 +218,11 @@ static inline Attributes attributes_start(const ObjectFormat *format, Arena *are
     return (Attributes){{.arena = arena}, data_start(format, arena)};
 }
 
-// The caller writes the value.
+// Adds an attribute, and returns the data to which the caller must write its value.
 Data *attribute_begin(Attributes *attributes, DwarfAttribute name, DwarfForm form);
 void attribute_number(Attributes *attributes, DwarfAttribute name, uint64_t number);
-// Nothing for 0.
 void attribute_unless_zero(Attributes *attributes, DwarfAttribute name, uint64_t number);
+// A flag that is not set is left out.
 void attribute_flag(Attributes *attributes, DwarfAttribute name, bool is_set);
 void attribute_expression(Attributes *attributes, DwarfAttribute name, const Data *expression);
 

@@ -1,5 +1,6 @@
-// The entries of a function, its scopes, its variables and its calls, as far as they depend on its
-// code, and the lists that they refer to.
+// Making the debugging information entries of one function: for itself, its scopes, its variables
+// and its calls. Only the attributes that depend on the code are made here, with the range lists
+// and location lists that they refer to. describe.c adds the rest, at the end of the module.
 #include "debug/locator.h"
 
 // DWARF 4 has two bytes for the length of an expression in a list.
@@ -7,31 +8,33 @@ enum { LONGEST_EXPRESSION = UINT16_MAX };
 
 typedef struct EntryWriter {
     DebugCode *code;
-    Attributes attributes; // of the entry in hand
-    Data expression, held; // the second waits to see whether the next range has the same
+    Attributes attributes; // of the entry being made
+    Data expression;       // the one being written
+    Data pending;          // an earlier one, kept back in case the next range has the same
     Locator locator;
     Reaching *reaching;
-    uint32_t *first_address_of; // each IR instruction; made for the first label
+    uint32_t *first_address_of; // each IR instruction: see describe_label. NULL until needed
 } EntryWriter;
 
-// The name that DWARF 5 has for something, or the extension that did its work before.
+// Chooses between a tag or attribute of DWARF 5 and the GNU extension that does its work in DWARF
+// 4.
 static unsigned by_version(const DebugCode *code, unsigned standard, unsigned extension) {
     return code->module->version >= 5 ? standard : extension;
 }
 
-// Gives its index.
+// Packs the attributes so far into an entry to hand over, and returns that entry's index.
 static uint32_t finish_entry(EntryWriter *writer, unsigned tag, uint32_t parent, DebugId node,
                              Text callee) {
     Attributes *attributes = &writer->attributes;
     Buffer *out = &writer->code->entries;
     Text values = data_written(&attributes->values);
-    FunctionEntry entry = {tag,           parent,       node, (uint32_t)attributes->shape.length,
+    FunctionEntry entry = {tag,           parent,       node, (uint32_t)attributes->specs.length,
                            values.length, callee.length};
     buffer_bytes(out, (const char *)&entry, sizeof entry);
-    buffer_text(out, buffer_contents(&attributes->shape));
+    buffer_text(out, buffer_contents(&attributes->specs));
     buffer_text(out, values);
     buffer_text(out, callee);
-    attributes->shape.length = 0;
+    attributes->specs.length = 0;
     data_clear(&attributes->values);
     return writer->code->entry_count++;
 }
@@ -42,6 +45,9 @@ static void write_address(DebugCode *code, Data *data, ProgramPoint point) {
     data_value(data, code->module->address_size, point_value(code, point));
 }
 
+// Starts a range list or a location list, and gives the current entry an attribute that refers to
+// it. In DWARF 5 the list begins with a base address, the function's, from which its ranges are
+// measured.
 static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind) {
     enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6 };
     DebugCode *code = writer->code;
@@ -58,7 +64,7 @@ static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind)
 }
 
 static void write_range(DebugCode *code, Data *list, CodeRange range) {
-    enum { OFFSET_PAIR = 4 }; // in both kinds of list
+    enum { OFFSET_PAIR = 4 }; // DW_RLE_offset_pair, and also DW_LLE_offset_pair
     if (code->module->version < 5) {
         write_address(code, list, range.start);
         write_address(code, list, range.end);
@@ -71,6 +77,8 @@ static void write_range(DebugCode *code, Data *list, CodeRange range) {
 
 // ---- Scopes ----
 
+// Gives the current entry the scope's addresses: a start and a length if it has one range, and
+// otherwise a list.
 static void describe_ranges(EntryWriter *writer, const CodeScope *scope) {
     DebugCode *code = writer->code;
     if (scope->ranges.count > 1) {
@@ -87,6 +95,7 @@ static void describe_ranges(EntryWriter *writer, const CodeScope *scope) {
                points_distance(code, range.start, range.end));
 }
 
+// Makes the entry of a lexical block or an inlined call, and returns its index.
 static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_t parent) {
     const DebugCode *code = writer->code;
     describe_ranges(writer, scope);
@@ -102,21 +111,24 @@ static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_
 
 // ---- Variables ----
 
-static void write_held_location(EntryWriter *writer, Data **list, CodeRange range) {
-    const Data *held = &writer->held;
-    if (data_size(held) == 0 || data_size(held) > LONGEST_EXPRESSION)
+// Adds the pending location to the list, for this range, and starts the list if this is its first
+// item. An empty location means "optimised out" and needs no item.
+static void write_pending_location(EntryWriter *writer, Data **list, CodeRange range) {
+    const Data *pending = &writer->pending;
+    if (data_size(pending) == 0 || data_size(pending) > LONGEST_EXPRESSION)
         return;
     if (!*list)
         *list = begin_list(writer, DW_AT_location, LIST_OF_LOCATIONS);
     write_range(writer->code, *list, range);
     if (writer->code->module->version >= 5)
-        data_unsigned(*list, data_size(held));
+        data_unsigned(*list, data_size(pending));
     else
-        data_bytes(*list, data_size(held), 2);
-    data_append(*list, held);
+        data_bytes(*list, data_size(pending), 2);
+    data_append(*list, pending);
 }
 
-// Leaves the location in `expression`, and gives the point up to which it holds.
+// Writes to `expression` the variable's location at the start of the range, and returns the point
+// up to which that holds. Once the budget is spent, only a variable with a stack home gets one.
 static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
                            CodeRange range) {
     Locator *locator = &writer->locator;
@@ -129,35 +141,40 @@ static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces
     return locator->until;
 }
 
-// A location that is the same throughout the scope needs no list.
+// Gives the variable its DW_AT_location. It steps through the scope's ranges, from each point at
+// which the location may change to the next, and joins neighbouring steps that turn out the same. A
+// location that is the same throughout the scope needs no list.
 static void describe_location(EntryWriter *writer, const Variable *variable) {
     DebugCode *code = writer->code;
     Pieces pieces = cut_into_pieces(writer->reaching, variable);
     const CodeScope *scope = &code->scopes.items[variable->scope];
     const CodeRange *ranges = scope->ranges.items;
-    ProgramPoint held_from = ranges[0].start;
+    ProgramPoint pending_from = ranges[0].start;
     Data *list = NULL;
-    data_clear(&writer->held);
+    data_clear(&writer->pending);
     for (uint32_t i = 0; pieces.count && i < scope->ranges.count; i++) {
         for (ProgramPoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
             next = locate(writer, variable, pieces, (CodeRange){point, ranges[i].end});
-            if (data_equal(&writer->expression, &writer->held))
+            if (data_equal(&writer->expression, &writer->pending))
                 continue;
-            ProgramPoint held_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
-            write_held_location(writer, &list, (CodeRange){held_from, held_to});
-            SWAP(writer->expression, writer->held);
-            held_from = point;
+            ProgramPoint pending_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
+            write_pending_location(writer, &list, (CodeRange){pending_from, pending_to});
+            SWAP(writer->expression, writer->pending);
+            pending_from = point;
         }
     }
-    if (held_from == ranges[0].start && data_size(&writer->held))
-        attribute_expression(&writer->attributes, DW_AT_location, &writer->held);
+    if (pending_from == ranges[0].start && data_size(&writer->pending))
+        attribute_expression(&writer->attributes, DW_AT_location, &writer->pending);
     else
-        write_held_location(writer, &list, (CodeRange){held_from, array_last(&scope->ranges).end});
+        write_pending_location(writer, &list,
+                               (CodeRange){pending_from, array_last(&scope->ranges).end});
     if (list)
         end_list(list, code->module);
 }
 
-// A label is at the first instruction that came from the rest of its block.
+// Gives a label its address: the first that came from the labelled instruction, or from any later
+// instruction of the same IR block. The first label of a function works that out for all
+// instructions.
 static void describe_label(EntryWriter *writer, ValueId labelled) {
     DebugCode *code = writer->code;
     if (!writer->first_address_of) {
@@ -173,7 +190,7 @@ static void describe_label(EntryWriter *writer, ValueId labelled) {
     }
     if (writer->first_address_of[labelled] != UINT32_MAX)
         write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
-                      2 * writer->first_address_of[labelled]);
+                      point_at(writer->first_address_of[labelled]));
 }
 
 static void write_variable(EntryWriter *writer, const Variable *variable, uint32_t parent) {
@@ -185,7 +202,8 @@ static void write_variable(EntryWriter *writer, const Variable *variable, uint32
     finish_entry(writer, tag_of_node(info, variable->node), parent, variable->node, TEXT(""));
 }
 
-// A lexical block that declares nothing is left out.
+// Makes the entry of each scope, followed by those of its variables. A lexical block that declares
+// nothing gets no entry, and the scopes within it go to its parent.
 static void write_scopes(EntryWriter *writer) {
     DebugCode *code = writer->code;
     Variables variables = code->tracker->has_variables ? find_variables(code) : (Variables){0};
@@ -206,28 +224,33 @@ static void write_scopes(EntryWriter *writer) {
 
 // ---- Calls ----
 
-// Every call has an entry, except those that a runtime may patch or that only record values.
+// Every call has an entry, except a stack map, a patchpoint or a statepoint, which may be no call
+// at all or may be patched at run time.
 static bool has_call_site(const MachineInstruction *instruction) {
     return instruction && (instruction->properties & PROPERTY_CALLS) &&
            !(instruction->flags & MACHINE_HAS_STACK_MAP);
 }
 
-// A debugger works the value out during the call, so it can come only from what outlasts that.
+// Writes to `expression` a way to compute the argument, or returns false. A debugger evaluates it
+// while the callee is running, so it may use only places that survive the call.
 static bool compute_argument(EntryWriter *writer, const CallSiteArgument *argument,
                              uint32_t address) {
     writer->locator.scope =
         &writer->code->scopes.items[writer->code->addresses.items[address].scope];
-    writer->locator.point = 2 * address + 1;
+    writer->locator.point = point_inside(address);
     data_clear(&writer->expression);
-    if (push_source(&writer->locator, &argument->sources[0]))
+    if (push_source(&writer->locator, &argument->sources[AS_PASSED]))
         return true;
-    if (!push_source(&writer->locator, &argument->sources[1]))
+    if (!push_source(&writer->locator, &argument->sources[FROM_OPERAND]))
         return false;
     if (argument->extended_from)
         extend_top(&writer->locator, argument->extended_from, argument->is_signed);
     return true;
 }
 
+// Makes the entry of a call, with its return address and its target, and a child for each argument
+// that can be computed. These let a debugger recover the callee's entry values, and show frames for
+// tail calls.
 static void write_call_site(EntryWriter *writer, uint32_t address) {
     DebugCode *code = writer->code;
     Attributes *attributes = &writer->attributes;
@@ -255,13 +278,13 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
     for (uint32_t i = 1; i < annotation->argument_count; i++) {
         if (!compute_argument(writer, &arguments[i], address))
             continue;
-        SWAP(writer->expression, writer->held);
+        SWAP(writer->expression, writer->pending);
         data_clear(&writer->expression);
         locate_register(&writer->locator, arguments[i].reg);
         attribute_expression(attributes, DW_AT_location, &writer->expression);
         attribute_expression(attributes,
                              by_version(code, DW_AT_call_value, DW_AT_GNU_call_site_value),
-                             &writer->held);
+                             &writer->pending);
         finish_entry(writer,
                      by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter),
                      site, 0, TEXT(""));
@@ -270,6 +293,8 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
 
 // ---- The function ----
 
+// Makes the function's own entry. It promises an entry for every call, or only for every tail call
+// if the function has stack maps.
 static void write_subprogram(EntryWriter *writer) {
     DebugCode *code = writer->code;
     describe_ranges(writer, &code->scopes.items[0]);
@@ -288,7 +313,7 @@ void write_entries(DebugCode *code) {
     Arena *arena = code->arena;
     const ObjectFormat *format = code->module->format;
     EntryWriter writer = {code, attributes_start(format, arena), data_start(format, arena),
-                          .held = data_start(format, arena)};
+                          .pending = data_start(format, arena)};
     writer.locator = start_locator(code, &writer.expression);
     write_subprogram(&writer);
     write_scopes(&writer);

@@ -88,8 +88,8 @@ static void locate_global(Tree *tree, const GlobalPiece *pieces, const SortItem 
         data_piece(out, bits - done);
     Attributes attributes = attributes_start(out->format, tree->arena);
     attribute_expression(&attributes, DW_AT_location, out);
-    entry->more_shape = buffer_contents(&attributes.shape);
-    entry->more_values = data_written(&attributes.values);
+    entry->code_specs = buffer_contents(&attributes.specs);
+    entry->code_values = data_written(&attributes.values);
 }
 
 // Collects the pieces, and sorts them by variable and then by first bit. The constants are added

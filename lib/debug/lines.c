@@ -13,7 +13,8 @@ static bool same_line(const LineRecord *a, const LineRecord *b) {
     return a->line == b->line && a->file == b->file;
 }
 
-// GNU as drops rows of line 0, so code that has no line of its own is put on its scope's.
+// The line record for a position. Line 0 means that the code belongs to no line, but GNU as drops
+// such rows, so the code is put on the first line of its scope and is not a statement.
 static LineRecord row_at(const DebugCode *code, SourcePosition position) {
     DebugId scope = position.scope;
     LineRecord row = {MAX(file_number(code->module, scope), 1), position.line, position.column,
@@ -28,8 +29,14 @@ static LineRecord row_at(const DebugCode *code, SourcePosition position) {
     return row;
 }
 
-// A statement starts where the line changes, except at an instruction that has been moved away from
-// the others of its line: a breakpoint there would stop at the wrong time.
+// Chooses the rows of the line table. The first puts the prologue on the line at which the
+// function's body opens, and the first instruction that has a line of its own ends the prologue.
+//
+// After that, a row is added wherever the position changes. It starts a statement, where a debugger
+// will put breakpoints, if its line differs from the last statement's. A displaced instruction
+// never starts one, because a breakpoint there would be hit at the wrong time. Code without a line
+// simply continues the row before it, unless that could mislead: in another block, in another
+// scope, or at a call, which shows in backtraces.
 void find_rows(DebugCode *code) {
     const FunctionDebug *debug = code->function->debug;
     SourcePosition own = {.scope = debug->subprogram};
@@ -68,7 +75,7 @@ void find_rows(DebugCode *code) {
     }
 }
 
-// ---- As a program. Unit n has its header in subsection 2n, and its sequences in the next. ----
+// ---- The line program ----
 
 enum {
     DW_LNS_copy = 1,
@@ -82,6 +89,16 @@ enum {
     DW_LNE_set_address = 2,
     DW_LNE_set_discriminator = 4,
 };
+
+// Functions write their sequences before the headers are written. Each unit has two subsections,
+// so that the assembler puts every header in front of its own unit's sequences.
+static uint32_t header_subsection(uint32_t unit) {
+    return 2 * unit;
+}
+
+static uint32_t sequence_subsection(uint32_t unit) {
+    return 2 * unit + 1;
+}
 
 static void push_line_section(Data *data, uint32_t subsection) {
     Section section = dwarf_section(".debug_line");
@@ -115,7 +132,8 @@ static void write_row(Data *data, const LineRecord *last, const LineRecord *row)
         data_unsigned(data, row->column);
     }
     if (row->discriminator) {
-        begin_extended(data, DW_LNE_set_discriminator, floor_log2(row->discriminator) / 7 + 1);
+        unsigned leb128_size = floor_log2(row->discriminator) / 7 + 1;
+        begin_extended(data, DW_LNE_set_discriminator, leb128_size);
         data_unsigned(data, row->discriminator);
     }
     if (row->is_statement != last->is_statement)
@@ -126,7 +144,8 @@ static void write_row(Data *data, const LineRecord *last, const LineRecord *row)
 }
 
 void write_line_sequence(Data *data, DebugCode *code) {
-    push_line_section(data, 2 * unit_of_subprogram(code->module, code->scopes.items[0].node) + 1);
+    push_line_section(
+        data, sequence_subsection(unit_of_subprogram(code->module, code->scopes.items[0].node)));
     begin_extended(data, DW_LNE_set_address, code->module->address_size);
     data_value(data, code->module->address_size, point_value(code, 0));
     const Row *last = &(Row){0, {.file = 1, .line = 1, .is_statement = true}};
@@ -141,26 +160,31 @@ void write_line_sequence(Data *data, DebugCode *code) {
     object_pop_section(data_object(data));
 }
 
-// The header is that of version 4, which serves a unit of either version.
+// If the assembler makes the table, this only defines the label by which the unit refers to it.
+// Otherwise it writes a header of version 4, which serves a unit of either version.
 void write_line_header(Data *data, const DebugModule *module, uint32_t unit) {
-    // The units of addresses and of operations, is_stmt, the range of special opcodes (which go
-    // unused), the operands of each standard one, and no directories.
-    static const uint8_t fixed[] = {1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0};
-    push_line_section(data, 2 * unit);
+    // minimum_instruction_length, maximum_operations_per_instruction, default_is_stmt, line_base,
+    // line_range and opcode_base. Special opcodes are never used, so their range does not matter.
+    static const uint8_t parameters[] = {1, 1, 1, 0, 1, 13};
+    static const uint8_t standard_opcode_lengths[] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
+    push_line_section(data, header_subsection(unit));
     object_label(data_object(data), module_label(TAG_LINES, unit));
     if (!assembler_makes_lines(module)) {
         data_begin_measured(data, MEASURED_LINE_TABLE, unit);
-        data_bytes(data, 4, 2);
+        data_bytes(data, 4, 2); // the version
         data_begin_measured(data, MEASURED_LINE_HEADER, unit);
-        for (size_t i = 0; i < sizeof fixed; i++)
-            data_byte(data, fixed[i]);
+        for (size_t i = 0; i < sizeof parameters; i++)
+            data_byte(data, parameters[i]);
+        for (size_t i = 0; i < sizeof standard_opcode_lengths; i++)
+            data_byte(data, standard_opcode_lengths[i]);
+        data_byte(data, 0); // no include directories
         array_for_each (path, &module->paths) {
             object_string(data_object(data), *path, true);
             data_bytes(data, 0, 3); // its directory, time and size
         }
         data_byte(data, 0);
         data_end_measured(data, MEASURED_LINE_HEADER, unit);
-        object_subsection(data_object(data), 2 * unit + 1);
+        object_subsection(data_object(data), sequence_subsection(unit));
         data_end_measured(data, MEASURED_LINE_TABLE, unit);
     }
     object_pop_section(data_object(data));

@@ -1,4 +1,4 @@
-// A module's units and files, and the start of its debug sections.
+// Numbering a module's compilation units and source files, and starting its debug sections.
 #include "debug/module.h"
 
 #include <stdlib.h>
@@ -7,7 +7,8 @@
 
 // ---- Files ----
 
-// A path is relative to the unit's directory, if it can be.
+// The file's path for the line table. Its directory is left off if the module has one unit and that
+// unit has the same directory.
 static Text path_of_file(const DebugModule *module, DebugId file, Arena *arena) {
     const DebugInfo *info = module->info;
     Text name = debug_string(info, file, FIELD_FILENAME);
@@ -32,8 +33,8 @@ static int compare_paths(const void *left, const void *right) {
     return order ? order : (a->length > b->length) - (a->length < b->length);
 }
 
-// The first unit's file is the first. The others go by their paths, since the order of nodes
-// differs between text and bitcode.
+// Gives each distinct path a number. The first unit's own file is number 1, and the others follow
+// in sorted order. The order of the nodes would not do, since it differs between text and bitcode.
 static void number_files(DebugModule *module, Arena *arena) {
     const DebugInfo *info = module->info;
     IndexArray files = {0};
@@ -97,7 +98,9 @@ void end_list(Data *data, const DebugModule *module) {
         object_integers(data_object(data), module->address_size, 0, 0);
 }
 
-// The lists of all units share one header. Its end lies in a later subsection than they do.
+// DWARF 5 wants a header before the lists, with their total length. All units share one. Its end
+// label goes in a later subsection, so that the lists which functions write afterwards come before
+// it.
 static void write_list_header(Data *data, const DebugModule *module, ListKind kind) {
     Measured measured = kind == LIST_OF_RANGES ? MEASURED_RANGE_LISTS : MEASURED_LOCATION_LISTS;
     push_list_section(data_object(data), module, kind);

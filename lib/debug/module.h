@@ -1,7 +1,10 @@
 // The debug information of a whole module.
 //
-// Each function prints its own lines and lists, and hands over the part of its entries that depends
-// on its code. Once all are compiled, the rest is written from the metadata: see tree.h.
+// Functions are compiled in parallel, and each writes its own line records, range lists and
+// location lists beside its code. Its debugging information entries refer to types and scopes that
+// all functions share, so it cannot write those. It hands over just the attributes that depend on
+// its code. Once all functions are compiled, the tree of entries is built from these and from the
+// metadata: see tree.h.
 #ifndef ISELC_DEBUG_MODULE_H
 #define ISELC_DEBUG_MODULE_H
 
@@ -10,34 +13,37 @@
 
 #define NO_UNIT UINT32_MAX
 
-// What functions need to know. It is frozen with the module.
+// What each function needs to know of the module's debug information. It does not change while
+// functions are being compiled.
 struct DebugModule {
     const DebugInfo *info;
     const ObjectFormat *format;
     unsigned version, address_size;
-    IndexArray units;  // those that ask for any output
-    ARRAY(Text) paths; // of the files, which are numbered from 1
-    uint32_t *numbers; // of each node that is a file or such a unit, from 1; otherwise 0
+    IndexArray units;  // the DICompileUnits, without those whose emissionKind is NoDebug
+    ARRAY(Text) paths; // of the source files: file n is paths[n - 1]
+    uint32_t *numbers; // for each node: its file number, or 1 + its index in `units`, or 0
 };
 
 // NULL if the module has no debug information.
 const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *arena);
 
+// The index of the unit that a subprogram names, or NO_UNIT if it names none that is written.
 static inline uint32_t unit_of_subprogram(const DebugModule *module, DebugId subprogram) {
     DebugId unit = debug_node(module->info, subprogram, FIELD_UNIT);
     return debug_kind(module->info, subprogram) == DEBUG_SUBPROGRAM &&
-                   debug_kind(module->info, unit) == DEBUG_UNIT
+                   debug_kind(module->info, unit) == DEBUG_UNIT && module->numbers[unit]
                ? module->numbers[unit] - 1
                : NO_UNIT;
 }
 
-// Of a node's file, or 0.
+// The line table's number for the node's file, or 0 if it has none.
 static inline uint32_t file_number(const DebugModule *module, DebugId node) {
     DebugId file = debug_node(module->info, node, FIELD_FILE);
     return debug_kind(module->info, file) == DEBUG_FILE ? module->numbers[file] : 0;
 }
 
-// The assembler makes one line table. Several units need one each, which are written out in full.
+// The assembler can make a single line table from line records. Several units need a table each, so
+// then lines.c writes them out in full.
 static inline bool assembler_makes_lines(const DebugModule *module) {
     return module->units.count == 1;
 }
@@ -51,18 +57,20 @@ void write_debug_end(const ModulePrinter *printer, void (*drain)(void *context),
 
 typedef enum ListKind { LIST_OF_RANGES, LIST_OF_LOCATIONS } ListKind;
 
-// Until object_pop_section.
+// Switches to the section for lists of this kind, until object_pop_section.
 void push_list_section(Object object, const DebugModule *module, ListKind kind);
 void end_list(Data *data, const DebugModule *module);
 
 // ---- What a function hands over ----
 
-// The request's name is a run of these, parents first. Each is followed by its three texts.
+// A function's entries travel to the module as bytes, in the `name` of a Request. Each is this
+// header and then three texts, whose lengths it gives. A parent comes before its children.
 typedef struct FunctionEntry {
-    uint32_t tag, parent;
-    DebugId node;                         // that it is an instance of, or 0
-    uint32_t shape_length, values_length; // of its Attributes
-    uint32_t callee_length;               // of a symbol's name
+    uint32_t tag;
+    uint32_t parent;                      // its index among the function's entries
+    DebugId node;                         // that it describes, or 0 for a call or its argument
+    uint32_t specs_length, values_length; // of its Attributes
+    uint32_t callee_length;               // of the name of the symbol that it calls, or 0
 } FunctionEntry;
 
 #endif

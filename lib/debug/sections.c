@@ -4,17 +4,27 @@
 
 enum { DRAIN_BYTES = 64 << 10 };
 
+// DWARF's abbreviations also say whether an entry has children, which is not known until the tree
+// is complete. So one key of Tree.abbreviations may give two of them.
+typedef struct Abbreviation {
+    uint32_t key;
+    bool has_children;
+} Abbreviation;
+
+// The codes of those two, without children and with them. A code is 0 until it is first used.
+typedef uint32_t AbbreviationCodes[2];
+
 typedef struct SectionPrinter {
     Tree tree;
     Data data;
     Object object;
     void (*drain)(void *context);
     void *context;
-    IndexArray
-        used; // the abbreviations in the order of their codes: twice each, plus 1 for a parent
-    uint32_t *codes; // the inverse of that, or 0
+    ARRAY(Abbreviation) used; // in the order of their codes, which start at 1
+    AbbreviationCodes *codes; // for each key
 } SectionPrinter;
 
+// Passes the output on now and then, so that the debug sections are never all in memory as text.
 static void flush_if_full(SectionPrinter *printer) {
     if (printer->data.written.length < DRAIN_BYTES)
         return;
@@ -31,19 +41,22 @@ static void switch_section(SectionPrinter *printer, const char *name) {
 
 static void write_entry(SectionPrinter *printer, EntryId id) {
     const Entry *entry = entry_at(&printer->tree, id);
-    uint32_t abbreviation = 2 * entry->abbreviation + (entry->first_child != 0);
-    if (!printer->codes[abbreviation]) {
+    Abbreviation abbreviation = {entry->abbreviation, entry->first_child != 0};
+    uint32_t *code = &printer->codes[abbreviation.key][abbreviation.has_children];
+    if (!*code) {
         array_push(printer->tree.arena, &printer->used, abbreviation);
-        printer->codes[abbreviation] = printer->used.count;
+        *code = printer->used.count;
     }
     flush_if_full(printer);
     if (entry->is_referred_to)
         object_label(data_object(&printer->data), module_label(TAG_ENTRY, id));
-    data_unsigned(&printer->data, printer->codes[abbreviation]);
+    data_unsigned(&printer->data, *code);
     object_append(data_object(&printer->data), entry->values);
-    object_append(data_object(&printer->data), entry->more_values);
+    object_append(data_object(&printer->data), entry->code_values);
 }
 
+// Writes the entry and its descendants in preorder, without recursion. A zero byte ends each list
+// of children.
 static void write_subtree(SectionPrinter *printer, EntryId root) {
     const Entry *entries = printer->tree.entries.items;
     for (EntryId id = root; id;) {
@@ -79,6 +92,7 @@ static void write_unit(SectionPrinter *printer, uint32_t unit) {
 
 // ---- Ranges ----
 
+// Writes the list that the unit's DW_AT_ranges refers to, with a range for each of its functions.
 static void write_unit_ranges(SectionPrinter *printer, uint32_t unit) {
     enum { DW_RLE_start_end = 6 };
     const DebugModule *module = printer->tree.module;
@@ -97,13 +111,14 @@ static void write_unit_ranges(SectionPrinter *printer, uint32_t unit) {
     object_pop_section(data_object(data));
 }
 
-// The same again, for the tools that look only here.
+// Writes the same ranges to .debug_aranges, for tools that look only there to find an address's
+// unit.
 static void write_address_table(SectionPrinter *printer, uint32_t unit) {
     unsigned size = printer->tree.module->address_size;
     Data *data = &printer->data;
     switch_section(printer, ".debug_aranges");
     data_begin_measured(data, MEASURED_ADDRESS_TABLE, unit);
-    data_bytes(data, 2, 2);
+    data_bytes(data, 2, 2); // the version
     data_offset(data, TAG_UNIT, unit);
     data_byte(data, size);
     data_bytes(data, 0, 1 + 4); // no segments, and padding
@@ -118,18 +133,20 @@ static void write_address_table(SectionPrinter *printer, uint32_t unit) {
 
 // ---- What all units share ----
 
+// Each abbreviation is its code, its tag, whether it has children, and its attribute
+// specifications, which end with a pair of zeros.
 static void write_abbreviations(SectionPrinter *printer) {
     Data *data = &printer->data;
     switch_section(printer, ".debug_abbrev");
     object_label(data_object(data), module_label(TAG_ABBREVIATIONS, 0));
     array_for_each (abbreviation, &printer->used) {
-        Text key = printer->tree.abbreviations.keys.items[*abbreviation / 2];
+        Text key = printer->tree.abbreviations.keys.items[abbreviation->key];
         const uint16_t *numbers = (const uint16_t *)(const void *)key.bytes;
-        uint32_t count = key.length / sizeof *numbers - 1;
+        uint32_t count = key.length / sizeof *numbers - 1; // the last number is the tag
         data_object(data); // each abbreviation is a run of bytes of its own
-        data_unsigned(data, printer->codes[*abbreviation]);
+        data_unsigned(data, printer->codes[abbreviation->key][abbreviation->has_children]);
         data_unsigned(data, numbers[count]);
-        data_byte(data, *abbreviation % 2);
+        data_byte(data, abbreviation->has_children);
         for (uint32_t i = 0; i < count; i++)
             data_unsigned(data, numbers[i]);
         data_bytes(data, 0, 2);
@@ -148,6 +165,8 @@ static void write_strings(SectionPrinter *printer) {
     }
 }
 
+// Builds the tree and writes each unit. A unit that turns out to be empty is left out, unless it is
+// the first.
 void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *context),
                      void *context) {
     const DebugModule *module = module_printer->compilation->debug;
@@ -166,8 +185,8 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
         drain,
         .context = context};
     Tree *tree = &printer.tree;
-    grow_tree(tree, module_printer->requests);
-    printer.codes = arena_zeroed(arena, uint32_t, 2 * tree->abbreviations.keys.count);
+    build_tree(tree, module_printer->requests);
+    printer.codes = arena_zeroed(arena, AbbreviationCodes, tree->abbreviations.keys.count);
     for (uint32_t unit = 0; unit < module->units.count; unit++) {
         if (unit && !entry_at(tree, entry_of_unit(unit))->first_child)
             continue;

@@ -36,7 +36,8 @@ static void grow(Table *table) {
 }
 
 uint32_t table_find(const Table *table, Text key) {
-    return table->capacity ? find_slot(table, key, hash_key(key))->number - 1 : NOT_IN_TABLE;
+    uint32_t number = table->capacity ? find_slot(table, key, hash_key(key))->number : 0;
+    return number ? number - 1 : NOT_IN_TABLE;
 }
 
 uint32_t table_add(Table *table, Text key) {

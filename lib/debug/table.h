@@ -1,4 +1,5 @@
-// Numbering runs of bytes, from 0, in the order in which they are first seen.
+// An interning table: it numbers strings of bytes from 0, in the order in which they are first
+// added.
 #ifndef ISELC_DEBUG_TABLE_H
 #define ISELC_DEBUG_TABLE_H
 
@@ -20,11 +21,12 @@ typedef struct Table {
     uint32_t capacity;
 } Table;
 
+// The key's number, or NOT_IN_TABLE.
 uint32_t table_find(const Table *table, Text key);
-// A new key is copied.
+// The key's number. A key that is new is copied, and gets the next number.
 uint32_t table_add(Table *table, Text key);
 
-// An object as a key. It must have no padding.
+// The bytes of an object as a key. The object must have no padding.
 #define KEY_OF(object) ((Text){(const char *)&(object), sizeof(object)})
 
 #endif

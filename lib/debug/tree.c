@@ -1,4 +1,4 @@
-// Putting each entry in its place.
+// Building the tree of entries: deciding which entries exist, and the parent of each.
 #include "debug/tree.h"
 
 EntryId add_entry(Tree *tree, EntryId parent, unsigned tag, EntryRole role, uint32_t subject) {
@@ -14,6 +14,7 @@ EntryId add_entry(Tree *tree, EntryId parent, unsigned tag, EntryRole role, uint
 
 // ---- The entries of nodes ----
 
+// Whether the node gets a separate entry in each unit that needs it, as a namespace does.
 static bool is_in_each_unit(const Tree *tree, DebugId node) {
     DebugKind kind = debug_kind(tree->info, node);
     return kind == DEBUG_NAMESPACE || kind == DEBUG_MODULE;
@@ -22,17 +23,18 @@ static bool is_in_each_unit(const Tree *tree, DebugId node) {
 static EntryId find_entry(const Tree *tree, DebugId node, uint32_t unit) {
     EntryId id = tree->entries_of[node];
     while (id && entry_at(tree, id)->unit != unit && is_in_each_unit(tree, node))
-        id = entry_at(tree, id)->twin;
+        id = entry_at(tree, id)->same_node;
     return id;
 }
 
 static EntryId add_node_entry(Tree *tree, EntryId parent, DebugId node) {
     EntryId id = add_entry(tree, parent, tag_of_node(tree->info, node), ENTRY_FOR_NODE, node);
-    entry_at(tree, id)->twin = tree->entries_of[node];
+    entry_at(tree, id)->same_node = tree->entries_of[node];
     return tree->entries_of[node] = id;
 }
 
-// The definition of a member stands apart from its type, and refers to its declaration there.
+// The node beneath whose entry this one's belongs, or 0 for the unit. The definition of a member
+// goes in the unit, and refers to the declaration that is inside its type.
 static DebugId scope_of_node(const Tree *tree, DebugId node) {
     return debug_node(tree->info, node, FIELD_DECLARATION) &&
                    debug_kind(tree->info, node) != DEBUG_COMMON_BLOCK
@@ -40,6 +42,8 @@ static DebugId scope_of_node(const Tree *tree, DebugId node) {
                : debug_node(tree->info, node, FIELD_SCOPE);
 }
 
+// Climbs through the node's scopes to one that has an entry, and then makes the missing entries
+// from the outside in. A subprogram that names its own unit always goes in that unit.
 EntryId need_entry(Tree *tree, DebugId node, uint32_t unit) {
     const DebugInfo *info = tree->info;
     if (debug_kind(info, node) == DEBUG_GLOBAL_EXPRESSION)
@@ -80,7 +84,8 @@ static Callee *callee_of_global(Tree *tree, const Global *global) {
     return &tree->callees.items[index];
 }
 
-// A debugger looks a declaration up by its name, so one is made up where the module has none.
+// If the module has no declaration of the callee, one is made up with just its name, which is all
+// that a debugger needs to find it.
 EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit) {
     Callee *callee = &tree->callees.items[symbol];
     if (!callee->entry)
@@ -90,6 +95,8 @@ EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit) {
     return callee->entry;
 }
 
+// Ties callees' symbols to their globals, where the symbol is not the global's own name, and to
+// their DISubprograms, where the module has declarations.
 static void find_declarations(Tree *tree) {
     array_for_each (global, &tree->compilation->module->globals)
         if (global_has_plain_alias(*global) || (*global)->has_local_alias)
@@ -103,28 +110,29 @@ static void find_declarations(Tree *tree) {
 
 // ---- Functions ----
 
-typedef struct HandedEntry {
+// One of the entries that a function has handed over: see FunctionEntry.
+typedef struct UnpackedEntry {
     FunctionEntry head;
-    Text shape, values, callee;
-} HandedEntry;
+    Text specs, values, callee;
+} UnpackedEntry;
 
-static HandedEntry take_entry(const char **next) {
-    HandedEntry entry;
+static UnpackedEntry unpack_entry(const char **next) {
+    UnpackedEntry entry;
     memcpy(&entry.head, *next, sizeof entry.head);
-    entry.shape = (Text){*next + sizeof entry.head, entry.head.shape_length};
-    entry.values = (Text){entry.shape.bytes + entry.shape.length, entry.head.values_length};
+    entry.specs = (Text){*next + sizeof entry.head, entry.head.specs_length};
+    entry.values = (Text){entry.specs.bytes + entry.specs.length, entry.head.values_length};
     entry.callee = (Text){entry.values.bytes + entry.values.length, entry.head.callee_length};
     *next = entry.callee.bytes + entry.callee.length;
     return entry;
 }
 
-// A subprogram is abstract if it is inlined, or if it has code twice.
+// A subprogram needs an abstract entry if it is inlined anywhere, or if two functions share it.
 static void find_abstract_subprograms(Tree *tree, const Requests *requests) {
     bool *has_code = arena_zeroed(tree->arena, bool, tree->info->nodes.count);
     array_for_each (request, &requests->list) {
         const char *next = request->name.bytes;
         for (uint32_t i = 0; request->kind == REQUEST_DEBUG_ENTRIES && i < request->count; i++) {
-            FunctionEntry entry = take_entry(&next).head;
+            FunctionEntry entry = unpack_entry(&next).head;
             if (entry.tag == DW_TAG_inlined_subroutine || (i == 0 && has_code[entry.node]))
                 tree->is_abstract[entry.node] = true;
             has_code[entry.node] = true;
@@ -132,7 +140,9 @@ static void find_abstract_subprograms(Tree *tree, const Requests *requests) {
     }
 }
 
-static EntryId place_entry(Tree *tree, const HandedEntry *entry, EntryId parent) {
+// Adds to the tree an entry that a function has handed over. If its subprogram is abstract, it is a
+// concrete instance. Otherwise it is the one entry of its node.
+static EntryId place_entry(Tree *tree, const UnpackedEntry *entry, EntryId parent) {
     DebugId node = entry->head.node;
     uint32_t unit = entry_at(tree, parent)->unit;
     if (!node)
@@ -147,17 +157,19 @@ static EntryId place_entry(Tree *tree, const HandedEntry *entry, EntryId parent)
                : add_node_entry(tree, parent, node);
 }
 
+// Adds all the entries of one function. `ids` is scratch space, which maps the function's own
+// numbering of them to the tree's.
 static void add_function(Tree *tree, const Request *request, IndexArray *ids) {
     const char *next = request->name.bytes;
     ids->count = 0;
     for (uint32_t i = 0; i < request->count; i++) {
-        HandedEntry entry = take_entry(&next);
+        UnpackedEntry entry = unpack_entry(&next);
         EntryId id =
             place_entry(tree, &entry,
                         i ? ids->items[entry.head.parent]
                           : entry_of_unit(unit_of_subprogram(tree->module, entry.head.node)));
-        entry_at(tree, id)->more_shape = entry.shape;
-        entry_at(tree, id)->more_values = entry.values;
+        entry_at(tree, id)->code_specs = entry.specs;
+        entry_at(tree, id)->code_values = entry.values;
         array_push(tree->arena, ids, id);
     }
     callee_of_global(tree, request->global)->entry = ids->items[0];
@@ -165,26 +177,30 @@ static void add_function(Tree *tree, const Request *request, IndexArray *ids) {
                request->global->number);
 }
 
-// ---- The whole ----
+// ---- The whole tree ----
 
+// Makes an entry for each node in one of the unit's lists.
 static void need_listed(Tree *tree, uint32_t unit, FieldName name) {
     DebugList list = debug_list(tree->info, tree->module->units.items[unit], name);
     for (uint32_t i = 0; i < list.count; i++)
         need_entry(tree, field_node(&list.items[i]), unit);
 }
 
-// An abbreviation's key is its attributes and then its tag.
+// Keeps the attribute values that have just been written, and finds the entry's abbreviation. The
+// key of an abbreviation is its attribute specifications followed by its tag.
 static void finish_entry(Tree *tree, EntryId id) {
     Attributes *attributes = &tree->attributes;
     Entry *entry = entry_at(tree, id);
-    buffer_text(&attributes->shape, entry->more_shape);
-    buffer_text(&attributes->shape, KEY_OF(entry->tag));
-    entry->abbreviation = table_add(&tree->abbreviations, buffer_contents(&attributes->shape));
+    buffer_text(&attributes->specs, entry->code_specs);
+    buffer_text(&attributes->specs, KEY_OF(entry->tag));
+    entry->abbreviation = table_add(&tree->abbreviations, buffer_contents(&attributes->specs));
     entry->values = data_written(&attributes->values);
     entry->values.bytes = arena_duplicate(tree->arena, entry->values.bytes, entry->values.length);
 }
 
-void grow_tree(Tree *tree, const Requests *requests) {
+// Starts from the units, the functions, the global variables and the units' lists. Then describes
+// each entry in turn. That may append more, so the array of entries is also the worklist.
+void build_tree(Tree *tree, const Requests *requests) {
     const IndexArray *units = &tree->module->units;
     array_reserve(tree->arena, &tree->entries, tree->info->nodes.count / 2 + units->count + 1);
     tree->entries.items[tree->entries.count++] = (Entry){0};
@@ -204,7 +220,7 @@ void grow_tree(Tree *tree, const Requests *requests) {
         need_listed(tree, unit, FIELD_IMPORTS);
     }
     for (EntryId id = 1; id < tree->entries.count; id++) {
-        tree->attributes.shape.length = 0;
+        tree->attributes.specs.length = 0;
         data_clear(&tree->attributes.values);
         describe_entry(tree, id);
         finish_entry(tree, id);

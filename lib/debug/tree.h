@@ -1,41 +1,47 @@
-// The tree of a module's debugging information entries.
+// The tree of a module's debugging information entries (DIEs), which becomes .debug_info.
 //
-// An entry is made when something first needs its node, beneath the entry for that node's scope,
-// and is described later, which may call for more. A type has one entry, in the first unit that
-// needs it. A function that is inlined anywhere has an abstract entry, with its variables, to which
-// each instance refers; any other is described where its code is.
+// The tree is built on demand from the metadata. An entry is made when something first needs its
+// node, and is put beneath the entry of that node's scope. Its attributes are worked out later,
+// which may call for further entries. So only what can be reached from the code or from a unit's
+// lists is written.
+//
+// A type has one entry, in the first compilation unit that needs it, and other units refer to that.
+// A function that is inlined anywhere has an abstract entry, which holds its name, its type and its
+// variables. Each copy of its code is a concrete instance, which refers to the abstract entry and
+// adds only addresses and locations. Any other function has a single entry, with both kinds of
+// attribute.
 #ifndef ISELC_DEBUG_TREE_H
 #define ISELC_DEBUG_TREE_H
 
 #include "debug/module.h"
 #include "debug/table.h"
 
-typedef uint32_t EntryId; // 0 is none, and the units come next
+typedef uint32_t EntryId; // an index into Tree.entries; 0 is no entry, and the units come next
 
-// What an entry makes of its `subject`.
+// What kind of thing an entry describes, which decides what its `subject` is.
 typedef enum EntryRole {
-    ENTRY_FOR_NODE,  // describes that node
-    ENTRY_INSTANCE,  // refers to that node's entry for all that does not depend on the code
-    ENTRY_PARAMETER, // has that type
-    ENTRY_VARIANT,   // is selected by the value that this member gives
-    ENTRY_CALL,      // calls that symbol, plus 1, or one that is not known
-    ENTRY_CALLEE,    // declares that symbol
+    ENTRY_FOR_NODE,  // a metadata node, which is the subject
+    ENTRY_INSTANCE,  // a concrete instance; the subject is the node of its abstract entry
+    ENTRY_PARAMETER, // a parameter in a signature; the subject is its type
+    ENTRY_VARIANT,   // one case of a variant part; the subject is the member that it holds
+    ENTRY_CALL,      // a call or one of its arguments; the subject is 1 + a callee's index, or 0
+    ENTRY_CALLEE,    // a callee that has no metadata; the subject is its index in Tree.callees
 } EntryRole;
 
 typedef struct Entry {
     uint16_t tag;
-    uint8_t role;    // EntryRole
-    uint8_t nesting; // within the entry of a node that has only one
-    bool is_referred_to;
+    uint8_t role;        // EntryRole
+    uint8_t nesting;     // for a part of another entry, such as a member: how deep it lies
+    bool is_referred_to; // so that it needs a label
     uint32_t subject, unit;
     EntryId parent, first_child, last_child, next;
-    EntryId twin; // of a namespace: the one for another unit
+    EntryId same_node; // a namespace has an entry in each unit, and this links them
     uint32_t abbreviation;
-    Text values;                  // once it is described
-    Text more_shape, more_values; // the Attributes that depend on code or addresses
+    Text values;                  // of the attributes from the metadata, once it is described
+    Text code_specs, code_values; // the further Attributes that depend on the code
 } Entry;
 
-// A function that is called.
+// A function that some call site may name.
 typedef struct Callee {
     const Global *global; // or NULL
     DebugId declaration;
@@ -48,12 +54,12 @@ typedef struct Tree {
     const DebugInfo *info;
     Arena *arena;
     ARRAY(Entry) entries;
-    EntryId *entries_of;   // each node
-    bool *is_abstract;     // of each node that is a subprogram
-    IndexArray *functions; // of each unit: their numbers
-    IndexArray missing;    // scratch
+    EntryId *entries_of;   // each node's entry, or 0
+    bool *is_abstract;     // for each subprogram: whether its entry is abstract
+    IndexArray *functions; // for each unit, the numbers of its functions
+    IndexArray missing;    // for need_entry: nodes that have no entry yet
     Table strings, abbreviations;
-    Table symbols; // of the callees
+    Table symbols; // the callees' names, numbered as `callees` is
     ARRAY(Callee) callees;
     Attributes attributes; // of the entry being described
     Data expression;
@@ -67,19 +73,21 @@ static inline EntryId entry_of_unit(uint32_t unit) {
     return unit + 1;
 }
 
-// ---- tree.c. Adding an entry moves them all. ----
+// ---- tree.c. Adding an entry may move the array, so keep no pointer to one across it. ----
 
 EntryId add_entry(Tree *tree, EntryId parent, unsigned tag, EntryRole role, uint32_t subject);
-// The node's entry, or 0 if it is of a kind that has none. A new one goes in `unit`, unless its
-// scope is in another.
+// Finds or makes the node's entry. Returns 0 for a kind of node that has none. A new entry goes in
+// `unit`, unless its scope belongs to another.
 EntryId need_entry(Tree *tree, DebugId node, uint32_t unit);
+// Finds or makes the entry of a function that is called. `symbol` is its index in Tree.callees.
 EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit);
 // Makes and describes every entry.
-void grow_tree(Tree *tree, const Requests *requests);
+void build_tree(Tree *tree, const Requests *requests);
 
 // ---- describe.c ----
 
-// Leaves its own attributes in Tree.attributes.
+// Writes the attributes that come from the entry's metadata to Tree.attributes, and adds the
+// children that the metadata calls for.
 void describe_entry(Tree *tree, EntryId id);
 
 // ---- globals.c ----
