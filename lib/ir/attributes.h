@@ -38,6 +38,10 @@ typedef enum ParameterFlag {
     PARAMETER_SWIFT_SELF = 1 << 7,
     PARAMETER_SWIFT_ERROR = 1 << 8,
     PARAMETER_SWIFT_ASYNC = 1 << 9,
+
+    // Promises for the IR optimiser, which have no bearing on how the value is passed.
+    PARAMETER_NO_ALIAS = 1 << 10,   // of a result: the memory is new, as malloc's is
+    PARAMETER_NO_CAPTURE = 1 << 11, // the callee keeps no copy of the pointer, and returns none
 } ParameterFlag;
 
 typedef struct ParameterAttributes {
@@ -75,6 +79,20 @@ typedef enum FunctionFlag {
     FUNCTION_SAVES_ALL_REGISTERS = 1 << 24, // it has "no_caller_saved_registers"
 } FunctionFlag;
 
+// The attributes that only the IR optimiser looks at.
+typedef enum FunctionHint {
+    HINT_ALWAYS_INLINE = 1 << 0,
+    HINT_NEVER_INLINE = 1 << 1,
+    HINT_INLINE = 1 << 2,
+    HINT_READS_NO_MEMORY = 1 << 3,
+    HINT_ONLY_ARGUMENT_MEMORY = 1 << 4, // it accesses only what its pointer arguments point into
+    HINT_WILL_RETURN = 1 << 5,          // or unwind: it neither exits nor loops for ever
+    HINT_SPECULATABLE = 1 << 6,
+    HINT_CONVERGENT = 1 << 7,
+    HINT_MUST_PROGRESS = 1 << 8,
+    HINT_NULL_IS_VALID = 1 << 9, // null_pointer_is_valid
+} FunctionHint;
+
 // These are bits, so that the `|` of two asks for what both do.
 typedef enum FramePointerUse {
     FRAME_POINTER_NONE = 0,
@@ -92,6 +110,7 @@ typedef struct StringAttribute {
 
 typedef struct FunctionAttributes {
     uint32_t flags; // FunctionFlag
+    uint32_t hints; // FunctionHint
     FramePointerUse frame_pointer;
     uint32_t stack_alignment;       // alignstack, or 0
     uint32_t least_vscale;          // from vscale_range, or 0

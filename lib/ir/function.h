@@ -122,6 +122,7 @@ typedef struct CallSite {
     uint32_t source_cookie; // the front end's own number for its place, from !srcloc; or 0
     Convention convention;
     TailKind tail;
+    bool forbids_tail_call; // notail
 } CallSite;
 
 // The member that extractvalue or insertvalue names, as a run of the aggregate's leaves.
@@ -132,10 +133,13 @@ typedef struct MemberPath {
     uint32_t indices[];
 } MemberPath;
 
+typedef struct AccessTag AccessTag;
+
 typedef struct Instruction {
     const Type *type; // of the result
     union {
         const Type *element_type;
+        const AccessTag *access_tag; // of a load or store, from !tbaa; or NULL
         const CallSite *call;
         const MemberPath *path;
         const int32_t *mask; // a lane of the two operands for each lane of the result, or -1

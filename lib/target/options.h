@@ -41,6 +41,7 @@ typedef struct Options {
     bool traps_unreachable, spares_after_no_return; // the second limits the first
     unsigned loop_alignment;                        // in bytes; 0 leaves it to the target
     bool function_sections, data_sections, stack_size_section;
+    bool optimizes_ir;
     bool guarantees_tail_calls; // fastcc is taken for tailcc
     AllocatorChoice allocator;
     Choice fast_isel;
