@@ -81,7 +81,8 @@ void write_debug_lists(Object object, DebugCode *code) {
     }
 }
 
-void request_debug_entries(Requests *requests, const DebugCode *code) {
-    add_request(requests, (Request){REQUEST_DEBUG_ENTRIES, code->machine->global,
-                                    buffer_contents(&code->entries), code->entry_count});
+void defer_debug_entries(DeferredDefinitions *deferred, const DebugCode *code) {
+    defer_definition(deferred,
+                     (DeferredDefinition){DEFERRED_DEBUG_ENTRIES, code->machine->global,
+                                          buffer_contents(&code->entries), code->entry_count});
 }

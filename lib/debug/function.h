@@ -23,6 +23,6 @@ void write_debug_lists(Object object, DebugCode *code);
 
 // Hands the function's debugging information entries over to the module, which prints them at its
 // end.
-void request_debug_entries(Requests *requests, const DebugCode *code);
+void defer_debug_entries(DeferredDefinitions *deferred, const DebugCode *code);
 
 #endif

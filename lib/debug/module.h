@@ -63,8 +63,8 @@ void end_list(Data *data, const DebugModule *module);
 
 // ---- What a function hands over ----
 
-// A function's entries travel to the module as bytes, in the `name` of a Request. Each is this
-// header and then three texts, whose lengths it gives. A parent comes before its children.
+// A function's entries travel to the module as bytes, in the `name` of a DeferredDefinition. Each
+// is this header and then three texts, whose lengths it gives. A parent comes before its children.
 typedef struct FunctionEntry {
     uint32_t tag;
     uint32_t parent;                      // its index among the function's entries

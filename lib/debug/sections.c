@@ -185,7 +185,7 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
         drain,
         .context = context};
     Tree *tree = &printer.tree;
-    build_tree(tree, module_printer->requests);
+    build_tree(tree, module_printer->deferred);
     printer.codes = arena_zeroed(arena, AbbreviationCodes, tree->abbreviations.keys.count);
     for (uint32_t unit = 0; unit < module->units.count; unit++) {
         if (unit && !entry_at(tree, entry_of_unit(unit))->first_child)

@@ -127,11 +127,12 @@ static UnpackedEntry unpack_entry(const char **next) {
 }
 
 // A subprogram needs an abstract entry if it is inlined anywhere, or if two functions share it.
-static void find_abstract_subprograms(Tree *tree, const Requests *requests) {
+static void find_abstract_subprograms(Tree *tree, const DeferredDefinitions *deferred) {
     bool *has_code = arena_zeroed(tree->arena, bool, tree->info->nodes.count);
-    array_for_each (request, &requests->list) {
-        const char *next = request->name.bytes;
-        for (uint32_t i = 0; request->kind == REQUEST_DEBUG_ENTRIES && i < request->count; i++) {
+    array_for_each (definition, &deferred->list) {
+        const char *next = definition->name.bytes;
+        for (uint32_t i = 0; definition->kind == DEFERRED_DEBUG_ENTRIES && i < definition->count;
+             i++) {
             FunctionEntry entry = unpack_entry(&next).head;
             if (entry.tag == DW_TAG_inlined_subroutine || (i == 0 && has_code[entry.node]))
                 tree->is_abstract[entry.node] = true;
@@ -159,10 +160,10 @@ static EntryId place_entry(Tree *tree, const UnpackedEntry *entry, EntryId paren
 
 // Adds all the entries of one function. `ids` is scratch space, which maps the function's own
 // numbering of them to the tree's.
-static void add_function(Tree *tree, const Request *request, IndexArray *ids) {
-    const char *next = request->name.bytes;
+static void add_function(Tree *tree, const DeferredDefinition *definition, IndexArray *ids) {
+    const char *next = definition->name.bytes;
     ids->count = 0;
-    for (uint32_t i = 0; i < request->count; i++) {
+    for (uint32_t i = 0; i < definition->count; i++) {
         UnpackedEntry entry = unpack_entry(&next);
         EntryId id =
             place_entry(tree, &entry,
@@ -172,9 +173,9 @@ static void add_function(Tree *tree, const Request *request, IndexArray *ids) {
         entry_at(tree, id)->code_values = entry.values;
         array_push(tree->arena, ids, id);
     }
-    callee_of_global(tree, request->global)->entry = ids->items[0];
+    callee_of_global(tree, definition->global)->entry = ids->items[0];
     array_push(tree->arena, &tree->functions[entry_at(tree, ids->items[0])->unit],
-               request->global->number);
+               definition->global->number);
 }
 
 // ---- The whole tree ----
@@ -200,7 +201,7 @@ static void finish_entry(Tree *tree, EntryId id) {
 
 // Starts from the units, the functions, the global variables and the units' lists. Then describes
 // each entry in turn. That may append more, so the array of entries is also the worklist.
-void build_tree(Tree *tree, const Requests *requests) {
+void build_tree(Tree *tree, const DeferredDefinitions *deferred) {
     const IndexArray *units = &tree->module->units;
     array_reserve(tree->arena, &tree->entries, tree->info->nodes.count / 2 + units->count + 1);
     tree->entries.items[tree->entries.count++] = (Entry){0};
@@ -208,11 +209,11 @@ void build_tree(Tree *tree, const Requests *requests) {
         tree->entries.items[tree->entries.count++] = (Entry){
             DW_TAG_compile_unit, ENTRY_FOR_NODE, .subject = units->items[unit], .unit = unit};
     find_declarations(tree);
-    find_abstract_subprograms(tree, requests);
+    find_abstract_subprograms(tree, deferred);
     IndexArray ids = {0};
-    array_for_each (request, &requests->list)
-        if (request->kind == REQUEST_DEBUG_ENTRIES)
-            add_function(tree, request, &ids);
+    array_for_each (definition, &deferred->list)
+        if (definition->kind == DEFERRED_DEBUG_ENTRIES)
+            add_function(tree, definition, &ids);
     add_global_variables(tree);
     for (uint32_t unit = 0; unit < units->count; unit++) {
         need_listed(tree, unit, FIELD_ENUMS);

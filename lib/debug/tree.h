@@ -82,7 +82,7 @@ EntryId need_entry(Tree *tree, DebugId node, uint32_t unit);
 // Finds or makes the entry of a function that is called. `symbol` is its index in Tree.callees.
 EntryId need_callee(Tree *tree, uint32_t symbol, uint32_t unit);
 // Makes and describes every entry.
-void build_tree(Tree *tree, const Requests *requests);
+void build_tree(Tree *tree, const DeferredDefinitions *deferred);
 
 // ---- describe.c ----
 

@@ -140,14 +140,16 @@ bool needs_exception_table(const MachineFunction *machine) {
            text_index_in(personality->global->name, quiet_personalities, ' ') < 0;
 }
 
-void request_exception_pointers(Requests *requests, const MachineFunction *machine) {
+void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine) {
     if (!needs_exception_table(machine) || uses_ehabi(machine))
         return;
-    add_request(requests,
-                (Request){REQUEST_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
+    defer_definition(
+        deferred,
+        (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
     array_for_each (type, &machine->caught_types)
         if (*type)
-            add_request(requests, (Request){REQUEST_EXCEPTION_POINTER, *type, {0}, 0});
+            defer_definition(deferred,
+                             (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, *type, {0}, 0});
 }
 
 void write_exception_pointer(Object object, const Compilation *compilation, const Global *global) {

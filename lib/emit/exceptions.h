@@ -23,7 +23,7 @@ void write_exception_table(Printer *printer, const CallSiteRange *ranges, uint32
 void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count);
 
 // Asks for the pointers through which a function's table reaches its personality and its types.
-void request_exception_pointers(Requests *requests, const MachineFunction *machine);
+void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine);
 // Defines such a pointer.
 void write_exception_pointer(Object object, const Compilation *compilation, const Global *global);
 

@@ -1,8 +1,8 @@
 // Printing a whole function: its blocks, the ranges of its calls, and its tables.
 #include "debug/function.h"
-#include "emit/annexes.h"
 #include "emit/data.h"
 #include "emit/ehabi.h"
+#include "emit/side_tables.h"
 #include "emit/stack_maps.h"
 #include "emit/styles.h"
 #include "emit/unwind.h"

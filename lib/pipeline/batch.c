@@ -116,7 +116,7 @@ static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t largest_gr
     arena->failure = compiler->lasting.failure = compiler->scratch.failure = &compiler->failure;
     arena_reset(arena);
     batch->products = (Products){
-        .assembly = {.arena = arena}, .listing = {.arena = arena}, .requests = {.arena = arena}};
+        .assembly = {.arena = arena}, .listing = {.arena = arena}, .deferred = {.arena = arena}};
     if (setjmp(compiler->failure.handler))
         return false;
     buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);

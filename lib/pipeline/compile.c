@@ -25,7 +25,7 @@ typedef struct ModuleRun {
     Failure failure;
     Compilation compilation;
     Buffer out;
-    Requests requests;
+    DeferredDefinitions deferred;
     Statistics statistics;
     ModuleTimes times;
     Location location; // of an error that has no place of its own
@@ -78,7 +78,7 @@ static void drain(void *context) {
 
 static void write_data(ModuleRun *run) {
     ModulePrinter printer = {object_in(&run->compilation, &run->out), &run->compilation,
-                             .requests = &run->requests};
+                             .deferred = &run->deferred};
     array_for_each (global, &run->compilation.module->globals) {
         run->location = (*global)->location;
         write_global(&printer, *global);
@@ -110,7 +110,7 @@ static void write_module(ModuleRun *run, const ModuleReader *reader) {
     if (writes_assembly && run->compilation.debug)
         write_debug_start(object, &run->compilation);
     client_write(run->job, &run->out, &run->failure);
-    compile_functions(&run->compilation, reader, run->job, &run->requests, &run->statistics);
+    compile_functions(&run->compilation, reader, run->job, &run->deferred, &run->statistics);
     uint64_t start = nanoseconds_now();
     if (writes_assembly)
         write_data(run);
@@ -167,7 +167,7 @@ bool iselc_compile(const iselc_options *options, const iselc_job *job) {
     ModuleRun run = {.job = job, .options = options->values, .location = NO_LOCATION};
     run.arena.failure = &run.failure;
     run.arena.expected_size = job->input_size / INPUT_BYTES_PER_MODULE_BYTE;
-    run.out.arena = run.requests.arena = &run.arena;
+    run.out.arena = run.deferred.arena = &run.arena;
     bool succeeded = compile_or_report(&run);
     arena_free(&run.arena);
     return succeeded;

@@ -115,9 +115,9 @@ static void print(Unit *unit) {
     if (unit->machine->debug_tracker)
         unit->machine->debug = describe_code(unit->machine);
     print_function(object_in(unit->compilation, unit->assembly), unit->machine);
-    add_function_requests(&unit->products->requests, unit->machine);
+    defer_for_function(&unit->products->deferred, unit->machine);
     if (unit->machine->debug)
-        request_debug_entries(&unit->products->requests, unit->machine->debug);
+        defer_debug_entries(&unit->products->deferred, unit->machine->debug);
 }
 
 // The stages of the pipeline, by the names that options such as -print-after take. A stage may have

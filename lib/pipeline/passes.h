@@ -27,7 +27,7 @@ typedef struct Drawing {
 typedef struct Products {
     Buffer assembly;
     Buffer listing; // from -print-after and the like
-    Requests requests;
+    DeferredDefinitions deferred;
     ARRAY(Drawing) drawings;
     Warnings warnings;
 } Products;

@@ -37,7 +37,7 @@ struct ThreadPool {
     const Compilation *compilation;
     const ModuleReader *reader;
     const iselc_job *job;
-    Requests *requests;
+    DeferredDefinitions *deferred;
     uint64_t total_work;
 
     pthread_mutex_t lock; // guards the fields below
@@ -152,8 +152,8 @@ static bool deliver(const ThreadPool *pool, Batch *batch, Failure *failure) {
     if (batch->failure)
         fail_at(failure, batch->failure->location, "%s", batch->failure->message);
     client_write(pool->job, &batch->products.assembly, failure);
-    array_for_each (request, &batch->products.requests.list)
-        add_request(pool->requests, *request);
+    array_for_each (definition, &batch->products.deferred.list)
+        defer_definition(pool->deferred, *definition);
     return true;
 }
 
@@ -234,8 +234,9 @@ static bool run_pool(Worker *workers, unsigned count, Failure *failure) {
 // Sets up the pool, runs it, and frees it. A failure is caught meanwhile, and raised again only
 // once the threads have ended.
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
-                       const iselc_job *job, Requests *requests, Statistics *statistics) {
-    Arena *arena = requests->arena;
+                       const iselc_job *job, DeferredDefinitions *deferred,
+                       Statistics *statistics) {
+    Arena *arena = deferred->arena;
     uint64_t size = total_work(compilation->module, reader);
     unsigned worker_count = choose_worker_count(compilation, size);
     unsigned batch_count = worker_count == 1 ? 1 : worker_count * BATCHES_PER_WORKER;
@@ -244,7 +245,7 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
     ThreadPool pool = {.compilation = compilation,
                        .reader = reader,
                        .job = job,
-                       .requests = requests,
+                       .deferred = deferred,
                        .total_work = size,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER,

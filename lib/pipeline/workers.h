@@ -4,9 +4,9 @@
 
 #include "pipeline/batch.h"
 
-// Writes the functions in source order, and adds to `requests` and `statistics`. Fails, through the
-// arena of the requests, with the first error in that order. No thread outlives the call.
+// Writes the functions in source order, and adds to `deferred` and `statistics`. Fails, through the
+// arena of `deferred`, with the first error in that order. No thread outlives the call.
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
-                       const iselc_job *job, Requests *requests, Statistics *statistics);
+                       const iselc_job *job, DeferredDefinitions *deferred, Statistics *statistics);
 
 #endif

@@ -1,6 +1,6 @@
-// Small tables that some functions have beside their code.
-#ifndef ISELC_EMIT_ANNEXES_H
-#define ISELC_EMIT_ANNEXES_H
+// Side tables: small tables that some functions have beside their code.
+#ifndef ISELC_EMIT_SIDE_TABLES_H
+#define ISELC_EMIT_SIDE_TABLES_H
 
 #include "emit/printer.h"
 

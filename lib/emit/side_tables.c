@@ -1,5 +1,5 @@
 // The tables of sleds, escaped locals and stack sizes, and the words that give a function's type.
-#include "emit/annexes.h"
+#include "emit/side_tables.h"
 
 #include "emit/data.h"
 #include "emit/sections.h"
