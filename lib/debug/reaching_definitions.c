@@ -8,6 +8,7 @@
 // nearest node that dominates it. So the work depends on the number of definitions, and not on the
 // size of the function.
 #include "debug/variables.h"
+#include "support/limits.h"
 #include "support/sort.h"
 
 enum { MOST_PIECES = 256 };
@@ -310,8 +311,11 @@ Pieces cut_into_pieces(Reaching *reaching, const Variable *variable) {
             place_nodes(reaching, &piece);
             solve_nodes(reaching, &piece);
         }
-        if (pieces.count == MOST_PIECES ||
-            (!spend(code, variable->definitions.count) && !piece.home))
+        if (pieces.count == MOST_PIECES) {
+            note_limit(LIMIT_DEBUG_PIECES);
+            return (Pieces){0};
+        }
+        if (!spend(code, variable->definitions.count) && !piece.home)
             return (Pieces){0};
         array_push(code->arena, &pieces, piece);
     }

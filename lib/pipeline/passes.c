@@ -178,9 +178,11 @@ static void verify(const Unit *unit) {
 
 // Runs one pass on one function, with whatever printing and checking the options ask for.
 static void take_through(Unit *unit, const Pass *pass) {
-    current_activity = (Activity){pass->name, unit->global->name.bytes, unit->global->name.length};
+    Text name = unit->global->name;
+    current_activity = (Activity){pass->name, name.bytes, name.length, .limits_met = 0};
     view_before(unit, pass->name);
     run_pass(unit, pass);
+    unit->limits_met |= current_activity.limits_met;
     unit->form = pass->when == IF_FAST_ISEL && unit->falls_back ? FORM_IR : pass->result;
     view_after(unit, pass->name);
     if (unit->compilation->options->verify)

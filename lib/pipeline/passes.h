@@ -5,6 +5,7 @@
 #include "emit/module.h"
 #include "legalize/on_the_fly.h"
 #include "read/reader.h"
+#include "support/limits.h"
 
 enum { PASS_COUNT = 12 };
 
@@ -15,6 +16,7 @@ typedef struct Statistics {
     uint64_t nanoseconds[PASS_COUNT];
     uint64_t functions, blocks, instructions, machine_instructions, spill_slots;
     uint64_t fallback_functions, fallback_instructions; // that -fast-isel gave up
+    uint64_t functions_at_limit[LIMIT_COUNT];
 } Statistics;
 
 // A graph for Graphviz.
@@ -53,6 +55,7 @@ typedef struct Unit {
     Dag *dag;
     MachineFunction *machine;
     bool is_selected, falls_back; // what came of -fast-isel, if it was tried
+    LimitSet limits_met;
 } Unit;
 
 // Each pass is run on all of the units before the next is. Their products are in their order,

@@ -19,6 +19,8 @@ void count_function(Statistics *statistics, const Unit *unit) {
     statistics->instructions += instructions;
     statistics->fallback_functions += unit->falls_back;
     statistics->fallback_instructions += unit->falls_back ? instructions : 0;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        statistics->functions_at_limit[limit] += unit->limits_met >> limit & 1;
     const MachineFunction *machine = unit->machine;
     if (!machine)
         return;
@@ -38,6 +40,8 @@ void add_statistics(Statistics *total, const Statistics *part) {
     total->fallback_functions += part->fallback_functions;
     total->fallback_instructions += part->fallback_instructions;
     total->spill_slots += part->spill_slots;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        total->functions_at_limit[limit] += part->functions_at_limit[limit];
 }
 
 static void print_time(Buffer *out, const char *name, uint64_t nanoseconds, uint64_t total,
@@ -72,4 +76,8 @@ void print_counts(Buffer *out, const Statistics *statistics) {
     print_count(out, statistics->spill_slots, "spill slots");
     print_count(out, statistics->fallback_functions, "functions that -fast-isel gave up");
     print_count(out, statistics->fallback_instructions, "IR instructions in those");
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (statistics->functions_at_limit[limit])
+            buffer_format(out, "%10" PRIu64 " functions %s\n",
+                          statistics->functions_at_limit[limit], limit_description(limit));
 }

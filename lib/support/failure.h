@@ -28,6 +28,7 @@ typedef struct Activity {
     const char *pass; // NULL outside a function
     const char *name; // of the function
     uint32_t name_length;
+    uint32_t limits_met; // in this pass: a LimitSet, see support/limits.h
 } Activity;
 
 extern _Thread_local Activity current_activity;

@@ -1,0 +1,31 @@
+// The limits on the compiler's effort whose cost a user could notice.
+//
+// A pass that gives something up at such a limit calls note_limit, and -stats reports how many
+// functions met each. The limit's value is a constant at the top of the pass's own file.
+#ifndef ISELC_SUPPORT_LIMITS_H
+#define ISELC_SUPPORT_LIMITS_H
+
+#include <stdint.h>
+
+// clang-format off
+// X(name, description). -stats prints the description after "N functions".
+#define LIMITS(X) \
+    X(DEBUG_PIECES, "with a variable in too many fragments to be given a location")
+
+typedef enum Limit {
+#define X(name, description) LIMIT_##name,
+    LIMITS(X)
+#undef X
+    LIMIT_COUNT
+} Limit;
+// clang-format on
+
+// A bit for each Limit.
+typedef uint32_t LimitSet;
+_Static_assert(LIMIT_COUNT <= 8 * sizeof(LimitSet), "LimitSet is too narrow");
+
+// Records that the function which this thread is compiling has met the limit.
+void note_limit(Limit limit) __attribute__((cold));
+const char *limit_description(Limit limit);
+
+#endif
