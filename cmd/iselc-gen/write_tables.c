@@ -3,6 +3,8 @@
 
 #include "scan.h"
 
+// Writes tables.h: the numbers of the registers, classes, views, instructions and features, and the
+// declarations of what the other two generated files define.
 void write_header(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     const char *guard = capitals(generator, format(generator, "iselc_%s_tables_h", target));
@@ -113,6 +115,10 @@ static bool is_plain(const InstructionEntry *instruction) {
     return !units_overlap(instruction->clobbers, instruction->clobbers);
 }
 
+static bool has_mnemonic(const InstructionEntry *instruction) {
+    return text_starts_with(instruction->text, "\t") && !text_starts_with(instruction->text, "\t.");
+}
+
 // Cuts the text into TextPieces, and returns how many there are.
 static unsigned write_text(Generator *generator, Buffer *out, Text text) {
     const uint32_t room = sizeof((TextPiece){0}.bytes);
@@ -131,6 +137,7 @@ static unsigned write_text(Generator *generator, Buffer *out, Text text) {
     return count;
 }
 
+// Writes the initialiser of one InstructionInfo.
 static void write_instruction(Generator *generator, Buffer *out,
                               const InstructionEntry *instruction) {
     buffer_format(out,
@@ -147,6 +154,8 @@ static void write_instruction(Generator *generator, Buffer *out,
     }
     if (instruction->has_several_steps)
         buffer_string(out, "        .has_several_steps = true,\n");
+    if (!instruction->steps && !has_mnemonic(instruction))
+        buffer_string(out, "        .lacks_mnemonic = true,\n");
     if (is_plain(instruction))
         buffer_string(out, "        .is_plain = true,\n");
     if (instruction->form_count)
@@ -194,6 +203,7 @@ static void write_alternate_syntax(Generator *generator, Buffer *out) {
 
 // ---- The whole. Lists that may be empty end with a spare item, since C has no empty arrays. ----
 
+// Writes the TargetTables, through which lib/ reaches all the arrays before it.
 static void write_summary(const Generator *generator, Buffer *out) {
     const char *target = generator->target;
     uint32_t least_reach = UINT32_MAX;
@@ -226,6 +236,8 @@ static void write_summary(const Generator *generator, Buffer *out) {
     buffer_string(out, "},\n};\n");
 }
 
+// Writes tables.c. An array that could be empty ends with a dummy element, since C has no empty
+// arrays.
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);

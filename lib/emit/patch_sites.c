@@ -5,10 +5,9 @@
 static bool can_lie_in_shadow(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
-    if (instruction->opcode < FIRST_TARGET_OPCODE || (instruction->properties & PROPERTY_CALLS) ||
-        info->has_several_steps)
-        return false;
-    return info->is_pseudo || (info->text->bytes[0] == '\t' && info->text->bytes[1] != '.');
+    return instruction->opcode >= FIRST_TARGET_OPCODE &&
+           !(instruction->properties & PROPERTY_CALLS) && !info->has_several_steps &&
+           !info->lacks_mnemonic;
 }
 
 // The instructions that follow in the block fill some of a shadow. Their exact sizes are not known,

@@ -169,7 +169,8 @@ typedef struct InstructionInfo {
     MachineOpcode memory_form; // the same with that operand in memory, or 0
     uint8_t form_count;        // of the instructions after it that are its newer forms
     bool is_pseudo;
-    bool has_several_steps; // as the table lists them: a C function counts as one
+    bool has_several_steps : 1; // as the table lists them: a C function counts as one
+    bool lacks_mnemonic : 1;    // its text is empty or a directive, so it may give no instruction
     bool is_plain;  // it names no register, and defines at most its first operand, not early
     uint32_t reach; // how many bytes away its edge operand may lead, or 0 for any
     const OperandInfo *operands;
