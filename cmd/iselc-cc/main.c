@@ -227,6 +227,7 @@ static Words driver_command(int count, char **arguments) {
     return driver;
 }
 
+// Asks clang's driver for its jobs, and runs them here only if at least one is for iselc.
 int main(int count, char **arguments) {
     static Failure failure;
     process_arena.failure = &failure;

@@ -99,6 +99,8 @@ static bool take_swap(Walk *walk, const Pattern *pattern) {
     return swaps;
 }
 
+// Collects the tests and the bindings with which a node matches the pattern, and then those of its
+// operands. `node` is the C expression that gives the node in the matcher.
 static void walk_pattern(Walk *walk, const Pattern *pattern, const char *node) {
     Generator *generator = walk->generator;
     if (pattern->name)

@@ -34,6 +34,8 @@ const char *text_of_form(Generator *generator, const char *text, const Form *for
     return finish_string(&out);
 }
 
+// The form's name goes in front of the instruction's, and the form may replace one register class
+// by another. A tied operand that the form's text names apart from the result is not tied.
 InstructionEntry instruction_in_form(Generator *generator, const InstructionEntry *plain,
                                      const Form *form, const char *text) {
     InstructionEntry entry = *plain;

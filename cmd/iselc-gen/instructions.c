@@ -187,6 +187,9 @@ void add_instruction(Generator *generator, InstructionEntry instruction, const c
     array_push(generator->arena, &generator->instructions, instruction);
 }
 
+// Reads an instruction's name, text, operands and properties, and adds it, followed by each of its
+// newer forms. A pseudo-instruction has no text. Its steps are kept to be read later, since they
+// may name instructions that are not yet defined.
 void read_instruction(Generator *generator) {
     InstructionEntry instruction = {.name = scan_name(generator),
                                     .statement = generator->statement,

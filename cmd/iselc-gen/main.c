@@ -166,6 +166,9 @@ static void start(Generator *generator, const void *target) {
                (RegisterEntry){.name = "none", .views = {""}, .dwarf_number = UINT16_MAX});
 }
 
+// Reads every statement once for each stage, so that a statement may use what an earlier stage
+// defines, wherever that is written. A step that fails does not stop the others of its stage, so
+// one run reports several errors. The files are written only if there was none.
 int main(int argc, char **argv) {
     if (argc < 4) {
         fputs("usage: iselc-gen NAME OUTPUT_FOLDER FILE.table...\n", stderr);

@@ -108,6 +108,8 @@ static void check_spellings(Generator *generator, const RegisterEntry *entry, bo
     }
 }
 
+// Reads a register's name and its settings: its spelling in each view, its DWARF number, and its
+// units.
 void read_register(Generator *generator) {
     RegisterEntry entry = {.name = scan_name(generator), .dwarf_number = UINT16_MAX};
     if (find_name(&generator->registers, entry.name) != NOT_FOUND)

@@ -40,6 +40,8 @@ static bool begins_with(const char *text, const char *keyword) {
            (!text[length] || isspace((unsigned char)text[length]) || text[length] == '#');
 }
 
+// Cuts a file into statements, without their comments. A line that is indented further than the
+// first line of a statement continues it, except that `for` and `end` always stand alone.
 static Statements join_lines(Generator *generator, const char *file, const char *contents) {
     Statements statements = {0};
     unsigned open_indentation = UINT32_MAX; // a line with more continues the last statement

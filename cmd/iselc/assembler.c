@@ -51,6 +51,8 @@ static int spawn(const Assembler *assembler, int source, const char *object_path
     return error;
 }
 
+// Starts the assembler with a pipe as its input, so that it works while the module is compiled.
+// Unless one was named, it is the target's GNU as.
 bool assembler_start(Assembler *assembler, const iselc_target_info *target,
                      const char *object_path) {
     bool is_usual = !assembler->program;

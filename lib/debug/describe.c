@@ -255,6 +255,8 @@ static void describe_derived_type(const Subject *subject) {
         attribute_number(subject->attributes, DW_AT_byte_size, number_of(subject, FIELD_SIZE) / 8);
 }
 
+// A structure, class, union, enumeration, array or variant part: its own attributes, and then an
+// entry for each of its elements.
 static void describe_composite_type(const Subject *subject) {
     enum { DW_CC_pass_by_reference = 4, DW_CC_pass_by_value = 5 };
     Attributes *attributes = subject->attributes;
@@ -421,6 +423,8 @@ static void describe_unit(const Subject *subject) {
 
 // ---- Any entry ----
 
+// Gives the entry the attributes of its metadata node: the name and the line, and then those of the
+// node's kind.
 static void describe_node(const Subject *subject) {
     DebugKind kind = debug_kind(subject->info, subject->node);
     if (kind == DEBUG_BLOCK)

@@ -65,6 +65,8 @@ static bool may_unwind(const MachineInstruction *instruction) {
            !(instruction->flags & MACHINE_NEVER_UNWINDS);
 }
 
+// Prints a block's alignment, labels and instructions. Between the instructions go the unwind
+// records, the labels around calls that may unwind, and the addresses that debug information needs.
 static void print_block(FunctionPrinter *function, BlockId id) {
     Printer *printer = &function->printer;
     const MachineBlock *block = printer->block = &printer->machine->blocks.items[id];

@@ -81,6 +81,7 @@ static void write_size(Object object, const Global *global) {
     object_size(object, global_label(global), number_value((int64_t)global->symbol.size));
 }
 
+// Defines a variable: as a common symbol if it can be one, and otherwise as data in its section.
 static void write_variable(ModulePrinter *printer, const Global *variable) {
     Object object = printer->object;
     Label label = global_label(variable);

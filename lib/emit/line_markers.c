@@ -17,6 +17,8 @@ static void print_marker(Buffer *out, Text name, uint32_t number) {
     buffer_string(out, "\" 1\n");
 }
 
+// The marker names the source file and line, if they are known. Otherwise it names the input, with
+// the line or the function in it, and gives the front end's !srcloc cookie if there is one.
 void mark_function_assembly(Buffer *out, const MachineFunction *machine,
                             const MachineInstruction *instruction) {
     const Compilation *compilation = machine->compilation;

@@ -1,6 +1,8 @@
 // Labels and data as GNU assembly. Each call is one line.
 #include "object/gnu.h"
 
+// Spells the value as an expression. The fullest is (added-subtracted)/unit, then the suffix of its
+// form, then its offset.
 void print_object_value(Object object, const ObjectValue *value) {
     Buffer *out = object.out;
     if (value->added.kind == LABEL_NONE && value->subtracted.kind == LABEL_NONE) {

@@ -28,6 +28,7 @@ static void print_displaced(Buffer *out, const CfiRecord *record) {
                   DW_OP_breg0 + record->reg, (unsigned)record->offset & LEB128_BITS);
 }
 
+// Spells a record of call frame information as its .cfi directive.
 void gnu_cfi(Object object, const CfiRecord *record) {
     Buffer *out = object.out;
     switch (record->kind) {

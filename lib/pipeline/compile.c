@@ -117,6 +117,9 @@ static void write_module(ModuleRun *run, const ModuleReader *reader) {
     run->times.data = nanoseconds_now() - start;
 }
 
+// One whole job. The triple and the data layout are read first, since they choose the target and
+// the sizes of types. The client is told to start its output only once the module's top level has
+// been read and found to suit the target.
 static void compile_module(ModuleRun *run) {
     const iselc_job *job = run->job;
     Options *options = &run->options;

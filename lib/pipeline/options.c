@@ -255,6 +255,8 @@ static const char *read_string(const Option *option, const char *value, const ch
     return string.length ? string.bytes : NULL;
 }
 
+// Parses the value as the option's kind asks, and stores it in the option's field. The value of an
+// option that has no field is still checked.
 static void set_option(iselc_options *options, const Option *option, const char *value) {
     Failure *failure = &options->failure;
     unsigned ignored;

@@ -179,6 +179,8 @@ static FeatureSet inexact_features(const Target *target, Text own_features) {
     return narrow(&alone).features & traits[TRAIT_ASKS_FOR_INEXACT] ? traits[TRAIT_INEXACT] : 0;
 }
 
+// Features are applied in this order, so that the later ones win: the CPU's, the triple's, the
+// function's, and those of the options. The findings say what was unknown or must be refused.
 const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,
                                    SubtargetFindings *findings, Arena *arena) {
     const Target *target = compilation->target;

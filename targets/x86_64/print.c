@@ -8,6 +8,8 @@ void x86_64_print_segment(Printer *printer, const MachineOperand *operand) {
     buffer_string(printer->out, prefixes[operand->value]);
 }
 
+// Prints segment:offset(base,index,scale), without the parts that the address lacks. A symbol with
+// no register is relative to rip.
 static NEVER_INLINE void print_any_address(Printer *printer, const MachineOperand *operand) {
     Buffer *out = printer->out;
     const MachineOperand *base = &operand[ADDRESS_BASE], *index = &operand[ADDRESS_INDEX];
