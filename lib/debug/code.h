@@ -7,8 +7,8 @@
 #define ISELC_DEBUG_CODE_H
 
 #include "debug/module.h"
-#include "debug/table.h"
 #include "machine/debug_values.h"
+#include "support/table.h"
 
 // A point in the code, to which a label can refer. Each address has two: the start of its
 // instruction, and one byte into it. The second matters in a call. For every frame but the

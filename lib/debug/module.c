@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "debug/table.h"
+#include "support/table.h"
 
 // ---- Files ----
 

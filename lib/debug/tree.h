@@ -14,7 +14,7 @@
 #define ISELC_DEBUG_TREE_H
 
 #include "debug/module.h"
-#include "debug/table.h"
+#include "support/table.h"
 
 typedef uint32_t EntryId; // an index into Tree.entries; 0 is no entry, and the units come next
 

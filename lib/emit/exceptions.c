@@ -64,19 +64,12 @@ static uint32_t add_action(ActionTable *table, int32_t selector, uint32_t next) 
     return action.name;
 }
 
-static uint32_t type_number(const MachineFunction *machine, const Global *type) {
-    uint32_t index = 0;
-    while (machine->caught_types.items[index] != type)
-        index++;
-    return index + 1;
-}
-
 static int32_t clause_selector(ActionTable *table, const LandingClause *clause) {
     if (!clause->is_filter)
-        return (int32_t)type_number(table->machine, clause->types[0]);
+        return (int32_t)clause->selectors[0];
     int32_t selector = -1 - (int32_t)table->filter_size;
     for (uint32_t i = 0; i <= clause->type_count; i++) {
-        uint32_t entry = i < clause->type_count ? type_number(table->machine, clause->types[i]) : 0;
+        uint32_t entry = i < clause->type_count ? clause->selectors[i] : 0;
         array_push(table->machine->arena, &table->filters, entry);
         table->filter_size += uses_ehabi(table->machine) ? 1 : unsigned_leb128_size(entry);
     }

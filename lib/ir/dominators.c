@@ -11,6 +11,7 @@ typedef struct Visit {
     uint32_t dominator; // starts as the parent in the depth-first tree
     uint32_t semidominator;
     uint32_t ancestor, least; // a compressed path up, and the least semidominator along it
+    uint32_t depth, jump;     // in the dominator tree: see attach
 } Visit;
 
 // Fills in `visits`, `numbers` and the order. Edges are followed last to first, so that the reverse
@@ -19,7 +20,7 @@ static void search_depth_first(FlowGraph *graph, Visit *visits, uint32_t *number
     BlockId *order = arena_new(arena, BlockId, graph->block_count);
     uint32_t unfilled = graph->block_count;
     uint32_t count = 1;
-    visits[0] = (Visit){0, graph->first_edge[1], NONE, 0, NONE, 0};
+    visits[0] = (Visit){0, graph->first_edge[1], NONE, 0, NONE, .least = 0};
     numbers[0] = 0;
     for (uint32_t current = 0; current != NONE;) {
         Visit *visit = &visits[current];
@@ -30,8 +31,8 @@ static void search_depth_first(FlowGraph *graph, Visit *visits, uint32_t *number
         }
         BlockId target = graph->edge_targets[--visit->next_edge];
         if (numbers[target] == NONE) {
-            visits[count] =
-                (Visit){target, graph->first_edge[target + 1], current, count, current, count};
+            visits[count] = (Visit){
+                target, graph->first_edge[target + 1], current, count, current, .least = count};
             current = numbers[target] = count++;
         }
     }
@@ -88,6 +89,24 @@ static void find_semidominators(const FlowGraph *graph, Visit *visits, const uin
     }
 }
 
+// Gives the block its place in the dominator tree, beneath the nearest ancestor of its depth-first
+// parent that is not below its semidominator.
+//
+// Climbing there one block at a time could take quadratic time in all. So each block also has a
+// jump pointer to a further ancestor, as in Myers, "An Applicative Random-Access Stack" (1983). The
+// lengths of the jumps follow the skew binary numbers, which makes any climb logarithmic.
+static void attach(Visit *visits, Visit *visit) {
+    uint32_t above = visit->dominator;
+    while (above > visit->semidominator)
+        above = visits[above].jump > visit->semidominator ? visits[above].jump
+                                                          : visits[above].dominator;
+    const Visit *parent = &visits[above], *far = &visits[parent->jump];
+    bool are_jumps_equal = parent->depth - far->depth == far->depth - visits[far->jump].depth;
+    visit->dominator = above;
+    visit->depth = parent->depth + 1;
+    visit->jump = are_jumps_equal ? far->jump : above;
+}
+
 // Numbers the dominator tree in preorder, so that flow_dominates is one comparison of intervals.
 static void number_dominator_tree(FlowGraph *graph) {
     FlowBlock *blocks = graph->blocks;
@@ -115,9 +134,8 @@ static void describe_lone_block(FlowGraph *graph, Arena *arena) {
         (FlowBlock){.dominator = NO_BLOCK, .tree_end = 1, .loop = NO_BLOCK, .outer_loop = NO_BLOCK};
 }
 
-// Searches the graph depth first and finds the semidominators. Then, in preorder, each block's
-// immediate dominator is its nearest ancestor in the dominator tree that is not below its
-// semidominator.
+// Searches the graph depth first and finds the semidominators. Then builds the dominator tree, in
+// preorder.
 void flow_find_dominators(FlowGraph *graph, Arena *arena) {
     if (graph->block_count == 1 && graph->first_edge[1] == 0) {
         describe_lone_block(graph, arena);
@@ -137,8 +155,7 @@ void flow_find_dominators(FlowGraph *graph, Arena *arena) {
         graph->blocks[graph->order[i]].position = i;
     for (uint32_t number = 1; number < graph->order_count; number++) {
         Visit *visit = &visits[number];
-        while (visit->dominator > visit->semidominator)
-            visit->dominator = visits[visit->dominator].dominator;
+        attach(visits, visit);
         graph->blocks[visit->block].dominator = visits[visit->dominator].block;
     }
     number_dominator_tree(graph);

@@ -83,9 +83,9 @@ typedef struct MachineEdge {
     VReg *arguments; // one for each parameter of the target
 } MachineEdge;
 
-// One clause of a landing pad: a type to catch, or a filter of several. NULL is any type.
+// One clause of a landing pad: a type to catch, or a filter of several.
 typedef struct LandingClause {
-    const Global *const *types;
+    const uint32_t *selectors; // of its types: see MachineFunction.caught_types
     uint32_t type_count;
     bool is_filter;
 } LandingClause;
@@ -175,7 +175,7 @@ struct MachineFunction {
 
     ARRAY(JumpTable *) jump_tables;
     ARRAY(PoolConstant *) pool;
-    ARRAY(const Global *) caught_types;          // type n has the selector value n + 1
+    ARRAY(const Global *) caught_types;          // type n has the selector n + 1; NULL is any
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
     ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
     ARRAY(MachineOperand) escaped_locals;        // the slots that llvm.localescape names

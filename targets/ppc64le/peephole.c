@@ -135,9 +135,12 @@ static void join_increment(MachineFunction *machine, MachineBlock *block,
     machine_absorb(machine, access, increment.instruction);
 }
 
+// Compares are folded from the end of the block. Each `addic.` that is made sets the carry, and so
+// ends the next one's search for a reader of the carry.
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block) {
     bool has_increment = false;
-    for_each_instruction (instruction, block) {
+    for (uint32_t i = block->instruction_count; i-- > 0;) {
+        MachineInstruction *instruction = &block->instructions[i];
         if (compares_with_zero(instruction))
             fold_compare(machine, block, instruction);
         has_increment |= instruction->opcode == I_ADDI &&

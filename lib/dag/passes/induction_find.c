@@ -53,16 +53,38 @@ static void find_flow(Inductions *inductions) {
     flow_find_loops(flow, arena);
 }
 
-// NULL unless all of the block's edges are ordinary.
-static const DagEdge *edge_between(const Graph *graph, BlockId from, BlockId to) {
-    const DagBlock *block = &graph->blocks.items[from];
-    const DagEdge *edges = graph->edges.items + block->first_edge, *found = NULL;
-    for (const DagEdge *edge = edges; edge != edges + block->edge_count; edge++) {
-        if (edge->kind != EDGE_ORDINARY)
-            return NULL;
-        found = edge->target == to ? edge : found;
+// The edges into a loop's header: the one from its immediate dominator, and one from elsewhere.
+// Each is NULL if there is none, or if its block has an edge that is not ordinary.
+typedef struct HeaderEdges {
+    const DagEdge *entry, *back;
+} HeaderEdges;
+
+static bool has_only_ordinary_edges(const DagEdge *edges, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (edges[i].kind != EDGE_ORDINARY)
+            return false;
+    return true;
+}
+
+// The result is indexed by block, and only headers' entries mean anything.
+static const HeaderEdges *find_header_edges(const Inductions *inductions) {
+    const Graph *graph = &inductions->dag->graph;
+    const FlowGraph *flow = &inductions->flow;
+    HeaderEdges *into = arena_zeroed(inductions->dag->arena, HeaderEdges, graph->blocks.count);
+    for (uint32_t position = 0; position < flow->order_count; position++) {
+        BlockId id = flow->order[position];
+        const DagBlock *block = &graph->blocks.items[id];
+        const DagEdge *edges = graph->edges.items + block->first_edge;
+        if (!has_only_ordinary_edges(edges, block->edge_count))
+            continue;
+        for (const DagEdge *edge = edges; edge != edges + block->edge_count; edge++) {
+            if (flow->blocks[edge->target].dominator == id)
+                into[edge->target].entry = edge;
+            else
+                into[edge->target].back = edge;
+        }
     }
-    return found;
+    return into;
 }
 
 // Whether the loop may be given new variables. They need registers, which calls and inner loops
@@ -102,15 +124,14 @@ static NodeId find_exit_test(const Inductions *inductions, const Variable *varia
 
 // Finds the induction variables among the parameters of a header. Only a loop with one edge into it
 // and one back edge is looked at.
-static void find_variables(Inductions *inductions, BlockId header) {
+static void find_variables(Inductions *inductions, BlockId header, HeaderEdges edges) {
     const Dag *dag = inductions->dag;
     const FlowGraph *flow = &inductions->flow;
     if (flow->first_predecessor[header + 1] - flow->first_predecessor[header] != 2)
         return;
     const BlockId *sources = flow->predecessors + flow->first_predecessor[header];
     BlockId before = flow->blocks[header].dominator, latch = sources[sources[0] == before];
-    const DagEdge *entry = edge_between(&dag->graph, before, header);
-    const DagEdge *back = edge_between(&dag->graph, latch, header);
+    const DagEdge *entry = edges.entry, *back = edges.back;
     if (!entry || !back || flow->blocks[latch].loop != header)
         return;
     bool may_reduce = is_light(inductions, header, latch);
@@ -325,9 +346,12 @@ bool find_inductions(Inductions *inductions) {
     dag_count_uses(dag);
     find_flow(inductions);
     const FlowGraph *flow = &inductions->flow;
-    for (uint32_t position = 0; position < flow->order_count; position++)
-        if (flow->blocks[flow->order[position]].loop == flow->order[position])
-            find_variables(inductions, flow->order[position]);
+    const HeaderEdges *into = find_header_edges(inductions);
+    for (uint32_t position = 0; position < flow->order_count; position++) {
+        BlockId id = flow->order[position];
+        if (flow->blocks[id].loop == id)
+            find_variables(inductions, id, into[id]);
+    }
     if (inductions->variables.count == 0)
         return false;
     inductions->linear = arena_zeroed(dag->arena, Linear *, dag->graph.nodes.count);

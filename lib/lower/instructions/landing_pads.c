@@ -12,24 +12,24 @@ static const Global *caught_type(const Constant *constant) {
 uint32_t builder_type_selector(Builder *builder, const Constant *type) {
     MachineFunction *machine = builder->dag->machine;
     const Global *global = caught_type(type);
-    for (uint32_t i = 0; i < machine->caught_types.count; i++)
-        if (machine->caught_types.items[i] == global)
-            return i + 1;
-    array_push(machine->arena, &machine->caught_types, global);
-    return machine->caught_types.count;
+    uint32_t key = global ? global->number + 1 : 0;
+    builder->caught_types.arena = machine->arena;
+    uint32_t index = table_add(&builder->caught_types, KEY_OF(key));
+    if (index == machine->caught_types.count)
+        array_push(machine->arena, &machine->caught_types, global);
+    return index + 1;
 }
 
 static LandingClause build_clause(Builder *builder, const Constant *constant) {
     bool is_filter = constant->type->kind == TYPE_ARRAY;
     uint32_t count = is_filter ? (uint32_t)constant->type->count : 1;
-    const Global **types = arena_new(builder->dag->arena, const Global *, count);
+    uint32_t *selectors = arena_new(builder->dag->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         const Constant *type =
             constant->kind == CONSTANT_AGGREGATE ? constant->elements[i] : constant;
-        builder_type_selector(builder, type);
-        types[i] = caught_type(type);
+        selectors[i] = builder_type_selector(builder, type);
     }
-    return (LandingClause){types, count, is_filter};
+    return (LandingClause){selectors, count, is_filter};
 }
 
 // Attaches the clauses to the block, for the exception table, and reads the exception and its

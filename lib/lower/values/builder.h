@@ -5,6 +5,7 @@
 
 #include "dag/nodes.h"
 #include "lower/helpers/call_description.h"
+#include "support/table.h"
 
 typedef struct StatepointNote StatepointNote;
 typedef struct ShadowFrame ShadowFrame;
@@ -31,6 +32,7 @@ typedef struct Builder {
     uint32_t *label_numbers;       // of the IR blocks, if their addresses are only numbers
     NodeId scratch;                // memory that any intrinsic may use while it lasts
     uint64_t scratch_size;
+    Table caught_types;     // finds a global in MachineFunction.caught_types
     bool *is_address_taken; // of each alloca, under strong stack protection; otherwise NULL
     bool checks_guard;      // before it leaves
     bool has_invoked;

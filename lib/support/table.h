@@ -1,7 +1,7 @@
 // An interning table: it numbers strings of bytes from 0, in the order in which they are first
 // added.
-#ifndef ISELC_DEBUG_TABLE_H
-#define ISELC_DEBUG_TABLE_H
+#ifndef ISELC_SUPPORT_TABLE_H
+#define ISELC_SUPPORT_TABLE_H
 
 #include "support/array.h"
 #include "support/text.h"

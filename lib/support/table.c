@@ -1,5 +1,5 @@
 // A hash table with open addressing.
-#include "debug/table.h"
+#include "support/table.h"
 
 #include "support/chunk.h"
 
