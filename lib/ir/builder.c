@@ -172,6 +172,8 @@ static _Noreturn void fail_phi(const PhiSorter *sorter, const Instruction *phi, 
          block_spelling(&builder->function->blocks.items[block], builder->arena), after);
 }
 
+// Puts the phi's values in the order of the block's predecessors. Fails unless it has exactly one
+// value for each, though that value may be listed more than once.
 static void sort_phi(PhiSorter *sorter, const Block *block, Instruction *phi) {
     Function *function = sorter->builder->function;
     const BlockId *predecessors = function->predecessors.items + block->first_predecessor;
