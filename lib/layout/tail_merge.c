@@ -46,9 +46,11 @@ static bool same_instruction(const MachineInstruction *a, const MachineInstructi
     return true;
 }
 
+// Only the first few blocks of a bucket are tried, so the hash can affect the code. It leaves out
+// the opcode, whose number changes whenever a line is added to the target's table.
 static uint32_t hash_end(const MachineBlock *block) {
     const MachineInstruction *last = from_end(block, 0);
-    uint64_t hash = hash_word(last->opcode, block->edge_count ? block->edges[0].target : 0);
+    uint64_t hash = hash_word(last->operand_count, block->edge_count ? block->edges[0].target : 0);
     for_each_operand (operand, last)
         hash = hash_word(hash, operand->kind == OPERAND_SYMBOL      ? operand->symbol->name.length
                                : operand->kind == OPERAND_IMMEDIATE ? (uint64_t)operand->value

@@ -5,6 +5,10 @@
 // none of them. It is then looked up in a hash table of the instructions so far, and if an equal
 // one dominates the place where it ends up, that one's results serve for both. So a constant that
 // two loops need is hoisted from each, and computed once.
+//
+// The table remembers the latest of each set of equal instructions, and nothing else displaces one.
+// So the hash affects only the time taken. The code cannot depend on how a target numbers its
+// opcodes, or on where a symbol lies in memory.
 #include "machine/debug_values.h"
 #include "schedule/motion.h"
 
@@ -14,6 +18,7 @@ enum { MOST_LOOPS_LEFT = 4 };
 
 // An instruction whose results a later, equal one may use.
 typedef struct Available {
+    struct Available *next; // in its bucket
     const MachineOperand *operands;
     uint32_t hash;
     MachineOpcode opcode;
@@ -25,8 +30,8 @@ typedef struct Hoister {
     CodeMotion *motion;
     VReg *replacements;   // for each register, an equal one or NO_VREG
     BlockId *definitions; // for each register; the entry stands for any block that is in no loop
-    Available *available; // a hash table; a later instruction takes the place of an earlier one
-    uint32_t available_mask;
+    Available **buckets;  // a hash table, with chaining
+    uint32_t bucket_mask;
     uint32_t call_count;
 } Hoister;
 
@@ -37,13 +42,9 @@ static void replace(const Hoister *hoister, VReg *reg) {
 
 static uint32_t hash_instruction(const MachineInstruction *instruction) {
     uint64_t hash = instruction->opcode;
-    for_each_operand (operand, instruction) {
-        // A symbol's address must not decide which instructions meet in the table.
-        uint64_t value = operand->kind == OPERAND_SYMBOL ? text_hash(operand->symbol->name)
-                                                         : (uint64_t)operand->value;
+    for_each_operand (operand, instruction)
         if (!(operand->role & ROLE_DEFINES))
-            hash = hash_word(hash, value + ((uint64_t)operand->index << 20));
-    }
+            hash = hash_word(hash, (uint64_t)operand->value + ((uint64_t)operand->index << 20));
     return (uint32_t)(hash_word(hash, 0) >> 32);
 }
 
@@ -54,6 +55,16 @@ static bool same_inputs(const MachineInstruction *instruction, const MachineOper
         others++;
     }
     return true;
+}
+
+// The entry of the instruction that is equal to this one, or NULL if the bucket has none.
+static Available *find_equal(Available *bucket, const MachineInstruction *instruction,
+                             uint32_t hash) {
+    for (Available *entry = bucket; entry; entry = entry->next)
+        if (entry->hash == hash && entry->opcode == instruction->opcode &&
+            same_inputs(instruction, entry->operands))
+            return entry;
+    return NULL;
 }
 
 // Deletes the instruction, and has its users read the results in `others` instead. False, with no
@@ -131,14 +142,19 @@ static BlockId place_instruction(Hoister *hoister, MachineInstruction *instructi
                                  bool can_move) {
     BlockId to = can_move ? choose_block(hoister, instruction, here) : here;
     uint32_t hash = hash_instruction(instruction);
-    Available *available = &hoister->available[hash & hoister->available_mask];
-    if (can_move && available->hash == hash && available->opcode == instruction->opcode &&
-        same_inputs(instruction, available->operands) &&
-        can_share(hoister, available, instruction, to, to != here) &&
-        share_results(hoister, instruction, available->operands))
+    Available **bucket = &hoister->buckets[hash & hoister->bucket_mask];
+    Available *available = find_equal(*bucket, instruction, hash);
+    if (!available) {
+        available = arena_new(hoister->motion->machine->arena, Available, 1);
+        *available = (Available){.next = *bucket, .hash = hash, .opcode = instruction->opcode};
+        *bucket = available;
+    } else if (can_move && can_share(hoister, available, instruction, to, to != here) &&
+               share_results(hoister, instruction, available->operands)) {
         return to;
-    *available =
-        (Available){instruction->operands, hash, instruction->opcode, to, hoister->call_count};
+    }
+    available->operands = instruction->operands;
+    available->block = to;
+    available->calls_before = hoister->call_count;
     return to;
 }
 
@@ -230,13 +246,12 @@ static void append_arrivals(MachineFunction *machine, MachineBlock *block, const
 
 void run_cse_and_licm(CodeMotion *motion) {
     MachineFunction *machine = motion->machine;
-    uint32_t table_size =
-        (uint32_t)round_up_to_power_of_two(MIN(machine->classes.count / 2 + 16, 4096));
+    uint32_t table_size = (uint32_t)round_up_to_power_of_two(machine->classes.count / 2 + 16);
     Hoister hoister = {.motion = motion,
                        .replacements = arena_indices(machine->arena, machine->classes.count),
                        .definitions = arena_zeroed(machine->arena, BlockId, machine->classes.count),
-                       .available = arena_zeroed(machine->arena, Available, table_size),
-                       .available_mask = table_size - 1};
+                       .buckets = arena_zeroed(machine->arena, Available *, table_size),
+                       .bucket_mask = table_size - 1};
     for (uint32_t position = 0; position < motion->flow->order_count; position++)
         hoist_block(&hoister, motion->flow->order[position]);
     for (BlockId id = 0; id < machine->blocks.count; id++)
