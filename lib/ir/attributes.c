@@ -47,6 +47,16 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
     return true;
 }
 
+void attributes_absorb_effects(FunctionAttributes *attributes, unsigned on_arguments,
+                               unsigned on_others) {
+    if (!((on_arguments | on_others) & EFFECT_WRITES))
+        attributes->flags |= FUNCTION_WRITES_NO_MEMORY;
+    if (!((on_arguments | on_others) & EFFECT_READS))
+        attributes->hints |= HINT_READS_NO_MEMORY;
+    if (!on_others)
+        attributes->hints |= HINT_ONLY_ARGUMENT_MEMORY;
+}
+
 // If a key occurs more than once, its last value counts.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key) {
     Text wanted = text_from(key);

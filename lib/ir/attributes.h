@@ -91,7 +91,12 @@ typedef enum FunctionHint {
     HINT_CONVERGENT = 1 << 7,
     HINT_MUST_PROGRESS = 1 << 8,
     HINT_NULL_IS_VALID = 1 << 9, // null_pointer_is_valid
+    HINT_NO_DUPLICATE = 1 << 10,
+    HINT_SANITIZED = 1 << 11, // sanitize_address, _hwaddress, _memory or _thread
 } FunctionHint;
+
+// What a function may do to some kind of memory. Numbered as in bitcode.
+typedef enum MemoryEffect { EFFECT_READS = 1, EFFECT_WRITES = 2 } MemoryEffect;
 
 // These are bits, so that the `|` of two asks for what both do.
 typedef enum FramePointerUse {
@@ -127,6 +132,11 @@ bool convention_is_supported(uint64_t number);
 // Stores a string attribute in the field or flag that stands for it. False if it belongs in
 // `strings`.
 bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute string);
+
+// Stores what memory(...) says: the MemoryEffects on what the arguments point into, and on all
+// other memory, which includes errno and what the module cannot reach.
+void attributes_absorb_effects(FunctionAttributes *attributes, unsigned on_arguments,
+                               unsigned on_others);
 
 // The value of a string attribute, or NULL.
 const Text *attributes_find(const FunctionAttributes *attributes, const char *key);

@@ -208,7 +208,8 @@ static void print_flags(Buffer *out, unsigned flags, const char *words) {
 
 static void print_attributes(Buffer *out, const ParameterAttributes *attributes) {
     print_flags(out, attributes->flags,
-                "zeroext signext byval sret inreg nest returned swiftself swifterror swiftasync");
+                "zeroext signext byval sret inreg nest returned swiftself swifterror swiftasync "
+                "noalias nocapture");
     if (attributes->type) {
         buffer_string(out, " elementtype(");
         type_print(out, attributes->type);
@@ -344,6 +345,8 @@ static void print_instruction(Buffer *out, const Function *function, const Block
         buffer_format(out, "%%v%u = ", value);
     if (instruction->opcode == IR_CALL && instruction->call->tail != TAIL_NEVER)
         buffer_string(out, instruction->call->tail == TAIL_REQUIRED ? "musttail " : "tail ");
+    if (instruction->opcode == IR_CALL && instruction->call->forbids_tail_call)
+        buffer_string(out, "notail ");
     buffer_string(out, ir_opcode_name(instruction->opcode));
     print_flags(out, instruction->flags,
                 "nuw nsw exact disjoint nneg volatile weak singlethread cleanup invariant "

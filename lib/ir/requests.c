@@ -4,7 +4,7 @@
 // The reader searches the harmless keywords in this order, so the commonest come first.
 const Request requests[] = {
     {REQUEST_PARAMETER, HARMLESS,
-     "noundef,nonnull,noalias,nocapture,captures,dereferenceable,dereferenceable_or_null,"
+     "noundef,nonnull,dereferenceable,dereferenceable_or_null,"
      "readonly,readnone,writeonly,writable,immarg,nofree,nofpclass,range,initializes,"
      "dead_on_unwind,dead_on_return,allocalign,allocptr,byref,noext",
      "they are promises about a value, which nothing relies on"},
@@ -12,27 +12,33 @@ const Request requests[] = {
      "zeroext,signext,byval,sret,inreg,nest,returned,swiftself,swifterror,swiftasync,align,"
      "alignstack,elementtype",
      "the value travels as it does in llc's code"},
+    {REQUEST_PARAMETER, HONOURED, "noalias,nocapture,captures",
+     "they guide the alias analysis of -optimize-ir"},
     {REQUEST_PARAMETER, REFUSED, "inalloca,preallocated", "they belong to 32-bit Windows"},
 
     {REQUEST_KEYWORD, HARMLESS,
-     "allockind,allocsize,argmemonly,builtin,inaccessiblememonly,inaccessiblemem_or_argmemonly,"
-     "mustprogress,nocallback,nocreateundeforpoison,nofree,norecurse,nosync,speculatable,"
-     "willreturn,writeonly",
+     "allockind,allocsize,builtin,inaccessiblememonly,inaccessiblemem_or_argmemonly,"
+     "nocallback,nocreateundeforpoison,nofree,norecurse,nosync",
      "they are promises about a function, which nothing relies on"},
-    {REQUEST_KEYWORD, HARMLESS,
-     "alwaysinline,inlinehint,noinline,hot,jumptable,optdebug,optforfuzzing",
-     "they guide LLVM's optimiser; a back end keeps every call"},
-    {REQUEST_KEYWORD, HARMLESS, "null_pointer_is_valid",
-     "no access is ever taken to show that a pointer is not null"},
-    {REQUEST_KEYWORD, HARMLESS, "convergent,nodivergencesource,hybrid_patchable",
+    {REQUEST_KEYWORD, HARMLESS, "hot,jumptable,optdebug,optforfuzzing",
+     "they guide LLVM's optimiser"},
+    {REQUEST_KEYWORD, HARMLESS, "nodivergencesource,hybrid_patchable",
      "they concern other processors and platforms"},
     {REQUEST_KEYWORD, HARMLESS,
      "coro_elide_safe,coro_only_destroy_when_complete,presplitcoroutine,"
      "disable_sanitizer_instrumentation,noprofile,skipprofile,nosanitize_bounds,"
-     "nosanitize_coverage,sanitize_address,sanitize_alloc_token,sanitize_hwaddress,"
-     "sanitize_memory,sanitize_numerical_stability,sanitize_realtime,sanitize_realtime_blocking,"
-     "sanitize_thread,sanitize_type",
+     "nosanitize_coverage,sanitize_alloc_token,sanitize_numerical_stability,sanitize_realtime,"
+     "sanitize_realtime_blocking,sanitize_type",
      "LLVM's passes have acted on them before any back end runs"},
+    {REQUEST_KEYWORD, HONOURED, "alwaysinline,inlinehint,noinline",
+     "they guide the inliner of -optimize-ir; without that option, every call is kept"},
+    {REQUEST_KEYWORD, HONOURED, "argmemonly,writeonly,willreturn,mustprogress,speculatable",
+     "they are promises about a function, on which -optimize-ir may rely"},
+    {REQUEST_KEYWORD, HONOURED, "convergent,null_pointer_is_valid",
+     "they limit what -optimize-ir may assume"},
+    {REQUEST_KEYWORD, HONOURED,
+     "sanitize_address,sanitize_hwaddress,sanitize_memory,sanitize_thread",
+     "they limit what -optimize-ir may do; the checks themselves must already be in the IR"},
     {REQUEST_KEYWORD, HONOURED, "nomerge,noduplicate",
      "the call or trap is neither shared with an equal one nor copied"},
     {REQUEST_KEYWORD, HONOURED, "nocf_check", "under CET, the function or call is not tracked"},
@@ -42,7 +48,7 @@ const Request requests[] = {
     {REQUEST_KEYWORD, HONOURED, "optnone,optsize,minsize,cold",
      "they choose which optimisations apply"},
     {REQUEST_KEYWORD, HONOURED, "memory,readnone,readonly,nobuiltin,strictfp",
-     "they decide which library calls may be compiled inline"},
+     "they decide which library calls may be compiled inline, and guide -optimize-ir"},
     {REQUEST_KEYWORD, HONOURED, "nonlazybind", "calls go through the GOT"},
     {REQUEST_KEYWORD, HONOURED, "noimplicitfloat",
      "floating-point and vector registers serve only values of their own types"},
@@ -123,12 +129,13 @@ const Request requests[] = {
     {REQUEST_ATTACHMENT, HONOURED, "dbg,DIAssignID,srcloc", "see debugging.md"},
     {REQUEST_ATTACHMENT, HONOURED, "prof,unpredictable,nontemporal,invariant.load",
      "they guide optimisation"},
+    {REQUEST_ATTACHMENT, HONOURED, "tbaa", "it guides the alias analysis of -optimize-ir"},
     {REQUEST_ATTACHMENT, HONOURED, "absolute_symbol,associated,exclude",
      "they shape a symbol or its section"},
     {REQUEST_ATTACHMENT, HONOURED, "func_sanitize,kcfi_type",
      "the function's type stands before its entry"},
     {REQUEST_ATTACHMENT, HARMLESS,
-     "tbaa,tbaa.struct,alias.scope,noalias,noalias.addrspace,range,nonnull,noundef,align,"
+     "tbaa.struct,alias.scope,noalias,noalias.addrspace,range,nonnull,noundef,align,"
      "dereferenceable,dereferenceable_or_null,invariant.group,captures,nofree,callees,callback,"
      "llvm.access.group,llvm.mem.parallel_loop_access",
      "they are promises, which nothing relies on"},

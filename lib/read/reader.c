@@ -7,6 +7,8 @@ enum { TEXT_BYTES_FOR_EACH_OF_BITCODE = 6 };
 struct BodyReader {
     const ModuleReader *module;
     TypeTable types;
+    Arena *lasting;
+    AccessTagTable *access_tags; // NULL unless they are wanted
 };
 
 bool input_has_lines(Text input) {
@@ -60,12 +62,21 @@ Text read_source_place(const ModuleReader *reader, const Global *function, Locat
 BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
     BodyReader *reader = arena_new(lasting, BodyReader, 1);
     reader->module = module;
+    reader->lasting = lasting;
+    reader->access_tags = NULL;
     type_table_overlay(&reader->types, module->types, lasting);
     return reader;
 }
 
+void body_reader_keep_access_tags(BodyReader *reader) {
+    if (!reader->access_tags)
+        reader->access_tags = access_tag_table_create(reader->lasting);
+}
+
 Function *read_function(BodyReader *reader, const Global *global, Arena *arena) {
     const ModuleReader *module = reader->module;
-    return module->text ? parse_function(module->text, global, &reader->types, arena)
-                        : decode_function(module->bitcode, global, &reader->types, arena);
+    return module->text
+               ? parse_function(module->text, global, &reader->types, reader->access_tags, arena)
+               : decode_function(module->bitcode, global, &reader->types, reader->access_tags,
+                                 arena);
 }

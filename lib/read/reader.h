@@ -37,6 +37,10 @@ Text read_source_place(const ModuleReader *reader, const Global *function, Locat
 // `lasting` lives as long as the worker.
 BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting);
 
+// Makes loads and stores get their `access_tag` from now on. Tags live in the reader's lasting
+// arena, and can be compared only with others from the same reader.
+void body_reader_keep_access_tags(BodyReader *reader);
+
 // Reads and links a definition's body, ready for function_verify. It lives until `arena` is reset.
 Function *read_function(BodyReader *reader, const Global *global, Arena *arena);
 

@@ -23,17 +23,15 @@ enum {
     KEY_BY_REFERENCE = 69,
     KEY_VSCALE_RANGE = 74,
     KEY_MEMORY = 86,
+    KEY_CAPTURES = 102,
     LAST_KNOWN_KEY = 105,
 };
-
-// Each kind of memory has two bits, for reading and writing. The top byte is a version.
-#define WRITING_BITS UINT64_C(0x00aaaaaaaaaaaaaa)
 
 static const uint16_t parameter_flags[] = {
     [3] = PARAMETER_BY_VALUE,     [5] = PARAMETER_IN_REGISTER,  [8] = PARAMETER_NEST,
     [22] = PARAMETER_RETURNED,    [24] = PARAMETER_SIGN_EXTEND, [29] = PARAMETER_STRUCT_RETURN,
     [34] = PARAMETER_ZERO_EXTEND, [46] = PARAMETER_SWIFT_SELF,  [47] = PARAMETER_SWIFT_ERROR,
-    [75] = PARAMETER_SWIFT_ASYNC,
+    [75] = PARAMETER_SWIFT_ASYNC, [9] = PARAMETER_NO_ALIAS,     [11] = PARAMETER_NO_CAPTURE,
 };
 
 static const uint32_t function_flags[] = {
@@ -59,6 +57,25 @@ static const uint32_t function_flags[] = {
     [54] = FUNCTION_STRICT_FP,
     [56] = FUNCTION_UNTRACKED,
     [66] = FUNCTION_STAYS_APART, // nomerge
+};
+
+static const uint16_t function_hints[] = {
+    [2] = HINT_ALWAYS_INLINE,
+    [4] = HINT_INLINE,
+    [12] = HINT_NO_DUPLICATE,
+    [14] = HINT_NEVER_INLINE,
+    [20] = HINT_READS_NO_MEMORY | HINT_ONLY_ARGUMENT_MEMORY, // readnone
+    [30] = HINT_SANITIZED,                                   // sanitize_address
+    [31] = HINT_SANITIZED,                                   // sanitize_thread
+    [32] = HINT_SANITIZED,                                   // sanitize_memory
+    [43] = HINT_CONVERGENT,
+    [45] = HINT_ONLY_ARGUMENT_MEMORY,
+    [52] = HINT_READS_NO_MEMORY, // writeonly
+    [53] = HINT_SPECULATABLE,
+    [55] = HINT_SANITIZED, // sanitize_hwaddress
+    [61] = HINT_WILL_RETURN,
+    [67] = HINT_NULL_IS_VALID,
+    [70] = HINT_MUST_PROGRESS,
 };
 
 // The keywords that are kept among the string attributes.
@@ -99,6 +116,16 @@ static void skip_ranges(Bitstream *record, uint64_t count) {
         skip_range(record, width);
 }
 
+// Each kind of memory has two bits of MemoryEffects, and the arguments' are the lowest. The top
+// byte is a version.
+static void set_memory_effects(FunctionAttributes *attributes, uint64_t value) {
+    const unsigned both = EFFECT_READS | EFFECT_WRITES;
+    unsigned on_others = 0;
+    for (uint64_t rest = (value & low_mask(56)) >> 2; rest; rest >>= 2)
+        on_others |= rest & both;
+    attributes_absorb_effects(attributes, value & both, on_others);
+}
+
 static void set_integer(AttributeGroup *group, const Bitstream *record, uint64_t key,
                         uint64_t value) {
     if (key == KEY_ALIGN) {
@@ -109,8 +136,10 @@ static void set_integer(AttributeGroup *group, const Bitstream *record, uint64_t
         group->parameter.stack_alignment = (uint16_t)value;
     } else if (key == KEY_VSCALE_RANGE) {
         group->function.least_vscale = checked_alignment(record, value >> 32, MAX_VECTOR_LANES);
-    } else if (key == KEY_MEMORY && !(value & WRITING_BITS)) {
-        group->function.flags |= FUNCTION_WRITES_NO_MEMORY;
+    } else if (key == KEY_MEMORY) {
+        set_memory_effects(&group->function, value);
+    } else if (key == KEY_CAPTURES && value == 0) {
+        group->parameter.flags |= PARAMETER_NO_CAPTURE;
     }
 }
 
@@ -129,6 +158,7 @@ static void take_keyed_attribute(BitcodeModule *module, Bitstream *record, uint6
                                "not supported");
     group->parameter.flags |= key < COUNT_OF(parameter_flags) ? parameter_flags[key] : 0;
     group->function.flags |= key < COUNT_OF(function_flags) ? function_flags[key] : 0;
+    group->function.hints |= key < COUNT_OF(function_hints) ? function_hints[key] : 0;
     switch (form) {
     case FORM_FLAG:
     case FORM_NO_TYPE: break;

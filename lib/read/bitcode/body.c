@@ -160,9 +160,12 @@ SourcePosition decode_position_at(const BitcodeModule *module, const Global *glo
 
 // Decodes the records in one pass, and then resolves the operands that referred to later values.
 Function *decode_function(const BitcodeModule *module, const Global *global, TypeTable *types,
-                          Arena *arena) {
+                          AccessTagTable *access_tags, Arena *arena) {
     const DecodedGlobal *decoded = (const DecodedGlobal *)global;
     DecodedBody body = open_body(module, global, types, arena);
+    body.scope.access_tags = access_tags;
+    if (access_tags)
+        access_tag_table_forget_nodes(access_tags, body.scope.first_metadata);
     uint32_t expected = (global->body_end - global->body_start) / BYTES_FOR_EACH_INSTRUCTION;
     builder_start(&body.builder, global, expected, types, arena);
     array_reserve(arena, &body.scope.values, expected);

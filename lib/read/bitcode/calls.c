@@ -6,6 +6,7 @@
 enum {
     CALL_IS_TAIL = 1 << 0,
     CALL_MUST_BE_TAIL = 1 << 14,
+    CALL_IS_NEVER_TAIL = 1 << 16,
     CALL_HAS_FAST_MATH = 1 << 17,
     CALL_CONVENTION_SHIFT = 1,
     CONVENTION_MASK = 0x3ff,
@@ -111,6 +112,8 @@ void decode_call(DecodedBody *body, Instruction *instruction) {
         instruction->flags = decode_fast_math(take_field(&body->record));
     finish_call(body, instruction, attributes, flags >> CALL_CONVENTION_SHIFT,
                 flags & CALL_MUST_BE_TAIL ? TAIL_REQUIRED : tail);
+    if (UNLIKELY(flags & CALL_IS_NEVER_TAIL))
+        ((CallSite *)instruction->call)->forbids_tail_call = true;
 }
 
 void decode_invoke(DecodedBody *body, Instruction *instruction) {

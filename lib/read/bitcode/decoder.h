@@ -57,7 +57,7 @@ typedef enum MetadataKind {
 
 typedef struct Metadata {
     uint8_t kind;   // MetadataKind
-    uint8_t code;   // of a record
+    uint8_t code;   // of a record or a tuple
     uint32_t count; // of a string's bytes, a tuple's elements or a record's fields
     union {
         const char *bytes;
@@ -114,6 +114,7 @@ typedef struct Scope {
     const BitcodeModule *module;
     const DecodedGlobal *function; // NULL at the module's level
     TypeTable *types;
+    AccessTagTable *access_tags; // NULL unless they are wanted
     uint32_t first_value, first_metadata;
     ARRAY(Value) values;
     ARRAY(Metadata) metadata;

@@ -48,7 +48,7 @@ static Metadata take_node(Bitstream *record) {
     uint32_t *elements = arena_new(record->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         elements[i] = (uint32_t)take_field(record) - 1; // 0 stands for null
-    return (Metadata){METADATA_TUPLE, 0, count, .elements = elements};
+    return (Metadata){METADATA_TUPLE, (uint8_t)record->code, count, .elements = elements};
 }
 
 static void take_global_attachments(Bitstream *record, NamedMetadata *named) {
@@ -228,6 +228,30 @@ static void take_source_cookie(const Scope *scope, uint64_t number, Instruction 
         set_source_cookie(instruction, cookie);
 }
 
+static bool find_node_element(const Scope *scope, uint32_t number, NodeElement *element) {
+    if (find_metadata(scope, number, METADATA_TUPLE)) {
+        *element = (NodeElement){ELEMENT_NODE, .node = number};
+        return true;
+    }
+    bool is_string = find_string(scope, number, &element->string);
+    element->kind = is_string ? ELEMENT_STRING : ELEMENT_INTEGER;
+    return is_string || find_integer(scope, number, &element->integer);
+}
+
+static bool list_node_elements(const NodeSource *source, uint32_t node, NodeElements *elements) {
+    const Scope *scope = source->reader;
+    const Metadata *tuple = find_metadata(scope, node, METADATA_TUPLE);
+    for (uint32_t i = 0; i < tuple->count; i++)
+        if (!find_node_element(scope, tuple->elements[i], array_add(source->arena, elements)))
+            return false;
+    return tuple->code != RECORD_DISTINCT_TUPLE;
+}
+
+static inline bool attachment_is(const Scope *scope, uint64_t kind, const char *name) {
+    return kind < scope->module->kind_names.count &&
+           text_is(scope->module->kind_names.items[kind], name);
+}
+
 // `block` is the instruction's if that is a terminator, or NULL.
 static void take_attachment(const Scope *scope, Bitstream *record, Function *function,
                             ValueId value, Block *block) {
@@ -236,9 +260,13 @@ static void take_attachment(const Scope *scope, Bitstream *record, Function *fun
     DebugId id = function->debug ? scope_debug_id(scope, node) : 0;
     if (id && debug_kind(scope->module->module.debug, id) == DEBUG_ASSIGNMENT)
         array_push(record->arena, &function->debug->stores, (AssigningStore){value, id});
-    if (number < scope->module->kind_names.count &&
-        text_is(scope->module->kind_names.items[number], "srcloc"))
+    if (attachment_is(scope, number, "srcloc"))
         take_source_cookie(scope, node, instruction);
+    if (scope->access_tags && attachment_is(scope, number, "tbaa") &&
+        find_metadata(scope, node, METADATA_TUPLE))
+        attach_access_tag(scope->access_tags,
+                          &(NodeSource){list_node_elements, scope, record->arena}, (uint32_t)node,
+                          instruction);
     array_for_each (kind, &scope->module->attachment_kinds) {
         if (kind->number != number)
             continue;

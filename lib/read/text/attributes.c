@@ -59,6 +59,18 @@ static _Noreturn void fail_windows_argument(const Lexer *lexer, Location locatio
                   "'inalloca' and 'preallocated' belong to 32-bit Windows, which is not supported");
 }
 
+// What follows `captures`. Only `(none)` is a promise that iselc has a flag for.
+static uint16_t parse_captures(Lexer *lexer) {
+    static const char none[] = "(none)";
+    if (memcmp(lexer->at, none, strlen(none)) == 0) {
+        advance(lexer, lexer->at + strlen(none));
+        return PARAMETER_NO_CAPTURE;
+    }
+    if (peek(lexer) == '(')
+        skip_brackets(lexer);
+    return 0;
+}
+
 // Reads attributes for as long as there are any. A string attribute, and a keyword whose value is
 // 0, have no bearing on code and are skipped.
 void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
@@ -75,6 +87,8 @@ void add_parameter_attributes(Parser *parser, ParameterAttributes *attributes) {
         } else if (word == 0) {
             if (peek(lexer) == '(')
                 skip_brackets(lexer);
+        } else if (word == WORD_CAPTURES) {
+            attributes->flags |= parse_captures(lexer);
         } else if (word == WORD_ALIGN) {
             attributes->alignment = parse_claimed_alignment(lexer);
         } else if (word == WORD_ALIGN_STACK) {
@@ -107,20 +121,33 @@ static void parse_string_attribute(Lexer *lexer, AttributeList *list) {
         array_push(lexer->arena, &list->strings, string);
 }
 
-// Whether `memory(...)` allows writing to anything.
-static bool parse_memory_effects(Lexer *lexer) {
-    bool writes = false;
+static unsigned parse_memory_effect(Lexer *lexer) {
+    if (accept_word(lexer, "readwrite"))
+        return EFFECT_READS | EFFECT_WRITES;
+    if (accept_word(lexer, "read"))
+        return EFFECT_READS;
+    if (accept_word(lexer, "write"))
+        return EFFECT_WRITES;
+    if (!accept_word(lexer, "none"))
+        fail_expected(lexer, "none, read, write or readwrite");
+    return 0;
+}
+
+// What follows `memory`, as in `(read, argmem: readwrite)`. An effect with no label is on all the
+// memory that is not named, which always includes some that is not the arguments'.
+static void parse_memory_effects(Lexer *lexer, FunctionAttributes *attributes) {
+    unsigned on_arguments = 0, on_others = 0;
     expect(lexer, '(');
     do {
-        Name place;
+        Name place = {0};
         accept_label(lexer, &place);
-        if (accept_word(lexer, "write") || accept_word(lexer, "readwrite"))
-            writes = true;
-        else if (!accept_word(lexer, "none") && !accept_word(lexer, "read"))
-            fail_expected(lexer, "none, read, write or readwrite");
+        if (text_is((Text){place.bytes, place.length}, "argmem"))
+            on_arguments |= parse_memory_effect(lexer);
+        else
+            on_others |= parse_memory_effect(lexer);
     } while (accept(lexer, ','));
     expect(lexer, ')');
-    return writes;
+    attributes_absorb_effects(attributes, on_arguments, on_others);
 }
 
 static uint32_t parse_least_vscale(Lexer *lexer) {
@@ -155,13 +182,19 @@ static bool parse_function_attribute(Lexer *lexer, AttributeList *list) {
         attributes->stack_alignment = parse_alignment_up_to(lexer, LARGEST_STACK_ALIGNMENT);
         break;
     case WORD_WINDOWS_ARGUMENT: fail_windows_argument(lexer, location);
-    case WORD_MEMORY:
-        attributes->flags |= parse_memory_effects(lexer) ? 0 : FUNCTION_WRITES_NO_MEMORY;
+    case WORD_MEMORY: parse_memory_effects(lexer, attributes); break;
+    case WORD_READ_NONE: attributes_absorb_effects(attributes, 0, 0); break;
+    case WORD_NO_DUPLICATE:
+        attributes->flags |= FUNCTION_STAYS_APART;
+        attributes->hints |= HINT_NO_DUPLICATE;
         break;
     case WORD_KEPT_BY_NAME: keep_by_name(lexer, location, list); break;
     case WORD_VSCALE_RANGE: attributes->least_vscale = parse_least_vscale(lexer); break;
     default:
-        attributes->flags |= (uint32_t)word;
+        if (word & WORD_HINT)
+            attributes->hints |= (uint32_t)(word & ~WORD_HINT);
+        else
+            attributes->flags |= (uint32_t)word;
         if (peek(lexer) == '(')
             skip_brackets(lexer);
     }
@@ -173,6 +206,7 @@ static void merge_group(AttributeList *list, const AttributeSet *group, Arena *a
     const FunctionAttributes *from = &group->attributes;
     list->set.alignment = MAX(list->set.alignment, group->alignment);
     into->flags |= from->flags;
+    into->hints |= from->hints;
     into->frame_pointer = MAX(into->frame_pointer, from->frame_pointer);
     into->stack_alignment = MAX(into->stack_alignment, from->stack_alignment);
     into->least_vscale = MAX(into->least_vscale, from->least_vscale);

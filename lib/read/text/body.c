@@ -315,12 +315,15 @@ static void parse_block(Body *body) {
 
 // Reads the blocks in one pass, then resolves the names that were used before their definitions.
 Function *parse_function(const TextModule *module, const Global *global, TypeTable *types,
-                         Arena *arena) {
+                         AccessTagTable *access_tags, Arena *arena) {
     const GlobalEntry *entry = (const GlobalEntry *)global;
     uint32_t length = global->body_end - global->body_start;
     uint32_t expected_instructions = length / BYTES_FOR_EACH_INSTRUCTION;
     Body body = {
-        .parser = {.lexer = module->lexer, .module = module, .types = types},
+        .parser = {.lexer = module->lexer,
+                   .module = module,
+                   .types = types,
+                   .access_tags = access_tags},
         .locals = name_table(length / BYTES_FOR_EACH_NUMBER + SPARE_NUMBERS, arena),
     };
     Lexer *lexer = &body.parser.lexer;

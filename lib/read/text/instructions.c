@@ -318,11 +318,11 @@ static const Type *parse_operand_list(Body *body, unsigned count, unsigned chose
 }
 
 // Reads whatever follows the opcode and its flags, and sets the instruction's result type.
-static void parse_operands(Body *body, Instruction *instruction, TailKind tail) {
+static void parse_operands(Body *body, Instruction *instruction) {
     Parser *parser = &body->parser;
     switch (instruction->opcode) {
     case IR_GETELEMENTPTR: parse_address(body, instruction); break;
-    case IR_CALL: parse_call(body, instruction, tail); break;
+    case IR_CALL: parse_call(body, instruction, TAIL_NEVER); break;
     case IR_BR: parse_branch(body); break;
     case IR_ICMP:
     case IR_FCMP: parse_comparison(body, instruction); break;
@@ -392,29 +392,30 @@ static _Noreturn void fail_opcode(Body *body, Location statement) {
 
 // Handles `tail`, `musttail`, `notail` or a funclet's keyword, which was read in place of an
 // opcode.
-static TailKind parse_call_prefix(Lexer *lexer, OpcodeWord word, Location location) {
+static Instruction *parse_prefixed_call(Body *body, OpcodeWord word, Location location) {
+    Lexer *lexer = &body->parser.lexer;
     if (word == WORD_FUNCLET)
         lexer_fail_at(lexer, location,
                       "funclet exceptions belong to Windows and WebAssembly, which are not "
                       "supported; use 'landingpad'");
     expect_word(lexer, "call");
-    if (word == WORD_NOTAIL)
-        return TAIL_NEVER;
-    return word == WORD_MUSTTAIL ? TAIL_REQUIRED : TAIL_ALLOWED;
+    Instruction *instruction = start_instruction(body, IR_CALL, location);
+    TailKind tail = word == WORD_MUSTTAIL ? TAIL_REQUIRED : TAIL_ALLOWED;
+    parse_call(body, instruction, word == WORD_NOTAIL ? TAIL_NEVER : tail);
+    if (word == WORD_NOTAIL && instruction->call)
+        ((CallSite *)instruction->call)->forbids_tail_call = true;
+    return instruction;
 }
 
 static Instruction *parse_by_keyword(Body *body, Location location) {
     Lexer *lexer = &body->parser.lexer;
     int32_t opcode = accept_keyword(lexer, KEYWORDS_OPCODE);
-    TailKind tail = TAIL_NEVER;
     if (UNLIKELY(opcode == NO_KEYWORD))
         fail_opcode(body, location);
-    if (opcode > IR_UNREACHABLE) {
-        tail = parse_call_prefix(lexer, opcode, location);
-        opcode = IR_CALL;
-    }
+    if (opcode > IR_UNREACHABLE)
+        return parse_prefixed_call(body, opcode, location);
     Instruction *instruction = start_instruction(body, opcode, location);
-    parse_operands(body, instruction, tail);
+    parse_operands(body, instruction);
     return instruction;
 }
 

@@ -66,9 +66,13 @@ typedef enum AttributeWord {
     WORD_ALIGN_STACK,
     WORD_ELEMENT_TYPE,
     WORD_WINDOWS_ARGUMENT,
+    WORD_CAPTURES,
     WORD_MEMORY,
+    WORD_READ_NONE,
+    WORD_NO_DUPLICATE,
     WORD_VSCALE_RANGE,
-    WORD_KEPT_BY_NAME, // among the string attributes
+    WORD_KEPT_BY_NAME,   // among the string attributes
+    WORD_HINT = 1 << 25, // with a FunctionHint in the bits below
 } AttributeWord;
 
 typedef enum QualifierWord {
@@ -84,6 +88,7 @@ typedef enum AttachmentWord {
     WORD_DEBUG_LOCATION = 1 << 16,
     WORD_PROFILE,
     WORD_SOURCE_COOKIE,
+    WORD_ACCESS_TAG,
     WORD_REFUSED_ATTACHMENT
 } AttachmentWord;
 

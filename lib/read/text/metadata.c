@@ -226,9 +226,47 @@ static void read_source_cookie(const Parser *parser, Location contents, Instruct
         set_source_cookie(instruction, cookie);
 }
 
+// Whether the word "distinct" may stand between a node's '=' and its contents.
+static bool may_be_distinct(const char *contents) {
+    while (contents[-1] == ' ' || contents[-1] == '\t')
+        contents--;
+    return contents[-1] != '=';
+}
+
+static bool accept_node_element(const TextModule *module, Lexer *tuple, NodeElement *element) {
+    if (starts_numbered_node(tuple)) {
+        *element =
+            (NodeElement){ELEMENT_NODE, .node = name_table_find(&module->nodes, take_name(tuple))};
+        return element->node;
+    }
+    element->kind = peek(tuple) == '!' ? ELEMENT_STRING : ELEMENT_INTEGER;
+    return accept_metadata_string(tuple, &element->string) ||
+           accept_metadata_integer(tuple, &element->integer);
+}
+
+static bool list_node_elements(const NodeSource *source, uint32_t node, NodeElements *elements) {
+    const Parser *parser = source->reader;
+    Location contents = parser->module->node_contents.items[node - 1];
+    Lexer tuple;
+    if (may_be_distinct(parser->lexer.start + contents) || !open_tuple(parser, contents, &tuple))
+        return false;
+    do {
+        if (!accept_node_element(parser->module, &tuple, array_add(source->arena, elements)))
+            return false;
+    } while (accept(&tuple, ','));
+    return peek(&tuple) == '}';
+}
+
+static void read_access_tag(const Parser *parser, DebugId number, Instruction *instruction) {
+    if (parser->access_tags && number)
+        attach_access_tag(parser->access_tags,
+                          &(NodeSource){list_node_elements, parser, parser->lexer.arena}, number,
+                          instruction);
+}
+
 // Reads `!kind !node`. Depending on the kind, that gives the instruction a source position, an
-// assignment's id, a source cookie, branch weights or a flag. Other kinds are ignored, unless they
-// are refused.
+// assignment's id, an access tag, a source cookie, branch weights or a flag. Other kinds are
+// ignored, unless they are refused.
 void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     Lexer *lexer = &parser->lexer;
     if (UNLIKELY(peek(lexer) != '!'))
@@ -251,6 +289,8 @@ void parse_attachment(Parser *parser, Instruction *instruction, Block *block) {
     if (function->debug && debug_kind(parser->module->module.debug, number) == DEBUG_ASSIGNMENT)
         array_push(lexer->arena, &function->debug->stores,
                    (AssigningStore){function->instructions.count - 1, number});
+    else if (kind == WORD_ACCESS_TAG)
+        read_access_tag(parser, number, instruction);
     else if (kind == WORD_SOURCE_COOKIE)
         read_source_cookie(parser, contents, instruction);
     else if (kind == WORD_PROFILE && block && block->successor_count > 1)

@@ -81,8 +81,9 @@ typedef struct Parser {
     DebugInfo *growing_debug_info; // while that is being read
     Function *function;            // in a body
     TypeTable *types;
-    unsigned depth;      // of nested types and constants
-    const Type *pointee; // of the last type that was spelled with a '*'
+    AccessTagTable *access_tags; // NULL unless they are wanted
+    unsigned depth;              // of nested types and constants
+    const Type *pointee;         // of the last type that was spelled with a '*'
     // Stacks for the lists being read.
     ARRAY(const Type *) type_stack;
     ARRAY(const Constant *) constant_stack;
