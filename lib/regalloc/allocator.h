@@ -23,6 +23,8 @@
 //   resolve.c    rewrites the operands, and adds a move wherever a value changes its place.
 //                moves.c puts the moves of one gap or edge in a safe order.
 //
+// In a huge function the first stage has a budget. prespill.c deals with the values that exceed it.
+//
 // A value that one instruction can compute from nothing, such as a constant, is never stored. It is
 // rematerialised: that instruction is repeated where a reload would have gone.
 #ifndef ISELC_REGALLOC_ALLOCATOR_H
@@ -34,6 +36,8 @@
 // A cost is the expected number of instructions executed in one call of the function. Each added
 // instruction also costs this much however rarely it runs, which keeps cold code small.
 #define SIZE_COST 0.2F
+// When a value is kept in a register only near its uses, this many points apart is still near.
+enum { LONGEST_IDLE_SPAN = 48 };
 
 typedef uint32_t Step;
 typedef struct Web Web;
@@ -70,6 +74,7 @@ typedef struct Value {
     Register fixed;               // the register that it must be defined in, or NO_REGISTER
     bool is_loop_carried;         // it is a parameter of a loop's header, or is tied to one
     bool is_stored_at_definition; // its slot is then valid wherever it is live
+    bool is_prespilled;           // its range is not all of its life: see prespill.c
     float store_cost;             // of storing it each time that it leaves a register
 } Value;
 
@@ -122,6 +127,7 @@ struct Web {
     Register latest;          // the register most recently assigned to any of its bundles
     bool is_rematerializable; // it is a single value, which has a rematerializer
     bool is_confined;         // an operand needs it in its slot, so it starts out split
+    bool is_prespilled;       // it is a single value, which is pre-spilled
     SlotId slot;              // NO_SLOT until one is needed
     PlacedChunk *places;      // if it was split: the chunks of all its bundles, sorted by word
     uint32_t place_count;
@@ -144,11 +150,11 @@ typedef struct Allocator {
     BlockId *step_blocks; // of each step
     bool *is_constrained; // for each step: it is a copy, or has a tied or fixed operand
     uint32_t step_count;
-    uint32_t word_count;     // the length of a dense set of points, in 64-bit words
-    uint32_t recorded_count; // how many operands the function's stack maps have
-    Value *values;           // indexed by VReg
-    IndexArray defined;      // the virtual registers that have a definition, in the order of those
-    ARRAY(Web) webs;         // allocated once, so pointers to them stay valid
+    uint32_t word_count;   // the length of a dense set of points, in 64-bit words
+    Value *values;         // indexed by VReg
+    IndexArray defined;    // the virtual registers that have a definition, in the order of those
+    IndexArray prespilled; // those of them that are pre-spilled
+    ARRAY(Web) webs;       // allocated once, so pointers to them stay valid
 
     // Each of these three has a dense set of points for every register unit. The index is word *
     // unit_count + unit, so that trying one register after another stays within a cache line or
@@ -167,9 +173,8 @@ typedef struct Allocator {
     Splitter *splitter; // made when it is first needed
 } Allocator;
 
-// The four stages. The first gives up and returns false if, on average, hundreds of values are live
-// at once, since the later stages would then need quadratic time.
-bool find_live_ranges(Allocator *allocator);
+// The four stages.
+void find_live_ranges(Allocator *allocator);
 void coalesce_values(Allocator *allocator);
 void assign_registers(Allocator *allocator);
 void resolve_places(Allocator *allocator);
@@ -186,6 +191,11 @@ static inline Point entry_point(const Allocator *allocator, BlockId id) {
 
 static inline Point exit_point(const Allocator *allocator, BlockId id) {
     return result_point(allocator->exit_steps[id]);
+}
+
+static inline Point loop_last_point(const Allocator *allocator, BlockId header) {
+    const FlowGraph *flow = allocator->flow;
+    return exit_point(allocator, flow->order[flow->blocks[header].loop_end - 1]);
 }
 
 static inline float frequency_at(const Allocator *allocator, Point point) {
@@ -259,12 +269,17 @@ static inline bool needs_saving(const Allocator *allocator, Register reg) {
                          units_without(allocator->preserved, allocator->written));
 }
 
-// ---- Between assign.c and split.c ----
+// ---- Among assign.c, split.c and prespill.c ----
 
 // Weighs a new bundle and adds it to its web.
 void adopt_bundle(Bundle *bundle);
 // Replaces a bundle that has no register by smaller ones, and adds those to `waiting` or
 // `deferred`.
 void split_bundle(Allocator *allocator, Bundle *bundle);
+// Leaves the bundle in its slot. Each use that must be in a register gets a bundle of its own, just
+// long enough for that instruction and too heavy to be evicted.
+void spill_bundle(Allocator *allocator, const Bundle *bundle);
+// Makes the bundles of the pre-spilled values, and adds them to `waiting`.
+void split_prespilled_values(Allocator *allocator);
 
 #endif

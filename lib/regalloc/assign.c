@@ -302,7 +302,7 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     for (uint32_t index = 0; index < allocator->webs.count; index++) {
         Web *web = &allocator->webs.items[index];
         const Range *range = &web->whole.range;
-        if (range->count == 0 || web->is_confined ||
+        if (range->count == 0 || web->is_confined || web->is_prespilled ||
             class_of_web(allocator, web)->register_count == 0)
             continue;
         uint32_t size = range_size(range);
@@ -319,8 +319,8 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     return count;
 }
 
-// First serves each web whole. Then, round by round, splits the bundles that were deferred,
-// heaviest first, and serves their pieces.
+// First serves each web whole, and then the pre-spilled values. Then, round by round, splits the
+// bundles that were deferred, heaviest first, and serves their pieces.
 void assign_registers(Allocator *allocator) {
     Arena *arena = allocator->arena;
     size_t set_size = (size_t)allocator->word_count * allocator->tables->unit_count;
@@ -340,6 +340,8 @@ void assign_registers(Allocator *allocator) {
         array_push(arena, &allocator->waiting, &allocator->webs.items[sort_value(order[i])].whole);
         serve_waiting(allocator);
     }
+    split_prespilled_values(allocator);
+    serve_waiting(allocator);
     while (allocator->deferred.count) {
         Bundles round = allocator->deferred;
         allocator->deferred = (Bundles){0};

@@ -46,7 +46,8 @@ static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step
         classes[other->index] != classes[tied->index])
         return;
     Value *first = &allocator->values[tied->index], *second = &allocator->values[other->index];
-    if (first->rematerializer || second->rematerializer || !dies_at(second, step) ||
+    if (first->rematerializer || second->rematerializer || first->is_prespilled ||
+        second->is_prespilled || !dies_at(second, step) ||
         (dies_at(first, step) && second->is_loop_carried <= first->is_loop_carried))
         return;
     SWAP(tied->index, other->index);
@@ -119,17 +120,19 @@ static void make_webs(Allocator *allocator) {
         web->class_id = allocator->machine->classes.items[*reg];
         web->latest = value->fixed;
         web->is_rematerializable = value->rematerializer;
+        web->is_prespilled = value->is_prespilled;
         web->value_count = 1;
         web->slot = NO_SLOT;
         web++;
     }
 }
 
-// Joins the webs on the two sides of a move, unless they interfere or differ in class.
+// Joins the webs on the two sides of a move, unless they may interfere or differ in class.
 static void merge(Allocator *allocator, const Candidate *candidate) {
     Web *large = find_web(&allocator->values[candidate->from]);
     Web *small = find_web(&allocator->values[candidate->to]);
-    if (large == small || large->class_id != small->class_id)
+    if (large == small || large->class_id != small->class_id || large->is_prespilled ||
+        small->is_prespilled)
         return;
     if (large->value_count < small->value_count)
         SWAP(large, small);

@@ -22,6 +22,9 @@ static void print_reason(Buffer *text, const Allocator *allocator, const Web *we
     unsigned calls = count_calls_crossed(allocator, web);
     if (web->is_confined || class->register_count == 0)
         buffer_string(text, "an instruction or a stack map needs it in memory");
+    else if (web->is_prespilled)
+        buffer_string(text, "too many values are live across too much of the function, and it is "
+                            "among the longest and least used");
     else if (web->whole.declines_saving)
         buffer_string(text, "it is live across a call, and that costs less than saving one more of "
                             "the registers that calls preserve");

@@ -6,19 +6,25 @@
 // followed for one value at a time. This is the "path exploration" of Brandner and others,
 // "Computing Liveness Sets for SSA-Form Programs" (2011). Most values never leave their block, and
 // their range is simply the span from the definition to the last use.
+//
+// The ranges can have a quadratic size in all, so there is a budget. Once half of it is spent, the
+// remaining values are taken in order of how densely they are used. Once all of it is spent, only
+// short ranges are found, and the other values are left to prespill.c.
 #include "regalloc/allocator.h"
+#include "support/limits.h"
+#include "support/sort.h"
 
 // Rematerialising on a critical edge needs a new block and a jump, so it is done only if the edge's
 // probability is below this.
 static const float RARE_EDGE = 0.3F;
 
-// The budget for the analysis. A range costs 1 for each block that it passes through, and
-// CHUNK_EFFORT for each of its chunks. A function that exceeds the budget goes to the local
-// allocator.
-enum { CHUNK_EFFORT = 8, EFFORT_FOR_EACH_STEP = 48, SPARE_EFFORT = 50000 };
-// With stack maps the budget is far larger, since the local allocator would give every relocated
-// value a slot of its own.
-enum { SPARE_EFFORT_WITH_STACK_MAPS = 10000000 };
+// The budget grows with the steps and the values of the function. A range costs 1 for each block
+// and each word that it spans, and CHUNK_EFFORT for each of its chunks.
+enum { CHUNK_EFFORT = 8, EFFORT_FOR_EACH_ITEM = 32, SPARE_EFFORT = 1000000 };
+// A range of at most this many points is found whatever has been spent.
+enum { SHORT_RANGE = 512 };
+// -stress-regalloc pre-spills one in this many of the values that outlive the next instruction.
+enum { STRESS_INTERVAL = 4 };
 
 // A use outside the block that defines the value.
 typedef struct FarUse {
@@ -49,6 +55,8 @@ typedef struct Liveness {
     uint32_t first_word, last_word;
     VReg *live_in, *live_out; // for each block, the latest value found live at its entry, and exit
     BlockId *work;
+    Point horizon; // the search is abandoned if the value is live beyond this
+
     uint64_t effort; // spent so far
 } Liveness;
 
@@ -216,15 +224,20 @@ static void scan_block(Liveness *liveness, BlockId id) {
 
 // ---- Ranges ----
 
-static void add_span(Liveness *liveness, Point first, Point last) {
+// Marks the points as live. False, with no change, if they reach beyond the horizon.
+static bool add_span(Liveness *liveness, Point first, Point last) {
+    if (UNLIKELY(last > liveness->horizon))
+        return false;
     points_add(liveness->points, first, last);
     liveness->effort++;
     liveness->last_word = MAX(liveness->last_word, last / 64);
+    return true;
 }
 
 // The value, whose range starts at `start`, is live on entry to the block `from`. Walks back
-// through the predecessors as far as the definition, and marks the value live in each.
-static void follow_paths(Liveness *liveness, VReg reg, Point start, BlockId from) {
+// through the predecessors as far as the definition, and marks the value live in each. False if
+// that leads beyond the horizon.
+static bool follow_paths(Liveness *liveness, VReg reg, Point start, BlockId from) {
     const Allocator *allocator = liveness->allocator;
     const FlowGraph *flow = allocator->flow;
     BlockId home = allocator->step_blocks[start / 2];
@@ -237,19 +250,22 @@ static void follow_paths(Liveness *liveness, VReg reg, Point start, BlockId from
             if (liveness->live_out[before] == reg)
                 continue;
             liveness->live_out[before] = reg;
-            add_span(liveness, before == home ? start : entry_point(allocator, before),
-                     exit_point(allocator, before));
+            if (!add_span(liveness, before == home ? start : entry_point(allocator, before),
+                          exit_point(allocator, before)))
+                return false;
             if (before != home && liveness->live_in[before] != reg) {
                 liveness->live_in[before] = reg;
                 liveness->work[count++] = before;
             }
         }
     }
+    return true;
 }
 
 // Turns the dense set of the current value's points into a Range, and clears the set for the next.
 static Range take_points(Liveness *liveness) {
     uint32_t count = 0;
+    liveness->effort += liveness->last_word - liveness->first_word;
     for (uint32_t word = liveness->first_word; word <= liveness->last_word; word++)
         count += liveness->points[word] != 0;
     Range range = {arena_new(liveness->allocator->arena, RangeChunk, count), 0, 0};
@@ -261,29 +277,113 @@ static Range take_points(Liveness *liveness) {
     return range;
 }
 
-// Computes the live range of one value from its definition and its uses.
-static Range find_range(Liveness *liveness, VReg reg) {
-    Allocator *allocator = liveness->allocator;
-    ValueUses uses = liveness->value_uses[reg];
-    Point start = allocator->values[reg].definition + (allocator->values[reg].fixed != NO_REGISTER);
-    if (!uses.far_uses)
-        return uses.last >= start ? range_of_span(allocator->arena, start, uses.last) : (Range){0};
-    liveness->first_word = liveness->last_word = start / 64;
-    for (uint32_t at = uses.far_uses; at; at = liveness->far_uses.items[at].next) {
+// Marks the points from which a use in another block can be reached. False if one of them is beyond
+// the horizon.
+static bool follow_far_uses(Liveness *liveness, VReg reg, Point start) {
+    const Allocator *allocator = liveness->allocator;
+    for (uint32_t at = liveness->value_uses[reg].far_uses; at;
+         at = liveness->far_uses.items[at].next) {
         Point point = liveness->far_uses.items[at].point;
         BlockId block = allocator->step_blocks[point / 2];
         if (liveness->live_out[block] == reg || (liveness->points[point / 64] & point_bit(point)))
             continue;
-        add_span(liveness, entry_point(allocator, block), point);
-        if (liveness->live_in[block] != reg)
-            follow_paths(liveness, reg, start, block);
+        if (!add_span(liveness, entry_point(allocator, block), point) ||
+            (liveness->live_in[block] != reg && !follow_paths(liveness, reg, start, block)))
+            return false;
     }
-    return take_points(liveness);
+    return true;
+}
+
+static Point range_start(const Value *value) {
+    return value->definition + (value->fixed != NO_REGISTER);
+}
+
+// Leaves the value to prespill.c, with a range that covers only its definition.
+static NEVER_INLINE void prespill(Allocator *allocator, VReg reg) {
+    Value *value = &allocator->values[reg];
+    Point start = range_start(value);
+    value->is_prespilled = true;
+    value->range = range_of_span(allocator->arena, start, MAX(start, step_end(value->definition)));
+    array_push(allocator->arena, &allocator->prespilled, reg);
+}
+
+// Computes the live range of one value from its definition and its uses, or pre-spills the value if
+// it is live beyond the horizon.
+static ALWAYS_INLINE void find_range(Liveness *liveness, VReg reg) {
+    Allocator *allocator = liveness->allocator;
+    Value *value = &allocator->values[reg];
+    ValueUses uses = liveness->value_uses[reg];
+    Point start = range_start(value);
+    if (uses.far_uses) {
+        liveness->first_word = liveness->last_word = start / 64;
+        bool is_whole = follow_far_uses(liveness, reg, start);
+        value->range = take_points(liveness);
+        if (!is_whole)
+            prespill(allocator, reg);
+    } else if (UNLIKELY(uses.last > liveness->horizon)) {
+        prespill(allocator, reg);
+    } else if (uses.last >= start) {
+        value->range = range_of_span(allocator->arena, start, uses.last);
+    }
+    liveness->effort += (uint64_t)value->range.count * CHUNK_EFFORT;
+}
+
+// ---- The budget ----
+
+// An estimate of how often the value is used for each point of its range. Its uses in its own block
+// count as one.
+static float estimate_density(const Liveness *liveness, VReg reg) {
+    const Allocator *allocator = liveness->allocator;
+    ValueUses uses = liveness->value_uses[reg];
+    Point first = allocator->values[reg].definition, last = MAX(first, uses.last);
+    float frequency = frequency_at(allocator, first);
+    for (uint32_t at = uses.far_uses; at; at = liveness->far_uses.items[at].next) {
+        frequency += frequency_at(allocator, liveness->far_uses.items[at].point);
+        last = MAX(last, liveness->far_uses.items[at].point);
+    }
+    return frequency / (float)(last - first + 1);
+}
+
+// Finds the ranges of the values from number `first` of `defined` on, the densest first, so that
+// those which the budget does not reach are the longest and least used.
+static NEVER_INLINE void find_ranges_by_density(Liveness *liveness, uint32_t first,
+                                                uint64_t budget) {
+    Allocator *allocator = liveness->allocator;
+    uint32_t count = liveness->defined.count - first;
+    SortItem *order = arena_new(allocator->arena, SortItem, count);
+    for (uint32_t i = 0; i < count; i++) {
+        VReg reg = liveness->defined.items[first + i];
+        order[i] = sort_item(descending_float_key(estimate_density(liveness, reg)), reg);
+    }
+    sort_items(order, count, allocator->arena);
+    bool is_stressed = allocator->machine->compilation->options->register_limit;
+    for (uint32_t i = 0; i < count; i++) {
+        VReg reg = sort_value(order[i]);
+        Point start = range_start(&allocator->values[reg]);
+        liveness->horizon = liveness->effort > budget ? start + SHORT_RANGE : UINT32_MAX;
+        if (is_stressed && reg % STRESS_INTERVAL == 0)
+            liveness->horizon = start + 2;
+        find_range(liveness, reg);
+    }
+    if (allocator->prespilled.count)
+        note_limit(LIMIT_LIVE_RANGES);
+}
+
+static void find_ranges(Liveness *liveness) {
+    const Allocator *allocator = liveness->allocator;
+    uint32_t count = liveness->defined.count, done = 0;
+    uint64_t budget =
+        ((uint64_t)allocator->step_count + count) * EFFORT_FOR_EACH_ITEM + SPARE_EFFORT;
+    uint64_t unsorted = allocator->machine->compilation->options->register_limit ? 0 : budget / 2;
+    while (done < count && liveness->effort < unsorted)
+        find_range(liveness, liveness->defined.items[done++]);
+    if (done < count)
+        find_ranges_by_density(liveness, done, budget);
 }
 
 // One scan of the code gathers the definitions, uses and reservations. Then each value's range is
-// found in turn, for as long as the budget lasts.
-bool find_live_ranges(Allocator *allocator) {
+// found in turn.
+void find_live_ranges(Allocator *allocator) {
     Arena *arena = allocator->arena;
     const FlowGraph *flow = allocator->flow;
     uint32_t value_count = allocator->machine->classes.count;
@@ -298,22 +398,14 @@ bool find_live_ranges(Allocator *allocator) {
                          .points = arena_zeroed(arena, uint64_t, allocator->word_count),
                          .live_in = arena_indices(arena, flow->block_count),
                          .live_out = arena_indices(arena, flow->block_count),
-                         .work = arena_new(arena, BlockId, flow->block_count)};
+                         .work = arena_new(arena, BlockId, flow->block_count),
+                         .horizon = UINT32_MAX};
     array_push(arena, &liveness.far_uses, (FarUse){0});
     for (uint32_t position = 0; position < flow->order_count; position++)
         scan_block(&liveness, flow->order[position]);
     flush_clobbers(&liveness);
     for (uint32_t word = 0; word < allocator->word_count; word++)
         reserve_units(allocator, allocator->unusable, word, UINT64_MAX);
-    uint64_t limit =
-        ((uint64_t)allocator->step_count + allocator->recorded_count) * EFFORT_FOR_EACH_STEP +
-        (allocator->recorded_count ? SPARE_EFFORT_WITH_STACK_MAPS : SPARE_EFFORT);
-    array_for_each (reg, &liveness.defined) {
-        allocator->values[*reg].range = find_range(&liveness, *reg);
-        liveness.effort += (uint64_t)allocator->values[*reg].range.count * CHUNK_EFFORT;
-        if (liveness.effort > limit)
-            return false;
-    }
+    find_ranges(&liveness);
     allocator->defined = liveness.defined;
-    return true;
 }

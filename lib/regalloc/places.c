@@ -103,7 +103,9 @@ void settle_places(Allocator *allocator) {
         if (is_whole(web) || web->whole.range.count == 0)
             continue;
         index_bundles(allocator, web);
-        if (needs_slot(web))
+        if (web->is_prespilled && !web->is_rematerializable)
+            web->slot = new_spill_slot(allocator->machine, web->class_id) - FIRST_SLOT_PLACE;
+        else if (needs_slot(web))
             choose_slot(allocator, &slots, web);
     }
 }

@@ -59,10 +59,7 @@ void allocate_registers(MachineFunction *machine) {
     if (machine->has_stack_maps)
         keep_recorded_values(&allocator);
     number_steps(&allocator);
-    if (!find_live_ranges(&allocator)) {
-        allocate_locally(machine);
-        return;
-    }
+    find_live_ranges(&allocator);
     coalesce_values(&allocator);
     assign_registers(&allocator);
     resolve_places(&allocator);

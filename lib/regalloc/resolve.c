@@ -206,13 +206,38 @@ static void list_block_moves(Resolver *resolver, BlockId id) {
     }
 }
 
+// Lists the store of a pre-spilled value on every way out of its definition: in the next gap, and
+// on each edge that leaves before that gap and leads to where the value could be used.
+static void store_prespilled_value(Resolver *resolver, VReg reg) {
+    const Allocator *allocator = resolver->allocator;
+    Value *value = &allocator->values[reg];
+    if (value->rematerializer)
+        return;
+    value->is_stored_at_definition = true;
+    Point defined = step_end(value->definition);
+    Move store = move_of(reg, FIRST_SLOT_PLACE + value->web->slot, place_of(value, defined));
+    if (is_slot(store.from))
+        return;
+    BlockId id = allocator->step_blocks[defined / 2];
+    if (defined != exit_point(allocator, id))
+        add_gap_move(resolver, defined / 2 + 1, store);
+    if (defined != exit_point(allocator, id) && defined != resolver->side_exits[id])
+        return;
+    const MachineBlock *block = block_of(allocator, id);
+    for (uint32_t i = 0; i < block->edge_count; i++)
+        if (edge_point(resolver, id, i) == defined && block->edges[i].target != id &&
+            flow_dominates(allocator->flow, id, block->edges[i].target))
+            add_edge_move(resolver, id, i, store);
+}
+
 // Stores the value once, just after its definition, if that costs no more than the stores that are
 // listed for it. emit_list then leaves those out. The factor of 1.001 lets a tie go to the single
 // store despite rounding.
 static void choose_stores(Resolver *resolver, VReg reg) {
     const Allocator *allocator = resolver->allocator;
     Value *value = &allocator->values[reg];
-    if (value->store_cost == 0 || value->rematerializer || value->range.count == 0)
+    if (value->store_cost == 0 || value->rematerializer || value->is_prespilled ||
+        value->range.count == 0)
         return;
     Point defined = step_end(value->definition);
     Place place = place_of(value, defined);
@@ -493,6 +518,8 @@ void resolve_places(Allocator *allocator) {
     resolver.first_early_store = resolver.moves.count;
     array_for_each (reg, &allocator->defined)
         choose_stores(&resolver, *reg);
+    array_for_each (reg, &allocator->prespilled)
+        store_prespilled_value(&resolver, *reg);
     for (uint32_t i = 0; allocator->machine->debug_tracker && i < allocator->defined.count; i++)
         track_live_ins(&resolver, allocator->defined.items[i]);
     rewrite_blocks(&resolver);

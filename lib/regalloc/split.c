@@ -64,8 +64,6 @@
 enum {
     MOST_SPLITS = 4,     // a bundle that comes of this many splits is spilled, not split again
     CANDIDATE_COUNT = 2, // how many registers get a full plan
-    LONGEST_IDLE_SPAN =
-        48, // compaction keeps uses together that are at most this many points apart
 };
 // The cost of splitting against a callee-saved register that is not yet saved: a store and a load.
 static const float SAVE_AND_RESTORE = 2;
@@ -329,9 +327,7 @@ static Bundle *carve(Splitter *splitter) {
     return rest;
 }
 
-// Leaves the bundle in its slot. Each use that must be in a register gets a bundle of its own, just
-// long enough for that instruction and too heavy to be evicted.
-static void spill(Allocator *allocator, const Bundle *bundle) {
+void spill_bundle(Allocator *allocator, const Bundle *bundle) {
     Bundle *latest = NULL;
     array_for_each (use, &bundle->uses) {
         if (use->kind == USE_ANYWHERE)
@@ -386,7 +382,7 @@ static bool plan_compaction(Splitter *splitter) {
 void split_bundle(Allocator *allocator, Bundle *bundle) {
     if (bundle->split_count >= MOST_SPLITS || bundle->uses.count == 0 ||
         !machine_applies(allocator->machine, OPTIMIZE_SPLITTING)) {
-        spill(allocator, bundle);
+        spill_bundle(allocator, bundle);
         return;
     }
     Splitter *splitter = get_splitter(allocator);
@@ -408,7 +404,7 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
     Bundle *rest = compacts || reg ? carve(splitter) : bundle;
     end_split(splitter);
     if (compacts || !reg || rest->uses.count < 2) {
-        spill(allocator, rest);
+        spill_bundle(allocator, rest);
     } else {
         adopt_bundle(rest);
         array_push(allocator->arena, &allocator->deferred, rest);
@@ -420,11 +416,9 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
 // Whether the block is outside all loops, or its innermost loop contains one of the `steps`, which
 // is a dense set of points.
 static bool shares_loop_with(const Allocator *allocator, BlockId id, const uint64_t *steps) {
-    const FlowGraph *flow = allocator->flow;
-    BlockId loop = flow->blocks[id].loop;
+    BlockId loop = allocator->flow->blocks[id].loop;
     return loop == NO_BLOCK ||
-           points_any(steps, entry_point(allocator, loop),
-                      exit_point(allocator, flow->order[flow->blocks[loop].loop_end - 1]));
+           points_any(steps, entry_point(allocator, loop), loop_last_point(allocator, loop));
 }
 
 // A compaction in which the given steps are conflicts too. So is the entry of each block with
@@ -432,7 +426,7 @@ static bool shares_loop_with(const Allocator *allocator, BlockId id, const uint6
 // would only have to be stored again.
 void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps, uint32_t count) {
     if (!machine_optimizes(allocator->machine)) {
-        spill(allocator, bundle);
+        spill_bundle(allocator, bundle);
         return;
     }
     Splitter *splitter = get_splitter(allocator);
@@ -454,5 +448,5 @@ void split_around_steps(Allocator *allocator, Bundle *bundle, const Step *steps,
     plan_runs(splitter);
     Bundle *rest = carve(splitter);
     end_split(splitter);
-    spill(allocator, rest);
+    spill_bundle(allocator, rest);
 }

@@ -21,11 +21,9 @@ void keep_recorded_values(Allocator *allocator) {
     bool *is_recorded = arena_zeroed(machine->arena, bool, machine->classes.count);
     array_for_each (block, &machine->blocks) {
         for_each_instruction (instruction, block) {
-            for_each_operand (operand, instruction) {
-                allocator->recorded_count += has_role(operand, ROLE_RECORDED);
+            for_each_operand (operand, instruction)
                 if (has_role(operand, ROLE_LIVE_THROUGH))
                     is_recorded[operand->index] = true;
-            }
         }
     }
     array_for_each (block, &machine->blocks)
@@ -63,7 +61,7 @@ void confine_stack_operands(Allocator *allocator) {
             steps[count++] = sort_value(demands.items[at]);
         Web *web = &allocator->webs.items[index];
         web->is_confined = true;
-        if (class_of_web(allocator, web)->register_count)
+        if (class_of_web(allocator, web)->register_count && !web->is_prespilled)
             split_around_steps(allocator, &web->whole, steps, count);
     }
 }

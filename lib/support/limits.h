@@ -10,6 +10,7 @@
 // clang-format off
 // X(name, description). -stats prints the description after "N functions".
 #define LIMITS(X) \
+    X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
     X(DEBUG_PIECES, "with a variable in too many fragments to be given a location")
 
 typedef enum Limit {
