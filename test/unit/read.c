@@ -22,7 +22,8 @@ static Text assemble(const char *source, const char *assembler) {
     buffer_format(&command, "printf %%s \"$SOURCE\" | %s", assembler);
     buffer_char(&command, '\0');
     cr_assert_eq(setenv("SOURCE", source, true), 0);
-    FILE *pipe = popen(buffer_contents(&command).bytes, "r"); // NOLINT(cert-env33-c)
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is made of constants
+    FILE *pipe = popen(buffer_contents(&command).bytes, "r");
     cr_assert_not_null(pipe);
     for (int byte; (byte = getc(pipe)) != EOF;)
         buffer_char(&bitcode, (char)byte);

@@ -12,10 +12,14 @@ The generator does not know the values, and need not. Three rules make up for th
   defined, and the runtime compares only those.
 - An input on which the program's behaviour is undefined after all is dropped.
 
+Some programs are raw: they are what a front end writes, and are meant for the IR optimiser. They have variables in
+allocas, typed objects, pointers that may alias, and small functions to inline.
+
 model, builder, printer                types, instructions and blocks; SSA construction; their text
 generator                              the state of a function that is being written
 expressions                            random values
 data, flow, storage, calls, assembly   the kinds of statement
+objects, helpers, shapes               the kinds that only raw programs have; the types of their objects
 program                                from a seed to a program, and from programs to a module
 lanes, operations, memory              partly defined values; arithmetic on them; where they are kept
 interpreter                            the oracle

@@ -3,11 +3,14 @@
 Reading a variable that the block has not assigned gives a phi. When all edges are known, each phi reads the variable
 in the predecessors, and those that merge only one value go away. That is the method of Braun and others, "Simple and
 Efficient Construction of Static Single Assignment Form" (2013), with every block sealed at the end.
+
+Or else it does as a front end does, and gives each variable an alloca, with a load or a store at every use.
 """
 
 from dataclasses import dataclass
 
-from .model import VOID, Block, Function, Instruction, Type, Value
+from .lanes import undef
+from .model import I32, POINTER, VOID, Block, Constant, Function, Instruction, Type, Value, splat
 
 EFFECTS = {"store", "store atomic", "load atomic", "atomicrmw", "cmpxchg", "fence", "va_arg", "call", "landingpad"}
 
@@ -15,12 +18,15 @@ EFFECTS = {"store", "store atomic", "load atomic", "atomicrmw", "cmpxchg", "fenc
 @dataclass(eq=False)
 class Variable:
     type: Type
-    initial: Value | None = None  # what it holds where nothing was assigned
+    initial: Constant | None = None  # what it holds where nothing was assigned
+    in_register: bool = False  # even if the builder uses allocas
 
 
 class Builder:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, uses_allocas: bool = False) -> None:
         self.function = function
+        self.uses_allocas = uses_allocas
+        self.allocas: dict[Variable, Value] = {}
         self.assignments: dict[tuple[Block, Variable], Value] = {}
         self.open_phis: list[tuple[Instruction, Block, Variable]] = []
         self.entry = self.block = Block("entry")
@@ -47,15 +53,27 @@ class Builder:
         self.jump(block)
         self.enter(block)
 
-    def declare(self, value: Value) -> Variable:
-        variable = Variable(value.type)
+    def declare(self, value: Value, in_register: bool = False) -> Variable:
+        variable = Variable(value.type, in_register=in_register)
         self.write(variable, value)
         return variable
 
+    def _alloca(self, variable: Variable) -> Value:
+        if variable not in self.allocas:
+            alloca = self.allocas[variable] = self.emit_in_entry("alloca", POINTER, splat(I32, 1), detail=variable.type)
+            if variable.initial and any(lane != undef(variable.type.width) for lane in variable.initial.lanes):
+                self.entry.instructions.insert(1, Instruction(VOID, "store", [variable.initial, alloca]))
+        return self.allocas[variable]
+
     def write(self, variable: Variable, value: Value) -> None:
-        self.assignments[self.block, variable] = value
+        if self.uses_allocas and not variable.in_register:
+            self.emit("store", VOID, value, self._alloca(variable))
+        else:
+            self.assignments[self.block, variable] = value
 
     def read(self, variable: Variable, block: Block | None = None) -> Value:
+        if self.uses_allocas and not variable.in_register:
+            return self.emit("load", variable.type, self._alloca(variable))
         block = block or self.block
         if (block, variable) not in self.assignments:
             if block is self.entry:

@@ -1,5 +1,6 @@
 """Whole functions, and the statements that call them or leave them abruptly: by a throw, a longjmp or a tail call."""
 
+from collections.abc import Callable
 from functools import partial
 from random import Random
 
@@ -8,9 +9,10 @@ from .builder import Builder, Variable
 from .data import accumulate, copy, show_extended, show_firm, show_loop_value, update
 from .expressions import constant, doubtful, firm, load, rare_condition, undefined, with_number
 from .flow import early_return, write_return
-from .generator import Generator, Kind, Plan, Window
+from .generator import OUTSIDE, Generator, Kind, Object, Plan, Window
 from .model import (DOUBLE, I1, I32, I64, POINTER, VOID, Block, Function, Instruction, Parameter, Signature, Type,
                     Value, splat, structure)
+from .objects import declare_objects, show_object
 from .routines import BY_VALUE, CALL_DEPTH, JUMP_BUFFER_SIZE, VA_LIST_SIZE, WINDOW, address_in
 from .storage import follow_pointers, local
 from .targets import blank
@@ -22,6 +24,17 @@ ATTRIBUTES = {"noinline": 0.5, "uwtable": 0.5, '"frame-pointer"="all"': 0.15, "o
 
 
 # ---- Functions ----
+
+def _declare_parameter(g: Generator, parameter: Parameter) -> None:
+    variable = g.builder.declare(parameter)
+    if parameter.shape:
+        is_apart = parameter.is_exclusive or parameter.copied_size
+        g.objects.append(Object(variable, parameter.shape, frozenset([parameter]) if is_apart else OUTSIDE))
+    elif parameter.type == POINTER:
+        g.windows.append(Window(variable))
+    else:
+        (g.doubtful_variables if g.returns_doubtful else g.variables).append(variable)
+
 
 def _declare_variables(g: Generator) -> None:
     builder, types = g.builder, g.plan.types
@@ -50,21 +63,23 @@ def _show_variable(variable: Variable, g: Generator) -> None:
 
 
 def write_function(plan: Plan, random: Random, signature: Signature, call_depth: int = 0,
-                   variadic_types: tuple[Type, ...] = (), is_doubtful: bool = False) -> Function:
+                   variadic_types: tuple[Type, ...] = (), is_doubtful: bool = False,
+                   opening: Callable[[Generator], None] | None = None,
+                   ending: Callable[[Generator], None] | None = None, **scope: object) -> Function:
     """It may return before it needs a frame, and at its end it shows most of its variables. If it is doubtful, so are
-    its arguments and its result."""
+    its arguments and its result. `opening` writes the first statements and `ending` the last, and `scope` has fields
+    for its Generator."""
     function = Function(POINTER, signature, plan.name + (f".{len(plan.functions)}" if call_depth else ""))
     plan.functions.append(function)
-    g = Generator(plan, Builder(function), random, call_depth, returns_doubtful=is_doubtful)
+    builder = Builder(function, uses_allocas=plan.is_raw and random.random() < 0.6)
+    g = Generator(plan, builder, random, call_depth, returns_doubtful=is_doubtful, **scope)
     function.attributes = [attribute for attribute, odds in ATTRIBUTES.items() if g.chance(odds)]
     function.attributes += ['"probe-stack"="inline-asm"'] * plan.probes_stack
     function.attributes += [blank("newer_cpu")] * plan.has_newer_cpu
     function.linkage = "internal" if call_depth and (signature.convention or g.chance(0.5)) else ""
     keeps_empty_blocks = g.chance(0.2)
-    parameters = [g.builder.declare(parameter) for parameter in signature.parameters]
-    numbers = [variable for variable in parameters if variable.type != POINTER]
-    (g.doubtful_variables if is_doubtful else g.variables).extend(numbers)
-    g.windows = [Window(variable) for variable in parameters if variable.type == POINTER]
+    for parameter in signature.parameters:
+        _declare_parameter(g, parameter)
     g.windows.append(Window(g.builder.declare(address_in("memory"))))
 
     if g.chance(0.5 if signature.is_variadic else 0.25):
@@ -72,11 +87,20 @@ def write_function(plan: Plan, random: Random, signature: Signature, call_depth:
     if signature.is_variadic:
         g.statement(partial(_read_variadic_arguments, variadic_types))
     _declare_variables(g)
-    g.body(least=1 if call_depth else 2, nesting_step=1 + call_depth)
+    if plan.is_raw:
+        declare_objects(g)
+    if opening:
+        opening(g)
+    g.body(least=0 if opening else 1 if call_depth else 2, nesting_step=1 + call_depth)
     for variable in g.variables + g.doubtful_variables:
-        if g.chance(0.75):
+        if g.chance(0.3 if opening else 0.75):
             g.statement(partial(_show_variable, variable))
+    for each in g.objects:
+        if g.chance(0.3 if opening else 0.9):
+            g.statement(partial(show_object, object=each))
     g.statement(follow_pointers)
+    if ending:
+        g.statement(ending)
     write_return(g)
 
     g.builder.finish(keeps_empty_blocks)
@@ -111,7 +135,7 @@ def _call_new_function(g: Generator, signature: Signature, variadic_types: tuple
 
 def call_function(g: Generator) -> None:
     if g.call_depth + 1 < CALL_DEPTH:
-        parameters = _parameters(g) + [Parameter(POINTER, BY_VALUE)] * g.chance(0.15)
+        parameters = _parameters(g) + [Parameter(POINTER, BY_VALUE, copied_size=WINDOW)] * g.chance(0.15)
         signature = Signature(_parameter(g, g.pick([*g.plan.types, VOID])), parameters, g.pick(CONVENTIONS))
         result = _call_new_function(g, signature)
         if result.type != VOID:
@@ -142,7 +166,7 @@ def tail_call(g: Generator) -> None:
     if g.call_depth + 1 == CALL_DEPTH or g.landing_pad or g.jump_buffer:
         return
     is_forced = g.chance(0.3) and not own.is_variadic and own.convention in ("", "fastcc", "tailcc") and all(
-        parameter.attribute != BY_VALUE for parameter in own.parameters)
+        not parameter.copied_size and not parameter.shape for parameter in own.parameters)
     parameters = [Parameter(each.type, each.attribute) for each in own.parameters] if is_forced else _parameters(g)
     with g.leaving_if(rare_condition(g)):
         with g.setting(windows=[Window(g.builder.declare(address_in("memory")))]):
@@ -203,7 +227,7 @@ def long_jump(g: Generator) -> None:
 
 def set_jump(g: Generator) -> None:
     """After the second return, each variable has the value that it had at the first, since that is what SSA says."""
-    if g.jump_buffer:
+    if g.jump_buffer or g.builder.uses_allocas:
         return
     builder, buffer = g.builder, address_in("jump_buffers", g.call_depth * JUMP_BUFFER_SIZE)
     first, second, end = Block("first"), Block("second"), Block("join")

@@ -1,12 +1,13 @@
 """Statements that branch: conditions, loops, switches, and flow that no structured language can write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from .assembly import asm_goto
 from .data import accumulate
 from .expressions import below, condition, doubtful, firm, number, operation, rare_condition, with_number
 from .generator import Generator, Kind, Window
-from .model import I8, I16, I32, I64, POINTER, VOID, Block, BlockAddress, Value, integer, splat
+from .model import I1, I8, I16, I32, I64, POINTER, VOID, Block, BlockAddress, Value, integer, splat
 from .routines import WINDOW
 
 MOST_TRIPS = 7
@@ -14,6 +15,27 @@ MOST_TRIPS = 7
 
 def _two_ways(g: Generator, targets: list[Block]) -> None:
     g.branch(condition(g), *targets)
+
+
+def _short_circuit(g: Generator, depth: int) -> Value:
+    """`a && b` or `a || b`, as a phi that has a constant for the edge that skips b."""
+    if depth == 0:
+        return condition(g)
+    first, is_or = _short_circuit(g, g.random.randrange(depth)), g.chance(0.5)
+    result = g.builder.declare(splat(I1, is_or), in_register=g.chance(0.8))
+    second, end = Block("second"), Block("join")
+    g.branch(first, *((end, second) if is_or else (second, end)))
+    g.builder.enter(second)
+    g.builder.write(result, _short_circuit(g, g.random.randrange(depth)))
+    g.builder.fall_into(end)
+    return g.builder.read(result)
+
+
+def _two_ways_by_short_circuit(g: Generator, targets: list[Block]) -> None:
+    test = _short_circuit(g, g.pick([1, 2, 2]))
+    if g.chance(0.3):
+        accumulate(g, test)
+    g.branch(test, *targets)
 
 
 def _switch(g: Generator, targets: list[Block]) -> None:
@@ -51,6 +73,19 @@ def _arms(g: Generator, dispatch: Callable[[Generator, list[Block]], None], coun
 
 def if_else(g: Generator) -> None:
     _arms(g, _two_ways, 2)
+
+
+def if_short_circuit(g: Generator) -> None:
+    _arms(g, _two_ways_by_short_circuit, 2)
+
+
+@contextmanager
+def only_if(g: Generator, test: Value) -> Iterator[None]:
+    then, end = Block("then"), Block("join")
+    g.branch(test, then, end)
+    g.builder.enter(then)
+    yield
+    g.builder.fall_into(end)
 
 
 def switch(g: Generator) -> None:
@@ -109,6 +144,27 @@ def loop(g: Generator) -> None:
         accumulate(g, builder.read(index))
 
 
+@contextmanager
+def counted_loop(g: Generator, trips: int) -> Iterator[Value]:
+    """`for (i = 0; i < trips; i++)` around what is written within, with at most 8 trips. It gives i."""
+    builder, index = g.builder, g.builder.declare(splat(g.plan.types[0], 0))
+    header, body, latch, done = Block("loop"), Block("body"), Block("latch"), Block("done")
+    builder.fall_into(header)
+    g.branch(with_number(g, "icmp slt", builder.read(index), trips), body, done)
+    builder.enter(body)
+    with g.setting(loop_values=[*g.loop_values, index], indices=[*g.indices, index], exits=[*g.exits, latch, done]):
+        yield builder.read(index)
+    builder.fall_into(latch)
+    builder.write(index, with_number(g, "add", builder.read(index), 1))
+    builder.jump(header)
+    builder.enter(done)
+
+
+def short_loop(g: Generator) -> None:
+    with counted_loop(g, g.random.randint(0, 5)):
+        g.body()
+
+
 def tangle(g: Generator) -> None:
     """Blocks that jump among one another until their fuel is spent. Two are entries, so the flow is irreducible."""
     builder = g.builder
@@ -151,4 +207,8 @@ KINDS = [
     Kind(tangle, weight=1.5, share=0.15, nests=True),
     Kind(break_or_continue, weight=2, share=0.5),
     Kind(early_return, weight=0.7, share=0.3),
+]
+RAW_KINDS = [
+    Kind(if_short_circuit, weight=3, share=0.5, nests=True),
+    Kind(short_loop, weight=3, share=0.5, nests=True),
 ]

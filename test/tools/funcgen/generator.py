@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from .builder import Builder, Variable
-from .model import POINTER, VOID, Block, Function, Instruction, Routine, Signature, Type, Value
+from .model import POINTER, VOID, Block, Function, GlobalVariable, Instruction, Routine, Signature, Type, Value
 from .routines import FIRST_SLOT, ROUTINES, WINDOW, WINDOW_ALIGNMENT, address_in
 
 T = TypeVar("T")
@@ -40,6 +40,9 @@ class Plan:
     probes_stack: bool
     has_newer_cpu: bool
     omitted: frozenset[int]  # statements that the reducer leaves out, by their seeds
+    is_raw: bool  # as a front end writes it, for the IR optimiser
+    has_tbaa: bool
+    globals: list[GlobalVariable] = field(default_factory=list)
     statements: list[int] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     memory_used: int = FIRST_SLOT
@@ -51,6 +54,17 @@ class Window(NamedTuple):
     pointer: Variable
     size: int = WINDOW
     alignment: int = WINDOW_ALIGNMENT
+
+
+class Object(NamedTuple):
+    """A variable that points to an object of one of the shapes, or to a part of one."""
+
+    pointer: Variable
+    shape: Type
+    origins: frozenset[object]  # Two objects can overlap only if they have one of these in common.
+
+
+OUTSIDE = frozenset(["outside"])  # the origins of a global, and of what a plain parameter points to
 
 
 @dataclass
@@ -67,6 +81,8 @@ class Generator:
     loop_values: list[Variable] = field(default_factory=list)  # firm, and assigned only by their loops
     indices: list[Variable] = field(default_factory=list)  # those loop values that are from 0 to 7
     windows: list[Window] = field(default_factory=list)
+    objects: list[Object] = field(default_factory=list)
+    globals: list[GlobalVariable] = field(default_factory=list)  # those that are among the objects
     roaming_pointer: Variable | None = None  # may be aimed at any window that lasts to the function's end
     kept_pointer: Value | None = None  # the address of another such pointer, which lives in memory
 
@@ -77,6 +93,7 @@ class Generator:
 
     is_doubtful: bool = False  # the expression that is being written
     returns_doubtful: bool = False
+    may_capture: bool = True  # the address of an object
     has_aimed: bool = False  # either of those pointers
 
     def chance(self, odds: float) -> bool:

@@ -7,10 +7,10 @@ from functools import reduce
 from . import memory
 from .lanes import POISON, Lane, Lanes, UndefinedBehavior, defined, freeze, regroup, select
 from .memory import Allocation, Pointer
-from .model import (I8, I32, I64, Assembly, Block, BlockAddress, Constant, Function, GlobalAddress, Instruction,
-                    Routine, Value)
+from .model import (I8, I32, I64, Assembly, Block, BlockAddress, Constant, Function, GlobalAddress, GlobalVariable,
+                    Instruction, Routine, Value)
 from .operations import OPERATIONS, apply, holds, signed
-from .routines import BY_VALUE, EXCEPTION_OFFSET, FILLER, GLOBAL_SIZES, RESULT_OFFSET, WINDOW
+from .routines import EXCEPTION_OFFSET, FILLER, GLOBAL_SIZES, RESULT_OFFSET, WINDOW
 
 MOST_BLOCKS = 400  # that one run may enter
 
@@ -74,6 +74,11 @@ class Interpreter:
             return frame.values[value]
         match value:
             case Constant(): return value.lanes
+            case GlobalVariable() if value.name not in self.globals:
+                start = Pointer(self.globals.setdefault(value.name, Allocation(value.shape.size)))
+                if value.contents:
+                    memory.store(start, I8.with_lanes(len(value.contents)), tuple(value.contents))
+                return (start,)
             case GlobalAddress(): return (Pointer(self.globals[value.name], value.offset),)
             case BlockAddress(): return (value.block,)
             case Function() | Routine() | Assembly(): return (value,)
@@ -85,9 +90,9 @@ class Interpreter:
         parameters = function.signature.parameters
         frame = Frame(dict(zip(parameters, arguments)), arguments[len(parameters):], function.blocks[0])
         for parameter in parameters:
-            if parameter.attribute == BY_VALUE:
-                copy = frame.allocate(WINDOW)
-                memory.write(copy, memory.read(frame.values[parameter][0], WINDOW))
+            if parameter.copied_size:
+                copy = frame.allocate(parameter.copied_size)
+                memory.write(copy, memory.read(frame.values[parameter][0], parameter.copied_size))
                 frame.values[parameter] = (copy,)
         try:
             return self.run_frame(frame)
@@ -162,6 +167,11 @@ class Interpreter:
                     return (POISON,)
                 distance = signed(instruction.operands[1].type.width, index) * instruction.detail.size
                 return (pointer._replace(offset=pointer.offset + distance),)
+            case "getelementptr", (pointer,), (0,), (index,):
+                offsets = instruction.detail.offsets
+                if not isinstance(pointer, Pointer) or index not in range(len(offsets)):
+                    return (POISON,)
+                return (pointer._replace(offset=pointer.offset + offsets[index]),)
             case "alloca", (count,):
                 return (frame.allocate(defined(count) * instruction.detail.size),)
             case "atomicrmw", (pointer,), value:
@@ -279,6 +289,8 @@ def _compute(instruction: Instruction, operands: list[Lanes]) -> Lanes:
             return regroup(value, width, type.width)
         case ["extractvalue"], members:
             return members[instruction.detail]
+        case ["insertvalue"], members, member:
+            return members[:instruction.detail] + (member,) + members[instruction.detail + 1:]
         case ["extractelement"], vector, (index,):
             return (vector[index] if index in range(len(vector)) else POISON,)
         case ["insertelement"], vector, element, (index,):

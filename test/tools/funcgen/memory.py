@@ -56,13 +56,23 @@ def _bytes_of(store: Store) -> list[Byte]:
     return [(store, index) for index in range(store.type.size)]
 
 
+def _members(pointer: Pointer, type: Type) -> list[tuple[Type, Pointer]]:
+    return [(member, pointer._replace(offset=pointer.offset + offset))
+            for member, offset in zip(type.members, type.offsets)] if type.members else []
+
+
 def store(pointer: Lane, type: Type, lanes: Lanes) -> None:
-    write(pointer, _bytes_of(Store(type, lanes)))
+    """An aggregate leaves its padding undefined."""
+    write(pointer, [UNWRITTEN] * type.size if type.members else _bytes_of(Store(type, lanes)))
+    for (member, place), value in zip(_members(pointer, type), lanes):
+        store(place, member, value)
 
 
 def load(pointer: Lane, type: Type) -> Lanes:
     """A value that is loaded just as it was stored is that very value, be it frozen, a pointer or of an odd width."""
     data = read(pointer, type.size)
+    if type.members:
+        return tuple(load(place, member) for member, place in _members(pointer, type))
     first, _ = data[0]
     if first.type == type and data == _bytes_of(first):
         return first.lanes

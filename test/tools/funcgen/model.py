@@ -1,6 +1,7 @@
 """As much of LLVM IR as the programs use."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from .lanes import Lanes
@@ -10,6 +11,7 @@ class Type(NamedTuple):
     element: str
     width: int  # of one lane, in bits
     lanes: int = 0  # 0 is a scalar
+    members: tuple["Type", ...] = ()  # of a struct or an array
 
     def __str__(self) -> str:
         return f"<{self.lanes} x {self.element}>" if self.lanes else self.element
@@ -21,7 +23,20 @@ class Type(NamedTuple):
     @property
     def size(self) -> int:
         """The bytes that a store writes."""
-        return (self.count * self.width + 7) // 8
+        return _layout(self)[-1] if self.members else (self.count * self.width + 7) // 8
+
+    @property
+    def alignment(self) -> int:
+        """Only for the types of shapes.py, on which all targets agree."""
+        return max(member.alignment for member in self.members) if self.members else self.size
+
+    @property
+    def offsets(self) -> list[int]:
+        return _layout(self)[:-1]
+
+    @property
+    def is_array(self) -> bool:
+        return self.element.startswith("[")
 
     @property
     def is_float(self) -> bool:
@@ -40,13 +55,27 @@ class Type(NamedTuple):
         return integer(width, self.lanes)
 
 
+@cache
+def _layout(type: Type) -> list[int]:
+    """The offset of each member, and then the size."""
+    offsets, end = [], 0
+    for member in type.members:
+        offsets.append(end + -end % member.alignment)
+        end = offsets[-1] + member.size
+    return [*offsets, end + -end % type.alignment]
+
+
 def integer(width: int, lanes: int = 0) -> Type:
     return Type(f"i{width}", width, lanes)
 
 
 def structure(*members: Type) -> Type:
-    """Its value is a tuple of its members' values, and only extractvalue looks inside."""
-    return Type(f"{{ {', '.join(map(str, members))} }}", 0)
+    """Its value is a tuple of its members' values, as an array's is."""
+    return Type(f"{{ {', '.join(map(str, members))} }}", 0, members=members)
+
+
+def array(element: Type, count: int) -> Type:
+    return Type(f"[{count} x {element}]", 0, members=(element,) * count)
 
 
 I1, I8, I16, I32, I64 = map(integer, (1, 8, 16, 32, 64))
@@ -68,10 +97,22 @@ def splat(type: Type, number: int) -> Constant:
     return Constant(type, (number % (1 << type.width),) * type.count)
 
 
+NULL = splat(POINTER, 0)
+
+
 @dataclass(eq=False)
 class GlobalAddress(Value):
     name: str
     offset: int = 0
+
+
+@dataclass(eq=False)
+class GlobalVariable(GlobalAddress):
+    """One that belongs to a single program."""
+
+    shape: Type = VOID
+    contents: bytes = b""  # of a constant
+    linkage: str = ""
 
 
 @dataclass(eq=False)
@@ -82,6 +123,12 @@ class BlockAddress(Value):
 @dataclass(eq=False)
 class Parameter(Value):
     attribute: str = ""
+    shape: Type | None = None  # of the object that it points to; any other pointer is to a window
+    copied_size: int = 0  # for byval
+
+    @property
+    def is_exclusive(self) -> bool:
+        return "noalias" in self.attribute
 
 
 @dataclass(eq=False)

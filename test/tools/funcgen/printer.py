@@ -1,8 +1,8 @@
 """Prints functions as LLVM IR. They keep the blanks that targets.py fills in."""
 
 from .lanes import POISON, Lane
-from .model import (VOID, Assembly, Block, BlockAddress, Constant, Function, GlobalAddress, Instruction, Parameter,
-                    Routine, Signature, Type, Value)
+from .model import (POINTER, VOID, Assembly, Block, BlockAddress, Constant, Function, GlobalAddress, GlobalVariable,
+                    Instruction, Parameter, Routine, Signature, Type, Value)
 from .operations import CASTS, OPERATIONS, float_bits, float_value, signed
 
 _ESCAPES = [chr(byte) if bytes([byte]).isalnum() else f"\\{byte:02X}" for byte in range(256)]
@@ -19,6 +19,8 @@ def _words(*words: object) -> str:
 def _lane(type: Type, lane: Lane) -> str:
     if not isinstance(lane, int):
         return "poison" if lane is POISON else "undef"
+    if type == POINTER:
+        return "null"
     if type.is_float:
         return f"0x{float_bits(64, float_value(type.width, lane)):016X}"
     return ("false", "true")[lane] if type.width == 1 else str(signed(type.width, lane))
@@ -38,6 +40,12 @@ def declaration(routine: Routine) -> str:
     parameters = ", ".join(_parameter_types(routine.signature))
     return _words("declare", routine.signature.result.type, f"@{routine.name}({parameters})", routine.attributes,
                   not routine.may_throw and "nounwind")
+
+
+def global_definition(variable: GlobalVariable) -> str:
+    if variable.contents:
+        return f"@{variable.name} = private unnamed_addr constant {string(variable.contents)}"
+    return _words(f"@{variable.name} =", variable.linkage, "global", variable.shape, "zeroinitializer")
 
 
 def definition(function: Function) -> str:
@@ -140,6 +148,8 @@ class _Printer:
                 return f"ret {self.typed(*operands) or 'void'}"
             case "extractvalue":
                 return f"extractvalue {self.typed(*operands)}, {instruction.detail}"
+            case "insertvalue":
+                return f"insertvalue {self.typed(*operands)}, {instruction.detail}"
             case "va_arg":
                 return f"va_arg {self.typed(*operands)}, {type}"
             case "landingpad":

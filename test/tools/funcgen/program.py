@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-from . import assembly, calls, data, flow, printer, storage
-from .generator import Plan
+from . import assembly, calls, data, flow, helpers, objects, printer, shapes, storage
+from .generator import Kind, Plan
 from .interpreter import TooLong, outcome
 from .lanes import POISON, UndefinedBehavior, as_partial, undef
 from .model import DOUBLE, FLOAT, I32, I64, POINTER, Type, integer, signature_of
 from .routines import GLOBAL_SIZES, MEMORY_SIZE, ROUTINES, WINDOW
 
 KINDS = data.KINDS + flow.KINDS + storage.KINDS + calls.KINDS + assembly.KINDS
+RAW_KINDS = objects.KINDS + helpers.KINDS + flow.RAW_KINDS
+RAW_SHARE = 0.4  # of the programs, which are as a front end writes them
 WIDTHS = [1, 8, 8, 8, 16, 16, 32, 32, 64, 64, 3, 7, 17, 24, 33, 48, 65, 128]
 RUNS = 4  # of each program, on different inputs
 SLACK = 16  # bytes past the last slot that must stay untouched
@@ -22,6 +24,12 @@ class Program(NamedTuple):
     seed: int
     text: str
     statements: list[int]
+
+
+def _kinds(random: Random, is_raw: bool) -> list[Kind]:
+    """A raw program has fewer of the kinds that are meant for the back end, many of which stop an optimiser."""
+    offered = [kind._replace(share=kind.share**1.5) for kind in KINDS] + RAW_KINDS if is_raw else KINDS
+    return [kind for kind in offered if random.random() < kind.share]
 
 
 def _types(random: Random) -> list[Type]:
@@ -56,15 +64,16 @@ def generate(seed: int, omitted: frozenset[int] = frozenset()) -> Program:
     drafts = Random(seed)
     while True:
         random, inputs = Random(drafts.getrandbits(64)), Random(drafts.getrandbits(64))
-        plan = Plan(f"f{seed}", [kind for kind in KINDS if random.random() < kind.share], _types(random),
+        is_raw = random.random() < RAW_SHARE
+        plan = Plan(f"f{seed}", _kinds(random, is_raw), _types(random),
                     probes_stack=random.random() < 0.12, has_newer_cpu=random.random() < 0.35,
-                    omitted=omitted)
+                    omitted=omitted, is_raw=is_raw, has_tbaa=random.random() < 0.7)
         calls.write_function(plan, random, signature_of(I64, I32, I32, POINTER))
         runs = list(_runs(plan, inputs)) if plan.memory_used + SLACK <= MEMORY_SIZE else []
         if runs:
             break
     numbers = seed, plan.probes_stack, plan.memory_used + SLACK, len(runs)
-    lines = [*map(printer.definition, plan.functions),
+    lines = [*map(printer.definition, plan.functions), *map(printer.global_definition, plan.globals),
              f"@runs{seed} = private constant {printer.string(b''.join(runs))}",
              f"@program{seed} = private constant %Program {{ ptr @{plan.name}, ptr @runs{seed}, "
              f"{', '.join(f'i32 {number:d}' for number in numbers)} }}\n"]
@@ -84,5 +93,6 @@ def module(programs: list[Program]) -> str:
         "declare i32 @__gxx_personality_v0(...)",
         '!0 = !{!"branch_weights", i32 1, i32 2000}',
         '!1 = !{!"branch_weights", i32 2000, i32 1}',
+        *shapes.DEFINITIONS,
         '!2 = !{i32 8, !"PIC Level", i32 2}',
         "!llvm.module.flags = !{!2}\n"])
