@@ -206,11 +206,14 @@ def scale(options: Namespace) -> bool:
     def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
         larger = next(other for other in shapes(options, target, 10) if other.name == case.name)
         compiler = ["timeout", "60", *options.compiler]
-        small, large = costs(*(compile_command(compiler, each, target, level, folder / "out.s")
-                               for each in (case, larger)), rounds=3)
+        outputs = folder / "small.s", folder / "large.s"
+        small, large = costs(*(compile_command(compiler, each, target, level, output)
+                               for each, output in zip((case, larger), outputs)), rounds=3)
         return {"s at N": small.cpu, "s at 10 N": large.cpu, "time growth": large.cpu / small.cpu,
-                "MiB at 10 N": large.mib, "memory growth": large.mib / small.mib}
+                "MiB at 10 N": large.mib, "memory growth": large.mib / small.mib,
+                "output growth": outputs[1].stat().st_size / outputs[0].stat().st_size}
 
     tables = _table(options, lambda target, level: selected(options, "shapes", target), measure)
-    worst = max((max(row["time growth"], row["memory growth"]) for rows in tables for row in rows), default=None)
+    worst = max((row[f"{cost} growth"] for rows in tables for row in rows for cost in ("time", "memory", "output")),
+                default=None)
     return _conclude("worst growth for ten times the input", worst, not options.max or (worst or 0) <= options.max)
