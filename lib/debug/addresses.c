@@ -1,6 +1,10 @@
 // Giving each address of the code its position in the source, and each scope its address ranges.
 #include "debug/code.h"
 
+// The most lexical blocks that may be closed around a stretch of outer code and then opened again.
+// Each gains a range by that, so a deep nest with many such stretches would be quadratic in size.
+enum { MOST_REOPENED_BLOCKS = 32 };
+
 // ---- Scopes ----
 
 typedef struct ScopeKey {
@@ -71,6 +75,55 @@ static void change_scope(DebugCode *code, ScopeId from, ScopeId to, ProgramPoint
     }
 }
 
+// Numbers the scopes in preorder, so that those within a scope lie in its span. As parents come
+// before their children, one pass up finds the sizes, and one pass down places them.
+static const Span *find_scope_spans(const DebugCode *code) {
+    Span *spans = arena_zeroed(code->arena, Span, code->scopes.count);
+    for (ScopeId id = code->scopes.count - 1; id > 0; id--)
+        spans[code->scopes.items[id].parent].end += ++spans[id].end;
+    spans[0].end = 1;
+    for (ScopeId id = 1; id < code->scopes.count; id++) {
+        Span *outer = &spans[code->scopes.items[id].parent];
+        uint32_t size = spans[id].end;
+        spans[id] = (Span){outer->end, outer->end + 1};
+        outer->end += size;
+    }
+    return spans;
+}
+
+static bool encloses(const Span *spans, ScopeId outer, ScopeId inner) {
+    return spans[outer].first <= spans[inner].first && spans[inner].first < spans[outer].end;
+}
+
+// Whether too many lexical blocks, and no inlined call, lie between the two scopes.
+static bool is_far_outside(const DebugCode *code, const Span *spans, ScopeId outer, ScopeId inner) {
+    const CodeScope *scopes = code->scopes.items;
+    return scopes[inner].depth > scopes[outer].depth + MOST_REOPENED_BLOCKS &&
+           scopes[inner].inlined_at == scopes[outer].inlined_at && encloses(spans, outer, inner);
+}
+
+// Where the code steps far out of a nest of lexical blocks and straight back in, as it does for the
+// `resume` of each cleanup, the blocks stay open. That code keeps its own line, but a debugger
+// shows the blocks' variables there too.
+static void keep_deep_blocks_open(DebugCode *code) {
+    const Span *spans = find_scope_spans(code);
+    CodeAddress *last = &array_last(&code->addresses);
+    for (CodeAddress *before = code->addresses.items, *after; before != last; before = after) {
+        after = before + 1;
+        while (after != last && is_far_outside(code, spans, after->scope, before->scope))
+            after++;
+        ScopeId common = before->scope;
+        while (after != before + 1 && !encloses(spans, common, after->scope))
+            common = code->scopes.items[common].parent;
+        for (CodeAddress *between = before + 1; between != after; between++) {
+            if (is_far_outside(code, spans, between->scope, common)) {
+                between->scope = common;
+                note_limit(LIMIT_DEBUG_SCOPES);
+            }
+        }
+    }
+}
+
 static void find_scopes(DebugCode *code) {
     const FunctionDebug *debug = code->function->debug;
     code->scope_table.arena = code->arena;
@@ -85,9 +138,13 @@ static void find_scopes(DebugCode *code) {
                                       : debug->positions.items[address->position];
         bool is_same = position.scope == last.scope && position.inlined_at == last.inlined_at;
         address->scope = is_same ? address[-1].scope : make_scope(code, position);
-        change_scope(code, address[-1].scope, address->scope, point_at(i));
         last = position;
     }
+    if (code->scopes.count > MOST_REOPENED_BLOCKS)
+        keep_deep_blocks_open(code);
+    const CodeAddress *addresses = code->addresses.items;
+    for (uint32_t i = 1; i < code->addresses.count; i++)
+        change_scope(code, addresses[i - 1].scope, addresses[i].scope, point_at(i));
 }
 
 // ---- Addresses ----

@@ -8,6 +8,7 @@
 
 #include "debug/module.h"
 #include "machine/debug_values.h"
+#include "support/limits.h"
 #include "support/table.h"
 
 // A point in the code, to which a label can refer. Each address has two: the start of its
@@ -58,12 +59,6 @@ typedef struct CodeScope {
     ARRAY(CodeRange) ranges; // including those of the scopes within it
 } CodeScope;
 
-// A row of the line table. `address` is an index into DebugCode.addresses.
-typedef struct Row {
-    uint32_t address;
-    LineRecord record;
-} Row;
-
 // A range of the code throughout which a machine value is in one register or slot.
 typedef struct LocationRange {
     CodeRange range;
@@ -88,17 +83,18 @@ struct DebugCode {
     Span *location_ranges_of;       // each machine value
 
     Data lists[2]; // for each ListKind
-    Data lines;
     uint32_t list_count;
     Buffer entries; // to hand over to the module: see FunctionEntry
     uint32_t entry_count;
     uint32_t next_address, next_row; // how far printing has got
 };
 
-// Takes steps from the budget. False once it is used up: the caller then gives up, and the
-// variables that remain are shown as optimised out.
+// Takes steps from the budget. False once it is used up: the caller then settles for less.
 static inline bool spend(DebugCode *code, uint32_t work) {
-    return (code->work_left -= work) > 0;
+    if ((code->work_left -= work) > 0)
+        return true;
+    note_limit(LIMIT_DEBUG_WORK);
+    return false;
 }
 
 static inline const Annotation *annotation_at(const DebugCode *code,
@@ -132,10 +128,6 @@ ObjectValue points_distance(DebugCode *code, ProgramPoint from, ProgramPoint to)
 
 // Chooses the rows of the line table.
 void find_rows(DebugCode *code);
-// Writes the function's rows as a sequence of its unit's line program, for when the assembler
-// cannot make the table.
-void write_line_sequence(Data *data, DebugCode *code);
-void write_line_header(Data *data, const DebugModule *module, uint32_t unit);
 
 // ---- location_ranges.c ----
 

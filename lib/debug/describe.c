@@ -68,7 +68,8 @@ static void add_declaring_line(const Subject *subject) {
     uint32_t file = file_number(subject->tree->module, subject->node);
     uint64_t line = number_of(subject, FIELD_LINE);
     if (file && line) {
-        attribute_number(subject->attributes, DW_AT_decl_file, file);
+        attribute_number(subject->attributes, DW_AT_decl_file,
+                         file_in_unit(subject->tree, subject->unit, file));
         attribute_number(subject->attributes, DW_AT_decl_line, line);
     }
 }
@@ -414,7 +415,7 @@ static void describe_unit(const Subject *subject) {
     add_text(subject, DW_AT_name, debug_string(subject->info, file, FIELD_FILENAME));
     add_text(subject, DW_AT_comp_dir, debug_string(subject->info, file, FIELD_DIRECTORY));
     add_section_offset(subject, DW_AT_stmt_list, TAG_LINES);
-    if (subject->tree->functions[subject->unit].count == 0)
+    if (subject->tree->units[subject->unit].functions.count == 0)
         return;
     data_bytes(attribute_begin(subject->attributes, DW_AT_low_pc, DW_FORM_addr), 0,
                subject->tree->module->address_size);
@@ -480,7 +481,12 @@ void describe_entry(Tree *tree, EntryId id) {
         subject.flags = number_of(&subject, FIELD_FLAGS);
     switch ((EntryRole)entry.role) {
     case ENTRY_FOR_NODE: describe_node(&subject); break;
-    case ENTRY_INSTANCE: refer_to_node(&subject, DW_AT_abstract_origin, entry.subject); break;
+    case ENTRY_INSTANCE:
+        refer_to_node(&subject, DW_AT_abstract_origin, entry.subject);
+        if (entry.call_file)
+            attribute_number(subject.attributes, DW_AT_call_file,
+                             file_in_unit(tree, entry.unit, entry.call_file));
+        break;
     case ENTRY_VARIANT: describe_variant(&subject); break;
     case ENTRY_CALLEE: describe_callee(&subject, entry.subject); break;
     case ENTRY_PARAMETER:

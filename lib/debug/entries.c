@@ -5,6 +5,9 @@
 
 // DWARF 4 has two bytes for the length of an expression in a list.
 enum { LONGEST_EXPRESSION = UINT16_MAX };
+// The steps that a variable may take for each of its definitions, even if others have used up the
+// function's budget.
+enum { WORK_FOR_EACH_DEFINITION = 200 };
 
 typedef struct EntryWriter {
     DebugCode *code;
@@ -22,18 +25,19 @@ static unsigned by_version(const DebugCode *code, unsigned standard, unsigned ex
     return code->module->version >= 5 ? standard : extension;
 }
 
-// Packs the attributes so far into an entry to hand over, and returns that entry's index.
-static uint32_t finish_entry(EntryWriter *writer, unsigned tag, uint32_t parent, DebugId node,
-                             Text callee) {
+// Hands over an entry with the attributes so far, and returns its index. The caller fills in the
+// fields of `entry` that are not lengths.
+static uint32_t finish_entry(EntryWriter *writer, FunctionEntry entry, Text extra) {
     Attributes *attributes = &writer->attributes;
     Buffer *out = &writer->code->entries;
     Text values = data_written(&attributes->values);
-    FunctionEntry entry = {tag,           parent,       node, (uint32_t)attributes->specs.length,
-                           values.length, callee.length};
+    entry.specs_length = (uint32_t)attributes->specs.length;
+    entry.values_length = values.length;
+    entry.extra_length = extra.length;
     buffer_bytes(out, (const char *)&entry, sizeof entry);
     buffer_text(out, buffer_contents(&attributes->specs));
     buffer_text(out, values);
-    buffer_text(out, callee);
+    buffer_text(out, extra);
     attributes->specs.length = 0;
     data_clear(&attributes->values);
     return writer->code->entry_count++;
@@ -100,13 +104,14 @@ static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_
     const DebugCode *code = writer->code;
     describe_ranges(writer, scope);
     if (debug_kind(code->info, scope->node) == DEBUG_BLOCK)
-        return finish_entry(writer, DW_TAG_lexical_block, parent, scope->node, TEXT(""));
+        return finish_entry(
+            writer, (FunctionEntry){DW_TAG_lexical_block, parent, .node = scope->node}, TEXT(""));
     SourcePosition call = node_position(&code->info->nodes.items[scope->inlined_at]);
-    attribute_number(&writer->attributes, DW_AT_call_file,
-                     MAX(file_number(code->module, call.scope), 1));
     attribute_number(&writer->attributes, DW_AT_call_line, call.line);
     attribute_number(&writer->attributes, DW_AT_call_column, call.column);
-    return finish_entry(writer, DW_TAG_inlined_subroutine, parent, scope->node, TEXT(""));
+    FunctionEntry entry = {DW_TAG_inlined_subroutine, parent, scope->node,
+                           .call_file = MAX(file_number(code->module, call.scope), 1)};
+    return finish_entry(writer, entry, TEXT(""));
 }
 
 // ---- Variables ----
@@ -136,38 +141,60 @@ static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces
     locator->scope = &writer->code->scopes.items[variable->scope];
     locator->point = range.start;
     locator->until = range.end;
-    if (spend(writer->code, 4 * pieces.count) || pieces.items[0].home)
+    if (pieces.items[0].home || spend(writer->code, 4 * pieces.count))
         locate_variable(locator, writer->reaching, variable, pieces);
     return locator->until;
 }
 
-// Gives the variable its DW_AT_location. It steps through the scope's ranges, from each point at
-// which the location may change to the next, and joins neighbouring steps that turn out the same. A
-// location that is the same throughout the scope needs no list.
+// The first of the scope's ranges, from `low` on, that ends after the point. There must be one.
+static uint32_t find_range(const CodeScope *scope, uint32_t low, ProgramPoint point) {
+    for (uint32_t high = scope->ranges.count; scope->ranges.items[low].end <= point;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (scope->ranges.items[middle].end <= point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Cuts the variable into pieces. It gets a share of the budget that no other variable can have
+// spent, once for that and once more for finding its locations.
+static Pieces solve_variable(EntryWriter *writer, const Variable *variable) {
+    DebugCode *code = writer->code;
+    int64_t share = (int64_t)WORK_FOR_EACH_DEFINITION * variable->definitions.count;
+    code->work_left = MAX(code->work_left, share);
+    Pieces pieces = cut_into_pieces(writer->reaching, variable);
+    code->work_left = MAX(code->work_left, share);
+    return pieces;
+}
+
+// Gives the variable its DW_AT_location. It steps through the scope, from each point at which the
+// location may change to the next, and joins neighbouring steps that turn out the same. A location
+// that is the same throughout the scope needs no list.
 static void describe_location(EntryWriter *writer, const Variable *variable) {
     DebugCode *code = writer->code;
-    Pieces pieces = cut_into_pieces(writer->reaching, variable);
+    Pieces pieces = solve_variable(writer, variable);
     const CodeScope *scope = &code->scopes.items[variable->scope];
     const CodeRange *ranges = scope->ranges.items;
-    ProgramPoint pending_from = ranges[0].start;
+    ProgramPoint pending_from = ranges[0].start, end = array_last(&scope->ranges).end, next = 0;
     Data *list = NULL;
     data_clear(&writer->pending);
-    for (uint32_t i = 0; pieces.count && i < scope->ranges.count; i++) {
-        for (ProgramPoint point = ranges[i].start, next; point < ranges[i].end; point = next) {
-            next = locate(writer, variable, pieces, (CodeRange){point, ranges[i].end});
-            if (data_equal(&writer->expression, &writer->pending))
-                continue;
-            ProgramPoint pending_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
-            write_pending_location(writer, &list, (CodeRange){pending_from, pending_to});
-            SWAP(writer->expression, writer->pending);
-            pending_from = point;
-        }
+    for (uint32_t i = 0; pieces.count && next < end;) {
+        i = find_range(scope, i, next);
+        ProgramPoint point = MAX(next, ranges[i].start);
+        next = locate(writer, variable, pieces, (CodeRange){point, end});
+        if (data_equal(&writer->expression, &writer->pending))
+            continue;
+        ProgramPoint pending_to = point == ranges[i].start && i ? ranges[i - 1].end : point;
+        write_pending_location(writer, &list, (CodeRange){pending_from, pending_to});
+        SWAP(writer->expression, writer->pending);
+        pending_from = point;
     }
     if (pending_from == ranges[0].start && data_size(&writer->pending))
         attribute_expression(&writer->attributes, DW_AT_location, &writer->pending);
     else
-        write_pending_location(writer, &list,
-                               (CodeRange){pending_from, array_last(&scope->ranges).end});
+        write_pending_location(writer, &list, (CodeRange){pending_from, end});
     if (list)
         end_list(list, code->module);
 }
@@ -199,7 +226,8 @@ static void write_variable(EntryWriter *writer, const Variable *variable, uint32
         describe_location(writer, variable);
     else if (variable->labelled != NO_VALUE)
         describe_label(writer, variable->labelled);
-    finish_entry(writer, tag_of_node(info, variable->node), parent, variable->node, TEXT(""));
+    FunctionEntry entry = {tag_of_node(info, variable->node), parent, .node = variable->node};
+    finish_entry(writer, entry, TEXT(""));
 }
 
 // Makes the entry of each scope, followed by those of its variables. A lexical block that declares
@@ -272,8 +300,9 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
         attribute_expression(attributes,
                              by_version(code, DW_AT_call_target, DW_AT_GNU_call_site_target),
                              &writer->expression);
-    uint32_t site = finish_entry(writer, by_version(code, DW_TAG_call_site, DW_TAG_GNU_call_site),
-                                 0, 0, is_direct ? call->operands[0].symbol->name : TEXT(""));
+    FunctionEntry entry = {.tag = by_version(code, DW_TAG_call_site, DW_TAG_GNU_call_site)};
+    uint32_t site =
+        finish_entry(writer, entry, is_direct ? call->operands[0].symbol->name : TEXT(""));
 
     for (uint32_t i = 1; i < annotation->argument_count; i++) {
         if (!compute_argument(writer, &arguments[i], address))
@@ -285,13 +314,24 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
         attribute_expression(attributes,
                              by_version(code, DW_AT_call_value, DW_AT_GNU_call_site_value),
                              &writer->pending);
-        finish_entry(writer,
-                     by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter),
-                     site, 0, TEXT(""));
+        unsigned tag = by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter);
+        finish_entry(writer, (FunctionEntry){tag, .parent = site}, TEXT(""));
     }
 }
 
 // ---- The function ----
+
+// If the assembler cannot make the line table, the rows are handed over instead of being written
+// with the code, and their addresses get labels.
+static Text take_rows(DebugCode *code) {
+    if (assembler_makes_lines(code->module))
+        return TEXT("");
+    array_for_each (row, &code->rows)
+        code->addresses.items[row->address].has_label = true;
+    Text rows = {(const char *)code->rows.items, code->rows.count * (uint32_t)sizeof(Row)};
+    code->rows.count = 0;
+    return rows;
+}
 
 // Makes the function's own entry. It promises an entry for every call, or only for every tail call
 // if the function has stack maps.
@@ -306,7 +346,8 @@ static void write_subprogram(EntryWriter *writer) {
                        ? by_version(code, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites)
                        : by_version(code, DW_AT_call_all_calls, DW_AT_GNU_all_call_sites),
                    code->tracker->has_call_sites);
-    finish_entry(writer, DW_TAG_subprogram, 0, code->scopes.items[0].node, TEXT(""));
+    finish_entry(writer, (FunctionEntry){DW_TAG_subprogram, .node = code->scopes.items[0].node},
+                 take_rows(code));
 }
 
 void write_entries(DebugCode *code) {

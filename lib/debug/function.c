@@ -39,16 +39,11 @@ DebugCode *describe_code(MachineFunction *machine) {
                     module,
                     module->info,
                     .lists = {data_start(module->format, arena), data_start(module->format, arena)},
-                    .lines = data_start(module->format, arena),
                     .entries = {.arena = arena}};
     find_addresses(code);
     code->work_left = LEAST_WORK + (int64_t)WORK_FOR_EACH_INSTRUCTION *
                                        (code->addresses.count + code->function->instructions.count);
     find_rows(code);
-    if (!assembler_makes_lines(module)) {
-        write_line_sequence(&code->lines, code);
-        code->rows.count = 0;
-    }
     find_location_ranges(code);
     write_entries(code);
     return code;
@@ -71,7 +66,6 @@ void write_debug_return(Object object, const DebugCode *code) {
 
 void write_debug_lists(Object object, DebugCode *code) {
     object_label(object, machine_label(code->machine, TAG_CODE_END, 0));
-    data_flush(&code->lines, object);
     for (ListKind kind = LIST_OF_RANGES; kind <= LIST_OF_LOCATIONS; kind++) {
         if (data_written(&code->lists[kind]).length == 0)
             continue;

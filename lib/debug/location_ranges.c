@@ -304,6 +304,8 @@ static void leave_by(Replay *replay, const MachineEdge *edge) {
             if (!is_slot(place) || target->live_ins.count < MOST_LIVE_INS)
                 array_push(replay->code->arena, &target->live_ins,
                            (PlacedValue){place, replay->places[place].value});
+            else
+                note_limit(LIMIT_DEBUG_WORK);
         }
         return;
     }

@@ -150,11 +150,10 @@ static void add_value(Composite *composite, const Definition *definition, Fragme
 void locate_variable(Locator *locator, Reaching *reaching, const Variable *variable,
                      Pieces pieces) {
     Composite composite = {.locator = locator, .bits = variable->bits};
-    ProgramPoint limit = locator->until;
+    bool needs_origin = false;
     array_for_each (piece, &pieces) {
-        ProgramPoint until = limit;
-        piece->current = definition_at(reaching, piece, locator->point, &until);
-        locator->until = MIN(locator->until, until);
+        piece->current = definition_at(reaching, piece, locator->point, &locator->until);
+        needs_origin |= piece->current && !piece->home;
     }
     for (const Piece *piece = pieces.items, *end = piece + pieces.count; piece != end; piece++) {
         const Definition *definition = piece->current;
@@ -167,6 +166,8 @@ void locate_variable(Locator *locator, Reaching *reaching, const Variable *varia
         else if (definition)
             add_value(&composite, definition, bits);
     }
+    if (composite.done && needs_origin)
+        locator->until = MIN(locator->until, end_of_stretch(reaching, locator->point));
     if (composite.done && composite.done < variable->bits && variable->bits != UNKNOWN_BITS)
         data_piece(locator->out, variable->bits - composite.done);
 }

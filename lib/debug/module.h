@@ -36,14 +36,14 @@ static inline uint32_t unit_of_subprogram(const DebugModule *module, DebugId sub
                : NO_UNIT;
 }
 
-// The line table's number for the node's file, or 0 if it has none.
+// The module's number for the node's file, or 0 if it has none.
 static inline uint32_t file_number(const DebugModule *module, DebugId node) {
     DebugId file = debug_node(module->info, node, FIELD_FILE);
     return debug_kind(module->info, file) == DEBUG_FILE ? module->numbers[file] : 0;
 }
 
 // The assembler can make a single line table from line records. Several units need a table each, so
-// then lines.c writes them out in full.
+// then line_program.c writes them out in full.
 static inline bool assembler_makes_lines(const DebugModule *module) {
     return module->units.count == 1;
 }
@@ -63,14 +63,23 @@ void end_list(Data *data, const DebugModule *module);
 
 // ---- What a function hands over ----
 
+// A row of the line table, at the function's label that has TAG_ADDRESS and this number.
+typedef struct Row {
+    uint32_t address;
+    LineRecord record;
+} Row;
+
 // A function's entries travel to the module as bytes, in the `name` of a DeferredDefinition. Each
 // is this header and then three texts, whose lengths it gives. A parent comes before its children.
 typedef struct FunctionEntry {
     uint32_t tag;
-    uint32_t parent;                      // its index among the function's entries
-    DebugId node;                         // that it describes, or 0 for a call or its argument
+    uint32_t parent;    // its index among the function's entries
+    DebugId node;       // that it describes, or 0 for a call or its argument
+    uint32_t call_file; // for an inlined call: the module's number for the caller's file
     uint32_t specs_length, values_length; // of its Attributes
-    uint32_t callee_length;               // of the name of the symbol that it calls, or 0
+    // For a call, the third text is the name of the symbol that it calls, if any. For the function
+    // itself it is its Rows, unless the assembler makes the line table.
+    uint32_t extra_length;
 } FunctionEntry;
 
 #endif

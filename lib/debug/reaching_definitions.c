@@ -6,20 +6,31 @@
 // definitions may come together. The meet nodes are the iterated dominance frontier of the defining
 // blocks, which is where SSA construction would put phis. Any other block has whatever leaves the
 // nearest node that dominates it. So the work depends on the number of definitions, and not on the
-// size of the function.
+// size of the function. The solution is kept as a list of the ranks at which the definition
+// changes: see origins.h.
+#include "debug/origins.h"
 #include "debug/variables.h"
 #include "support/limits.h"
 #include "support/sort.h"
 
+// The bits of a variable beyond this many pieces are shown as optimised out.
 enum { MOST_PIECES = 256 };
+// The budget for the size of the dominance frontiers, which can be quadratic.
+enum { LEAST_FRONTIER_LINKS = 1 << 17, FRONTIER_LINKS_FOR_EACH_EDGE = 64 };
 
 #define NO_SPARSE_NODE UINT32_MAX
 
-struct SparseNode {
+typedef struct SparseNode {
     BlockId block;
     uint32_t outer; // the nearest other node that dominates it, or NO_SPARSE_NODE
     bool is_meet;
     const Definition *entering, *leaving; // at the block's start and end; NULL if unknown
+} SparseNode;
+
+// From this rank up to that of the next change, the piece has this definition, or NULL.
+struct DefinitionChange {
+    uint32_t rank;
+    const Definition *definition;
 };
 
 // One block of a dominance frontier, which is a linked list.
@@ -37,40 +48,28 @@ typedef struct BlockStamps {
 struct Reaching {
     DebugCode *code;
     const FlowGraph *flow;
+    Origins origins;     // its tree is NULL until needed
     uint32_t *frontiers; // the first link of each block's dominance frontier; NULL until needed
     ARRAY(FrontierLink) links;
-    BlockStamps *stamps;   // of each block
-    uint32_t piece_number; // of the piece being solved, counting from 1
-    uint32_t *run_ends;    // for each address, the next at which any variable may be different
+    bool has_all_frontiers; // the budget sufficed to find them
+    BlockStamps *stamps;    // of each block
+
+    // The piece being solved.
+    uint32_t piece_number;   // counting from 1
+    ARRAY(SparseNode) nodes; // in the preorder of the dominator tree
+    bool lacks_meets;        // the budget ran out, so no definition may outlast its block
 };
 
 // The top of the lattice: what a node has until some path to it has been followed. Only its address
 // matters.
 static const Definition not_yet_known;
 
-// A run is a sequence of IR instructions with no debug record and no start of a block inside it, so
-// no variable changes within one. This numbers the runs, and finds for each address where the code
-// next moves to another run. definition_at can then skip a run at a time.
 Reaching *start_reaching(DebugCode *code) {
     const Function *function = code->function;
-    uint32_t *runs = arena_zeroed(code->arena, uint32_t, function->instructions.count);
-    array_for_each (record, &function->debug->records)
-        runs[record->before] = 1;
-    array_for_each (block, &function->blocks)
-        runs[block->first_instruction] = 1;
-    for (ValueId value = 1; value < function->instructions.count; value++)
-        runs[value] += runs[value - 1];
-
     Reaching *reaching = arena_new(code->arena, Reaching, 1);
-    *reaching = (Reaching){code, &function->flow,
-                           .stamps = arena_zeroed(code->arena, BlockStamps, function->blocks.count),
-                           .run_ends = arena_new(code->arena, uint32_t, code->addresses.count)};
-    for (uint32_t i = code->addresses.count, end = i, next_run = 0; i-- > 0;) {
-        ValueId origin = code->addresses.items[i].origin;
-        uint32_t run = origin == NO_VALUE ? 0 : runs[origin];
-        reaching->run_ends[i] = end = run == next_run ? end : i + 1;
-        next_run = run;
-    }
+    *reaching =
+        (Reaching){code, &function->flow,
+                   .stamps = arena_zeroed(code->arena, BlockStamps, function->blocks.count)};
     return reaching;
 }
 
@@ -82,152 +81,144 @@ static void find_frontiers(Reaching *reaching) {
     const FlowGraph *flow = reaching->flow;
     uint32_t *frontiers = reaching->frontiers =
         arena_zeroed(code->arena, uint32_t, flow->block_count);
+    uint64_t most_links = LEAST_FRONTIER_LINKS + (uint64_t)FRONTIER_LINKS_FOR_EACH_EDGE *
+                                                     flow->first_edge[flow->block_count];
     array_push(code->arena, &reaching->links, (FrontierLink){NO_BLOCK, 0});
     for (BlockId join = 1; join < flow->block_count; join++) {
         for (uint32_t i = flow->first_predecessor[join]; i < flow->first_predecessor[join + 1];
              i++) {
             for (BlockId block = flow->predecessors[i];
                  block != flow->blocks[join].dominator &&
-                 reaching->links.items[frontiers[block]].block != join && spend(code, 8);
+                 reaching->links.items[frontiers[block]].block != join;
                  block = flow->blocks[block].dominator) {
+                if (reaching->links.count > most_links)
+                    return;
                 array_push(code->arena, &reaching->links, (FrontierLink){join, frontiers[block]});
                 frontiers[block] = reaching->links.count - 1;
             }
         }
     }
-}
-
-// ---- Looking a piece up ----
-
-// Looks for the piece's last definition in the block that takes effect before the instruction
-// `origin`. If there is one, sets `found` to it, or to NULL if it says that the value is unknown.
-// Otherwise leaves `found` alone.
-static void find_definition_in_block(const Reaching *reaching, const Piece *piece, BlockId block,
-                                     ValueId origin, const Definition **found) {
-    uint32_t low = 0;
-    for (uint32_t high = piece->definitions.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (piece->definitions.items[middle]->before <= origin)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Definition *last = low ? piece->definitions.items[low - 1] : NULL;
-    if (last && reaching->code->tracker->blocks[last->before] == block)
-        *found = last->operand_count ? last : NULL;
-}
-
-// The nearest node that dominates the block, among the first `count` nodes, which must be those
-// that come no later than the block in preorder. It is the last of them or one of its dominators.
-static uint32_t climb_to_block(Reaching *reaching, const Piece *piece, uint32_t count,
-                               BlockId block) {
-    uint32_t index = count ? count - 1 : NO_SPARSE_NODE;
-    while (index != NO_SPARSE_NODE &&
-           !flow_dominates(reaching->flow, piece->nodes.items[index].block, block)) {
-        index = piece->nodes.items[index].outer;
-        spend(reaching->code, 1);
-    }
-    return index;
-}
-
-// The block's own node, or else the nearest that dominates it, or NULL.
-static const SparseNode *find_node(Reaching *reaching, const Piece *piece, BlockId block) {
-    const FlowBlock *blocks = reaching->flow->blocks;
-    uint32_t low = 0;
-    for (uint32_t high = piece->nodes.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (blocks[piece->nodes.items[middle].block].tree_start <= blocks[block].tree_start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t index = climb_to_block(reaching, piece, low, block);
-    return index == NO_SPARSE_NODE ? NULL : &piece->nodes.items[index];
-}
-
-// The definition that reaches an IR instruction, or NULL.
-static const Definition *definition_before(Reaching *reaching, const Piece *piece, ValueId origin) {
-    if (origin == NO_VALUE)
-        return NULL;
-    BlockId block = reaching->code->tracker->blocks[origin];
-    const SparseNode *node = find_node(reaching, piece, block);
-    if (!node || node->block != block)
-        return node ? node->leaving : NULL;
-    const Definition *definition = node->entering;
-    find_definition_in_block(reaching, piece, block, origin, &definition);
-    return definition;
-}
-
-const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint point,
-                                ProgramPoint *until) {
-    DebugCode *code = reaching->code;
-    if (piece->home)
-        return piece->home;
-    if (point >= piece->expiry) {
-        uint32_t address = address_of_point(point);
-        piece->current = definition_before(reaching, piece, code->addresses.items[address].origin);
-        do
-            address = reaching->run_ends[address];
-        while (point_at(address) < *until && spend(code, 1) &&
-               definition_before(reaching, piece, code->addresses.items[address].origin) ==
-                   piece->current);
-        piece->expiry = point_at(address);
-    }
-    *until = MIN(*until, piece->expiry);
-    return piece->current;
+    reaching->has_all_frontiers = true;
 }
 
 // ---- Building and solving the sparse graph ----
 
-static void add_node(Reaching *reaching, Piece *piece, BlockId block, bool is_meet) {
+// How many of the piece's definitions precede an instruction that is numbered below `end`.
+static uint32_t count_definitions(const Piece *piece, ValueId end) {
+    uint32_t low = 0;
+    for (uint32_t high = piece->definitions.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (piece->definitions.items[middle]->before < end)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// NULL if the definition says that the value is unknown.
+static const Definition *if_known(const Definition *definition) {
+    return definition->operand_count ? definition : NULL;
+}
+
+// The nearest node that dominates the block, among the first `count` nodes, which must be those
+// that come no later than the block in preorder. It is the last of them or one of its dominators.
+static uint32_t climb_to_block(Reaching *reaching, uint32_t count, BlockId block) {
+    const SparseNode *nodes = reaching->nodes.items;
+    uint32_t index = count ? count - 1 : NO_SPARSE_NODE;
+    while (index != NO_SPARSE_NODE && !flow_dominates(reaching->flow, nodes[index].block, block)) {
+        index = nodes[index].outer;
+        reaching->code->work_left--;
+    }
+    return index;
+}
+
+static const Definition *leaving_node(const Reaching *reaching, uint32_t index) {
+    return index == NO_SPARSE_NODE ? NULL : reaching->nodes.items[index].leaving;
+}
+
+// What leaves the block's own node, or else the nearest that dominates it.
+static const Definition *leaving_block(Reaching *reaching, BlockId block) {
+    const FlowBlock *blocks = reaching->flow->blocks;
+    uint32_t low = 0;
+    for (uint32_t high = reaching->nodes.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (blocks[reaching->nodes.items[middle].block].tree_start <= blocks[block].tree_start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return leaving_node(reaching, climb_to_block(reaching, low, block));
+}
+
+static void add_node(Reaching *reaching, BlockId block, bool is_meet) {
     BlockStamps *stamps = &reaching->stamps[block];
     if (stamps->node != reaching->piece_number)
-        array_push(reaching->code->arena, &piece->nodes, (SparseNode){.block = block});
+        array_push(reaching->code->arena, &reaching->nodes, (SparseNode){.block = block});
     stamps->node = reaching->piece_number;
     if (is_meet)
         stamps->meet = reaching->piece_number;
 }
 
+// Adds the iterated dominance frontier of the nodes so far. False if the budget runs out.
+static bool add_meet_nodes(Reaching *reaching) {
+    if (!reaching->frontiers)
+        find_frontiers(reaching);
+    if (!reaching->has_all_frontiers) {
+        note_limit(LIMIT_DEBUG_WORK);
+        return false;
+    }
+    for (uint32_t i = 0; i < reaching->nodes.count; i++) {
+        for (uint32_t link = reaching->frontiers[reaching->nodes.items[i].block]; link;
+             link = reaching->links.items[link].next) {
+            if (!spend(reaching->code, 1))
+                return false;
+            add_node(reaching, reaching->links.items[link].block, true);
+        }
+    }
+    return true;
+}
+
 // Makes a node of each defining block and of their iterated dominance frontier. Then sorts the
 // nodes into the preorder of the dominator tree, and links each to the nearest that dominates it.
-static void place_nodes(Reaching *reaching, Piece *piece) {
+static void place_nodes(Reaching *reaching, const Piece *piece) {
     DebugCode *code = reaching->code;
     reaching->piece_number++;
+    reaching->nodes.count = 0;
     array_for_each (definition, &piece->definitions)
-        add_node(reaching, piece, code->tracker->blocks[(*definition)->before], false);
+        add_node(reaching, code->tracker->blocks[(*definition)->before], false);
     // With a single defining block no meet nodes are needed. The blocks that it does not dominate
     // have no definition, with or without them.
-    bool may_meet = piece->nodes.count > 1;
-    if (may_meet && !reaching->frontiers)
-        find_frontiers(reaching);
-    for (uint32_t i = 0; may_meet && i < piece->nodes.count; i++)
-        for (uint32_t link = reaching->frontiers[piece->nodes.items[i].block];
-             link && spend(code, 1); link = reaching->links.items[link].next)
-            add_node(reaching, piece, reaching->links.items[link].block, true);
+    uint32_t defining = reaching->nodes.count;
+    reaching->lacks_meets = defining > 1 && !add_meet_nodes(reaching);
+    if (reaching->lacks_meets)
+        reaching->nodes.count = defining;
 
-    uint32_t count = piece->nodes.count;
+    uint32_t count = reaching->nodes.count;
     SortItem *order = arena_new(code->arena, SortItem, count);
     for (uint32_t i = 0; i < count; i++) {
-        BlockId block = piece->nodes.items[i].block;
+        BlockId block = reaching->nodes.items[i].block;
         order[i] = sort_item(reaching->flow->blocks[block].tree_start, block);
     }
     sort_items(order, count, code->arena);
     for (uint32_t i = 0; i < count; i++) {
         BlockId block = sort_value(order[i]);
-        piece->nodes.items[i] = (SparseNode){block, climb_to_block(reaching, piece, i, block),
-                                             reaching->stamps[block].meet == reaching->piece_number,
-                                             &not_yet_known, &not_yet_known};
+        bool is_meet = reaching->stamps[block].meet == reaching->piece_number;
+        reaching->nodes.items[i] = (SparseNode){block, climb_to_block(reaching, i, block), is_meet,
+                                                &not_yet_known, &not_yet_known};
     }
 }
 
-// What enters a meet node: the definition on which all its predecessors agree, or NULL.
-static const Definition *meet(Reaching *reaching, const Piece *piece, const SparseNode *node) {
+// What enters a meet node: the definition on which all its predecessors agree, or NULL. It is also
+// NULL once the budget has run out, which soon ends the iteration.
+static const Definition *meet(Reaching *reaching, const SparseNode *node) {
     const FlowGraph *flow = reaching->flow;
     const Definition *met = node->entering;
     for (uint32_t i = flow->first_predecessor[node->block];
-         met && i < flow->first_predecessor[node->block + 1] && spend(reaching->code, 2); i++) {
-        const SparseNode *above = find_node(reaching, piece, flow->predecessors[i]);
-        const Definition *arriving = above ? above->leaving : NULL;
+         met && i < flow->first_predecessor[node->block + 1]; i++) {
+        if (!spend(reaching->code, 2))
+            return NULL;
+        const Definition *arriving = leaving_block(reaching, flow->predecessors[i]);
         if (met == &not_yet_known)
             met = arriving;
         else if (arriving != &not_yet_known &&
@@ -237,26 +228,108 @@ static const Definition *meet(Reaching *reaching, const Piece *piece, const Spar
     return met;
 }
 
+// The transfer function: the block's last definition, or else what entered it.
+static const Definition *transfer(const Reaching *reaching, const Piece *piece,
+                                  const SparseNode *node) {
+    if (reaching->lacks_meets)
+        return NULL;
+    const Block *block = &reaching->code->function->blocks.items[node->block];
+    uint32_t count = count_definitions(piece, block->end_instruction);
+    if (count && piece->definitions.items[count - 1]->before >= block->first_instruction)
+        return if_known(piece->definitions.items[count - 1]);
+    return node->entering;
+}
+
 // Iterates to a fixed point. A node's value can only fall, from not yet known to one definition and
 // then to NULL.
-static void solve_nodes(Reaching *reaching, Piece *piece) {
-    const Function *function = reaching->code->function;
-    for (bool has_changed = true; has_changed && spend(reaching->code, piece->nodes.count);) {
+static void solve_nodes(Reaching *reaching, const Piece *piece) {
+    for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        array_for_each (node, &piece->nodes) {
-            if (node->is_meet)
-                node->entering = meet(reaching, piece, node);
-            else
-                node->entering =
-                    node->outer == NO_SPARSE_NODE ? NULL : piece->nodes.items[node->outer].leaving;
-            const Definition *leaving = node->entering;
-            find_definition_in_block(reaching, piece, node->block,
-                                     function->blocks.items[node->block].end_instruction - 1,
-                                     &leaving);
+        reaching->code->work_left -= reaching->nodes.count;
+        array_for_each (node, &reaching->nodes) {
+            node->entering =
+                node->is_meet ? meet(reaching, node) : leaving_node(reaching, node->outer);
+            const Definition *leaving = transfer(reaching, piece, node);
             has_changed |= leaving != node->leaving;
             node->leaving = leaving;
         }
     }
+}
+
+// ---- The solution, by rank ----
+
+// Ranks must not decrease. Of two changes at one rank, the later counts.
+static void add_change(Reaching *reaching, Piece *piece, uint32_t rank,
+                       const Definition *definition) {
+    if (piece->changes.count && array_last(&piece->changes).rank == rank)
+        piece->changes.count--;
+    if (!piece->changes.count || array_last(&piece->changes).definition != definition)
+        array_push(reaching->code->arena, &piece->changes, (DefinitionChange){rank, definition});
+}
+
+// Walks the nodes in preorder. The definition may change at the start of a node's block, at each
+// record in it, at its end, and at the end of the blocks that it dominates.
+static void list_changes(Reaching *reaching, Piece *piece) {
+    if (!reaching->origins.tree)
+        reaching->origins = index_origins(reaching->code);
+    const uint32_t *first_ranks = reaching->origins.first_ranks;
+    const FlowBlock *flow = reaching->flow->blocks;
+    const SparseNode *nodes = reaching->nodes.items;
+    add_change(reaching, piece, 0, NULL);
+    for (uint32_t i = 0; i < reaching->nodes.count; i++) {
+        const Block *block = &reaching->code->function->blocks.items[nodes[i].block];
+        const uint32_t *ranks = &first_ranks[flow[nodes[i].block].tree_start];
+        add_change(reaching, piece, ranks[0], nodes[i].entering);
+        for (uint32_t at = count_definitions(piece, block->first_instruction);
+             at < piece->definitions.count &&
+             piece->definitions.items[at]->before < block->end_instruction;
+             at++) {
+            const Definition *definition = piece->definitions.items[at];
+            add_change(reaching, piece, rank_of_instruction(&reaching->origins, definition->before),
+                       if_known(definition));
+        }
+        add_change(reaching, piece, ranks[1], nodes[i].leaving);
+        uint32_t still_open = i + 1 < reaching->nodes.count ? nodes[i + 1].outer : NO_SPARSE_NODE;
+        for (uint32_t closed = i; closed != still_open; closed = nodes[closed].outer)
+            add_change(reaching, piece, first_ranks[flow[nodes[closed].block].tree_end],
+                       leaving_node(reaching, nodes[closed].outer));
+    }
+}
+
+// Looks up the definition at an address that has an origin, and how long it holds.
+static void look_up(const Reaching *reaching, Piece *piece, uint32_t address) {
+    const DefinitionChange *changes = piece->changes.items;
+    uint32_t rank = rank_of_address(&reaching->origins, address), next = 1;
+    for (uint32_t high = piece->changes.count; next < high;) {
+        uint32_t middle = next + (high - next) / 2;
+        if (changes[middle].rank <= rank)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    RankRange range = {changes[next - 1].rank,
+                       next < piece->changes.count ? changes[next].rank : NO_RANK};
+    piece->latest = changes[next - 1].definition;
+    piece->expiry = point_at(find_address_outside(&reaching->origins, address, range));
+}
+
+ProgramPoint end_of_stretch(const Reaching *reaching, ProgramPoint point) {
+    return point_at(reaching->origins.stretch_ends[address_of_point(point)]);
+}
+
+const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint point,
+                                ProgramPoint *until) {
+    if (piece->home)
+        return piece->home;
+    uint32_t address = address_of_point(point);
+    if (rank_of_address(&reaching->origins, address) == NO_RANK) {
+        *until = MIN(*until, end_of_stretch(reaching, point));
+        return NULL;
+    }
+    if (point >= piece->expiry)
+        look_up(reaching, piece, address);
+    *until = MIN(*until, piece->expiry);
+    return piece->latest;
 }
 
 // ---- Cutting a variable into pieces ----
@@ -300,6 +373,10 @@ Pieces cut_into_pieces(Reaching *reaching, const Variable *variable) {
         Piece piece = {.bits = {sort_key(cuts[i - 1]), sort_key(cuts[i])}};
         if (piece.bits.start == piece.bits.end)
             continue;
+        if (pieces.count == MOST_PIECES) {
+            note_limit(LIMIT_DEBUG_PIECES);
+            break;
+        }
         array_for_each (definition, &variable->definitions)
             if (definition->fragment.start < piece.bits.end &&
                 piece.bits.start < definition->fragment.end)
@@ -310,13 +387,8 @@ Pieces cut_into_pieces(Reaching *reaching, const Variable *variable) {
         if (!piece.home) {
             place_nodes(reaching, &piece);
             solve_nodes(reaching, &piece);
+            list_changes(reaching, &piece);
         }
-        if (pieces.count == MOST_PIECES) {
-            note_limit(LIMIT_DEBUG_PIECES);
-            return (Pieces){0};
-        }
-        if (!spend(code, variable->definitions.count) && !piece.home)
-            return (Pieces){0};
         array_push(code->arena, &pieces, piece);
     }
     return pieces;

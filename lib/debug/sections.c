@@ -1,5 +1,4 @@
 // Writing the finished tree: the units, their ranges, the abbreviations and the strings.
-#include "debug/code.h"
 #include "debug/tree.h"
 
 enum { DRAIN_BYTES = 64 << 10 };
@@ -99,13 +98,13 @@ static void write_unit_ranges(SectionPrinter *printer, uint32_t unit) {
     Data *data = &printer->data;
     push_list_section(data_object(data), module, LIST_OF_RANGES);
     object_label(data_object(data), module_label(TAG_UNIT_RANGES, unit));
-    array_for_each (function, &printer->tree.functions[unit]) {
+    array_for_each (function, &printer->tree.units[unit].functions) {
         if (module->version >= 5)
             data_byte(data, DW_RLE_start_end);
         data_value(data, module->address_size,
-                   address_value(function_label(*function, TAG_ADDRESS, 0)));
+                   address_value(function_label(function->number, TAG_ADDRESS, 0)));
         data_value(data, module->address_size,
-                   address_value(function_label(*function, TAG_CODE_END, 0)));
+                   address_value(function_label(function->number, TAG_CODE_END, 0)));
     }
     end_list(data, module);
     object_pop_section(data_object(data));
@@ -122,10 +121,11 @@ static void write_address_table(SectionPrinter *printer, uint32_t unit) {
     data_offset(data, TAG_UNIT, unit);
     data_byte(data, size);
     data_bytes(data, 0, 1 + 4); // no segments, and padding
-    array_for_each (function, &printer->tree.functions[unit]) {
-        Label start = function_label(*function, TAG_ADDRESS, 0);
+    array_for_each (function, &printer->tree.units[unit].functions) {
+        Label start = function_label(function->number, TAG_ADDRESS, 0);
         data_value(data, size, address_value(start));
-        data_value(data, size, distance_value(start, function_label(*function, TAG_CODE_END, 0)));
+        data_value(data, size,
+                   distance_value(start, function_label(function->number, TAG_CODE_END, 0)));
     }
     data_bytes(data, 0, 2 * size);
     data_end_measured(data, MEASURED_ADDRESS_TABLE, unit);
@@ -172,18 +172,19 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
     const DebugModule *module = module_printer->compilation->debug;
     Arena *arena = module_printer->object.out->arena;
     uint32_t node_count = module->info->nodes.count;
-    SectionPrinter printer = {
-        .tree = {module_printer->compilation, module, module->info, arena,
-                 .entries_of = arena_zeroed(arena, EntryId, node_count),
-                 .is_abstract = arena_zeroed(arena, bool, node_count),
-                 .functions = arena_zeroed(arena, IndexArray, module->units.count),
-                 .strings = {.arena = arena}, .abbreviations = {.arena = arena},
-                 .symbols = {.arena = arena}, .attributes = attributes_start(module->format, arena),
-                 .expression = data_start(module->format, arena)},
-        data_start(module->format, arena),
-        module_printer->object,
-        drain,
-        .context = context};
+    SectionPrinter printer = {.tree = {module_printer->compilation, module, module->info, arena,
+                                       .entries_of = arena_zeroed(arena, EntryId, node_count),
+                                       .is_abstract = arena_zeroed(arena, bool, node_count),
+                                       .units = arena_zeroed(arena, TreeUnit, module->units.count),
+                                       .copies = {.arena = arena}, .strings = {.arena = arena},
+                                       .abbreviations = {.arena = arena},
+                                       .symbols = {.arena = arena},
+                                       .attributes = attributes_start(module->format, arena),
+                                       .expression = data_start(module->format, arena)},
+                              data_start(module->format, arena),
+                              module_printer->object,
+                              drain,
+                              .context = context};
     Tree *tree = &printer.tree;
     build_tree(tree, module_printer->deferred);
     printer.codes = arena_zeroed(arena, AbbreviationCodes, tree->abbreviations.keys.count);
@@ -191,8 +192,8 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
         if (unit && !entry_at(tree, entry_of_unit(unit))->first_child)
             continue;
         write_unit(&printer, unit);
-        write_line_header(&printer.data, module, unit);
-        if (tree->functions[unit].count == 0)
+        write_line_table(&printer.data, tree, unit);
+        if (tree->units[unit].functions.count == 0)
             continue;
         write_unit_ranges(&printer, unit);
         write_address_table(&printer, unit);

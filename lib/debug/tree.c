@@ -20,16 +20,26 @@ static bool is_in_each_unit(const Tree *tree, DebugId node) {
     return kind == DEBUG_NAMESPACE || kind == DEBUG_MODULE;
 }
 
+typedef struct CopyKey {
+    DebugId node;
+    uint32_t unit;
+} CopyKey;
+
 static EntryId find_entry(const Tree *tree, DebugId node, uint32_t unit) {
     EntryId id = tree->entries_of[node];
-    while (id && entry_at(tree, id)->unit != unit && is_in_each_unit(tree, node))
-        id = entry_at(tree, id)->same_node;
-    return id;
+    if (!id || entry_at(tree, id)->unit == unit || !is_in_each_unit(tree, node))
+        return id;
+    CopyKey key = {node, unit};
+    uint32_t index = table_find(&tree->copies, KEY_OF(key));
+    return index == NOT_IN_TABLE ? 0 : tree->copy_entries.items[index];
 }
 
 static EntryId add_node_entry(Tree *tree, EntryId parent, DebugId node) {
     EntryId id = add_entry(tree, parent, tag_of_node(tree->info, node), ENTRY_FOR_NODE, node);
-    entry_at(tree, id)->same_node = tree->entries_of[node];
+    CopyKey key = {node, entry_at(tree, id)->unit};
+    if (is_in_each_unit(tree, node) &&
+        table_add(&tree->copies, KEY_OF(key)) == tree->copy_entries.count)
+        array_push(tree->arena, &tree->copy_entries, id);
     return tree->entries_of[node] = id;
 }
 
@@ -113,7 +123,7 @@ static void find_declarations(Tree *tree) {
 // One of the entries that a function has handed over: see FunctionEntry.
 typedef struct UnpackedEntry {
     FunctionEntry head;
-    Text specs, values, callee;
+    Text specs, values, extra;
 } UnpackedEntry;
 
 static UnpackedEntry unpack_entry(const char **next) {
@@ -121,8 +131,8 @@ static UnpackedEntry unpack_entry(const char **next) {
     memcpy(&entry.head, *next, sizeof entry.head);
     entry.specs = (Text){*next + sizeof entry.head, entry.head.specs_length};
     entry.values = (Text){entry.specs.bytes + entry.specs.length, entry.head.values_length};
-    entry.callee = (Text){entry.values.bytes + entry.values.length, entry.head.callee_length};
-    *next = entry.callee.bytes + entry.callee.length;
+    entry.extra = (Text){entry.values.bytes + entry.values.length, entry.head.extra_length};
+    *next = entry.extra.bytes + entry.extra.length;
     return entry;
 }
 
@@ -148,7 +158,7 @@ static EntryId place_entry(Tree *tree, const UnpackedEntry *entry, EntryId paren
     uint32_t unit = entry_at(tree, parent)->unit;
     if (!node)
         return add_entry(tree, parent, entry->head.tag, ENTRY_CALL,
-                         entry->callee.length ? find_callee(tree, entry->callee) + 1 : 0);
+                         entry->extra.length ? find_callee(tree, entry->extra) + 1 : 0);
     if (tree->is_abstract[node] || entry_at(tree, parent)->role == ENTRY_INSTANCE) {
         need_entry(tree, node, unit);
         return add_entry(tree, parent, entry->head.tag, ENTRY_INSTANCE, node);
@@ -156,6 +166,16 @@ static EntryId place_entry(Tree *tree, const UnpackedEntry *entry, EntryId paren
     return entry->head.tag == DW_TAG_subprogram || tree->entries_of[node]
                ? need_entry(tree, node, unit)
                : add_node_entry(tree, parent, node);
+}
+
+// Lists the function in its unit, with the rows that it has handed over as bytes.
+static void add_to_unit(Tree *tree, uint32_t unit, const Global *global, Text row_bytes) {
+    uint32_t count = row_bytes.length / sizeof(Row);
+    Row *rows = arena_copy(tree->arena, Row, row_bytes.bytes, count);
+    for (Row *row = rows; row != rows + count; row++)
+        row->record.file = file_in_unit(tree, unit, row->record.file);
+    array_push(tree->arena, &tree->units[unit].functions,
+               (UnitFunction){global->number, count, rows});
 }
 
 // Adds all the entries of one function. `ids` is scratch space, which maps the function's own
@@ -171,11 +191,12 @@ static void add_function(Tree *tree, const DeferredDefinition *definition, Index
                           : entry_of_unit(unit_of_subprogram(tree->module, entry.head.node)));
         entry_at(tree, id)->code_specs = entry.specs;
         entry_at(tree, id)->code_values = entry.values;
+        entry_at(tree, id)->call_file = entry.head.call_file;
         array_push(tree->arena, ids, id);
+        if (i == 0)
+            add_to_unit(tree, entry_at(tree, id)->unit, definition->global, entry.extra);
     }
     callee_of_global(tree, definition->global)->entry = ids->items[0];
-    array_push(tree->arena, &tree->functions[entry_at(tree, ids->items[0])->unit],
-               definition->global->number);
 }
 
 // ---- The whole tree ----

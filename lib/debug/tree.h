@@ -35,7 +35,7 @@ typedef struct Entry {
     bool is_referred_to; // so that it needs a label
     uint32_t subject, unit;
     EntryId parent, first_child, last_child, next;
-    EntryId same_node; // a namespace has an entry in each unit, and this links them
+    uint32_t call_file; // as in FunctionEntry
     uint32_t abbreviation;
     Text values;                  // of the attributes from the metadata, once it is described
     Text code_specs, code_values; // the further Attributes that depend on the code
@@ -48,16 +48,29 @@ typedef struct Callee {
     EntryId entry;
 } Callee;
 
+typedef struct UnitFunction {
+    uint32_t number; // of its global
+    uint32_t row_count;
+    const Row *rows; // with the unit's numbers for files; none if the assembler makes the table
+} UnitFunction;
+
+typedef struct TreeUnit {
+    ARRAY(UnitFunction) functions;
+    Table paths; // of the files in its line table: see file_in_unit
+} TreeUnit;
+
 typedef struct Tree {
     const Compilation *compilation;
     const DebugModule *module;
     const DebugInfo *info;
     Arena *arena;
     ARRAY(Entry) entries;
-    EntryId *entries_of;   // each node's entry, or 0
-    bool *is_abstract;     // for each subprogram: whether its entry is abstract
-    IndexArray *functions; // for each unit, the numbers of its functions
-    IndexArray missing;    // for need_entry: nodes that have no entry yet
+    EntryId *entries_of; // each node's entry, or 0
+    bool *is_abstract;   // for each subprogram: whether its entry is abstract
+    TreeUnit *units;
+    IndexArray missing; // for need_entry: nodes that have no entry yet
+    Table copies;       // numbers the pairs of a unit and a node that has an entry in each unit
+    IndexArray copy_entries; // the entry of each such pair
     Table strings, abbreviations;
     Table symbols; // the callees' names, numbered as `callees` is
     ARRAY(Callee) callees;
@@ -89,6 +102,13 @@ void build_tree(Tree *tree, const DeferredDefinitions *deferred);
 // Writes the attributes that come from the entry's metadata to Tree.attributes, and adds the
 // children that the metadata calls for.
 void describe_entry(Tree *tree, EntryId id);
+
+// ---- line_program.c ----
+
+// Turns the module's number for a file into that in the unit's line table, and adds it there.
+uint32_t file_in_unit(Tree *tree, uint32_t unit, uint32_t file);
+// If the assembler makes the table, this only defines the label by which the unit refers to it.
+void write_line_table(Data *data, const Tree *tree, uint32_t unit);
 
 // ---- globals.c ----
 

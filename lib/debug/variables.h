@@ -57,16 +57,17 @@ bool find_element_offset(const Function *function, const Instruction *instructio
 
 // ---- reaching_definitions.c ----
 
-typedef struct SparseNode SparseNode;
+typedef struct DefinitionChange DefinitionChange;
 
 // A run of a variable's bits that each of its definitions covers wholly or not at all.
 typedef struct Piece {
     Fragment bits;
-    const Definition *home; // if the piece is always in its stack home; then it needs no `nodes`
+    const Definition *home; // if the piece is always in its stack home; then it has no `changes`
     ARRAY(const Definition *) definitions; // that cover it, in the order of their instructions
-    ARRAY(SparseNode) nodes;               // in the preorder of the dominator tree
-    const Definition *current;             // the latest answer of definition_at,
+    ARRAY(DefinitionChange) changes;       // by rank, from rank 0
+    const Definition *latest;              // that definition_at has looked up,
     ProgramPoint expiry;                   // and the point at which it ceases to hold
+    const Definition *current;             // scratch space for locate_variable
 } Piece;
 
 typedef ARRAY(Piece) Pieces;
@@ -74,12 +75,16 @@ typedef struct Reaching Reaching;
 
 // Makes the state that all of a function's variables share.
 Reaching *start_reaching(DebugCode *code);
-// Cuts the variable into pieces, and solves reaching definitions for each. Gives no pieces if there
-// would be too many, or if the budget runs out.
+// Cuts the variable into pieces, and solves reaching definitions for each.
 Pieces cut_into_pieces(Reaching *reaching, const Variable *variable);
 // The definition that reaches the point, or NULL. Lowers `until` to the next point at which the
-// answer may change. The points that are asked about for one piece must not decrease.
+// answer may change, except that it passes over code which has no origin. The points that are asked
+// about for one piece must not decrease.
 const Definition *definition_at(Reaching *reaching, Piece *piece, ProgramPoint point,
                                 ProgramPoint *until);
+// Where the stretch of code that has origins, or that has none, ends. Without an origin no
+// definition holds, so a location that rests on one must end there too. Call it only once some
+// piece without a home has been solved.
+ProgramPoint end_of_stretch(const Reaching *reaching, ProgramPoint point);
 
 #endif

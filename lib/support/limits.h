@@ -11,7 +11,9 @@
 // X(name, description). -stats prints the description after "N functions".
 #define LIMITS(X) \
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
-    X(DEBUG_PIECES, "with a variable in too many fragments to be given a location")
+    X(DEBUG_SCOPES, "in which deeply nested scopes are shown to cover some outer code") \
+    X(DEBUG_WORK, "with variables that have a location in less of the code than they could") \
+    X(DEBUG_PIECES, "with a variable in too many fragments for all to have a location")
 
 typedef enum Limit {
 #define X(name, description) LIMIT_##name,
