@@ -3,13 +3,17 @@
 //
 // Frequencies are propagated as in Wu and Larus, "Static Branch Frequency and Program Profile
 // Analysis" (1994). Working from the innermost loops out, the chance that an iteration returns to
-// its header gives the loop's expected number of iterations.
+// its header gives the loop's expected number of iterations. An irreducible cycle has no header
+// to ask that of, so the flow is sent round it again and again until little is left.
 #include "ir/flow.h"
 
 #include "support/array.h"
 
 // Deeper loops are taken to run once, which keeps the work linear.
 enum { DEEPEST_WEIGHED_LOOP = 10 };
+// Flow goes round irreducible cycles at most this often, or until only this share is still in them.
+enum { MOST_SWEEPS = 32 };
+static const float NEGLIGIBLE_FLOW = 0.02F;
 static const float MOST_ITERATIONS = 1024, LEAST_FREQUENCY = 1e-12F, GREATEST_FREQUENCY = 1e15F;
 
 // The header of the outermost loop found so far around the block, or else the block itself. This is
@@ -87,41 +91,80 @@ void flow_find_loops(FlowGraph *graph, Arena *arena) {
     graph->order = order;
 }
 
-// Gives the block at position `start` a frequency of 1, and spreads that along forward edges to the
-// blocks before `end`. An inner loop's header multiplies it by the loop's `iterations`. Returns the
-// share that flows back to `start`.
-static float propagate(FlowGraph *graph, const float *probabilities, const float *iterations,
-                       uint32_t start, uint32_t end) {
-    for (uint32_t position = start; position < end; position++)
-        graph->blocks[graph->order[position]].frequency = position == start ? 1 : 0;
-    float returning = 0;
+// ---- Frequencies ----
+
+typedef struct Propagation {
+    FlowGraph *graph;
+    const float *probabilities;
+    float *iterations; // of each loop, by its header; 1 for any other block
+    // For each block, the flow that the last sweep brought to it by *stray* edges: those that lead
+    // backwards, but not to the header of a loop that they are in.
+    float *strayed;
+    float total_strayed;
+} Propagation;
+
+// Gives the block at position `start` a frequency of 1, and each other the flow that has strayed to
+// it, and spreads those along forward edges to the blocks before `end`. An inner loop's header
+// multiplies its flow by the loop's iterations. Returns the share that flows back to `start`.
+static float sweep(Propagation *flow, uint32_t start, uint32_t end) {
+    FlowGraph *graph = flow->graph;
     for (uint32_t position = start; position < end; position++) {
         BlockId id = graph->order[position];
-        float frequency = graph->blocks[id].frequency * iterations[id];
+        graph->blocks[id].frequency = position == start ? 1 : flow->strayed[id];
+        flow->strayed[id] = 0;
+    }
+    float returning = flow->total_strayed = 0;
+    for (uint32_t position = start; position < end; position++) {
+        BlockId id = graph->order[position];
+        float frequency = graph->blocks[id].frequency * flow->iterations[id];
         frequency = MAX(LEAST_FREQUENCY, MIN(frequency, GREATEST_FREQUENCY));
         graph->blocks[id].frequency = frequency;
         for (uint32_t edge = graph->first_edge[id]; edge < graph->first_edge[id + 1]; edge++) {
-            FlowBlock *target = &graph->blocks[graph->edge_targets[edge]];
-            if (target->position == start)
-                returning += frequency * probabilities[edge];
-            else if (target->position > position && target->position < end)
-                target->frequency += frequency * probabilities[edge];
+            BlockId to = graph->edge_targets[edge];
+            FlowBlock *target = &graph->blocks[to];
+            float share = frequency * flow->probabilities[edge];
+            if (target->position > position) {
+                target->frequency += target->position < end ? share : 0;
+            } else if (target->position == start) {
+                returning += share;
+            } else if (target->position > start && !flow_dominates(graph, to, id)) {
+                flow->strayed[to] += share;
+                flow->total_strayed += share;
+            }
         }
     }
     return returning;
 }
 
+// Sweeps until the flow has left the irreducible cycles, which is at once if there are none.
+// Returns the share that flows back to `start`, of the flow that has left them.
+static float propagate(Propagation *flow, uint32_t start, uint32_t end) {
+    float returning = sweep(flow, start, end), remaining = flow->total_strayed;
+    if (LIKELY(remaining == 0))
+        return returning;
+    for (int count = 1; count < MOST_SWEEPS && remaining > NEGLIGIBLE_FLOW; count++) {
+        float before = flow->total_strayed;
+        returning = sweep(flow, start, end);
+        remaining = flow->total_strayed - before;
+    }
+    for (uint32_t position = start; position < end; position++)
+        flow->strayed[flow->graph->order[position]] = 0;
+    return returning / MAX(1 - remaining, NEGLIGIBLE_FLOW);
+}
+
 void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *arena) {
-    float *iterations = arena_new(arena, float, graph->block_count);
+    Propagation flow = {.graph = graph,
+                        .probabilities = probabilities,
+                        .iterations = arena_new(arena, float, graph->block_count),
+                        .strayed = arena_zeroed(arena, float, graph->block_count)};
     for (uint32_t position = graph->order_count; position-- > 0;) {
         BlockId id = graph->order[position];
         const FlowBlock *block = &graph->blocks[id];
-        iterations[id] = 1;
+        flow.iterations[id] = 1;
         if (block->loop == id && block->loop_depth <= DEEPEST_WEIGHED_LOOP) {
-            float leaving =
-                1 - propagate(graph, probabilities, iterations, position, block->loop_end);
-            iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
+            float leaving = 1 - propagate(&flow, position, block->loop_end);
+            flow.iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
         }
     }
-    propagate(graph, probabilities, iterations, 0, graph->order_count);
+    propagate(&flow, 0, graph->order_count);
 }

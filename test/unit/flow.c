@@ -105,6 +105,14 @@ Test(flow, frequencies_multiply_in_nested_loops) {
                       (float[]){1, 8, 32, 8, 1});
 }
 
+// Each trip round blocks 1 and 2 stays with a chance of 0.8, so block 2 runs 5 times.
+Test(flow, a_cycle_with_two_entries_runs_many_times) {
+    FlowGraph graph = analysed("12;2;13;;");
+    flow_find_frequencies(&graph, (float[]){0.5F, 0.5F, 1, 0.8F, 0.2F}, &arena);
+    cr_assert_float_eq(graph.blocks[2].frequency, 5, 0.15);
+    cr_assert_float_eq(graph.blocks[3].frequency, 1, 0.03);
+}
+
 Test(flow, an_endless_loop_has_a_finite_frequency) {
     FlowGraph graph = analysed("1;1;");
     flow_find_frequencies(&graph, (float[]){1, 1}, &arena);
