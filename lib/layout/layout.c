@@ -3,10 +3,11 @@
 // turns each terminator into the jumps that its position needs, aligns loops, and relaxes branches.
 #include "layout/layout.h"
 
-// The longest block, in instructions, that tail duplication copies. One that ends in a computed
-// jump may be longer, since the processor predicts each copy of that jump separately. The last is
-// how many empty blocks an edge is led past, which also ends the search in an empty loop.
-enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 12, LONGEST_FORWARDING = 8 };
+// The most instructions that tail duplication copies. An interpreter's dispatch, which ends in a
+// computed jump, may be longer, since the processor predicts each copy of that jump separately.
+enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 24 };
+// How many empty blocks an edge is led past, which also ends the search in an empty loop.
+enum { LONGEST_FORWARDING = 8 };
 static const float RARELY = 0.2F;               // a jump this rare is not worth more code
 static const float LEAST_ALIGNED_FREQUENCY = 4; // both per call, and over that of falling in
 
@@ -33,32 +34,55 @@ static BlockId block_after(const MachineFunction *machine, uint32_t position) {
 
 // ---- Tail duplication ----
 
-// Whether the block has at most `longest` instructions, and none that must be unique.
-static bool can_copy(const MachineBlock *block, uint32_t longest) {
+static bool ends_in_jump(const MachineBlock *block) {
+    return block_terminator(block)->opcode == MACHINE_JUMP && block->edge_count == 1;
+}
+
+static bool ends_in_computed_jump(const MachineBlock *block) {
+    return block->edge_count && block->edges[0].kind == EDGE_COMPUTED;
+}
+
+// How many instructions a copy of the block would have. More than `longest` if there are more than
+// that, or if one must be unique. An unwind table may be unable to describe two prologues.
+static uint32_t length_of_copy(const MachineFunction *machine, BlockId id, uint32_t longest) {
     uint32_t length = 0;
-    for_each_instruction (instruction, block) {
+    for_each_instruction (instruction, &machine->blocks.items[id]) {
         length += instruction->opcode != MACHINE_UNWIND;
         if (length > longest || (instruction->flags & MACHINE_LEAVES_BLOCK) ||
             instruction->opcode == MACHINE_BARRIER || instruction->opcode == MACHINE_INLINE_ASM ||
             instruction->opcode == MACHINE_LABEL || instruction->opcode == MACHINE_STACK_MAP)
-            return false;
+            return longest + 1;
     }
-    return true;
+    return id == machine->frame.prologue_block ? longest + 1 : length;
 }
 
-// Whether to replace the jump at the end of `block` by a copy of `target`. `next` is the block that
-// follows `block`. A lone return and an interpreter's dispatch are always copied. Anything else is
-// copied only if the jump is frequent, and the copy will not usually end in an extra jump of its
-// own.
+// Whether a short way that can be copied leads from the block, by jumps alone, to a computed jump.
+// The optimiser merges handlers that end alike, so a dispatch may lie several blocks away.
+static bool leads_to_dispatch(const MachineFunction *machine, BlockId id) {
+    for (uint32_t left = LONGEST_DISPATCH_COPY;; id = machine->blocks.items[id].edges[0].target) {
+        const MachineBlock *block = &machine->blocks.items[id];
+        if (!ends_in_jump(block) && !ends_in_computed_jump(block))
+            return false;
+        uint32_t length = length_of_copy(machine, id, left);
+        if (length > left || ends_in_computed_jump(block))
+            return length <= left;
+        left -= length;
+    }
+}
+
+// Whether to replace the jump at the end of `block` by a copy of its target, which is no dispatch.
+// `next` is the block that follows `block`. A lone return is always copied. Anything else is copied
+// only if the jump is frequent, and the copy will not usually end in an extra jump of its own.
 static bool is_worth_copying(const MachineFunction *machine, const MachineBlock *block,
-                             const MachineBlock *target, BlockId next) {
+                             BlockId next) {
+    BlockId id = block->edges[0].target;
+    const MachineBlock *target = &machine->blocks.items[id];
     const MachineInstruction *last = block_terminator(target);
     if (target->instruction_count == 1 && target->edge_count == 0)
-        return can_copy(target, 1);
-    if (target->edge_count && target->edges[0].kind == EDGE_COMPUTED)
-        return can_copy(target, LONGEST_DISPATCH_COPY);
-    if (block->frequency < 2 * RARELY || share_of_iterations(machine, block) < RARELY ||
-        !can_copy(target, LONGEST_COPY))
+        return length_of_copy(machine, id, 1) <= 1;
+    if (target == block || block->frequency < 2 * RARELY ||
+        share_of_iterations(machine, block) < RARELY ||
+        length_of_copy(machine, id, LONGEST_COPY) > LONGEST_COPY)
         return false;
     if (last->opcode == MACHINE_JUMP || target->edge_count == 0)
         return true;
@@ -69,17 +93,25 @@ static bool is_worth_copying(const MachineFunction *machine, const MachineBlock 
            MAX(edges[0].probability, edges[1].probability) > 0.75F;
 }
 
-// Tail duplication: if the block ends in a jump that cannot fall through to `next`, replaces the
-// jump by a copy of its target where that pays.
-static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockId next) {
-    if (block_terminator(block)->opcode != MACHINE_JUMP || block->edge_count != 1 ||
-        block->edges[0].target == next)
-        return;
-    const MachineBlock *target = &machine->blocks.items[block->edges[0].target];
-    // An unwind table may be unable to describe two prologues.
-    if (target == block || block->edges[0].target == machine->frame.prologue_block ||
-        !is_worth_copying(machine, block, target, next))
-        return;
+// N copies of a computed jump with N targets would have a quadratic number of edges. So the edges
+// move to a *hub*, an empty block that is not in the layout, and each copy has one edge, to that.
+static void give_edges_to_hub(MachineFunction *machine, BlockId id) {
+    BlockId hub_id = machine_add_block(machine, 1);
+    MachineBlock *block = &machine->blocks.items[id], *hub = &machine->blocks.items[hub_id];
+    hub->edges[0] = (MachineEdge){.target = hub_id, .probability = 1, .kind = EDGE_COMPUTED};
+    hub->rank = block->rank;
+    SWAP(hub->edges, block->edges);
+    SWAP(hub->edge_count, block->edge_count);
+}
+
+// Replaces the jump at the end of the block by a copy of its target.
+static void copy_target(MachineFunction *machine, BlockId id) {
+    BlockId target_id = machine->blocks.items[id].edges[0].target;
+    if (ends_in_computed_jump(&machine->blocks.items[target_id]) &&
+        machine->blocks.items[target_id].edge_count > 1)
+        give_edges_to_hub(machine, target_id);
+    MachineBlock *block = &machine->blocks.items[id];
+    const MachineBlock *target = &machine->blocks.items[target_id];
     for (uint32_t i = 0; i + 1 < block->instruction_count; i++)
         machine_keep(machine, &block->instructions[i]);
     for_each_instruction (instruction, target)
@@ -90,6 +122,20 @@ static void duplicate_tail(MachineFunction *machine, MachineBlock *block, BlockI
     if (block_terminator(block)->properties &
         PROPERTY_BRANCH) // make_jumps may swap a branch's edges
         block->edges = arena_copy(machine->arena, MachineEdge, target->edges, target->edge_count);
+}
+
+// Tail duplication: if the block ends in a jump that cannot fall through to `next`, replaces the
+// jump by a copy of its target where that pays, or by a copy of the whole way to a dispatch.
+static void duplicate_tail(MachineFunction *machine, BlockId id, BlockId next) {
+    const MachineBlock *block = &machine->blocks.items[id];
+    if (!ends_in_jump(block) || block->edges[0].target == next)
+        return;
+    if (leads_to_dispatch(machine, block->edges[0].target)) {
+        while (ends_in_jump(&machine->blocks.items[id]))
+            copy_target(machine, id);
+    } else if (is_worth_copying(machine, block, next)) {
+        copy_target(machine, id);
+    }
 }
 
 // ---- Jumps ----
@@ -156,13 +202,12 @@ void lay_out_blocks(MachineFunction *machine) {
     if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->isa->code->predicate)
         convert_ifs(machine);
     order_blocks(machine);
-    MachineBlock *blocks = machine->blocks.items;
     if (machine_applies(machine, OPTIMIZE_TAIL_DUPLICATION))
         for (uint32_t position = 0; position < machine->layout.count; position++)
-            duplicate_tail(machine, &blocks[machine->layout.items[position]],
+            duplicate_tail(machine, machine->layout.items[position],
                            block_after(machine, position));
     for (uint32_t position = 0; position < machine->layout.count; position++)
-        make_jumps(machine, &blocks[machine->layout.items[position]],
+        make_jumps(machine, &machine->blocks.items[machine->layout.items[position]],
                    block_after(machine, position));
     if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
         align_loops(machine);
