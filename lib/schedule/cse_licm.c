@@ -6,6 +6,9 @@
 // one dominates the place where it ends up, that one's results serve for both. So a constant that
 // two loops need is hoisted from each, and computed once.
 //
+// A hoisted value is live throughout its loop, so a loop has only so many *seats* for such values.
+// Once they are taken, another would only be spilled, and is better computed where it is used.
+//
 // The table remembers the latest of each set of equal instructions, and nothing else displaces one.
 // So the hash affects only the time taken. The code cannot depend on how a target numbers its
 // opcodes, or on where a symbol lies in memory.
@@ -15,6 +18,10 @@
 // An instruction stays in a loop if it runs in a smaller share of the iterations than this.
 static const float LEAST_SHARE = 1.0F / 8;
 enum { MOST_LOOPS_LEFT = 4 };
+// A loop has seats for values in three quarters of a class's registers, and its own values need the
+// rest. A value that can be rematerialised takes only one seat: the allocator undoes its hoisting
+// at no cost, and knows better which values deserve the registers.
+enum { SEATS_FOR_A_REGISTER = 3, SEATS_OF_A_VALUE = 4 };
 
 // An instruction whose results a later, equal one may use.
 typedef struct Available {
@@ -33,6 +40,8 @@ typedef struct Hoister {
     Available **buckets;  // a hash table, with chaining
     uint32_t bucket_mask;
     uint32_t call_count;
+    uint32_t *seats_taken; // for each loop, by its header, and each class; NULL until one is taken
+    bool *is_seated;       // for each register: it was hoisted, and no hoisted user has its seat
 } Hoister;
 
 static void replace(const Hoister *hoister, VReg *reg) {
@@ -103,6 +112,13 @@ static bool can_receive(const MachineBlock *block, const MachineInstruction *ins
              (block_terminator(block)->properties & PROPERTY_READS_FLAGS));
 }
 
+static bool is_better_place(const Hoister *hoister, const MachineInstruction *instruction,
+                            BlockId block, BlockId best) {
+    const FlowBlock *blocks = hoister->motion->flow->blocks;
+    return blocks[block].frequency < blocks[best].frequency &&
+           can_receive(&hoister->motion->machine->blocks.items[block], instruction);
+}
+
 // LICM: the least frequent block, of those that lead into the loops in which the instruction is
 // invariant.
 static BlockId choose_block(const Hoister *hoister, const MachineInstruction *instruction,
@@ -115,8 +131,49 @@ static BlockId choose_block(const Hoister *hoister, const MachineInstruction *in
             !is_invariant(hoister, instruction, loop))
             break;
         here = blocks[loop].dominator;
-        if (blocks[here].frequency < blocks[best].frequency &&
-            can_receive(&hoister->motion->machine->blocks.items[here], instruction))
+        if (is_better_place(hoister, instruction, here, best))
+            best = here;
+    }
+    return best;
+}
+
+// Whether the instruction reads a hoisted value whose seat it can have. That value is usually a
+// step towards this one, as in an address made in two halves, and so is no longer live in the loop.
+static bool inherit_seat(Hoister *hoister, const MachineInstruction *instruction) {
+    for_each_operand (operand, instruction) {
+        if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES) &&
+            hoister->is_seated[operand->index]) {
+            hoister->is_seated[operand->index] = false;
+            return true;
+        }
+    }
+    return false;
+}
+
+// Takes a seat in each loop on the way from `here` to `goal`, which choose_block gave, until one
+// has none left. Returns how far the instruction can then go.
+static BlockId take_seats(Hoister *hoister, const MachineInstruction *instruction, BlockId here,
+                          BlockId goal) {
+    const MachineFunction *machine = hoister->motion->machine;
+    const FlowBlock *blocks = hoister->motion->flow->blocks;
+    size_t class_count = machine->tables->class_count;
+    if (!hoister->seats_taken) {
+        hoister->seats_taken =
+            arena_zeroed(machine->arena, uint32_t, machine->blocks.count * class_count);
+        hoister->is_seated = arena_zeroed(machine->arena, bool, machine->classes.count);
+    }
+    ClassId class_id = machine->classes.items[instruction->operands[0].index];
+    uint32_t seats = machine->tables->classes[class_id].register_count * SEATS_FOR_A_REGISTER;
+    if (inherit_seat(hoister, instruction))
+        return goal;
+    BlockId best = here;
+    while (here != goal) {
+        uint32_t *taken = &hoister->seats_taken[blocks[here].loop * class_count + class_id];
+        if (*taken >= seats)
+            break;
+        *taken += instruction->properties & PROPERTY_REMATERIALIZABLE ? 1 : SEATS_OF_A_VALUE;
+        here = blocks[blocks[here].loop].dominator;
+        if (is_better_place(hoister, instruction, here, best))
             best = here;
     }
     return best;
@@ -144,6 +201,10 @@ static BlockId place_instruction(Hoister *hoister, MachineInstruction *instructi
     uint32_t hash = hash_instruction(instruction);
     Available **bucket = &hoister->buckets[hash & hoister->bucket_mask];
     Available *available = find_equal(*bucket, instruction, hash);
+    if (to != here && !(available && can_share(hoister, available, instruction, to, true))) {
+        to = take_seats(hoister, instruction, here, to);
+        hoister->is_seated[instruction->operands[0].index] = to != here;
+    }
     if (!available) {
         available = arena_new(hoister->motion->machine->arena, Available, 1);
         *available = (Available){.next = *bucket, .hash = hash, .opcode = instruction->opcode};

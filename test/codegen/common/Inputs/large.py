@@ -40,4 +40,66 @@ define i32 @main() {{
 }}"""
 
 
+def handlers(n):
+    """An interpreter as the optimiser leaves it: N handlers share one call and one dispatch."""
+    labels = [f"%h{i}" for i in range(n)] + ["%halt"]
+    yield f"@table = constant [{n + 1} x ptr] [" + ", ".join(f"ptr blockaddress(@f, {x})" for x in labels) + "]"
+    yield f"@program = global [{n + 1} x i32] [" + ", ".join(f"i32 {i}" for i in range(n + 1)) + "]"
+    yield f"""@sum = global i32 {-sum(range(n))}
+define void @add(i32 %x) noinline nounwind {{
+  %old = load i32, ptr @sum
+  %new = add i32 %old, %x
+  store i32 %new, ptr @sum
+  ret void
+}}
+define void @f(ptr %start, i32 %first) noinline nounwind {{
+entry:
+  switch i32 %first, label %halt [i32 0, label %h0 i32 1, label %h1 i32 2, label %h2]"""
+    for i in range(n):
+        yield f"h{i}:\n%pc{i} = phi ptr [%next, %dispatch]{', [%start, %entry]' * (i < 3)}\nbr label %call"
+    yield "call:\n%x = phi i32 " + ", ".join(f"[{i}, %h{i}]" for i in range(n))
+    yield "%pc = phi ptr " + ", ".join(f"[%pc{i}, %h{i}]" for i in range(n))
+    yield f"""call void @add(i32 %x)
+  br label %dispatch
+dispatch:
+  %next = getelementptr i32, ptr %pc, i32 1
+  %opcode = load i32, ptr %next
+  %slot = getelementptr ptr, ptr @table, i32 %opcode
+  %handler = load ptr, ptr %slot
+  indirectbr ptr %handler, [{", ".join(f"label {x}" for x in labels)}]
+halt:
+  ret void
+}}
+define i32 @main() {{
+  call void @f(ptr @program, i32 0)
+  %sum = load i32, ptr @sum
+  %is_wrong = icmp ne i32 %sum, 0
+  %status = zext i1 %is_wrong to i32
+  ret i32 %status
+}}"""
+
+
+def invariants(n):
+    """A loop stores N values that do not change in it."""
+    yield """define i32 @f(ptr %p, i32 %x, i32 %count) noinline {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]"""
+    for i in range(n):
+        yield f"%v{i} = add i32 %x, {i + 1}\nstore volatile i32 %v{i}, ptr %p"
+    yield f"""%next = add i32 %i, 1
+  %more = icmp ne i32 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  %last = load i32, ptr %p
+  ret i32 %last
+}}
+define i32 @main() {{
+  %p = alloca i32
+  %status = call i32 @f(ptr %p, i32 {-n}, i32 2)
+  ret i32 %status
+}}"""
+
+
 print("\n".join(globals()[sys.argv[1]](int(sys.argv[2]))))
