@@ -31,7 +31,7 @@
 #define ISELC_REGALLOC_ALLOCATOR_H
 
 #include "machine/machine.h"
-#include "regalloc/range.h"
+#include "support/range.h"
 
 // A cost is the expected number of instructions executed in one call of the function. Each added
 // instruction also costs this much however rarely it runs, which keeps cold code small.

@@ -1,5 +1,5 @@
 // The allocator's sparse sets of points, against plain arrays of booleans.
-#include "regalloc/range.h"
+#include "support/range.h"
 
 #include "fixture.h"
 

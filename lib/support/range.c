@@ -1,5 +1,5 @@
 // Operations on sparse sets of points.
-#include "regalloc/range.h"
+#include "support/range.h"
 
 Range range_of_span(Arena *arena, Point first, Point last) {
     uint32_t count = last / 64 - first / 64 + 1;

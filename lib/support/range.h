@@ -1,8 +1,8 @@
 // Sets of points in a function. A live range is a sparse bit set: a sorted list of the 64-bit words
 // that are not zero. What a register holds is a dense bit set. So testing a range against a
 // register takes one `and` for every 64 points, which is 32 instructions.
-#ifndef ISELC_REGALLOC_RANGE_H
-#define ISELC_REGALLOC_RANGE_H
+#ifndef ISELC_SUPPORT_RANGE_H
+#define ISELC_SUPPORT_RANGE_H
 
 #include "support/array.h"
 
