@@ -1,6 +1,6 @@
-// Sets of points in a function. A live range is a sparse bit set: a sorted list of the 64-bit words
-// that are not zero. What a register holds is a dense bit set. So testing a range against a
-// register takes one `and` for every 64 points, which is 32 instructions.
+// Sets of numbered points in a function. A range, such as where a value is live, is a sparse bit
+// set: a sorted list of the 64-bit words that are not zero. What a register holds is a dense bit
+// set. So testing a range against a register takes one `and` for every 64 points.
 #ifndef ISELC_SUPPORT_RANGE_H
 #define ISELC_SUPPORT_RANGE_H
 

@@ -2,56 +2,66 @@
 // lifetime.end. Two conflict if one starts where the other may be alive. From the largest down,
 // each joins the first group in which it conflicts with none.
 //
+// The markers at which a conflict can arise are numbered, and called points. An alloca has two
+// sparse sets of them: its own, and those at which it may be alive. The second is found by walking
+// forwards from its starts to its ends, so a short life costs little in a function of any size.
+//
 // That reasoning needs every path to be in the flow graph. The path by which setjmp returns again
 // is not, so a function that calls it shares nothing.
 #include "lower/function/lifetimes.h"
 #include "lower/helpers/block_memory.h"
 #include "lower/values/values.h"
 #include "machine/hardening.h"
+#include "support/limits.h"
+#include "support/range.h"
 #include "support/sort.h"
 
-// Past these, the work would not be linear. The other allocas keep memory of their own.
-enum { MOST_ALLOCAS = 1024, MOST_ROUNDS = 8 };
+// The budget for the walks, in edges followed and words of points. Once it is spent, an alloca
+// whose walk takes more than SHORT_WALK keeps memory of its own.
+enum { EFFORT_FOR_EACH_INSTRUCTION = 16, SPARE_EFFORT = 500000, SHORT_WALK = 64 };
+// An alloca tries to join this many groups, and otherwise starts a new one.
+enum { GROUPS_TRIED = 64 };
 
 #define NONE UINT32_MAX
 
 typedef struct Marker {
-    uint32_t alloca; // its number
+    BlockId block;
+    Point point;   // its own if it is one, or else the next
+    uint32_t next; // the alloca's next marker, or NONE
     bool starts;
 } Marker;
+
+// The life of an alloca, or those of a group.
+typedef struct Life {
+    Range own, alive;
+} Life;
+
+typedef struct Alloca {
+    ValueId id;
+    uint32_t first_marker, last_marker; // NONE if it has none
+} Alloca;
+
+// What the walk of one alloca knows of a block. The first two are alloca numbers.
+typedef struct Visit {
+    uint32_t entered_by, marked_by;
+    uint32_t first_marker; // of `marked_by` in the block
+} Visit;
 
 typedef struct Lifetimes {
     const Function *function;
     Arena *arena;
     bool ends_write; // so that they conflict with whatever is alive, as starts do
-    IndexArray allocas;
+    ARRAY(Alloca) allocas;
     uint32_t *numbers; // of the entry block's instructions, or NONE
     ARRAY(Marker) markers;
-    uint32_t *first_markers; // of each block, and one more
+    Point point_count;
+    Point *first_points; // of each block, and one more
 
-    // Sets of allocas, each of `word_count` words.
-    uint32_t word_count;
-    uint64_t *alive;     // for each block, on entry
-    uint64_t *conflicts; // for each alloca
+    Visit *visits;         // of each block
+    IndexArray leaving;    // the blocks whose ends the walk has reached and not yet gone on from
+    ARRAY(SortItem) spans; // of the walk: the first point and the last
+    int64_t effort_left;
 } Lifetimes;
-
-static uint64_t *set_at(const Lifetimes *lifetimes, uint64_t *sets, uint32_t index) {
-    return sets + (size_t)index * lifetimes->word_count;
-}
-
-static bool set_has(const uint64_t *set, uint32_t member) {
-    return set[member / 64] >> member % 64 & 1;
-}
-
-// Returns whether the set grew.
-static bool set_unite(const Lifetimes *lifetimes, uint64_t *set, const uint64_t *other) {
-    uint64_t added = 0;
-    for (uint32_t word = 0; word < lifetimes->word_count; word++) {
-        added |= other[word] & ~set[word];
-        set[word] |= other[word];
-    }
-    return added;
-}
 
 // ---- Markers ----
 
@@ -72,10 +82,10 @@ static void number_allocas(Lifetimes *lifetimes, uint32_t alignment) {
     for (ValueId id = entry->first_instruction; id < entry->end_instruction; id++) {
         const Instruction *alloca = &function->instructions.items[id];
         if (alloca->opcode != IR_ALLOCA || alloca->alignment_log2 > floor_log2(alignment) ||
-            size_of(function, alloca) > INT32_MAX || lifetimes->allocas.count == MOST_ALLOCAS)
+            size_of(function, alloca) > INT32_MAX)
             continue;
         lifetimes->numbers[id] = lifetimes->allocas.count;
-        array_push(lifetimes->arena, &lifetimes->allocas, id);
+        array_push(lifetimes->arena, &lifetimes->allocas, (Alloca){id, NONE, NONE});
     }
 }
 
@@ -100,8 +110,20 @@ void fill_marked_alloca_with_junk(Builder *builder, const Instruction *call) {
                         dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
 }
 
+static void add_marker(Lifetimes *lifetimes, Alloca *alloca, BlockId block, bool starts) {
+    uint32_t index = lifetimes->markers.count;
+    array_push(lifetimes->arena, &lifetimes->markers,
+               (Marker){block, lifetimes->point_count, NONE, starts});
+    lifetimes->point_count += starts || lifetimes->ends_write;
+    if (alloca->first_marker == NONE)
+        alloca->first_marker = index;
+    else
+        lifetimes->markers.items[alloca->last_marker].next = index;
+    alloca->last_marker = index;
+}
+
 // False if the call is a marker that may stand for any alloca.
-static bool note_marker(Lifetimes *lifetimes, const Instruction *call) {
+static bool note_marker(Lifetimes *lifetimes, BlockId block, const Instruction *call) {
     const Function *function = lifetimes->function;
     const Global *callee = call_direct_callee(function, call);
     if (!is_marker(callee))
@@ -109,116 +131,164 @@ static bool note_marker(Lifetimes *lifetimes, const Instruction *call) {
     ValueId marked = instruction_operands(function, call)[1];
     if (value_is_constant(marked))
         return true;
-    if (marked < function->blocks.items[0].end_instruction && lifetimes->numbers[marked] != NONE)
-        array_push(
-            lifetimes->arena, &lifetimes->markers,
-            (Marker){lifetimes->numbers[marked], callee->intrinsic == INTRINSIC_LIFETIME_START});
+    if (marked < function->blocks.items[0].end_instruction && lifetimes->numbers[marked] != NONE &&
+        flow_is_reachable(&function->flow, block))
+        add_marker(lifetimes, &lifetimes->allocas.items[lifetimes->numbers[marked]], block,
+                   callee->intrinsic == INTRINSIC_LIFETIME_START);
     return function->instructions.items[marked].opcode == IR_ALLOCA;
 }
 
 // False if they do not allow any sharing.
 static bool find_markers(Lifetimes *lifetimes) {
     const Function *function = lifetimes->function;
-    uint32_t *first = lifetimes->first_markers =
-        arena_new(lifetimes->arena, uint32_t, function->blocks.count + 1);
+    Point *first = lifetimes->first_points =
+        arena_new(lifetimes->arena, Point, function->blocks.count + 1);
     array_for_each (block, &function->blocks) {
-        *first++ = lifetimes->markers.count;
+        *first++ = lifetimes->point_count;
         for (ValueId id = block->first_instruction; id < block->end_instruction; id++) {
             const Instruction *call = &function->instructions.items[id];
             if ((call->opcode == IR_CALL || call->opcode == IR_INVOKE) &&
-                (call_may_return_twice(function, call) || !note_marker(lifetimes, call)))
+                (call_may_return_twice(function, call) ||
+                 !note_marker(lifetimes, (BlockId)(block - function->blocks.items), call)))
                 return false;
         }
     }
-    *first = lifetimes->markers.count;
+    *first = lifetimes->point_count;
     return lifetimes->markers.count > 2;
 }
 
-// ---- Conflicts ----
+// ---- Lives ----
 
-// Carries the set of live allocas through the block and on to its successors, noting conflicts on
-// the way. Returns whether the set of a block that this round has already passed has grown.
-static bool flow_through(Lifetimes *lifetimes, BlockId id) {
-    const FlowGraph *flow = &lifetimes->function->flow;
-    uint64_t alive[MOST_ALLOCAS / 64];
-    memcpy(alive, set_at(lifetimes, lifetimes->alive, id), lifetimes->word_count * sizeof *alive);
-    for (uint32_t at = lifetimes->first_markers[id]; at < lifetimes->first_markers[id + 1]; at++) {
-        Marker marker = lifetimes->markers.items[at];
-        uint64_t bit = UINT64_C(1) << marker.alloca % 64;
-        alive[marker.alloca / 64] = (alive[marker.alloca / 64] & ~bit) | (marker.starts ? bit : 0);
-        if (marker.starts || lifetimes->ends_write)
-            set_unite(lifetimes, set_at(lifetimes, lifetimes->conflicts, marker.alloca), alive);
+// The alloca is alive in the block from the point `first` on, until its marker `until`. If that is
+// NONE, it is alive until the end of the block, and the walk is to go on from there.
+static void live_through(Lifetimes *lifetimes, BlockId block, Point first, uint32_t until) {
+    Point end =
+        until == NONE ? lifetimes->first_points[block + 1] : lifetimes->markers.items[until].point;
+    if (first < end) {
+        array_push(lifetimes->arena, &lifetimes->spans, sort_item(first, end - 1));
+        lifetimes->effort_left -= (end - first) / 64;
     }
-    bool must_repeat = false;
-    for (uint32_t edge = flow->first_edge[id]; edge < flow->first_edge[id + 1]; edge++) {
-        BlockId target = flow->edge_targets[edge];
-        must_repeat |= set_unite(lifetimes, set_at(lifetimes, lifetimes->alive, target), alive) &&
-                       flow->blocks[target].position <= flow->blocks[id].position;
-    }
-    return must_repeat;
+    if (until == NONE)
+        array_push(lifetimes->arena, &lifetimes->leaving, block);
 }
 
-// A forward data-flow analysis. False if it has not settled within MOST_ROUNDS.
-static bool find_conflicts(Lifetimes *lifetimes) {
-    const FlowGraph *flow = &lifetimes->function->flow;
-    size_t words = lifetimes->word_count =
-        (uint32_t)divide_rounding_up(lifetimes->allocas.count, 64);
-    lifetimes->alive = arena_zeroed(lifetimes->arena, uint64_t, words * flow->block_count);
-    lifetimes->conflicts =
-        arena_zeroed(lifetimes->arena, uint64_t, words * lifetimes->allocas.count);
-    bool must_repeat = true;
-    for (int round = 0; must_repeat && round < MOST_ROUNDS; round++) {
-        must_repeat = false;
-        for (uint32_t position = 0; position < flow->order_count; position++)
-            must_repeat |= flow_through(lifetimes, flow->order[position]);
+// Begins the alloca's walk at each of its starts, and notes where its markers are.
+static void begin_walk(Lifetimes *lifetimes, uint32_t number, Range *own) {
+    const Marker *markers = lifetimes->markers.items;
+    lifetimes->spans.count = lifetimes->leaving.count = 0;
+    for (uint32_t at = lifetimes->allocas.items[number].first_marker; at != NONE;
+         at = markers[at].next) {
+        Marker marker = markers[at];
+        Visit *visit = &lifetimes->visits[marker.block];
+        if (visit->marked_by != number)
+            *visit = (Visit){NONE, number, at};
+        if (marker.starts || lifetimes->ends_write)
+            range_append(lifetimes->arena, own, marker.point / 64, point_bit(marker.point));
+        bool is_last = marker.next == NONE || markers[marker.next].block != marker.block;
+        if (marker.starts)
+            live_through(lifetimes, marker.block, marker.point, is_last ? NONE : marker.next);
     }
-    return !must_repeat;
+}
+
+static void enter_successors(Lifetimes *lifetimes, uint32_t number, BlockId block) {
+    const FlowGraph *flow = &lifetimes->function->flow;
+    for (uint32_t edge = flow->first_edge[block]; edge < flow->first_edge[block + 1]; edge++) {
+        BlockId target = flow->edge_targets[edge];
+        Visit *visit = &lifetimes->visits[target];
+        if (visit->entered_by == number)
+            continue;
+        visit->entered_by = number;
+        live_through(lifetimes, target, lifetimes->first_points[target],
+                     visit->marked_by == number ? visit->first_marker : NONE);
+    }
+}
+
+// False if the alloca never starts, or if its walk is too long for what is left of the budget.
+static bool find_life(Lifetimes *lifetimes, uint32_t number, Life *life) {
+    const uint32_t *first_edge = lifetimes->function->flow.first_edge;
+    lifetimes->effort_left = MAX(lifetimes->effort_left, SHORT_WALK);
+    begin_walk(lifetimes, number, &life->own);
+    while (lifetimes->leaving.count && lifetimes->effort_left >= 0) {
+        BlockId block = array_pop(&lifetimes->leaving);
+        lifetimes->effort_left -= first_edge[block + 1] - first_edge[block];
+        if (lifetimes->effort_left >= 0)
+            enter_successors(lifetimes, number, block);
+    }
+    if (lifetimes->effort_left < 0) {
+        note_limit(LIMIT_LIFETIMES);
+        return false;
+    }
+    sort_items(lifetimes->spans.items, lifetimes->spans.count, lifetimes->arena);
+    array_for_each (span, &lifetimes->spans) {
+        Point first = sort_key(*span), last = sort_value(*span);
+        for (uint32_t word = first / 64; word <= last / 64; word++)
+            range_append(lifetimes->arena, &life->alive, word, span_mask(word, first, last));
+    }
+    return life->alive.count;
 }
 
 // ---- Groups ----
 
 typedef struct Group {
     ValueId leader;
-    uint64_t members[MOST_ALLOCAS / 64], conflicts[MOST_ALLOCAS / 64];
+    Life life;
 } Group;
 
-static bool can_join(const Lifetimes *lifetimes, const Group *group, uint32_t number) {
-    const uint64_t *conflicts = set_at(lifetimes, lifetimes->conflicts, number);
-    for (uint32_t word = 0; word < lifetimes->word_count; word++)
-        if (conflicts[word] & group->members[word])
-            return false;
-    return !set_has(group->conflicts, number);
+typedef ARRAY(Group) Groups;
+
+// The index of a group that the life does not conflict with, or else the count of groups. If there
+// are too many to try, the search starts at the one that the last alloca joined, since allocas that
+// are alive together tend to be declared together.
+static uint32_t find_group(const Groups *groups, const Life *life, uint32_t latest) {
+    uint32_t at = groups->count > GROUPS_TRIED ? latest : 0;
+    for (uint32_t left = MIN(groups->count, GROUPS_TRIED); left; left--) {
+        const Life *taken = &groups->items[at].life;
+        if (!ranges_overlap(&taken->alive, &life->own) &&
+            !ranges_overlap(&taken->own, &life->alive))
+            return at;
+        at = at + 1 == groups->count ? 0 : at + 1;
+    }
+    return groups->count;
 }
 
 // Greedy colouring of the conflict graph, largest alloca first. Returns the leader of each alloca's
 // group, or NULL if no group has two members.
-static const ValueId *form_groups(const Lifetimes *lifetimes) {
+static const ValueId *form_groups(Lifetimes *lifetimes) {
     const Function *function = lifetimes->function;
-    SortItem *order = arena_new(lifetimes->arena, SortItem, lifetimes->allocas.count);
-    uint32_t count = 0;
-    // An alloca that ever starts conflicts with itself.
-    for (uint32_t number = 0; number < lifetimes->allocas.count; number++) {
-        const Instruction *alloca = &function->instructions.items[lifetimes->allocas.items[number]];
-        if (set_has(set_at(lifetimes, lifetimes->conflicts, number), number))
-            order[count++] = sort_item(~(uint32_t)size_of(function, alloca), number);
+    Arena *arena = lifetimes->arena;
+    uint32_t count = lifetimes->allocas.count;
+    SortItem *order = arena_new(arena, SortItem, count);
+    for (uint32_t number = 0; number < count; number++) {
+        ValueId id = lifetimes->allocas.items[number].id;
+        order[number] =
+            sort_item(~(uint32_t)size_of(function, &function->instructions.items[id]), number);
     }
-    sort_items(order, count, lifetimes->arena);
+    sort_items(order, count, arena);
 
-    ValueId *leaders = arena_indices(lifetimes->arena, function->blocks.items[0].end_instruction);
-    ARRAY(Group) groups = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t number = sort_value(order[i]), at = 0;
-        while (at < groups.count && !can_join(lifetimes, &groups.items[at], number))
-            at++;
-        if (at == groups.count)
-            array_push(lifetimes->arena, &groups,
-                       (Group){.leader = lifetimes->allocas.items[number]});
-        Group *group = &groups.items[at];
-        group->members[number / 64] |= UINT64_C(1) << number % 64;
-        set_unite(lifetimes, group->conflicts, set_at(lifetimes, lifetimes->conflicts, number));
-        leaders[lifetimes->allocas.items[number]] = group->leader;
+    lifetimes->visits = arena_new(arena, Visit, function->blocks.count);
+    for (BlockId id = 0; id < function->blocks.count; id++)
+        lifetimes->visits[id] = (Visit){NONE, NONE, NONE};
+    lifetimes->effort_left =
+        (int64_t)function->instructions.count * EFFORT_FOR_EACH_INSTRUCTION + SPARE_EFFORT;
+    ValueId *leaders = arena_indices(arena, function->blocks.items[0].end_instruction);
+    Groups groups = {0};
+    bool shares = false;
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        ValueId id = lifetimes->allocas.items[sort_value(order[i])].id;
+        Life life = {0};
+        if (!find_life(lifetimes, sort_value(order[i]), &life))
+            continue;
+        at = find_group(&groups, &life, at);
+        if (at == groups.count) {
+            array_push(arena, &groups, (Group){id, life});
+        } else {
+            range_unite(arena, &groups.items[at].life.own, &life.own);
+            range_unite(arena, &groups.items[at].life.alive, &life.alive);
+            shares = true;
+        }
+        leaders[id] = groups.items[at].leader;
     }
-    return groups.count < count ? leaders : NULL;
+    return shares ? leaders : NULL;
 }
 
 const ValueId *share_allocas(const Builder *builder) {
@@ -227,7 +297,5 @@ const ValueId *share_allocas(const Builder *builder) {
                            .arena = dag->arena,
                            .ends_write = dag->machine->compilation->options->fills_junk};
     number_allocas(&lifetimes, machine_hardening(dag->machine)->slot_alignment);
-    return lifetimes.allocas.count > 1 && find_markers(&lifetimes) && find_conflicts(&lifetimes)
-               ? form_groups(&lifetimes)
-               : NULL;
+    return lifetimes.allocas.count > 1 && find_markers(&lifetimes) ? form_groups(&lifetimes) : NULL;
 }

@@ -102,4 +102,31 @@ define i32 @main() {{
 }}"""
 
 
+def lifetimes(n):
+    """N buffers, each alive with the next 99 and checked as it dies. A block lies between any two."""
+    yield "define i32 @f() noinline {"
+    yield from (f"%a{i} = alloca [16 x i32]" for i in range(n))
+    for i in range(n + 99):
+        if i < n:
+            yield f"call void @llvm.lifetime.start.p0(ptr %a{i})\nstore volatile i32 {i}, ptr %a{i}"
+        if i >= 99:
+            yield f"%v{i} = load volatile i32, ptr %a{i - 99}\ncall void @llvm.lifetime.end.p0(ptr %a{i - 99})"
+            yield f"%c{i} = icmp eq i32 %v{i}, {i - 99}\nbr i1 %c{i}, label %b{i}, label %wrong\nb{i}:"
+    yield "ret i32 0\nwrong:\nret i32 1\n}"
+    yield "define i32 @main() {\n%status = call i32 @f()\nret i32 %status\n}"
+
+
+def endless_lifetimes(n):
+    """N bytes that live to the end, across N blocks, each of which has a buffer of its own."""
+    yield "define i32 @main() {"
+    yield from (f"%long{i} = alloca i8\n%short{i} = alloca [256 x i8]" for i in range(n))
+    for i in range(n):
+        yield f"call void @llvm.lifetime.start.p0(ptr %long{i})\nstore volatile i8 0, ptr %long{i}"
+        yield f"call void @llvm.lifetime.start.p0(ptr %short{i})\nstore volatile i8 1, ptr %short{i}"
+        yield f"call void @llvm.lifetime.end.p0(ptr %short{i})"
+        yield f"%v{i} = load volatile i8, ptr %long{i // 2}\n%c{i} = icmp eq i8 %v{i}, 0"
+        yield f"br i1 %c{i}, label %b{i}, label %wrong\nb{i}:"
+    yield "ret i32 0\nwrong:\nret i32 1\n}"
+
+
 print("\n".join(globals()[sys.argv[1]](int(sys.argv[2]))))
