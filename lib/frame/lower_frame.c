@@ -62,12 +62,13 @@ static bool mentions_frame(const MachineBlock *block) {
 
 // For a convention in which the callee pops its stack arguments. A tail call leaves its own
 // arguments for its callee to pop; their size is its last operand.
-static void pop_arguments(MachineFunction *machine, const MachineInstruction *exit) {
+static void pop_arguments(MachineFunction *machine, MachineInstruction *exit) {
+    const FrameHooks *hooks = machine->abi->frame;
     int64_t bytes = machine->signature.arguments.stack_size + machine->frame.tail_room;
     if (exit->properties & PROPERTY_CALLS)
         bytes -= exit->operands[exit->operand_count - 1].value;
-    if (bytes)
-        machine->abi->frame->shift_stack(machine, bytes);
+    if (bytes && !(hooks->pop_in_return && hooks->pop_in_return(machine, exit, bytes)))
+        hooks->shift_stack(machine, bytes);
 }
 
 // Lowers the stack pointer to make room for a tail call that has more stack arguments than this

@@ -7,10 +7,10 @@
 // that this one dominates. An epilogue goes before each return among them, and on each edge that
 // leaves them.
 //
-// A block needs the frame if it makes a call, or names a slot or a register that the prologue
-// saves. Once a local variable's address has been taken, two more kinds of block do: one that
-// accesses memory, which may be that variable, and one in a loop, which may be waiting for a signal
-// handler or another thread to use the variable.
+// A block needs the frame if it makes a call, moves the stack pointer, or names a slot or a
+// register that the prologue saves. Once a local variable's address has been taken, two more kinds
+// of block do: one that accesses memory, which may be that variable, and one in a loop, which may
+// be waiting for a signal handler or another thread to use the variable.
 #include "frame/shrink_wrap.h"
 
 // The prologue moves only to a block that at most this share of the calls reach.
@@ -30,6 +30,12 @@ static UnitSet frame_bases(const MachineFunction *machine) {
                : bases;
 }
 
+// An instruction that sets the stack pointer need not name it, but does have effects.
+static bool may_move_stack_pointer(const MachineFunction *machine,
+                                   const MachineInstruction *instruction) {
+    return machine->frame.has_dynamic_size && (instruction->properties & PROPERTY_EFFECTS);
+}
+
 static bool needs_frame(const MachineFunction *machine, const MachineBlock *block) {
     UnitSet framed = units_union(machine->frame.must_save, frame_bases(machine));
     if (block->landing_pad)
@@ -37,6 +43,7 @@ static bool needs_frame(const MachineFunction *machine, const MachineBlock *bloc
     for_each_instruction (instruction, block) {
         if (is_non_tail_call(instruction) || instruction->opcode == MACHINE_INLINE_ASM ||
             instruction->opcode == MACHINE_STACK_MAP ||
+            may_move_stack_pointer(machine, instruction) ||
             units_overlap(framed, units_named(machine, instruction)))
             return true;
         for_each_operand (operand, instruction)
@@ -180,7 +187,7 @@ static bool is_worth_wrapping(const MachineFunction *machine) {
            machine->frame.size > machine->abi->frame->entry_frame_size &&
            machine->frame.size <= LARGEST_WRAPPED_FRAME && !machine->frame.pins_prologue &&
            !machine->frame.tail_room && !machine->frame.returns_twice &&
-           !machine->frame.has_dynamic_size && !needs_frame(machine, &machine->blocks.items[0]);
+           !needs_frame(machine, &machine->blocks.items[0]);
 }
 
 // Whether the prologue or epilogue `code` can run in the middle of the function. There, a

@@ -37,6 +37,8 @@ typedef struct FrameHooks {
     // Where callees pop their arguments: adds to the stack pointer, outside the frame, and takes
     // along what the call pushed.
     void (*shift_stack)(MachineFunction *machine, int64_t bytes);
+    // Optional. Makes the return instruction do that itself, or returns false.
+    bool (*pop_in_return)(MachineFunction *machine, MachineInstruction *exit, int64_t bytes);
     // Emits the instruction with operand `index`, a slot, turned into a register and an offset. If
     // that is out of reach it may use a reserved register, and must leave the flags alone.
     void (*resolve_slot)(MachineFunction *machine, MachineInstruction *instruction, unsigned index);

@@ -3,6 +3,7 @@
 // zone, under the stack pointer.
 #include "frame/place_slots.h"
 #include "machine/hardening.h"
+#include "machine/sleds.h"
 #include "x86_64/hooks.h"
 
 enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, MAX_UNROLLED_PROBES = 8 };
@@ -361,6 +362,20 @@ static void shift_stack(MachineFunction *machine, int64_t bytes) {
     frame_note_address(machine, REG_RSP, WORD);
 }
 
+// A hardened or traced return has no form that pops.
+static bool pop_in_return(MachineFunction *machine, MachineInstruction *exit, int64_t bytes) {
+    if (exit->opcode != I_RET || bytes > UINT16_MAX || machine_may_be_traced(machine) ||
+        machine_hardening(machine)->returns_by_thunk ||
+        (machine->features & FEATURE_HARDEN_SLS_RET))
+        return false;
+    MachineOperand amount = operand_immediate(bytes);
+    machine->origin = exit->origin;
+    machine_emit_with(machine, I_RET_POP, &amount, exit->operands, exit->operand_count)
+        ->annotation = exit->annotation;
+    *exit = array_pop(&machine->emitted);
+    return true;
+}
+
 static void emit_epilogue(MachineFunction *machine) {
     transfer_vectors(machine, RESTORING);
     Pushes pushes = find_pushes(machine);
@@ -426,5 +441,6 @@ const FrameHooks x86_64_frame = {
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,
     .shift_stack = shift_stack,
+    .pop_in_return = pop_in_return,
     .resolve_slot = resolve_slot,
 };

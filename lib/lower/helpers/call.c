@@ -7,6 +7,7 @@
 #include "lower/helpers/parts.h"
 #include "lower/helpers/segments.h"
 #include "lower/helpers/stack_pointer.h"
+#include "lower/helpers/target_nodes.h"
 #include "machine/hardening.h"
 
 static bool is_by_value(const AbiValue *value) {
@@ -192,12 +193,19 @@ static Area area_for(MachineFunction *machine, const CallDescription *call) {
     return (Area){SLOT_INCOMING, start};
 }
 
-// Takes back the room that the callee popped. Until then only the frame pointer finds the slots.
+// Takes back the room that the callee popped. Until then only the frame pointer finds the slots. So
+// it is for an unwinder during the call, since a tail call there may have moved the arguments.
 static void undo_pop(Dag *dag, int64_t bytes) {
     Frame *frame = &dag->machine->frame;
     frame->has_dynamic_size = frame->keeps_frame_pointer = true;
     if (bytes == 0)
         return;
+    MachineOpcode lower = find_own_instruction(dag, "lower_stack", VT_VOID);
+    if (lower) {
+        NodeId amount = dag_constant(dag, VT_I32, bytes);
+        dag_instruction(dag, lower, VT_VOID, &amount, 1);
+        return;
+    }
     NodeId raised = dag_read_register(dag, dag->abi->frame->stack_pointer);
     dag_unary(dag, OP_SET_STACK_POINTER, VT_VOID, dag_binary_constant(dag, OP_ADD, raised, -bytes));
 }
