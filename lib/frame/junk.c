@@ -10,8 +10,8 @@
 #include "machine/live_units.h"
 
 // Each block overwrites the words next to the red zone. Where the frame comes or goes, all that it
-// covers is overwritten too, as far as a late prologue may have put one.
-enum { WORDS_IN_EACH_BLOCK = 4, MOST_STACK_BYTES = LARGEST_WRAPPED_FRAME - 8 };
+// covers is overwritten too, up to a page.
+enum { WORDS_IN_EACH_BLOCK = 4, MOST_STACK_BYTES = 4096 - 8 };
 enum { MOST_CLASSES = 32, VARIETIES = 15 };
 
 typedef struct Filler {

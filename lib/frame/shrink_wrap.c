@@ -13,8 +13,13 @@
 // be waiting for a signal handler or another thread to use the variable.
 #include "frame/shrink_wrap.h"
 
+#include "machine/hardening.h"
+
 // The prologue moves only to a block that at most this share of the calls reach.
 static const float GREATEST_SHARE = 0.95F;
+// The prologue of a larger frame stays at the entry, since it may need registers that are free only
+// there: to probe the stack, or to hold the frame's size.
+enum { LARGEST_PROBED_FRAME = 4096, LARGEST_FRAME = 1 << 23 };
 
 static UnitSet units_named(const MachineFunction *machine, const MachineInstruction *instruction) {
     return units_union(machine_units_read(machine, instruction),
@@ -180,12 +185,13 @@ static void add_exits(MachineFunction *machine, const FlowGraph *flow, BlockId t
     }
 }
 
-// The quick tests that rule out most functions before any analysis. A large frame is among them,
-// since its prologue may probe the stack with registers that are free only on entry.
+// The quick tests that rule out most functions before any analysis.
 static bool is_worth_wrapping(const MachineFunction *machine) {
+    uint64_t largest =
+        machine_hardening(machine)->probe_interval ? LARGEST_PROBED_FRAME : LARGEST_FRAME;
     return machine_applies(machine, OPTIMIZE_SHRINK_WRAPPING) && machine->blocks.count > 2 &&
            machine->frame.size > machine->abi->frame->entry_frame_size &&
-           machine->frame.size <= LARGEST_WRAPPED_FRAME && !machine->frame.pins_prologue &&
+           machine->frame.size <= largest && !machine->frame.pins_prologue &&
            !machine->frame.tail_room && !machine->frame.returns_twice &&
            !needs_frame(machine, &machine->blocks.items[0]);
 }

@@ -4,8 +4,6 @@
 
 #include "machine/machine.h"
 
-enum { LARGEST_WRAPPED_FRAME = 4096 };
-
 typedef struct FramePlan {
     BlockId prologue_block; // NO_BLOCK if there is no prologue
     BlockId first_exit;     // the blocks from here on are jumps that need an epilogue first

@@ -9,8 +9,9 @@
 
 #include "support/array.h"
 
-// Deeper loops are taken to run once, which keeps the work linear.
-enum { DEEPEST_WEIGHED_LOOP = 10 };
+// A loop with this many levels of loops inside it is taken to run once, which keeps the work
+// linear. The inner loops are the ones that matter.
+enum { WEIGHED_LEVELS = 10 };
 // Flow goes round irreducible cycles at most this often, or until only this share is still in them.
 enum { MOST_SWEEPS = 32 };
 static const float NEGLIGIBLE_FLOW = 0.02F;
@@ -157,11 +158,17 @@ void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *
                         .probabilities = probabilities,
                         .iterations = arena_new(arena, float, graph->block_count),
                         .strayed = arena_zeroed(arena, float, graph->block_count)};
+    uint32_t *levels_inside = arena_zeroed(arena, uint32_t, graph->block_count);
     for (uint32_t position = graph->order_count; position-- > 0;) {
         BlockId id = graph->order[position];
         const FlowBlock *block = &graph->blocks[id];
         flow.iterations[id] = 1;
-        if (block->loop == id && block->loop_depth <= DEEPEST_WEIGHED_LOOP) {
+        if (block->loop != id)
+            continue;
+        if (block->outer_loop != NO_BLOCK)
+            levels_inside[block->outer_loop] =
+                MAX(levels_inside[block->outer_loop], levels_inside[id] + 1);
+        if (levels_inside[id] < WEIGHED_LEVELS) {
             float leaving = 1 - propagate(&flow, position, block->loop_end);
             flow.iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
         }

@@ -3,6 +3,8 @@
 // turns each terminator into the jumps that its position needs, aligns loops, and relaxes branches.
 #include "layout/layout.h"
 
+#include "support/limits.h"
+
 // The most instructions that tail duplication copies. An interpreter's dispatch, which ends in a
 // computed jump, may be longer, since the processor predicts each copy of that jump separately.
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 24 };
@@ -135,6 +137,8 @@ static void duplicate_tail(MachineFunction *machine, BlockId id, BlockId next) {
             copy_target(machine, id);
     } else if (is_worth_copying(machine, block, next)) {
         copy_target(machine, id);
+    } else if (ends_in_computed_jump(&machine->blocks.items[block->edges[0].target])) {
+        note_limit(LIMIT_DISPATCH);
     }
 }
 

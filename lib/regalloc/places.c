@@ -3,7 +3,7 @@
 
 #include "support/sort.h"
 
-// A web tries to share one of this many of the latest slots, and otherwise gets a new one.
+// A web tries to share one of this many slots, and otherwise gets a new one.
 enum { SLOTS_TRIED = 64 };
 
 typedef struct SharedSlot {
@@ -11,7 +11,10 @@ typedef struct SharedSlot {
     Range taken; // the points at which some web that has the slot is live
 } SharedSlot;
 
-typedef ARRAY(SharedSlot) SharedSlots;
+typedef struct SharedSlots {
+    ARRAY(SharedSlot) all;
+    uint32_t latest; // the index of the one that was last given out
+} SharedSlots;
 
 // Fills in web->places from those of the web's bundles that have registers.
 static void index_bundles(Allocator *allocator, Web *web) {
@@ -79,21 +82,26 @@ static bool needs_slot(Web *web) {
 
 // Stack slot colouring, by first fit: webs that are never live at the same point share a slot. They
 // do not in a function that calls setjmp, where a slot may be read again after its web seems dead.
+// If there are too many slots to try, the search goes round from the latest, since webs come in the
+// order of their definitions and the next slot has been taken for longest.
 static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     MachineFunction *machine = allocator->machine;
     uint32_t size = class_of_web(allocator, web)->spill_size;
-    uint32_t tried = machine->frame.returns_twice ? 0 : MIN(slots->count, SLOTS_TRIED);
-    for (uint32_t i = slots->count - tried; i < slots->count; i++) {
-        SharedSlot *shared = &slots->items[i];
+    uint32_t count = slots->all.count, at = count > SLOTS_TRIED ? slots->latest : 0;
+    for (uint32_t left = machine->frame.returns_twice ? 0 : MIN(count, SLOTS_TRIED); left; left--) {
+        SharedSlot *shared = &slots->all.items[at];
         if (machine->frame.slots.items[shared->slot].size == size &&
             !ranges_overlap(&shared->taken, &web->whole.range)) {
             range_unite(allocator->arena, &shared->taken, &web->whole.range);
             web->slot = shared->slot;
+            slots->latest = at;
             return;
         }
+        at = at + 1 == count ? 0 : at + 1;
     }
     web->slot = new_spill_slot(machine, web->class_id) - FIRST_SLOT_PLACE;
-    array_push(allocator->arena, slots,
+    slots->latest = count;
+    array_push(allocator->arena, &slots->all,
                (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
 }
 

@@ -10,6 +10,7 @@
 // clang-format off
 // X(name, description). -stats prints the description after "N functions".
 #define LIMITS(X) \
+    X(DISPATCH, "in which handlers share an indirect jump, since the code before it cannot be copied") \
     X(LIFETIMES, "with so many long-lived allocas that some were given memory of their own") \
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
     X(DEBUG_SCOPES, "in which deeply nested scopes are shown to cover some outer code") \

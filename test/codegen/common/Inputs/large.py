@@ -129,4 +129,49 @@ def endless_lifetimes(n):
     yield "ret i32 0\nwrong:\nret i32 1\n}"
 
 
+def phases(n):
+    """N times over, 150 values are live at once."""
+    yield "@zero = global i32 0\ndefine i32 @main() {"
+    for phase in range(n):
+        yield from (f"%v{phase}.{i} = load volatile i32, ptr @zero" for i in range(150))
+        yield from (f"store volatile i32 %v{phase}.{i}, ptr @zero" for i in range(150))
+    yield "ret i32 %v0.0\n}"
+
+
+def nest(n):
+    """Loops nested N deep."""
+    yield "define void @f(ptr %p) {\nbr label %head0"
+    yield from (f"head{i}:\nstore volatile i8 0, ptr %p\nbr label %head{i + 1}" for i in range(n))
+    yield f"head{n}:\nbr label %latch{n - 1}"
+    for i in reversed(range(n)):
+        yield f"latch{i}:\n%more{i} = load volatile i1, ptr %p\nbr i1 %more{i}, label %head{i}, label %latch{i - 1}"
+    yield "latch-1:\nret void\n}"
+
+
+def buffer(n):
+    """A buffer of N bytes, which only a rare path needs. Every argument is live on that path."""
+    yield f"""define i32 @f(i32 %a, i32 %b, i32 %c, i32 %d) noinline {{
+  %buffer = alloca [{n} x i8]
+  %is_common = icmp eq i32 %a, 0
+  br i1 %is_common, label %common, label %rare
+common:
+  ret i32 %b
+rare:
+  %end = getelementptr i8, ptr %buffer, i32 {n - 4}
+  store volatile i32 %a, ptr %buffer
+  store volatile i32 %b, ptr %end
+  %x = load volatile i32, ptr %buffer
+  %y = load volatile i32, ptr %end
+  %left = add i32 %x, %y
+  %right = add i32 %c, %d
+  %difference = sub i32 %left, %right
+  ret i32 %difference
+}}
+define i32 @main() {{
+  %zero = call i32 @f(i32 0, i32 0, i32 1, i32 1)
+  %status = call i32 @f(i32 3, i32 4, i32 7, i32 %zero)
+  ret i32 %status
+}}"""
+
+
 print("\n".join(globals()[sys.argv[1]](int(sys.argv[2]))))
