@@ -161,7 +161,8 @@ static bool find_markers(Lifetimes *lifetimes) {
 
 // The alloca is alive in the block from the point `first` on, until its marker `until`. If that is
 // NONE, it is alive until the end of the block, and the walk is to go on from there.
-static void live_through(Lifetimes *lifetimes, BlockId block, Point first, uint32_t until) {
+static ALWAYS_INLINE void live_through(Lifetimes *lifetimes, BlockId block, Point first,
+                                       uint32_t until) {
     Point end =
         until == NONE ? lifetimes->first_points[block + 1] : lifetimes->markers.items[until].point;
     if (first < end) {
