@@ -53,6 +53,8 @@ static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step
     SWAP(tied->index, other->index);
     // The tied operand is read in the gap, and the other one point later.
     range_remove(&second->range, use_point(step));
+    if (range_contains(&first->range, use_point(step)))
+        return; // it lives on, and copying its range at each such use would be quadratic
     RangeChunk added = {point_bit(use_point(step)), use_point(step) / 64};
     range_unite(allocator->arena, &first->range, &(Range){&added, 1, 0});
     first->range.capacity = 0; // its web is going to share these chunks
