@@ -312,7 +312,7 @@ static void peel_dominant_case(const Switch *choice, Range *ranges, uint32_t cou
     best->weight = 0.5F;
 }
 
-// ---- From the IR ----
+// ---- Ranges and destinations ----
 
 static int compare_ranges(const void *a, const void *b) {
     int64_t left = ((const Range *)a)->low;
@@ -359,18 +359,65 @@ static float weight_of(const Builder *builder, uint32_t successor) {
     return builder->block->weights ? (float)builder->block->weights[successor] + 0.5F : 1;
 }
 
-// Values too wide to sort are compared with each case in turn.
-static void test_wide_cases(const Switch *choice, const Instruction *instruction,
-                            const uint32_t *firsts) {
-    for (uint32_t i = 1; i < instruction->operand_count; i++) {
+// ---- Values of more than 64 bits ----
+
+// Such cases form no clusters.
+typedef struct WideCase {
+    const Constant *label;
+    uint32_t destination;
+} WideCase;
+
+// In unsigned order.
+static int compare_wide_cases(const void *a, const void *b) {
+    const Constant *left = ((const WideCase *)a)->label, *right = ((const WideCase *)b)->label;
+    for (uint64_t i = divide_rounding_up(left->type->bits, 64); i-- > 0;)
+        if (left->words[i] != right->words[i])
+            return left->words[i] < right->words[i] ? -1 : 1;
+    return 0;
+}
+
+static NodeId compare_with_case(const Switch *choice, IntPredicate predicate,
+                                const WideCase *wide) {
+    return dag_compare(choice->dag, predicate, choice->value,
+                       build_constant(choice->builder, wide->label));
+}
+
+// A binary search of the sorted cases, which ends in a short chain of tests for equality.
+static void test_wide_tree(const Switch *choice, const WideCase *cases, uint32_t count) {
+    if (count > LONGEST_CHAIN) {
+        uint32_t lower = count / 2;
+        Destination left = new_destination(choice);
+        Destination right = new_destination(choice);
+        branch(choice, compare_with_case(choice, INT_ULT, &cases[lower]), left, right, (float)lower,
+               (float)(count - lower));
+        dag_begin_block(choice->dag, left.block);
+        test_wide_tree(choice, cases, lower);
+        dag_begin_block(choice->dag, right.block);
+        test_wide_tree(choice, cases + lower, count - lower);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
         Destination next = new_destination(choice);
-        NodeId wanted = build_operand(choice->builder, instruction, i);
-        branch(choice, dag_compare(choice->dag, INT_EQ, choice->value, wanted),
-               choice->destinations[firsts[i]], next, 1, (float)(instruction->operand_count - i));
+        branch(choice, compare_with_case(choice, INT_EQ, &cases[i]),
+               choice->destinations[cases[i].destination], next, 1, (float)(count - i));
         dag_begin_block(choice->dag, next.block);
     }
     build_jump(choice->builder, choice->destinations[0]);
 }
+
+static void test_wide_cases(const Switch *choice, const Instruction *instruction,
+                            const uint32_t *firsts) {
+    const Builder *builder = choice->builder;
+    uint32_t count = instruction->operand_count - 1;
+    WideCase *cases = arena_new(choice->dag->arena, WideCase, count);
+    for (uint32_t i = 1; i <= count; i++)
+        cases[i - 1] = (WideCase){
+            value_constant(builder->function, operand_id(builder, instruction, i)), firsts[i]};
+    qsort(cases, count, sizeof *cases, compare_wide_cases);
+    test_wide_tree(choice, cases, count);
+}
+
+// ---- The whole switch ----
 
 void build_numbered_jump(Builder *builder, NodeId value, const uint32_t *numbers) {
     Dag *dag = builder->dag;

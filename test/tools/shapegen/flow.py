@@ -294,3 +294,28 @@ def loop_constants(m: Module, n: int) -> int:
     for i in 3 * list(range(n)):
         value = value + 7 * i + 1 & MASK if value % n <= i else value
     return value
+
+
+@shape(1000)
+def wide_switch(m: Module, n: int) -> int:
+    """A switch of N cases on a 128-bit value. Every case is visited, and so is a neighbour of each."""
+    halves = [0, 1, 1 << 63, (1 << 64) - 1, *(m.rng.getrandbits(64) for _ in range(n // 8))]
+    keys = list(dict.fromkeys(m.rng.choice(halves) << 64 | m.rng.choice(halves) ^ i % 3 for i in range(n)))
+    cases = {key: m.odd() for key in keys}
+    probes = keys + [key ^ 1 << m.rng.randrange(128) for key in keys]
+    m.top(f"@probes = global [{len(probes)} x i128] [{', '.join(f'i128 {probe}' for probe in probes)}]", RUN, "entry:")
+    m.code("br label %loop")
+    m.top("loop:")
+    m.code("%i = phi i32 [ 0, %entry ], [ %next, %join ]", "%h = phi i32 [ %x, %entry ], [ %mixed, %join ]",
+           "%at = getelementptr i128, ptr @probes, i32 %i", "%key = load i128, ptr %at",
+           "switch i128 %key, label %join [", *(f"  i128 {key}, label %c{i}" for i, key in enumerate(keys)), "]")
+    for i in range(len(keys)):
+        m.top(f"c{i}:")
+        m.code("br label %join")
+    m.top("join:")
+    m.code(phi("%r", [("0", "%loop"), *((str(cases[key]), f"%c{i}") for i, key in enumerate(keys))]),
+           "%mixed = call i32 @mix(i32 %h, i32 %r)", "%next = add i32 %i, 1",
+           f"%more = icmp ult i32 %next, {len(probes)}", "br i1 %more, label %loop, label %done")
+    m.top("done:")
+    m.ret("%mixed")
+    return digest(INPUT, (cases.get(probe, 0) for probe in probes))
