@@ -133,7 +133,7 @@ static void write_pending_location(EntryWriter *writer, Data **list, CodeRange r
 }
 
 // Writes to `expression` the variable's location at the start of the range, and returns the point
-// up to which that holds. Once the budget is spent, only a variable with a stack home gets one.
+// up to which that holds. Once the budget is spent, the rest of the range has none.
 static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces pieces,
                            CodeRange range) {
     Locator *locator = &writer->locator;
@@ -141,7 +141,7 @@ static ProgramPoint locate(EntryWriter *writer, const Variable *variable, Pieces
     locator->scope = &writer->code->scopes.items[variable->scope];
     locator->point = range.start;
     locator->until = range.end;
-    if (pieces.items[0].home || spend(writer->code, 4 * pieces.count))
+    if (spend(writer->code, 4 * pieces.count))
         locate_variable(locator, writer->reaching, variable, pieces);
     return locator->until;
 }

@@ -51,8 +51,10 @@ struct Reaching {
     Origins origins;     // its tree is NULL until needed
     uint32_t *frontiers; // the first link of each block's dominance frontier; NULL until needed
     ARRAY(FrontierLink) links;
-    bool has_all_frontiers; // the budget sufficed to find them
-    BlockStamps *stamps;    // of each block
+    // NO_BLOCK for a block whose frontier is complete. For any other, a dominator such that all the
+    // frontiers from the block up to there are incomplete.
+    BlockId *incomplete_up_to;
+    BlockStamps *stamps; // of each block
 
     // The piece being solved.
     uint32_t piece_number;   // counting from 1
@@ -73,32 +75,44 @@ Reaching *start_reaching(DebugCode *code) {
     return reaching;
 }
 
+// Marks the frontiers as incomplete from the block up the dominator tree to `top`, which is left
+// out. Blocks that are marked already are jumped over, with path compression.
+static void abandon_climb(Reaching *reaching, BlockId block, BlockId top) {
+    const FlowBlock *blocks = reaching->flow->blocks;
+    while (blocks[block].tree_start > blocks[top].tree_start) {
+        BlockId *marked = &reaching->incomplete_up_to[block];
+        block = *marked == NO_BLOCK ? blocks[block].dominator : *marked;
+        *marked = blocks[block].tree_start < blocks[top].tree_start ? block : top;
+    }
+}
+
 // Finds the dominance frontiers as Cooper, Harvey and Kennedy do ("A Simple, Fast Dominance
 // Algorithm"): a join is in the frontier of each block from its predecessors up the dominator tree
 // to, but not including, its immediate dominator.
 static void find_frontiers(Reaching *reaching) {
-    DebugCode *code = reaching->code;
+    Arena *arena = reaching->code->arena;
     const FlowGraph *flow = reaching->flow;
-    uint32_t *frontiers = reaching->frontiers =
-        arena_zeroed(code->arena, uint32_t, flow->block_count);
-    uint64_t most_links = LEAST_FRONTIER_LINKS + (uint64_t)FRONTIER_LINKS_FOR_EACH_EDGE *
-                                                     flow->first_edge[flow->block_count];
-    array_push(code->arena, &reaching->links, (FrontierLink){NO_BLOCK, 0});
+    uint32_t *frontiers = reaching->frontiers = arena_zeroed(arena, uint32_t, flow->block_count);
+    reaching->incomplete_up_to = arena_indices(arena, flow->block_count);
+    uint64_t most_links = LEAST_FRONTIER_LINKS;
+    array_push(arena, &reaching->links, (FrontierLink){NO_BLOCK, 0});
     for (BlockId join = 1; join < flow->block_count; join++) {
+        BlockId top = flow->blocks[join].dominator;
         for (uint32_t i = flow->first_predecessor[join]; i < flow->first_predecessor[join + 1];
              i++) {
+            most_links += FRONTIER_LINKS_FOR_EACH_EDGE;
             for (BlockId block = flow->predecessors[i];
-                 block != flow->blocks[join].dominator &&
-                 reaching->links.items[frontiers[block]].block != join;
+                 block != top && reaching->links.items[frontiers[block]].block != join;
                  block = flow->blocks[block].dominator) {
-                if (reaching->links.count > most_links)
-                    return;
-                array_push(code->arena, &reaching->links, (FrontierLink){join, frontiers[block]});
+                if (reaching->links.count >= most_links) {
+                    abandon_climb(reaching, block, top);
+                    break;
+                }
+                array_push(arena, &reaching->links, (FrontierLink){join, frontiers[block]});
                 frontiers[block] = reaching->links.count - 1;
             }
         }
     }
-    reaching->has_all_frontiers = true;
 }
 
 // ---- Building and solving the sparse graph ----
@@ -164,12 +178,13 @@ static void add_node(Reaching *reaching, BlockId block, bool is_meet) {
 static bool add_meet_nodes(Reaching *reaching) {
     if (!reaching->frontiers)
         find_frontiers(reaching);
-    if (!reaching->has_all_frontiers) {
-        note_limit(LIMIT_DEBUG_WORK);
-        return false;
-    }
     for (uint32_t i = 0; i < reaching->nodes.count; i++) {
-        for (uint32_t link = reaching->frontiers[reaching->nodes.items[i].block]; link;
+        BlockId block = reaching->nodes.items[i].block;
+        if (reaching->incomplete_up_to[block] != NO_BLOCK) {
+            note_limit(LIMIT_DEBUG_WORK);
+            return false;
+        }
+        for (uint32_t link = reaching->frontiers[block]; link;
              link = reaching->links.items[link].next) {
             if (!spend(reaching->code, 1))
                 return false;

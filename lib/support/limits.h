@@ -15,7 +15,8 @@
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
     X(DEBUG_SCOPES, "in which deeply nested scopes are shown to cover some outer code") \
     X(DEBUG_WORK, "with variables that have a location in less of the code than they could") \
-    X(DEBUG_PIECES, "with a variable in too many fragments for all to have a location")
+    X(DEBUG_PIECES, "with a variable in too many fragments for all to have a location") \
+    X(REFERENCE_CHECKS, "with aggregates too large for each reference to be checked")
 
 typedef enum Limit {
 #define X(name, description) LIMIT_##name,

@@ -5,6 +5,7 @@
 // that reference may be stale. A forward data-flow analysis finds both. An alloca whose address
 // escapes is left out, since the runtime may know of it in some other way.
 #include "ir/passes/references.h"
+#include "support/limits.h"
 
 #define NONE UINT32_MAX
 // An alloca of more words than this is treated as a single cell.
@@ -83,6 +84,8 @@ static Cells new_cells(Checker *checker, const Instruction *alloca) {
     const Constant *count = value_constant(function, instruction_operands(function, alloca)[0]);
     bool is_single = count && count->type->bits <= 64 && count->bits == 1;
     uint64_t words = divide_rounding_up(alloca->element_type->size, checker->word_size);
+    if (words > MOST_WORDS)
+        note_limit(LIMIT_REFERENCE_CHECKS);
     Cells cells = {checker->cell_count, is_single && words <= MOST_WORDS ? (uint32_t)words : 1};
     checker->cell_count += cells.count;
     return cells;

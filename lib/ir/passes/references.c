@@ -1,7 +1,12 @@
 // Where values hold references, and which calls may move them.
 #include "ir/passes/references.h"
 
-enum { DEEPEST_DERIVATION = 32, MOST_LEAVES = 4096 };
+#include "support/limits.h"
+
+enum {
+    DEEPEST_DERIVATION = 32, // in instructions that are followed back from a value
+    MOST_LEAVES = 4096,      // of an aggregate: references in later ones are not checked
+};
 
 // ---- Values ----
 
@@ -20,6 +25,8 @@ static void add_leaves(const Type *type, ReferenceLeaf at, ReferenceLeaves *foun
 }
 
 void find_reference_leaves(const Type *type, ReferenceLeaves *found, Arena *arena) {
+    if (type->leaf_count > MOST_LEAVES)
+        note_limit(LIMIT_REFERENCE_CHECKS);
     found->count = 0;
     add_leaves(type, (ReferenceLeaf){0}, found, arena);
 }

@@ -108,3 +108,33 @@ def debug_variables(m: Module, n: int) -> int:
             value = value if value >> 30 == 1 else mix(value, i)
         m.ret(f"%v{n}")
     return value
+
+
+@shape(800)
+def debug_ladder(m: Module, n: int) -> int:
+    """N early exits into one chain of blocks, which makes the dominance frontiers quadratic in size."""
+    with Metadata(m) as info:
+        scope = info.subprogram("run")
+        here, rung, after = info.line(2, scope), info.variable("rung", scope), info.variable("after", scope)
+
+        def assign(variable: str, value: int) -> str:
+            return f"#dbg_value(i32 {value}, {variable}, !DIExpression(), {here})"
+
+        m.top(f"define i32 @run(i32 %x) noinline nounwind !dbg {scope} {{")
+        m.code("br label %test0")
+        for i in range(n):
+            m.top(f"test{i}:")
+            m.code(assign(rung, 1), f"%v{i} = load volatile i32, ptr @input, !dbg {here}",
+                   f"%c{i} = icmp eq i32 %v{i}, {i}", f"br i1 %c{i}, label %exit{i}, label %test{i + 1}")
+            m.top(f"exit{i}:")
+            m.code(f"store volatile i32 {i}, ptr @input, !dbg {here}", f"br label %exit{i + 1}")
+        m.top(f"test{n}:")
+        m.code(assign(rung, 2), f"store volatile i32 %x, ptr @input, !dbg {here}", f"br label %exit{n}")
+        m.top(f"exit{n}:")
+        m.code(assign(after, 7), "%odd = trunc i32 %x to i1", f"br i1 %odd, label %then, label %done, !dbg {here}")
+        m.top("then:")
+        m.code(assign(after, 7), f"call i32 @mix(i32 %x, i32 0), !dbg {here}", "br label %done")
+        m.top("done:")
+        m.code(f"%r = call i32 @mix(i32 %x, i32 1), !dbg {here}")
+        m.ret("%r")
+    return mix(INPUT, 1)
