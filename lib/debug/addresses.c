@@ -11,14 +11,8 @@ typedef struct ScopeKey {
     DebugId node, inlined_at;
 } ScopeKey;
 
-// A DILexicalBlockFile only changes the file or the discriminator, so it counts as its parent
-// scope.
 static ScopeKey scope_key(const DebugCode *code, DebugId node, DebugId inlined_at) {
-    for (uint32_t steps = 0; debug_kind(code->info, node) == DEBUG_BLOCK_FILE; steps++) {
-        require_acyclic(code->info, node, steps, code->arena);
-        node = debug_node(code->info, node, FIELD_SCOPE);
-    }
-    return (ScopeKey){node, inlined_at};
+    return (ScopeKey){plain_scope(code->module, node), inlined_at};
 }
 
 ScopeId find_scope(DebugCode *code, DebugId node, DebugId inlined_at) {

@@ -58,6 +58,27 @@ static void number_files(DebugModule *module, Arena *arena) {
         module->numbers[files.items[i]] = table_find(&table, unsorted[i]) + 1;
 }
 
+// ---- Scopes ----
+
+// Resolves each DILexicalBlockFile to the scope at the end of its chain. A climb stops at the first
+// that is resolved already, so long chains cost no more than short ones.
+static void resolve_block_files(DebugModule *module, Arena *arena) {
+    const DebugInfo *info = module->info;
+    IndexArray chain = {0};
+    for (DebugId id = 1; id < info->nodes.count; id++) {
+        DebugId node = id;
+        for (; debug_kind(info, node) == DEBUG_BLOCK_FILE && !module->numbers[node];
+             node = debug_node(info, node, FIELD_SCOPE)) {
+            require_acyclic(info, node, chain.count, arena);
+            array_push(arena, &chain, node);
+        }
+        while (chain.count)
+            module->numbers[array_pop(&chain)] = 1 + plain_scope(module, node);
+    }
+}
+
+// ---- The module ----
+
 const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *arena) {
     const DebugInfo *info = compilation->module->debug;
     if (!info)
@@ -78,6 +99,7 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
     if (module->units.count == 0)
         return NULL;
     number_files(module, arena);
+    resolve_block_files(module, arena);
     return module;
 }
 

@@ -21,7 +21,8 @@ struct DebugModule {
     unsigned version, address_size;
     IndexArray units;  // the DICompileUnits, without those whose emissionKind is NoDebug
     ARRAY(Text) paths; // of the source files: file n is paths[n - 1]
-    uint32_t *numbers; // for each node: its file number, or 1 + its index in `units`, or 0
+    // For each node: its file number, or 1 + its index in `units`, or 1 + its plain_scope, or 0.
+    uint32_t *numbers;
 };
 
 // NULL if the module has no debug information.
@@ -40,6 +41,12 @@ static inline uint32_t unit_of_subprogram(const DebugModule *module, DebugId sub
 static inline uint32_t file_number(const DebugModule *module, DebugId node) {
     DebugId file = debug_node(module->info, node, FIELD_FILE);
     return debug_kind(module->info, file) == DEBUG_FILE ? module->numbers[file] : 0;
+}
+
+// A DILexicalBlockFile only changes the file or the discriminator, so it counts as the scope that
+// it lies in. Any other node is itself.
+static inline DebugId plain_scope(const DebugModule *module, DebugId node) {
+    return debug_kind(module->info, node) == DEBUG_BLOCK_FILE ? module->numbers[node] - 1 : node;
 }
 
 // The assembler can make a single line table from line records. Several units need a table each, so
