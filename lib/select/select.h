@@ -65,10 +65,15 @@ static inline bool select_can_fold(const Selector *selector, NodeId node) {
 MachineOperand select_register(Selector *selector, NodeId node);
 
 // Once every node is selected: the register that replaces a temporary. Any other is unchanged.
+// This is the `find` of union-find, with path halving, since a chain of free casts can be long.
 static inline VReg select_resolve(const Selector *selector, VReg reg) {
-    const VReg *definitions = selector->definitions.items;
-    while (definitions[reg] != NO_VREG)
-        reg = definitions[reg];
+    VReg *definitions = selector->definitions.items;
+    while (definitions[reg] != NO_VREG) {
+        VReg next = definitions[reg];
+        if (definitions[next] == NO_VREG)
+            return next;
+        reg = definitions[reg] = definitions[next];
+    }
     return reg;
 }
 

@@ -222,3 +222,22 @@ def lifetimes(m: Module, n: int) -> int:
     m.ret(f"%v{n}")
     m.top("declare void @llvm.lifetime.start.p0(ptr)", "declare void @llvm.lifetime.end.p0(ptr)")
     return digest(INPUT, range(n))
+
+
+@shape(3000)
+def shared_operand(m: Module, n: int) -> int:
+    """N two-address operations on one long-lived value, beside a chain of N casts that need no code."""
+    m.top(RUN)
+    m.code("%y0 = add i32 %x, 1")
+    for i in range(n):
+        m.code(f"%wide{i} = sext i32 %y{i} to i64", f"%frozen{i} = freeze i64 %wide{i}",
+               f"%y{i + 1} = trunc i64 %frozen{i} to i32", f"store volatile i64 %wide{i}, ptr @wide",
+               f"%a{i} = load volatile i32, ptr @input", f"%b{i} = mul i32 %x, %a{i}", f"%c{i} = xor i32 %x, %b{i}",
+               f"store volatile i32 %c{i}, ptr @input")
+    m.code(f"%r = add i32 %c{n - 1}, %y{n}")
+    m.ret("%r")
+    m.top("@wide = global i64 0")
+    value = INPUT
+    for _ in range(n):
+        value = INPUT ^ INPUT * value & MASK
+    return value + INPUT + 1 & MASK
