@@ -15,6 +15,7 @@ include lib/ir/sources.am
 include lib/read/sources.am
 include lib/object/sources.am
 include lib/target/sources.am
+include lib/optimize/sources.am
 include lib/dag/sources.am
 include lib/lower/sources.am
 include lib/legalize/sources.am

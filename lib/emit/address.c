@@ -1,6 +1,6 @@
 // Evaluating constant expressions as far as is possible before linking.
 #include "emit/address.h"
-#include "ir/evaluate.h"
+#include "ir/constants/evaluate.h"
 
 static _Noreturn void refuse(const Constant *constant, Failure *failure) {
     fail_at(failure, constant->location,

@@ -3,7 +3,7 @@
 #ifndef ISELC_IR_BUILDER_H
 #define ISELC_IR_BUILDER_H
 
-#include "ir/fold.h"
+#include "ir/constants/fold.h"
 
 // Stands for an operand or block that is defined further on, until the reader fills it in.
 #define UNRESOLVED UINT32_MAX

@@ -56,8 +56,9 @@ struct Global {
     Visibility visibility;
     TlsModel tls; // as written
     bool is_numbered, is_definition, is_dso_local, is_constant, has_unnamed_address;
-    bool is_large;      // code_model "large"
-    uint32_t alignment; // as written, or 0
+    bool is_externally_initialized; // so its initializer says nothing of its contents
+    bool is_large;                  // code_model "large"
+    uint32_t alignment;             // as written, or 0
     Text section;
     const Comdat *comdat;
     const Type *value_type;               // a function's is its function type

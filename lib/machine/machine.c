@@ -9,24 +9,10 @@
 // How many of the latest pool constants are searched for an equal one. The linker merges the rest.
 enum { POOL_WINDOW = 64 };
 
-// The optimisations that apply to this function. Under a bisection limit, the functions before the
-// limit get them all, and the rest lose those that are disabled, or all if none is named.
+// A tracer must see each function's exit, so a function that it may trace makes no tail calls.
 static unsigned choose_optimizations(const MachineFunction *machine) {
-    const Options *options = machine->compilation->options;
-    if (!machine_optimizes(machine))
-        return 0;
-    unsigned left_out = options->disabled;
-    if (options->bisect_limit != NO_BISECT_LIMIT)
-        left_out = machine->global->number < options->bisect_limit ? 0
-                   : left_out                                      ? left_out
-                                                                   : OPTIMIZE_ALL;
-    if (options->level == 1)
-        left_out |= OPTIMIZATIONS_THAT_ARE_SLOW;
-    if (machine_optimizes_for_size(machine))
-        left_out |= OPTIMIZATIONS_THAT_ADD_CODE;
-    if (machine_may_be_traced(machine))
-        left_out |= OPTIMIZE_TAIL_CALLS;
-    return OPTIMIZE_ALL & ~left_out;
+    unsigned chosen = optimizations_for(machine->compilation->options, machine->global);
+    return chosen && machine_may_be_traced(machine) ? chosen & ~OPTIMIZE_TAIL_CALLS : chosen;
 }
 
 MachineFunction *machine_create(const Compilation *compilation, const Global *global,

@@ -6,6 +6,7 @@
 #include "machine/inline_asm.h"
 #include "pipeline/data_layout.h"
 #include "pipeline/hardening_choice.h"
+#include "pipeline/ir_passes.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
@@ -22,6 +23,7 @@ typedef struct ModuleRun {
     const iselc_job *job;
     Options options;
     Arena arena;
+    Arena scratch; // for the function that the IR optimiser is working on
     Failure failure;
     Compilation compilation;
     Buffer out;
@@ -60,6 +62,9 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
     choose_code_model(compilation, &run->failure);
     prepare_collectors(module, &run->arena);
     choose_subtargets(compilation, module, run->job, &run->arena);
+    if (run->options.optimizes_ir)
+        optimize_module(compilation, reader, run->job, &run->statistics, &run->arena,
+                        &run->scratch);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
     compilation->input_name = compilation->options->input_name;
@@ -143,6 +148,8 @@ static void compile_module(ModuleRun *run) {
     if (options->explained)
         require_explained_function(run);
     run->times.reading = nanoseconds_now() - start;
+    for (unsigned pass = 0; pass < END_OF_IR_PASSES; pass++)
+        run->times.reading -= run->statistics.nanoseconds[pass];
 
     client_start(job, target, &run->failure);
     write_module(run, reader);
@@ -168,10 +175,11 @@ static bool compile_or_report(ModuleRun *run) {
 
 bool iselc_compile(const iselc_options *options, const iselc_job *job) {
     ModuleRun run = {.job = job, .options = options->values, .location = NO_LOCATION};
-    run.arena.failure = &run.failure;
+    run.arena.failure = run.scratch.failure = &run.failure;
     run.arena.expected_size = job->input_size / INPUT_BYTES_PER_MODULE_BYTE;
     run.out.arena = run.deferred.arena = &run.arena;
     bool succeeded = compile_or_report(&run);
+    arena_free(&run.scratch);
     arena_free(&run.arena);
     return succeeded;
 }

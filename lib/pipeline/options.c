@@ -48,6 +48,8 @@ static const Option options_table[] = {
      OPTION_LIST, FIELD(features)},
     {{"O", "0|1|2|3", "the level of optimisation, also written -O0 to -O3; the default is 2"},
      OPTION_WORD, FIELD(level)},
+    {{"optimize-ir", NULL, "inline and optimise the IR first, in place of opt -O2"},
+     OPTION_FLAG, FIELD(optimizes_ir)},
     {{"relocation-model", "pic|static|dynamic-no-pic", "the default, pic, links everywhere"},
      OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
     {{"code-model", "NAME", "small, kernel, or medium or large for over 2 GiB of data"},

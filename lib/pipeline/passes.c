@@ -15,6 +15,8 @@
 #include "lower/build.h"
 #include "lower/helpers/call_description.h"
 #include "machine/debug_values.h"
+#include "optimize/optimizer.h"
+#include "pipeline/ir_passes.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
@@ -33,14 +35,16 @@ typedef enum When {
     IF_OPTIMIZED,
 } When;
 
-// A pass has one of the three kinds of entry point.
+// A pass has one of the four kinds of entry point.
 typedef struct Pass {
     const char *name;
     Form result;
     void (*on_unit)(Unit *unit);
     void (*on_dag)(Dag *dag);
     void (*on_machine)(MachineFunction *machine);
+    bool (*on_ir)(Optimizer *optimizer);
     When when;
+    Optimization optimization; // that switches a pass on the IR off
 } Pass;
 
 static void read_body(Unit *unit) {
@@ -124,6 +128,16 @@ static void print(Unit *unit) {
 // several steps.
 static const Pass passes[] = {
     {"read", FORM_IR, .on_unit = read_body},
+    [PASS_SROA] = {"sroa", .on_ir = promote_allocas, .optimization = OPTIMIZE_SROA},
+    [PASS_GVN] = {"gvn", .on_ir = number_values, .optimization = OPTIMIZE_GVN},
+    [PASS_DCE] = {"dce", .on_ir = remove_dead_code, .optimization = OPTIMIZE_DCE},
+    [PASS_SIMPLIFY_CFG] = {"simplify-cfg", .on_ir = simplify_control_flow,
+                           .optimization = OPTIMIZE_SIMPLIFY_CFG},
+    [PASS_JUMP_THREADING] = {"jump-threading", .on_ir = thread_jumps,
+                             .optimization = OPTIMIZE_JUMP_THREADING},
+    [PASS_INLINE] = {"inline", .on_ir = inline_calls}, // which alwaysinline asks for in any case
+    [PASS_SELECTS] = {"selects", .on_ir = convert_branches_to_selects,
+                      .optimization = OPTIMIZE_SELECTS},
     {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
     {"combine", FORM_DAG, .on_dag = combine_accesses, .when = IF_OPTIMIZED_DAG},
@@ -160,6 +174,8 @@ static void run_pass(Unit *unit, const Pass *pass) {
     uint64_t start = options->time_passes ? nanoseconds_now() : 0;
     if (pass->on_unit)
         pass->on_unit(unit);
+    else if (pass->on_ir)
+        unit->has_changed = pass->on_ir(unit->optimizer);
     else if (pass->on_dag)
         pass->on_dag(unit->dag);
     else
@@ -168,9 +184,11 @@ static void run_pass(Unit *unit, const Pass *pass) {
         unit->statistics->nanoseconds[pass - passes] += nanoseconds_now() - start;
 }
 
-// The IR is always checked, as it is read.
+// The input is always checked, as it is read.
 static void verify(const Unit *unit) {
-    if (unit->form == FORM_DAG)
+    if (unit->optimizer)
+        edit_verify(unit->optimizer->editor);
+    else if (unit->form == FORM_DAG)
         dag_verify(unit->dag);
     else if (unit->form == FORM_MACHINE)
         machine_verify(unit->machine);
@@ -189,16 +207,50 @@ static void take_through(Unit *unit, const Pass *pass) {
         verify(unit);
 }
 
+static bool stops_after(const Options *options, const Pass *pass) {
+    return options->stop_after && strcmp(options->stop_after, pass->name) == 0;
+}
+
+void run_reading_pass(Unit *unit) {
+    take_through(unit, passes);
+    unit->has_stopped = stops_after(unit->compilation->options, passes);
+}
+
+// The flow is found after each pass, as printing would find it, so that printing changes nothing.
+bool run_ir_pass(Unit *unit, IrPass which) {
+    const Options *options = unit->compilation->options;
+    const Pass *pass = &passes[which];
+    if (unit->has_stopped || (pass->optimization & ~optimizations_for(options, unit->global)))
+        return false;
+    take_through(unit, pass);
+    edit_find_flow(unit->optimizer->editor);
+    unit->has_stopped = stops_after(options, pass);
+    return unit->has_changed;
+}
+
+// Under -optimize-ir, the function has been read and optimised already.
+static void prepare_ir(Unit *unit) {
+    if (unit->compilation->optimized) {
+        unit->function = unit->compilation->optimized[unit->global->number];
+        return;
+    }
+    run_reading_pass(unit);
+    if (unit->compilation->options->level > 0)
+        improve_function(unit);
+}
+
 void run_passes(Unit *units, uint32_t count) {
     const Options *options = units->compilation->options;
     Unit *end = units + count;
-    for (Unit *unit = units; unit != end; unit++)
+    for (Unit *unit = units; unit != end; unit++) {
         start_views(unit);
+        prepare_ir(unit);
+    }
     for (const Pass *pass = passes; pass != passes + PASS_COUNT; pass++) {
-        for (Unit *unit = units; unit != end; unit++)
+        for (Unit *unit = units; pass >= passes + END_OF_IR_PASSES && unit != end; unit++)
             if (applies(unit, pass))
                 take_through(unit, pass);
-        if (options->stop_after && strcmp(options->stop_after, pass->name) == 0)
+        if (stops_after(options, pass))
             break;
     }
     for (Unit *unit = units; unit != end; unit++) {

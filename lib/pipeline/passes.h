@@ -7,7 +7,20 @@
 #include "read/reader.h"
 #include "support/limits.h"
 
-enum { PASS_COUNT = 12 };
+// The rows of the table that are the IR optimiser's. They follow "read", but run in the order that
+// ir_passes.c gives, some more than once.
+typedef enum IrPass {
+    PASS_SROA = 1,
+    PASS_GVN,
+    PASS_DCE,
+    PASS_SIMPLIFY_CFG,
+    PASS_JUMP_THREADING,
+    PASS_INLINE,
+    PASS_SELECTS,
+    END_OF_IR_PASSES
+} IrPass;
+
+enum { PASS_COUNT = END_OF_IR_PASSES + 11 };
 
 const char *pass_name(unsigned pass);
 
@@ -34,6 +47,8 @@ typedef struct Products {
     Warnings warnings;
 } Products;
 
+typedef struct Optimizer Optimizer;
+
 typedef enum Form { FORM_IR, FORM_DAG, FORM_MACHINE, FORM_ASSEMBLY } Form;
 
 // One function on its way through the passes. The caller fills in the fields before `explanation`.
@@ -52,6 +67,9 @@ typedef struct Unit {
     size_t assembly_start;
     Form form; // that the passes so far have left it in
     Function *function;
+    Optimizer *optimizer; // while the function is being edited
+    bool has_changed;     // by the latest pass of the optimiser
+    bool has_stopped;     // at the pass that -stop-after names
     Dag *dag;
     MachineFunction *machine;
     bool is_selected, falls_back; // what came of -fast-isel, if it was tried
@@ -61,5 +79,9 @@ typedef struct Unit {
 // Each pass is run on all of the units before the next is. Their products are in their order,
 // except for listings and drawings.
 void run_passes(Unit *units, uint32_t count);
+
+// Each runs one pass on one function. The second gives whether that changed it.
+void run_reading_pass(Unit *unit);
+bool run_ir_pass(Unit *unit, IrPass pass);
 
 #endif

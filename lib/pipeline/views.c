@@ -1,6 +1,7 @@
 // What -print-after, -view-isel-dags, -explain and -stop-after and their like have in common.
 #include "pipeline/views.h"
 #include "dag/print.h"
+#include "optimize/optimizer.h"
 #include "pipeline/page.h"
 
 #include <ctype.h>
@@ -12,7 +13,10 @@ enum { LONGEST_NAME_IN_FILE = 80, LONGEST_HEADING = 200 };
 
 static void print_form(Buffer *out, const Unit *unit) {
     switch (unit->form) {
-    case FORM_IR: function_print(out, unit->function, unit->explanation); break;
+    case FORM_IR:
+        function_print(out, unit->optimizer ? edit_finish(unit->optimizer->editor) : unit->function,
+                       unit->explanation);
+        break;
     case FORM_DAG: dag_print(out, unit->dag); break;
     case FORM_MACHINE: machine_print(out, unit->machine); break;
     case FORM_ASSEMBLY:
@@ -131,7 +135,7 @@ void view_before(const Unit *unit, const char *pass) {
 
 void view_after(const Unit *unit, const char *pass) {
     const Options *options = unit->compilation->options;
-    if (unit->explanation && !unit->machine && input_has_lines(unit->input))
+    if (unit->explanation && !unit->machine && !unit->optimizer && input_has_lines(unit->input))
         add_input_column(unit);
     if (unit->explanation)
         add_column(unit, pass);

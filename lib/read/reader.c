@@ -68,6 +68,10 @@ BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting) {
     return reader;
 }
 
+TypeTable *body_reader_types(BodyReader *reader) {
+    return &reader->types;
+}
+
 void body_reader_keep_access_tags(BodyReader *reader) {
     if (!reader->access_tags)
         reader->access_tags = access_tag_table_create(reader->lasting);

@@ -5,6 +5,8 @@
 
 #include "ir/function.h"
 
+typedef struct TypeTable TypeTable;
+
 // The input is followed by at least this many zero bytes, so the lexer can read ahead unchecked.
 enum { INPUT_PADDING = 64 };
 
@@ -36,6 +38,9 @@ Text read_source_place(const ModuleReader *reader, const Global *function, Locat
 
 // `lasting` lives as long as the worker.
 BodyReader *body_reader_create(const ModuleReader *module, Arena *lasting);
+
+// The table in which the reader makes types, for a pass that makes more.
+TypeTable *body_reader_types(BodyReader *reader);
 
 // Makes loads and stores get their `access_tag` from now on. Tags live in the reader's lasting
 // arena, and can be compared only with others from the same reader.

@@ -12,6 +12,8 @@
 #define LIMITS(X) \
     X(DISPATCH, "in which handlers share an indirect jump, since the code before it cannot be copied") \
     X(LIFETIMES, "with so many long-lived allocas that some were given memory of their own") \
+    X(INLINING, "with calls that were not inlined, since the module had used up its budget") \
+    X(INLINED_CALLER, "too large to have more calls inlined") \
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
     X(DEBUG_SCOPES, "in which deeply nested scopes are shown to cover some outer code") \
     X(DEBUG_WORK, "with variables that have a location in less of the code than they could") \

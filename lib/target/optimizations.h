@@ -18,7 +18,17 @@ typedef enum Optimization {
     OPTIMIZE_TAIL_MERGING = 1 << 11,
     OPTIMIZE_TAIL_DUPLICATION = 1 << 12,
     OPTIMIZE_LOOP_ALIGNMENT = 1 << 13,
-    OPTIMIZE_ALL = (1 << 14) - 1,
+
+    // Of the IR. Each is named after its pass.
+    OPTIMIZE_SROA = 1 << 14,
+    OPTIMIZE_GVN = 1 << 15,
+    OPTIMIZE_DCE = 1 << 16,
+    OPTIMIZE_SIMPLIFY_CFG = 1 << 17,
+    OPTIMIZE_JUMP_THREADING = 1 << 18,
+    OPTIMIZE_INLINE = 1 << 19,
+    OPTIMIZE_SELECTS = 1 << 20,
+    OPTIMIZE_ALL = (1 << 21) - 1,
+    IR_OPTIMIZATIONS = OPTIMIZE_ALL & ~(OPTIMIZE_SROA - 1),
 
     // Those that -O1 leaves out for the time that they take, and optsize for their size.
     OPTIMIZATIONS_THAT_ARE_SLOW = OPTIMIZE_INDUCTION | OPTIMIZE_SPLITTING | OPTIMIZE_TAIL_MERGING,
@@ -29,6 +39,12 @@ typedef enum Optimization {
 #define OPTIMIZATION_NAMES                                                           \
     "slot-sharing|tail-calls|combining|induction|sinking|hoisting|coalescing|"       \
     "splitting|shrink-wrapping|peepholes|predication|tail-merging|tail-duplication|" \
-    "loop-alignment"
+    "loop-alignment|sroa|gvn|dce|simplify-cfg|jump-threading|inline|selects"
+
+typedef struct Global Global;
+typedef struct Options Options;
+
+// A set of Optimization: those that the options and the function's attributes allow.
+unsigned optimizations_for(const Options *options, const Global *function);
 
 #endif

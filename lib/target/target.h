@@ -25,6 +25,7 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
+    Function *const *optimized;  // under -optimize-ir, each body, by its number; otherwise NULL
     const DebugModule *debug;    // NULL if there is no debug information to write
     const Hardening **hardening; // of each function that is defined, by its number
     Text triple_features;

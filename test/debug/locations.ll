@@ -1,8 +1,8 @@
 ; The older calls say what records do, in text and in bitcode, and are no more in the way of a jump.
 ; REQUIRES: x86_64
-; RUN: iselc -target=x86_64 -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
-; RUN: iselc -target=x86_64 -fast-isel -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
-; RUN: llvm-as < %s | iselc -target=x86_64 -filetype=obj -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
+; RUN: iselc -target=x86_64 -disable-optimization=dce,gvn -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
+; RUN: iselc -target=x86_64 -disable-optimization=dce,gvn -fast-isel -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
+; RUN: llvm-as < %s | iselc -target=x86_64 -disable-optimization=dce,gvn -filetype=obj -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
 
 ; CHECK:      DW_AT_name ("split")
 ; CHECK:      DW_OP_reg5 RDI, DW_OP_piece 0x8, DW_OP_reg4 RSI, DW_OP_piece 0x8

@@ -1,7 +1,7 @@
 // The evaluator of integer operations, beside C's own arithmetic and the methods for wide integers.
-#include "ir/evaluate.h"
+#include "ir/constants/evaluate.h"
 #include "fixture.h"
-#include "ir/wide_integer.h"
+#include "ir/constants/wide_integer.h"
 
 TestSuite(evaluate, .fini = free_arena);
 

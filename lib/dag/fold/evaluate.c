@@ -1,5 +1,5 @@
 // Folding an integer operation whose operands are constants, by asking the IR's evaluator.
-#include "ir/evaluate.h"
+#include "ir/constants/evaluate.h"
 #include "dag/fold/fold.h"
 
 // The IR's opcode for each binary operation.

@@ -6,8 +6,8 @@
 #ifndef ISELC_READ_BITCODE_DECODER_H
 #define ISELC_READ_BITCODE_DECODER_H
 
+#include "ir/constants/fold.h"
 #include "ir/debug_info.h"
-#include "ir/fold.h"
 #include "read/bitcode/bitstream.h"
 #include "read/formats.h"
 

@@ -172,7 +172,7 @@ static uint64_t take_variable(const ModuleDecoder *decoder, Bitstream *record,
     take_placement(decoder, record, global);
     global->tls = take_tls_model(record);
     global->has_unnamed_address = take_unnamed_address(record);
-    take_optional_field(record); // externally_initialized
+    global->is_externally_initialized = take_optional_field(record);
     take_optional_field(record); // dllimport or dllexport
     global->comdat = take_comdat(decoder, record);
     if (fields_left(record))

@@ -188,7 +188,7 @@ static void parse_alias(Parser *parser, Global *global) {
 static void parse_variable(Parser *parser, Global *global, const Qualifiers *qualifiers) {
     Lexer *lexer = &parser->lexer;
     set_pointer_type(parser, global, parse_address_space(parser));
-    accept_word(lexer, "externally_initialized");
+    global->is_externally_initialized = accept_word(lexer, "externally_initialized");
     global->is_constant = accept_word(lexer, "constant");
     if (!global->is_constant && !accept_word(lexer, "global"))
         fail_expected(lexer, "'global', 'constant' or 'alias'");

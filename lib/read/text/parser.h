@@ -5,8 +5,8 @@
 #ifndef ISELC_READ_TEXT_PARSER_H
 #define ISELC_READ_TEXT_PARSER_H
 
+#include "ir/constants/fold.h"
 #include "ir/debug_info.h"
-#include "ir/fold.h"
 #include "read/formats.h"
 #include "read/text/lexer.h"
 

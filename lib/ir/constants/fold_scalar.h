@@ -1,8 +1,8 @@
 // Folding the constant expressions that work on one lane, for fold.c.
-#ifndef ISELC_IR_FOLD_SCALAR_H
-#define ISELC_IR_FOLD_SCALAR_H
+#ifndef ISELC_IR_CONSTANTS_FOLD_SCALAR_H
+#define ISELC_IR_CONSTANTS_FOLD_SCALAR_H
 
-#include "ir/fold.h"
+#include "ir/constants/fold.h"
 
 #define fold_fail(folder, ...) fail_at((folder)->arena->failure, (folder)->location, __VA_ARGS__)
 

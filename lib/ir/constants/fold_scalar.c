@@ -1,10 +1,10 @@
 // Numbers are worked out here. What depends on an address stays an expression, made only of casts
 // and binary operators: a comparison or a selection is rewritten as integer arithmetic.
-#include "ir/fold_scalar.h"
+#include "ir/constants/fold_scalar.h"
 
-#include "ir/evaluate.h"
+#include "ir/constants/evaluate.h"
+#include "ir/constants/wide_integer.h"
 #include "ir/float_format.h"
-#include "ir/wide_integer.h"
 
 // ---- Casts and arithmetic ----
 

@@ -1,7 +1,7 @@
 // Making constants. Expressions of every LLVM version are checked and folded here, so that only the
 // forms that constant.h lists reach later stages.
-#ifndef ISELC_IR_FOLD_H
-#define ISELC_IR_FOLD_H
+#ifndef ISELC_IR_CONSTANTS_FOLD_H
+#define ISELC_IR_CONSTANTS_FOLD_H
 
 #include "ir/function.h"
 #include "ir/type_table.h"

@@ -1,5 +1,5 @@
 // The values of integer operations on numbers of up to 64 bits.
-#include "ir/evaluate.h"
+#include "ir/constants/evaluate.h"
 
 // The result, before it is cut to the width. Nothing here is undefined in C: a shift takes its
 // count modulo 64, and a division by -1, which could overflow, is a negation.

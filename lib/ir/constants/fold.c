@@ -1,10 +1,10 @@
 // Making constants, and folding constant expressions. Those on vectors and aggregates are taken
 // apart here, and fold_scalar.c does each lane.
-#include "ir/fold.h"
+#include "ir/constants/fold.h"
 
-#include "ir/fold_scalar.h"
+#include "ir/constants/fold_scalar.h"
+#include "ir/constants/wide_integer.h"
 #include "ir/typing.h"
-#include "ir/wide_integer.h"
 
 // An expression spells out each member of an aggregate that it changes, even of zeroinitializer.
 enum { MOST_FOLDED_MEMBERS = 1 << 20 };

@@ -1,5 +1,5 @@
 // The schoolbook methods, a word or a bit at a time. Only constant expressions need them.
-#include "ir/wide_integer.h"
+#include "ir/constants/wide_integer.h"
 
 typedef struct Calculator {
     uint32_t width, count; // in bits and in words

@@ -1,10 +1,10 @@
 // The one evaluator of integer operations. Constant expressions, the DAG's folds and the values of
 // data all get their numbers from here, so they cannot disagree.
 //
-// An integer has from 1 to 64 bits, and is held zero-extended in a uint64_t. ir/wide_integer.h goes
-// on from there, for the constant expressions that need more.
-#ifndef ISELC_IR_EVALUATE_H
-#define ISELC_IR_EVALUATE_H
+// An integer has from 1 to 64 bits, and is held zero-extended in a uint64_t.
+// ir/constants/wide_integer.h goes on from there, for the constant expressions that need more.
+#ifndef ISELC_IR_CONSTANTS_EVALUATE_H
+#define ISELC_IR_CONSTANTS_EVALUATE_H
 
 #include "ir/function.h"
 

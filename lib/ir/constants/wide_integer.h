@@ -1,7 +1,7 @@
 // Arithmetic on integers of any width. Each is an array of words, least significant first, whose
 // bits above the width are zero.
-#ifndef ISELC_IR_WIDE_INTEGER_H
-#define ISELC_IR_WIDE_INTEGER_H
+#ifndef ISELC_IR_CONSTANTS_WIDE_INTEGER_H
+#define ISELC_IR_CONSTANTS_WIDE_INTEGER_H
 
 #include "ir/function.h"
 

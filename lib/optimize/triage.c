@@ -1,0 +1,108 @@
+// Deciding whether a function is optimised at all, before it is opened for editing.
+#include "optimize/effects.h"
+
+// A function may call setjmp under any of its names without saying that it returns twice.
+static bool may_return_twice(const Function *function, const Instruction *call) {
+    const Global *callee = direct_callee(function, instruction_operands(function, call)[0]);
+    uint32_t flags = call->call->attributes->flags | (callee ? callee->attributes->flags : 0);
+    if (!callee || (flags & FUNCTION_RETURNS_TWICE))
+        return flags & FUNCTION_RETURNS_TWICE;
+    return callee->intrinsic == INTRINSIC_EH_SJLJ_SETJMP ||
+           (callee->name.length <= strlen("__sigsetjmp") &&
+            text_index_in(callee->name, "setjmp _setjmp sigsetjmp __sigsetjmp getcontext vfork",
+                          ' ') >= 0);
+}
+
+bool can_optimize(const Function *function) {
+    array_for_each (instruction, &function->instructions)
+        if (ir_opcode_is_call(instruction->opcode) && may_return_twice(function, instruction))
+            return false;
+    return !(function->global->attributes->flags & FUNCTION_NAKED);
+}
+
+// ---- Signs of unoptimised IR ----
+
+// Whether some alloca is used only through addresses at constant offsets, by loads, stores and
+// intrinsics. Each such address has the alloca as its `root`. Definitions nearly always come before
+// their uses, and if one does not, the function is merely opened in vain.
+static bool has_plain_local(const Function *function, Arena *arena) {
+    ValueId *roots = arena_indices(arena, function->instructions.count);
+    uint32_t candidates = 0;
+    for (ValueId id = 0; id < function->instructions.count; id++) {
+        const Instruction *user = &function->instructions.items[id];
+        const ValueId *operands = instruction_operands(function, user);
+        if (user->opcode == IR_ALLOCA && id < function->blocks.items[0].end_instruction) {
+            roots[id] = id;
+            candidates++;
+        } else if (candidates == 0 && id >= function->blocks.items[0].end_instruction) {
+            break;
+        }
+        for (uint32_t i = 0; i < user->operand_count; i++) {
+            ValueId root = value_is_constant(operands[i]) ? NO_VALUE : roots[operands[i]];
+            if (root == NO_VALUE || roots[root] == NO_VALUE)
+                continue;
+            const Global *callee =
+                user->opcode == IR_CALL ? direct_callee(function, operands[0]) : NULL;
+            if ((user->opcode == IR_GETELEMENTPTR && size_of_instruction(function, user) == 0) ||
+                user->opcode == IR_BITCAST) {
+                roots[id] = root;
+            } else if (!(user->opcode == IR_LOAD || (user->opcode == IR_STORE && i == 1) ||
+                         (callee && marks_lifetime(callee->intrinsic)) ||
+                         (callee &&
+                          (copies_memory(callee->intrinsic) || fills_memory(callee->intrinsic)) &&
+                          value_is_constant(operands[BLOCK_LENGTH]))) ||
+                       !is_plain_access(user)) {
+                roots[root] = NO_VALUE;
+                candidates--;
+            }
+        }
+    }
+    return candidates;
+}
+
+// A load from the address of the block's latest store, with no call between them.
+static bool reloads_stored_value(const Function *function, const Block *block) {
+    ValueId stored_to = NO_VALUE;
+    const Instruction *end = function->instructions.items + block->end_instruction;
+    for (const Instruction *at = function->instructions.items + block->first_instruction; at != end;
+         at++) {
+        if (at->opcode < IR_LOAD)
+            continue;
+        const ValueId *operands = instruction_operands(function, at);
+        if (at->opcode != IR_LOAD)
+            stored_to = at->opcode == IR_STORE && is_plain_access(at) ? operands[1] : NO_VALUE;
+        else if (stored_to != NO_VALUE && is_plain_access(at) &&
+                 (operands[0] == stored_to ||
+                  (value_is_constant(operands[0] & stored_to) &&
+                   constant_equal(value_constant(function, operands[0]),
+                                  value_constant(function, stored_to)))))
+            return true;
+    }
+    return false;
+}
+
+// A branch on a constant, or a jump to a block that nothing else enters.
+static bool has_needless_branch(const Function *function, const Block *block) {
+    const Instruction *last = &function->instructions.items[block->end_instruction - 1];
+    if (last->opcode != IR_BR)
+        return false;
+    const Block *next =
+        &function->blocks.items[function->successors.items[block->first_successor].block];
+    return last->operand_count ? value_is_constant(instruction_operands(function, last)[0])
+                               : next->predecessor_count == 1 && !next->is_address_taken;
+}
+
+bool looks_unoptimized(const Function *function, Arena *arena) {
+    const Block *entry = function->blocks.items;
+    for (ValueId id = entry->first_instruction; id < entry->end_instruction; id++) {
+        if (function->instructions.items[id].opcode != IR_ALLOCA)
+            continue;
+        if (has_plain_local(function, arena))
+            return true;
+        break;
+    }
+    array_for_each (block, &function->blocks)
+        if (has_needless_branch(function, block) || reloads_stored_value(function, block))
+            return true;
+    return false;
+}

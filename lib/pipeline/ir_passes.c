@@ -1,0 +1,134 @@
+// Running the IR optimiser. No pass is repeated until nothing changes: each runs a fixed number of
+// times at most, and some runs are skipped if the pass that prepares their work changed nothing.
+#include "pipeline/ir_passes.h"
+
+#include "optimize/program.h"
+#include "target/optimizations.h"
+
+// Inlining may turn a call through a pointer into a direct one, which a second round can inline.
+enum { INLINING_ROUNDS = 2 };
+
+static void open_function(Unit *unit, Optimizer *optimizer, Program *program) {
+    TypeTable *types = body_reader_types(unit->reader);
+    *optimizer = (Optimizer){
+        edit_open(unit->function, types, unit->arena, program ? program->arena : unit->arena),
+        unit->compilation, .program = program};
+    unit->optimizer = optimizer;
+}
+
+static void close_function(Unit *unit) {
+    unit->function = edit_finish(unit->optimizer->editor);
+    unit->optimizer = NULL;
+}
+
+// ---- By default ----
+
+void improve_function(Unit *unit) {
+    Optimizer optimizer;
+    if (!(optimizations_for(unit->compilation->options, unit->global) & IR_OPTIMIZATIONS) ||
+        !looks_unoptimized(unit->function, unit->arena) || !can_optimize(unit->function))
+        return;
+    open_function(unit, &optimizer, NULL);
+    run_ir_pass(unit, PASS_SROA);
+    run_ir_pass(unit, PASS_GVN);
+    run_ir_pass(unit, PASS_JUMP_THREADING);
+    run_ir_pass(unit, PASS_DCE);
+    run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    close_function(unit);
+}
+
+// ---- With -optimize-ir ----
+
+// Forwarding a stored address may leave its alloca with only plain accesses.
+static void simplify(Unit *unit) {
+    run_ir_pass(unit, PASS_SROA);
+    run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    run_ir_pass(unit, PASS_GVN);
+    run_ir_pass(unit, PASS_DCE);
+    if (run_ir_pass(unit, PASS_SROA))
+        run_ir_pass(unit, PASS_GVN);
+}
+
+static void optimize_function(Unit *unit) {
+    simplify(unit);
+    for (unsigned round = 0; round < INLINING_ROUNDS && run_ir_pass(unit, PASS_INLINE); round++)
+        simplify(unit);
+    bool has_changed = run_ir_pass(unit, PASS_JUMP_THREADING);
+    has_changed |= run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    has_changed |= run_ir_pass(unit, PASS_SELECTS);
+    if (has_changed)
+        simplify(unit);
+    if (run_ir_pass(unit, PASS_JUMP_THREADING))
+        run_ir_pass(unit, PASS_GVN);
+    run_ir_pass(unit, PASS_DCE);
+    run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    infer_attributes(unit->optimizer);
+}
+
+// A function that is not to be optimised still gets the calls that ask always to be inlined.
+static void optimize_in_program(Unit *unit, Program *program) {
+    Optimizer optimizer;
+    bool is_optimized = function_is_optimized(unit->compilation->options, unit->global) &&
+                        can_optimize(unit->function);
+    program_open_function(program, unit->function);
+    if (is_optimized || calls_always_inline(unit->function)) {
+        open_function(unit, &optimizer, program);
+        optimizer.inlines_only_if_asked =
+            !is_optimized ||
+            !(optimizations_for(unit->compilation->options, unit->global) & OPTIMIZE_INLINE);
+        if (is_optimized)
+            optimize_function(unit);
+        else
+            run_ir_pass(unit, PASS_INLINE);
+        close_function(unit);
+    }
+    program_close_function(program, unit->function);
+}
+
+// The bodies are read in source order, so that the error which is reported is the first.
+static Function **read_functions(Unit model) {
+    const Module *module = model.compilation->module;
+    Function **functions = arena_zeroed(model.arena, Function *, module->globals.count);
+    array_for_each (global, &module->globals) {
+        if ((*global)->kind != GLOBAL_FUNCTION || !(*global)->is_definition)
+            continue;
+        Unit unit = model;
+        unit.global = *global;
+        run_reading_pass(&unit);
+        functions[unit.global->number] = unit.function;
+    }
+    return functions;
+}
+
+static void optimize_functions(Unit model, Program *program, const iselc_job *job) {
+    IndexArray order = order_bottom_up(program);
+    array_for_each (number, &order) {
+        Unit unit = model;
+        unit.global = program->module->globals.items[*number];
+        unit.function = program->summaries[*number].function;
+        arena_reset(unit.arena);
+        optimize_in_program(&unit, program);
+        for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
+            unit.statistics->functions_at_limit[limit] += unit.limits_met >> limit & 1;
+        client_list(job, &unit.products->listing);
+    }
+}
+
+void optimize_module(Compilation *compilation, ModuleReader *reader, const iselc_job *job,
+                     Statistics *statistics, Arena *arena, Arena *scratch) {
+    Module *module = module_reader_module(reader);
+    Products products = {.listing = {.arena = arena}};
+    Unit model = {compilation, .reader = body_reader_create(reader, arena), .arena = arena,
+                  .products = &products, .statistics = statistics};
+    if (compilation->options->level > 0)
+        body_reader_keep_access_tags(model.reader);
+    Function **functions = read_functions(model);
+    Program *program = program_create(module, functions, body_reader_types(model.reader), arena);
+    model.arena = scratch;
+    optimize_functions(model, program, job);
+    remove_dead_globals(program);
+    for (uint32_t number = 0; number < module->globals.count; number++)
+        functions[number] = program->summaries[number].function;
+    compilation->optimized = functions;
+    current_activity.pass = NULL;
+}

@@ -1,0 +1,16 @@
+// The order in which the IR optimiser's passes run.
+#ifndef ISELC_PIPELINE_IR_PASSES_H
+#define ISELC_PIPELINE_IR_PASSES_H
+
+#include "pipeline/client.h"
+#include "pipeline/passes.h"
+
+// By default: improves a function that has just been read, if it looks as if that will pay.
+void improve_function(Unit *unit);
+
+// Under -optimize-ir: reads and optimises every function, before the module is frozen. The
+// functions last as long as `arena`, and are left in Compilation.optimized.
+void optimize_module(Compilation *compilation, ModuleReader *reader, const iselc_job *job,
+                     Statistics *statistics, Arena *arena, Arena *scratch);
+
+#endif
