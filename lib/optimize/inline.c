@@ -251,6 +251,14 @@ static void inline_call(Optimizer *optimizer, ValueId call, const Function *call
 
 // ---- The pass ----
 
+static Summary *summary_of_callee(const Optimizer *optimizer, ValueId id) {
+    const Editor *editor = optimizer->editor;
+    bool is_call = edit_is(editor, id, IR_CALL) || edit_is(editor, id, IR_INVOKE);
+    const Global *callee =
+        is_call ? direct_callee(editor->function, edit_operand(editor, id, 0)) : NULL;
+    return callee && !callee->intrinsic ? summary_of(optimizer->program, callee) : NULL;
+}
+
 // The calls in a copy have had their chance in the callee, so they wait for another run. Each
 // block's calls go from the last to the first, so that cutting the block moves each instruction
 // only once.
@@ -263,10 +271,15 @@ bool inline_calls(Optimizer *optimizer) {
     for (uint32_t position = 0; position < flow->order_count; position++) {
         for_each_in_block (editor, id, flow->order[position]) {
             size += edit_is(editor, id, IR_PHI) ? 0 : size_of_value(editor, id);
-            if (edit_is(editor, id, IR_CALL) || edit_is(editor, id, IR_INVOKE))
+            Summary *summary = summary_of_callee(optimizer, id);
+            if (summary && summary->can_be_inlined) {
+                summary->calls_here = 0;
                 array_push(editor->arena, &calls, id);
+            }
         }
     }
+    array_for_each (call, &calls)
+        summary_of_callee(optimizer, *call)->calls_here++;
     bool has_changed = false;
     while (calls.count) {
         ValueId call = array_pop(&calls);
@@ -275,6 +288,7 @@ bool inline_calls(Optimizer *optimizer) {
             continue;
         size += summary_of(program, callee->global)->size;
         program->budget -= callee->instructions.count;
+        array_push(program->arena, &program->inlined, callee->global->number);
         inline_call(optimizer, call, callee);
         has_changed = true;
     }

@@ -9,6 +9,7 @@
 #include "optimize/inline.h"
 #include "support/limits.h"
 #include "target/subtarget.h"
+#include "target/symbols.h"
 
 enum {
     USUAL_THRESHOLD = 50,
@@ -326,8 +327,8 @@ static bool is_worth_inlining(const Editor *editor, ValueId call, const Summary 
     const Global *callee = summary->function->global;
     uint32_t saved = size_of_value(editor, call),
              threshold = threshold_for(editor, call, summary) + saved;
-    bool is_last_call = summary->mentions == 1 &&
-                        (callee->linkage == LINKAGE_PRIVATE || callee->linkage == LINKAGE_INTERNAL);
+    bool is_last_call =
+        summary->mentions == 0 && summary->calls_here == 1 && global_has_local_linkage(callee);
     if (summary->size >
             MAX(is_last_call ? LAST_CALL_THRESHOLD : 0, MOST_SAVED_BY_ARGUMENTS * threshold) ||
         frame_size(summary->function) > LARGEST_INLINED_FRAME ||

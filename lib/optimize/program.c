@@ -3,6 +3,7 @@
 
 #include "optimize/alias.h"
 #include "optimize/inline.h"
+#include "target/symbols.h"
 
 // Inlining may copy this many instructions for each that the module has, beyond a least number.
 enum { COPIES_FOR_EACH_INSTRUCTION = 4, LEAST_COPIES = 100000 };
@@ -140,11 +141,20 @@ void program_open_function(Program *program, const Function *function) {
     visit_mentions_in_body(function, remove_mention, program);
 }
 
+// A callee that is no longer named anywhere will be dropped, so what it names counts no longer.
 void program_close_function(Program *program, Function *function) {
     Summary *summary = summary_of(program, function->global);
     visit_mentions_in_body(function, add_mention, program);
     summary->function = function;
     summarize_for_inlining(program, summary);
+    while (program->inlined.count) {
+        Summary *callee = &program->summaries[array_pop(&program->inlined)];
+        if (callee->mentions || !callee->can_be_inlined ||
+            !global_has_local_linkage(callee->function->global))
+            continue;
+        visit_mentions_in_body(callee->function, remove_mention, program);
+        callee->can_be_inlined = false;
+    }
 }
 
 // What an instruction's accesses come to for a caller, which cannot see this function's allocas.

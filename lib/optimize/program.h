@@ -10,9 +10,10 @@
 
 // What is known of a function.
 typedef struct Summary {
-    Function *function; // NULL for a declaration
-    uint32_t mentions;  // in all bodies and initializers
-    unsigned effects;   // that a call of it may have
+    Function *function;  // NULL for a declaration
+    uint32_t calls_here; // in the function that is being inlined into
+    uint32_t mentions;   // in initializers, and in all the other bodies that are still needed
+    unsigned effects;    // that a call of it may have
 
     // Once it has been optimised.
     bool can_be_inlined;
@@ -41,6 +42,7 @@ struct Program {
     Arena *arena;       // lasts as long as the module
     Summary *summaries; // by the numbers of the globals
     int64_t budget;     // how many more instructions inlining may copy
+    IndexArray inlined; // the numbers of those that were inlined into the open function
     const Constant *intrinsics[OWN_COUNT];
 
     ARRAY(LocationCopy) location_copies; // of each DILocation: see inline_debug.c
