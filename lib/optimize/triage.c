@@ -22,42 +22,52 @@ bool can_optimize(const Function *function) {
 
 // ---- Signs of unoptimised IR ----
 
-// Whether some alloca is used only through addresses at constant offsets, by loads, stores and
-// intrinsics. Each such address has the alloca as its `root`. Definitions nearly always come before
-// their uses, and if one does not, the function is merely opened in vain.
+// Whether the operand is an address that the instruction only accesses, or marks the life of.
+static bool only_accesses(const Function *function, const Instruction *user, uint32_t operand) {
+    const ValueId *operands = instruction_operands(function, user);
+    if (user->opcode == IR_LOAD || user->opcode == IR_STORE)
+        return operand == (user->opcode == IR_STORE) && is_plain_access(user);
+    const Global *callee = user->opcode == IR_CALL ? direct_callee(function, operands[0]) : NULL;
+    Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
+    return marks_lifetime(intrinsic) || ((copies_memory(intrinsic) || fills_memory(intrinsic)) &&
+                                         value_is_constant(operands[BLOCK_LENGTH]));
+}
+
+// Whether some alloca is loaded from, and is only ever accessed at constant offsets. One that is
+// only copied in and out does not count: LLVM leaves those, and promoting them gains nothing.
+// Definitions nearly always come before their uses. If one does not, the function is merely opened
+// in vain.
 static bool has_plain_local(const Function *function, Arena *arena) {
-    ValueId *roots = arena_indices(arena, function->instructions.count);
+    ValueId entry_end = function->blocks.items[0].end_instruction;
+    ValueId *roots = arena_indices(arena, function->instructions.count); // the alloca of an address
+    bool *is_loaded = arena_zeroed(arena, bool, entry_end);
     uint32_t candidates = 0;
-    for (ValueId id = 0; id < function->instructions.count; id++) {
+    for (ValueId id = 0; id < function->instructions.count && (candidates || id < entry_end);
+         id++) {
         const Instruction *user = &function->instructions.items[id];
         const ValueId *operands = instruction_operands(function, user);
-        if (user->opcode == IR_ALLOCA && id < function->blocks.items[0].end_instruction) {
+        if (user->opcode == IR_ALLOCA && id < entry_end) {
             roots[id] = id;
             candidates++;
-        } else if (candidates == 0 && id >= function->blocks.items[0].end_instruction) {
-            break;
         }
         for (uint32_t i = 0; i < user->operand_count; i++) {
             ValueId root = value_is_constant(operands[i]) ? NO_VALUE : roots[operands[i]];
             if (root == NO_VALUE || roots[root] == NO_VALUE)
                 continue;
-            const Global *callee =
-                user->opcode == IR_CALL ? direct_callee(function, operands[0]) : NULL;
-            if ((user->opcode == IR_GETELEMENTPTR && size_of_instruction(function, user) == 0) ||
-                user->opcode == IR_BITCAST) {
+            is_loaded[root] |= user->opcode == IR_LOAD;
+            if (user->opcode == IR_BITCAST ||
+                (user->opcode == IR_GETELEMENTPTR && size_of_instruction(function, user) == 0)) {
                 roots[id] = root;
-            } else if (!(user->opcode == IR_LOAD || (user->opcode == IR_STORE && i == 1) ||
-                         (callee && marks_lifetime(callee->intrinsic)) ||
-                         (callee &&
-                          (copies_memory(callee->intrinsic) || fills_memory(callee->intrinsic)) &&
-                          value_is_constant(operands[BLOCK_LENGTH]))) ||
-                       !is_plain_access(user)) {
+            } else if (!only_accesses(function, user, i)) {
                 roots[root] = NO_VALUE;
                 candidates--;
             }
         }
     }
-    return candidates;
+    for (ValueId id = 0; candidates && id < entry_end; id++)
+        if (roots[id] == id && is_loaded[id])
+            return true;
+    return false;
 }
 
 // A load from the address of the block's latest store, with no call between them.
