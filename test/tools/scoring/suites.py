@@ -96,12 +96,12 @@ def corpus(options: Namespace, target: Target, simd: bool = False, debug: bool =
                        Verdict.MATCHES_REFERENCE, source, reference=f"llc-{version}")
 
 
-def corpus_raw(options: Namespace, target: Target) -> Iterator[Case]:
+def corpus_raw(options: Namespace, target: Target, debug: bool = False) -> Iterator[Case]:
     """The C and C++ programs as the front end leaves them, to be measured against opt -O2 and llc together."""
     rival = str(TOOLS / "llc-after-opt")
     for source in sorted((options.root / "corpus").iterdir()):
         if source.suffix in (".c", ".cpp"):
-            ir = partial(corpus_ir, source, target, "raw", False, False, 22, options.cflags.split())
+            ir = partial(corpus_ir, source, target, "raw", False, debug, 22, options.cflags.split())
             yield Case(f"{source.stem}.raw", ir, Verdict.MATCHES_REFERENCE, source, reference=rival, rival=rival)
 
 

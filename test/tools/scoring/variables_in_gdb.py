@@ -1,4 +1,7 @@
-"""Runs inside gdb for check-variables: prints every variable that has a value, a line for each scalar in it."""
+"""Runs inside gdb for check-variables: prints every variable that has a value, a line for each scalar in it.
+
+Each frame also gets a line, for a variable that is named (frame).
+"""
 
 import gdb
 
@@ -19,6 +22,7 @@ def scalars(name, value):
 
 
 def print_frame(event, frame):
+    print("value", event, frame.name(), "(frame)", "present")
     block = frame.block()
     while block:
         for symbol in block:
