@@ -187,10 +187,6 @@ static bool push_element_pointer(Locator *locator, const Instruction *instructio
 // Salvages a value that is in no place, as when it was folded into an address, by computing it
 // again from its operands.
 static bool push_from_operands(Locator *locator, const Instruction *instruction, unsigned depth) {
-    static const uint8_t operations[] = {
-        [IR_ADD] = DW_OP_plus, [IR_SUB] = DW_OP_minus, [IR_MUL] = DW_OP_mul,
-        [IR_SHL] = DW_OP_shl,  [IR_LSHR] = DW_OP_shr,  [IR_ASHR] = DW_OP_shra,
-        [IR_AND] = DW_OP_and,  [IR_OR] = DW_OP_or,     [IR_XOR] = DW_OP_xor};
     const ValueId *operands = instruction_operands(locator->code->function, instruction);
     unsigned width;
     switch (instruction->opcode) {
@@ -207,10 +203,10 @@ static bool push_from_operands(Locator *locator, const Instruction *instruction,
             extend_top(locator, width, instruction->opcode == IR_SEXT);
         return width;
     default:
-        if (instruction->opcode >= COUNT_OF(operations) || !operations[instruction->opcode])
+        if (!dwarf_operation_for(instruction->opcode))
             return false;
         width = push_value(locator, operands[0], depth);
-        return width && apply(locator, operations[instruction->opcode], width,
+        return width && apply(locator, dwarf_operation_for(instruction->opcode), width,
                               push_value(locator, operands[1], depth));
     }
 }

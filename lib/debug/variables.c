@@ -57,35 +57,6 @@ static bool take_last_operation(DebugExpression *expression, uint64_t operation)
     return true;
 }
 
-bool find_element_offset(const Function *function, const Instruction *instruction,
-                         ElementOffset *offset) {
-    const ValueId *operands = instruction_operands(function, instruction);
-    const Type *indexed = instruction->element_type;
-    offset->constant = offset->index_count = 0;
-    if (instruction->operand_count > 1 + MOST_INDICES)
-        return false;
-    for (uint32_t i = 1; i < instruction->operand_count; i++) {
-        const Constant *literal = value_constant(function, operands[i]);
-        bool is_small = literal && literal->kind == CONSTANT_SCALAR && literal->type->bits <= 64;
-        if (i > 1 && indexed->kind == TYPE_STRUCT) {
-            if (!is_small)
-                return false;
-            offset->constant += indexed->offsets[literal->bits];
-            indexed = indexed->members[literal->bits];
-            continue;
-        }
-        indexed = i > 1 ? indexed->element : indexed;
-        if (is_small) {
-            offset->constant +=
-                (uint64_t)sign_extend(literal->bits, literal->type->bits) * indexed->size;
-        } else {
-            offset->scales[offset->index_count] = indexed->size;
-            offset->indices[offset->index_count++] = operands[i];
-        }
-    }
-    return true;
-}
-
 // If the address is a constant distance into an alloca, restates it as the alloca plus an offset.
 // Then two records that reach the same memory by different getelementptrs agree.
 static void look_through_elements(const Function *function, Definition *definition) {

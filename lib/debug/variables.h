@@ -9,6 +9,7 @@
 #define ISELC_DEBUG_VARIABLES_H
 
 #include "debug/code.h"
+#include "ir/debug_arithmetic.h"
 
 // The size of a variable whose type has none.
 #define UNKNOWN_BITS UINT32_MAX
@@ -41,19 +42,6 @@ typedef ARRAY(Variable) Variables;
 Variables find_variables(DebugCode *code);
 // Whether the two give the variable the same value. NULL stands for an unknown value.
 bool definitions_agree(const Function *function, const Definition *a, const Definition *b);
-
-enum { MOST_INDICES = 6 };
-
-// What a getelementptr adds to its base: `constant`, plus each index times its scale.
-typedef struct ElementOffset {
-    uint64_t constant, scales[MOST_INDICES];
-    ValueId indices[MOST_INDICES];
-    unsigned index_count;
-} ElementOffset;
-
-// False if the getelementptr has too many indices, or picks a struct's member by a vector.
-bool find_element_offset(const Function *function, const Instruction *instruction,
-                         ElementOffset *offset);
 
 // ---- reaching_definitions.c ----
 

@@ -3,21 +3,23 @@
 // An instruction is live if it has an effect or a live one uses it, so a cycle of phis that only
 // feed each other is dead too. A store is dead if nothing ever reads its alloca, or if its block
 // overwrites the bytes before anything can read them.
-#include "optimize/alias.h"
+#include "optimize/dead_store_debug.h"
 
 enum { MOST_OVERWRITTEN = 16 }; // ranges that are remembered at once
 
 // The ranges that the rest of a block overwrites or ends the life of, before it reads them.
 typedef struct Overwritten {
     MemoryRange ranges[MOST_OVERWRITTEN];
+    ValueId writers[MOST_OVERWRITTEN];
     uint32_t count;
 } Overwritten;
 
-static bool is_overwritten(const Overwritten *overwritten, const MemoryRange *range) {
+// NO_VALUE if there is none.
+static ValueId find_overwriter(const Overwritten *overwritten, const MemoryRange *range) {
     for (uint32_t i = 0; i < overwritten->count; i++)
         if (range_covers(&overwritten->ranges[i], range))
-            return true;
-    return false;
+            return overwritten->writers[i];
+    return NO_VALUE;
 }
 
 // If control may leave at the instruction, then someone else may read any range.
@@ -25,14 +27,18 @@ static void forget_what_is_read(const AliasAnalysis *aliases, Overwritten *overw
                                 unsigned effects) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < overwritten->count && !(effects & (EFFECT_UNWINDS | EFFECT_MAY_STOP));
-         i++)
-        if (!may_access(aliases, id, EFFECT_LOADS, &overwritten->ranges[i]))
-            overwritten->ranges[kept++] = overwritten->ranges[i];
+         i++) {
+        if (may_access(aliases, id, EFFECT_LOADS, &overwritten->ranges[i]))
+            continue;
+        overwritten->writers[kept] = overwritten->writers[i];
+        overwritten->ranges[kept++] = overwritten->ranges[i];
+    }
     overwritten->count = kept;
 }
 
 // Storing an undefined value may as well leave the old one.
-static bool remove_dead_stores(const AliasAnalysis *aliases, BlockId block) {
+static bool remove_dead_stores(const AliasAnalysis *aliases, DeclaredVariables *declared,
+                               BlockId block) {
     Editor *editor = aliases->optimizer->editor;
     Overwritten overwritten;
     overwritten.count = 0;
@@ -43,7 +49,12 @@ static bool remove_dead_stores(const AliasAnalysis *aliases, BlockId block) {
         MemoryRange range;
         if ((effects & EFFECT_STORES) && !ir_opcode_is_terminator(edit_at(editor, id)->opcode) &&
             find_written_range(aliases, id, &range)) {
-            if (is_never_read(aliases, &range) || is_overwritten(&overwritten, &range) ||
+            ValueId overwriter = find_overwriter(&overwritten, &range);
+            if (overwriter != NO_VALUE && !marks_lifetime(intrinsic_of(editor, id)))
+                record_dead_store(editor, declared, id, &range,
+                                  marks_lifetime(intrinsic_of(editor, overwriter)) ? NO_VALUE
+                                                                                   : overwriter);
+            if (overwriter != NO_VALUE || is_never_read(aliases, &range) ||
                 (edit_is(editor, id, IR_STORE) &&
                  is_undefined(editor, edit_operand(editor, id, 0)))) {
                 edit_erase(editor, id);
@@ -53,8 +64,10 @@ static bool remove_dead_stores(const AliasAnalysis *aliases, BlockId block) {
             if (intrinsic_of(editor, id) == INTRINSIC_LIFETIME_END &&
                 !value_is_constant(range.base) && range.offset == 0)
                 range.size = static_alloca_size(editor, range.base);
-            if (overwritten.count < MOST_OVERWRITTEN)
+            if (overwritten.count < MOST_OVERWRITTEN) {
+                overwritten.writers[overwritten.count] = id;
                 overwritten.ranges[overwritten.count++] = range;
+            }
         }
         if (effects & ~EFFECT_STORES)
             forget_what_is_read(aliases, &overwritten, id, effects);
@@ -97,9 +110,10 @@ static const bool *find_live_values(const Optimizer *optimizer) {
 bool remove_dead_code(Optimizer *optimizer) {
     Editor *editor = optimizer->editor;
     AliasAnalysis aliases = analyze_aliases(optimizer);
+    DeclaredVariables declared = {0};
     bool has_changed = false;
     for (BlockId block = 0; block < editor->blocks.count; block++)
-        has_changed |= remove_dead_stores(&aliases, block);
+        has_changed |= remove_dead_stores(&aliases, &declared, block);
     const bool *is_live = find_live_values(optimizer);
     for (BlockId block = 0; block < editor->blocks.count; block++) {
         for_each_in_block (editor, id, block) {
@@ -108,5 +122,7 @@ bool remove_dead_code(Optimizer *optimizer) {
             has_changed |= !is_live[id];
         }
     }
+    if (has_changed)
+        edit_salvage_records(editor);
     return has_changed;
 }

@@ -51,6 +51,7 @@ typedef struct Declaration {
     DebugRecord record; // from which those of its assignments are made
     uint32_t offset;    // where in the local it starts
     uint32_t previous;
+    bool has_own_records; // of the kind DBG_ASSIGN
 } Declaration;
 
 typedef struct Promoter {

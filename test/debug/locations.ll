@@ -1,8 +1,10 @@
 ; The older calls say what records do, in text and in bitcode, and are no more in the way of a jump.
 ; REQUIRES: x86_64
-; RUN: iselc -target=x86_64 -disable-optimization=dce,gvn -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
-; RUN: iselc -target=x86_64 -disable-optimization=dce,gvn -fast-isel -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
-; RUN: llvm-as < %s | iselc -target=x86_64 -disable-optimization=dce,gvn -filetype=obj -o %t.o && llvm-dwarfdump %t.o | FileCheck %s
+; RUN: iselc -target=x86_64 -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s --check-prefixes=CHECK,PROMOTED
+; RUN: iselc -target=x86_64 -fast-isel -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s --check-prefixes=CHECK,PROMOTED
+; RUN: llvm-as < %s | iselc -target=x86_64 -filetype=obj -o %t.o && llvm-dwarfdump %t.o | FileCheck %s --check-prefixes=CHECK,PROMOTED
+; With the IR left as it is, the back end salvages the dead value itself.
+; RUN: iselc -target=x86_64 -disable-optimization=sroa,dce,gvn -filetype=obj %s -o %t.o && llvm-dwarfdump %t.o | FileCheck %s --check-prefixes=CHECK,KEPT
 
 ; CHECK:      DW_AT_name ("split")
 ; CHECK:      DW_OP_reg5 RDI, DW_OP_piece 0x8, DW_OP_reg4 RSI, DW_OP_piece 0x8
@@ -28,9 +30,11 @@
 ; CHECK:      DW_AT_name ("ordered")
 ; CHECK-NOT:  DW_AT_location
 
-; The store of its value has been removed, so its memory does not have that.
+; The store of its value has been removed, so its memory does not have that. Once there is no
+; memory, the record's own value holds.
 ; CHECK:      DW_AT_name ("stale")
-; CHECK-NOT:  DW_AT_location
+; KEPT-NOT:   DW_AT_location
+; PROMOTED:   DW_AT_location (DW_OP_lit1, DW_OP_stack_value)
 ; CHECK:      DW_TAG_call_site
 ; CHECK:      DW_AT_call_tail_call
 define void @locations(i128 %wide, i32 %a, i32 %b, x86_fp80 %long) !dbg !4 {

@@ -61,6 +61,8 @@ typedef struct Editor {
     FlowGraph flow;
     BlockId *preorder; // of the dominator tree. A block also follows all its forward predecessors
     bool has_flow, has_loops;
+
+    ValueId *finished_values; // what the latest edit_finish made of each value, or NO_VALUE
 } Editor;
 
 // The function must have been verified. It is not fit for any other use afterwards.
@@ -233,11 +235,18 @@ const FlowGraph *edit_find_loops(Editor *editor);
 // Adds a record after those that precede the instruction. It gets a copy of the operands, which
 // must not lie in the function's own array. An assignment's address comes after the others.
 void edit_add_record(Editor *editor, ValueId before, DebugRecord record, const ValueId *operands);
+// The same, but it goes before them, and so right after the previous instruction.
+void edit_prepend_record(Editor *editor, ValueId before, DebugRecord record,
+                         const ValueId *operands);
 // Moves the records that precede `from` to the front of those that precede `to`.
 void edit_move_records(Editor *editor, ValueId from, ValueId to);
 // For a block that some paths will no longer run through: from the start of `heir`, the variables
 // that it assigned have no known value, until a record there gives them one.
 void edit_forget_records(Editor *editor, BlockId block, BlockId heir);
+
+// After values have been erased as dead: makes the records that name one compute it from what is
+// left. See salvage.c.
+void edit_salvage_records(Editor *editor);
 
 static inline uint32_t record_operand_count(const DebugRecord *record) {
     return record->operand_count + (record->kind == DBG_ASSIGN);

@@ -23,6 +23,15 @@ void edit_add_record(Editor *editor, ValueId before, DebugRecord record, const V
     link->last_record = join_rings(editor, link->last_record, index);
 }
 
+// What follows the last record of a ring is its first.
+void edit_prepend_record(Editor *editor, ValueId before, DebugRecord record,
+                         const ValueId *operands) {
+    uint32_t last = edit_link(editor, before)->last_record;
+    edit_add_record(editor, before, record, operands);
+    if (last != NO_RECORD)
+        edit_link(editor, before)->last_record = last;
+}
+
 void edit_move_records(Editor *editor, ValueId from, ValueId to) {
     Link *source = edit_link(editor, from), *target = edit_link(editor, to);
     target->last_record = join_rings(editor, source->last_record, target->last_record);
