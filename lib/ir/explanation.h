@@ -13,6 +13,14 @@ typedef struct Passage {
     Origin origin;
 } Passage;
 
+// The function as one pass left it.
+typedef struct Column {
+    const char *pass;
+    Text listing;
+    Passage *passages;
+    uint32_t passage_count;
+} Column;
+
 typedef struct Remark {
     Origin origin;
     Text text;
@@ -21,6 +29,8 @@ typedef struct Remark {
 typedef struct Explanation {
     Arena *arena;
     ARRAY(Passage) passages; // of the function's latest printing, in order
+    ARRAY(Column) columns;
+    uint32_t retired_count; // of the origins that have been given to values that are gone
     ARRAY(Remark) remarks;
     ARRAY(Origin) origins; // of each virtual register that selection made
 } Explanation;

@@ -5,8 +5,6 @@
 // code of a pass is then fetched once for the group, and not once for each function.
 #include "pipeline/batch.h"
 
-#include <stdio.h>
-
 #include "machine/warnings.h"
 #include "pipeline/views.h"
 
@@ -83,33 +81,6 @@ static void compile_in_groups(BatchCompiler *compiler, Batch *batch, uint32_t la
     }
 }
 
-// The source file and line of the failure, from debug information. This reads the function again,
-// and may meet more damage further on, which then only means that no place is known.
-static Text find_source_place(BatchCompiler *compiler) {
-    if (setjmp(compiler->scratch.failure->handler))
-        return TEXT("");
-    return read_source_place(compiler->module_reader, compiler->function,
-                             compiler->failure.location, &compiler->scratch);
-}
-
-// An offset into bitcode tells a person little, so the message names the function too, and the line
-// of its source if that is known.
-static void place_in_function(BatchCompiler *compiler) {
-    Failure *failure = &compiler->failure;
-    size_t length = strlen(failure->message);
-    if (failure->location == NO_LOCATION)
-        failure->location = compiler->function->location;
-    if (input_has_lines(compiler->input))
-        return;
-    Failure ignored;
-    compiler->scratch.failure = &ignored;
-    Text place = find_source_place(compiler);
-    compiler->scratch.failure = failure;
-    snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s%s%.*s)",
-             TEXT_ARGUMENTS(compiler->function->name), place.length ? ", at " : "",
-             TEXT_ARGUMENTS(place));
-}
-
 // Compiles the batch from its start. Returns false if that fails.
 static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t largest_group) {
     Arena *arena = &batch->arena;
@@ -136,6 +107,7 @@ void compile_batch(BatchCompiler *compiler, Batch *batch) {
     if (!is_well)
         batch->failure = &compiler->failure;
     if (!is_well && compiler->function)
-        place_in_function(compiler);
+        place_failure(&compiler->failure, compiler->function, compiler->module_reader,
+                      compiler->input, &compiler->scratch);
     current_activity.pass = NULL;
 }

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "read/reader.h"
 #include "target/targets.h"
 
 static iselc_target_info describe_target(const Target *target) {
@@ -91,4 +90,34 @@ void client_warn(const iselc_job *job, Location location, const char *format, ..
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     client_report(job, ISELC_WARNING, location, message);
+}
+
+// The source file and line of the failure, from debug information. This reads the function again,
+// and may meet more damage further on, which then only means that no place is known.
+static Text find_source_place(const ModuleReader *reader, const Global *function, Location location,
+                              Arena *arena) {
+    if (setjmp(arena->failure->handler))
+        return TEXT("");
+    return read_source_place(reader, function, location, arena);
+}
+
+// An offset into bitcode tells a person little, so the message names the function too, and the line
+// of its source if that is known. An instruction that was inlined lies in the body of its callee.
+void place_failure(Failure *failure, const Global *function, const ModuleReader *reader, Text input,
+                   Arena *scratch) {
+    size_t length = strlen(failure->message);
+    if (failure->location == NO_LOCATION)
+        failure->location = function->location;
+    if (input_has_lines(input) || length == 0)
+        return;
+    const Global *holder = function_at(reader, failure->location);
+    holder = holder ? holder : function;
+    Failure ignored, *outer = scratch->failure;
+    scratch->failure = &ignored;
+    Text place = find_source_place(reader, holder, failure->location, scratch);
+    scratch->failure = outer;
+    Text caller = holder == function ? TEXT("") : function->name;
+    snprintf(failure->message + length, sizeof failure->message - length, " (in @%.*s%s%.*s%s%.*s)",
+             TEXT_ARGUMENTS(holder->name), place.length ? ", at " : "", TEXT_ARGUMENTS(place),
+             caller.length ? ", inlined into @" : "", TEXT_ARGUMENTS(caller));
 }

@@ -3,6 +3,7 @@
 #define ISELC_PIPELINE_CLIENT_H
 
 #include "iselc/iselc.h"
+#include "read/reader.h"
 #include "target/target.h"
 
 // If the client refuses, these three fail with an empty message.
@@ -21,5 +22,9 @@ void client_warn(const iselc_job *job, Location location, const char *format, ..
 static inline Text client_input(const iselc_job *job) {
     return (Text){job->input, (uint32_t)job->input_size};
 }
+
+// Gives a failure that came while `function` was compiled a place that a person can find.
+void place_failure(Failure *failure, const Global *function, const ModuleReader *reader, Text input,
+                   Arena *scratch);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct ModuleRun {
     Arena scratch; // for the function that the IR optimiser is working on
     Failure failure;
     Compilation compilation;
+    const ModuleReader *reader;
     Buffer out;
     DeferredDefinitions deferred;
     Statistics statistics;
@@ -53,6 +54,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
     Compilation *compilation = &run->compilation;
     ModuleReader *reader = read_module(input, layout, &run->arena);
     Module *module = module_reader_module(reader);
+    run->reader = reader;
     if (run->options.guarantees_tail_calls)
         module_replace_convention(module, CONVENTION_FAST, CONVENTION_TAIL);
     compilation->module = module;
@@ -98,9 +100,18 @@ static void write_data(ModuleRun *run) {
 }
 
 static void require_explained_function(ModuleRun *run) {
-    array_for_each (global, &run->compilation.module->globals)
+    const OptimizedModule *optimized = run->compilation.optimized;
+    array_for_each (global, &run->compilation.module->globals) {
         if (needs_compiling(&run->options, *global))
             return;
+        if (optimized && optimized->functions[(*global)->number] &&
+            text_is((*global)->name, run->options.explained))
+            fail_at(
+                &run->failure, (*global)->location,
+                "-explain=%s: no code is left of this function, since it was inlined or is never "
+                "used; explain a caller instead",
+                run->options.explained);
+    }
     fail_at(&run->failure, NO_LOCATION, "-explain=%s names no function that is defined here",
             run->options.explained);
 }
@@ -162,11 +173,16 @@ static void compile_module(ModuleRun *run) {
 }
 
 static bool compile_or_report(ModuleRun *run) {
-    const Failure *failure = &run->failure;
+    Failure *failure = &run->failure;
     if (setjmp(run->failure.handler) == 0) {
         compile_module(run);
         return true;
     }
+    const OptimizedModule *optimized = run->compilation.optimized;
+    if (optimized && optimized->unfinished)
+        place_failure(failure, optimized->unfinished, run->reader, client_input(run->job),
+                      &run->scratch);
+    current_activity.pass = NULL;
     Location location = failure->location == NO_LOCATION ? run->location : failure->location;
     if (failure->message[0])
         client_report(run->job, ISELC_ERROR, location, failure->message);

@@ -3,21 +3,25 @@
 #include "pipeline/ir_passes.h"
 
 #include "optimize/program.h"
+#include "pipeline/views.h"
 #include "target/optimizations.h"
 
 // Inlining may turn a call through a pointer into a direct one, which a second round can inline.
 enum { INLINING_ROUNDS = 2 };
 
+// The blocks that cannot be reached go at once, as they would if the function were printed.
 static void open_function(Unit *unit, Optimizer *optimizer, Program *program) {
     TypeTable *types = body_reader_types(unit->reader);
     *optimizer = (Optimizer){
         edit_open(unit->function, types, unit->arena, program ? program->arena : unit->arena),
         unit->compilation, .program = program};
     unit->optimizer = optimizer;
+    edit_find_flow(optimizer->editor);
 }
 
 static void close_function(Unit *unit) {
     unit->function = edit_finish(unit->optimizer->editor);
+    view_renumbering(unit);
     unit->optimizer = NULL;
 }
 
@@ -85,29 +89,36 @@ static void optimize_in_program(Unit *unit, Program *program) {
     program_close_function(program, unit->function);
 }
 
-// The bodies are read in source order, so that the error which is reported is the first.
-static Function **read_functions(Unit model) {
-    const Module *module = model.compilation->module;
-    Function **functions = arena_zeroed(model.arena, Function *, module->globals.count);
-    array_for_each (global, &module->globals) {
-        if ((*global)->kind != GLOBAL_FUNCTION || !(*global)->is_definition)
-            continue;
-        Unit unit = model;
-        unit.global = *global;
-        run_reading_pass(&unit);
-        functions[unit.global->number] = unit.function;
-    }
-    return functions;
+// Makes the model into the unit of one function.
+static Unit unit_for(Unit model, OptimizedModule *optimized, const Global *global) {
+    const char *explained = model.compilation->options->explained;
+    optimized->unfinished = model.global = global;
+    model.function = optimized->functions[global->number];
+    if (explained && text_is(global->name, explained))
+        model.explanation = optimized->explanation;
+    return model;
 }
 
-static void optimize_functions(Unit model, Program *program, const iselc_job *job) {
+// The bodies are read in source order, so that the error which is reported is the first.
+static void read_functions(Unit model, OptimizedModule *optimized, const iselc_job *job) {
+    array_for_each (global, &model.compilation->module->globals) {
+        if ((*global)->kind != GLOBAL_FUNCTION || !(*global)->is_definition)
+            continue;
+        Unit unit = unit_for(model, optimized, *global);
+        run_reading_pass(&unit);
+        optimized->functions[unit.global->number] = unit.function;
+        client_list(job, &unit.products->listing);
+    }
+}
+
+static void optimize_functions(Unit model, OptimizedModule *optimized, Program *program,
+                               const iselc_job *job) {
     IndexArray order = order_bottom_up(program);
     array_for_each (number, &order) {
-        Unit unit = model;
-        unit.global = program->module->globals.items[*number];
-        unit.function = program->summaries[*number].function;
+        Unit unit = unit_for(model, optimized, program->module->globals.items[*number]);
         arena_reset(unit.arena);
         optimize_in_program(&unit, program);
+        optimized->functions[*number] = unit.function;
         for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
             unit.statistics->functions_at_limit[limit] += unit.limits_met >> limit & 1;
         client_list(job, &unit.products->listing);
@@ -118,17 +129,24 @@ void optimize_module(Compilation *compilation, ModuleReader *reader, const iselc
                      Statistics *statistics, Arena *arena, Arena *scratch) {
     Module *module = module_reader_module(reader);
     Products products = {.listing = {.arena = arena}};
-    Unit model = {compilation, .reader = body_reader_create(reader, arena), .arena = arena,
-                  .products = &products, .statistics = statistics};
+    OptimizedModule *optimized = arena_zeroed(arena, OptimizedModule, 1);
+    optimized->functions = arena_zeroed(arena, Function *, module->globals.count);
+    optimized->explanation = start_explanation(compilation->options, arena);
+    compilation->optimized = optimized;
+    Unit model = {
+        compilation,    .input = client_input(job), .reader = body_reader_create(reader, arena),
+        .arena = arena, .products = &products,      .statistics = statistics};
     if (compilation->options->level > 0)
         body_reader_keep_access_tags(model.reader);
-    Function **functions = read_functions(model);
-    Program *program = program_create(module, functions, body_reader_types(model.reader), arena);
-    model.arena = scratch;
-    optimize_functions(model, program, job);
-    remove_dead_globals(program);
-    for (uint32_t number = 0; number < module->globals.count; number++)
-        functions[number] = program->summaries[number].function;
-    compilation->optimized = functions;
+    read_functions(model, optimized, job);
+    if (!stops_by(compilation->options, 0)) {
+        Program *program =
+            program_create(module, optimized->functions, body_reader_types(model.reader), arena);
+        model.arena = scratch;
+        optimize_functions(model, optimized, program, job);
+        if (!stops_by(compilation->options, END_OF_IR_PASSES - 1))
+            remove_dead_globals(program);
+    }
+    optimized->unfinished = NULL;
     current_activity.pass = NULL;
 }

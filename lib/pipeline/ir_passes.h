@@ -5,6 +5,13 @@
 #include "pipeline/client.h"
 #include "pipeline/passes.h"
 
+// What -optimize-ir leaves for the workers.
+struct OptimizedModule {
+    Function **functions;     // each body, by its number
+    Explanation *explanation; // so far, of the function that -explain names; or NULL
+    const Global *unfinished; // the function that was being read or optimised at a failure
+};
+
 // By default: improves a function that has just been read, if it looks as if that will pay.
 void improve_function(Unit *unit);
 

@@ -66,7 +66,7 @@ static void print_escaped(Buffer *page, const char *bytes, size_t length) {
     }
 }
 
-void page_start(Buffer *page, Text function, const char *target) {
+static void write_head(Buffer *page, Text function, const char *target) {
     buffer_string(page, "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n<title>@");
     print_escaped(page, function.bytes, function.length);
     buffer_format(page, "</title>\n<style>\n%s</style>\n<header><h1>@", style);
@@ -77,10 +77,12 @@ void page_start(Buffer *page, Text function, const char *target) {
                   target);
 }
 
-void page_add_column(Buffer *page, const char *pass, Text listing, const Explanation *explanation) {
-    buffer_format(page, "<section><h2><button>%s</button></h2><pre>", pass);
+static void write_column(Buffer *page, const Column *column) {
+    Text listing = column->listing;
+    buffer_format(page, "<section><h2><button>%s</button></h2><pre>", column->pass);
     size_t done = 0;
-    array_for_each (passage, &explanation->passages) {
+    for (uint32_t i = 0; i < column->passage_count; i++) {
+        const Passage *passage = &column->passages[i];
         print_escaped(page, listing.bytes + done, passage->start - done);
         buffer_format(page, "<span data-origin=%u>", passage->origin.value);
         print_escaped(page, listing.bytes + passage->start, passage->end - passage->start);
@@ -91,7 +93,10 @@ void page_add_column(Buffer *page, const char *pass, Text listing, const Explana
     buffer_string(page, "</pre></section>\n");
 }
 
-void page_finish(Buffer *page, const Explanation *explanation) {
+void page_write(Buffer *page, Text function, const char *target, const Explanation *explanation) {
+    write_head(page, function, target);
+    array_for_each (column, &explanation->columns)
+        write_column(page, column);
     buffer_string(page, "</main>\n<footer aria-live=polite>\n<p id=no-remark>No rule was applied "
                         "to this: it needs none, or it became part of another value.\n");
     array_for_each (remark, &explanation->remarks) {

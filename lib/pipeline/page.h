@@ -4,9 +4,6 @@
 
 #include "ir/explanation.h"
 
-void page_start(Buffer *page, Text function, const char *target);
-// The explanation's passages are within `listing`.
-void page_add_column(Buffer *page, const char *pass, Text listing, const Explanation *explanation);
-void page_finish(Buffer *page, const Explanation *explanation);
+void page_write(Buffer *page, Text function, const char *target, const Explanation *explanation);
 
 #endif

@@ -211,6 +211,12 @@ static bool stops_after(const Options *options, const Pass *pass) {
     return options->stop_after && strcmp(options->stop_after, pass->name) == 0;
 }
 
+bool stops_by(const Options *options, unsigned pass) {
+    while (pass && !stops_after(options, &passes[pass]))
+        pass--;
+    return stops_after(options, &passes[pass]);
+}
+
 void run_reading_pass(Unit *unit) {
     take_through(unit, passes);
     unit->has_stopped = stops_after(unit->compilation->options, passes);
@@ -220,18 +226,20 @@ void run_reading_pass(Unit *unit) {
 bool run_ir_pass(Unit *unit, IrPass which) {
     const Options *options = unit->compilation->options;
     const Pass *pass = &passes[which];
-    if (unit->has_stopped || (pass->optimization & ~optimizations_for(options, unit->global)))
+    if (unit->has_stopped)
+        return false;
+    unit->has_stopped = stops_after(options, pass);
+    if (pass->optimization & ~optimizations_for(options, unit->global))
         return false;
     take_through(unit, pass);
     edit_find_flow(unit->optimizer->editor);
-    unit->has_stopped = stops_after(options, pass);
     return unit->has_changed;
 }
 
 // Under -optimize-ir, the function has been read and optimised already.
 static void prepare_ir(Unit *unit) {
     if (unit->compilation->optimized) {
-        unit->function = unit->compilation->optimized[unit->global->number];
+        unit->function = unit->compilation->optimized->functions[unit->global->number];
         return;
     }
     run_reading_pass(unit);

@@ -23,6 +23,8 @@ typedef enum IrPass {
 enum { PASS_COUNT = END_OF_IR_PASSES + 11 };
 
 const char *pass_name(unsigned pass);
+// Whether -stop-after names this row of the table, or an earlier one.
+bool stops_by(const Options *options, unsigned pass);
 
 // What -time-passes and -stats report.
 typedef struct Statistics {

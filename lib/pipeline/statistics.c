@@ -47,7 +47,7 @@ void add_statistics(Statistics *total, const Statistics *part) {
 static void print_time(Buffer *out, const char *name, uint64_t nanoseconds, uint64_t total,
                        uint64_t instructions) {
     double time = (double)nanoseconds;
-    buffer_format(out, "%-12s %10.3f %6.1f %15.1f\n", name, time / 1e6,
+    buffer_format(out, "%-14s %10.3f %6.1f %15.1f\n", name, time / 1e6,
                   100 * time / (double)MAX(total, 1), time / (double)MAX(instructions, 1));
 }
 
@@ -56,7 +56,7 @@ void print_times(Buffer *out, const Statistics *statistics, ModuleTimes module_t
     for (unsigned pass = 0; pass < PASS_COUNT; pass++)
         total += statistics->nanoseconds[pass];
     uint64_t instructions = statistics->instructions;
-    buffer_format(out, "%-12s %10s %6s %15s\n", "pass", "ms", "%", "ns/instruction");
+    buffer_format(out, "%-14s %10s %6s %15s\n", "pass", "ms", "%", "ns/instruction");
     print_time(out, "(module)", module_times.reading, total, instructions);
     for (unsigned pass = 0; pass < PASS_COUNT; pass++)
         print_time(out, pass_name(pass), statistics->nanoseconds[pass], total, instructions);

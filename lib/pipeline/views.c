@@ -2,12 +2,10 @@
 #include "pipeline/views.h"
 #include "dag/print.h"
 #include "optimize/optimizer.h"
+#include "pipeline/ir_passes.h"
 #include "pipeline/page.h"
 
 #include <ctype.h>
-
-#include "dag/dag.h"
-#include "pipeline/page.h"
 
 enum { LONGEST_NAME_IN_FILE = 80, LONGEST_HEADING = 200 };
 
@@ -68,11 +66,66 @@ static void draw(const Unit *unit, const char *pass) {
     array_push(arena, &unit->products->drawings, drawing);
 }
 
+// ---- The columns of -explain ----
+//
+// The origins in all the columns so far are always in one numbering: that of the function, or while
+// it is being edited that of the editor, which starts out the same and only adds to it.
+
+// The first origin for a value that the optimiser has removed. No function has so many.
+enum { FIRST_RETIRED_ORIGIN = 1 << 30 };
+
+static void keep_column(Explanation *explanation, const char *pass, const Buffer *listing) {
+    array_push(explanation->arena, &explanation->columns,
+               (Column){pass, buffer_contents(listing), explanation->passages.items,
+                        explanation->passages.count});
+    explanation->passages = (typeof(explanation->passages)){0};
+}
+
+// An edited function is printed from a finished copy, which has numbers of its own.
+static void restore_editors_numbers(Explanation *explanation, const Editor *editor) {
+    ValueId *originals = arena_indices(editor->arena, editor->links.count);
+    for (ValueId id = 0; id < editor->links.count; id++)
+        if (editor->finished_values[id] != NO_VALUE)
+            originals[editor->finished_values[id]] = id;
+    array_for_each (passage, &explanation->passages)
+        if (origin_is_instruction(passage->origin))
+            passage->origin.value = originals[passage->origin.value];
+}
+
 // The assembly's passages were noted as the pass printed it.
 static void add_column(const Unit *unit, const char *pass) {
-    Buffer listing = {.arena = unit->arena};
+    Buffer listing = {.arena = unit->explanation->arena};
     print_form(&listing, unit);
-    page_add_column(&unit->products->assembly, pass, buffer_contents(&listing), unit->explanation);
+    if (unit->optimizer)
+        restore_editors_numbers(unit->explanation, unit->optimizer->editor);
+    keep_column(unit->explanation, pass, &listing);
+}
+
+// A value that was replaced by another instruction takes the origin of that, so a click on a load
+// that is gone leads to the code that computes what it loaded.
+static Origin origin_after_editing(const Explanation *explanation, const Editor *editor,
+                                   ValueId id) {
+    ValueId heir = edit_resolve(editor, id);
+    if (!value_is_constant(heir) && !edit_is(editor, heir, IR_PARAMETER))
+        id = heir;
+    ValueId finished = editor->finished_values[id];
+    return (Origin){finished != NO_VALUE ? finished
+                                         : FIRST_RETIRED_ORIGIN + explanation->retired_count + id};
+}
+
+void view_renumbering(const Unit *unit) {
+    Explanation *explanation = unit->explanation;
+    const Editor *editor = unit->optimizer->editor;
+    if (!explanation)
+        return;
+    array_for_each (column, &explanation->columns) {
+        for (uint32_t i = 0; i < column->passage_count; i++) {
+            Origin *origin = &column->passages[i].origin;
+            if (origin->value < FIRST_RETIRED_ORIGIN)
+                *origin = origin_after_editing(explanation, editor, origin->value);
+        }
+    }
+    explanation->retired_count += editor->links.count;
 }
 
 static Location end_of_line(Text input, Location from) {
@@ -85,7 +138,7 @@ static Location end_of_line(Text input, Location from) {
 static void add_input_column(const Unit *unit) {
     const Function *function = unit->function;
     Explanation *explanation = unit->explanation;
-    Buffer listing = {.arena = unit->arena};
+    Buffer listing = {.arena = explanation->arena};
     Location done = function->global->location;
     while (done && unit->input.bytes[done - 1] != '\n' &&
            function->global->location - done < LONGEST_HEADING)
@@ -103,9 +156,15 @@ static void add_input_column(const Unit *unit) {
                         is_parameter ? WHOLE_FUNCTION : (Origin){id});
         done = end;
     }
-    page_add_column(&unit->products->assembly, "input", buffer_contents(&listing), explanation);
-    explanation->passages.count = 0;
+    keep_column(explanation, "input", &listing);
 }
+
+Explanation *start_explanation(const Options *options, Arena *arena) {
+    return options->explained ? arena_copy(arena, Explanation, &(Explanation){.arena = arena}, 1)
+                              : NULL;
+}
+
+// ---- Around the passes ----
 
 bool shows_passes(const Options *options) {
     return options->print_after_all || options->print_before || options->print_after ||
@@ -115,8 +174,10 @@ bool shows_passes(const Options *options) {
 void start_views(Unit *unit) {
     unit->assembly = &unit->products->assembly;
     if (unit->compilation->options->explained) {
-        page_start(unit->assembly, unit->global->name, unit->compilation->target->name);
-        unit->explanation = arena_zeroed(unit->arena, Explanation, 1);
+        const OptimizedModule *optimized = unit->compilation->optimized;
+        unit->explanation = optimized
+                                ? arena_copy(unit->arena, Explanation, optimized->explanation, 1)
+                                : start_explanation(unit->compilation->options, unit->arena);
         unit->assembly = arena_zeroed(unit->arena, Buffer, 1);
         unit->explanation->arena = unit->assembly->arena = unit->arena;
     }
@@ -135,9 +196,9 @@ void view_before(const Unit *unit, const char *pass) {
 
 void view_after(const Unit *unit, const char *pass) {
     const Options *options = unit->compilation->options;
-    if (unit->explanation && !unit->machine && !unit->optimizer && input_has_lines(unit->input))
+    if (unit->explanation && !unit->explanation->columns.count && input_has_lines(unit->input))
         add_input_column(unit);
-    if (unit->explanation)
+    if (unit->explanation && (!unit->optimizer || unit->has_changed))
         add_column(unit, pass);
     if ((options->print_after_all || is_listed(pass, options->print_after)) && is_shown(unit))
         list(unit, "After", pass);
@@ -145,7 +206,8 @@ void view_after(const Unit *unit, const char *pass) {
 
 void finish_views(const Unit *unit) {
     if (unit->explanation)
-        page_finish(&unit->products->assembly, unit->explanation);
+        page_write(&unit->products->assembly, unit->global->name, unit->compilation->target->name,
+                   unit->explanation);
     else if (unit->form != FORM_ASSEMBLY)
         print_form(unit->assembly, unit);
 }

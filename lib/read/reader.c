@@ -44,6 +44,13 @@ uint64_t body_size_as_text(const ModuleReader *reader, const Global *global) {
     return reader->text ? size : size * TEXT_BYTES_FOR_EACH_OF_BITCODE;
 }
 
+const Global *function_at(const ModuleReader *reader, Location location) {
+    array_for_each (global, &reader->module->globals)
+        if ((*global)->body_start <= location && location < (*global)->body_end)
+            return *global;
+    return NULL;
+}
+
 Text read_source_place(const ModuleReader *reader, const Global *function, Location location,
                        Arena *arena) {
     const DebugInfo *info = reader->module->debug;

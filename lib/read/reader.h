@@ -31,6 +31,9 @@ Module *module_reader_module(ModuleReader *reader);
 // A measure of the work that a definition takes.
 uint64_t body_size_as_text(const ModuleReader *reader, const Global *global);
 
+// The function in whose body the place lies, or NULL. It searches the whole module.
+const Global *function_at(const ModuleReader *reader, Location location);
+
 // The source file, line and column of the instruction at a place in a body of bitcode, as in
 // "main.c:3:7". Empty if debug information does not give them, and for text.
 Text read_source_place(const ModuleReader *reader, const Global *function, Location location,

@@ -9,6 +9,7 @@
 typedef struct DebugModule DebugModule;
 typedef struct Hardening Hardening;
 typedef struct LineIndex LineIndex;
+typedef struct OptimizedModule OptimizedModule;
 typedef uint32_t SlotId;
 
 // Several targets may share a part: another system on the same processor has another platform, and
@@ -25,9 +26,9 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
-    Function *const *optimized;  // under -optimize-ir, each body, by its number; otherwise NULL
-    const DebugModule *debug;    // NULL if there is no debug information to write
-    const Hardening **hardening; // of each function that is defined, by its number
+    const OptimizedModule *optimized; // NULL without -optimize-ir
+    const DebugModule *debug;         // NULL if there is no debug information to write
+    const Hardening **hardening;      // of each function that is defined, by its number
     Text triple_features;
     const Subtarget *subtarget;       // of the options alone
     const Subtarget *usual_subtarget; // whose directives are in force between functions

@@ -98,6 +98,7 @@ Function *edit_finish(Editor *editor) {
                          arena_indices(editor->arena, old->constants.count)};
     builder_start(&finisher.builder, old->global, number_values(&finisher), editor->types,
                   editor->lasting);
+    editor->finished_values = finisher.new_values;
     Function *function = finisher.builder.function;
     function->metadata = old->metadata;
     if (old->debug)
