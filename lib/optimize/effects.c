@@ -27,8 +27,7 @@ static unsigned effects_allowed_by(const FunctionAttributes *attributes) {
     return effects;
 }
 
-// A byval argument is read by the call itself, whatever the callee does.
-static bool copies_an_argument(const CallSite *site) {
+bool copies_an_argument(const CallSite *site) {
     for (uint32_t i = 0; i < site->argument_count; i++)
         if (site->argument_attributes[i].flags & PARAMETER_BY_VALUE)
             return true;
@@ -52,9 +51,11 @@ unsigned effects_of_call(const Optimizer *optimizer, ValueId id) {
     if (is_block_operation(editor, id) || marks_lifetime(intrinsic))
         return copies_memory(intrinsic) ? EFFECT_LOADS | EFFECT_STORES : EFFECT_STORES;
     unsigned effects = effects_allowed_by(site->attributes);
-    if (callee)
+    // A call of another type may pass as an integer what the callee takes for a pointer.
+    bool agrees = callee && (intrinsic || callee->value_type == site->function_type);
+    if (agrees)
         effects &= effects_allowed_by(callee->attributes);
-    if (callee && !intrinsic)
+    if (agrees && !intrinsic)
         effects &= summary_of(optimizer->program, callee)->effects;
     // Such an intrinsic may be volatile, or ordered in a way that no attribute states.
     if (intrinsic && (effects & (EFFECT_LOADS | EFFECT_STORES)))

@@ -13,6 +13,9 @@ typedef enum Effect {
     ALL_EFFECTS = (1 << 5) - 1,
 } Effect;
 
+// Whether the call has a byval argument, which it reads itself, whatever the callee does.
+bool copies_an_argument(const CallSite *site);
+
 unsigned effects_of_call(const Optimizer *optimizer, ValueId id);
 
 // A set of Effect. A terminator has none, unless it is a call or `resume`.

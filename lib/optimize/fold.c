@@ -150,8 +150,14 @@ static ValueId emit_compare(Editor *editor, ValueId before, IntPredicate predica
     return compare;
 }
 
+// References may have been relocated since they were compared, so they are not compared again.
+static bool is_invertible(const Editor *editor, ValueId condition) {
+    return edit_is(editor, condition, IR_ICMP) &&
+           !is_special_pointer(edit_type(editor, edit_operand(editor, condition, 0)));
+}
+
 static ValueId emit_not(Editor *editor, ValueId before, ValueId condition) {
-    if (!edit_is(editor, condition, IR_ICMP))
+    if (!is_invertible(editor, condition))
         return edit_emit(editor, before, IR_XOR, edit_type(editor, condition), condition,
                          truth(editor, true));
     return emit_compare(editor, before, int_predicate_inverse(edit_at(editor, condition)->variant),
@@ -214,9 +220,9 @@ static ValueId fold_with_number(Editor *editor, ValueId id, uint64_t number) {
     case IR_AND: return number == 0 ? b : number == ones ? a : id;
     case IR_OR: return number == ones ? b : number == 0 ? a : id;
     case IR_XOR:
-        return number == 0                                ? a
-               : ones == 1 && edit_is(editor, a, IR_ICMP) ? emit_not(editor, id, a)
-                                                          : id;
+        return number == 0                             ? a
+               : ones == 1 && is_invertible(editor, a) ? emit_not(editor, id, a)
+                                                       : id;
     case IR_UDIV:
     case IR_SDIV: return number == 1 ? a : id;
     case IR_UREM:
@@ -389,6 +395,8 @@ static ValueId fold_offset(Editor *editor, ValueId id) {
     int64_t offset, more;
     if (!adds_constant_offset(editor, id, &offset))
         return id;
+    if (offset == 0) // then it may have no index, and so no room for one
+        return edit_operand(editor, id, 0);
     ValueId base = base_of(editor, edit_operand(editor, id, 0), &more);
     const Type *type = edit_type(editor, id);
     const Constant *constant = value_constant(editor->function, base);

@@ -124,12 +124,23 @@ static void close_frame(Inliner *inliner, const InlinedFrame *frame, ValueId bef
 
 // ---- The body ----
 
-// `tail` promises that the callee touches none of its caller's allocas, which are now others.
-static const CallSite *without_tail(const Editor *editor, const CallSite *site) {
-    if (site->tail == TAIL_NEVER)
+// `tail` promises that a call touches none of its function's allocas. In the copy, those include
+// the caller's and the copies of byval arguments. So the promise holds only if the inlined call
+// made it too, and has no such argument.
+static bool keeps_tail_calls(const CallSite *inlined) {
+    return inlined->tail != TAIL_NEVER && !copies_an_argument(inlined);
+}
+
+static const CallSite *copy_site(const Inliner *inliner, const CallSite *site) {
+    const Editor *editor = inliner->editor;
+    TailKind tail =
+        site->tail != TAIL_NEVER && keeps_tail_calls(edit_at(editor, inliner->call)->call)
+            ? TAIL_ALLOWED
+            : TAIL_NEVER;
+    if (site->tail == tail)
         return site;
     CallSite *copy = arena_copy(editor->lasting, CallSite, site, 1);
-    copy->tail = TAIL_NEVER;
+    copy->tail = tail;
     return copy;
 }
 
@@ -148,7 +159,7 @@ static void copy_instructions(Inliner *inliner) {
             instruction.operand_count =
                 instruction.opcode == IR_PHI ? 0 : instruction.operand_count;
             if (instruction.opcode == IR_CALL)
-                instruction.call = without_tail(editor, instruction.call);
+                instruction.call = copy_site(inliner, instruction.call);
             edit_append(editor, inliner->values[id] = edit_create(editor, instruction, NULL), copy);
         }
     }
@@ -197,22 +208,34 @@ static ValueId join_returns(Inliner *inliner, BlockId rest) {
     return result;
 }
 
-// The caller takes on what the callee's code needs of the function that holds it.
+// Gives the caller the callee's string attribute, unless it has its own.
+static void inherit_string(FunctionAttributes *caller, const FunctionAttributes *callee,
+                           const char *key, Arena *arena) {
+    const Text *value = attributes_find(callee, key);
+    if (!value || attributes_find(caller, key))
+        return;
+    StringAttribute *strings = arena_new(arena, StringAttribute, caller->string_count + 1);
+    for (uint32_t i = 0; i < caller->string_count; i++)
+        strings[i] = caller->strings[i];
+    strings[caller->string_count++] = (StringAttribute){text_from(key), *value};
+    caller->strings = strings;
+}
+
+// The caller takes on what the callee's code needs of the function that holds it. But a caller with
+// no stack protector gets none, since it may be the very function that sets the guard's value.
 static void inherit_requests(Program *program, const Global *caller, const Global *callee) {
-    const uint32_t inherited = FUNCTION_STACK_PROTECT | FUNCTION_STACK_PROTECT_STRONG |
-                               FUNCTION_STACK_PROTECT_REQUIRED | FUNCTION_NO_JUMP_TABLES;
     Global *global = program->module->globals.items[caller->number];
     if (!global->personality)
         global->personality = callee->personality;
-    uint32_t flags = callee->attributes->flags & inherited,
-             hints = callee->attributes->hints & HINT_NULL_IS_VALID;
-    if (!(flags & ~global->attributes->flags) && !(hints & ~global->attributes->hints))
-        return;
-    FunctionAttributes *attributes =
-        arena_copy(program->arena, FunctionAttributes, global->attributes, 1);
-    attributes->flags |= flags;
-    attributes->hints |= hints;
-    global->attributes = attributes;
+    const FunctionAttributes *own = global->attributes, *wanted = callee->attributes;
+    FunctionAttributes joined = *own;
+    joined.flags |= wanted->flags & (FUNCTION_NO_JUMP_TABLES | FUNCTION_NO_IMPLICIT_FLOAT |
+                                     (own->flags & ANY_STACK_PROTECTOR ? ANY_STACK_PROTECTOR : 0));
+    joined.hints |= wanted->hints & HINT_NULL_IS_VALID;
+    inherit_string(&joined, wanted, "probe-stack", program->arena);
+    inherit_string(&joined, wanted, "stack-probe-size", program->arena);
+    if (joined.flags != own->flags || joined.hints != own->hints || joined.strings != own->strings)
+        global->attributes = arena_copy(program->arena, FunctionAttributes, &joined, 1);
 }
 
 static void inline_call(Optimizer *optimizer, ValueId call, const Function *callee) {
@@ -251,6 +274,20 @@ static void inline_call(Optimizer *optimizer, ValueId call, const Function *call
 
 // ---- The pass ----
 
+// Inlining cuts the entry block at a call, so what must stay in that block moves to its start.
+static void gather_frame(Editor *editor) {
+    ValueId first_other = NO_VALUE;
+    for_each_in_block (editor, id, 0) {
+        bool belongs_to_frame =
+            (edit_is(editor, id, IR_ALLOCA) && value_is_constant(edit_operand(editor, id, 0))) ||
+            intrinsic_of(editor, id) == INTRINSIC_LOCALESCAPE;
+        if (belongs_to_frame && first_other != NO_VALUE)
+            edit_move_before(editor, id, first_other);
+        else if (!belongs_to_frame && first_other == NO_VALUE)
+            first_other = id;
+    }
+}
+
 static Summary *summary_of_callee(const Optimizer *optimizer, ValueId id) {
     const Editor *editor = optimizer->editor;
     bool is_call = edit_is(editor, id, IR_CALL) || edit_is(editor, id, IR_INVOKE);
@@ -280,6 +317,8 @@ bool inline_calls(Optimizer *optimizer) {
     }
     array_for_each (call, &calls)
         summary_of_callee(optimizer, *call)->calls_here++;
+    if (calls.count)
+        gather_frame(editor);
     bool has_changed = false;
     while (calls.count) {
         ValueId call = array_pop(&calls);

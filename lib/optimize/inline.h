@@ -4,6 +4,11 @@
 
 #include "optimize/program.h"
 
+enum {
+    ANY_STACK_PROTECTOR =
+        FUNCTION_STACK_PROTECT | FUNCTION_STACK_PROTECT_STRONG | FUNCTION_STACK_PROTECT_REQUIRED
+};
+
 // One call, as the callee's body is copied into its place.
 typedef struct Inliner {
     Optimizer *optimizer;

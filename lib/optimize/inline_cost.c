@@ -62,10 +62,7 @@ static bool summarize_call(const Function *function, const Instruction *call, Su
 void summarize_for_inlining(const Program *program, Summary *summary) {
     const Function *function = summary->function;
     const Global *global = function->global;
-    bool can = has_known_definition(program->module, global) && !global->prologue &&
-               can_optimize(function) &&
-               !attributes_find(global->attributes, "instrument-function-entry") &&
-               !attributes_find(global->attributes, "instrument-function-exit");
+    bool can = has_known_body(program->module, global) && can_optimize(function);
     summary->size = function->instructions.count / 8;
     array_for_each (block, &function->blocks)
         can &= !block->is_address_taken;
@@ -109,6 +106,8 @@ static bool requests_agree(const FunctionAttributes *caller, const FunctionAttri
             return false;
     }
     return !(callee->flags & ~caller->flags & requests) &&
+           ((caller->flags & ANY_STACK_PROTECTOR) || !(callee->flags & ANY_STACK_PROTECTOR)) &&
+           callee->stack_alignment <= caller->stack_alignment &&
            !(callee->hints & ~caller->hints & HINT_NULL_IS_VALID);
 }
 
@@ -170,6 +169,7 @@ static bool site_agrees(const CallSite *site, const Global *callee) {
         unsigned own = callee->parameter_attributes[i].flags,
                  given = site->argument_attributes[i].flags;
         if (((own ^ given) & PARAMETER_BY_VALUE) ||
+            ((own & PARAMETER_BY_VALUE) && is_special_pointer(callee->value_type->members[i])) ||
             (own & (PARAMETER_SWIFT_ERROR | PARAMETER_SWIFT_ASYNC)))
             return false;
     }

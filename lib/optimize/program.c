@@ -22,6 +22,12 @@ bool has_known_definition(const Module *module, const Global *global) {
     }
 }
 
+bool has_known_body(const Module *module, const Global *function) {
+    return has_known_definition(module, function) && !function->prologue &&
+           !attributes_find(function->attributes, "instrument-function-entry") &&
+           !attributes_find(function->attributes, "instrument-function-exit");
+}
+
 // ---- Mentions ----
 
 static void visit_constant(const Constant *constant, MentionVisitor *visit, void *context) {
@@ -80,6 +86,11 @@ Program *program_create(Module *module, Function **functions, TypeTable *types, 
         visit_mentions_in_body(summary->function, add_mention, program);
         program->budget +=
             COPIES_FOR_EACH_INSTRUCTION * (int64_t)summary->function->instructions.count;
+        // No object need define such a function. So if a cycle of calls puts a caller first, the
+        // function is inlined there as it was written.
+        if ((*global)->linkage == LINKAGE_AVAILABLE_EXTERNALLY &&
+            ((*global)->attributes->hints & HINT_ALWAYS_INLINE))
+            summarize_for_inlining(program, summary);
     }
     return program;
 }
@@ -139,6 +150,7 @@ bool calls_always_inline(const Function *function) {
 
 void program_open_function(Program *program, const Function *function) {
     visit_mentions_in_body(function, remove_mention, program);
+    summary_of(program, function->global)->can_be_inlined = false;
 }
 
 // A callee that is no longer named anywhere will be dropped, so what it names counts no longer.
@@ -198,7 +210,7 @@ void infer_attributes(const Optimizer *optimizer) {
     Program *program = optimizer->program;
     const Editor *editor = optimizer->editor;
     Global *global = program->module->globals.items[editor->function->global->number];
-    if (global->linkage > LINKAGE_INTERNAL || !has_known_definition(program->module, global))
+    if (global->linkage > LINKAGE_INTERNAL || !has_known_body(program->module, global))
         return;
     AliasAnalysis aliases = analyze_aliases(optimizer);
     unsigned effects = has_cycle(&editor->flow) ? EFFECT_MAY_STOP : 0;

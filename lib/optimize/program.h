@@ -54,6 +54,8 @@ static inline Summary *summary_of(const Program *program, const Global *function
 
 // Whether the definition here is the one that the program will use, or as good as it.
 bool has_known_definition(const Module *module, const Global *global);
+// Whether that holds of a function, and a call of it runs no code but what its body shows.
+bool has_known_body(const Module *module, const Global *function);
 
 // ---- program.c ----
 

@@ -32,15 +32,26 @@ static void add_integers(const Editor *editor, Parts *parts, uint64_t end) {
     }
 }
 
-// Adds the fields that lie wholly within the block. A copy must move every bit, so a field that is
-// more than its bytes is left to the integers, unless it is a reference, which must stay one. So
-// are arrays of characters, whose elements are seldom accessed one by one.
+// A copy must move every bit, so a field that is more than its bytes is left to the integers,
+// unless it is a reference, which must stay one. Under noimplicitfloat, so are floats and vectors.
+static bool is_copied_as_its_type(const Editor *editor, const Type *field) {
+    if (stored_size(field) != field->size)
+        return false;
+    if (is_special_pointer(field))
+        return true;
+    return is_plain_bytes(field) &&
+           (field->kind == TYPE_INTEGER || field->kind == TYPE_POINTER ||
+            !(editor->function->global->attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT));
+}
+
+// Adds the fields that lie wholly within the block. Arrays of characters are left to the integers,
+// since their elements are seldom accessed one by one.
 static void add_fields(const Editor *editor, Parts *parts, const Type *type, uint64_t offset) {
     if (offset >= parts->end || offset + type->size <= parts->start || type->size == 0)
         return;
     if (!type_is_aggregate(type)) {
         if (offset >= parts->start && offset + type->size <= parts->end &&
-            stored_size(type) == type->size && (is_plain_bytes(type) || is_special_pointer(type))) {
+            is_copied_as_its_type(editor, type)) {
             add_integers(editor, parts, offset);
             add_part(parts, type);
         }
