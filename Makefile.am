@@ -125,6 +125,7 @@ scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
               csmith stress opmatrix chains shapes dialects runtime collections
+optimized_suites = corpus-raw corpus torture exceptions csmith
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
 check-local: all $(check_PROGRAMS)
@@ -135,12 +136,18 @@ check-full: check
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions faults --count=20000 $(on_every_target) --flags=-stress-junk
+	$(scoreboard) check corpus-raw $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check $(optimized_suites) $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
+	$(scoreboard) check functions --count=20000 $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
+	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400 --raw
+	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400 --raw --flags=-optimize-ir
 	$(srcdir)/test/tools/check-debug-info $(on_every_target)
+	$(srcdir)/test/tools/check-debug-info $(on_every_target) --raw --flags=-optimize-ir
 	$(srcdir)/test/tools/check-headers $(on_every_target)
 
 bench: all
@@ -180,7 +187,8 @@ headers: $(generated_headers)
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/debug test/drivers test/fuzz test/programs test/tools test/wrapper \
+             test/debug test/drivers test/fuzz test/optimize test/programs test/tools \
+             test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
                                                targets/*.h targets/*/*.h targets/*/*.table \
                                                test/unit/*.h))

@@ -34,14 +34,18 @@ static void *compile(void *argument) {
     const char *level = choice / target_count % 3 ? "2" : "0";
     static const char *const allocators[] = {"default", "default", "default", "fast", "greedy"};
     const char *allocator = allocators[choice / target_count % 5];
-    char flags[64];
-    snprintf(flags, sizeof flags, "-target=%s -O%s -regalloc=%s", target.name, level, allocator);
+    bool optimizes_ir = choice / target_count % 2;
+    char flags[80];
+    snprintf(flags, sizeof flags, "-target=%s -O%s -regalloc=%s%s", target.name, level, allocator,
+             optimizes_ir ? " -optimize-ir" : "");
 
     iselc_options *options = iselc_options_create();
     iselc_options_set(options, "target", target.name);
     iselc_options_set(options, "O", level);
     iselc_options_set(options, "regalloc", allocator);
     iselc_options_set(options, "verify-machineinstrs", NULL);
+    if (optimizes_ir)
+        iselc_options_set(options, "optimize-ir", NULL);
     job->context = flags;
     iselc_compile(options, job);
     job->context = NULL;
