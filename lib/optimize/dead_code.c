@@ -3,7 +3,7 @@
 // An instruction is live if it has an effect or a live one uses it, so a cycle of phis that only
 // feed each other is dead too. A store is dead if nothing ever reads its alloca, or if its block
 // overwrites the bytes before anything can read them.
-#include "optimize/dead_store_debug.h"
+#include "optimize/stale_memory.h"
 
 enum { MOST_OVERWRITTEN = 16 }; // ranges that are remembered at once
 
@@ -50,10 +50,11 @@ static bool remove_dead_stores(const AliasAnalysis *aliases, DeclaredVariables *
         if ((effects & EFFECT_STORES) && !ir_opcode_is_terminator(edit_at(editor, id)->opcode) &&
             find_written_range(aliases, id, &range)) {
             ValueId overwriter = find_overwriter(&overwritten, &range);
-            if (overwriter != NO_VALUE && !marks_lifetime(intrinsic_of(editor, id)))
-                record_dead_store(editor, declared, id, &range,
-                                  marks_lifetime(intrinsic_of(editor, overwriter)) ? NO_VALUE
-                                                                                   : overwriter);
+            if (overwriter != NO_VALUE && !marks_lifetime(intrinsic_of(editor, id))) {
+                record_stale_memory(editor, declared, &range, id);
+                if (!marks_lifetime(intrinsic_of(editor, overwriter)))
+                    record_fresh_memory(editor, declared, &range, overwriter);
+            }
             if (overwriter != NO_VALUE || is_never_read(aliases, &range) ||
                 (edit_is(editor, id, IR_STORE) &&
                  is_undefined(editor, edit_operand(editor, id, 0)))) {
