@@ -52,5 +52,11 @@ bool remove_dead_code(Optimizer *optimizer);
 // These need the Program.
 bool inline_calls(Optimizer *optimizer);
 bool convert_branches_to_selects(Optimizer *optimizer);
+// It also marks calls `tail`.
+bool eliminate_tail_recursion(Optimizer *optimizer);
+bool rotate_loops(Optimizer *optimizer);
+// Loop-invariant code motion (LICM). It may leave allocas for promote_allocas.
+bool hoist_invariants(Optimizer *optimizer);
+bool unroll_loops(Optimizer *optimizer);
 
 #endif

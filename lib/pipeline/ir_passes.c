@@ -2,12 +2,13 @@
 // times at most, and some runs are skipped if the pass that prepares their work changed nothing.
 #include "pipeline/ir_passes.h"
 
+#include "optimize/loops/loops.h"
 #include "optimize/program.h"
 #include "pipeline/views.h"
 #include "target/optimizations.h"
 
 // Inlining may turn a call through a pointer into a direct one, which a second round can inline.
-enum { INLINING_ROUNDS = 2 };
+enum { INLINING_ROUNDS = 2, UNROLLING_ROUNDS = 3 };
 
 // The blocks that cannot be reached go at once, as they would if the function were printed.
 static void open_function(Unit *unit, Optimizer *optimizer, Program *program) {
@@ -53,6 +54,25 @@ static void simplify(Unit *unit) {
         run_ir_pass(unit, PASS_GVN);
 }
 
+// Unrolling a loop may leave the one around it short enough, and constant in its turn.
+static void optimize_loops(Unit *unit) {
+    bool has_changed = run_ir_pass(unit, PASS_TAIL_RECURSION);
+    if (!has_loops(unit->optimizer->editor))
+        return;
+    if (run_ir_pass(unit, PASS_ROTATE) || has_changed) {
+        run_ir_pass(unit, PASS_GVN);
+        run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    }
+    for (unsigned round = 0; round < UNROLLING_ROUNDS && run_ir_pass(unit, PASS_UNROLL); round++) {
+        run_ir_pass(unit, PASS_GVN);
+        simplify(unit);
+    }
+    if (run_ir_pass(unit, PASS_LICM)) {
+        run_ir_pass(unit, PASS_SROA);
+        run_ir_pass(unit, PASS_GVN);
+    }
+}
+
 static void optimize_function(Unit *unit) {
     simplify(unit);
     for (unsigned round = 0; round < INLINING_ROUNDS && run_ir_pass(unit, PASS_INLINE); round++)
@@ -62,10 +82,12 @@ static void optimize_function(Unit *unit) {
     has_changed |= run_ir_pass(unit, PASS_SELECTS);
     if (has_changed)
         simplify(unit);
+    optimize_loops(unit);
     if (run_ir_pass(unit, PASS_JUMP_THREADING))
         run_ir_pass(unit, PASS_GVN);
     run_ir_pass(unit, PASS_DCE);
     run_ir_pass(unit, PASS_SIMPLIFY_CFG);
+    run_ir_pass(unit, PASS_TAIL_RECURSION);
     infer_attributes(unit->optimizer);
 }
 

@@ -138,6 +138,11 @@ static const Pass passes[] = {
     [PASS_INLINE] = {"inline", .on_ir = inline_calls}, // which alwaysinline asks for in any case
     [PASS_SELECTS] = {"selects", .on_ir = convert_branches_to_selects,
                       .optimization = OPTIMIZE_SELECTS},
+    [PASS_TAIL_RECURSION] = {"tail-recursion", .on_ir = eliminate_tail_recursion,
+                             .optimization = OPTIMIZE_TAIL_RECURSION},
+    [PASS_ROTATE] = {"rotate", .on_ir = rotate_loops, .optimization = OPTIMIZE_ROTATE},
+    [PASS_LICM] = {"licm", .on_ir = hoist_invariants, .optimization = OPTIMIZE_LICM},
+    [PASS_UNROLL] = {"unroll", .on_ir = unroll_loops, .optimization = OPTIMIZE_UNROLL},
     {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
     {"combine", FORM_DAG, .on_dag = combine_accesses, .when = IF_OPTIMIZED_DAG},

@@ -17,6 +17,10 @@ typedef enum IrPass {
     PASS_JUMP_THREADING,
     PASS_INLINE,
     PASS_SELECTS,
+    PASS_TAIL_RECURSION,
+    PASS_ROTATE,
+    PASS_LICM,
+    PASS_UNROLL,
     END_OF_IR_PASSES
 } IrPass;
 

@@ -27,19 +27,25 @@ typedef enum Optimization {
     OPTIMIZE_JUMP_THREADING = 1 << 18,
     OPTIMIZE_INLINE = 1 << 19,
     OPTIMIZE_SELECTS = 1 << 20,
-    OPTIMIZE_ALL = (1 << 21) - 1,
+    OPTIMIZE_TAIL_RECURSION = 1 << 21,
+    OPTIMIZE_ROTATE = 1 << 22,
+    OPTIMIZE_LICM = 1 << 23,
+    OPTIMIZE_UNROLL = 1 << 24,
+    OPTIMIZE_ALL = (1 << 25) - 1,
     IR_OPTIMIZATIONS = OPTIMIZE_ALL & ~(OPTIMIZE_SROA - 1),
 
     // Those that -O1 leaves out for the time that they take, and optsize for their size.
-    OPTIMIZATIONS_THAT_ARE_SLOW = OPTIMIZE_INDUCTION | OPTIMIZE_SPLITTING | OPTIMIZE_TAIL_MERGING,
-    OPTIMIZATIONS_THAT_ADD_CODE =
-        OPTIMIZE_INDUCTION | OPTIMIZE_TAIL_DUPLICATION | OPTIMIZE_LOOP_ALIGNMENT,
+    OPTIMIZATIONS_THAT_ARE_SLOW = OPTIMIZE_INDUCTION | OPTIMIZE_SPLITTING | OPTIMIZE_TAIL_MERGING |
+                                  OPTIMIZE_ROTATE | OPTIMIZE_UNROLL,
+    OPTIMIZATIONS_THAT_ADD_CODE = OPTIMIZE_INDUCTION | OPTIMIZE_TAIL_DUPLICATION |
+                                  OPTIMIZE_LOOP_ALIGNMENT | OPTIMIZE_ROTATE | OPTIMIZE_UNROLL,
 } Optimization;
 
 #define OPTIMIZATION_NAMES                                                           \
     "slot-sharing|tail-calls|combining|induction|sinking|hoisting|coalescing|"       \
     "splitting|shrink-wrapping|peepholes|predication|tail-merging|tail-duplication|" \
-    "loop-alignment|sroa|gvn|dce|simplify-cfg|jump-threading|inline|selects"
+    "loop-alignment|sroa|gvn|dce|simplify-cfg|jump-threading|inline|selects|"        \
+    "tail-recursion|rotate|licm|unroll"
 
 typedef struct Global Global;
 typedef struct Options Options;
