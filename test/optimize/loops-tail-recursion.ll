@@ -70,9 +70,9 @@ done:
 }
 
 ; CHECK-LABEL: @must_jump(
-; CHECK: = call i32 @must_jump
-; CHECK: call i32 @pair
+; CHECK: musttail call i32 @pair
 ; CHECK-NEXT: ret
+; CHECK: = call i32 @must_jump
 define i32 @must_jump(i32 %n, i32 %m) {
   %is_last = icmp eq i32 %n, 0
   br i1 %is_last, label %done, label %again
