@@ -36,6 +36,29 @@ define void @untracked_store() !dbg !7 {
   ret void, !dbg !9
 }
 
+; The loop keeps the variable in a register, and stores it on the way out.
+; CHECK-LABEL: DW_AT_name ("hoisted")
+; CHECK:       DW_AT_location
+; CHECK-NEXT:    DW_OP_fbreg [[HOME:-[0-9]+]]{{$}}
+; CHECK-NEXT:    DW_OP_fbreg [[HOME]])
+define void @promoted_in_loop(i32 %count) !dbg !12 {
+  %sum = alloca i32
+    #dbg_declare(ptr %sum, !13, !DIExpression(), !14)
+  call void @use(ptr %sum), !dbg !14
+  br label %loop, !dbg !14
+loop:
+  %i = phi i32 [0, %0], [%next, %loop]
+  %old = load i32, ptr %sum, !dbg !14
+  %new = xor i32 %old, %i, !dbg !14
+  store i32 %new, ptr %sum, !dbg !14
+  %next = add i32 %i, 1, !dbg !14
+  %again = icmp ne i32 %next, %count, !dbg !14
+  br i1 %again, label %loop, label %done, !dbg !14
+done:
+  call void @use(ptr %sum), !dbg !14
+  ret void, !dbg !14
+}
+
 define internal void @sets(ptr %p) {
   store i32 9, ptr %p
   ret void
@@ -58,3 +81,6 @@ declare void @use(ptr)
 !9 = !DILocation(line: 6, scope: !7)
 !10 = distinct !DIAssignID()
 !11 = distinct !DIAssignID()
+!12 = distinct !DISubprogram(name: "promoted_in_loop", file: !1, line: 8, type: !3, spFlags: DISPFlagDefinition, unit: !0)
+!13 = !DILocalVariable(name: "hoisted", scope: !12, type: !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed))
+!14 = !DILocation(line: 9, scope: !12)

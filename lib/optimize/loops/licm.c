@@ -10,8 +10,8 @@
 // another thread could notice. Nothing else in the loop may touch the place, unwind or synchronise.
 // The accesses are just pointed at a new alloca, for SROA to turn into values.
 #include "ir/tbaa.h"
-#include "optimize/alias.h"
 #include "optimize/loops/loops.h"
+#include "optimize/stale_memory.h"
 
 enum {
     MOST_WRITERS = 64,  // in a loop that loads are hoisted from
@@ -33,7 +33,7 @@ typedef struct Promotion {
     const Loop *loop;
     ValueId store; // that is sure to run
     Span accesses; // in Hoister.promoted
-    const AccessTag *tag;
+    MemoryRange place;
 } Promotion;
 
 typedef struct Hoister {
@@ -43,6 +43,7 @@ typedef struct Hoister {
     BlockId *invariant_in, *wanted_before; // of each value: the last loop that marked it so
     ARRAY(Promotion) promotions;
     IndexArray promoted;
+    DeclaredVariables declared;
 
     // Of the loop in hand. A list stops growing once it is over its limit.
     const Loop *loop;
@@ -143,7 +144,7 @@ static bool plan_promotion(Hoister *hoister, ValueId store) {
                     : touches(hoister, access, EFFECT_STORES, &place) ||
                           touches(hoister, access, EFFECT_LOADS, &place))
                 return false;
-    Promotion promotion = {hoister->loop, store, {.first = hoister->promoted.count}, place.tag};
+    Promotion promotion = {hoister->loop, store, {.first = hoister->promoted.count}, place};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         array_for_each (access, lists[i]) {
             if (!is_access_of(editor, access, &place, type))
@@ -157,16 +158,17 @@ static bool plan_promotion(Hoister *hoister, ValueId store) {
     return true;
 }
 
-// Copies the promoted place at the end of a block.
-static void copy_place(Editor *editor, const Promotion *promotion, BlockId block, ValueId to,
-                       ValueId from) {
+// Copies the promoted place at the end of a block. Gives the store.
+static ValueId copy_place(Editor *editor, const Promotion *promotion, BlockId block, ValueId to,
+                          ValueId from) {
     ValueId before = edit_block(editor, block)->last;
     unsigned alignment_log2 = edit_at(editor, promotion->store)->alignment_log2;
     ValueId value =
         emit_load(editor, before, accessed_type(editor, promotion->store), from, 0, alignment_log2);
     emit_store(editor, before, value, to, 0, alignment_log2);
-    edit_at(editor, value)->access_tag = promotion->tag;
-    edit_at(editor, edit_link(editor, before)->previous)->access_tag = promotion->tag;
+    ValueId store = edit_link(editor, before)->previous;
+    edit_at(editor, value)->access_tag = edit_at(editor, store)->access_tag = promotion->place.tag;
+    return store;
 }
 
 static ValueId add_alloca(Editor *editor, const Type *type) {
@@ -182,15 +184,19 @@ static ValueId add_alloca(Editor *editor, const Type *type) {
     return id;
 }
 
-static void promote(const Hoister *hoister, const Promotion *promotion) {
+// If an outer loop has promoted the place already, then its memory stays stale until that one ends.
+static void promote(Hoister *hoister, const Promotion *promotion) {
     Editor *editor = hoister->editor;
     const Loop *loop = promotion->loop;
     ValueId address = edit_operand(editor, promotion->store, 1);
+    bool is_outermost = value_is_constant(address) || address < hoister->aliases.value_count;
     ValueId local = add_alloca(editor, accessed_type(editor, promotion->store));
     for (uint32_t i = promotion->accesses.first; i < promotion->accesses.end; i++) {
         ValueId id = hoister->promoted.items[i];
         edit_set_operand(editor, id, edit_is(editor, id, IR_STORE), local);
         edit_link(editor, id)->assignment = 0;
+        if (is_outermost && edit_is(editor, id, IR_STORE))
+            record_stale_memory(editor, &hoister->declared, &promotion->place, id);
         edit_at(editor, local)->alignment_log2 =
             MAX(edit_at(editor, local)->alignment_log2, edit_at(editor, id)->alignment_log2);
     }
@@ -198,9 +204,14 @@ static void promote(const Hoister *hoister, const Promotion *promotion) {
     const FlowGraph *flow = &editor->flow;
     for (uint32_t i = 0; i < loop->block_count; i++) {
         BlockId block = loop->blocks[i];
-        for (uint32_t edge = 0; edge < edit_block(editor, block)->successors.count; edge++)
-            if (!loop_contains(editor, loop, flow->edge_targets[flow->first_edge[block] + edge]))
+        for (uint32_t edge = 0; edge < edit_block(editor, block)->successors.count; edge++) {
+            if (loop_contains(editor, loop, flow->edge_targets[flow->first_edge[block] + edge]))
+                continue;
+            ValueId store =
                 copy_place(editor, promotion, edit_split_edge(editor, block, edge), address, local);
+            if (is_outermost)
+                record_fresh_memory(editor, &hoister->declared, &promotion->place, store);
+        }
     }
 }
 
