@@ -50,6 +50,7 @@ define void @locations(i128 %wide, i32 %a, i32 %b, x86_fp80 %long) !dbg !4 {
   call void @llvm.dbg.value(metadata i32 %unused, metadata !15, metadata !DIExpression()), !dbg !6
   call void @llvm.dbg.value(metadata !DIArgList(i32 %a, i32 %b), metadata !16, metadata !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_lt, DW_OP_stack_value)), !dbg !6
   call void @llvm.dbg.assign(metadata i32 1, metadata !17, metadata !DIExpression(), metadata !21, metadata ptr %memory, metadata !DIExpression()), !dbg !6
+  %reloaded = load i32, ptr %memory ; which makes the function look unoptimised
   store volatile i32 0, ptr @sink, !dbg !6
   tail call void @next(), !dbg !6
   call void @llvm.dbg.value(metadata i32 0, metadata !12, metadata !DIExpression()), !dbg !6

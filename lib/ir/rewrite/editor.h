@@ -240,6 +240,10 @@ void edit_prepend_record(Editor *editor, ValueId before, DebugRecord record,
                          const ValueId *operands);
 // Moves the records that precede `from` to the front of those that precede `to`.
 void edit_move_records(Editor *editor, ValueId from, ValueId to);
+// Says again, at the start of each successor that only this block leads to, what its records say.
+// That changes nothing until the block is duplicated. Then those records get the phis that join the
+// copies' values, where the variables would otherwise be unknown.
+void edit_repeat_records(Editor *editor, BlockId block);
 // For a block that some paths will no longer run through: from the start of `heir`, the variables
 // that it assigned have no known value, until a record there gives them one.
 void edit_forget_records(Editor *editor, BlockId block, BlockId heir);

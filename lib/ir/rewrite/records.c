@@ -45,6 +45,29 @@ ValueId *edit_record_operand(const Editor *editor, const DebugRecord *record, ui
     return operand;
 }
 
+static void prepend_copy(Editor *editor, ValueId before, uint32_t index, IndexArray *operands) {
+    DebugRecord record = editor->function->debug->records.items[index];
+    operands->count = 0;
+    for (uint32_t i = 0; i < record_operand_count(&record); i++)
+        array_push(editor->arena, operands, *edit_record_operand(editor, &record, i));
+    if (record.kind != DBG_LABEL)
+        edit_prepend_record(editor, before, record, operands->items);
+}
+
+void edit_repeat_records(Editor *editor, BlockId block) {
+    IndexArray records = {0}, operands = {0};
+    if (!editor->function->debug)
+        return;
+    for_each_in_block (editor, id, block)
+        for_each_record (editor, index, id)
+            array_push(editor->arena, &records, index);
+    array_for_each (edge, &edit_block(editor, block)->successors)
+        if (edit_lone_predecessor(editor, edge->block) == block)
+            for (uint32_t i = records.count; i-- > 0;)
+                prepend_copy(editor, edit_first_non_phi(editor, edge->block), records.items[i],
+                             &operands);
+}
+
 // A declaration says where a variable lies at all times, so it is kept as it is.
 void edit_forget_records(Editor *editor, BlockId block, BlockId heir) {
     if (!editor->function->debug)

@@ -27,6 +27,7 @@ bool rotate_loops(Optimizer *optimizer) {
     array_for_each (loop, &loops) {
         if (!should_rotate(editor, loop))
             continue;
+        edit_repeat_records(editor, loop->header);
         redirect_to_copy(&duplicator, loop->preheader, 0,
                          duplicate_block(&duplicator, loop->header));
         has_changed = true;
