@@ -124,7 +124,7 @@ test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
-              csmith stress opmatrix chains shapes dialects runtime collections
+              csmith stress opmatrix chains shapes dialects runtime
 optimized_suites = corpus-raw corpus torture exceptions csmith
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
@@ -134,6 +134,7 @@ check-local: all $(check_PROGRAMS)
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check collections --count=500 $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions faults --count=20000 $(on_every_target) --flags=-stress-junk
 	$(scoreboard) check corpus-raw $(on_every_target) --flags=-verify-machineinstrs

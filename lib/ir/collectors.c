@@ -1,5 +1,47 @@
-// Adds to a module the globals that the shadow-stack garbage collector needs.
+// What a call asks of its statepoint, and the globals that the shadow-stack collector needs.
 #include "ir/collectors.h"
+
+#define DEFAULT_STATEPOINT_ID UINT64_C(0xABCDEF0F)
+
+// ---- Statepoints ----
+
+static uint64_t number_attribute(const Instruction *call, const char *key, uint64_t otherwise,
+                                 Failure *failure) {
+    const Text *text = attributes_find(call->call->attributes, key);
+    if (!text)
+        return otherwise;
+    uint64_t number = 0;
+    bool is_valid = text->length > 0;
+    for (uint32_t i = 0; is_valid && i < text->length; i++) {
+        unsigned digit = (unsigned)(text->bytes[i] - '0');
+        is_valid = digit < 10 && !__builtin_mul_overflow(number, 10, &number) &&
+                   !__builtin_add_overflow(number, digit, &number);
+    }
+    if (!is_valid)
+        fail_at(failure, call->location, "\"%s\" must be a decimal number of at most 64 bits", key);
+    return number;
+}
+
+StatepointRequest statepoint_request(const Instruction *call, Failure *failure) {
+    uint64_t id = number_attribute(call, "statepoint-id", DEFAULT_STATEPOINT_ID, failure);
+    return (StatepointRequest){id,
+                               number_attribute(call, "statepoint-num-patch-bytes", 0, failure)};
+}
+
+bool is_root_slot(const Function *function, ValueId value) {
+    if (value_is_constant(value))
+        return false;
+    const Instruction *slot = &function->instructions.items[value];
+    if (slot->opcode != IR_GETELEMENTPTR)
+        return slot->opcode == IR_ALLOCA;
+    const ValueId *operands = instruction_operands(function, slot);
+    return slot->type->kind == TYPE_POINTER && type_is_reference(slot->element_type) &&
+           slot->operand_count == 2 && value_is_constant(operands[1]) &&
+           !value_is_constant(operands[0]) &&
+           function->instructions.items[operands[0]].opcode == IR_ALLOCA;
+}
+
+// ---- The shadow stack ----
 
 static Global *find_or_declare(Module *module, Global wanted, Arena *arena) {
     array_for_each (global, &module->globals)

@@ -13,6 +13,10 @@ static inline bool uses_shadow_stack(const Global *function) {
     return text_is(function->collector, "shadow-stack");
 }
 
+static inline bool uses_statepoints(const Global *function) {
+    return function->collector.length && !uses_shadow_stack(function);
+}
+
 // NULL if the call has no bundle with this tag.
 static inline const OperandBundle *call_find_bundle(const CallSite *site, const char *tag) {
     for (uint32_t i = 0; i < site->bundle_count; i++)
@@ -25,6 +29,17 @@ static inline const OperandBundle *call_find_bundle(const CallSite *site, const 
 static inline bool call_has_state(const CallSite *site) {
     return call_find_bundle(site, "deopt") || call_find_bundle(site, "gc-live");
 }
+
+// What the attributes "statepoint-id" and "statepoint-num-patch-bytes" of a plain call ask for.
+typedef struct StatepointRequest {
+    uint64_t id, patch_size;
+} StatepointRequest;
+
+StatepointRequest statepoint_request(const Instruction *call, Failure *failure);
+
+// Whether the value, in a "gc-live" bundle, names a word of the stack that holds a reference: it is
+// an alloca, or a getelementptr that counts a constant number of references from one.
+bool is_root_slot(const Function *function, ValueId value);
 
 // If any function uses the shadow stack, defines the head of that stack. Gives each such function a
 // personality, so that it can pop its frame when an exception passes through.

@@ -116,8 +116,9 @@ typedef struct Module {
     ARRAY(ModuleFlag) flags;
     ARRAY(Text) string_lists[STRING_LIST_COUNT];
     ARRAY(UnknownAttribute) unknown_attributes;
-    const Global *root_chain; // of the shadow stack, if a function uses that
-    const DebugInfo *debug;   // or NULL
+    const Global *root_chain;                // of the shadow stack, if a function uses that
+    const Global *poll_function, *poll_flag; // that -gc-poll and -gc-poll-flag name, or NULL
+    const DebugInfo *debug;                  // or NULL
 } Module;
 
 // Remembers an attribute for a warning. Only the first mention of each is kept, up to a limit.

@@ -1,6 +1,7 @@
 // Alias analysis, and the escape analysis that finds the private objects.
 #include "optimize/alias.h"
 
+#include "ir/collectors.h"
 #include "ir/tbaa.h"
 
 enum { MOST_STEPS_TO_OBJECT = 12 };
@@ -248,13 +249,15 @@ bool is_never_read(const AliasAnalysis *aliases, const MemoryRange *range) {
            edit_is(aliases->optimizer->editor, range->object, IR_ALLOCA);
 }
 
-// A weak variable may be replaced by a smaller one, or be missing.
+// A weak variable may be replaced by a smaller one, or be missing. A variable may also hold a stale
+// reference when the program would not read it, which a collector must never be shown.
 bool is_dereferenceable(const AliasAnalysis *aliases, const MemoryRange *range,
                         unsigned alignment_log2) {
     const Editor *editor = aliases->optimizer->editor;
     const Global *global = range->global;
     uint64_t size = 0, alignment = 1;
-    if (range->base != range->object || range->kind < OBJECT_GLOBAL)
+    if (range->base != range->object || range->kind < OBJECT_GLOBAL ||
+        (global && uses_statepoints(editor->function->global)))
         return false;
     if (global && global->tls == TLS_NONE && global->linkage <= LINKAGE_INTERNAL &&
         global->value_type->is_sized) {

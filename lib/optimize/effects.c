@@ -97,6 +97,8 @@ bool can_speculate(const Optimizer *optimizer, ValueId id) {
         bool divides = intrinsic >= INTRINSIC_SMUL_FIX && intrinsic <= INTRINSIC_UDIV_FIX_SAT;
         return only_computes(intrinsic) && !divides && is_pure(optimizer, id);
     }
+    case IR_EXTRACTELEMENT: // a lane past the end gives junk, which a collector would follow
+    case IR_INSERTELEMENT: return !is_special_pointer(edit_type(editor, id));
     case IR_FREM: return false; // it calls fmod, which may set errno
     default: return is_pure(optimizer, id);
     }

@@ -361,5 +361,10 @@ const Function *choose_inlining(Optimizer *optimizer, ValueId call, uint32_t cal
         note_limit(LIMIT_INLINING);
         return NULL;
     }
+    const Compilation *compilation = optimizer->compilation;
+    if (gets_statepoints(compilation->options, caller) &&
+        must_stay_without_safepoints(compilation->module, summary->function,
+                                     edit_at(editor, call)->call))
+        return NULL;
     return can_inline(editor, call, summary) ? summary->function : NULL;
 }

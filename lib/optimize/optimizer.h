@@ -32,6 +32,7 @@ typedef struct Optimizer {
     bool inlines_only_if_asked; // by alwaysinline, in a function that is not to be optimised
 } Optimizer;
 
+bool may_return_twice(const Function *function, const Instruction *call);
 // Whether the passes can work on the function at all.
 bool can_optimize(const Function *function);
 // A quick look for what a front end writes and an optimiser removes, so that IR that has been
@@ -58,5 +59,17 @@ bool rotate_loops(Optimizer *optimizer);
 // Loop-invariant code motion (LICM). It may leave allocas for promote_allocas.
 bool hoist_invariants(Optimizer *optimizer);
 bool unroll_loops(Optimizer *optimizer);
+
+// ---- -insert-statepoints: gc/statepoints.h explains it. ----
+
+// Finds the globals that the options name for polls.
+void prepare_polls(Module *module, const Options *options, Failure *failure);
+bool gets_statepoints(const Options *options, const Global *function);
+// Whether a callee may rely on having no safepoints, in a way that it would lose by being inlined
+// into a function that gets them.
+bool must_stay_without_safepoints(const Module *module, const Function *callee,
+                                  const CallSite *site);
+// No other pass may follow it.
+bool insert_statepoints(Optimizer *optimizer);
 
 #endif

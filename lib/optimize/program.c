@@ -135,6 +135,15 @@ IndexArray order_bottom_up(const Program *program) {
 
 // ---- Summaries ----
 
+bool flow_has_cycle(const FlowGraph *flow) {
+    for (uint32_t position = 0; position < flow->order_count; position++)
+        for (uint32_t edge = flow->first_edge[flow->order[position]];
+             edge < flow->first_edge[flow->order[position] + 1]; edge++)
+            if (flow->blocks[flow->edge_targets[edge]].position <= position)
+                return true;
+    return false;
+}
+
 bool calls_always_inline(const Function *function) {
     array_for_each (instruction, &function->instructions) {
         const Global *callee =
@@ -195,15 +204,6 @@ static unsigned effects_on_caller(const AliasAnalysis *aliases, ValueId id) {
     return effects;
 }
 
-static bool has_cycle(const FlowGraph *flow) {
-    for (uint32_t position = 0; position < flow->order_count; position++)
-        for (uint32_t edge = flow->first_edge[flow->order[position]];
-             edge < flow->first_edge[flow->order[position] + 1]; edge++)
-            if (flow->blocks[flow->edge_targets[edge]].position <= position)
-                return true;
-    return false;
-}
-
 // The linker may take another object's copy of an ODR function. That does the same, but may have
 // been optimised otherwise, and may still make an access that this copy has lost.
 void infer_attributes(const Optimizer *optimizer) {
@@ -213,7 +213,7 @@ void infer_attributes(const Optimizer *optimizer) {
     if (global->linkage > LINKAGE_INTERNAL || !has_known_body(program->module, global))
         return;
     AliasAnalysis aliases = analyze_aliases(optimizer);
-    unsigned effects = has_cycle(&editor->flow) ? EFFECT_MAY_STOP : 0;
+    unsigned effects = flow_has_cycle(&editor->flow) ? EFFECT_MAY_STOP : 0;
     for (BlockId block = 0; block < editor->blocks.count && effects != ALL_EFFECTS; block++)
         for_each_in_block (editor, id, block)
             effects |= edit_is(editor, id, IR_UNREACHABLE) ? EFFECT_MAY_STOP

@@ -63,6 +63,7 @@ bool has_known_body(const Module *module, const Global *function);
 Program *program_create(Module *module, Function **functions, TypeTable *types, Arena *arena);
 // The numbers of the functions that have bodies, each after those that it names, except in a cycle.
 IndexArray order_bottom_up(const Program *program);
+bool flow_has_cycle(const FlowGraph *flow);
 // Whether the function calls one that asks always to be inlined.
 bool calls_always_inline(const Function *function);
 // Takes a function out of the counts of mentions, before it is opened for editing.

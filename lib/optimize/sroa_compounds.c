@@ -71,8 +71,12 @@ static void find_parts(const Promoter *promoter, const LocalAccess *access, Part
     parts->start = parts->done = access->at.offset;
     parts->end = parts->start + access->size;
     parts->count = 0;
-    add_fields(editor, parts,
-               edit_at(editor, promoter->locals.items[access->at.local].alloca)->element_type, 0);
+    const Type *type =
+        edit_at(editor, promoter->locals.items[access->at.local].alloca)->element_type;
+    // An alloca with a count is an array of its type.
+    for (uint64_t offset = parts->start - parts->start % type->size;
+         offset < parts->end && (offset == 0 || type->size > 2); offset += type->size)
+        add_fields(editor, parts, type, offset);
     add_integers(editor, parts, parts->end);
 }
 

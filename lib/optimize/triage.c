@@ -2,7 +2,7 @@
 #include "optimize/effects.h"
 
 // A function may call setjmp under any of its names without saying that it returns twice.
-static bool may_return_twice(const Function *function, const Instruction *call) {
+bool may_return_twice(const Function *function, const Instruction *call) {
     const Global *callee = direct_callee(function, instruction_operands(function, call)[0]);
     uint32_t flags = call->call->attributes->flags | (callee ? callee->attributes->flags : 0);
     if (!callee || (flags & FUNCTION_RETURNS_TWICE))

@@ -63,6 +63,7 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
         !compilation->is_position_independent || module_flag(module, "PIE Level");
     choose_code_model(compilation, &run->failure);
     prepare_collectors(module, &run->arena);
+    prepare_polls(module, &run->options, &run->failure);
     choose_subtargets(compilation, module, run->job, &run->arena);
     if (run->options.optimizes_ir)
         optimize_module(compilation, reader, run->job, &run->statistics, &run->arena,

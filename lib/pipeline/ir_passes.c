@@ -2,6 +2,7 @@
 // times at most, and some runs are skipped if the pass that prepares their work changed nothing.
 #include "pipeline/ir_passes.h"
 
+#include "ir/collectors.h"
 #include "optimize/loops/loops.h"
 #include "optimize/program.h"
 #include "pipeline/views.h"
@@ -40,6 +41,20 @@ void improve_function(Unit *unit) {
     run_ir_pass(unit, PASS_DCE);
     run_ir_pass(unit, PASS_SIMPLIFY_CFG);
     close_function(unit);
+}
+
+// ---- With -insert-statepoints ----
+
+void add_statepoints(Unit *unit, Program *program) {
+    const Options *options = unit->compilation->options;
+    Optimizer optimizer;
+    if (!gets_statepoints(options, unit->global) || stops_by(options, PASS_STATEPOINTS - 1))
+        return;
+    open_function(unit, &optimizer, program);
+    run_ir_pass(unit, PASS_STATEPOINTS);
+    close_function(unit);
+    if (options->check_relocations)
+        check_relocations(unit->function, unit->arena);
 }
 
 // ---- With -optimize-ir ----
@@ -133,14 +148,14 @@ static void read_functions(Unit model, OptimizedModule *optimized, const iselc_j
     }
 }
 
-static void optimize_functions(Unit model, OptimizedModule *optimized, Program *program,
-                               const iselc_job *job) {
+static void run_bottom_up(void (*step)(Unit *, Program *), Unit model, OptimizedModule *optimized,
+                          Program *program, const iselc_job *job) {
     IndexArray order = order_bottom_up(program);
     array_for_each (number, &order) {
         Unit unit = unit_for(model, optimized, program->module->globals.items[*number]);
         arena_reset(unit.arena);
-        optimize_in_program(&unit, program);
-        optimized->functions[*number] = unit.function;
+        step(&unit, program);
+        optimized->functions[*number] = program->summaries[*number].function = unit.function;
         for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
             unit.statistics->functions_at_limit[limit] += unit.limits_met >> limit & 1;
         client_list(job, &unit.products->listing);
@@ -165,7 +180,9 @@ void optimize_module(Compilation *compilation, ModuleReader *reader, const iselc
         Program *program =
             program_create(module, optimized->functions, body_reader_types(model.reader), arena);
         model.arena = scratch;
-        optimize_functions(model, optimized, program, job);
+        run_bottom_up(optimize_in_program, model, optimized, program, job);
+        if (compilation->options->inserts_statepoints) // once nothing more is to be inlined
+            run_bottom_up(add_statepoints, model, optimized, program, job);
         if (!stops_by(compilation->options, END_OF_IR_PASSES - 1))
             remove_dead_globals(program);
     }

@@ -2,6 +2,7 @@
 #ifndef ISELC_PIPELINE_IR_PASSES_H
 #define ISELC_PIPELINE_IR_PASSES_H
 
+#include "optimize/optimizer.h"
 #include "pipeline/client.h"
 #include "pipeline/passes.h"
 
@@ -14,6 +15,9 @@ struct OptimizedModule {
 
 // By default: improves a function that has just been read, if it looks as if that will pay.
 void improve_function(Unit *unit);
+
+// Under -insert-statepoints: the last step for a function's IR. `program` is NULL on a worker.
+void add_statepoints(Unit *unit, Program *program);
 
 // Under -optimize-ir: reads and optimises every function, before the module is frozen. The
 // functions last as long as `arena`, and are left in Compilation.optimized.

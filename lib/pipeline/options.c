@@ -95,6 +95,12 @@ static const Option options_table[] = {
     {{"threads", "N", "compile with N threads; the default, 0, goes by the size of the input"},
      OPTION_NUMBER, FIELD(threads)},
 
+    {{"insert-statepoints", NULL, "make statepoints of the calls that may collect"},
+     OPTION_FLAG, FIELD(inserts_statepoints)},
+    {{"gc-poll", "FUNCTION", "with -insert-statepoints, call this on each back-edge of a loop"},
+     OPTION_STRING, FIELD(poll_function)},
+    {{"gc-poll-flag", "VARIABLE", "call it only while this integer is not zero"},
+     OPTION_STRING, FIELD(poll_flag)},
     {{"max-registers-for-gc-values", "N", "let a statepoint keep up to N references in registers"},
      OPTION_NUMBER, FIELD(reference_registers)},
     {{"use-registers-for-gc-values-in-landing-pad", NULL, "also when it is an invoke"},

@@ -53,7 +53,8 @@ static void read_body(Unit *unit) {
         function_replace_convention(unit->function, CONVENTION_FAST, CONVENTION_TAIL, unit->arena);
     function_verify(unit->function, unit->arena);
     check_body_suits_subtarget(unit->compilation, unit->function, unit->arena->failure);
-    if (unit->compilation->options->check_relocations)
+    if (unit->compilation->options->check_relocations &&
+        !gets_statepoints(unit->compilation->options, unit->global))
         check_relocations(unit->function, unit->arena);
 }
 
@@ -143,6 +144,7 @@ static const Pass passes[] = {
     [PASS_ROTATE] = {"rotate", .on_ir = rotate_loops, .optimization = OPTIMIZE_ROTATE},
     [PASS_LICM] = {"licm", .on_ir = hoist_invariants, .optimization = OPTIMIZE_LICM},
     [PASS_UNROLL] = {"unroll", .on_ir = unroll_loops, .optimization = OPTIMIZE_UNROLL},
+    [PASS_STATEPOINTS] = {"statepoints", .on_ir = insert_statepoints},
     {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},
     {"combine", FORM_DAG, .on_dag = combine_accesses, .when = IF_OPTIMIZED_DAG},
@@ -250,6 +252,8 @@ static void prepare_ir(Unit *unit) {
     run_reading_pass(unit);
     if (unit->compilation->options->level > 0)
         improve_function(unit);
+    if (unit->compilation->options->inserts_statepoints)
+        add_statepoints(unit, NULL);
 }
 
 void run_passes(Unit *units, uint32_t count) {

@@ -59,6 +59,8 @@ typedef struct Options {
     bool references_in_landing_pads, deopt_values_in_registers;
     bool frame_section; // .iselc_frames
     bool check_relocations;
+    bool inserts_statepoints;
+    const char *poll_function, *poll_flag; // the names of globals, or NULL
 
     bool fills_junk; // see frame/junk.h
     bool verify;     // check each representation after each pass

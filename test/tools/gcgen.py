@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints random programs that collect at every statepoint: gcgen.py FIRST_SEED COUNT.
+"""Prints random programs that collect at every statepoint: gcgen.py FIRST_SEED COUNT [FORM].
+
+The form is "explicit", the default, in which the statepoints are written out, or else one
+with plain calls for -insert-statepoints: "ssa", or "allocas" with a slot for each variable.
 
 Link the result with gcgen_runtime.cpp. Each statement is made twice: as IR,
 and as a Python function, which says what the program's checksum must be.
@@ -17,6 +20,7 @@ STATEPOINT = "token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepo
 SIGNATURE = f"{REF} ({REF}, i32)"
 DECLARATIONS = f"""
 @poll_address = global ptr @gc_poll
+@passage = global {REF} null
 declare {REF} @gc_new(i32, i32)
 declare void @gc_poll()
 declare i32 @gc_throw_if(i32)
@@ -34,6 +38,7 @@ declare <4 x {REF}> @llvm.experimental.gc.relocate.v4p1(token, i32, i32)
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 """
 ATTRIBUTES = 'uwtable gc "statepoint-example" personality ptr @__gxx_personality_v0'
+FORMS = ("explicit", "ssa", "allocas")
 
 
 @dataclass(eq=False)
@@ -58,10 +63,28 @@ Action = Callable[[State], None]
 Names = dict[str, str]  # each variable's value in the IR
 
 
+class Slots:
+    """Stands for Names where the variables are in allocas: reading one is a load, and setting one a store."""
+
+    def __init__(self, function: "Function") -> None:
+        self.function = function
+        function.lines += [f"  %{name}.slot = alloca {kind}" for name, kind in function.types.items()]
+
+    def __getitem__(self, name: str) -> str:
+        return self.function.value(f"load {self.function.types[name]}, ptr %{name}.slot")
+
+    def __setitem__(self, name: str, value: str) -> None:
+        self.function.lines.append(f"  store {self.function.types[name]} {value}, ptr %{name}.slot")
+
+    def copy(self) -> "Slots":
+        return self
+
+
 class Function:
     """ptr addrspace(1) @NAME(ptr addrspace(1), i32), which may call the functions in `callees`."""
 
-    def __init__(self, rng: random.Random, name: str, checksum: Checksum, callees: list["Function"]) -> None:
+    def __init__(self, rng: random.Random, form: str, name: str, checksum: Checksum, callees: list["Function"]) -> None:
+        self.is_plain, self.in_allocas = form != "explicit", form == "allocas"
         self.rng, self.name, self.checksum, self.callees = rng, name, checksum, callees
         self.lines: list[str] = []
         self.label, self.serial, self.budget = "entry", 0, rng.randint(8, 30)
@@ -73,12 +96,13 @@ class Function:
                       | {f"{name}.base": REF for name in self.offsets}
                       | {name: "i32" for name in self.ints} | {"real": "double"}
                       | {name: f"<{count} x {REF}>" for name, count in self.lanes.items()})
-        self.names: Names = {}
+        self.in_phis = {} if self.in_allocas else self.types
+        self.names: Names | Slots = {}
         self.has_root = rng.random() < 0.3
         self.start()
         self.body = self.block(0, self.budget)
         self.finish = [self.observe_ref(name) for name in self.refs if rng.random() < 0.7]
-        self.lines += [f"  ret {REF} {self.names['r0']}", "}"]
+        self.lines += [f"  ret {self.typed('r0')}", "}"]
 
     # ---- Writing IR ----
 
@@ -103,26 +127,33 @@ class Function:
 
     def join(self, label: str, arrivals: list[tuple[str, Names]]) -> None:
         self.begin(label)
-        for variable, kind in self.types.items():
+        for variable, kind in self.in_phis.items():
             choices = [names[variable] for _, names in arrivals]
             incoming = ", ".join(f"[ {names[variable]}, %{source} ]" for source, names in arrivals)
             self.names[variable] = self.value(f"phi {kind} {incoming}") if len(set(choices)) > 1 else choices[0]
 
     def leave(self, label: str) -> tuple[str, Names]:
         self.lines.append(f"  br label %{label}")
-        return self.label, dict(self.names)
+        return self.label, self.names.copy()
 
     def start(self) -> None:
         self.lines += [f"define {REF} @{self.name}({REF} %object, i32 %number) {ATTRIBUTES} {{", "entry:"]
-        if self.has_root:
-            self.lines += [f"  %root = alloca {REF}", f"  store {REF} %object, ptr %root"]
+        self.names = Slots(self) if self.in_allocas else {}
+        if self.has_root and self.is_plain:  # the variable index keeps it in memory
+            self.lines += [f"  %roots = alloca [2 x {{ i32, {REF} }}]", "  %which = and i32 %number, 1",
+                           f"  %root = getelementptr {{ i32, {REF} }}, ptr %roots, i32 %which, i32 1"]
+        elif self.has_root:
+            self.lines.append(f"  %root = alloca {REF}")
+        self.lines += [f"  store {REF} %object, ptr %root"] * self.has_root
         if self.rng.random() < 0.2:
             self.lines += ["  %bits = and i32 %number, 63", "  %size = or i32 %bits, 1",
                            "  %area = alloca i8, i32 %size", "  store volatile i8 0, ptr %area"]
-        self.names = {name: "%object" for name, kind in self.types.items() if kind == REF}
-        self.names |= {name: self.value(f"add i32 %number, {i}") for i, name in enumerate(self.ints)}
-        self.names |= {name: self.field("%object", offset) for name, offset in self.offsets.items()}
-        self.names |= {name: "zeroinitializer" for name in self.lanes} | {"real": "0.0"}
+        names = {name: "%object" for name, kind in self.types.items() if kind == REF}
+        names |= {name: self.value(f"add i32 %number, {i}") for i, name in enumerate(self.ints)}
+        names |= {name: self.field("%object", offset) for name, offset in self.offsets.items()}
+        names |= {name: "zeroinitializer" for name in self.lanes} | {"real": "0.0"}
+        for name, value in names.items():
+            self.names[name] = value
 
     def run(self, first: Object, number: int) -> Object:
         state = {name: first for name in [*self.refs, *self.offsets, "root"]} | {"real": 0}
@@ -142,7 +173,14 @@ class Function:
                                               f"token {token}, i32 {base}, i32 {index})")
 
     def statepoint(self, kind: str, callee: str, arguments: list[str], deopt: str = "", edges: str = "") -> tuple:
-        """Returns its token and its live variables, which are not yet relocated."""
+        """Returns its token and its live variables, which are not yet relocated. A plain call is its own token."""
+        if self.is_plain:
+            bundle = f'[ "deopt"({deopt}) ]' if deopt else ""
+            call = f'{"invoke" if edges else "call"} {kind} {callee}({", ".join(arguments)}) {bundle} {edges}'
+            if not kind.startswith("void"):
+                return self.value(call), []
+            self.lines.append(f"  {call}")
+            return "", []
         live = [name for name, held in self.types.items() if REF in held]
         self.rng.shuffle(live)
         listed = ", ".join([*map(self.typed, live), *["ptr %root"] * self.has_root])
@@ -157,6 +195,8 @@ class Function:
         return token
 
     def result(self, token: str, kind: str) -> str:
+        if self.is_plain:
+            return token
         return self.value(f"call {kind} @llvm.experimental.gc.result.{'p1' if kind == REF else kind}(token {token})")
 
     def may_throw(self, depth: int, kind: str, callee: str, arguments: list[str], target: str, act: Action) -> Action:
@@ -166,14 +206,14 @@ class Function:
             return act
         normal, pad, done = self.fresh("normal"), self.fresh("pad"), self.fresh("done")
         token, live = self.statepoint(kind, callee, arguments, edges=f"to label %{normal} unwind label %{pad}")
-        before = dict(self.names)
+        before = self.names.copy()
         self.begin(normal)
         self.relocate(token, live)
         self.names[target] = self.result(token, self.types[target])
         returned = self.leave(done)
         self.names = before
         self.begin(pad)
-        self.relocate(self.value("landingpad token catch ptr null"), live)
+        self.relocate(self.value(f"landingpad {'{ ptr, i32 }' if self.is_plain else 'token'} catch ptr null"), live)
         self.lines.append(f"  call void @observe(i32 {self.value('call i32 @take_exception()')})")
         handler = self.block(depth + 1, 2)
         self.join(done, [returned, self.leave(done)])
@@ -285,14 +325,45 @@ class Function:
         self.names[vector] = self.value(f"insertelement {self.typed(vector)}, {self.typed(ref)}, i32 {lane}")
         return lambda state: state[vector].__setitem__(lane, state[ref])
 
+    def as_base(self, ref: str) -> str:
+        """The variable may count as derived, even at offset 0, and a root must not. What is loaded is a base."""
+        if not self.is_plain:
+            return self.names[ref]
+        self.lines.append(f"  store volatile {self.typed(ref)}, ptr @passage")
+        return self.value(f"load volatile {REF}, ptr @passage")
+
     def use_root(self, depth: int) -> Action:
         if not self.has_root:
             return self.observe(depth)
         ref = self.rng.choice(self.refs)
         old = self.value(f"load {REF}, ptr %root")
-        self.lines.append(f"  store {self.typed(ref)}, ptr %root")
+        self.lines.append(f"  store {REF} {self.as_base(ref)}, ptr %root")
         self.names[ref] = old
         return lambda state: state.update({ref: state["root"], "root": state[ref]})
+
+    def carry_aggregate(self, depth: int) -> Action:
+        """Takes one of two aggregates, each with a derived pointer in it, across a collection."""
+        kind, number = f"{{ i32, [2 x {REF}] }}", self.rng.choice(self.ints)
+        target, *sources = self.rng.choices(self.refs, k=3)
+        fields = [self.field(self.names[source], LINK) for source in sources]
+        odd, even = (self.value(f"insertvalue {kind} poison, {REF} {field}, 1, 1") for field in fields)
+        is_odd = self.value(f"trunc {self.typed(number)} to i1")
+        chosen = self.value(f"select i1 {is_odd}, {kind} {odd}, {kind} {even}")
+        self.poll(depth)
+        self.names[target] = self.field(self.value(f"extractvalue {kind} {chosen}, 1, 1"), -LINK)
+        return lambda state: state.update({target: state[sources[1 - state[number] % 2]]})
+
+    def carry_vector(self, depth: int) -> Action:
+        """Takes a vector of pointers that are derived from two objects across a collection."""
+        kind, (target, *sources) = f"<2 x {REF}>", self.rng.choices(self.refs, k=3)
+        vectors = [self.value(f"getelementptr i8, {self.typed(name)}, <2 x i32> <i32 8, i32 4000>") for name in sources]
+        mixed = self.value(f"shufflevector {kind} {vectors[0]}, {kind} {vectors[1]}, <2 x i32> <i32 0, i32 3>")
+        self.poll(depth)
+        lane = self.rng.randrange(2)
+        pointer = self.value(f"extractelement {kind} {mixed}, i32 {lane}")
+        self.poll(depth)
+        self.names[target] = self.field(pointer, -(8, 4000)[lane])
+        return lambda state: state.update({target: state[sources[lane]]})
 
     def stackmap(self, _: int) -> Action:
         values = "".join(f", {self.typed(name)}" for name in self.types if self.rng.random() < 0.5)
@@ -306,7 +377,7 @@ class Function:
         self.lines.append(f"  br i1 {is_clear}, label %{labels[0]}, label %{labels[1]}")
         before, sides, arrivals = self.names, [], []
         for label in labels:
-            self.names = dict(before)
+            self.names = before.copy()
             self.begin(label)
             sides.append(self.block(depth + 1, self.rng.randint(0, 3)))
             arrivals.append(self.leave(done))
@@ -318,8 +389,8 @@ class Function:
         source, before = self.leave(header)
         self.begin(header)
         first_line = len(self.lines)
-        phis = {variable: self.fresh("%phi") for variable in self.types}
-        self.names = dict(phis)
+        phis = {variable: self.fresh("%phi") for variable in self.in_phis}
+        self.names = self.names if self.in_allocas else dict(phis)
         body = self.block(depth + 1, self.rng.randint(1, 5))
         fewer = self.value(f"sub i32 %{header}.left, 1")
         self.lines.append(f"  br i1 {self.value(f'icmp ne i32 {fewer}, 0')}, label %{header}, label %{done}")
@@ -333,6 +404,7 @@ class Function:
     def block(self, depth: int, length: int) -> Action:
         kinds = [self.allocate, self.allocate, self.poll, self.inspect, self.observe, self.observe, self.mix, self.mix,
                  self.follow, self.swap, self.derive, self.use_vector, self.use_root, self.stackmap]
+        kinds += [self.carry_aggregate, self.carry_vector] * self.is_plain
         kinds += [self.branch, self.loop, self.loop, self.throw, self.descend] * (depth < 3)
         actions = []
         while len(actions) < length and self.budget > 0:
@@ -348,11 +420,11 @@ def sequence(actions: list[Action]) -> Action:
     return act
 
 
-def program(seed: int) -> list[str]:
+def program(seed: int, form: str) -> list[str]:
     """Its functions, and @seedN, which runs them and checks the result."""
     rng, checksum, functions = random.Random(seed), Checksum(), []
     for index in range(3):
-        functions.append(Function(rng, f"f{seed}.{index}", checksum, list(functions)))
+        functions.append(Function(rng, form, f"f{seed}.{index}", checksum, list(functions)))
     number = rng.getrandbits(31)
     for function in functions:
         try:
@@ -378,11 +450,12 @@ done{i}:""")
 
 
 def main() -> None:
-    if len(sys.argv) != 3 or not all(word.isdigit() for word in sys.argv[1:]):
+    form = sys.argv[3] if len(sys.argv) == 4 else FORMS[0]
+    if len(sys.argv) not in (3, 4) or form not in FORMS or not all(word.isdigit() for word in sys.argv[1:3]):
         sys.exit(__doc__)
-    first, count = map(int, sys.argv[1:])
+    first, count = map(int, sys.argv[1:3])
     seeds = range(first, first + count)
-    print(DECLARATIONS, *(line for seed in seeds for line in program(seed)), sep="\n")
+    print(DECLARATIONS, *(line for seed in seeds for line in program(seed, form)), sep="\n")
     print("define void @run_seeds() {", *(f"  call void @seed{seed}()" for seed in seeds), "  ret void\n}", sep="\n")
 
 

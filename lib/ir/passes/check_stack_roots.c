@@ -3,7 +3,9 @@
 //
 // Each word of each alloca is a cell with two facts: it may hold a reference that can move, and
 // that reference may be stale. A forward data-flow analysis finds both. An alloca whose address
-// escapes is left out, since the runtime may know of it in some other way.
+// escapes is left out, since the runtime may know of it in some other way. So is one that is
+// listed word by word, since an access at a variable index does not say which words hold
+// references.
 #include "ir/passes/references.h"
 #include "support/limits.h"
 
@@ -72,8 +74,12 @@ static bool lets_escape(const Function *function, const Instruction *user, uint3
     case IR_CALL:
     case IR_INVOKE: {
         Intrinsic intrinsic = intrinsic_called_by(function, user);
+        ValueId address = instruction_operands(function, user)[operand];
+        if (is_in_live_bundle(user, operand))
+            return function->instructions.items[address].opcode != IR_ALLOCA &&
+                   is_root_slot(function, address);
         return intrinsic != INTRINSIC_LIFETIME_START && intrinsic != INTRINSIC_LIFETIME_END &&
-               intrinsic != INTRINSIC_MEMSET && !is_in_live_bundle(user, operand);
+               intrinsic != INTRINSIC_MEMSET;
     }
     default: return true;
     }

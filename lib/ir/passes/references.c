@@ -88,9 +88,16 @@ static bool is_c_library_function(Text name) {
            (has_suffix && text_index_in((Text){name.bytes, name.length - 1}, math, ',') >= 0);
 }
 
-static bool says_it_never_collects(const FunctionAttributes *attributes) {
+bool says_it_never_collects(const FunctionAttributes *attributes) {
     return (attributes->flags & FUNCTION_WRITES_NO_MEMORY) ||
            attributes_find(attributes, "gc-leaf-function");
+}
+
+bool function_may_collect(const Global *function) {
+    if (function->intrinsic || says_it_never_collects(function->attributes))
+        return false;
+    return function->is_definition ? function->collector.length
+                                   : !is_c_library_function(function->name);
 }
 
 static bool may_collect(const Function *function, const Instruction *call) {
@@ -99,11 +106,7 @@ static bool may_collect(const Function *function, const Instruction *call) {
         (literal && literal->kind == CONSTANT_INLINE_ASM))
         return false;
     const Global *callee = callee_of(function, call);
-    if (!callee)
-        return true;
-    if (callee->intrinsic || says_it_never_collects(callee->attributes))
-        return false;
-    return callee->is_definition ? callee->collector.length : !is_c_library_function(callee->name);
+    return !callee || function_may_collect(callee);
 }
 
 Safepoint safepoint_at(const Function *function, const Instruction *instruction) {
@@ -111,7 +114,7 @@ Safepoint safepoint_at(const Function *function, const Instruction *instruction)
         return NO_SAFEPOINT;
     if (intrinsic_called_by(function, instruction) == INTRINSIC_EXPERIMENTAL_GC_STATEPOINT)
         return SAFEPOINT_RELOCATING;
-    if (!function->global->collector.length || uses_shadow_stack(function->global))
+    if (!uses_statepoints(function->global))
         return NO_SAFEPOINT;
     if (call_has_state(instruction->call))
         return SAFEPOINT_WITH_SLOTS;

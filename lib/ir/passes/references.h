@@ -1,5 +1,5 @@
-// What the two checks of -verify-gc-relocations share: where a value holds references, and which
-// calls may move them.
+// What -verify-gc-relocations and -insert-statepoints share: where a value holds references, and
+// which calls may move them.
 #ifndef ISELC_IR_PASSES_REFERENCES_H
 #define ISELC_IR_PASSES_REFERENCES_H
 
@@ -35,6 +35,11 @@ typedef enum Safepoint {
 } Safepoint;
 
 Safepoint safepoint_at(const Function *function, const Instruction *instruction);
+
+// Whether the attributes of a function or a call promise that nothing is collected during it.
+bool says_it_never_collects(const FunctionAttributes *attributes);
+// Whether a direct call of the function may collect, unless the call says otherwise.
+bool function_may_collect(const Global *function);
 
 // Fails at a load of a reference that a collection may have left stale in its alloca.
 void check_stack_roots(const Function *function, Arena *arena);

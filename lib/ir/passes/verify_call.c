@@ -241,9 +241,12 @@ static void verify_statepoint(const Verifier *verifier) {
 }
 
 // The statepoint that the first argument stands for; NULL if an optimiser has left it undefined.
+// A landing pad of any type stands for its invoke, so that it can give the exception too.
 static const Instruction *find_statepoint(const Verifier *verifier, bool may_be_unwinding) {
     const Function *function = verifier->function;
     const Instruction *source = argument_definition(verifier, 0);
+    if (!source && argument_type(verifier, 0)->kind != TYPE_TOKEN)
+        reject(verifier, "the token must come from a statepoint");
     if (!source)
         return NULL;
     if (source->opcode == IR_LANDINGPAD && may_be_unwinding) {

@@ -3,7 +3,6 @@
 
 #include "lower/helpers/call_description.h"
 
-#define DEFAULT_STATEPOINT_ID UINT64_C(0xABCDEF0F)
 enum { LARGEST_PATCH = 1 << 20 };
 
 // The operands of the three intrinsics. Operand 0 is the intrinsic itself.
@@ -180,29 +179,11 @@ static void read_statepoint(SiteReader *reader) {
     describe_inner_call(reader, type, call->convention);
 }
 
-static uint64_t number_attribute(const SiteReader *reader, const char *key, uint64_t otherwise) {
-    const Text *text = attributes_find(reader->instruction->call->attributes, key);
-    if (!text)
-        return otherwise;
-    uint64_t number = 0;
-    bool is_valid = text->length > 0;
-    for (uint32_t i = 0; is_valid && i < text->length; i++) {
-        unsigned digit = (unsigned)(text->bytes[i] - '0');
-        is_valid = digit < 10 && !__builtin_mul_overflow(number, 10, &number) &&
-                   !__builtin_add_overflow(number, digit, &number);
-    }
-    if (!is_valid)
-        machine_fail_at(reader->machine, reader->machine->origin,
-                        "\"%s\" must be a decimal number of at most 64 bits", key);
-    return number;
-}
-
 // Only a gc.statepoint has a token by which a moved value could be given back.
 static ValueList live_allocas(const SiteReader *reader) {
     ValueList live = bundle_values(reader, "gc-live");
     for (uint32_t i = 0; i < live.count; i++)
-        if (!value_is_constant(live.items[i]) &&
-            reader->function->instructions.items[live.items[i]].opcode != IR_ALLOCA)
+        if (!value_is_constant(live.items[i]) && !is_root_slot(reader->function, live.items[i]))
             machine_fail_at(
                 reader->machine, reader->machine->origin,
                 "the \"gc-live\" bundle of a plain call can list only allocas; other references "
@@ -214,8 +195,10 @@ static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
     MapSite *site = &reader->site;
     site->gc_live = live_allocas(reader);
     site->map->kind = MAP_STATEPOINT;
-    site->map->id = number_attribute(reader, "statepoint-id", DEFAULT_STATEPOINT_ID);
-    set_patch_size(reader, number_attribute(reader, "statepoint-num-patch-bytes", 0));
+    StatepointRequest request =
+        statepoint_request(reader->instruction, reader->machine->arena->failure);
+    site->map->id = request.id;
+    set_patch_size(reader, request.patch_size);
     site->arguments = arguments_from(reader, 1);
     if (intrinsic == INTRINSIC_EXPERIMENTAL_DEOPTIMIZE) {
         site->named_callee = machine_external_symbol(reader->machine, "__llvm_deoptimize");

@@ -40,4 +40,9 @@ NodeId value_from_carrier(Dag *dag, ValueType type, NodeId output);
 // For gc.statepoint, deoptimize, or an ordinary call with a "deopt" bundle.
 void build_statepoint(Builder *builder, const Instruction *instruction, NodeId *results);
 
+// -insert-statepoints leaves a guaranteed tail call plain. Where that is made as an ordinary call
+// after all, this gives it a record with no values, so that a walk of the stack can pass its frame.
+void record_remaining_frame(Builder *builder, const Instruction *instruction,
+                            CallDescription *call);
+
 #endif

@@ -2,6 +2,7 @@
 //
 // A statepoint records the pairs that its relocates name, wherever those are. So the function is
 // surveyed for them when the first is built.
+#include "ir/passes/references.h"
 #include "lower/gc/stack_maps.h"
 #include "lower/intrinsics/intrinsics.h"
 #include "lower/values/leaves.h"
@@ -168,13 +169,13 @@ static void record_pairs(Statepoint *statepoint) {
     recorder->site.map->pair_count = statepoint->pairs.count;
 }
 
-// Records each alloca of the "gc-live" bundle once. The collector updates those in place.
+// Records each root slot of the "gc-live" bundle once. The collector updates those in place.
 static void record_allocas(Recorder *recorder) {
     Builder *builder = recorder->builder;
     bool *is_listed = arena_zeroed(builder->dag->arena, bool, recorder->known_mask + 1);
     for (uint32_t i = 0; i < recorder->site.gc_live.count; i++) {
         ValueId value = recorder->site.gc_live.items[i];
-        if (!is_alloca(builder, value))
+        if (!is_root_slot(builder->function, value))
             continue;
         if (!dag_is(builder->dag, build_value(builder, value), OP_SLOT))
             dag_unsupported(builder->dag,
@@ -228,6 +229,16 @@ void build_statepoint(Builder *builder, const Instruction *instruction, NodeId *
     recorder_finish(&statepoint.recorder, results);
     define_relocates(&statepoint);
     statepoint.notes[id].results = results;
+}
+
+void record_remaining_frame(Builder *builder, const Instruction *instruction,
+                            CallDescription *call) {
+    if (safepoint_at(builder->function, instruction) != SAFEPOINT_UNRECORDED)
+        return;
+    Arena *arena = builder->dag->machine->arena;
+    StackMap map = {statepoint_request(instruction, arena->failure).id, MAP_STATEPOINT,
+                    .convention = instruction->call->convention};
+    call->stack_map = arena_copy(arena, StackMap, &map, 1);
 }
 
 // ---- The intrinsics ----

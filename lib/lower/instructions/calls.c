@@ -141,6 +141,8 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     }
     if (jump == JUMP_ALWAYS)
         return NO_NODE;
+    if (UNLIKELY(may_jump && dag->machine->compilation->options->inserts_statepoints))
+        record_remaining_frame(builder, instruction, call);
     // The unwinder trusts the frame as a return would.
     if (builder->checks_guard && !call->never_unwinds &&
         (call_flags(builder->function, instruction) & FUNCTION_NO_RETURN))

@@ -33,6 +33,14 @@ SEEDS_IN_A_PROGRAM = 20
 FUNCTIONS_IN_A_MODULE = 500
 GC_REGISTER_FLAGS = ["-max-registers-for-gc-values=6", "-use-registers-for-deopt-values",
                      "-use-registers-for-gc-values-in-landing-pad"]
+COLLECTING_PROGRAMS = {  # the form that gcgen.py writes, and the flags
+    "slots": ("explicit", []),
+    "registers": ("explicit", GC_REGISTER_FLAGS),
+    "plain-ssa": ("ssa", ["-insert-statepoints"]),
+    "plain-ssa-optimized": ("ssa", ["-insert-statepoints", "-optimize-ir", "-gc-poll=gc_poll"]),
+    "plain-allocas": ("allocas", ["-insert-statepoints", "-gc-poll=gc_poll", *GC_REGISTER_FLAGS]),
+    "plain-allocas-optimized": ("allocas", ["-insert-statepoints", "-optimize-ir"]),
+}
 
 
 class Verdict(Enum):
@@ -279,7 +287,7 @@ def runtime(options: Namespace, target: Target) -> Iterator[Case]:
 
 
 def collections(options: Namespace, target: Target) -> Iterator[Case]:
-    """Random programs that collect at every statepoint, with references in slots and in registers."""
+    """Random programs that collect at every statepoint, written with statepoints or with plain calls."""
     source, headers = TOOLS / "gcgen_runtime.cpp", TOOLS.parent / "cases/runtime/include"
     sources = [source, *sorted(headers.iterdir())]
     command = [f"{target.prefix}-g++", "-O1", "-c", f"-I{headers}", source]
@@ -288,9 +296,9 @@ def collections(options: Namespace, target: Target) -> Iterator[Case]:
     end = options.seed + options.count
     for first in range(options.seed, end, SEEDS_IN_A_PROGRAM):
         script = [sys.executable, "-B", str(TOOLS / "gcgen.py"), str(first), str(min(SEEDS_IN_A_PROGRAM, end - first))]
-        for name, flags in (("slots", []), ("registers", GC_REGISTER_FLAGS)):
-            yield Case(f"{first}.{name}", partial(_printed, f"collections{first}.ll", script), Verdict.EXITS_ZERO,
-                       flags=["-verify-gc-relocations", *flags], link=["-no-pie", collector])
+        for name, (form, flags) in COLLECTING_PROGRAMS.items():
+            yield Case(f"{first}.{name}", partial(_printed, f"collections{first}.{form}.ll", [*script, form]),
+                       Verdict.EXITS_ZERO, flags=["-verify-gc-relocations", *flags], link=["-no-pie", collector])
 
 
 def invalid(options: Namespace, target: Target) -> Iterator[Case]:
