@@ -65,6 +65,7 @@ static bool remove_dead_stores(const AliasAnalysis *aliases, DeclaredVariables *
             if (intrinsic_of(editor, id) == INTRINSIC_LIFETIME_END &&
                 !value_is_constant(range.base) && range.offset == 0)
                 range.size = static_alloca_size(editor, range.base);
+            range.tag = NULL; // an earlier store may be of another type, and be read as that
             if (overwritten.count < MOST_OVERWRITTEN) {
                 overwritten.writers[overwritten.count] = id;
                 overwritten.ranges[overwritten.count++] = range;

@@ -62,7 +62,7 @@ static bool summarize_call(const Function *function, const Instruction *call, Su
 void summarize_for_inlining(const Program *program, Summary *summary) {
     const Function *function = summary->function;
     const Global *global = function->global;
-    bool can = has_known_body(program->module, global) && can_optimize(function);
+    bool can = has_known_body(program->module, global) && can_optimize(function, program->arena);
     summary->size = function->instructions.count / 8;
     array_for_each (block, &function->blocks)
         can &= !block->is_address_taken;

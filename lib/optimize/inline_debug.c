@@ -1,6 +1,15 @@
 // The debug information of inlined code. Each position keeps its line and its scope in the callee,
 // and says at which call that was inlined, so a debugger still shows the callee as a frame.
 #include "optimize/inline.h"
+#include "support/limits.h"
+
+// Debug information must not change what is inlined, so it has limits of its own. Without them, it
+// could grow with each level of calls, even if the code did not.
+enum {
+    DEEPEST_INLINED_CALL = 64,         // code that lies deeper is shown at the line of the call
+    RECORDS_FOR_EACH_INSTRUCTION = 16, // a callee with more, beyond a least number, keeps none
+    LEAST_RECORDS = 64,
+};
 
 static DebugId add_location(Program *program, SourcePosition position, Location location) {
     const DebugField fields[] = {{FIELD_LINE, HOLDS_NUMBER, .number = position.line},
@@ -54,13 +63,24 @@ static DebugId copy_chain(const Inliner *inliner, DebugId first) {
     return copy;
 }
 
+static bool lies_too_deep(const Inliner *inliner, uint32_t position) {
+    const DebugInfo *info = inliner->optimizer->program->module->debug;
+    DebugId id = inliner->callee->debug->positions.items[position].inlined_at;
+    for (unsigned depth = 1; id && depth < DEEPEST_INLINED_CALL; depth++)
+        id = node_position(&info->nodes.items[id]).inlined_at;
+    return id;
+}
+
 uint32_t inlined_position(Inliner *inliner, uint32_t position) {
     const Editor *editor = inliner->editor;
     if (!inliner->inlined_at)
         return edit_at(editor, inliner->call)->debug_location;
     if (position == NO_POSITION)
         return position;
-    if (inliner->positions[position] == NO_POSITION) {
+    if (inliner->positions[position] == NO_POSITION && lies_too_deep(inliner, position)) {
+        note_limit(LIMIT_DEBUG_INLINING);
+        inliner->positions[position] = edit_at(editor, inliner->call)->debug_location;
+    } else if (inliner->positions[position] == NO_POSITION) {
         SourcePosition copy = inliner->callee->debug->positions.items[position];
         copy.inlined_at = copy_chain(inliner, copy.inlined_at);
         inliner->positions[position] = add_position(editor->function, copy, editor->arena);
@@ -76,6 +96,11 @@ void copy_inlined_records(Inliner *inliner) {
     ValueId before = 0;
     if (!inliner->inlined_at)
         return;
+    if (callee->debug->records.count >
+        LEAST_RECORDS + RECORDS_FOR_EACH_INSTRUCTION * (uint64_t)callee->instructions.count) {
+        note_limit(LIMIT_DEBUG_INLINING);
+        return;
+    }
     array_for_each (old, &callee->debug->records) {
         DebugRecord record = *old;
         operands.count = 0;
@@ -89,7 +114,8 @@ void copy_inlined_records(Inliner *inliner) {
         for (before = MAX(before, old->before); is_static_alloca(callee, before);)
             before++;
         record.position = inlined_position(inliner, old->position);
-        if (record.position != NO_POSITION)
+        if (record.position != NO_POSITION &&
+            record.position != edit_at(editor, inliner->call)->debug_location)
             edit_add_record(editor, inliner->values[before], record, operands.items);
     }
     array_for_each (store, &callee->debug->stores)

@@ -34,7 +34,7 @@ typedef struct Optimizer {
 
 bool may_return_twice(const Function *function, const Instruction *call);
 // Whether the passes can work on the function at all.
-bool can_optimize(const Function *function);
+bool can_optimize(const Function *function, Arena *arena);
 // A quick look for what a front end writes and an optimiser removes, so that IR that has been
 // optimised already costs next to nothing.
 bool looks_unoptimized(const Function *function, Arena *arena);

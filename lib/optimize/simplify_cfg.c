@@ -2,7 +2,12 @@
 // passed by, and a block that has one way in joins the block before it.
 #include "optimize/effects.h"
 
-enum { MOST_SEARCHED_EDGES = 64 }; // of a block, for the one that leads to an empty block
+enum {
+    MOST_SEARCHED_EDGES = 64, // of a block, for the one that leads to an empty block
+    // To pass by a block gives each phi of its successor an operand for each of its predecessors.
+    // One of those two counts must be at most this.
+    MOST_SPREAD = 16,
+};
 
 // ---- Terminators ----
 
@@ -105,14 +110,16 @@ static bool only_forwards(const Editor *editor, BlockId block, const uint32_t *u
         edit_first_non_phi(editor, block) != at->last)
         return false;
     Successor next = at->successors.items[0];
-    uint32_t uses = 0;
+    uint32_t uses = 0, phi_count = 0;
     for_each_phi (editor, phi, block)
         uses += use_counts[phi];
     for_each_phi (editor, phi, next.block) {
         ValueId operand = edit_operand(editor, phi, next.predecessor_index);
         uses -= !value_is_constant(operand) && edit_link(editor, operand)->block == block;
+        phi_count++;
     }
-    return next.block != block && uses == 0;
+    return next.block != block && uses == 0 &&
+           MIN(phi_count, at->predecessors.count) <= MOST_SPREAD;
 }
 
 // What a phi of an empty block's successor gets by way of that block's predecessor `index`.

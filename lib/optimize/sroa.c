@@ -16,12 +16,15 @@
 //                                               %r    = or i64 %low, %high
 #include "optimize/sroa.h"
 
+#include "support/limits.h"
 #include "support/sort.h"
 
 enum {
     LARGEST_LOCAL = 4096,  // in bytes
     MOST_JOINED_LANES = 4, // a vector that is cut into more slices is quicker in memory
     MOST_ROUNDS = 4,       // an alloca may become promotable once that which held its address is
+    PHI_OPERANDS_FOR_EACH_VALUE = 16, // that one round may add, beyond a least number
+    LEAST_PHI_OPERANDS = 50000,
 };
 
 #define NO_ACCESS UINT32_MAX
@@ -219,6 +222,66 @@ static bool choose_types(Promoter *promoter, const Local *local) {
     return true;
 }
 
+// ---- The cost in phis ----
+
+static BlockId block_of(const Promoter *promoter, const LocalAccess *access) {
+    return edit_link(promoter->editor, access->instruction)->block;
+}
+
+// If the first access assigns the whole local and dominates the others, its block is the home.
+// Gives whether the accesses are in several blocks.
+static bool find_home(const Promoter *promoter, Local *local) {
+    const LocalAccess *accesses = promoter->accesses.items, *first = NULL;
+    for (uint32_t at = local->last_access; at != NO_ACCESS; at = accesses[at].previous)
+        first = &accesses[at];
+    if (!first)
+        return false;
+    BlockId home = block_of(promoter, first);
+    bool is_spread = false, is_home = first->kind == ACCESS_LIFETIME
+                                          ? first->at.offset == 0
+                                          : first->kind == ACCESS_STORE &&
+                                                local->slices.end - local->slices.first == 1;
+    for (uint32_t at = local->last_access; at != NO_ACCESS; at = accesses[at].previous) {
+        is_spread |= block_of(promoter, &accesses[at]) != home;
+        is_home &= flow_dominates(&promoter->editor->flow, home, block_of(promoter, &accesses[at]));
+    }
+    local->home = is_home ? home : 0;
+    return is_spread;
+}
+
+// At most, as if each store assigned every slice.
+static uint64_t count_phi_operands(const Promoter *promoter, SsaBuilder *trial,
+                                   const Local *local) {
+    const LocalAccess *accesses = promoter->accesses.items;
+    SsaVariable variable = ssa_add_variable(trial, NULL);
+    ssa_confine(trial, variable, local->home);
+    for (uint32_t at = local->last_access; at != NO_ACCESS; at = accesses[at].previous)
+        if (accesses[at].kind != ACCESS_LOAD)
+            ssa_assign(trial, variable, block_of(promoter, &accesses[at]), local->alloca);
+    return ssa_count_operands(trial, variable) * (local->slices.end - local->slices.first);
+}
+
+// N locals that are assigned on N paths could need N * N operands of phis. So once a budget is
+// spent, the locals that several blocks access stay in memory. In most functions, even a phi of
+// every slice in every block would be within it.
+static void keep_to_budget(Promoter *promoter) {
+    const FlowGraph *flow = &promoter->editor->flow;
+    uint64_t budget =
+                 LEAST_PHI_OPERANDS + PHI_OPERANDS_FOR_EACH_VALUE * (uint64_t)promoter->value_count,
+             spent = 0;
+    if ((uint64_t)promoter->slices.count * flow->first_edge[flow->block_count] <= budget)
+        return;
+    SsaBuilder *trial = ssa_start(promoter->editor);
+    array_for_each (local, &promoter->locals) {
+        if (!local->is_promotable || !find_home(promoter, local))
+            continue;
+        spent += spent <= budget ? count_phi_operands(promoter, trial, local) : 0;
+        local->is_promotable = spent <= budget;
+    }
+    if (spent > budget)
+        note_limit(LIMIT_PROMOTION);
+}
+
 // ---- Promoting ----
 
 // The value of a load, from those of its slices. A vector is built lane by lane, and anything else
@@ -316,7 +379,8 @@ static void promote(Promoter *promoter) {
     Editor *editor = promoter->editor;
     SsaBuilder *ssa = ssa_start(editor);
     array_for_each (slice, &promoter->slices)
-        ssa_add_variable(ssa, slice->type);
+        ssa_confine(ssa, ssa_add_variable(ssa, slice->type),
+                    promoter->locals.items[slice->local].home);
     find_declarations(promoter);
     replace_accesses(promoter, ssa, assign_slices(promoter, ssa).items);
     SsaPhis phis = ssa_finish(ssa);
@@ -351,6 +415,9 @@ bool promote_allocas(Optimizer *optimizer) {
                 cut_into_slices(&promoter, local);
                 local->is_promotable = choose_types(&promoter, local);
             }
+        }
+        keep_to_budget(&promoter);
+        array_for_each (local, &promoter.locals) {
             has_any |= local->is_promotable;
             waits |= local->is_stored;
         }

@@ -25,6 +25,7 @@ typedef struct Local {
     bool is_stored;       // its address is, perhaps in another local
     uint32_t last_access; // of a list in Promoter.accesses
     Span slices;
+    BlockId home;              // as ssa_confine means it
     uint32_t last_declaration; // of a list in Promoter.declarations
 } Local;
 

@@ -1,5 +1,10 @@
 // Deciding whether a function is optimised at all, before it is opened for editing.
 #include "optimize/effects.h"
+#include "support/limits.h"
+
+// SSA construction needs the dominance frontiers. A nest of N loops can give them N * N / 2
+// entries.
+enum { FRONTIER_ENTRIES_FOR_EACH_BLOCK = 64 };
 
 // A function may call setjmp under any of its names without saying that it returns twice.
 bool may_return_twice(const Function *function, const Instruction *call) {
@@ -13,7 +18,33 @@ bool may_return_twice(const Function *function, const Instruction *call) {
                           ' ') >= 0);
 }
 
-bool can_optimize(const Function *function) {
+// Counts the entries as ir/rewrite/ssa.c would find them, up to the limit.
+static bool has_huge_frontiers(const Function *function, Arena *arena) {
+    const FlowGraph *flow = &function->flow;
+    if (flow->order_count <= FRONTIER_ENTRIES_FOR_EACH_BLOCK)
+        return false;
+    uint64_t budget = FRONTIER_ENTRIES_FOR_EACH_BLOCK * (uint64_t)flow->order_count;
+    BlockId *latest_entry = arena_indices(arena, flow->block_count);
+    for (BlockId join = 0; join < flow->block_count; join++) {
+        for (uint32_t i = flow->first_predecessor[join]; i < flow->first_predecessor[join + 1];
+             i++) {
+            for (BlockId at = flow->predecessors[i];
+                 at != flow->blocks[join].dominator && latest_entry[at] != join;
+                 at = flow->blocks[at].dominator) {
+                latest_entry[at] = join;
+                if (budget-- == 0)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool can_optimize(const Function *function, Arena *arena) {
+    if (has_huge_frontiers(function, arena)) {
+        note_limit(LIMIT_FRONTIERS);
+        return false;
+    }
     array_for_each (instruction, &function->instructions)
         if (ir_opcode_is_call(instruction->opcode) && may_return_twice(function, instruction))
             return false;

@@ -32,7 +32,8 @@ static void close_function(Unit *unit) {
 void improve_function(Unit *unit) {
     Optimizer optimizer;
     if (!(optimizations_for(unit->compilation->options, unit->global) & IR_OPTIMIZATIONS) ||
-        !looks_unoptimized(unit->function, unit->arena) || !can_optimize(unit->function))
+        !looks_unoptimized(unit->function, unit->arena) ||
+        !can_optimize(unit->function, unit->arena))
         return;
     open_function(unit, &optimizer, NULL);
     run_ir_pass(unit, PASS_SROA);
@@ -110,7 +111,7 @@ static void optimize_function(Unit *unit) {
 static void optimize_in_program(Unit *unit, Program *program) {
     Optimizer optimizer;
     bool is_optimized = function_is_optimized(unit->compilation->options, unit->global) &&
-                        can_optimize(unit->function);
+                        can_optimize(unit->function, unit->arena);
     program_open_function(program, unit->function);
     if (is_optimized || calls_always_inline(unit->function)) {
         open_function(unit, &optimizer, program);

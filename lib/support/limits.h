@@ -12,6 +12,9 @@
 #define LIMITS(X) \
     X(DISPATCH, "in which handlers share an indirect jump, since the code before it cannot be copied") \
     X(LIFETIMES, "with so many long-lived allocas that some were given memory of their own") \
+    X(FRONTIERS, "with so deep a nest of loops that the IR was not optimised") \
+    X(PROMOTION, "with allocas that stayed in memory, since they would need too many phis") \
+    X(DEBUG_INLINING, "with inlined calls whose variables or innermost frames are not described") \
     X(INLINING, "with calls that were not inlined, since the module had used up its budget") \
     X(INLINED_CALLER, "too large to have more calls inlined") \
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \

@@ -71,3 +71,39 @@ define void @calls_more_than_a_body() {
   call void @with_prologue()
   ret void
 }
+
+; The last store gives the memory a new type. That says nothing of what the load read.
+; CHECK-LABEL: @changes_the_type_of_memory(
+; CHECK: store float
+; CHECK: load float
+; CHECK: store i32
+define float @changes_the_type_of_memory(ptr %p, ptr %q) {
+  store float 1.0, ptr %p, !tbaa !2
+  %value = load float, ptr %q, !tbaa !2
+  store i32 2, ptr %p, !tbaa !4
+  ret float %value
+}
+
+declare i32 @llvm.experimental.deoptimize.i32(...)
+
+; No accumulator may come between llvm.experimental.deoptimize and its return.
+; CHECK-LABEL: @deoptimizes(
+; CHECK: call i32 @deoptimizes
+define i32 @deoptimizes(i32 %n) {
+  %is_done = icmp eq i32 %n, 0
+  br i1 %is_done, label %done, label %recurs
+done:
+  %result = call i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
+  ret i32 %result
+recurs:
+  %less = sub i32 %n, 1
+  %inner = call i32 @deoptimizes(i32 %less)
+  %sum = add i32 %inner, %n
+  ret i32 %sum
+}
+
+!0 = !{!"root"}
+!1 = !{!"float", !0, i64 0}
+!2 = !{!1, !1, i64 0}
+!3 = !{!"int", !0, i64 0}
+!4 = !{!3, !3, i64 0}

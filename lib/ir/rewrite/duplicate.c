@@ -170,6 +170,27 @@ static void repair_records(const Repairer *repairer, ValueId id, BlockId block) 
     }
 }
 
+// The original dominated all its uses, so every path to a use runs through it or a copy. The
+// variable is therefore confined to the nearest block that dominates all of those.
+static void assign_copies(const Repairer *repairer) {
+    Editor *editor = repairer->editor;
+    const IndexArray *originals = repairer->originals;
+    BlockId *homes = arena_indices(editor->arena, originals->count);
+    for (ValueId id = 0; id < originals->count; id++) {
+        BlockId block = edit_link(editor, id)->block;
+        if (originals->items[id] == id)
+            repairer->variables[id] = ssa_add_variable(repairer->ssa, edit_type(editor, id));
+        if (originals->items[id] == NO_VALUE || block == NO_BLOCK)
+            continue;
+        BlockId *home = &homes[originals->items[id]];
+        *home = *home == NO_BLOCK ? block : *home;
+        while (!flow_dominates(&editor->flow, *home, block))
+            *home = editor->flow.blocks[*home].dominator;
+        ssa_confine(repairer->ssa, variable_of(repairer, id), *home);
+        ssa_assign(repairer->ssa, variable_of(repairer, id), block, id);
+    }
+}
+
 void repair_ssa(Duplicator *duplicator) {
     Editor *editor = duplicator->editor;
     const IndexArray *originals = &duplicator->originals;
@@ -177,12 +198,7 @@ void repair_ssa(Duplicator *duplicator) {
         return;
     Repairer repairer = {editor, ssa_start(editor), originals,
                          arena_new(editor->arena, SsaVariable, originals->count)};
-    for (ValueId id = 0; id < originals->count; id++) {
-        if (originals->items[id] == id)
-            repairer.variables[id] = ssa_add_variable(repairer.ssa, edit_type(editor, id));
-        if (originals->items[id] != NO_VALUE && edit_link(editor, id)->block != NO_BLOCK)
-            ssa_assign(repairer.ssa, variable_of(&repairer, id), edit_link(editor, id)->block, id);
-    }
+    assign_copies(&repairer);
     for (BlockId block = 0; block < editor->blocks.count; block++)
         for_each_in_block (editor, id, block)
             repair_operands(&repairer, id, block);

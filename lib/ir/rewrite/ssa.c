@@ -27,6 +27,7 @@ typedef struct Stretch {
 
 typedef struct SsaVariableInfo {
     const Type *type;
+    BlockId home; // see ssa_confine. It starts as the entry block
     uint32_t last_assignment;
     Span stretches; // empty until the first question
 } SsaVariableInfo;
@@ -56,6 +57,10 @@ SsaVariable ssa_add_variable(SsaBuilder *ssa, const Type *type) {
     array_push(ssa->editor->arena, &ssa->variables,
                (SsaVariableInfo){type, .last_assignment = NONE});
     return ssa->variables.count - 1;
+}
+
+void ssa_confine(SsaBuilder *ssa, SsaVariable variable, BlockId home) {
+    ssa->variables.items[variable].home = home;
 }
 
 static void prepend(SsaBuilder *ssa, uint32_t *list, BlockId block, ValueId value) {
@@ -107,10 +112,14 @@ static void find_sites(SsaBuilder *ssa, const SsaVariableInfo *variable) {
     uint32_t first = ssa->sites.count;
     for (uint32_t at = variable->last_assignment; at != NONE; at = ssa->lists.items[at].next)
         site_in(ssa, ssa->lists.items[at].block, first)->assigned = ssa->lists.items[at].value;
-    for (uint32_t site = first; site < ssa->sites.count; site++)
+    for (uint32_t site = first; site < ssa->sites.count; site++) {
         for (uint32_t at = ssa->frontiers[ssa->sites.items[site].block]; at != NONE;
-             at = ssa->lists.items[at].next)
-            site_in(ssa, ssa->lists.items[at].block, first)->is_join = true;
+             at = ssa->lists.items[at].next) {
+            BlockId join = ssa->lists.items[at].block;
+            if (join != variable->home && flow_dominates(ssa->flow, variable->home, join))
+                site_in(ssa, join, first)->is_join = true;
+        }
+    }
 }
 
 // Leaves the subtrees that end at or before a position. `open` is the innermost site so far.
@@ -150,6 +159,16 @@ static void find_stretches(SsaBuilder *ssa, SsaVariableInfo *variable) {
 }
 
 // ---- Questions ----
+
+uint64_t ssa_count_operands(SsaBuilder *ssa, SsaVariable variable) {
+    uint32_t first = ssa->sites.count;
+    uint64_t count = 0;
+    find_stretches(ssa, &ssa->variables.items[variable]);
+    for (uint32_t site = first; site < ssa->sites.count; site++)
+        if (ssa->sites.items[site].is_join)
+            count += edit_block(ssa->editor, ssa->sites.items[site].block)->predecessors.count;
+    return count;
+}
 
 // The nearest site that dominates the block, or NONE.
 static uint32_t site_above(SsaBuilder *ssa, SsaVariable variable, BlockId block) {

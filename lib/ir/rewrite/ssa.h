@@ -25,9 +25,16 @@ typedef ARRAY(SsaPhi) SsaPhis;
 SsaBuilder *ssa_start(Editor *editor);
 SsaVariable ssa_add_variable(SsaBuilder *ssa, const Type *type);
 
+// Promises that the variable is assigned and asked about only in blocks that `home` dominates, and
+// never needs what it held as `home` began. Then no phi is sought outside those blocks.
+void ssa_confine(SsaBuilder *ssa, SsaVariable variable, BlockId home);
+
 // Says what the variable holds at the end of the block. Those of one block must be given one after
 // another, and the last counts. All come before the first question about the variable.
 void ssa_assign(SsaBuilder *ssa, SsaVariable variable, BlockId block, ValueId value);
+
+// The most operands that the variable's phis could have. It must be the first question about it.
+uint64_t ssa_count_operands(SsaBuilder *ssa, SsaVariable variable);
 
 // What it holds as the block begins, and as it ends. Before any assignment, that is undefined.
 ValueId ssa_value_at_start(SsaBuilder *ssa, SsaVariable variable, BlockId block);

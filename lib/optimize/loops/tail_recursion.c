@@ -90,14 +90,16 @@ static void note_object(const Optimizer *optimizer, FrameUse *frame, ValueId id)
 static bool looks_at_frame(Intrinsic intrinsic) {
     return intrinsic == INTRINSIC_FRAMEADDRESS || intrinsic == INTRINSIC_RETURNADDRESS ||
            intrinsic == INTRINSIC_ADDRESSOFRETURNADDRESS || intrinsic == INTRINSIC_SPONENTRY ||
-           intrinsic == INTRINSIC_STACKSAVE || intrinsic == INTRINSIC_VA_START;
+           intrinsic == INTRINSIC_STACKADDRESS || intrinsic == INTRINSIC_LOCALADDRESS ||
+           intrinsic == INTRINSIC_EXPERIMENTAL_DEOPTIMIZE || intrinsic == INTRINSIC_STACKSAVE ||
+           intrinsic == INTRINSIC_VA_START;
 }
 
 static FrameUse survey_frame(const Optimizer *optimizer) {
     const Editor *editor = optimizer->editor;
     const Global *global = editor->function->global;
     FrameUse frame = {.can_loop = !global->value_type->is_variadic &&
-                                  has_known_definition(optimizer->program->module, global)};
+                                  has_known_body(optimizer->program->module, global)};
     for (ValueId id = 0; id < global->value_type->count; id++) {
         if (is_in_frame(editor, id))
             note_object(optimizer, &frame, id);
