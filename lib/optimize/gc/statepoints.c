@@ -86,7 +86,7 @@ void spread_mark(Inserter *inserter, Mark mark, bool (*inherits)(const Editor *,
 bool insert_statepoints(Optimizer *optimizer) {
     Editor *editor = optimizer->editor;
     Inserter inserter = {optimizer, .editor = editor};
-    if (can_optimize(editor->function))
+    if (can_optimize(editor->function, editor->arena))
         promote_allocas(optimizer);
     add_polls(&inserter);
     make_statepoints(&inserter);

@@ -30,7 +30,8 @@ def call_chain(m: Module, n: int) -> int:
     """N local functions, each of which makes the only call of the one before."""
     for i in range(n):
         m.top(f"define internal i32 @f{i}(i32 %x) {{")
-        m.code(f"%v = call i32 @f{i - 1}(i32 %x)" if i else "%v = add i32 %x, 0", f"%r = call i32 @mix(i32 %v, i32 {i})")
+        m.code(f"%v = call i32 @f{i - 1}(i32 %x)" if i else "%v = add i32 %x, 0",
+               f"%r = call i32 @mix(i32 %v, i32 {i})")
         m.ret("%r")
     run_calls(m, f"@f{n - 1}")
     return digest(INPUT, range(n))
@@ -104,8 +105,9 @@ def debug_wrappers(m: Module, n: int) -> int:
                 line = info.line(2, scope)
                 m.top(f"define i32 @{name}(i32 %x) nounwind !dbg {scope} {{")
                 m.code(f"#dbg_value(i32 %x, {info.variable('x', scope)}, !DIExpression(), {line})")
+                work = f"call i32 @{family}{i - 1}(i32 %x)" if i else "mul i32 %x, 3"
                 for k in range(call_count):
-                    m.code(f"%r{k} = " + (f"call i32 @{family}{i - 1}(i32 %x)" if i else "mul i32 %x, 3") + f", !dbg {line}")
+                    m.code(f"%r{k} = {work}, !dbg {line}")
                 m.ret("%r0")
     return INPUT * 3 & MASK
 
