@@ -10,10 +10,16 @@ static const Type *function_type(const Editor *editor, Type type) {
     return type_intern(editor->types, &type, editor->function->global->location);
 }
 
+// One declaration serves for all the types of an intrinsic, since each call gives its own.
 static void declare(const Editor *editor, Callee *callee, const char *name, const Type *type) {
     static const FunctionAttributes attributes;
     static const ParameterAttributes plain[STATEPOINT_FIRST_ARGUMENT];
     if (callee->site && callee->site->function_type == type)
+        return;
+    CallSite site = {type, &attributes, .argument_attributes = plain,
+                     .argument_count = (uint32_t)type->count};
+    callee->site = arena_copy(editor->lasting, CallSite, &site, 1);
+    if (callee->address)
         return;
     const Type *pointer = editor->types->simple[TYPE_POINTER];
     Global global = {.name = text_from(name),
@@ -26,13 +32,10 @@ static void declare(const Editor *editor, Callee *callee, const char *name, cons
                      .parameter_attributes = plain};
     Constant address = {pointer, CONSTANT_GLOBAL, .location = NO_LOCATION,
                         .global = arena_copy(editor->lasting, Global, &global, 1)};
-    CallSite site = {type, &attributes, .argument_attributes = plain,
-                     .argument_count = (uint32_t)type->count};
-    *callee = (Callee){arena_copy(editor->lasting, Constant, &address, 1),
-                       arena_copy(editor->lasting, CallSite, &site, 1)};
+    callee->address = arena_copy(editor->lasting, Constant, &address, 1);
 }
 
-static ValueId emit_number(Editor *editor, uint64_t number) {
+static ValueId i32_constant(Editor *editor, uint64_t number) {
     return edit_scalar(editor, edit_integer_type(editor, 32), number);
 }
 
@@ -72,7 +75,7 @@ ValueId emit_relocate(Inserter *inserter, ValueId token, const Type *type, uint3
             function_type(editor, (Type){.count = 3, .element = type, .members = parameters}));
     return emit_projection(
         editor, &inserter->relocate, token,
-        (ValueId[]){0, 0, emit_number(editor, base), emit_number(editor, derived)});
+        (ValueId[]){0, 0, i32_constant(editor, base), i32_constant(editor, derived)});
 }
 
 static ValueId emit_result(Inserter *inserter, ValueId token, const Type *type) {
@@ -232,10 +235,10 @@ static void wrap_call(Inserter *inserter, ValueId id) {
     const ValueId leading[STATEPOINT_FIRST_ARGUMENT] = {
         edit_constant(editor, inserter->statepoint.address),
         edit_scalar(editor, edit_integer_type(editor, 64), request.id),
-        emit_number(editor, MIN(request.patch_size, INT32_MAX)),
+        i32_constant(editor, MIN(request.patch_size, INT32_MAX)),
         callee,
-        emit_number(editor, count),
-        emit_number(editor, call_find_bundle(call.call, "gc-transition") != NULL)};
+        i32_constant(editor, count),
+        i32_constant(editor, call_find_bundle(call.call, "gc-transition") != NULL)};
     ValueId token = edit_create(editor, wrapped, NULL);
     uint32_t at = 0;
     for (; at < COUNT_OF(leading); at++)
@@ -243,7 +246,7 @@ static void wrap_call(Inserter *inserter, ValueId id) {
     for (uint32_t i = 1; i <= count; i++)
         edit_set_operand(editor, token, at++, edit_operand(editor, id, i));
     while (at <= wrapped.call->argument_count)
-        edit_set_operand(editor, token, at++, emit_number(editor, 0));
+        edit_set_operand(editor, token, at++, i32_constant(editor, 0));
     for (uint32_t i = count + 1; i < call.operand_count; i++)
         edit_set_operand(editor, token, at++, edit_operand(editor, id, i));
 

@@ -51,7 +51,7 @@ typedef enum Mark {
     MARK_LISTED = 1 << 4, // an address in an alloca that the input lists in a "gc-live" bundle
 } Mark;
 
-// The latest intrinsic that was made of one kind, to be used again for the same type.
+// An intrinsic, and the latest call of it, which serves for the next of the same type.
 typedef struct Callee {
     const Constant *address;
     const CallSite *site;
