@@ -59,6 +59,7 @@ bool rotate_loops(Optimizer *optimizer);
 // Loop-invariant code motion (LICM). It may leave allocas for promote_allocas.
 bool hoist_invariants(Optimizer *optimizer);
 bool unroll_loops(Optimizer *optimizer);
+bool widen_induction_variables(Optimizer *optimizer);
 
 // ---- -insert-statepoints: gc/statepoints.h explains it. ----
 

@@ -83,10 +83,11 @@ static void optimize_loops(Unit *unit) {
         run_ir_pass(unit, PASS_GVN);
         simplify(unit);
     }
-    if (run_ir_pass(unit, PASS_LICM)) {
+    has_changed = run_ir_pass(unit, PASS_LICM);
+    if (has_changed)
         run_ir_pass(unit, PASS_SROA);
+    if (run_ir_pass(unit, PASS_WIDEN) || has_changed)
         run_ir_pass(unit, PASS_GVN);
-    }
 }
 
 static void optimize_function(Unit *unit) {

@@ -144,6 +144,7 @@ static const Pass passes[] = {
     [PASS_ROTATE] = {"rotate", .on_ir = rotate_loops, .optimization = OPTIMIZE_ROTATE},
     [PASS_LICM] = {"licm", .on_ir = hoist_invariants, .optimization = OPTIMIZE_LICM},
     [PASS_UNROLL] = {"unroll", .on_ir = unroll_loops, .optimization = OPTIMIZE_UNROLL},
+    [PASS_WIDEN] = {"widen", .on_ir = widen_induction_variables, .optimization = OPTIMIZE_WIDEN},
     [PASS_STATEPOINTS] = {"statepoints", .on_ir = insert_statepoints},
     {"fast-select", FORM_MACHINE, .on_unit = build_legal_and_select, .when = IF_FAST_ISEL},
     {"build", FORM_DAG, .on_unit = build, .when = UNLESS_SELECTED},

@@ -21,6 +21,7 @@ typedef enum IrPass {
     PASS_ROTATE,
     PASS_LICM,
     PASS_UNROLL,
+    PASS_WIDEN,
     PASS_STATEPOINTS,
     END_OF_IR_PASSES
 } IrPass;

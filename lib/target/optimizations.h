@@ -31,7 +31,8 @@ typedef enum Optimization {
     OPTIMIZE_ROTATE = 1 << 22,
     OPTIMIZE_LICM = 1 << 23,
     OPTIMIZE_UNROLL = 1 << 24,
-    OPTIMIZE_ALL = (1 << 25) - 1,
+    OPTIMIZE_WIDEN = 1 << 25,
+    OPTIMIZE_ALL = (1 << 26) - 1,
     IR_OPTIMIZATIONS = OPTIMIZE_ALL & ~(OPTIMIZE_SROA - 1),
 
     // Those that -O1 leaves out for the time that they take, and optsize for their size.
@@ -45,7 +46,7 @@ typedef enum Optimization {
     "slot-sharing|tail-calls|combining|induction|sinking|hoisting|coalescing|"       \
     "splitting|shrink-wrapping|peepholes|predication|tail-merging|tail-duplication|" \
     "loop-alignment|sroa|gvn|dce|simplify-cfg|jump-threading|inline|selects|"        \
-    "tail-recursion|rotate|licm|unroll"
+    "tail-recursion|rotate|licm|unroll|widen"
 
 typedef struct Global Global;
 typedef struct Options Options;
