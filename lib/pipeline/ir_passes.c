@@ -27,13 +27,20 @@ static void close_function(Unit *unit) {
     unit->optimizer = NULL;
 }
 
+// This is asked outside any pass, so a limit that it meets must be collected here.
+static bool admits_passes(Unit *unit) {
+    current_activity.limits_met = 0;
+    bool can = can_optimize(unit->function, unit->arena);
+    unit->limits_met |= current_activity.limits_met;
+    return can;
+}
+
 // ---- By default ----
 
 void improve_function(Unit *unit) {
     Optimizer optimizer;
     if (!(optimizations_for(unit->compilation->options, unit->global) & IR_OPTIMIZATIONS) ||
-        !looks_unoptimized(unit->function, unit->arena) ||
-        !can_optimize(unit->function, unit->arena))
+        !looks_unoptimized(unit->function, unit->arena) || !admits_passes(unit))
         return;
     open_function(unit, &optimizer, NULL);
     run_ir_pass(unit, PASS_SROA);
@@ -111,8 +118,8 @@ static void optimize_function(Unit *unit) {
 // A function that is not to be optimised still gets the calls that ask always to be inlined.
 static void optimize_in_program(Unit *unit, Program *program) {
     Optimizer optimizer;
-    bool is_optimized = function_is_optimized(unit->compilation->options, unit->global) &&
-                        can_optimize(unit->function, unit->arena);
+    bool is_optimized =
+        function_is_optimized(unit->compilation->options, unit->global) && admits_passes(unit);
     program_open_function(program, unit->function);
     if (is_optimized || calls_always_inline(unit->function)) {
         open_function(unit, &optimizer, program);
