@@ -4,6 +4,7 @@
 
 // In the order of their names.
 typedef enum Optimization {
+    OPTIMIZE_NOTHING = 0,
     OPTIMIZE_SLOT_SHARING = 1 << 0,
     OPTIMIZE_TAIL_CALLS = 1 << 1,
     OPTIMIZE_COMBINING = 1 << 2,
