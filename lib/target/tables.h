@@ -141,7 +141,7 @@ typedef enum Sequel {
 
 // An instruction's text is a run of these. Each is short enough to be copied in one move.
 typedef struct TextPiece {
-    char bytes[12];
+    char bytes[12] __attribute__((nonstring));
     uint8_t length;
     uint8_t sequel; // Sequel
     uint8_t operand, how;

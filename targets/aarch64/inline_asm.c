@@ -132,6 +132,6 @@ const InlineAsmHooks aarch64_inline_asm = {
     .print_operand = print_asm_operand,
     .usual_immediate = "I",
     .usual_float = "w",
-    .modes = (const AssemblerMode[]){{NULL}},
+    .modes = (const AssemblerMode[]){{0}},
     .feature_directives = ".arch .arch_extension .cpu",
 };

@@ -187,7 +187,7 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
 static const AssemblerMode modes[] = {
     {".thumb .thumb_func .force_thumb .code", "", "\t.arm\n"},
     {".syntax", "", "\t.syntax unified\n"},
-    {NULL},
+    {0},
 };
 
 const InlineAsmHooks arm_inline_asm = {

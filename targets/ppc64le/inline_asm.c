@@ -180,5 +180,5 @@ const InlineAsmHooks ppc64le_inline_asm = {
     .usual_float = "f",
     .kept_registers = {REG_R2, REG_R13},
     .dialect = 1, // dialect 0 has the mnemonics of the original POWER architecture
-    .modes = (const AssemblerMode[]){{".machine", "\t.machine push\n", "\t.machine pop\n"}, {NULL}},
+    .modes = (const AssemblerMode[]){{".machine", "\t.machine push\n", "\t.machine pop\n"}, {0}},
 };

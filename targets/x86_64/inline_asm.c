@@ -296,7 +296,7 @@ const InlineAsmHooks x86_64_inline_asm = {
     .usual_immediate = "e",
     .usual_float = "x",
     .stack_mnemonics = "push pushq pushw pushf pushfq pushfw call callq enter enterq",
-    .modes = (const AssemblerMode[]){{".code16 .code16gcc .code32", "", "\t.code64\n"}, {NULL}},
+    .modes = (const AssemblerMode[]){{".code16 .code16gcc .code32", "", "\t.code64\n"}, {0}},
     .enter_intel_syntax = "\t.intel_syntax noprefix\n",
     .leave_intel_syntax = "\t.att_syntax\n",
 };

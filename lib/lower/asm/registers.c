@@ -59,15 +59,16 @@ static void take_place(const MachineFunction *machine, Taken *taken, const AsmOp
 }
 
 static bool is_free(const MachineFunction *machine, const Taken *taken, const AsmOperand *operand) {
+    const AsmConstraint *constraint = &operand->constraint;
+    if (constraint->kind == ASM_SPECIAL ? taken->specials >> constraint->number & 1
+                                        : !asm_class_has_run(machine, constraint->class_id,
+                                                             constraint->reg, operand->part_count))
+        return false;
     for (AsmDirection end = ASM_INPUT; end <= ASM_OUTPUT; end++)
         if (is_live_at(operand, end) &&
             units_overlap(taken->units[end], asm_fixed_units(machine, operand)))
             return false;
-    const AsmConstraint *constraint = &operand->constraint;
-    return constraint->kind == ASM_SPECIAL
-               ? !(taken->specials >> constraint->number & 1)
-               : asm_class_has_run(machine, constraint->class_id, constraint->reg,
-                                   operand->part_count);
+    return true;
 }
 
 const AsmOperand *asm_register_holder(const AsmStatement *statement, const AsmOperand *operand) {
