@@ -106,7 +106,7 @@ static void move_and_improve_code(MachineFunction *machine) {
 // The global allocator needs some hundreds of bytes for each instruction. Only arithmetic on the
 // widest types expands to so many that this matters.
 static bool is_too_large_for_global_allocator(const MachineFunction *machine) {
-    enum { MOST_INSTRUCTIONS = 1000000 };
+    enum { MOST_INSTRUCTIONS = 500000 };
     uint64_t count = 0;
     array_for_each (block, &machine->blocks)
         count += block->instruction_count;
