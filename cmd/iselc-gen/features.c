@@ -173,6 +173,7 @@ void read_trait(Generator *generator) {
         [TRAIT_LONG_CALLS] = "long_calls",
         [TRAIT_SLOW_INDIRECT_JUMPS] = "slow_indirect_jumps",
         [TRAIT_SCALABLE_VECTORS] = "scalable_vectors",
+        [TRAIT_COMPRESSED] = "compressed",
         [TRAIT_INEXACT] = "inexact",
         [TRAIT_ASKS_FOR_INEXACT] = "asks_for_inexact",
     };

@@ -29,7 +29,16 @@ static void begin_extended(Data *data, unsigned opcode, unsigned operand_size) {
     data_byte(data, opcode);
 }
 
-static void advance_address(Data *data, Label from, Label to) {
+static void set_address(Data *data, const DebugModule *module, Label address) {
+    begin_extended(data, DW_LNE_set_address, module->address_size);
+    data_value(data, module->address_size, address_value(address));
+}
+
+static void advance_address(Data *data, const DebugModule *module, Label from, Label to) {
+    if (module->format->linker_relaxes) {
+        set_address(data, module, to);
+        return;
+    }
     data_byte(data, DW_LNS_advance_pc);
     data_value(data, UNSIGNED_LEB128, distance_value(from, to));
 }
@@ -62,18 +71,17 @@ static void write_row(Data *data, const LineRecord *last, const LineRecord *row)
 
 static void write_sequence(Data *data, const DebugModule *module, const UnitFunction *function) {
     Label at = function_label(function->number, TAG_ADDRESS, 0);
-    begin_extended(data, DW_LNE_set_address, module->address_size);
-    data_value(data, module->address_size, address_value(at));
+    set_address(data, module, at);
     const Row *last = &(Row){0, {.file = 1, .line = 1, .is_statement = true}};
     for (const Row *row = function->rows; row != function->rows + function->row_count; row++) {
         Label label = function_label(function->number, TAG_ADDRESS, row->address);
         if (row->address != last->address)
-            advance_address(data, at, label);
+            advance_address(data, module, at, label);
         write_row(data, &last->record, &row->record);
         last = row;
         at = label;
     }
-    advance_address(data, at, function_label(function->number, TAG_CODE_END, 0));
+    advance_address(data, module, at, function_label(function->number, TAG_CODE_END, 0));
     begin_extended(data, DW_LNE_end_sequence, 0);
 }
 

@@ -194,7 +194,11 @@ static void write_call_site(Printer *printer, const ActionTable *table,
         fields[2] = distance_value(function, block_label(printer, range->landing_pad));
         fields[3] = number_value(table->of_block[range->landing_pad]);
     }
-    object_values(printer->object, UNSIGNED_LEB128, fields, COUNT_OF(fields));
+    uint32_t fixed_count = printer->object.format->linker_relaxes ? 3 : 0;
+    if (fixed_count)
+        object_values(printer->object, 4, fields, fixed_count);
+    object_values(printer->object, UNSIGNED_LEB128, fields + fixed_count,
+                  COUNT_OF(fields) - fixed_count);
 }
 
 // NULL stands for any type.
@@ -234,7 +238,9 @@ void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, u
     object_values(object, 1, encodings, COUNT_OF(encodings));
     if (has_types)
         write_length(printer, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE);
-    object_value(object, 1, bits_value(ENCODING_ULEB128));
+    object_value(
+        object, 1,
+        bits_value(object.format->linker_relaxes ? ENCODING_FOUR_BYTES : ENCODING_ULEB128));
     write_length(printer, TABLE_SITES, TABLE_SITES_END);
     for (uint32_t i = 0; i < count; i++)
         write_call_site(printer, &table, &ranges[i]);

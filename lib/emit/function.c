@@ -161,7 +161,7 @@ static void print_patchable_nops(Printer *printer, uint32_t count, bool is_first
         define_label(printer, TAG_PATCHABLE_ENTRY, 0);
     const PatchHooks *hooks = printer->machine->isa->patch;
     for (uint32_t i = 0; i < count; i++)
-        hooks->expand_no_ops(printer, hooks->code_unit);
+        hooks->expand_no_ops(printer, machine_code_unit(printer->machine));
 }
 
 // This comes after the function's label, since clang's assembler can link a section only to a
@@ -205,6 +205,7 @@ static void write_prefix(Printer *printer, uint32_t nops) {
     unsigned alignment_log2 = machine_optimizes_for_size(machine)
                                   ? machine->isa->least_function_alignment_log2
                                   : machine->isa->function_alignment_log2;
+    alignment_log2 -= machine_compresses(machine);
     Section section = section_of_code(machine);
     object_section(object, &section);
     write_binding(object, global);

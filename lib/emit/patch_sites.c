@@ -17,7 +17,7 @@ static uint32_t unfilled_shadow(const Printer *printer, const MachineInstruction
     uint32_t left = stack_map_of(instruction)->patch_size;
     while (left && ++instruction != block->instructions + block->instruction_count) {
         if (can_lie_in_shadow(printer->machine, instruction))
-            left -= printer->machine->isa->patch->code_unit;
+            left -= machine_code_unit(printer->machine);
         else if (instruction->opcode != MACHINE_UNWIND)
             break;
     }

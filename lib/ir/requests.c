@@ -178,8 +178,11 @@ const Request requests[] = {
      "they are for functions that LLVM's passes add, and each function has its own attributes"},
     {REQUEST_FLAG, HARMLESS,
      "PIC Level,Large Data Threshold,direct-access-external-data,SkipRaxSetup,ibt-seal,DWARF64,"
-     "float-abi",
+     "float-abi,SmallDataLimit",
      "they allow a shorter or another way, and the usual way is right"},
+    {REQUEST_FLAG, HARMLESS, "riscv-isa", "it repeats the features that each function has"},
+    {REQUEST_FLAG, HARMLESS, "cf-branch-label-scheme",
+     "it matters only beside cf-protection-branch on RISC-V, which is refused"},
     {REQUEST_FLAG, HARMLESS,
      "CG Profile,ProfileSummary,CSProfileSummary,EnableSplitLTOUnit,ThinLTO,UnifiedLTO,"
      "LTOPostLink,Virtual Function Elim,StrictVTablePointers*,Cross-DSO CFI,"

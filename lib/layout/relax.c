@@ -5,6 +5,9 @@
 //                                   b far
 //                               past:
 //
+// Where the usual jump has a reach of its own, the target has a far one, which takes its place here
+// and wherever else it is too short.
+//
 // Lengthening one branch can push another out of reach, so the usual method, that of Szymanski's
 // "Assembling Code for Machines with Span-Dependent Instructions" (1978), repeats until nothing
 // changes. Here distances are measured as if every branch had already been lengthened. One pass is
@@ -12,12 +15,17 @@
 #include "layout/layout.h"
 #include "machine/inline_asm.h"
 
+static MachineOpcode far_jump(const MachineFunction *machine) {
+    const CodeHooks *code = machine->isa->code;
+    return code->far_jump_opcode ? code->far_jump_opcode : code->jump_opcode;
+}
+
 // The most bytes that the instruction can take, with the jump that relaxing it would add.
 static uint64_t relaxed_size(const MachineFunction *machine,
                              const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
-    const InstructionInfo *jump = &machine->tables->instructions[machine->isa->code->jump_opcode];
-    return greatest_size(machine, instruction) + (info->reach ? jump->size : 0U);
+    return greatest_size(machine, instruction) +
+           (info->reach ? machine->tables->instructions[far_jump(machine)].size : 0U);
 }
 
 static MachineOperand *edge_operand(const MachineInstruction *branch) {
@@ -42,10 +50,14 @@ static void relax_block(MachineFunction *machine, BlockId id, const uint64_t *st
         uint64_t there = starts[block->edges[edge.index].target];
         if (MAX(offset, there) - MIN(here, there) <= reach)
             continue;
+        if (instruction->opcode == machine->isa->code->jump_opcode) {
+            machine_replace(machine, &array_last(&machine->emitted), far_jump(machine), edge);
+            continue;
+        }
         MachineOperand past = operand_symbol(machine_new_label(machine), 0);
         *edge_operand(instruction) = past;
         machine->isa->code->invert_branch(&array_last(&machine->emitted));
-        machine_emit(machine, machine->isa->code->jump_opcode, edge);
+        machine_emit(machine, far_jump(machine), edge);
         machine_emit(machine, MACHINE_LABEL, past);
     }
     machine_take_emitted(machine, block);

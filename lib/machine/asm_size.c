@@ -7,6 +7,7 @@
 
 enum {
     INSTRUCTION_SIZE = 8,  // a pseudo-instruction may stand for two real ones
+    LONG_SIZE = 32,        // of one of InlineAsmHooks.long_mnemonics
     DATUM_SIZE = 16,       // the widest item of a list of data
     CHARACTER_SIZE = 8,    // of the widest kind of string
     UNKNOWN_SIZE = 1 << 20 // beyond the reach of any conditional branch
@@ -47,10 +48,12 @@ static uint64_t directive_size(const AsmClause *clause) {
 }
 
 // A statement that starts with an operand, or with a choice of dialects, could be anything.
-static uint64_t clause_size(const AsmClause *clause) {
+static uint64_t clause_size(const AsmClause *clause, const char *long_mnemonics) {
     Text word = clause->word;
     if (text_starts_with(word, "$") || text_starts_with(word, "\\"))
         return UNKNOWN_SIZE;
+    if (long_mnemonics && asm_word_is(word, long_mnemonics))
+        return LONG_SIZE;
     return text_starts_with(word, ".") ? directive_size(clause)
            : word.length               ? INSTRUCTION_SIZE
                                        : 0;
@@ -58,13 +61,13 @@ static uint64_t clause_size(const AsmClause *clause) {
 
 // Sums the sizes of a template's statements, each multiplied by the counts of the .rept and .irp
 // blocks around it.
-static uint32_t template_size(Text template, const char *comment) {
+static uint32_t template_size(Text template, const Target *target) {
     uint64_t size = 0;
     uint64_t repeats = 1; // of all the repeated blocks since the outermost began
     int depth = 0;
     Cursor text = {template.bytes, template.bytes + template.length};
     while (text.at != text.end && size < UNKNOWN_SIZE) {
-        AsmClause clause = asm_take_clause(&text, comment);
+        AsmClause clause = asm_take_clause(&text, target->platform->assembly->comment);
         if (asm_word_is(clause.word, repeating_directives)) {
             uint64_t count = asm_word_is(clause.word, ".rept .rep") ? read_count(&clause)
                                                                     : clause.arguments.length;
@@ -73,7 +76,7 @@ static uint32_t template_size(Text template, const char *comment) {
         } else if (asm_word_is(clause.word, ".endr")) {
             repeats = --depth > 0 ? repeats : 1;
         } else {
-            size += repeats * clause_size(&clause);
+            size += repeats * clause_size(&clause, target->isa->inline_asm->long_mnemonics);
         }
     }
     return (uint32_t)align_up(MIN(size, UNKNOWN_SIZE), 4);
@@ -93,8 +96,7 @@ void measure_inline_asm(MachineFunction *machine) {
     array_for_each (statement, &machine->asm_statements)
         has_macros |= assembly_defines_macros(machine->target, (*statement)->source->text);
     array_for_each (statement, &machine->asm_statements) {
-        uint32_t size =
-            template_size((*statement)->source->text, machine->target->platform->assembly->comment);
+        uint32_t size = template_size((*statement)->source->text, machine->target);
         (*statement)->size =
             size && has_macros && (*statement)->is_of_program ? UNKNOWN_SIZE : size;
     }

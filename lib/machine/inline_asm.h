@@ -98,6 +98,7 @@ struct InlineAsmHooks {
     // is allocated to them.
     Register kept_registers[2];
     uint8_t dialect; // which text to take from $(first$|second$), unless the syntax is Intel's
+    const char *long_mnemonics; // optional: those that may stand for up to eight instructions
     const AssemblerMode *modes; // ends with one that has no directives
     const char
         *feature_directives; // those that change what the subtarget has declared; may be NULL

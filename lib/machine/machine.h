@@ -403,6 +403,15 @@ static inline bool machine_optimizes_for_size(const MachineFunction *machine) {
     return machine->global->attributes->flags & (FUNCTION_OPTIMIZE_SIZE | FUNCTION_MINIMIZE_SIZE);
 }
 
+static inline bool machine_compresses(const MachineFunction *machine) {
+    return machine->features & machine->tables->traits[TRAIT_COMPRESSED];
+}
+
+// The size of each of the function's instructions is a multiple of this many bytes.
+static inline unsigned machine_code_unit(const MachineFunction *machine) {
+    return machine->isa->patch->code_unit >> machine_compresses(machine);
+}
+
 // The personality routine of a function that has one.
 const Global *machine_personality(const MachineFunction *machine);
 

@@ -26,6 +26,9 @@ typedef struct ObjectFormat {
     const ObjectWriter *writer;
     char type_prefix;                 // as in .type f,@function
     const char *thread_offset_suffix; // of a FORM_THREAD_OFFSET; NULL if data cannot hold one
+    // The linker may shorten code. Only it then knows a distance within code, and it can fill one
+    // in only where that has a fixed size: never as a LEB128 number.
+    bool linker_relaxes;
 } ObjectFormat;
 
 // Where to write, and how. It is passed by value.

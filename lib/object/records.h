@@ -36,6 +36,7 @@ typedef struct CfiRecord {
 // DWARF's encodings of pointers, in CFI and in exception tables.
 typedef enum PointerEncoding {
     ENCODING_ULEB128 = 0x01,
+    ENCODING_FOUR_BYTES = 0x03,
     ENCODING_RELATIVE = 0x1b,          // four bytes, from their own place
     ENCODING_RELATIVE_INDIRECT = 0x9b, // the same, to a pointer that holds the address
     ENCODING_EHABI_TYPE = 0x90,        // the same with no stated size; libc++abi refuses one there

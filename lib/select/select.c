@@ -7,6 +7,7 @@
 #include "select/select.h"
 #include "dag/uses.h"
 #include "lower/helpers/call_description.h"
+#include "lower/helpers/target_nodes.h"
 #include "machine/inline_asm.h"
 #include "machine/stack_map.h"
 #include "select/blocks.h"
@@ -195,9 +196,17 @@ static void select_named_instruction(Selector *selector, NodeId id) {
 
 // The operand may be an undefined vector or float register, to which the allocator could give a
 // different value at each use. A copy of it is one value. An integer needs no copy, since an
-// instruction always defines it.
+// instruction always defines it. Where a register may hold bits that are no value of the type at
+// all, the target has an instruction that makes one of them.
 static void select_freeze(Selector *selector, NodeId id) {
     const Node *node = node_at(selector, id);
+    MachineOpcode own =
+        vt_is_float(node->type) ? find_own_instruction(selector->dag, "freeze", node->type) : 0;
+    if (own) {
+        MachineOperand operand = select_register(selector, node->operands[0]);
+        select_define(selector, id, machine_emit_value(selector->machine, own, operand));
+        return;
+    }
     select_define(selector, id,
                   vt_is_vector(node->type) || vt_is_float(node->type)
                       ? select_copy(selector, class_of(selector, id), node->operands[0])
@@ -213,6 +222,8 @@ static NEVER_INLINE void select_special_node(Selector *selector, NodeId id, Bloc
     case OP_RESULT:
         selector->results[id] = selector->results[node->operands[0]];
         selector->results[node->operands[0]] = id;
+        if (node->variant)
+            note_promised_extension(selector, id);
         break;
     case OP_CALL:
     case OP_TAIL_CALL: select_call(selector, id); break;
@@ -299,6 +310,8 @@ static void select_arguments(Selector *selector, const DagEdge *source, MachineE
 // A register that is read twice is defined once.
 static void select_incoming(Selector *selector, Walk *walk, NodeId node) {
     Register reg = (Register)node_at(selector, node)->value;
+    if (node_at(selector, node)->variant)
+        note_promised_extension(selector, node);
     array_for_each (known, &walk->incoming) {
         if (known->constraint == reg) {
             select_define(selector, node, operand_virtual(known->index));

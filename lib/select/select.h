@@ -8,7 +8,7 @@
 #include "dag/known_bits.h"
 #include "dag/legality.h"
 
-// An instruction that may prove needless: see upper_half.h.
+// A register and what lies in its upper half: see upper_half.h.
 typedef struct Extension {
     VReg result;
     unsigned half; // UpperHalf
@@ -30,8 +30,9 @@ struct Selector {
     // Linked lists of the `result` nodes that are used. The entry of a node with several results is
     // the head of its list, and the entry of a `result` node is the next in that list.
     NodeId *results;
-    IndexArray definitions; // of each temporary, the register that replaces it, or NO_VREG
-    ARRAY(Extension) extensions;
+    IndexArray definitions;      // of each temporary, the register that replaces it, or NO_VREG
+    ARRAY(Extension) extensions; // the results of instructions that may prove needless
+    ARRAY(Extension) promises;   // arguments and results of calls that arrive extended
 };
 
 // The pass.

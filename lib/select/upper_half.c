@@ -9,10 +9,11 @@ typedef struct Argument {
     const struct Argument *next;
 } Argument;
 
-// Where a virtual register's value comes from. Both are NULL if that is not known.
+// Where a virtual register's value comes from. Both are NULL if it comes from outside.
 typedef struct Producer {
     MachineInstruction *instruction;
     const Argument *arguments;
+    unsigned promised; // UpperHalf, if so
 } Producer;
 
 struct UpperSearch {
@@ -25,6 +26,18 @@ struct UpperSearch {
 MachineOperand select_extension(Selector *selector, MachineOperand extended, UpperHalf half) {
     array_push(selector->machine->arena, &selector->extensions, (Extension){extended.index, half});
     return extended;
+}
+
+void note_promised_extension(Selector *selector, NodeId node) {
+    const Node *value = node_at(selector, node);
+    unsigned width = value->variant & ~EXTENDED_BY_SIGN;
+    if (value->type != VT_I64 || width > 32)
+        return;
+    UpperHalf half = value->variant & EXTENDED_BY_SIGN ? UPPER_SIGNS
+                     : width == 32                     ? UPPER_ZEROS
+                                                       : UPPER_BOTH;
+    array_push(selector->machine->arena, &selector->promises,
+               (Extension){selector->values[node], half});
 }
 
 static unsigned of_register(UpperSearch *search, VReg reg);
@@ -51,7 +64,7 @@ static unsigned of_register(UpperSearch *search, VReg reg) {
     Producer producer = search->producers[reg];
     if (producer.instruction)
         return search->selector->machine->isa->code->upper_half(search, producer.instruction);
-    return producer.arguments ? of_parameter(search, reg) : UPPER_UNKNOWN;
+    return producer.arguments ? of_parameter(search, reg) : producer.promised;
 }
 
 unsigned upper_half_of(UpperSearch *search, const MachineOperand *operand) {
@@ -84,6 +97,8 @@ void drop_needless_extensions(Selector *selector) {
                               arena_zeroed(machine->arena, Producer, machine->classes.count)};
     array_for_each (block, &machine->blocks)
         find_producers(machine, block, search.producers);
+    array_for_each (promise, &selector->promises)
+        search.producers[select_resolve(selector, promise->result)].promised = promise->half;
     bool has_dropped = false;
     array_for_each (extension, &selector->extensions) {
         MachineInstruction *instruction = search.producers[extension->result].instruction;

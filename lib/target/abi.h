@@ -53,6 +53,8 @@ typedef struct Abi {
     void (*assign_arguments)(AbiLayout *layout);
     // False if they do not fit in registers. They are then returned in memory.
     bool (*assign_results)(AbiLayout *layout);
+    // Whether a caller may rely on a result being extended, as its attributes say, to its carrier.
+    bool extends_results;
     // What a call of this convention may overwrite, the return address register included.
     const UnitSet *(*call_clobbers)(Convention convention);
     // Optional. Whether the ABI lets the call be a jump. `callee` is NULL if it is indirect.

@@ -7,6 +7,9 @@
 #include "support/array.h"
 #include "target/tables.h"
 
+// What a sender puts above a value whose attributes ask for no extension. No receiver relies on it.
+typedef enum Padding { PADDING_ANY, PADDING_SIGNS, PADDING_ONES } Padding;
+
 // One scalar or vector to be passed; an aggregate is passed as its leaves.
 //
 // On its way it first becomes its `carrier`. A scalar's bits are extended to the carrier's width,
@@ -24,6 +27,7 @@ typedef struct AbiValue {
     uint32_t first_part, part_count;
     bool is_variadic;  // it matches the "..."
     bool is_indirect;  // each part is a pointer to the caller's copy of a part, or of the byval
+    uint8_t padding;   // Padding
     ValueType pointee; // the type of those copies, unless it is a byval
 } AbiValue;
 

@@ -26,8 +26,15 @@ const FeatureInfo *target_find_cpu(const Target *target, Text name) {
     return find_by_name(target->isa->tables->cpus, target->isa->tables->cpu_count, name);
 }
 
+// Until an extension is ratified, LLVM puts a prefix before its name. Older IR may still have it.
 const FeatureInfo *target_find_feature(const Target *target, Text name) {
-    return find_by_name(target->isa->tables->features, target->isa->tables->feature_count, name);
+    Text prefix = TEXT("experimental-");
+    const TargetTables *tables = target->isa->tables;
+    const FeatureInfo *feature = find_by_name(tables->features, tables->feature_count, name);
+    if (feature || !text_starts_with(name, prefix.bytes))
+        return feature;
+    name = (Text){name.bytes + prefix.length, name.length - prefix.length};
+    return find_by_name(tables->features, tables->feature_count, name);
 }
 
 const char *feature_name(const TargetTables *tables, FeatureSet set) {

@@ -22,6 +22,8 @@ typedef struct LoweringHooks {
     // The least alignment, in bytes, that a float's access needs; 0 for none. A double needs none
     // if it can be a lane of a vector.
     uint8_t float_access_alignment;
+    bool has_only_word_atomics;  // those that both read and write need at least 32 bits
+    bool prefers_sign_extension; // of an i32 to an i64, where either extension would do
 
     // Whether base + (index << shift) + offset is an address of one access to a `type`. A negative
     // shift means no index.
@@ -35,8 +37,9 @@ typedef struct CodeHooks {
     // their fixed registers, and the clobbers: the call instruction must end with them.
     void (*emit_call)(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count);
-    MachineOpcode return_opcode; // no operands of its own
-    MachineOpcode jump_opcode;   // one edge operand
+    MachineOpcode return_opcode;   // no operands of its own
+    MachineOpcode jump_opcode;     // one edge operand
+    MachineOpcode far_jump_opcode; // likewise, for where that one has too little reach; or 0
     // For XRay, each with a label as its operand. The last may be 0.
     MachineOpcode entry_sled, exit_sled, tail_call_sled;
     // Makes a PROPERTY_BRANCH instruction branch when it did not.
@@ -68,7 +71,7 @@ typedef struct CodeHooks {
 
 // For the shadows of stackmaps and the regions that a runtime patches.
 typedef struct PatchHooks {
-    uint8_t code_unit;             // every instruction's size is a multiple of it
+    uint8_t code_unit;             // the least size of an instruction that is not compressed
     Register scratch;              // that code in a patchpoint may always overwrite
     bool spills_floats_as_doubles; // since its registers hold them in that form
     const UnitSet *also_preserved; // callee-saved registers that are in no class; may be NULL
@@ -86,9 +89,9 @@ typedef struct InstructionSet {
     const char *const *architectures; // its spellings in triples and -march; ends with NULL
     const char *default_cpu;
     // Of the attributes and module flags that only some targets act on, those that this one does.
-    const char *requests; // separated by commas; may be NULL
-    uint8_t function_alignment_log2, loop_alignment_log2;
-    uint8_t least_function_alignment_log2; // when optimising for size
+    const char *requests;                                 // separated by commas; may be NULL
+    uint8_t function_alignment_log2, loop_alignment_log2; // a compressed function needs half
+    uint8_t least_function_alignment_log2;                // when optimising for size
 
     const TargetTables *tables;
     const LoweringHooks *lowering;

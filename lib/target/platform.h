@@ -65,6 +65,9 @@ typedef struct Platform {
     // global variable. Refuses a StackGuard that the platform lacks.
     NodeId (*load_stack_guard)(Dag *dag);
     bool mcount_takes_return_address; // the profiler of -pg, as its one argument
+    // Where libgcc's __clear_cache does nothing: the routine that takes its place, with a third
+    // argument of 0. Otherwise NULL.
+    const char *flush_instructions;
     // The symbols that FE_DFL_ENV and FE_DFL_MODE point to; NULL where they are -1.
     const char *default_environment, *default_mode;
 } Platform;

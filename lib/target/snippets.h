@@ -38,7 +38,7 @@ typedef struct Snippets {
     // there is no such register.
     bool (*spell_system_access)(Buffer *out, const SystemAccess *access);
 
-    // These read and write the two bits that choose how to round.
+    // These read and write the bits that choose how to round.
     Snippet get_rounding, set_rounding;
     // Those bits for rounding toward zero, to nearest, upward and downward.
     uint8_t rounding_codes[4];

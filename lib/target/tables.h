@@ -202,6 +202,7 @@ typedef enum Trait {
     TRAIT_LONG_CALLS,          // every call goes through a register
     TRAIT_SLOW_INDIRECT_JUMPS, // so that a switch should use no jump table
     TRAIT_SCALABLE_VECTORS,    // `vscale` is the processor's to choose
+    TRAIT_COMPRESSED,          // the assembler may give an instruction half its usual size
     // Instructions that change results are for code that was written for them. A function gets the
     // first of these features if its own attribute has the second: a CPU or a flag will not do.
     TRAIT_INEXACT,

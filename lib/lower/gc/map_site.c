@@ -48,7 +48,7 @@ static uint64_t literal(const SiteReader *reader, uint32_t index) {
 
 static void set_patch_size(const SiteReader *reader, uint64_t size) {
     const MachineFunction *machine = reader->machine;
-    unsigned unit = machine->isa->patch->code_unit;
+    unsigned unit = machine_code_unit(machine);
     if (size > LARGEST_PATCH)
         machine_unsupported(machine, "a shadow or patchable region of more than 1 MiB");
     if (size % unit && reader->site.map->kind != MAP_STACKMAP)

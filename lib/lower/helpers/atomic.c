@@ -25,6 +25,78 @@ static NodeId native(const Atomic *atomic, Opcode opcode, unsigned variant, Node
     return type == VT_VOID ? NO_NODE : dag_resize(dag, OP_ZEXT, atomic->type, result);
 }
 
+// ---- Bytes and halfwords, where the target can only update words ----
+
+// A narrow integer, as some of the bits of the aligned word around it.
+typedef struct Field {
+    Atomic word;
+    NodeId shift;
+    NodeId others; // a mask of the word's other bits
+} Field;
+
+static bool is_field(const Atomic *atomic) {
+    return atomic->is_native && vt_width(atomic->type) < 32 &&
+           atomic->dag->isa->lowering->has_only_word_atomics;
+}
+
+static NodeId into_field(const Field *field, NodeId value) {
+    Dag *dag = field->word.dag;
+    return dag_binary(dag, OP_SHL, dag_unary(dag, OP_ZEXT, VT_I32, value), field->shift);
+}
+
+static NodeId out_of_field(const Field *field, ValueType type, NodeId word) {
+    Dag *dag = field->word.dag;
+    return dag_unary(dag, OP_TRUNC, type, dag_binary(dag, OP_LSHR, word, field->shift));
+}
+
+static Field find_field(const Atomic *atomic) {
+    Dag *dag = atomic->dag;
+    NodeId byte =
+        dag_binary_constant(dag, OP_AND, dag_resize(dag, OP_ZEXT, VT_I32, atomic->address), 3);
+    Field field = {*atomic, dag_binary_constant(dag, OP_SHL, byte, 3), NO_NODE};
+    field.word.type = VT_I32;
+    field.word.address = dag_binary_constant(dag, OP_AND, atomic->address, -4);
+    field.others = dag_not(dag, into_field(&field, dag_constant(dag, atomic->type, -1)));
+    return field;
+}
+
+// Exchanges the whole word, with a guess at its other bits. Only if that guess was wrong does it
+// try again, so it fails only if the field itself differs.
+static NodeId exchange_field(const Atomic *atomic, NodeId expected, NodeId desired) {
+    Dag *dag = atomic->dag;
+    Field field = find_field(atomic);
+    expected = into_field(&field, expected);
+    desired = into_field(&field, desired);
+    BlockId attempt = dag_new_block(dag);
+    BlockId done = dag_new_block(dag);
+    NodeId first = dag_load(dag, VT_I32, access_aligned(field.word.address, 4));
+    dag_jump(dag, attempt, (NodeId[]){dag_binary(dag, OP_AND, first, field.others)}, 1);
+
+    dag_begin_block(dag, attempt);
+    NodeId guess = dag_parameter(dag, VT_I32);
+    expected = dag_binary(dag, OP_OR, guess, expected);
+    NodeId found =
+        native(&field.word, OP_CMPXCHG, 0, expected, dag_binary(dag, OP_OR, guess, desired));
+    NodeId others = dag_binary(dag, OP_AND, found, field.others);
+    dag_unary(dag, OP_BRANCH, VT_VOID, dag_compare(dag, INT_EQ, others, guess));
+    dag_add_edge(dag, done, EDGE_ORDINARY, 0.9F);
+    dag_add_argument(dag, others);
+    dag_add_edge(dag, attempt, EDGE_ORDINARY, 0.1F);
+    dag_begin_block(dag, done);
+    return out_of_field(&field, atomic->type, found);
+}
+
+// `and`, `or` and `xor` need no loop, since each has an operand that leaves a bit as it is.
+static NodeId update_field_bitwise(const Atomic *atomic, AtomicOperation operation,
+                                   NodeId operand) {
+    Field field = find_field(atomic);
+    operand = into_field(&field, operand);
+    if (operation == ATOMIC_AND)
+        operand = dag_binary(atomic->dag, OP_OR, operand, field.others);
+    NodeId found = native(&field.word, OP_ATOMIC_RMW, operation, operand, NO_NODE);
+    return out_of_field(&field, atomic->type, found);
+}
+
 // ---- Pairs of words ----
 
 // Of an operation that is one of the target's instructions.
@@ -170,6 +242,8 @@ NodeId dag_access_by_libatomic(Dag *dag, ValueType type, NodeId address, NodeId 
 }
 
 NodeId dag_atomic_compare_exchange(const Atomic *atomic, NodeId expected, NodeId desired) {
+    if (is_field(atomic))
+        return exchange_field(atomic, expected, desired);
     if (atomic->is_native)
         return native(atomic, OP_CMPXCHG, 0, expected, desired);
     if (atomic->pair_exchange)
@@ -219,9 +293,12 @@ static NodeId modify(Dag *dag, AtomicOperation operation, NodeId old, NodeId ope
 NodeId dag_atomic_read_modify_write(const Atomic *atomic, AtomicOperation operation,
                                     NodeId operand) {
     Dag *dag = atomic->dag;
-    if (atomic->is_native && (dag->isa->lowering->atomic_operations >> operation & 1))
+    bool has_rule = atomic->is_native && (dag->isa->lowering->atomic_operations >> operation & 1);
+    if (has_rule && !is_field(atomic))
         return native(atomic, OP_ATOMIC_RMW, operation, dag_bitcast(dag, atomic->type, operand),
                       NO_NODE);
+    if (has_rule && (operation == ATOMIC_AND || operation == ATOMIC_OR || operation == ATOMIC_XOR))
+        return update_field_bitwise(atomic, operation, operand);
     BlockId attempt = dag_new_block(dag);
     BlockId done = dag_new_block(dag);
     NodeId guess = dag_load(dag, atomic->type, access_aligned(atomic->address, atomic->alignment));

@@ -20,7 +20,7 @@ Atomic describe_atomic(Dag *dag, NodeId address, ValueType type, AtomicOrdering 
 
 NodeId dag_atomic_load(const Atomic *atomic);
 void dag_atomic_store(const Atomic *atomic, NodeId value);
-// Both return the old value. The operand of the first may be a float, and it may begin new blocks.
+// Both return the old value. The operand of the first may be a float. They may begin new blocks.
 NodeId dag_atomic_read_modify_write(const Atomic *atomic, AtomicOperation operation,
                                     NodeId operand);
 NodeId dag_atomic_compare_exchange(const Atomic *atomic, NodeId expected, NodeId desired);

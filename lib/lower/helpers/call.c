@@ -81,6 +81,17 @@ static NodeId resize_losslessly(Dag *dag, ValueType type, NodeId value) {
     return dag_bitcast(dag, type, dag_binary(dag, OP_XOR, resized, flip));
 }
 
+// What the sender has promised of the bits above a narrow integer.
+static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
+    unsigned flags = value->attributes.flags;
+    if (value->part_count != 1 || vt_is_vector(value->type) || !vt_is_integer(part->type) ||
+        vt_width(value->type) >= vt_width(part->type) ||
+        !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
+        return 0;
+    return (uint8_t)(vt_width(value->type) |
+                     (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
+}
+
 // ---- Passing ----
 
 // Makes each part that has half a register stand for the whole of it.
@@ -235,8 +246,13 @@ void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId 
     frame->outgoing_size = MAX(frame->outgoing_size, call->arguments.stack_size);
     const AbiPart *parts = call->results.parts.items;
     NodeId *nodes = arena_new(dag->arena, NodeId, call->results.parts.count);
-    for (uint32_t i = 0; i < call->results.parts.count; i++)
-        nodes[i] = dag_result(dag, node, i, parts[i].type);
+    array_for_each (value, &call->results.values) {
+        for (uint32_t i = value->first_part; i < value->first_part + value->part_count; i++) {
+            uint8_t extension = dag->abi->extends_results ? known_extension(value, &parts[i]) : 0;
+            nodes[i] = dag_add_unfolded(
+                dag, &(Node){OP_RESULT, extension, 0, parts[i].type, .operands = {node, i}});
+        }
+    }
     if (call->arguments.callee_pops)
         undo_pop(dag, call->arguments.stack_size);
     for (uint32_t i = 0; i < call->results.parts.count; i++)
@@ -293,20 +309,11 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
 }
 
 static NodeId join_copies(Dag *dag, const AbiValue *value, NodeId *addresses) {
+    uint32_t alignment =
+        1U << trailing_zeros(vt_bytes(value->pointee) | vt_bytes(dag->pointer_type));
     for (uint32_t i = 0; i < value->part_count; i++)
-        addresses[i] = dag_load(dag, value->pointee, access_aligned(addresses[i], 1));
+        addresses[i] = dag_load(dag, value->pointee, access_aligned(addresses[i], alignment));
     return join_parts(dag, value, pointee_parts(dag, value), addresses);
-}
-
-// What the caller has promised of the bits above a narrow integer.
-static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
-    unsigned flags = value->attributes.flags;
-    if (value->part_count != 1 || vt_is_vector(value->type) || !vt_is_integer(part->type) ||
-        vt_width(value->type) >= vt_width(part->type) ||
-        !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
-        return 0;
-    return (uint8_t)(vt_width(value->type) |
-                     (flags & PARAMETER_SIGN_EXTEND ? EXTENDED_BY_SIGN : 0));
 }
 
 static NodeId receive_half(Dag *dag, const AbiPart *part) {

@@ -32,8 +32,16 @@ static Opcode extension_of(const AbiValue *value) {
     if (value->attributes.flags & PARAMETER_SIGN_EXTEND)
         return OP_SEXT;
     // Other compilers read a C bool as a byte, whatever the attributes say.
-    return (value->attributes.flags & PARAMETER_ZERO_EXTEND) || value->type == VT_I1 ? OP_ZEXT
-                                                                                     : OP_ANYEXT;
+    if ((value->attributes.flags & PARAMETER_ZERO_EXTEND) || value->type == VT_I1)
+        return OP_ZEXT;
+    return value->padding == PADDING_SIGNS ? OP_SEXT : OP_ANYEXT;
+}
+
+static NodeId pad_with_ones(Dag *dag, ValueType type, NodeId node) {
+    ValueType bits = vt_as_integer(type);
+    NodeId ones = dag_bit_range(dag, bits, vt_bits(dag_type(dag, node)), vt_bits(type));
+    return dag_bitcast(dag, type,
+                       dag_binary(dag, OP_OR, convert_bits(dag, OP_ANYEXT, bits, node), ones));
 }
 
 static bool are_alike(const AbiValue *value, const AbiPart *parts) {
@@ -65,7 +73,9 @@ static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
 // whose parts allow, and otherwise as one long integer.
 void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
                     NodeId *nodes) {
-    NodeId carrier = convert(dag, extension_of(value), value->carrier, whole);
+    NodeId carrier = UNLIKELY(value->padding == PADDING_ONES)
+                         ? pad_with_ones(dag, value->carrier, whole)
+                         : convert(dag, extension_of(value), value->carrier, whole);
     if (is_in_one_part(value, parts)) {
         for (uint32_t i = 0; i < value->part_count; i++)
             nodes[i] = convert_bits(dag, extension_of(value), parts[i].type, carrier);

@@ -211,17 +211,18 @@ NodeId intrinsic_write_register(const IntrinsicCall *call) {
 
 // ---- The floating-point environment ----
 
-// Entry `index` of a table of four two-bit entries.
+// Entry `index` of a table of four-bit entries.
 static NodeId look_up(Dag *dag, unsigned table, NodeId index) {
     NodeId entry = dag_binary(dag, OP_LSHR, dag_constant(dag, VT_I32, table),
-                              dag_binary_constant(dag, OP_SHL, index, 1));
-    return dag_binary_constant(dag, OP_AND, entry, 3);
+                              dag_binary_constant(dag, OP_SHL, index, 2));
+    return dag_binary_constant(dag, OP_AND, entry, 15);
 }
 
 NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
-    unsigned modes = 0;
+    enum { TIES_AWAY = 4 }; // its code too, on a processor that has this fifth mode
+    unsigned modes = TIES_AWAY << 4 * TIES_AWAY;
     for (unsigned mode = 0; mode < 4; mode++)
-        modes |= mode << 2 * snippets_of(call)->rounding_codes[mode];
+        modes |= mode << 4 * snippets_of(call)->rounding_codes[mode];
     return look_up(call->dag, modes, run_snippet(call, snippets_of(call)->get_rounding, NO_NODE));
 }
 
@@ -231,7 +232,7 @@ NodeId intrinsic_set_rounding(const IntrinsicCall *call) {
         dag_unsupported(dag, "this rounding mode");
     unsigned codes = 0;
     for (unsigned mode = 0; mode < 4; mode++)
-        codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 2 * mode;
+        codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 4 * mode;
     NodeId code = look_up(dag, codes, call->arguments[0]);
     return run_snippet(call, snippets_of(call)->set_rounding,
                        dag_resize(dag, OP_ZEXT, dag->pointer_type, code));
@@ -359,6 +360,19 @@ NodeId intrinsic_loop_if(const IntrinsicCall *call) {
     return NO_NODE;
 }
 
+// ---- Writing code ----
+
+static NodeId clear_cache(Dag *dag, NodeId start, NodeId end) {
+    const char *own = dag->target->platform->flush_instructions;
+    return own ? dag_call_routine(dag, own, VT_VOID, start, end,
+                                  dag_constant(dag, dag->pointer_type, 0))
+               : dag_call_routine(dag, "__clear_cache", VT_VOID, start, end);
+}
+
+NodeId intrinsic_clear_cache(const IntrinsicCall *call) {
+    return clear_cache(call->dag, call->arguments[0], call->arguments[1]);
+}
+
 NodeId intrinsic_write_trampoline(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const Trampoline *trampoline = &snippets_of(call)->trampoline;
@@ -373,6 +387,6 @@ NodeId intrinsic_write_trampoline(const IntrinsicCall *call) {
                   dag_constant(dag, VT_I8, trampoline->code.bytes[at]));
     dag_store(dag, dag_access_at(dag, start, trampoline->function_offset), function);
     dag_store(dag, dag_access_at(dag, start, trampoline->chain_offset), chain);
-    return dag_call_routine(dag, "__clear_cache", VT_VOID, start.address,
-                            dag_access_at(dag, start, trampoline->code.length).address);
+    return clear_cache(dag, start.address,
+                       dag_access_at(dag, start, trampoline->code.length).address);
 }

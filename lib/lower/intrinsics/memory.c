@@ -127,11 +127,6 @@ NodeId intrinsic_prefetch(const IntrinsicCall *call) {
     return NO_NODE;
 }
 
-NodeId intrinsic_clear_cache(const IntrinsicCall *call) {
-    return dag_call_routine(call->dag, "__clear_cache", VT_VOID, call->arguments[0],
-                            call->arguments[1]);
-}
-
 NodeId intrinsic_pointer_mask(const IntrinsicCall *call) {
     return dag_binary(call->dag, OP_AND, call->arguments[0],
                       dag_resize(call->dag, OP_ZEXT, call->type, call->arguments[1]));

@@ -16,21 +16,26 @@ static uint16_t node_flags(unsigned flags) {
 NodeId build_operator(Dag *dag, IrOpcode opcode, unsigned flags, ValueType type, NodeId a,
                       NodeId b) {
     static const uint8_t opcodes[] = {
-        [IR_ADD] = OP_ADD,       [IR_SUB] = OP_SUB,         [IR_MUL] = OP_MUL,
-        [IR_UDIV] = OP_UDIV,     [IR_SDIV] = OP_SDIV,       [IR_UREM] = OP_UREM,
-        [IR_SREM] = OP_SREM,     [IR_SHL] = OP_SHL,         [IR_LSHR] = OP_LSHR,
-        [IR_ASHR] = OP_ASHR,     [IR_AND] = OP_AND,         [IR_OR] = OP_OR,
-        [IR_XOR] = OP_XOR,       [IR_FADD] = OP_FADD,       [IR_FSUB] = OP_FSUB,
-        [IR_FMUL] = OP_FMUL,     [IR_FDIV] = OP_FDIV,       [IR_FREM] = OP_FREM,
-        [IR_FNEG] = OP_FNEG,     [IR_TRUNC] = OP_TRUNC,     [IR_ZEXT] = OP_ZEXT,
-        [IR_SEXT] = OP_SEXT,     [IR_FPTRUNC] = OP_FPTRUNC, [IR_FPEXT] = OP_FPEXT,
-        [IR_FPTOUI] = OP_FPTOUI, [IR_FPTOSI] = OP_FPTOSI,   [IR_UITOFP] = OP_UITOFP,
-        [IR_SITOFP] = OP_SITOFP, [IR_BITCAST] = OP_BITCAST,
+        [IR_ADD] = OP_ADD,         [IR_SUB] = OP_SUB,       [IR_MUL] = OP_MUL,
+        [IR_UDIV] = OP_UDIV,       [IR_SDIV] = OP_SDIV,     [IR_UREM] = OP_UREM,
+        [IR_SREM] = OP_SREM,       [IR_SHL] = OP_SHL,       [IR_LSHR] = OP_LSHR,
+        [IR_ASHR] = OP_ASHR,       [IR_AND] = OP_AND,       [IR_OR] = OP_OR,
+        [IR_XOR] = OP_XOR,         [IR_FADD] = OP_FADD,     [IR_FSUB] = OP_FSUB,
+        [IR_FMUL] = OP_FMUL,       [IR_FDIV] = OP_FDIV,     [IR_FREM] = OP_FREM,
+        [IR_FNEG] = OP_FNEG,       [IR_TRUNC] = OP_TRUNC,   [IR_SEXT] = OP_SEXT,
+        [IR_FPTRUNC] = OP_FPTRUNC, [IR_FPEXT] = OP_FPEXT,   [IR_FPTOUI] = OP_FPTOUI,
+        [IR_FPTOSI] = OP_FPTOSI,   [IR_UITOFP] = OP_UITOFP, [IR_SITOFP] = OP_SITOFP,
+        [IR_BITCAST] = OP_BITCAST,
     };
     switch (opcode) {
     case IR_PTRTOINT:
     case IR_INTTOPTR:
     case IR_ADDRSPACECAST: return dag_resize(dag, OP_ZEXT, type, a);
+    case IR_ZEXT: {
+        bool by_sign = (flags & INSTRUCTION_NON_NEGATIVE) &&
+                       dag->isa->lowering->prefers_sign_extension && dag_type(dag, a) == VT_I32;
+        return dag_unary(dag, by_sign ? OP_SEXT : OP_ZEXT, type, a);
+    }
     case IR_UITOFP:
         // Signed conversion is the cheaper one wherever they differ.
         return dag_unary(dag, flags & INSTRUCTION_NON_NEGATIVE ? OP_SITOFP : OP_UITOFP, type, a);
