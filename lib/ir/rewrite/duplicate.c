@@ -125,69 +125,45 @@ void redirect_to_copy(Duplicator *duplicator, BlockId from, uint32_t edge, Block
 // ---- Repairing ----
 
 typedef struct Repairer {
+    SsaRenamer renamer;
     Editor *editor;
-    SsaBuilder *ssa;
     const IndexArray *originals;
     SsaVariable *variables; // of each original
 } Repairer;
 
-// UINT32_MAX for a value that has no copies.
-static SsaVariable variable_of(const Repairer *repairer, ValueId value) {
+// Only a value that has copies stands for a variable.
+static SsaVariable variable_of(const SsaRenamer *renamer, ValueId value) {
+    const Repairer *repairer = (const Repairer *)renamer;
     bool has_copies = !value_is_constant(value) && value < repairer->originals->count &&
                       repairer->originals->items[value] != NO_VALUE;
-    return has_copies ? repairer->variables[repairer->originals->items[value]] : UINT32_MAX;
+    return has_copies ? repairer->variables[repairer->originals->items[value]] : NO_VARIABLE;
 }
 
 // A block has at most one of a variable's assignments, and its own uses already name that one.
-static ValueId value_for_use(const Repairer *repairer, ValueId value, BlockId block) {
-    SsaVariable variable = variable_of(repairer, value);
-    if (variable == UINT32_MAX || edit_link(repairer->editor, value)->block == block)
-        return value;
-    return ssa_value_at_start(repairer->ssa, variable, block);
-}
-
-static void repair_operands(const Repairer *repairer, ValueId id, BlockId block) {
-    Editor *editor = repairer->editor;
-    for (uint32_t i = 0; i < edit_at(editor, id)->operand_count; i++) {
-        ValueId value = edit_operand(editor, id, i);
-        if (!edit_is(editor, id, IR_PHI))
-            value = value_for_use(repairer, value, block);
-        else if (variable_of(repairer, value) != UINT32_MAX)
-            value = ssa_value_at_end(repairer->ssa, variable_of(repairer, value),
-                                     edit_block(editor, block)->predecessors.items[i].block);
-        edit_set_operand(editor, id, i, value);
-    }
-}
-
-static void repair_records(const Repairer *repairer, ValueId id, BlockId block) {
-    const Editor *editor = repairer->editor;
-    for_each_record (editor, index, id) {
-        const DebugRecord *record = &editor->function->debug->records.items[index];
-        for (uint32_t i = 0; i < record_operand_count(record); i++) {
-            ValueId *operand = edit_record_operand(editor, record, i);
-            *operand = value_for_use(repairer, *operand, block);
-        }
-    }
+static ValueId assigned_before(const SsaRenamer *renamer, ValueId value, BlockId block) {
+    const Editor *editor = ((const Repairer *)renamer)->editor;
+    return edit_link(editor, value)->block == block ? value : NO_VALUE;
 }
 
 // The original dominated all its uses, so every path to a use runs through it or a copy. The
 // variable is therefore confined to the nearest block that dominates all of those.
 static void assign_copies(const Repairer *repairer) {
     Editor *editor = repairer->editor;
+    const SsaRenamer *renamer = &repairer->renamer;
     const IndexArray *originals = repairer->originals;
     BlockId *homes = arena_indices(editor->arena, originals->count);
     for (ValueId id = 0; id < originals->count; id++) {
         BlockId block = edit_link(editor, id)->block;
         if (originals->items[id] == id)
-            repairer->variables[id] = ssa_add_variable(repairer->ssa, edit_type(editor, id));
+            repairer->variables[id] = ssa_add_variable(renamer->ssa, edit_type(editor, id));
         if (originals->items[id] == NO_VALUE || block == NO_BLOCK)
             continue;
         BlockId *home = &homes[originals->items[id]];
         *home = *home == NO_BLOCK ? block : *home;
         while (!flow_dominates(&editor->flow, *home, block))
             *home = editor->flow.blocks[*home].dominator;
-        ssa_confine(repairer->ssa, variable_of(repairer, id), *home);
-        ssa_assign(repairer->ssa, variable_of(repairer, id), block, id);
+        ssa_confine(renamer->ssa, variable_of(renamer, id), *home);
+        ssa_assign(renamer->ssa, variable_of(renamer, id), block, id);
     }
 }
 
@@ -196,15 +172,17 @@ void repair_ssa(Duplicator *duplicator) {
     const IndexArray *originals = &duplicator->originals;
     if (originals->count == 0)
         return;
-    Repairer repairer = {editor, ssa_start(editor), originals,
+    Repairer repairer = {{ssa_start(editor), variable_of, assigned_before},
+                         editor,
+                         originals,
                          arena_new(editor->arena, SsaVariable, originals->count)};
     assign_copies(&repairer);
     for (BlockId block = 0; block < editor->blocks.count; block++)
         for_each_in_block (editor, id, block)
-            repair_operands(&repairer, id, block);
-    ssa_finish(repairer.ssa);
+            ssa_rename_operands(&repairer.renamer, id);
+    ssa_finish(repairer.renamer.ssa);
     for (BlockId block = 0; editor->function->debug && block < editor->blocks.count; block++)
         for_each_in_block (editor, id, block)
-            repair_records(&repairer, id, block);
+            ssa_rename_records(&repairer.renamer, id);
     duplicator->originals.count = duplicator->latest.count = 0;
 }

@@ -225,3 +225,44 @@ SsaPhis ssa_finish(SsaBuilder *ssa) {
     ssa->is_finished = true;
     return ssa->phis;
 }
+
+// ---- Renaming ----
+
+static ValueId value_in_block(const SsaRenamer *renamer, ValueId value, BlockId block) {
+    SsaVariable variable = renamer->variable_of(renamer, value);
+    if (variable == NO_VARIABLE)
+        return value;
+    ValueId assigned = renamer->assigned_before(renamer, value, block);
+    return assigned != NO_VALUE ? assigned : ssa_value_at_start(renamer->ssa, variable, block);
+}
+
+static ValueId value_leaving(const SsaRenamer *renamer, ValueId value, BlockId block) {
+    SsaVariable variable = renamer->variable_of(renamer, value);
+    return variable == NO_VARIABLE ? value : ssa_value_at_end(renamer->ssa, variable, block);
+}
+
+// A phi reads each of its operands at the end of a predecessor.
+void ssa_rename_operands(const SsaRenamer *renamer, ValueId id) {
+    Editor *editor = renamer->ssa->editor;
+    BlockId block = edit_link(editor, id)->block;
+    for (uint32_t i = 0; i < edit_at(editor, id)->operand_count; i++) {
+        ValueId value = edit_operand(editor, id, i);
+        if (edit_is(editor, id, IR_PHI))
+            value = value_leaving(renamer, value,
+                                  edit_block(editor, block)->predecessors.items[i].block);
+        else
+            value = value_in_block(renamer, value, block);
+        edit_set_operand(editor, id, i, value);
+    }
+}
+
+void ssa_rename_records(const SsaRenamer *renamer, ValueId id) {
+    const Editor *editor = renamer->ssa->editor;
+    for_each_record (editor, index, id) {
+        const DebugRecord *record = &editor->function->debug->records.items[index];
+        for (uint32_t i = 0; i < record_operand_count(record); i++) {
+            ValueId *operand = edit_record_operand(editor, record, i);
+            *operand = value_in_block(renamer, *operand, edit_link(editor, id)->block);
+        }
+    }
+}

@@ -13,6 +13,7 @@
 
 typedef struct SsaBuilder SsaBuilder;
 typedef uint32_t SsaVariable; // they are numbered from 0
+#define NO_VARIABLE UINT32_MAX
 
 typedef struct SsaPhi {
     SsaVariable variable;
@@ -43,5 +44,21 @@ ValueId ssa_value_at_end(SsaBuilder *ssa, SsaVariable variable, BlockId block);
 // Fills in the phis, and lists them. A question that needs another phi after this gets NO_VALUE,
 // which suits debug records, since they must not add code.
 SsaPhis ssa_finish(SsaBuilder *ssa);
+
+// ---- Renaming: giving each use of a value that stands for a variable the one that reaches it ----
+
+// What a pass must say about its variables. It is the first member of the pass's own state.
+typedef struct SsaRenamer SsaRenamer;
+struct SsaRenamer {
+    SsaBuilder *ssa;
+    // The variable that the value stands for, or NO_VARIABLE.
+    SsaVariable (*variable_of)(const SsaRenamer *renamer, ValueId value);
+    // What the block assigns to that variable before the use at hand, or NO_VALUE if nothing.
+    ValueId (*assigned_before)(const SsaRenamer *renamer, ValueId value, BlockId block);
+};
+
+// These rename an instruction's operands, before ssa_finish, and its debug records, after that.
+void ssa_rename_operands(const SsaRenamer *renamer, ValueId id);
+void ssa_rename_records(const SsaRenamer *renamer, ValueId id);
 
 #endif

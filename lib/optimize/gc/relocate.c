@@ -6,30 +6,28 @@
 
 #include "ir/rewrite/ssa.h"
 
-#define NONE UINT32_MAX
-
 typedef struct Variable {
     ValueId value; // the latest that was assigned, in the block `assigned_in`
     BlockId assigned_in;
 } Variable;
 
 typedef struct Relocator {
+    SsaRenamer renamer;
     Inserter *inserter;
-    SsaBuilder *ssa;
     uint32_t value_count;   // before the renaming adds its phis
-    IndexArray variable_of; // each value that assigns one; otherwise NONE
+    IndexArray variable_of; // each value that assigns one; otherwise NO_VARIABLE
     ARRAY(Variable) variables;
     IndexArray operands; // of the statepoint at hand
     uint32_t *listed_at; // where among those each value was last put
 } Relocator;
 
 static SsaVariable variable_of(const Relocator *relocator, ValueId value) {
-    return value < relocator->variable_of.count ? relocator->variable_of.items[value] : NONE;
+    return value < relocator->variable_of.count ? relocator->variable_of.items[value] : NO_VARIABLE;
 }
 
 static void set_variable(Relocator *relocator, ValueId value, SsaVariable variable) {
     while (relocator->variable_of.count <= value)
-        array_push(relocator->inserter->editor->arena, &relocator->variable_of, NONE);
+        array_push(relocator->inserter->editor->arena, &relocator->variable_of, NO_VARIABLE);
     relocator->variable_of.items[value] = variable;
 }
 
@@ -38,7 +36,7 @@ static void set_variable(Relocator *relocator, ValueId value, SsaVariable variab
 // Puts the value in the bundle, which starts at the operand `first`, and gives its index there.
 static uint32_t list_value(Relocator *relocator, uint32_t first, ValueId value) {
     IndexArray *operands = &relocator->operands;
-    uint32_t at = value_is_constant(value) ? NONE : relocator->listed_at[value];
+    uint32_t at = value_is_constant(value) ? UINT32_MAX : relocator->listed_at[value];
     if (at < first || at >= operands->count || operands->items[at] != value) {
         at = operands->count;
         array_push(relocator->inserter->editor->arena, operands, value);
@@ -103,8 +101,8 @@ static void relocate_at(Relocator *relocator, const Site *site) {
         const Type *type = edit_type(editor, live->value);
         uint32_t derived = list_value(relocator, bundle->first_operand, live->value),
                  base = list_value(relocator, bundle->first_operand, live->base);
-        if (variable_of(relocator, live->value) == NONE) {
-            set_variable(relocator, live->value, ssa_add_variable(relocator->ssa, type));
+        if (variable_of(relocator, live->value) == NO_VARIABLE) {
+            set_variable(relocator, live->value, ssa_add_variable(relocator->renamer.ssa, type));
             array_push(editor->arena, &relocator->variables, (Variable){NO_VALUE, NO_BLOCK});
         }
         for (size_t i = 0; i < COUNT_OF(tokens) && tokens[i] != NO_VALUE; i++)
@@ -122,59 +120,37 @@ static void assign_variables(const Relocator *relocator) {
     const Editor *editor = relocator->inserter->editor;
     for (ValueId parameter = 0; parameter < editor->function->global->value_type->count;
          parameter++)
-        if (variable_of(relocator, parameter) != NONE)
-            ssa_assign(relocator->ssa, variable_of(relocator, parameter), 0, parameter);
+        if (variable_of(relocator, parameter) != NO_VARIABLE)
+            ssa_assign(relocator->renamer.ssa, variable_of(relocator, parameter), 0, parameter);
     for_each_in_flow (editor, id)
-        if (variable_of(relocator, id) != NONE)
-            ssa_assign(relocator->ssa, variable_of(relocator, id), edit_link(editor, id)->block,
-                       id);
+        if (variable_of(relocator, id) != NO_VARIABLE)
+            ssa_assign(relocator->renamer.ssa, variable_of(relocator, id),
+                       edit_link(editor, id)->block, id);
 }
 
-// What stands for the value in a block, after the instructions that the walk has passed.
-static ValueId current_value(const Relocator *relocator, ValueId value, BlockId block) {
-    SsaVariable variable = variable_of(relocator, value);
-    if (variable == NONE)
-        return value;
-    const Variable *known = &relocator->variables.items[variable];
+static SsaVariable renamed_variable(const SsaRenamer *renamer, ValueId value) {
+    return variable_of((const Relocator *)renamer, value);
+}
+
+// The latest assignment that the walk has passed in the block. In the entry block, a parameter is
+// its own first assignment.
+static ValueId assigned_before(const SsaRenamer *renamer, ValueId value, BlockId block) {
+    const Relocator *relocator = (const Relocator *)renamer;
+    const Variable *known = &relocator->variables.items[variable_of(relocator, value)];
     if (known->assigned_in == block)
         return known->value;
-    return block == 0 ? value : ssa_value_at_start(relocator->ssa, variable, block);
+    return block == 0 ? value : NO_VALUE;
 }
 
-// The phis that the renaming itself adds have no operands yet.
-static void rename_operands(const Relocator *relocator, ValueId id) {
-    Editor *editor = relocator->inserter->editor;
-    BlockId block = edit_link(editor, id)->block;
-    for (uint32_t k = 0; id < relocator->value_count && k < edit_at(editor, id)->operand_count;
-         k++) {
-        ValueId value = edit_operand(editor, id, k);
-        if (!edit_is(editor, id, IR_PHI))
-            value = current_value(relocator, value, block);
-        else if (variable_of(relocator, value) != NONE)
-            value = ssa_value_at_end(relocator->ssa, variable_of(relocator, value),
-                                     edit_block(editor, block)->predecessors.items[k].block);
-        edit_set_operand(editor, id, k, value);
-    }
-}
-
-static void rename_records(const Relocator *relocator, ValueId id) {
-    const Editor *editor = relocator->inserter->editor;
-    for_each_record (editor, index, id) {
-        const DebugRecord *record = &editor->function->debug->records.items[index];
-        for (uint32_t k = 0; k < record_operand_count(record); k++) {
-            ValueId *operand = edit_record_operand(editor, record, k);
-            *operand = current_value(relocator, *operand, edit_link(editor, id)->block);
-        }
-    }
-}
-
-static void walk(Relocator *relocator, void (*rename)(const Relocator *, ValueId)) {
+// The phis that the renaming itself adds have no operands yet, and no debug records.
+static void walk(Relocator *relocator, void (*rename)(const SsaRenamer *, ValueId)) {
     const Editor *editor = relocator->inserter->editor;
     array_for_each (variable, &relocator->variables)
         variable->assigned_in = NO_BLOCK;
     for_each_in_flow (editor, id) {
-        rename(relocator, id);
-        if (variable_of(relocator, id) != NONE)
+        if (id < relocator->value_count)
+            rename(&relocator->renamer, id);
+        if (variable_of(relocator, id) != NO_VARIABLE)
             relocator->variables.items[variable_of(relocator, id)] =
                 (Variable){id, edit_link(editor, id)->block};
     }
@@ -183,15 +159,16 @@ static void walk(Relocator *relocator, void (*rename)(const Relocator *, ValueId
 // Debug records come last, when they can no longer ask for a phi.
 void relocate_live_values(Inserter *inserter) {
     Editor *editor = inserter->editor;
-    Relocator relocator = {inserter, ssa_start(editor),
+    Relocator relocator = {{ssa_start(editor), renamed_variable, assigned_before},
+                           inserter,
                            .listed_at = arena_indices(editor->arena, editor->links.count)};
     array_for_each (site, &inserter->sites)
         if (intrinsic_at(editor, site->call) == INTRINSIC_EXPERIMENTAL_GC_STATEPOINT)
             relocate_at(&relocator, site);
     relocator.value_count = editor->links.count;
     assign_variables(&relocator);
-    walk(&relocator, rename_operands);
-    ssa_finish(relocator.ssa);
+    walk(&relocator, ssa_rename_operands);
+    ssa_finish(relocator.renamer.ssa);
     if (editor->function->debug)
-        walk(&relocator, rename_records);
+        walk(&relocator, ssa_rename_records);
 }
