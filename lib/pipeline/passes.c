@@ -25,7 +25,6 @@
 #include "schedule/code_motion.h"
 #include "schedule/peepholes.h"
 #include "select/select.h"
-#include "support/limits.h"
 
 // Which functions a pass is run on.
 typedef enum When {
@@ -103,25 +102,13 @@ static void move_and_improve_code(MachineFunction *machine) {
     run_ssa_peepholes(machine);
 }
 
-// The global allocator needs some hundreds of bytes for each instruction. Only arithmetic on the
-// widest types expands to so many that this matters.
-static bool is_too_large_for_global_allocator(const MachineFunction *machine) {
-    enum { MOST_INSTRUCTIONS = 500000 };
-    uint64_t count = 0;
-    array_for_each (block, &machine->blocks)
-        count += block->instruction_count;
-    if (count > MOST_INSTRUCTIONS)
-        note_limit(LIMIT_GLOBAL_ALLOCATOR);
-    return count > MOST_INSTRUCTIONS;
-}
-
 static void allocate(MachineFunction *machine) {
     respect_reserved_registers(machine);
     if (UNLIKELY(machine->compilation->options->fills_junk))
         fill_undefined_with_junk(machine);
     if (machine->debug_tracker)
         track_before_allocation(machine);
-    if (machine_allocates_globally(machine) && !is_too_large_for_global_allocator(machine))
+    if (machine_allocates_globally(machine))
         allocate_registers(machine);
     else
         allocate_locally(machine);

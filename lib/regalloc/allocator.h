@@ -159,7 +159,7 @@ typedef struct Allocator {
     // Each of these three has a dense set of points for every register unit. The index is word *
     // unit_count + unit, so that trying one register after another stays within a cache line or
     // two.
-    uint64_t *reserved; // where a fixed operand or a clobber needs the unit
+    uint64_t *reserved; // where a fixed operand, a clobber or an unevictable bundle needs the unit
     uint64_t *occupied; // where it is reserved, or is held by a bundle
     uint64_t *wanted;   // where some web has a hint for it, so that others had best avoid it
     UnitSet unusable;   // reserved for the whole function

@@ -65,11 +65,15 @@ static void change_points(const Allocator *allocator, uint64_t *sets, const Rang
     }
 }
 
+// A bundle that can never be evicted reserves its register, and so needs no place in the index.
 static void assign(Allocator *allocator, Bundle *bundle, Register reg) {
     bundle->reg = bundle->web->latest = reg;
     change_points(allocator, allocator->occupied, &bundle->range, reg, CHANGE_ADD);
     allocator->written = units_union(allocator->written, machine_units(allocator->machine, reg));
-    array_push(allocator->arena, &allocator->assignments->unlisted, bundle);
+    if (bundle->weight == INFINITY)
+        change_points(allocator, allocator->reserved, &bundle->range, reg, CHANGE_ADD);
+    else
+        array_push(allocator->arena, &allocator->assignments->unlisted, bundle);
 }
 
 static void evict(Allocator *allocator, Bundle *bundle) {

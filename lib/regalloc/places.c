@@ -9,6 +9,7 @@ enum { SLOTS_TRIED = 64 };
 typedef struct SharedSlot {
     SlotId slot;
     Range taken; // the points at which some web that has the slot is live
+    Point floor; // all the points before this count as taken, and need not be in `taken`
 } SharedSlot;
 
 typedef struct SharedSlots {
@@ -16,21 +17,26 @@ typedef struct SharedSlots {
     uint32_t latest; // the index of the one that was last given out
 } SharedSlots;
 
+// Room in which to sort the chunks of one web after another.
+typedef struct Indexer {
+    ARRAY(PlacedChunk) chunks;
+    ARRAY(SortItem) order;
+} Indexer;
+
 // Fills in web->places from those of the web's bundles that have registers.
-static void index_bundles(Allocator *allocator, Web *web) {
-    ARRAY(PlacedChunk) chunks = {0};
-    for (const Bundle *bundle = web->whole.next; bundle; bundle = bundle->next)
-        for (uint32_t i = 0; bundle->reg && i < bundle->range.count; i++)
-            array_push(allocator->arena, &chunks,
-                       (PlacedChunk){bundle->range.items[i].mask, bundle->range.items[i].word,
-                                     bundle->reg});
-    SortItem *order = arena_new(allocator->arena, SortItem, chunks.count);
-    for (uint32_t i = 0; i < chunks.count; i++)
-        order[i] = sort_item(chunks.items[i].word, i);
-    sort_items(order, chunks.count, allocator->arena);
-    web->places = arena_new(allocator->arena, PlacedChunk, chunks.count);
-    for (; web->place_count < chunks.count; web->place_count++)
-        web->places[web->place_count] = chunks.items[sort_value(order[web->place_count])];
+static void index_bundles(Arena *arena, Indexer *indexer, Web *web) {
+    indexer->chunks.count = indexer->order.count = 0;
+    for (const Bundle *bundle = web->whole.next; bundle; bundle = bundle->next) {
+        for (uint32_t i = 0; bundle->reg && i < bundle->range.count; i++) {
+            RangeChunk chunk = bundle->range.items[i];
+            array_push(arena, &indexer->order, sort_item(chunk.word, indexer->chunks.count));
+            array_push(arena, &indexer->chunks, (PlacedChunk){chunk.mask, chunk.word, bundle->reg});
+        }
+    }
+    sort_items(indexer->order.items, indexer->order.count, arena);
+    web->places = arena_new(arena, PlacedChunk, indexer->order.count);
+    array_for_each (item, &indexer->order)
+        web->places[web->place_count++] = indexer->chunks.items[sort_value(*item)];
 }
 
 // A binary search for the first of the web's places whose word is at least `word`.
@@ -80,6 +86,16 @@ static bool needs_slot(Web *web) {
     return false;
 }
 
+// With many slots, their ranges would together be as large as all of the webs'. But webs come in
+// the order of their definitions, so few that are still to come start before this one. If the
+// slot's range lies wholly before it, that range is forgotten, and its memory is used again.
+static void forget_earlier_webs(SharedSlot *shared, const Web *web) {
+    if (range_last(&shared->taken) < range_first(&web->whole.range)) {
+        shared->floor = range_last(&shared->taken) + 1;
+        shared->taken.count = 0;
+    }
+}
+
 // Stack slot colouring, by first fit: webs that are never live at the same point share a slot. They
 // do not in a function that calls setjmp, where a slot may be read again after its web seems dead.
 // If there are too many slots to try, the search goes round from the latest, since webs come in the
@@ -91,7 +107,10 @@ static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     for (uint32_t left = machine->frame.returns_twice ? 0 : MIN(count, SLOTS_TRIED); left; left--) {
         SharedSlot *shared = &slots->all.items[at];
         if (machine->frame.slots.items[shared->slot].size == size &&
+            range_first(&web->whole.range) >= shared->floor &&
             !ranges_overlap(&shared->taken, &web->whole.range)) {
+            if (count > SLOTS_TRIED)
+                forget_earlier_webs(shared, web);
             range_unite(allocator->arena, &shared->taken, &web->whole.range);
             web->slot = shared->slot;
             slots->latest = at;
@@ -102,15 +121,16 @@ static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     web->slot = new_spill_slot(machine, web->class_id) - FIRST_SLOT_PLACE;
     slots->latest = count;
     array_push(allocator->arena, &slots->all,
-               (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}});
+               (SharedSlot){web->slot, {web->whole.range.items, web->whole.range.count, 0}, 0});
 }
 
 void settle_places(Allocator *allocator) {
     SharedSlots slots = {0};
+    Indexer indexer = {0};
     array_for_each (web, &allocator->webs) {
         if (is_whole(web) || web->whole.range.count == 0)
             continue;
-        index_bundles(allocator, web);
+        index_bundles(allocator->arena, &indexer, web);
         if (web->is_prespilled && !web->is_rematerializable)
             web->slot = new_spill_slot(allocator->machine, web->class_id) - FIRST_SLOT_PLACE;
         else if (needs_slot(web))

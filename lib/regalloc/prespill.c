@@ -66,35 +66,37 @@ static Neighbourhood find_neighbourhood(const Allocator *allocator, const Value 
 }
 
 // Makes a bundle of each neighbourhood. On entry the value's range is only that of its definition.
-static void split_into_neighbourhoods(Allocator *allocator, Value *value) {
+// Its new range is gathered in `range`, which serves one value after another.
+static void split_into_neighbourhoods(Allocator *allocator, Value *value, Range *range) {
     Arena *arena = allocator->arena;
     Web *web = value->web;
-    Range range = {0};
+    range->count = 0;
     // The definition is not among the uses if it is a copy of a reserved register.
-    range_unite(arena, &range, &value->range);
+    range_unite(arena, range, &value->range);
     for (uint32_t at = 0; at < web->whole.uses.count;) {
         Use *uses = &web->whole.uses.items[at];
         Neighbourhood around =
             find_neighbourhood(allocator, value, uses, web->whole.uses.count - at);
         at += around.use_count;
-        Bundle piece = {.range = range_of_span(arena, around.first, around.last),
-                        .uses = {uses, around.use_count, around.use_count},
-                        .web = web,
-                        .is_compacted = true};
-        array_for_each (chunk, &piece.range)
-            range_append(arena, &range, chunk->word, chunk->mask);
+        Bundle piece = {
+            .uses = {uses, around.use_count, around.use_count}, .web = web, .is_compacted = true};
+        for (uint32_t word = around.first / 64; word <= around.last / 64; word++)
+            range_append(arena, range, word, span_mask(word, around.first, around.last));
         if (web->is_confined || (around.use_count == 1 && !around.is_loop)) {
             spill_bundle(allocator, &piece);
         } else {
+            piece.range = range_of_span(arena, around.first, around.last);
             array_push(arena, &allocator->waiting, arena_copy(arena, Bundle, &piece, 1));
             adopt_bundle(array_last(&allocator->waiting));
         }
     }
-    value->range = web->whole.range = range;
+    value->range = web->whole.range =
+        (Range){arena_copy(arena, RangeChunk, range->items, range->count), range->count, 0};
 }
 
 void split_prespilled_values(Allocator *allocator) {
+    Range range = {0};
     array_for_each (reg, &allocator->prespilled)
         if (class_of_web(allocator, allocator->values[*reg].web)->register_count)
-            split_into_neighbourhoods(allocator, &allocator->values[*reg]);
+            split_into_neighbourhoods(allocator, &allocator->values[*reg], &range);
 }

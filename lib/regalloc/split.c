@@ -64,6 +64,9 @@
 enum {
     MOST_SPLITS = 4,     // a bundle that comes of this many splits is spilled, not split again
     CANDIDATE_COUNT = 2, // how many registers get a full plan
+    // A bundle with this many blocks for each of its uses is only compacted. A register would be
+    // idle in nearly all of them, and each plan for one would have to visit them all.
+    MOST_BLOCKS_FOR_A_USE = 256,
 };
 // The cost of splitting against a callee-saved register that is not yet saved: a store and a load.
 static const float SAVE_AND_RESTORE = 2;
@@ -293,7 +296,8 @@ static Bundle *new_piece(Allocator *allocator, const Bundle *whole) {
 }
 
 // Carries out the plan. Each set of connected runs becomes a new bundle, which takes the points and
-// uses within those runs and waits for a register. Returns a bundle of what is left over.
+// uses within those runs and waits for a register. Returns a bundle with the uses that are left
+// over. Its points stay in `inside`, since it needs no range if it is spilled.
 static Bundle *carve(Splitter *splitter) {
     Allocator *allocator = splitter->allocator;
     Arena *arena = allocator->arena;
@@ -316,8 +320,6 @@ static Bundle *carve(Splitter *splitter) {
     }
     for (; use != end; use++)
         array_push(arena, &rest->uses, *use);
-    array_for_each (chunk, &bundle->range)
-        range_append(arena, &rest->range, chunk->word, splitter->inside[chunk->word]);
     array_for_each (run, &splitter->runs) {
         if (run->piece) {
             adopt_bundle(run->piece);
@@ -325,6 +327,16 @@ static Bundle *carve(Splitter *splitter) {
         }
     }
     return rest;
+}
+
+// Gives what carve left over its range, and leaves it for the next round.
+static void defer_rest(const Splitter *splitter, Bundle *rest) {
+    Allocator *allocator = splitter->allocator;
+    array_reserve(allocator->arena, &rest->range, splitter->bundle->range.count);
+    array_for_each (chunk, &splitter->bundle->range)
+        range_append(allocator->arena, &rest->range, chunk->word, splitter->inside[chunk->word]);
+    adopt_bundle(rest);
+    array_push(allocator->arena, &allocator->deferred, rest);
 }
 
 void spill_bundle(Allocator *allocator, const Bundle *bundle) {
@@ -391,7 +403,8 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
     array_for_each (use, &bundle->uses)
         in_memory += use->frequency;
     float cost = in_memory;
-    Register reg = plan_for_best_register(splitter, &cost);
+    bool is_sparse = splitter->segments.count / MOST_BLOCKS_FOR_A_USE >= bundle->uses.count;
+    Register reg = is_sparse ? NO_REGISTER : plan_for_best_register(splitter, &cost);
     bool compacts = false;
     if (!bundle->is_compacted && cost > in_memory * POOR_SAVING && !bundle->declines_saving) {
         bundle->is_compacted = true;
@@ -402,13 +415,11 @@ void split_bundle(Allocator *allocator, Bundle *bundle) {
         }
     }
     Bundle *rest = compacts || reg ? carve(splitter) : bundle;
-    end_split(splitter);
-    if (compacts || !reg || rest->uses.count < 2) {
+    if (compacts || !reg || rest->uses.count < 2)
         spill_bundle(allocator, rest);
-    } else {
-        adopt_bundle(rest);
-        array_push(allocator->arena, &allocator->deferred, rest);
-    }
+    else
+        defer_rest(splitter, rest);
+    end_split(splitter);
 }
 
 // ---- Webs that stack maps need in their slots ----

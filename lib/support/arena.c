@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20, GREATEST_GROWTH = 64 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -23,10 +23,11 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
-// Chunks grow with the arena, so there are few of them; pages never touched cost nothing. Large
-// ones ask for huge pages, since faults would otherwise take a good share of the time.
+// Chunks grow with the arena, so there are few of them. Pages never touched cost only address
+// space, which may be limited too, so the growth stops in the end. Large chunks ask for huge pages,
+// since faults would otherwise take a good share of the time.
 static ArenaChunk *new_chunk(Arena *arena, size_t size) {
-    size_t grown = arena->used ? arena->used->size + arena->used->size / 2
+    size_t grown = arena->used ? MIN(arena->used->size + arena->used->size / 2, GREATEST_GROWTH)
                                : MAX(MIN(arena->expected_size, HUGE_PAGE / 2), SMALLEST_CHUNK);
     size = MIN(MAX(size, grown), SIZE_MAX / 2) + sizeof(ArenaChunk);
     size_t alignment = size > HUGE_PAGE / 2 ? HUGE_PAGE : sizeof(ArenaChunk);

@@ -18,7 +18,6 @@
     X(INLINING, "with calls that were not inlined, since the module had used up its budget") \
     X(INLINED_CALLER, "too large to have more calls inlined") \
     X(LIVE_RANGES, "with so many long-lived values that the least used were spilled in advance") \
-    X(GLOBAL_ALLOCATOR, "with so many instructions that the local allocator was used") \
     X(DEBUG_SCOPES, "in which deeply nested scopes are shown to cover some outer code") \
     X(DEBUG_WORK, "with variables that have a location in less of the code than they could") \
     X(DEBUG_PIECES, "with a variable in too many fragments for all to have a location") \

@@ -17,28 +17,45 @@ uint32_t range_find(const Range *range, uint32_t word) {
     return low;
 }
 
-static uint64_t mask_of_word(const Range *range, uint32_t word) {
-    uint32_t at = range_find(range, word);
-    return at < range->count && range->items[at].word == word ? range->items[at].mask : 0;
+// The points that the range has in the word. `next` is where to look first, and is left just after
+// the word's place. So a walk through consecutive words needs no search.
+static inline uint64_t mask_of_word(const Range *range, uint32_t word, uint32_t *next) {
+    if (*next >= range->count || range->items[*next].word != word)
+        *next = range_find(range, word);
+    if (*next == range->count || range->items[*next].word != word)
+        return 0;
+    return range->items[(*next)++].mask;
 }
 
 bool range_contains(const Range *range, Point point) {
-    return mask_of_word(range, point / 64) & point_bit(point);
+    return mask_of_word(range, point / 64, &(uint32_t){0}) & point_bit(point);
 }
 
-bool ranges_overlap(const Range *large, const Range *small) {
-    array_for_each (chunk, small)
-        if (mask_of_word(large, chunk->word) & chunk->mask)
+// The same as range_find, if the chunk at `after` is known to come before the word.
+static inline uint32_t skip_to(const Range *range, uint32_t after, uint32_t word) {
+    bool is_next = after + 1 == range->count || range->items[after + 1].word >= word;
+    return is_next ? after + 1 : range_find(range, word);
+}
+
+// Whichever range is behind leaps to the word that the other has reached.
+bool ranges_overlap(const Range *a, const Range *b) {
+    for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
+        if (a->items[i].word < b->items[j].word)
+            i = skip_to(a, i, b->items[j].word);
+        else if (b->items[j].word < a->items[i].word)
+            j = skip_to(b, j, a->items[i].word);
+        else if (a->items[i++].mask & b->items[j++].mask)
             return true;
+    }
     return false;
 }
 
 // Counts the words that are new to `large`, makes room for them, and merges the two lists from the
 // back. Only the chunks after the first new word have to move.
 void range_unite(Arena *arena, Range *large, const Range *small) {
-    uint32_t added = 0;
+    uint32_t added = 0, next = 0;
     array_for_each (chunk, small)
-        added += mask_of_word(large, chunk->word) == 0;
+        added += mask_of_word(large, chunk->word, &next) == 0;
     if (large->count + added > large->capacity) {
         uint32_t capacity = large->count + added + large->count / 2;
         RangeChunk *chunks = arena_new(arena, RangeChunk, capacity);
@@ -50,7 +67,9 @@ void range_unite(Arena *arena, Range *large, const Range *small) {
     for (uint32_t i = small->count; i-- > 0;) {
         RangeChunk chunk = small->items[i];
         if (from == to) { // no new word is left, so the rest are updated in place
-            large->items[range_find(&(Range){large->items, to, 0}, chunk.word)].mask |= chunk.mask;
+            bool is_next = large->items[to - 1].word == chunk.word;
+            from = to = is_next ? to - 1 : range_find(&(Range){large->items, to, 0}, chunk.word);
+            large->items[to].mask |= chunk.mask;
             continue;
         }
         while (from > 0 && large->items[from - 1].word > chunk.word)

@@ -57,8 +57,8 @@ Range range_of_span(Arena *arena, Point first, Point last);
 // The index of the first chunk whose word is at least `word`, or else the count of chunks.
 uint32_t range_find(const Range *range, uint32_t word);
 bool range_contains(const Range *range, Point point);
-// These two take time in proportion to the size of `small`, so pass the smaller range there.
-bool ranges_overlap(const Range *large, const Range *small);
+bool ranges_overlap(const Range *a, const Range *b);
+// This takes time in proportion to the size of `small`, so pass the smaller range there.
 void range_unite(Arena *arena, Range *large, const Range *small);
 // The range must contain the point.
 void range_remove(Range *range, Point point);
