@@ -29,6 +29,7 @@ typedef struct ClassEntry {
     unsigned spill_size;
     IndexArray order;
     UnitSet units;
+    FeatureSet needs;
 } ClassEntry;
 
 typedef struct SetEntry {
@@ -325,6 +326,7 @@ void read_predication(Generator *generator);
 // tags.c
 void read_tag(Generator *generator);
 void read_relation(Generator *generator);
+void read_relate(Generator *generator);
 // If `name` is a tag or a relation, reads the rest of it and gives it to the instruction.
 bool accept_tag(Generator *generator, InstructionEntry *instruction, const char *name);
 void check_relations(Generator *generator, const InstructionEntry *instruction);

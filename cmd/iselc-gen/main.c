@@ -49,6 +49,7 @@ static const StatementKind *read_kind(Generator *generator) {
         {"form", {[STAGE_OPERANDS] = read_form}},
         {"tag", {[STAGE_OPERANDS] = read_tag}},
         {"relation", {[STAGE_OPERANDS] = read_relation}},
+        {"relate", {[STAGE_RULES] = read_relate}},
         {"predication", {[STAGE_RULES] = read_predication}},
         {"numbered", {[STAGE_RULES] = check_numbered}},
         {"intrinsic", {[STAGE_INSTRUCTIONS] = read_intrinsic}},

@@ -149,6 +149,10 @@ void read_class(Generator *generator) {
     expect(generator, "spill=");
     entry.spill_size = bounded_number(generator, scan_word(generator), 1, UINT8_MAX);
     while (peek(generator)) {
+        if (accept(generator, "+")) {
+            entry.needs |= feature_named(generator, scan_word(generator));
+            continue;
+        }
         IndexArray registers = registers_named(generator, scan_word(generator));
         array_for_each (reg, &registers) {
             const RegisterEntry *member = &generator->registers.items[*reg];

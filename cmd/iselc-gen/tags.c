@@ -38,6 +38,21 @@ bool accept_tag(Generator *generator, InstructionEntry *instruction, const char 
     return true;
 }
 
+void read_relate(Generator *generator) {
+    Tagging tagging = {.name = scan_name(generator)};
+    uint32_t relation = find_name(&generator->tags, tagging.name);
+    if (relation == NOT_FOUND || !generator->tags.items[relation].is_relation)
+        reject(generator, "'%s' is not a relation", tagging.name);
+    InstructionEntry *from =
+        &generator->instructions.items[instruction_named(generator, scan_name(generator))];
+    instruction_named(generator, tagging.other = scan_name(generator));
+    expect_end(generator);
+    if (find_name(&from->taggings, tagging.name) != NOT_FOUND)
+        reject(generator, "the instruction already has '%s'", tagging.name);
+    from->taggings.capacity = from->taggings.count; // its forms share the list, so it must move
+    array_push(generator->arena, &from->taggings, tagging);
+}
+
 void check_relations(Generator *generator, const InstructionEntry *instruction) {
     array_for_each (tagging, &instruction->taggings) {
         if (tagging->other && instruction->form_count)

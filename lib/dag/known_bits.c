@@ -89,6 +89,7 @@ static KnownBits known_from_operands(const Dag *dag, const Node *node, unsigned 
         return known_binary(node, known_bits(dag, operands[0], depth),
                             known_bits(dag, operands[!dag_is(dag, operands[1], OP_UNDEF)], depth));
     case OP_BLEND:
+    case OP_MASK_SELECT:
     case OP_SELECT:
         return known_binary(node, known_bits(dag, operands[1], depth),
                             known_bits(dag, operands[2], depth));
@@ -102,6 +103,7 @@ static KnownBits known_from_operands(const Dag *dag, const Node *node, unsigned 
     case OP_HIGH_HALF:
         return vt_is_vector(node->type) ? known_bits(dag, operands[0], depth) : (KnownBits){0, 0};
     case OP_SPLAT:
+    case OP_NARROW_ALL:
     case OP_TRUNC:
     case OP_ANYEXT: return known_bits(dag, operands[0], depth);
     case OP_ZEXT_LOW:
@@ -133,6 +135,7 @@ static KnownBits known_unmasked(const Dag *dag, const Node *node, unsigned depth
         return node->flags & NODE_NOT_ZERO ? (KnownBits){0, 0}
                                            : zeros_from(floor_log2(vt_width(node->type)) + 1);
     case OP_EXTRACT_LANE: return zeros_from(vt_width(dag_type(dag, operands[0])));
+    case OP_MASK_BITS:
     case OP_LANE_SIGNS: return zeros_from(vt_lanes(dag_type(dag, operands[0])));
     case OP_ATOMIC_LOAD:
     case OP_ATOMIC_RMW:
@@ -209,11 +212,13 @@ static unsigned sign_bits(const Dag *dag, NodeId id, unsigned depth) {
         unsigned count = shift_count(dag, node) % width + sign_bits(dag, operands[0], depth);
         return MIN(count, width);
     }
+    case OP_NARROW_ALL:
     case OP_TRUNC: {
         unsigned dropped = vt_width(dag_type(dag, operands[0])) - width;
         unsigned count = sign_bits(dag, operands[0], depth);
         return count > dropped ? count - dropped : 1;
     }
+    case OP_MASK_SELECT:
     case OP_SELECT: operands++; // fall through
     case OP_SMIN:
     case OP_SMAX: {

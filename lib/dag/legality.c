@@ -1,12 +1,14 @@
 // Asks the target's tables about types and operations.
 #include "dag/legality.h"
 
+#include "target/subtarget.h"
+
 ClassId dag_find_class(const Dag *dag, ValueType type) {
     const TargetTables *tables = dag->machine->tables;
     if (type < VT_I32) // the integers that are always promoted
         return NO_CLASS;
-    for (const LegalType *legal = tables->types; legal < tables->types + tables->type_count;
-         legal++)
+    const LegalType *end = tables->types + dag->machine->global->subtarget->type_count;
+    for (const LegalType *legal = tables->types; legal < end; legal++)
         if (legal->type == type && !(legal->needs & ~dag->machine->features))
             return legal->class_id;
     return NO_CLASS;
@@ -38,9 +40,9 @@ static Illegal illegal_type(ValueType type) {
 }
 
 // Whether a rule can name the lane: its number is a constant, the vector has at most 128 bits, and
-// the lane fits a scalar register.
+// the lane is more than a bit and fits a scalar register.
 static bool lane_is_within_reach(const Dag *dag, ValueType vector, NodeId lane) {
-    return dag_is(dag, lane, OP_CONST) && vt_bits(vector) <= 128 &&
+    return dag_is(dag, lane, OP_CONST) && vt_bits(vector) <= 128 && vt_width(vector) > 1 &&
            (vt_is_float(vector) || vt_width(vector) <= vt_width(dag->pointer_type));
 }
 
@@ -53,7 +55,9 @@ static bool vector_operation_is_illegal(const Dag *dag, const Node *node, ValueT
     case OP_ZEXT:
     case OP_SEXT:
     case OP_ANYEXT: return true;
-    case OP_SHUFFLE: return operand != node->type;
+    case OP_ADD:
+    case OP_SUB: return vt_width(operand) == 1;
+    case OP_SHUFFLE: return operand != node->type || vt_width(operand) == 1;
     case OP_EXTRACT_LANE: return !lane_is_within_reach(dag, operand, node->operands[1]);
     case OP_INSERT_LANE: return !lane_is_within_reach(dag, operand, node->operands[2]);
     default:
@@ -73,16 +77,23 @@ static bool access_is_misaligned(const Dag *dag, const Node *node) {
            !(type == VT_F64 && dag_type_is_legal(dag, VT_V2F64));
 }
 
+// Whether a node whose own type is illegal makes a scalar of a vector in a way that only the vector
+// round knows.
+static bool takes_vector_apart(const Dag *dag, const Node *node) {
+    switch (node->opcode) {
+    case OP_REDUCE: return true;
+    case OP_EXTRACT_LANE:
+        return !lane_is_within_reach(dag, dag_type(dag, node->operands[0]), node->operands[1]);
+    case OP_BITCAST: return vt_width(dag_type(dag, node->operands[0])) == 1;
+    default: return false;
+    }
+}
+
 // Looks at the result's type, and then at the operation. The operands' types are left alone, since
 // an operand of an illegal type was noted when it was made.
 unsigned dag_illegality(const Dag *dag, const Node *node) {
     if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
-        return node->opcode == OP_REDUCE ||
-                       (node->opcode == OP_EXTRACT_LANE &&
-                        !lane_is_within_reach(dag, dag_type(dag, node->operands[0]),
-                                              node->operands[1]))
-                   ? ILLEGAL_VECTOR
-                   : illegal_type(node->type);
+        return takes_vector_apart(dag, node) ? ILLEGAL_VECTOR : illegal_type(node->type);
     if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
         node->opcode != OP_EXTRACT_LANE)
         return access_is_misaligned(dag, node) ? ILLEGAL_OPERATION : 0;
@@ -102,10 +113,11 @@ bool dag_is_for_vector_round(const Dag *dag, const Node *node) {
     if (has_vector && !dag_type_is_legal(dag, node->type))
         return true;
     for (uint32_t i = 0; i < node_operand_count(node); i++) {
-        ValueType type = dag_type(dag, node_operands(node)[i]);
-        if (vt_is_vector(type) && !dag_type_is_legal(dag, type))
+        const Node *used = dag_at(dag, node_operands(node)[i]);
+        if (vt_is_vector(used->type) &&
+            (used->opcode == OP_PARTS || !dag_type_is_legal(dag, used->type)))
             return true;
-        has_vector |= vt_is_vector(type);
+        has_vector |= vt_is_vector(used->type);
     }
     ValueType operand = node_operand_count(node) ? dag_type(dag, node_operands(node)[0]) : VT_VOID;
     return has_vector && !(node->opcode == OP_SELECT && !vt_is_vector(operand)) &&

@@ -151,7 +151,7 @@ static SortItem take_live_register(const MachineFunction *machine, UnitSet *live
         const RegisterClass *class = &tables->classes[class_id];
         Register reg = class->containing[unit];
         UnitSet units = machine_units(machine, reg);
-        if (reg && class->spill_size > size &&
+        if (reg && class->spill_size > size && !(class->needs & ~machine->features) &&
             (!best || !units_overlap(units_without(units, *live), units))) {
             best = reg;
             size = class->spill_size;

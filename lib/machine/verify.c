@@ -119,7 +119,10 @@ static void check_against_table(const Verifier *verifier, const MachineOperand *
         require(verifier, operand->kind != OPERAND_VIRTUAL,
                 "a virtual register is where nothing is allocated");
     } else if (operand->kind == OPERAND_VIRTUAL) {
-        require(verifier, (operand->role & info->role) == info->role,
+        // A tied use may be left out, and its result is then not tied.
+        bool is_untied = (info->role & ROLE_TIED) &&
+                         verifier->instruction->operands[info->constraint].kind == OPERAND_NONE;
+        require(verifier, !(info->role & ~operand->role & ~(is_untied ? ROLE_TIED : 0)),
                 "an operand lacks the role that the table gives it");
         ClassId class_id = machine->classes.items[operand->index];
         require(verifier, is_fixed || tables->classes[info->class_id].subclasses >> class_id & 1,

@@ -211,7 +211,11 @@ void choose_subtargets(Compilation *compilation, Module *module, const iselc_job
             continue;
         }
         bool is_alike = previous && function->attributes == previous->attributes;
-        function->subtarget = is_alike ? previous->subtarget : subtarget_of(&chooser, function);
+        function->subtarget =
+            is_alike
+                ? previous->subtarget
+                : subtarget_for_vector_width(compilation->target, subtarget_of(&chooser, function),
+                                             function->attributes, arena);
         if (!previous)
             compilation->usual_subtarget = function->subtarget;
         previous = function;

@@ -156,6 +156,8 @@ typedef struct Allocator {
     IndexArray prespilled; // those of them that are pre-spilled
     ARRAY(Web) webs;       // allocated once, so pointers to them stay valid
 
+    uint32_t unit_count; // as the subtarget has it
+    UnitSet units;       // all of those
     // Each of these three has a dense set of points for every register unit. The index is word *
     // unit_count + unit, so that trying one register after another stays within a cache line or
     // two.
@@ -255,7 +257,7 @@ static inline const RegisterClass *class_of_web(const Allocator *allocator, cons
 static inline uint64_t register_points(const Allocator *allocator, const uint64_t *sets,
                                        uint32_t word, Register reg) {
     const RegisterInfo *info = &allocator->tables->registers[reg];
-    const uint64_t *row = sets + (size_t)word * allocator->tables->unit_count;
+    const uint64_t *row = sets + (size_t)word * allocator->unit_count;
     uint64_t points = row[info->units[0]];
     for (unsigned i = 1; i < info->unit_count; i++)
         points |= row[info->units[i]];

@@ -42,7 +42,7 @@ struct Assignments {
 static inline bool overlaps(const Allocator *allocator, const uint64_t *sets, const Range *range,
                             Register reg) {
     const RegisterInfo *info = &allocator->tables->registers[reg];
-    size_t row_length = allocator->tables->unit_count;
+    size_t row_length = allocator->unit_count;
     unsigned i = 0;
     do {
         array_for_each (chunk, range)
@@ -58,7 +58,7 @@ static void change_points(const Allocator *allocator, uint64_t *sets, const Rang
                           Register reg, Change change) {
     const RegisterInfo *info = &allocator->tables->registers[reg];
     array_for_each (chunk, range) {
-        uint64_t *row = sets + (size_t)chunk->word * allocator->tables->unit_count;
+        uint64_t *row = sets + (size_t)chunk->word * allocator->unit_count;
         for (unsigned i = 0; i < info->unit_count; i++)
             row[info->units[i]] = change == CHANGE_ADD ? row[info->units[i]] | chunk->mask
                                                        : row[info->units[i]] & ~chunk->mask;
@@ -327,7 +327,7 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
 // bundles that were deferred, heaviest first, and serves their pieces.
 void assign_registers(Allocator *allocator) {
     Arena *arena = allocator->arena;
-    size_t set_size = (size_t)allocator->word_count * allocator->tables->unit_count;
+    size_t set_size = (size_t)allocator->word_count * allocator->unit_count;
     Assignments assignments = {0};
     allocator->assignments = &assignments;
     allocator->occupied = arena_copy(arena, uint64_t, allocator->reserved, set_size);

@@ -86,8 +86,8 @@ bool edge_rematerializes(const Allocator *allocator, const MachineBlock *block,
 // ---- Reservations ----
 
 static void reserve_units(Allocator *allocator, UnitSet units, uint32_t word, uint64_t mask) {
-    uint64_t *row = allocator->reserved + (size_t)word * allocator->tables->unit_count;
-    for_each_unit (unit, units)
+    uint64_t *row = allocator->reserved + (size_t)word * allocator->unit_count;
+    for_each_unit (unit, units_common(units, allocator->units))
         row[unit] |= mask;
 }
 
@@ -388,8 +388,8 @@ void find_live_ranges(Allocator *allocator) {
     const FlowGraph *flow = allocator->flow;
     uint32_t value_count = allocator->machine->classes.count;
     allocator->values = arena_new(arena, Value, value_count);
-    allocator->reserved = arena_zeroed(
-        arena, uint64_t, (size_t)allocator->word_count * allocator->tables->unit_count);
+    allocator->reserved =
+        arena_zeroed(arena, uint64_t, (size_t)allocator->word_count * allocator->unit_count);
     allocator->is_constrained = arena_new(arena, bool, allocator->step_count);
     allocator->calls = arena_zeroed(arena, uint64_t, allocator->word_count);
     Liveness liveness = {.allocator = allocator,

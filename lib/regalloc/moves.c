@@ -71,9 +71,11 @@ static Place find_spare_slot(Mover *mover, ClassId class_id) {
 }
 
 // The class with the largest register that overlaps this one.
-static ClassId widest_class(const TargetTables *tables, ClassId class_id, Register reg) {
+static ClassId widest_class(const MachineFunction *machine, ClassId class_id, Register reg) {
+    const TargetTables *tables = machine->tables;
     for (unsigned other = 0; other < tables->class_count; other++)
         if (tables->classes[other].containing[tables->registers[reg].units[0]] &&
+            !(tables->classes[other].needs & ~machine->features) &&
             tables->classes[other].spill_size > tables->classes[class_id].spill_size)
             class_id = (ClassId)other;
     return class_id;
@@ -123,7 +125,7 @@ static void emit_borrowing(Mover *mover, Move move, ClassId class_id) {
     ClassId wide;
     do {
         reg = *next++;
-        wide = widest_class(tables, class_id, reg);
+        wide = widest_class(machine, class_id, reg);
         whole = tables->classes[wide].containing[tables->registers[reg].units[0]];
     } while (units_overlap(machine_units(machine, whole), wanted));
     add_readers(mover, move.to, 1); // the destination may be a spare slot, and must not be chosen

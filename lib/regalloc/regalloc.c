@@ -4,6 +4,7 @@
 #include "machine/debug_values.h"
 #include "regalloc/explain.h"
 #include "regalloc/stack_maps.h"
+#include "target/subtarget.h"
 
 // Numbers the steps of the function, block by block in the flow graph's order.
 static void number_steps(Allocator *allocator) {
@@ -50,10 +51,13 @@ void finish_allocation(MachineFunction *machine, UnitSet written) {
 }
 
 void allocate_registers(MachineFunction *machine) {
+    unsigned unit_count = machine->global->subtarget->unit_count;
     Allocator allocator = {.machine = machine,
                            .arena = machine->arena,
                            .tables = machine->tables,
                            .flow = &machine->flow,
+                           .unit_count = unit_count,
+                           .units = {{low_mask(unit_count), low_mask(MAX(unit_count, 64) - 64)}},
                            .unusable = frame_unusable_units(machine),
                            .preserved = frame_preserved_units(machine)};
     if (machine->has_stack_maps)

@@ -36,10 +36,14 @@ static bool is_lane(ValueType element, const AbiRegisters *registers) {
     return is_power_of_two(width) && width >= 8 && width <= 64;
 }
 
+static unsigned widest_vector_bits(const AbiRegisters *registers) {
+    return MAX(registers->wide_vector_bits, 128U);
+}
+
 static bool fills_register(ValueType type, const AbiRegisters *registers) {
-    return is_lane(vt_element(type), registers) &&
-           (vt_bits(type) == 128 || vt_bits(type) == registers->least_vector_bits ||
-            (vt_bits(type) == 256 && registers->has_wide_vectors));
+    unsigned bits = vt_bits(type);
+    return is_lane(vt_element(type), registers) && is_power_of_two(bits) &&
+           bits >= registers->least_vector_bits && bits <= widest_vector_bits(registers);
 }
 
 // The vector that holds all of `type` in one register, or VT_VOID.
@@ -48,7 +52,7 @@ static ValueType one_register_for(ValueType type, const AbiRegisters *registers)
     bool widens = registers->short_vectors == SHORT_VECTORS_WIDEN_INTEGERS;
     if (fills_register(type, registers))
         return type;
-    if (vt_bits(type) > 256)
+    if (vt_bits(type) > widest_vector_bits(registers))
         return VT_VOID;
     if (!widens && lanes > 1 && is_lane(vt_element(type), registers) && vt_bits(type) < 128)
         return vt_vector(type, 128 / vt_width(type));
@@ -79,7 +83,7 @@ static AbiParts cut_vector(AbiValue *value, const AbiRegisters *registers) {
             value->carrier = whole;
             return (AbiParts){without_halves(whole), 1};
         }
-        unsigned bits = registers->has_wide_vectors ? 256 : 128;
+        unsigned bits = widest_vector_bits(registers);
         if (is_lane(element, registers) && is_power_of_two(vt_lanes(type)) && vt_bits(type) > bits)
             return (AbiParts){without_halves(vt_vector(element, bits / vt_width(type))),
                               vt_bits(type) / bits};

@@ -20,11 +20,11 @@ typedef struct AbiRegisters {
     bool has_extended_float;   // and so is x86_fp80
     bool has_half_vectors;     // a vector register may hold lanes of half and bfloat
     uint8_t least_vector_bits; // 64 or 128; 0 if every vector travels as scalars
-    bool has_wide_vectors;     // of 256 bits
+    uint16_t wide_vector_bits; // of the widest vector register, if that is over 128
     ShortVectors short_vectors;
 } AbiRegisters;
 
-// `count` parts of one type. A part is i32, a word, f32, f64, f80, f128 or a vector of 64 to 256
+// `count` parts of one type. A part is i32, a word, f32, f64, f80, f128 or a vector of 64 to 512
 // bits; a vector part has integer lanes in place of half and bfloat.
 typedef struct AbiParts {
     ValueType type;

@@ -112,6 +112,19 @@ static Text directives_of(const FeatureChoice *choice, bool with_defaults, Arena
     return buffer_contents(&out);
 }
 
+static void count_units_and_types(const TargetTables *tables, Subtarget *subtarget) {
+    UnitSet idle = subtarget->absent;
+    for (unsigned i = 0; i < tables->class_count; i++)
+        if (!(tables->classes[i].needs & ~subtarget->features))
+            idle = units_without(idle, tables->classes[i].units);
+    subtarget->unit_count = tables->unit_count;
+    while (units_contain(idle, subtarget->unit_count - 1U))
+        subtarget->unit_count--;
+    subtarget->type_count = tables->type_count;
+    while (tables->types[subtarget->type_count - 1].needs & ~subtarget->features)
+        subtarget->type_count--;
+}
+
 static Subtarget narrow(const FeatureChoice *choice) {
     const TargetTables *tables = choice->tables;
     Subtarget subtarget = {0};
@@ -129,6 +142,7 @@ static Subtarget narrow(const FeatureChoice *choice) {
     for (const OptionalRegisters *entry = tables->optional_registers; entry->needs; entry++)
         if (entry->needs & ~subtarget.features)
             subtarget.absent = units_union(subtarget.absent, entry->units);
+    count_units_and_types(tables, &subtarget);
     return subtarget;
 }
 
@@ -216,6 +230,28 @@ const Subtarget *resolve_subtarget(const Compilation *compilation, const Subtarg
     subtarget->directives = directives;
     subtarget->additions = additions;
     return subtarget;
+}
+
+const Subtarget *subtarget_for_vector_width(const Target *target, const Subtarget *subtarget,
+                                            const FunctionAttributes *attributes, Arena *arena) {
+    if (!target->isa->choose_vector_width)
+        return subtarget;
+    FeatureSet features = target->isa->choose_vector_width(target, attributes, subtarget->features);
+    if (features == subtarget->features)
+        return subtarget;
+    Subtarget *changed = arena_copy(arena, Subtarget, subtarget, 1);
+    changed->features = features;
+    count_units_and_types(target->isa->tables, changed);
+    return changed;
+}
+
+FeatureSet cpu_features(const Target *target, Text name) {
+    const FeatureInfo *cpu = target_find_cpu(target, name);
+    FeatureChoice choice = {.target = target, .tables = target->isa->tables};
+    if (!cpu)
+        return 0;
+    set_each(&choice, cpu->implied, true);
+    return narrow(&choice).features;
 }
 
 // ---- This machine ----

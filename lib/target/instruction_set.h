@@ -11,6 +11,7 @@ typedef struct MachineBlock MachineBlock;
 typedef struct MachineFunction MachineFunction;
 typedef struct MachineInstruction MachineInstruction;
 typedef struct Snippets Snippets;
+typedef struct Target Target;
 typedef struct UpperSearch UpperSearch;
 
 // Whether an access can also advance its base: only before it is made, or else either way.
@@ -92,6 +93,12 @@ typedef struct InstructionSet {
     const char *requests;                                 // separated by commas; may be NULL
     uint8_t function_alignment_log2, loop_alignment_log2; // a compressed function needs half
     uint8_t least_function_alignment_log2;                // when optimising for size
+
+    // Optional. Gives a function's features, with those that make the widest vectors legal as its
+    // attributes call for, such as "prefer-vector-width". Other compilers must choose the same,
+    // since that decides how such vectors are passed.
+    FeatureSet (*choose_vector_width)(const Target *target, const FunctionAttributes *attributes,
+                                      FeatureSet features);
 
     const TargetTables *tables;
     const LoweringHooks *lowering;

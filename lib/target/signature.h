@@ -20,9 +20,11 @@ static inline const char *opcode_signature(Opcode opcode) {
     case OP_RESULT:
     case OP_SPLAT: return "T?";
     case OP_SELECT: return "TbTT";
+    case OP_MASK_PART:
     case OP_EXTRACT_LANE: return "TU?";
     case OP_INSERT_LANE: return "TT??";
     case OP_SHUFFLE: return "TUU";
+    case OP_MASK_SELECT:
     case OP_BLEND: return "T?TT";
     case OP_SHL_ALL:
     case OP_LSHR_ALL:

@@ -11,6 +11,9 @@ struct Subtarget {
     UnitSet preserved; // by calls, beyond what their conventions say
     Text directives;   // whole lines that make the assembler accept its instructions, and no others
     Text additions;    // those of the lines that it does not take for granted at the start
+    // The target's units and legal types from these numbers on are of no use to the function. So
+    // those that the tables list last cost nothing to a function that lacks them.
+    uint16_t unit_count, type_count;
 };
 
 // The registers that the compiler neither allocates nor saves.
@@ -35,6 +38,13 @@ typedef struct SubtargetFindings {
 
 const Subtarget *resolve_subtarget(const Compilation *compilation, const SubtargetRequest *request,
                                    SubtargetFindings *findings, Arena *arena);
+
+// The same subtarget, or a copy of it if the function's attributes limit the width of its vectors.
+const Subtarget *subtarget_for_vector_width(const Target *target, const Subtarget *subtarget,
+                                            const FunctionAttributes *attributes, Arena *arena);
+
+// Those that the CPU has, or 0 if the target has no such CPU.
+FeatureSet cpu_features(const Target *target, Text name);
 
 // NULL if the target has no such thing.
 const FeatureInfo *target_find_cpu(const Target *target, Text name);

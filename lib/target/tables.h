@@ -5,6 +5,9 @@
 #include "target/opcode.h"
 #include "target/value_type.h"
 
+// The features that bear on the code. The target's other features have no bit.
+typedef uint64_t FeatureSet;
+
 // ---- Registers ----
 
 typedef uint8_t Register; // physical; numbered from 1
@@ -76,6 +79,7 @@ typedef struct RegisterClass {
     uint8_t spill_size;             // in bytes; a slot is aligned to it, if the stack is
     uint32_t subclasses;            // a bit for each class whose registers are all in this one
     Register containing[MAX_UNITS]; // the member that has each unit, or NO_REGISTER
+    FeatureSet needs;               // without these, a function has no value of the class
 } RegisterClass;
 
 // ---- Instructions ----
@@ -178,9 +182,6 @@ typedef struct InstructionInfo {
 } InstructionInfo;
 
 // ---- Features ----
-
-// The features that bear on the code. The target's other features have no bit.
-typedef uint64_t FeatureSet;
 
 enum { MAX_FEATURES = 512, FEATURE_NAME_SIZE = 40 };
 

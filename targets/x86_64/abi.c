@@ -68,7 +68,7 @@ static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
     if (LIKELY(!vt_is_vector(value->type) || !(layout->features & FEATURE_AVX)))
         return abi_cut(value, &registers);
     AbiRegisters wide = registers;
-    wide.has_wide_vectors = true;
+    wide.wide_vector_bits = 256;
     AbiParts parts = abi_cut(value, &wide);
     // With AVX-512, other compilers pass such a vector in one register of 512 bits, which iselc
     // cannot do. That does not matter under fastcc, whose callers are all compiled by iselc too.

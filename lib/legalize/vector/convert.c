@@ -2,15 +2,21 @@
 // changes between integer and float at one width.
 #include "legalize/vector/vector.h"
 
-// Converts between each part of the wider vector and a piece of the other, if the target can.
-static NodeId convert_parts_and_pieces(Dag *dag, Opcode opcode, ValueType type, NodeId value) {
+// Converts between slices that have the same number of lanes, and so fill registers of different
+// widths: the longest for which the target has the operation. NO_NODE if there are none.
+static NodeId convert_slices(Dag *dag, Opcode opcode, ValueType type, NodeId value) {
     ValueType from = dag_type(dag, value);
-    bool grows = vt_width(type) > vt_width(from);
-    ValueType result = grows ? vector_part_type(dag, type) : vector_piece_type(dag, type);
-    ValueType source = grows ? vector_piece_type(dag, from) : vector_part_type(dag, from);
-    if (!vt_is_vector(result) || vt_lanes(result) != vt_lanes(source) ||
-        vt_width(type) == vt_width(from) || !dag_supports(dag, opcode, result, source))
+    unsigned narrower = MIN(vt_width(type), vt_width(from));
+    unsigned lanes =
+        MIN(vt_lanes(vector_part_type(dag, type)), vt_lanes(vector_part_type(dag, from)));
+    if (vt_width(type) == vt_width(from) || lanes == 1)
         return NO_NODE;
+    while (lanes * narrower >= VECTOR_BITS &&
+           !dag_supports(dag, opcode, vt_vector(type, lanes), vt_vector(from, lanes)))
+        lanes /= 2;
+    if (lanes * narrower < VECTOR_BITS)
+        return NO_NODE;
+    ValueType result = vt_vector(type, lanes), source = vt_vector(from, lanes);
     NodeList *slices = dag_new_list(dag, vector_slice_count(type, result));
     for (unsigned index = 0; index < slices->count; index++)
         slices->items[index] =
@@ -24,7 +30,7 @@ typedef struct Extension {
 } Extension;
 
 static NodeId double_lanes(Dag *dag, Extension extension, ValueType type, NodeId narrow) {
-    NodeId result = convert_parts_and_pieces(dag, extension.all, type, narrow);
+    NodeId result = convert_slices(dag, extension.all, type, narrow);
     if (result)
         return result;
     NodeList *pieces = vector_new_pieces(dag, type);
@@ -38,11 +44,10 @@ static NodeId double_lanes(Dag *dag, Extension extension, ValueType type, NodeId
 // Packs each two registers into one. The second is `undef` only where it is padding.
 static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) {
     ValueType from = dag_type(dag, wide);
-    ValueType result = vector_part_type(dag, type), source = vector_part_type(dag, from);
-    if (!dag_supports(dag, opcode, result, source)) {
+    ValueType result = vector_widest_slice(dag, opcode, type, from);
+    if (result == VT_VOID)
         result = vector_piece_type(dag, type);
-        source = vector_piece_type(dag, from);
-    }
+    ValueType source = vector_of_bits(from, vt_bits(result));
     unsigned count = vector_slice_count(from, source);
     NodeList *slices = dag_new_list(dag, vector_slice_count(type, result));
     for (unsigned index = 0; index < slices->count; index++) {
@@ -57,6 +62,15 @@ static NodeId halve_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId wide) 
     return vector_from_parts(dag, type, slices);
 }
 
+// Truncates each register by itself if there is only one, or if two cannot be packed whole.
+static NodeId truncate_by_half(Dag *dag, ValueType type, NodeId wide) {
+    ValueType from = dag_type(dag, wide), part = vector_part_type(dag, from);
+    bool can_pack =
+        part != from && dag_supports(dag, OP_NARROW, vector_of_bits(type, vt_bits(part)), part);
+    NodeId result = can_pack ? NO_NODE : convert_slices(dag, OP_NARROW_ALL, type, wide);
+    return result ? result : halve_lanes(dag, OP_NARROW, type, wide);
+}
+
 // Doubles the width of the lanes until they are wide enough. A mask only has to take the width.
 NodeId vector_extend(Dag *dag, const Node *node) {
     NodeId value = node->operands[0];
@@ -64,6 +78,10 @@ NodeId vector_extend(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, to))
         return vector_unroll(dag, node);
     if (vector_is_mask(dag, from)) {
+        if (node->opcode == OP_ZEXT && mask_is_in_register(dag, value)) {
+            NodeId ones = dag_constant(dag, to, 1);
+            return dag_select(dag, value, ones, dag_constant(dag, to, 0));
+        }
         NodeId lanes = mask_lanes(dag, value, vt_width(to));
         return node->opcode == OP_ZEXT ? dag_negate(dag, lanes) : lanes;
     }
@@ -91,19 +109,21 @@ NodeId vector_truncate(Dag *dag, const Node *node) {
     ValueType from = dag_type(dag, value), to = node->type;
     if (vector_is_scalarised(dag, from))
         return vector_unroll(dag, node);
+    if (mask_has_register(dag, to))
+        return dag_compare_constant(dag, INT_NE, dag_binary_constant(dag, OP_AND, value, 1), 0);
     if (vector_is_mask(dag, to))
         return mask_from_lanes(dag, dag_negate(dag, dag_binary_constant(dag, OP_AND, value, 1)));
     if (vector_is_scalarised(dag, to))
         return vector_unroll(dag, node);
 
     if (node->opcode == OP_FPTRUNC) {
-        NodeId result = convert_parts_and_pieces(dag, OP_FPTRUNC, to, value);
+        NodeId result = convert_slices(dag, OP_FPTRUNC, to, value);
         if (!result && vector_supports(dag, OP_FNARROW, to, from))
             result = halve_lanes(dag, OP_FNARROW, to, value);
         return result ? result : vector_unroll(dag, node);
     }
     for (unsigned width = vt_width(from) / 2; width >= vt_width(to); width /= 2)
-        value = halve_lanes(dag, OP_NARROW, vt_with_width(to, width), value);
+        value = truncate_by_half(dag, vt_with_width(to, width), value);
     return value;
 }
 
@@ -131,7 +151,7 @@ NodeId vector_float_to_integer(Dag *dag, const Node *node) {
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(from);
     if (to == same_width)
         return vector_lanewise(dag, node);
-    NodeId result = convert_parts_and_pieces(dag, node->opcode, to, value);
+    NodeId result = convert_slices(dag, node->opcode, to, value);
     if (result)
         return result;
     if (vt_width(to) < vt_width(from) && vector_supports(dag, OP_FPTOSI, same_width, from))
@@ -139,7 +159,7 @@ NodeId vector_float_to_integer(Dag *dag, const Node *node) {
     ValueType words = vt_with_width(to, 32);
     if (vt_width(to) + (node->opcode == OP_FPTOUI) <= 32 &&
         vector_supports(dag, OP_NARROW_FPTOSI, words, from)) {
-        result = convert_parts_and_pieces(dag, OP_FPTOSI, words, value);
+        result = convert_slices(dag, OP_FPTOSI, words, value);
         return dag_resize(dag, OP_ANYEXT, to,
                           result ? result : halve_lanes(dag, OP_NARROW_FPTOSI, words, value));
     }
@@ -166,13 +186,17 @@ NodeId vector_integer_to_float(Dag *dag, const Node *node) {
     ValueType from = dag_type(dag, value), to = node->type, same_width = vt_as_integer(to);
     if (from == same_width)
         return vector_lanewise(dag, node);
-    if (vt_width(from) > vt_width(to) || vector_is_scalarised(dag, to))
+    if (vector_is_scalarised(dag, to))
         return vector_unroll(dag, node);
+    if (vt_width(from) > vt_width(to)) {
+        NodeId narrowed = convert_slices(dag, node->opcode, to, value);
+        return narrowed ? narrowed : vector_unroll(dag, node);
+    }
     Opcode extension = node->opcode == OP_SITOFP ? OP_SEXT : OP_ZEXT;
     if (vt_element(to) == VT_F64 && vt_width(from) < 32)
         return dag_unary(dag, OP_SITOFP, to,
                          dag_unary(dag, extension, vt_with_width(to, 32), value));
-    NodeId result = convert_parts_and_pieces(dag, node->opcode, to, value);
+    NodeId result = convert_slices(dag, node->opcode, to, value);
     if (result)
         return result;
     if (vector_supports(dag, OP_SITOFP, to, same_width))

@@ -40,7 +40,7 @@ static NodeId uniform_count(Dag *dag, NodeId counts) {
         if (vector_part(dag, counts, index) != part)
             return NO_NODE;
     Node node = *dag_at(dag, part);
-    if (node.opcode == OP_JOIN && node.operands[0] == node.operands[1])
+    while (node.opcode == OP_JOIN && node.operands[0] == node.operands[1])
         node = *dag_at(dag, node.operands[0]);
     if (node.opcode == OP_CONST)
         return dag_constant(dag, VT_I32, node.value & (vt_width(type) - 1));
@@ -114,7 +114,7 @@ static NodeId shift_bytes(Dag *dag, const Node *node) {
 }
 
 static NodeId spread_sign_of_words(Dag *dag, const Node *node) {
-    static const int32_t high_words[] = {1, 1, 3, 3, 5, 5, 7, 7};
+    static const int32_t high_words[] = {1, 1, 3, 3, 5, 5, 7, 7, 9, 9, 11, 11, 13, 13, 15, 15};
     NodeId words = shift_all(dag, OP_ASHR_ALL, vector_view_as(dag, VT_I32, node->operands[0]), 31);
     return dag_bitcast(dag, node->type, permute(dag, words, high_words));
 }
@@ -181,7 +181,7 @@ static NodeId blend_bits(Dag *dag, NodeId mask, NodeId set, NodeId clear) {
 }
 
 static NodeId equal_by_halves(Dag *dag, const Node *node) {
-    static const int32_t other_half[] = {1, 0, 3, 2, 5, 4, 7, 6};
+    static const int32_t other_half[] = {1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10, 13, 12, 15, 14};
     NodeId a = vector_view_as(dag, VT_I32, node->operands[0]);
     NodeId halves = dag_binary(dag, OP_LANES_EQ, a, vector_view_as(dag, VT_I32, node->operands[1]));
     NodeId both = dag_binary(dag, OP_AND, halves, permute(dag, halves, other_half));
@@ -224,8 +224,8 @@ static NodeId narrow(Dag *dag, const Node *node) {
 }
 
 static NodeId swap_bytes(Dag *dag, const Node *node) {
-    int32_t *mask = arena_new(dag->arena, int32_t, MOST_PART_LANES);
-    for (unsigned i = 0; i < MOST_PART_LANES; i++)
+    int32_t *mask = arena_new(dag->arena, int32_t, vt_bytes(node->type));
+    for (unsigned i = 0; i < vt_bytes(node->type); i++)
         mask[i] = (int32_t)(i ^ (vt_width(node->type) / 8 - 1));
     NodeId bytes = permute(dag, vector_view_as(dag, VT_I8, node->operands[0]), mask);
     return dag_bitcast(dag, node->type, bytes);

@@ -64,7 +64,11 @@ NodeId vector_extract_lane(Dag *dag, const Node *node) {
     NodeId vector = node->operands[0], number = node->operands[1];
     ValueType type = dag_type(dag, vector);
     NodeId scalar;
-    if (!dag_is(dag, number, OP_CONST)) {
+    if (mask_is_in_register(dag, vector)) {
+        NodeId bits = mask_register_bits(dag, vector);
+        number = dag_resize(dag, OP_ZEXT, dag_type(dag, bits), number);
+        scalar = dag_binary(dag, OP_LSHR, bits, number);
+    } else if (!dag_is(dag, number, OP_CONST)) {
         SpilledVector spilled = spill_for_lane(dag, vector, number);
         scalar = dag_load(dag, vt_element(spilled.type), spilled.lane);
     } else {
@@ -117,9 +121,8 @@ static NodeId splat_part(Dag *dag, ValueType type, NodeId scalar) {
 }
 
 NodeId vector_splat(Dag *dag, const Node *node) {
-    ValueType slice = vector_part_type(dag, node->type);
-    if (vt_is_vector(slice) &&
-        !dag_supports(dag, OP_SPLAT, slice, dag_type(dag, node->operands[0])))
+    ValueType slice = vector_widest_slice(dag, OP_SPLAT, node->type, node->type);
+    if (slice == VT_VOID)
         slice = vector_piece_type(dag, node->type);
     NodeList *slices = dag_new_list(dag, vector_slice_count(node->type, slice));
     NodeId each = splat_part(dag, slice, node->operands[0]);

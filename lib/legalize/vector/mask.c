@@ -4,6 +4,9 @@
 // integers are as wide as the lanes that were compared, so that a select on such lanes needs no
 // conversion. Any other user converts the mask to the width that it needs. A lane that the IR
 // leaves undefined is 0 or -1 like the rest: only padding may hold anything.
+//
+// A mask whose type is legal may be in a mask register instead, which mask_registers.c deals with.
+// Whatever cannot be done there is done here, on its lanes.
 #include "legalize/vector/vector.h"
 
 ValueType mask_usual_type(ValueType type) {
@@ -14,7 +17,8 @@ ValueType mask_usual_type(ValueType type) {
 NodeId mask_from_lanes(Dag *dag, NodeId lanes) {
     NodeList *parts = dag_new_list(dag, 1);
     parts->items[0] = lanes;
-    return vector_from_parts(dag, vt_with_width(dag_type(dag, lanes), 1), parts);
+    ValueType type = vt_with_width(dag_type(dag, lanes), 1);
+    return dag_add(dag, (Node){.opcode = OP_PARTS, .type = type, .list = parts});
 }
 
 NodeId mask_lanes(Dag *dag, NodeId mask, unsigned width) {
@@ -24,6 +28,8 @@ NodeId mask_lanes(Dag *dag, NodeId mask, unsigned width) {
         return dag_resize(dag, OP_SEXT, type, node.list->items[0]);
     if (node.opcode == OP_UNDEF)
         return dag_constant(dag, type, 0);
+    if (!opcode_is(node.opcode, OPCODE_FLOATING))
+        return mask_register_lanes(dag, mask, width);
     uint64_t *words = arena_zeroed(dag->arena, uint64_t, divide_rounding_up(vt_bits(type), 64));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
         words_deposit(words, (uint64_t)lane * width, width, -node_constant_bits(&node, lane, 1));
@@ -70,6 +76,9 @@ static const int32_t *choose_every_lane(Dag *dag, const Node *shuffle) {
 // Does the operation on the masks' integer lanes, once all have one width. Only operations that
 // keep a lane 0 or -1 can be done so; the others go lane by lane.
 NodeId mask_operation(Dag *dag, const Node *node) {
+    NodeId result = mask_register_operation(dag, node);
+    if (result)
+        return result;
     unsigned width = common_width(dag, node);
     Node wide = *node;
     wide.type = vt_with_width(node->type, width);
@@ -125,20 +134,31 @@ NodeId mask_part_bits(Dag *dag, NodeId part) {
     return dag_resize(dag, OP_ZEXT, VT_I32, dag_add(dag, sum));
 }
 
+// Whether any lane is set, or else whether all are.
+static NodeId test_bits(Dag *dag, NodeId mask, bool is_any) {
+    NodeId bits = dag_bitcast(dag, vt_integer(vt_lanes(dag_type(dag, mask))), mask);
+    NodeId holds = dag_compare_constant(dag, is_any ? INT_NE : INT_EQ, bits, is_any ? 0 : -1);
+    return dag_resize(dag, OP_ZEXT, VT_I1, holds);
+}
+
 // On i1 lanes, every reduction is one of three: whether any is set, whether all are, or their
 // parity.
 NodeId mask_reduce(Dag *dag, const Node *node) {
-    NodeId mask = node->operands[0], lanes = mask_own_lanes(dag, mask);
-    ValueType type = dag_type(dag, lanes);
+    NodeId mask = node->operands[0];
     Opcode opcode = node->variant;
     bool is_parity = opcode == OP_ADD || opcode == OP_XOR;
     bool is_any = opcode == OP_OR || opcode == OP_UMAX || opcode == OP_SMIN;
-    if (!is_parity && vector_part_count(dag, type) == 1 &&
-        dag_supports(dag, OP_LANE_SIGNS, VT_I32, VT_V16I8)) {
-        NodeId bits = dag_bitcast(dag, vt_integer(vt_lanes(type)), mask);
-        NodeId holds = dag_compare_constant(dag, is_any ? INT_NE : INT_EQ, bits, is_any ? 0 : -1);
-        return dag_resize(dag, OP_ZEXT, VT_I1, holds);
+    if (is_parity && mask_is_in_register(dag, mask)) {
+        NodeId bits = mask_register_bits(dag, mask);
+        return dag_unary(dag, OP_TRUNC, VT_I1, dag_unary(dag, OP_CTPOP, dag_type(dag, bits), bits));
     }
+    if (mask_is_in_register(dag, mask))
+        return test_bits(dag, mask, is_any);
+    NodeId lanes = mask_own_lanes(dag, mask);
+    ValueType type = dag_type(dag, lanes);
+    if (!is_parity && vector_part_count(dag, type) == 1 &&
+        dag_supports(dag, OP_LANE_SIGNS, VT_I32, VT_V16I8))
+        return test_bits(dag, mask, is_any);
 
     bool is_all = !is_parity && !is_any;
     if (!is_parity && vt_width(type) == 64) {
@@ -184,7 +204,8 @@ NodeId vector_integer_compare(Dag *dag, const Node *node) {
     }
     if (vector_is_scalarised(dag, dag_type(dag, a)))
         return vector_unroll(dag, node);
-    return mask_from_lanes(dag, compare_integer_lanes(dag, node->variant, a, b));
+    NodeId mask = mask_register_compare(dag, OP_MASK_ICMP, node->variant, a, b);
+    return mask ? mask : mask_from_lanes(dag, compare_integer_lanes(dag, node->variant, a, b));
 }
 
 // Any predicate, from the three that lanes can be compared by: equal, greater, and greater or
@@ -210,12 +231,15 @@ static NodeId compare_float_lanes(Dag *dag, FloatPredicate predicate, NodeId a, 
 }
 
 NodeId vector_float_compare(Dag *dag, const Node *node) {
-    ValueType type = dag_type(dag, node->operands[0]);
+    NodeId a = node->operands[0], b = node->operands[1];
+    NodeId mask = mask_register_compare(dag, OP_MASK_FCMP, node->variant, a, b);
+    if (mask)
+        return mask;
+    ValueType type = dag_type(dag, a);
     for (Opcode opcode = OP_LANES_FEQ; opcode <= OP_LANES_FGE; opcode++)
         if (!vector_supports(dag, opcode, vt_as_integer(type), type))
             return vector_unroll(dag, node);
-    return mask_from_lanes(
-        dag, compare_float_lanes(dag, node->variant, node->operands[0], node->operands[1]));
+    return mask_from_lanes(dag, compare_float_lanes(dag, node->variant, a, b));
 }
 
 // ---- Selects ----
@@ -239,6 +263,10 @@ static NodeId blend_part(Dag *dag, const Node *node) {
 NodeId vector_select(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, node->type))
         return vector_unroll(dag, node);
+    NodeId result =
+        mask_register_select(dag, node->operands[0], node->operands[1], node->operands[2]);
+    if (result)
+        return result;
     Node blend = {.opcode = OP_BLEND, .type = vt_as_integer(node->type)};
     blend.operands[0] = mask_lanes(dag, node->operands[0], vt_width(node->type));
     for (unsigned i = 1; i <= 2; i++)

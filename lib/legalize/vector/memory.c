@@ -38,14 +38,19 @@ static unsigned word_width(const Dag *dag, ValueType type) {
 }
 
 static Chunks chunks_of_mask(Dag *dag, NodeId mask) {
+    if (mask_is_in_register(dag, mask)) {
+        NodeList *only = dag_new_list(dag, 1);
+        only->items[0] = mask_register_bits(dag, mask);
+        return (Chunks){only, vt_lanes(dag_type(dag, mask))};
+    }
     NodeId lanes = mask_own_lanes(dag, mask);
     ValueType slice = dag_type(dag, lanes);
     if (vt_bits(slice) > VECTOR_BITS && !dag_supports(dag, OP_LANE_SIGNS, VT_I32, slice))
         lanes = mask_lanes(dag, mask, vt_width(mask_usual_type(dag_type(dag, mask))));
     ValueType type = dag_type(dag, lanes);
     slice = vector_part_type(dag, type);
-    if (!dag_supports(dag, OP_LANE_SIGNS, VT_I32, slice))
-        slice = vector_piece_type(dag, type);
+    while (vt_bits(slice) > VECTOR_BITS && !dag_supports(dag, OP_LANE_SIGNS, VT_I32, slice))
+        slice = vt_vector(slice, vt_lanes(slice) / 2);
     NodeList *list = dag_new_list(dag, vector_slice_count(type, slice));
     for (unsigned i = 0; i < list->count; i++)
         list->items[i] = mask_part_bits(dag, vector_slice(dag, lanes, slice, i));
@@ -98,6 +103,8 @@ static NodeId registers_from_chunks(Dag *dag, ValueType type, Chunks chunks) {
 
 static NodeId from_chunks(Dag *dag, ValueType type, Chunks chunks) {
     unsigned lanes = vt_lanes(type), width = vt_width(type);
+    if (mask_has_register(dag, type))
+        return mask_register_from_bits(dag, type, extract_bits(dag, chunks, 0, lanes));
     if (vector_is_mask(dag, type) && lanes <= 32)
         return mask_from_bits(dag, type, extract_bits(dag, chunks, 0, lanes));
     if (!vector_is_scalarised(dag, type))

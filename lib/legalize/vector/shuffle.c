@@ -26,7 +26,8 @@ static unsigned source_position(const Sources *sources, NodeId part) {
 }
 
 static Sources find_sources(const Lane *lanes, unsigned count) {
-    Sources sources = {0};
+    Sources sources;
+    sources.count = 0;
     for (unsigned i = 0; i < count; i++)
         if (lanes[i].part && source_position(&sources, lanes[i].part) == sources.count)
             sources.parts[sources.count++] = lanes[i].part;
@@ -193,8 +194,9 @@ NodeId vector_shuffle(Dag *dag, const Node *node) {
         vector_is_scalarised(dag, dag_type(dag, node->operands[0])))
         return shuffle_scalars(dag, node);
     ValueType source = dag_type(dag, node->operands[0]);
-    ValueType type = vector_is_wide(dag, source) ? vector_part_type(dag, node->type)
-                                                 : vector_piece_type(dag, node->type);
+    ValueType type = vector_part_type(dag, node->type), source_part = vector_part_type(dag, source);
+    if (vt_lanes(source_part) < vt_lanes(type))
+        type = source_part;
     unsigned count = vt_lanes(node->type);
     Lane *lanes = arena_new(dag->arena, Lane, count);
     size_t slice_count = 2 * (size_t)vector_slice_count(source, type);

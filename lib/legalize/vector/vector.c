@@ -5,9 +5,10 @@
 // padding, which may hold anything. Otherwise each lane is a scalar part. A vector of i1 is a mask,
 // which mask.c describes.
 //
-// A piece is 128 bits of a vector. Where the target has registers of 256 bits, a vector that fills
-// them has two pieces in each part; otherwise pieces and parts are the same. Whatever crosses lanes
-// or has no wide instruction is done on pieces.
+// A piece is 128 bits of a vector. Where wider types are legal, a vector's parts are the widest
+// that it fills; otherwise pieces and parts are the same. A slice is a part, a piece, or anything
+// that halving gives between the two. An operation is done on the widest slices that the target has
+// it for, and whatever moves single lanes is done on pieces.
 //
 // While the round runs, dag_add hands over every vector node that is not legal, and gets back a
 // `parts` node that stands for it. So an expansion is written on whole vectors of any type, and
@@ -26,22 +27,35 @@ ValueType vector_piece_type(const Dag *dag, ValueType type) {
 }
 
 ValueType vector_part_type(const Dag *dag, ValueType type) {
-    ValueType piece = vector_piece_type(dag, type);
-    if (vt_bits(type) % WIDE_VECTOR_BITS != 0 || !vt_is_vector(piece))
-        return piece;
-    ValueType wide = vt_vector(piece, 2 * vt_lanes(piece));
-    return dag_type_is_legal(dag, wide) ? wide : piece;
+    ValueType part = vector_piece_type(dag, type);
+    if (!vt_is_vector(part))
+        return part;
+    for (unsigned bits = 2 * VECTOR_BITS;
+         !(vt_bits(type) & (bits - 1)) && dag_type_is_legal(dag, vector_of_bits(type, bits));
+         bits *= 2)
+        part = vector_of_bits(type, bits);
+    return part;
+}
+
+ValueType vector_widest_slice(const Dag *dag, Opcode opcode, ValueType type, ValueType operand) {
+    ValueType part = vector_part_type(dag, type), source = vector_part_type(dag, operand);
+    if (!vt_is_vector(part) || !vt_is_vector(source))
+        return VT_VOID;
+    for (unsigned bits = MIN(vt_bits(part), vt_bits(source)); bits >= VECTOR_BITS; bits /= 2)
+        if (dag_supports(dag, opcode, vector_of_bits(type, bits), vector_of_bits(operand, bits)))
+            return vector_of_bits(type, bits);
+    return VT_VOID;
 }
 
 // Padding repeats the last lane, so that it is never a divisor of zero.
-static NodeId slice_of_constant(Dag *dag, const Node *constant, ValueType type, unsigned index) {
+NodeId vector_cut_constant(Dag *dag, const Node *constant, ValueType type, unsigned first) {
     if (constant->opcode != OP_WIDE_CONST)
         return dag_add(dag,
                        (Node){.opcode = constant->opcode, .type = type, .value = constant->value});
     unsigned width = vt_width(type), lanes = vt_lanes(type);
     uint64_t *words = arena_zeroed(dag->arena, uint64_t, divide_rounding_up(vt_bits(type), 64));
     for (unsigned lane = 0; lane < lanes; lane++) {
-        unsigned source = MIN(index * lanes + lane, vt_lanes(constant->type) - 1);
+        unsigned source = MIN(first + lane, vt_lanes(constant->type) - 1);
         for (unsigned bit = 0; bit < width; bit += 64) {
             unsigned count = MIN(width - bit, 64);
             words_deposit(words, lane * width + bit, count,
@@ -58,49 +72,56 @@ NodeId vector_part(Dag *dag, NodeId vector, unsigned index) {
     if (dag_type_is_legal(dag, node.type))
         return vector;
     assert(opcode_is(node.opcode, OPCODE_FLOATING));
-    return slice_of_constant(dag, &node, vector_part_type(dag, node.type), index);
+    ValueType part = vector_part_type(dag, node.type);
+    return vector_cut_constant(dag, &node, part, index * vt_lanes(part));
 }
 
-// Half of a wide part is a smaller constant, a narrower load, or else is taken out of the register.
-NodeId vector_piece(Dag *dag, NodeId vector, unsigned index) {
-    ValueType type = dag_type(dag, vector);
-    if (!vector_is_wide(dag, type))
-        return vector_part(dag, vector, index);
-    NodeId part = vector_part(dag, vector, index / 2);
-    Node node = *dag_at(dag, part);
-    ValueType piece = vector_piece_type(dag, type);
+// Half of a wide register is a smaller constant, a narrower load, or else is taken out of it.
+static NodeId half_of(Dag *dag, NodeId whole, unsigned which) {
+    Node node = *dag_at(dag, whole);
+    ValueType half = vt_vector(node.type, vt_lanes(node.type) / 2);
     if (opcode_is(node.opcode, OPCODE_FLOATING))
-        return slice_of_constant(dag, &node, piece, index % 2);
-    if (node.opcode == OP_LOAD && part > dag->last_effect && part >= dag->shareable_from) {
-        Access whole = {node.operands[0], node.variant, 0};
-        return dag_load(dag, piece, dag_access_at(dag, whole, index % 2 ? VECTOR_BITS / 8 : 0));
+        return vector_cut_constant(dag, &node, half, which * vt_lanes(half));
+    if (node.opcode == OP_LOAD && whole > dag->last_effect && whole >= dag->shareable_from) {
+        Access from = {node.operands[0], node.variant, 0};
+        return dag_load(dag, half, dag_access_at(dag, from, which ? vt_bytes(half) : 0));
     }
     // With the high half taken first, the low one can often stay in the register.
-    NodeId high = dag_unary(dag, OP_HIGH_HALF, piece, part);
-    return index % 2 ? high : dag_unary(dag, OP_LOW_HALF, piece, part);
+    NodeId high = dag_unary(dag, OP_HIGH_HALF, half, whole);
+    return which ? high : dag_unary(dag, OP_LOW_HALF, half, whole);
+}
+
+static NodeId slice_of_bits(Dag *dag, NodeId vector, unsigned bits, unsigned index) {
+    ValueType part = vector_part_type(dag, dag_type(dag, vector));
+    if (!vt_is_vector(part) || bits >= vt_bits(part))
+        return vector_part(dag, vector, index);
+    return half_of(dag, slice_of_bits(dag, vector, 2 * bits, index / 2), index % 2);
+}
+
+NodeId vector_piece(Dag *dag, NodeId vector, unsigned index) {
+    return slice_of_bits(dag, vector, VECTOR_BITS, index);
 }
 
 NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index) {
-    return vt_bits(slice) == VECTOR_BITS ? vector_piece(dag, vector, index)
-                                         : vector_part(dag, vector, index);
+    return slice_of_bits(dag, vector, vt_bits(slice), index);
 }
 
-static NodeId join_pieces(Dag *dag, ValueType type, NodeId low, NodeId high) {
+static NodeId join_halves(Dag *dag, NodeId low, NodeId high) {
     Node a = *dag_at(dag, low), b = *dag_at(dag, high);
+    ValueType type = vt_vector(a.type, 2 * vt_lanes(a.type));
     if (a.opcode == OP_LOW_HALF && b.opcode == OP_HIGH_HALF && a.operands[0] == b.operands[0])
         return a.operands[0];
     if (low == high && (a.opcode == OP_CONST || a.opcode == OP_UNDEF))
-        return slice_of_constant(dag, &a, type, 0);
+        return vector_cut_constant(dag, &a, type, 0);
     return dag_add(dag, (Node){.opcode = OP_JOIN, .type = type, .operands = {low, high}});
 }
 
 NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts) {
-    if (vt_bits(dag_type(dag, parts->items[0])) == VECTOR_BITS && vector_is_wide(dag, type)) {
-        NodeList *joined = vector_new_parts(dag, type);
+    for (unsigned count = vector_part_count(dag, type); parts->count > count;) {
+        NodeList *joined = dag_new_list(dag, parts->count / 2);
         for (size_t index = 0; index < joined->count; index++)
             joined->items[index] =
-                join_pieces(dag, vector_part_type(dag, type), parts->items[2 * index],
-                            parts->items[2 * index + 1]);
+                join_halves(dag, parts->items[2 * index], parts->items[2 * index + 1]);
         parts = joined;
     }
     if (dag_type_is_legal(dag, type))
@@ -184,11 +205,9 @@ NodeId vector_lanewise(Dag *dag, const Node *node) {
     if (vector_is_scalarised(dag, node->type) || vector_is_scalarised(dag, operand) ||
         padding_could_trap(dag, node))
         return vector_unroll(dag, node);
-    ValueType part = vector_part_type(dag, node->type);
-    if (dag_supports(dag, node->opcode, part, vector_part_type(dag, operand)))
-        return map_slices(dag, node, part, create_as_it_is);
-    if (vector_supports(dag, node->opcode, node->type, operand))
-        return vector_map_pieces(dag, node, create_as_it_is);
+    ValueType slice = vector_widest_slice(dag, node->opcode, node->type, operand);
+    if (slice != VT_VOID)
+        return map_slices(dag, node, slice, create_as_it_is);
 
     NodeId result = vector_expand(dag, node);
     return result ? result : vector_unroll(dag, node);
@@ -212,6 +231,16 @@ static NodeId legalize_overflow_test(Dag *dag, const Node *node) {
     bool is_scalarised = vector_is_scalarised(dag, dag_type(dag, node->operands[0]));
     NodeId result = is_scalarised ? NO_NODE : expand_integer_operation(dag, node);
     return result ? result : vector_unroll(dag, node);
+}
+
+// A call, inline assembly or a target's instruction was given operands of legal types. Only a mask
+// may have been put in another form since.
+static NodeId legalize_operand_list(Dag *dag, const Node *node) {
+    NodeId result =
+        opcode_is(node->opcode, OPCODE_LIST) ? mask_register_operands(dag, node) : NO_NODE;
+    if (!result)
+        dag_unsupported(dag, "a vector of this type as an operand here");
+    return result;
 }
 
 // ---- The round ----
@@ -246,7 +275,7 @@ static NodeId legalize_vector_node(Dag *dag, const Node *node) {
     default: break;
     }
     if (node_has_effect(node) || opcode_is(node->opcode, OPCODE_BUILT_IN))
-        dag_unsupported(dag, "a vector of this type as an operand here");
+        return legalize_operand_list(dag, node);
     if (opcode_is(node->opcode, OPCODE_CONDITION))
         return legalize_overflow_test(dag, node);
     if (vector_is_mask(dag, node->type))
@@ -261,6 +290,8 @@ static NodeId legalize_vector_node(Dag *dag, const Node *node) {
 }
 
 static NodeId receive_parameter(Dag *dag, ValueType type) {
+    if (mask_has_register(dag, type))
+        return dag_parameter(dag, type);
     if (vector_is_mask(dag, type))
         return mask_from_lanes(dag, receive_parameter(dag, mask_usual_type(type)));
     NodeList *parts = vector_new_parts(dag, type);
@@ -290,6 +321,10 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
     ValueType type = dag_type(dag, value);
     if (!vt_is_vector(type)) {
         array_push(dag->arena, arguments, value);
+        return;
+    }
+    if (mask_has_register(dag, type)) {
+        array_push(dag->arena, arguments, mask_to_register(dag, value));
         return;
     }
     if (vector_is_mask(dag, type)) {

@@ -4,24 +4,28 @@
 
 #include "legalize/legalize.h"
 
-enum { VECTOR_BITS = 128, WIDE_VECTOR_BITS = 256, MOST_PART_LANES = WIDE_VECTOR_BITS / 8 };
+// The size of a piece, and the lanes of a part of the widest kind that a target may have.
+enum { VECTOR_BITS = 128, MOST_PART_LANES = 64 };
 
 // ---- Pieces and parts ----
 
 // The legal 128-bit type that holds such lanes. If there is none, or only one lane, the element.
 ValueType vector_piece_type(const Dag *dag, ValueType type);
-// The same, unless wide registers can hold the vector with no padding.
+// The same, unless wider registers can hold the vector with no padding: then the widest of those.
 ValueType vector_part_type(const Dag *dag, ValueType type);
+// The widest slice of `type` for which the target has the operation, on a slice of `operand` that
+// is as wide. VT_VOID if there is none.
+ValueType vector_widest_slice(const Dag *dag, Opcode opcode, ValueType type, ValueType operand);
 
 static inline bool vector_is_scalarised(const Dag *dag, ValueType type) {
     return !vt_is_vector(vector_piece_type(dag, type));
 }
 
-static inline bool vector_is_wide(const Dag *dag, ValueType type) {
-    return vt_is_vector(type) && vector_part_type(dag, type) != vector_piece_type(dag, type);
+// The vector of `bits` bits that has the lanes of `type`.
+static inline ValueType vector_of_bits(ValueType type, unsigned bits) {
+    return vt_vector(type, bits / vt_width(type));
 }
 
-// A slice is a piece or a part, as its type says.
 static inline unsigned vector_slice_count(ValueType type, ValueType slice) {
     return (unsigned)divide_rounding_up(vt_lanes(type), vt_lanes(slice));
 }
@@ -40,14 +44,16 @@ static inline NodeList *vector_new_pieces(Dag *dag, ValueType type) {
 
 NodeId vector_part(Dag *dag, NodeId vector, unsigned index);
 NodeId vector_piece(Dag *dag, NodeId vector, unsigned index);
+// Of `slice`, only the number of bits counts.
 NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index);
-// From its parts, or from its pieces.
+// Of a constant or an undefined vector: the lanes from `first` on, as many as `type` has.
+NodeId vector_cut_constant(Dag *dag, const Node *constant, ValueType type, unsigned first);
+// From its parts, or from narrower slices.
 NodeId vector_from_parts(Dag *dag, ValueType type, const NodeList *parts);
 
 // The bits of a legal vector, as lanes of another kind.
 static inline NodeId vector_view_as(Dag *dag, ValueType element, NodeId part) {
-    unsigned lanes = vt_bits(dag_type(dag, part)) / vt_width(element);
-    return dag_bitcast(dag, vt_vector(element, lanes), part);
+    return dag_bitcast(dag, vector_of_bits(element, vt_bits(dag_type(dag, part))), part);
 }
 
 bool vector_is_never_negative(Dag *dag, NodeId vector);
@@ -65,7 +71,7 @@ NodeId vector_lanewise(Dag *dag, const Node *node);
 
 // ---- Masks ----
 
-// Whether it is a vector of i1 that lives in vector registers.
+// Whether it is a vector of i1 that lives in vector registers or a mask register.
 static inline bool vector_is_mask(const Dag *dag, ValueType type) {
     return vt_element(type) == VT_I1 && !vector_is_scalarised(dag, vt_with_width(type, 8));
 }
@@ -81,6 +87,33 @@ NodeId mask_part_bits(Dag *dag, NodeId part);
 // An operation whose result is a mask, and whose vector operands are too.
 NodeId mask_operation(Dag *dag, const Node *node);
 NodeId mask_reduce(Dag *dag, const Node *node);
+
+// ---- Masks in registers of their own. What may give NO_NODE does so if the target cannot. ----
+
+static inline bool mask_has_register(const Dag *dag, ValueType type) {
+    return vt_element(type) == VT_I1 && dag_type_is_legal(dag, type);
+}
+
+// A constant of such a type counts as being in a register.
+static inline bool mask_is_in_register(const Dag *dag, NodeId mask) {
+    return !dag_is(dag, mask, OP_PARTS) && mask_has_register(dag, dag_type(dag, mask));
+}
+
+// The mask must have a legal type.
+NodeId mask_to_register(Dag *dag, NodeId mask);
+NodeId mask_register_lanes(Dag *dag, NodeId mask, unsigned width);
+// An i32 or i64 with a bit for each lane, and the way back from an integer of any width.
+NodeId mask_register_bits(Dag *dag, NodeId mask);
+NodeId mask_register_from_bits(Dag *dag, ValueType type, NodeId bits);
+// The opcode is OP_MASK_ICMP or OP_MASK_FCMP. May give NO_NODE.
+NodeId mask_register_compare(Dag *dag, Opcode opcode, unsigned predicate, NodeId a, NodeId b);
+// May give NO_NODE.
+NodeId mask_register_select(Dag *dag, NodeId mask, NodeId set, NodeId clear);
+// As mask_operation, if some operand is in a register. May give NO_NODE.
+NodeId mask_register_operation(Dag *dag, const Node *node);
+// For a node that has a list of operands: the same with each mask in its register. NO_NODE if that
+// changes nothing.
+NodeId mask_register_operands(Dag *dag, const Node *node);
 
 // ---- Each of these legalises one kind of node ----
 

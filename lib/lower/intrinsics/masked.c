@@ -148,41 +148,79 @@ static NodeId load_shared_bytes(const LaneWalk *lanes, ValueType type) {
 
 // ---- With the target's own instructions ----
 
-// The legal type of the registers that make up the vector, if such instructions could move it;
-// otherwise VT_VOID.
-static ValueType masked_register(const LaneWalk *walk, ValueType type) {
-    enum { WIDEST = 256, MOST_BITS = 1024 };
+// An operation of the target's that accesses `each` under a mask: as many lanes as a register
+// holds.
+typedef struct NativeAccess {
+    const TargetIntrinsic *own; // NULL if there is none
+    ValueType each, mask;
+} NativeAccess;
+
+static NativeAccess find_native_access(const LaneWalk *walk, ValueType each, bool stores) {
+    static const char *const names[][2] = {[LANES_IN_ORDER] = {"masked_load", "masked_store"},
+                                           [LANES_PACKED] = {"expand_load", "compress_store"},
+                                           [LANES_ANYWHERE] = {"gather", "scatter"}};
+    const TargetIntrinsic *own =
+        find_own_operation(walk->call->dag, names[walk->placement][stores], each);
+    return (NativeAccess){own, each, own ? own->values[own->result_count + 1].type : VT_VOID};
+}
+
+// Chooses the longest access that the vector fills. Failing that, a mask of bits costs little to
+// pad, so a short vector may take the shortest access that holds it. Packed lanes must be in one
+// register, since the place of a second would depend on the mask.
+static NativeAccess choose_native_access(const LaneWalk *walk, ValueType type, bool stores) {
+    enum { MOST_BITS = 2048, MOST_LANES = 64 };
     const Dag *dag = walk->call->dag;
-    unsigned bits = MIN(vt_bits(type), WIDEST), width = vt_width(type);
-    if (walk->placement != LANES_IN_ORDER || dag_is_in_segment(dag, walk->next.address) ||
-        vt_bits(type) % bits != 0 || vt_bits(type) > MOST_BITS || bits % width != 0)
-        return VT_VOID;
-    ValueType each = vt_vector(vt_integer(width), bits / width);
-    return dag_type_is_legal(dag, each) ? each : VT_VOID;
+    unsigned lanes = vt_lanes(type);
+    if (walk->placement == LANES_STRIDED || vt_bits(type) > MOST_BITS || lanes == 1 ||
+        dag_is_in_segment(dag, walk->next.address) ||
+        (walk->placement == LANES_ANYWHERE && walk->address_space != 0))
+        return (NativeAccess){0};
+    ValueType integers = vt_as_integer(type);
+    for (unsigned count = MIN(lanes & -lanes, MOST_LANES); count > 1; count /= 2) {
+        NativeAccess access = find_native_access(walk, vt_vector(integers, count), stores);
+        if (access.own && (count == lanes || walk->placement != LANES_PACKED))
+            return access;
+    }
+    for (unsigned count = (unsigned)round_up_to_power_of_two(lanes); count <= MOST_LANES;
+         count *= 2) {
+        NativeAccess access = find_native_access(walk, vt_vector(integers, count), stores);
+        if (access.own && vt_width(access.mask) == 1)
+            return access;
+    }
+    return (NativeAccess){0};
+}
+
+// The lanes of the vector from `first` on, as many as `shape` has, with zeros past its end.
+static NodeId lanes_or_zeros(Dag *dag, ValueType shape, NodeId vector, unsigned first) {
+    ValueType whole = dag_type(dag, vector), type = vt_with_element(shape, vt_element(whole));
+    if (first + vt_lanes(type) <= vt_lanes(whole))
+        return dag_subvector(dag, type, vector, first);
+    int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        mask[lane] = (int32_t)MIN(first + lane, vt_lanes(whole));
+    return dag_shuffle(dag, type, vector, dag_constant(dag, whole, 0), mask);
 }
 
 // Loads if `stored` is NO_NODE. Gives NO_NODE if the target has no such instruction.
 static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId stored) {
     Dag *dag = walk->call->dag;
-    ValueType each = masked_register(walk, type), whole = vt_as_integer(type);
-    MachineOpcode opcode =
-        each == VT_VOID ? 0
-                        : find_own_instruction(dag, stored ? "masked_store" : "masked_load", each);
-    if (!opcode)
+    NativeAccess access = choose_native_access(walk, type, stored != NO_NODE);
+    if (!access.own)
         return NO_NODE;
-    NodeId mask = dag_unary(dag, OP_SEXT, whole, walk->mask);
-    unsigned count = vt_lanes(type) / vt_lanes(each);
+    ValueType whole = vt_as_integer(type), each = access.each;
+    NodeId mask = dag_resize(dag, OP_SEXT, vt_with_width(type, vt_width(access.mask)), walk->mask);
+    unsigned count = (unsigned)divide_rounding_up(vt_lanes(type), vt_lanes(each));
     NodeId *loaded = arena_new(dag->arena, NodeId, count);
     for (unsigned i = 0; i < count; i++) {
         unsigned first = i * vt_lanes(each);
-        NodeId operands[3] = {dag_access_at(dag, walk->next, first * vt_width(type) / 8).address,
-                              dag_subvector(dag, each, mask, first)};
-        if (stored) {
+        NodeId operands[3];
+        operands[0] = walk->placement == LANES_ANYWHERE
+                          ? lanes_or_zeros(dag, each, walk->next.address, first)
+                          : dag_access_at(dag, walk->next, first * vt_width(type) / 8).address;
+        operands[1] = lanes_or_zeros(dag, each, mask, first);
+        if (stored)
             operands[2] = dag_subvector(dag, each, dag_bitcast(dag, whole, stored), first);
-            dag_instruction(dag, opcode, VT_VOID, operands, 3);
-        } else {
-            loaded[i] = dag_instruction(dag, opcode, each, operands, 2);
-        }
+        loaded[i] = dag_own_operation(dag, access.own, operands, NULL);
     }
     return stored ? stored : dag_bitcast(dag, type, dag_join_vectors(dag, whole, loaded, count));
 }
@@ -196,6 +234,8 @@ NodeId intrinsic_masked_load(const IntrinsicCall *call) {
     if (is_whole_vector(&walk))
         return dag_load(dag, call->type, walk.next);
     NodeId loaded = access_natively(&walk, call->type, NO_NODE);
+    if (loaded && call->argument_count > 2 && dag_is_value(dag, call->arguments[2], 0))
+        return loaded;
     if (!loaded)
         loaded = lanes_share_bytes(&walk, call->type) ? load_shared_bytes(&walk, call->type)
                                                       : load_lanes(&walk, call->type);

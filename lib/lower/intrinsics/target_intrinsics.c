@@ -86,6 +86,8 @@ static ValueType carrier_of(const Dag *dag, ValueType type, ClassId class_id) {
         return type;
     if (class_holds(dag, class_id, VT_I32))
         return VT_I32;
+    if (class_holds(dag, class_id, vt_vector(VT_I1, vt_bits(type))))
+        return vt_vector(VT_I1, vt_bits(type));
     if (bits == 64)
         return VT_F64;
     ValueType vector = vt_vector(type, bits / vt_width(type));
