@@ -14,6 +14,7 @@ include lib/support/sources.am
 include lib/ir/sources.am
 include lib/read/sources.am
 include lib/object/sources.am
+include lib/assemble/sources.am
 include lib/target/sources.am
 include lib/optimize/sources.am
 include lib/dag/sources.am
@@ -117,9 +118,11 @@ pkgconfig_DATA = iselc.pc
 unit_test_sources =
 include test/unit/sources.am
 
-check_PROGRAMS = test/unit/unit-tests
+check_PROGRAMS = test/unit/unit-tests test/encodings/vary-operands
 test_unit_unit_tests_SOURCES = $(unit_test_sources)
 test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
+test_encodings_vary_operands_SOURCES = test/encodings/vary_operands.c
+test_encodings_vary_operands_LDADD = libcompiler.a
 
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
@@ -188,7 +191,8 @@ headers: $(generated_headers)
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
-             test/debug test/drivers test/fuzz test/optimize test/programs test/tools \
+             test/debug test/drivers test/encodings/aarch64.test test/encodings/x86_64.test \
+             test/fuzz test/optimize test/programs test/tools \
              test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
                                                targets/*.h targets/*/*.h targets/*/*.table \

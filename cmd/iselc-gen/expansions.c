@@ -213,10 +213,13 @@ static void read_instruction_step(Generator *generator, Expansion *expansion) {
 // A quotation defines an instruction that has no name, and the pseudo-instruction's operands.
 static void read_quoted_step(Generator *generator, Expansion *expansion) {
     const InstructionEntry *pseudo = &expansion->pseudo;
-    const char *text = scan_word(generator), *rest = generator->cursor;
-    if (pseudo->form || pseudo->form_count)
-        text = text_of_form(generator, text,
-                            pseudo->form ? &generator->forms.items[pseudo->form - 1] : NULL);
+    const char *text = scan_word(generator), *encoding = accept_encoding(generator);
+    const char *rest = generator->cursor;
+    if (pseudo->form || pseudo->form_count) {
+        const Form *form = pseudo->form ? &generator->forms.items[pseudo->form - 1] : NULL;
+        text = text_of_form(generator, text, form);
+        encoding = text_of_form(generator, encoding, form);
+    }
     InstructionEntry step = {
         .name = format(generator, "%s_STEP%u", pseudo->name, expansion->step_count + 1),
         .operands = pseudo->operands,
@@ -225,7 +228,7 @@ static void read_quoted_step(Generator *generator, Expansion *expansion) {
         .usual_size = pseudo->usual_size,
         .is_anonymous = true};
     uint32_t index = generator->instructions.count;
-    add_instruction(generator, step, text);
+    add_instruction(generator, step, text, encoding);
     add_step(expansion, &generator->instructions.items[index], index, "operands");
     generator->cursor = rest;
 }

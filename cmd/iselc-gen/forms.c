@@ -24,6 +24,8 @@ unsigned count_forms(Generator *generator, const char *list) {
 }
 
 const char *text_of_form(Generator *generator, const char *text, const Form *form) {
+    if (!text)
+        return NULL;
     Buffer out = {.arena = generator->arena};
     for (bool is_inside = false; *text; text++) {
         if (*text == '<' || *text == '>')

@@ -19,8 +19,8 @@ typedef struct Statement {
 
 typedef struct RegisterEntry {
     const char *name;
-    const char *views[MAX_VIEWS]; // as the table has them; NULL for the default
-    unsigned dwarf_number;
+    const char *views[MAX_VIEWS];  // as the table has them; NULL for the default
+    unsigned number, dwarf_number; // the first is for encodings
     UnitSet units;
 } RegisterEntry;
 
@@ -103,6 +103,7 @@ typedef struct InstructionEntry {
     const char *source; // its text, as the table has it
     // Whole lines, in which a reference is three bytes: a Sequel, `operand` and `how`.
     Text text, alternate_text;
+    const char *encoding; // as the fields of a C initialiser, or NULL
     bool has_several_steps;
     const char *steps;     // of a pseudo-instruction, as written; otherwise NULL
     const char *expansion; // C statements that take those steps
@@ -130,6 +131,17 @@ typedef struct IntrinsicEntry {
     unsigned result_count;
     const char *lowering, *variant; // in C
 } IntrinsicEntry;
+
+// ---- Encodings ----
+
+typedef enum Notation { NO_ENCODINGS, FIELD_NOTATION, OPCODE_NOTATION } Notation;
+
+// Fields that several encodings share.
+typedef struct Format {
+    const char *name;
+    Words parameters;
+    const char *fields;
+} Format;
 
 // ---- The alternate syntax ----
 
@@ -235,6 +247,9 @@ typedef struct Generator {
     ARRAY(InstructionEntry) instructions;
     Words printers;
     SyntaxEntry syntax;
+    Notation notation;
+    ARRAY(Format) formats;
+    Words field_functions;      // their bodies, in C
     unsigned subregister_views; // a bit for each view by which a step names part of a register
     ARRAY(Form) forms;
     FeatureSet form_feature;
@@ -287,8 +302,10 @@ ValueType value_type_from(Generator *generator, const char *name);
 void read_size(Generator *generator);
 void read_group(Generator *generator);
 void read_instruction(Generator *generator);
-// Appends it, with the translation of `text`. This moves the cursor.
-void add_instruction(Generator *generator, InstructionEntry instruction, const char *text);
+// Appends it, with the translations of its text and its encoding, which may be NULL. This moves the
+// cursor.
+void add_instruction(Generator *generator, InstructionEntry instruction, const char *text,
+                     const char *encoding);
 // Gives the instruction this size, unless the table gave it one.
 void settle_size(Generator *generator, InstructionEntry *instruction, unsigned size);
 // The index of an operand or of a group's first member, or NOT_FOUND.
@@ -315,6 +332,21 @@ void set_text(Generator *generator, InstructionEntry *instruction, const char *s
 // The first of the characters in the text that is not inside a reference, or else its end.
 const char *find_outside_braces(const char *text, const char *characters);
 
+// encodings.c
+void read_notation(Generator *generator);
+// What lies between square brackets, if they come next; otherwise NULL.
+const char *accept_encoding(Generator *generator);
+// Fails if the instruction has a text and the target a notation, but `source` is NULL.
+void set_encoding(Generator *generator, InstructionEntry *instruction, const char *source);
+unsigned register_number(Generator *generator, const char *name);
+void write_encodings(Generator *generator, Buffer *out);
+
+// field_notation.c and opcode_notation.c
+void read_format(Generator *generator);
+void translate_fields(Generator *generator, InstructionEntry *instruction, const char *source);
+void write_field_functions(const Generator *generator, Buffer *out);
+void translate_opcode(Generator *generator, InstructionEntry *instruction, const char *source);
+
 // intel_syntax.c
 void read_intel(Generator *generator);
 // The instruction's source text in Intel's syntax.
@@ -338,7 +370,7 @@ void write_tag_tables(const Generator *generator, Buffer *out);
 void read_form(Generator *generator);
 // Of a list that must name the first forms, in order.
 unsigned count_forms(Generator *generator, const char *list);
-// Without the parts in angle brackets if `form` is NULL, and otherwise with them.
+// Without the parts in angle brackets if `form` is NULL, and otherwise with them. NULL stays NULL.
 const char *text_of_form(Generator *generator, const char *text, const Form *form);
 // All but the text, which is given as text_of_form has it.
 InstructionEntry instruction_in_form(Generator *generator, const InstructionEntry *plain,

@@ -176,10 +176,12 @@ void settle_size(Generator *generator, InstructionEntry *instruction, unsigned s
     instruction->size = size;
 }
 
-void add_instruction(Generator *generator, InstructionEntry instruction, const char *text) {
+void add_instruction(Generator *generator, InstructionEntry instruction, const char *text,
+                     const char *encoding) {
     if (find_name(&generator->instructions, instruction.name) != NOT_FOUND)
         reject(generator, "the instruction '%s' is already defined", instruction.name);
     set_text(generator, &instruction, text);
+    set_encoding(generator, &instruction, encoding);
     if (instruction.text.length)
         settle_size(generator, &instruction, instruction.usual_size);
     else if (!instruction.steps && instruction.size == SIZE_NOT_GIVEN)
@@ -187,9 +189,9 @@ void add_instruction(Generator *generator, InstructionEntry instruction, const c
     array_push(generator->arena, &generator->instructions, instruction);
 }
 
-// Reads an instruction's name, text, operands and properties, and adds it, followed by each of its
-// newer forms. A pseudo-instruction has no text. Its steps are kept to be read later, since they
-// may name instructions that are not yet defined.
+// Reads an instruction's name, text, encoding, operands and properties, and adds it, followed by
+// each of its newer forms. A pseudo-instruction has no text. Its steps are kept to be read later,
+// since they may name instructions that are not yet defined.
 void read_instruction(Generator *generator) {
     InstructionEntry instruction = {.name = scan_name(generator),
                                     .statement = generator->statement,
@@ -199,6 +201,7 @@ void read_instruction(Generator *generator) {
     if (is_pseudo && !strstr(generator->cursor, "=>"))
         reject_expecting(generator, "the instruction's text in quotes");
     const char *text = is_pseudo ? "" : scan_word(generator);
+    const char *encoding = is_pseudo ? NULL : accept_encoding(generator);
     while (is_pseudo ? !accept(generator, "=>") : peek(generator) != '\0') {
         const char *name = scan_name(generator);
         if (accept_tag(generator, &instruction, name))
@@ -211,13 +214,16 @@ void read_instruction(Generator *generator) {
             instruction.properties |= property_named(generator, name);
     }
     instruction.steps = is_pseudo ? generator->cursor : NULL;
-    add_instruction(generator, instruction,
-                    instruction.form_count ? text_of_form(generator, text, NULL) : text);
+    if (instruction.form_count)
+        add_instruction(generator, instruction, text_of_form(generator, text, NULL),
+                        text_of_form(generator, encoding, NULL));
+    else
+        add_instruction(generator, instruction, text, encoding);
     for (unsigned i = 0; i < instruction.form_count; i++) {
         const Form *form = &generator->forms.items[i];
         const char *longer = text_of_form(generator, text, form);
         add_instruction(generator, instruction_in_form(generator, &instruction, form, longer),
-                        longer);
+                        longer, text_of_form(generator, encoding, form));
     }
 }
 

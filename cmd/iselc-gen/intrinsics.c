@@ -88,6 +88,7 @@ static void define_instruction(Generator *generator, IntrinsicEntry *intrinsic) 
     const char *start = generator->cursor;
     if (peek(generator) == '"')
         scan_word(generator);
+    accept_encoding(generator);
     const char *text = substring(generator, start, generator->cursor);
     const char *name = format(generator, "%s_%u", capitals(generator, intrinsic->name),
                               generator->instructions.count);

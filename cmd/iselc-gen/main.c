@@ -28,6 +28,8 @@ static const StatementKind *read_kind(Generator *generator) {
     static const StatementKind keywords[] = {
         {"views", {[STAGE_NAMES] = read_views}},
         {"syntax", {[STAGE_NAMES] = read_syntax}},
+        {"encodings", {[STAGE_NAMES] = read_notation}},
+        {"format", {[STAGE_OPERANDS] = read_format}},
         {"intel", {[STAGE_OPERANDS] = read_intel}},
         {"feature", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},
         {"unused", {[STAGE_NAMES] = declare_features, [STAGE_OPERANDS] = read_features}},

@@ -25,7 +25,8 @@ static void add_twin(Generator *generator, uint32_t index, const char *relation,
     add_instruction(generator, twin,
                     format(generator, "%s{condition:%s}%s",
                            substring(generator, plain->source, mnemonic_end), printer,
-                           mnemonic_end));
+                           mnemonic_end),
+                    NULL);
 }
 
 static const char *read_tag_name(Generator *generator, bool is_relation) {

@@ -108,8 +108,8 @@ static void check_spellings(Generator *generator, const RegisterEntry *entry, bo
     }
 }
 
-// Reads a register's name and its settings: its spelling in each view, its DWARF number, and its
-// units.
+// Reads a register's name and its settings: its spelling in each view, its numbers in encodings and
+// in DWARF, and its units.
 void read_register(Generator *generator) {
     RegisterEntry entry = {.name = scan_name(generator), .dwarf_number = UINT16_MAX};
     if (find_name(&generator->registers, entry.name) != NOT_FOUND)
@@ -127,12 +127,14 @@ void read_register(Generator *generator) {
             entry.views[view - generator->view_letters] = value;
         else if (same(key, "text"))
             entry.views[0] = value;
+        else if (same(key, "number"))
+            entry.number = bounded_number(generator, value, 0, UINT8_MAX);
         else if (same(key, "dwarf"))
             entry.dwarf_number = bounded_number(generator, value, 0, UINT16_MAX);
         else if (same(key, "units"))
             units = value;
         else
-            reject(generator, "'%s' is not dwarf, text, units or a view", key);
+            reject(generator, "'%s' is not number, dwarf, text, units or a view", key);
     }
     check_spellings(generator, &entry, false);
     check_spellings(generator, &entry, true);

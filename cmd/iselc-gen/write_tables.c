@@ -241,6 +241,8 @@ static void write_summary(const Generator *generator, Buffer *out) {
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);
+    if (generator->notation)
+        buffer_format(out, "#include \"%s/encoding.h\"\n", target);
     buffer_string(out, "#include \"emit/expand.h\"\n");
     buffer_string(out, "#include \"lower/intrinsics/target_intrinsics.h\"\n\n");
     array_for_each (set, &generator->sets)
@@ -276,6 +278,7 @@ void write_tables(Generator *generator, Buffer *out) {
     buffer_string(out, "    {.needs = 0},\n};\n\n");
     if (generator->syntax.kind)
         write_alternate_syntax(generator, out);
+    write_encodings(generator, out);
     write_features(generator, out);
     write_tag_tables(generator, out);
     write_intrinsics(generator, out);

@@ -24,7 +24,7 @@ enum {
 static const iselc_option_info own_options[] = {
     [OWN_OUTPUT] = {"o", "FILE", "the output, or -; the default is beside the input"},
     [OWN_FILE_TYPE] = {"filetype", "asm|obj|null", "write assembly, an object file, or nothing"},
-    [OWN_ASSEMBLER] = {"assembler", "PROGRAM", "the GNU assembler for -filetype=obj"},
+    [OWN_ASSEMBLER] = {"assembler", "PROGRAM", "the GNU assembler for -filetype=obj, or builtin"},
     [OWN_ASSEMBLER_FLAG] = {"Xassembler", "FLAG", "give the assembler this argument too"},
     [OWN_HELP] = {"help", NULL, "print this help"},
     [OWN_VERSION] = {"version", NULL, "print the version"},
@@ -120,6 +120,22 @@ static FileType parse_file_type(const char *word) {
     give_up("-filetype takes asm|obj|null, not '%s'", word);
 }
 
+static void choose_assembler(Assembler *assembler, const char *name) {
+    assembler->is_built_in = strcmp(name, "builtin") == 0;
+    assembler->program = assembler->is_built_in ? NULL : name;
+}
+
+// The built-in assembler can do without a flag only if that concerns the reading of assembly.
+static void check_assembler_flags(const Assembler *assembler) {
+    for (size_t i = 0; assembler->is_built_in && i < assembler->flag_count; i++) {
+        Text flag = text_from(assembler->flags[i]);
+        if (!text_starts_with(flag, "-I") &&
+            text_index_in(flag, "--fatal-warnings --no-warn", ' ') < 0)
+            give_up("-Xassembler=%s needs GNU as, so it cannot go with -assembler=builtin",
+                    flag.bytes);
+    }
+}
+
 static void set_option(Arguments *arguments, size_t index, const char *value) {
     const iselc_option_info *option = option_at(index);
     if (index >= OWN_COUNT)
@@ -137,7 +153,7 @@ static void set_option(Arguments *arguments, size_t index, const char *value) {
     else if (index == OWN_FILE_TYPE)
         arguments->file_type = parse_file_type(value);
     else if (index == OWN_ASSEMBLER)
-        arguments->assembler.program = value;
+        choose_assembler(&arguments->assembler, value);
     else
         arguments->assembler.flags[arguments->assembler.flag_count++] = value;
 }
@@ -211,6 +227,7 @@ Arguments parse_arguments(int count, char **words) {
     parse_words(&arguments, arguments.words);
     if (arguments.writes_page && arguments.file_type == FILE_OBJECT)
         give_up("-explain writes a page, so it cannot go with -filetype=obj");
+    check_assembler_flags(&arguments.assembler);
     if (!arguments.input)
         arguments.input = arguments.lists_features ? "/dev/null" : "-";
     if (!arguments.output)

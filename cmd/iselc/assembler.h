@@ -6,6 +6,7 @@
 
 typedef struct Assembler {
     const char *program; // NULL, until it starts, for the target's usual one
+    bool is_built_in;    // then GNU as runs only for a module that has assembly of its own
     const char **flags;
     size_t flag_count;
     char usual_name[64];

@@ -1,4 +1,5 @@
-// iselc: compiles LLVM IR to assembly, as llc does. The work is libiselc's; this handles the files.
+// iselc: compiles LLVM IR to assembly or an object, as llc does. The work is libiselc's; this
+// handles the files.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,27 +16,31 @@ typedef struct Command {
     Arguments arguments;
     Output output;
     Input input;
-    bool has_succeeded;
+    iselc_target_info target;
+    bool runs_assembler, has_succeeded;
 } Command;
 
 static bool start(void *context, const iselc_target_info *target) {
     Command *command = context;
-    switch (command->arguments.file_type) {
-    case FILE_ASSEMBLY: return output_open(&command->output, WRITER_ISELC);
-    case FILE_OBJECT:
-        return output_open(&command->output, WRITER_OTHER_PROGRAM) &&
-               assembler_start(&command->arguments.assembler, target, command->output.draft_name);
-    default: return true;
-    }
+    FileType type = command->arguments.file_type;
+    command->target = *target;
+    return type == FILE_NONE ||
+           output_open(&command->output, type == FILE_OBJECT ? WRITER_OTHER_PROGRAM : WRITER_ISELC);
 }
 
-static bool write_assembly(void *context, const char *bytes, size_t size) {
+static bool write_to_output(void *context, const char *bytes, size_t size) {
     Command *command = context;
-    switch (command->arguments.file_type) {
-    case FILE_ASSEMBLY: return output_write(&command->output, bytes, size);
-    case FILE_OBJECT: return assembler_write(&command->arguments.assembler, bytes, size);
-    default: return true;
-    }
+    return command->arguments.file_type == FILE_NONE || output_write(&command->output, bytes, size);
+}
+
+static bool write_to_assembler(void *context, const char *bytes, size_t size) {
+    Command *command = context;
+    Assembler *assembler = &command->arguments.assembler;
+    if (!command->runs_assembler &&
+        !assembler_start(assembler, &command->target, command->output.draft_name))
+        return false;
+    command->runs_assembler = true;
+    return assembler_write(assembler, bytes, size);
 }
 
 static const char *input_name(const Command *command) {
@@ -57,29 +62,34 @@ static bool save(void *context, const char *name, const char *bytes, size_t size
 }
 
 static bool finish(Command *command) {
-    FileType type = command->arguments.file_type;
-    if (type == FILE_OBJECT && !assembler_finish(&command->arguments.assembler))
+    if (command->runs_assembler && !assembler_finish(&command->arguments.assembler))
         return false;
-    return type == FILE_NONE || output_commit(&command->output);
+    return command->arguments.file_type == FILE_NONE || output_commit(&command->output);
 }
 
 static void *compile(void *context) {
     Command *command = context;
+    const Arguments *arguments = &command->arguments;
+    bool makes_object = arguments->file_type == FILE_OBJECT;
+    bool is_built_in = makes_object && arguments->assembler.is_built_in;
     iselc_job job = {.input = command->input.bytes,
                      .input_size = command->input.size,
                      .input_is_padded = true,
                      .context = command,
                      .start = start,
-                     .write = write_assembly,
+                     .write = makes_object && !is_built_in ? write_to_assembler : write_to_output,
                      .report = report,
                      .save = save};
-    if (command->arguments.file_type == FILE_OBJECT) { // the user never sees the assembly
+    if (makes_object) { // the user never sees the assembly
         const char *error =
-            iselc_options_set(command->arguments.options, "line-markers", input_name(command));
+            iselc_options_set(arguments->options, "line-markers", input_name(command));
         if (error)
             give_up("%s", error);
     }
-    command->has_succeeded = iselc_compile(command->arguments.options, &job) && finish(command);
+    bool is_compiled = is_built_in
+                           ? iselc_compile_object(arguments->options, &job, write_to_assembler)
+                           : iselc_compile(arguments->options, &job);
+    command->has_succeeded = is_compiled && finish(command);
     return NULL;
 }
 

@@ -1,4 +1,4 @@
-/* libiselc: LLVM IR in, as text or bitcode; GNU assembly out.
+/* libiselc: LLVM IR in, as text or bitcode; GNU assembly or an ELF object out.
  *
  * The library has no global state, never prints or exits, and frees all that it allocates. Any
  * number of threads may compile at once, and may share options that none of them changes.
@@ -71,6 +71,9 @@ typedef struct iselc_diagnostic {
 
 enum { ISELC_INPUT_PADDING = 64 };
 
+/* Receives the next part of some output. After a failure, discard what it has received. */
+typedef bool iselc_write(void *context, const char *bytes, size_t size);
+
 /* The callbacks run on the thread that calls iselc_compile, and what they are given lasts until
  * they return. One that returns false stops the compilation, with no diagnostic. */
 typedef struct iselc_job {
@@ -81,8 +84,7 @@ typedef struct iselc_job {
     void *context;
     /* Optional. Called once the target is chosen, before anything is written. */
     bool (*start)(void *context, const iselc_target_info *target);
-    /* Receives the assembly, in order. After a failure, discard what it has received. */
-    bool (*write)(void *context, const char *bytes, size_t size);
+    iselc_write *write;
     /* Optional. */
     void (*report)(void *context, const iselc_diagnostic *diagnostic);
     /* Optional. Receives a file that an option such as view-isel-dags asked for. Its name has only
@@ -96,6 +98,12 @@ enum { ISELC_STACK_BYTES = 2 << 20 };
 
 /* Returns whether the whole module was compiled and written. */
 bool iselc_compile(const iselc_options *options, const iselc_job *job);
+
+/* The same, but the job's `write` receives an ELF object, for x86-64 or AArch64. No object can be
+ * made of a module that has assembly of its own. Then all the output goes to `write_assembly`
+ * instead, as text for GNU as; or, if that is NULL, the module is refused. */
+bool iselc_compile_object(const iselc_options *options, const iselc_job *job,
+                          iselc_write *write_assembly);
 
 #ifdef __cplusplus
 }

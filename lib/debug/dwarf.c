@@ -1,6 +1,7 @@
 // Numbers, expressions and attributes in the encodings of DWARF.
 #include "debug/dwarf.h"
 
+#include "support/leb128.h"
 #include "target/symbols.h"
 
 // ---- Data ----
@@ -11,15 +12,11 @@ void data_bytes(Data *data, uint64_t number, unsigned size) {
 }
 
 void data_unsigned(Data *data, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        data_byte(data, (number & 0x7f) | 0x80);
-    data_byte(data, (unsigned)number);
+    buffer_unsigned_leb128(&data->bytes, number);
 }
 
 void data_signed(Data *data, int64_t number) {
-    for (; !fits_signed(number, 7); number >>= 7)
-        data_byte(data, (number & 0x7f) | 0x80);
-    data_byte(data, number & 0x7f);
+    buffer_signed_leb128(&data->bytes, number);
 }
 
 void data_append(Data *data, const Data *more) {

@@ -186,7 +186,6 @@ typedef enum Measured {
     MEASURED_UNIT,
     MEASURED_ADDRESS_TABLE,
     MEASURED_LINE_TABLE,
-    MEASURED_LINE_HEADER,
     MEASURED_COUNT
 } Measured;
 

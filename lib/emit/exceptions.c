@@ -11,6 +11,7 @@
 #include "emit/exceptions.h"
 
 #include "emit/sections.h"
+#include "support/leb128.h"
 
 // The numbers of the labels with TAG_EXCEPTION_TABLE.
 enum { TABLE_START, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE, TABLE_SITES, TABLE_SITES_END };
@@ -34,10 +35,6 @@ typedef struct ActionTable {
 
 static bool uses_ehabi(const MachineFunction *machine) {
     return machine->target->platform->unwind_format == UNWIND_EHABI;
-}
-
-static unsigned unsigned_leb128_size(uint32_t value) {
-    return floor_log2(value | 1) / 7 + 1;
 }
 
 static unsigned signed_leb128_size(int32_t value) {

@@ -33,6 +33,10 @@ void expand_label(Printer *printer, MachineOperand label) {
     expand_to(printer, MACHINE_LABEL, label);
 }
 
+MachineOperand expand_routine(Printer *printer, const char *name) {
+    return operand_symbol(machine_external_symbol(printer->machine, name), 0);
+}
+
 void expand_alignment(Printer *printer, unsigned log2) {
     object_align(printer->object, log2);
 }

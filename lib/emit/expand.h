@@ -22,6 +22,9 @@ void expand_repeatedly(Printer *printer, MachineOpcode opcode, uint32_t count);
 MachineOperand expand_new_label(Printer *printer);
 void expand_label(Printer *printer, MachineOperand label);
 
+// A routine that the module need not declare, as an operand. The name is not copied.
+MachineOperand expand_routine(Printer *printer, const char *name);
+
 // Pads the code so that the next step lies at a multiple of 1 << log2.
 void expand_alignment(Printer *printer, unsigned log2);
 

@@ -3,6 +3,7 @@
 // whatever mode a piece switches to is undone after it. Macros and symbols last in both.
 #include "emit/foreign_text.h"
 
+#include "assemble/stream.h"
 #include "emit/line_markers.h"
 #include "emit/sections.h"
 #include "machine/inline_asm.h"
@@ -145,6 +146,12 @@ static void print_piece(const Piece *piece) {
     end_line_markers(piece->out, piece->compilation);
 }
 
+// The built-in assembler reads no assembly, so it can do only without a piece that says nothing.
+static void leave_to_assembler(const Piece *piece, Location location) {
+    if (!asm_says_nothing(piece->text, piece->target->platform->assembly->comment))
+        write_need_for_assembler(piece->out, location);
+}
+
 // Pieces in a row may share the work of filling another section. Compiled code never goes there.
 static bool is_followed_by_assembly(const Printer *printer, const MachineInstruction *instruction) {
     const MachineBlock *block = printer->block;
@@ -162,6 +169,10 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
                    printer->machine,
                    instruction,
                    .is_intel_dialect = asm_statement_of(instruction)->source->is_intel_syntax};
+    if (printer->encoder) {
+        leave_to_assembler(&piece, machine_location(printer->machine, instruction->origin));
+        return;
+    }
     find_changes(&piece);
     save_modes(&piece);
     if (piece.is_intel_dialect) {
@@ -181,6 +192,11 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
 void print_module_assembly(Object object, const Compilation *compilation) {
     Buffer *out = object_assembly(object);
     Piece piece = {out, compilation, compilation->target, .text = compilation->module->assembly};
+    if (compilation->encoder) {
+        const IndexArray *lines = &compilation->module->assembly_locations;
+        leave_to_assembler(&piece, lines->count ? lines->items[0] : NO_LOCATION);
+        return;
+    }
     find_changes(&piece);
     if (compilation->options->cpu || compilation->options->features) {
         buffer_text(out, compilation->subtarget->additions);

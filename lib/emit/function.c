@@ -181,8 +181,8 @@ static void list_patchable_entry(Printer *printer) {
 // The usual subtarget's directives are in force between functions, so most functions need none.
 static void print_directives(Printer *printer, const Subtarget *subtarget) {
     const MachineFunction *machine = printer->machine;
-    if (!text_equal(machine->global->subtarget->directives,
-                    machine->compilation->usual_subtarget->directives))
+    if (!printer->encoder && !text_equal(machine->global->subtarget->directives,
+                                         machine->compilation->usual_subtarget->directives))
         buffer_text(printer->out, subtarget->directives);
 }
 

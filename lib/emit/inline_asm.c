@@ -1,6 +1,8 @@
 // Printing inline assembly with its operands filled in.
 #include "emit/inline_asm.h"
 
+#include "emit/encode.h"
+#include "emit/expand.h"
 #include "emit/foreign_text.h"
 #include "machine/inline_asm.h"
 #include "support/cursor.h"
@@ -143,13 +145,31 @@ static Text expand_template(const Printer *printer, const MachineInstruction *in
     return buffer_contents(&text);
 }
 
+static void expand_sequence(Printer *printer, const MachineInstruction *instruction) {
+    const AsmStatement *statement = asm_statement_of(instruction);
+    MachineOperand *operands =
+        arena_new(printer->machine->arena, MachineOperand, statement->operands.count + 1);
+    MachineOperand *next = operands;
+    array_for_each (operand, &statement->operands) {
+        *next = instruction->operands[operand->first_part];
+        next++->value += operand->offset;
+    }
+    *next = operand_symbol(statement->symbol, 0);
+    expand_to_with(printer, statement->sequence, operands);
+}
+
 void print_inline_asm(Printer *printer, const MachineInstruction *instruction) {
     const AsmStatement *statement = asm_statement_of(instruction);
-    if (statement->source->text.length == 0)
+    if (statement->sequence)
+        expand_sequence(printer, instruction);
+    else if (statement->source->text.length == 0)
         return;
-    Text text = expand_template(printer, instruction);
-    if (statement->is_of_program)
-        print_function_assembly(printer, instruction, text);
+    else if (statement->is_of_program)
+        print_function_assembly(printer, instruction, expand_template(printer, instruction));
+    else if (!printer->encoder)
+        buffer_text(printer->out, expand_template(printer, instruction));
+    else if (statement->symbol)
+        write_fixup(printer->out, FIXUP_NOTHING, 0, symbol_label(statement->symbol), 0);
     else
-        buffer_text(printer->out, text);
+        require_assembler(printer);
 }

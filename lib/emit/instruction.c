@@ -46,6 +46,8 @@ void print_instruction(Printer *printer, const MachineInstruction *instruction) 
         const InstructionInfo *info = machine_info(printer->machine, instruction);
         if (UNLIKELY(info->is_pseudo))
             info->expand(printer, instruction->operands);
+        else if (printer->encoder)
+            printer->encoder->encode(printer, instruction);
         else
             print_text(printer, instruction);
     } else if (instruction->opcode == MACHINE_INLINE_ASM) {

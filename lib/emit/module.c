@@ -10,7 +10,8 @@ void write_module_start(Object object, const Compilation *compilation) {
     object_start(object, module->source_filename);
     if (hooks->print_file_start)
         hooks->print_file_start(object_assembly(object), compilation);
-    buffer_text(object_assembly(object), compilation->usual_subtarget->additions);
+    if (object_is_assembly(object))
+        buffer_text(object_assembly(object), compilation->usual_subtarget->additions);
     write_plain_aliases(object, module);
     if (module->assembly.length)
         print_module_assembly(object, compilation);

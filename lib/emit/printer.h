@@ -9,6 +9,7 @@ struct Printer {
     Object object;
     Buffer *out; // the object's assembly, for the text of instructions
     MachineFunction *machine;
+    const Encoder *encoder;                // NULL if instructions are printed as text
     const MachineBlock *block;             // being printed
     const MachineInstruction *instruction; // being printed
     const RegisterInfo *registers;         // with their names in the syntax that is in force
@@ -45,7 +46,7 @@ static inline void print_block_label(Printer *printer, BlockId block) {
     print_label(printer->out, block_label(printer, block));
 }
 
-// Prints one instruction from its table's text.
+// Prints one instruction from its table's text, or encodes it.
 void print_instruction(Printer *printer, const MachineInstruction *instruction);
 
 #endif

@@ -100,7 +100,7 @@ Section section_of_code(const MachineFunction *machine) {
     bool is_cold = function->attributes->flags & FUNCTION_COLD;
     Section section = section_of_global(machine->compilation, function, &machine->metadata,
                                         is_cold ? SECTION_COLD_TEXT : SECTION_TEXT);
-    if (section.kind != SECTION_TEXT && section.kind != SECTION_COLD_TEXT)
+    if (!section_holds_code(&section))
         fail_at(machine->arena->failure, function->location,
                 "a function in the data section '%.*s' is not supported",
                 TEXT_ARGUMENTS(section.name));

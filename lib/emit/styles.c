@@ -17,14 +17,16 @@ static const AlternateSyntax *wanted_syntax(const MachineFunction *machine) {
 }
 
 Printer start_printer(Object object, MachineFunction *machine) {
-    const AlternateSyntax *syntax = wanted_syntax(machine);
+    const Encoder *encoder = machine->compilation->encoder;
+    const AlternateSyntax *syntax = encoder ? NULL : wanted_syntax(machine);
+    bool is_annotated = machine->explanation || machine->compilation->options->annotates_assembly;
     return (Printer){.object = object,
                      .out = object_assembly(object),
                      .machine = machine,
+                     .encoder = encoder,
                      .registers = machine->tables->registers,
                      .wanted_syntax = syntax,
-                     .has_style = syntax || machine->explanation ||
-                                  machine->compilation->options->annotates_assembly};
+                     .has_style = syntax || (is_annotated && !encoder)};
 }
 
 void annotate_block(Printer *printer) {

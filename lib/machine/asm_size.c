@@ -96,6 +96,10 @@ void measure_inline_asm(MachineFunction *machine) {
     array_for_each (statement, &machine->asm_statements)
         has_macros |= assembly_defines_macros(machine->target, (*statement)->source->text);
     array_for_each (statement, &machine->asm_statements) {
+        if ((*statement)->sequence) {
+            (*statement)->size = machine->tables->instructions[(*statement)->sequence].size;
+            continue;
+        }
         uint32_t size = template_size((*statement)->source->text, machine->target);
         (*statement)->size =
             size && has_macros && (*statement)->is_of_program ? UNKNOWN_SIZE : size;

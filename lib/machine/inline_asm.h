@@ -149,6 +149,10 @@ struct AsmStatement {
     uint32_t label_count;
     uint32_t size;      // in bytes, at most; known once selection ends
     bool is_of_program; // and not a snippet of the target's own
+
+    // Of a snippet: see target/snippets.h.
+    MachineOpcode sequence; // or 0 if it has a text
+    const Symbol *symbol;   // the label of its sled, or what it only refers to; otherwise NULL
 };
 
 static inline AsmStatement *asm_statement_of(const MachineInstruction *instruction) {

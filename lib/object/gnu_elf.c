@@ -1,71 +1,19 @@
 // The writer of GNU assembly for ELF: its sections and its symbols. gnu.h has the rest.
+#include "object/elf_sections.h"
 #include "object/gnu.h"
 
 // ---- Sections ----
-
-typedef struct SectionInfo {
-    const char *name, *flags, *type;
-    bool is_told_by_name; // any section with this name, or with it and a suffix, is of this kind
-} SectionInfo;
-
-// The two types that have only a number are LLVM's own, which its linker reads.
-static const SectionInfo section_infos[SECTION_KIND_COUNT] = {
-    [SECTION_TEXT] = {".text", "ax", "progbits", false},
-    [SECTION_COLD_TEXT] = {".text.unlikely", "ax", "progbits", false},
-    [SECTION_READ_ONLY] = {".rodata", "a", "progbits", false},
-    [SECTION_RELOCATED] = {".data.rel.ro", "aw", "progbits", false},
-    [SECTION_DATA] = {".data", "aw", "progbits", false},
-    [SECTION_ZERO] = {".bss", "aw", "nobits", true},
-    [SECTION_THREAD_DATA] = {".tdata", "awT", "progbits", true},
-    [SECTION_THREAD_ZERO] = {".tbss", "awT", "nobits", true},
-    [SECTION_STRINGS] = {".rodata.str", "aMS", "progbits", false},
-    [SECTION_CONSTANTS] = {".rodata.cst", "aM", "progbits", false},
-    [SECTION_CONSTRUCTORS] = {".init_array", "aw", "init_array", true},
-    [SECTION_DESTRUCTORS] = {".fini_array", "aw", "fini_array", true},
-    [SECTION_EARLY_CONSTRUCTORS] = {".preinit_array", "aw", "preinit_array", true},
-    [SECTION_NOTE] = {".note", "a", "note", true},
-    [SECTION_EXCEPTIONS] = {".gcc_except_table", "a", "progbits", false},
-    [SECTION_UNLOADED] = {"", "", "progbits", false},
-    [SECTION_EXCLUDED] = {"", "e", "progbits", false},
-    [SECTION_LARGE_READ_ONLY] = {".lrodata", "al", "progbits", false},
-    [SECTION_LARGE_DATA] = {".ldata", "awl", "progbits", false},
-    [SECTION_LARGE_ZERO] = {".lbss", "awl", "nobits", false},
-    [SECTION_UNLOADED_STRINGS] = {"", "MS", "progbits", false},
-    [SECTION_LIBRARIES] = {".deplibs", "MS", "0x6fff4c04", false},
-    [SECTION_LINKER_OPTIONS] = {"\".linker-options\"", "e", "0x6fff4c01", false},
-};
-
-static bool kind_by_name(Text name, SectionKind *kind) {
-    for (SectionKind each = 0; each < SECTION_KIND_COUNT; each++) {
-        const SectionInfo *info = &section_infos[each];
-        size_t length = strlen(info->name);
-        if (info->is_told_by_name && text_starts_with(name, info->name) &&
-            (name.length == length || name.bytes[length] == '.')) {
-            *kind = each;
-            return true;
-        }
-    }
-    return false;
-}
 
 static void print_name(Buffer *out, Text name) {
     (is_plain_name(name) ? buffer_text : print_string)(out, name);
 }
 
-// Such as .text.main, .rodata.cst8, or .rodata.str1.4 for bytes that are aligned to 4.
 static void print_usual_name(Buffer *out, const Section *section) {
-    bool is_quoted = section->suffix.length && !is_plain_name(section->suffix);
+    bool is_quoted = section->suffix.length ? !is_plain_name(section->suffix)
+                                            : section->kind == SECTION_LINKER_OPTIONS;
     if (is_quoted)
         buffer_char(out, '"');
-    buffer_string(out, section_infos[section->kind].name);
-    if (section->kind == SECTION_STRINGS || section->kind == SECTION_CONSTANTS)
-        buffer_unsigned(out, section->entry_size);
-    if (section->kind == SECTION_STRINGS) {
-        buffer_char(out, '.');
-        buffer_unsigned(out, section->alignment);
-    }
-    if (section->suffix.length)
-        buffer_char(out, '.');
+    append_elf_section_stem(out, section);
     (is_quoted ? print_escaped : buffer_text)(out, section->suffix);
     if (is_quoted)
         buffer_char(out, '"');
@@ -73,7 +21,7 @@ static void print_usual_name(Buffer *out, const Section *section) {
 
 static void print_flags(Buffer *out, const Section *section) {
     buffer_string(out, ",\"");
-    buffer_string(out, section_infos[section->kind].flags);
+    buffer_string(out, elf_section_infos[section->kind].flag_letters);
     if (section->is_associated)
         buffer_char(out, 'o');
     if (section->comdat)
@@ -122,7 +70,7 @@ static void switch_section(Object object, const Section *section, bool is_pushed
         print_usual_name(out, section);
     print_flags(out, section);
     buffer_char(out, object.format->type_prefix);
-    buffer_string(out, section_infos[section->kind].type);
+    buffer_string(out, elf_section_infos[section->kind].type_name);
     print_flag_arguments(out, section);
     buffer_char(out, '\n');
 }
@@ -142,6 +90,7 @@ static void mark_symbol(Object object, Label symbol, SymbolMark mark) {
                                         [MARK_WEAK] = "\t.weak ",
                                         [MARK_HIDDEN] = "\t.hidden ",
                                         [MARK_PROTECTED] = "\t.protected ",
+                                        [MARK_VARIANT_CONVENTION] = "\t.variant_pcs ",
                                         [MARK_FUNCTION] = "function",
                                         [MARK_VARIABLE] = "object",
                                         [MARK_INDIRECT_FUNCTION] = "gnu_indirect_function"};
@@ -190,7 +139,7 @@ static void finish(Object object, bool needs_executable_stack) {
 const ObjectWriter gnu_elf_writer = {
     .start = start,
     .finish = finish,
-    .kind_by_name = kind_by_name,
+    .kind_by_name = elf_kind_by_name,
     .section = switch_section,
     .pop_section = pop_section,
     .subsection = switch_subsection,

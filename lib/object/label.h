@@ -39,6 +39,7 @@ typedef enum LabelTag {
     TAG_CODE_END = 'z',
     TAG_RETURN = 'r',
     TAG_LIST = 'l',
+    TAG_LINE_SEQUENCE = 'q', // of the built-in assembler; the module has these too
 
     // Of the module's.
     TAG_ENTRY = 'e',
@@ -49,6 +50,11 @@ typedef enum LabelTag {
     TAG_ABBREVIATIONS = 'a',
     TAG_MEASURED = 'm', // the bounds of something whose length is written before it
 } LabelTag;
+
+// Whether what comes after a function may still mention its labels of this tag.
+static inline bool tag_outlives_function(LabelTag tag) {
+    return tag == TAG_ADDRESS || tag == TAG_CODE_END || tag == TAG_RETURN || tag == TAG_LIST;
+}
 
 // All zeros is no label. It fits in two registers.
 typedef struct Label {

@@ -19,6 +19,7 @@
 #include "object/section.h"
 #include "support/buffer.h"
 
+typedef struct ElfMachine ElfMachine;
 typedef struct ObjectWriter ObjectWriter;
 
 // A writer, with what it must know of the target's assembler.
@@ -29,6 +30,7 @@ typedef struct ObjectFormat {
     // The linker may shorten code. Only it then knows a distance within code, and it can fill one
     // in only where that has a fixed size: never as a LEB128 number.
     bool linker_relaxes;
+    const ElfMachine *machine; // for the built-in assembler; NULL where the writer makes text
 } ObjectFormat;
 
 // Where to write, and how. It is passed by value.
@@ -43,6 +45,7 @@ typedef enum SymbolMark {
     MARK_WEAK,
     MARK_HIDDEN,
     MARK_PROTECTED,
+    MARK_VARIANT_CONVENTION, // it preserves registers that binding it lazily would overwrite
     MARK_FUNCTION,
     MARK_VARIABLE,
     MARK_INDIRECT_FUNCTION, // an ifunc: its code returns the address that callers are to get
@@ -196,7 +199,7 @@ static inline void object_value(Object object, unsigned size, ObjectValue value)
     object_values(object, size, &value, 1);
 }
 
-// What is written between these two, which defines no label, stands for `count` copies of itself.
+// The one instruction that is written between these two stands for `count` copies of itself.
 static inline void object_begin_repeat(Object object, uint32_t count) {
     object.format->writer->begin_repeat(object, count);
 }
@@ -227,8 +230,12 @@ static inline void object_line(Object object, const LineRecord *row, const LineR
 
 // ---- Assembly ----
 
-// Where text for the assembler goes: the targets' instructions and directives, and a program's own
-// assembly. Each piece is whole lines.
+static inline bool object_is_assembly(Object object) {
+    return !object.format->machine;
+}
+
+// Where instructions go. In assembly, so do the targets' directives and a program's own assembly,
+// each as whole lines.
 static inline Buffer *object_assembly(Object object) {
     return object.out;
 }

@@ -46,6 +46,10 @@ typedef struct Section {
     Text associate;     // a symbol; empty if this module does not define it
 } Section;
 
+static inline bool section_holds_code(const Section *section) {
+    return section->kind == SECTION_TEXT || section->kind == SECTION_COLD_TEXT;
+}
+
 static inline bool section_holds_only_zeros(const Section *section) {
     return section->kind == SECTION_ZERO || section->kind == SECTION_THREAD_ZERO ||
            section->kind == SECTION_LARGE_ZERO;

@@ -31,10 +31,10 @@ void client_start(const iselc_job *job, const Target *target, Failure *failure) 
         stop_quietly(failure);
 }
 
-void client_write(const iselc_job *job, Buffer *assembly, Failure *failure) {
-    if (assembly->length && !job->write(job->context, assembly->bytes, assembly->length))
+void client_write(iselc_write *write, void *context, const char *bytes, size_t size,
+                  Failure *failure) {
+    if (!write(context, bytes, size))
         stop_quietly(failure);
-    assembly->length = 0;
 }
 
 void client_save(const iselc_job *job, const char *name, const Buffer *file, Failure *failure) {

@@ -8,10 +8,11 @@
 
 // If the client refuses, these three fail with an empty message.
 void client_start(const iselc_job *job, const Target *target, Failure *failure);
-void client_write(const iselc_job *job, Buffer *assembly, Failure *failure);
+void client_write(iselc_write *write, void *context, const char *bytes, size_t size,
+                  Failure *failure);
 void client_save(const iselc_job *job, const char *name, const Buffer *file, Failure *failure);
 
-// Like client_write, this empties the buffer.
+// This empties the buffer.
 void client_list(const iselc_job *job, Buffer *listing);
 
 void client_report(const iselc_job *job, iselc_severity severity, Location location,

@@ -1,4 +1,4 @@
-// Compiling a module, from its text to the last line of assembly.
+// Compiling a module, from its text to the last of its output.
 #include "config.h"
 #include "debug/module.h"
 #include "ir/collectors.h"
@@ -21,13 +21,16 @@ static_assert((int)ISELC_INPUT_PADDING >= (int)INPUT_PADDING, "the reader's padd
 
 typedef struct ModuleRun {
     const iselc_job *job;
+    bool wants_object;
+    iselc_write *write_assembly; // NULL if only an object will do
     Options options;
     Arena arena;
     Arena scratch; // for the function that the IR optimiser is working on
     Failure failure;
     Compilation compilation;
     const ModuleReader *reader;
-    Buffer out;
+    Output output;
+    Buffer out; // on its way there
     DeferredDefinitions deferred;
     Statistics statistics;
     ModuleTimes times;
@@ -50,7 +53,7 @@ static Text padded_input(const iselc_job *job, Arena *arena) {
     return (Text){copy, (uint32_t)job->input_size};
 }
 
-static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout) {
+static void read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout) {
     Compilation *compilation = &run->compilation;
     ModuleReader *reader = read_module(input, layout, &run->arena);
     Module *module = module_reader_module(reader);
@@ -75,13 +78,11 @@ static const ModuleReader *read_and_freeze(ModuleRun *run, Text input, const Dat
         compilation->input_lines = line_index_create(input, &run->arena);
     compilation->has_assembler_macros =
         assembly_defines_macros(compilation->target, module->assembly);
-    compilation->debug = prepare_debug_module(compilation, &run->arena);
-    return reader;
 }
 
 static void drain(void *context) {
     ModuleRun *run = context;
-    client_write(run->job, &run->out, &run->failure);
+    output_take(&run->output, &run->out, &run->failure);
 }
 
 static void write_data(ModuleRun *run) {
@@ -92,12 +93,12 @@ static void write_data(ModuleRun *run) {
         write_global(&printer, *global);
         run->location = NO_LOCATION;
         if (run->out.length >= DATA_WRITE_BYTES)
-            client_write(run->job, &run->out, &run->failure);
+            drain(run);
     }
     if (run->compilation.debug)
         write_debug_end(&printer, drain, run);
     write_module_end(&printer);
-    client_write(run->job, &run->out, &run->failure);
+    drain(run);
 }
 
 static void require_explained_function(ModuleRun *run) {
@@ -117,21 +118,69 @@ static void require_explained_function(ModuleRun *run) {
             run->options.explained);
 }
 
-static void write_module(ModuleRun *run, const ModuleReader *reader) {
-    const char *last_pass = run->options.stop_after;
-    bool writes_assembly = !run->options.explained &&
-                           (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);
-    Object object = object_in(&run->compilation, &run->out);
-    if (writes_assembly)
-        write_module_start(object, &run->compilation);
-    if (writes_assembly && run->compilation.debug)
-        write_debug_start(object, &run->compilation);
-    client_write(run->job, &run->out, &run->failure);
-    compile_functions(&run->compilation, reader, run->job, &run->deferred, &run->statistics);
+// Otherwise the output is a page, or a listing of some pass.
+static bool writes_code(const Options *options) {
+    const char *last_pass = options->stop_after;
+    return !options->explained && (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);
+}
+
+// It stops early if the output is given up.
+static void write_module(ModuleRun *run) {
+    Compilation *compilation = &run->compilation;
+    Object object = object_in(compilation, &run->out);
+    compilation->debug = prepare_debug_module(compilation, &run->arena);
+    if (writes_code(&run->options))
+        write_module_start(object, compilation);
+    if (writes_code(&run->options) && compilation->debug)
+        write_debug_start(object, compilation);
+    drain(run);
+    if (!output_is_given_up(&run->output))
+        compile_functions(compilation, run->reader, run->job, &run->output, &run->deferred,
+                          &run->statistics);
     uint64_t start = nanoseconds_now();
-    if (writes_assembly)
+    if (writes_code(&run->options) && !output_is_given_up(&run->output))
         write_data(run);
     run->times.data = nanoseconds_now() - start;
+}
+
+static void write_text(ModuleRun *run, iselc_write *write) {
+    run->compilation.encoder = NULL;
+    run->output.object = NULL;
+    run->output.write = write;
+    run->output.context = run->job->context;
+    write_module(run);
+}
+
+static void write_part_of_file(void *context, const char *bytes, size_t size) {
+    ModuleRun *run = context;
+    client_write(run->job->write, run->job->context, bytes, size, &run->failure);
+}
+
+// Whether a function has inline assembly is known only once it has been compiled. The client has
+// had no part of the object by then, so the module can start again as text. Returns false if it
+// did.
+static bool write_object(ModuleRun *run) {
+    Compilation *compilation = &run->compilation;
+    Statistics before = run->statistics;
+    compilation->encoder = compilation->target->platform->assembly->encoder;
+    ElfObject *object = run->output.object = elf_object_create(
+        compilation->encoder->format.machine, compilation->module->globals.count, &run->arena);
+    write_module(run);
+    if (!object->needs_assembler) {
+        uint64_t start = nanoseconds_now();
+        resolve_object(object);
+        write_elf_file(object, write_part_of_file, run);
+        run->times.data += nanoseconds_now() - start;
+        return true;
+    }
+    if (!run->write_assembly)
+        fail_at(&run->failure, object->assembly,
+                "this needs an assembler, so it is not supported in an object that is made without "
+                "one");
+    run->statistics = before;
+    run->deferred.list.count = 0;
+    write_text(run, run->write_assembly);
+    return false;
 }
 
 // One whole job. The triple and the data layout are read first, since they choose the target and
@@ -154,8 +203,10 @@ static void compile_module(ModuleRun *run) {
     fit_options_to_target(options, target, arena);
     run->compilation = (Compilation){.target = target, .options = options};
     run->compilation.triple_features = features_of_triple(target, options, triple, arena);
-    const ModuleReader *reader = read_and_freeze(
-        run, input, choose_data_layout(&run->compilation, triple, input, job, arena));
+    if (run->wants_object && !target->platform->assembly->encoder)
+        fail_at(&run->failure, NO_LOCATION,
+                "the built-in assembler does not support the target %s; GNU as does", target->name);
+    read_and_freeze(run, input, choose_data_layout(&run->compilation, triple, input, job, arena));
     check_module_suits_target(&run->compilation, triple_location, job, &run->failure);
     if (options->explained)
         require_explained_function(run);
@@ -164,13 +215,24 @@ static void compile_module(ModuleRun *run) {
         run->times.reading -= run->statistics.nanoseconds[pass];
 
     client_start(job, target, &run->failure);
-    write_module(run, reader);
+    bool goes_to_assembler = false;
+    if (run->wants_object && writes_code(options))
+        goes_to_assembler = !write_object(run);
+    else
+        write_text(run, job->write);
 
     if (options->time_passes)
         print_times(&run->out, &run->statistics, run->times);
     if (options->print_statistics)
-        print_counts(&run->out, &run->statistics);
+        print_counts(&run->out, &run->statistics, goes_to_assembler);
     client_list(job, &run->out);
+}
+
+static Location location_of_symbol(const Module *module, Text name) {
+    array_for_each (global, &module->globals)
+        if (text_equal(global_object_name(*global), name))
+            return (*global)->location;
+    return NO_LOCATION;
 }
 
 static bool compile_or_report(ModuleRun *run) {
@@ -184,19 +246,32 @@ static bool compile_or_report(ModuleRun *run) {
         place_failure(failure, optimized->unfinished, run->reader, client_input(run->job),
                       &run->scratch);
     current_activity.pass = NULL;
+    if (run->output.object && run->output.object->culprit.length)
+        run->location = location_of_symbol(run->compilation.module, run->output.object->culprit);
     Location location = failure->location == NO_LOCATION ? run->location : failure->location;
     if (failure->message[0])
         client_report(run->job, ISELC_ERROR, location, failure->message);
     return false;
 }
 
-bool iselc_compile(const iselc_options *options, const iselc_job *job) {
-    ModuleRun run = {.job = job, .options = options->values, .location = NO_LOCATION};
-    run.arena.failure = run.scratch.failure = &run.failure;
-    run.arena.expected_size = job->input_size / INPUT_BYTES_PER_MODULE_BYTE;
-    run.out.arena = run.deferred.arena = &run.arena;
-    bool succeeded = compile_or_report(&run);
-    arena_free(&run.scratch);
-    arena_free(&run.arena);
+static bool run_job(ModuleRun *run, const iselc_options *options) {
+    run->options = options->values;
+    run->location = NO_LOCATION;
+    run->arena.failure = run->scratch.failure = &run->failure;
+    run->arena.expected_size = run->job->input_size / INPUT_BYTES_PER_MODULE_BYTE;
+    run->out.arena = run->deferred.arena = &run->arena;
+    bool succeeded = compile_or_report(run);
+    arena_free(&run->scratch);
+    arena_free(&run->arena);
     return succeeded;
+}
+
+bool iselc_compile(const iselc_options *options, const iselc_job *job) {
+    return run_job(&(ModuleRun){.job = job}, options);
+}
+
+bool iselc_compile_object(const iselc_options *options, const iselc_job *job,
+                          iselc_write *write_assembly) {
+    return run_job(&(ModuleRun){job, .wants_object = true, .write_assembly = write_assembly},
+                   options);
 }

@@ -1,5 +1,6 @@
 // The table of passes, and the checking and timing that may go between them.
 #include "pipeline/passes.h"
+#include "assemble/function.h"
 #include "dag/passes/merge_stores.h"
 #include "dag/passes/signed_loads.h"
 #include "dag/passes/strength_reduction.h"
@@ -116,10 +117,21 @@ static void allocate(MachineFunction *machine) {
         track_after_allocation(machine);
 }
 
+// The built-in assembler first wants the whole function, to settle its branches.
+static void print_and_assemble(Object object, MachineFunction *machine) {
+    enum { RECORD_BYTES_PER_INSTRUCTION = 16, RECORD_BYTES_PER_FUNCTION = 512 }; // estimates
+    Buffer records = {.arena = machine->arena};
+    buffer_reserve(&records, RECORD_BYTES_PER_FUNCTION + (size_t)RECORD_BYTES_PER_INSTRUCTION *
+                                                             machine->function->instructions.count);
+    print_function((Object){object.format, &records}, machine);
+    assemble_function(object, &records, machine->global->number);
+}
+
 static void print(Unit *unit) {
     if (unit->machine->debug_tracker)
         unit->machine->debug = describe_code(unit->machine);
-    print_function(object_in(unit->compilation, unit->assembly), unit->machine);
+    Object object = object_in(unit->compilation, unit->assembly);
+    (object_is_assembly(object) ? print_function : print_and_assemble)(object, unit->machine);
     defer_for_function(&unit->products->deferred, unit->machine);
     if (unit->machine->debug)
         defer_debug_entries(&unit->products->deferred, unit->machine->debug);

@@ -68,7 +68,7 @@ static void print_count(Buffer *out, uint64_t count, const char *what) {
     buffer_format(out, "%10" PRIu64 " %s\n", count, what);
 }
 
-void print_counts(Buffer *out, const Statistics *statistics) {
+void print_counts(Buffer *out, const Statistics *statistics, bool was_left_to_assembler) {
     print_count(out, statistics->functions, "functions");
     print_count(out, statistics->blocks, "IR blocks");
     print_count(out, statistics->instructions, "IR instructions");
@@ -80,4 +80,6 @@ void print_counts(Buffer *out, const Statistics *statistics) {
         if (statistics->functions_at_limit[limit])
             buffer_format(out, "%10" PRIu64 " functions %s\n",
                           statistics->functions_at_limit[limit], limit_description(limit));
+    if (was_left_to_assembler)
+        print_count(out, 1, "module that went through GNU as, since it has assembly of its own");
 }

@@ -15,6 +15,6 @@ typedef struct ModuleTimes {
 } ModuleTimes;
 
 void print_times(Buffer *out, const Statistics *statistics, ModuleTimes module_times);
-void print_counts(Buffer *out, const Statistics *statistics);
+void print_counts(Buffer *out, const Statistics *statistics, bool was_left_to_assembler);
 
 #endif

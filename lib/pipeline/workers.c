@@ -37,6 +37,7 @@ struct ThreadPool {
     const Compilation *compilation;
     const ModuleReader *reader;
     const iselc_job *job;
+    Output *output;
     DeferredDefinitions *deferred;
     uint64_t total_work;
 
@@ -139,19 +140,25 @@ static void *run_worker(void *argument) {
     return NULL;
 }
 
-// Hands a finished batch to the client, without the lock. Returns false, with the reason in
-// `failure`, if the batch or the client failed.
-static bool deliver(const ThreadPool *pool, Batch *batch, Failure *failure) {
-    if (setjmp(failure->handler))
-        return false;
+static void report(const ThreadPool *pool, Batch *batch, Failure *failure) {
     client_list(pool->job, &batch->products.listing);
     array_for_each (drawing, &batch->products.drawings)
         client_save(pool->job, drawing->file_name, &drawing->contents, failure);
     array_for_each (warning, &batch->products.warnings)
         client_warn(pool->job, warning->location, "%s", warning->message);
+    pool->output->first_unreported = batch->end;
+}
+
+// Hands a finished batch to the client, without the lock. Returns false, with the reason in
+// `failure`, if the batch or the client failed.
+static bool deliver(const ThreadPool *pool, Batch *batch, Failure *failure) {
+    if (setjmp(failure->handler))
+        return false;
+    if (batch->end > pool->output->first_unreported)
+        report(pool, batch, failure);
     if (batch->failure)
         fail_at(failure, batch->failure->location, "%s", batch->failure->message);
-    client_write(pool->job, &batch->products.assembly, failure);
+    output_take(pool->output, &batch->products.assembly, failure);
     array_for_each (definition, &batch->products.deferred.list)
         defer_definition(pool->deferred, *definition);
     return true;
@@ -162,7 +169,7 @@ static bool deliver(const ThreadPool *pool, Batch *batch, Failure *failure) {
 static bool work_and_deliver(Worker *worker, Failure *failure) {
     ThreadPool *pool = worker->pool;
     bool is_well = true;
-    while (is_well && (pool->oldest || has_work_left(pool))) {
+    while (is_well && (pool->oldest || has_work_left(pool)) && !output_is_given_up(pool->output)) {
         Batch *batch = pool->oldest;
         if (!batch || !batch->is_finished) {
             work_or_wait(worker);
@@ -234,7 +241,7 @@ static bool run_pool(Worker *workers, unsigned count, Failure *failure) {
 // Sets up the pool, runs it, and frees it. A failure is caught meanwhile, and raised again only
 // once the threads have ended.
 void compile_functions(const Compilation *compilation, const ModuleReader *reader,
-                       const iselc_job *job, DeferredDefinitions *deferred,
+                       const iselc_job *job, Output *output, DeferredDefinitions *deferred,
                        Statistics *statistics) {
     Arena *arena = deferred->arena;
     uint64_t size = total_work(compilation->module, reader);
@@ -245,6 +252,7 @@ void compile_functions(const Compilation *compilation, const ModuleReader *reade
     ThreadPool pool = {.compilation = compilation,
                        .reader = reader,
                        .job = job,
+                       .output = output,
                        .deferred = deferred,
                        .total_work = size,
                        .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -94,6 +94,19 @@ AsmClause asm_take_clause(Cursor *text, const char *comment) {
     return clause;
 }
 
+// A block comment that is not closed says something, since it is an error.
+bool asm_says_nothing(Text text, const char *comment) {
+    AsmClause clause = {.end = '\n'};
+    for (Cursor rest = {text.bytes, text.bytes + text.length}; rest.at != rest.end;) {
+        clause = asm_take_clause(&rest, comment);
+        Cursor labels = {clause.labels.bytes, clause.labels.bytes + clause.labels.length};
+        skip_blanks(&labels);
+        if (labels.at != labels.end || clause.word.length || clause.arguments.length)
+            return false;
+    }
+    return clause.end || text.bytes[text.length - 1] != '\n';
+}
+
 bool asm_word_is(Text word, const char *words) {
     for (Text rest = text_from(words); rest.length;) {
         Text known = text_take_until(&rest, ' ');

@@ -22,11 +22,18 @@ typedef enum CodeModel {
 
 typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI } UnwindFormat;
 
+// What the built-in assembler needs of a target, in place of the text of its instructions.
+typedef struct Encoder {
+    ObjectFormat format;
+    void (*encode)(Printer *printer, const MachineInstruction *instruction);
+} Encoder;
+
 typedef struct AssemblyHooks {
     const char *comment; // starts one
     ObjectFormat format;
 
     // All optional.
+    const Encoder *encoder;
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Object object, const Compilation *compilation);
     // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.

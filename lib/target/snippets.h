@@ -6,10 +6,16 @@
 #include "target/tables.h"
 
 // Written as in the IR's inline assembly. Every operand is pointer-sized. The first output is the
-// result, if there is one, and the others are temporaries.
+// result, if there is one, and the others are temporaries. A missing snippet has no constraints.
 typedef struct Snippet {
     const char *text, *constraints;
+    // In place of the text, on a target that has encodings: an instruction of its tables, with the
+    // same operands. A sled's has its label after those.
+    MachineOpcode sequence;
 } Snippet;
+
+#define SEQUENCE(NAME, operands) \
+    { .constraints = (operands), .sequence = I_##NAME }
 
 // The form of a snippet for a function that has one of the features.
 typedef struct HardenedSnippet {
@@ -32,7 +38,7 @@ typedef struct SystemAccess {
 } SystemAccess;
 
 typedef struct Snippets {
-    Snippet cycle_counter, steady_counter; // without a text, they give 0
+    Snippet cycle_counter, steady_counter; // if they are missing, they give 0
 
     // Optional. Writes the text of a snippet whose operands are the words, low first. False if
     // there is no such register.
@@ -48,11 +54,11 @@ typedef struct Snippets {
     Snippet set_jump, long_jump;
     HardenedSnippet hardened_long_jumps[2]; // the first that applies takes the place of long_jump
     // Where the processor keeps a shadow stack, these run first: one notes its depth in a spare
-    // word, and the other pops it to that depth. Without a text, such jumps are refused.
+    // word, and the other pops it to that depth. Without them, such jumps are refused.
     Snippet note_shadow_stack, pop_shadow_stack;
     Trampoline trampoline;
 
-    // XRay's sleds for events, after their labels. Without a text, events are not traced.
+    // XRay's sleds for events, which are sequences. Without them, events are not traced.
     Snippet custom_event, typed_event;
 } Snippets;
 

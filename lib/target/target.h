@@ -26,6 +26,7 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
+    const Encoder *encoder;           // NULL if the output is assembly
     const OptimizedModule *optimized; // NULL without -optimize-ir
     const DebugModule *debug;         // NULL if there is no debug information to write
     const Hardening **hardening;      // of each function that is defined, by its number
@@ -42,7 +43,8 @@ struct Compilation {
 };
 
 static inline const ObjectFormat *object_format(const Compilation *compilation) {
-    return &compilation->target->platform->assembly->format;
+    return compilation->encoder ? &compilation->encoder->format
+                                : &compilation->target->platform->assembly->format;
 }
 
 // A part of the module's object, which is written to the buffer.

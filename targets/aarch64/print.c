@@ -1,4 +1,5 @@
 // How AArch64's operands are spelt, and what goes around its functions.
+#include "aarch64/encoding.h"
 #include "aarch64/hooks.h"
 #include "emit/expand.h"
 #include "emit/module.h"
@@ -46,29 +47,27 @@ void aarch64_print_prefetch(Printer *printer, const MachineOperand *kind) {
     buffer_string(printer->out, by_locality[kind->value & 3]);
 }
 
-void aarch64_print_thread_register(Printer *printer, const MachineOperand *unused) {
-    (void)unused;
+Text aarch64_thread_register(const Printer *printer) {
     FeatureSet features = printer->machine->features;
-    buffer_string(printer->out, features & FEATURE_TPIDR_EL3     ? "tpidr_el3"
-                                : features & FEATURE_TPIDR_EL2   ? "tpidr_el2"
-                                : features & FEATURE_TPIDR_EL1   ? "tpidr_el1"
-                                : features & FEATURE_TPIDRRO_EL0 ? "tpidrro_el0"
-                                                                 : "tpidr_el0");
+    return text_from(features & FEATURE_TPIDR_EL3     ? "tpidr_el3"
+                     : features & FEATURE_TPIDR_EL2   ? "tpidr_el2"
+                     : features & FEATURE_TPIDR_EL1   ? "tpidr_el1"
+                     : features & FEATURE_TPIDRRO_EL0 ? "tpidrro_el0"
+                                                      : "tpidr_el0");
+}
+
+void aarch64_print_thread_register(Printer *printer, const MachineOperand *result) {
+    (void)result;
+    buffer_text(printer->out, aarch64_thread_register(printer));
+}
+
+Text aarch64_guard_base(const Printer *printer) {
+    return machine_hardening(printer->machine)->guard.base;
 }
 
 void aarch64_print_guard_base(Printer *printer, const MachineOperand *result) {
     (void)result;
-    buffer_text(printer->out, machine_hardening(printer->machine)->guard.base);
-}
-
-// The end of the name of an outlined atomic: its size and its ordering.
-void aarch64_print_outlined(Printer *printer, const MachineOperand *flags) {
-    static const char *const orderings[2][2] = {{"_relax", "_rel"}, {"_acq", "_acq_rel"}};
-    Node node = {.flags = (uint16_t)flags->value};
-    AtomicOrdering ordering = node_ordering(&node);
-    buffer_unsigned(printer->out, node_access_bytes(&node));
-    buffer_string(printer->out,
-                  orderings[ordering_acquires(ordering)][ordering_releases(ordering)]);
+    buffer_text(printer->out, aarch64_guard_base(printer));
 }
 
 static void print_function_entry(Printer *printer) {
@@ -76,19 +75,14 @@ static void print_function_entry(Printer *printer) {
         expand_to_bare(printer, I_BTI_C);
 }
 
-// Binding such a function lazily would overwrite registers that it preserves.
-static void mark_vector_functions(Buffer *out, const Module *module) {
-    array_for_each (global, &module->globals) {
-        if ((*global)->convention != CONVENTION_VECTOR_PCS || global_has_local_linkage(*global))
-            continue;
-        buffer_string(out, "\t.variant_pcs ");
-        print_label(out, global_label(*global));
-        buffer_char(out, '\n');
-    }
+static void mark_vector_functions(Object object, const Module *module) {
+    array_for_each (global, &module->globals)
+        if ((*global)->convention == CONVENTION_VECTOR_PCS && !global_has_local_linkage(*global))
+            object_mark(object, global_label(*global), MARK_VARIANT_CONVENTION);
 }
 
 static void print_file_end(Object object, const Compilation *compilation) {
-    mark_vector_functions(object_assembly(object), compilation->module);
+    mark_vector_functions(object, compilation->module);
     bool branches = module_flag(compilation->module, "branch-target-enforcement");
     bool returns = module_flag(compilation->module, "sign-return-address");
     bool has_shadow_stack = module_flag(compilation->module, "guarded-control-stack");
@@ -98,6 +92,7 @@ static void print_file_end(Object object, const Compilation *compilation) {
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
     .format = {&gnu_elf_writer, .type_prefix = '@'},
+    .encoder = &aarch64_encoder,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
 };

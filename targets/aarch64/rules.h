@@ -95,6 +95,8 @@ MachineOperand aarch64_shuffle(Selector *selector, NodeId node);
 
 // ---- expand.c ----
 
+MachineOperand aarch64_outlined_atomic(Printer *printer, const char *operation,
+                                       MachineOperand flags);
 void aarch64_expand_pieces(Printer *printer, MachineOperand result, MachineOperand constant);
 void aarch64_expand_vector_immediate(Printer *printer, MachineOperand result, MachineOperand word);
 

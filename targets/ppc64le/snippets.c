@@ -3,19 +3,19 @@
 #include "ppc64le/hooks.h"
 
 const Snippets ppc64le_snippets = {
-    .cycle_counter = {"mfspr $0, 268", "=r"},
-    .steady_counter = {"mfspr $0, 268", "=r"},
+    .cycle_counter = {"mfspr $0, 268", .constraints = "=r"},
+    .steady_counter = {"mfspr $0, 268", .constraints = "=r"},
 
     .get_rounding = {"mffs 0\n\t"
                      "mffprd $0, 0\n\t"
                      "clrldi $0, $0, 62",
-                     "=r,~{f0}"},
+                     .constraints = "=r,~{f0}"},
     .set_rounding = {"mffs 0\n\t"
                      "mffprd $0, 0\n\t"
                      "rldimi $0, $1, 0, 62\n\t"
                      "mtfprd 0, $0\n\t"
                      "mtfsf 1, 0",
-                     "=&r,r,~{f0}"},
+                     .constraints = "=&r,r,~{f0}"},
     .rounding_codes = {1, 0, 2, 3},
 
     // The fourth word keeps the TOC pointer. The branch and link finds the address after it.
@@ -27,12 +27,12 @@ const Snippets ppc64le_snippets = {
                  "std 4, 8(3)\n\t"
                  "li 3, 0\n"
                  "2:",
-                 "={r3},{r3}"},
+                 .constraints = "={r3},{r3}"},
     .long_jump = {"ld 31, 0(3)\n\t"
                   "ld 4, 8(3)\n\t"
                   "ld 1, 16(3)\n\t"
                   "ld 2, 24(3)\n\t"
                   "mtctr 4\n\t"
                   "bctr",
-                  "{r3},~{r4}"},
+                  .constraints = "{r3},~{r4}"},
 };

@@ -158,8 +158,7 @@ bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *
     bool stops_speculation = machine->features & FEATURE_HARDEN_SLS_IJMP;
     if (callee->kind != OPERAND_SYMBOL)
         return is_by_thunk || stops_speculation || call->checks_type || is_untracked(machine, call);
-    return (is_by_thunk || stops_speculation) && callee->symbol->binds_eagerly &&
-           !callee->symbol->is_local;
+    return (is_by_thunk || stops_speculation) && x86_64_calls_through_got(callee->symbol);
 }
 
 void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
@@ -331,8 +330,7 @@ static void print_fentry_call(Printer *printer, const Hardening *hardening) {
     if (hardening->fentry_is_no_op)
         expand_to_bare(printer, I_NOP5);
     else
-        expand_to(printer, I_CALL,
-                  operand_symbol(machine_external_symbol(printer->machine, "__fentry__"), 0));
+        expand_to(printer, I_CALL, expand_routine(printer, "__fentry__"));
 }
 
 void x86_64_print_function_entry(Printer *printer) {

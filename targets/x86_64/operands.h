@@ -56,6 +56,11 @@ static inline bool operand_is_wide(const MachineOperand *operand) {
 #define GROUP_OPERANDS(group) \
     (group).operands[0], (group).operands[1], (group).operands[2], (group).operands[3]
 
+// Otherwise it is called directly, or through the PLT.
+static inline bool x86_64_calls_through_got(const Symbol *callee) {
+    return !callee->is_local && callee->binds_eagerly;
+}
+
 // Whether an offset may be added to a symbol or slot without taking it out of 32-bit reach.
 static inline bool is_near(int64_t offset) {
     return fits_signed(offset, 25);

@@ -1,4 +1,5 @@
 // Operands in AT&T syntax.
+#include "x86_64/encoding.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
@@ -76,7 +77,7 @@ void x86_64_print_condition(Printer *printer, const MachineOperand *operand) {
 
 void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
     const Symbol *callee = operand->symbol;
-    bool uses_got = !callee->is_local && callee->binds_eagerly;
+    bool uses_got = x86_64_calls_through_got(callee);
     if (uses_got)
         buffer_char(printer->out, '*');
     print_operand(printer, operand);
@@ -87,6 +88,7 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .format = {&gnu_elf_writer, .type_prefix = '@', .thread_offset_suffix = "@dtpoff"},
+    .encoder = &x86_64_encoder,
     .print_callee_type = x86_64_print_callee_type,
     .print_function_entry = x86_64_print_function_entry,
     .print_file_end = x86_64_print_file_end,

@@ -29,15 +29,17 @@ static const Snippets *snippets_of(const IntrinsicCall *call) {
 
 static AsmPlan plan_snippet(Dag *dag, Snippet snippet, const NodeId *inputs) {
     InlineAsm *assembly = arena_new(dag->arena, InlineAsm, 1);
-    *assembly = (InlineAsm){text_from(snippet.text), text_from(snippet.constraints),
-                            .has_side_effects = true};
+    *assembly = (InlineAsm){text_from(snippet.sequence ? "" : snippet.text),
+                            text_from(snippet.constraints), .has_side_effects = true};
     const Type word = {.kind = TYPE_INTEGER, .bits = vt_width(dag->pointer_type)};
     const Type outputs = {.kind = TYPE_STRUCT,
                           .members = (const Type *[MOST_SNIPPET_OUTPUTS]){&word, &word}};
     const CallSite call = {.function_type = &(const Type){.element = &outputs},
                            .argument_attributes =
                                (const ParameterAttributes[MOST_SNIPPET_INPUTS]){{0}}};
-    return plan_inline_asm(dag, assembly, &call, inputs);
+    AsmPlan plan = plan_inline_asm(dag, assembly, &call, inputs);
+    plan.statement->sequence = snippet.sequence;
+    return plan;
 }
 
 // Gives the result the type of the intrinsic's.
@@ -95,26 +97,27 @@ static char *text_around(const IntrinsicCall *call, const char *before, Text nam
 }
 
 NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
-    return run_snippet(
-        call,
-        (Snippet){text_around(call, ".reloc ., BFD_RELOC_NONE, ", plain_name(call, false), ""), ""},
-        NO_NODE);
+    Text name = plain_name(call, false);
+    Snippet snippet = {text_around(call, ".reloc ., BFD_RELOC_NONE, ", name, ""),
+                       .constraints = ""};
+    AsmPlan plan = plan_snippet(call->dag, snippet, NULL);
+    plan.statement->symbol =
+        machine_external_symbol(call->dag->machine, text_around(call, "", name, ""));
+    return run_plan(call, &plan);
 }
 
 NodeId intrinsic_trace_event(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     Snippet sled = call->variant == SLED_CUSTOM_EVENT ? snippets_of(call)->custom_event
                                                       : snippets_of(call)->typed_event;
-    if (!sled.text)
+    if (!sled.constraints)
         return NO_NODE;
-    Buffer text = {.arena = dag->arena};
-    Text label = machine_new_sled(dag->machine, call->variant)->name;
-    buffer_format(&text, ".p2align 1\n%.*s:\n\t%s", TEXT_ARGUMENTS(label), sled.text);
     NodeId inputs[MOST_SNIPPET_INPUTS];
     for (uint32_t i = 0; i < call->argument_count; i++)
         inputs[i] = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[i]);
     dag->machine->frame.has_calls = true;
-    AsmPlan plan = plan_snippet(dag, (Snippet){buffer_terminated(&text), sled.constraints}, inputs);
+    AsmPlan plan = plan_snippet(dag, sled, inputs);
+    plan.statement->symbol = machine_new_sled(dag->machine, call->variant);
     plan.statement->clobbers = *dag->abi->call_clobbers(CONVENTION_C);
     return run_plan(call, &plan);
 }
@@ -128,8 +131,8 @@ NodeId intrinsic_thread_pointer(const IntrinsicCall *call) {
 NodeId intrinsic_read_counter(const IntrinsicCall *call) {
     Snippet snippet = call->variant == COUNTER_STEADY ? snippets_of(call)->steady_counter
                                                       : snippets_of(call)->cycle_counter;
-    return snippet.text ? run_snippet(call, snippet, NO_NODE)
-                        : dag_constant(call->dag, call->type, 0);
+    return snippet.constraints ? run_snippet(call, snippet, NO_NODE)
+                               : dag_constant(call->dag, call->type, 0);
 }
 
 static const char *register_constraint(const IntrinsicCall *call) {
@@ -178,7 +181,8 @@ static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
     NodeId words[MOST_SNIPPET_OUTPUTS] = {NO_NODE};
     for (unsigned i = 0; value && i < access.word_count; i++)
         words[i] = dag_extract_bits(dag, value, i * word, word);
-    Snippet snippet = {buffer_terminated(&text), constraints[access.writes][access.word_count - 1]};
+    Snippet snippet = {buffer_terminated(&text),
+                       .constraints = constraints[access.writes][access.word_count - 1]};
     AsmPlan plan = plan_snippet(dag, snippet, words);
     dag_planned_asm(dag, &plan, words);
     if (value)
@@ -201,7 +205,7 @@ NodeId intrinsic_write_register(const IntrinsicCall *call) {
         return access_system_register(call, call->arguments[1]);
     NodeId value = dag_resize(dag, OP_ZEXT, dag->pointer_type, call->arguments[1]);
     if (reg != dag->abi->frame->stack_pointer)
-        return run_snippet(call, (Snippet){"", register_constraint(call)}, value);
+        return run_snippet(call, (Snippet){"", .constraints = register_constraint(call)}, value);
     if (dag_is_stack_pointer(dag, value))
         return NO_NODE;
     IntrinsicCall restore = *call;
@@ -280,7 +284,7 @@ NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
 static void follow_shadow_stack(const IntrinsicCall *call, Snippet snippet) {
     if (!machine_hardening(call->dag->machine)->has_shadow_stack)
         return;
-    if (!snippet.text)
+    if (!snippet.constraints)
         dag_unsupported(call->dag, "this intrinsic beside a shadow stack of the processor's");
     run_snippet(call, snippet, call->arguments[0]);
 }
@@ -305,7 +309,7 @@ NodeId intrinsic_long_jump(const IntrinsicCall *call) {
 }
 
 NodeId intrinsic_save_all_registers(const IntrinsicCall *call) {
-    return run_clobbering_snippet(call, (Snippet){"", ""}, NO_NODE);
+    return run_clobbering_snippet(call, (Snippet){"", .constraints = ""}, NO_NODE);
 }
 
 // The unwinder writes the handler's registers where this function's unwind table says that its own
