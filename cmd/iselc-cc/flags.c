@@ -23,6 +23,7 @@ static const Translation translations[] = {
     {"-mfloat-abi", "*", "-float-abi="},
     {"-mrelocation-model", "*", "-relocation-model="},
     {"-mcmodel=*", NULL, "-code-model="},
+    {"-exception-model=*", NULL, "-exception-model="},
     {"-O0", NULL, "-O0"},
     {"-O1", NULL, "-O1"},
     {"-Og", NULL, "-O1"},
@@ -82,7 +83,6 @@ static const Translation translations[] = {
 
     {"--crel", NULL, REFUSED},
     {"--output-asm-variant=*", NULL, REFUSED},
-    {"-exception-model*", NULL, REFUSED},
     {"-fbasic-block-address-map", NULL, REFUSED},
     {"-fbasic-block-sections=*", NULL, REFUSED},
     {"-femulated-tls", NULL, REFUSED},

@@ -4,6 +4,8 @@
 // a linked list of selectors: n > 0 catches type n, 0 cleans up, and n < 0 names a filter. The
 // types lie before a base label, numbered backwards from it, and the filters lie after it.
 //
+// With SjLj, a call site is not a range of code but a number, which is its place in the table.
+//
 // Arm's EHABI has the same table, but leaves it to the linker to say how a type is reached, and
 // spells a filter as types rather than as their numbers.
 //
@@ -30,12 +32,7 @@ typedef struct ActionTable {
     unsigned slot_bits;
     IndexArray filters;   // type numbers; each filter ends with 0
     uint32_t filter_size; // in bytes; under EHABI, in entries
-    uint32_t *of_block;   // the name of each landing pad's first action
 } ActionTable;
-
-static bool uses_ehabi(const MachineFunction *machine) {
-    return machine->target->platform->unwind_format == UNWIND_EHABI;
-}
 
 static unsigned signed_leb128_size(int32_t value) {
     return unsigned_leb128_size((uint32_t)(value < 0 ? ~value : value) * 2);
@@ -81,21 +78,30 @@ static uint32_t add_landing_pad(ActionTable *table, const LandingPad *pad) {
     return first;
 }
 
-static ActionTable find_actions(const MachineFunction *machine, const CallSiteRange *ranges,
-                                uint32_t count) {
-    uint64_t most_actions = 1;
-    array_for_each (block, &machine->blocks)
-        if (block->landing_pad && block->landing_pad->clause_count)
-            most_actions += block->landing_pad->clause_count + 1;
-    ActionTable table = {.machine = machine, .slot_bits = ceil_log2(most_actions) + 1};
+static uint64_t most_actions_of(const LandingPad *pad) {
+    return pad && pad->clause_count ? pad->clause_count + 1 : 0;
+}
+
+static ActionTable start_action_table(const MachineFunction *machine, uint64_t most_actions) {
+    ActionTable table = {.machine = machine, .slot_bits = ceil_log2(most_actions + 1) + 1};
     table.slots = arena_indices(machine->arena, (size_t)1 << table.slot_bits);
-    table.of_block = arena_indices(machine->arena, machine->blocks.count);
+    return table;
+}
+
+// Fills the table. Returns the name of the first action for each block that a range lands in.
+static const uint32_t *find_actions(ActionTable *table, const MachineFunction *machine,
+                                    const CallSiteRange *ranges, uint32_t count) {
+    uint64_t most_actions = 0;
+    array_for_each (block, &machine->blocks)
+        most_actions += most_actions_of(block->landing_pad);
+    *table = start_action_table(machine, most_actions);
+    uint32_t *of_block = arena_indices(machine->arena, machine->blocks.count);
     for (const CallSiteRange *range = ranges; range != ranges + count; range++) {
         BlockId pad = range->landing_pad;
-        if (pad != NO_BLOCK && table.of_block[pad] == UINT32_MAX)
-            table.of_block[pad] = add_landing_pad(&table, machine->blocks.items[pad].landing_pad);
+        if (pad != NO_BLOCK && of_block[pad] == UINT32_MAX)
+            of_block[pad] = add_landing_pad(table, machine->blocks.items[pad].landing_pad);
     }
-    return table;
+    return of_block;
 }
 
 // ---- Pointers to the personality and the types ----
@@ -121,7 +127,7 @@ static const char quiet_personalities[] =
 
 bool needs_exception_table(const MachineFunction *machine) {
     const Constant *personality = machine->global->personality;
-    if (!personality)
+    if (!personality || uses_sjlj(machine))
         return false;
     array_for_each (block, &machine->blocks)
         if (block->landing_pad)
@@ -131,11 +137,12 @@ bool needs_exception_table(const MachineFunction *machine) {
 }
 
 void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine) {
-    if (!needs_exception_table(machine) || uses_ehabi(machine))
+    if (!machine->sjlj_table && (!needs_exception_table(machine) || uses_ehabi(machine)))
         return;
-    defer_definition(
-        deferred,
-        (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
+    if (!machine->sjlj_table)
+        defer_definition(
+            deferred,
+            (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
     array_for_each (type, &machine->caught_types)
         if (*type)
             defer_definition(deferred,
@@ -181,15 +188,14 @@ static void write_length(Printer *printer, uint32_t start, uint32_t end) {
 }
 
 // Its start, its length, its landing pad and its first action.
-static void write_call_site(Printer *printer, const ActionTable *table,
-                            const CallSiteRange *range) {
+static void write_call_site(Printer *printer, const uint32_t *actions, const CallSiteRange *range) {
     Label function = machine_label(printer->machine, TAG_FUNCTION, 0);
     Label begin = machine_label(printer->machine, TAG_CALL_RANGE, range->begin);
     Label end = machine_label(printer->machine, TAG_CALL_RANGE, range->end);
     ObjectValue fields[4] = {distance_value(function, begin), distance_value(begin, end)};
     if (range->landing_pad != NO_BLOCK) {
         fields[2] = distance_value(function, block_label(printer, range->landing_pad));
-        fields[3] = number_value(table->of_block[range->landing_pad]);
+        fields[3] = number_value(actions[range->landing_pad]);
     }
     uint32_t fixed_count = printer->object.format->linker_relaxes ? 3 : 0;
     if (fixed_count)
@@ -222,10 +228,10 @@ static void write_types_and_filters(Printer *printer, const ActionTable *table) 
     }
 }
 
-void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+// All that comes before the call sites.
+static void write_header(Printer *printer, const ActionTable *table) {
     Object object = printer->object;
-    ActionTable table = find_actions(printer->machine, ranges, count);
-    bool has_types = table.actions.count;
+    bool has_types = table->actions.count;
     PointerEncoding of_types =
         uses_ehabi(printer->machine) ? ENCODING_EHABI_TYPE : ENCODING_RELATIVE_INDIRECT;
     object_label(object, table_label(printer, TABLE_START));
@@ -239,13 +245,48 @@ void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, u
         object, 1,
         bits_value(object.format->linker_relaxes ? ENCODING_FOUR_BYTES : ENCODING_ULEB128));
     write_length(printer, TABLE_SITES, TABLE_SITES_END);
+}
+
+// All that comes after them.
+static void write_actions(Printer *printer, const ActionTable *table) {
+    object_label(printer->object, table_label(printer, TABLE_SITES_END));
+    array_for_each (action, &table->actions)
+        object_integers(printer->object, SIGNED_LEB128, action->selector, action_link(action));
+    if (table->actions.count)
+        write_types_and_filters(printer, table);
+}
+
+void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
+    ActionTable table;
+    const uint32_t *actions = find_actions(&table, printer->machine, ranges, count);
+    write_header(printer, &table);
     for (uint32_t i = 0; i < count; i++)
-        write_call_site(printer, &table, &ranges[i]);
-    object_label(object, table_label(printer, TABLE_SITES_END));
-    array_for_each (action, &table.actions)
-        object_integers(object, SIGNED_LEB128, action->selector, action_link(action));
-    if (has_types)
-        write_types_and_filters(printer, &table);
+        write_call_site(printer, actions, &ranges[i]);
+    write_actions(printer, &table);
+}
+
+// A call site is a number for the landing pad, which the personality routine only hands back, and
+// the first action.
+void write_sjlj_table(Printer *printer) {
+    const MachineFunction *machine = printer->machine;
+    const SjLjTable *sites = machine->sjlj_table;
+    uint64_t most_actions = 0;
+    array_for_each (pad, &sites->pads)
+        most_actions += most_actions_of(*pad);
+    ActionTable table = start_action_table(machine, most_actions);
+    uint32_t *actions = arena_new(machine->arena, uint32_t, sites->pads.count);
+    for (uint32_t i = 0; i < sites->pads.count; i++)
+        actions[i] = add_landing_pad(&table, sites->pads.items[i]);
+
+    Section section =
+        section_beside_function(machine->compilation, machine->global, SECTION_EXCEPTIONS);
+    object_push_section(printer->object, &section);
+    object_label(printer->object, symbol_label(sites->label));
+    write_header(printer, &table);
+    for (uint32_t i = 0; i < sites->pads.count; i++)
+        object_integers(printer->object, UNSIGNED_LEB128, i, actions[i]);
+    write_actions(printer, &table);
+    object_pop_section(printer->object);
 }
 
 void write_exception_table(Printer *printer, const CallSiteRange *ranges, uint32_t count) {

@@ -11,6 +11,7 @@ typedef struct CallSiteRange {
     BlockId landing_pad; // NO_BLOCK if an exception goes on to the caller
 } CallSiteRange;
 
+// Whether the unwinder is to find a table by way of the unwind records, as it never is with SjLj.
 bool needs_exception_table(const MachineFunction *machine);
 
 // For a function that needs the table, after its CFI_START.
@@ -21,6 +22,8 @@ void write_personality(Printer *printer);
 void write_exception_table(Printer *printer, const CallSiteRange *ranges, uint32_t count);
 // The same, in the current section.
 void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count);
+// For a function that has an SjLjTable. The section is left as it was.
+void write_sjlj_table(Printer *printer);
 
 // Asks for the pointers through which a function's table reaches its personality and its types.
 void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine);

@@ -223,7 +223,7 @@ static void write_prefix(Printer *printer, uint32_t nops) {
 static void start_unwind_records(FunctionPrinter *function) {
     Printer *printer = &function->printer;
     UnwindFormat format = printer->machine->target->platform->unwind_format;
-    if (format == UNWIND_EHABI)
+    if (uses_ehabi(printer->machine))
         write_ehabi_start(printer);
     if (!function->has_frame_information)
         return;
@@ -273,10 +273,12 @@ static void print_end(FunctionPrinter *function) {
     if (function->has_frame_information)
         object_cfi(printer->object, (CfiRecord){.kind = CFI_END});
     object_size(printer->object, label, distance_value(label, (Label){.kind = LABEL_HERE}));
-    if (machine->target->platform->unwind_format == UNWIND_EHABI)
+    if (uses_ehabi(machine))
         write_ehabi_end(printer, function->ranges.items, function->ranges.count);
     else if (function->has_exception_table)
         write_exception_table(printer, function->ranges.items, function->ranges.count);
+    if (machine->sjlj_table)
+        write_sjlj_table(printer);
     if (hooks->print_after_function)
         hooks->print_after_function(printer);
     print_directives(printer, machine->compilation->usual_subtarget);

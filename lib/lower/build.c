@@ -14,6 +14,7 @@
 #include "lower/instructions/landing_pads.h"
 #include "lower/instructions/large_aggregates.h"
 #include "lower/instructions/memory.h"
+#include "lower/instructions/sjlj.h"
 #include "lower/instructions/tail_calls.h"
 #include "lower/instructions/terminators.h"
 #include "lower/values/large_values.h"
@@ -135,6 +136,8 @@ static void build_arguments(Builder *builder) {
     instrument_entry(dag);
     if (builder->function->global->collector.length)
         enter_shadow_frame(builder);
+    if (UNLIKELY(uses_sjlj(dag->machine)))
+        register_function_context(builder);
 }
 
 static void build_block(Builder *builder, BlockId id) {

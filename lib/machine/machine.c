@@ -170,8 +170,11 @@ MachineBlock *machine_split_edge(MachineFunction *machine, BlockId from, uint32_
     blocks[id].edges[0] = (MachineEdge){edge->target, 1, EDGE_ORDINARY, edge->arguments};
     blocks[id].frequency = blocks[from].frequency * edge->probability;
     blocks[id].rank = blocks[from].rank;
-    if (edge->kind == EDGE_UNWIND)
+    if (edge->kind == EDGE_UNWIND) {
         blocks[id].landing_pad = blocks[edge->target].landing_pad;
+        if (machine->sjlj_table) // the invoke names where it lands, and no other lands there
+            SWAP(blocks[id].address_label, blocks[edge->target].address_label);
+    }
     edge->target = id;
     return &blocks[id];
 }

@@ -96,6 +96,12 @@ typedef struct LandingPad {
     bool is_cleanup;
 } LandingPad;
 
+// What the exception table holds under -exception-model=sjlj. Call site n lands in pad n - 1.
+typedef struct SjLjTable {
+    const Symbol *label;
+    ARRAY(const LandingPad *) pads;
+} SjLjTable;
+
 struct MachineBlock {
     MachineInstruction *instructions; // until layout, the last is the only terminator
     MachineEdge *edges;
@@ -188,6 +194,7 @@ struct MachineFunction {
     bool writes_trampolines;     // so that the stack must be executable
     uint32_t record_count;       // of the stack maps printed so far
     const RootMap *root_map;     // for the shadow stack, or NULL
+    SjLjTable *sjlj_table;       // or NULL
     DebugTracker *debug_tracker; // NULL unless the function has debug information
     DebugCode *debug;            // what comes of that, once it is printed
     Explanation *explanation;    // NULL without -explain
@@ -410,6 +417,14 @@ static inline bool machine_compresses(const MachineFunction *machine) {
 // The size of each of the function's instructions is a multiple of this many bytes.
 static inline unsigned machine_code_unit(const MachineFunction *machine) {
     return machine->isa->patch->code_unit >> machine_compresses(machine);
+}
+
+static inline bool uses_sjlj(const MachineFunction *machine) {
+    return machine->compilation->options->exception_model == EXCEPTIONS_SJLJ;
+}
+
+static inline bool uses_ehabi(const MachineFunction *machine) {
+    return machine->target->platform->unwind_format == UNWIND_EHABI && !uses_sjlj(machine);
 }
 
 // The personality routine of a function that has one.

@@ -54,6 +54,8 @@ static const Option options_table[] = {
      OPTION_WORD, FIELD(relocation_model), "ropi|rwpi|ropi-rwpi"},
     {{"code-model", "NAME", "small, kernel, or medium or large for over 2 GiB of data"},
      OPTION_STRING, FIELD(code_model)},
+    {{"exception-model", "default|sjlj|dwarf|arm|wineh", "sjlj unwinds by longjmp, not by tables"},
+     OPTION_WORD, FIELD(exception_model), "wasm"},
     {{"x86-asm-syntax", "att|intel", "the syntax of x86-64's instructions"},
      OPTION_WORD, FIELD(assembly_syntax)},
     {{"ppc-asm-full-reg-names", NULL, "write PowerPC's registers as %r3, not as bare numbers"},
@@ -166,6 +168,7 @@ static const Option options_table[] = {
 
 static_assert(sizeof(RelocationModel) == sizeof(unsigned) && sizeof(Choice) == sizeof(unsigned) &&
                   sizeof(FramePointerUse) == sizeof(unsigned) &&
+                  sizeof(ExceptionModel) == sizeof(unsigned) &&
                   sizeof(Contraction) == sizeof(unsigned) &&
                   sizeof(AssemblySyntax) == sizeof(unsigned),
               "an enumeration is set as an unsigned");

@@ -9,10 +9,23 @@ static bool list_has(const char *list, const char *word) {
     return text_index_in(text_from(word), list, ',') >= 0;
 }
 
+static void check_exception_model(ExceptionModel model, const Target *target, Failure *failure) {
+    UnwindFormat format = target->platform->unwind_format;
+    ExceptionModel own = format == UNWIND_DWARF   ? EXCEPTIONS_DWARF
+                         : format == UNWIND_EHABI ? EXCEPTIONS_EHABI
+                                                  : EXCEPTIONS_WINDOWS;
+    if (model != EXCEPTIONS_DEFAULT && model != EXCEPTIONS_SJLJ && model != own)
+        fail_at(failure, NO_LOCATION,
+                "this -exception-model is not supported on %s, whose unwind tables have another "
+                "format",
+                target->name);
+}
+
 void fit_options_to_target(Options *options, const Target *target, Arena *arena) {
     if (options->abi_name && !list_has(target->abi->names, options->abi_name))
         fail_at(arena->failure, NO_LOCATION, "-target-abi=%s is not supported on %s",
                 options->abi_name, target->name);
+    check_exception_model(options->exception_model, target, arena->failure);
     Text features = text_from(options->features ? options->features : "");
     if (options->dwarf_version && options->dwarf_version != 4 && options->dwarf_version != 5)
         fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",

@@ -1,5 +1,6 @@
 // Turns an inline assembly node into one instruction whose operands carry its constraints.
 #include "select/inline_asm.h"
+#include "lower/helpers/call_description.h"
 
 #include "machine/inline_asm.h"
 
@@ -191,8 +192,8 @@ void select_inline_asm(Selector *selector, NodeId node) {
     protect_result_addresses(statement, operands);
     operands[count] = operand_clobbers(&statement->clobbers);
     operands[count++].role = ROLE_EARLY;
-    if (is_invoke) // the unwinder restores only what a call preserves
-        operands[count++] = operand_clobbers(machine->abi->call_clobbers(CONVENTION_C));
+    if (is_invoke)
+        operands[count++] = operand_clobbers(units_lost_by_unwinding(machine));
 
     uint32_t listed = machine->tables->instructions[MACHINE_INLINE_ASM].operand_count;
     MachineInstruction *instruction =

@@ -13,6 +13,15 @@ typedef enum RelocationModel {
 
 typedef enum Contraction { CONTRACTION_ON, CONTRACTION_FAST, CONTRACTION_OFF } Contraction;
 
+typedef enum ExceptionModel {
+    EXCEPTIONS_DEFAULT, // by the platform's unwind tables
+    EXCEPTIONS_SJLJ,
+    // Each of these names one format of unwind tables, which must be the platform's.
+    EXCEPTIONS_DWARF,
+    EXCEPTIONS_EHABI,
+    EXCEPTIONS_WINDOWS,
+} ExceptionModel;
+
 typedef enum AssemblySyntax { SYNTAX_USUAL, SYNTAX_INTEL } AssemblySyntax;
 
 typedef enum Choice { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
@@ -34,6 +43,7 @@ typedef struct Options {
     const char *cpu, *features, *abi_name, *code_model;
     unsigned level; // of optimisation, 0 to 3
     RelocationModel relocation_model;
+    ExceptionModel exception_model;
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     Contraction contraction;       // whether a multiplication and an addition may round only once
     AssemblySyntax assembly_syntax;

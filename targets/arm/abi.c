@@ -267,7 +267,9 @@ static bool can_tail_call(const MachineFunction *machine, const CallDescription 
 
 // ---- Variadic functions ----
 
-static const RegisterRun variadic_registers[] = {{VT_I32, REG_R0, CORE_ARGUMENTS}, {0}};
+// No variadic argument is in a VFP register, but a thunk's callee need not be variadic.
+static const RegisterRun variadic_registers[] = {
+    {VT_I32, REG_R0, CORE_ARGUMENTS}, {VT_F64, REG_D0, 8}, {0}};
 
 // The prologue pushes the unused argument registers, so that they run on into the caller's stack.
 static void save_variadic_registers(Dag *dag) {

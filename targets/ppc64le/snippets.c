@@ -27,7 +27,7 @@ const Snippets ppc64le_snippets = {
                  "std 4, 8(3)\n\t"
                  "li 3, 0\n"
                  "2:",
-                 .constraints = "={r3},{r3}"},
+                 .constraints = "={r3},{r3},~{cr2},~{cr3},~{cr4}"},
     .long_jump = {"ld 31, 0(3)\n\t"
                   "ld 4, 8(3)\n\t"
                   "ld 1, 16(3)\n\t"

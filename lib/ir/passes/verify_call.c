@@ -115,6 +115,9 @@ static void verify_required_tail_call(const Verifier *verifier) {
         reject(verifier, "a 'musttail' call must be followed by a 'ret' of its result");
     if (call->convention != caller->convention)
         reject(verifier, "a 'musttail' call must use the calling convention of its caller");
+    if (called_intrinsic(verifier->function, verifier->instruction) ==
+        INTRINSIC_ICALL_BRANCH_FUNNEL)
+        return; // it passes on its caller's arguments, and not its own
     bool may_differ =
         call->convention == CONVENTION_TAIL || call->convention == CONVENTION_SWIFT_TAIL;
     if (may_differ && (own->is_variadic || called->is_variadic))
@@ -357,6 +360,19 @@ static void verify_intrinsic_values(const Verifier *verifier, Intrinsic intrinsi
     }
 }
 
+static void verify_branch_funnel(const Verifier *verifier) {
+    const CallSite *call = verifier->instruction->call;
+    const Global *caller = verifier->function->global;
+    if (call->tail != TAIL_REQUIRED || !caller->value_type->is_variadic ||
+        caller->value_type->element->kind != TYPE_VOID)
+        reject(verifier, "a branch funnel must be a 'musttail' call in a variadic void function");
+    bool has_pairs = call->argument_count >= 3 && call->argument_count % 2;
+    for (uint32_t i = 0; has_pairs && i < call->argument_count; i++)
+        has_pairs = argument_type(verifier, i) == caller->pointer_type;
+    if (!has_pairs)
+        reject(verifier, "a branch funnel takes a pointer, and then one or more pairs of pointers");
+}
+
 static void verify_runtime_intrinsic(const Verifier *verifier, Intrinsic intrinsic) {
     switch (intrinsic) {
     case INTRINSIC_EXPERIMENTAL_PATCHPOINT:
@@ -370,6 +386,7 @@ static void verify_runtime_intrinsic(const Verifier *verifier, Intrinsic intrins
             !is_returned_at_once(verifier->function, verifier->instruction))
             reject(verifier, "a call of deoptimize must be followed by a 'ret' of its result");
         break;
+    case INTRINSIC_ICALL_BRANCH_FUNNEL: verify_branch_funnel(verifier); break;
     case INTRINSIC_GCROOT:
         if (!verifier->function->global->collector.length || !argument_definition(verifier, 0) ||
             !argument_constant(verifier, 1))

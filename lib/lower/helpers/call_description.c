@@ -127,17 +127,30 @@ void require_abi_registers(const MachineFunction *machine, const CallDescription
     require_registers_of(machine, &call->results, what, location);
 }
 
+UnitSet units_lost_by_longjmp(const MachineFunction *machine) {
+    UnitSet units = {0};
+    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
+        units = units_union(units, machine->tables->classes[class_id].units);
+    units = units_without(units, machine_units(machine, machine->abi->frame->stack_pointer));
+    return units_without(units, machine_units(machine, machine->abi->frame->frame_pointer));
+}
+
+const UnitSet *units_lost_by_unwinding(const MachineFunction *machine) {
+    const UnitSet *of_call = machine->abi->call_clobbers(CONVENTION_C);
+    if (!uses_sjlj(machine))
+        return of_call;
+    UnitSet units = units_union(*of_call, units_lost_by_longjmp(machine));
+    return arena_copy(machine->arena, UnitSet, &units, 1);
+}
+
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
-    const Abi *abi = machine->abi;
     const UnitSet *units = call->clobbers;
+    const UnitSet *lost = call->is_invoke ? units_lost_by_unwinding(machine) : NULL;
     UnitSet preserved = machine->global->subtarget->preserved;
-    if (call->is_invoke ? units == abi->call_clobbers(CONVENTION_C)
-                        : !units_overlap(*units, preserved))
+    if (lost ? units == lost : !units_overlap(*units, preserved))
         return units;
-    // The unwinder restores only what C preserves.
     UnitSet *changed = arena_new(machine->arena, UnitSet, 1);
-    *changed = call->is_invoke ? units_union(*units, *abi->call_clobbers(CONVENTION_C))
-                               : units_without(*units, preserved);
+    *changed = lost ? units_union(*units, *lost) : units_without(*units, preserved);
     return changed;
 }
 

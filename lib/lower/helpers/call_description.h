@@ -36,6 +36,10 @@ void describe_function(MachineFunction *machine);
 void require_abi_registers(const MachineFunction *machine, const CallDescription *call,
                            const char *what, Location location);
 
+// Every register of a class, but for the stack and frame pointers.
+UnitSet units_lost_by_longjmp(const MachineFunction *machine);
+// What is not restored for a landing pad. By its tables, an unwinder restores what C preserves.
+const UnitSet *units_lost_by_unwinding(const MachineFunction *machine);
 // What the call may overwrite, however it comes back.
 const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call);
 

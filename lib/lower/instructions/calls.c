@@ -10,6 +10,7 @@
 #include "lower/helpers/call.h"
 #include "lower/instructions/intrinsic_calls.h"
 #include "lower/instructions/known_calls.h"
+#include "lower/instructions/sjlj.h"
 #include "lower/instructions/tail_calls.h"
 #include "lower/values/large_values.h"
 #include "lower/values/leaves.h"
@@ -75,10 +76,8 @@ static void build_inline_asm(Builder *builder, const Instruction *instruction,
         unwind_through_shadow_frame(builder);
 }
 
-// Leaves the function as a return would, and jumps. For JUMP_ON_CONDITION, a block is left open for
-// the ordinary call.
-static void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, NodeId callee,
-                            const NodeId *arguments) {
+void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, NodeId callee,
+                     const NodeId *arguments) {
     Dag *dag = builder->dag;
     if (builder->checks_guard)
         check_stack_guard(builder);
@@ -92,6 +91,8 @@ static void build_tail_call(Builder *builder, const CallDescription *call, Jump 
     instrument_exit(dag);
     if (builder->shadow_frame)
         leave_shadow_frame(builder);
+    if (builder->function_context)
+        unregister_function_context(builder);
     CallDescription *tail = arena_copy(dag->arena, CallDescription, call, 1);
     tail->is_tail_call = true;
     dag_call(dag, tail, callee, arguments, NULL);
@@ -177,6 +178,9 @@ void build_call(Builder *builder, const Instruction *instruction) {
         check_bundles(builder->dag, instruction->call);
     if (UNLIKELY(builder->dag->machine->compilation->options->fills_junk))
         fill_marked_alloca_with_junk(builder, instruction);
+    if (UNLIKELY(builder->function_context) && instruction->opcode != IR_INVOKE &&
+        !(call_flags(builder->function, instruction) & FUNCTION_NO_UNWIND))
+        let_exceptions_pass(builder);
     if (callee && callee->intrinsic)
         build_intrinsic(builder, instruction, callee, results);
     else if (literal && literal->kind == CONSTANT_INLINE_ASM)

@@ -1,5 +1,6 @@
 // A landingpad's clauses, and the two registers that the unwinder fills for it.
 #include "lower/instructions/landing_pads.h"
+#include "lower/instructions/sjlj.h"
 #include "lower/values/leaves.h"
 #include "lower/values/values.h"
 
@@ -32,9 +33,7 @@ static LandingClause build_clause(Builder *builder, const Constant *constant) {
     return (LandingClause){selectors, count, is_filter};
 }
 
-// Attaches the clauses to the block, for the exception table, and reads the exception and its
-// selector from the registers in which they arrive.
-void build_landing_pad(Builder *builder, const Instruction *instruction) {
+const LandingPad *describe_landing_pad(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     LandingClause *clauses = arena_new(dag->arena, LandingClause, instruction->operand_count);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -43,7 +42,17 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
     LandingPad *pad = arena_new(dag->arena, LandingPad, 1);
     *pad =
         (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
-    dag->graph.blocks.items[dag->block].landing_pad = pad;
+    return pad;
+}
+
+// Attaches the clauses to the block, for the exception table, and reads the exception and its
+// selector from the registers in which they arrive. With SjLj, each invoke has a block of its own
+// for the clauses, and the two values arrive in the function context.
+void build_landing_pad(Builder *builder, const Instruction *instruction) {
+    Dag *dag = builder->dag;
+    if (!builder->function_context)
+        dag->graph.blocks.items[dag->block].landing_pad =
+            describe_landing_pad(builder, instruction);
 
     const Register registers[] = {dag->abi->exception_pointer, dag->abi->exception_selector};
     const Leaf *leaves = builder_find_leaves(builder, instruction->type);
@@ -52,8 +61,10 @@ void build_landing_pad(Builder *builder, const Instruction *instruction) {
         if (i >= COUNT_OF(registers) || !vt_is_integer(leaves[i].type) ||
             vt_is_vector(leaves[i].type))
             dag_unsupported(dag, "a landingpad of this type");
-        nodes[i] = dag_resize(dag, OP_ZEXT, leaves[i].type,
-                              dag_incoming(dag, dag->pointer_type, registers[i]));
+        NodeId word = builder->function_context
+                          ? load_landing_value(builder, i)
+                          : dag_incoming(dag, dag->pointer_type, registers[i]);
+        nodes[i] = dag_resize(dag, OP_ZEXT, leaves[i].type, word);
     }
     builder_define(builder, instruction, nodes);
     if (builder->saved_stack_pointer)

@@ -151,7 +151,7 @@ Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDes
     bool is_wanted = kind != TAIL_NEVER && !call->is_invoke &&
                      (kind == TAIL_REQUIRED || is_returned(builder, instruction)) &&
                      (is_guaranteed || (is_worth_jumping(machine) && !builder->shadow_frame &&
-                                        !calls_setjmp(builder)));
+                                        !builder->function_context && !calls_setjmp(builder)));
     Jump jump = is_wanted ? find_jump(builder, call, callee, arguments, is_guaranteed) : JUMP_NEVER;
     if (kind == TAIL_REQUIRED && jump == JUMP_NEVER)
         machine_unsupported(machine, "this musttail call");

@@ -6,6 +6,7 @@
 #include "lower/gc/shadow_stack.h"
 #include "lower/helpers/call.h"
 #include "lower/instructions/calls.h"
+#include "lower/instructions/sjlj.h"
 #include "lower/instructions/switch.h"
 #include "lower/values/edges.h"
 #include "lower/values/large_values.h"
@@ -265,19 +266,27 @@ static bool has_large_phi(const Function *function, BlockId id) {
 // may take a loop, so that waits for a block of its own.
 static void build_invoke(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    const Global *callee = call_direct_callee(builder->function, instruction);
+    if (callee && callee->intrinsic == INTRINSIC_DONOTHING) { // it makes no call to leave from
+        build_jump(builder, build_destination(builder, 0));
+        return;
+    }
     save_stack_pointer(builder);
-    Destination unwinding = build_destination(builder, 1);
+    Destination pad = build_destination(builder, 1);
+    Destination unwinding = builder->function_context ? aim_exceptions(builder, pad) : pad;
     build_call(builder, instruction);
     bool waits = has_large_phi(builder->function, builder_successor(builder, 0)->block);
     Destination normal =
         waits ? (Destination){dag_new_block(dag), 0, 0} : build_destination(builder, 0);
     build_jump(builder, normal);
-    dag->graph.blocks.items[unwinding.block].is_cold = true;
+    dag->graph.blocks.items[pad.block].is_cold = true;
     build_edge(builder, unwinding, EDGE_UNWIND, 1e-5F);
     if (waits) {
         dag_begin_block(dag, normal.block);
         build_jump(builder, build_destination(builder, 0));
     }
+    if (builder->function_context)
+        build_resumption(builder, unwinding.block, pad);
 }
 
 // Stores a result that is returned in memory, adds the values that the convention returns as well,
@@ -287,6 +296,8 @@ static void build_return(Builder *builder, const Instruction *instruction) {
     const CallDescription *signature = &dag->machine->signature;
     const Type *type = builder->function->global->value_type->element;
     instrument_exit(dag);
+    if (builder->function_context)
+        unregister_function_context(builder);
     Access memory = access_aligned(builder->struct_return, 1);
     IndexArray nodes = {0};
     if (type_is_large(type))
@@ -334,8 +345,7 @@ static void build_unreachable(Builder *builder, const Instruction *instruction) 
 
 // Under EHABI the C++ personality keeps a stack of the cleanups under way, which must be popped.
 static bool resumes_by_ending_cleanup(const MachineFunction *machine) {
-    return machine->target->platform->unwind_format == UNWIND_EHABI &&
-           machine->global->personality &&
+    return uses_ehabi(machine) && machine->global->personality &&
            text_is(machine_personality(machine)->name, "__gxx_personality_v0");
 }
 
@@ -346,9 +356,13 @@ static void build_resume(Builder *builder, const Instruction *instruction) {
         dag_unsupported(builder->dag, "a resume without an exception pointer");
     if (builder->checks_guard)
         check_stack_guard(builder);
+    if (builder->function_context)
+        let_exceptions_pass(builder);
     bool ends_cleanup = resumes_by_ending_cleanup(builder->dag->machine);
+    const char *resume =
+        uses_sjlj(builder->dag->machine) ? "_Unwind_SjLj_Resume" : "_Unwind_Resume";
     dag_library_call(builder->dag,
-                     (LibraryCall){.name = ends_cleanup ? "__cxa_end_cleanup" : "_Unwind_Resume",
+                     (LibraryCall){.name = ends_cleanup ? "__cxa_end_cleanup" : resume,
                                    .arguments = nodes.items,
                                    .argument_count = !ends_cleanup,
                                    .may_unwind = true});

@@ -66,6 +66,13 @@ IntrinsicLowering intrinsic_thread_pointer, intrinsic_read_counter, intrinsic_re
     intrinsic_loop_if, intrinsic_write_trampoline, intrinsic_empty_relocation,
     intrinsic_trace_event;
 
+// Stores in a buffer what a longjmp needs, other than the stack and frame pointers, and makes the
+// prologue save every register that a longjmp may leave changed. Gives 1 if one arrives here.
+NodeId dag_prepare_jump_buffer(Dag *dag, NodeId buffer);
+
+// SjLj exceptions, and the jump that chooses its callee. These are in lower/instructions.
+IntrinsicLowering intrinsic_exception_table, intrinsic_own_context, intrinsic_branch_funnel;
+
 // Floating point.
 IntrinsicLowering intrinsic_multiply_add, intrinsic_canonicalize, intrinsic_extreme_number,
     intrinsic_named_compare, intrinsic_is_float_class, intrinsic_round_to_integer,

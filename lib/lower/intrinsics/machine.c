@@ -58,14 +58,9 @@ static NodeId run_snippet(const IntrinsicCall *call, Snippet snippet, NodeId inp
 // No value stays in a register across it, and the prologue saves all that it must preserve.
 static NodeId run_clobbering_snippet(const IntrinsicCall *call, Snippet snippet, NodeId input) {
     MachineFunction *machine = call->dag->machine;
-    const Target *target = call->dag->target;
     machine->frame.has_calls = machine->frame.keeps_frame_pointer = true;
     AsmPlan plan = plan_snippet(call->dag, snippet, &input);
-    UnitSet units = {0};
-    for (unsigned class_id = 0; class_id < machine->tables->class_count; class_id++)
-        units = units_union(units, machine->tables->classes[class_id].units);
-    units = units_without(units, machine_units(machine, target->abi->frame->stack_pointer));
-    units = units_without(units, machine_units(machine, target->abi->frame->frame_pointer));
+    UnitSet units = units_union(plan.statement->clobbers, units_lost_by_longjmp(machine));
     array_for_each (operand, &plan.statement->operands)
         units = units_without(units, asm_fixed_units(machine, operand));
     plan.statement->clobbers = units;
@@ -289,10 +284,16 @@ static void follow_shadow_stack(const IntrinsicCall *call, Snippet snippet) {
     run_snippet(call, snippet, call->arguments[0]);
 }
 
+NodeId dag_prepare_jump_buffer(Dag *dag, NodeId buffer) {
+    IntrinsicCall call = {.dag = dag, .arguments = &buffer};
+    follow_shadow_stack(&call, snippets_of(&call)->note_shadow_stack);
+    call.type = VT_I32;
+    return run_clobbering_snippet(&call, snippets_of(&call)->set_jump, buffer);
+}
+
 NodeId intrinsic_set_jump(const IntrinsicCall *call) {
-    follow_shadow_stack(call, snippets_of(call)->note_shadow_stack);
     call->dag->machine->frame.returns_twice = true;
-    return run_clobbering_snippet(call, snippets_of(call)->set_jump, call->arguments[0]);
+    return dag_prepare_jump_buffer(call->dag, call->arguments[0]);
 }
 
 static Snippet choose_long_jump(const Snippets *snippets, FeatureSet features) {

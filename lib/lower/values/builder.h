@@ -9,6 +9,7 @@
 
 typedef struct StatepointNote StatepointNote;
 typedef struct ShadowFrame ShadowFrame;
+typedef struct FunctionContext FunctionContext;
 
 typedef struct Builder {
     Dag *dag;
@@ -44,6 +45,8 @@ typedef struct Builder {
     IndexArray map_slots;             // that stack maps share for values that fit no register
     uint32_t map_slots_taken;         // by the stack map being built: the first ones
     ShadowFrame *shadow_frame;        // NULL unless the function has a gcroot
+
+    FunctionContext *function_context; // NULL unless it has an invoke and uses SjLj exceptions
 } Builder;
 
 static inline ValueId operand_id(const Builder *builder, const Instruction *instruction,
