@@ -4,6 +4,6 @@
 
 #include "target/platform.h"
 
-extern const OperatingSystem linux_system;
+extern const OperatingSystem linux_system, windows_system;
 
 #endif

@@ -10,6 +10,14 @@ const OperatingSystem linux_system = {
     .environments = "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf",
 };
 
+const OperatingSystem windows_system = {
+    .name = "Windows",
+    .word = "windows",
+    .other_words = "mingw,win32",
+    .environments = "unknown,pc,w64,coff",
+};
+
+extern const Target win64_target, win64_msvc_target;
 extern const Target x86_64_target, aarch64_target, arm_target, ppc64le_target;
 
 const Target *const built_targets[] = {
@@ -24,6 +32,10 @@ const Target *const built_targets[] = {
 #endif
 #ifdef TARGET_PPC64LE
     &ppc64le_target,
+#endif
+#ifdef TARGET_X86_64
+    &win64_target,
+    &win64_msvc_target,
 #endif
     NULL,
 };

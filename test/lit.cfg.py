@@ -26,8 +26,9 @@ config.substitutions += [("%{build}", str(build)), ("%{source}", str(tests.paren
 
 # Each target that was built is a feature, and so is "native" if this machine is among them.
 version = subprocess.run([build / "iselc", "-version"], capture_output=True, text=True, check=True).stdout
-targets = re.findall(r"^  (\S+)", version, re.MULTILINE)
-config.available_features.update(targets)
+config.available_features.update(re.findall(r"^  (\S+)", version, re.MULTILINE))
+# The tests that are for every target expect ELF. Windows has its own, in test/windows.
+targets = re.findall(r"^  (\S+) +\S+-linux-gnu", version, re.MULTILINE)
 config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")

@@ -25,6 +25,18 @@ static const char introduction[] =
     "end's own. A name that ends in `*` stands for all that start so. `iselc -mattr=help` has\n"
     "the same table for a target's features.\n";
 
+// The names of the row that the target's platform refuses.
+static void print_refusals(const Request *request, const Target *target) {
+    unsigned count = 0;
+    for (Text rest = text_from(request->names); rest.length;) {
+        Text name = text_take_until(&rest, ',');
+        if (platform_refuses(target, name) && count++ == 0)
+            printf("; refused on %s:", target->name);
+        if (platform_refuses(target, name))
+            printf(" `%.*s`", TEXT_ARGUMENTS(name));
+    }
+}
+
 static void print_row(const Request *request) {
     static const char *const meanings[] = {
         [HONOURED] = "honoured", [HARMLESS] = "harmless", [REFUSED] = "refused"};
@@ -33,7 +45,10 @@ static void print_row(const Request *request) {
         Text name = text_take_until(&rest, ',');
         printf(" `%.*s`", TEXT_ARGUMENTS(name));
     }
-    printf(" | %s | %s |\n", meanings[request->meaning], request->remark);
+    printf(" | %s", meanings[request->meaning]);
+    for (const Target *const *target = built_targets; *target; target++)
+        print_refusals(request, *target);
+    printf(" | %s |\n", request->remark);
 }
 
 // Each name has a row of its own, which says where it is honoured.

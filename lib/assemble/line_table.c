@@ -6,9 +6,11 @@
 // The debug information's own label for the table goes in subsection 0, and so at its start.
 enum { SUBSECTION_OF_TABLE = 1, SUBSECTION_OF_END, ADDRESS_SIZE = 8 };
 
+static const Section section = {SECTION_UNLOADED, .name = TEXT(".debug_line")};
+
 static void push_line_section(Object object) {
-    object_push_section(object, &(Section){SECTION_UNLOADED, .name = TEXT(".debug_line")});
-    object_subsection(object, SUBSECTION_OF_TABLE);
+    object_push_section(object, &section);
+    object_subsection(object, &section, SUBSECTION_OF_TABLE);
 }
 
 void write_line_table_header(Object object, const LineFiles *files) {
@@ -19,7 +21,7 @@ void write_line_table_header(Object object, const LineFiles *files) {
     object_value(object, 4, distance_value(start, end));
     object_label(object, start);
     object_bytes(object, buffer_contents(&header));
-    object_subsection(object, SUBSECTION_OF_END);
+    object_subsection(object, &section, SUBSECTION_OF_END);
     object_label(object, end);
     object_pop_section(object);
 }

@@ -47,9 +47,9 @@ static void refer_to_entry(const Subject *subject, DwarfAttribute name, EntryId 
         return;
     Entry *entry = entry_at(subject->tree, id);
     bool is_near = entry->unit == subject->unit;
-    ObjectValue offset = address_value(module_label(TAG_ENTRY, id));
-    if (is_near)
-        offset.subtracted = module_label(TAG_UNIT, subject->unit);
+    Label label = module_label(TAG_ENTRY, id);
+    ObjectValue offset = is_near ? distance_value(module_label(TAG_UNIT, subject->unit), label)
+                                 : section_offset_value(subject->tree->module->format, label);
     entry->is_referred_to = true;
     data_value(
         attribute_begin(subject->attributes, name, is_near ? DW_FORM_ref4 : DW_FORM_ref_addr), 4,

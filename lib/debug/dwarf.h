@@ -166,7 +166,7 @@ static inline void data_value(Data *data, unsigned size, ObjectValue value) {
 
 // Writes the offset of one of the module's labels from the start of its section.
 static inline void data_offset(Data *data, LabelTag tag, uint32_t number) {
-    data_value(data, 4, address_value(module_label(tag, number)));
+    data_value(data, 4, section_offset_value(data->format, module_label(tag, number)));
 }
 
 void data_append(Data *data, const Data *more);

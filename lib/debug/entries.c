@@ -58,7 +58,7 @@ static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind)
     Data *list = &code->lists[kind];
     Label label = machine_label(code->machine, TAG_LIST, code->list_count++);
     data_value(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4,
-               address_value(label));
+               section_offset_value(list->format, label));
     object_label(data_object(list), label);
     if (code->module->version >= 5) {
         data_byte(list, kind == LIST_OF_RANGES ? DW_RLE_base_address : DW_LLE_base_address);

@@ -2,6 +2,7 @@
 #include "debug/function.h"
 
 #include "debug/code.h"
+#include "emit/sections.h"
 
 // The budget of steps for all the analyses of one function: so many for each IR instruction and
 // each machine instruction, on top of a minimum. It keeps their time linear.
@@ -71,7 +72,7 @@ void write_debug_lists(Object object, DebugCode *code) {
             continue;
         push_list_section(object, code->module, kind);
         data_flush(&code->lists[kind], object);
-        object_pop_section(object);
+        pop_to_code(object, code->machine);
     }
 }
 

@@ -105,10 +105,14 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
 
 // ---- Sections ----
 
-void push_list_section(Object object, const DebugModule *module, ListKind kind) {
+static Section list_section(const DebugModule *module, ListKind kind) {
     static const char *const names[][2] = {[LIST_OF_RANGES] = {".debug_ranges", ".debug_rnglists"},
                                            [LIST_OF_LOCATIONS] = {".debug_loc", ".debug_loclists"}};
-    Section section = dwarf_section(names[kind][module->version >= 5]);
+    return dwarf_section(names[kind][module->version >= 5]);
+}
+
+void push_list_section(Object object, const DebugModule *module, ListKind kind) {
+    Section section = list_section(module, kind);
     object_push_section(object, &section);
 }
 
@@ -130,7 +134,8 @@ static void write_list_header(Data *data, const DebugModule *module, ListKind ki
     data_bytes(data, module->version, 2);
     data_byte(data, module->address_size);
     data_bytes(data, 0, 1 + 4); // no segments, and no table of offsets
-    object_subsection(data_object(data), 1);
+    Section section = list_section(module, kind);
+    object_subsection(data_object(data), &section, 1);
     data_end_measured(data, measured, 0);
     object_pop_section(data_object(data));
 }

@@ -45,6 +45,8 @@ void defer_for_function(DeferredDefinitions *deferred, const MachineFunction *ma
     defer_block_labels(deferred, machine->global->prefix);
     defer_block_labels(deferred, machine->global->prologue);
     defer_exception_pointers(deferred, machine);
+    array_for_each (global, &machine->pointed_globals)
+        defer_definition(deferred, (DeferredDefinition){DEFERRED_POINTER, *global, TEXT(""), 0});
     if (machine->writes_trampolines)
         defer_definition(deferred,
                          (DeferredDefinition){DEFERRED_EXECUTABLE_STACK, NULL, TEXT(""), 0});
@@ -82,8 +84,8 @@ void write_deferred_definitions(Object object, const Compilation *compilation,
         const DeferredDefinition *definition = &list[i];
         if (i && compare_definitions(definition - 1, definition) == 0)
             continue;
-        if (definition->kind == DEFERRED_EXCEPTION_POINTER)
-            write_exception_pointer(object, compilation, definition->global);
+        if (definition->kind == DEFERRED_POINTER)
+            write_pointer_to_global(object, compilation, definition->global);
         else if (definition->kind == DEFERRED_STACK_MAPS)
             record_count += definition->count;
         else if (definition->kind == DEFERRED_BLOCK_LABEL)

@@ -6,11 +6,11 @@
 #include "emit/sections.h"
 
 typedef enum DeferredKind {
-    DEFERRED_EXCEPTION_POINTER, // to `global`
-    DEFERRED_BLOCK_LABEL,       // for the block `name` of `global`, unless that function defines it
-    DEFERRED_STACK_MAPS,        // a table, in which `global` has `count` records
-    DEFERRED_DEBUG_ENTRIES,     // `count` of them, in `name`: see debug/module.h
-    DEFERRED_EXECUTABLE_STACK,  // for trampolines
+    DEFERRED_POINTER,          // to `global`: see write_pointer_to_global
+    DEFERRED_BLOCK_LABEL,      // for the block `name` of `global`, unless that function defines it
+    DEFERRED_STACK_MAPS,       // a table, in which `global` has `count` records
+    DEFERRED_DEBUG_ENTRIES,    // `count` of them, in `name`: see debug/module.h
+    DEFERRED_EXECUTABLE_STACK, // for trampolines
 } DeferredKind;
 
 // Something that is defined once, at the end of the module, however many functions ask for it. It

@@ -14,6 +14,7 @@
 
 #include "emit/sections.h"
 #include "support/leb128.h"
+#include "target/coff_symbols.h"
 
 // The numbers of the labels with TAG_EXCEPTION_TABLE.
 enum { TABLE_START, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE, TABLE_SITES, TABLE_SITES_END };
@@ -106,9 +107,9 @@ static const uint32_t *find_actions(ActionTable *table, const MachineFunction *m
 
 // ---- Pointers to the personality and the types ----
 
-// All objects share one pointer to a global that they all know by name.
+// In ELF, all objects share one pointer to a global that they all know by name.
 static bool shares_pointer(const Global *global) {
-    return !global_has_local_linkage(global) && !global_has_plain_alias(global);
+    return !global_has_local_linkage(global) && !global_has_plain_alias(global) && !global->coff;
 }
 
 static Label pointer_label(const Global *global, Arena *arena) {
@@ -123,7 +124,8 @@ static Label pointer_label(const Global *global, Arena *arena) {
 // These do nothing in a frame that has no landing pad. Any other may want to see every frame.
 static const char quiet_personalities[] =
     "__gcc_personality_v0 __gnat_eh_personality __gxx_personality_v0 __objc_personality_v0 "
-    "rust_eh_personality";
+    "rust_eh_personality __gcc_personality_seh0 __gxx_personality_seh0 __CxxFrameHandler3 "
+    "__C_specific_handler";
 
 bool needs_exception_table(const MachineFunction *machine) {
     const Constant *personality = machine->global->personality;
@@ -139,20 +141,23 @@ bool needs_exception_table(const MachineFunction *machine) {
 void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine) {
     if (!machine->sjlj_table && (!needs_exception_table(machine) || uses_ehabi(machine)))
         return;
-    if (!machine->sjlj_table)
+    if (!machine->sjlj_table && machine->target->platform->unwind_format == UNWIND_DWARF)
         defer_definition(
-            deferred,
-            (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, machine_personality(machine), {0}, 0});
+            deferred, (DeferredDefinition){DEFERRED_POINTER, machine_personality(machine), {0}, 0});
     array_for_each (type, &machine->caught_types)
         if (*type)
-            defer_definition(deferred,
-                             (DeferredDefinition){DEFERRED_EXCEPTION_POINTER, *type, {0}, 0});
+            defer_definition(deferred, (DeferredDefinition){DEFERRED_POINTER, *type, {0}, 0});
 }
 
-void write_exception_pointer(Object object, const Compilation *compilation, const Global *global) {
+void write_pointer_to_global(Object object, const Compilation *compilation, const Global *global) {
     Label pointer = pointer_label(global, object.out->arena);
+    if (global_is_imported(global)) {
+        object_alias(object, pointer, address_value(import_label(global, object.out->arena)),
+                     ALIAS_ALWAYS);
+        return;
+    }
     if (shares_pointer(global)) {
-        Comdat comdat = {label_name(pointer), true};
+        Comdat comdat = {label_name(pointer), .deduplicates = true};
         object_section(object,
                        &(Section){SECTION_RELOCATED, .suffix = comdat.name, .comdat = &comdat});
         object_mark(object, pointer, MARK_WEAK);

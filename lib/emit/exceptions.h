@@ -9,6 +9,7 @@
 typedef struct CallSiteRange {
     uint32_t begin, end;
     BlockId landing_pad; // NO_BLOCK if an exception goes on to the caller
+    BlockId funclet;     // that the calls are in, or 0
 } CallSiteRange;
 
 // Whether the unwinder is to find a table by way of the unwind records, as it never is with SjLj.
@@ -27,7 +28,7 @@ void write_sjlj_table(Printer *printer);
 
 // Asks for the pointers through which a function's table reaches its personality and its types.
 void defer_exception_pointers(DeferredDefinitions *deferred, const MachineFunction *machine);
-// Defines such a pointer.
-void write_exception_pointer(Object object, const Compilation *compilation, const Global *global);
+// Defines such a pointer, which in COFF is also the global's AddressPointer.
+void write_pointer_to_global(Object object, const Compilation *compilation, const Global *global);
 
 #endif

@@ -2,20 +2,25 @@
 #include "debug/function.h"
 #include "emit/data.h"
 #include "emit/ehabi.h"
+#include "emit/seh.h"
 #include "emit/side_tables.h"
 #include "emit/stack_maps.h"
 #include "emit/styles.h"
 #include "emit/unwind.h"
+#include "machine/funclets.h"
 #include "machine/hardening.h"
+#include "target/coff_symbols.h"
 #include "target/subtarget.h"
 
 typedef struct FunctionPrinter {
     Printer printer;
     Unwinder unwinder;
-    bool has_frame_information, has_exception_table;
+    SehRegion region;
+    bool has_frame_information, has_seh, has_exception_table;
     bool *is_jumped_to; // for each block
     ARRAY(CallSiteRange) ranges;
     uint32_t range_label_count;
+    bool is_range_open; // the next call may join the last of them
 } FunctionPrinter;
 
 static void define_label(Printer *printer, LabelTag tag, uint32_t number) {
@@ -28,6 +33,7 @@ static bool *find_jump_targets(const MachineFunction *machine) {
         const MachineBlock *block = &machine->blocks.items[machine->layout.items[position]];
         BlockId next =
             position + 1 < machine->layout.count ? machine->layout.items[position + 1] : 0;
+        is_target[machine->layout.items[position]] |= block_pad(block) != NULL;
         if (block->edge_count && block->edges[0].kind == EDGE_COMPUTED)
             continue;
         bool is_table = block->instruction_count && block->edge_count &&
@@ -49,9 +55,10 @@ static void print_in_style(FunctionPrinter *function, const MachineInstruction *
 static void print_unwinding_call(FunctionPrinter *function, const MachineInstruction *call) {
     Printer *printer = &function->printer;
     BlockId pad = call->flags & MACHINE_LEAVES_BLOCK ? printer->block->edges[1].target : NO_BLOCK;
-    if (function->ranges.count == 0 || array_last(&function->ranges).landing_pad != pad) {
+    if (!function->is_range_open || array_last(&function->ranges).landing_pad != pad) {
+        function->is_range_open = true;
         array_push(printer->machine->arena, &function->ranges,
-                   (CallSiteRange){function->range_label_count, 0, pad});
+                   (CallSiteRange){function->range_label_count, 0, pad, printer->block->funclet});
         define_label(printer, TAG_CALL_RANGE, function->range_label_count++);
     }
     print_in_style(function, call);
@@ -59,10 +66,31 @@ static void print_unwinding_call(FunctionPrinter *function, const MachineInstruc
     define_label(printer, TAG_CALL_RANGE, function->range_label_count++);
 }
 
-static bool may_unwind(const MachineInstruction *instruction) {
+// Funclets run for a longjmp or a fault too, which can come out of any call.
+static bool may_unwind(const MachineFunction *machine, const MachineInstruction *instruction) {
     bool calls = is_non_tail_call(instruction);
-    return (calls || instruction->opcode == MACHINE_INLINE_ASM) &&
-           !(instruction->flags & MACHINE_NEVER_UNWINDS);
+    return (calls && machine->funclets) || ((calls || instruction->opcode == MACHINE_INLINE_ASM) &&
+                                            !(instruction->flags & MACHINE_NEVER_UNWINDS));
+}
+
+// No range holds a pad, since the unwinder skips the cleanups of a range that it is to resume in.
+static void enter_pad(FunctionPrinter *function, const MachineBlock *block) {
+    function->is_range_open = false;
+    if (!block_starts_funclet(block))
+        return;
+    seh_end(&function->region, function->ranges.items, function->ranges.count, false);
+    function->region = seh_start(&function->printer, block_pad(block));
+}
+
+// To a debugger, a funclet is in its function's frame.
+static void print_unwind_note(FunctionPrinter *function, const MachineInstruction *note) {
+    const Printer *printer = &function->printer;
+    const MachineFunction *machine = printer->machine;
+    if (function->has_frame_information && !printer->block->funclet)
+        unwind_note(&function->unwinder, note,
+                    printer->block == &machine->blocks.items[array_last(&machine->layout)]);
+    if (UNLIKELY(function->has_seh))
+        seh_note(&function->region, note);
 }
 
 // Prints a block's alignment, labels and instructions. Between the instructions go the unwind
@@ -76,6 +104,8 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     if (UNLIKELY(debug) && block->alignment_log2)
         write_debug_address(printer->object, debug);
     object_align(printer->object, block->alignment_log2);
+    if (UNLIKELY(block_pad(block)))
+        enter_pad(function, block);
     if (block->address_label)
         object_label(printer->object, symbol_label(block->address_label));
     if (function->is_jumped_to[id])
@@ -85,10 +115,10 @@ static void print_block(FunctionPrinter *function, BlockId id) {
     for_each_instruction (instruction, block) {
         if (UNLIKELY(debug))
             write_debug_address(printer->object, debug);
-        if (instruction->opcode == MACHINE_UNWIND && function->has_frame_information)
-            unwind_note(&function->unwinder, instruction,
-                        id == array_last(&printer->machine->layout));
-        else if (function->has_exception_table && may_unwind(instruction))
+        if (instruction->opcode == MACHINE_UNWIND &&
+            (function->has_frame_information || function->has_seh))
+            print_unwind_note(function, instruction);
+        else if (function->has_exception_table && may_unwind(printer->machine, instruction))
             print_unwinding_call(function, instruction);
         else
             print_in_style(function, instruction);
@@ -100,8 +130,11 @@ static void print_block(FunctionPrinter *function, BlockId id) {
 static void write_jump_tables(Printer *printer) {
     const MachineFunction *machine = printer->machine;
     Object object = printer->object;
+    // In COFF, only the section of the code is dropped along with it.
     Section section =
-        section_beside_function(machine->compilation, machine->global, SECTION_READ_ONLY);
+        machine->global->coff && machine->global->coff->leader
+            ? section_of_code(machine)
+            : section_beside_function(machine->compilation, machine->global, SECTION_READ_ONLY);
     object_section(object, &section);
     array_for_each (each, &machine->jump_tables) {
         const JumpTable *table = *each;
@@ -175,7 +208,7 @@ static void list_patchable_entry(Printer *printer) {
     object_push_section(object, &section);
     object_align(object, floor_log2(size));
     object_value(object, size, address_value(machine_label(machine, TAG_PATCHABLE_ENTRY, 0)));
-    object_pop_section(object);
+    pop_to_code(object, machine);
 }
 
 // The usual subtarget's directives are in force between functions, so most functions need none.
@@ -225,6 +258,8 @@ static void start_unwind_records(FunctionPrinter *function) {
     UnwindFormat format = printer->machine->target->platform->unwind_format;
     if (uses_ehabi(printer->machine))
         write_ehabi_start(printer);
+    if (function->has_seh)
+        function->region = seh_start(printer, NULL);
     if (!function->has_frame_information)
         return;
     function->unwinder = unwind_start(printer);
@@ -275,6 +310,8 @@ static void print_end(FunctionPrinter *function) {
     object_size(printer->object, label, distance_value(label, (Label){.kind = LABEL_HERE}));
     if (uses_ehabi(machine))
         write_ehabi_end(printer, function->ranges.items, function->ranges.count);
+    else if (function->has_seh)
+        seh_end(&function->region, function->ranges.items, function->ranges.count, true);
     else if (function->has_exception_table)
         write_exception_table(printer, function->ranges.items, function->ranges.count);
     if (machine->sjlj_table)
@@ -293,6 +330,8 @@ void print_function(Object object, MachineFunction *machine) {
         machine->debug || (machine->target->platform->unwind_format == UNWIND_DWARF &&
                            (function.has_exception_table || (flags & FUNCTION_UNWIND_TABLE) ||
                             !(flags & FUNCTION_NO_UNWIND)));
+    function.has_seh =
+        machine->target->platform->unwind_format == UNWIND_SEH && !(flags & FUNCTION_NAKED);
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);

@@ -2,10 +2,8 @@
 #include <stdio.h>
 
 #include "emit/address.h"
+#include "emit/coff.h"
 #include "emit/data.h"
-#include "emit/module.h"
-
-enum { DEFAULT_PRIORITY = 65535 };
 
 // ---- Variables ----
 
@@ -70,7 +68,9 @@ void write_binding(Object object, const Global *global) {
         if (global_is_emitted(global) || global_has_plain_alias(global))
             object_mark(object, global_label(global), MARK_GLOBAL);
         break;
-    default: object_mark(object, global_label(global), MARK_WEAK);
+    default: // in COFF, the linker chooses among copies by their sections or by their symbols
+        object_mark(object, global_label(global),
+                    global->coff && global->coff->leader ? MARK_GLOBAL : MARK_WEAK);
     }
     if (global->visibility != VISIBILITY_DEFAULT)
         object_mark(object, global_label(global),
@@ -117,24 +117,29 @@ static const Global *global_behind(const ModulePrinter *printer, const Constant 
     return place && place->kind == CONSTANT_GLOBAL ? place->global : NULL;
 }
 
-// An entry is a priority, a function, and perhaps a global without which it does not run. The
-// linker sorts by the priority in the section's name.
-static void write_constructor(ModulePrinter *printer, const Constant *entry, SectionKind kind) {
+// False if the entry is not to run.
+static bool read_constructor(const ModulePrinter *printer, const Constant *entry,
+                             Constructor *constructor) {
+    if (entry->kind != CONSTANT_AGGREGATE)
+        return false;
     Failure *failure = printer->object.out->arena->failure;
-    uint64_t priority = evaluate_constant(entry->elements[0], 0, failure).offset;
     const Global *key = entry->type->count > 2 ? global_behind(printer, entry->elements[2]) : NULL;
-    if (constant_is_all_zeros(entry->elements[1]) || (key && !global_is_emitted(key)))
-        return;
-    Section section = {.kind = kind, .comdat = key ? key->comdat : NULL};
+    *constructor = (Constructor){evaluate_constant(entry->elements[0], 0, failure).offset,
+                                 entry->elements[1], key};
+    return !constant_is_all_zeros(entry->elements[1]) && (!key || global_is_emitted(key));
+}
+
+// The linker sorts by the priority in the section's name.
+static void write_constructor(ModulePrinter *printer, const Constructor *entry, SectionKind kind) {
+    Section section = {.kind = kind, .comdat = entry->key ? entry->key->comdat : NULL};
     char digits[sizeof "65535"];
-    if (priority < DEFAULT_PRIORITY) {
-        snprintf(digits, sizeof digits, "%05u", (unsigned)priority);
+    if (entry->priority < DEFAULT_PRIORITY) {
+        snprintf(digits, sizeof digits, "%05u", (unsigned)entry->priority);
         section.suffix = text_from(digits);
     }
     object_section(printer->object, &section);
-    object_align(printer->object, floor_log2(entry->elements[1]->type->size));
-    write_constant_data(printer->object, entry->elements[1]);
-    printer->section = (Section){0};
+    object_align(printer->object, floor_log2(entry->function->type->size));
+    write_constant_data(printer->object, entry->function);
 }
 
 static void write_constructors(ModulePrinter *printer, const Global *list, SectionKind kind) {
@@ -147,9 +152,16 @@ static void write_constructors(ModulePrinter *printer, const Global *list, Secti
                 "@%.*s must be an array of { i32, ptr, ptr }", TEXT_ARGUMENTS(list->name));
     if (list->initializer->kind != CONSTANT_AGGREGATE)
         return;
+    Constructor *entries =
+        arena_new(printer->object.out->arena, Constructor, list->value_type->count);
+    uint32_t count = 0;
     for (uint64_t i = 0; i < list->value_type->count; i++)
-        if (list->initializer->elements[i]->kind == CONSTANT_AGGREGATE)
-            write_constructor(printer, list->initializer->elements[i], kind);
+        count += read_constructor(printer, list->initializer->elements[i], &entries[count]);
+    if (list->coff)
+        write_coff_constructors(printer->object, printer->compilation, kind, entries, count);
+    for (uint32_t i = 0; !list->coff && i < count; i++)
+        write_constructor(printer, &entries[i], kind);
+    printer->section = (Section){0};
 }
 
 // ---- Other globals ----

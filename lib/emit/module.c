@@ -1,6 +1,7 @@
 // The beginning and the end of the output.
 #include "emit/module.h"
 
+#include "emit/coff.h"
 #include "emit/foreign_text.h"
 #include "target/subtarget.h"
 
@@ -31,6 +32,8 @@ static void write_string_lists(Object object, const Module *module) {
                                                            TEXT(".GCC.command.line"),
                                                            .entry_size = 1}};
     for (StringList list = 0; list < STRING_LIST_COUNT; list++) {
+        if (object.format->is_coff && list != STRINGS_COMMAND_LINES)
+            continue;
         if (module->string_lists[list].count)
             object_section(object, &sections[list]);
         array_for_each (string, &module->string_lists[list])
@@ -40,7 +43,7 @@ static void write_string_lists(Object object, const Module *module) {
 
 void write_property_note(Object object, uint32_t property, uint32_t bits) {
     enum { NT_GNU_PROPERTY_TYPE_0 = 5, PROPERTY_SIZE = 16 };
-    if (!bits)
+    if (!bits || object.format->is_coff)
         return;
     object_section(object, &(Section){SECTION_NOTE, .name = TEXT(".note.gnu.property")});
     object_align(object, 3);
@@ -57,6 +60,8 @@ void write_module_end(ModulePrinter *printer) {
     write_waiting_variables(printer);
     write_deferred_definitions(printer->object, compilation, printer->deferred);
     write_string_lists(printer->object, compilation->module);
+    if (writes_coff(compilation))
+        write_linker_directives(printer->object, compilation);
     if (assembly->print_file_end)
         assembly->print_file_end(printer->object, compilation);
     object_finish(printer->object, needs_executable_stack(printer));

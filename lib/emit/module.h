@@ -4,6 +4,9 @@
 
 #include "emit/deferred.h"
 
+// Of a constructor that asks for none.
+enum { DEFAULT_PRIORITY = 65535 };
+
 // What comes before the functions.
 void write_module_start(Object object, const Compilation *compilation);
 

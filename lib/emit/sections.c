@@ -2,6 +2,7 @@
 #include "emit/sections.h"
 
 #include "machine/machine.h"
+#include "target/coff_symbols.h"
 
 // What only tools read: coverage mappings and embedded bitcode.
 static const char unloaded_sections[] =
@@ -59,6 +60,17 @@ static Text placed_associate(const GlobalMetadata *metadata) {
     return is_placed ? global_name_in_data(associate) : (Text){0};
 }
 
+// A comdat is a section with its leader's name. A weak definition is alone in a section too, since
+// GNU as adds its offset there to any distance from it.
+static void fit_to_coff(const Global *global, Section *section) {
+    const Global *leader = global->coff->leader;
+    section->comdat = leader ? global->comdat : NULL;
+    if (leader)
+        section->suffix = global_object_name(leader);
+    else if (!section->name.length && is_weak_coff_definition(global))
+        section->suffix = global_object_name(global);
+}
+
 Section section_of_global(const Compilation *compilation, const Global *global,
                           const GlobalMetadata *metadata, SectionKind kind) {
     const Options *options = compilation->options;
@@ -72,27 +84,29 @@ Section section_of_global(const Compilation *compilation, const Global *global,
         section.kind = metadata->is_excluded
                            ? SECTION_EXCLUDED
                            : kind_of_named_section(compilation, global, section.name, kind);
-        return section;
+    } else {
+        section.kind = kind_for_size(compilation, global, kind);
+        bool is_alone =
+            global->kind == GLOBAL_FUNCTION ? options->function_sections : options->data_sections;
+        if (is_alone || global->comdat || global->is_retained || metadata->is_associated)
+            section.suffix = global_object_name(global);
     }
-    section.kind = kind_for_size(compilation, global, kind);
-    bool is_alone =
-        global->kind == GLOBAL_FUNCTION ? options->function_sections : options->data_sections;
-    if (is_alone || global->comdat || global->is_retained || metadata->is_associated)
-        section.suffix = global_object_name(global);
+    if (UNLIKELY(global->coff))
+        fit_to_coff(global, &section);
     return section;
 }
 
 Section section_beside_function(const Compilation *compilation, const Global *function,
                                 SectionKind kind) {
-    Section section = {.kind = kind, .comdat = function->comdat};
+    Section section = {.kind = kind, .comdat = function->coff ? NULL : function->comdat};
     if (function->comdat || compilation->options->function_sections)
         section.suffix = global_object_name(function);
     return section;
 }
 
 Section section_linked_to(const Global *function, SectionKind kind, const char *name) {
-    return (Section){kind, text_from(name), .comdat = function->comdat, .is_associated = true,
-                     .associate = global_name_in_data(function)};
+    return (Section){kind, text_from(name), .comdat = function->coff ? NULL : function->comdat,
+                     .is_associated = true, .associate = global_name_in_data(function)};
 }
 
 Section section_of_code(const MachineFunction *machine) {
@@ -105,6 +119,14 @@ Section section_of_code(const MachineFunction *machine) {
                 "a function in the data section '%.*s' is not supported",
                 TEXT_ARGUMENTS(section.name));
     return section;
+}
+
+void pop_to_code(Object object, const MachineFunction *machine) {
+    object_pop_section(object);
+    if (object.format->is_coff) {
+        Section code = section_of_code(machine);
+        object_section(object, &code);
+    }
 }
 
 Section section_of_constant(uint64_t size) {

@@ -10,7 +10,8 @@ Section section_of_global(const Compilation *compilation, const Global *global,
                           const GlobalMetadata *metadata, SectionKind kind);
 // The section that the input names for such contents of the global, or an empty text.
 Text section_named_for(const Global *global, SectionKind kind);
-// A section for a function's tables, which the linker drops when it drops the function.
+// A section for a function's tables, which the linker drops when it drops the function. In COFF it
+// can only keep them.
 Section section_beside_function(const Compilation *compilation, const Global *function,
                                 SectionKind kind);
 
@@ -18,6 +19,8 @@ Section section_beside_function(const Compilation *compilation, const Global *fu
 Section section_linked_to(const Global *function, SectionKind kind, const char *name);
 // The section of the function's code.
 Section section_of_code(const MachineFunction *machine);
+// object_pop_section, for a push that was made in the function's code.
+void pop_to_code(Object object, const MachineFunction *machine);
 // The section for a pool constant of this size.
 Section section_of_constant(uint64_t size);
 

@@ -6,6 +6,7 @@
 // the indices and counts from labels.
 #include "emit/stack_maps.h"
 
+#include "emit/coff.h"
 #include "emit/data.h"
 #include "support/sort.h"
 
@@ -33,6 +34,7 @@ typedef enum Landmark {
     TABLE_END,
     FRAMES_START,
     FRAMES_END,
+    DIRECTORY_ENTRY,
 } Landmark;
 
 typedef struct Table {
@@ -62,18 +64,20 @@ static ObjectValue bytes_between(const Table *table, Landmark from, Landmark to)
 
 // Nothing refers to these sections, so they are retained. The shared ones are distinct because
 // clang's assembler has flags of its own for the first section of such a name.
-static void push_section(const Table *table, const char *name, SectionKind kind, Part part) {
+static Section push_section(const Table *table, const char *name, SectionKind kind, Part part) {
     const Comdat *comdat = table->function ? table->function->comdat : NULL;
-    object_push_section(table->object, &(Section){kind, text_from(name), .comdat = comdat,
-                                                  .is_distinct = !comdat, .is_retained = true});
-    object_subsection(table->object, part);
+    Section section = {kind, text_from(name), .comdat = comdat, .is_distinct = !comdat,
+                       .is_retained = true};
+    object_push_section(table->object, &section);
+    object_subsection(table->object, &section, part);
+    return section;
 }
 
 // The table holds addresses, which the dynamic linker may have to fill in.
-static void push_map_part(const Table *table, Part part) {
-    push_section(table, ".llvm_stackmaps",
-                 table->compilation->is_position_independent ? SECTION_DATA : SECTION_READ_ONLY,
-                 part);
+static Section push_map_part(const Table *table, Part part) {
+    return push_section(
+        table, ".llvm_stackmaps",
+        table->compilation->is_position_independent ? SECTION_DATA : SECTION_READ_ONLY, part);
 }
 
 static void push_frames_part(const Table *table, Part part) {
@@ -291,16 +295,23 @@ static void write_extent(const Table *table, Landmark start, Landmark end) {
     object_value(table->object, 4, bytes_between(table, start, end));
 }
 
-// The linker names the bounds of a section whose own name is an identifier.
+// An ELF linker names the bounds of a section whose own name is an identifier. A COFF linker sorts
+// the parts of a section by their names, so iselc/stackmap.h can put one on each side.
 static void write_directory_entry(const Table *table) {
-    push_section(table, "iselc_stackmaps", SECTION_READ_ONLY, PART_HEADER);
+    bool is_coff = table->object.format->is_coff;
+    push_section(table, is_coff ? ".rdata$iselc_stackmaps$m" : "iselc_stackmaps", SECTION_READ_ONLY,
+                 PART_HEADER);
     object_align(table->object, 2);
+    if (is_coff)
+        object_label(table->object, landmark(table, DIRECTORY_ENTRY));
     write_extent(table, TABLE_START, TABLE_END);
     if (table->compilation->options->frame_section)
         write_extent(table, FRAMES_START, FRAMES_END);
     else
         object_integers(table->object, 4, 0, 0);
     object_pop_section(table->object);
+    if (is_coff)
+        retain_coff_section(table->object, landmark(table, DIRECTORY_ENTRY));
 }
 
 static void write_count(const Table *table, Landmark start, Landmark end, uint8_t entry_size) {
@@ -358,13 +369,13 @@ void write_stack_map_records(Printer *printer) {
         .machine = machine};
     const Table *table = &records.table;
     find_sites(&records);
-    push_map_part(table, PART_FUNCTIONS);
+    Section section = push_map_part(table, PART_FUNCTIONS);
     write_function_entry(&records);
-    object_subsection(table->object, PART_RECORDS);
+    object_subsection(table->object, &section, PART_RECORDS);
     for (uint32_t number = 0; number < records.sites.count; number++)
         write_record(&records, number);
     if (records.constants.count) {
-        object_subsection(table->object, PART_CONSTANTS);
+        object_subsection(table->object, &section, PART_CONSTANTS);
         write_constants(&records);
     }
     object_pop_section(table->object);

@@ -18,9 +18,11 @@ void write_stack_map_tables(Object object, const Compilation *compilation, uint3
 // The constant that a frame on the shadow stack points to.
 void write_root_map(Object object, const MachineFunction *machine);
 
-// Whether the function's records have tables of their own, which the linker drops along with it.
+// Whether the function's records have tables of their own, which the linker drops along with it. In
+// COFF it cannot, and the records of a copy that it drops are left with a function at the address
+// 0.
 static inline bool has_own_stack_map_tables(const Global *function) {
-    return function->comdat;
+    return function->comdat && !function->coff;
 }
 
 #endif

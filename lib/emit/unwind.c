@@ -27,7 +27,8 @@ static void apply_note(const Unwinder *unwinder, FrameState *state,
     case UNWIND_RESTORED:
         state->saved = units_without(state->saved, first_unit(unwinder, reg));
         break;
-    case UNWIND_FRAME_POINTER: break;
+    case UNWIND_FRAME_POINTER:
+    case UNWIND_PROLOGUE_END: break;
     case UNWIND_SIGNED: state->is_signed = note->operands[2].value; break;
     case UNWIND_PUSHED: state->pushed = note->operands[2].value ? reg : NO_REGISTER; break;
     }
@@ -116,7 +117,8 @@ void unwind_note(Unwinder *unwinder, const MachineInstruction *note, bool is_las
     case UNWIND_FRAME_ADDRESS: write_address(unwinder, reg, offset); break;
     case UNWIND_SAVED: write_record(unwinder, CFI_SAVED, reg, offset); break;
     case UNWIND_RESTORED: write_record(unwinder, CFI_RESTORED, reg, 0); break;
-    case UNWIND_FRAME_POINTER: break;
+    case UNWIND_FRAME_POINTER:
+    case UNWIND_PROLOGUE_END: break;
     case UNWIND_SIGNED: write_signing(unwinder, offset); break;
     case UNWIND_PUSHED: write_pushed(unwinder, offset ? reg : NO_REGISTER); break;
     }

@@ -2,6 +2,7 @@
 #include "frame/lower_frame.h"
 
 #include "frame/asm_carriers.h"
+#include "frame/funclet_frames.h"
 #include "frame/junk.h"
 #include "frame/shrink_wrap.h"
 #include "machine/debug_values.h"
@@ -150,6 +151,8 @@ void lower_frame(MachineFunction *machine) {
     const Target *target = machine->target;
     if (machine->asm_statements.count)
         move_asm_carriers(machine);
+    if (UNLIKELY(machine->funclets))
+        assign_blocks_to_funclets(machine);
     machine->origin = WHOLE_FUNCTION;
     target->abi->frame->lay_out(machine);
     bool is_naked = machine->global->attributes->flags & FUNCTION_NAKED;
@@ -166,6 +169,8 @@ void lower_frame(MachineFunction *machine) {
         if (machine_applies(machine, OPTIMIZE_PEEPHOLES))
             improve(machine, block);
     }
-    if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
+    if (UNLIKELY(machine->funclets))
+        add_funclet_frames(machine);
+    else if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
         fill_dead_places_with_junk(machine, plan.first_exit);
 }

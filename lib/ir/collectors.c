@@ -80,10 +80,11 @@ static const Global *define_root_chain(Module *module, const Global *user, Arena
 }
 
 // C's personality runs cleanups for the exceptions of any language.
-static const Constant *cleanup_personality(Module *module, const Global *user, Arena *arena) {
+static const Constant *cleanup_personality(Module *module, Text name, const Global *user,
+                                           Arena *arena) {
     static const FunctionAttributes no_attributes;
     const Global *routine = find_or_declare(module,
-                                            (Global){.name = TEXT("__gcc_personality_v0"),
+                                            (Global){.name = name,
                                                      .location = user->location,
                                                      .kind = GLOBAL_FUNCTION,
                                                      .value_type = user->value_type,
@@ -95,7 +96,7 @@ static const Constant *cleanup_personality(Module *module, const Global *user, A
         arena);
 }
 
-void prepare_collectors(Module *module, Arena *arena) {
+void prepare_collectors(Module *module, Text personality_name, Arena *arena) {
     const Constant *personality = NULL;
     for (uint32_t i = 0; i < module->globals.count; i++) {
         Global *function = module->globals.items[i];
@@ -103,7 +104,7 @@ void prepare_collectors(Module *module, Arena *arena) {
             continue;
         if (!module->root_chain) {
             module->root_chain = define_root_chain(module, function, arena);
-            personality = cleanup_personality(module, function, arena);
+            personality = cleanup_personality(module, personality_name, function, arena);
         }
         if (!function->personality)
             function->personality = personality;

@@ -42,8 +42,9 @@ StatepointRequest statepoint_request(const Instruction *call, Failure *failure);
 bool is_root_slot(const Function *function, ValueId value);
 
 // If any function uses the shadow stack, defines the head of that stack. Gives each such function a
-// personality, so that it can pop its frame when an exception passes through.
-void prepare_collectors(Module *module, Arena *arena);
+// personality, so that it can pop its frame when an exception passes through: the routine of this
+// name, which is C's.
+void prepare_collectors(Module *module, Text personality_name, Arena *arena);
 
 // Fails at a use of a reference that a collection may have made stale.
 void check_relocations(const Function *function, Arena *arena);

@@ -73,6 +73,8 @@ typedef enum IrOpcode {
     IR_ATOMICRMW, // `variant` is an AtomicOperation
     IR_VA_ARG,
     IR_LANDINGPAD, // the clauses: one of array type is a filter, any other a catch
+    IR_CATCHPAD,   // its catchswitch, then the arguments for the personality
+    IR_CLEANUPPAD, // the pad that it lies within, or `none`; then likewise
     IR_CALL,       // the callee, the arguments, then the operands of bundles; see `call`
 
     // Terminators. The block holds their successors.
@@ -83,6 +85,11 @@ typedef enum IrOpcode {
     IR_INVOKE, // as a call; the successors are the normal one and the landing pad
     IR_CALLBR, // as a call; the successors are the fall-through and the labels
     IR_RESUME,
+    // The pad that it lies within, or `none`. The successors are the handlers and then, if
+    // `variant` is 1, where it unwinds to.
+    IR_CATCHSWITCH,
+    IR_CATCHRET,   // its catchpad
+    IR_CLEANUPRET, // its cleanuppad; without a successor, it unwinds to the caller
     IR_UNREACHABLE,
 } IrOpcode;
 
@@ -191,6 +198,7 @@ typedef struct Function {
     ARRAY(BlockId) predecessors;
     FlowGraph flow;       // with the order and the dominators found
     FunctionDebug *debug; // NULL unless the module has debug information
+    bool has_funclets;    // a catchswitch or a cleanuppad: see machine/funclets.h
 } Function;
 
 static inline bool value_is_constant(ValueId value) {
@@ -214,6 +222,19 @@ static inline const ValueId *instruction_operands(const Function *function,
 
 static inline Origin instruction_origin(const Function *function, const Instruction *instruction) {
     return (Origin){(ValueId)(instruction - function->instructions.items)};
+}
+
+static inline const Instruction *block_first_non_phi(const Function *function, BlockId id) {
+    const Instruction *first =
+        &function->instructions.items[function->blocks.items[id].first_instruction];
+    while (first->opcode == IR_PHI)
+        first++;
+    return first;
+}
+
+// Whether a block that starts with this is entered only by unwinding.
+static inline bool ir_opcode_is_pad(IrOpcode opcode) {
+    return (opcode >= IR_LANDINGPAD && opcode <= IR_CLEANUPPAD) || opcode == IR_CATCHSWITCH;
 }
 
 static inline bool ir_opcode_is_cast(IrOpcode opcode) {

@@ -33,6 +33,11 @@ static const char *linkage_fault(const Global *global) {
     if (global->kind != GLOBAL_VARIABLE &&
         (linkage == LINKAGE_COMMON || linkage == LINKAGE_APPENDING))
         return "is not a variable, so its linkage cannot be common or appending";
+    if (global->dll_storage == DLL_IMPORT && global->is_definition &&
+        linkage != LINKAGE_AVAILABLE_EXTERNALLY)
+        return "is defined here, so it cannot be dllimport";
+    if (is_local && global->dll_storage == DLL_EXPORT)
+        return "is private or internal, so it cannot be dllexport";
     if (global->comdat && !global->is_definition)
         return "is only declared, so it cannot be in a comdat";
     return NULL;

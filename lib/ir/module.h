@@ -27,12 +27,30 @@ typedef enum Linkage {
 
 typedef enum Visibility { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
 
+// Numbered as in bitcode.
+typedef enum DllStorage { DLL_NONE, DLL_IMPORT, DLL_EXPORT } DllStorage;
+
+typedef struct CoffSymbol CoffSymbol;
 typedef struct Subtarget Subtarget;
+
+// What the linker is to ask of the copies of a comdat, of which it keeps one. ELF can ask nothing.
+typedef enum ComdatChoice {
+    COMDAT_ANY,
+    COMDAT_EXACT_MATCH,
+    COMDAT_LARGEST,
+    COMDAT_SAME_SIZE,
+} ComdatChoice;
 
 typedef struct Comdat {
     Text name;
     bool deduplicates; // false for nodeduplicate
+    ComdatChoice choice;
 } Comdat;
+
+struct AddressPointer {
+    Symbol symbol;
+    const Global *global; // that it points to
+};
 
 // What the metadata on a global asks for.
 typedef struct GlobalMetadata {
@@ -55,6 +73,7 @@ struct Global {
     Linkage linkage;
     Visibility visibility;
     TlsModel tls; // as written
+    DllStorage dll_storage;
     bool is_numbered, is_definition, is_dso_local, is_constant, has_unnamed_address;
     bool is_externally_initialized; // so its initializer says nothing of its contents
     bool is_large;                  // code_model "large"
@@ -73,6 +92,7 @@ struct Global {
     bool has_local_alias; // its symbol is a label that the dynamic linker cannot interpose
     bool is_number;       // an alias for `number_value`, which nothing can replace
     uint64_t number_value;
+    const CoffSymbol *coff; // NULL unless the object is COFF
 
     // Functions only.
     Intrinsic intrinsic;

@@ -61,6 +61,8 @@ const char *ir_opcode_name(IrOpcode opcode) {
         "atomicrmw",
         "va_arg",
         "landingpad",
+        "catchpad",
+        "cleanuppad",
         "call",
         "ret",
         "br",
@@ -69,6 +71,9 @@ const char *ir_opcode_name(IrOpcode opcode) {
         "invoke",
         "callbr",
         "resume",
+        "catchswitch",
+        "catchret",
+        "cleanupret",
         "unreachable",
     };
     static_assert(COUNT_OF(names) == IR_UNREACHABLE + 1, "one name for each opcode, in order");

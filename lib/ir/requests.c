@@ -63,7 +63,7 @@ const Request requests[] = {
     {REQUEST_STRING, HONOURED, "target-cpu,target-features,use-soft-float",
      "they choose the function's instructions and registers"},
     {REQUEST_STRING, HONOURED,
-     "frame-pointer,stackrealign,no-realign-stack,probe-stack,stack-probe-size,"
+     "frame-pointer,stackrealign,no-realign-stack,probe-stack,stack-probe-size,no-stack-arg-probe,"
      "stack-protector-buffer-size",
      "they shape the frame"},
     {REQUEST_STRING, HONOURED, "no-jump-tables,disable-tail-calls,no-builtins,no-builtin-*",
@@ -106,9 +106,10 @@ const Request requests[] = {
      "alloc-family,alloc-variant-zeroed,modular-format,vector-function-abi-variant,"
      "no-inline-line-tables,cfi-canonical-jump-table,fmv-features,thunk",
      "LLVM's passes have acted on them before any back end runs"},
-    {REQUEST_STRING, HARMLESS,
-     "no-stack-arg-probe,guard_nocf,loader-replaceable,marked_for_windows_hot_patching,toc-data,"
-     "save-reg-params,aix-*,wasm-*",
+    {REQUEST_STRING, HARMLESS, "guard_nocf", "it matters only under cfguard"},
+    {REQUEST_STRING, HARMLESS, "loader-replaceable,marked_for_windows_hot_patching",
+     "they concern only Windows, where iselc lacks this kind of patching"},
+    {REQUEST_STRING, HARMLESS, "toc-data,save-reg-params,aix-*,wasm-*",
      "they concern other platforms"},
     {REQUEST_STRING, REFUSED, "ptrauth-*,branch-protection-pauth-lr,aarch64-jump-table-hardening",
      "iselc lacks this hardening"},
@@ -155,7 +156,7 @@ const Request requests[] = {
     {REQUEST_LIST, HONOURED, "llvm.module.flags,llvm.dbg.cu",
      "they hold the module's flags and its debug information"},
     {REQUEST_LIST, HONOURED, "llvm.dependent-libraries,llvm.linker.options,llvm.commandline",
-     "each has a section"},
+     "each has a section, or in COFF the first two are directives to the linker"},
     {REQUEST_LIST, HARMLESS,
      "llvm.ident,llvm.stats,llvm.errno.tbaa,llvm.gcov,llvm.embedded.objects",
      "they only inform other tools"},
@@ -190,8 +191,13 @@ const Request requests[] = {
      "EnableValueProfiling,nosanitize_*,openmp*,debug-info-assignment-tracking",
      "they are for LLVM's optimiser or for the linker's"},
     {REQUEST_FLAG, HARMLESS,
-     "CodeView*,cfguard*,ehcontguard,eh-asynch,ms-*,import-call-optimization,winx64-*,"
-     "NumRegisterParameters,MaxTLSAlign,SDK Version,Objective-C Version,"
+     "cfguard*,ehcontguard,eh-asynch,ms-*,import-call-optimization,winx64-*",
+     "they concern only Windows, where iselc lacks the tables that they ask for"},
+    {REQUEST_FLAG, HARMLESS, "CodeView*",
+     "debug information is written as DWARF, and on Windows a warning says so"},
+    {REQUEST_FLAG, HARMLESS, "MaxTLSAlign", "it limits what LLVM's optimiser may do"},
+    {REQUEST_FLAG, HARMLESS,
+     "NumRegisterParameters,SDK Version,Objective-C Version,"
      "Objective-C Garbage Collection,Objective-C Class Properties,Objective-C Image Info Version,"
      "Swift*",
      "they concern other platforms"},
@@ -207,7 +213,9 @@ const Request requests[] = {
     {REQUEST_BUNDLE, HARMLESS, "convergencectrl", "it concerns other processors"},
     {REQUEST_BUNDLE, HARMLESS, "align",
      "like every bundle of llvm.assume, it is a promise that nothing relies on"},
-    {REQUEST_BUNDLE, REFUSED, "funclet,cfguardtarget,preallocated,clang.arc.attachedcall",
+    {REQUEST_BUNDLE, HARMLESS, "funclet", "the flow graph says which funclet a call is in"},
+    {REQUEST_BUNDLE, REFUSED, "cfguardtarget", "iselc lacks Control Flow Guard"},
+    {REQUEST_BUNDLE, REFUSED, "preallocated,clang.arc.attachedcall",
      "they belong to other platforms"},
     {REQUEST_BUNDLE, REFUSED, "ptrauth,deactivation-symbol", "iselc lacks this hardening"},
 
@@ -217,8 +225,8 @@ const Request requests[] = {
     {.names = NULL},
 };
 
-static bool has_name(const Request *request, Text name) {
-    for (Text rest = text_from(request->names); rest.length;) {
+bool request_is_listed(Text name, const char *names) {
+    for (Text rest = text_from(names ? names : ""); rest.length;) {
         Text listed = text_take_until(&rest, ',');
         bool is_start = listed.bytes[listed.length - 1] == '*';
         listed.length -= is_start;
@@ -231,7 +239,7 @@ static bool has_name(const Request *request, Text name) {
 
 const Request *find_request(RequestKind kind, Text name) {
     for (const Request *request = requests; request->names; request++)
-        if (request->kind == kind && has_name(request, name))
+        if (request->kind == kind && request_is_listed(name, request->names))
             return request;
     return NULL;
 }
@@ -240,7 +248,7 @@ const Request *find_refusal(RequestKind kind, Text name) {
     for (const Request *request = requests; request->names; request++)
         if (request->kind == kind &&
             (request->meaning == REFUSED || request->meaning == HONOURED_BY_SOME) &&
-            has_name(request, name))
+            request_is_listed(name, request->names))
             return request;
     return NULL;
 }

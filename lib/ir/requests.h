@@ -37,6 +37,9 @@ typedef struct Request {
 // Ends with a row that has no names.
 extern const Request requests[];
 
+// Whether the name is in a list like Request.names, which may be NULL.
+bool request_is_listed(Text name, const char *names);
+
 // NULL if the table lacks the name.
 const Request *find_request(RequestKind kind, Text name);
 // The same, more quickly, among only the rows that some target refuses.

@@ -12,9 +12,13 @@ typedef enum TlsModel {
     TLS_LOCAL_EXEC,
 } TlsModel;
 
+typedef struct AddressPointer AddressPointer;
+
 typedef struct Symbol {
-    Text name;          // as the assembler must see it: prefixed and quoted where needed
-    uint64_t size;      // bytes known to belong to it; offsets within them may join a relocation
+    Text name;     // as the assembler must see it: prefixed and quoted where needed
+    uint64_t size; // bytes known to belong to it; offsets within them may join a relocation
+    // Where the object format has no GOT: what holds its address, if it is not local. Or NULL.
+    const AddressPointer *pointer;
     uint32_t alignment; // that its address is known to have, in bytes; at least 1
     TlsModel tls;       // the cheapest model that is valid for this output
     bool is_local;      // defined in the same linked image, so reachable without the GOT

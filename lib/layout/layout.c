@@ -4,6 +4,7 @@
 #include "layout/layout.h"
 
 #include "support/limits.h"
+#include "support/sort.h"
 
 // The most instructions that tail duplication copies. An interpreter's dispatch, which ends in a
 // computed jump, may be longer, since the processor predicts each copy of that jump separately.
@@ -198,7 +199,25 @@ static void align_loops(MachineFunction *machine) {
     }
 }
 
+// The body comes first, and then each funclet, starting with its pad. Within each, the blocks keep
+// their order.
+static void gather_funclets(MachineFunction *machine) {
+    uint32_t count = machine->layout.count;
+    const BlockId *placed = arena_copy(machine->arena, BlockId, machine->layout.items, count);
+    SortItem *order = arena_new(machine->arena, SortItem, count);
+    for (uint32_t position = 0; position < count; position++) {
+        BlockId funclet = machine->blocks.items[placed[position]].funclet;
+        order[position] = sort_item(2 * funclet + (placed[position] != funclet), position);
+    }
+    sort_items(order, count, machine->arena);
+    for (uint32_t position = 0; position < count; position++)
+        machine->layout.items[position] = placed[sort_value(order[position])];
+}
+
+// No tail is shared with a funclet, and none that returns from one is copied.
 void lay_out_blocks(MachineFunction *machine) {
+    if (UNLIKELY(machine->funclets))
+        machine->optimizations &= ~(unsigned)(OPTIMIZE_TAIL_MERGING | OPTIMIZE_TAIL_DUPLICATION);
     if (machine_applies(machine, OPTIMIZE_TAIL_MERGING) && machine->blocks.count > 2)
         merge_tails(machine);
     array_for_each (block, &machine->blocks)
@@ -206,6 +225,8 @@ void lay_out_blocks(MachineFunction *machine) {
     if (machine_applies(machine, OPTIMIZE_PREDICATION) && machine->isa->code->predicate)
         convert_ifs(machine);
     order_blocks(machine);
+    if (UNLIKELY(machine->funclets))
+        gather_funclets(machine);
     if (machine_applies(machine, OPTIMIZE_TAIL_DUPLICATION))
         for (uint32_t position = 0; position < machine->layout.count; position++)
             duplicate_tail(machine, machine->layout.items[position],

@@ -11,6 +11,7 @@
 #include "lower/instructions/aggregates.h"
 #include "lower/instructions/bit_fields.h"
 #include "lower/instructions/calls.h"
+#include "lower/instructions/funclets.h"
 #include "lower/instructions/landing_pads.h"
 #include "lower/instructions/large_aggregates.h"
 #include "lower/instructions/memory.h"
@@ -148,13 +149,16 @@ static void build_block(Builder *builder, BlockId id) {
     dag_begin_block(dag, id);
     if (id == 0)
         build_arguments(builder);
-    for (uint32_t i = block->first_instruction;
-         i < block->end_instruction && !builder->block_has_ended; i++) {
+    ValueId first =
+        UNLIKELY(builder->funclets) ? enter_funclet_block(builder) : block->first_instruction;
+    for (uint32_t i = first; i < block->end_instruction && !builder->block_has_ended; i++) {
         const Instruction *instruction = &builder->function->instructions.items[i];
         dag->machine->origin = dag->origin = (Origin){i};
         build_instruction(builder, instruction);
     }
     build_computed_entries(builder);
+    if (UNLIKELY(builder->funclets))
+        leave_funclet_block(builder);
 }
 
 // Builds the blocks that an edge leads to. Some have none: a return whose predecessors all end in
@@ -184,8 +188,12 @@ void build_function(Dag *dag, const Function *function) {
     array_reserve(dag->arena, &dag->graph.edges, function->successors.count + 8);
     for (uint32_t i = 0; i < function->blocks.count; i++)
         dag_new_block(dag);
-    // A collector may look into an alloca at any time.
-    if (machine_applies(dag->machine, OPTIMIZE_SLOT_SHARING) && !function->global->collector.length)
+    if (UNLIKELY(function->has_funclets))
+        prepare_funclets(&builder);
+    // A collector may look into an alloca at any time. An exception is copied into one before the
+    // cleanups on the way to its funclet have run.
+    if (machine_applies(dag->machine, OPTIMIZE_SLOT_SHARING) &&
+        !function->global->collector.length && !function->has_funclets)
         builder.alloca_leaders = share_allocas(&builder);
     if (builder.alloca_leaders)
         builder.shared_allocas =
@@ -193,6 +201,8 @@ void build_function(Dag *dag, const Function *function) {
     build_block(&builder, 0);
     while (build_entered_blocks(&builder))
         continue;
+    if (builder.funclets)
+        finish_funclets(&builder);
     if (builder.shadow_frame)
         build_shadow_frame_cleanup(&builder);
     if (dag->machine->debug_tracker)

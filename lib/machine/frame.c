@@ -121,3 +121,7 @@ void frame_note_signed(MachineFunction *machine, bool is_signed) {
 void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed) {
     add_note(machine, UNWIND_PUSHED, reg, is_pushed);
 }
+
+void frame_note_prologue_end(MachineFunction *machine) {
+    add_note(machine, UNWIND_PROLOGUE_END, machine->abi->frame->stack_pointer, 0);
+}

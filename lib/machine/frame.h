@@ -88,6 +88,7 @@ typedef enum UnwindNote {
                           // epilogue
     UNWIND_SIGNED,        // the return address has gained (offset 1) or lost (0) a signature
     UNWIND_PUSHED, // the register points one word (offset 1) or none (0) past the caller's value
+    UNWIND_PROLOGUE_END, // for a format that describes nothing else
 } UnwindNote;
 
 void frame_note_address(MachineFunction *machine, Register base, int64_t offset);
@@ -96,6 +97,7 @@ void frame_note_restored(MachineFunction *machine, Register reg);
 void frame_note_frame_pointer(MachineFunction *machine, int64_t offset);
 void frame_note_signed(MachineFunction *machine, bool is_signed);
 void frame_note_pushed(MachineFunction *machine, Register reg, bool is_pushed);
+void frame_note_prologue_end(MachineFunction *machine);
 
 // Stack probes. In a function that asks for them, no access to the stack lies more than the probe
 // interval below the lowest one before it, so none can step over a guard region of that size. A

@@ -225,6 +225,11 @@ const Symbol *machine_external_symbol(MachineFunction *machine, const char *name
     return arena_copy(machine->arena, Symbol, &symbol, 1);
 }
 
+MachineOperand machine_address_pointer(MachineFunction *machine, const Symbol *symbol) {
+    array_push(machine->arena, &machine->pointed_globals, symbol->pointer->global);
+    return operand_symbol(&symbol->pointer->symbol, 0);
+}
+
 Location machine_location(const MachineFunction *machine, Origin origin) {
     return origin_is_instruction(origin)
                ? machine->function->instructions.items[origin.value].location

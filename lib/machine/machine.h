@@ -90,7 +90,10 @@ typedef struct LandingClause {
     bool is_filter;
 } LandingClause;
 
+typedef struct Pad Pad;
+
 typedef struct LandingPad {
+    Pad *pad; // for funclets, and otherwise NULL: see machine/funclets.h
     const LandingClause *clauses;
     uint32_t clause_count;
     bool is_cleanup;
@@ -111,6 +114,7 @@ struct MachineBlock {
     uint32_t rank; // its position in flow.order, or that of the block it was split from
     const LandingPad *landing_pad; // if unwinding arrives here
     const Symbol *address_label;   // if the block's address is taken
+    BlockId funclet;               // the first block of the funclet that it is in, or 0
     uint8_t alignment_log2;
     bool has_frame; // whether the prologue has run when the block is entered
 };
@@ -153,6 +157,7 @@ typedef struct Warning {
 typedef ARRAY(Warning) Warnings;
 
 typedef struct AsmStatement AsmStatement;
+typedef struct Funclets Funclets;
 typedef struct RootMap RootMap;
 typedef struct DebugTracker DebugTracker;
 typedef struct DebugCode DebugCode;
@@ -185,6 +190,7 @@ struct MachineFunction {
     ARRAY(const BlockAddress *) block_addresses; // that its code mentions
     ARRAY(const Symbol *) numbered_labels;       // label n is just the function's address plus n
     ARRAY(MachineOperand) escaped_locals;        // the slots that llvm.localescape names
+    ARRAY(const Global *) pointed_globals;       // whose AddressPointer its code uses
     ARRAY(Sled) sleds;
     ARRAY(AsmStatement *) asm_statements; // its inline assembly, once selected
     bool asm_frame_is_near;               // so that any slot is within the reach of a long offset
@@ -195,6 +201,7 @@ struct MachineFunction {
     uint32_t record_count;       // of the stack maps printed so far
     const RootMap *root_map;     // for the shadow stack, or NULL
     SjLjTable *sjlj_table;       // or NULL
+    Funclets *funclets;          // NULL unless it has some
     DebugTracker *debug_tracker; // NULL unless the function has debug information
     DebugCode *debug;            // what comes of that, once it is printed
     Explanation *explanation;    // NULL without -explain
@@ -334,6 +341,9 @@ Symbol *machine_new_label(MachineFunction *machine);
 const Symbol *machine_pool_constant(MachineFunction *machine, const void *bytes, uint32_t size);
 // A symbol that the input need not declare, such as a library routine. The name is not copied.
 const Symbol *machine_external_symbol(MachineFunction *machine, const char *name);
+
+// The pointer that holds the address of a symbol that has one.
+MachineOperand machine_address_pointer(MachineFunction *machine, const Symbol *symbol);
 
 // The place in the input at which to report a fault in something of this origin.
 Location machine_location(const MachineFunction *machine, Origin origin);

@@ -182,7 +182,8 @@ static void check_sequence(Verifier *verifier, const MachineBlock *block) {
     require(verifier, !(last->properties & PROPERTY_BRANCH) || block->edge_count == 2,
             "a branch needs two edges");
     require(verifier, last->opcode != MACHINE_JUMP || block->edge_count > 0, "a jump has no edge");
-    require(verifier, !(last->properties & PROPERTY_RETURNS) || block->edge_count == 0,
+    require(verifier,
+            !(last->properties & PROPERTY_RETURNS) || block->edge_count == 0 || block->funclet,
             "a return has an edge");
 }
 
@@ -191,7 +192,8 @@ static void check_frame_use(const Verifier *verifier, const MachineBlock *block)
     const MachineInstruction *instruction = verifier->instruction;
     bool is_prologue = verifier->at.block == verifier->machine->frame.prologue_block;
     if (instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == UNWIND_SAVED)
-        require(verifier, is_prologue, "a register is saved outside the prologue");
+        require(verifier, is_prologue || block->funclet,
+                "a register is saved outside the prologue");
     if (is_non_tail_call(instruction))
         require(verifier, is_prologue || block->has_frame || verifier->machine->layout.count,
                 "a call is made without the frame");

@@ -22,6 +22,7 @@ static inline void print_line_with_number(Buffer *out, const char *directive, ui
 
 void print_object_value(Object object, const ObjectValue *value);
 
+void gnu_start(Object object, Text source_name);
 void gnu_label(Object object, Label label);
 void gnu_alias(Object object, Label alias, const ObjectValue *value, AliasKind kind);
 void gnu_align(Object object, unsigned alignment_log2);

@@ -29,6 +29,14 @@ void print_object_value(Object object, const ObjectValue *value) {
         print_offset(out, value->offset);
 }
 
+void gnu_start(Object object, Text source_name) {
+    if (!source_name.length || memchr(source_name.bytes, 0, source_name.length))
+        return;
+    buffer_string(object.out, "\t.file ");
+    print_string(object.out, source_name);
+    buffer_char(object.out, '\n');
+}
+
 // ---- Labels ----
 
 void gnu_label(Object object, Label label) {

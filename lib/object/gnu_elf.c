@@ -122,14 +122,6 @@ static void declare_common(Object object, Label symbol, uint64_t size, uint64_t 
 
 // ---- The whole ----
 
-static void start(Object object, Text source_name) {
-    if (!source_name.length || memchr(source_name.bytes, 0, source_name.length))
-        return;
-    buffer_string(object.out, "\t.file ");
-    print_string(object.out, source_name);
-    buffer_char(object.out, '\n');
-}
-
 // The linker makes the stack executable if any object lacks this section, or has it executable.
 static void finish(Object object, bool needs_executable_stack) {
     buffer_format(object.out, "\t.section .note.GNU-stack,\"%s\",%cprogbits\n",
@@ -137,7 +129,7 @@ static void finish(Object object, bool needs_executable_stack) {
 }
 
 const ObjectWriter gnu_elf_writer = {
-    .start = start,
+    .start = gnu_start,
     .finish = finish,
     .kind_by_name = elf_kind_by_name,
     .section = switch_section,

@@ -30,9 +30,12 @@ typedef enum LabelTag {
     // Of a global, by its number.
     TAG_PRIVATE = 'P',     // its only name
     TAG_PLAIN_ALIAS = 'Q', // stands for an odd name in code
-    TAG_POINTER = 'R',     // a pointer to it, for exception tables
+    TAG_POINTER = 'R',     // a pointer to it, for exception tables and where there is no GOT
     TAG_BLOCK_ADDRESS = 'A',
     TAG_ESCAPED_LOCALS = 'K',
+
+    // Of a constructor.
+    TAG_ONCE_STUB = 'O',
 
     // Of a function's debug information.
     TAG_ADDRESS = 'p',
@@ -94,6 +97,9 @@ typedef enum ValueForm {
     FORM_BITS,          // a number that a reader would rather see in hexadecimal
     FORM_THREAD_OFFSET, // of a thread-local symbol, within its module's block
     FORM_CAUGHT_TYPE,   // EHABI's reference to a type, which the linker gives its meaning
+    // COFF has these two, each for one label and in four bytes.
+    FORM_IMAGE_OFFSET,   // from the start of the program or library
+    FORM_SECTION_OFFSET, // from the start of the label's section, once it is linked
 } ValueForm;
 
 // (added - subtracted) / unit + offset. Either label may be missing. A value with a label is a
@@ -115,6 +121,10 @@ static inline ObjectValue bits_value(uint64_t bits) {
 
 static inline ObjectValue address_value(Label label) {
     return (ObjectValue){.added = label};
+}
+
+static inline ObjectValue image_offset_value(Label label, int64_t offset) {
+    return (ObjectValue){.added = label, .offset = offset, .form = FORM_IMAGE_OFFSET};
 }
 
 static inline ObjectValue distance_value(Label from, Label to) {

@@ -25,6 +25,7 @@ typedef struct ObjectWriter ObjectWriter;
 // A writer, with what it must know of the target's assembler.
 typedef struct ObjectFormat {
     const ObjectWriter *writer;
+    bool is_coff;                     // and not ELF: see target/coff_symbols.h
     char type_prefix;                 // as in .type f,@function
     const char *thread_offset_suffix; // of a FORM_THREAD_OFFSET; NULL if data cannot hold one
     // The linker may shorten code. Only it then knows a distance within code, and it can fill one
@@ -69,6 +70,8 @@ struct ObjectWriter {
     void (*section)(Object object, const Section *section, bool is_pushed);
     void (*pop_section)(Object object);
     void (*subsection)(Object object, uint32_t number);
+    // In place of those two, for a writer that does not know which section it is in.
+    void (*named_subsection)(Object object, const Section *section, uint32_t number);
 
     void (*label)(Object object, Label label);
     void (*mark)(Object object, Label symbol, SymbolMark mark);
@@ -87,12 +90,13 @@ struct ObjectWriter {
 
     void (*cfi)(Object object, const CfiRecord *record);
     void (*ehabi)(Object object, const EhabiRecord *record);
+    void (*seh)(Object object, const SehRecord *record); // only for COFF
     void (*line_files)(Object object, const LineFiles *files);
     void (*line)(Object object, const LineRecord *row, const LineRecord *previous);
 };
 
-// GNU assembly for ELF.
-extern const ObjectWriter gnu_elf_writer;
+// GNU assembly for ELF, and for COFF.
+extern const ObjectWriter gnu_elf_writer, gnu_coff_writer;
 
 // ---- The whole object ----
 
@@ -122,19 +126,24 @@ static inline void object_section(Object object, const Section *section) {
     object.format->writer->section(object, section, false);
 }
 
-// The same, until object_pop_section.
+// The same, until object_pop_section. In COFF that does nothing, so whatever comes next must choose
+// its own section. Within a function, pop_to_code sees to that.
 static inline void object_push_section(Object object, const Section *section) {
     object.format->writer->section(object, section, true);
 }
 
 static inline void object_pop_section(Object object) {
-    object.format->writer->pop_section(object);
+    if (object.format->writer->pop_section)
+        object.format->writer->pop_section(object);
 }
 
 // A section is its subsections in the order of their numbers, so a table can grow in several places
-// at once. A section starts in subsection 0.
-static inline void object_subsection(Object object, uint32_t number) {
-    object.format->writer->subsection(object, number);
+// at once. A section starts in subsection 0. `current` is the section that the object is in.
+static inline void object_subsection(Object object, const Section *current, uint32_t number) {
+    if (object.format->writer->named_subsection)
+        object.format->writer->named_subsection(object, current, number);
+    else
+        object.format->writer->subsection(object, number);
 }
 
 // ---- Labels and symbols ----
@@ -208,6 +217,12 @@ static inline void object_end_repeat(Object object) {
     object.format->writer->end_repeat(object);
 }
 
+// The distance to the label from the start of its section. The sections that need this are not
+// loaded, and in ELF such a section starts at the address 0.
+static inline ObjectValue section_offset_value(const ObjectFormat *format, Label label) {
+    return (ObjectValue){label, .form = format->is_coff ? FORM_SECTION_OFFSET : FORM_PLAIN};
+}
+
 // ---- Records ----
 
 static inline void object_cfi(Object object, CfiRecord record) {
@@ -216,6 +231,10 @@ static inline void object_cfi(Object object, CfiRecord record) {
 
 static inline void object_ehabi(Object object, EhabiRecord record) {
     object.format->writer->ehabi(object, &record);
+}
+
+static inline void object_seh(Object object, SehRecord record) {
+    object.format->writer->seh(object, &record);
 }
 
 // Once, before any row.

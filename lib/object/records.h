@@ -65,6 +65,28 @@ typedef struct EhabiRecord {
     Label label;
 } EhabiRecord;
 
+// ---- Windows' structured exception handling (SEH) ----
+
+// Those of the prologue each come just after the instruction that they describe.
+typedef enum SehKind {
+    SEH_START, // of a function or a funclet, which `label` names
+    SEH_END,
+    SEH_PUSH,          // of `reg`
+    SEH_ALLOCATE,      // the stack pointer goes down by `offset`
+    SEH_FRAME_POINTER, // `reg` is the stack pointer plus `offset`
+    SEH_SAVE_VECTOR,   // `reg` is saved at `offset` from the stack pointer
+    SEH_END_PROLOGUE,
+    SEH_PERSONALITY, // is `label`
+    SEH_DATA,        // the personality's data follows the unwind data, until the section changes
+} SehKind;
+
+typedef struct SehRecord {
+    SehKind kind;
+    Text reg; // its name
+    uint64_t offset;
+    Label label;
+} SehRecord;
+
 // ---- Lines ----
 
 // The files of a line table, which its rows number from 1.

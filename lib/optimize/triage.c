@@ -41,6 +41,8 @@ static bool has_huge_frontiers(const Function *function, Arena *arena) {
 }
 
 bool can_optimize(const Function *function, Arena *arena) {
+    if (function->has_funclets) // the editor cannot keep code off their edges
+        return false;
     if (has_huge_frontiers(function, arena)) {
         note_limit(LIMIT_FRONTIERS);
         return false;

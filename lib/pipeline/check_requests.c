@@ -6,6 +6,7 @@
 enum { RECENT_ATTRIBUTES = 61 };
 
 typedef struct Checker {
+    const Compilation *compilation;
     const Target *target;
     const iselc_job *job;
     Failure *failure;
@@ -22,7 +23,7 @@ static void refuse_if_lacking(const Checker *checker, RequestKind kind, Text nam
     if (request && request->meaning == REFUSED)
         fail_at(checker->failure, location, "the %s \"%.*s\" is not supported: %s", kinds[kind],
                 TEXT_ARGUMENTS(name), request->remark);
-    if (request && !target_honours(checker->target, name))
+    if (request ? !target_honours(checker->target, name) : platform_refuses(checker->target, name))
         fail_at(checker->failure, location, "the %s \"%.*s\" is not supported on %s", kinds[kind],
                 TEXT_ARGUMENTS(name), checker->target->name);
 }
@@ -33,6 +34,10 @@ static void check_flag(const Checker *checker, const ModuleFlag *flag) {
                     TEXT_ARGUMENTS(flag->key));
     if (flag->integer || flag->string.length)
         refuse_if_lacking(checker, REQUEST_FLAG, flag->key, NO_LOCATION);
+    if (text_is(flag->key, "CodeView") && flag->integer && checker->compilation->debug &&
+        writes_coff(checker->compilation))
+        client_warn(checker->job, NO_LOCATION,
+                    "CodeView is not supported, so the debug information is written as DWARF");
     if (text_is(flag->key, "target-abi") && flag->string.length &&
         text_index_in(flag->string, checker->target->abi->names, ',') < 0)
         fail_at(checker->failure, NO_LOCATION, "the ABI \"%.*s\" is not supported on %s",
@@ -68,7 +73,7 @@ static void check_collector(Checker *checker, const Global *function) {
 
 void check_requests(const Compilation *compilation, const iselc_job *job, Failure *failure) {
     const Module *module = compilation->module;
-    Checker checker = {.target = compilation->target, .job = job, .failure = failure};
+    Checker checker = {compilation, compilation->target, job, .failure = failure};
     array_for_each (flag, &module->flags)
         check_flag(&checker, flag);
     array_for_each (unknown, &module->unknown_attributes)

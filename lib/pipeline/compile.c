@@ -61,11 +61,16 @@ static void read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout
     if (run->options.guarantees_tail_calls)
         module_replace_convention(module, CONVENTION_FAST, CONVENTION_TAIL);
     compilation->module = module;
-    compilation->is_position_independent = run->options.relocation_model == RELOCATION_PIC;
-    compilation->is_executable =
-        !compilation->is_position_independent || module_flag(module, "PIE Level");
+    // A COFF image may be loaded anywhere, and nothing in it can be interposed.
+    compilation->is_position_independent =
+        run->options.relocation_model == RELOCATION_PIC || writes_coff(compilation);
+    compilation->is_executable = !compilation->is_position_independent ||
+                                 module_flag(module, "PIE Level") || writes_coff(compilation);
     choose_code_model(compilation, &run->failure);
-    prepare_collectors(module, &run->arena);
+    bool has_seh = compilation->target->platform->unwind_format == UNWIND_SEH;
+    prepare_collectors(module,
+                       text_from(has_seh ? "__gcc_personality_seh0" : "__gcc_personality_v0"),
+                       &run->arena);
     prepare_polls(module, &run->options, &run->failure);
     choose_subtargets(compilation, module, run->job, &run->arena);
     if (run->options.optimizes_ir)

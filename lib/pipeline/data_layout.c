@@ -94,10 +94,9 @@ static Text find_difference(const Rules *rules, const Rules *own, Arena *arena) 
 // Whether an option has chosen a target that the module does not say it is for. Its layout is then
 // overridden along with its triple.
 static bool is_retargeted(const Compilation *compilation, Text triple) {
-    const char *system = compilation->target->platform->system->word;
     return (compilation->options->triple || compilation->options->architecture) &&
            (is_for_another_target(triple, compilation->target) ||
-            !memmem(triple.bytes, triple.length, system, strlen(system)));
+            !triple_names_system(triple, compilation->target->platform->system));
 }
 
 const DataLayout *choose_data_layout(const Compilation *compilation, Text triple, Text input,

@@ -91,7 +91,11 @@ static void choose_alignment(const Chooser *chooser, Hardening *hardening,
 // Probing more often than was asked is safe, and a power of two suits every target's immediates.
 static void choose_probes(const Chooser *chooser, Hardening *hardening,
                           const FunctionAttributes *attributes) {
+    const char *usual = chooser->target->platform->probe_routine;
     const Text *routine = attributes_find(attributes, "probe-stack");
+    Text usual_name = text_from(usual ? usual : "");
+    if (!routine && usual && !attributes_find(attributes, "no-stack-arg-probe"))
+        routine = &usual_name;
     if (!routine)
         return;
     uint32_t size = attributes_number(attributes, "stack-probe-size", USUAL_PROBE_INTERVAL);

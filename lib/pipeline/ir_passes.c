@@ -56,7 +56,8 @@ void improve_function(Unit *unit) {
 void add_statepoints(Unit *unit, Program *program) {
     const Options *options = unit->compilation->options;
     Optimizer optimizer;
-    if (!gets_statepoints(options, unit->global) || stops_by(options, PASS_STATEPOINTS - 1))
+    if (!gets_statepoints(options, unit->global) || stops_by(options, PASS_STATEPOINTS - 1) ||
+        unit->function->has_funclets) // which is refused with a collector
         return;
     open_function(unit, &optimizer, program);
     run_ir_pass(unit, PASS_STATEPOINTS);
@@ -121,7 +122,7 @@ static void optimize_in_program(Unit *unit, Program *program) {
     bool is_optimized =
         function_is_optimized(unit->compilation->options, unit->global) && admits_passes(unit);
     program_open_function(program, unit->function);
-    if (is_optimized || calls_always_inline(unit->function)) {
+    if (is_optimized || (calls_always_inline(unit->function) && !unit->function->has_funclets)) {
         open_function(unit, &optimizer, program);
         optimizer.inlines_only_if_asked =
             !is_optimized ||

@@ -10,6 +10,7 @@
 // The ranges can have a quadratic size in all, so there is a budget. Once half of it is spent, the
 // remaining values are taken in order of how densely they are used. Once all of it is spent, only
 // short ranges are found, and the other values are left to prespill.c.
+#include "machine/funclets.h"
 #include "regalloc/allocator.h"
 #include "support/limits.h"
 #include "support/sort.h"
@@ -95,6 +96,12 @@ static void reserve_register(Allocator *allocator, Register reg, Point first, Po
     for (uint32_t word = first / 64; word <= last / 64; word++)
         reserve_units(allocator, machine_units(allocator->machine, reg), word,
                       span_mask(word, first, last));
+}
+
+static void reserve_every_register(Allocator *allocator, Point point) {
+    for (unsigned class_id = 0; class_id < allocator->tables->class_count; class_id++)
+        reserve_units(allocator, allocator->tables->classes[class_id].units, point / 64,
+                      point_bit(point));
 }
 
 static void flush_clobbers(Liveness *liveness) {
@@ -209,6 +216,8 @@ static void scan_block(Liveness *liveness, BlockId id) {
     const MachineBlock *block = block_of(allocator, id);
     Step step = allocator->entry_steps[id];
     Point start = use_point(step);
+    if (UNLIKELY(block_pad(block)))
+        reserve_every_register(allocator, start);
     for (uint32_t i = 0; i < block->parameter_count; i++) {
         define(liveness, block->parameters[i], start)->is_loop_carried =
             allocator->flow->blocks[id].loop == id;

@@ -6,7 +6,10 @@
 // for good. The alternative is to store it each time that it leaves a register, which is cheaper if
 // that happens only on cold paths. To choose between the two, all moves are listed before any is
 // emitted.
+#include <math.h>
+
 #include "machine/debug_values.h"
+#include "machine/funclets.h"
 #include "regalloc/places.h"
 #include "regalloc/stack_maps.h"
 
@@ -87,6 +90,10 @@ static inline void add_edge_move(Resolver *resolver, BlockId id, uint32_t index,
     if (!is_needed(resolver, move))
         return;
     const MachineBlock *block = block_of(resolver->allocator, id);
+    // Nothing can be done on the way to a funclet's pad, so choose_stores must do it earlier.
+    if (UNLIKELY(block_pad(block_of(resolver->allocator, block->edges[index].target))) &&
+        is_store(resolver->allocator, &move))
+        resolver->allocator->values[move.source].store_cost = INFINITY;
     add_move(resolver, &resolver->edge_moves[resolver->allocator->flow->first_edge[id] + index],
              move, block->frequency * block->edges[index].probability);
 }
@@ -294,6 +301,8 @@ static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
     uint32_t first = record ? record->actions.count : 0;
     emit_list(resolver, resolver->edge_moves[number], edge_point(resolver, id, index),
               entry_point(allocator, allocator->flow->edge_targets[number]));
+    assert(!block_pad(block_of(allocator, allocator->flow->edge_targets[number])) ||
+           allocator->machine->emitted.count == 0);
     resolver->edge_moves[number] = 0;
     if (record)
         record->edges[number] = (Span){first, record->actions.count};

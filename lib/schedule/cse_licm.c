@@ -13,6 +13,7 @@
 // So the hash affects only the time taken. The code cannot depend on how a target numbers its
 // opcodes, or on where a symbol lies in memory.
 #include "machine/debug_values.h"
+#include "machine/funclets.h"
 #include "schedule/motion.h"
 
 // An instruction stays in a loop if it runs in a smaller share of the iterations than this.
@@ -108,6 +109,7 @@ static bool is_invariant(const Hoister *hoister, const MachineInstruction *instr
 // Whether the instruction can go just before the block's terminator.
 static bool can_receive(const MachineBlock *block, const MachineInstruction *instruction) {
     return (block->edge_count < 2 || block->edges[1].kind == EDGE_ORDINARY) &&
+           !block_is_dispatch(block) &&
            !((instruction->properties & PROPERTY_SETS_FLAGS) &&
              (block_terminator(block)->properties & PROPERTY_READS_FLAGS));
 }

@@ -42,6 +42,10 @@ typedef struct FrameHooks {
     // Emits the instruction with operand `index`, a slot, turned into a register and an offset. If
     // that is out of reach it may use a reserved register, and must leave the flags alone.
     void (*resolve_slot)(MachineFunction *machine, MachineInstruction *instruction, unsigned index);
+    // For funclets: see machine/funclets.h. A return that `resumes` gives the runtime the address
+    // of its block's edge.
+    void (*emit_funclet_prologue)(MachineFunction *machine);
+    void (*emit_funclet_return)(MachineFunction *machine, bool resumes);
 } FrameHooks;
 
 typedef struct Abi {
@@ -81,6 +85,7 @@ typedef struct Abi {
     NodeId (*find_return_address)(Dag *dag);
     int8_t saved_frame_pointer_offset, saved_return_address_offset; // from a frame's address
     bool saves_return_address_in_caller; // the second is from that of the next frame up
+    bool lacks_frame_chain;              // so that no frame further up can be found
 } Abi;
 
 #endif

@@ -61,6 +61,7 @@ typedef struct AbiLayout {
     uint32_t stack_size;                                   // of the area that the caller provides
     uint32_t stack_alignment;                              // that its most aligned argument needs
     uint32_t integer_registers_used, float_registers_used; // for the target's own varargs code
+    uint8_t va_list_size;    // if the convention's differs from the ABI's usual one; otherwise 0
     bool callee_pops;        // so that a tail call may change the size of the area
     Register error_register; // where the value behind a swifterror argument goes and comes back
 } AbiLayout;

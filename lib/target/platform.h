@@ -20,7 +20,7 @@ typedef enum CodeModel {
     CODE_MODEL_LARGE
 } CodeModel;
 
-typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI } UnwindFormat;
+typedef enum UnwindFormat { UNWIND_DWARF, UNWIND_EHABI, UNWIND_SEH } UnwindFormat;
 
 // What the built-in assembler needs of a target, in place of the text of its instructions.
 typedef struct Encoder {
@@ -41,12 +41,17 @@ typedef struct AssemblyHooks {
     void (*print_before_function)(Printer *printer); // before its label
     void (*print_function_entry)(Printer *printer);  // after its label and the first unwind record
     void (*print_after_function)(Printer *printer);  // after its size and its exception table
+    // For COFF: code that sets the byte at `flag` and jumps to `function`, or returns if it was
+    // set. It may define the label `done`.
+    void (*print_once_stub)(Object object, const Compilation *compilation, Label flag, Label done,
+                            const ObjectValue *function);
 } AssemblyHooks;
 
 // An operating system, as triples name it.
 typedef struct OperatingSystem {
     const char *name;         // in messages
     const char *word;         // in triples, where a version may follow it
+    const char *other_words;  // that name it too, separated by commas; may be NULL
     const char *environments; // the other words that its triples may have, separated by commas
 } OperatingSystem;
 
@@ -54,6 +59,10 @@ typedef struct Platform {
     const OperatingSystem *system;
     const char *triple;       // the usual one
     const char *environments; // beyond those of the system; may be NULL
+    bool needs_environment;   // a triple that has none of those means another of its platforms
+    // The attributes and module flags that it refuses, whatever the table of requests says of them
+    // elsewhere. They are listed as there. May be NULL.
+    const char *refused_requests;
     // Optional. What a triple of this platform says about features, as a list for -mattr.
     Text (*triple_features)(Text triple, const Options *options, Arena *arena);
     // For -mcpu=native: "the kernel's name=ours" where they differ, separated by commas; may be
@@ -67,10 +76,18 @@ typedef struct Platform {
     uint8_t far_data_models; // and for each that is served by way of the GOT
     bool has_large_sections; // which the linker puts after all others
 
+    // For COFF. Under the first, any variable may turn out to be in a DLL, and a DLL may export all
+    // that it has. Under the second, constructors are listed in .CRT$XC, and not in .ctors.
+    bool imports_automatically, has_crt_sections;
+    // Where the stack grows only if each page is touched in turn: the routine that does that.
+    const char *probe_routine;
+
     NodeId (*read_thread_pointer)(Dag *dag);
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the platform lacks.
     NodeId (*load_stack_guard)(Dag *dag);
+    // Optional. The routine to give a damaged guard to, in place of calling __stack_chk_fail.
+    const char *guard_checker;
     bool mcount_takes_return_address; // the profiler of -pg, as its one argument
     // Where libgcc's __clear_cache does nothing: the routine that takes its place, with a third
     // argument of 0. Otherwise NULL.

@@ -5,6 +5,7 @@
 
 #include "object/gnu_syntax.h"
 #include "support/chunk.h"
+#include "target/coff_symbols.h"
 
 // Variables larger than this, with no alignment of their own, are aligned to it.
 enum { LARGE_VARIABLE_ALIGNMENT = 16 };
@@ -16,6 +17,8 @@ enum { NAMES_AHEAD = 4 };
 
 // A leading \01 asks for the rest as it stands, which on ELF is what any name gets.
 static Text unescaped_name(const Global *global) {
+    if (UNLIKELY(global->coff))
+        return global->coff->name;
     Text name = global->name;
     return text_starts_with(name, "\1") ? (Text){name.bytes + 1, name.length - 1} : name;
 }
@@ -258,8 +261,13 @@ static void bind_alias_chain(const Compilation *compilation, Module *module, con
 
 void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) {
     IndexArray aliases = {0};
+    if (writes_coff(compilation))
+        name_coff_symbols(module, arena);
     array_for_each (each, &module->globals) {
         Global *global = *each;
+        if (UNLIKELY(global->comdat && global->comdat->choice != COMDAT_ANY && !global->coff))
+            fail_at(arena->failure, global->location,
+                    "this kind of comdat is not supported: ELF has 'any' and 'nodeduplicate'");
         if (each_end - each > NAMES_AHEAD)
             prefetch_bytes(each[NAMES_AHEAD]->name.bytes, each[NAMES_AHEAD]->name.length);
         bind_symbol(compilation, global, arena);
@@ -274,6 +282,8 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
     Aliasee *found = aliases.count ? arena_zeroed(arena, Aliasee, module->globals.count) : NULL;
     array_for_each (number, &aliases)
         bind_alias_chain(compilation, module, module->globals.items[*number], found, arena);
+    if (writes_coff(compilation))
+        bind_coff_symbols(compilation, module, arena);
 }
 
 // ---- Labels that other functions may name ----

@@ -47,6 +47,10 @@ static inline const ObjectFormat *object_format(const Compilation *compilation) 
                                 : &compilation->target->platform->assembly->format;
 }
 
+static inline bool writes_coff(const Compilation *compilation) {
+    return object_format(compilation)->is_coff;
+}
+
 // A part of the module's object, which is written to the buffer.
 static inline Object object_in(const Compilation *compilation, Buffer *buffer) {
     return (Object){object_format(compilation), buffer};

@@ -16,6 +16,8 @@ const Target *choose_target(const Options *options, Text module_triple, Location
 Text features_of_triple(const Target *target, const Options *options, Text module_triple,
                         Arena *arena);
 
+bool triple_names_system(Text triple, const OperatingSystem *system);
+
 // Whether a module's triple names an architecture that is not the target's.
 bool is_for_another_target(Text triple, const Target *target);
 

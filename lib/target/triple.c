@@ -1,4 +1,5 @@
 // Choosing a target from triples and architecture names.
+#include <ctype.h>
 #include <sys/utsname.h>
 
 #include "target/targets.h"
@@ -34,28 +35,82 @@ static const Target *require_architecture(Text name, Location location, Arena *a
             TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_contents(&names)));
 }
 
-// Whether a word after the architecture can describe the platform.
-static bool suits_platform(Text word, const Platform *platform) {
-    return !word.length || text_starts_with(word, platform->system->word) ||
-           text_index_in(word, platform->system->environments, ',') >= 0 ||
-           text_index_in(word, platform->environments, ',') >= 0;
+// ---- Platforms ----
+
+// A word such as "msvc19.33" or "android21" may end in a version.
+static bool is_listed(Text word, const char *list) {
+    Text stem = word;
+    while (stem.length && (isdigit((unsigned char)stem.bytes[stem.length - 1]) ||
+                           stem.bytes[stem.length - 1] == '.'))
+        stem.length--;
+    return text_index_in(word, list, ',') >= 0 ||
+           (stem.length && text_index_in(stem, list, ',') >= 0);
 }
 
-// The first word is free, as the name of a vendor, if more follow it. The exception is the
-// system whose triples often leave the vendor out and end in a word that ours have too.
-static void require_platform(Text triple, const Target *target, Location location,
-                             Failure *failure) {
-    Text rest = triple;
-    text_take_until(&rest, '-');
-    for (bool is_first = true; rest.length; is_first = false) {
-        Text word = text_take_until(&rest, '-');
-        bool is_vendor = is_first && rest.length && !text_is(word, "windows");
-        if (!is_vendor && !suits_platform(word, target->platform))
-            fail_at(failure, location,
-                    "the triple '%.*s' is not supported: '%.*s' is not %s with one of its "
-                    "usual ABIs; -target overrides the module's triple",
-                    TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word), target->platform->system->name);
+static bool names_system(Text word, const OperatingSystem *system) {
+    return text_starts_with(word, system->word) || is_listed(word, system->other_words);
+}
+
+// Whether a word after the architecture can describe the platform.
+static bool suits_platform(Text word, const Platform *platform) {
+    return !word.length || names_system(word, platform->system) ||
+           is_listed(word, platform->system->environments) ||
+           is_listed(word, platform->environments);
+}
+
+// The first word that cannot describe the platform, or an empty text. The word after the
+// architecture is free, as the name of a vendor, if more follow it. The exception is the system
+// whose triples often leave the vendor out and end in a word that others have too.
+static Text find_unsuited_word(Text triple, const Platform *platform) {
+    text_take_until(&triple, '-');
+    for (bool is_first = true; triple.length; is_first = false) {
+        Text word = text_take_until(&triple, '-');
+        bool is_vendor = is_first && triple.length && !text_is(word, "windows");
+        if (!is_vendor && !suits_platform(word, platform))
+            return word;
     }
+    return TEXT("");
+}
+
+bool triple_names_system(Text triple, const OperatingSystem *system) {
+    while (triple.length)
+        if (names_system(text_take_until(&triple, '-'), system))
+            return true;
+    return false;
+}
+
+static bool names_environment(Text triple, const Platform *platform) {
+    while (triple.length)
+        if (is_listed(text_take_until(&triple, '-'), platform->environments))
+            return true;
+    return false;
+}
+
+// Of the targets with the instruction set of `usual`, the first whose system the triple names and
+// whose platform it suits. Failing that, the first whose system it names, and then `usual`.
+static const Target *choose_platform(const Target *usual, Text triple) {
+    const Target *named = NULL;
+    for (const Target *const *target = built_targets; *target; target++) {
+        const Platform *platform = (*target)->platform;
+        if ((*target)->isa != usual->isa || !triple_names_system(triple, platform->system))
+            continue;
+        if (!find_unsuited_word(triple, platform).length &&
+            (!platform->needs_environment || names_environment(triple, platform)))
+            return *target;
+        named = named ? named : *target;
+    }
+    return named ? named : usual;
+}
+
+// A short name leaves it to the module's triple to choose among the platforms of one system, unless
+// it is the name of one that is not the usual one.
+static const Target *refine_by_module(const Target *target, Text module_triple) {
+    const Target *asked = choose_platform(target, module_triple);
+    const Platform *platform = target->platform;
+    for (const Target *const *earlier = built_targets; *earlier != target; earlier++)
+        if ((*earlier)->isa == target->isa && (*earlier)->platform->system == platform->system)
+            return target;
+    return asked->platform->system == platform->system ? asked : target;
 }
 
 const Target *choose_target(const Options *options, Text module_triple, Location location,
@@ -66,8 +121,10 @@ const Target *choose_target(const Options *options, Text module_triple, Location
     Text rest = triple;
     Text architecture = text_take_until(&rest, '-');
     const Target *target = target_of_architecture(triple); // some names hold a dash
-    if (target)
+    if (target) {
+        target = refine_by_module(target, module_triple);
         triple = TEXT("");
+    }
 
     struct utsname host;
     if (options->architecture)
@@ -76,7 +133,13 @@ const Target *choose_target(const Options *options, Text module_triple, Location
         target = require_architecture(text_from(host.machine), NO_LOCATION, arena);
     else if (!target)
         target = require_architecture(architecture, location, arena);
-    require_platform(triple, target, location, arena->failure);
+    target = choose_platform(target, triple);
+    Text word = find_unsuited_word(triple, target->platform);
+    if (word.length)
+        fail_at(arena->failure, location,
+                "the triple '%.*s' is not supported: '%.*s' is not %s with one of its usual ABIs; "
+                "-target overrides the module's triple",
+                TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word), target->platform->system->name);
     return target;
 }
 

@@ -1,16 +1,17 @@
 // The System V calling convention, and those that vary it. The front end has already classified
 // aggregates, so what arrives here are scalars, vectors and copies on the stack.
+#include "x86_64/abi.h"
+
 #include "dag/nodes.h"
 #include "machine/hardening.h"
-#include "target/abi_common.h"
-#include "x86_64/hooks.h"
 
-enum { WORD_REGISTERS = 6, XMM_REGISTERS = 8, WORD_BYTES = 8, XMM_BYTES = 16 };
+enum { WORD_REGISTERS = 6, XMM_REGISTERS = 8 };
+
+// The fields of a va_list.
+enum { LIST_WORD_OFFSET = 0, LIST_XMM_OFFSET = 4, LIST_STACK = 8, LIST_SAVED = 16, LIST_SIZE = 24 };
 
 static const Register word_arguments[WORD_REGISTERS] = {REG_RDI, REG_RSI, REG_RDX,
                                                         REG_RCX, REG_R8,  REG_R9};
-
-static const Register win64_arguments[] = {REG_RCX, REG_RDX, REG_R8, REG_R9};
 
 static const AbiRegisters registers = {
     .word = VT_I64,
@@ -22,7 +23,7 @@ static const AbiRegisters registers = {
     .short_vectors = SHORT_VECTORS_ADD_LANES,
 };
 
-static const SpecialRegisters special = {REG_R10, REG_R13, REG_R12, REG_R14};
+const SpecialRegisters x86_64_special_registers = {REG_R10, REG_R13, REG_R12, REG_R14};
 
 // What sets one convention apart from the others.
 typedef struct Variant {
@@ -64,7 +65,7 @@ static const UnitSet *call_clobbers(Convention convention) {
     return variant_of(convention).clobbers;
 }
 
-static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
+AbiParts x86_64_cut(const AbiLayout *layout, AbiValue *value) {
     if (LIKELY(!vt_is_vector(value->type) || !(layout->features & FEATURE_AVX)))
         return abi_cut(value, &registers);
     AbiRegisters wide = registers;
@@ -78,7 +79,7 @@ static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
     return parts;
 }
 
-static Register vector_register(ValueType type, unsigned number) {
+Register x86_64_vector_register(ValueType type, unsigned number) {
     return (Register)((vt_bytes(type) > XMM_BYTES ? REG_YMM0 : REG_XMM0) + number);
 }
 
@@ -94,8 +95,9 @@ static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiV
         abi_in_register(layout, value, type, variant->words[layout->integer_registers_used++]);
     } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count &&
                !(layout->is_variadic && vt_bytes(type) > XMM_BYTES)) {
-        abi_in_register(layout, value, type,
-                        vector_register(type, variant->first_xmm + layout->float_registers_used++));
+        abi_in_register(
+            layout, value, type,
+            x86_64_vector_register(type, variant->first_xmm + layout->float_registers_used++));
     } else if (vt_bytes(type) > XMM_BYTES) {
         abi_on_stack(layout, value, type, vt_bytes(type), vt_bytes(type));
     } else {
@@ -109,8 +111,8 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
         abi_copy_to_stack(layout, value, WORD_BYTES);
         return;
     }
-    AbiParts parts = cut(layout, value);
-    if (abi_place_special(layout, value, parts, &special))
+    AbiParts parts = x86_64_cut(layout, value);
+    if (abi_place_special(layout, value, parts, &x86_64_special_registers))
         return;
     // A variadic call needs rax for the number of vector registers.
     if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention) &&
@@ -126,33 +128,6 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
     } else {
         for (uint32_t part = 0; part < parts.count; part++)
             assign_argument_part(layout, variant, value, parts.type);
-    }
-}
-
-// Windows gives every part a word of the stack. The first four travel in registers instead, and
-// anything larger than a word is passed by its address.
-static void assign_win64_argument(AbiLayout *layout, AbiValue *value) {
-    AbiParts parts = cut(layout, value);
-    if (abi_place_special(layout, value, parts, &special))
-        return;
-    if (abi_value_is(value, PARAMETER_BY_VALUE) || vt_bytes(parts.type) > WORD_BYTES) {
-        value->is_indirect = true;
-        value->pointee = parts.type;
-        parts.type = VT_I64;
-    }
-    for (uint32_t part = 0; part < parts.count; part++) {
-        uint32_t position = layout->stack_size / WORD_BYTES;
-        if (position >= COUNT_OF(win64_arguments)) {
-            abi_on_stack(layout, value, parts.type, WORD_BYTES, WORD_BYTES);
-            continue;
-        }
-        layout->stack_size += WORD_BYTES;
-        bool is_word = abi_part_is_word(parts.type);
-        abi_in_register(layout, value, parts.type,
-                        is_word ? win64_arguments[position] : (Register)(REG_XMM0 + position));
-        if (!is_word && value->is_variadic && parts.count == 1)
-            abi_add_part(layout, value,
-                         (AbiPart){VT_I64, win64_arguments[position], .is_repeat = true});
     }
 }
 
@@ -183,12 +158,10 @@ static void assign_arguments(AbiLayout *layout) {
         return;
     }
     if (layout->convention == CONVENTION_WIN64) {
-        array_for_each (value, &layout->values)
-            assign_win64_argument(layout, value);
-        layout->integer_registers_used = layout->stack_size / WORD_BYTES;
-        layout->stack_size = MAX(layout->stack_size, COUNT_OF(win64_arguments) * WORD_BYTES);
+        x86_64_assign_microsoft_arguments(layout);
         return;
     }
+    layout->va_list_size = LIST_SIZE;
     array_for_each (value, &layout->values)
         assign_argument(layout, &variant, value);
     abi_choose_who_pops(layout, WORD_BYTES, layout->call_alignment);
@@ -204,12 +177,13 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
         return layout->integer_registers_used < (is_swift ? 4 : 3)
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
-    unsigned scalar_limit = is_swift ? 4 : layout->convention == CONVENTION_FAST ? 3 : 2;
+    bool has_four = is_swift || layout->convention == CONVENTION_VECTORCALL;
+    unsigned scalar_limit = has_four ? 4 : layout->convention == CONVENTION_FAST ? 3 : 2;
     if (type == VT_F80 || (is_scalar && layout->float_registers_used >= scalar_limit))
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
-    unsigned limit = type == VT_F128 && !is_swift ? 2 : 4;
+    unsigned limit = type == VT_F128 && !has_four ? 2 : 4;
     return layout->float_registers_used < limit
-               ? vector_register(type, layout->float_registers_used++)
+               ? x86_64_vector_register(type, layout->float_registers_used++)
                : NO_REGISTER;
 }
 
@@ -219,7 +193,7 @@ static bool assign_results(AbiLayout *layout) {
     unsigned x87_used = 0;
     for (uint32_t index = 0; index < layout->values.count; index++) {
         AbiValue *value = &layout->values.items[index];
-        AbiParts parts = cut(layout, value);
+        AbiParts parts = x86_64_cut(layout, value);
         for (uint32_t part = 0; part < parts.count; part++) {
             Register reg = next_result_register(layout, parts.type, &x87_used);
             if (reg == NO_REGISTER)
@@ -234,7 +208,7 @@ static bool assign_results(AbiLayout *layout) {
 
 // The jump may need registers of its own: r11 if it is indirect, r10 for kcfi's check, and rax if
 // it is variadic. None of those may hold an argument, or be one that the epilogue restores.
-static bool can_tail_call(const MachineFunction *machine, const CallDescription *call,
+bool x86_64_can_tail_call(const MachineFunction *machine, const CallDescription *call,
                           const Symbol *callee) {
     if (machine->global->convention == CONVENTION_INTERRUPT ||
         (x86_64_preserves_upper_halves(machine) && call->clobbers != machine->signature.clobbers))
@@ -248,13 +222,13 @@ static bool can_tail_call(const MachineFunction *machine, const CallDescription 
         callee &&
         !x86_64_hardens_call(machine, call, &(MachineOperand){OPERAND_SYMBOL, .symbol = callee});
     return (is_direct || !units_overlap(taken, machine_units(machine, REG_R11))) &&
-           !(call->arguments.is_variadic && units_overlap(taken, machine_units(machine, REG_RAX)));
+           !(x86_64_counts_vectors(&call->arguments) &&
+             units_overlap(taken, machine_units(machine, REG_RAX)));
 }
 
 // ---- Variadic arguments ----
 
-// The fields of a va_list, and the layout of the area that it points to.
-enum { LIST_WORD_OFFSET = 0, LIST_XMM_OFFSET = 4, LIST_STACK = 8, LIST_SAVED = 16, LIST_SIZE = 24 };
+// The layout of the area that a va_list points to.
 enum {
     SAVED_WORDS_END = WORD_REGISTERS * WORD_BYTES,
     SAVED_END = SAVED_WORDS_END + XMM_REGISTERS * XMM_BYTES,
@@ -262,14 +236,6 @@ enum {
 
 static const RegisterRun variadic_registers[] = {
     {VT_I64, REG_RAX, 3}, {VT_I64, REG_RSI, 2}, {VT_I64, REG_R8, 2}, {VT_V2F64, REG_XMM0, 8}, {0}};
-
-// Under win64cc, the variadic registers are stored in their home words on the stack, and a va_list
-// is just a pointer to the next word.
-static void save_win64_registers(Dag *dag, int64_t first) {
-    for (int64_t i = first; i < (int64_t)COUNT_OF(win64_arguments); i++)
-        dag_store(dag, access_aligned(dag_slot(dag, SLOT_INCOMING, i * WORD_BYTES), WORD_BYTES),
-                  dag_incoming(dag, VT_I64, win64_arguments[i]));
-}
 
 // The save area is aligned for vectors even where the stack is not.
 static NodeId in_save_area(Dag *dag, int64_t offset) {
@@ -291,7 +257,7 @@ static int64_t first_saved_xmm(const Dag *dag) {
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     if (named->convention == CONVENTION_WIN64) {
-        save_win64_registers(dag, named->integer_registers_used);
+        x86_64_save_microsoft_registers(dag);
         return;
     }
     uint32_t trusted = machine_hardening(dag->machine)->slot_alignment;
@@ -318,7 +284,7 @@ static void build_va_start(Dag *dag, NodeId list) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     int64_t words = named->integer_registers_used, vectors = first_saved_xmm(dag);
     if (named->convention == CONVENTION_WIN64) {
-        dag_store(dag, list_field(dag, list, 0), dag_slot(dag, SLOT_INCOMING, words * WORD_BYTES));
+        x86_64_start_microsoft_list(dag, list);
         return;
     }
     dag_store(dag, list_field(dag, list, LIST_WORD_OFFSET),
@@ -333,7 +299,7 @@ static void build_va_start(Dag *dag, NodeId list) {
 // The argument is in the save area while that has room for it, and on the stack after that.
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     if (dag->machine->global->convention == CONVENTION_WIN64)
-        dag_unsupported(dag, "the va_arg instruction under win64cc");
+        return x86_64_take_from_microsoft_list(dag, list, type);
     if (vt_bytes(type) > XMM_BYTES)
         dag_unsupported(dag, "va_arg of a type wider than 128 bits");
     int64_t size = vt_bytes(type) > WORD_BYTES || vt_is_vector(type) ? XMM_BYTES : WORD_BYTES;
@@ -362,28 +328,17 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     return dag_load(dag, type, access_aligned(address, WORD_BYTES));
 }
 
-static NodeId find_return_address(Dag *dag) {
+NodeId x86_64_find_return_address(Dag *dag) {
     return dag_slot(dag, SLOT_INCOMING, -8);
 }
 
 const Abi x86_64_abi = {
-    .layout =
-        {
-            .text =
-                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
-            .pointer_bits = 64,
-            .largest_integer_alignment = 16,
-            .fp128_alignment = 16,
-            .vector128_alignment = 16,
-            .stack_alignment = 16,
-            .first_segment_space = 256,
-            .segment_count = SEGMENT_COUNT,
-        },
+    .layout = X86_64_LAYOUT("e"),
     .long_double = VT_F80,
     .assign_arguments = assign_arguments,
     .assign_results = assign_results,
     .call_clobbers = call_clobbers,
-    .can_tail_call = can_tail_call,
+    .can_tail_call = x86_64_can_tail_call,
     .variadic_registers = variadic_registers,
     .struct_return_result = REG_RAX,
     .exception_pointer = REG_RAX,
@@ -393,7 +348,7 @@ const Abi x86_64_abi = {
     .build_va_arg = build_va_arg,
     .va_list_size = LIST_SIZE,
     .frame = &x86_64_frame,
-    .find_return_address = find_return_address,
+    .find_return_address = x86_64_find_return_address,
     .saved_frame_pointer_offset = 0,
     .saved_return_address_offset = 8,
 };

@@ -1,6 +1,6 @@
 // Calls, branches and moves.
 #include "select/upper_half.h"
-#include "x86_64/hooks.h"
+#include "x86_64/abi.h"
 
 static bool is_x87_register(Register reg) {
     return reg == REG_ST0 || reg == REG_ST1;
@@ -18,7 +18,7 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
         machine_unsupported(machine, "calling an x86_intrcc function");
     MachineOperand *operands = arena_new(machine->arena, MachineOperand, extra_count + 1);
     uint32_t count = 0;
-    if (call->arguments.is_variadic && call->arguments.convention != CONVENTION_WIN64) {
+    if (x86_64_counts_vectors(&call->arguments)) {
         MachineOperand vectors = machine_emit_value(
             machine, I_MOV32i, operand_immediate(call->arguments.float_registers_used));
         operands[count++] = operand_fixed(vectors, ROLE_USE, REG_RAX);
@@ -30,8 +30,14 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
     bool is_direct = callee.kind == OPERAND_SYMBOL;
     MachineOpcode opcode = call->is_tail_call ? (is_direct ? I_TAIL_CALL : I_TAIL_REGISTER)
                                               : (is_direct ? I_CALL : I_CALL_REGISTER);
-    if ((!is_direct || callee.symbol->binds_eagerly) && x86_64_hardens_call(machine, call, &callee))
+    if ((!is_direct || callee.symbol->binds_eagerly || callee.symbol->pointer) &&
+        x86_64_hardens_call(machine, call, &callee))
         x86_64_emit_hardened_call(machine, call, callee, operands, count);
+    else if (is_direct && UNLIKELY(callee.symbol->pointer))
+        machine_emit_with(
+            machine, call->is_tail_call ? I_TAIL_POINTER : I_CALL_POINTER,
+            (MachineOperand[]){AT_SYMBOL(machine_address_pointer(machine, callee.symbol))},
+            operands, count);
     else
         machine_emit_with(machine, opcode, &callee, operands, count);
     // Results on the x87 stack are popped whether they are used or not.
@@ -150,6 +156,8 @@ static void finish_function(MachineFunction *machine) {
         x86_64_zero_upper_halves(machine);
     x86_64_finish_frame(machine);
     x86_64_harden(machine);
+    if (machine->abi->frame == &x86_64_seh_frame)
+        x86_64_finish_for_seh(machine);
 }
 
 const CodeHooks x86_64_code = {

@@ -1,26 +1,23 @@
 // The stack frame. Below the return address come the frame pointer, if it is kept, and the other
 // saved registers, all pushed. A function that calls nothing keeps its lowest slots in the red
 // zone, under the stack pointer.
+#include "x86_64/frame.h"
+
 #include "frame/place_slots.h"
 #include "machine/hardening.h"
 #include "machine/sleds.h"
-#include "x86_64/hooks.h"
+#include "x86_64/abi.h"
 
-enum { WORD = 8, VECTOR = 16, RED_ZONE = 128, MAX_UNROLLED_PROBES = 8 };
+enum { RED_ZONE = 128, MAX_UNROLLED_PROBES = 8 };
 
 // In a frame this large, a slot may be out of the reach of an offset. One register is then set
 // aside for its address.
 enum { HUGE_FRAME = 1 << 30, FAR_REGISTER = REG_R15 };
 
 // Every register that some convention preserves, in the order in which they are pushed.
-static const Register preserved[] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12,
-                                     REG_RBX, REG_R11, REG_R10, REG_R9,  REG_R8,
-                                     REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_RAX};
-
-typedef struct Pushes {
-    Register registers[COUNT_OF(preserved)];
-    unsigned count;
-} Pushes;
+static const Register preserved[MOST_PUSHES] = {REG_RBP, REG_R15, REG_R14, REG_R13, REG_R12,
+                                                REG_RBX, REG_R11, REG_R10, REG_R9,  REG_R8,
+                                                REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_RAX};
 
 static bool is_huge(const MachineFunction *machine) {
     return frame_estimate_size(&machine->frame) + machine->signature.arguments.stack_size >=
@@ -32,7 +29,7 @@ static UnitSet far_units(const MachineFunction *machine) {
 }
 
 // Graal keeps the base of its heap in r14, and its thread in r15.
-static UnitSet reserved_registers(const MachineFunction *machine) {
+UnitSet x86_64_reserved_registers(const MachineFunction *machine) {
     if (machine->global->convention != CONVENTION_GRAAL)
         return far_units(machine);
     if (is_huge(machine))
@@ -48,12 +45,11 @@ static bool has_error_code(const MachineFunction *machine) {
     return is_interrupt_handler(machine) && machine->signature.arguments.values.count == 2;
 }
 
-// Whether the unwinder is to find the frame from the frame pointer, and not the stack pointer.
-static bool unwinds_by_frame_pointer(const MachineFunction *machine) {
+bool x86_64_unwinds_by_frame_pointer(const MachineFunction *machine) {
     return machine->frame.keeps_frame_pointer && !machine->frame.calls_overwrite_frame_pointer;
 }
 
-static Pushes find_pushes(const MachineFunction *machine) {
+Pushes x86_64_find_pushes(const MachineFunction *machine) {
     Pushes pushes = {.count = 0};
     UnitSet left =
         units_common(machine->frame.must_save, machine->tables->classes[CLASS_GPR].units);
@@ -97,6 +93,8 @@ static void add_vector_saves(MachineFunction *machine) {
         machine_unsupported(machine, "preserving AVX-512 registers");
     SlotId slot = frame_add_slot(machine, count * (uint64_t)saved_vector_size(machine), WORD);
     frame->slots.items[slot].is_spill = true;
+    if (machine->abi->frame == &x86_64_seh_frame) // whose unwind data counts in whole vectors
+        frame->slots.items[slot].alignment = VECTOR;
     machine->target_state = arena_copy(machine->arena, SlotId, &slot, 1);
 }
 
@@ -104,13 +102,13 @@ static bool holds_argument(const MachineFunction *machine, Register reg) {
     array_for_each (part, &machine->signature.arguments.parts)
         if (part->reg == reg)
             return true;
-    return reg == REG_RAX && machine->signature.arguments.is_variadic;
+    return reg == REG_RAX && x86_64_counts_vectors(&machine->signature.arguments);
 }
 
 // What a probing prologue may overwrite, once it has been saved if the convention preserves it.
 static const Register probe_registers[] = {REG_R11, REG_R10, REG_RAX};
 
-static Register find_probe_register(const MachineFunction *machine) {
+Register x86_64_find_probe_register(const MachineFunction *machine) {
     for (size_t i = 0; i < COUNT_OF(probe_registers); i++)
         if (!holds_argument(machine, probe_registers[i]))
             return probe_registers[i];
@@ -118,7 +116,7 @@ static Register find_probe_register(const MachineFunction *machine) {
 }
 
 // Whether a call, or a use of the red zone, could reach too far below the last of the pushes.
-static bool needs_probe(const MachineFunction *machine, uint64_t untouched) {
+bool x86_64_needs_probe(const MachineFunction *machine, uint64_t untouched) {
     uint32_t interval = machine_hardening(machine)->probe_interval;
     return interval && untouched + RED_ZONE > interval;
 }
@@ -135,14 +133,15 @@ static void make_way_for_probes(MachineFunction *machine) {
 // An interrupt handler has none, since a second interrupt would push its frame there. Nor has a
 // function with retpolines, which push a return address.
 static bool has_red_zone(const MachineFunction *machine) {
-    return !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE) &&
+    return machine->abi->frame->red_zone_size &&
+           !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE) &&
            !is_interrupt_handler(machine) &&
            !(machine->features & FEATURE_RETPOLINE_INDIRECT_BRANCHES);
 }
 
 // Settles which registers are pushed, places the slots, and aligns the frame. A leaf function then
 // moves as many slots as fit into the red zone.
-static void lay_out(MachineFunction *machine) {
+void x86_64_lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     add_vector_saves(machine);
     // A far spill slot is addressed through FAR_REGISTER, which would overwrite an argument there.
@@ -161,9 +160,9 @@ static void lay_out(MachineFunction *machine) {
     for (SlotId slot = FIRST_PLACED_SLOT; slot < frame->slots.count; slot++)
         alignment = MAX(alignment, frame->slots.items[slot].alignment);
     uint64_t placed = frame_place_slots(machine);
-    if (needs_probe(machine, placed + alignment))
+    if (x86_64_needs_probe(machine, placed + alignment))
         make_way_for_probes(machine);
-    uint64_t pushed = (uint64_t)pushed_bytes(machine, find_pushes(machine).count);
+    uint64_t pushed = (uint64_t)pushed_bytes(machine, x86_64_find_pushes(machine).count);
     frame->size = align_up(pushed + placed, alignment);
     if (passes_in_far_register && frame->has_dynamic_size && frame->size > INT32_MAX)
         machine_unsupported(machine, "an argument in r15 in a dynamic frame of 2 GiB or more");
@@ -189,8 +188,9 @@ static NEVER_INLINE void resolve_x87_slot(MachineFunction *machine, MachineOpera
     slot->value = address.offset;
 }
 
-static inline void resolve_address(MachineFunction *machine, MachineOperand *operands) {
-    FrameAddress address = frame_address(machine, &operands[ADDRESS_BASE]);
+// Makes the operands of an address, which have an offset already, count from `address`.
+static inline void reach_address(MachineFunction *machine, FrameAddress address,
+                                 MachineOperand *operands) {
     address.offset += operands[ADDRESS_OFFSET].value;
     if (!fits_signed(address.offset, 32)) {
         machine_emit(machine, I_FAR_ADDRESS, operand_register(FAR_REGISTER),
@@ -202,7 +202,7 @@ static inline void resolve_address(MachineFunction *machine, MachineOperand *ope
 }
 
 // Resolves every slot from operand `index` on, since an x87 instruction may have several.
-static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
+void x86_64_resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
                          unsigned index) {
     const InstructionInfo *info = machine_info(machine, instruction);
     for (; index < info->operand_count; index++) {
@@ -212,7 +212,7 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
         if (UNLIKELY(info->operands[index].class_id == CLASS_X87)) {
             resolve_x87_slot(machine, operand);
         } else {
-            resolve_address(machine, operand);
+            reach_address(machine, frame_address(machine, operand), operand);
             index += ADDRESS_OPERANDS - 1;
         }
     }
@@ -224,12 +224,12 @@ static void resolve_slot(MachineFunction *machine, MachineInstruction *instructi
 // Tells the unwinder that `reg` is `depth` bytes below the caller's stack pointer, unless the
 // unwinder uses the frame pointer.
 static void note_depth(MachineFunction *machine, Register reg, int64_t depth) {
-    if (!unwinds_by_frame_pointer(machine))
+    if (!x86_64_unwinds_by_frame_pointer(machine))
         frame_note_address(machine, reg, depth);
 }
 
-// Subtracts from a register. An amount too large for an immediate is read from the pool.
-static void lower_register(MachineFunction *machine, Register reg, int64_t bytes) {
+// An amount too large for an immediate is read from the pool.
+void x86_64_lower_register(MachineFunction *machine, Register reg, int64_t bytes) {
     MachineOperand lowered = operand_register(reg);
     if (bytes > 0 && bytes <= INT32_MAX) {
         machine_emit(machine, I_SUB64i, lowered, lowered, operand_immediate(bytes));
@@ -253,89 +253,99 @@ static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t 
     int64_t step = machine_hardening(machine)->probe_interval, steps = bytes / step;
     if (steps <= MAX_UNROLLED_PROBES) {
         for (; steps > 0; steps--) {
-            lower_register(machine, REG_RSP, step);
+            x86_64_lower_register(machine, REG_RSP, step);
             note_depth(machine, REG_RSP, depth += step);
             touch_stack(machine);
         }
         return depth;
     }
-    Register limit = find_probe_register(machine);
+    Register limit = x86_64_find_probe_register(machine);
     depth += steps * step;
     machine_emit(machine, I_MOV64, operand_register(limit), operand_register(REG_RSP));
-    lower_register(machine, limit, steps * step);
+    x86_64_lower_register(machine, limit, steps * step);
     note_depth(machine, limit, depth);
     machine_emit(machine, I_PROBE_STACK, operand_register(limit), operand_immediate(step));
     note_depth(machine, REG_RSP, depth);
     return depth;
 }
 
-static bool can_call_probe(const MachineFunction *machine) {
+bool x86_64_call_probe(MachineFunction *machine, int64_t bytes) {
     for (size_t i = 0; i < COUNT_OF(probe_registers); i++)
         if (holds_argument(machine, probe_registers[i]))
             return false;
-    return machine_hardening(machine)->probe_routine;
+    if (!machine_hardening(machine)->probe_routine)
+        return false;
+    MachineOperand size = operand_register(REG_RAX);
+    machine_emit(machine, fits_unsigned(bytes, 32) ? I_MOV32i : I_MOVABS, size,
+                 operand_immediate(bytes));
+    machine_emit(machine, I_CALL_PROBE, size);
+    return true;
 }
 
 // Takes the stack pointer from the last push to the bottom of the frame.
 static void lower_stack_pointer(MachineFunction *machine, int64_t depth) {
     int64_t size = (int64_t)machine->frame.size;
-    bool touches = needs_probe(machine, (uint64_t)(size - depth));
-    if (touches && can_call_probe(machine)) {
-        MachineOperand bytes = operand_register(REG_RAX);
-        machine_emit(machine, fits_unsigned(size, 32) ? I_MOV32i : I_MOVABS, bytes,
-                     operand_immediate(size - depth));
-        machine_emit(machine, I_CALL_PROBE, bytes);
-    } else if (touches) {
+    bool touches = x86_64_needs_probe(machine, (uint64_t)(size - depth));
+    if (touches && !x86_64_call_probe(machine, size - depth)) {
         depth = probe_intervals(machine, depth, size - depth);
-        touches = needs_probe(machine, (uint64_t)(size - depth));
+        touches = x86_64_needs_probe(machine, (uint64_t)(size - depth));
     }
     if (size == depth)
         return;
     if (size - depth == WORD) // shorter than a subtraction
         machine_emit_bare(machine, I_PUSH_PADDING);
     else
-        lower_register(machine, REG_RSP, size - depth);
+        x86_64_lower_register(machine, REG_RSP, size - depth);
     note_depth(machine, REG_RSP, size);
     if (touches)
         touch_stack(machine);
 }
 
 static void emit_allocation(MachineFunction *machine) {
-    Pushes pushes = find_pushes(machine);
+    Pushes pushes = x86_64_find_pushes(machine);
     for (unsigned i = 0; i < pushes.count; i++) {
         Register reg = pushes.registers[i];
         machine_emit(machine, I_PUSH, operand_register(reg));
-        if (i == 0 || !unwinds_by_frame_pointer(machine))
+        if (i == 0 || !x86_64_unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RSP, pushed_bytes(machine, i + 1));
         frame_note_saved(machine, reg, -pushed_bytes(machine, i + 1));
         if (i == 0 && machine->frame.keeps_frame_pointer)
             machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
-        if (i == 0 && unwinds_by_frame_pointer(machine))
+        if (i == 0 && x86_64_unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RBP, pushed_bytes(machine, 1));
     }
     lower_stack_pointer(machine, pushed_bytes(machine, pushes.count));
 }
 
-typedef enum Direction { SAVING, RESTORING } Direction;
+SlotId x86_64_vector_slot(const MachineFunction *machine) {
+    const SlotId *slot = machine->target_state;
+    return slot ? *slot : NO_SLOT;
+}
 
-static void transfer_vectors(MachineFunction *machine, Direction direction) {
+void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, FrameAddress start,
+                             int64_t depth) {
     static const MachineOpcode opcodes[2][2] = {{I_MOVUPS_to, I_MOVUPSm},
                                                 {I_YMOVUPS_to, I_YMOVUPSm}};
-    const SlotId *slot = machine->target_state;
-    if (!slot)
-        return;
     bool is_wide = x86_64_preserves_upper_halves(machine);
     int64_t offset = 0;
     for (unsigned number = 0; REG_XMM0 + number <= REG_XMM15; number++) {
         if (!units_overlap(machine->frame.must_save, machine_units(machine, REG_XMM0 + number)))
             continue;
         MachineOperand vector = operand_register((is_wide ? REG_YMM0 : REG_XMM0) + number);
-        MachineOperand operands[] = {vector, BASE_PLUS(operand_slot(*slot, offset), 0), vector};
-        resolve_address(machine, operands + 1);
+        MachineOperand operands[] = {vector, BASE_PLUS(operand_none(), offset), vector};
+        reach_address(machine, start, operands + 1);
         machine_emit_with(machine, opcodes[is_wide][direction], operands + (direction == SAVING),
                           NULL, 0);
+        if (depth && direction == SAVING)
+            frame_note_saved(machine, (Register)(REG_XMM0 + number), offset - depth);
         offset += saved_vector_size(machine);
     }
+}
+
+static void transfer_vectors(MachineFunction *machine, Direction direction) {
+    MachineOperand slot = operand_slot(x86_64_vector_slot(machine), 0);
+    if (slot.index != NO_SLOT)
+        x86_64_transfer_vectors(machine, direction, frame_address(machine, &slot), 0);
 }
 
 static void emit_prologue(MachineFunction *machine) {
@@ -347,23 +357,23 @@ static void emit_prologue(MachineFunction *machine) {
         machine_emit_bare(machine, I_CLD);
 }
 
-static void shift_stack(MachineFunction *machine, int64_t bytes) {
+void x86_64_shift_stack(MachineFunction *machine, int64_t bytes) {
     MachineOperand stack = operand_register(REG_RSP);
     int64_t gap = MAX(bytes, -bytes) - WORD;
     if (bytes > 0)
         machine_emit(machine, I_POP_TO, BASE_PLUS(stack, gap));
     else
-        lower_register(machine, REG_RSP, gap);
+        x86_64_lower_register(machine, REG_RSP, gap);
     frame_note_address(machine, REG_RSP, gap + WORD);
     if (bytes > 0)
-        lower_register(machine, REG_RSP, -gap);
+        x86_64_lower_register(machine, REG_RSP, -gap);
     else
         machine_emit(machine, I_PUSH_FROM, BASE_PLUS(stack, gap));
     frame_note_address(machine, REG_RSP, WORD);
 }
 
 // A hardened or traced return has no form that pops.
-static bool pop_in_return(MachineFunction *machine, MachineInstruction *exit, int64_t bytes) {
+bool x86_64_pop_in_return(MachineFunction *machine, MachineInstruction *exit, int64_t bytes) {
     if (exit->opcode != I_RET || bytes > UINT16_MAX || machine_may_be_traced(machine) ||
         machine_hardening(machine)->returns_by_thunk ||
         (machine->features & FEATURE_HARDEN_SLS_RET))
@@ -378,24 +388,24 @@ static bool pop_in_return(MachineFunction *machine, MachineInstruction *exit, in
 
 static void emit_epilogue(MachineFunction *machine) {
     transfer_vectors(machine, RESTORING);
-    Pushes pushes = find_pushes(machine);
+    Pushes pushes = x86_64_find_pushes(machine);
     int64_t depth = pushed_bytes(machine, pushes.count), size = (int64_t)machine->frame.size;
     if (machine->frame.has_dynamic_size) {
         machine_emit(machine, I_LEA64, operand_register(REG_RSP),
                      BASE_PLUS(operand_register(REG_RBP), pushed_bytes(machine, 1) - depth));
     } else if (size != depth) {
-        lower_register(machine, REG_RSP, depth - size);
+        x86_64_lower_register(machine, REG_RSP, depth - size);
         note_depth(machine, REG_RSP, depth);
     }
     for (unsigned i = pushes.count; i-- > 0;) {
         machine_emit(machine, I_POP, operand_register(pushes.registers[i]));
-        if (i == 0 || !unwinds_by_frame_pointer(machine))
+        if (i == 0 || !x86_64_unwinds_by_frame_pointer(machine))
             frame_note_address(machine, REG_RSP, pushed_bytes(machine, i));
     }
     for (unsigned i = 0; i < pushes.count; i++)
         frame_note_restored(machine, pushes.registers[i]);
     if (has_error_code(machine)) {
-        lower_register(machine, REG_RSP, -WORD);
+        x86_64_lower_register(machine, REG_RSP, -WORD);
         frame_note_address(machine, REG_RSP, WORD);
     }
 }
@@ -436,11 +446,11 @@ const FrameHooks x86_64_frame = {
     .return_address = NO_REGISTER,
     .entry_frame_size = WORD,
     .least_alignment = WORD,
-    .reserved_registers = reserved_registers,
-    .lay_out = lay_out,
+    .reserved_registers = x86_64_reserved_registers,
+    .lay_out = x86_64_lay_out,
     .emit_prologue = emit_prologue,
     .emit_epilogue = emit_epilogue,
-    .shift_stack = shift_stack,
-    .pop_in_return = pop_in_return,
-    .resolve_slot = resolve_slot,
+    .shift_stack = x86_64_shift_stack,
+    .pop_in_return = x86_64_pop_in_return,
+    .resolve_slot = x86_64_resolve_slot,
 };

@@ -46,11 +46,11 @@ static void expand_own_thunk(Object object, const Compilation *compilation) {
 }
 
 static void write_own_thunk(Object object, const Compilation *compilation) {
-    Comdat comdat = {TEXT("__llvm_retpoline_r11"), true};
+    Comdat comdat = {TEXT("__llvm_retpoline_r11"), .deduplicates = true};
     Label thunk = named_label(comdat.name);
     object_section(object, &(Section){SECTION_TEXT, .suffix = comdat.name, .comdat = &comdat});
     object_mark(object, thunk, MARK_HIDDEN);
-    object_mark(object, thunk, MARK_WEAK);
+    object_mark(object, thunk, object.format->is_coff ? MARK_GLOBAL : MARK_WEAK);
     object_align(object, 4);
     object_mark(object, thunk, MARK_FUNCTION);
     object_label(object, thunk);
@@ -158,7 +158,8 @@ bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *
     bool stops_speculation = machine->features & FEATURE_HARDEN_SLS_IJMP;
     if (callee->kind != OPERAND_SYMBOL)
         return is_by_thunk || stops_speculation || call->checks_type || is_untracked(machine, call);
-    return (is_by_thunk || stops_speculation) && x86_64_calls_through_got(callee->symbol);
+    return (is_by_thunk || stops_speculation) &&
+           (x86_64_calls_through_got(callee->symbol) || callee->symbol->pointer);
 }
 
 void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
@@ -166,7 +167,10 @@ void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *
                                uint32_t extra_count) {
     CallDescription *how = arena_copy(machine->arena, CallDescription, call, 1);
     if (callee.kind == OPERAND_SYMBOL) {
-        callee = machine_emit_value(machine, I_LOAD_GOT, callee);
+        callee = callee.symbol->pointer
+                     ? machine_emit_value(machine, I_LOAD_POINTER,
+                                          machine_address_pointer(machine, callee.symbol))
+                     : machine_emit_value(machine, I_LOAD_GOT, callee);
         how->checks_type = false;
     }
     if (!call_leaves_free(machine, call, REG_R11) ||

@@ -5,11 +5,13 @@
 #include "x86_64/operands.h"
 
 extern const Abi x86_64_abi;
+extern const Abi x86_64_mingw_abi, x86_64_msvc_abi; // in microsoft.c
 extern const Platform x86_64_linux;
+extern const Platform x86_64_mingw, x86_64_msvc; // in windows.c
 extern const LoweringHooks x86_64_lowering;
 extern const Snippets x86_64_snippets;
 extern const CodeHooks x86_64_code;
-extern const FrameHooks x86_64_frame;
+extern const FrameHooks x86_64_frame, x86_64_seh_frame;
 extern const AssemblyHooks x86_64_assembly;
 extern const InlineAsmHooks x86_64_inline_asm;
 extern const PatchHooks x86_64_patch;
@@ -24,6 +26,10 @@ void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *blo
 bool x86_64_preserves_upper_halves(const MachineFunction *machine);
 // After layout: what an unusual convention needs at calls, landing pads and returns.
 void x86_64_finish_frame(MachineFunction *machine);
+
+// seh_frame.c
+// Last of all: makes sure that the unwinder finds an epilogue where there is one, and nowhere else.
+void x86_64_finish_for_seh(MachineFunction *machine);
 
 // hardening.c
 // Whether a call of this callee, a symbol or a register, must be made by the next function.

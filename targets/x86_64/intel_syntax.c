@@ -76,6 +76,7 @@ void x86_64_print_intel_address(Printer *printer, const MachineOperand *operand)
     if (offset->kind == OPERAND_SYMBOL) {
         buffer_string(out, has_base || has_index ? " + " : "rip + ");
         print_operand(printer, offset);
+        buffer_string(out, offset->modifier == MODIFIER_IN_SECTION ? "@SECREL32" : "");
     } else if (!has_base && !has_index) {
         buffer_signed(out, offset->value);
     } else if (offset->value) {
@@ -97,6 +98,6 @@ void x86_64_print_intel_callee(Printer *printer, const MachineOperand *operand) 
     if (uses_got)
         buffer_string(printer->out, "qword ptr [rip + ");
     print_operand(printer, operand);
-    if (!callee->is_local)
+    if (!callee->is_local && !printer->object.format->is_coff)
         buffer_string(printer->out, uses_got ? "@GOTPCREL]" : "@PLT");
 }

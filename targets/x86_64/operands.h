@@ -27,9 +27,10 @@ typedef enum Condition {
 
 typedef enum Modifier {
     MODIFIER_NONE,
-    MODIFIER_CONDITION, // the immediate is a Condition
-    MODIFIER_X87_SLOT,  // the immediate is a resolved slot: an offset from the register `index`
-    MODIFIER_SEGMENT,   // plus a Segment, on the scale of an address that is in it
+    MODIFIER_CONDITION,  // the immediate is a Condition
+    MODIFIER_X87_SLOT,   // the immediate is a resolved slot: an offset from the register `index`
+    MODIFIER_IN_SECTION, // the symbol of an address stands for its offset in its COFF section
+    MODIFIER_SEGMENT,    // plus a Segment, on the scale of an address that is in it
 } Modifier;
 
 // In the order of their address spaces.
@@ -53,6 +54,7 @@ static inline bool operand_is_wide(const MachineOperand *operand) {
 // The operands of an address, to be listed among those of an instruction.
 #define BASE_PLUS(base, offset) \
     (base), operand_none(), operand_immediate(1), operand_immediate(offset)
+#define AT_SYMBOL(symbol) operand_none(), operand_none(), operand_immediate(1), (symbol)
 #define GROUP_OPERANDS(group) \
     (group).operands[0], (group).operands[1], (group).operands[2], (group).operands[3]
 

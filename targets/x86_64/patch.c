@@ -13,10 +13,18 @@ static uint32_t call_size(const MachineOperand *target) {
     return target->kind == OPERAND_SYMBOL ? 10 : 13;
 }
 
-// A symbol is reached through the GOT, since binding it lazily would overwrite more than r11.
+// In ELF a symbol is reached through the GOT, since binding it lazily would overwrite more than
+// r11.
 static void expand_call(Printer *printer, const MachineOperand *target) {
     MachineOperand scratch = operand_register(REG_R11);
-    expand_to(printer, target->kind == OPERAND_SYMBOL ? I_LOAD_GOT : I_MOVABS, scratch, *target);
+    if (target->kind != OPERAND_SYMBOL)
+        expand_to(printer, I_MOVABS, scratch, *target);
+    else if (target->symbol->pointer)
+        expand_to(printer, I_LOAD_POINTER, scratch,
+                  machine_address_pointer(printer->machine, target->symbol));
+    else
+        expand_to(printer, printer->object.format->is_coff ? I_LEA_SYMBOL : I_LOAD_GOT, scratch,
+                  *target);
     expand_to(printer, I_CALL_REGISTER, scratch);
 }
 

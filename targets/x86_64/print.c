@@ -25,6 +25,8 @@ static NEVER_INLINE void print_any_address(Printer *printer, const MachineOperan
         print_operand(printer, offset);
     else if (offset->value != 0 || !has_register)
         buffer_signed(out, offset->value);
+    if (offset->modifier == MODIFIER_IN_SECTION)
+        buffer_string(out, "@SECREL32");
     if (!has_register) {
         if (offset->kind == OPERAND_SYMBOL)
             buffer_string(out, "(%rip)");
@@ -81,7 +83,7 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
     if (uses_got)
         buffer_char(printer->out, '*');
     print_operand(printer, operand);
-    if (!callee->is_local)
+    if (!callee->is_local && !printer->object.format->is_coff)
         buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
 }
 

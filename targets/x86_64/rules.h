@@ -52,6 +52,10 @@ static inline bool has_absolute_addresses(const Selector *selector) {
     return !selector->machine->compilation->is_position_independent;
 }
 
+static inline bool is_for_windows(const Selector *selector) {
+    return writes_coff(selector->machine->compilation);
+}
+
 static inline bool has_tls_model(const Selector *selector, NodeId node, TlsModel model) {
     return node_at(selector, node)->symbol->tls == model;
 }
@@ -94,6 +98,13 @@ MachineOperand x86_64_probe_routine(Printer *printer);
 void x86_64_expand_hardened_call(Printer *printer, MachineOperand how);
 void x86_64_expand_thunk_jump(Printer *printer);
 void x86_64_expand_thunk_return(Printer *printer);
+
+// ---- windows.c ----
+
+MachineOperand x86_64_coff_address(Selector *selector, NodeId node);
+MachineOperand x86_64_tls_index(Printer *printer);
+OperandGroup x86_64_tls_blocks(Printer *printer);
+MachineOperand x86_64_offset_in_section(Printer *printer, MachineOperand symbol);
 
 // ---- address.c ----
 

@@ -1,4 +1,4 @@
-// x86-64 with the System V ABI, on Linux.
+// x86-64, on Linux and on Windows.
 #include "x86_64/hooks.h"
 
 static const char *const architectures[] = {"x86_64", "x86-64", "amd64", "x64", NULL};
@@ -22,3 +22,5 @@ static const InstructionSet instruction_set = {
 };
 
 const Target x86_64_target = {"x86_64", &instruction_set, &x86_64_abi, &x86_64_linux};
+const Target win64_target = {"win64", &instruction_set, &x86_64_mingw_abi, &x86_64_mingw};
+const Target win64_msvc_target = {"win64-msvc", &instruction_set, &x86_64_msvc_abi, &x86_64_msvc};

@@ -1,4 +1,4 @@
-// What the two halves of the function verifier share.
+// What the parts of the function verifier share.
 #ifndef ISELC_IR_PASSES_VERIFIER_H
 #define ISELC_IR_PASSES_VERIFIER_H
 
@@ -29,5 +29,13 @@ static inline const Constant *verifier_operand_constant(const Verifier *verifier
 
 // A call, invoke or callbr.
 void verify_call(const Verifier *verifier);
+
+// verify_exceptions.c
+
+// A pad of any kind, or a terminator that leaves a funclet.
+void verify_exception_instruction(const Verifier *verifier);
+void require_personality(const Verifier *verifier);
+// Checks the block's edge `index` if it unwinds or leads to a pad: it must do both.
+void verify_unwind_edge(const Verifier *verifier, uint32_t index);
 
 #endif

@@ -147,55 +147,20 @@ static void verify_switch(const Verifier *verifier) {
     }
 }
 
-static void require_personality(const Verifier *verifier) {
-    const Global *global = verifier->function->global;
-    if (!global->personality)
-        reject(verifier,
-               "'%s' needs %s to have a personality, such as "
-               "'personality ptr @__gxx_personality_v0'",
-               ir_opcode_name(verifier->instruction->opcode),
-               global_spelling(global, verifier->arena));
-}
-
-static void verify_landing_pad(const Verifier *verifier) {
-    const Function *function = verifier->function;
-    const Instruction *instruction = verifier->instruction;
-    require_personality(verifier);
-    if (instruction->type->kind != TYPE_TOKEN)
-        require_sized(verifier, instruction->type);
-    if (verifier->block == function->blocks.items)
-        reject(verifier, "the entry block cannot be a landing pad");
-    if (instruction != &function->instructions.items[verifier->block->first_instruction] &&
-        instruction[-1].opcode != IR_PHI)
-        reject(verifier, "only phis may come before 'landingpad' in its block");
-    if (!instruction->operand_count && !(instruction->flags & INSTRUCTION_CLEANUP))
-        reject(verifier, "'landingpad' needs 'cleanup', or a 'catch' or 'filter' clause");
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        const Type *type = verifier_operand_type(verifier, i);
-        if (!value_is_constant(verifier->operands[i]) ||
-            (type->kind == TYPE_ARRAY ? type->element : type)->kind != TYPE_POINTER)
-            reject(verifier,
-                   "a clause of 'landingpad' must be a constant pointer or an array of them");
-    }
-}
-
-static void verify_successors(const Verifier *verifier, const bool *is_landing_pad) {
+static void verify_successors(const Verifier *verifier, const bool *is_pad) {
     const Block *block = verifier->block;
     const Successor *successors = verifier->function->successors.items;
+    IrOpcode opcode = verifier->instruction->opcode;
+    bool may_unwind = opcode == IR_INVOKE || opcode == IR_CATCHSWITCH || opcode == IR_CLEANUPRET;
     for (uint32_t i = 0; i < block->successor_count; i++) {
         BlockId target = successors[block->first_successor + i].block;
-        bool unwinds = verifier->instruction->opcode == IR_INVOKE && i == 1;
         if (UNLIKELY(target == 0))
             reject(verifier,
                    "nothing may branch to %s, the function's entry block; "
                    "start the loop in a second block",
                    spell_block(verifier, target));
-        if (UNLIKELY(is_landing_pad[target] != unwinds))
-            reject(verifier,
-                   unwinds ? "'invoke' unwinds to %s, which does not start with 'landingpad'"
-                           : "%s is a landing pad, so only the unwind edge of an 'invoke' may "
-                             "lead to it",
-                   spell_block(verifier, target));
+        if (UNLIKELY(is_pad[target] || may_unwind))
+            verify_unwind_edge(verifier, i);
     }
 }
 
@@ -280,7 +245,8 @@ static void verify_types(const Verifier *verifier) {
         break;
     case IR_BITEXTRACT: verify_bit_field(verifier, type); break;
     case IR_BITINSERT: verify_bit_field(verifier, verifier_operand_type(verifier, 1)); break;
-    case IR_LANDINGPAD: verify_landing_pad(verifier); break;
+    case IR_LANDINGPAD ... IR_CLEANUPPAD:
+    case IR_CATCHSWITCH ... IR_CLEANUPRET: verify_exception_instruction(verifier); break;
     default:
         if (ir_opcode_is_terminator(instruction->opcode))
             verify_terminator_types(verifier);
@@ -385,16 +351,11 @@ static inline void verify_dominance(const Verifier *verifier, ValueId user, Bloc
     }
 }
 
-static bool *find_landing_pads(const Function *function, Arena *arena) {
-    bool *is_landing_pad = arena_new(arena, bool, function->blocks.count);
-    for (BlockId id = 0; id < function->blocks.count; id++) {
-        const Instruction *first =
-            &function->instructions.items[function->blocks.items[id].first_instruction];
-        while (first->opcode == IR_PHI)
-            first++;
-        is_landing_pad[id] = first->opcode == IR_LANDINGPAD;
-    }
-    return is_landing_pad;
+static bool *find_pads(const Function *function, Arena *arena) {
+    bool *is_pad = arena_new(arena, bool, function->blocks.count);
+    for (BlockId id = 0; id < function->blocks.count; id++)
+        is_pad[id] = ir_opcode_is_pad(block_first_non_phi(function, id)->opcode);
+    return is_pad;
 }
 
 // Scalable vectors are laid out for a vscale of 1, so a function that promises a larger one may not
@@ -413,7 +374,7 @@ static void refuse_scalable_vectors(const Verifier *verifier) {
 void function_verify(const Function *function, Arena *arena) {
     Verifier verifier = {
         .function = function, .arena = arena, .homes = find_homes(function, arena)};
-    const bool *is_landing_pad = find_landing_pads(function, arena);
+    const bool *is_pad = find_pads(function, arena);
     bool has_larger_scale = function->global->attributes->least_vscale > 1;
     for (BlockId id = 0; id < function->blocks.count; id++) {
         const Block *block = verifier.block = &function->blocks.items[id];
@@ -429,6 +390,6 @@ void function_verify(const Function *function, Arena *arena) {
             if (is_reachable)
                 verify_dominance(&verifier, value, id, early_end);
         }
-        verify_successors(&verifier, is_landing_pad);
+        verify_successors(&verifier, is_pad);
     }
 }

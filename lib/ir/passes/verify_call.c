@@ -73,9 +73,9 @@ static void verify_bundles(const Verifier *verifier) {
     const CallSite *call = verifier->instruction->call;
     for (uint32_t i = 0; i < call->bundle_count; i++) {
         const OperandBundle *bundle = &call->bundles[i];
-        if (text_is(bundle->tag, "funclet") || text_is(bundle->tag, "preallocated"))
-            reject(verifier, "the \"%.*s\" bundle belongs to Windows, which is not supported",
-                   TEXT_ARGUMENTS(bundle->tag));
+        if (text_is(bundle->tag, "preallocated"))
+            reject(verifier,
+                   "the \"preallocated\" bundle belongs to 32-bit Windows, which is not supported");
         for (uint32_t k = 0; k < bundle->operand_count; k++)
             verify_passed_type(verifier, verifier_operand_type(verifier, bundle->first_operand + k),
                                true);
@@ -188,8 +188,8 @@ static void refuse_foreign_intrinsic(const Verifier *verifier, const Global *cal
     static const struct {
         char prefix[32], reason[80];
     } refusals[] = {
-        {"llvm.seh.", "it belongs to Windows exception handling"},
-        {"llvm.eh.exception", "it belongs to Windows exception handling"},
+        {"llvm.seh.", "it belongs to asynchronous exceptions, as clang's -EHa asks for"},
+        {"llvm.eh.exceptionpointer", "it belongs to the exceptions of CoreCLR"},
         {"llvm.call.preallocated.", "it belongs to 32-bit Windows"},
         {"llvm.wasm.", "it belongs to WebAssembly"},
         {"llvm.amdgcn.", "it belongs to AMD GPUs"},

@@ -150,7 +150,9 @@ void check_stack_guard(Builder *builder) {
     BlockId intact = dag_new_block(dag);
     dag_branch(dag, dag_compare(dag, INT_EQ, guard, secret), intact, smashed, UNKNOWN_PROBABILITY);
     dag_begin_block(dag, smashed);
-    dag_library_call(dag, (LibraryCall){.name = "__stack_chk_fail", .result_type = VT_VOID});
+    const char *checker = dag->target->platform->guard_checker;
+    dag_library_call(dag, (LibraryCall){checker ? checker : "__stack_chk_fail", &guard,
+                                        .argument_count = checker != NULL, .result_type = VT_VOID});
     dag_add(dag, (Node){.opcode = OP_UNREACHABLE});
     dag_begin_block(dag, intact);
 }

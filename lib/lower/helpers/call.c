@@ -356,28 +356,46 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
 
 // ---- Library calls ----
 
+// Where the routine's result comes back in memory, gives the place for it. Otherwise NO_NODE.
+static NodeId describe_library_result(Dag *dag, CallDescription *call, const LibraryCall *routine) {
+    for (unsigned i = 0; routine->result_type != VT_VOID && i <= routine->result_index; i++)
+        describe_value(&call->results, routine->result_type, 0);
+    if (dag->abi->assign_results(&call->results))
+        return NO_NODE;
+    uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(routine->result_type));
+    if (routine->result_index || !vt_is_float(routine->result_type))
+        dag_unsupported(dag, "an operation on this type");
+    call->results.values.count = call->results.parts.count = 0;
+    describe_value(&call->arguments, dag->pointer_type, PARAMETER_STRUCT_RETURN);
+    return dag_temporary(dag, size, size);
+}
+
 // Describes a call from the types of its nodes alone, and makes it.
 NodeId dag_library_call(Dag *dag, LibraryCall routine) {
     CallDescription *call = arena_new(dag->arena, CallDescription, 1);
     describe_begin(call, dag->machine, routine.convention, false);
     call->never_unwinds = !routine.may_unwind;
+    NodeId memory = describe_library_result(dag, call, &routine);
     for (uint32_t i = 0; i < routine.argument_count; i++) {
         ValueType type = dag_type(dag, routine.arguments[i]);
         unsigned extension = routine.is_unsigned ? PARAMETER_ZERO_EXTEND : PARAMETER_SIGN_EXTEND;
         describe_value(&call->arguments, type, vt_is_integer(type) ? extension : 0);
     }
     dag->abi->assign_arguments(&call->arguments);
-    for (unsigned i = 0; routine.result_type != VT_VOID && i <= routine.result_index; i++)
-        describe_value(&call->results, routine.result_type, 0);
-    if (!dag->abi->assign_results(&call->results))
-        dag_unsupported(dag, "an operation on this type");
     require_abi_registers(dag->machine, call, "this operation",
                           machine_location(dag->machine, dag->origin));
 
     NodeId *results = arena_zeroed(dag->arena, NodeId, routine.result_index + 1U);
     const Symbol *symbol = machine_external_symbol(dag->machine, routine.name);
+    if (memory) {
+        NodeId *arguments = arena_new(dag->arena, NodeId, routine.argument_count + 1);
+        arguments[0] = memory;
+        memcpy(arguments + 1, routine.arguments, routine.argument_count * sizeof *arguments);
+        routine.arguments = arguments;
+    }
     dag_call(dag, call, dag_symbol(dag, symbol, 0), routine.arguments, results);
-    return results[routine.result_index];
+    return memory ? dag_load(dag, routine.result_type, access_aligned(memory, 1))
+                  : results[routine.result_index];
 }
 
 NodeId dag_shortcut_or_call(Dag *dag, NodeId is_usual, NodeId shortcut, LibraryCall call) {

@@ -11,6 +11,8 @@ static NodeId load_from_frame(Dag *dag, NodeId frame, int offset) {
 }
 
 NodeId dag_frame_address(Dag *dag, uint64_t depth) {
+    if (depth > 0 && dag->abi->lacks_frame_chain)
+        return dag_constant(dag, dag->pointer_type, 0);
     if (depth > DEEPEST_FRAME)
         dag_unsupported(dag, "the address of so distant a frame");
     dag->machine->frame.keeps_frame_pointer = true;
@@ -29,6 +31,8 @@ NodeId dag_frame_address(Dag *dag, uint64_t depth) {
 // its own, even if this function does not.
 NodeId dag_return_address(Dag *dag, uint64_t depth) {
     const Abi *abi = dag->abi;
+    if (depth > 0 && abi->lacks_frame_chain)
+        return dag_constant(dag, dag->pointer_type, 0);
     MachineOpcode strip = find_own_instruction(dag, "strip_signature", dag->pointer_type);
     NodeId address =
         depth == 0

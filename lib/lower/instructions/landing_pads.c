@@ -3,6 +3,7 @@
 #include "lower/instructions/sjlj.h"
 #include "lower/values/leaves.h"
 #include "lower/values/values.h"
+#include "machine/funclets.h"
 
 static const Global *caught_type(const Constant *constant) {
     while (constant->kind == CONSTANT_EXPRESSION)
@@ -35,13 +36,17 @@ static LandingClause build_clause(Builder *builder, const Constant *constant) {
 
 const LandingPad *describe_landing_pad(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
+    const Global *personality = constant_base_global(builder->function->global->personality);
+    if (personality && is_funclet_personality(personality->name))
+        dag_unsupported(dag, "a 'landingpad' with a personality that runs funclets");
     LandingClause *clauses = arena_new(dag->arena, LandingClause, instruction->operand_count);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         clauses[i] = build_clause(
             builder, value_constant(builder->function, operand_id(builder, instruction, i)));
     LandingPad *pad = arena_new(dag->arena, LandingPad, 1);
-    *pad =
-        (LandingPad){clauses, instruction->operand_count, instruction->flags & INSTRUCTION_CLEANUP};
+    *pad = (LandingPad){.clauses = clauses,
+                        .clause_count = instruction->operand_count,
+                        .is_cleanup = instruction->flags & INSTRUCTION_CLEANUP};
     return pad;
 }
 

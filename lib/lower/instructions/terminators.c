@@ -6,6 +6,7 @@
 #include "lower/gc/shadow_stack.h"
 #include "lower/helpers/call.h"
 #include "lower/instructions/calls.h"
+#include "lower/instructions/funclets.h"
 #include "lower/instructions/sjlj.h"
 #include "lower/instructions/switch.h"
 #include "lower/values/edges.h"
@@ -247,6 +248,8 @@ static void save_stack_pointer(Builder *builder) {
                 convention_guarantees_tail_calls(last->call->convention))
                 builder->saved_stack_pointer = dag_temporary(dag, size, size);
         }
+        if (builder->saved_stack_pointer && builder->funclets)
+            dag_unsupported(dag, "invoking a callee that pops, in a function with funclets,");
         builder->has_invoked = true;
     }
     if (builder->saved_stack_pointer)
@@ -272,7 +275,8 @@ static void build_invoke(Builder *builder, const Instruction *instruction) {
         return;
     }
     save_stack_pointer(builder);
-    Destination pad = build_destination(builder, 1);
+    Destination pad =
+        builder->funclets ? build_unwind_destination(builder, 1) : build_destination(builder, 1);
     Destination unwinding = builder->function_context ? aim_exceptions(builder, pad) : pad;
     build_call(builder, instruction);
     bool waits = has_large_phi(builder->function, builder_successor(builder, 0)->block);
@@ -386,6 +390,7 @@ void build_terminator(Builder *builder, const Instruction *instruction) {
     case IR_INVOKE: build_invoke(builder, instruction); break;
     case IR_CALLBR: build_asm_goto(builder, instruction); break;
     case IR_RESUME: build_resume(builder, instruction); break;
+    case IR_CATCHSWITCH ... IR_CLEANUPRET: build_funclet_terminator(builder, instruction); break;
     default: build_unreachable(builder, instruction);
     }
 }

@@ -49,6 +49,23 @@ NodeId intrinsic_local_address(const IntrinsicCall *call) {
     return dag_frame_address(call->dag, 0);
 }
 
+// A filter is given the frame that the unwinder knows its parent by, and that is the frame pointer.
+NodeId intrinsic_recover_frame(const IntrinsicCall *call) {
+    if (call->dag->target->platform->unwind_format != UNWIND_SEH)
+        dag_unsupported(call->dag, "llvm.eh.recoverfp on this platform");
+    return call->arguments[1];
+}
+
+NodeId intrinsic_exception_code(const IntrinsicCall *call) {
+    ValueId token = operand_id(call->builder, call->instruction, 1);
+    if (value_is_constant(token) ||
+        call->builder->function->instructions.items[token].opcode != IR_CATCHPAD ||
+        !call->builder->values[token])
+        machine_fail_at(call->dag->machine, call->dag->origin,
+                        "llvm.eh.exceptioncode needs a 'catchpad' under __C_specific_handler");
+    return call->builder->values[token];
+}
+
 NodeId intrinsic_escape_locals(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     MachineFunction *machine = dag->machine;

@@ -53,8 +53,9 @@ IntrinsicLowering intrinsic_copy_memory, intrinsic_move_memory, intrinsic_fill_m
     intrinsic_va_start, intrinsic_va_copy, intrinsic_stack_save, intrinsic_stack_restore,
     intrinsic_frame_address, intrinsic_return_address, intrinsic_entry_stack_pointer,
     intrinsic_canonical_frame_address, intrinsic_return_address_place,
-    intrinsic_dynamic_area_offset, intrinsic_local_address, intrinsic_escape_locals,
-    intrinsic_recover_local, intrinsic_return_to_handler, intrinsic_keep_alive;
+    intrinsic_dynamic_area_offset, intrinsic_local_address, intrinsic_recover_frame,
+    intrinsic_exception_code, intrinsic_escape_locals, intrinsic_recover_local,
+    intrinsic_return_to_handler, intrinsic_keep_alive;
 
 // The state of the machine.
 enum { COUNTER_CYCLES, COUNTER_STEADY };

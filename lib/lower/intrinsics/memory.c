@@ -152,9 +152,11 @@ NodeId intrinsic_va_start(const IntrinsicCall *call) {
 NodeId intrinsic_va_copy(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     unsigned alignment = vt_bytes(dag->pointer_type);
+    unsigned size = dag->machine->signature.arguments.va_list_size;
     dag_copy_memory(dag, access_aligned(call->arguments[0], alignment),
                     access_aligned(call->arguments[1], alignment),
-                    dag_constant(dag, dag->pointer_type, dag->abi->va_list_size), INLINE_IF_SHORT);
+                    dag_constant(dag, dag->pointer_type, size ? size : dag->abi->va_list_size),
+                    INLINE_IF_SHORT);
     return NO_NODE;
 }
 

@@ -10,6 +10,7 @@
 typedef struct StatepointNote StatepointNote;
 typedef struct ShadowFrame ShadowFrame;
 typedef struct FunctionContext FunctionContext;
+typedef struct FuncletBuilder FuncletBuilder;
 
 typedef struct Builder {
     Dag *dag;
@@ -47,6 +48,7 @@ typedef struct Builder {
     ShadowFrame *shadow_frame;        // NULL unless the function has a gcroot
 
     FunctionContext *function_context; // NULL unless it has an invoke and uses SjLj exceptions
+    FuncletBuilder *funclets;          // NULL unless it has funclets
 } Builder;
 
 static inline ValueId operand_id(const Builder *builder, const Instruction *instruction,

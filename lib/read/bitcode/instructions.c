@@ -30,8 +30,11 @@ typedef enum InstructionRecord {
     RECORD_ATOMIC_STORE = 45,
     RECORD_COMPARE_EXCHANGE = 46,
     RECORD_LANDING_PAD = 47,
-    RECORD_FIRST_FUNCLET = 48,
-    RECORD_LAST_FUNCLET = 52,
+    RECORD_CLEANUP_RETURN = 48,
+    RECORD_CATCH_RETURN = 49,
+    RECORD_CATCH_PAD = 50,
+    RECORD_CLEANUP_PAD = 51,
+    RECORD_CATCH_SWITCH = 52,
     RECORD_NEGATE = 56,
     RECORD_BRANCHING_CALL = 57,
     RECORD_FREEZE = 58,
@@ -379,6 +382,37 @@ static void decode_resume(DecodedBody *body, Instruction *instruction) {
     take_operand(body);
 }
 
+// ---- Funclets. Each of their instructions begins with a pad. ----
+
+static const Type *take_pad(DecodedBody *body) {
+    body->builder.function->has_funclets = true;
+    return take_operand_of_type(body, body->scope.types->simple[TYPE_TOKEN]);
+}
+
+static void decode_funclet_pad(DecodedBody *body, Instruction *instruction) {
+    instruction->opcode = body->record.code == RECORD_CATCH_PAD ? IR_CATCHPAD : IR_CLEANUPPAD;
+    instruction->type = take_pad(body);
+    for (uint64_t arguments = take_field(&body->record); arguments; arguments--)
+        take_operand(body);
+}
+
+static void decode_catch_switch(DecodedBody *body, Instruction *instruction) {
+    instruction->opcode = IR_CATCHSWITCH;
+    instruction->type = take_pad(body);
+    for (uint64_t handlers = take_field(&body->record); handlers; handlers--)
+        take_successor(body);
+    instruction->variant = fields_left(&body->record) > 0;
+    if (instruction->variant)
+        take_successor(body);
+}
+
+static void decode_funclet_return(DecodedBody *body, Instruction *instruction) {
+    instruction->opcode = body->record.code == RECORD_CATCH_RETURN ? IR_CATCHRET : IR_CLEANUPRET;
+    take_pad(body);
+    if (instruction->opcode == IR_CATCHRET || fields_left(&body->record))
+        take_successor(body);
+}
+
 // Chooses the decoder by the record's code.
 void decode_instruction(DecodedBody *body, Instruction *instruction) {
     switch (body->record.code) {
@@ -414,9 +448,11 @@ void decode_instruction(DecodedBody *body, Instruction *instruction) {
     case RECORD_INDIRECT_BRANCH: decode_indirect_branch(body, instruction); break;
     case RECORD_RESUME: decode_resume(body, instruction); break;
     case RECORD_UNREACHABLE: instruction->opcode = IR_UNREACHABLE; break;
-    case RECORD_FIRST_FUNCLET ... RECORD_LAST_FUNCLET:
-        bitstream_fail(&body->record, "funclet exceptions belong to Windows and WebAssembly, which "
-                                      "are not supported; use 'landingpad'");
+    case RECORD_CATCH_PAD:
+    case RECORD_CLEANUP_PAD: decode_funclet_pad(body, instruction); break;
+    case RECORD_CATCH_SWITCH: decode_catch_switch(body, instruction); break;
+    case RECORD_CATCH_RETURN:
+    case RECORD_CLEANUP_RETURN: decode_funclet_return(body, instruction); break;
     default:
         bitstream_fail(&body->record, "this kind of instruction is not supported: only the bitcode "
                                       "of LLVM 14 to 22 is");

@@ -173,7 +173,7 @@ static uint64_t take_variable(const ModuleDecoder *decoder, Bitstream *record,
     global->tls = take_tls_model(record);
     global->has_unnamed_address = take_unnamed_address(record);
     global->is_externally_initialized = take_optional_field(record);
-    take_optional_field(record); // dllimport or dllexport
+    global->dll_storage = (DllStorage)take_choice(record, DLL_EXPORT);
     global->comdat = take_comdat(decoder, record);
     if (fields_left(record))
         global->attributes = take_attributes(decoder->module, record)->function;
@@ -208,7 +208,7 @@ static uint64_t take_function(const ModuleDecoder *decoder, Bitstream *record,
         global->collector = decoder->collectors.items[collector - 1];
     global->has_unnamed_address = take_unnamed_address(record);
     decoded->prologue = take_optional_field(record);
-    take_optional_field(record); // dllimport or dllexport
+    global->dll_storage = (DllStorage)take_choice(record, DLL_EXPORT);
     global->comdat = take_comdat(decoder, record);
     decoded->prefix = take_optional_field(record);
     decoded->personality = take_optional_field(record);
@@ -227,7 +227,7 @@ static uint64_t take_alias_or_ifunc(Bitstream *record, DecodedGlobal *decoded) {
     global->linkage = take_linkage(record);
     global->visibility = take_visibility(record);
     if (global->kind == GLOBAL_ALIAS) {
-        take_optional_field(record); // dllimport or dllexport
+        global->dll_storage = (DllStorage)take_choice(record, DLL_EXPORT);
         global->tls = take_tls_model(record);
         global->has_unnamed_address = take_unnamed_address(record);
     }
@@ -262,14 +262,14 @@ static void decode_global(ModuleDecoder *decoder, Bitstream *record) {
 }
 
 static void decode_comdat(ModuleDecoder *decoder, Bitstream *record) {
-    enum { COMDAT_ANY = 1, COMDAT_NO_DEDUPLICATE = 4 };
+    enum { NO_DEDUPLICATE = 4 };
+    static const ComdatChoice choices[] = {
+        [1] = COMDAT_ANY, COMDAT_EXACT_MATCH, COMDAT_LARGEST, COMDAT_ANY, COMDAT_SAME_SIZE};
     Comdat *comdat = arena_new(record->arena, Comdat, 1);
     comdat->name = take_name(decoder, record);
-    uint64_t kind = take_field(record);
-    if (kind != COMDAT_ANY && kind != COMDAT_NO_DEDUPLICATE)
-        bitstream_fail(record,
-                       "this kind of comdat is not supported: ELF has 'any' and 'nodeduplicate'");
-    comdat->deduplicates = kind == COMDAT_ANY;
+    uint32_t kind = take_field_below(record, COUNT_OF(choices));
+    comdat->deduplicates = kind != NO_DEDUPLICATE;
+    comdat->choice = choices[kind];
     array_push(record->arena, &decoder->comdats, comdat);
 }
 

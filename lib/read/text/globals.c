@@ -27,6 +27,7 @@ typedef struct Qualifiers {
     int32_t linkage; // or NO_KEYWORD
     Visibility visibility;
     TlsModel tls;
+    DllStorage dll_storage;
     bool is_dso_local, has_unnamed_address;
 } Qualifiers;
 
@@ -50,6 +51,8 @@ static Qualifiers parse_qualifiers(Lexer *lexer) {
         switch (accept_keyword(lexer, KEYWORDS_QUALIFIER)) {
         case NO_KEYWORD: return qualifiers;
         case WORD_DSO_LOCAL: qualifiers.is_dso_local = true; break;
+        case WORD_DLL_IMPORT: qualifiers.dll_storage = DLL_IMPORT; break;
+        case WORD_DLL_EXPORT: qualifiers.dll_storage = DLL_EXPORT; break;
         case WORD_HIDDEN: qualifiers.visibility = VISIBILITY_HIDDEN; break;
         case WORD_PROTECTED: qualifiers.visibility = VISIBILITY_PROTECTED; break;
         case WORD_THREAD_LOCAL: qualifiers.tls = parse_tls_model(lexer); break;
@@ -75,6 +78,7 @@ static GlobalEntry *define_global(Parser *parser, NameUse name, const Qualifiers
     global->linkage = linkage;
     global->visibility = qualifiers->visibility;
     global->tls = qualifiers->tls;
+    global->dll_storage = qualifiers->dll_storage;
     global->has_unnamed_address = qualifiers->has_unnamed_address;
     global->is_dso_local = qualifiers->is_dso_local || global_is_implicitly_local(global);
     array_push(arena, &module->globals, global);
@@ -104,15 +108,18 @@ void parse_comdat_definition(Parser *parser, NameUse name) {
     Comdat *comdat = comdat_of(namespace_define(&parser->top_level->comdats, '$', name), name.name,
                                lexer->arena);
     expect_word(lexer, "comdat");
-    comdat->deduplicates = accept_word(lexer, "any");
-    if (comdat->deduplicates || accept_word(lexer, "nodeduplicate") ||
-        accept_word(lexer, "noduplicates"))
+    comdat->deduplicates =
+        !accept_word(lexer, "nodeduplicate") && !accept_word(lexer, "noduplicates");
+    if (!comdat->deduplicates || accept_word(lexer, "any"))
         return;
-    if (peek_word(lexer, "exactmatch") || peek_word(lexer, "largest") ||
-        peek_word(lexer, "samesize"))
-        lexer_fail(lexer,
-                   "this kind of comdat is not supported: ELF has 'any' and 'nodeduplicate'");
-    fail_expected(lexer, "'any' or 'nodeduplicate'");
+    if (accept_word(lexer, "exactmatch"))
+        comdat->choice = COMDAT_EXACT_MATCH;
+    else if (accept_word(lexer, "largest"))
+        comdat->choice = COMDAT_LARGEST;
+    else if (accept_word(lexer, "samesize"))
+        comdat->choice = COMDAT_SAME_SIZE;
+    else
+        fail_expected(lexer, "'any', 'exactmatch', 'largest', 'nodeduplicate' or 'samesize'");
 }
 
 // A comdat without a name is named after its global.

@@ -306,6 +306,51 @@ static void parse_branching_call(Body *body, Instruction *instruction) {
     }
 }
 
+// Funclets
+
+// The pad that follows the word, as the instruction's first operand.
+static void parse_pad_after(Body *body, const char *word) {
+    body->builder.function->has_funclets = true;
+    expect_word(&body->parser.lexer, word);
+    parse_operand(body, body->parser.types->simple[TYPE_TOKEN]);
+}
+
+// Returns whether it names a block, and not the caller.
+static bool parse_unwind_destination(Body *body) {
+    Lexer *lexer = &body->parser.lexer;
+    expect_word(lexer, "unwind");
+    bool is_block = !accept_word(lexer, "to");
+    if (is_block)
+        parse_successor(body);
+    else
+        expect_word(lexer, "caller");
+    return is_block;
+}
+
+static void parse_funclet_pad(Body *body, Instruction *instruction) {
+    Lexer *lexer = &body->parser.lexer;
+    instruction->type = body->parser.types->simple[TYPE_TOKEN];
+    parse_pad_after(body, "within");
+    expect(lexer, '[');
+    for (bool has_more = peek(lexer) != ']'; has_more; has_more = accept(lexer, ','))
+        parse_typed_operand(body);
+    expect(lexer, ']');
+}
+
+static void parse_funclet_terminator(Body *body, Instruction *instruction) {
+    parse_pad_after(body, instruction->opcode == IR_CATCHSWITCH ? "within" : "from");
+    if (instruction->opcode == IR_CATCHSWITCH) {
+        instruction->type = body->parser.types->simple[TYPE_TOKEN];
+        parse_successor_list(body);
+        instruction->variant = parse_unwind_destination(body);
+    } else if (instruction->opcode == IR_CATCHRET) {
+        expect_word(&body->parser.lexer, "to");
+        parse_successor(body);
+    } else {
+        parse_unwind_destination(body);
+    }
+}
+
 // Reads `count` typed operands with commas between, and returns the type of operand number
 // `chosen`.
 static const Type *parse_operand_list(Body *body, unsigned count, unsigned chosen) {
@@ -357,6 +402,11 @@ static void parse_operands(Body *body, Instruction *instruction) {
         instruction->type = parse_type(parser);
         break;
     case IR_LANDINGPAD: parse_landing_pad(body, instruction); break;
+    case IR_CATCHPAD:
+    case IR_CLEANUPPAD: parse_funclet_pad(body, instruction); break;
+    case IR_CATCHSWITCH:
+    case IR_CATCHRET:
+    case IR_CLEANUPRET: parse_funclet_terminator(body, instruction); break;
     case IR_SWITCH: parse_switch(body); break;
     case IR_INDIRECTBR:
         parse_typed_operand(body);
@@ -390,14 +440,9 @@ static _Noreturn void fail_opcode(Body *body, Location statement) {
                                             "value itself)");
 }
 
-// Handles `tail`, `musttail`, `notail` or a funclet's keyword, which was read in place of an
-// opcode.
+// Handles `tail`, `musttail` or `notail`, which was read in place of an opcode.
 static Instruction *parse_prefixed_call(Body *body, OpcodeWord word, Location location) {
     Lexer *lexer = &body->parser.lexer;
-    if (word == WORD_FUNCLET)
-        lexer_fail_at(lexer, location,
-                      "funclet exceptions belong to Windows and WebAssembly, which are not "
-                      "supported; use 'landingpad'");
     expect_word(lexer, "call");
     Instruction *instruction = start_instruction(body, IR_CALL, location);
     TailKind tail = word == WORD_MUSTTAIL ? TAIL_REQUIRED : TAIL_ALLOWED;

@@ -20,7 +20,6 @@ static const KeywordRow rows[] = {
     {KEYWORDS_OPCODE, WORD_TAIL, "tail"},
     {KEYWORDS_OPCODE, WORD_MUSTTAIL, "musttail"},
     {KEYWORDS_OPCODE, WORD_NOTAIL, "notail"},
-    {KEYWORDS_OPCODE, WORD_FUNCLET, "catchswitch catchpad catchret cleanuppad cleanupret"},
 
     {KEYWORDS_FLAG, FLAGS_WRAP | INSTRUCTION_NO_UNSIGNED_WRAP, "nuw"},
     {KEYWORDS_FLAG, FLAGS_WRAP | INSTRUCTION_NO_SIGNED_WRAP, "nsw"},
@@ -69,13 +68,16 @@ static const KeywordRow rows[] = {
     {KEYWORDS_CONVENTION, CONVENTION_AAPCS_VFP, "arm_aapcs_vfpcc"},
     {KEYWORDS_CONVENTION, CONVENTION_SYSV64, "x86_64_sysvcc"},
     {KEYWORDS_CONVENTION, CONVENTION_WIN64, "win64cc"},
+    {KEYWORDS_CONVENTION, CONVENTION_STDCALL, "x86_stdcallcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_FASTCALL, "x86_fastcallcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_THISCALL, "x86_thiscallcc"},
+    {KEYWORDS_CONVENTION, CONVENTION_VECTORCALL, "x86_vectorcallcc"},
     {KEYWORDS_CONVENTION, CONVENTION_INTERRUPT, "x86_intrcc"},
     {KEYWORDS_CONVENTION, CONVENTION_VECTOR_PCS, "aarch64_vector_pcs"},
     {KEYWORDS_CONVENTION, CONVENTION_GRAAL, "graalcc"},
     {KEYWORDS_CONVENTION, WORD_FOREIGN_CONVENTION,
-     "x86_stdcallcc x86_fastcallcc x86_thiscallcc x86_vectorcallcc x86_regcallcc intel_ocl_bicc "
-     "arm_apcscc aarch64_sve_vector_pcs webkit_jscc hhvmcc hhvm_ccc cfguard_checkcc spir_func "
-     "spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
+     "x86_regcallcc intel_ocl_bicc arm_apcscc aarch64_sve_vector_pcs webkit_jscc hhvmcc hhvm_ccc "
+     "cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
 
     {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
     {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
@@ -147,9 +149,10 @@ static const KeywordRow rows[] = {
     {KEYWORDS_LINKAGE, LINKAGE_APPENDING, "appending"},
     {KEYWORDS_LINKAGE, LINKAGE_EXTERN_WEAK, "extern_weak"},
 
-    {KEYWORDS_QUALIFIER, WORD_NO_EFFECT,
-     "default dso_preemptable local_unnamed_addr dllimport dllexport"},
+    {KEYWORDS_QUALIFIER, WORD_NO_EFFECT, "default dso_preemptable local_unnamed_addr"},
     {KEYWORDS_QUALIFIER, WORD_DSO_LOCAL, "dso_local"},
+    {KEYWORDS_QUALIFIER, WORD_DLL_IMPORT, "dllimport"},
+    {KEYWORDS_QUALIFIER, WORD_DLL_EXPORT, "dllexport"},
     {KEYWORDS_QUALIFIER, WORD_HIDDEN, "hidden"},
     {KEYWORDS_QUALIFIER, WORD_PROTECTED, "protected"},
     {KEYWORDS_QUALIFIER, WORD_THREAD_LOCAL, "thread_local"},

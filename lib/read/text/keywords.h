@@ -30,7 +30,6 @@ typedef enum OpcodeWord {
     WORD_TAIL = IR_UNREACHABLE + 1,
     WORD_MUSTTAIL,
     WORD_NOTAIL,
-    WORD_FUNCLET,
 } OpcodeWord;
 
 // Which instructions take a flag.
@@ -78,6 +77,8 @@ typedef enum AttributeWord {
 typedef enum QualifierWord {
     WORD_NO_EFFECT,
     WORD_DSO_LOCAL,
+    WORD_DLL_IMPORT,
+    WORD_DLL_EXPORT,
     WORD_HIDDEN,
     WORD_PROTECTED,
     WORD_THREAD_LOCAL,
