@@ -51,6 +51,9 @@ endif
 if TARGET_PPC64LE
 include targets/ppc64le/sources.am
 endif
+if TARGET_RISCV64
+include targets/riscv64/sources.am
+endif
 
 if CROSS_COMPILING
 generator = iselc-gen-for-build

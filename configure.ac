@@ -21,7 +21,7 @@ AC_ARG_ENABLE([static-command],
     [], [enable_static_command=yes])
 AS_IF([test "$enable_static_command" = yes], [AC_SUBST([static_flag], [-static])])
 
-m4_define([all_targets], [x86_64 aarch64 arm ppc64le])
+m4_define([all_targets], [x86_64 aarch64 arm ppc64le riscv64])
 AC_ARG_ENABLE([targets],
     [AS_HELP_STRING([--enable-targets=LIST],
                     [targets to build, separated by commas: ]all_targets[ @<:@all@:>@])],

@@ -18,7 +18,7 @@ const OperatingSystem windows_system = {
 };
 
 extern const Target win64_target, win64_msvc_target;
-extern const Target x86_64_target, aarch64_target, arm_target, ppc64le_target;
+extern const Target x86_64_target, aarch64_target, arm_target, ppc64le_target, riscv64_target;
 
 const Target *const built_targets[] = {
 #ifdef TARGET_X86_64
@@ -32,6 +32,9 @@ const Target *const built_targets[] = {
 #endif
 #ifdef TARGET_PPC64LE
     &ppc64le_target,
+#endif
+#ifdef TARGET_RISCV64
+    &riscv64_target,
 #endif
 #ifdef TARGET_X86_64
     &win64_target,

@@ -26,6 +26,8 @@ enum { PIPE_BYTES = 1 << 20 };
 #define HOST_TOOL_PREFIX "arm-linux-gnueabihf"
 #elif defined(__powerpc64__) && defined(__LITTLE_ENDIAN__)
 #define HOST_TOOL_PREFIX "powerpc64le-linux-gnu"
+#elif defined(__riscv) && __riscv_xlen == 64
+#define HOST_TOOL_PREFIX "riscv64-linux-gnu"
 #else
 #define HOST_TOOL_PREFIX ""
 #endif

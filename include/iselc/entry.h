@@ -84,6 +84,22 @@
     "ld 0, 360(1); mtlr 0; addi 1, 1, 368; .cfi_def_cfa_offset 0; blr\n"                           \
     ".cfi_endproc\n"
 
+#elif defined __riscv && __riscv_xlen == 64
+#define ISELC_SAVED 40, 41, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59,                                \
+                    8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
+#define ISELC_SAVED_WORDS 24
+#define ISELC_EACH ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11\n"
+#define ISELC_STUB(name, body)                                                                     \
+    ".cfi_startproc\n"                                                                             \
+    "addi sp, sp, -240; .cfi_def_cfa_offset 240; sd ra, 232(sp); .cfi_offset ra, -8\n"             \
+    "sd a0, 8(sp); sd a1, 16(sp); sd a2, 24(sp); sd a3, 32(sp)\n"                                  \
+    ISELC_EACH "fsd fs\\n, 8 * \\n + 40(sp)\n"                                                     \
+    "sd s\\n, 8 * \\n + 136(sp); .cfi_offset s\\n, 8 * \\n - 104\n.endr\n"                         \
+    "addi a0, sp, 8; call " body "\n"                                                              \
+    ISELC_EACH "ld s\\n, 8 * \\n + 136(sp)\n.endr\n"                                               \
+    "ld ra, 232(sp); addi sp, sp, 240; .cfi_def_cfa_offset 0; ret\n"                               \
+    ".cfi_endproc\n"
+
 #else
 #error "iselc has no such target"
 #endif

@@ -168,6 +168,8 @@ struct Dag {
     bool has_undefined;      // an `undef` node has been made
     AddStrategy strategy;
 
+    const NodeId *received_parts; // of the function's arguments; valid only while it is being built
+
     BlockId block;         // being built
     Origin origin;         // given to new nodes
     NodeId shareable_from; // the block's first node

@@ -49,9 +49,13 @@ static void write_address(DebugCode *code, Data *data, ProgramPoint point) {
     data_value(data, code->module->address_size, point_value(code, point));
 }
 
+static bool measures_ranges(const DebugModule *module) {
+    return module->version >= 5 && !module->format->linker_relaxes;
+}
+
 // Starts a range list or a location list, and gives the current entry an attribute that refers to
 // it. In DWARF 5 the list begins with a base address, the function's, from which its ranges are
-// measured.
+// measured, unless the linker will change those distances.
 static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind) {
     enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6 };
     DebugCode *code = writer->code;
@@ -60,7 +64,7 @@ static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind)
     data_value(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4,
                section_offset_value(list->format, label));
     object_label(data_object(list), label);
-    if (code->module->version >= 5) {
+    if (measures_ranges(code->module)) {
         data_byte(list, kind == LIST_OF_RANGES ? DW_RLE_base_address : DW_LLE_base_address);
         write_address(code, list, 0);
     }
@@ -69,7 +73,11 @@ static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind)
 
 static void write_range(DebugCode *code, Data *list, CodeRange range) {
     enum { OFFSET_PAIR = 4 }; // DW_RLE_offset_pair, and also DW_LLE_offset_pair
-    if (code->module->version < 5) {
+    enum { DW_RLE_start_end = 6, DW_LLE_start_end = 7 };
+    if (!measures_ranges(code->module)) {
+        if (code->module->version >= 5)
+            data_byte(list,
+                      list == &code->lists[LIST_OF_RANGES] ? DW_RLE_start_end : DW_LLE_start_end);
         write_address(code, list, range.start);
         write_address(code, list, range.end);
         return;

@@ -11,7 +11,18 @@ uint32_t file_in_unit(Tree *tree, uint32_t unit, uint32_t file) {
     return table_add(paths, tree->module->paths.items[file - 1]) + 1;
 }
 
-static void advance_address(Data *data, Label from, Label to) {
+static void set_address(Data *data, const DebugModule *module, Label address) {
+    data_byte(data, 0);
+    data_byte(data, 1 + module->address_size);
+    data_byte(data, DW_LNE_set_address);
+    data_value(data, module->address_size, address_value(address));
+}
+
+static void advance_address(Data *data, const DebugModule *module, Label from, Label to) {
+    if (module->format->linker_relaxes) {
+        set_address(data, module, to);
+        return;
+    }
     data_byte(data, DW_LNS_advance_pc);
     data_value(data, UNSIGNED_LEB128, distance_value(from, to));
 }
@@ -19,19 +30,16 @@ static void advance_address(Data *data, Label from, Label to) {
 // Only the assembler knows how far apart the rows are, so each follows an advance of its own.
 static void write_sequence(Data *data, const DebugModule *module, const UnitFunction *function) {
     Label at = function_label(function->number, TAG_ADDRESS, 0);
-    data_byte(data, 0);
-    data_byte(data, 1 + module->address_size);
-    data_byte(data, DW_LNE_set_address);
-    data_value(data, module->address_size, address_value(at));
+    set_address(data, module, at);
     LineProgram program = line_program_start(&data->bytes);
     for (const Row *row = function->rows; row != function->rows + function->row_count; row++) {
         Label label = function_label(function->number, TAG_ADDRESS, row->address);
         if (label.number != at.number)
-            advance_address(data, at, label);
+            advance_address(data, module, at, label);
         line_program_row(&program, &row->record, 0);
         at = label;
     }
-    advance_address(data, at, function_label(function->number, TAG_CODE_END, 0));
+    advance_address(data, module, at, function_label(function->number, TAG_CODE_END, 0));
     line_program_end(&program, 0);
 }
 

@@ -185,11 +185,25 @@ void write_personality(Printer *printer) {
 
 // ---- The table ----
 
-// Writes the distance between two labels of the table, and then defines the first.
-static void write_length(Printer *printer, uint32_t start, uint32_t end) {
+// Writes the distance between two labels of the table, and then defines the first. Where the linker
+// relaxes, the assembler takes only a number for that, which `counted` then is.
+static void write_length(Printer *printer, uint32_t start, uint32_t end, uint32_t counted) {
     object_value(printer->object, UNSIGNED_LEB128,
-                 distance_value(table_label(printer, start), table_label(printer, end)));
+                 printer->object.format->linker_relaxes
+                     ? number_value(counted)
+                     : distance_value(table_label(printer, start), table_label(printer, end)));
     object_label(printer->object, table_label(printer, start));
+}
+
+// The size of the call sites, if each has three fields of four bytes.
+static uint32_t count_site_bytes(const uint32_t *actions, const CallSiteRange *ranges,
+                                 uint32_t count) {
+    uint32_t size = 0;
+    for (const CallSiteRange *range = ranges; range != ranges + count; range++) {
+        uint32_t action = range->landing_pad == NO_BLOCK ? 0 : actions[range->landing_pad];
+        size += 3 * 4 + unsigned_leb128_size(action);
+    }
+    return size;
 }
 
 // Its start, its length, its landing pad and its first action.
@@ -221,7 +235,8 @@ static void write_type(Printer *printer, const Global *type) {
 
 static void write_types_and_filters(Printer *printer, const ActionTable *table) {
     const MachineFunction *machine = printer->machine;
-    object_align(printer->object, 2);
+    if (!printer->object.format->linker_relaxes) // padding would be missing from the count
+        object_align(printer->object, 2);
     for (uint32_t i = machine->caught_types.count; i-- > 0;)
         write_type(printer, machine->caught_types.items[i]);
     object_label(printer->object, table_label(printer, TABLE_TYPE_BASE));
@@ -233,8 +248,9 @@ static void write_types_and_filters(Printer *printer, const ActionTable *table) 
     }
 }
 
-// All that comes before the call sites.
-static void write_header(Printer *printer, const ActionTable *table) {
+// All that comes before the call sites, which take `sites` bytes if the linker relaxes.
+static void write_header(Printer *printer, const ActionTable *table, PointerEncoding of_sites,
+                         uint32_t sites) {
     Object object = printer->object;
     bool has_types = table->actions.count;
     PointerEncoding of_types =
@@ -245,11 +261,11 @@ static void write_header(Printer *printer, const ActionTable *table) {
                                      bits_value(has_types ? of_types : ENCODING_OMITTED)};
     object_values(object, 1, encodings, COUNT_OF(encodings));
     if (has_types)
-        write_length(printer, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE);
-    object_value(
-        object, 1,
-        bits_value(object.format->linker_relaxes ? ENCODING_FOUR_BYTES : ENCODING_ULEB128));
-    write_length(printer, TABLE_SITES, TABLE_SITES_END);
+        write_length(printer, TABLE_AFTER_TYPE_OFFSET, TABLE_TYPE_BASE,
+                     1 + unsigned_leb128_size(sites) + sites + table->size +
+                         4 * printer->machine->caught_types.count);
+    object_value(object, 1, bits_value(of_sites));
+    write_length(printer, TABLE_SITES, TABLE_SITES_END, sites);
 }
 
 // All that comes after them.
@@ -264,7 +280,9 @@ static void write_actions(Printer *printer, const ActionTable *table) {
 void write_exception_table_here(Printer *printer, const CallSiteRange *ranges, uint32_t count) {
     ActionTable table;
     const uint32_t *actions = find_actions(&table, printer->machine, ranges, count);
-    write_header(printer, &table);
+    write_header(printer, &table,
+                 printer->object.format->linker_relaxes ? ENCODING_FOUR_BYTES : ENCODING_ULEB128,
+                 count_site_bytes(actions, ranges, count));
     for (uint32_t i = 0; i < count; i++)
         write_call_site(printer, actions, &ranges[i]);
     write_actions(printer, &table);
@@ -280,14 +298,17 @@ void write_sjlj_table(Printer *printer) {
         most_actions += most_actions_of(*pad);
     ActionTable table = start_action_table(machine, most_actions);
     uint32_t *actions = arena_new(machine->arena, uint32_t, sites->pads.count);
-    for (uint32_t i = 0; i < sites->pads.count; i++)
+    uint32_t site_bytes = 0;
+    for (uint32_t i = 0; i < sites->pads.count; i++) {
         actions[i] = add_landing_pad(&table, sites->pads.items[i]);
+        site_bytes += unsigned_leb128_size(i) + unsigned_leb128_size(actions[i]);
+    }
 
     Section section =
         section_beside_function(machine->compilation, machine->global, SECTION_EXCEPTIONS);
     object_push_section(printer->object, &section);
     object_label(printer->object, symbol_label(sites->label));
-    write_header(printer, &table);
+    write_header(printer, &table, ENCODING_ULEB128, site_bytes);
     for (uint32_t i = 0; i < sites->pads.count; i++)
         object_integers(printer->object, UNSIGNED_LEB128, i, actions[i]);
     write_actions(printer, &table);

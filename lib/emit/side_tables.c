@@ -56,6 +56,13 @@ void write_stack_size(Printer *printer) {
     object_pop_section(object);
 }
 
+void list_type_trap(Printer *printer, MachineOperand label) {
+    Section traps = section_linked_to(printer->machine->global, SECTION_READ_ONLY, ".kcfi_traps");
+    object_push_section(printer->object, &traps);
+    object_value(printer->object, 4, relative_value(symbol_label(label.symbol)));
+    object_pop_section(printer->object);
+}
+
 // Before LLVM 17 the words stood at the entry. The first was an instruction that jumped over the
 // second, which led to a variable.
 void write_type_check(Printer *printer, TypeCheckPlace place) {

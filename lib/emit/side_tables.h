@@ -12,6 +12,9 @@ void write_escaped_locals(Printer *printer);
 // The entry in the section .stack_sizes.
 void write_stack_size(Printer *printer);
 
+// The entry in .kcfi_traps for the trap at the label, by which a kernel knows a failed check.
+void list_type_trap(Printer *printer, MachineOperand label);
+
 typedef enum TypeCheckPlace { PLACE_BEFORE_ENTRY, PLACE_AT_ENTRY } TypeCheckPlace;
 
 // The two words of !func_sanitize, if they belong in this place.

@@ -99,11 +99,21 @@ static inline void begin_data(Buffer *out, unsigned size) {
     }
 }
 
+/* Where the linker relaxes code, the assembler takes only one number of variable length on a line.
+ */
+static inline void end_datum(Object object, unsigned size, bool is_last) {
+    bool stands_alone = size >= UNSIGNED_LEB128 && object.format->linker_relaxes;
+    buffer_char(object.out, is_last || stands_alone ? '\n' : ',');
+    if (stands_alone && !is_last) {
+        begin_data(object.out, size);
+    }
+}
+
 void gnu_integers(Object object, unsigned size, const int64_t *integers, uint32_t count) {
     begin_data(object.out, size);
     for (uint32_t i = 0; i < count; i++) {
         buffer_signed(object.out, integers[i]);
-        buffer_char(object.out, i + 1 < count ? ',' : '\n');
+        end_datum(object, size, i + 1 == count);
     }
 }
 
@@ -111,7 +121,7 @@ void gnu_values(Object object, unsigned size, const ObjectValue *values, uint32_
     begin_data(object.out, size);
     for (uint32_t i = 0; i < count; i++) {
         print_object_value(object, &values[i]);
-        buffer_char(object.out, i + 1 < count ? ',' : '\n');
+        end_datum(object, size, i + 1 == count);
     }
 }
 

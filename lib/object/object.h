@@ -29,7 +29,7 @@ typedef struct ObjectFormat {
     char type_prefix;                 // as in .type f,@function
     const char *thread_offset_suffix; // of a FORM_THREAD_OFFSET; NULL if data cannot hold one
     // The linker may shorten code. Only it then knows a distance within code, and it can fill one
-    // in only where that has a fixed size: never as a LEB128 number.
+    // in only where that has a fixed size. So no LEB128 number may be a distance between labels.
     bool linker_relaxes;
     const ElfMachine *machine; // for the built-in assembler; NULL where the writer makes text
 } ObjectFormat;

@@ -24,6 +24,19 @@ MachineOperand select_pool(Selector *selector, NodeId node) {
     return operand_symbol(machine_pool_constant(selector->machine, words, size), 0);
 }
 
+NodeId select_low_bits_source(const Selector *selector, NodeId node, unsigned bits) {
+    for (unsigned depth = 0; depth < 3; depth++) {
+        const Node *top = node_at(selector, node);
+        bool keeps_bits = top->opcode == OP_ZEXT || top->opcode == OP_SEXT;
+        if (top->opcode == OP_AND && dag_is(selector->dag, top->operands[1], OP_CONST))
+            keeps_bits = !(~node_unsigned(node_at(selector, top->operands[1])) & low_mask(bits));
+        if (!keeps_bits)
+            break;
+        node = top->operands[0];
+    }
+    return node;
+}
+
 static bool has_constant_operand(const Selector *selector, const Node *node) {
     return node_at(selector, node->operands[1])->opcode == OP_CONST;
 }

@@ -89,6 +89,9 @@ MachineOperand select_slot(Selector *selector, NodeId node);
 MachineOperand select_table(Selector *selector, NodeId node);
 MachineOperand select_pool(Selector *selector, NodeId node); // a constant's place in the pool
 
+// The node without any operation on top that leaves its low `bits` as they are.
+NodeId select_low_bits_source(const Selector *selector, NodeId node, unsigned bits);
+
 // Whether an address may be made of the terms of such a sum.
 static inline bool node_is_open_sum(const Node *node) {
     return node_adds(node) && !(node->flags & NODE_ADVANCES);

@@ -23,22 +23,8 @@ MachineOperand aarch64_vector_constant(Selector *selector, int64_t lane, unsigne
     return aarch64_load_vector(machine, (const uint64_t[]){word, word});
 }
 
-// The node without any operation on top that leaves its low `bits` as they are.
-static NodeId low_bits_source(const Selector *selector, NodeId node, unsigned bits) {
-    for (unsigned depth = 0; depth < 3; depth++) {
-        const Node *top = node_at(selector, node);
-        bool keeps_bits = top->opcode == OP_ZEXT || top->opcode == OP_SEXT;
-        if (top->opcode == OP_AND && dag_is(selector->dag, top->operands[1], OP_CONST))
-            keeps_bits = !(~node_unsigned(node_at(selector, top->operands[1])) & low_mask(bits));
-        if (!keeps_bits)
-            break;
-        node = top->operands[0];
-    }
-    return node;
-}
-
 MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned width) {
-    count = low_bits_source(selector, count, floor_log2(width));
+    count = select_low_bits_source(selector, count, floor_log2(width));
     const Node *top = node_at(selector, count);
     if (top->opcode == OP_SUB && dag_is(selector->dag, top->operands[0], OP_CONST) &&
         node_at(selector, top->operands[0])->value % width == 0 && select_can_fold(selector, count))
@@ -48,7 +34,7 @@ MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned wi
 }
 
 MachineOperand aarch64_low_word(Selector *selector, NodeId node) {
-    return select_register(selector, low_bits_source(selector, node, 32));
+    return select_register(selector, select_low_bits_source(selector, node, 32));
 }
 
 MachineOperand aarch64_low_words(Selector *selector, NodeId node) {

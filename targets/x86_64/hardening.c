@@ -2,6 +2,7 @@
 #include "layout/hardening.h"
 #include "emit/expand.h"
 #include "emit/module.h"
+#include "emit/side_tables.h"
 #include "emit/styles.h"
 #include "machine/stack_map.h"
 #include "target/subtarget.h"
@@ -139,10 +140,7 @@ static void expand_type_check(Printer *printer, uint32_t type) {
     expand_to(printer, I_JCC, operand_condition(CONDITION_E), passed);
     expand_label(printer, trap);
     expand_to_bare(printer, I_UD2);
-    Section traps = section_linked_to(machine->global, SECTION_READ_ONLY, ".kcfi_traps");
-    object_push_section(printer->object, &traps);
-    object_value(printer->object, 4, relative_value(symbol_label(trap.symbol)));
-    object_pop_section(printer->object);
+    list_type_trap(printer, trap);
     expand_label(printer, passed);
 }
 

@@ -1,5 +1,6 @@
 ; RUN: for-each-target 'iselc -target=$TARGET -emit-call-site-info -debug-entry-values -filetype=obj %s -o %t.o; \
-; RUN:   llvm-dwarfdump %t.o | FileCheck %s'
+; RUN:   signs=; [ $TARGET != riscv64 ] || signs=", DW_OP_consts +32, DW_OP_shl, DW_OP_consts +32, DW_OP_shra"; \
+; RUN:   llvm-dwarfdump %t.o | FileCheck %s -DSIGNS="$signs"'
 ; RUN: for-each-target 'iselc -target=$TARGET -dwarf-version=4 -filetype=obj %s -o %t.o; \
 ; RUN:   llvm-dwarfdump %t.o | FileCheck %s --check-prefix=GNU'
 ; RUN: for-each-target 'iselc -target=$TARGET -O0 -filetype=obj %s -o %t.o; \
@@ -25,7 +26,7 @@ declare void @take(i32, i32, i32, ptr)
 ; CHECK-NEXT: DW_AT_call_return_pc
 ; CHECK:      DW_AT_call_value (DW_OP_lit7)
 ; CHECK:      DW_AT_call_value ([[KEPT:DW_OP_breg[0-9]+ [A-Z0-9]+]]+0)
-; CHECK:      DW_AT_call_value ([[KEPT]]+9)
+; CHECK:      DW_AT_call_value ([[KEPT]]+9[[SIGNS]])
 ; CHECK:      DW_AT_call_value (DW_OP_fbreg -{{[0-9]+}})
 
 ; CHECK:      DW_TAG_call_site

@@ -13,6 +13,11 @@
 #define HALVE_AND_JUMP_IF_ZERO "lsrs %0, %1, #1\n\tbeq %l[zero]"
 #define INCREMENT_AND_DISPATCH \
     "add %0, %0, #1\n\tadd %1, %0, #7\n\tcmp %0, #2\n\tblo %l[below]\n\tbhi %l[above]"
+#elif defined __riscv
+#define HALVE_AND_JUMP_IF_ZERO "srli %0, %1, 1\n\tbeqz %0, %l[zero]"
+#define INCREMENT_AND_DISPATCH                                                                \
+    "addi %0, %0, 1\n\taddi %1, %0, 7\n\tli t1, 2\n\tbltu %0, t1, %l[below]\n\tbgtu %0, t1, " \
+    "%l[above]"
 #else
 #define HALVE_AND_JUMP_IF_ZERO "srdi. %0, %1, 1\n\tbeq %l[zero]"
 #define INCREMENT_AND_DISPATCH \

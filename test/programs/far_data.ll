@@ -1,5 +1,5 @@
 ; flags: -code-model=large
-; targets: x86_64 ppc64le
+; targets: x86_64 ppc64le riscv64
 ; Variables on either side of one that is larger than any instruction's reach.
 
 @before = internal global i32 0

@@ -1,4 +1,4 @@
-; targets: x86_64 aarch64 ppc64le
+; targets: x86_64 aarch64 ppc64le riscv64
 ; An extension of an i32 is right whatever lay in the upper half of the register that it came from.
 ; Each function is given an i64 whose upper half is junk, and returns an i32 made of it, extended.
 

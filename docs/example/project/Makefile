@@ -1,7 +1,7 @@
 # Builds a C program through LLVM IR and iselc. It is safe under make -j.
 #
 #   make                            # for this machine, into build/
-#   make TRIPLE=aarch64-linux-gnu   # or arm-linux-gnueabihf, powerpc64le-linux-gnu
+#   make TRIPLE=aarch64-linux-gnu   # or arm-linux-gnueabihf, powerpc64le-linux-gnu, riscv64-linux-gnu
 #   make LLC=llc-22                 # the same flags serve llc
 
 TRIPLE := $(shell gcc -dumpmachine)

@@ -64,6 +64,12 @@ static const AbiPart *pointee_parts(Dag *dag, const AbiValue *value) {
     return parts;
 }
 
+// The caller's copy of an indirect value, or of one of its parts.
+static Access copy_at(const Dag *dag, const AbiValue *value, NodeId address) {
+    unsigned natural = 1U << trailing_zeros(vt_bytes(value->pointee) | vt_bytes(dag->pointer_type));
+    return access_aligned(address, is_by_value(value) ? by_value_alignment(value) : natural);
+}
+
 static unsigned quiet_bit(ValueType type) {
     return float_format(type).precision - 2;
 }
@@ -151,6 +157,24 @@ static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId
     }
 }
 
+// A tail call's copies cannot stay in the frame. They move to those that this function was given
+// for the same arguments, which are its to change.
+static void reuse_own_copies(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
+    for (uint32_t i = 0; i < layout->values.count; i++) {
+        const AbiValue *value = &layout->values.items[i];
+        for (uint32_t part = 0; value->is_indirect && part < value->part_count; part++) {
+            const AbiValue *own = &dag->machine->signature.arguments.values.items[i];
+            NodeId to = dag->received_parts[own->first_part + part],
+                   *from = &nodes[value->first_part + part];
+            uint64_t size =
+                is_by_value(value) ? value->attributes.type->size : vt_bytes(value->pointee);
+            dag_copy_inline(dag, copy_at(dag, own, to), copy_at(dag, value, *from),
+                            dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
+            *from = to;
+        }
+    }
+}
+
 // Cuts the values into parts, and stores those that go on the stack. Returns the others, after
 // `leading` empty places. Every part is computed before any is stored, since computing one may come
 // to need a call of its own.
@@ -173,6 +197,8 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
             cut_into_parts(dag, value, values[i], parts + value->first_part,
                            nodes + value->first_part);
     }
+    if (UNLIKELY(leading && area.slot == SLOT_INCOMING))
+        reuse_own_copies(dag, layout, nodes);
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
         if (is_by_value(value) && !value->is_indirect && value->part_count)
@@ -308,12 +334,11 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
     return whole.address;
 }
 
-static NodeId join_copies(Dag *dag, const AbiValue *value, NodeId *addresses) {
-    uint32_t alignment =
-        1U << trailing_zeros(vt_bytes(value->pointee) | vt_bytes(dag->pointer_type));
+static NodeId join_copies(Dag *dag, const AbiValue *value, const NodeId *addresses) {
+    NodeId *copies = arena_new(dag->arena, NodeId, value->part_count);
     for (uint32_t i = 0; i < value->part_count; i++)
-        addresses[i] = dag_load(dag, value->pointee, access_aligned(addresses[i], alignment));
-    return join_parts(dag, value, pointee_parts(dag, value), addresses);
+        copies[i] = dag_load(dag, value->pointee, copy_at(dag, value, addresses[i]));
+    return join_parts(dag, value, pointee_parts(dag, value), copies);
 }
 
 static NodeId receive_half(Dag *dag, const AbiPart *part) {
@@ -327,6 +352,7 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
     NodeId *all_nodes = arena_new(dag->arena, NodeId, layout->parts.count);
     NodeId *next = arguments;
+    dag->received_parts = all_nodes;
     array_for_each (value, &layout->values) {
         const AbiPart *parts = layout->parts.items + value->first_part;
         NodeId *nodes = all_nodes + value->first_part;

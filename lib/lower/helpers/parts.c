@@ -44,9 +44,10 @@ static NodeId pad_with_ones(Dag *dag, ValueType type, NodeId node) {
                        dag_binary(dag, OP_OR, convert_bits(dag, OP_ANYEXT, bits, node), ones));
 }
 
+// Whether the parts have one size.
 static bool are_alike(const AbiValue *value, const AbiPart *parts) {
     for (uint32_t i = 1; i < value->part_count; i++)
-        if (parts[i].type != parts[0].type)
+        if (vt_bits(parts[i].type) != vt_bits(parts[0].type))
             return false;
     return true;
 }

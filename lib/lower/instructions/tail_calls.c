@@ -70,13 +70,24 @@ static bool survives_epilogue(const Dag *dag, Register reg, NodeId value, UnitSe
            (dag_is(dag, value, OP_INCOMING) && dag_at(dag, value)->value == reg);
 }
 
+// Whether this function's own argument at the index came as a copy that has room for the value.
+static bool has_copy_for(const AbiLayout *own, uint32_t index, const AbiValue *value) {
+    const AbiValue *given = index < own->values.count ? &own->values.items[index] : NULL;
+    return given && given->is_indirect && given->pointee == value->pointee &&
+           given->part_count == value->part_count &&
+           given->attributes.type == value->attributes.type &&
+           given->attributes.alignment >= value->attributes.alignment;
+}
+
 // Whether the arguments can take the place of this function's own.
 static bool arguments_fit(const Builder *builder, const AbiLayout *layout, const NodeId *arguments,
                           UnitSet preserved, bool is_guaranteed) {
     const AbiLayout *own = &builder->dag->machine->signature.arguments;
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
-        if (value->is_indirect || (abi_value_is(value, PARAMETER_BY_VALUE) && !is_guaranteed))
+        if ((value->is_indirect || abi_value_is(value, PARAMETER_BY_VALUE)) && !is_guaranteed)
+            return false;
+        if (value->is_indirect && !has_copy_for(own, i, value))
             return false;
         for (uint32_t part = 0; part < value->part_count; part++) {
             Register reg = layout->parts.items[value->first_part + part].reg;

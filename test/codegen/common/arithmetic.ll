@@ -6,6 +6,7 @@
 ; AARCH64:      {{umull|mul}}
 ; ARM:          umull
 ; PPC64LE:      {{mulld|mulhwu}}
+; RISCV64:      {{mul }}
 define i32 @divide_by_constant(i32 %x) {
   %quotient = udiv i32 %x, 10
   ret i32 %quotient
@@ -16,6 +17,8 @@ define i32 @divide_by_constant(i32 %x) {
 ; AARCH64:      ror w0, w0, #25
 ; ARM:          ror #25
 ; PPC64LE:      rlwinm 3, 3, 7, 0, 31
+; RISCV64-DAG:  slliw {{.*}}, 7
+; RISCV64-DAG:  srliw {{.*}}, 25
 define i32 @rotate(i32 %x) {
   %rotated = call i32 @llvm.fshl.i32(i32 %x, i32 %x, i32 7)
   ret i32 %rotated
@@ -28,6 +31,8 @@ define i32 @rotate(i32 %x) {
 ; AARCH64-NEXT: adc x1, x1, x3
 ; PPC64LE:      addc 3, 3, 5
 ; PPC64LE-NEXT: adde 4, 4, 6
+; RISCV64:      add a0, a0, a2
+; RISCV64:      sltu {{.*}}, a0, a2
 define i128 @carry_chain(i128 %a, i128 %b) {
   %sum = add i128 %a, %b
   ret i128 %sum

@@ -16,6 +16,8 @@ define i32 @load_relaxed(ptr %address) {
 ; ARM-NEXT:     dmb ish
 ; PPC64LE:      lwz 3, 0(3)
 ; PPC64LE:      {{lwsync|isync}}
+; RISCV64:      lw a0, 0(a0)
+; RISCV64-NEXT: fence r, rw
 define i32 @load_acquire(ptr %address) {
   %value = load atomic i32, ptr %address acquire, align 4
   ret i32 %value
@@ -30,6 +32,9 @@ define i32 @load_acquire(ptr %address) {
 ; ARM-NEXT:     bx lr
 ; PPC64LE:      lwsync
 ; PPC64LE-NEXT: stw 4, 0(3)
+; RISCV64:      fence rw, w
+; RISCV64-NEXT: sw a1, 0(a0)
+; RISCV64-NEXT: ret
 define void @store_release(ptr %address, i32 %value) {
   store atomic i32 %value, ptr %address release, align 4
   ret void
@@ -43,6 +48,9 @@ define void @store_release(ptr %address, i32 %value) {
 ; ARM-NEXT:     dmb ish
 ; PPC64LE:      {{[^w]sync}}
 ; PPC64LE-NEXT: stw 4, 0(3)
+; RISCV64:      fence rw, w
+; RISCV64-NEXT: sw a1, 0(a0)
+; RISCV64-NEXT: fence rw, rw
 define void @store_sequential(ptr %address, i32 %value) {
   store atomic i32 %value, ptr %address seq_cst, align 4
   ret void
@@ -62,6 +70,7 @@ define void @store_sequential(ptr %address, i32 %value) {
 ; PPC64LE:      lwarx
 ; PPC64LE:      stwcx.
 ; PPC64LE:      {{lwsync|isync}}
+; RISCV64:      amoadd.w.aqrl a0, a1, (a0)
 define i32 @fetch_add(ptr %address, i32 %step) {
   %old = atomicrmw add ptr %address, i32 %step seq_cst
   ret i32 %old
@@ -79,6 +88,10 @@ define i32 @fetch_add(ptr %address, i32 %step) {
 ; PPC64LE:      lwarx
 ; PPC64LE:      stwcx.
 ; PPC64LE:      {{lwsync|isync}}
+; RISCV64:      sext.w [[EXPECTED:[a-z0-9]+]], a1
+; RISCV64:      lr.w.aq [[FOUND:[a-z0-9]+]], (a0)
+; RISCV64-NEXT: bne [[FOUND]], [[EXPECTED]],
+; RISCV64-NEXT: sc.w t1, a2, (a0)
 define i32 @compare_exchange(ptr %address, i32 %expected, i32 %new) {
   %pair = cmpxchg ptr %address, i32 %expected, i32 %new acquire acquire
   %old = extractvalue { i32, i1 } %pair, 0
@@ -90,6 +103,7 @@ define i32 @compare_exchange(ptr %address, i32 %expected, i32 %new) {
 ; AARCH64:      dmb ish
 ; ARM:          dmb ish
 ; PPC64LE:      {{[^w]sync}}
+; RISCV64:      fence rw, rw
 define void @full_fence() {
   fence seq_cst
   ret void

@@ -12,6 +12,8 @@ declare void @act(i32)
 ; ARM-NEXT:     {{eq|ne}}
 ; PPC64LE:      {{cmpwi|cmplwi}} {{[0-7]}}, 3, 42
 ; PPC64LE-NEXT: b{{eq|ne}}
+; RISCV64:      li [[ANSWER:[a-z0-9]+]], 42
+; RISCV64:      b{{eq|ne}} {{[a-z0-9]+}}, [[ANSWER]], .L
 define void @compare_with_constant(i32 %x) {
   %is_answer = icmp eq i32 %x, 42
   br i1 %is_answer, label %yes, label %no
@@ -32,6 +34,8 @@ no:
 ; ARM-NEXT:     {{gt|le}}
 ; PPC64LE:      fcmpu {{[0-7]}}, 1, 2
 ; PPC64LE-NEXT: b{{gt|le}}
+; RISCV64:      flt.d [[LESS:[a-z0-9]+]], fa1, fa0
+; RISCV64-NEXT: b{{eq|ne}} [[LESS]], zero, .L
 define void @compare_floats(double %a, double %b) {
   %is_greater = fcmp ogt double %a, %b
   br i1 %is_greater, label %yes, label %no
@@ -51,6 +55,8 @@ no:
 ; ARM:          mov{{lt|ge}}
 ; PPC64LE:      cmpw
 ; PPC64LE:      isel 3,
+; RISCV64:      b{{lt|ge}}
+; RISCV64-NEXT: mv
 define i32 @choose(i32 %a, i32 %b, i32 %c, i32 %d) {
   %is_less = icmp slt i32 %a, %b
   %choice = select i1 %is_less, i32 %c, i32 %d
@@ -66,6 +72,8 @@ define i32 @choose(i32 %a, i32 %b, i32 %c, i32 %d) {
 ; ARM:          pc, r0, lsl #2
 ; PPC64LE:      cmplwi {{[0-7]}}, 3, 5
 ; PPC64LE:      bctr{{$}}
+; RISCV64:      b{{gtu|leu}}
+; RISCV64:      jr
 define void @dense_switch(i32 %x) {
   switch i32 %x, label %done [ i32 0, label %a  i32 1, label %b  i32 2, label %c
                                i32 3, label %d  i32 4, label %e  i32 5, label %f ]
@@ -104,6 +112,9 @@ done:
 ; PPC64LE-DAG:  3, 1{{$}}
 ; PPC64LE-DAG:  3, 200
 ; PPC64LE-DAG:  3, 4000
+; RISCV64-DAG:  li {{[a-z0-9]+}}, 1{{$}}
+; RISCV64-DAG:  li {{[a-z0-9]+}}, 200
+; RISCV64-DAG:  li {{[a-z0-9]+}}, 4000
 define void @sparse_switch(i32 %x) {
   switch i32 %x, label %done [ i32 1, label %a  i32 200, label %b  i32 4000, label %c ]
 a:

@@ -27,6 +27,10 @@ declare void @external()
 ; PPC64LE-DAG:  li 5, 33
 ; PPC64LE:      bl integers
 ; PPC64LE-NEXT: nop
+; RISCV64-DAG:  li a0, 11
+; RISCV64-DAG:  li a1, 22
+; RISCV64-DAG:  li a2, 33
+; RISCV64:      call integers@plt
 define void @pass_integers() {
   call void @integers(i32 11, i64 22, i32 33)
   ret void
@@ -37,6 +41,7 @@ define void @pass_integers() {
 ; AARCH64:      {{[sdv]0.*, [sdv]2}}
 ; ARM:          vmov.f32 s0, s1
 ; PPC64LE:      {{fmr|xxlor|xscpsgndp}} 1, 3
+; RISCV64:      fmv.d fa0, fa2
 define float @third_float(float %a, double %b, float %c) {
   ret float %c
 }
@@ -46,6 +51,7 @@ define float @third_float(float %a, double %b, float %c) {
 ; AARCH64:      str {{[wx][0-9]+}}, [sp
 ; ARM:          str {{r[0-9]+}}, [sp, #16]
 ; PPC64LE:      {{stw|std}} {{[0-9]+}}, 96(1)
+; RISCV64:      sd {{[a-z0-9]+}}, 0(sp)
 define void @pass_on_stack() {
   call void @nine(i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 99)
   ret void
@@ -57,6 +63,7 @@ define void @pass_on_stack() {
 ; AARCH64:      bl variadic
 ; ARM:          vmov r2, r3, d0
 ; PPC64LE:      {{mffprd|mfvsrd}} 4, 1
+; RISCV64:      fmv.x.d a1, fa0
 define void @pass_variadic(double %x) {
   call void (i32, ...) @variadic(i32 1, double %x)
   ret void
@@ -71,6 +78,8 @@ define void @pass_variadic(double %x) {
 ; ARM-DAG:      r1, #255
 ; PPC64LE-DAG:  li 3, -1
 ; PPC64LE-DAG:  li 4, 255
+; RISCV64-DAG:  li a0, -1
+; RISCV64-DAG:  li a1, 255
 define void @pass_narrow() {
   call void @narrow(i8 signext -1, i8 zeroext -1)
   ret void
@@ -85,6 +94,8 @@ define void @pass_narrow() {
 ; ARM-DAG:      r1, #6
 ; PPC64LE-DAG:  li 3, 5
 ; PPC64LE-DAG:  li 4, 6
+; RISCV64-DAG:  li a0, 5
+; RISCV64-DAG:  li a1, 6
 define { i32, i32 } @return_pair() {
   ret { i32, i32 } { i32 5, i32 6 }
 }
@@ -94,6 +105,7 @@ define { i32, i32 } @return_pair() {
 ; AARCH64:      str {{w[0-9]+}}, [x8]
 ; ARM:          str {{r[0-9]+}}, [r0]
 ; PPC64LE:      stw {{[0-9]+}}, 0(3)
+; RISCV64:      sw {{[a-z0-9]+}}, 0(a0)
 define void @return_in_memory(ptr sret(i32) %result) {
   store i32 7, ptr %result
   ret void
@@ -108,6 +120,7 @@ define void @return_in_memory(ptr sret(i32) %result) {
 ; PPC64LE-DAG:  mtctr
 ; PPC64LE:      bctrl
 ; PPC64LE-NEXT: ld 2, 24(1)
+; RISCV64:      jalr a0
 define void @call_indirectly(ptr %function) {
   call void %function()
   ret void
@@ -124,6 +137,7 @@ define internal void @local() noinline {
 ; AARCH64:      b local
 ; ARM:          b local
 ; PPC64LE:      b local
+; RISCV64:      tail local
 define dso_local void @call_sibling() {
   tail call void @local()
   ret void

@@ -22,6 +22,9 @@ declare void @handle(ptr)
 ; PPC64LE:      .cfi_personality 0x9b,DW.ref.__gxx_personality_v0
 ; PPC64LE:      .gcc_except_table
 ; PPC64LE:      .long DW.ref._ZTIi-.
+; RISCV64:      .cfi_personality 0x9b,DW.ref.__gxx_personality_v0
+; RISCV64:      .gcc_except_table
+; RISCV64:      .long DW.ref._ZTIi-.
 define void @catches() personality ptr @__gxx_personality_v0 {
   invoke void @may_throw() to label %done unwind label %pad
 pad:
@@ -39,6 +42,7 @@ done:
 ; AARCH64:      _Unwind_Resume
 ; ARM:          __cxa_end_cleanup
 ; PPC64LE:      _Unwind_Resume
+; RISCV64:      _Unwind_Resume
 ; CHECK:        .byte 0xff,0xff
 define void @cleans_up() personality ptr @__gxx_personality_v0 {
   invoke void @may_throw() to label %done unwind label %pad
@@ -65,7 +69,7 @@ declare i32 @own_routine(...)
 ; A runtime's own is told of every frame.
 ; CHECK-LABEL:  {{^}}is_watched:
 ; CHECK:        personality {{.*}}own_routine
-; CHECK:        .uleb128 {{.*}},0,0
+; CHECK:        {{.uleb128 .*,0,0|.long .*,0$}}
 define void @is_watched() personality ptr @own_routine {
   call void @may_throw()
   ret void

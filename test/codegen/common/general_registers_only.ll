@@ -4,6 +4,7 @@
 ; RUN:     aarch64) ways="-fp-armv8 -neon" marks="[^a-z0-9#][bhsdqv][0-9]" ;; \
 ; RUN:     arm)     ways="-fpregs +neon,+soft-float" marks="^[[:space:]]v" ;; \
 ; RUN:     ppc64le) ways="-hard-float +soft-float" marks="^[[:space:]]([fvx][^o]|(l|st)[fvx]|m[ft](fpr|vsr))" ;; \
+; RUN:     riscv64) ways="-f +soft-float" marks="[[:space:]]f[ast][0-9]" ;; \
 ; RUN:   esac; \
 ; RUN:   iselc -target=$TARGET -mattr=+neon %s -o - 2> /dev/null | grep -qE "$marks"; \
 ; RUN:   for way in $ways; do for level in 0 2; do \

@@ -29,6 +29,7 @@ define i32 @early_clobber(i32 %x) {
 ; AARCH64:      template [x0]
 ; ARM:          template [r0]
 ; PPC64LE:      template 0(3)
+; RISCV64:      template 0(a0)
 define void @memory(ptr %address) {
   call void asm sideeffect "template $0", "*m"(ptr elementtype(i32) %address)
   ret void

@@ -14,6 +14,8 @@
 ; ARM-NEXT:     bne [[LOOP]]
 ; PPC64LE:      stwu {{[0-9]+}}, 28(
 ; PPC64LE:      bne {{.*}} [[LOOP]]
+; RISCV64:      addi {{.*}}, 28
+; RISCV64:      bne {{[a-z0-9]+}}, zero, [[LOOP]]
 define void @strided(ptr %rows, i32 %count, i32 %value) nounwind {
 entry:
   br label %loop
@@ -34,7 +36,7 @@ done:
 ; The pointer is wanted after the loop as it was before its last step, but is not copied within.
 ; CHECK-LABEL: {{^}}last_space:
 ; CHECK:        [[LOOP:\.LB[0-9_]+]]:
-; CHECK-NOT:    {{[[:space:]](movq?|mr) }}
+; CHECK-NOT:    {{[[:space:]](movq?|mr|mv) }}
 ; CHECK:        [[LOOP]]
 define ptr @last_space(ptr %start) nounwind {
 entry:

@@ -7,6 +7,7 @@
 ; AARCH64:     fadd d0, d0, d0
 ; ARM:         vadd.f64 d0, d0, d0
 ; PPC64LE:     fadd 1, 1, 1
+; RISCV64:     fadd.d fa0, fa0, fa0
 define double @nested_float(double nest %value) {
   %sum = fadd double %value, %value
   ret double %sum
@@ -17,6 +18,7 @@ define double @nested_float(double nest %value) {
 ; AARCH64:     mov {{[wx]}}0, {{[wx]}}1
 ; ARM:         mov r0, r1
 ; PPC64LE:     mr 3, 4
+; RISCV64:     sext.w a0, a1
 define i32 @nested_pair([2 x i32] nest %pair) {
   %second = extractvalue [2 x i32] %pair, 1
   ret i32 %second

@@ -7,6 +7,10 @@
 ; RUN:   test $(wc -l < %t.accesses) -gt 150; \
 ; RUN:   not grep -vE "^[[:space:]](ldu?rs?b|stu?rb)" %t.accesses; \
 ; RUN: done; esac'
+; RISC-V is so unless a feature says otherwise.
+; RUN: %if riscv64 %{ for level in 0 2; do iselc -target=riscv64 -O$level -verify-machineinstrs %s -o %t.s && \
+; RUN:   grep -E "^[[:space:]]f?[ls][bhwd]u? .*\(" %t.s | grep -v "(sp)" > %t.accesses && \
+; RUN:   test $(wc -l < %t.accesses) -gt 150 && not grep -vE "^[[:space:]][ls]b" %t.accesses || exit 1; done %}
 ; What is aligned stays whole.
 ; RUN: echo 'define i64 @f(ptr %%p) { %%x = load i64, ptr %%p, align 8 ret i64 %%x }' \
 ; RUN:   | iselc -target=aarch64 -mattr=+strict-align | grep -F 'ldr x0, [x0]'

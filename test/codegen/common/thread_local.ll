@@ -23,6 +23,8 @@
 ; PPC64LE:      general@got@tlsgd@l
 ; PPC64LE:      bl __tls_get_addr(general@tlsgd)
 ; PPC64LE-NEXT: nop
+; RISCV64:      la.tls.gd a0, general
+; RISCV64-NEXT: call __tls_get_addr@plt
 define ptr @general_dynamic() {
   %address = call ptr @llvm.threadlocal.address(ptr @general)
   ret ptr %address
@@ -39,6 +41,8 @@ define ptr @general_dynamic() {
 ; PPC64LE:      initial@got@tprel@ha
 ; PPC64LE:      initial@got@tprel@l
 ; PPC64LE:      initial@tls
+; RISCV64:      la.tls.ie [[OFFSET:[a-z0-9]+]], initial
+; RISCV64:      add a0, [[OFFSET]], tp
 define ptr @initial_exec() {
   %address = call ptr @llvm.threadlocal.address(ptr @initial)
   ret ptr %address
@@ -54,6 +58,9 @@ define ptr @initial_exec() {
 ; ARM:          local(TPOFF)
 ; PPC64LE:      13, local@tprel@ha
 ; PPC64LE:      local@tprel@l
+; RISCV64:      %tprel_hi(local)
+; RISCV64-NEXT: tp, %tprel_add(local)
+; RISCV64-NEXT: %tprel_lo(local)
 ; CHECK:        .section .tdata,"awT"
 ; CHECK:        {{^}}local:
 ; CHECK:        .section .tbss,"awT"

@@ -1,4 +1,4 @@
-; DEFINE: %{traps} = --implicit-check-not="{{ud2|brk|0xe7ffdefe|trap$}}"
+; DEFINE: %{traps} = --implicit-check-not="{{ud2|brk|unimp|0xe7ffdefe|trap$}}"
 ; RUN: for-each-target 'iselc -target=$TARGET < %s | FileCheck %s --check-prefixes=CHECK %{traps}'
 ; RUN: for-each-target 'for level in 0 2; do iselc -target=$TARGET -O$level -trap-unreachable < %s \
 ; RUN:   | FileCheck %s --check-prefixes=CHECK,SOME,ALL %{traps}; done'
@@ -9,20 +9,20 @@ declare void @stop() noreturn
 declare void @other()
 
 ; CHECK-LABEL: {{^}}alone:
-; SOME:        {{ud2|brk|0xe7ffdefe|trap$}}
+; SOME:        {{ud2|brk|unimp|0xe7ffdefe|trap$}}
 define void @alone() {
   unreachable
 }
 
 ; CHECK-LABEL: {{^}}after_call:
-; SOME:        {{ud2|brk|0xe7ffdefe|trap$}}
+; SOME:        {{ud2|brk|unimp|0xe7ffdefe|trap$}}
 define void @after_call() {
   call void @other()
   unreachable
 }
 
 ; CHECK-LABEL: {{^}}after_noreturn:
-; ALL:         {{ud2|brk|0xe7ffdefe|trap$}}
+; ALL:         {{ud2|brk|unimp|0xe7ffdefe|trap$}}
 define void @after_noreturn() {
   call void @stop()
   unreachable
@@ -30,7 +30,7 @@ define void @after_noreturn() {
 
 ; One is enough.
 ; CHECK-LABEL: {{^}}already_stopped:
-; CHECK:       {{ud2|brk|0xe7ffdefe|trap$}}
+; CHECK:       {{ud2|brk|unimp|0xe7ffdefe|trap$}}
 define void @already_stopped() {
   call void @llvm.trap()
   unreachable

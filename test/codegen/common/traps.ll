@@ -7,6 +7,7 @@ declare void @report(i32)
 ; AARCH64-COUNT-2: brk #0x5500 + 200
 ; ARM-COUNT-2:     .inst 0xe7ffdefe
 ; PPC64LE-COUNT-2: {{^.}}trap
+; RISCV64-COUNT-2: unimp
 define void @checks(i1 %a, i1 %b) nounwind optsize {
   br i1 %a, label %first, label %next
 first:

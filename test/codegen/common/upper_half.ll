@@ -23,6 +23,8 @@ next:
 ; X86_64:      movl %edi, %e
 ; AARCH64:     mov w0, w0
 ; PPC64LE:     rlwinm 3, 3, 0, 0, 31
+; RISCV64:     slli a0, a0, 32
+; RISCV64-NEXT: srli a0, a0, 32
 define i64 @argument(i32 %x) {
   %wide = zext i32 %x to i64
   ret i64 %wide

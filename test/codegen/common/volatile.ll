@@ -12,6 +12,8 @@
 ; ARM-COUNT-2:     str r
 ; PPC64LE-COUNT-2: lwz
 ; PPC64LE-COUNT-2: stw
+; RISCV64-COUNT-2: lw
+; RISCV64-COUNT-2: sw
 define void @neighbours(ptr %low) {
   %high = getelementptr i32, ptr %low, i32 1
   %a = load volatile i32, ptr %low
@@ -26,6 +28,7 @@ define void @neighbours(ptr %low) {
 ; AARCH64:     ldr {{.*}}[x0]
 ; ARM:         ldr {{.*}}[r0]
 ; PPC64LE:     lwz {{.*}}0(3)
+; RISCV64:     lw {{.*}}0(a0)
 ; CHECK:       .size
 define void @unused(ptr %device) {
   load volatile i32, ptr %device
@@ -40,6 +43,8 @@ define void @unused(ptr %device) {
 ; ARM:         ldr {{.*}}[r0]
 ; PPC64LE:     lwz {{.*}}0(3)
 ; PPC64LE:     {{b(eq|ne)}}
+; RISCV64:     lw {{.*}}0(a0)
+; RISCV64:     {{b(eq|ne)}}
 ; CHECK:       .size
 define void @rarely_used(ptr %device, i32 %wanted, ptr %out) {
   %value = load volatile i32, ptr %device
@@ -57,6 +62,7 @@ done:
 ; X86_64:      (%rdi), %xmm
 ; AARCH64:     ldr q
 ; PPC64LE:     {{lxvd2x|lvx}}
+; RISCV64-COUNT-4: lw
 ; CHECK:       .size
 define i32 @one_lane(ptr %device) {
   %all = load volatile <4 x i32>, ptr %device

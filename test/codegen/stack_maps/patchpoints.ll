@@ -29,6 +29,18 @@ declare i32 @personality(...)
 ; PPC64LE-NEXT: ld 2, 24(1)
 ; PPC64LE-NEXT: nop
 ; PPC64LE-NOT:  {{nop|24\(1\)}}
+; RISCV64-NEXT: .option push
+; RISCV64-NEXT: .option norvc
+; RISCV64-NEXT: .option norelax
+; RISCV64-NEXT: lui ra, 0
+; RISCV64-NEXT: addi ra, ra, 18
+; RISCV64-NEXT: slli ra, ra, 12
+; RISCV64-NEXT: addi ra, ra, 837
+; RISCV64-NEXT: slli ra, ra, 12
+; RISCV64-NEXT: jalr 1656(ra)
+; RISCV64-NEXT: .option pop
+; RISCV64-COUNT-3: nop
+; RISCV64-NOT:  nop
 ; CHECK:        .size literal
 define void @literal() {
   call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(

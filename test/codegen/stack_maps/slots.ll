@@ -9,8 +9,8 @@ declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
 
 ; CODE-LABEL: {{^}}keeps_slot:
-; CODE:       {{callq|bl}} poll
-; CODE-NOT:   {{movq %r.*\(%rsp\)|st[rp] .*sp|std .*\(1\)}}
+; CODE:       {{callq|bl|call}} poll
+; CODE-NOT:   {{movq %r.*\(%rsp\)|st[rp] .*sp|std .*\(1\)|sd .*\(sp\)}}
 ; CODE:       .size keeps_slot
 
 ; TABLE:      Record ID: 1,

@@ -12,6 +12,8 @@ __attribute__((visibility("hidden"))) extern const char slashes[], stray[], shar
 #define CHANGE_MODES ".arch armv8-a+nofp"
 #elif defined __arm__
 #define CHANGE_MODES ".arch armv4t\n.fpu softvfp\n.syntax divided\n.thumb"
+#elif defined __riscv
+#define CHANGE_MODES ".option arch, rv64i"
 #else
 #define CHANGE_MODES ".machine ppc"
 #endif

@@ -20,6 +20,13 @@
 #define START "mov r0, #0\n"
 #define ADD(n) "ldr r1, %" #n "\nadd r0, r0, r1\n"
 #define STORE(n) "str r0, %" #n "\n"
+#elif defined __riscv
+#define MOST                                                                                  \
+    "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "t0", "t2", "t3", "t4", "t5", "t6", "s1", \
+        "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9"
+#define START "li a0, 0\n"
+#define ADD(n) "ld a1, %" #n "\nadd a0, a0, a1\n"
+#define STORE(n) "sd a0, %" #n "\n"
 #else
 #define MOST                                                                                   \
     "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "r14", "r15", "r16", "r17", \

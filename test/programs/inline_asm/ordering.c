@@ -12,6 +12,10 @@
 #define INCREMENT "ldr r3, [%0]\nadd r3, r3, #1\nstr r3, [%0]"
 #define SPOIL_FLAGS "cmp %0, %0"
 #define TEMPORARY , "r3"
+#elif defined __riscv
+#define INCREMENT "ld t0, 0(%0)\naddi t0, t0, 1\nsd t0, 0(%0)"
+#define SPOIL_FLAGS "# there are none to spoil with %0"
+#define TEMPORARY , "t0"
 #else
 #define INCREMENT "ld 9, 0(%0)\naddi 9, 9, 1\nstd 9, 0(%0)"
 #define SPOIL_FLAGS "cmpd %0, %0"

@@ -21,6 +21,12 @@
 #define MOVE(to, from) "mov " to ", " from "\n"
 #define CLEAR_FRAME "mov r11, #0\n"
 #define JUMP "b"
+#elif defined __riscv
+#define FRAME "s0"
+#define SCRATCH "t1"
+#define MOVE(to, from) "mv " to ", " from "\n"
+#define CLEAR_FRAME "li s0, 0\n"
+#define JUMP "j"
 #else
 #define FRAME "r31"
 #define SCRATCH "r0"

@@ -51,6 +51,12 @@ MACHINES = {
         newer_cpu='"target-cpu"="pwr9"', stack_pointer="gp_regs[1]", red_zone=288,
         callee_saved={"long": _numbered("r", 14, 31), "double": _numbered("fr", 14, 31),
                       "Vector": _numbered("v", 20, 31)}),
+    "riscv64": Machine(
+        general="x10 x6 x11 x1 x19 x5 x7 x27 x28 x15 x20".split(),
+        floating="f10 f0 f8 f11 f27 f31".split(), float_constraint="f",
+        spoil="not {name}, {name}", store="sw $1, $0", jump="j",
+        newer_cpu='"target-features"="+zba,+zbb,+zbs,+unaligned-scalar-mem"', stack_pointer="__gregs[2]", red_zone=0,
+        callee_saved={"long": _numbered("s", 0, 11), "double": _numbered("fs", 0, 11)}),
 }
 
 # Registers with consecutive indices differ, on every target, as long as there are no more than this many.

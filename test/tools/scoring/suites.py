@@ -9,10 +9,10 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 
-from funcgen.targets import fill_blanks, runtime_flags
+from funcgen.targets import MACHINES, fill_blanks, runtime_flags
 
 from .frontends import clang_ir, corpus_ir, gcc_sources, header
-from .toolchain import OTHER_TARGETS, REFERENCE, TOOLS, Command, Target, cached, run
+from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
 
 # ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice,
 # and never lets its stqcx. succeed, so that even gcc's 128-bit atomics spin for ever.
@@ -26,7 +26,7 @@ AT_FAULT = {
 }
 
 NEWER_FEATURES = {"x86_64": "-mcpu=x86-64-v3", "aarch64": "-mcpu=neoverse-n1", "ppc64le": "-mcpu=power9",
-                  "arm": "-mattr=+neon,+neonfp,+vfp4,+fp16,+hwdiv-arm"}
+                  "arm": "-mattr=+neon,+neonfp,+vfp4,+fp16,+hwdiv-arm", "riscv64": "-mattr=+zba,+zbb,+zbs"}
 
 CHAINS_IN_A_PROGRAM = 100
 SEEDS_IN_A_PROGRAM = 20
@@ -238,7 +238,7 @@ def _functions(seeds: range, target: Target) -> Case:
 
 def functions(options: Namespace, target: Target) -> Iterator[Case]:
     """Whole random functions, checked against an interpreter."""
-    if target.name in OTHER_TARGETS:
+    if target.name not in MACHINES:
         raise SystemExit(f"scoreboard: funcgen/targets.py has no entry for {target.name}")
     seeds = range(options.seed, options.seed + options.count)
     for first in range(0, len(seeds), FUNCTIONS_IN_A_MODULE):

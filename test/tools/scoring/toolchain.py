@@ -44,13 +44,17 @@ TARGETS = {target.name: target for target in (
     Target("aarch64", "aarch64-linux-gnu", "aarch64-linux-gnu"),
     Target("arm", "armv7-linux-gnueabihf", "arm-linux-gnueabihf"),
     Target("ppc64le", "powerpc64le-linux-gnu", "powerpc64le-linux-gnu"),
-)}
-
-# The scoreboard can also judge a compiler on these, which iselc lacks. `-t all` leaves them out.
-OTHER_TARGETS = {target.name: target for target in (
     Target("riscv64", "riscv64-linux-gnu", "riscv64-linux-gnu"),
     Target("win64", "x86_64-w64-windows-gnu", "x86_64-w64-mingw32"),
 )}
+
+# What `-t all` stands for. The others are asked for by name, as in `-t all,riscv64`.
+USUAL_TARGETS = "x86_64,aarch64,arm,ppc64le"
+TARGETS_HELP = f"some of {','.join(TARGETS)}; 'all' stands for {USUAL_TARGETS}"
+
+
+def target_names(listed: str) -> list[str]:
+    return listed.replace("all", USUAL_TARGETS).split(",")
 
 
 class StepFailed(Exception):

@@ -77,6 +77,19 @@ static const int rt_arg_reg[4] = {3, 4, 5, 6}, rt_result_reg = 3;
     ".irp n,3,4,5,6,7,8,9,10,11,12," RT_14_31                                             \
     "\n ld \\n,32+8*\\n(1)\n lfd \\n,288+8*\\n(1)\n .endr\n"                              \
     " ld 0,32+528(1)\n mtcr 0\n ld 0,32+512(1)\n mtlr 0\n ld 1,32+520(1)\n blr\n .cfi_endproc\n"
+#elif defined __riscv
+static const int rt_arg_reg[4] = {10, 11, 12, 13}, rt_result_reg = 10;
+#define RT_5_31 "5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+#define RT_STUB(name)                                                           \
+    ".cfi_startproc\n addi sp,sp,-544\n .cfi_def_cfa_offset 544\n"              \
+    ".irp n," RT_5_31 "\n sd x\\n,8*\\n(sp)\n fsd f\\n,256+8*\\n(sp)\n .endr\n" \
+    ".irp n,8,9,18,19,20,21,22,23,24,25,26,27\n .cfi_offset \\n,8*\\n-544\n"    \
+    " .cfi_offset 32+\\n,256+8*\\n-544\n .endr\n"                               \
+    " sd ra,512(sp)\n .cfi_offset 1,-32\n addi a0,sp,544\n sd a0,520(sp)\n"     \
+    " mv a0,sp\n call " #name "_bridge\n"                                       \
+    ".irp n," RT_5_31 "\n ld x\\n,8*\\n(sp)\n .endr\n"                          \
+    ".irp n,0,1,2,3,4," RT_5_31 "\n fld f\\n,256+8*\\n(sp)\n .endr\n"           \
+    " ld ra,512(sp)\n ld sp,520(sp)\n ret\n .cfi_endproc\n"
 #endif
 
 #if defined __thumb__

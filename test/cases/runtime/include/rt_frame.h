@@ -20,6 +20,10 @@ enum { RT_CR2 = 70, RT_VR = 77 };
 #define RT_CALLEE_SAVED(r)                                                               \
     (((r) >= 14 && (r) <= 31) || ((r) >= 46 && (r) <= 63) || ((r) >= 70 && (r) <= 72) || \
      ((r) >= 97 && (r) <= 108))
+#elif defined __riscv
+enum { RT_SP = 2, RT_FP = 8, RT_NGPR = 32, RT_FPR = 32, RT_NFPR = 32, RT_RETURN_SLOT = 0 };
+#define RT_CALLEE_SAVED(r) \
+    ((r) < 64 && ((r) % 32 == 8 || (r) % 32 == 9 || ((r) % 32 >= 18 && (r) % 32 <= 27)))
 #else
 #error unsupported target
 #endif

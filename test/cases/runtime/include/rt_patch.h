@@ -27,6 +27,10 @@ static const uint32_t rt_nop = 0xe320f000, rt_trap = 0xe7f000f0;
 enum { RT_UNIT = 4, RT_SCRATCH = 12 };
 static const uint32_t rt_nop = 0x60000000, rt_trap = 0x7fe00008;
 #define RT_FIXED(r) ((r) == RT_SP || (r) == RT_FP || (r) == 2 || (r) == 13)
+#elif defined __riscv
+enum { RT_UNIT = 2, RT_SCRATCH = 6 };
+static const uint32_t rt_nop = 0x0001, rt_trap = 0x9002;
+#define RT_FIXED(r) ((r) == RT_SP || (r) == RT_FP || (r) == 3 || (r) == 4)
 #endif
 
 RT_FN void rt_write_code(uintptr_t at, const void *code, size_t size) {
@@ -67,6 +71,9 @@ RT_FN void rt_patch_branch(uintptr_t at, int size, uintptr_t target, int is_call
 #elif defined __powerpc64__ /* lis r12; ori r12; mtctr r12; bctrl or bctr */
     uint32_t code[] = {0x3d800000 | hi, 0x618c0000 | lo, 0x7d8903a6,
                        is_call ? 0x4e800421u : 0x4e800420u};
+#elif defined __riscv       /* lui t1; jalr ra or zero, t1 */
+    uint32_t code[] = {0x337 | (((hi << 16 | lo) + 0x800) & 0xfffff000),
+                       lo << 20 | (is_call ? 0x300e7 : 0x30067)};
 #endif
     rt_fill(at, size - sizeof code, rt_nop);
     rt_write_code(at + size - sizeof code, code, sizeof code);
@@ -114,6 +121,14 @@ RT_FN void *rt_frame_from_signal(rt_frame *f, ucontext_t *context) {
     f->sp = m->gp_regs[1];
     f->pc = m->gp_regs[32];
     return &m->gp_regs[32];
+#elif defined __riscv /* the program counter has the place of x0 */
+    for (int i = 0; i < 32; i++) {
+        f->reg[i] = i ? &m->__gregs[i] : NULL;
+        f->reg[RT_FPR + i] = &m->__fpregs.__d.__f[i];
+    }
+    f->sp = m->__gregs[RT_SP];
+    f->pc = m->__gregs[0];
+    return &m->__gregs[0];
 #endif
 }
 
