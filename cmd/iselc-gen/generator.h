@@ -5,7 +5,7 @@
 
 #include "support/array.h"
 #include "support/buffer.h"
-#include "target/tables.h"
+#include "target/timing.h"
 
 typedef ARRAY(const char *) Words;
 
@@ -143,6 +143,14 @@ typedef struct Format {
     const char *fields;
 } Format;
 
+// ---- Timing ----
+
+typedef struct Work {
+    const char *name;
+    Words patterns;
+    unsigned pipe;
+} Work;
+
 // ---- The alternate syntax ----
 
 typedef enum SyntaxKind { NO_ALTERNATE_SYNTAX, NAMED_REGISTER_SYNTAX, INTEL_SYNTAX } SyntaxKind;
@@ -255,6 +263,11 @@ typedef struct Generator {
     FeatureSet form_feature;
     ARRAY(IntrinsicEntry) intrinsics;
     Words lowerings;
+
+    ARRAY(Work) works;
+    Words pipes;
+    ARRAY(Core) cores;
+    const char *access_describer; // or NULL
 
     Words rule_sets;
     ARRAY(Rule *) rules;
@@ -379,6 +392,12 @@ InstructionEntry instruction_in_form(Generator *generator, const InstructionEntr
 // intrinsics.c
 void read_intrinsic(Generator *generator);
 void write_intrinsics(Generator *generator, Buffer *out);
+
+// timing.c
+void read_work(Generator *generator);
+void read_core(Generator *generator);
+void read_accesses(Generator *generator);
+void write_timing(Generator *generator, Buffer *out);
 
 // patterns.c
 Opcode opcode_named(Generator *generator, const char *name);

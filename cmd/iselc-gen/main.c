@@ -55,6 +55,9 @@ static const StatementKind *read_kind(Generator *generator) {
         {"predication", {[STAGE_RULES] = read_predication}},
         {"numbered", {[STAGE_RULES] = check_numbered}},
         {"intrinsic", {[STAGE_INSTRUCTIONS] = read_intrinsic}},
+        {"work", {[STAGE_OPERANDS] = read_work}},
+        {"accesses", {[STAGE_OPERANDS] = read_accesses}},
+        {"core", {[STAGE_RULES] = read_core}},
         {"size", {[STAGE_INSTRUCTIONS] = read_size}},
     };
     static const StatementKind instruction = {

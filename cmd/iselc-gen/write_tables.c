@@ -30,6 +30,8 @@ void write_header(Generator *generator, Buffer *out) {
             buffer_format(out, "#define FEATURE_%s ((FeatureSet)1 << %u)\n",
                           capitals(generator, feature->name), trailing_zeros(feature->bit));
     buffer_format(out, "\nextern const TargetTables %s_tables;\n", target);
+    if (generator->cores.count)
+        buffer_format(out, "extern const struct Timing %s_timing;\n", target);
     array_for_each (set, &generator->sets)
         buffer_format(out, "extern const UnitSet %s_%s;\n", target, set->name);
     buffer_format(out, "\nconst char *%s_matcher_select(Selector *selector, NodeId node);\n",
@@ -244,7 +246,8 @@ void write_tables(Generator *generator, Buffer *out) {
     if (generator->notation)
         buffer_format(out, "#include \"%s/encoding.h\"\n", target);
     buffer_string(out, "#include \"emit/expand.h\"\n");
-    buffer_string(out, "#include \"lower/intrinsics/target_intrinsics.h\"\n\n");
+    buffer_string(out, "#include \"lower/intrinsics/target_intrinsics.h\"\n");
+    buffer_string(out, "#include \"target/timing.h\"\n\n");
     array_for_each (set, &generator->sets)
         buffer_format(out, "const UnitSet %s_%s = %s;\n", target, set->name,
                       units_in_c(generator, set->units));
@@ -279,6 +282,7 @@ void write_tables(Generator *generator, Buffer *out) {
     if (generator->syntax.kind)
         write_alternate_syntax(generator, out);
     write_encodings(generator, out);
+    write_timing(generator, out);
     write_features(generator, out);
     write_tag_tables(generator, out);
     write_intrinsics(generator, out);

@@ -98,8 +98,9 @@ const Request requests[] = {
      "no-signed-zeros-fp-math,no-trapping-math,reciprocal-estimates,denormal-fp-math,"
      "denormal-fp-math-f32",
      "they allow results that are less exact, and the exact ones are given"},
+    {REQUEST_STRING, HONOURED, "tune-cpu", "instructions are scheduled for it, where that pays"},
     {REQUEST_STRING, HARMLESS,
-     "tune-cpu,prefer-vector-width,min-legal-vector-width,tls-load-hoist,nooutline,"
+     "prefer-vector-width,min-legal-vector-width,tls-load-hoist,nooutline,"
      "deopt-lowering,use-sample-profile,profile-sample-accurate",
      "they only guide optimisation"},
     {REQUEST_STRING, HARMLESS,

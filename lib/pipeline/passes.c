@@ -24,6 +24,7 @@
 #include "regalloc/regalloc.h"
 #include "regalloc/reserved.h"
 #include "schedule/code_motion.h"
+#include "schedule/list.h"
 #include "schedule/peepholes.h"
 #include "select/select.h"
 
@@ -101,6 +102,7 @@ static void move_and_improve_code(MachineFunction *machine) {
         return;
     move_code_globally(machine);
     run_ssa_peepholes(machine);
+    schedule_blocks(machine);
 }
 
 static void allocate(MachineFunction *machine) {

@@ -15,8 +15,7 @@ static UnitSet units_of(const MachineFunction *machine, const MachineOperand *op
                                              : (UnitSet){{0}};
 }
 
-// Whether two accesses may touch the same byte. Their bases have not changed between them.
-static bool may_overlap(const PlainAccess *a, const PlainAccess *b) {
+bool accesses_may_overlap(const PlainAccess *a, const PlainAccess *b) {
     if (operands_share_place(&a->base, &b->base))
         return a->offset < b->offset + b->size && b->offset < a->offset + a->size;
     return a->base.kind != OPERAND_SLOT || b->base.kind != OPERAND_SLOT ||
@@ -29,7 +28,7 @@ static bool conflicts(const MachineInstruction *passed, const PlainAccess *acces
     if (!(passed->properties & (is_store ? PROPERTY_LOADS | PROPERTY_STORES : PROPERTY_STORES)))
         return false;
     PlainAccess other;
-    return !hooks->describe(passed, &other) || may_overlap(access, &other);
+    return !hooks->describe(passed, &other) || accesses_may_overlap(access, &other);
 }
 
 // Whether the access can move across the instructions strictly between `first` and `last`, and

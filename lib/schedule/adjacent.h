@@ -15,6 +15,9 @@ typedef struct PlainAccess {
     uint32_t size;
 } PlainAccess;
 
+// Whether two accesses may touch the same byte. Their bases have not changed between them.
+bool accesses_may_overlap(const PlainAccess *a, const PlainAccess *b);
+
 typedef struct AccessHooks {
     // False if the instruction is no plain access. It then counts as touching any memory.
     bool (*describe)(const MachineInstruction *instruction, PlainAccess *access);

@@ -12,6 +12,7 @@ typedef struct MachineFunction MachineFunction;
 typedef struct MachineInstruction MachineInstruction;
 typedef struct Snippets Snippets;
 typedef struct Target Target;
+typedef struct Timing Timing;
 typedef struct UpperSearch UpperSearch;
 
 // Whether an access can also advance its base: only before it is made, or else either way.
@@ -106,6 +107,7 @@ typedef struct InstructionSet {
     const InlineAsmHooks *inline_asm;
     const PatchHooks *patch;
     const Snippets *snippets;
+    const Timing *timing; // NULL if list scheduling does not pay
 } InstructionSet;
 
 #endif

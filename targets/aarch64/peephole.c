@@ -1,6 +1,7 @@
 // Joining two instructions into one: arithmetic with the compare that repeats it, two adjacent
 // accesses, and an access with the increment of its base.
 #include "aarch64/hooks.h"
+#include "aarch64/rules.h"
 #include "schedule/adjacent.h"
 
 // ---- Flags from arithmetic ----
@@ -79,7 +80,7 @@ static bool has_plain_address(const MachineInstruction *access) {
            !operand_is_register(&address[0], REG_SCRATCH);
 }
 
-static bool describe(const MachineInstruction *instruction, PlainAccess *access) {
+bool aarch64_describe_access(const MachineInstruction *instruction, PlainAccess *access) {
     AccessForms forms = aarch64_access_forms(instruction->opcode);
     if (!forms.updating || !has_plain_address(instruction))
         return false;
@@ -114,7 +115,7 @@ static bool is_increment(const MachineInstruction *instruction, Register *reg, i
     return true;
 }
 
-static const AccessHooks access_hooks = {describe, make_pair, is_increment};
+static const AccessHooks access_hooks = {aarch64_describe_access, make_pair, is_increment};
 
 // ---- Writeback ----
 
@@ -139,7 +140,7 @@ static bool write_back(MachineFunction *machine, MachineInstruction *access, Inc
 static void join_increment(MachineFunction *machine, MachineBlock *block,
                            MachineInstruction *access) {
     PlainAccess plain;
-    if (!describe(access, &plain) || plain.base.index == REG_SP)
+    if (!aarch64_describe_access(access, &plain) || plain.base.index == REG_SP)
         return;
     Register base = (Register)plain.base.index;
     for (unsigned index = 0; index + 3 < access->operand_count; index++) {

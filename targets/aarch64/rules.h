@@ -160,4 +160,9 @@ static inline MachineOperand undecided(const Selector *selector, NodeId junction
 // Flags that make `last` false, for an `and`, or true, for an `or`.
 MachineOperand aarch64_deciding_flags(const Selector *selector, NodeId junction, NodeId last);
 
+// ---- peephole.c ----
+
+typedef struct PlainAccess PlainAccess;
+bool aarch64_describe_access(const MachineInstruction *instruction, PlainAccess *access);
+
 #endif

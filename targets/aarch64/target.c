@@ -14,6 +14,7 @@ static const InstructionSet instruction_set = {
     .inline_asm = &aarch64_inline_asm,
     .patch = &aarch64_patch,
     .snippets = &aarch64_snippets,
+    .timing = &aarch64_timing,
 };
 
 const Target aarch64_target = {"aarch64", &instruction_set, &aarch64_abi, &aarch64_linux};

@@ -1,5 +1,6 @@
 // Improvements within a block, once registers and frame offsets are final.
 #include "arm/hooks.h"
+#include "arm/rules.h"
 #include "schedule/adjacent.h"
 
 // How many instructions a search passes over.
@@ -191,16 +192,46 @@ static void absorb_increment(const Peephole *peephole, MachineInstruction *incre
     }
 }
 
+// ---- Which bytes an access touches ----
+
+// 0 for any instruction but an access to one register.
+static uint32_t access_size(MachineOpcode opcode) {
+    switch (opcode) {
+    case I_LDRB:
+    case I_LDRSB:
+    case I_STRB: return 1;
+    case I_LDRH:
+    case I_LDRSH:
+    case I_STRH: return 2;
+    case I_LDR:
+    case I_STR:
+    case I_VLDR_S:
+    case I_VSTR_S: return 4;
+    case I_VLDR_D:
+    case I_VSTR_D: return 8;
+    default: return 0;
+    }
+}
+
+bool arm_describe_access(const MachineInstruction *instruction, PlainAccess *access) {
+    uint32_t size = access_size(instruction->opcode);
+    const MachineOperand *address = address_of(instruction);
+    if (!size || address[ADDRESS_INDEX].kind != OPERAND_NONE ||
+        address[ADDRESS_OFFSET].kind != OPERAND_IMMEDIATE ||
+        (address[ADDRESS_OFFSET].modifier & (ADDRESS_PRE_INDEXED | ADDRESS_POST_INDEXED)))
+        return false;
+    MachineOperand base = address[ADDRESS_BASE];
+    int64_t offset = address[ADDRESS_OFFSET].value + (base.kind == OPERAND_SLOT ? base.value : 0);
+    *access = (PlainAccess){instruction->operands[0], base, offset, size};
+    return true;
+}
+
 // ---- Two words at once ----
 
 static bool describe(const MachineInstruction *instruction, PlainAccess *access) {
-    if (!is_simple_access(instruction))
-        return false;
-    const MachineOperand *address = address_of(instruction);
-    *access = (PlainAccess){instruction->operands[0], address[ADDRESS_BASE],
-                            address[ADDRESS_OFFSET].value, 4};
     return (instruction->opcode == I_LDR || instruction->opcode == I_STR) &&
-           (address[ADDRESS_OFFSET].modifier & ADDRESS_ALIGNED);
+           arm_describe_access(instruction, access) &&
+           (address_of(instruction)[ADDRESS_OFFSET].modifier & ADDRESS_ALIGNED);
 }
 
 // Uses ldrd or strd if the registers are an even one and the next. Otherwise tries ldm or stm,

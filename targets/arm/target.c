@@ -20,6 +20,7 @@ static const InstructionSet instruction_set = {
     .inline_asm = &arm_inline_asm,
     .patch = &arm_patch,
     .snippets = &arm_snippets,
+    .timing = &arm_timing,
 };
 
 const Target arm_target = {"arm", &instruction_set, &arm_abi, &arm_linux};

@@ -49,7 +49,8 @@ define float @third_float(float %a, double %b, float %c) {
 ; CHECK-LABEL:  {{^}}pass_on_stack:
 ; X86_64:       {{\$99, 16\(%rsp\)|pushq \$99}}
 ; AARCH64:      str {{[wx][0-9]+}}, [sp
-; ARM:          str {{r[0-9]+}}, [sp, #16]
+; ARM:          mov [[LAST:r[0-9]+]], #99
+; ARM:          strd {{r[0-9]+}}, [[LAST]], [sp, #12]
 ; PPC64LE:      {{stw|std}} {{[0-9]+}}, 96(1)
 ; RISCV64:      sd {{[a-z0-9]+}}, 0(sp)
 define void @pass_on_stack() {

@@ -9,8 +9,8 @@
 ; X86_64-NEXT:  jne [[LOOP]]
 ; AARCH64:      str {{.*}}], #28
 ; AARCH64:      cbnz {{.*}} [[LOOP]]
-; ARM:          str {{.*}}], #28
 ; ARM-NEXT:     subs
+; ARM-NEXT:     str {{.*}}], #28
 ; ARM-NEXT:     bne [[LOOP]]
 ; PPC64LE:      stwu {{[0-9]+}}, 28(
 ; PPC64LE:      bne {{.*}} [[LOOP]]
