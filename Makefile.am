@@ -137,6 +137,10 @@ covering_suites = corpus corpus-simd opmatrix stress dialects
 check-local: all $(check_PROGRAMS)
 	$(srcdir)/test/tools/run-tests
 
+# QEMU cannot run AVX-512.
+with_avx512 = $(if $(filter x86_64,$(enabled_targets)),if grep -qw avx512vl /proc/cpuinfo; then $(1); \
+	else echo "SKIP: this CPU lacks AVX-512"; fi)
+
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
 	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
@@ -147,6 +151,9 @@ check-full: check
 	$(scoreboard) check $(optimized_suites) $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
+	$(call with_avx512,$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v4)
+	$(call with_avx512,$(scoreboard) check corpus corpus-simd -t x86_64 --cflags=-march=x86-64-v4)
+	$(call with_avx512,$(srcdir)/test/tools/check-abi -t x86_64 --cpu=-mcpu=x86-64-v4)
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-abi $(on_every_target)

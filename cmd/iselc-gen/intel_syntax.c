@@ -165,6 +165,15 @@ static const char *intel_operand(Generator *generator, const InstructionEntry *i
     word += is_branch;
     if (*word == '$')
         return intel_immediate(generator, word + 1);
+    const char *last = strrchr(word, '{');
+    if (last && last > word && strchr(")}", last[-1]) && is_reference(last)) {
+        // What a printer adds to an operand follows it, on whichever side AT&T's syntax has it.
+        const char *first = substring(generator, word, last);
+        if (plain_reference(generator, instruction, last))
+            SWAP(first, last);
+        return format(generator, "%s%s", intel_operand(generator, instruction, mnemonic, first),
+                      last);
+    }
     const Operand *operand = plain_reference(generator, instruction, word);
     if (operand ? operand->info.class_id != NO_CLASS : text_starts_with(text_from(word), "{%"))
         return word; // a register, whose name the syntax gives

@@ -58,7 +58,7 @@ static void read_address(Recipe *recipe) {
         set_field(recipe, "fixup",
                   format(generator, "FIXUP_%s", capitals(generator, scan_name(generator))));
     expect(generator, "(");
-    if (peek(generator) != ')' && !accept_keyword(generator, "rip"))
+    if (!strchr("),", peek(generator)) && !accept_keyword(generator, "rip"))
         read_source_of(recipe, "rm");
     if (accept(generator, ",")) {
         read_source_of(recipe, "index");
@@ -153,6 +153,16 @@ static void read_word(Recipe *recipe) {
         recipe->is_wide = true;
     } else if (is_among(word, "L1 L2")) {
         set_field(recipe, "length", word + 1);
+    } else if (is_among(word, "k kz")) {
+        expect(generator, ":");
+        read_source_of(recipe, "mask");
+        set_field(recipe, "always_zeroes", same(word, "kz") ? "true" : "false");
+    } else if (is_among(word, "er sae")) {
+        expect(generator, ":");
+        read_source_of(recipe, "rounding");
+        set_field(recipe, "only_quietens", same(word, "sae") ? "true" : "false");
+    } else if (is_among(word, "N1 N2 N4 N8 N16 N32")) {
+        set_field(recipe, "memory_size", word + 1);
     } else if (is_among(word, "o8 o16 o32 o64")) {
         recipe->operand_bits = (unsigned)number_from(generator, word + 1);
     } else if (is_among(word, "ib iw id iq iz")) {

@@ -91,6 +91,9 @@ const Request requests[] = {
      "instrument-function-entry,instrument-function-exit,instrument-function-entry-inlined,"
      "instrument-function-exit-inlined,trap-func-name",
      "the routine is called"},
+    {REQUEST_STRING, HONOURED, "prefer-vector-width,min-legal-vector-width",
+     "with AVX-512, they say whether vectors of 512 bits are used; elsewhere they only guide "
+     "optimisation"},
     {REQUEST_STRING, HONOURED_BY_SOME, "fentry-call,mnop-mcount,mrecord-mcount",
      "a call or a no-op comes before the prologue"},
     {REQUEST_STRING, HARMLESS,
@@ -98,10 +101,10 @@ const Request requests[] = {
      "no-signed-zeros-fp-math,no-trapping-math,reciprocal-estimates,denormal-fp-math,"
      "denormal-fp-math-f32",
      "they allow results that are less exact, and the exact ones are given"},
-    {REQUEST_STRING, HONOURED, "tune-cpu", "instructions are scheduled for it, where that pays"},
+    {REQUEST_STRING, HONOURED, "tune-cpu",
+     "instructions are scheduled for it where that pays, and it may prefer narrower vectors"},
     {REQUEST_STRING, HARMLESS,
-     "prefer-vector-width,min-legal-vector-width,tls-load-hoist,nooutline,"
-     "deopt-lowering,use-sample-profile,profile-sample-accurate",
+     "tls-load-hoist,nooutline,deopt-lowering,use-sample-profile,profile-sample-accurate",
      "they only guide optimisation"},
     {REQUEST_STRING, HARMLESS,
      "alloc-family,alloc-variant-zeroed,modular-format,vector-function-abi-variant,"

@@ -402,7 +402,7 @@ static void select_block(Selector *selector, Walk *walk, BlockId id) {
 // ---- Replacing the temporaries ----
 
 // Replaces each temporary that the instruction reads by its register. That takes the smallest class
-// that one of its users asks for.
+// that one of its users asks for. An operand that the table does not list asks for its type's.
 static void resolve_operands(const Selector *selector, MachineInstruction *instruction) {
     MachineFunction *machine = selector->machine;
     const InstructionInfo *info = machine_info(machine, instruction);
@@ -411,11 +411,13 @@ static void resolve_operands(const Selector *selector, MachineInstruction *instr
         MachineOperand *operand = &operands[i];
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & ROLE_DEFINES))
             continue;
-        operand->index = select_resolve(selector, operand->index);
-        if (i >= info->operand_count || (operand->role & ROLE_FIXED))
+        VReg temporary = operand->index;
+        operand->index = select_resolve(selector, temporary);
+        if (operand->role & ROLE_FIXED)
             continue;
         ClassId *held = &machine->classes.items[operand->index];
-        ClassId wanted = info->operands[i].class_id;
+        ClassId wanted = i < info->operand_count ? info->operands[i].class_id
+                                                 : machine->classes.items[temporary];
         if (wanted != *held && wanted != NO_CLASS &&
             machine->tables->classes[*held].subclasses >> wanted & 1)
             *held = wanted;

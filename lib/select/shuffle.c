@@ -53,6 +53,17 @@ static unsigned first_defined(const Shuffle *shuffle) {
     return index;
 }
 
+bool shuffle_widen_mask(const int8_t *mask, unsigned lane_count, int8_t *wide) {
+    for (unsigned i = 0; i < lane_count; i += 2) {
+        int8_t even = mask[i], odd = mask[i + 1];
+        if ((even >= 0 && even % 2 != 0) || (odd >= 0 && odd % 2 == 0) ||
+            (even >= 0 && odd >= 0 && odd != even + 1))
+            return false;
+        wide[i / 2] = (int8_t)(MAX(even, odd) < 0 ? UNDEFINED_LANE : MAX(even, odd) / 2);
+    }
+    return true;
+}
+
 bool shuffle_widen(Shuffle *shuffle) {
     Shuffle wide = *shuffle;
     wide.lane_count /= 2;

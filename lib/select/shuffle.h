@@ -30,6 +30,8 @@ void shuffle_drop_unread_source(Shuffle *shuffle);
 void shuffle_swap_sources(Shuffle *shuffle);
 // Restates it in lanes twice as wide, of at most 64 bits. False, with no change, if it cannot be.
 bool shuffle_widen(Shuffle *shuffle);
+// The same for a mask of any length, into `wide`.
+bool shuffle_widen_mask(const int8_t *mask, unsigned lane_count, int8_t *wide);
 // The same shuffle in `lane_count` lanes, which is no fewer than it has. With SHUFFLE_BYTES lanes,
 // the mask is the table for a byte permutation.
 Shuffle shuffle_narrowed(const Shuffle *shuffle, unsigned lane_count);

@@ -69,18 +69,18 @@ AbiParts x86_64_cut(const AbiLayout *layout, AbiValue *value) {
     if (LIKELY(!vt_is_vector(value->type) || !(layout->features & FEATURE_AVX)))
         return abi_cut(value, &registers);
     AbiRegisters wide = registers;
-    wide.wide_vector_bits = 256;
-    AbiParts parts = abi_cut(value, &wide);
-    // With AVX-512, other compilers pass such a vector in one register of 512 bits, which iselc
-    // cannot do. That does not matter under fastcc, whose callers are all compiled by iselc too.
-    if (vt_is_vector(parts.type) && parts.count > 1 && (layout->features & FEATURE_AVX512F) &&
-        layout->convention != CONVENTION_FAST)
-        abi_refuse(layout, "passing a vector in an AVX-512 register");
-    return parts;
+    // Without AVX512BW, no mask of 64 lanes becomes a vector of bytes.
+    bool has_widest = (layout->features & FEATURE_EVEX512) &&
+                      (vt_width(value->type) > 1 || (layout->features & FEATURE_AVX512BW));
+    wide.wide_vector_bits = has_widest ? 8 * ZMM_BYTES : 8 * YMM_BYTES;
+    if (value->type != vt_vector(VT_I1, 64) || has_widest || !(layout->features & FEATURE_AVX512BW))
+        return abi_cut(value, &wide);
+    value->carrier = vt_vector(VT_I8, 64);
+    return (AbiParts){vt_vector(VT_I8, 32), 2};
 }
 
 Register x86_64_vector_register(ValueType type, unsigned number) {
-    return (Register)((vt_bytes(type) > XMM_BYTES ? REG_YMM0 : REG_XMM0) + number);
+    return vector_register(vt_bytes(type), number);
 }
 
 static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiValue *value,
@@ -198,8 +198,9 @@ static bool assign_results(AbiLayout *layout) {
             Register reg = next_result_register(layout, parts.type, &x87_used);
             if (reg == NO_REGISTER)
                 return false;
-            abi_in_register(layout, value, reg >= REG_ST0 ? VT_F80 : parts.type, reg);
-            if (reg >= REG_ST0 && parts.type != VT_F80)
+            bool is_x87 = reg == REG_ST0 || reg == REG_ST1;
+            abi_in_register(layout, value, is_x87 ? VT_F80 : parts.type, reg);
+            if (is_x87 && parts.type != VT_F80)
                 array_last(&layout->parts).widened_from = parts.type;
         }
     }

@@ -6,7 +6,7 @@
 #include "target/abi_common.h"
 #include "x86_64/hooks.h"
 
-enum { WORD_BYTES = 8, XMM_BYTES = 16 };
+enum { WORD_BYTES = 8 };
 
 // The systems differ only in the letter for how names are mangled.
 #define X86_64_LAYOUT(mangling)                                                       \

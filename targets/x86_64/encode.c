@@ -8,6 +8,7 @@
 //
 // The tables give each instruction's most general form. Where a shorter one does the same, it is
 // chosen here, as GNU as would.
+#include "x86_64/avx512.h"
 #include "x86_64/encoding.h"
 #include "x86_64/operands.h"
 
@@ -32,6 +33,7 @@ typedef struct Encoded {
     unsigned immediate_size;
     bool has_modrm, has_base, has_index;
     int64_t immediate;
+    unsigned scaling_log2; // EVEX counts a displacement of one byte in units of what is accessed
     uint8_t *symbol_place; // of a displacement that is a symbol, or NULL
 } Encoded;
 
@@ -125,13 +127,13 @@ static inline void put_segment(Encoded *code) {
     int64_t segment = -1;
     if (encoding->segment)
         segment = value_of(code, encoding->segment);
-    else if (encoding->scale)
+    else if (is_from_operand(encoding->scale))
         segment = operand_of(code, encoding->scale)->modifier - MODIFIER_SEGMENT;
     if (UNLIKELY(segment >= 0) && !(segment == SEGMENT_SS && (code->rm == RSP || code->rm == RBP)))
         *code->at++ = prefixes[segment];
 }
 
-// ModRM, SIB and the displacement. EVEX would scale a displacement of one byte, so it gets four.
+// ModRM, SIB and the displacement.
 static inline void put_address(Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     bool has_symbol = is_symbol(code, encoding->displacement);
@@ -143,7 +145,9 @@ static inline void put_address(Encoded *code) {
     } else if (!has_symbol && displacement == 0 && base != RBP) {
         mode = NO_DISPLACEMENT;
         size = 0;
-    } else if (!has_symbol && fits_signed(displacement, 8) && encoding->scheme != SCHEME_EVEX) {
+    } else if (!has_symbol && fits_signed(displacement, 8 + code->scaling_log2) &&
+               !((uint64_t)displacement & low_mask(code->scaling_log2))) {
+        displacement >>= code->scaling_log2;
         mode = DISPLACEMENT8;
         size = 1;
     }
@@ -184,15 +188,41 @@ static inline void put_legacy_prefixes(Encoded *code) {
     put(code, escapes[encoding->map], MIN(encoding->map, 2));
 }
 
+// The last byte of EVEX: zeroing, the length, a bit for a broadcast or a rounding, the fifth bit of
+// vvvv or of a vector of indices, and the mask. A rounding takes the place of the length.
+static unsigned last_evex_byte(Encoded *code, unsigned length, unsigned vvvv) {
+    enum { ZEROES = 0x80, IS_SPECIAL = 0x10 };
+    const OpcodeEncoding *encoding = code->encoding;
+    unsigned byte = (~(vvvv | code->index) & 16) >> 1;
+    const MachineOperand *mask = encoding->mask ? operand_of(code, encoding->mask) : NULL;
+    if (mask && mask->kind != OPERAND_NONE)
+        byte |= x86_64_register_numbers[mask->index] |
+                (encoding->always_zeroes || mask->modifier ? ZEROES : 0);
+    if (encoding->rounding) {
+        const MachineOperand *asked = operand_of(code, encoding->rounding);
+        EmbeddedRounding rounding = !encoding->only_quietens ? x86_64_rounding(code->printer, asked)
+                                    : x86_64_is_quiet(code->printer, asked) ? EMBEDDED_NEAREST
+                                                                            : EMBEDDED_NONE;
+        if (rounding != EMBEDDED_NONE)
+            return byte | rounding << 5 | IS_SPECIAL;
+    }
+    bool broadcasts = encoding->index && operand_of(code, encoding->index)->modifier;
+    unsigned size = broadcasts              ? (encoding->is_wide ? 8 : 4)
+                    : encoding->memory_size ? encoding->memory_size
+                                            : (unsigned)XMM_BYTES << length;
+    code->scaling_log2 = floor_log2(size);
+    return byte | length << 5 | (broadcasts ? IS_SPECIAL : 0);
+}
+
 // These prefixes hold the numbers of registers inverted, and a legacy prefix as two bits.
 static void put_vector_prefix(Encoded *code) {
     enum { VEX2 = 0xc5, VEX3 = 0xc4, EVEX = 0x62, EVEX_FIXED_BIT = 4, LONGEST_VECTOR = 2 };
     const OpcodeEncoding *encoding = code->encoding;
     unsigned vvvv = (unsigned)value_of(code, encoding->vvvv);
     unsigned length = encoding->length | (code->reg | code->rm | code->index | vvvv) >> NUMBER_BITS;
-    if (length > LONGEST_VECTOR)
+    if (length > (encoding->scheme == SCHEME_EVEX ? 3 : 1))
         refuse_to_encode(code->printer);
-    length = encoding->is_narrowed ? 0 : length;
+    length = encoding->is_narrowed ? 0 : MIN(length, LONGEST_VECTOR); // 3 is a zmm and a ymm
     unsigned prefix = encoding->bytes[0];
     unsigned implied = !prefix ? 0 : prefix == OPERAND_SIZE_PREFIX ? 1 : prefix == 0xf3 ? 2 : 3;
     unsigned bits = extension_bits(code);
@@ -200,7 +230,7 @@ static void put_vector_prefix(Encoded *code) {
     unsigned second = (bits & REX_W) << 4 | (~vvvv & 15) << 3 | implied;
     if (encoding->scheme == SCHEME_EVEX) {
         first = (first | (~code->reg & 16)) & ~((code->rm & 16) << 2);
-        unsigned third = length << 5 | (~vvvv & 16) >> 1;
+        unsigned third = last_evex_byte(code, length, vvvv);
         put(code, EVEX | first << 8 | (second | EVEX_FIXED_BIT) << 16 | third << 24, 4);
     } else if (encoding->map == 1 && !(bits & ~REX_R)) {
         put(code, VEX2 | ((first & 0x80) | second | length << 2) << 8, 2);

@@ -41,6 +41,10 @@ typedef struct OpcodeEncoding {
     Source immediate;
     uint8_t immediate_size;
     uint8_t length; // of a vector, where no register tells it
+    // These five are for EVEX.
+    Source mask, rounding;
+    uint8_t memory_size; // in bytes, unless that is the vector's
+    bool always_zeroes, only_quietens;
     bool is_memory, is_wide;
     bool is_narrowed;             // it works on 128 bits, whichever registers it is given
     bool reg_is_byte, rm_is_byte; // some byte registers exist only with a REX prefix

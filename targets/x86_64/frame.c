@@ -72,14 +72,18 @@ bool x86_64_preserves_upper_halves(const MachineFunction *machine) {
             machine->signature.clobbers == &x86_64_interrupt_clobbers);
 }
 
-static int64_t saved_vector_size(const MachineFunction *machine) {
-    return x86_64_preserves_upper_halves(machine) ? 2 * VECTOR : VECTOR;
+// A mask register that is saved takes as much room.
+static unsigned saved_vector_size(const MachineFunction *machine) {
+    if ((machine->features & FEATURE_AVX512F) &&
+        machine->signature.clobbers == &x86_64_interrupt_clobbers)
+        return ZMM_BYTES;
+    return x86_64_preserves_upper_halves(machine) ? YMM_BYTES : XMM_BYTES;
 }
 
 // Some conventions preserve vector registers. The function's target_state is then a slot for them.
 static void add_vector_saves(MachineFunction *machine) {
     Frame *frame = &machine->frame;
-    UnitSet all = machine->tables->classes[CLASS_XMM].units;
+    UnitSet all = units_union(machine->tables->classes[CLASS_XMM].units, x86_64_avx512_registers);
     // No callee is trusted to preserve upper halves, since it may have been built without AVX.
     if (frame->has_calls && x86_64_preserves_upper_halves(machine))
         frame->must_save =
@@ -88,10 +92,7 @@ static void add_vector_saves(MachineFunction *machine) {
     uint64_t count = count_ones(vectors.words[0]) + count_ones(vectors.words[1]);
     if (count == 0)
         return;
-    if ((machine->features & FEATURE_AVX512F) &&
-        machine->signature.clobbers == &x86_64_interrupt_clobbers)
-        machine_unsupported(machine, "preserving AVX-512 registers");
-    SlotId slot = frame_add_slot(machine, count * (uint64_t)saved_vector_size(machine), WORD);
+    SlotId slot = frame_add_slot(machine, count * saved_vector_size(machine), WORD);
     frame->slots.items[slot].is_spill = true;
     if (machine->abi->frame == &x86_64_seh_frame) // whose unwind data counts in whole vectors
         frame->slots.items[slot].alignment = VECTOR;
@@ -322,21 +323,30 @@ SlotId x86_64_vector_slot(const MachineFunction *machine) {
     return slot ? *slot : NO_SLOT;
 }
 
+// The instruction that saves or restores the register, which is a vector's or a mask's.
+static MachineOpcode transfer_opcode(const MachineFunction *machine, Register reg,
+                                     Direction direction) {
+    static const MachineOpcode vectors[][2] = {
+        {I_MOVUPS_to, I_MOVUPSm}, {I_YMOVUPS_to, I_YMOVUPSm}, {I_ZMOVUPS_to, I_ZMOVUPSm}};
+    static const MachineOpcode masks[][2] = {{I_KMOV16_to, I_KMOV16m}, {I_KMOV64_to, I_KMOV64m}};
+    return is_vector_register(reg) ? vectors[floor_log2(vector_bytes(reg) / XMM_BYTES)][direction]
+                                   : masks[!!(machine->features & FEATURE_AVX512BW)][direction];
+}
+
 void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, FrameAddress start,
                              int64_t depth) {
-    static const MachineOpcode opcodes[2][2] = {{I_MOVUPS_to, I_MOVUPSm},
-                                                {I_YMOVUPS_to, I_YMOVUPSm}};
-    bool is_wide = x86_64_preserves_upper_halves(machine);
     int64_t offset = 0;
-    for (unsigned number = 0; REG_XMM0 + number <= REG_XMM15; number++) {
-        if (!units_overlap(machine->frame.must_save, machine_units(machine, REG_XMM0 + number)))
+    for (unsigned number = 0; number < ALL_VECTORS + MASK_REGISTERS; number++) {
+        Register reg = number < ALL_VECTORS ? vector_register(saved_vector_size(machine), number)
+                                            : (Register)(REG_K0 + number - ALL_VECTORS);
+        if (!units_contain(machine->frame.must_save, machine->tables->registers[reg].units[0]))
             continue;
-        MachineOperand vector = operand_register((is_wide ? REG_YMM0 : REG_XMM0) + number);
-        MachineOperand operands[] = {vector, BASE_PLUS(operand_none(), offset), vector};
+        MachineOperand operands[] = {operand_register(reg), BASE_PLUS(operand_none(), offset),
+                                     operand_register(reg)};
         reach_address(machine, start, operands + 1);
-        machine_emit_with(machine, opcodes[is_wide][direction], operands + (direction == SAVING),
-                          NULL, 0);
-        if (depth && direction == SAVING)
+        machine_emit_with(machine, transfer_opcode(machine, reg, direction),
+                          operands + (direction == SAVING), NULL, 0);
+        if (depth && direction == SAVING && number < LOW_VECTORS)
             frame_note_saved(machine, (Register)(REG_XMM0 + number), offset - depth);
         offset += saved_vector_size(machine);
     }

@@ -206,12 +206,13 @@ void x86_64_expand_hardened_call(Printer *printer, MachineOperand how) {
 // ---- Clearing registers ----
 
 // The registers that only AVX-512 has: zmm16 to zmm31, and k0 to k7.
-static void clear_avx512(MachineFunction *machine) {
-    for (int n = 0; n < 16; n++) {
-        machine_emit(machine, I_CLEAR_ZMM, operand_immediate(16 + n));
-        if (n < 8)
-            machine_emit(machine, I_CLEAR_MASK, operand_immediate(n));
-    }
+static void clear_avx512(MachineFunction *machine, UnitSet units) {
+    for (unsigned n = LOW_VECTORS; n < ALL_VECTORS; n++)
+        if (units_overlap(units, machine_units(machine, REG_ZMM0 + n)))
+            machine_emit(machine, I_CLEAR_ZMM, operand_register(REG_ZMM0 + n));
+    for (unsigned reg = REG_K0; reg <= REG_K7; reg++)
+        if (units_overlap(units, machine_units(machine, reg)))
+            machine_emit(machine, I_CLEAR_MASK, operand_register(reg));
 }
 
 // No operand names the x87's registers, except those that hold results.
@@ -231,12 +232,9 @@ static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineIns
         machine->signature.clobbers == &x86_64_interrupt_clobbers)
         return;
     bool is_all = !(zeroing & ZERO_ONLY_USED);
-    if (is_all ? machine->features & FEATURE_X87
-               : machine->classes.count &&
-                     memchr(machine->classes.items, CLASS_X87, machine->classes.count))
+    if (is_all ? machine->features & FEATURE_X87 : x86_64_has_class(machine, CLASS_X87))
         clear_x87(machine, exit);
-    if (is_all && (machine->features & FEATURE_AVX512F))
-        clear_avx512(machine);
+    clear_avx512(machine, units);
 }
 
 // ---- The finished code ----
@@ -300,9 +298,9 @@ void x86_64_harden(MachineFunction *machine) {
     if (hardening->zeroing) {
         const RegisterClass *classes = machine->tables->classes;
         UnitSet general = classes[CLASS_GPR].units;
-        zero_call_used_registers(machine,
-                                 &(ZeroingRules){units_union(general, classes[CLASS_XMM].units),
-                                                 general, x86_64_argument_registers, emit_zeros});
+        UnitSet vectors = units_union(classes[CLASS_XMM].units, x86_64_avx512_registers);
+        zero_call_used_registers(machine, &(ZeroingRules){units_union(general, vectors), general,
+                                                          x86_64_argument_registers, emit_zeros});
     }
     array_for_each (id, &machine->layout) {
         MachineBlock *block = &machine->blocks.items[*id];

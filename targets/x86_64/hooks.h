@@ -16,6 +16,12 @@ extern const AssemblyHooks x86_64_assembly;
 extern const InlineAsmHooks x86_64_inline_asm;
 extern const PatchHooks x86_64_patch;
 
+// Whether some virtual register has, or had, the class.
+static inline bool x86_64_has_class(const MachineFunction *machine, ClassId class_id) {
+    return machine->classes.count &&
+           memchr(machine->classes.items, class_id, machine->classes.count);
+}
+
 // peephole.c
 
 void x86_64_improve_before_allocation(MachineFunction *machine);
@@ -42,6 +48,19 @@ void x86_64_harden(MachineFunction *machine); // after layout
 void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignment);
 void x86_64_print_function_entry(Printer *printer);
 void x86_64_print_file_end(Object object, const Compilation *compilation);
+
+// vector_width.c
+FeatureSet x86_64_choose_vector_width(const Target *target, const FunctionAttributes *attributes,
+                                      FeatureSet features);
+
+// evex_folds.c
+void x86_64_fold_into_evex(MachineFunction *machine); // in SSA form
+
+// evex_registers.c
+// The counterpart with an EVEX prefix, if the function has one; otherwise the same instruction.
+MachineOpcode x86_64_in_evex(const MachineFunction *machine, MachineOpcode opcode);
+void x86_64_offer_high_registers(MachineFunction *machine); // in SSA form
+void x86_64_shorten_evex(MachineBlock *block);              // after allocation
 
 // zero_upper.c
 void x86_64_zero_upper_halves(MachineFunction *machine);

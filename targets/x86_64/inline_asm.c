@@ -12,20 +12,33 @@ static bool in_general(AsmConstraint *constraint, ClassId class_id) {
     return asm_in_class(constraint, class_id, vt_bits(constraint->type) <= 32 ? VT_I32 : VT_I64);
 }
 
-static bool in_vector(AsmConstraint *constraint) {
+// `count` is LOW_VECTORS or ALL_VECTORS.
+static bool in_vector(AsmConstraint *constraint, unsigned count) {
     unsigned bits = vt_bits(constraint->type);
+    bool is_low = count == LOW_VECTORS;
+    if (bits == 512)
+        return asm_in_class(constraint, CLASS_ZMM, vt_vector(VT_I64, 8)) &&
+               (!is_low || asm_among(constraint, REG_ZMM0, LOW_VECTORS, 1));
     if (bits == 256)
-        return asm_in_class(constraint, CLASS_YMM, vt_vector(VT_I64, 4));
-    return bits <= 128 && asm_in_class(constraint, CLASS_XMM,
+        return asm_in_class(constraint, is_low ? CLASS_YMM : CLASS_EYMM, vt_vector(VT_I64, 4));
+    return bits <= 128 && asm_in_class(constraint, is_low ? CLASS_XMM : CLASS_EXMM,
                                        bits <= 32   ? VT_F32
                                        : bits <= 64 ? VT_F64
                                                     : VT_V2I64);
 }
 
 static bool in_vector_register(AsmConstraint *constraint, int number) {
-    return in_vector(constraint) &&
-           asm_in_register(constraint,
-                           (constraint->class_id == CLASS_YMM ? REG_YMM0 : REG_XMM0) + number);
+    unsigned bytes = vt_bytes(constraint->type);
+    return in_vector(constraint,
+                     number < LOW_VECTORS && bytes < ZMM_BYTES ? LOW_VECTORS : ALL_VECTORS) &&
+           asm_in_register(constraint, vector_register(bytes, (unsigned)number));
+}
+
+static bool in_mask(AsmConstraint *constraint) {
+    unsigned bits = vt_bits(constraint->type);
+    return bits <= 64 && !vt_is_float(constraint->type) &&
+           asm_in_class(constraint, CLASS_MASK,
+                        vt_vector(VT_I1, (unsigned)round_up_to_power_of_two(MAX(bits, 8))));
 }
 
 static bool in_general_register(AsmConstraint *constraint, unsigned reg) {
@@ -52,7 +65,7 @@ static bool is_whole_mask(int64_t value) {
 }
 
 // The constraints that are a single letter.
-static bool classify_letter(char letter, AsmConstraint *constraint) {
+static bool classify_letter(char letter, FeatureSet features, AsmConstraint *constraint) {
     constraint->takes_symbol = letter == 'e' || letter == 'Z' || letter == 'm';
     switch (letter) {
     case 'r':
@@ -61,8 +74,13 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
     case 'Q': return in_general(constraint, CLASS_ABCD);
     case 'R': return in_general(constraint, CLASS_LEGACY);
     case 'x':
+    case 'Y': return in_vector(constraint, LOW_VECTORS);
     case 'v':
-    case 'Y': return in_vector(constraint);
+        return in_vector(constraint,
+                         (features & FEATURE_AVX512VL) || vt_bytes(constraint->type) == ZMM_BYTES
+                             ? ALL_VECTORS
+                             : LOW_VECTORS);
+    case 'k': return in_mask(constraint);
     case 'y': return in_mmx(constraint, ANY_NUMBER);
     case 'f': return on_x87_stack(constraint, ANY_NUMBER);
     case 't': return on_x87_stack(constraint, 0);
@@ -90,7 +108,9 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
 
 static bool classify_letters(Text code, AsmConstraint *constraint) {
     if (text_index_in(code, "Yi Yt Y2", ' ') >= 0)
-        return in_vector(constraint);
+        return in_vector(constraint, LOW_VECTORS);
+    if (text_is(code, "Yk"))
+        return in_mask(constraint);
     if (text_index_in(code, "Yz Y0", ' ') >= 0)
         return in_vector_register(constraint, 0);
     if (text_index_in(code, "jr jR", ' ') >= 0)
@@ -147,15 +167,19 @@ static bool is_never_live(Text name) {
                          ' ') >= 0;
 }
 
-static bool classify_register(Text name, AsmConstraint *constraint) {
+static bool classify_register(Text name, FeatureSet features, AsmConstraint *constraint) {
     if (text_starts_with(name, "@cc"))
         return classify_flag((Text){name.bytes + 3, name.length - 3}, constraint);
     int depth = text_index_in(name, "st(0) st(1) st(2) st(3) st(4) st(5) st(6) st(7) st", ' ');
     if (depth >= 0)
         return on_x87_stack(constraint, depth % X87_REGISTERS);
-    int vector = asm_register_number(name, "xmm ymm zmm", 16);
+    bool has_avx512 = features & FEATURE_AVX512F;
+    int vector = asm_register_number(name, "xmm ymm zmm", has_avx512 ? ALL_VECTORS : LOW_VECTORS);
     if (vector >= 0)
         return in_vector_register(constraint, vector);
+    int mask = asm_register_number(name, "k", MASK_REGISTERS);
+    if (mask >= 0 && has_avx512)
+        return in_mask(constraint) && asm_in_register(constraint, REG_K0 + mask);
     int mmx = asm_register_number(name, "mm", MMX_REGISTERS);
     if (mmx >= 0)
         return in_mmx(constraint, mmx);
@@ -164,11 +188,10 @@ static bool classify_register(Text name, AsmConstraint *constraint) {
 }
 
 static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
-    (void)features;
     constraint->type = type;
     if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
-    return code.length == 1 ? classify_letter(code.bytes[0], constraint)
+        return classify_register((Text){code.bytes + 1, code.length - 2}, features, constraint);
+    return code.length == 1 ? classify_letter(code.bytes[0], features, constraint)
                             : classify_letters(code, constraint);
 }
 
@@ -196,7 +219,7 @@ static unsigned view_of_type(ValueType type) {
 // false if the modifier does not apply to this register.
 static bool print_value_in_register(Printer *printer, const AsmConstraint *constraint, Register reg,
                                     char modifier) {
-    bool is_vector = reg >= REG_XMM0;
+    bool is_vector = is_vector_register(reg);
     unsigned view = constraint->shift ? VIEW_H : view_of_type(constraint->type);
     if (modifier == 'A' && !constraint->is_intel_syntax)
         buffer_char(printer->out, '*');
@@ -214,9 +237,7 @@ static bool print_value_in_register(Printer *printer, const AsmConstraint *const
     case 'P': view = VIEW_Q; break;
     case 'x': view = VIEW_X; break;
     case 't': view = VIEW_Y; break;
-    case 'g':
-        buffer_format(printer->out, "zmm%u", reg - (reg >= REG_YMM0 ? REG_YMM0 : REG_XMM0));
-        return is_vector;
+    case 'g': buffer_format(printer->out, "zmm%u", vector_number(reg)); return is_vector;
     default: return false;
     }
     print_bare_name(printer, reg, view);

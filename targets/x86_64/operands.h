@@ -31,6 +31,7 @@ typedef enum Modifier {
     MODIFIER_X87_SLOT,   // the immediate is a resolved slot: an offset from the register `index`
     MODIFIER_IN_SECTION, // the symbol of an address stands for its offset in its COFF section
     MODIFIER_SEGMENT,    // plus a Segment, on the scale of an address that is in it
+    MODIFIER_ZEROING = MODIFIER_SEGMENT + 3, // on a mask: the lanes that are off become zeros
 } Modifier;
 
 // In the order of their address spaces.
@@ -46,9 +47,45 @@ static inline MachineOperand operand_condition(Condition condition) {
     return operand;
 }
 
+// If an address gives one lane, which is broadcast, the number of lanes that it fills; otherwise 0.
+static inline unsigned address_broadcast_lanes(const MachineOperand *address) {
+    return address[ADDRESS_INDEX].modifier;
+}
+
+enum { XMM_BYTES = 16, YMM_BYTES = 32, ZMM_BYTES = 64 };
+// The vector registers that an instruction can name without an EVEX prefix, and with one.
+enum { LOW_VECTORS = 16, ALL_VECTORS = 32, MASK_REGISTERS = 8 };
+
+static inline bool is_vector_register(unsigned reg) {
+    return (reg >= REG_XMM0 && reg <= REG_YMM15) || (reg >= REG_XMM16 && reg <= REG_ZMM31);
+}
+
+// The narrowest view of the register that has so many bytes.
+static inline Register vector_register(unsigned bytes, unsigned number) {
+    if (bytes > YMM_BYTES)
+        return (Register)(REG_ZMM0 + number);
+    if (number >= LOW_VECTORS)
+        return (Register)((bytes > XMM_BYTES ? REG_YMM16 : REG_XMM16) + number - LOW_VECTORS);
+    return (Register)((bytes > XMM_BYTES ? REG_YMM0 : REG_XMM0) + number);
+}
+
+static inline unsigned vector_number(unsigned reg) {
+    return reg >= REG_ZMM0    ? reg - REG_ZMM0
+           : reg >= REG_XMM16 ? (reg - REG_XMM16) % LOW_VECTORS + LOW_VECTORS
+                              : (reg - REG_XMM0) % LOW_VECTORS;
+}
+
+static inline unsigned vector_bytes(unsigned reg) {
+    return reg >= REG_ZMM0                                             ? ZMM_BYTES
+           : reg >= REG_YMM16 || (reg >= REG_YMM0 && reg <= REG_YMM15) ? YMM_BYTES
+                                                                       : XMM_BYTES;
+}
+
+// Whether it is more than the low 128 bits of a register that SSE has too.
 static inline bool operand_is_wide(const MachineOperand *operand) {
-    return operand->kind == OPERAND_REGISTER && operand->index >= REG_YMM0 &&
-           operand->index <= REG_YMM15;
+    return operand->kind == OPERAND_REGISTER &&
+           ((operand->index >= REG_YMM0 && operand->index <= REG_YMM15) ||
+            (operand->index >= REG_ZMM0 && operand->index <= REG_ZMM15));
 }
 
 // The operands of an address, to be listed among those of an instruction.

@@ -72,6 +72,13 @@ static void remove_repeated_work(MachineFunction *machine, MachineBlock *block) 
 void x86_64_improve_before_allocation(MachineFunction *machine) {
     array_for_each (block, &machine->blocks)
         remove_repeated_work(machine, block);
+    if (LIKELY(!(machine->features & FEATURE_AVX512F)) ||
+        !(x86_64_has_class(machine, CLASS_XMM) || x86_64_has_class(machine, CLASS_YMM) ||
+          x86_64_has_class(machine, CLASS_ZMM)))
+        return;
+    x86_64_fold_into_evex(machine);
+    if (machine->features & FEATURE_AVX512VL)
+        x86_64_offer_high_registers(machine);
 }
 
 // ---- After allocation: tests against zero ----
@@ -237,6 +244,8 @@ static void shorten(MachineFunction *machine, const MachineBlock *block,
 }
 
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {
+    if (UNLIKELY(machine->features & FEATURE_AVX512VL))
+        x86_64_shorten_evex(block);
     for_each_instruction (instruction, block)
         if (IS(instruction->opcode, CMP_ZERO, ) && is_needless_test(machine, block, instruction))
             machine_delete(instruction);

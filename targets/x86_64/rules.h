@@ -6,6 +6,7 @@
 #include "select/lanes.h"
 #include "select/shuffle.h"
 #include "select/upper_half.h"
+#include "x86_64/avx512.h"
 #include "x86_64/operands.h"
 
 // ---- Constants ----
@@ -232,6 +233,9 @@ MachineOperand x86_64_low_half(Selector *selector, NodeId wide);
 // Applies a 128-bit instruction to each half of the node's two operands.
 MachineOperand x86_64_in_halves(Selector *selector, NodeId node, MachineOpcode opcode);
 MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node);
+// The two sources are virtual registers.
+MachineOperand x86_64_emit_wide_shuffle(Selector *selector, const MachineOperand *sources,
+                                        const int8_t *mask, int lane_count);
 
 // ---- Steps of pseudo-instructions ----
 

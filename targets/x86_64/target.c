@@ -13,6 +13,7 @@ static const InstructionSet instruction_set = {
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
     .least_function_alignment_log2 = 0,
+    .choose_vector_width = x86_64_choose_vector_width,
     .tables = &x86_64_tables,
     .lowering = &x86_64_lowering,
     .code = &x86_64_code,

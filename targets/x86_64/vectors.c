@@ -95,7 +95,7 @@ MachineOperand x86_64_multiply_add(Selector *selector, NodeId node, MachineOpcod
         memcpy(operands, order == ORDER_132 ? (NodeId[]){a, c, b} : (NodeId[]){a, b, c},
                sizeof operands);
     }
-    unsigned forms = vt_is_vector(root->type) ? 3 : 2;
+    unsigned forms = vt_bytes(root->type) == ZMM_BYTES ? 1 : vt_is_vector(root->type) ? 3 : 2;
     MachineOpcode opcode = (MachineOpcode)(first + (signs * ORDER_COUNT + order) * 2 * forms);
     MachineOperand overwritten = select_register(selector, operands[0]);
     MachineOperand other = select_register(selector, operands[1]);

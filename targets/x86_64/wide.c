@@ -60,13 +60,8 @@ static bool has_one_source(const WideShuffle *shuffle) {
 static bool widen(WideShuffle *shuffle) {
     WideShuffle wide = *shuffle;
     wide.lane_count /= 2;
-    for (int i = 0; i < shuffle->lane_count; i += 2) {
-        int8_t even = shuffle->mask[i], odd = shuffle->mask[i + 1];
-        if ((even >= 0 && even % 2 != 0) || (odd >= 0 && odd % 2 == 0) ||
-            (even >= 0 && odd >= 0 && odd != even + 1))
-            return false;
-        wide.mask[i / 2] = (int8_t)(MAX(even, odd) < 0 ? UNDEFINED_LANE : MAX(even, odd) / 2);
-    }
+    if (!shuffle_widen_mask(shuffle->mask, (unsigned)shuffle->lane_count, wide.mask))
+        return false;
     *shuffle = wide;
     return true;
 }
@@ -334,6 +329,13 @@ static MachineOperand emit_wide_shuffle(Selector *selector, WideShuffle shuffle)
         return move_halves(selector, &shuffle);
     return stays_within_halves(&shuffle) ? shuffle_within_halves(selector, &shuffle)
                                          : shuffle_across_halves(selector, &shuffle);
+}
+
+MachineOperand x86_64_emit_wide_shuffle(Selector *selector, const MachineOperand *sources,
+                                        const int8_t *mask, int lane_count) {
+    WideShuffle shuffle = {{sources[0], sources[1]}, lane_count, {0}};
+    memcpy(shuffle.mask, mask, (size_t)lane_count);
+    return emit_wide_shuffle(selector, shuffle);
 }
 
 MachineOperand x86_64_wide_shuffle(Selector *selector, NodeId node) {

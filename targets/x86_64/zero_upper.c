@@ -49,8 +49,9 @@ static bool *find_dirty_entries(const MachineFunction *machine) {
 }
 
 void x86_64_zero_upper_halves(MachineFunction *machine) {
-    if (!machine->classes.count ||
-        !memchr(machine->classes.items, CLASS_YMM, machine->classes.count))
+    if (!x86_64_has_class(machine, CLASS_YMM) &&
+        !((machine->features & FEATURE_AVX512F) &&
+          (x86_64_has_class(machine, CLASS_EYMM) || x86_64_has_class(machine, CLASS_ZMM))))
         return;
     const bool *starts_dirty = find_dirty_entries(machine);
     array_for_each (id, &machine->layout) {

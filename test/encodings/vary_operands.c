@@ -88,15 +88,38 @@ static MachineOperand any_register(Run *run, ClassId class_id) {
 
 // ---- Operands that a printer gives a meaning to ----
 
-// Base, index, scale and offset. The scale's modifier is 3 plus a segment.
+// Base, index, scale and offset. The scale's modifier is 4 plus a segment.
 static void vary_x86_address(Run *run, MachineOperand *address) {
     for (int i = 0; i < 2; i++)
         if (below(run, 3) == 0)
             address[i] = operand_none();
     address[2] = operand_immediate(1 << below(run, 4));
-    address[2].modifier = below(run, 8) ? 0 : (uint8_t)(3 + below(run, 3));
+    address[2].modifier = below(run, 8) ? 0 : (uint8_t)(4 + below(run, 3));
     address[3] = below(run, 4) ? operand_immediate((int32_t)any_number(run)) : any_symbol(run);
     address[3].offset = address[3].kind == OPERAND_SYMBOL ? (int32_t)below(run, 100) : 0;
+}
+
+// The index's modifier is the number of lanes to broadcast to. Offsets are often whole vectors.
+static void vary_x86_vector(Run *run, MachineOperand *address) {
+    vary_x86_address(run, address);
+    address[1].modifier = below(run, 3) ? 0 : (uint8_t)(2 << below(run, 4));
+    if (below(run, 2))
+        address[3] = operand_immediate(((int64_t)below(run, 300) - 150) * (1 << below(run, 7)));
+}
+
+// A modifier asks for zeroing.
+static void vary_x86_mask(Run *run, MachineOperand *mask) {
+    if (below(run, 8) == 0)
+        *mask = operand_none();
+    mask->modifier = below(run, 5) == 0;
+}
+
+static void vary_x86_rounding(Run *run, MachineOperand *rounding) {
+    *rounding = operand_immediate(below(run, 3) ? 8 + (int64_t)below(run, 4) : 4);
+}
+
+static void vary_x86_quiet(Run *run, MachineOperand *rounding) {
+    *rounding = operand_immediate(4 << below(run, 2));
 }
 
 // A kind of shift, above its count.
@@ -143,6 +166,10 @@ static const struct {
     unsigned limit; // of a number that is not negative
 } domains[] = {
     {"x86_64_print_address", .vary = vary_x86_address},
+    {"x86_64_print_vector", .vary = vary_x86_vector},
+    {"x86_64_print_mask x86_64_print_zeroing_mask", .vary = vary_x86_mask},
+    {"x86_64_print_rounding", .vary = vary_x86_rounding},
+    {"x86_64_print_quiet", .vary = vary_x86_quiet},
     {"x86_64_print_callee", .vary = vary_callee},
     {"x86_64_print_condition", .limit = 16},
     {"x86_64_print_segment", .limit = 3},

@@ -5,7 +5,7 @@
 ; A feature that iselc does not use still implies what it implies.
 ; CHECK-LABEL: {{^}}implied:
 ; CHECK: vmovaps %ymm1, %ymm0
-define <8 x float> @implied(<8 x float> %a, <8 x float> %b) "target-features"="+avx512vl" {
+define <8 x float> @implied(<8 x float> %a, <8 x float> %b) "target-features"="+avx512er" {
   ret <8 x float> %b
 }
 
@@ -17,9 +17,9 @@ define <8 x float> @without_crc32(<8 x float> %a, <8 x float> %b) "target-featur
 }
 
 ; Removing an unused feature leaves what it implied.
-; CHECK-LABEL: {{^}}without_vl:
+; CHECK-LABEL: {{^}}without_er:
 ; CHECK: vmovaps %ymm1, %ymm0
-define <8 x float> @without_vl(<8 x float> %a, <8 x float> %b) "target-features"="+avx512vl,-avx512vl" {
+define <8 x float> @without_er(<8 x float> %a, <8 x float> %b) "target-features"="+avx512er,-avx512er" {
   ret <8 x float> %b
 }
 

@@ -84,6 +84,8 @@ def judge(compiler: Command, suite: str, case: Case, target: Target, level: str)
     try:
         if (suite, case.name, target.name) in AT_FAULT:
             raise Unavailable(AT_FAULT[suite, case.name, target.name])
+        if case.host_needs and not set(case.host_needs) <= set(Path("/proc/cpuinfo").read_text().split()):
+            raise Unavailable(f"this CPU lacks some of {', '.join(case.host_needs)}")
         case.ir()
         expected = reference_output(case, target) if case.verdict is Verdict.MATCHES_REFERENCE else None
     except Unavailable as reason:

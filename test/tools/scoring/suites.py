@@ -70,6 +70,8 @@ class Case:
     optimized: bool | None = None
     # Smaller cases that make this one up. If it cannot be built, the one to blame is looked for among them.
     parts: Callable[[], list["Case"]] = list
+    # Flags of /proc/cpuinfo without which it cannot run.
+    host_needs: list[str] = field(default_factory=list)
 
 
 def _wanted(path: Path, target: Target) -> bool:
@@ -123,7 +125,7 @@ def programs(options: Namespace, target: Target) -> Iterator[Case]:
         case = Case(str(path.relative_to(folder)), partial(Path, path),
                     Verdict.PRINTS_EXPECTED if expected.exists() else Verdict.EXITS_ZERO,
                     expected=expected if expected.exists() else None, flags=header(path, "flags"),
-                    link=_linked_with(path))
+                    link=_linked_with(path), host_needs=header(path, "host"))
         if path.suffix == ".ll":
             yield case
             continue

@@ -31,12 +31,25 @@ typedef uint64_t Lanes64 __attribute__((vector_size(BYTES)));
 #define WITHIN_HALVES(n, k, i) IN_HALF(n, k, i, i)
 #define SAME_IN_HALVES(n, k, i) IN_HALF(n, k, i, (i) % ((n) / 2))
 #define WHOLE_HALVES(n, k, i) ((int)(HASH(k, (i) / ((n) / 2)) % 4) * ((n) / 2) + (i) % ((n) / 2))
+#define QUARTER(n) ((n) > 4 ? (n) / 4 : 1)
+#define SAME_IN_QUARTERS(n, k, i)                                                    \
+    ((int)(HASH(k, (i) % QUARTER(n)) % QUARTER(n)) + (i) / QUARTER(n) * QUARTER(n) + \
+     (k) % 2 * (2 * (i) / QUARTER(n) + (k) / 2) % 2 * (n))
+#define UNPACK_QUARTERS(n, k, i)                                                       \
+    ((i) / QUARTER(n) * QUARTER(n) + (i) % QUARTER(n) / 2 + (k) % 2 * QUARTER(n) / 2 + \
+     ((i) + (k) / 2) % 2 * (n))
+#define ROTATE_QUARTERS(n, k, i)                                \
+    ((i) / QUARTER(n) * QUARTER(n) + ((i) + (k)) % QUARTER(n) + \
+     ((i) % QUARTER(n) + (k)) / QUARTER(n) % 2 * (n))
+#define WHOLE_QUARTERS(n, k, i) \
+    ((int)(HASH(k, (i) / QUARTER(n)) % ((k) % 2 ? 4 : 8)) * QUARTER(n) + (i) % QUARTER(n))
 
 #define MASK2(f, n, k, i) f(n, k, i), f(n, k, (i) + 1)
 #define MASK4(f, n, k, i) MASK2(f, n, k, i), MASK2(f, n, k, (i) + 2)
 #define MASK8(f, n, k, i) MASK4(f, n, k, i), MASK4(f, n, k, (i) + 4)
 #define MASK16(f, n, k, i) MASK8(f, n, k, i), MASK8(f, n, k, (i) + 8)
 #define MASK32(f, n, k, i) MASK16(f, n, k, i), MASK16(f, n, k, (i) + 16)
+#define MASK64(f, n, k, i) MASK32(f, n, k, i), MASK32(f, n, k, (i) + 32)
 
 static volatile union {
     Lanes8 lanes8;
@@ -66,8 +79,10 @@ __attribute__((noinline)) static void check(const char *name, const int *mask, i
     check(#f " " #k " of " #n " lanes", (const int[]){MASK##n(f, n, k, 0)}, n);
 #if BYTES == 16
 #define WIDTHS(f, k) TRY(f, 64, 2, k) TRY(f, 32, 4, k) TRY(f, 16, 8, k) TRY(f, 8, 16, k)
-#else
+#elif BYTES == 32
 #define WIDTHS(f, k) TRY(f, 64, 4, k) TRY(f, 32, 8, k) TRY(f, 16, 16, k) TRY(f, 8, 32, k)
+#else
+#define WIDTHS(f, k) TRY(f, 64, 8, k) TRY(f, 32, 16, k) TRY(f, 16, 32, k) TRY(f, 8, 64, k)
 #endif
 #define FAMILY(f) \
     WIDTHS(f, 0)  \
@@ -91,5 +106,11 @@ int main(void) {
     FAMILY(WITHIN_HALVES);
     FAMILY(SAME_IN_HALVES);
     FAMILY(WHOLE_HALVES);
+#if BYTES == 64
+    FAMILY(SAME_IN_QUARTERS);
+    FAMILY(UNPACK_QUARTERS);
+    FAMILY(ROTATE_QUARTERS);
+    FAMILY(WHOLE_QUARTERS);
+#endif
     return failures != 0;
 }
