@@ -106,7 +106,9 @@ typedef struct Propagation {
 
 // Gives the block at position `start` a frequency of 1, and each other the flow that has strayed to
 // it, and spreads those along forward edges to the blocks before `end`. An inner loop's header
-// multiplies its flow by the loop's iterations. Returns the share that flows back to `start`.
+// multiplies its flow by the loop's iterations. Of the flow that then leaves those blocks or comes
+// back to `start`, returns the share that leaves. Both are summed, since taking one from 1 to get
+// the other would multiply the rounding errors at each level of a nest.
 static float sweep(Propagation *flow, uint32_t start, uint32_t end) {
     FlowGraph *graph = flow->graph;
     for (uint32_t position = start; position < end; position++) {
@@ -114,7 +116,8 @@ static float sweep(Propagation *flow, uint32_t start, uint32_t end) {
         graph->blocks[id].frequency = position == start ? 1 : flow->strayed[id];
         flow->strayed[id] = 0;
     }
-    float returning = flow->total_strayed = 0;
+    float returning = 0, leaving = 0;
+    flow->total_strayed = 0;
     for (uint32_t position = start; position < end; position++) {
         BlockId id = graph->order[position];
         float frequency = graph->blocks[id].frequency * flow->iterations[id];
@@ -124,33 +127,35 @@ static float sweep(Propagation *flow, uint32_t start, uint32_t end) {
             BlockId to = graph->edge_targets[edge];
             FlowBlock *target = &graph->blocks[to];
             float share = frequency * flow->probabilities[edge];
-            if (target->position > position) {
-                target->frequency += target->position < end ? share : 0;
+            if (target->position < start || target->position >= end) {
+                leaving += share;
+            } else if (target->position > position) {
+                target->frequency += share;
             } else if (target->position == start) {
                 returning += share;
-            } else if (target->position > start && !flow_dominates(graph, to, id)) {
+            } else if (!flow_dominates(graph, to, id)) {
                 flow->strayed[to] += share;
                 flow->total_strayed += share;
             }
         }
     }
-    return returning;
+    return returning > 0 ? leaving / (leaving + returning) : 1;
 }
 
 // Sweeps until the flow has left the irreducible cycles, which is at once if there are none.
-// Returns the share that flows back to `start`, of the flow that has left them.
+// Returns what the last sweep does.
 static float propagate(Propagation *flow, uint32_t start, uint32_t end) {
-    float returning = sweep(flow, start, end), remaining = flow->total_strayed;
+    float leaving = sweep(flow, start, end), remaining = flow->total_strayed;
     if (LIKELY(remaining == 0))
-        return returning;
+        return leaving;
     for (int count = 1; count < MOST_SWEEPS && remaining > NEGLIGIBLE_FLOW; count++) {
         float before = flow->total_strayed;
-        returning = sweep(flow, start, end);
+        leaving = sweep(flow, start, end);
         remaining = flow->total_strayed - before;
     }
     for (uint32_t position = start; position < end; position++)
         flow->strayed[flow->graph->order[position]] = 0;
-    return returning / MAX(1 - remaining, NEGLIGIBLE_FLOW);
+    return leaving;
 }
 
 void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *arena) {
@@ -169,7 +174,7 @@ void flow_find_frequencies(FlowGraph *graph, const float *probabilities, Arena *
             levels_inside[block->outer_loop] =
                 MAX(levels_inside[block->outer_loop], levels_inside[id] + 1);
         if (levels_inside[id] < WEIGHED_LEVELS) {
-            float leaving = 1 - propagate(&flow, position, block->loop_end);
+            float leaving = propagate(&flow, position, block->loop_end);
             flow.iterations[id] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
         }
     }

@@ -1,7 +1,10 @@
-// Creates the machine blocks, and guesses how likely each edge is where no profile says.
+// Creates the machine blocks, and guesses how likely each edge is where no profile says. The
+// guesses are those of Ball and Larus, "Branch Prediction for Free" (1993).
 #include "select/blocks.h"
 
-static const float LOOP_EXIT_WEIGHT = 1.0F / 31, COLD_WEIGHT = 1.0F / 2000;
+// Factors for the weight of an edge, by where it leads.
+static const float COLD_WEIGHT = 1.0F / 2000, LOOP_EXIT_WEIGHT = 0.07F, LOOP_ENTRY_WEIGHT = 2;
+static const float DETOUR_WEIGHT = 0.4F, RETURN_WEIGHT = 0.6F;
 
 static const DagBlock *source_of(const Dag *dag, BlockId id) {
     return &dag->graph.blocks.items[dag->graph.order.items[id]];
@@ -43,21 +46,54 @@ static bool is_cold(const Dag *dag, BlockId id, const bool *cold) {
     return true;
 }
 
-// Turns the weights of the block's edges into probabilities. A guessed weight is first lowered if
-// its edge leads to cold code or leaves the loop.
-static void weigh_edges(const Dag *dag, BlockId id, const bool *cold, float *probabilities) {
+static bool has_call(const Dag *dag, BlockId id) {
+    const DagBlock *source = source_of(dag, id);
+    for (NodeId node = source->first_node; node < source->end_node; node++)
+        if (dag_is(dag, node, OP_CALL))
+            return true;
+    return false;
+}
+
+// The factor for one side of a two-way branch. A loop is usually entered, and an early return is
+// seldom taken. Nor is a detour that makes a call and comes back to the other side, as the one that
+// enlarges a full buffer does.
+static float weigh_side(const Dag *dag, BlockId from, BlockId side, BlockId other) {
+    const FlowGraph *flow = &dag->machine->flow;
+    const MachineBlock *block = &dag->machine->blocks.items[side];
+    bool is_own = flow->first_predecessor[side + 1] - flow->first_predecessor[side] == 1;
+    bool jumps_on = is_own && dag_is(dag, source_of(dag, side)->end_node - 1, OP_JUMP);
+    BlockId next = jumps_on ? block->edges[0].target : side;
+    if (next == other)
+        return has_call(dag, side) ? DETOUR_WEIGHT : 1;
+    if (flow->blocks[next].loop == next && !flow_loop_contains(flow, next, from))
+        return LOOP_ENTRY_WEIGHT;
+    bool returns = dag_is(dag, source_of(dag, next)->end_node - 1, OP_RETURN);
+    return returns && !(is_own && has_call(dag, side)) ? RETURN_WEIGHT : 1;
+}
+
+// The factor for an edge whose weight is only a guess.
+static float weigh_guess(const Dag *dag, BlockId id, const MachineEdge *edge, const bool *cold) {
     const MachineFunction *machine = dag->machine;
-    const DagEdge *source = &dag->graph.edges.items[source_of(dag, id)->first_edge];
-    MachineBlock *block = &machine->blocks.items[id];
+    const MachineBlock *block = &machine->blocks.items[id];
     BlockId loop = machine->flow.blocks[id].loop;
+    if (cold[edge->target])
+        return COLD_WEIGHT;
+    if (loop != NO_BLOCK && !flow_loop_contains(&machine->flow, loop, edge->target))
+        return LOOP_EXIT_WEIGHT;
+    if (block->edge_count != 2)
+        return 1;
+    return weigh_side(dag, id, edge->target, block->edges[edge == block->edges ? 1 : 0].target);
+}
+
+// Turns the weights of the block's edges into probabilities. A negative weight is a guess.
+static void weigh_edges(const Dag *dag, BlockId id, const bool *cold, float *probabilities) {
+    const DagEdge *source = &dag->graph.edges.items[source_of(dag, id)->first_edge];
+    MachineBlock *block = &dag->machine->blocks.items[id];
     float total = 0;
     for_each_edge (edge, block) {
         edge->probability = source++->probability;
-        if (edge->probability < 0) {
-            bool exits =
-                loop != NO_BLOCK && !flow_loop_contains(&machine->flow, loop, edge->target);
-            edge->probability *= cold[edge->target] ? -COLD_WEIGHT : exits ? -LOOP_EXIT_WEIGHT : -1;
-        }
+        if (edge->probability < 0)
+            edge->probability *= -weigh_guess(dag, id, edge, cold);
         total += edge->probability;
     }
     for_each_edge (edge, block) {
