@@ -197,15 +197,37 @@ static bool multiply_by(const Dag *dag, Linear *linear, NodeId factor) {
     return offset == 0 || add_term(dag, linear, factor, offset);
 }
 
+// Adds a value that does not change in the loop, times the scale; false if it may change. An index
+// is scaled where its address is used, so the loop may hold a product that is invariant all the
+// same. Its operand is then the term.
+static bool add_invariant(const Inductions *inductions, Linear *sum, NodeId id, int64_t scale) {
+    const Dag *dag = inductions->dag;
+    BlockId loop = sum->variable->header;
+    if (is_invariant(inductions, loop, id))
+        return add_term(dag, sum, id, scale);
+    const Node *node = dag_at(dag, id);
+    if ((node->opcode != OP_SHL && node->opcode != OP_MUL) ||
+        !dag_is(dag, node->operands[1], OP_CONST) ||
+        !is_invariant(inductions, loop, node->operands[0]))
+        return false;
+    int64_t factor = dag_at(dag, node->operands[1])->value;
+    factor = node->opcode == OP_SHL ? (int64_t)(UINT64_C(1) << factor) : factor;
+    return add_term(dag, sum, node->operands[0], product(dag, scale, factor));
+}
+
 // Applies the node to its linear operand, which is on `side`.
-static bool apply(const Dag *dag, const Node *node, unsigned side, Linear *linear) {
+static bool apply(const Inductions *inductions, const Node *node, unsigned side, Linear *linear) {
+    const Dag *dag = inductions->dag;
     NodeId other = node->operands[!side];
     switch (node->opcode) {
-    case OP_OR: return (node->flags & NODE_DISJOINT) && add_term(dag, linear, other, 1);
-    case OP_ADD: return add_term(dag, linear, other, 1);
+    case OP_OR: return (node->flags & NODE_DISJOINT) && add_invariant(inductions, linear, other, 1);
+    case OP_ADD: return add_invariant(inductions, linear, other, 1);
     case OP_SUB:
-        return scale_by(dag, linear, side ? -1 : 1) && add_term(dag, linear, other, side ? 1 : -1);
-    case OP_MUL: return multiply_by(dag, linear, other);
+        return scale_by(dag, linear, side ? -1 : 1) &&
+               add_invariant(inductions, linear, other, side ? 1 : -1);
+    case OP_MUL:
+        return is_invariant(inductions, linear->variable->header, other) &&
+               multiply_by(dag, linear, other);
     case OP_SHL:
         return side == 0 && dag_is(dag, other, OP_CONST) &&
                scale_by(dag, linear, (int64_t)(UINT64_C(1) << dag_at(dag, other)->value));
@@ -223,7 +245,7 @@ static bool derive(Inductions *inductions, NodeId id, uint32_t side) {
     BlockId loop = linear.variable->header;
     if (inductions->flow.blocks[inductions->blocks[id]].loop != loop ||
         (node->type != dag->pointer_type && id != linear.variable->next) ||
-        !is_invariant(inductions, loop, node->operands[!side]) || !apply(dag, node, side, &linear))
+        !apply(inductions, node, side, &linear))
         return false;
     linear.use = NULL;
     inductions->linear[id] = arena_copy(dag->arena, Linear, &linear, 1);

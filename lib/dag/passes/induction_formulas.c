@@ -8,6 +8,9 @@ static const float LEAST_SAVING = 0.3F;
 // A multiplication is one instruction, but a slow one.
 static const float SHIFT_COST = 1, MULTIPLY_COST = 1.5F;
 
+// Address modes and additions may scale an index by the size of an access, up to this.
+enum { WIDEST_ACCESS_LOG2 = 4 };
+
 typedef struct Price {
     Formula formula;
     float cost;
@@ -34,7 +37,10 @@ static float scaling_cost(const Dag *dag, Term stride) {
     int shift = stride_shift(stride);
     if (shift < 0)
         return stride.scale == -1 && !stride.node ? 0 : MULTIPLY_COST;
-    return dag->isa->lowering->is_address_mode(VT_I32, shift ? 2 : 0, 0) ? 0 : SHIFT_COST;
+    bool (*is_mode)(ValueType, int, int64_t) = dag->isa->lowering->is_address_mode;
+    if (shift > WIDEST_ACCESS_LOG2 && !is_mode(VT_I32, shift, 0))
+        return MULTIPLY_COST;
+    return is_mode(VT_I32, shift ? 2 : 0, 0) ? 0 : SHIFT_COST;
 }
 
 // What it costs to give the formula to all the uses that have the leader's stride.
@@ -93,8 +99,13 @@ static void choose_formula(const Dag *dag, InductionUse *use) {
         use->formula = best_price(dag, use).formula;
 
     bool gains_mode = use->folds_scaled_index && !use->folds_as_it_is && linear->term_count;
-    if (use->formula == FORMULA_REBASED && linear->term_count < 2 && !gains_mode)
-        use->formula = FORMULA_UNCHANGED;
+    if (use->formula == FORMULA_REBASED && linear->term_count < 2 && !gains_mode) {
+        // An address that is made afresh can do without the next value, which then comes later.
+        if (use->folds_as_it_is && linear->variable->outlives_next)
+            use->bias = 0;
+        else
+            use->formula = FORMULA_UNCHANGED;
+    }
     // An access that advances its base first needs that to lag by a step.
     if (use->formula == FORMULA_OWN_VARIABLE && writeback_of(dag, use) == WRITEBACK_BEFORE)
         use->bias =

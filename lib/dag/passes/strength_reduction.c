@@ -135,17 +135,34 @@ static NodeId value_now(Reducer *reducer, NodeId old, ValueType type) {
     return reducer->rewriter.map[old];
 }
 
+// A base plus the scaled variable. Once the variable has advanced, its next value serves instead,
+// if the offset can make up for that.
+static NodeId rebased_value(Reducer *reducer, const Linear *linear) {
+    Dag *dag = reducer->rewriter.dag;
+    const Variable *variable = linear->variable;
+    const Node *step = rewrite_old(&reducer->rewriter, variable->step);
+    NodeId index = reducer->rewriter.map[variable->parameter];
+    uint64_t offset = (uint64_t)linear->offset - (uint64_t)linear->use->bias;
+    if (linear->use->folds_scaled_index && step->opcode == OP_CONST &&
+        has_advanced(reducer, variable)) {
+        uint64_t lower = offset - (uint64_t)step->value * (uint64_t)linear->stride.scale;
+        if (dag->isa->lowering->is_address_mode(VT_I32, 0, (int64_t)lower)) {
+            index = variable->new_next;
+            offset = lower;
+        }
+    }
+    NodeId sum = dag_binary(dag, OP_ADD, linear->use->base, times(reducer, index, linear->stride));
+    return plus(dag, sum, (int64_t)offset, 0);
+}
+
 static NodeId value_of_use(Reducer *reducer, const Linear *linear) {
     Dag *dag = reducer->rewriter.dag;
     const InductionUse *use = linear->use;
-    NodeId value = use->parameter;
-    if (use->formula != FORMULA_OWN_VARIABLE) {
-        NodeId index = use->formula == FORMULA_INDEXED
-                           ? use->leader->parameter
-                           : times(reducer, reducer->rewriter.map[linear->variable->parameter],
-                                   linear->stride);
-        value = dag_binary(dag, OP_ADD, use->base, index);
-    }
+    if (use->formula == FORMULA_REBASED)
+        return rebased_value(reducer, linear);
+    NodeId value = use->formula == FORMULA_OWN_VARIABLE
+                       ? use->parameter
+                       : dag_binary(dag, OP_ADD, use->base, use->leader->parameter);
     return plus(dag, value, linear->offset, use->bias);
 }
 
@@ -235,6 +252,18 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
 
 // ---- Nodes ----
 
+// Two addresses that the IR spelt differently may have become one node. A load then reads what the
+// last effect stored, if that was a store of the same type to the same node, and neither of the two
+// is volatile. This gives that value, or NO_NODE.
+static NodeId forward_store(const Dag *dag, const Node *load) {
+    const Node *store = dag_at(dag, dag->last_effect);
+    bool is_stored = dag->last_effect >= dag->shareable_from && store->opcode == OP_STORE &&
+                     store->operands[0] == load->operands[0] &&
+                     dag_type(dag, store->operands[1]) == load->type &&
+                     !((store->flags | load->flags) & NODE_VOLATILE);
+    return is_stored ? store->operands[1] : NO_NODE;
+}
+
 static NodeId copy_node(Reducer *reducer, NodeId old) {
     Rewriter *rewriter = &reducer->rewriter;
     const Node *original = rewrite_old(rewriter, old);
@@ -248,7 +277,8 @@ static NodeId copy_node(Reducer *reducer, NodeId old) {
         if (linear[operands[i]])
             ((NodeId *)node_operands(&node))[i] = value_now(
                 reducer, operands[i], accessed_type(rewriter->old.nodes.items, original, i));
-    return dag_add(rewriter->dag, node);
+    NodeId stored = node.opcode == OP_LOAD ? forward_store(rewriter->dag, &node) : NO_NODE;
+    return stored ? stored : dag_add(rewriter->dag, node);
 }
 
 static Variable *variable_tested_by(const Reducer *reducer, NodeId test) {
