@@ -17,7 +17,10 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
 }
 
 static void invert_branch(MachineInstruction *branch) {
-    branch->operands[1].value ^= CONDITION_NOT;
+    if (branch->opcode == I_BC)
+        branch->operands[1].value ^= CONDITION_NOT;
+    else
+        branch->opcode = branch->opcode == I_BDNZ ? I_BDZ : I_BDNZ;
 }
 
 void ppc64le_emit_access(MachineFunction *machine, MachineOpcode opcode, Register reg,
@@ -59,6 +62,12 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
     }
 }
 
+static void improve_before_allocation(MachineFunction *machine) {
+    ppc64le_remove_swaps(machine);
+    if (!machine_optimizes_for_size(machine))
+        ppc64le_count_loops(machine);
+}
+
 const CodeHooks ppc64le_code = {
     .emit_call = emit_call,
     .return_opcode = I_BLR,
@@ -68,6 +77,6 @@ const CodeHooks ppc64le_code = {
     .invert_branch = invert_branch,
     .emit_move = emit_move,
     .upper_half = ppc64le_upper_half,
-    .improve_before_allocation = ppc64le_remove_swaps,
+    .improve_before_allocation = improve_before_allocation,
     .improve_after_allocation = ppc64le_improve_block,
 };

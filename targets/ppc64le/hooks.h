@@ -40,6 +40,7 @@ static inline bool ppc64le_can_branch_to(const MachineFunction *machine, const S
                                             machine->global->value_type->is_variadic);
 }
 
+void ppc64le_count_loops(MachineFunction *machine);
 void ppc64le_improve_block(MachineFunction *machine, MachineBlock *block);
 void ppc64le_remove_swaps(MachineFunction *machine);
 

@@ -13,7 +13,7 @@
 ; ARM-NEXT:     str {{.*}}], #28
 ; ARM-NEXT:     bne [[LOOP]]
 ; PPC64LE:      stwu {{[0-9]+}}, 28(
-; PPC64LE:      bne {{.*}} [[LOOP]]
+; PPC64LE:      bdnz [[LOOP]]
 ; RISCV64:      addi {{.*}}, 28
 ; RISCV64:      bne {{[a-z0-9]+}}, zero, [[LOOP]]
 define void @strided(ptr %rows, i32 %count, i32 %value) nounwind {
