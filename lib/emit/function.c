@@ -230,6 +230,15 @@ static void print_callee_type(Printer *printer, uint32_t nops, unsigned alignmen
         object_integers(printer->object, 4, machine->metadata.kcfi_type);
 }
 
+// A function is as aligned as its loops, so that their padding does not depend on where it lies.
+static unsigned greatest_loop_alignment_log2(const MachineFunction *machine) {
+    unsigned greatest = 0;
+    if (machine_applies(machine, OPTIMIZE_LOOP_ALIGNMENT))
+        array_for_each (block, &machine->blocks)
+            greatest = MAX(greatest, block->alignment_log2);
+    return greatest;
+}
+
 // All that lies before the function's label. Its own `align` counts if it is greater than ours.
 static void write_prefix(Printer *printer, uint32_t nops) {
     const MachineFunction *machine = printer->machine;
@@ -239,10 +248,11 @@ static void write_prefix(Printer *printer, uint32_t nops) {
                                   ? machine->isa->least_function_alignment_log2
                                   : machine->isa->function_alignment_log2;
     alignment_log2 -= machine_compresses(machine);
+    unsigned loops_log2 = greatest_loop_alignment_log2(machine);
     Section section = section_of_code(machine);
     object_section(object, &section);
     write_binding(object, global);
-    object_align(object, MAX(alignment_log2, ceil_log2(global->alignment)));
+    object_align(object, MAX(MAX(alignment_log2, loops_log2), ceil_log2(global->alignment)));
     object_mark(object, global_label(global), MARK_FUNCTION);
     if (global->prefix)
         write_constant_data(object, global->prefix);

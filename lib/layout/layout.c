@@ -11,6 +11,7 @@
 enum { LONGEST_COPY = 4, LONGEST_DISPATCH_COPY = 24 };
 // How many empty blocks an edge is led past, which also ends the search in an empty loop.
 enum { LONGEST_FORWARDING = 8 };
+enum { LONGEST_TIGHT_LOOP = 12, LONGEST_ALIGNED_LOOP = 48 }; // in instructions
 static const float RARELY = 0.2F;               // a jump this rare is not worth more code
 static const float LEAST_ALIGNED_FREQUENCY = 4; // both per call, and over that of falling in
 
@@ -175,27 +176,53 @@ static void make_jumps(MachineFunction *machine, MachineBlock *block, BlockId ne
     }
 }
 
+// The backward jumps to a block.
+typedef struct BackJumps {
+    float frequency;
+    uint32_t following; // how many instructions of the function come after the commonest of them
+} BackJumps;
+
+// A tight loop that straddles two of the lines which the processor fetches may take twice as long.
+// In a long loop, one more line is not worth the padding.
+static uint8_t loop_alignment_log2(const MachineFunction *machine, uint32_t length) {
+    const InstructionSet *isa = machine->isa;
+    unsigned asked = machine->compilation->options->loop_alignment;
+    if (asked)
+        return (uint8_t)floor_log2(asked);
+    if (length > LONGEST_ALIGNED_LOOP)
+        return 0;
+    return MAX(isa->loop_alignment_log2,
+               length <= LONGEST_TIGHT_LOOP ? isa->tight_loop_alignment_log2 : 0);
+}
+
 // Aligns each block that is mostly entered by backward jumps, unless control falls into it so often
-// that executing the padding would cost more. The blocks are visited last first, so `jumped_back`
-// holds only the edges from this block and later ones.
+// that executing the padding would cost more. The blocks are visited last first, so `jumps` holds
+// only the edges from this block and later ones.
 static void align_loops(MachineFunction *machine) {
     MachineBlock *blocks = machine->blocks.items;
-    unsigned asked = machine->compilation->options->loop_alignment;
-    uint8_t alignment_log2 = asked ? (uint8_t)floor_log2(asked) : machine->isa->loop_alignment_log2;
-    float *jumped_back = arena_zeroed(machine->arena, float, machine->blocks.count);
+    BackJumps *jumps = arena_zeroed(machine->arena, BackJumps, machine->blocks.count);
+    uint32_t following = 0;
     for (uint32_t position = machine->layout.count; position-- > 1;) {
         BlockId id = machine->layout.items[position];
-        for_each_edge (edge, &blocks[id])
-            if (edge->kind == EDGE_ORDINARY && blocks[id].edge_count <= 2)
-                jumped_back[edge->target] += blocks[id].frequency * edge->probability;
-        if (jumped_back[id] < LEAST_ALIGNED_FREQUENCY || jumped_back[id] < blocks[id].frequency / 2)
+        for_each_edge (edge, &blocks[id]) {
+            if (edge->kind != EDGE_ORDINARY || blocks[id].edge_count > 2)
+                continue;
+            float frequency = blocks[id].frequency * edge->probability;
+            if (frequency >= jumps[edge->target].frequency)
+                jumps[edge->target].following = following;
+            jumps[edge->target].frequency += frequency;
+        }
+        following += blocks[id].instruction_count;
+        float jumped_back = jumps[id].frequency;
+        if (jumped_back < LEAST_ALIGNED_FREQUENCY || jumped_back < blocks[id].frequency / 2)
             continue;
         const MachineBlock *previous = &blocks[machine->layout.items[position - 1]];
         float falling = 0;
         for_each_edge (edge, previous)
             falling += edge->target == id ? previous->frequency * edge->probability : 0;
-        if (jumped_back[id] > falling * LEAST_ALIGNED_FREQUENCY)
-            blocks[id].alignment_log2 = alignment_log2;
+        if (jumped_back > falling * LEAST_ALIGNED_FREQUENCY)
+            blocks[id].alignment_log2 =
+                loop_alignment_log2(machine, following - jumps[id].following);
     }
 }
 

@@ -145,10 +145,11 @@ typedef struct Allocator {
     const TargetTables *tables;
     const FlowGraph *flow;
 
-    Step *entry_steps;    // of each block
-    Step *exit_steps;     // of each block: the step of its terminator
-    BlockId *step_blocks; // of each step
-    bool *is_constrained; // for each step: it is a copy, or has a tied or fixed operand
+    Step *entry_steps;      // of each block
+    Step *exit_steps;       // of each block: the step of its terminator
+    BlockId *step_blocks;   // of each step
+    bool *is_constrained;   // for each step: it is a copy, or has a tied or fixed operand
+    bool *keeps_edge_empty; // for each edge with arguments: it rematerialises none of them
     uint32_t step_count;
     uint32_t word_count;   // the length of a dense set of points, in 64-bit words
     Value *values;         // indexed by VReg
@@ -242,6 +243,9 @@ static inline const MachineOperand *result_of_move(const MachineInstruction *ins
 const MachineOperand *result_holding(const Allocator *allocator,
                                      const MachineInstruction *instruction,
                                      const MachineOperand *use);
+// Whether the use is of a constant that lies in memory, and the instruction could read it there.
+bool can_fold_constant(const Allocator *allocator, const MachineInstruction *instruction,
+                       const MachineOperand *use);
 // Whether the edge rematerialises its argument, which then need not be live on the edge.
 bool edge_rematerializes(const Allocator *allocator, const MachineBlock *block,
                          const MachineEdge *edge, VReg argument);

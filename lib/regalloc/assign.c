@@ -298,6 +298,14 @@ static void serve_waiting(Allocator *allocator) {
     }
 }
 
+// Whether the web is a constant whose only user needs it in no register, and runs no more often
+// than it would be loaded.
+static bool is_best_folded(const Web *web) {
+    const Use *uses = web->whole.uses.items;
+    return web->is_rematerializable && web->whole.uses.count == 2 && uses[1].kind == USE_ANYWHERE &&
+           uses[1].frequency <= uses[0].frequency;
+}
+
 // Weighs the webs, marks the registers that their hints want, and fills `order` with the webs that
 // need a register, longest first. Short webs within one block come last and in the order of the
 // code, which packs them as a linear scan would. Returns how many webs are listed.
@@ -306,7 +314,7 @@ static uint32_t rank_webs(Allocator *allocator, SortItem *order) {
     for (uint32_t index = 0; index < allocator->webs.count; index++) {
         Web *web = &allocator->webs.items[index];
         const Range *range = &web->whole.range;
-        if (range->count == 0 || web->is_confined || web->is_prespilled ||
+        if (range->count == 0 || web->is_confined || web->is_prespilled || is_best_folded(web) ||
             class_of_web(allocator, web)->register_count == 0)
             continue;
         uint32_t size = range_size(range);

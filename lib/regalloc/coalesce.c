@@ -35,22 +35,37 @@ static bool dies_at(const Value *value, Step step) {
     return !range_contains(&value->range, result_point(step));
 }
 
-// Decides which operand of a commutative two-address instruction is tied to the result, and swaps
-// the two if the other is better. An operand that dies at the instruction is better, since no copy
-// of it is needed. If both die, a loop-carried one is better, since the result is likely to replace
-// it in the next iteration.
-static void choose_tied_operand(Allocator *allocator, MachineOperand *tied, Step step) {
-    MachineOperand *other = tied + 1;
+// Whether the use after the tied one had better be tied instead. An operand that dies at the
+// instruction is better, since no copy of it is needed. If both die, a loop-carried one is better,
+// since the result is likely to replace it in the next iteration.
+static bool prefers_other_operand(const Allocator *allocator, const MachineOperand *tied,
+                                  Step step) {
+    const MachineOperand *other = tied + 1;
     const ClassId *classes = allocator->machine->classes.items;
     if (other->kind != OPERAND_VIRTUAL || other->role != ROLE_USE || other->index == tied->index ||
         classes[other->index] != classes[tied->index])
+        return false;
+    const Value *first = &allocator->values[tied->index],
+                *second = &allocator->values[other->index];
+    return !first->rematerializer && !second->rematerializer && !first->is_prespilled &&
+           !second->is_prespilled && dies_at(second, step) &&
+           (!dies_at(first, step) || second->is_loop_carried > first->is_loop_carried);
+}
+
+// Swaps the operands of a two-address instruction, if that saves a copy. They must commute, or be
+// the two sides of a choice whose condition can be inverted.
+static void choose_tied_operand(Allocator *allocator, MachineInstruction *instruction,
+                                MachineOperand *tied, Step step) {
+    bool (*invert_choice)(MachineInstruction *) = allocator->machine->isa->code->invert_choice;
+    bool commutes =
+        (instruction->properties & PROPERTY_COMMUTATIVE) && instruction->operand_count == 3;
+    bool may_choose = (instruction->properties & PROPERTY_READS_FLAGS) && invert_choice &&
+                      tied + 1 != instruction->operands + instruction->operand_count;
+    if (!(commutes || may_choose) || !prefers_other_operand(allocator, tied, step) ||
+        !(commutes || invert_choice(instruction)))
         return;
-    Value *first = &allocator->values[tied->index], *second = &allocator->values[other->index];
-    if (first->rematerializer || second->rematerializer || first->is_prespilled ||
-        second->is_prespilled || !dies_at(second, step) ||
-        (dies_at(first, step) && second->is_loop_carried <= first->is_loop_carried))
-        return;
-    SWAP(tied->index, other->index);
+    Value *first = &allocator->values[tied[0].index], *second = &allocator->values[tied[1].index];
+    SWAP(tied[0].index, tied[1].index);
     // The tied operand is read in the gap, and the other one point later.
     range_remove(&second->range, use_point(step));
     if (range_contains(&first->range, use_point(step)))
@@ -73,8 +88,7 @@ static void find_tie(Coalescer *coalescer, MachineInstruction *instruction, Step
         if (operand->kind != OPERAND_VIRTUAL || (operand->role & (ROLE_DEFINES | ROLE_FIXED)) ||
             !is_read_in_gap(instruction, operand))
             continue;
-        if ((instruction->properties & PROPERTY_COMMUTATIVE) && instruction->operand_count == 3)
-            choose_tied_operand(allocator, operand, step);
+        choose_tied_operand(allocator, instruction, operand, step);
         VReg result = result_of_move(instruction, operand)->index;
         allocator->values[result].is_loop_carried =
             allocator->values[operand->index].is_loop_carried;
@@ -225,7 +239,22 @@ static bool has_aligned_slot(const MachineFunction *machine, VReg reg) {
            machine_hardening(machine)->slot_alignment;
 }
 
-// Lists an operand that is read, and says whether it needs a register or could be read from a slot.
+static bool is_foldable(const MachineFunction *machine, const MachineInstruction *instruction,
+                        const MachineOperand *use) {
+    const InstructionInfo *info = machine_info(machine, instruction);
+    return info->memory_form && use == &instruction->operands[info->foldable_operand];
+}
+
+bool can_fold_constant(const Allocator *allocator, const MachineInstruction *instruction,
+                       const MachineOperand *use) {
+    const MachineInstruction *rematerializer = allocator->values[use->index].rematerializer;
+    const CodeHooks *code = allocator->machine->isa->code;
+    return rematerializer && code->folds_constant &&
+           is_foldable(allocator->machine, instruction, use) &&
+           code->folds_constant(instruction, rematerializer);
+}
+
+// Lists an operand that is read, and says whether it needs a register or could be read from memory.
 static void list_operand(Coalescer *coalescer, const MachineInstruction *instruction,
                          const MachineOperand *operand, Step step, float frequency) {
     const Allocator *allocator = coalescer->allocator;
@@ -239,14 +268,14 @@ static void list_operand(Coalescer *coalescer, const MachineInstruction *instruc
         add_move(coalescer, operand->index, is_rematerializable ? 0 : gap_point(step),
                  result_of_move(instruction, operand)->index, use_point(step), frequency);
     } else if (!result_holding(allocator, instruction, operand)) {
-        const InstructionInfo *info = machine_info(allocator->machine, instruction);
-        bool can_fold = info->memory_form &&
-                        operand == &instruction->operands[info->foldable_operand] &&
-                        has_aligned_slot(allocator->machine, operand->index);
-        bool takes_slot = !is_rematerializable && (can_fold || (operand->role & ROLE_ANYWHERE));
+        const MachineFunction *machine = allocator->machine;
+        bool takes_memory = is_rematerializable ? can_fold_constant(allocator, instruction, operand)
+                                                : (operand->role & ROLE_ANYWHERE) ||
+                                                      (is_foldable(machine, instruction, operand) &&
+                                                       has_aligned_slot(machine, operand->index));
         add_use(coalescer, operand->index,
                 (Use){use_point(step), frequency, NO_VREG, NO_REGISTER,
-                      takes_slot ? USE_ANYWHERE : USE_REGISTER, false});
+                      takes_memory ? USE_ANYWHERE : USE_REGISTER, false});
     }
 }
 

@@ -15,9 +15,9 @@
 #include "support/limits.h"
 #include "support/sort.h"
 
-// Rematerialising on a critical edge needs a new block and a jump, so it is done only if the edge's
-// probability is below this.
-static const float RARE_EDGE = 0.3F;
+// Rematerialising on a critical edge needs a new block and a jump, which cost this many
+// instructions.
+static const float JUMP_COST = 2.3F;
 
 // The budget grows with the steps and the values of the function. A range costs 1 for each block
 // and each word that it spans, and CHUNK_EFFORT for each of its chunks.
@@ -75,13 +75,32 @@ const MachineOperand *result_holding(const Allocator *allocator,
                : NULL;
 }
 
+static uint32_t edge_number(const Allocator *allocator, const MachineBlock *block,
+                            const MachineEdge *edge) {
+    BlockId id = (BlockId)(block - allocator->machine->blocks.items);
+    return allocator->flow->first_edge[id] + (uint32_t)(edge - block->edges);
+}
+
 bool edge_rematerializes(const Allocator *allocator, const MachineBlock *block,
                          const MachineEdge *edge, VReg argument) {
     const MachineInstruction *rematerializer = allocator->values[argument].rematerializer;
-    return rematerializer &&
-           (block->edge_count != 2 || block->edges[1].kind != EDGE_ORDINARY ||
-            edge->probability < RARE_EDGE || rematerializer->opcode == MACHINE_UNDEFINED ||
-            has_one_predecessor(allocator, edge->target));
+    return rematerializer && (rematerializer->opcode == MACHINE_UNDEFINED ||
+                              !allocator->keeps_edge_empty[edge_number(allocator, block, edge)]);
+}
+
+// Whether the constants that a critical edge passes are best made before the branch. There they
+// cost an instruction each whichever way it goes, but the edge needs no block of its own.
+static bool should_keep_empty(const Allocator *allocator, const MachineBlock *block,
+                              const MachineEdge *edge) {
+    if (block->edge_count != 2 || block->edges[1].kind != EDGE_ORDINARY ||
+        has_one_predecessor(allocator, edge->target))
+        return false;
+    float constants = 0;
+    for (uint32_t i = 0; i < block_of(allocator, edge->target)->parameter_count; i++) {
+        const MachineInstruction *maker = allocator->values[edge->arguments[i]].rematerializer;
+        constants += maker && maker->opcode != MACHINE_UNDEFINED ? 1 : 0;
+    }
+    return constants <= edge->probability * (constants + JUMP_COST);
 }
 
 // ---- Reservations ----
@@ -225,10 +244,15 @@ static void scan_block(Liveness *liveness, BlockId id) {
     }
     for_each_instruction (instruction, block)
         scan_instruction(liveness, instruction, ++step, start);
-    for_each_edge (edge, block)
-        for (uint32_t i = 0; i < block_of(allocator, edge->target)->parameter_count; i++)
+    for_each_edge (edge, block) {
+        uint32_t count = block_of(allocator, edge->target)->parameter_count;
+        if (count)
+            allocator->keeps_edge_empty[edge_number(allocator, block, edge)] =
+                should_keep_empty(allocator, block, edge);
+        for (uint32_t i = 0; i < count; i++)
             if (!edge_rematerializes(allocator, block, edge, edge->arguments[i]))
                 use(liveness, edge->arguments[i], result_point(step), start);
+    }
 }
 
 // ---- Ranges ----
@@ -400,6 +424,7 @@ void find_live_ranges(Allocator *allocator) {
     allocator->reserved =
         arena_zeroed(arena, uint64_t, (size_t)allocator->word_count * allocator->unit_count);
     allocator->is_constrained = arena_new(arena, bool, allocator->step_count);
+    allocator->keeps_edge_empty = arena_new(arena, bool, flow->first_edge[flow->block_count]);
     allocator->calls = arena_zeroed(arena, uint64_t, allocator->word_count);
     Liveness liveness = {.allocator = allocator,
                          .value_uses = arena_new(arena, ValueUses, value_count),

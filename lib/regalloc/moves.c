@@ -43,15 +43,16 @@ static bool is_read(Mover *mover, Place place) {
 // ---- Temporary places ----
 
 // Finds a register of the class that can serve as a temporary, or NO_REGISTER. It must hold no
-// value before or after the parallel move, have no part in that move, and need no saving.
+// value after the parallel move, have no part left in that move, and need no saving. What it held
+// before does not matter: a value that is still wanted either stays there, or has a move that reads
+// it.
 static Register find_scratch(Mover *mover, ClassId class_id) {
     const Allocator *allocator = mover->allocator;
     const RegisterClass *class = &allocator->tables->classes[class_id];
     for (const Register *reg = class->order; reg != class->order + class->register_count; reg++) {
-        uint64_t before = register_points(allocator, allocator->occupied, mover->before / 64, *reg);
         uint64_t after = register_points(allocator, allocator->occupied, mover->after / 64, *reg);
-        if (!(before & point_bit(mover->before)) && !(after & point_bit(mover->after)) &&
-            !needs_saving(allocator, *reg) && !is_read(mover, *reg) &&
+        if (!(after & point_bit(mover->after)) && !needs_saving(allocator, *reg) &&
+            !is_read(mover, *reg) &&
             !units_overlap(mover->filled, machine_units(allocator->machine, *reg)))
             return *reg;
     }

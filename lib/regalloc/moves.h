@@ -24,7 +24,7 @@ typedef struct Mover {
     Allocator *allocator;
     Record *record;                   // or NULL
     ARRAY(Move) moves;                // the pending ones; no two destinations overlap
-    Point before, after;              // the registers occupied at these points must be left alone
+    Point after;                      // the registers occupied at this point must be left alone
     uint32_t unit_readers[MAX_UNITS]; // how many pending moves read each unit
     IndexArray slot_readers;          // and each slot
     IndexArray spare_slots;           // the places of the slots that were made for temporaries

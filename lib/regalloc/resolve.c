@@ -263,10 +263,10 @@ static void choose_stores(Resolver *resolver, VReg reg) {
 
 // ---- Emitting the moves ----
 
-// Emits the list that starts at `first` as one parallel move, between the points `before` and
+// Emits the list that starts at `first` as one parallel move, just before the point
 // `after`. A move that turns out to need no code is still recorded for the checker, with all such
 // reads before all such writes.
-static void emit_list(Resolver *resolver, uint32_t first, Point before, Point after) {
+static void emit_list(Resolver *resolver, uint32_t first, Point after) {
     const Allocator *allocator = resolver->allocator;
     Mover *mover = &resolver->mover;
     Move *moves = resolver->moves.items;
@@ -278,7 +278,6 @@ static void emit_list(Resolver *resolver, uint32_t first, Point before, Point af
         if (move->from != move->to)
             array_push(allocator->arena, &mover->moves, *move);
     }
-    mover->before = before;
     mover->after = after;
     emit_moves(mover);
     for (uint32_t at = first; mover->record && at; at = moves[at].next) {
@@ -299,7 +298,7 @@ static void emit_edge(Resolver *resolver, BlockId id, uint32_t index) {
         return;
     Record *record = resolver->mover.record;
     uint32_t first = record ? record->actions.count : 0;
-    emit_list(resolver, resolver->edge_moves[number], edge_point(resolver, id, index),
+    emit_list(resolver, resolver->edge_moves[number],
               entry_point(allocator, allocator->flow->edge_targets[number]));
     assert(!block_pad(block_of(allocator, allocator->flow->edge_targets[number])) ||
            allocator->machine->emitted.count == 0);
@@ -347,8 +346,9 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
                                      : is_read_in_gap(instruction, operand)
                                          ? result_of_move(instruction, operand)
                                          : result_holding(allocator, instruction, operand);
-        record_action(mover, ACTION_READ, place_of_operand(allocator, instruction, operand, step),
-                      (name ? name : operand)->index);
+        Place place = place_of_operand(allocator, instruction, operand, step);
+        if (place != NOWHERE || !can_fold_constant(allocator, instruction, operand))
+            record_action(mover, ACTION_READ, place, (name ? name : operand)->index);
     }
     for_each_unit (unit, machine_units_written(allocator->machine, instruction))
         record_action(mover, ACTION_CLOBBER, unit, NO_VREG);
@@ -364,17 +364,20 @@ static void record_instruction(Resolver *resolver, const MachineInstruction *ins
         record_action(mover, ACTION_LEAVE, NOWHERE, NO_VREG);
 }
 
-// Turns the instruction into its memory form, which reads the spilled operand straight from its
-// slot.
-static void fold_slot(MachineFunction *machine, MachineInstruction *instruction) {
+// Turns the instruction into its memory form, which reads the foldable operand straight from its
+// slot. A constant has no slot, and is read from where its `rematerializer` would load it.
+static void fold_operand(MachineFunction *machine, MachineInstruction *instruction,
+                         const MachineInstruction *rematerializer) {
+    const CodeHooks *code = machine->isa->code;
     const InstructionInfo *info = machine_info(machine, instruction);
     unsigned folded = info->foldable_operand;
     MachineOperand *operands =
         arena_new(machine->arena, MachineOperand,
                   machine->tables->instructions[info->memory_form].operand_count);
     memcpy(operands, instruction->operands, folded * sizeof *operands);
-    unsigned added =
-        machine->isa->code->address_slot(instruction->operands[folded], operands + folded);
+    unsigned added = rematerializer
+                         ? code->address_constant(rematerializer, operands + folded)
+                         : code->address_slot(instruction->operands[folded], operands + folded);
     memcpy(operands + folded + added, instruction->operands + folded + 1,
            (info->operand_count - folded - 1) * sizeof *operands);
     machine_replace_with(machine, instruction, info->memory_form, operands);
@@ -401,6 +404,7 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
             arena_copy(machine->arena, MachineOperand, original->operands, original->operand_count);
     const InstructionInfo *info = machine_info(machine, original);
     bool folds = false;
+    const MachineInstruction *folded_constant = NULL;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         MachineOperand *operand = &instruction->operands[i];
         if (operand->kind != OPERAND_VIRTUAL && !(operand->role & ROLE_TIED))
@@ -408,6 +412,8 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
         Place place = is_simple
                           ? place_of_simple_operand(allocator, operand, step)
                           : place_of_operand(allocator, original, &original->operands[i], step);
+        if (UNLIKELY(place == NOWHERE))
+            folded_constant = allocator->values[operand->index].rematerializer;
         operand->kind = is_slot(place) ? OPERAND_SLOT : OPERAND_REGISTER;
         operand->index = is_slot(place) ? place - FIRST_SLOT_PLACE : place;
         if (is_slot(place))
@@ -416,8 +422,8 @@ static void emit_instruction(Resolver *resolver, const MachineInstruction *origi
             allocator->written =
                 units_union(allocator->written, machine_units(machine, (Register)place));
     }
-    if (folds)
-        fold_slot(machine, instruction);
+    if (folds || folded_constant)
+        fold_operand(machine, instruction, folded_constant);
 }
 
 // Returns the block's new instructions, with the moves of its gaps. The moves of an edge go here
@@ -440,7 +446,7 @@ static MachineBlock rewrite_block(Resolver *resolver, BlockId id) {
         step++;
         machine->origin = instruction->origin;
         if (resolver->gap_moves[step])
-            emit_list(resolver, resolver->gap_moves[step], gap_point(step), use_point(step));
+            emit_list(resolver, resolver->gap_moves[step], use_point(step));
         if (record) {
             record_instruction(resolver, instruction, step);
             record->blocks[id] = (Span){span.first, record->actions.count};

@@ -47,6 +47,10 @@ typedef struct CodeHooks {
     // Makes a PROPERTY_BRANCH instruction branch when it did not.
     void (*invert_branch)(MachineInstruction *branch);
 
+    // Optional. If the instruction chooses between its tied use and the next by a condition,
+    // inverts that condition and returns true. The caller then swaps the two.
+    bool (*invert_choice)(MachineInstruction *instruction);
+
     // Copies a value of the class, after allocation. Each side is a register or a slot; both are
     // slots only in a class without registers. A register may be of another class, if it is one
     // that a MACHINE_COPY or a fixed operand names. Must leave the flags alone.
@@ -54,6 +58,10 @@ typedef struct CodeHooks {
                       MachineOperand from);
     // Optional. Writes the operands that address a slot in a memory form, and returns their count.
     unsigned (*address_slot)(MachineOperand slot, MachineOperand *operands);
+    // Optional. Whether the rematerialisable `load` reads a constant from memory, in such a way
+    // that the memory form of `user` could read it instead. The second then writes its address.
+    bool (*folds_constant)(const MachineInstruction *user, const MachineInstruction *load);
+    unsigned (*address_constant)(const MachineInstruction *load, MachineOperand *operands);
 
     // If the rules call select_extension: a set of UpperHalf, true of each of the instruction's
     // integer results whatever its operands are, even if they make it poison.
@@ -93,7 +101,9 @@ typedef struct InstructionSet {
     // Of the attributes and module flags that only some targets act on, those that this one does.
     const char *requests;                                 // separated by commas; may be NULL
     uint8_t function_alignment_log2, loop_alignment_log2; // a compressed function needs half
-    uint8_t least_function_alignment_log2;                // when optimising for size
+    uint8_t tight_loop_alignment_log2; // so that a loop of a few instructions is fetched at once;
+                                       // may be 0
+    uint8_t least_function_alignment_log2; // when optimising for size
 
     // Optional. Gives a function's features, with those that make the widest vectors legal as its
     // attributes call for, such as "prefer-vector-width". Other compilers must choose the same,

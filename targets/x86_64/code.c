@@ -53,6 +53,15 @@ static void invert_branch(MachineInstruction *branch) {
         branch->opcode = branch->opcode == I_JUMP_EQUAL ? I_JUMP_UNEQUAL : I_JUMP_EQUAL;
 }
 
+static bool invert_choice(MachineInstruction *instruction) {
+    MachineOpcode opcode = instruction->opcode;
+    if (opcode != I_CMOV32 && opcode != I_CMOV64 && opcode != I_XMM_SELECT &&
+        opcode != I_VXMM_SELECT && opcode != I_YXMM_SELECT)
+        return false;
+    instruction->operands[3].value ^= 1;
+    return true;
+}
+
 // ---- Moves ----
 
 // Whether the moves that are being emitted include an x87 push, or pop, already. The search stops
@@ -220,9 +229,37 @@ static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
     return ADDRESS_OPERANDS;
 }
 
+#define IS_SCALAR(opcode, name)                                                           \
+    ((opcode) == I_##name##SS || (opcode) == I_##name##SD || (opcode) == I_V##name##SS || \
+     (opcode) == I_V##name##SD)
+
+// A vector in the pool is as large and as aligned as its slot would be. A scalar is not, so it
+// suits only an instruction that reads one lane.
+static bool folds_constant(const MachineInstruction *user, const MachineInstruction *load) {
+    MachineOpcode opcode = load->opcode;
+    if (opcode == I_MOVUPS_POOL || opcode == I_VMOVUPS_POOL || opcode == I_YMOVUPS_POOL)
+        return true;
+    if (opcode != I_MOVSS_POOL && opcode != I_VMOVSS_POOL && opcode != I_MOVSD_POOL &&
+        opcode != I_VMOVSD_POOL)
+        return false;
+    opcode = user->opcode;
+    return IS_SCALAR(opcode, ADD) || IS_SCALAR(opcode, SUB) || IS_SCALAR(opcode, MUL) ||
+           IS_SCALAR(opcode, DIV) || IS_SCALAR(opcode, MIN) || IS_SCALAR(opcode, MAX) ||
+           IS_SCALAR(opcode, UCOMI);
+}
+
+static unsigned address_constant(const MachineInstruction *load, MachineOperand *operands) {
+    const MachineOperand address[ADDRESS_OPERANDS] = {operand_none(), operand_none(),
+                                                      operand_immediate(1), load->operands[1]};
+    memcpy(operands, address, sizeof address);
+    return ADDRESS_OPERANDS;
+}
+
 static unsigned upper_half(UpperSearch *search, const MachineInstruction *instruction) {
     if (x86_64_keeps_upper(instruction->opcode))
         return upper_half_of(search, &instruction->operands[1]) & UPPER_ZEROS;
+    if (instruction->opcode == I_SEXT32_64m)
+        return UPPER_SIGNS;
     return x86_64_clears_upper(instruction->opcode) ? UPPER_ZEROS : UPPER_UNKNOWN;
 }
 
@@ -243,8 +280,11 @@ const CodeHooks x86_64_code = {
     .exit_sled = I_EXIT_SLED,
     .tail_call_sled = I_ENTRY_SLED,
     .invert_branch = invert_branch,
+    .invert_choice = invert_choice,
     .emit_move = emit_move,
     .address_slot = address_slot,
+    .folds_constant = folds_constant,
+    .address_constant = address_constant,
     .upper_half = upper_half,
     .improve_before_allocation = x86_64_improve_before_allocation,
     .improve_after_allocation = x86_64_improve_after_allocation,

@@ -193,6 +193,40 @@ static bool merge_into_lea(MachineFunction *machine, MachineInstruction *copy,
     return true;
 }
 
+// Whether the register is overwritten soon after the instruction, before anything reads it or can
+// leave the block.
+static bool is_dead_after(const MachineFunction *machine, const MachineBlock *block,
+                          const MachineInstruction *instruction, Register reg) {
+    const MachineInstruction *end = block->instructions + block->instruction_count;
+    UnitSet units = machine_units(machine, reg);
+    for (const MachineInstruction *next = instruction + 1;
+         next != end && next - instruction <= WINDOW; next++) {
+        if ((next->opcode < FIRST_TARGET_OPCODE && next->opcode != MACHINE_DELETED) ||
+            (next->properties & (PROPERTY_CALLS | PROPERTY_EFFECTS)) ||
+            units_overlap(units, machine_units_read(machine, next)))
+            return false;
+        if (units_overlap(units, machine_units_written(machine, next)))
+            return true;
+    }
+    return false;
+}
+
+// Replaces an addition whose result is only copied, by a `lea` that gives it in the copy's place.
+// The flags must be dead.
+static void add_into_copy(MachineFunction *machine, const MachineBlock *block,
+                          MachineInstruction *sum) {
+    MachineInstruction *copy = sum + 1;
+    MachineOperand own = sum->operands[0], other = sum->operands[2];
+    if ((copy->opcode != I_MOV64 && (copy->opcode != I_MOV32 || sum->opcode != I_ADD32)) ||
+        !operands_share_place(&copy->operands[1], &own) || operand_is_register(&own, REG_RSP) ||
+        machine_is_reserved(machine, (Register)copy->operands[0].index) ||
+        !is_dead_after(machine, block, copy, (Register)own.index))
+        return;
+    machine_replace(machine, sum, sum->opcode == I_ADD64 ? I_LEA64 : I_LEA32, copy->operands[0],
+                    other, own, operand_immediate(1), operand_immediate(0));
+    machine_delete(copy);
+}
+
 // Turns an addition of 1 or -1 into `inc` or `dec`. Those leave the carry flag alone, so it must
 // not be read.
 static void shorten_step(MachineFunction *machine, MachineInstruction *instruction) {
@@ -241,6 +275,8 @@ static void shorten(MachineFunction *machine, const MachineBlock *block,
     if (IS(opcode, ADD, i) &&
         (!flags_are_live || readers_need_only_zero_or_sign(block, instruction)))
         shorten_step(machine, instruction);
+    else if (IS(opcode, ADD, ) && !flags_are_live && !copy)
+        add_into_copy(machine, block, instruction);
 }
 
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block) {

@@ -57,6 +57,10 @@ static inline bool is_for_windows(const Selector *selector) {
     return writes_coff(selector->machine->compilation);
 }
 
+static inline bool observes_exceptions(const Selector *selector) {
+    return selector->machine->global->attributes->flags & FUNCTION_STRICT_FP;
+}
+
 static inline bool has_tls_model(const Selector *selector, NodeId node, TlsModel model) {
     return node_at(selector, node)->symbol->tls == model;
 }
@@ -78,6 +82,10 @@ static inline bool is_foldable(const Selector *selector, NodeId load) {
 // Whether the node is a constant that will stay in a register for a whole loop, if it is not tied.
 static inline bool is_kept_constant(const Selector *selector, NodeId node) {
     return selector->in_loop && node_at(selector, node)->opcode == OP_CONST;
+}
+
+static inline bool is_signed_load(const Node *node) {
+    return node->opcode == OP_LOAD && (node->flags & NODE_SIGNED_LOAD);
 }
 
 static inline bool tests_equality(const Selector *selector, NodeId compare) {
@@ -135,6 +143,10 @@ MachineOperand x86_64_multiply(Selector *selector, NodeId node, int64_t factor);
 static inline MachineOperand condition(Selector *selector, int64_t code) {
     (void)selector;
     return operand_condition((Condition)code);
+}
+
+static inline MachineOperand inverse(Selector *selector, MachineOperand code) {
+    return condition(selector, code.value ^ 1);
 }
 
 // After `bt`, for a comparison of the bit with zero.

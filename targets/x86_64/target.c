@@ -12,6 +12,7 @@ static const InstructionSet instruction_set = {
                 "mrecord-mcount,override-stack-alignment",
     .function_alignment_log2 = 4,
     .loop_alignment_log2 = 4,
+    .tight_loop_alignment_log2 = 5,
     .least_function_alignment_log2 = 0,
     .choose_vector_width = x86_64_choose_vector_width,
     .tables = &x86_64_tables,

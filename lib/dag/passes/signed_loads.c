@@ -1,4 +1,4 @@
-// Each user of an i8 or i16 load says how it reads the value.
+// Each user of a narrow load says how it reads the value.
 #include "dag/passes/signed_loads.h"
 
 typedef enum Reading { READS_EITHER_WAY, READS_SIGNED, READS_UNSIGNED } Reading;
@@ -28,12 +28,23 @@ static Reading reading_of(const Node *user) {
     }
 }
 
-// A load is marked once two users have read it as signed, and for as long as none reads it as
-// unsigned. `readings` has the set of Reading so far for each node.
+// An i32 is used as it is, so only its extensions to 64 bits have a say. Its load is marked if they
+// are all by the sign.
+static void vote_on_word(Node *load, const Node *extension, uint8_t *readings) {
+    *readings |= reading_of(extension);
+    load->flags &= (uint16_t)~NODE_SIGNED_LOAD;
+    if (*readings == READS_SIGNED)
+        load->flags |= NODE_SIGNED_LOAD;
+}
+
+// A narrower load is marked once two users have read it as signed, and for as long as none reads it
+// as unsigned. `readings` has the set of Reading so far for each node.
 static void vote_on_loads(Node *nodes, const Node *user, uint8_t *readings) {
     Reading reading = reading_of(user);
     for (unsigned i = 0; reading && i < opcode_info[user->opcode].operand_count; i++) {
         Node *load = &nodes[user->operands[i]];
+        if (load->opcode == OP_LOAD && load->type == VT_I32 && user->type == VT_I64)
+            vote_on_word(load, user, &readings[user->operands[i]]);
         if (load->opcode != OP_LOAD || (load->type != VT_I8 && load->type != VT_I16))
             continue;
         uint8_t before = readings[user->operands[i]];

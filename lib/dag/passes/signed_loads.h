@@ -5,7 +5,8 @@
 
 #include "dag/dag.h"
 
-// Sets NODE_SIGNED_LOAD on those loads, for the legaliser to act on.
+// Sets NODE_SIGNED_LOAD on those loads, for the legaliser or the rules to act on. It is only a
+// hint.
 void mark_signed_loads(Dag *dag);
 
 #endif

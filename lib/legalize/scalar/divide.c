@@ -37,7 +37,7 @@ static NodeId high_product(Dag *dag, Opcode opcode, NodeId a, uint64_t multiplie
 }
 
 // Multiplies by the reciprocal. Where that is not exact in the type's width, an even divisor first
-// loses its factors of two, and an odd one takes a multiplier with one more bit.
+// loses its factors of two, and an odd one takes a wider multiplier.
 static NodeId unsigned_quotient(Dag *dag, NodeId a, uint64_t divisor) {
     unsigned width = vt_width(dag_type(dag, a));
     unsigned shift = floor_log2(divisor);
@@ -47,6 +47,13 @@ static NodeId unsigned_quotient(Dag *dag, NodeId a, uint64_t divisor) {
     bool has_spare_bit = dag_known_bits(dag, a).zeros >> (width - 1);
     if (has_spare_bit || reciprocal.excess <= UINT64_C(1) << shift)
         return high_product(dag, OP_UMULH, a, reciprocal.multiplier, shift);
+    // With a 64-bit reciprocal the excess is below 2^32, and so the product is exact for any i32.
+    if (dag_type(dag, a) == VT_I32 && dag->pointer_type == VT_I64 && divisor % 2) {
+        NodeId wide = dag_unary(dag, OP_ZEXT, VT_I64, a);
+        NodeId quotient =
+            high_product(dag, OP_UMULH, wide, find_reciprocal(divisor, 64).multiplier, 0);
+        return dag_unary(dag, OP_TRUNC, VT_I32, quotient);
+    }
     if (divisor % 2 == 0)
         return unsigned_quotient(dag, dag_binary_constant(dag, OP_LSHR, a, trailing_zeros(divisor)),
                                  divisor >> trailing_zeros(divisor));

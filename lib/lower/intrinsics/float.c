@@ -12,6 +12,14 @@ static NodeId magnitude_of(Dag *dag, NodeId value) {
 
 // ---- Arithmetic ----
 
+// Takes a negation off the node, and says whether there was one.
+static bool strip_negation(const Dag *dag, NodeId *node) {
+    if (!dag_is(dag, *node, OP_FNEG))
+        return false;
+    *node = dag_at(dag, *node)->operands[0];
+    return true;
+}
+
 NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const NodeId *arguments = call->arguments;
@@ -22,8 +30,13 @@ NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
         return dag_arithmetic(dag, (Node){.opcode = OP_FMA,
                                           .type = call->type,
                                           .operands = {arguments[0], arguments[1], arguments[2]}});
-    return dag_binary(dag, OP_FADD, dag_binary(dag, OP_FMUL, arguments[0], arguments[1]),
-                      arguments[2]);
+    // Front ends spell c - a * b and a * b - c with a negation. Rounding to nearest is symmetric,
+    // so a subtraction gives the same bits without it.
+    NodeId a = arguments[0], b = arguments[1], c = arguments[2];
+    if (strip_negation(dag, &a) != strip_negation(dag, &b))
+        return dag_binary(dag, OP_FSUB, c, dag_binary(dag, OP_FMUL, a, b));
+    Opcode opcode = strip_negation(dag, &c) ? OP_FSUB : OP_FADD;
+    return dag_binary(dag, opcode, dag_binary(dag, OP_FMUL, a, b), c);
 }
 
 // A product is canonical, so no fold may drop one by 1.0.
