@@ -10,6 +10,18 @@ const OperatingSystem linux_system = {
     .environments = "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf",
 };
 
+const OperatingSystem android_system = {
+    .name = "Android",
+    .word = "android",
+    .environments = "unknown,none,pc,elf,linux",
+};
+
+const OperatingSystem freebsd_system = {
+    .name = "FreeBSD",
+    .word = "freebsd",
+    .environments = "unknown,none,pc,elf",
+};
+
 const OperatingSystem windows_system = {
     .name = "Windows",
     .word = "windows",
@@ -19,6 +31,11 @@ const OperatingSystem windows_system = {
 
 extern const Target win64_target, win64_msvc_target;
 extern const Target x86_64_target, aarch64_target, arm_target, ppc64le_target, riscv64_target;
+extern const Target x86_64_android_target, x86_64_freebsd_target;
+extern const Target aarch64_android_target, aarch64_freebsd_target;
+extern const Target arm_android_target, arm_freebsd_target;
+extern const Target ppc64le_freebsd_target;
+extern const Target riscv64_android_target, riscv64_freebsd_target;
 
 const Target *const built_targets[] = {
 #ifdef TARGET_X86_64
@@ -39,6 +56,25 @@ const Target *const built_targets[] = {
 #ifdef TARGET_X86_64
     &win64_target,
     &win64_msvc_target,
+#endif
+#ifdef TARGET_X86_64
+    &x86_64_android_target,
+    &x86_64_freebsd_target,
+#endif
+#ifdef TARGET_AARCH64
+    &aarch64_android_target,
+    &aarch64_freebsd_target,
+#endif
+#ifdef TARGET_ARM
+    &arm_android_target,
+    &arm_freebsd_target,
+#endif
+#ifdef TARGET_PPC64LE
+    &ppc64le_freebsd_target,
+#endif
+#ifdef TARGET_RISCV64
+    &riscv64_android_target,
+    &riscv64_freebsd_target,
 #endif
     NULL,
 };

@@ -20,6 +20,7 @@ static const Translation translations[] = {
     {"-triple", "*", "-mtriple="},
     {"-target-cpu", "*", "-mcpu="},
     {"-target-abi", "*", "-target-abi="},
+    {"-mfloat-abi", "soft", NOTHING}, // the triple and the functions' attributes say that too
     {"-mfloat-abi", "*", "-float-abi="},
     {"-mrelocation-model", "*", "-relocation-model="},
     {"-mcmodel=*", NULL, "-code-model="},
@@ -34,6 +35,8 @@ static const Translation translations[] = {
     {"-Ofast", NULL, "-O3"},
     {"-O", NULL, "-O1"},
     {"-ffp-contract=fast", NULL, "-fp-contract=fast"}, // the others show in the IR
+    {"-femulated-tls", NULL, "-emulated-tls"},
+    {"-fno-emulated-tls", NULL, "-emulated-tls=false"},
     {"-ffunction-sections", NULL, "-function-sections"},
     {"-fdata-sections", NULL, "-data-sections"},
     {"-fstack-size-section", NULL, "-stack-size-section"},
@@ -85,7 +88,6 @@ static const Translation translations[] = {
     {"--output-asm-variant=*", NULL, REFUSED},
     {"-fbasic-block-address-map", NULL, REFUSED},
     {"-fbasic-block-sections=*", NULL, REFUSED},
-    {"-femulated-tls", NULL, REFUSED},
     {"-fexperimental-call-graph-section", NULL, REFUSED},
     {"-fforce-dwarf-frame", NULL, REFUSED},
     {"-fjmc", NULL, REFUSED},
@@ -145,8 +147,13 @@ Division divide_flags(const Words *flags, unsigned clang_version) {
         i += divide_flag(&division, &flags->items[i]);
     const char *triple = words_after(flags, "-triple");
     // AArch64 always reaches thread-local variables through descriptors, and no other target does.
-    if (words_have(flags, "-enable-tlsdesc") && !matches("aarch64-*", triple))
+    // Android asks for them by default, but does not need them.
+    bool is_android = matches("*-android*", triple);
+    if (words_have(flags, "-enable-tlsdesc") && !matches("aarch64-*", triple) && !is_android)
         division.refused = "-enable-tlsdesc";
+    // A newer clang says when thread-local storage is emulated, and not when it is not.
+    if (clang_version > 16 && is_android && !words_have(flags, "-femulated-tls"))
+        words_add(&division.back_end, "-emulated-tls=false");
     // An older clang says when relocations may be relaxed, and not when they may not.
     if (clang_version < 16 && matches("x86_64-*", triple) &&
         !words_have(flags, "--mrelax-relocations"))

@@ -9,9 +9,12 @@ void words_add(Words *words, const char *word) {
     words->items[words->count] = NULL;
 }
 
+// A feature that is turned off, such as RISC-V's "-v", only looks like a flag.
 bool words_have(const Words *words, const char *word) {
     for (uint32_t i = 0; i < words->count; i++)
-        if (strcmp(words->items[i], word) == 0)
+        if (strcmp(words->items[i], "-target-feature") == 0)
+            i++;
+        else if (strcmp(words->items[i], word) == 0)
             return true;
     return false;
 }

@@ -51,7 +51,7 @@ static _Noreturn void finish_with_targets(void) {
     iselc_target_info target;
     puts("\nTargets:");
     for (size_t i = 0; iselc_target_at(i, &target); i++)
-        printf("  %-10s %s\n", target.name, target.triple);
+        printf("  %-16s %s\n", target.name, target.triple);
     if (fflush(stdout) != 0)
         give_up("cannot write '<stdout>': %m");
     exit(EXIT_SUCCESS);

@@ -155,7 +155,7 @@ static bool push_constant(Locator *locator, const Constant *constant) {
         push_number(locator, (uint64_t)sign_extend(constant->bits, constant->type->bits));
         return true;
     }
-    return constant->kind == CONSTANT_GLOBAL &&
+    return constant->kind == CONSTANT_GLOBAL && !constant->global->is_emulated &&
            symbol_has_fixed_address(&constant->global->symbol) &&
            push_source(locator,
                        &(Source){SOURCE_SYMBOL, 0, constant->offset, &constant->global->symbol});

@@ -29,7 +29,7 @@ static void add_piece(Tree *tree, GlobalPieces *pieces, DebugId node, const Glob
         array_push(tree->arena, pieces, piece);
 }
 
-// False for a thread-local variable whose offset the target's assembler cannot give.
+// False for a thread-local variable that is emulated, or whose offset the assembler cannot give.
 static bool push_address(Tree *tree, const Global *global) {
     unsigned size = tree->module->address_size;
     Data *out = &tree->expression;
@@ -37,7 +37,7 @@ static bool push_address(Tree *tree, const Global *global) {
         data_push_symbol(out, &global->symbol, 0, size);
         return true;
     }
-    if (!out->format->thread_offset_suffix)
+    if (global->is_emulated || !out->format->thread_offset_suffix)
         return false;
     data_byte(out, size == 4 ? DW_OP_const4u : DW_OP_const8u);
     data_value(out, size, (ObjectValue){symbol_label(&global->symbol), .form = FORM_THREAD_OFFSET});

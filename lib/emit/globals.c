@@ -81,28 +81,68 @@ static void write_size(Object object, const Global *global) {
     object_size(object, global_label(global), number_value((int64_t)global->symbol.size));
 }
 
-// Defines a variable: as a common symbol if it can be one, and otherwise as data in its section.
-static void write_variable(ModulePrinter *printer, const Global *variable) {
+static void begin_variable(ModulePrinter *printer, const Global *variable, const Section *section,
+                           uint64_t alignment) {
     Object object = printer->object;
     Label label = global_label(variable);
-    bool is_common = variable->linkage == LINKAGE_COMMON;
-    if (is_common && variable->tls == TLS_NONE && !variable->section.length) {
-        write_binding(object, variable);
-        object_common(object, label, MAX(variable->symbol.size, 1), variable_alignment(variable));
-        return;
-    }
-    Section section = variable_section(printer, variable);
-    switch_section(printer, &section);
+    switch_section(printer, section);
     // There is no common symbol in a section. A weak one also gives way to other definitions.
-    if (is_common)
+    if (variable->linkage == LINKAGE_COMMON)
         object_mark(object, label, MARK_WEAK);
     write_binding(object, variable);
     if (variable->linkage != LINKAGE_PRIVATE) {
         object_mark(object, label, MARK_VARIABLE);
         write_size(object, variable);
     }
-    object_align(object, floor_log2(variable_alignment(variable)));
+    object_align(object, floor_log2(alignment));
     object_label(object, label);
+}
+
+// What the runtime copies into each thread's instance. 0 if that is all zeros.
+static ObjectValue write_first_value(ModulePrinter *printer, const Global *variable) {
+    if (constant_is_all_zeros(variable->initializer))
+        return number_value(0);
+    bool has_addresses = defer_block_labels(printer->deferred, variable->initializer);
+    Label label = module_label(TAG_FIRST_VALUE, variable->number);
+    switch_section(printer,
+                   &(Section){.kind = has_addresses ? SECTION_RELOCATED : SECTION_READ_ONLY,
+                              .comdat = variable->comdat});
+    object_label(printer->object, label);
+    write_constant_data(printer->object, variable->initializer);
+    return address_value(label);
+}
+
+// The variable's own section is left out of it, since that one would hold threads' data.
+static void write_emulated_variable(ModulePrinter *printer, const Global *variable) {
+    Object object = printer->object;
+    const ObjectValue record[EMULATED_RECORD_WORDS] = {
+        number_value((int64_t)variable->value_type->size),
+        number_value((int64_t)variable_alignment(variable)), number_value(0),
+        write_first_value(printer, variable)};
+    Global unplaced = *variable;
+    unplaced.section = (Text){0};
+    Section section =
+        section_of_global(printer->compilation, &unplaced, &variable->metadata, SECTION_DATA);
+    begin_variable(printer, variable, &section, variable->symbol.alignment);
+    object_values(object, (unsigned)variable->pointer_type->size, record, COUNT_OF(record));
+}
+
+// Defines a variable: as a common symbol if it can be one, and otherwise as data in its section.
+static void write_variable(ModulePrinter *printer, const Global *variable) {
+    Object object = printer->object;
+    if (variable->is_emulated) {
+        write_emulated_variable(printer, variable);
+        return;
+    }
+    if (variable->linkage == LINKAGE_COMMON && variable->tls == TLS_NONE &&
+        !variable->section.length) {
+        write_binding(object, variable);
+        object_common(object, global_label(variable), MAX(variable->symbol.size, 1),
+                      variable_alignment(variable));
+        return;
+    }
+    Section section = variable_section(printer, variable);
+    begin_variable(printer, variable, &section, variable_alignment(variable));
     write_constant_data(object, variable->initializer);
     // An empty variable still has an address of its own, unless it marks a place in a section.
     if (!variable->symbol.size && !variable->section.length)
@@ -173,6 +213,8 @@ static void write_alias(ModulePrinter *printer, const Global *alias) {
     const Global *aliasee = global_behind(printer, alias->initializer);
     if (value.subtracted || (value.added && !aliasee))
         refuse(printer, alias, "an alias for anything but a place in a global");
+    if (alias->is_emulated && (!aliasee || !aliasee->is_emulated || value.offset))
+        refuse(printer, alias, "an alias for anything but a whole emulated thread-local variable");
     write_binding(object, alias);
     object_alias(object, global_label(alias), value_in_object(&value, arena), ALIAS_ALWAYS);
     if (alias->kind == GLOBAL_IFUNC)

@@ -90,6 +90,7 @@ struct Global {
     bool is_retained;     // listed in llvm.used
     bool is_pinned;       // another global's value is measured from it, so it is never merged
     bool has_local_alias; // its symbol is a label that the dynamic linker cannot interpose
+    bool is_emulated;     // thread-local, but its symbol is a record for __emutls_get_address
     bool is_number;       // an alias for `number_value`, which nothing can replace
     uint64_t number_value;
     const CoffSymbol *coff; // NULL unless the object is COFF

@@ -31,6 +31,7 @@ typedef enum LabelTag {
     TAG_PRIVATE = 'P',     // its only name
     TAG_PLAIN_ALIAS = 'Q', // stands for an odd name in code
     TAG_POINTER = 'R',     // a pointer to it, for exception tables and where there is no GOT
+    TAG_FIRST_VALUE = 'V', // of an emulated thread-local variable
     TAG_BLOCK_ADDRESS = 'A',
     TAG_ESCAPED_LOCALS = 'K',
 

@@ -66,6 +66,7 @@ static void read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout
         run->options.relocation_model == RELOCATION_PIC || writes_coff(compilation);
     compilation->is_executable = !compilation->is_position_independent ||
                                  module_flag(module, "PIE Level") || writes_coff(compilation);
+    compilation->emulates_tls = emulates_tls(compilation->target, &run->options, module->triple);
     choose_code_model(compilation, &run->failure);
     bool has_seh = compilation->target->platform->unwind_format == UNWIND_SEH;
     prepare_collectors(module,

@@ -66,6 +66,8 @@ static const Option options_table[] = {
      OPTION_STRING, FIELD(input_name)},
     {{"frame-pointer", FRAME_POINTER_NAMES, "keep a frame pointer in at least these functions"},
      OPTION_WORD, FIELD(frame_pointer)},
+    {{"emulated-tls", NULL, "reach thread-local variables through __emutls_get_address"},
+     OPTION_CHOICE, FIELD(emulated_tls)},
     {{"trap-unreachable", NULL, "make each unreachable instruction a trap"},
      OPTION_FLAG, FIELD(traps_unreachable)},
     {{"no-trap-after-noreturn", NULL, "except after a call that does not return"},

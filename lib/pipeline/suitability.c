@@ -31,7 +31,7 @@ void fit_options_to_target(Options *options, const Target *target, Arena *arena)
         fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",
                 options->dwarf_version);
     if (list_has(options->cpu, "native")) {
-        if (choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena) != target)
+        if (choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena)->isa != target->isa)
             fail_at(arena->failure, NO_LOCATION, "-mcpu=native needs a machine that is itself %s",
                     target->name);
         Buffer joined = {.arena = arena};

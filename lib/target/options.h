@@ -47,7 +47,8 @@ typedef struct Options {
     FramePointerUse frame_pointer; // at least this, whatever a function asks
     Contraction contraction;       // whether a multiplication and an addition may round only once
     AssemblySyntax assembly_syntax;
-    bool names_registers;                           // where assembly usually has their bare numbers
+    bool names_registers; // where assembly usually has their bare numbers
+    Choice emulated_tls;
     bool traps_unreachable, spares_after_no_return; // the second limits the first
     unsigned loop_alignment;                        // in bytes; 0 leaves it to the target
     bool function_sections, data_sections, stack_size_section;

@@ -82,6 +82,10 @@ typedef struct Platform {
     // Where the stack grows only if each page is touched in turn: the routine that does that.
     const char *probe_routine;
 
+    ValueType long_double;          // where its libm's is not the ABI's; otherwise VT_VOID
+    uint8_t first_version_with_tls; // of the system; before it, thread-local storage is emulated
+    bool has_global_guard;          // by default, whatever `load_stack_guard` would do
+
     NodeId (*read_thread_pointer)(Dag *dag);
     // Loads the stack protector's secret from beside a register, or gives NO_NODE if it is in a
     // global variable. Refuses a StackGuard that the platform lacks.

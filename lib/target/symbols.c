@@ -187,6 +187,22 @@ static void pin_subtracted_globals(Module *module, const Constant *constant) {
         pin_subtracted_globals(module, constant->elements[i]);
 }
 
+// Code and other modules know an emulated variable by its record, which has another name.
+static void bind_emulated_variable(Global *global, Arena *arena) {
+    Buffer name = {.arena = arena};
+    buffer_format(&name, "__emutls_v.%.*s", TEXT_ARGUMENTS(unescaped_name(global)));
+    Global record = *global;
+    record.name = buffer_contents(&name);
+    global->is_emulated = true;
+    global->symbol.name = symbol_name(&record, arena);
+    global->symbol.size = EMULATED_RECORD_WORDS * global->pointer_type->size;
+    global->symbol.alignment = global->pointer_type->alignment;
+    global->symbol.tls = TLS_NONE;
+    if (global_has_plain_alias(global))
+        fail_at(arena->failure, global->location,
+                "this name is not supported for an emulated thread-local variable");
+}
+
 static void bind_symbol(const Compilation *compilation, Global *global, Arena *arena) {
     const Type *type = global->value_type;
     global->has_local_alias = needs_local_alias(compilation, global);
@@ -206,6 +222,8 @@ static void bind_symbol(const Compilation *compilation, Global *global, Arena *a
     };
     global->symbol.alignment = known_alignment(global);
     global->symbol.tls = cheapest_tls_model(compilation, global);
+    if (global->tls != TLS_NONE && compilation->emulates_tls)
+        bind_emulated_variable(global, arena);
 }
 
 // ---- Aliases ----

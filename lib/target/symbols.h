@@ -14,6 +14,10 @@
 
 #include "target/target.h"
 
+// The record of an emulated thread-local variable: its size, its alignment, a word for the runtime,
+// and the address of its first value or null for zeros.
+enum { EMULATED_RECORD_WORDS = 4 };
+
 // Fills in each global's symbol. This is the last change to the module before it is frozen.
 void bind_symbols(const Compilation *compilation, Module *module, Arena *arena);
 

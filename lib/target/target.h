@@ -36,6 +36,7 @@ struct Compilation {
     const char *input_name;           // for line markers, or NULL
     LineIndex *input_lines;           // if there is a name, and the input is text
     bool is_position_independent;
+    bool emulates_tls;
     CodeModel code_model;
     bool has_far_data;         // by the code model
     bool has_assembler_macros; // which the module's own assembly defines

@@ -18,6 +18,9 @@ Text features_of_triple(const Target *target, const Options *options, Text modul
 
 bool triple_names_system(Text triple, const OperatingSystem *system);
 
+// Whether a routine finds each thread's variables, because the dynamic linker cannot place them.
+bool emulates_tls(const Target *target, const Options *options, Text module_triple);
+
 // Whether a module's triple names an architecture that is not the target's.
 bool is_for_another_target(Text triple, const Target *target);
 

@@ -153,3 +153,25 @@ Text features_of_triple(const Target *target, const Options *options, Text modul
         triple = text_from(target->platform->triple);
     return target->platform->triple_features(triple, options, arena);
 }
+
+// The major version that follows the system's name, or 0.
+static unsigned system_version(Text triple, const OperatingSystem *system) {
+    unsigned version = 0;
+    while (triple.length) {
+        Text word = text_take_until(&triple, '-');
+        Text major = text_take_until(&word, '.');
+        for (uint32_t i = 0; i < major.length && text_starts_with(major, system->word); i++)
+            if (isdigit((unsigned char)major.bytes[i]))
+                version = MIN(10 * version + (unsigned)(major.bytes[i] - '0'), UINT16_MAX);
+    }
+    return version;
+}
+
+// A short name leaves the version to the module's triple.
+bool emulates_tls(const Target *target, const Options *options, Text module_triple) {
+    if (options->emulated_tls != CHOICE_DEFAULT)
+        return options->emulated_tls == CHOICE_YES;
+    bool is_given = options->triple && !target_of_architecture(text_from(options->triple));
+    return system_version(is_given ? text_from(options->triple) : module_triple,
+                          target->platform->system) < target->platform->first_version_with_tls;
+}

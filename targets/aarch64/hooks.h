@@ -6,7 +6,7 @@
 #include "target/snippets.h"
 
 extern const Abi aarch64_abi;
-extern const Platform aarch64_linux;
+extern const Platform aarch64_linux, aarch64_android, aarch64_freebsd;
 extern const LoweringHooks aarch64_lowering;
 extern const Snippets aarch64_snippets;
 extern const CodeHooks aarch64_code;

@@ -18,3 +18,7 @@ static const InstructionSet instruction_set = {
 };
 
 const Target aarch64_target = {"aarch64", &instruction_set, &aarch64_abi, &aarch64_linux};
+const Target aarch64_android_target = {"aarch64-android", &instruction_set, &aarch64_abi,
+                                       &aarch64_android};
+const Target aarch64_freebsd_target = {"aarch64-freebsd", &instruction_set, &aarch64_abi,
+                                       &aarch64_freebsd};

@@ -9,7 +9,7 @@
 #include "target/snippets.h"
 
 extern const Abi arm_abi;
-extern const Platform arm_linux;
+extern const Platform arm_linux, arm_android, arm_freebsd;
 extern const LoweringHooks arm_lowering;
 extern const Snippets arm_snippets;
 extern const CodeHooks arm_code;

@@ -24,3 +24,5 @@ static const InstructionSet instruction_set = {
 };
 
 const Target arm_target = {"arm", &instruction_set, &arm_abi, &arm_linux};
+const Target arm_android_target = {"arm-android", &instruction_set, &arm_abi, &arm_android};
+const Target arm_freebsd_target = {"arm-freebsd", &instruction_set, &arm_abi, &arm_freebsd};

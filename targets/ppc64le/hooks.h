@@ -14,7 +14,7 @@ enum {
 };
 
 extern const Abi ppc64le_abi;
-extern const Platform ppc64le_linux;
+extern const Platform ppc64le_linux, ppc64le_freebsd;
 extern const LoweringHooks ppc64le_lowering;
 extern const Snippets ppc64le_snippets;
 extern const CodeHooks ppc64le_code;

@@ -16,3 +16,5 @@ static const InstructionSet instruction_set = {
 };
 
 const Target ppc64le_target = {"ppc64le", &instruction_set, &ppc64le_abi, &ppc64le_linux};
+const Target ppc64le_freebsd_target = {"ppc64le-freebsd", &instruction_set, &ppc64le_abi,
+                                       &ppc64le_freebsd};

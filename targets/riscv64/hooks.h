@@ -7,7 +7,7 @@
 #include "target/snippets.h"
 
 extern const Abi riscv64_abi;
-extern const Platform riscv64_linux;
+extern const Platform riscv64_linux, riscv64_android, riscv64_freebsd;
 extern const LoweringHooks riscv64_lowering;
 extern const Snippets riscv64_snippets;
 extern const CodeHooks riscv64_code;

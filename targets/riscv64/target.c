@@ -16,3 +16,7 @@ static const InstructionSet instruction_set = {
 };
 
 const Target riscv64_target = {"riscv64", &instruction_set, &riscv64_abi, &riscv64_linux};
+const Target riscv64_android_target = {"riscv64-android", &instruction_set, &riscv64_abi,
+                                       &riscv64_android};
+const Target riscv64_freebsd_target = {"riscv64-freebsd", &instruction_set, &riscv64_abi,
+                                       &riscv64_freebsd};

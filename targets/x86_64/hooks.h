@@ -6,7 +6,7 @@
 
 extern const Abi x86_64_abi;
 extern const Abi x86_64_mingw_abi, x86_64_msvc_abi; // in microsoft.c
-extern const Platform x86_64_linux;
+extern const Platform x86_64_linux, x86_64_android, x86_64_freebsd;
 extern const Platform x86_64_mingw, x86_64_msvc; // in windows.c
 extern const LoweringHooks x86_64_lowering;
 extern const Snippets x86_64_snippets;

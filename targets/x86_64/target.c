@@ -24,5 +24,9 @@ static const InstructionSet instruction_set = {
 };
 
 const Target x86_64_target = {"x86_64", &instruction_set, &x86_64_abi, &x86_64_linux};
+const Target x86_64_android_target = {"x86_64-android", &instruction_set, &x86_64_abi,
+                                      &x86_64_android};
+const Target x86_64_freebsd_target = {"x86_64-freebsd", &instruction_set, &x86_64_abi,
+                                      &x86_64_freebsd};
 const Target win64_target = {"win64", &instruction_set, &x86_64_mingw_abi, &x86_64_mingw};
 const Target win64_msvc_target = {"win64-msvc", &instruction_set, &x86_64_msvc_abi, &x86_64_msvc};

@@ -117,8 +117,10 @@ NodeId dag_load_stack_guard(Dag *dag) {
     static const Symbol usual = {.name = {"__stack_chk_guard", sizeof "__stack_chk_guard" - 1},
                                  .alignment = 1};
     const StackGuard *guard = &machine_hardening(dag->machine)->guard;
-    NodeId secret =
-        guard->place == GUARD_GLOBAL ? NO_NODE : dag->target->platform->load_stack_guard(dag);
+    const Platform *platform = dag->target->platform;
+    bool is_global =
+        guard->place == GUARD_GLOBAL || (guard->place == GUARD_USUAL && platform->has_global_guard);
+    NodeId secret = is_global ? NO_NODE : platform->load_stack_guard(dag);
     if (secret)
         return secret;
     // A copy of the symbol gives an address that no other load shares. One that was kept from the

@@ -29,8 +29,12 @@ const char *math_routine_name(Dag *dag, const char *base, ValueType type) {
         return NULL;
     if (type == VT_F64)
         return base;
-    bool is_long_double = type == dag->abi->long_double;
-    return join_name(dag, base, type == VT_F32 ? "f" : is_long_double ? "l" : "f128", "");
+    ValueType own = dag->target->platform->long_double;
+    if (type == (own != VT_VOID ? own : dag->abi->long_double))
+        return join_name(dag, base, "l", "");
+    return type == VT_F32 || type == VT_F128
+               ? join_name(dag, base, type == VT_F32 ? "f" : "f128", "")
+               : NULL;
 }
 
 const char *mode_name(const Dag *dag, ValueType type) {

@@ -1,6 +1,7 @@
 // Builds a constant anew at each use. CSE then shares the nodes.
 #include "lower/values/constants.h"
 #include "ir/collectors.h"
+#include "lower/helpers/call.h"
 #include "lower/values/leaves.h"
 #include "lower/values/operators.h"
 #include "target/symbols.h"
@@ -21,6 +22,14 @@ static NodeId build_block_address(Dag *dag, const BlockAddress *address) {
     return dag_symbol(dag, label, 0);
 }
 
+static NodeId build_global_address(Dag *dag, const Global *global, int64_t offset) {
+    if (LIKELY(!global->is_emulated))
+        return dag_symbol(dag, &global->symbol, offset);
+    NodeId instance = dag_call_routine(dag, "__emutls_get_address", dag->pointer_type,
+                                       dag_symbol(dag, &global->symbol, 0));
+    return dag_binary_constant(dag, OP_ADD, instance, offset);
+}
+
 // The general case of build_constant. NO_NODE for an aggregate, or another type that no node has.
 static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *constant) {
     Dag *dag = builder->dag;
@@ -37,7 +46,7 @@ static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *
             return dag_constant(
                 dag, type, (int64_t)(constant->global->number_value + (uint64_t)constant->offset));
         return dag_resize(dag, OP_ZEXT, type,
-                          dag_symbol(dag, &constant->global->symbol, constant->offset));
+                          build_global_address(dag, constant->global, constant->offset));
     case CONSTANT_AGGREGATE:
     case CONSTANT_SPLAT: return build_vector_constant(builder, constant, type);
     case CONSTANT_BLOCK_ADDRESS: return build_block_address(dag, constant->block_address);

@@ -1,4 +1,4 @@
-// Linux on PowerPC: its triples and tools, its code models, and where it keeps a thread's data.
+// The ELF systems on PowerPC: their triples, tools and code models, and where a thread's data is.
 #include "dag/nodes.h"
 #include "machine/hardening.h"
 #include "ppc64le/hooks.h"
@@ -20,17 +20,24 @@ static NodeId load_stack_guard(Dag *dag) {
                     dag_access_at(dag, base, guard->has_offset ? guard->offset : USUAL_OFFSET));
 }
 
+#define ON_ELF                                                                                    \
+    .tool_prefix = "powerpc64le-linux-gnu", .binutils_package = "binutils-powerpc64le-linux-gnu", \
+    .assembly = &ppc64le_assembly, .unwind_format = UNWIND_DWARF,                                 \
+    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM,                                \
+    .far_data_models = 1 << CODE_MODEL_LARGE, .read_thread_pointer = read_thread_pointer,         \
+    .load_stack_guard = load_stack_guard
+
 const Platform ppc64le_linux = {
+    ON_ELF,
     .system = &linux_system,
     .triple = "powerpc64le-unknown-linux-gnu",
-    .tool_prefix = "powerpc64le-linux-gnu",
-    .binutils_package = "binutils-powerpc64le-linux-gnu",
-    .assembly = &ppc64le_assembly,
-    .unwind_format = UNWIND_DWARF,
-    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM,
-    .far_data_models = 1 << CODE_MODEL_LARGE,
-    .read_thread_pointer = read_thread_pointer,
-    .load_stack_guard = load_stack_guard,
     .default_environment = "__fe_dfl_env",
     .default_mode = "__fe_dfl_mode",
+};
+
+const Platform ppc64le_freebsd = {
+    ON_ELF,
+    ON_FREEBSD,
+    .triple = "powerpc64le-unknown-freebsd",
+    .long_double = VT_F64,
 };

@@ -1,4 +1,4 @@
-// Linux on ARM: its triples and tools, its code models, and where it keeps a thread's data.
+// The ELF systems on ARM: their triples, tools and code models, and where a thread's data is.
 #include "arm/hooks.h"
 #include "arm/rules.h"
 #include "lower/intrinsics/target_intrinsics.h"
@@ -41,17 +41,31 @@ static NodeId load_stack_guard(Dag *dag) {
     return dag_load(dag, VT_I32, dag_access_at(dag, base, guard->offset));
 }
 
+#define ON_ELF                                                                                \
+    .triple_features = triple_features,                                                       \
+    .host_feature_names = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",                            \
+    .tool_prefix = "arm-linux-gnueabihf", .binutils_package = "binutils-arm-linux-gnueabihf", \
+    .assembly = &arm_assembly, .unwind_format = UNWIND_EHABI,                                 \
+    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM | 1 << CODE_MODEL_LARGE,    \
+    .read_thread_pointer = read_thread_pointer, .load_stack_guard = load_stack_guard
+
 const Platform arm_linux = {
+    ON_ELF,
     .system = &linux_system,
     .triple = "armv7-unknown-linux-gnueabihf",
     .environments = "eabi,gnueabi,musleabi",
-    .triple_features = triple_features,
-    .host_feature_names = "vfpv3=vfp3,vfpv4=vfp4,idiva=hwdiv-arm",
-    .tool_prefix = "arm-linux-gnueabihf",
-    .binutils_package = "binutils-arm-linux-gnueabihf",
-    .assembly = &arm_assembly,
-    .unwind_format = UNWIND_EHABI,
-    .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM | 1 << CODE_MODEL_LARGE,
-    .read_thread_pointer = read_thread_pointer,
-    .load_stack_guard = load_stack_guard,
+};
+
+const Platform arm_android = {
+    ON_ELF,
+    ON_ANDROID,
+    .triple = "armv7-unknown-linux-androideabi",
+    .first_version_with_tls = FIRST_ANDROID_WITH_TLS,
+};
+
+const Platform arm_freebsd = {
+    ON_ELF,
+    ON_FREEBSD,
+    .triple = "armv7-unknown-freebsd-gnueabihf",
+    .environments = "eabi,eabihf,gnueabi,gnueabihf",
 };
