@@ -203,7 +203,7 @@ headers: $(generated_headers)
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
              test/debug test/drivers test/encodings/aarch64.test test/encodings/x86_64.test \
              test/fuzz test/optimize test/programs test/tools \
-             test/wrapper \
+             test/windows test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
                                                targets/*.h targets/*/*.h targets/*/*.table \
                                                test/unit/*.h))

@@ -33,6 +33,8 @@ config.environment["ISELC_TARGETS"] = " ".join(targets)
 if platform.machine() in targets:
     config.available_features.add("native")
 config.available_features.update(program for program in ("chromium", "rustc") if shutil.which(program))
+if shutil.which("x86_64-w64-mingw32-g++") and "win64" in config.available_features:
+    config.available_features.update(["mingw", "wine"] if shutil.which("wine") else ["mingw"])
 command = (build / "iselc").read_bytes()
 config.available_features.update(feature for feature, symbol in (("sanitized", b"__asan_init"),
                                                                  ("covered", b"__gcov_init")) if symbol in command)

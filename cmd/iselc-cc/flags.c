@@ -24,6 +24,7 @@ static const Translation translations[] = {
     {"-mfloat-abi", "*", "-float-abi="},
     {"-mrelocation-model", "*", "-relocation-model="},
     {"-mcmodel=*", NULL, "-code-model="},
+    {"-exception-model=seh", NULL, "-exception-model=wineh"},
     {"-exception-model=*", NULL, "-exception-model="},
     {"-O0", NULL, "-O0"},
     {"-O1", NULL, "-O1"},
@@ -143,9 +144,14 @@ static uint32_t divide_flag(Division *division, const char *const *words) {
 Division divide_flags(const Words *flags, unsigned clang_version) {
     Division division = {0};
     words_add(&division.back_end, "-O0"); // clang's default, which a later level overrides
-    for (uint32_t i = 0; i < flags->count;)
-        i += divide_flag(&division, &flags->items[i]);
     const char *triple = words_after(flags, "-triple");
+    for (uint32_t i = 0; i < flags->count;) {
+        // COFF has no .init_array, and the flag changes nothing in the IR.
+        if (matches("*-windows-*", triple) && matches("-fno-use-init-array", flags->items[i]))
+            i++;
+        else
+            i += divide_flag(&division, &flags->items[i]);
+    }
     // AArch64 always reaches thread-local variables through descriptors, and no other target does.
     // Android asks for them by default, but does not need them.
     bool is_android = matches("*-android*", triple);

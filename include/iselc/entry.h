@@ -17,7 +17,30 @@
 
 /* ISELC_SAVED gives the DWARF number of the register in each word of iselc_entry.saved. */
 /* clang-format off */
-#if defined __x86_64__
+#if defined __x86_64__ && defined _WIN32
+/* Each vector register has two words, and the last has a third that keeps the stack aligned. */
+#define ISELC_SAVED 23, 23, 24, 24, 25, 25, 26, 26, 27, 27, 28, 28, 29, 29, 30, 30, 31, 31,        \
+                    32, 32, 32, 3, 6, 4, 5, 12, 13, 14, 15
+#define ISELC_SAVED_WORDS 29
+#define ISELC_STUB(name, body)                                                                     \
+    ".seh_proc " name "\n"                                                                         \
+    ".irp r, r15, r14, r13, r12, rdi, rsi, rbp, rbx\n"                                             \
+    "push %\\r; .seh_pushreg %\\r\n"                                                               \
+    ".endr\n"                                                                                      \
+    "sub $232, %rsp; .seh_stackalloc 232; .seh_endprologue\n"                                      \
+    ".irp n, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"                                                 \
+    "movups %xmm\\n, 16 * \\n - 32(%rsp)\n"                                                        \
+    ".endr\n"                                                                                      \
+    "mov %rcx, 32(%rsp); mov %rdx, 40(%rsp); mov %r8, 48(%rsp); mov %r9, 56(%rsp)\n"               \
+    "lea 32(%rsp), %rcx; call " body "; nop\n"                                                     \
+    "add $232, %rsp\n"                                                                             \
+    ".irp r, rbx, rbp, rsi, rdi, r12, r13, r14, r15\n"                                             \
+    "pop %\\r\n"                                                                                   \
+    ".endr\n"                                                                                      \
+    "ret\n"                                                                                        \
+    ".seh_endproc\n"
+
+#elif defined __x86_64__
 #define ISELC_SAVED 3, 6, 12, 13, 14, 15
 #define ISELC_SAVED_WORDS 6
 #define ISELC_STUB(name, body)                                                                     \
@@ -117,10 +140,15 @@ typedef struct iselc_entry {
 } iselc_entry;
 
 /* clang-format off */
+#ifdef _WIN32
+#define ISELC_FUNCTION(name, code) ".text\n.p2align 2\n.globl " name "\n" name ":\n" code
+#else
+#define ISELC_FUNCTION(name, code)                                                                 \
+    ".pushsection .text\n.p2align 2\n.globl " name "\n.type " name ", %function\n"                 \
+    ISELC_MODE name ":\n" code ".size " name ", .-" name "\n.popsection\n"
+#endif
 #define ISELC_ENTRY(name)                                                                          \
-    __asm__(".pushsection .text\n.p2align 2\n.globl " #name "\n.type " #name ", %function\n"       \
-            ISELC_MODE #name ":\n" ISELC_STUB(#name, #name "_body")                                \
-            ".size " #name ", .-" #name "\n.popsection\n");                                        \
+    __asm__(ISELC_FUNCTION(#name, ISELC_STUB(#name, #name "_body")));                              \
     static uintptr_t name##_body(iselc_entry *entry) __asm__(#name "_body") __attribute__((used)); \
     static uintptr_t name##_body(iselc_entry *entry)
 /* clang-format on */

@@ -121,17 +121,15 @@ static inline bool iselc_read_record(iselc_bytes *map, iselc_bytes *frames, uint
     return map->next != NULL;
 }
 
-/* Reads one table of .llvm_stackmaps with its companion in .iselc_frames. Stores its records from
- * records[*count] on, as far as there is room, and adds their number to *count. False if the tables
- * are damaged, of another version or for another size of pointer. */
-static inline bool iselc_read_table(iselc_bytes map, iselc_bytes frames, iselc_record *records,
-                                    size_t room, size_t *count) {
+/* iselc_read_table, without the records of functions whose addresses are below `lowest`. */
+static inline bool iselc_read_table_from(uint64_t lowest, iselc_bytes map, iselc_bytes frames,
+                                         iselc_record *records, size_t room, size_t *count) {
     const unsigned char *header = iselc_take(&map, 16), *frames_header = iselc_take(&frames, 4);
     if (!header || header[0] != 3 || !frames_header || frames_header[0] != 1 ||
         frames_header[1] != sizeof(void *))
         return false;
     uint64_t function_count = iselc_load(header + 4, 4), constant_count = iselc_load(header + 8, 4);
-    size_t first = *count;
+    uint64_t record_count = 0;
     const unsigned char *function = iselc_take(&map, 24 * function_count);
     iselc_record record;
     record.constants = iselc_take(&map, 8 * constant_count);
@@ -140,19 +138,27 @@ static inline bool iselc_read_table(iselc_bytes map, iselc_bytes frames, iselc_r
         record.frame = iselc_take(&frames, 12);
         if (!record.frame || !iselc_take(&frames, 8 * iselc_load(record.frame + 2, 2)))
             return false;
-        for (uint64_t left = iselc_load(function + 16, 8); left; left--, ++*count) {
+        for (uint64_t left = iselc_load(function + 16, 8); left; left--, record_count++) {
             if (!iselc_read_record(&map, &frames, iselc_load(function, 8), &record) ||
                 !iselc_check_locations(&record, constant_count))
                 return false;
-            if (*count < room)
-                records[*count] = record;
+            if (iselc_load(function, 8) >= lowest && ++*count <= room)
+                records[*count - 1] = record;
         }
     }
-    return map.next && !map.left && !frames.left && *count - first == iselc_load(header + 12, 4);
+    return map.next && !map.left && !frames.left && record_count == iselc_load(header + 12, 4);
 }
 
-/* An entry of the section iselc_stackmaps, whose bounds the linker names. Each offset counts from
- * its own address. */
+/* Reads one table of .llvm_stackmaps with its companion in .iselc_frames. Stores its records from
+ * records[*count] on, as far as there is room, and adds their number to *count. False if the tables
+ * are damaged, of another version or for another size of pointer. */
+static inline bool iselc_read_table(iselc_bytes map, iselc_bytes frames, iselc_record *records,
+                                    size_t room, size_t *count) {
+    return iselc_read_table_from(0, map, frames, records, room, count);
+}
+
+/* An entry of the directory, which lies from iselc_directory up to iselc_directory_end. Each offset
+ * counts from its own address. An entry whose sizes are zero is padding. */
 typedef struct iselc_directory_entry {
     int32_t map_offset;
     uint32_t map_size;
@@ -160,10 +166,28 @@ typedef struct iselc_directory_entry {
     uint32_t frames_size;
 } iselc_directory_entry;
 
+#ifdef _WIN32
+/* The linker sorts the parts of a section by their names, so padding can mark both ends. The
+ * compiler must not know what lies between them. */
+static inline const iselc_directory_entry *iselc_directory_bound(bool is_end) {
+    static const iselc_directory_entry first
+        __attribute__((section(".rdata$iselc_stackmaps$a"), aligned(16))) = {0, 0, 0, 0};
+    static const iselc_directory_entry last
+        __attribute__((section(".rdata$iselc_stackmaps$z"), aligned(16))) = {0, 0, 0, 0};
+    const iselc_directory_entry *volatile bound = is_end ? &last : &first;
+    return bound;
+}
+#define iselc_directory iselc_directory_bound(false)
+#define iselc_directory_end iselc_directory_bound(true)
+/* Nothing is loaded below this. A copy of a function that the linker has dropped seems to be. */
+#define ISELC_LOWEST_ADDRESS 0x10000
+#else
+#define ISELC_LOWEST_ADDRESS 0
 extern const iselc_directory_entry iselc_directory[] __asm__("__start_iselc_stackmaps")
     __attribute__((visibility("hidden")));
 extern const iselc_directory_entry iselc_directory_end[] __asm__("__stop_iselc_stackmaps")
     __attribute__((visibility("hidden")));
+#endif
 
 static inline iselc_bytes iselc_bytes_at(const int32_t *offset, uint32_t size) {
     iselc_bytes bytes = {(const unsigned char *)((uintptr_t)offset + (uintptr_t)(intptr_t)*offset),
@@ -174,9 +198,10 @@ static inline iselc_bytes iselc_bytes_at(const int32_t *offset, uint32_t size) {
 /* The same, for every table of the executable or shared library that this call is part of. */
 static inline bool iselc_read_linked_tables(iselc_record *records, size_t room, size_t *count) {
     for (const iselc_directory_entry *entry = iselc_directory; entry < iselc_directory_end; entry++)
-        if (!iselc_read_table(iselc_bytes_at(&entry->map_offset, entry->map_size),
-                              iselc_bytes_at(&entry->frames_offset, entry->frames_size), records,
-                              room, count))
+        if (entry->map_size &&
+            !iselc_read_table_from(
+                ISELC_LOWEST_ADDRESS, iselc_bytes_at(&entry->map_offset, entry->map_size),
+                iselc_bytes_at(&entry->frames_offset, entry->frames_size), records, room, count))
             return false;
     return true;
 }

@@ -43,7 +43,8 @@ static void write_export(Object object, const Global *global) {
 
 // Every linker keeps the unwind data that is in no comdat, and so whatever that refers to.
 void retain_coff_section(Object object, Label label) {
-    object_section(object, &(Section){SECTION_READ_ONLY, .name = TEXT(".xdata")});
+    object_section(
+        object, &(Section){SECTION_READ_ONLY, .name = TEXT(".xdata"), .suffix = TEXT("llvm.used")});
     object_value(object, 4, image_offset_value(label, 0));
 }
 

@@ -35,9 +35,13 @@ static bool kind_by_name(Text name, SectionKind *kind) {
     return true;
 }
 
+static Text base_name(const Section *section) {
+    return section->name.length ? section->name : text_from(section_info(section->kind).name);
+}
+
 // The linker joins the sections whose names agree up to a '$', in the order of what follows it.
 static void begin_section_line(Buffer *out, const Section *section) {
-    Text name = section->name.length ? section->name : text_from(section_info(section->kind).name);
+    Text name = base_name(section);
     bool is_quoted =
         !is_plain_name(name) || (section->suffix.length && !is_plain_name(section->suffix));
     buffer_string(out, is_quoted ? "\t.section \"" : "\t.section ");
@@ -63,14 +67,15 @@ static const char *choice_among_copies(const Comdat *comdat) {
 static void switch_section(Object object, const Section *section, bool is_pushed) {
     (void)is_pushed;
     Buffer *out = object.out;
-    const char *flags = section_info(section->kind).flags;
-    if (flags[0] == 'x' && !section->name.length && !section->suffix.length) {
-        buffer_string(out, "\t.text\n");
+    Text name = base_name(section);
+    // GNU as has made these already, and warns about any flags that they are given.
+    if (!section->suffix.length && (text_is(name, ".text") || text_is(name, ".data"))) {
+        buffer_string(out, text_is(name, ".text") ? "\t.text\n" : "\t.data\n");
         return;
     }
     begin_section_line(out, section);
     buffer_string(out, ",\"");
-    buffer_string(out, flags);
+    buffer_string(out, section_info(section->kind).flags);
     buffer_string(out, "\"\n");
     if (section->comdat) {
         buffer_string(out, "\t.linkonce ");

@@ -233,6 +233,7 @@ static void store_prespilled_value(Resolver *resolver, VReg reg) {
     const MachineBlock *block = block_of(allocator, id);
     for (uint32_t i = 0; i < block->edge_count; i++)
         if (edge_point(resolver, id, i) == defined && block->edges[i].target != id &&
+            !block_pad(block_of(allocator, block->edges[i].target)) &&
             flow_dominates(allocator->flow, id, block->edges[i].target))
             add_edge_move(resolver, id, i, store);
 }
@@ -249,8 +250,10 @@ static void choose_stores(Resolver *resolver, VReg reg) {
     Point defined = step_end(value->definition);
     Place place = place_of(value, defined);
     if (!is_slot(place)) {
+        // A side exit would skip the store. With funclets, it leads where the value is not live.
         if (frequency_at(allocator, defined) + SIZE_COST > value->store_cost * 1.001F ||
-            resolver->side_exits[allocator->step_blocks[defined / 2]] == defined ||
+            (resolver->side_exits[allocator->step_blocks[defined / 2]] == defined &&
+             !isinf(value->store_cost)) ||
             !range_contains(&value->range, defined + 1))
             return;
         Move store = move_of(reg, FIRST_SLOT_PLACE + value->web->slot, place);

@@ -87,6 +87,9 @@ static void follow_terminator(Builder *builder, BlockId id) {
     const Instruction *last = &function->instructions.items[block->end_instruction - 1];
     const Pad *home = last->opcode == IR_CATCHRET ? named_pad(builder, last)->parent->funclet
                                                   : funclets->homes[id];
+    if (last->opcode == IR_CALLBR && last->type->leaf_count)
+        refuse(builder, instruction_origin(function, last),
+               "a 'callbr' with results in a function with funclets");
     for (uint32_t i = 0; i < block->successor_count; i++) {
         BlockId target = successor_of(function, block, i);
         Pad *pad = funclets->pads[target];
