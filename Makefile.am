@@ -29,6 +29,7 @@ include lib/layout/sources.am
 include lib/emit/sources.am
 include lib/debug/sources.am
 include lib/pipeline/sources.am
+include lib/jit/sources.am
 include cmd/iselc-gen/sources.am
 include cmd/iselc/sources.am
 include cmd/iselc-cc/sources.am
@@ -99,7 +100,8 @@ iselc_LDFLAGS = -no-pie $(static_flag)
 iselc_cc_SOURCES = $(wrapper_sources) $(support_sources)
 iselc_c___SOURCES = $(iselc_cc_SOURCES)
 
-dist_man_MANS = docs/iselc.1 docs/iselc-cc.1 docs/iselc-c++.1 docs/libiselc.3
+dist_man_MANS = docs/iselc.1 docs/iselc-cc.1 docs/iselc-c++.1 docs/libiselc.3 \
+                docs/iselc-jit.3
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cmd/iselc/completion/iselc
 
@@ -112,7 +114,8 @@ libiselc.o: libcompiler.a
 	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--whole-archive libcompiler.a -o $@
 	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='iselc_*' $@
 
-pkginclude_HEADERS = include/iselc/entry.h include/iselc/iselc.h include/iselc/stackmap.h
+pkginclude_HEADERS = include/iselc/entry.h include/iselc/iselc.h include/iselc/jit.h \
+                     include/iselc/stackmap.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = iselc.pc
 
@@ -121,20 +124,26 @@ pkgconfig_DATA = iselc.pc
 unit_test_sources =
 include test/unit/sources.am
 
-check_PROGRAMS = test/unit/unit-tests test/encodings/vary-operands
+check_PROGRAMS = test/unit/unit-tests test/encodings/vary-operands test/jit/host
 test_unit_unit_tests_SOURCES = $(unit_test_sources)
 test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 test_encodings_vary_operands_SOURCES = test/encodings/vary_operands.c
 test_encodings_vary_operands_LDADD = libcompiler.a
+test_jit_host_SOURCES = test/jit/host.c
+test_jit_host_LDADD = libiselc.a
 
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
               csmith stress opmatrix chains shapes dialects runtime
 optimized_suites = corpus-raw corpus torture exceptions csmith
+encoded_targets = $(filter x86_64 aarch64,$(enabled_targets))
+encoded_suites = corpus corpus-debug corpus-simd runtime faults torture exceptions opmatrix
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
-check-local: all $(check_PROGRAMS)
+test-programs: all $(check_PROGRAMS)
+
+check-local: test-programs $(if $(filter aarch64,$(enabled_targets)),emulated)
 	$(srcdir)/test/tools/run-tests
 
 # QEMU cannot run AVX-512.
@@ -155,6 +164,8 @@ check-full: check
 	$(call with_avx512,$(scoreboard) check corpus corpus-simd -t x86_64 --cflags=-march=x86-64-v4)
 	$(call with_avx512,$(srcdir)/test/tools/check-abi -t x86_64 --cpu=-mcpu=x86-64-v4)
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
+	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) --targets=`echo $(encoded_targets) | tr ' ' ,` \
+	    --flags='-filetype=obj -assembler=builtin')
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
@@ -164,20 +175,32 @@ check-full: check
 	$(srcdir)/test/tools/check-debug-info $(on_every_target) --raw --flags=-optimize-ir
 	$(srcdir)/test/tools/check-headers $(on_every_target)
 
-bench: all
+bench: all bench-jit
 	$(scoreboard) speed $(on_every_target)
 	$(scoreboard) quality $(on_every_target)
 	$(scoreboard) scale $(on_every_target)
 
+bench-jit: libiselc.a
+	$(MKDIR_P) test/output
+	$(CC) -O2 -I$(srcdir)/include $(srcdir)/test/jit/benchmark.c libiselc.a -pthread \
+	    `llvm-config-22 --cflags --ldflags --libs` -o test/output/jit-benchmark
+	test/output/jit-benchmark
+
 # These build copies of the sources, with other flags.
 sanitized = test/output/sanitized
 covered = test/output/covered
+emulated = test/output/emulated
 sanitizers = -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 FUZZ_FLAGS = -max_total_time=1800
 
 sanitized:
-	$(srcdir)/test/tools/build-variant $(sanitized) --disable-static-command CC=clang-22 \
+	$(srcdir)/test/tools/build-variant $(sanitized) test-programs --disable-static-command CC=clang-22 \
 	    CFLAGS='-O1 -gline-tables-only $(sanitizers)'
+
+# For the JIT's tests under QEMU.
+emulated:
+	$(srcdir)/test/tools/build-variant $(emulated) test/jit/host --host=aarch64-linux-gnu \
+	    --enable-targets=aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O0
 
 check-sanitized: sanitized
 	cd $(sanitized) && test/tools/run-tests
@@ -186,7 +209,7 @@ fuzz: sanitized
 	cd $(sanitized) && test/tools/fuzz $(FUZZ_FLAGS)
 
 coverage:
-	$(srcdir)/test/tools/build-variant $(covered) CC=gcc CFLAGS='-O0 --coverage'
+	$(srcdir)/test/tools/build-variant $(covered) test-programs CC=gcc CFLAGS='-O0 --coverage'
 	cd $(covered) && find . -name '*.gcda' -delete && test/tools/run-tests
 	cd $(covered) && $(abs_srcdir)/test/tools/scoreboard check $(covering_suites) $(on_every_target) --count 20
 	$(if $(filter arm,$(enabled_targets)),cd $(covered) && $(abs_srcdir)/test/tools/scoreboard check opmatrix -t arm -O2 --flags=-mattr=+neon)
@@ -196,17 +219,17 @@ coverage:
 # For tools that read the sources without building them.
 headers: $(generated_headers)
 
-.PHONY: check-full bench sanitized check-sanitized fuzz coverage headers
+.PHONY: test-programs check-full bench bench-jit sanitized emulated check-sanitized fuzz coverage headers
 
 # ---- Distribution ----
 
 EXTRA_DIST = docs test/cases test/check test/codegen test/command test/corpus test/lit.cfg.py \
              test/debug test/drivers test/encodings/aarch64.test test/encodings/x86_64.test \
-             test/fuzz test/optimize test/programs test/tools \
+             test/fuzz test/jit/benchmark.c test/optimize test/programs test/tools \
              test/windows test/wrapper \
              $(wildcard $(addprefix $(srcdir)/,cmd/*/*.h lib/*/*.h lib/*/*/*.h lib/*/*.def \
                                                targets/*.h targets/*/*.h targets/*/*.table \
-                                               test/unit/*.h))
+                                               test/unit/*.h test/jit/*.test test/jit/*.cfg))
 CLEANFILES = iselc-gen-for-build docs/requests.md
 
 dist-hook:

@@ -164,7 +164,7 @@ static void describe_section(FileBuilder *file, const ElfSection *section) {
         associate = &object->symbols.items[associate->home];
     bool is_linked = associate && associate->state == SYMBOL_PLACED;
     add_header(file, (Elf64_Shdr){name + (uint32_t)strlen(prefix), key->type, key->flags,
-                                  .sh_size = section->size,
+                                  section->address, .sh_size = section->size,
                                   .sh_link = is_linked ? section_of(object, associate)->index : 0,
                                   .sh_addralign = UINT64_C(1) << section->alignment_log2,
                                   .sh_entsize = key->entry_size});

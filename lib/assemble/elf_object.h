@@ -35,6 +35,7 @@ typedef struct ElfSection {
     uint32_t symbol;               // that stands for it in relocations, or NO_INDEX
     ARRAY(Elf64_Rela) relocations; // they number their symbols as ElfObject.symbols does
     uint64_t size;
+    uint64_t address; // if the JIT has loaded it
     uint8_t alignment_log2;
     uint32_t index; // in the file
 } ElfSection;
@@ -121,6 +122,8 @@ void merge_stream(ElfObject *object, const Buffer *stream);
 uint32_t add_symbol(ElfObject *object, ElfSymbol symbol);
 // NO_INDEX for no label.
 uint32_t symbol_of(ElfObject *object, Label label);
+// NO_INDEX if the object has not met the name.
+uint32_t find_symbol(ElfObject *object, Text name);
 // Gives its first subsection.
 uint32_t find_section(ElfObject *object, const Section *section);
 
@@ -144,6 +147,13 @@ static inline uint64_t offset_of(const ElfObject *object, const ElfSymbol *symbo
 }
 
 // ---- eh_frame.c ----
+
+// NULL if no function has call frame information.
+static inline const ElfSection *frames_section(const ElfObject *object) {
+    return object->frames == NO_INDEX
+               ? NULL
+               : &object->sections.items[object->subsections.items[object->frames].section];
+}
 
 // Takes a RECORD_FRAME.
 void add_frame_description(ElfObject *object, const Record *frame);

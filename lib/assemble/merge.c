@@ -46,6 +46,11 @@ uint32_t symbol_of(ElfObject *object, Label label) {
     return *entry;
 }
 
+uint32_t find_symbol(ElfObject *object, Text name) {
+    uint32_t number = table_find(&object->labels.names, name);
+    return number == NOT_IN_TABLE ? NO_INDEX : *label_map_entry_of_name(&object->labels, number);
+}
+
 static ElfSymbol *symbol_at(ElfObject *object, Label label) {
     uint32_t index = symbol_of(object, label);
     return &object->symbols.items[index];

@@ -1,4 +1,6 @@
 // Compiling a module, from its text to the last of its output.
+#include "pipeline/compile.h"
+
 #include "config.h"
 #include "debug/module.h"
 #include "ir/collectors.h"
@@ -23,6 +25,8 @@ typedef struct ModuleRun {
     const iselc_job *job;
     bool wants_object;
     iselc_write *write_assembly; // NULL if only an object will do
+    ObjectLoader *load;          // NULL if the object goes to the client
+    void *load_context;
     Options options;
     Arena arena;
     Arena scratch; // for the function that the IR optimiser is working on
@@ -175,18 +179,35 @@ static bool write_object(ModuleRun *run) {
     if (!object->needs_assembler) {
         uint64_t start = nanoseconds_now();
         resolve_object(object);
-        write_elf_file(object, write_part_of_file, run);
+        if (run->load)
+            run->load(run->load_context, object, compilation->module);
+        else
+            write_elf_file(object, write_part_of_file, run);
         run->times.data += nanoseconds_now() - start;
         return true;
     }
     if (!run->write_assembly)
         fail_at(&run->failure, object->assembly,
-                "this needs an assembler, so it is not supported in an object that is made without "
-                "one");
+                "this needs an assembler, so it is not supported in %s",
+                run->load ? "the JIT" : "an object that is made without one");
     run->statistics = before;
     run->deferred.list.count = 0;
     write_text(run, run->write_assembly);
     return false;
+}
+
+static void fit_options_to_jit(ModuleRun *run, const Target *target, Location triple_location) {
+    Options *options = &run->options;
+    const Target *host = host_target(&run->arena);
+    if (!host->platform->assembly->encoder)
+        fail_at(&run->failure, NO_LOCATION, "the JIT is not supported on %s", host->name);
+    if (target != host)
+        fail_at(&run->failure, triple_location,
+                "the JIT cannot run code for %s: this machine is %s", target->name, host->name);
+    if (!writes_code(options) || asks_for_feature_help(options))
+        fail_at(&run->failure, NO_LOCATION, "these options ask for no code, so the JIT has none");
+    options->relocation_model = RELOCATION_PIC;
+    options->frame_section = true;
 }
 
 // One whole job. The triple and the data layout are read first, since they choose the target and
@@ -201,13 +222,15 @@ static void compile_module(ModuleRun *run) {
     Location triple_location = NO_LOCATION;
     Text triple = read_triple(input, &triple_location, arena);
     const Target *target = choose_target(options, triple, triple_location, arena);
+    if (run->load)
+        fit_options_to_jit(run, target, options->triple ? NO_LOCATION : triple_location);
     if (asks_for_feature_help(options)) {
         print_cpus_and_features(&run->out, target);
         client_list(job, &run->out);
         return;
     }
     fit_options_to_target(options, target, arena);
-    run->compilation = (Compilation){.target = target, .options = options};
+    run->compilation = (Compilation){.target = target, .options = options, .is_for_jit = run->load};
     run->compilation.triple_features = features_of_triple(target, options, triple, arena);
     if (run->wants_object && !target->platform->assembly->encoder)
         fail_at(&run->failure, NO_LOCATION,
@@ -279,5 +302,11 @@ bool iselc_compile(const iselc_options *options, const iselc_job *job) {
 bool iselc_compile_object(const iselc_options *options, const iselc_job *job,
                           iselc_write *write_assembly) {
     return run_job(&(ModuleRun){job, .wants_object = true, .write_assembly = write_assembly},
+                   options);
+}
+
+bool compile_and_load(const iselc_options *options, const iselc_job *job, ObjectLoader *load,
+                      void *context) {
+    return run_job(&(ModuleRun){job, .wants_object = true, .load = load, .load_context = context},
                    options);
 }

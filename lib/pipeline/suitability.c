@@ -31,7 +31,7 @@ void fit_options_to_target(Options *options, const Target *target, Arena *arena)
         fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",
                 options->dwarf_version);
     if (list_has(options->cpu, "native")) {
-        if (choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena)->isa != target->isa)
+        if (host_target(arena)->isa != target->isa)
             fail_at(arena->failure, NO_LOCATION, "-mcpu=native needs a machine that is itself %s",
                     target->name);
         Buffer joined = {.arena = arena};
@@ -58,6 +58,10 @@ void choose_code_model(Compilation *compilation, Failure *failure) {
     while (model && chosen < COUNT_OF(names) && strcmp(model, names[chosen]) != 0)
         chosen++;
     const Platform *platform = compilation->target->platform;
+    // The JIT reaches other modules at any distance as it is.
+    if (compilation->is_for_jit && chosen < COUNT_OF(names) &&
+        !(platform->far_data_models >> chosen & 1))
+        chosen = CODE_MODEL_SMALL;
     if (model && !((platform->code_models | platform->far_data_models) >> chosen & 1))
         fail_at(failure, NO_LOCATION, "the code model '%s' is not supported on %s", model,
                 compilation->target->name);

@@ -121,6 +121,9 @@ static bool binds_locally(const Compilation *compilation, const Global *global) 
     if (global->kind == GLOBAL_IFUNC || global->linkage == LINKAGE_EXTERN_WEAK ||
         global->metadata.is_absolute)
         return false;
+    // The JIT's modules may lie far apart, and a first definition is never displaced.
+    if (UNLIKELY(compilation->is_for_jit))
+        return global_is_emitted(global) && !is_replaceable(global);
     if (global_has_local_linkage(global) || global->visibility != VISIBILITY_DEFAULT ||
         global->has_local_alias)
         return true;

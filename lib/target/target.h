@@ -41,6 +41,7 @@ struct Compilation {
     bool has_far_data;         // by the code model
     bool has_assembler_macros; // which the module's own assembly defines
     bool is_executable;        // static code, or a module with a "PIE Level"
+    bool is_for_jit;
 };
 
 static inline const ObjectFormat *object_format(const Compilation *compilation) {

@@ -11,6 +11,7 @@ extern const Target *const built_targets[];
 // machine that this runs on. Fails if that is not a target that was built.
 const Target *choose_target(const Options *options, Text module_triple, Location location,
                             Arena *arena);
+const Target *host_target(Arena *arena);
 
 // What the triple that chose the target says about its features, as a list for -mattr.
 Text features_of_triple(const Target *target, const Options *options, Text module_triple,

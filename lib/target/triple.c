@@ -143,6 +143,10 @@ const Target *choose_target(const Options *options, Text module_triple, Location
     return target;
 }
 
+const Target *host_target(Arena *arena) {
+    return choose_target(&(Options){0}, TEXT(""), NO_LOCATION, arena);
+}
+
 // The name of an architecture alone stands for the target's usual triple.
 Text features_of_triple(const Target *target, const Options *options, Text module_triple,
                         Arena *arena) {
