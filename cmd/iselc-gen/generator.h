@@ -30,6 +30,7 @@ typedef struct ClassEntry {
     IndexArray order;
     UnitSet units;
     FeatureSet needs;
+    bool is_scalable;
 } ClassEntry;
 
 typedef struct SetEntry {

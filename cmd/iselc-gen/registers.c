@@ -150,6 +150,7 @@ void read_class(Generator *generator) {
         reject(generator, "there can be only %d classes", MAX_CLASSES);
     expect(generator, "spill=");
     entry.spill_size = bounded_number(generator, scan_word(generator), 1, UINT8_MAX);
+    entry.is_scalable = accept_keyword(generator, "scalable");
     while (peek(generator)) {
         if (accept(generator, "+")) {
             entry.needs |= feature_named(generator, scan_word(generator));

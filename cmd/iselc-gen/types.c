@@ -6,10 +6,12 @@
 enum { MAX_TYPES = 63 };
 
 ValueType value_type_from(Generator *generator, const char *name) {
-    static const char *const prefixes[] = {[KIND_INTEGER] = "i",
-                                           [KIND_FLOAT] = "f",
-                                           [KIND_BFLOAT] = "bf",
-                                           [KIND_DOUBLE_DOUBLE] = "dd"};
+    static const char *const prefixes[] = {
+        [KIND_INTEGER] = "i", [KIND_FLOAT] = "f", [KIND_OTHER_FLOAT] = "bf"};
+    if (text_starts_with(text_from(name), "nxv"))
+        return value_type_from(generator, name + strlen("nx")) | VT_SCALABLE;
+    if (same(name, "dd128"))
+        return VT_DOUBLE_DOUBLE;
     char *element = format(generator, "%s", name);
     unsigned long lanes = *element == 'v' ? strtoul(element + 1, &element, 10) : 0;
     for (unsigned kind = KIND_INTEGER; kind < COUNT_OF(prefixes); kind++)

@@ -86,7 +86,8 @@ static void write_class(Generator *generator, Buffer *out, const ClassEntry *ent
     array_for_each (reg, &entry->order)
         for_each_unit (unit, generator->registers.items[*reg].units)
             buffer_format(out, "[%u] = %u, ", unit, *reg);
-    buffer_format(out, "%s}, 0x%" PRIx64 "U},\n", entry->order.count ? "" : "0", entry->needs);
+    buffer_format(out, "%s}, 0x%" PRIx64 "U, %d},\n", entry->order.count ? "" : "0", entry->needs,
+                  entry->is_scalable);
 }
 
 // ---- Instructions ----

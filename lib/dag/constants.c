@@ -34,6 +34,12 @@ NodeId dag_bit_range(Dag *dag, ValueType type, unsigned start, unsigned end) {
     return dag_constant_words(dag, type, words);
 }
 
+NodeId dag_vscale(Dag *dag, int64_t factor) {
+    Opcode opcode = factor ? OP_VSCALE : OP_CONST;
+    factor = sign_extend((uint64_t)factor, vt_width(dag->pointer_type));
+    return dag_add_leaf(dag, &(Node){.opcode = opcode, .type = dag->pointer_type, .value = factor});
+}
+
 NodeId dag_undefined(Dag *dag, ValueType type) {
     dag->has_undefined = true;
     return dag_add_unfolded(dag, &(Node){.opcode = OP_UNDEF, .type = type});

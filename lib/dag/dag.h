@@ -13,7 +13,7 @@
 //   legality.h, known_bits.h, uses.h     analyses
 //   storage.h, blocks.h, constants.h     adding to the graph, with CSE
 //   add.h, access.h, fold/               folding a node as it is added
-//   nodes.h, float_bits.h                the other constructors
+//   nodes.h, float_bits.h, scalable.h    the other constructors
 //   rewrite.h, passes/                   passes
 //   print.h, verify.h                    looking at the result
 #ifndef ISELC_DAG_DAG_H
@@ -108,10 +108,11 @@ typedef struct Graph {
 
 // What the graph holds that the target lacks. The legaliser removes them in this order.
 typedef enum Illegal {
-    ILLEGAL_VECTOR = 1 << 0,
-    ILLEGAL_FLOAT = 1 << 1,
-    ILLEGAL_INTEGER = 1 << 2,
-    ILLEGAL_OPERATION = 1 << 3,
+    ILLEGAL_SCALABLE = 1 << 0,
+    ILLEGAL_VECTOR = 1 << 1,
+    ILLEGAL_FLOAT = 1 << 2,
+    ILLEGAL_INTEGER = 1 << 3,
+    ILLEGAL_OPERATION = 1 << 4,
 } Illegal;
 
 typedef struct CseEntry {
@@ -133,8 +134,8 @@ typedef struct CseTable {
 typedef enum StrategyKind {
     // The usual one. The node goes through CSE, and Dag.illegal notes it if the target lacks it.
     STRATEGY_NOTE_ILLEGAL,
-    // The same, except that `legalize` gets each node that is the vector round's to rewrite. It may
-    // return NO_NODE to keep the node as it is.
+    // The same, except that `legalize` gets each node that is the scalable or the vector round's to
+    // rewrite. It may return NO_NODE to keep the node as it is.
     STRATEGY_LEGALIZE_VECTORS,
     // The same, except that `legalize` gets each operation that is illegal on legal types.
     STRATEGY_EXPAND_OPERATIONS,
@@ -165,6 +166,7 @@ struct Dag {
     ClassId word_classes[2]; // of i32, and of the pointer type
     unsigned illegal;        // Illegal: noted as nodes are created
     ValueType boolean_type;  // of a scalar condition: i1 until integers are legalised, then i32
+    bool has_scalable;       // as MachineFunction.has_scalable_vectors
     bool has_undefined;      // an `undef` node has been made
     AddStrategy strategy;
 
@@ -186,6 +188,14 @@ static inline const Node *dag_at(const Dag *dag, NodeId node) {
 
 static inline ValueType dag_type(const Dag *dag, NodeId node) {
     return dag_at(dag, node)->type;
+}
+
+// Of an IR scalar or vector; VT_VOID for any other type. Unless the processor chooses vscale, a
+// scalable vector is the fixed one that it is for a vscale of 1.
+static inline ValueType dag_type_for(const Dag *dag, const Type *type) {
+    if (type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER)
+        return vt_integer(type->bits);
+    return dag->has_scalable ? vt_from_other_ir(type) : vt_fixed(vt_from_other_ir(type));
 }
 
 static inline bool dag_is(const Dag *dag, NodeId node, Opcode opcode) {

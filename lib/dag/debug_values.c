@@ -7,7 +7,8 @@ static Source source_of_node(const Dag *dag, NodeId id) {
     if (node->opcode == OP_CONST && !vt_is_vector(node->type) && vt_width(node->type) <= 64)
         return (Source){SOURCE_CONSTANT,
                         .offset = (int64_t)node_constant_bits(node, 0, vt_width(node->type))};
-    if (node->opcode == OP_SLOT && node->value >= SLOT_INCOMING)
+    if ((node->opcode == OP_SLOT || node->opcode == OP_SCALABLE_SLOT) &&
+        node->value >= SLOT_INCOMING)
         return (Source){SOURCE_SLOT, (SlotId)node->value, node->offset, NULL};
     if (node->opcode == OP_SYMBOL && symbol_has_fixed_address(node->symbol))
         return (Source){SOURCE_SYMBOL, 0, node->offset, node->symbol};

@@ -92,6 +92,8 @@ static bool takes_vector_apart(const Dag *dag, const Node *node) {
 // Looks at the result's type, and then at the operation. The operands' types are left alone, since
 // an operand of an illegal type was noted when it was made.
 unsigned dag_illegality(const Dag *dag, const Node *node) {
+    if (UNLIKELY(dag->has_scalable) && dag_involves_scalable(dag, node))
+        return dag_is_for_scalable_round(dag, node) ? ILLEGAL_SCALABLE : 0;
     if (node->type != VT_VOID && !dag_type_is_legal(dag, node->type))
         return takes_vector_apart(dag, node) ? ILLEGAL_VECTOR : illegal_type(node->type);
     if (opcode_is(node->opcode, OPCODE_CORE) && !vt_is_vector(node->type) &&
@@ -109,6 +111,8 @@ unsigned dag_illegality(const Dag *dag, const Node *node) {
 }
 
 bool dag_is_for_vector_round(const Dag *dag, const Node *node) {
+    if (UNLIKELY(dag->has_scalable) && dag_involves_scalable(dag, node))
+        return dag_is_for_scalable_round(dag, node);
     bool has_vector = vt_is_vector(node->type);
     if (has_vector && !dag_type_is_legal(dag, node->type))
         return true;

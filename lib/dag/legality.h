@@ -27,6 +27,19 @@ unsigned dag_illegality(const Dag *dag, const Node *node);
 // operands' types too, and ignores illegal scalars.
 bool dag_is_for_vector_round(const Dag *dag, const Node *node);
 
+// In scalable_legality.c. The first says whether the node or an operand has a scalable type, and
+// the next two are for such a node.
+bool dag_involves_scalable(const Dag *dag, const Node *node);
+bool dag_has_illegal_scalable_type(const Dag *dag, const Node *node);
+bool dag_is_for_scalable_round(const Dag *dag, const Node *node);
+// Whether the scalable type is legal, and no legal one has more lanes of its kind.
+bool dag_fills_register(const Dag *dag, ValueType type);
+
+// Whether the processor chooses vscale, which is otherwise the least that the function allows.
+static inline bool dag_has_unknown_vscale(const Dag *dag) {
+    return dag->machine->features & dag->machine->tables->traits[TRAIT_SCALABLE_VECTORS];
+}
+
 // Whether vector registers may do work that the IR did not give to vectors or floats.
 static inline bool dag_may_use_vectors_unasked(const Dag *dag) {
     return !(dag->machine->global->attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT) &&

@@ -122,6 +122,10 @@ NodeId dag_shuffle(Dag *dag, ValueType type, NodeId a, NodeId b, const int32_t *
 
 NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first) {
     ValueType whole = dag_type(dag, vector);
+    if (UNLIKELY(vt_is_scalable(whole))) {
+        NodeId lane = dag_constant(dag, VT_I32, first);
+        return dag_add(dag, (Node){OP_EXTRACT_VECTOR, 0, 0, type, .operands = {vector, lane}});
+    }
     int32_t *mask = arena_new(dag->arena, int32_t, vt_lanes(type));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
         mask[lane] = first + lane < vt_lanes(whole) ? (int32_t)(first + lane) : -1;

@@ -38,7 +38,8 @@ NodeId dag_insert_lane(Dag *dag, NodeId vector, NodeId scalar, unsigned lane);
 NodeId dag_build_vector(Dag *dag, ValueType type, const NodeId *scalars);
 // The mask is not copied. It has an entry for each lane of `type`.
 NodeId dag_shuffle(Dag *dag, ValueType type, NodeId a, NodeId b, const int32_t *mask);
-// The lanes from `first` on, as many as `type` has; those past the end are undefined.
+// The lanes from `first` on, as many as `type` has; those past the end are undefined. If the
+// type is scalable, `first` is multiplied by vscale.
 NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first);
 // Each piece gives an equal share of the lanes, from its start.
 NodeId dag_join_vectors(Dag *dag, ValueType type, const NodeId *pieces, unsigned count);

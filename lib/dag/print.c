@@ -26,6 +26,7 @@ static void print_wide_constant(Buffer *out, const Node *node) {
 // Prints what the node holds besides its operands.
 static void print_detail(Buffer *out, const Dag *dag, const Node *node) {
     switch (node->opcode) {
+    case OP_VSCALE:
     case OP_CONST: buffer_format(out, " %lld", (long long)node->value); break;
     case OP_WIDE_CONST: print_wide_constant(out, node); break;
     case OP_SYMBOL:
@@ -35,6 +36,7 @@ static void print_detail(Buffer *out, const Dag *dag, const Node *node) {
                       (long long)node->offset);
         break;
     case OP_SLOT:
+    case OP_SCALABLE_SLOT:
         buffer_format(out, " s%lld%+lld", (long long)node->value, (long long)node->offset);
         break;
     case OP_PARAMETER: buffer_format(out, " %u", node->position); break;

@@ -141,6 +141,7 @@ Dag *dag_create(MachineFunction *machine, uint32_t expected_nodes, const AddStra
                  .abi = machine->abi,
                  .pointer_type = vt_integer(machine->abi->layout.pointer_bits),
                  .boolean_type = VT_I1,
+                 .has_scalable = machine->has_scalable_vectors,
                  .strategy = *strategy,
 
                  .origin = WHOLE_FUNCTION};

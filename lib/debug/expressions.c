@@ -43,17 +43,31 @@ void locate_register(Locator *locator, Register reg) {
     write_register(locator, reg, DW_OP_reg0, DW_OP_regx);
 }
 
+// Takes vscale times that many bytes from the top of the stack.
+static void subtract_scaled(Locator *locator, uint64_t bytes) {
+    const ScalableAbi *scalable = locator->code->machine->abi->scalable;
+    data_byte(locator->out, DW_OP_bregx);
+    data_unsigned(locator->out, scalable->size_register);
+    data_signed(locator->out, 0);
+    data_byte(locator->out, DW_OP_constu);
+    data_unsigned(locator->out, bytes / scalable->size_divisor);
+    data_byte(locator->out, DW_OP_mul);
+    data_byte(locator->out, DW_OP_minus);
+}
+
 // Slots are addressed from DW_AT_frame_base. That is the caller's stack pointer, so an offset from
 // it is right even while this function's stack pointer moves.
 bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     const Frame *frame = &locator->code->machine->frame;
     if (!locator_place(locator, FRAME_VALUE))
         return false;
-    uint64_t start = slot == SLOT_INCOMING ? 0
-                                           : (uint64_t)frame->slots.items[slot].offset -
-                                                 frame->size - frame->tail_room;
+    bool is_scalable = frame->slots.items[slot].is_scalable;
+    int64_t placed = frame->slots.items[is_scalable ? SLOT_ABOVE_OUTGOING : slot].offset;
+    uint64_t start = slot == SLOT_INCOMING ? 0 : (uint64_t)placed - frame->size - frame->tail_room;
     data_byte(locator->out, DW_OP_fbreg);
     data_signed(locator->out, (int64_t)(start + (uint64_t)offset));
+    if (is_scalable)
+        subtract_scaled(locator, frame->scalable_size - (uint64_t)frame->slots.items[slot].offset);
     return true;
 }
 

@@ -36,8 +36,31 @@ static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *menti
     return float_key((float)slot->size / ((float)mentions[id] + 0.5F));
 }
 
+// Those that need the most alignment go first, so that little is lost between them. With any, the
+// other slots are at no fixed distance from the stack pointer.
+static void place_scalable_slots(MachineFunction *machine) {
+    enum { LEAST_ALIGNMENT = 2 };
+    Frame *frame = &machine->frame;
+    uint32_t most = machine_hardening(machine)->call_alignment;
+    uint64_t end = 0;
+    for (int is_small = 0; is_small < 2; is_small++) {
+        array_for_each (slot, &frame->slots) {
+            if (!slot->is_scalable || (slot->alignment <= LEAST_ALIGNMENT) != is_small)
+                continue;
+            slot->offset = (int64_t)align_up(end, MAX(slot->alignment, LEAST_ALIGNMENT));
+            end = (uint64_t)slot->offset + slot->size;
+        }
+    }
+    frame->scalable_size = align_up(end, most);
+    frame->is_only_scalable = !frame->has_dynamic_size;
+    if (end)
+        frame->has_dynamic_size = frame->keeps_frame_pointer = true;
+}
+
 uint64_t frame_place_slots(MachineFunction *machine) {
     Frame *frame = &machine->frame;
+    if (UNLIKELY(machine->has_scalable_vectors))
+        place_scalable_slots(machine);
     uint64_t end = frame->outgoing_size;
     if (frame->has_dynamic_size)
         end = align_up(end, machine_hardening(machine)->call_alignment);
@@ -50,6 +73,8 @@ uint64_t frame_place_slots(MachineFunction *machine) {
     sort_items(order, count, machine->arena);
     for (uint32_t i = 0; i < count; i++) {
         Slot *slot = &frame->slots.items[sort_value(order[i])];
+        if (slot->is_scalable)
+            continue;
         slot->offset = (int64_t)align_up(end, slot->alignment);
         end = (uint64_t)slot->offset + slot->size;
     }

@@ -16,6 +16,7 @@ bool convention_is_supported(uint64_t number) {
     case CONVENTION_SYSV64 ... CONVENTION_VECTORCALL:
     case CONVENTION_INTERRUPT:
     case CONVENTION_VECTOR_PCS:
+    case CONVENTION_SCALABLE_PCS:
     case CONVENTION_GRAAL: return true;
     default: return false;
     }

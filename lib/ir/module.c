@@ -55,7 +55,7 @@ static const char *variable_fault(const Global *global) {
     const Type *type = global->value_type;
     if (type->kind == TYPE_VOID || type->kind >= TYPE_FUNCTION)
         return "has a type that cannot be stored in memory";
-    if (type->is_scalable)
+    if (type->has_scalable_size)
         return "cannot be a scalable vector";
     if (global->is_definition && !type->is_sized)
         return "is defined with an opaque type, which has no size";
@@ -74,13 +74,6 @@ static const char *variable_fault(const Global *global) {
     return NULL;
 }
 
-static bool passes_scalable_vector(const Type *function) {
-    for (uint64_t i = 0; i < function->count; i++)
-        if (function->members[i]->is_scalable)
-            return true;
-    return function->element->is_scalable;
-}
-
 static const char *function_fault(const Global *global) {
     const Type *type = global->value_type;
     if (global->intrinsic != INTRINSIC_NONE)
@@ -88,9 +81,7 @@ static const char *function_fault(const Global *global) {
                                        "reserved for intrinsics"
                                      : NULL;
     if (!global->is_definition)
-        return passes_scalable_vector(type)
-                   ? "is external, and passing a scalable vector to or from it is not supported"
-                   : NULL;
+        return NULL;
     if (!type->element->is_sized && type->element->kind != TYPE_VOID)
         return "returns a type that has no size";
     for (uint64_t i = 0; i < type->count; i++)

@@ -30,14 +30,15 @@ typedef enum TypeKind {
 typedef struct Type Type;
 struct Type {
     TypeKind kind;
-    bool is_sized;    // false for void, functions, opaque structs and the like
-    bool is_packed;   // struct
-    bool is_variadic; // function
-    bool is_scalable; // vector
-    bool is_opaque;   // an identified struct without fields, so far or for good
-    bool is_settled;  // false while the layout waits for a struct that is defined further on
-    uint16_t depth;   // of the aggregates nested in it
-    uint32_t bits;    // of an integer, pointer or floating-point type
+    bool is_sized;          // false for void, functions, opaque structs and the like
+    bool is_packed;         // struct
+    bool is_variadic;       // function
+    bool is_scalable;       // vector
+    bool has_scalable_size; // it is a scalable vector, or holds one
+    bool is_opaque;         // an identified struct without fields, so far or for good
+    bool is_settled;        // false while the layout waits for a struct that is defined further on
+    uint16_t depth;         // of the aggregates nested in it
+    uint32_t bits;          // of an integer, pointer or floating-point type
     uint32_t address_space;
     uint32_t alignment;  // the ABI's, in bytes
     uint32_t leaf_count; // scalars and vectors in it: 1 for one of those, 0 for void; saturates

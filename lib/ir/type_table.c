@@ -74,6 +74,7 @@ static _Noreturn void fail_too_deep(const TypeTable *table, Location location) {
 static void lay_out(TypeTable *table, Type *type, Location location) {
     type->is_settled = true;
     type->alignment = 1;
+    type->has_scalable_size = type->is_scalable;
     type->is_sized = type->kind != TYPE_VOID && type->kind < TYPE_FUNCTION && !type->is_opaque;
     for (uint64_t i = 0; i < part_count(type); i++) {
         const Type *part = type_member(type, i);
@@ -81,6 +82,7 @@ static void lay_out(TypeTable *table, Type *type, Location location) {
             fail_too_deep(table, location);
         type->depth = (uint16_t)MAX(type->depth, part->depth + 1);
         type->is_sized &= part->is_sized;
+        type->has_scalable_size |= part->has_scalable_size;
     }
     if (!type->is_sized)
         return;

@@ -3,11 +3,16 @@
 // each that is not known to be aligned into integers that are.
 #include "legalize/legalize.h"
 
+// A scalable vector is accessed a lane at a time.
+static unsigned size_at_once(ValueType type) {
+    return vt_bytes(vt_is_scalable(type) ? vt_element(type) : type);
+}
+
 // In bytes; 0 if the node is no plain access. An atomic one is aligned, or else it is a call.
 static unsigned access_size(const Graph *graph, const Node *node) {
     switch (node->opcode) {
-    case OP_LOAD: return vt_bytes(node->type);
-    case OP_STORE: return vt_bytes(graph->nodes.items[node->operands[1]].type);
+    case OP_LOAD: return size_at_once(node->type);
+    case OP_STORE: return size_at_once(graph->nodes.items[node->operands[1]].type);
     case OP_LOAD_U16:
     case OP_STORE16: return 2;
     default: return 0;
@@ -35,6 +40,14 @@ static NodeId load_in_pieces(Dag *dag, Access from, unsigned size, unsigned piec
     return dag_concatenate(dag, low, high);
 }
 
+static NodeId access_as_bytes(Dag *dag, const Node *node, Access place, ValueType type) {
+    ValueType bytes = vt_with_lanes(vt_with_width(type, 8), vt_bytes(type));
+    if (node->opcode == OP_LOAD)
+        return dag_bitcast(dag, type, dag_load(dag, bytes, place));
+    dag_store(dag, place, dag_bitcast(dag, bytes, node->operands[1]));
+    return dag->last_effect;
+}
+
 // Cuts a misaligned access into integer accesses as wide as its known alignment.
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     Dag *dag = rewriter->dag;
@@ -43,6 +56,9 @@ static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     unsigned size = access_size(&rewriter->old, rewrite_old(rewriter, old));
     Node node = rewrite_mapped(rewriter, old);
     Access place = {node.operands[0], node.variant, node.flags & NODE_VOLATILE};
+    ValueType type = node.type == VT_VOID ? dag_type(dag, node.operands[1]) : node.type;
+    if (vt_is_scalable(type))
+        return access_as_bytes(dag, &node, place, type);
     unsigned piece = 1U << node.variant;
     if (node.opcode == OP_LOAD || node.opcode == OP_LOAD_U16) {
         NodeId bits = load_in_pieces(dag, place, size, piece);

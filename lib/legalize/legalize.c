@@ -89,7 +89,9 @@ static void legalize_types_and_operations(Dag *dag) {
         if (round == MOST_ROUNDS)
             report_survivor(dag);
         integers_are_due = true;
-        if (dag->illegal & ILLEGAL_VECTOR) {
+        if (dag->illegal & ILLEGAL_SCALABLE) {
+            legalize_scalable_vectors(dag);
+        } else if (dag->illegal & ILLEGAL_VECTOR) {
             legalize_vectors(dag);
         } else if (dag->illegal & ILLEGAL_FLOAT) {
             legalize_floats(dag);

@@ -13,8 +13,10 @@
 // The pass.
 void legalize(Dag *dag);
 
-// The rounds. The first is due when a node has an illegal vector type, or is an operation on legal
-// vectors that the target lacks or that is not in its legal form (see opcodes.def).
+// The round that comes first, in a function that has scalable vectors.
+void legalize_scalable_vectors(Dag *dag);
+// The other rounds. The first is due when a node has an illegal vector type, or is an operation on
+// legal vectors that the target lacks or that is not in its legal form (see opcodes.def).
 void legalize_vectors(Dag *dag);
 void legalize_floats(Dag *dag);
 // Also expands operations, as it creates them.

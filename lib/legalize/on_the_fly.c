@@ -87,9 +87,9 @@ static NodeId expand(Dag *dag, const Node *node, bool is_of_legal_types) {
 // The general case of add_node.
 static NEVER_INLINE NodeId add_any_node(Dag *dag, const Node *node) {
     unsigned illegal = dag_illegality(dag, node);
-    if (UNLIKELY(illegal & (ILLEGAL_VECTOR | ILLEGAL_FLOAT)))
+    if (UNLIKELY(illegal & (ILLEGAL_SCALABLE | ILLEGAL_VECTOR | ILLEGAL_FLOAT)))
         give_up(dag,
-                illegal == ILLEGAL_VECTOR ? "this vector operation" : "this floating-point type");
+                illegal == ILLEGAL_FLOAT ? "this floating-point type" : "this vector operation");
     for (unsigned i = opcode_info[node->opcode].operand_count; i-- > 0;)
         if (is_illegal_integer(dag, dag_type(dag, node->operands[i])))
             illegal = ILLEGAL_INTEGER;

@@ -2,6 +2,7 @@
 // to the file for its kind.
 #include "lower/build.h"
 #include "dag/debug_values.h"
+#include "dag/scalable.h"
 #include "lower/function/instrumentation.h"
 #include "lower/function/lifetimes.h"
 #include "lower/function/stack_protector.h"
@@ -27,11 +28,21 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
     Dag *dag = builder->dag;
     NodeId lane =
         dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, instruction, index));
-    if (!dag_is(dag, lane, OP_CONST))
+    const Type *vector = value_type(builder->function, operand_id(builder, instruction, 0));
+    if (!dag_is(dag, lane, OP_CONST) || dag_scales_size_of(dag, vector))
         return lane;
     // A lane past the end gives poison, so any lane will do.
-    uint64_t lanes = value_type(builder->function, operand_id(builder, instruction, 0))->count;
-    return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % lanes));
+    return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % vector->count));
+}
+
+// The only shuffle of scalable vectors copies the first lane into all.
+static NodeId build_shuffle(Dag *dag, ValueType type, NodeId a, NodeId b, const int32_t *mask) {
+    if (LIKELY(!vt_is_scalable(type | dag_type(dag, a))))
+        return dag_shuffle(dag, type, a, b, mask);
+    for (unsigned lane = 0; lane < vt_lanes(type); lane++)
+        if (mask[lane] > 0)
+            dag_unsupported(dag, "a shuffle of scalable vectors other than a splat");
+    return dag_unary(dag, OP_SPLAT, type, dag_extract_lane(dag, a, 0));
 }
 
 // A phi or a landingpad. Large phis are copied only after the last of these, since a copy may end
@@ -57,13 +68,13 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
     case IR_BITINSERT: return build_bit_field(builder, instruction);
     default: break;
     }
-    ValueType type = vt_from_ir(instruction->type);
+    ValueType type = dag_type_for(dag, instruction->type);
     NodeId a = build_operand(builder, instruction, 0);
     NodeId b = instruction->operand_count > 1 ? build_operand(builder, instruction, 1) : NO_NODE;
     switch (instruction->opcode) {
     case IR_ICMP: return dag_compare(dag, instruction->variant, a, b);
     case IR_FCMP: return dag_float_compare(dag, instruction->variant, a, b);
-    case IR_SHUFFLEVECTOR: return dag_shuffle(dag, type, a, b, instruction->mask);
+    case IR_SHUFFLEVECTOR: return build_shuffle(dag, type, a, b, instruction->mask);
     case IR_EXTRACTELEMENT:
         return dag_add(dag, (Node){.opcode = OP_EXTRACT_LANE,
                                    .type = type,
@@ -75,6 +86,8 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
     case IR_VA_ARG:
         if (type == VT_VOID)
             dag_unsupported(dag, "va_arg of an aggregate");
+        if (vt_is_scalable(type))
+            dag_unsupported(dag, "va_arg of a scalable vector");
         return dag->abi->build_va_arg(dag, build_address(builder, instruction, 0), type);
     default: return build_operator(dag, instruction->opcode, instruction->flags, type, a, b);
     }

@@ -14,11 +14,13 @@ static FramePointerUse frame_pointer_use(const MachineFunction *machine) {
 }
 
 // "frame-pointer"="non-leaf" makes no promise about a leaf function, so a leaf may give the
-// register to a calling convention that needs it.
+// register to a calling convention that needs it. Only the allocator finds out whether a function
+// with scalable vectors has slots for them, so that must be ready to keep a frame pointer.
 bool frame_reserves_frame_pointer(const MachineFunction *machine) {
     FramePointerUse use = frame_pointer_use(machine);
     bool gives_way = (use & FRAME_POINTER_NON_LEAF) && machine->frame.loses_frame_pointer;
-    return machine->frame.keeps_frame_pointer || ((use & FRAME_POINTER_RESERVED) && !gives_way);
+    return machine->frame.keeps_frame_pointer || machine->has_scalable_vectors ||
+           ((use & FRAME_POINTER_RESERVED) && !gives_way);
 }
 
 void frame_choose_frame_pointer(MachineFunction *machine) {
@@ -80,15 +82,35 @@ uint64_t frame_estimate_size(const Frame *frame) {
     return size;
 }
 
+// The scalable slots start at a fixed distance from the stack pointer, unless that moves, and end
+// at one from the frame pointer.
+static FrameAddress scalable_address(const MachineFunction *machine, const MachineOperand *slot) {
+    const Frame *frame = &machine->frame;
+    const FrameHooks *hooks = machine->abi->frame;
+    int64_t offset = frame->slots.items[SLOT_ABOVE_OUTGOING].offset + slot->value;
+    if (frame->is_only_scalable)
+        return (FrameAddress){hooks->stack_pointer, offset};
+    return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
+}
+
+int64_t frame_scalable_offset(const Frame *frame, SlotId slot) {
+    if (!frame->slots.items[slot].is_scalable)
+        return 0;
+    return frame->slots.items[slot].offset -
+           (frame->is_only_scalable ? 0 : (int64_t)frame->scalable_size);
+}
+
 FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot) {
     const Frame *frame = &machine->frame;
     const FrameHooks *hooks = machine->abi->frame;
     int64_t offset =
         slot->value + (slot->index == SLOT_INCOMING ? (int64_t)(frame->size + frame->tail_room)
                                                     : frame->slots.items[slot->index].offset);
-    if (frame->has_dynamic_size && slot->index >= SLOT_INCOMING)
-        return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
-    return (FrameAddress){hooks->stack_pointer, offset};
+    if (!frame->has_dynamic_size || slot->index < SLOT_INCOMING)
+        return (FrameAddress){hooks->stack_pointer, offset};
+    if (frame->slots.items[slot->index].is_scalable)
+        return scalable_address(machine, slot);
+    return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
 }
 
 // ---- Notes for the unwinder ----

@@ -1,6 +1,7 @@
 // A function's stack frame. From the stack pointer up, it holds the outgoing arguments, the slots,
 // and what the target's prologue saves. Arguments are stored, not pushed, so a slot has one offset
 // throughout the body unless the frame has a dynamic size (see lower/helpers/stack_pointer.c).
+// Scalable slots lie between the outgoing arguments and the others, and make the size dynamic.
 // Slots are never realigned: the builder aligns an over-aligned alloca within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
@@ -32,6 +33,7 @@ typedef struct Slot {
     int64_t offset; // from the stack pointer after the prologue, once placed
     uint32_t alignment;
     bool is_spill;
+    bool is_scalable; // its size and offset are for each unit of vscale: see Frame.scalable_size
     uint8_t exposure; // Exposure, in a function with a guard
 } Slot;
 
@@ -59,13 +61,22 @@ typedef struct Frame {
     // Set by the target's lay_out.
     uint64_t size;                // the caller's stack pointer minus ours, after the prologue
     int64_t frame_pointer_offset; // the frame pointer minus the stack pointer
-    bool pins_prologue;           // the prologue works only at the entry, so it cannot be moved
+    // The scalable slots take vscale times this many bytes, just above the outgoing arguments. The
+    // two numbers above leave those out.
+    uint64_t scalable_size;
+    bool is_only_scalable; // nothing else makes the size dynamic
+    bool pins_prologue;    // the prologue works only at the entry, so it cannot be moved
 
     BlockId prologue_block;       // or NO_BLOCK
     const MachineBlock *prologue; // a copy, whose notes describe the whole frame
 } Frame;
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment);
+
+// Whether the slot could hold a spilled register of the class, and no more.
+static inline bool slot_suits_class(const Slot *slot, const RegisterClass *class) {
+    return slot->size == class->spill_size && slot->is_scalable == class->is_scalable;
+}
 
 // The bytes that the slots made so far and the outgoing arguments will need, at most.
 uint64_t frame_estimate_size(const Frame *frame);
@@ -77,6 +88,8 @@ typedef struct FrameAddress {
 
 // Where a slot operand points, once the frame is laid out.
 FrameAddress frame_address(const MachineFunction *machine, const MachineOperand *slot);
+// What must be added to that for each unit of vscale. It is 0 unless the slot is scalable.
+int64_t frame_scalable_offset(const Frame *frame, SlotId slot);
 
 // Notes for the unwinder, each emitted just after the instruction that makes it true. They are
 // MACHINE_UNWIND instructions with three operands: an UnwindNote, a register and an offset.

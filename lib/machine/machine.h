@@ -197,6 +197,7 @@ struct MachineFunction {
     Warnings warnings;
     uint32_t label_count;
     bool has_stack_maps;
+    bool has_scalable_vectors;   // it uses some, and the processor chooses their size
     bool writes_trampolines;     // so that the stack must be executable
     uint32_t record_count;       // of the stack maps printed so far
     const RootMap *root_map;     // for the shadow stack, or NULL

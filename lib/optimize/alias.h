@@ -13,8 +13,6 @@
 
 #include "optimize/effects.h"
 
-#define UNKNOWN_SIZE UINT64_MAX
-
 typedef enum ObjectKind {
     OBJECT_UNTRACED,  // the search gave up, so it may be any object at all
     OBJECT_UNKNOWN,   // the pointer was loaded, returned or the like. It is not a private object

@@ -55,7 +55,7 @@ static bool note_use(Promoter *promoter, ValueId id, uint32_t operand, LocalAddr
         bool is_store = user->opcode == IR_STORE;
         const Type *type = is_store ? edit_type(editor, edit_operand(editor, id, 0)) : user->type;
         local->is_stored |= operand != is_store;
-        if (operand != is_store || !is_plain_access(user) || type->is_scalable)
+        if (operand != is_store || !is_plain_access(user) || type->has_scalable_size)
             return false;
         AccessKind kind = type_is_aggregate(type) ? ACCESS_COMPOUND
                           : is_store              ? ACCESS_STORE

@@ -13,6 +13,7 @@ const Global *direct_callee(const Function *function, ValueId callee) {
 uint64_t static_alloca_size(const Editor *editor, ValueId id) {
     uint64_t count, size;
     if (!edit_is(editor, id, IR_ALLOCA) || edit_link(editor, id)->block != 0 ||
+        edit_at(editor, id)->element_type->has_scalable_size ||
         !is_number(editor, edit_operand(editor, id, 0), &count))
         return 0;
     return __builtin_mul_overflow(count, edit_at(editor, id)->element_type->size, &size) ? 0 : size;
@@ -29,7 +30,7 @@ bool adds_constant_offset(const Editor *editor, ValueId id, int64_t *offset) {
     uint64_t sum = 0, index;
     for (uint32_t i = 1; i < instruction->operand_count; i++) {
         ValueId operand = edit_operand(editor, id, i);
-        if (!is_number(editor, operand, &index) || type->is_scalable ||
+        if (!is_number(editor, operand, &index) || type->has_scalable_size ||
             (i > 1 && type->kind == TYPE_VECTOR))
             return false;
         index = (uint64_t)sign_extend(index, edit_type(editor, operand)->bits);

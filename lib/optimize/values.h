@@ -4,6 +4,8 @@
 
 #include "optimize/optimizer.h"
 
+#define UNKNOWN_SIZE UINT64_MAX
+
 // Whether the value is a constant scalar of at most 64 bits. `bits` gets them, zero-extended.
 static inline bool is_number(const Editor *editor, ValueId value, uint64_t *bits) {
     const Constant *constant = value_constant(editor->function, value);
@@ -42,6 +44,8 @@ static inline Intrinsic intrinsic_of(const Editor *editor, ValueId id) {
 
 // The bytes that an access of the type touches: its size without tail padding.
 static inline uint64_t stored_size(const Type *type) {
+    if (type->has_scalable_size)
+        return UNKNOWN_SIZE;
     return type_is_aggregate(type) ? type->size : divide_rounding_up(type_bit_size(type), 8);
 }
 

@@ -62,6 +62,7 @@ static void read_body(Unit *unit) {
 
 static void start_machine(Unit *unit) {
     unit->machine = machine_create(unit->compilation, unit->global, unit->arena);
+    unit->machine->has_scalable_vectors = has_scalable_vectors(unit->compilation, unit->function);
     describe_function(unit->machine);
     unit->machine->function = unit->function;
     unit->machine->metadata = unit->function->metadata;

@@ -67,45 +67,101 @@ static void refuse_callee_mode(const Target *target, const FunctionAttributes *a
     }
 }
 
-// The reader limits how deeply types nest.
-static bool holds_scalable_vector(const Type *type) {
-    if (type->kind == TYPE_ARRAY)
-        return holds_scalable_vector(type->element);
-    bool has_members = type->kind == TYPE_STRUCT || type->kind == TYPE_FUNCTION;
-    for (uint64_t i = 0; has_members && i < type->count; i++)
-        if (type->members[i]->is_scalable)
-            return true;
-    return type->is_scalable;
+// ---- Scalable vectors ----
+
+static bool has_unknown_vscale(const Compilation *compilation, const Global *global) {
+    return global->subtarget->features &
+           compilation->target->isa->tables->traits[TRAIT_SCALABLE_VECTORS];
 }
 
-static bool depends_on_vscale(const Function *function, const Instruction *instruction) {
+// Whether the answer is yes for the type of the instruction, of an operand, or that it names.
+static bool any_type(const Function *function, const Instruction *instruction,
+                     bool (*question)(const Type *)) {
     bool names_type = instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;
-    if (holds_scalable_vector(instruction->type) ||
-        (names_type && holds_scalable_vector(instruction->element_type)))
+    if (question(instruction->type) || (names_type && question(instruction->element_type)))
         return true;
     const ValueId *operands = instruction_operands(function, instruction);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (holds_scalable_vector(value_type(function, operands[i])))
+        if (question(value_type(function, operands[i])))
             return true;
+    return false;
+}
+
+static bool is_scalable(const Type *type) {
+    return type->has_scalable_size;
+}
+
+// Whether all of its leaves are scalable vectors. The reader limits how deeply types nest.
+static bool is_wholly_scalable(const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return is_wholly_scalable(type->element);
+    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if (!is_wholly_scalable(type->members[i]))
+            return false;
+    return type->has_scalable_size;
+}
+
+static bool is_large_and_scalable(const Type *type) {
+    return type->has_scalable_size && type->leaf_count > MOST_LEAVES_APART;
+}
+
+// Such a struct has no layout, so it can be only in registers.
+static bool is_partly_scalable(const Type *type) {
+    return type->has_scalable_size && !is_wholly_scalable(type);
+}
+
+static bool reads_vscale(const Function *function, const Instruction *instruction) {
     const Global *callee =
         instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
-    return callee && callee->intrinsic == INTRINSIC_VSCALE;
+    return callee && (callee->intrinsic == INTRINSIC_VSCALE ||
+                      callee->intrinsic == INTRINSIC_EXPERIMENTAL_GET_VECTOR_LENGTH);
+}
+
+bool has_scalable_vectors(const Compilation *compilation, const Function *function) {
+    const Global *global = function->global;
+    if (LIKELY(!has_unknown_vscale(compilation, global)))
+        return false;
+    array_for_each (instruction, &function->instructions)
+        if (any_type(function, instruction, is_scalable))
+            return true;
+    return global->convention == CONVENTION_SCALABLE_PCS ||
+           is_scalable(global->value_type->element);
+}
+
+// Why the instruction cannot be compiled where the processor chooses vscale, or NULL.
+static const char *scalable_fault(const Compilation *compilation, const Function *function,
+                                  const Instruction *instruction) {
+    if (!any_type(function, instruction, is_scalable) && !reads_vscale(function, instruction))
+        return NULL;
+    const Target *target = compilation->target;
+    if (!target->isa->tables->supports(OP_VSCALE, vt_integer(target->abi->layout.pointer_bits),
+                                       VT_VOID, function->global->subtarget->features))
+        return "scalable vectors and vscale are not supported in a function whose features give "
+               "it no instructions for them";
+    if (any_type(function, instruction, is_large_and_scalable))
+        return "an aggregate of so many scalable vectors is not supported";
+    bool needs_layout = instruction->opcode == IR_LOAD || instruction->opcode == IR_STORE ||
+                        instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;
+    if (needs_layout && any_type(function, instruction, is_partly_scalable))
+        return "an aggregate in memory with both scalable and fixed members is not supported";
+    return NULL;
 }
 
 void check_body_suits_subtarget(const Compilation *compilation, const Function *function,
                                 Failure *failure) {
-    static const char message[] = "scalable vectors and vscale are not supported in a function "
-                                  "whose features let the processor choose their size";
-    FeatureSet scalable = compilation->target->isa->tables->traits[TRAIT_SCALABLE_VECTORS];
-    const Global *global = function->global;
-    if (LIKELY(!(global->subtarget->features & scalable)))
+    bool is_unknown = has_unknown_vscale(compilation, function->global);
+    if (LIKELY(!is_unknown && function->global->attributes->least_vscale <= 1))
         return;
-    if (holds_scalable_vector(global->value_type))
-        fail_at(failure, global->location, "%s", message);
     array_for_each (instruction, &function->instructions) {
-        if (depends_on_vscale(function, instruction))
-            fail_at(failure, instruction->location, "%s", message);
-        if (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE)
+        // Types are otherwise laid out for a vscale of 1.
+        const char *fault = is_unknown ? scalable_fault(compilation, function, instruction)
+                            : any_type(function, instruction, is_scalable)
+                                ? "a scalable vector is not supported where vscale_range begins "
+                                  "above 1, without the features for scalable vectors"
+                                : NULL;
+        if (fault)
+            fail_at(failure, instruction->location, "%s", fault);
+        if (is_unknown && (instruction->opcode == IR_CALL || instruction->opcode == IR_INVOKE))
             refuse_callee_mode(compilation->target, instruction->call->attributes,
                                instruction->location, failure);
     }

@@ -13,7 +13,10 @@ void print_cpus_and_features(Buffer *out, const Target *target);
 void choose_subtargets(Compilation *compilation, Module *module, const iselc_job *job,
                        Arena *arena);
 
-// Fails on scalable vectors, where their size is not iselc's to choose, and on a call that needs
+// Whether the function uses scalable vectors whose size the processor chooses.
+bool has_scalable_vectors(const Compilation *compilation, const Function *function);
+
+// Fails on scalable vectors that can be given no size, and on a call that needs
 // another mode of the processor.
 void check_body_suits_subtarget(const Compilation *compilation, const Function *function,
                                 Failure *failure);

@@ -62,13 +62,21 @@ static Register find_scratch(Mover *mover, ClassId class_id) {
 // Finds or makes a slot for a temporary. Such slots are reused throughout the function.
 static Place find_spare_slot(Mover *mover, ClassId class_id) {
     MachineFunction *machine = mover->allocator->machine;
-    uint32_t size = machine->tables->classes[class_id].spill_size;
+    const RegisterClass *class = &machine->tables->classes[class_id];
     array_for_each (place, &mover->spare_slots)
         if (!is_read(mover, *place) &&
-            machine->frame.slots.items[*place - FIRST_SLOT_PLACE].size == size)
+            slot_suits_class(&machine->frame.slots.items[*place - FIRST_SLOT_PLACE], class))
             return *place;
     array_push(machine->arena, &mover->spare_slots, new_spill_slot(machine, class_id));
     return array_last(&mover->spare_slots);
+}
+
+// For comparing the sizes of registers. A scalable one is larger than any that is not, if the
+// function has such values.
+static unsigned class_rank(const MachineFunction *machine, const RegisterClass *class) {
+    if (!class->is_scalable)
+        return class->spill_size;
+    return machine->has_scalable_vectors ? UINT8_MAX + class->spill_size : 0;
 }
 
 // The class with the largest register that overlaps this one.
@@ -77,7 +85,8 @@ static ClassId widest_class(const MachineFunction *machine, ClassId class_id, Re
     for (unsigned other = 0; other < tables->class_count; other++)
         if (tables->classes[other].containing[tables->registers[reg].units[0]] &&
             !(tables->classes[other].needs & ~machine->features) &&
-            tables->classes[other].spill_size > tables->classes[class_id].spill_size)
+            class_rank(machine, &tables->classes[other]) >
+                class_rank(machine, &tables->classes[class_id]))
             class_id = (ClassId)other;
     return class_id;
 }

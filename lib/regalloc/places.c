@@ -102,11 +102,11 @@ static void forget_earlier_webs(SharedSlot *shared, const Web *web) {
 // order of their definitions and the next slot has been taken for longest.
 static void choose_slot(Allocator *allocator, SharedSlots *slots, Web *web) {
     MachineFunction *machine = allocator->machine;
-    uint32_t size = class_of_web(allocator, web)->spill_size;
     uint32_t count = slots->all.count, at = count > SLOTS_TRIED ? slots->latest : 0;
     for (uint32_t left = machine->frame.returns_twice ? 0 : MIN(count, SLOTS_TRIED); left; left--) {
         SharedSlot *shared = &slots->all.items[at];
-        if (machine->frame.slots.items[shared->slot].size == size &&
+        if (slot_suits_class(&machine->frame.slots.items[shared->slot],
+                             class_of_web(allocator, web)) &&
             range_first(&web->whole.range) >= shared->floor &&
             !ranges_overlap(&shared->taken, &web->whole.range)) {
             if (count > SLOTS_TRIED)

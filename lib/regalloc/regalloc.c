@@ -33,6 +33,7 @@ Place new_spill_slot(MachineFunction *machine, ClassId class_id) {
     uint32_t size = machine->tables->classes[class_id].spill_size;
     SlotId slot = frame_add_slot(machine, size, MIN(size, machine->abi->layout.stack_alignment));
     machine->frame.slots.items[slot].is_spill = true;
+    machine->frame.slots.items[slot].is_scalable = machine->tables->classes[class_id].is_scalable;
     return FIRST_SLOT_PLACE + slot;
 }
 

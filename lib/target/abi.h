@@ -48,6 +48,18 @@ typedef struct FrameHooks {
     void (*emit_funclet_return)(MachineFunction *machine, bool resumes);
 } FrameHooks;
 
+// What an ABI adds for scalable vectors.
+typedef struct ScalableAbi {
+    // What a call may overwrite if it passes them in registers, and would otherwise follow C.
+    const UnitSet *clobbers;
+    // Any other call overwrites these two: the predicates, and the units by which a scalable
+    // register is more than the part of it that a convention for fixed vectors may preserve.
+    const UnitSet *predicates, *upper_parts;
+    // A debugger finds vscale by dividing this register, as DWARF numbers it, by the divisor.
+    uint16_t size_register;
+    uint8_t size_divisor;
+} ScalableAbi;
+
 typedef struct Abi {
     const char *names; // for -target-abi, separated by commas; may be NULL
     DataLayout layout;
@@ -80,6 +92,7 @@ typedef struct Abi {
     NodeId (*build_va_arg)(Dag *dag, NodeId list, ValueType type);
     uint8_t va_list_size;
 
+    const ScalableAbi *scalable; // NULL if the target has no scalable types
     const FrameHooks *frame;
     // Where this function's return address is. Frames further up are found by the two offsets.
     NodeId (*find_return_address)(Dag *dag);

@@ -54,6 +54,8 @@ typedef struct AbiLayout {
     Convention convention;
     uint32_t call_alignment; // of the stack pointer, by the ABI that the module follows
     bool is_variadic;
+    bool keeps_scalable;  // as MachineFunction.has_scalable_vectors
+    bool passes_scalable; // the IR gives some value a scalable type
     ARRAY(AbiValue) values;
 
     // Filled in by the target, which gives each value its parts in turn.

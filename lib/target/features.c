@@ -115,6 +115,8 @@ static Text directives_of(const FeatureChoice *choice, bool with_defaults, Arena
 static void count_units_and_types(const TargetTables *tables, Subtarget *subtarget) {
     UnitSet idle = subtarget->absent;
     for (unsigned i = 0; i < tables->class_count; i++)
+        idle = units_union(idle, tables->classes[i].units);
+    for (unsigned i = 0; i < tables->class_count; i++)
         if (!(tables->classes[i].needs & ~subtarget->features))
             idle = units_without(idle, tables->classes[i].units);
     subtarget->unit_count = tables->unit_count;

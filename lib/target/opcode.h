@@ -15,6 +15,16 @@ typedef enum Opcode {
 // The `variant` of a minnum or maxnum that may give either of two zeros, whatever their signs.
 enum { EITHER_ZERO = 1 };
 
+// Where the result of a splice starts in its first operand: after so many lanes, or so many before
+// the end. Only the first is legal.
+typedef enum SpliceSide { SPLICE_AFTER_FIRST, SPLICE_FROM_LAST } SpliceSide;
+
+// How a gather or a scatter reads its offsets.
+typedef enum OffsetFlag {
+    OFFSETS_IN_LANES = 1 << 0, // they count lanes, and not bytes
+    OFFSETS_SIGNED = 1 << 1,   // those of 32 bits are sign-extended
+} OffsetFlag;
+
 static inline bool opcode_is_minnum_or_maxnum(Opcode opcode) {
     return opcode == OP_MINNUM || opcode == OP_MAXNUM;
 }

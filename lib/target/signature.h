@@ -29,6 +29,17 @@ static inline const char *opcode_signature(Opcode opcode) {
     case OP_SHL_ALL:
     case OP_LSHR_ALL:
     case OP_ASHR_ALL: return "TT?";
+    case OP_SERIES: return "TUU";
+    case OP_LANES_BELOW: return "Tpp";
+    case OP_LAST_ACTIVE: return "T?T";
+    case OP_REDUCE_IN_ORDER: return "TT?";
+    case OP_SPLICE: return "TTTp";
+    case OP_EXTRACT_VECTOR: return "TU?";
+    case OP_INSERT_VECTOR: return "TT??";
+    case OP_LOAD_ACTIVE:
+    case OP_GATHER: return "Tp??";
+    case OP_STORE_ACTIVE:
+    case OP_SCATTER: return "-p???";
     case OP_LOAD:
     case OP_LOAD_U8:
     case OP_LOAD_U16:

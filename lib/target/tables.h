@@ -80,6 +80,7 @@ typedef struct RegisterClass {
     uint32_t subclasses;            // a bit for each class whose registers are all in this one
     Register containing[MAX_UNITS]; // the member that has each unit, or NO_REGISTER
     FeatureSet needs;               // without these, a function has no value of the class
+    bool is_scalable;               // its spill size is for each unit of vscale
 } RegisterClass;
 
 // ---- Instructions ----

@@ -177,6 +177,30 @@ static NodeId fold_divide(Dag *dag, const Node *node, const Node *b) {
     return dag_keep_low_bits(dag, node->operands[0], shift);
 }
 
+// Keeps a multiple of vscale in one node, which is the right-hand operand of a sum.
+static NodeId fold_vscale(Dag *dag, Node *node, const Node *a, const Node *b) {
+    uint64_t left = (uint64_t)a->value, right = (uint64_t)b->value;
+    if (a->opcode == OP_VSCALE && b->opcode == OP_CONST && node->opcode == OP_MUL)
+        return dag_vscale(dag, (int64_t)(left * right));
+    if (a->opcode == OP_VSCALE && b->opcode == OP_CONST && node->opcode == OP_SHL && right < 64)
+        return dag_vscale(dag, (int64_t)(left << right));
+    if (node->opcode == OP_SUB && b->opcode == OP_VSCALE)
+        return dag_binary(dag, OP_ADD, node->operands[0], dag_vscale(dag, (int64_t)-right));
+    if (node->opcode != OP_ADD)
+        return NO_NODE;
+    if (b->opcode != OP_VSCALE)
+        return b->opcode == OP_CONST
+                   ? NO_NODE
+                   : dag_binary(dag, OP_ADD, node->operands[1], node->operands[0]);
+    if (a->opcode == OP_VSCALE)
+        return dag_vscale(dag, (int64_t)(left + right));
+    if (a->opcode != OP_ADD || (a->flags & NODE_ADVANCES) ||
+        !dag_is(dag, a->operands[1], OP_VSCALE))
+        return NO_NODE;
+    right += (uint64_t)dag_at(dag, a->operands[1])->value;
+    return dag_binary(dag, OP_ADD, a->operands[0], dag_vscale(dag, (int64_t)right));
+}
+
 // First the identities that several operations share, for a zero and for equal operands; then those
 // of the one opcode.
 NodeId fold_arithmetic(Dag *dag, Node *node) {
@@ -187,6 +211,8 @@ NodeId fold_arithmetic(Dag *dag, Node *node) {
         return node->operands[opcode == OP_MUL || opcode == OP_AND];
     if ((opcode == OP_AND || opcode == OP_OR) && node->operands[0] == node->operands[1])
         return node->operands[0];
+    if (UNLIKELY((a.opcode == OP_VSCALE) | (b.opcode == OP_VSCALE)))
+        return fold_vscale(dag, node, &a, &b);
     switch (opcode) {
     case OP_ADD: return fold_add(dag, node, &a, &b);
     case OP_SUB: return fold_subtract(dag, node, &b);

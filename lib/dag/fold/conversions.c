@@ -44,7 +44,9 @@ NodeId fold_conversion(Dag *dag, const Node *node) {
         return fold_truncate(dag, node, &a);
     if (node->opcode != OP_BITCAST)
         return fold_extend(dag, node, &a);
-    if (node_is_constant(&a)) {
+    // A scalable constant must be the same in every lane.
+    bool keeps_lanes = !vt_is_scalable(a.type) || vt_lanes(a.type) == vt_lanes(node->type);
+    if (node_is_constant(&a) && (keeps_lanes || dag_is_value(dag, node->operands[0], 0))) {
         uint64_t *words = new_constant_words(dag, node->type);
         copy_constant_bits(words, 0, &a, 0, vt_bits(node->type));
         return dag_constant_words(dag, node->type, words);

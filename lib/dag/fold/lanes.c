@@ -101,7 +101,7 @@ NodeId fold_extract_lane(Dag *dag, const Node *node) {
     uint64_t lane = node_unsigned(dag_at(dag, node->operands[1]));
     unsigned width = vt_width(vector.type);
     if (lane >= vt_lanes(vector.type))
-        return dag_constant(dag, node->type, 0);
+        return vt_is_scalable(vector.type) ? NO_NODE : dag_constant(dag, node->type, 0);
     if (node_is_constant(&vector)) {
         uint64_t *words = new_constant_words(dag, node->type);
         copy_constant_bits(words, 0, &vector, (unsigned)lane * width, width);

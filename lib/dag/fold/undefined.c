@@ -10,6 +10,7 @@ bool opcode_accepts_undefined(Opcode opcode) {
     case OP_LOW_HALF:
     case OP_HIGH_HALF:
     case OP_INSERT_LANE:
+    case OP_INSERT_VECTOR:
     case OP_SHUFFLE:
     case OP_NARROW:
     case OP_NARROW_SIGNED:

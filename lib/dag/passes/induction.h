@@ -101,9 +101,15 @@ static inline int stride_shift(Term stride) {
 static inline ValueType accessed_type(const Node *nodes, const Node *user, uint32_t index) {
     if (user->opcode == OP_PREFETCH)
         return VT_I64;
-    if (index != 0 || (user->opcode != OP_LOAD && user->opcode != OP_STORE))
+    if (index != 0)
         return VT_VOID;
-    return user->opcode == OP_LOAD ? user->type : nodes[user->operands[1]].type;
+    switch (user->opcode) {
+    case OP_LOAD:
+    case OP_LOAD_ACTIVE: return user->type;
+    case OP_STORE:
+    case OP_STORE_ACTIVE: return nodes[user->operands[1]].type;
+    default: return VT_VOID;
+    }
 }
 
 #endif

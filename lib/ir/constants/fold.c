@@ -211,7 +211,10 @@ static const Constant *lane_index(const Folder *folder, const Constant *vector,
                      folder_integer(folder, 64));
 }
 
+// A scalable vector has more lanes than its type says, and a constant one repeats those.
 static const Constant *lane_or_poison(const Folder *folder, const Constant *vector, uint64_t lane) {
+    if (vector->type->is_scalable)
+        lane %= vector->type->count;
     return lane < vector->type->count
                ? constant_member(folder, vector, lane)
                : constant_new(folder, CONSTANT_UNDEFINED, vector->type->element);
@@ -241,6 +244,11 @@ static const Constant *fold_insert(const Folder *folder, const Constant *const *
     const Constant *vector = operands[0], *index = lane_index(folder, vector, operands[2]);
     if (operands[1]->type != vector->type->element)
         fold_fail(folder, "the new lane of 'insertelement' must have the vector's element type");
+    // Such a result would look like a splat, which it is only if vscale is 1.
+    if (vector->type->is_scalable && vector->kind != CONSTANT_UNDEFINED &&
+        (vector->type->count == 1 || index->kind != CONSTANT_SCALAR ||
+         index->bits >= vector->type->count))
+        fold_fail(folder, "this constant 'insertelement' into a scalable vector is not supported");
     if (index->kind == CONSTANT_SCALAR)
         return constant_with_member(folder, vector, index->bits, operands[1]);
     const Constant **lanes = new_members(folder, vector->type);
@@ -273,18 +281,11 @@ static const Constant *fold_shuffle(const Folder *folder, const Constant *const 
 
 // ---- Checking ----
 
-// The members of a struct that has a size are either all scalable vectors or none.
-static bool size_depends_on_vscale(const Type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    return (type->kind == TYPE_STRUCT && type->count ? type->members[0] : type)->is_scalable;
-}
-
 static const Type *address_type(const Folder *folder, const ConstantOperation *operation) {
     const Type *base = operation->operands[0]->type;
     type_settle(folder->types, operation->type, folder->location);
     // A constant is folded without regard to its function, which is what decides vscale.
-    if (size_depends_on_vscale(operation->type))
+    if (operation->type->has_scalable_size)
         fail_at(folder->arena->failure, folder->location,
                 "a constant 'getelementptr' over a scalable vector is not supported; use the "
                 "instruction, or llvm.vscale");

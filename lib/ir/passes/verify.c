@@ -358,24 +358,10 @@ static bool *find_pads(const Function *function, Arena *arena) {
     return is_pad;
 }
 
-// Scalable vectors are laid out for a vscale of 1, so a function that promises a larger one may not
-// use them.
-static void refuse_scalable_vectors(const Verifier *verifier) {
-    const Instruction *instruction = verifier->instruction;
-    bool names_type = instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;
-    bool has_one =
-        instruction->type->is_scalable || (names_type && instruction->element_type->is_scalable);
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        has_one |= verifier_operand_type(verifier, i)->is_scalable;
-    if (has_one)
-        reject(verifier, "a scalable vector is not supported where vscale_range begins above 1");
-}
-
 void function_verify(const Function *function, Arena *arena) {
     Verifier verifier = {
         .function = function, .arena = arena, .homes = find_homes(function, arena)};
     const bool *is_pad = find_pads(function, arena);
-    bool has_larger_scale = function->global->attributes->least_vscale > 1;
     for (BlockId id = 0; id < function->blocks.count; id++) {
         const Block *block = verifier.block = &function->blocks.items[id];
         bool is_reachable = flow_is_reachable(&function->flow, id);
@@ -385,8 +371,6 @@ void function_verify(const Function *function, Arena *arena) {
             verifier.instruction = &function->instructions.items[value];
             verifier.operands = instruction_operands(function, verifier.instruction);
             verify_types(&verifier);
-            if (UNLIKELY(has_larger_scale))
-                refuse_scalable_vectors(&verifier);
             if (is_reachable)
                 verify_dominance(&verifier, value, id, early_end);
         }

@@ -307,6 +307,8 @@ typedef struct VectorRound {
 
 static NodeId rewrite_node(Rewriter *rewriter, NodeId old) {
     const Node *node = rewrite_old(rewriter, old);
+    if (UNLIKELY(vt_is_scalable(node->type))) // the round before has made it legal
+        return rewrite_copy(rewriter, old);
     if (node->opcode == OP_PARAMETER && vt_is_vector(node->type))
         return receive_parameter(rewriter->dag, node->type);
     NodeId result = rewrite_interleaved(rewriter, ((VectorRound *)rewriter)->loads, old);
@@ -319,7 +321,7 @@ static void rewrite_argument(Rewriter *rewriter, NodeId old, IndexArray *argumen
     Dag *dag = rewriter->dag;
     NodeId value = rewriter->map[old];
     ValueType type = dag_type(dag, value);
-    if (!vt_is_vector(type)) {
+    if (!vt_is_vector(type) || vt_is_scalable(type)) {
         array_push(dag->arena, arguments, value);
         return;
     }

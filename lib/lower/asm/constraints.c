@@ -73,7 +73,7 @@ static Text take_code(Arena *arena, Text *codes) {
 }
 
 static ValueType type_in_memory(const Type *type) {
-    if (!type || !type->is_sized || type->size > WIDEST_IN_MEMORY)
+    if (!type || !type->is_sized || type->size > WIDEST_IN_MEMORY || type->has_scalable_size)
         return VT_VOID;
     return type_is_aggregate(type) && type->size ? vt_integer((unsigned)type->size * 8)
                                                  : vt_from_ir(type);
@@ -135,8 +135,9 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
             value.type = value.is_indirect ? type_in_memory(pointee)
                                            : dag_type(planner->dag, value.argument);
         } else if (value.direction == ASM_OUTPUT) {
-            value.type = vt_from_ir(results->kind == TYPE_STRUCT ? results->members[result_count++]
-                                                                 : results);
+            value.type = dag_type_for(planner->dag, results->kind == TYPE_STRUCT
+                                                        ? results->members[result_count++]
+                                                        : results);
             if (value.type == VT_VOID)
                 refuse_constraint(planner->dag, spelling, "is not supported for an aggregate");
         }
@@ -225,6 +226,9 @@ static Merit as_any_constant(const Dag *dag, const AsmValue *value, Text code,
 static Merit in_registers(const Dag *dag, const AsmValue *value, AsmOperand *operand) {
     const AsmConstraint *constraint = &operand->constraint;
     if (value->type == VT_VOID || !dag_type_is_legal(dag, constraint->register_type))
+        return MERIT_NONE;
+    if (vt_is_scalable(value->type | constraint->register_type) &&
+        constraint->register_type != value->type)
         return MERIT_NONE;
     operand->part_count =
         (uint32_t)divide_rounding_up(vt_bits(value->type), vt_bits(constraint->register_type));

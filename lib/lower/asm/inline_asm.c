@@ -63,6 +63,11 @@ static NodeId input_value(Dag *dag, const AsmValue *value) {
 static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
     AsmValue *value = &plan->values.items[index];
     AsmOperand *operand = &plan->statement->operands.items[index];
+    if (vt_is_scalable(value->type))
+        dag_unsupported(dag, "a scalable vector as an operand in memory");
+    // Spills may yet make the frame's size dynamic, and by then the operand's base is chosen.
+    if (dag->has_scalable)
+        dag->machine->frame.has_dynamic_size = dag->machine->frame.keeps_frame_pointer = true;
     if (value->direction != ASM_INPUT || operand->tied_to == NOT_TIED) {
         if (value->base)
             return;

@@ -70,6 +70,7 @@ static uint64_t size_of(const Function *function, const Instruction *alloca) {
     const Constant *count = value_constant(function, instruction_operands(function, alloca)[0]);
     uint64_t size;
     if (!count || count->kind != CONSTANT_SCALAR || count->type->bits > 64 ||
+        alloca->element_type->has_scalable_size ||
         __builtin_mul_overflow(count->bits, alloca->element_type->size, &size))
         return UINT64_MAX;
     return size;

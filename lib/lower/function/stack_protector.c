@@ -72,7 +72,9 @@ static void note_taken_addresses(Builder *builder, const Instruction *instructio
                                : instruction->opcode == IR_STORE && i == 1
                                    ? value_type(function, operand_id(builder, instruction, 0))
                                    : NULL;
-        if (!accessed || accessed->size > function->instructions.items[value].element_type->size)
+        const Type *allocated = function->instructions.items[value].element_type;
+        if (!accessed || accessed->size > allocated->size ||
+            accessed->has_scalable_size > allocated->has_scalable_size)
             builder->is_address_taken[value] = true;
     }
 }

@@ -86,6 +86,8 @@ static NodeId into_memory(Recorder *recorder, ValueId value, const Type *type) {
 static uint16_t recorded_size(const Dag *dag, const Type *type) {
     if (!type->is_sized)
         dag_unsupported(dag, "recording a value that has no size");
+    if (type->has_scalable_size && dag->has_scalable)
+        dag_unsupported(dag, "recording a scalable vector");
     uint64_t size = type_is_aggregate(type) ? type->size : vt_bytes(vt_from_ir(type));
     if (size > UINT16_MAX)
         dag_unsupported(dag, "recording a value of 64 KiB or more");
@@ -95,7 +97,7 @@ static uint16_t recorded_size(const Dag *dag, const Type *type) {
 // NO_NODE for an aggregate.
 static NodeId source_of(Builder *builder, ValueId value) {
     const Constant *constant = value_constant(builder->function, value);
-    ValueType type = vt_from_ir(value_type(builder->function, value));
+    ValueType type = dag_type_for(builder->dag, value_type(builder->function, value));
     if (type == VT_VOID)
         return NO_NODE;
     return constant && constant->kind == CONSTANT_UNDEFINED ? dag_undefined(builder->dag, type)
@@ -117,7 +119,7 @@ uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
     Builder *builder = recorder->builder;
     Dag *dag = builder->dag;
     const Type *type = value_type(builder->function, value);
-    ValueType carrier = carrier_of(dag, vt_from_ir(type), how.placement);
+    ValueType carrier = carrier_of(dag, dag_type_for(dag, type), how.placement);
     NodeId source = source_of(builder, value);
     how.size = recorded_size(dag, type);
     if (how.placement != PLACED_IN_REGISTER && source && dag_is(dag, source, OP_UNDEF)) {
@@ -211,7 +213,7 @@ void recorder_finish(Recorder *recorder, NodeId *results) {
 static void record_result(Recorder *recorder) {
     Dag *dag = recorder->builder->dag;
     const Type *type = recorder->site.result_type;
-    ValueType carrier = carrier_of(dag, vt_from_ir(type), PLACED_AS_RESULT);
+    ValueType carrier = carrier_of(dag, dag_type_for(dag, type), PLACED_AS_RESULT);
     if (carrier == VT_VOID)
         refuse_for_register(dag);
     MapValue how = {.placement = PLACED_AS_RESULT, .size = recorded_size(dag, type)};

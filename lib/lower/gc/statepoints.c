@@ -200,7 +200,8 @@ static void define_relocates(Statepoint *statepoint) {
         note->relocated = output;
         if (output && !note->is_in_carrier)
             note->relocated = value_from_carrier(
-                builder->dag, vt_from_ir(builder->function->instructions.items[id].type), output);
+                builder->dag,
+                dag_type_for(builder->dag, builder->function->instructions.items[id].type), output);
         else if (!output)
             note->relocated =
                 build_value(builder, relocated_value(statepoint, id, RELOCATE_DERIVED));

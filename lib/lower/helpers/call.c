@@ -2,6 +2,7 @@
 // the call's node, in the order of the layout; parts on the stack become loads and stores.
 #include "lower/helpers/call.h"
 #include "dag/float_bits.h"
+#include "dag/scalable.h"
 #include "lower/helpers/call_description.h"
 #include "lower/helpers/inline_memory.h"
 #include "lower/helpers/parts.h"
@@ -151,7 +152,9 @@ static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId
     uint32_t size = vt_bytes(value->pointee), alignment = 1U << floor_log2(2 * size - 1);
     cut_into_parts(dag, value, node, pointee_parts(dag, value), addresses);
     for (uint32_t i = 0; i < value->part_count; i++) {
-        Access copy = access_aligned(dag_temporary(dag, size, alignment), alignment);
+        Access copy = vt_is_scalable(value->pointee)
+                          ? dag_room_for_scalable(dag, value->pointee, 1)
+                          : access_aligned(dag_temporary(dag, size, alignment), alignment);
         dag_store(dag, copy, addresses[i]);
         addresses[i] = copy.address;
     }

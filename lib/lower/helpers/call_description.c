@@ -19,8 +19,10 @@ static Leaf *find_leaves(const Type *type, uint64_t offset, Leaf *next) {
     return next;
 }
 
-void type_find_leaves(const Type *type, Leaf *leaves) {
+void type_find_leaves(const Type *type, Leaf *leaves, bool keeps_scalable) {
     find_leaves(type, 0, leaves);
+    for (uint32_t i = 0; type->has_scalable_size && !keeps_scalable && i < type->leaf_count; i++)
+        leaves[i].type = vt_fixed(leaves[i].type);
 }
 
 void describe_begin(CallDescription *call, const MachineFunction *machine, Convention convention,
@@ -29,7 +31,8 @@ void describe_begin(CallDescription *call, const MachineFunction *machine, Conve
                        .features = machine->features,
                        .convention = convention,
                        .call_alignment = machine_hardening(machine)->module_alignment,
-                       .is_variadic = is_variadic};
+                       .is_variadic = is_variadic,
+                       .keeps_scalable = machine->has_scalable_vectors};
     *call = (CallDescription){
         .arguments = empty, .results = empty, .clobbers = machine->abi->call_clobbers(convention)};
 }
@@ -46,8 +49,11 @@ static void add_values(AbiLayout *layout, const Type *type, ParameterAttributes 
         fail_at(layout->arena->failure, NO_LOCATION,
                 "passing an aggregate of more than %d members is not supported", MAX_LEAVES);
     Leaf only = {vt_from_ir(type), 0}, *leaves = &only;
-    if (type_is_aggregate(type))
-        type_find_leaves(type, leaves = arena_new(layout->arena, Leaf, type->leaf_count));
+    if (type_is_aggregate(type) || UNLIKELY(type->has_scalable_size)) {
+        leaves = arena_new(layout->arena, Leaf, type->leaf_count);
+        type_find_leaves(type, leaves, layout->keeps_scalable);
+        layout->passes_scalable |= type->has_scalable_size;
+    }
     for (uint32_t i = 0; i < type->leaf_count; i++)
         *array_add(layout->arena, &layout->values) = (AbiValue){.type = leaves[i].type,
                                                                 .carrier = leaves[i].type,
@@ -96,10 +102,36 @@ static void choose_clobbers(const Target *target, CallDescription *call, uint32_
         call->clobbers = target->abi->call_clobbers(CONVENTION_INTERRUPT);
 }
 
+static bool has_scalable_register(const AbiLayout *layout) {
+    array_for_each (part, &layout->parts)
+        if (part->reg && vt_is_scalable(part->type))
+            return true;
+    return false;
+}
+
+static const UnitSet *with_units(const MachineFunction *machine, const UnitSet *units,
+                                 const UnitSet *more) {
+    UnitSet both = units_union(*units, *more);
+    return arena_copy(machine->arena, UnitSet, &both, 1);
+}
+
+// Passing a scalable vector in a register changes what is preserved. A function that does not pass
+// one need not preserve predicates.
+static void choose_scalable_clobbers(const MachineFunction *machine, CallDescription *call) {
+    const ScalableAbi *scalable = machine->abi->scalable;
+    if (call->clobbers == machine->abi->call_clobbers(CONVENTION_C) &&
+        (has_scalable_register(&call->arguments) || has_scalable_register(&call->results)))
+        call->clobbers = scalable->clobbers;
+    if (call == &machine->signature && call->clobbers != scalable->clobbers)
+        call->clobbers = with_units(machine, call->clobbers, scalable->predicates);
+}
+
 // Adds the value behind a swifterror argument as the last result, and notes a convention that
 // overwrites the frame pointer.
 static void finish_description(MachineFunction *machine, CallDescription *call) {
     const Target *target = machine->target;
+    if (UNLIKELY(machine->has_scalable_vectors))
+        choose_scalable_clobbers(machine, call);
     if (call->arguments.error_register)
         add_result(call, target, PARAMETER_SWIFT_ERROR, call->arguments.error_register);
     if (call->arguments.convention != CONVENTION_C)
@@ -137,13 +169,15 @@ UnitSet units_lost_by_longjmp(const MachineFunction *machine) {
 
 const UnitSet *units_lost_by_unwinding(const MachineFunction *machine) {
     const UnitSet *of_call = machine->abi->call_clobbers(CONVENTION_C);
+    if (machine->has_scalable_vectors)
+        of_call = with_units(machine, of_call, machine->abi->scalable->predicates);
     if (!uses_sjlj(machine))
         return of_call;
     UnitSet units = units_union(*of_call, units_lost_by_longjmp(machine));
     return arena_copy(machine->arena, UnitSet, &units, 1);
 }
 
-const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
+static const UnitSet *fixed_clobbers(const MachineFunction *machine, const CallDescription *call) {
     const UnitSet *units = call->clobbers;
     const UnitSet *lost = call->is_invoke ? units_lost_by_unwinding(machine) : NULL;
     UnitSet preserved = machine->global->subtarget->preserved;
@@ -152,6 +186,15 @@ const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDe
     UnitSet *changed = arena_new(machine->arena, UnitSet, 1);
     *changed = lost ? units_union(*units, *lost) : units_without(*units, preserved);
     return changed;
+}
+
+const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDescription *call) {
+    const UnitSet *units = fixed_clobbers(machine, call);
+    const ScalableAbi *scalable = machine->abi->scalable;
+    if (LIKELY(!machine->has_scalable_vectors) || call->clobbers == scalable->clobbers)
+        return units;
+    return with_units(machine, with_units(machine, units, scalable->predicates),
+                      scalable->upper_parts);
 }
 
 // Most values are one leaf in one part, so with this much room the arrays seldom grow.
@@ -233,6 +276,22 @@ static void describe_type_check(const MachineFunction *machine, CallDescription 
     call->callee_type = (uint32_t)type->bits;
 }
 
+// A function with a fixed vscale passes scalable vectors as fixed ones, which only another such
+// function of this module expects.
+static void check_scalable_callee(const MachineFunction *machine, const Global *callee,
+                                  Location location) {
+    FeatureSet trait = machine->tables->traits[TRAIT_SCALABLE_VECTORS];
+    if (!callee->is_definition && !machine->has_scalable_vectors)
+        fail_at(machine->arena->failure, location,
+                "passing a scalable vector to or from an external function is not supported "
+                "without the features for scalable vectors");
+    if (callee->is_definition &&
+        ((callee->subtarget->features & trait) != 0) != machine->has_scalable_vectors)
+        fail_at(machine->arena->failure, location,
+                "passing a scalable vector is not supported between functions of which only one "
+                "has the features for scalable vectors");
+}
+
 // Describes a call or an invoke, with the attributes of the call and of its callee merged, and
 // notes in the frame what the call demands of it.
 CallDescription *describe_call(MachineFunction *machine, const Function *function,
@@ -262,6 +321,8 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     machine->abi->assign_arguments(&call->arguments);
     finish_description(machine, call);
     require_abi_registers(machine, call, "this call", instruction->location);
+    if (UNLIKELY(call->arguments.passes_scalable | call->results.passes_scalable) && callee)
+        check_scalable_callee(machine, callee, instruction->location);
 
     uint32_t flags = call_flags(function, instruction);
     choose_clobbers(machine->target, call, flags);

@@ -17,7 +17,8 @@ typedef struct Leaf {
 } Leaf;
 
 // Writes type->leaf_count leaves.
-void type_find_leaves(const Type *type, Leaf *leaves);
+// Scalable ones stay so only if `keeps_scalable`, and their offsets are then multiplied by vscale.
+void type_find_leaves(const Type *type, Leaf *leaves, bool keeps_scalable);
 
 // A description is begun with its result, given each argument in turn, and finished.
 void describe_begin(CallDescription *call, const MachineFunction *machine, Convention convention,

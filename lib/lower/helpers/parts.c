@@ -1,6 +1,7 @@
 // Values to parts and back, by way of their carrier. The nodes made here may have any type; the
 // legaliser turns most of them into nothing.
 #include "lower/helpers/parts.h"
+#include "dag/scalable.h"
 
 static NodeId as_bits(Dag *dag, NodeId node) {
     return dag_bitcast(dag, dag_wider_integer(dag, vt_bits(dag_type(dag, node))), node);
@@ -70,10 +71,32 @@ static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
     return value->part_count == 1 || (value->part_count == 2 && parts[1].is_repeat);
 }
 
+// The parts of a scalable vector are alike, and have the carrier's kind of lane. The last may have
+// lanes to spare.
+static void cut_scalable(Dag *dag, const AbiValue *value, NodeId whole, ValueType part,
+                         NodeId *nodes) {
+    whole = dag_resize(dag, OP_ANYEXT, value->carrier, whole);
+    for (uint32_t i = 0; i < value->part_count; i++)
+        nodes[i] = dag_extract_vector(dag, part, whole, i * vt_lanes(part));
+}
+
+static NodeId join_scalable(Dag *dag, const AbiValue *value, ValueType part, const NodeId *nodes) {
+    uint64_t lanes = (uint64_t)value->part_count * vt_lanes(part);
+    NodeId whole = dag_undefined(dag, vt_with_lanes(part, (unsigned)lanes));
+    for (uint32_t i = 0; i < value->part_count; i++)
+        whole = dag_insert_vector(dag, whole, nodes[i], i * vt_lanes(part));
+    return dag_resize(dag, OP_ANYEXT, value->type,
+                      dag_extract_vector(dag, value->carrier, whole, 0));
+}
+
 // Converts the value to its carrier, and cuts that: between lanes or within them if it is a vector
 // whose parts allow, and otherwise as one long integer.
 void cut_into_parts(Dag *dag, const AbiValue *value, NodeId whole, const AbiPart *parts,
                     NodeId *nodes) {
+    if (UNLIKELY(vt_is_scalable(value->type))) {
+        cut_scalable(dag, value, whole, parts[0].type, nodes);
+        return;
+    }
     NodeId carrier = UNLIKELY(value->padding == PADDING_ONES)
                          ? pad_with_ones(dag, value->carrier, whole)
                          : convert(dag, extension_of(value), value->carrier, whole);
@@ -147,6 +170,8 @@ static NodeId join_within_lanes(Dag *dag, ValueType type, uint32_t count, const 
 }
 
 NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const NodeId *nodes) {
+    if (UNLIKELY(vt_is_scalable(value->type)))
+        return join_scalable(dag, value, parts[0].type, nodes);
     NodeId carrier;
     if (is_in_one_part(value, parts))
         carrier = convert_bits(dag, OP_ANYEXT, value->carrier, nodes[0]);

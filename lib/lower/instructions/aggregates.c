@@ -70,7 +70,8 @@ void build_leaf_by_leaf(Builder *builder, const Instruction *instruction) {
 void build_phi(Builder *builder, const Instruction *instruction) {
     const Type *type = instruction->type;
     if (!type_is_aggregate(type)) {
-        *builder_value_of(builder, instruction) = dag_parameter(builder->dag, vt_from_ir(type));
+        *builder_value_of(builder, instruction) =
+            dag_parameter(builder->dag, dag_type_for(builder->dag, type));
         return;
     }
     if (type_is_large(type)) {

@@ -7,7 +7,7 @@ NodeId build_bit_field(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
     NodeId whole = build_operand(builder, instruction, 0);
     ValueType bits = dag_wider_integer(dag, vt_bits(dag_type(dag, whole)));
-    ValueType result = vt_from_ir(instruction->type);
+    ValueType result = dag_type_for(builder->dag, instruction->type);
     NodeId offset = dag_resize(dag, OP_ZEXT, bits,
                                build_operand(builder, instruction, instruction->operand_count - 1));
     whole = dag_bitcast(dag, bits, whole);

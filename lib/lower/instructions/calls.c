@@ -1,5 +1,6 @@
 // Sorts the calls of the IR by kind, and builds the ordinary ones.
 #include "lower/instructions/calls.h"
+#include "dag/scalable.h"
 #include "ir/debug_info.h"
 #include "lower/asm/inline_asm.h"
 #include "lower/function/instrumentation.h"
@@ -149,7 +150,9 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
         (call_flags(builder->function, instruction) & FUNCTION_NO_RETURN))
         check_stack_guard(builder);
     if (call->returns_in_memory)
-        arguments.items[0] = dag_temporary(dag, type->size, type->alignment);
+        arguments.items[0] = dag_scales_size_of(dag, type)
+                                 ? dag_scalable_temporary(dag, type->size, type->alignment).address
+                                 : dag_temporary(dag, type->size, type->alignment);
     bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
     call->is_invoke |= needs_cleanup;
     dag_call(dag, call, callee, arguments.items, results);

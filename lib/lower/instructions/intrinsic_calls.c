@@ -1,6 +1,7 @@
 // The dispatch of intrinsics to their lowerings, and the lowerings that are too short for a file of
 // their own.
 #include "lower/instructions/intrinsic_calls.h"
+#include "dag/scalable.h"
 #include "lower/function/stack_protector.h"
 #include "lower/helpers/inline_memory.h"
 #include "lower/instructions/landing_pads.h"
@@ -18,6 +19,8 @@ static NodeId intrinsic_constant(const IntrinsicCall *call) {
 }
 
 static NodeId intrinsic_vector_scale(const IntrinsicCall *call) {
+    if (dag_has_unknown_vscale(call->dag))
+        return dag_resize(call->dag, OP_ZEXT, call->type, dag_vscale(call->dag, 1));
     return dag_constant(call->dag, call->type,
                         MAX(call->dag->machine->global->attributes->least_vscale, 1));
 }
@@ -119,6 +122,24 @@ static NodeId lower(const IntrinsicCall *call, const Lowering *lowering) {
     }
 }
 
+// The lowering for a call that may have scalable vectors. A target's own intrinsic has its types
+// checked, and one that goes lane by lane or ignores the lanes needs no other.
+static IntrinsicLowering *lowering_in_scalable_function(const IntrinsicCall *call,
+                                                        const Lowering *lowering, Text name) {
+    IntrinsicLowering *usual = lowering->function;
+    bool has_scalable = vt_is_scalable(call->type);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        has_scalable |= vt_is_scalable(dag_type(call->dag, call->arguments[i]));
+    if (!has_scalable || call->own || lowering->manner == MANNER_BY_LANE ||
+        lowering->manner == MANNER_STRICT || usual == intrinsic_first_argument ||
+        usual == intrinsic_resize || usual == intrinsic_is_constant)
+        return usual;
+    if (!lowering_for_scalable(usual))
+        fail_at(call->dag->arena->failure, call->instruction->location,
+                "the intrinsic %.*s is not supported on scalable vectors", TEXT_ARGUMENTS(name));
+    return lowering_for_scalable(usual);
+}
+
 // Finds the lowering, in the common table or else in the target's, builds a node for each argument,
 // and calls it.
 void build_intrinsic(Builder *builder, const Instruction *instruction, const Global *callee,
@@ -156,9 +177,11 @@ void build_intrinsic(Builder *builder, const Instruction *instruction, const Glo
                           .intrinsic = callee->intrinsic,
                           .own = own,
                           .variant = lowering.variant,
-                          .type = vt_from_ir(type),
+                          .type = dag_type_for(dag, type),
                           .arguments = arguments,
                           .argument_count = count,
                           .results = results};
+    if (UNLIKELY(dag->has_scalable))
+        lowering.function = lowering_in_scalable_function(&call, &lowering, callee->name);
     results[0] = lower(&call, &lowering);
 }

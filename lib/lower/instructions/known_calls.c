@@ -104,7 +104,7 @@ static Opcode math_operation(Text name, ValueType type) {
 static NodeId build_math_function(Builder *builder, const Instruction *call, Text name,
                                   uint32_t flags) {
     Dag *dag = builder->dag;
-    Node node = {.type = vt_from_ir(call->type)};
+    Node node = {.type = dag_type_for(builder->dag, call->type)};
     Opcode opcode = math_operation(name, node.type);
     uint32_t count = call->call->argument_count;
     if (opcode == OPCODE_COUNT || count != opcode_info[opcode].operand_count ||

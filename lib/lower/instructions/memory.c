@@ -1,5 +1,6 @@
 // Addresses, allocas, loads and stores.
 #include "lower/instructions/memory.h"
+#include "dag/scalable.h"
 #include "lower/function/stack_protector.h"
 #include "lower/gc/shadow_stack.h"
 #include "lower/helpers/atomic.h"
@@ -55,6 +56,21 @@ static bool is_small_literal(const Constant *constant) {
     return constant && constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
 }
 
+// It is a scalable slot on the same terms as another alloca is a fixed one, unless it is large.
+static NodeId build_scalable_alloca(Builder *builder, const Instruction *alloca,
+                                    uint32_t alignment) {
+    enum { LARGEST_SCALABLE_SLOT = 4096 };
+    Dag *dag = builder->dag;
+    NodeId count = dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, alloca, 0));
+    NodeId size =
+        dag_binary(dag, OP_MUL, dag_vscale(dag, (int64_t)alloca->element_type->size), count);
+    if (builder->block != builder->function->blocks.items || !dag_is(dag, size, OP_VSCALE) ||
+        node_unsigned(dag_at(dag, size)) > LARGEST_SCALABLE_SLOT ||
+        alignment > LARGEST_SCALABLE_SLOT)
+        return build_dynamic_alloca(dag, size, alignment);
+    return dag_scalable_temporary(dag, node_unsigned(dag_at(dag, size)), alignment).address;
+}
+
 // An alloca of a known size in the entry block is a slot of the frame. Any other moves the stack
 // pointer.
 NodeId build_alloca(Builder *builder, const Instruction *instruction) {
@@ -63,6 +79,8 @@ NodeId build_alloca(Builder *builder, const Instruction *instruction) {
     if (builder->shadow_frame && shadow_root_address(builder, instruction))
         return shadow_root_address(builder, instruction);
     uint32_t alignment = 1U << MIN(instruction->alignment_log2, 30);
+    if (dag_scales_size_of(dag, instruction->element_type))
+        return build_scalable_alloca(builder, instruction, alignment);
     uint64_t element_size = instruction->element_type->size;
     bool is_in_entry = builder->block == builder->function->blocks.items;
     const Constant *literal =
@@ -108,12 +126,38 @@ static bool is_used_only_here(const Builder *builder, ValueId value) {
            builder->function->instructions.items[value].use_count == 1;
 }
 
+// For a getelementptr over a type whose size depends on vscale. Only the step to a lane does not.
+static NodeId build_scalable_steps(Builder *builder, const Instruction *instruction,
+                                   NodeId address) {
+    Dag *dag = builder->dag;
+    ValueType type = dag_type(dag, address);
+    const Type *indexed = instruction->element_type;
+    for (uint32_t i = 1; i < instruction->operand_count; i++) {
+        NodeId index = as_offset(dag, type, build_operand(builder, instruction, i)), step;
+        if (i > 1 && indexed->kind == TYPE_STRUCT) {
+            uint64_t field = node_unsigned(dag_at(dag, index));
+            step = as_offset(dag, type, dag_vscale(dag, (int64_t)indexed->offsets[field]));
+            indexed = indexed->members[field];
+        } else {
+            indexed = i > 1 ? indexed->element : indexed;
+            NodeId size = indexed->has_scalable_size
+                              ? as_offset(dag, type, dag_vscale(dag, (int64_t)indexed->size))
+                              : dag_constant(dag, type, (int64_t)indexed->size);
+            step = dag_binary(dag, OP_MUL, size, index);
+        }
+        address = dag_binary(dag, OP_ADD, address, step);
+    }
+    return address;
+}
+
 // Sums the constant indices into one offset, and scales each of the others. The result is (base +
 // indices) + constant, the shape that address modes take apart.
 NodeId build_element_pointer(Builder *builder, const Instruction *instruction) {
     Dag *dag = builder->dag;
-    ValueType type = vt_from_ir(instruction->type);
+    ValueType type = dag_type_for(dag, instruction->type);
     NodeId address = as_offset(dag, type, build_operand(builder, instruction, 0));
+    if (dag_scales_size_of(dag, instruction->element_type))
+        return build_scalable_steps(builder, instruction, address);
     bool base_is_private = is_used_only_here(builder, operand_id(builder, instruction, 0));
     uint64_t offset = 0;
     const Type *indexed = instruction->element_type;
@@ -195,7 +239,8 @@ void build_load(Builder *builder, const Instruction *instruction) {
     const Type *type = instruction->type;
     Access from = build_access(builder, instruction, 0);
     if (!type_is_aggregate(type)) {
-        *builder_value_of(builder, instruction) = dag_load(builder->dag, vt_from_ir(type), from);
+        *builder_value_of(builder, instruction) =
+            dag_load(builder->dag, dag_type_for(builder->dag, type), from);
     } else if (type_is_large(type)) {
         build_large_load(builder, instruction, from);
     } else {

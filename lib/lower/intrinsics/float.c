@@ -26,6 +26,7 @@ NodeId intrinsic_multiply_add(const IntrinsicCall *call) {
     ValueType element = vt_element(call->type);
     if (dag->machine->compilation->options->contraction != CONTRACTION_OFF &&
         (dag_supports(dag, OP_FMA, element, element) ||
+         (vt_is_scalable(call->type) && element == VT_F16) ||
          (element == VT_F16 && find_own_operation(dag, "fma", call->type))))
         return dag_arithmetic(dag, (Node){.opcode = OP_FMA,
                                           .type = call->type,

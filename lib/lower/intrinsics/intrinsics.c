@@ -1,6 +1,7 @@
 // What the lowerings of intrinsics share: reading arguments, scratch memory, and working lane by
 // lane.
 #include "lower/intrinsics/intrinsics.h"
+#include "dag/scalable.h"
 #include "lower/helpers/target_nodes.h"
 
 NodeId intrinsic_operation(const IntrinsicCall *call) {
@@ -44,11 +45,18 @@ Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size) {
     return access_aligned(builder->scratch, alignment);
 }
 
+Access intrinsic_scratch_for(const IntrinsicCall *call, ValueType type) {
+    return vt_is_scalable(type) ? dag_room_for_scalable(call->dag, type, 1)
+                                : intrinsic_scratch(call, vt_bytes(type));
+}
+
 // Calls the lowering with one lane of each vector argument at a time, and builds vectors of what it
 // gives.
 NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering) {
     if (!vt_is_vector(call->type))
         return lowering(call);
+    if (vt_is_scalable(call->type))
+        return intrinsic_by_scalable_lane(call, lowering);
     Dag *dag = call->dag;
     unsigned lanes = vt_lanes(call->type);
     NodeId *firsts = arena_new(dag->arena, NodeId, lanes);
@@ -76,7 +84,11 @@ NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering)
 
 NodeId intrinsic_pin(const IntrinsicCall *call, NodeId value) {
     ValueType type = dag_type(call->dag, value);
-    Access place = intrinsic_scratch(call, vt_bytes(type));
+    if (vt_is_scalable(type) && vt_width(type) == 1) {
+        NodeId bytes = dag_unary(call->dag, OP_ZEXT, vt_with_width(type, 8), value);
+        return dag_unary(call->dag, OP_TRUNC, type, intrinsic_pin(call, bytes));
+    }
+    Access place = intrinsic_scratch_for(call, type);
     place.flags = NODE_VOLATILE;
     dag_store(call->dag, place, value);
     return dag_load(call->dag, type, place);

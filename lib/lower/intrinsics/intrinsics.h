@@ -31,10 +31,16 @@ static inline Access intrinsic_access(const IntrinsicCall *call, uint32_t index)
 
 // Memory in the frame, which the next request takes over.
 Access intrinsic_scratch(const IntrinsicCall *call, uint64_t size);
+// The same for a value of the type. A scalable one gets memory of its own.
+Access intrinsic_scratch_for(const IntrinsicCall *call, ValueType type);
 // The same scalar, computed before this point and unknown after it.
 NodeId intrinsic_pin(const IntrinsicCall *call, NodeId value);
 // Applies a lowering for scalars, of one or two results, to each lane.
 NodeId intrinsic_by_lane(const IntrinsicCall *call, IntrinsicLowering *lowering);
+// The same in a loop, for a scalable vector.
+NodeId intrinsic_by_scalable_lane(const IntrinsicCall *call, IntrinsicLowering *lowering);
+// What takes the place of a lowering if the call has scalable vectors; NULL if nothing does.
+IntrinsicLowering *lowering_for_scalable(IntrinsicLowering *usual);
 
 // The variant is an Opcode.
 IntrinsicLowering intrinsic_operation;

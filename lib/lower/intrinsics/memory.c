@@ -165,7 +165,7 @@ NodeId intrinsic_keep_alive(const IntrinsicCall *call) {
     for (uint32_t i = 0; i < call->argument_count; i++)
         build_leaves(call->builder, operand_id(call->builder, call->instruction, i + 1), &leaves);
     array_for_each (leaf, &leaves) {
-        Access scratch = intrinsic_scratch(call, vt_bytes(dag_type(call->dag, *leaf)));
+        Access scratch = intrinsic_scratch_for(call, dag_type(call->dag, *leaf));
         scratch.flags = NODE_VOLATILE;
         dag_store(call->dag, scratch, *leaf);
     }

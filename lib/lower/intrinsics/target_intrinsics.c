@@ -14,8 +14,9 @@ enum { MOST_ARGUMENTS = 8 };
 static Text stem_of(Text name) {
     name = (Text){name.bytes + strlen("llvm."), name.length - (uint32_t)strlen("llvm.")};
     for (uint32_t i = 0; i + 2 < name.length; i++)
-        if (name.bytes[i] == '.' && strchr("vifp", name.bytes[i + 1]) &&
-            isdigit((unsigned char)name.bytes[i + 2]))
+        if (name.bytes[i] == '.' &&
+            ((strchr("vifp", name.bytes[i + 1]) && isdigit((unsigned char)name.bytes[i + 2])) ||
+             text_starts_with((Text){name.bytes + i, name.length - i}, ".nx")))
             name.length = i;
     return name;
 }

@@ -1,4 +1,5 @@
 // Intrinsics that reduce, count and number the lanes of vectors.
+#include "dag/scalable.h"
 #include "lower/helpers/target_nodes.h"
 #include "lower/intrinsics/intrinsics.h"
 
@@ -15,6 +16,9 @@ static NodeId reduce_from(const IntrinsicCall *call, NodeId start, NodeId vector
     if ((opcode != OP_FADD && opcode != OP_FMUL) ||
         (call->instruction->flags & INSTRUCTION_REASSOCIATE))
         return dag_binary(dag, opcode, start, reduce(dag, opcode, vector));
+    if (vt_is_scalable(dag_type(dag, vector)))
+        return dag_add(dag, (Node){OP_REDUCE_IN_ORDER, (uint8_t)opcode, 0, dag_type(dag, start),
+                                   .operands = {start, vector}});
     for (unsigned lane = 0; lane < vt_lanes(dag_type(dag, vector)); lane++)
         start = dag_binary(dag, opcode, start, dag_extract_lane(dag, vector, lane));
     return start;
@@ -57,11 +61,13 @@ NodeId intrinsic_masked_reduce(const IntrinsicCall *call) {
     return reduce_from(call, start, dag_select(dag, call->arguments[2], vector, neutral));
 }
 
-static bool extends_bytes(const Dag *dag, const Node *node, Opcode extension) {
-    return node->opcode == extension && vt_width(dag_type(dag, node->operands[0])) == 8;
+static bool extends_quarter(const Dag *dag, const Node *node, Opcode extension) {
+    return node->opcode == extension &&
+           4 * vt_width(dag_type(dag, node->operands[0])) == vt_width(node->type);
 }
 
-// The terms are bytes, or products of bytes, and four of them go to each lane of the sum.
+// The terms are integers of a quarter of the sum's width, or products of those, and four of them go
+// to each lane of the sum.
 static NodeId dot_product(Dag *dag, Opcode extension, NodeId sum, NodeId terms) {
     ValueType type = dag_type(dag, sum);
     const TargetIntrinsic *own =
@@ -73,7 +79,7 @@ static NodeId dot_product(Dag *dag, Opcode extension, NodeId sum, NodeId terms) 
         b = dag_at(dag, a->operands[1]);
         a = dag_at(dag, a->operands[0]);
     }
-    if (!extends_bytes(dag, a, extension) || (b && !extends_bytes(dag, b, extension)))
+    if (!extends_quarter(dag, a, extension) || (b && !extends_quarter(dag, b, extension)))
         return NO_NODE;
     NodeId operands[3] = {sum, a->operands[0]};
     operands[2] = b ? b->operands[0] : dag_constant(dag, dag_type(dag, operands[1]), 1);
@@ -85,6 +91,8 @@ NodeId intrinsic_partial_reduce(const IntrinsicCall *call) {
     NodeId sum = call->arguments[0], terms = call->arguments[1];
     if (vt_element(dag_type(dag, terms)) != vt_element(call->type))
         dag_unsupported(dag, "a partial reduction to lanes of another type");
+    if (vt_is_scalable(dag_type(dag, terms)) != vt_is_scalable(call->type))
+        dag_unsupported(dag, "a partial reduction between a scalable vector and a fixed one");
     NodeId dot = dot_product(dag, OP_ZEXT, sum, terms);
     if (!dot)
         dot = dot_product(dag, OP_SEXT, sum, terms);
@@ -98,6 +106,8 @@ NodeId intrinsic_partial_reduce(const IntrinsicCall *call) {
 // ---- The numbers of lanes ----
 
 static NodeId lane_numbers(Dag *dag, ValueType type) {
+    if (vt_is_scalable(type))
+        return dag_scalable_lane_numbers(dag, type);
     NodeId *numbers = arena_new(dag->arena, NodeId, vt_lanes(type));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
         numbers[lane] = dag_constant(dag, vt_element(type), lane);
@@ -106,7 +116,7 @@ static NodeId lane_numbers(Dag *dag, ValueType type) {
 
 // The narrowest lanes that can count those of the type, as signed numbers.
 static ValueType counting_type(ValueType type) {
-    return vt_with_width(type, vt_lanes(type) <= INT8_MAX ? 8 : 16);
+    return vt_with_width(type, vt_is_scalable(type) ? 32 : vt_lanes(type) <= INT8_MAX ? 8 : 16);
 }
 
 NodeId intrinsic_lane_numbers(const IntrinsicCall *call) {
@@ -120,6 +130,8 @@ static NodeId at_most(Dag *dag, NodeId count, uint64_t limit) {
 }
 
 NodeId dag_lanes_below(Dag *dag, ValueType type, NodeId count) {
+    if (vt_is_scalable(type))
+        return dag_first_lanes(dag, type, count);
     if (dag_is(dag, count, OP_CONST) && node_unsigned(dag_at(dag, count)) >= vt_lanes(type))
         return dag_constant(dag, vt_with_width(type, 1), -1);
     type = counting_type(type);
@@ -153,8 +165,11 @@ NodeId intrinsic_independent_lanes(const IntrinsicCall *call) {
 static NodeId first_set_lane(Dag *dag, NodeId mask) {
     ValueType type = counting_type(dag_type(dag, mask));
     NodeId numbers = lane_numbers(dag, type);
-    return reduce(dag, OP_UMIN,
-                  dag_select(dag, mask, numbers, dag_constant(dag, type, vt_lanes(type))));
+    NodeId count =
+        vt_is_scalable(type)
+            ? dag_splat(dag, type, dag_resize(dag, OP_ZEXT, VT_I32, dag_lane_count(dag, type)))
+            : dag_constant(dag, type, vt_lanes(type));
+    return reduce(dag, OP_UMIN, dag_select(dag, mask, numbers, count));
 }
 
 // With a mask, a lane that is off counts as zero. The length then limits the count.
@@ -175,6 +190,12 @@ NodeId intrinsic_lanes_before_first(const IntrinsicCall *call) {
 NodeId intrinsic_vector_length(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     uint64_t lanes = intrinsic_literal(call, 1);
+    if (intrinsic_literal(call, 2) && dag_has_unknown_vscale(dag)) {
+        ValueType wide = vt_integer(MAX(vt_width(dag_type(dag, call->arguments[0])), 64));
+        NodeId most = dag_resize(dag, OP_ZEXT, wide, dag_vscale(dag, (int64_t)lanes));
+        NodeId count = dag_resize(dag, OP_ZEXT, wide, call->arguments[0]);
+        return dag_resize(dag, OP_ZEXT, call->type, dag_binary(dag, OP_UMIN, count, most));
+    }
     if (intrinsic_literal(call, 2))
         lanes *= MAX(dag->machine->global->attributes->least_vscale, 1);
     return dag_resize(dag, OP_ZEXT, call->type, at_most(dag, call->arguments[0], lanes));

@@ -7,6 +7,12 @@
 #include "target/symbols.h"
 
 static NodeId build_vector_constant(Builder *builder, const Constant *constant, ValueType type) {
+    if (UNLIKELY(vt_is_scalable(type))) {
+        if (constant->kind != CONSTANT_SPLAT)
+            dag_unsupported(builder->dag, "a constant scalable vector whose lanes differ");
+        NodeId lane = build_constant(builder, constant->elements[0]);
+        return dag_unary(builder->dag, OP_SPLAT, type, lane);
+    }
     NodeId *lanes = arena_new(builder->dag->arena, NodeId, vt_lanes(type));
     for (unsigned lane = 0; lane < vt_lanes(type); lane++)
         lanes[lane] = build_constant(
@@ -33,7 +39,7 @@ static NodeId build_global_address(Dag *dag, const Global *global, int64_t offse
 // The general case of build_constant. NO_NODE for an aggregate, or another type that no node has.
 static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *constant) {
     Dag *dag = builder->dag;
-    ValueType type = vt_from_ir(constant->type);
+    ValueType type = dag_type_for(dag, constant->type);
     if (type == VT_VOID)
         return NO_NODE;
     switch (constant->kind) {

@@ -1,24 +1,29 @@
 // Finding, loading and storing the leaves of a type.
 #include "lower/values/leaves.h"
+#include "dag/scalable.h"
 
 Leaf *builder_find_leaves(Builder *builder, const Type *type) {
     if (type->leaf_count > MAX_LEAVES)
         dag_unsupported(builder->dag, "a value with so many members");
     Leaf *leaves = arena_new(builder->dag->arena, Leaf, type->leaf_count);
-    type_find_leaves(type, leaves);
+    type_find_leaves(type, leaves, builder->dag->has_scalable);
     return leaves;
+}
+
+static Access place_of_leaf(Dag *dag, Access whole, const Leaf *leaf) {
+    return vt_is_scalable(leaf->type) ? dag_access_at_scaled(dag, whole, (int64_t)leaf->offset)
+                                      : dag_access_at(dag, whole, (int64_t)leaf->offset);
 }
 
 void load_leaves(Builder *builder, const Type *type, Access from, NodeId *nodes) {
     const Leaf *leaves = builder_find_leaves(builder, type);
     for (uint32_t i = 0; i < type->leaf_count; i++)
-        nodes[i] = dag_load(builder->dag, leaves[i].type,
-                            dag_access_at(builder->dag, from, (int64_t)leaves[i].offset));
+        nodes[i] =
+            dag_load(builder->dag, leaves[i].type, place_of_leaf(builder->dag, from, &leaves[i]));
 }
 
 void store_leaves(Builder *builder, const Type *type, Access to, const NodeId *nodes) {
     const Leaf *leaves = builder_find_leaves(builder, type);
     for (uint32_t i = 0; i < type->leaf_count; i++)
-        dag_store(builder->dag, dag_access_at(builder->dag, to, (int64_t)leaves[i].offset),
-                  nodes[i]);
+        dag_store(builder->dag, place_of_leaf(builder->dag, to, &leaves[i]), nodes[i]);
 }

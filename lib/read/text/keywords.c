@@ -74,10 +74,11 @@ static const KeywordRow rows[] = {
     {KEYWORDS_CONVENTION, CONVENTION_VECTORCALL, "x86_vectorcallcc"},
     {KEYWORDS_CONVENTION, CONVENTION_INTERRUPT, "x86_intrcc"},
     {KEYWORDS_CONVENTION, CONVENTION_VECTOR_PCS, "aarch64_vector_pcs"},
+    {KEYWORDS_CONVENTION, CONVENTION_SCALABLE_PCS, "aarch64_sve_vector_pcs"},
     {KEYWORDS_CONVENTION, CONVENTION_GRAAL, "graalcc"},
     {KEYWORDS_CONVENTION, WORD_FOREIGN_CONVENTION,
-     "x86_regcallcc intel_ocl_bicc arm_apcscc aarch64_sve_vector_pcs webkit_jscc hhvmcc hhvm_ccc "
-     "cfguard_checkcc spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
+     "x86_regcallcc intel_ocl_bicc arm_apcscc webkit_jscc hhvmcc hhvm_ccc cfguard_checkcc "
+     "spir_func spir_kernel ptx_kernel ptx_device amdgpu_kernel"},
 
     {KEYWORDS_PARAMETER, PARAMETER_ZERO_EXTEND, "zeroext"},
     {KEYWORDS_PARAMETER, PARAMETER_SIGN_EXTEND, "signext"},
