@@ -19,6 +19,7 @@
 #include "lower/instructions/sjlj.h"
 #include "lower/instructions/tail_calls.h"
 #include "lower/instructions/terminators.h"
+#include "lower/values/constants.h"
 #include "lower/values/large_values.h"
 #include "lower/values/operators.h"
 #include "lower/values/values.h"
@@ -33,6 +34,15 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
         return lane;
     // A lane past the end gives poison, so any lane will do.
     return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % vector->count));
+}
+
+// Of a constant, only the first lane matters. The others could not be built if they differed.
+static NodeId build_splat_source(Builder *builder, const Instruction *shuffle) {
+    const Constant *vector = value_constant(builder->function, operand_id(builder, shuffle, 0));
+    if (!vector || vector->kind != CONSTANT_AGGREGATE)
+        return build_operand(builder, shuffle, 0);
+    return dag_unary(builder->dag, OP_SPLAT, dag_type_for(builder->dag, vector->type),
+                     build_constant(builder, vector->elements[0]));
 }
 
 // The only shuffle of scalable vectors copies the first lane into all.
@@ -69,7 +79,9 @@ static NodeId build_single_value(Builder *builder, const Instruction *instructio
     default: break;
     }
     ValueType type = dag_type_for(dag, instruction->type);
-    NodeId a = build_operand(builder, instruction, 0);
+    NodeId a = UNLIKELY(vt_is_scalable(type)) && instruction->opcode == IR_SHUFFLEVECTOR
+                   ? build_splat_source(builder, instruction)
+                   : build_operand(builder, instruction, 0);
     NodeId b = instruction->operand_count > 1 ? build_operand(builder, instruction, 1) : NO_NODE;
     switch (instruction->opcode) {
     case IR_ICMP: return dag_compare(dag, instruction->variant, a, b);

@@ -24,6 +24,7 @@ static void check_layout(const AbiLayout *layout) {
     case CONVENTION_CXX_FAST_TLS:
     case CONVENTION_GRAAL:
     case CONVENTION_VECTOR_PCS:
+    case CONVENTION_SCALABLE_PCS:
     case CONVENTION_PRESERVE_MOST:
     case CONVENTION_PRESERVE_ALL:
     case CONVENTION_SWIFT:
@@ -44,6 +45,7 @@ static const UnitSet *call_clobbers(Convention convention) {
     case CONVENTION_PRESERVE_ALL: return &aarch64_preserve_all_clobbers;
     case CONVENTION_PRESERVE_NONE: return &aarch64_preserve_none_clobbers;
     case CONVENTION_VECTOR_PCS: return &aarch64_vector_pcs_clobbers;
+    case CONVENTION_SCALABLE_PCS: return &aarch64_scalable_pcs_clobbers;
     case CONVENTION_SWIFT_TAIL: return &aarch64_swift_tail_clobbers;
     case CONVENTION_GHC: return &aarch64_ghc_clobbers;
     default: return &aarch64_call_clobbers;
@@ -161,9 +163,67 @@ static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiPar
     return true;
 }
 
+// ---- Scalable vectors ----
+
+enum { PREDICATE_ARGUMENT_REGISTERS = 4, LEAST_PART_LANES = 2 };
+
+// As the scalable round holds them. Sets the value's carrier.
+static AbiParts cut_scalable(const AbiLayout *layout, AbiValue *value) {
+    unsigned width = vt_width(value->type), lanes = vt_lanes(value->type);
+    if (width > 64)
+        abi_refuse(layout, "passing a scalable vector of such wide lanes");
+    if (vt_is_integer(value->type) && width > 1)
+        value->carrier =
+            vt_with_width(value->type, (unsigned)round_up_to_power_of_two(MAX(width, 8)));
+    unsigned most = VECTOR_SIZE / vt_bytes(vt_element(value->carrier));
+    unsigned each = (unsigned)MIN(round_up_to_power_of_two(MAX(lanes, LEAST_PART_LANES)), most);
+    return (AbiParts){vt_with_lanes(value->carrier, each),
+                      (uint32_t)divide_rounding_up(lanes, each)};
+}
+
+static uint32_t predicates_used(const AbiLayout *layout) {
+    uint32_t count = 0;
+    array_for_each (part, &layout->parts)
+        count += part->reg >= REG_P0;
+    return count;
+}
+
+// Puts all of the parts in registers, or none. The vectors share their numbers with the floats.
+static bool take_scalable_registers(AbiLayout *layout, AbiValue *value) {
+    AbiParts parts = cut_scalable(layout, value);
+    bool is_predicate = vt_width(parts.type) == 1;
+    uint32_t used = is_predicate ? predicates_used(layout) : layout->float_registers_used;
+    if (used + parts.count > (is_predicate ? PREDICATE_ARGUMENT_REGISTERS : ARGUMENT_REGISTERS))
+        return false;
+    for (uint32_t part = 0; part < parts.count; part++)
+        abi_in_register(layout, value, parts.type,
+                        (Register)((is_predicate ? REG_P0 : REG_Z0) + used + part));
+    layout->float_registers_used += is_predicate ? 0 : parts.count;
+    return true;
+}
+
+// One that gets no registers is passed as the address of a copy.
+static void assign_scalable(AbiLayout *layout, AbiValue *value) {
+    if (layout->convention == CONVENTION_GHC || layout->convention == CONVENTION_PRESERVE_NONE)
+        abi_refuse(layout, "a scalable vector in this calling convention");
+    if (!value->is_variadic && take_scalable_registers(layout, value))
+        return;
+    if (value->argument_type->kind == TYPE_ARRAY)
+        abi_refuse(layout, "passing an array of scalable vectors that does not fit in registers");
+    value->is_indirect = true;
+    value->pointee = value->carrier = value->type;
+    assign_value(layout, value, (AbiParts){VT_I64, 1});
+}
+
+// ---- All values ----
+
 // Returns how many values the argument took, starting with this one.
 static uint32_t assign_argument(AbiLayout *layout, AbiValue *value) {
-    if (abi_value_is(value, PARAMETER_BY_VALUE)) {
+    if (UNLIKELY(vt_is_scalable(value->type))) {
+        assign_scalable(layout, value);
+    } else if (abi_value_is(value, PARAMETER_BY_VALUE)) {
+        if (value->attributes.type->has_scalable_size && layout->keeps_scalable)
+            abi_refuse(layout, "a 'byval' scalable vector");
         abi_copy_to_stack(layout, value, SLOT_SIZE);
     } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN) &&
                layout->convention != CONVENTION_PRESERVE_NONE) {
@@ -192,6 +252,11 @@ static void assign_arguments(AbiLayout *layout) {
 static bool assign_results(AbiLayout *layout) {
     check_layout(layout);
     array_for_each (value, &layout->values) {
+        if (UNLIKELY(vt_is_scalable(value->type))) {
+            if (!take_scalable_registers(layout, value))
+                return false;
+            continue;
+        }
         AbiParts parts = abi_cut(value, &registers);
         for (uint32_t part = 0; part < parts.count; part++) {
             if (!take_register(layout, value, parts.type))
@@ -306,6 +371,13 @@ static NodeId find_return_address(Dag *dag) {
     return dag_binary_constant(dag, OP_ADD, dag_read_register(dag, REG_X29), SAVED_RETURN_ADDRESS);
 }
 
+// The register VG counts the doublewords of a vector.
+static const ScalableAbi scalable = {.clobbers = &aarch64_scalable_pcs_clobbers,
+                                     .predicates = &aarch64_predicates,
+                                     .upper_parts = &aarch64_upper_halves,
+                                     .size_register = 46,
+                                     .size_divisor = 2};
+
 const Abi aarch64_abi = {
     .names = "aapcs",
     .layout =
@@ -331,6 +403,7 @@ const Abi aarch64_abi = {
     .build_va_start = build_va_start,
     .build_va_arg = build_va_arg,
     .va_list_size = 32,
+    .scalable = &scalable,
     .frame = &aarch64_frame,
     .find_return_address = find_return_address,
     .saved_frame_pointer_offset = 0,

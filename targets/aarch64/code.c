@@ -54,6 +54,13 @@ static bool is_general(MachineOperand reg) {
     return reg.index < REG_D0;
 }
 
+// A move of a fixed vector names the start of a scalable register.
+static MachineOperand fixed_part(MachineOperand place) {
+    if (place.kind == OPERAND_REGISTER && place.index >= REG_Z0)
+        place.index -= REG_Z0 - REG_Q0;
+    return place;
+}
+
 // A move of a scalar names the low half of a vector register.
 static MachineOperand low_half(MachineOperand place) {
     if (place.kind == OPERAND_REGISTER && place.index >= REG_Q0)
@@ -72,8 +79,40 @@ static void copy_register(MachineFunction *machine, MachineOperand to, MachineOp
         machine_emit(machine, I_FMOV, low_half(to), low_half(from));
 }
 
+// False if only a fixed part is to be moved. An access to a scalable slot takes the whole register,
+// even if the value is only in the start of it.
+static bool move_scalable(MachineFunction *machine, MachineOperand to, MachineOperand from) {
+    if (to.kind != OPERAND_SLOT && from.kind != OPERAND_SLOT) {
+        if (to.index < REG_Z0 || from.index < REG_Z0)
+            return false;
+        machine_emit(machine, to.index >= REG_P0 ? I_PMOV : I_ZMOV, to, from);
+        return true;
+    }
+    bool is_load = from.kind == OPERAND_SLOT;
+    MachineOperand reg = is_load ? to : from, slot = is_load ? from : to;
+    if (!machine->frame.slots.items[slot.index].is_scalable)
+        return false;
+    if (reg.index < REG_Z0)
+        reg.index = REG_Z0 + (low_half(reg).index - REG_D0);
+    MachineOpcode opcode =
+        reg.index >= REG_P0 ? (is_load ? I_PLDR : I_PSTR) : (is_load ? I_ZLDR : I_ZSTR);
+    machine_emit(machine, opcode, reg, slot, operand_immediate(0));
+    return true;
+}
+
 static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
                       MachineOperand from) {
+    if (UNLIKELY(machine->has_scalable_vectors)) {
+        if (move_scalable(machine, to, from))
+            return;
+        to = fixed_part(to);
+        from = fixed_part(from);
+        if (operands_share_place(&to, &from))
+            return;
+        const MachineOperand *slot = to.kind == OPERAND_SLOT ? &to : &from;
+        if (slot->kind == OPERAND_SLOT && machine->tables->classes[class_id].is_scalable)
+            class_id = machine->frame.slots.items[slot->index].size > 8 ? CLASS_VEC : CLASS_FPR;
+    }
     if (to.kind != OPERAND_SLOT && from.kind != OPERAND_SLOT) {
         copy_register(machine, to, from);
         return;

@@ -90,6 +90,33 @@ static inline uint64_t float_byte(int64_t code) {
 // A bit for each byte.
 uint64_t aarch64_byte_mask_field(int64_t word);
 
+// SVE tells the width of a lane and the count of a shift by one number of seven bits. Its low five
+// lie at `position`, and the other two where the size usually is.
+static inline uint64_t sve_shift_bits(int64_t number, int64_t width, unsigned position) {
+    enum { SIZE_POSITION = 22 };
+    if (number < width || number >= 2 * width)
+        return NO_ENCODING;
+    return (uint64_t)(number >> 5 << SIZE_POSITION | (number & 31) << position);
+}
+
+static inline uint64_t sve_left(int64_t count, int64_t width, unsigned position) {
+    return fits_unsigned(count, 7) ? sve_shift_bits(width + count, width, position) : NO_ENCODING;
+}
+
+static inline uint64_t sve_right(int64_t count, int64_t width, unsigned position) {
+    return fits_unsigned(count, 7) ? sve_shift_bits(2 * width - count, width, position)
+                                   : NO_ENCODING;
+}
+
+// Of a complex number, in degrees: by any number of right angles, or by one or three.
+static inline uint64_t rotation(int64_t degrees) {
+    return degrees % 90 ? NO_ENCODING : (uint64_t)(degrees / 90);
+}
+
+static inline uint64_t odd_rotation(int64_t degrees) {
+    return degrees == 90 || degrees == 270 ? degrees == 270 : NO_ENCODING;
+}
+
 // ---- Memory ----
 
 // What an `address` or an `update` adds to the access of 1 << log2 bytes, or of two such.

@@ -6,7 +6,11 @@
 //                     | saved registers |          | frame record    | <- x29
 //         sp, x29 ->  | frame record    |          | slots           |
 //                                                  | outgoing        | <- sp
-#include "aarch64/hooks.h"
+//
+// Scalable slots lie between the other slots and the outgoing arguments. A function that must
+// preserve scalable registers saves them in such slots. It saves d8 to d15 in the usual place too,
+// since those are all that an unwinder restores.
+#include "aarch64/sve.h"
 #include "frame/place_slots.h"
 #include "machine/hardening.h"
 #include "target/subtarget.h"
@@ -26,8 +30,10 @@ typedef struct FrameLayout {
     int64_t saved_size;
     int64_t pushed;  // from the first saved register up to the caller's stack pointer
     int64_t lowered; // from ours up to the first saved register
-    bool signs;      // the return address
-    bool shadows;    // and keeps a copy of it on the shadow call stack, at x18
+    // The slots of the z registers and then of the predicates that are saved; 0 for the others.
+    SlotId scalable_saves[REG_P15 + 1 - REG_Z0];
+    bool signs;   // the return address
+    bool shadows; // and keeps a copy of it on the shadow call stack, at x18
 } FrameLayout;
 
 // Graal keeps the base of its heap in x27, and its thread in x28.
@@ -51,6 +57,23 @@ static void add_save(FrameLayout *layout, Register reg, uint8_t size) {
     layout->saved_size += size;
 }
 
+static bool preserves_scalable(const MachineFunction *machine) {
+    return machine->signature.clobbers == &aarch64_scalable_pcs_clobbers;
+}
+
+static void choose_scalable_saves(MachineFunction *machine, FrameLayout *layout) {
+    if (!machine->has_scalable_vectors)
+        fail_at(machine->arena->failure, machine->global->location,
+                "aarch64_sve_vector_pcs is not supported without the feature +sve");
+    for (unsigned reg = REG_Z0; reg <= REG_P15; reg++) {
+        if (!units_overlap(machine->frame.must_save, machine_units(machine, (Register)reg)))
+            continue;
+        uint32_t size = reg < REG_P0 ? SVE_VECTOR_BYTES : SVE_PREDICATE_BYTES;
+        SlotId slot = layout->scalable_saves[reg - REG_Z0] = frame_add_slot(machine, size, size);
+        machine->frame.slots.items[slot].is_scalable = true;
+    }
+}
+
 static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
     const Frame *frame = &machine->frame;
     if (frame->keeps_frame_pointer ||
@@ -65,6 +88,8 @@ static void choose_saves(const MachineFunction *machine, FrameLayout *layout) {
             add_save(layout, classes[CLASS_GPR].containing[unit], 8);
     }
     UnitSet vectors = units_common(frame->must_save, classes[CLASS_VEC].units);
+    if (preserves_scalable(machine))
+        vectors = units_without(vectors, aarch64_call_clobbers);
     bool saves_whole = machine->global->convention == CONVENTION_PRESERVE_ALL ||
                        machine->global->convention == CONVENTION_VECTOR_PCS;
     for (Register reg = REG_Q0; units_any(vectors); reg++) {
@@ -109,6 +134,8 @@ static bool is_within_probe_interval(const MachineFunction *machine, uint64_t di
 static void lay_out(MachineFunction *machine) {
     Frame *frame = &machine->frame;
     FrameLayout *layout = machine->target_state = arena_zeroed(machine->arena, FrameLayout, 1);
+    if (UNLIKELY(preserves_scalable(machine)))
+        choose_scalable_saves(machine, layout);
     layout->lowered = (int64_t)align_up(frame_place_slots(machine), STACK_ALIGNMENT);
     if ((uint64_t)layout->lowered > frame_unprobed_limit(machine)) // a save is the first probe
         frame->must_save = units_union(frame->must_save, machine_units(machine, REG_X30));
@@ -150,9 +177,53 @@ static void emit_add(MachineFunction *machine, Register to, Register from, int64
         machine_emit(machine, I_MOV64, result, base);
 }
 
+// to = from + bytes * vscale, where the bytes are those of whole predicates.
+static void emit_scaled_add(MachineFunction *machine, Register to, Register from, int64_t bytes) {
+    enum { LEAST_STEP = -32, GREATEST_STEP = 31 };
+    for (; bytes; from = to) {
+        int64_t unit = bytes % SVE_VECTOR_BYTES ? SVE_PREDICATE_BYTES : SVE_VECTOR_BYTES;
+        int64_t step = unit == SVE_VECTOR_BYTES ? bytes / unit : bytes % SVE_VECTOR_BYTES / unit;
+        step = MAX(LEAST_STEP, MIN(step, GREATEST_STEP));
+        machine_emit(machine, unit == SVE_VECTOR_BYTES ? I_ADDVL : I_ADDPL, operand_register(to),
+                     operand_register(from), operand_immediate(step));
+        bytes -= step * unit;
+    }
+}
+
+// Gives a register that holds the address plus bytes * vscale, which is `to` unless the base does.
+static Register reach_scalable(MachineFunction *machine, Register to, FrameAddress address,
+                               int64_t bytes) {
+    if (address.offset)
+        emit_add(machine, to, address.base, address.offset);
+    emit_scaled_add(machine, to, address.offset ? to : address.base, bytes);
+    return address.offset || bytes ? to : address.base;
+}
+
+// A scalable slot is either taken the address of, or accessed as a whole register.
+static void resolve_scalable_slot(MachineFunction *machine, MachineInstruction *instruction) {
+    MachineOperand *operands = instruction->operands;
+    FrameAddress address = frame_address(machine, &operands[1]);
+    int64_t bytes = frame_scalable_offset(&machine->frame, operands[1].index);
+    if (instruction->opcode == I_SLOT) {
+        Register result = (Register)operands[0].index;
+        if (reach_scalable(machine, result, address, bytes) != result)
+            emit_add(machine, result, address.base, 0);
+        return;
+    }
+    int64_t unit = operands[0].index >= REG_P0 ? SVE_PREDICATE_BYTES : SVE_VECTOR_BYTES;
+    int64_t near = bytes % unit == 0 && fits_signed(bytes / unit, 9) ? bytes : 0;
+    operands[1] = operand_register(reach_scalable(machine, REG_SCRATCH, address, bytes - near));
+    operands[2] = operand_immediate(near / unit);
+    machine_keep(machine, instruction);
+}
+
 static void resolve_slot(MachineFunction *machine, MachineInstruction *instruction,
                          unsigned index) {
     MachineOperand *operands = instruction->operands;
+    if (UNLIKELY(machine->frame.slots.items[operands[index].index].is_scalable)) {
+        resolve_scalable_slot(machine, instruction);
+        return;
+    }
     FrameAddress address = frame_address(machine, &operands[index]);
     AccessForms forms = aarch64_access_forms(instruction->opcode);
     if (!forms.size) {
@@ -239,6 +310,40 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
         touch_stack(machine);
 }
 
+// With stack probes, each step is small enough for the longest vectors that there can be.
+static void make_scalable_room(MachineFunction *machine) {
+    enum { LONGEST_VECTOR = 256 };
+    int64_t left = (int64_t)machine->frame.scalable_size;
+    int64_t interval = machine_hardening(machine)->probe_interval;
+    if (!interval) {
+        emit_scaled_add(machine, REG_SP, REG_SP, -left);
+        return;
+    }
+    if (interval < LONGEST_VECTOR)
+        machine_unsupported(machine, "probing scalable slots at so short an interval");
+    touch_stack(machine);
+    for (int64_t step; left; left -= step) {
+        step = MIN(left, interval / LONGEST_VECTOR * SVE_VECTOR_BYTES);
+        emit_scaled_add(machine, REG_SP, REG_SP, -step);
+        touch_stack(machine);
+    }
+}
+
+static void transfer_scalable(MachineFunction *machine, const FrameLayout *layout,
+                              Direction direction) {
+    static const MachineOpcode opcodes[][2] = {{I_ZSTR, I_PSTR}, {I_ZLDR, I_PLDR}};
+    for (unsigned reg = REG_Z0; reg <= REG_P15; reg++) {
+        SlotId slot = layout->scalable_saves[reg - REG_Z0];
+        if (!slot)
+            continue;
+        MachineInstruction access = *machine_emit(machine, opcodes[direction][reg >= REG_P0],
+                                                  operand_register((Register)reg),
+                                                  operand_slot(slot, 0), operand_immediate(0));
+        machine->emitted.count--;
+        resolve_scalable_slot(machine, &access);
+    }
+}
+
 // Signs the return address and copies it to the shadow call stack, if asked. Then saves the
 // registers, sets the frame pointer, and makes room for whatever lies below the saves.
 static void emit_prologue(MachineFunction *machine) {
@@ -274,6 +379,10 @@ static void emit_prologue(MachineFunction *machine) {
     }
     if (layout->lowered)
         lower_stack_pointer(machine, layout);
+    if (UNLIKELY(machine->frame.scalable_size)) {
+        make_scalable_room(machine);
+        transfer_scalable(machine, layout, SAVING);
+    }
 }
 
 static void raise_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
@@ -289,6 +398,8 @@ static void raise_stack_pointer(MachineFunction *machine, const FrameLayout *lay
 }
 
 static void undo_frame(MachineFunction *machine, const FrameLayout *layout) {
+    if (UNLIKELY(machine->frame.scalable_size))
+        transfer_scalable(machine, layout, RESTORING);
     if (layout->lowered || machine->frame.has_dynamic_size)
         raise_stack_pointer(machine, layout);
     if (layout->save_count == 0)
@@ -296,9 +407,12 @@ static void undo_frame(MachineFunction *machine, const FrameLayout *layout) {
     bool pops = can_push(layout, layout->pushed);
     if (!pops)
         frame_note_address(machine, REG_SP, layout->pushed);
-    for (uint32_t index = layout->save_count; index-- > 0;)
-        emit_transfer(machine, &layout->saves[index], RESTORING,
-                      index == 0 && pops ? layout->pushed : 0);
+    for (uint32_t index = layout->save_count; index-- > 0;) {
+        // Loading a d register would clear the rest of the z that is already restored.
+        if (layout->saves[index].first < REG_D0 || !preserves_scalable(machine))
+            emit_transfer(machine, &layout->saves[index], RESTORING,
+                          index == 0 && pops ? layout->pushed : 0);
+    }
     if (!pops)
         emit_add(machine, REG_SP, REG_SP, layout->pushed);
     frame_note_address(machine, REG_SP, 0);

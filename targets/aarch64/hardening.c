@@ -25,6 +25,9 @@ static void emit_zeros(MachineFunction *machine, UnitSet units, const MachineIns
     for (unsigned low = REG_D0; low <= REG_D31; low++)
         if (units_overlap(units, machine_units(machine, low)))
             machine_emit(machine, I_ZERO_VECTOR, operand_register(low - REG_D0 + REG_Q0));
+    for (unsigned reg = REG_P0; reg <= REG_P15 && (machine->features & FEATURE_SVE); reg++)
+        if (units_overlap(units, machine_units(machine, reg)))
+            machine_emit(machine, I_PFALSE, operand_register(reg));
 }
 
 void aarch64_harden(MachineFunction *machine) {

@@ -10,13 +10,25 @@ static bool in_general(AsmConstraint *constraint) {
 
 static bool in_float(AsmConstraint *constraint) {
     ValueType type = constraint->type;
+    if (vt_is_scalable(type))
+        return vt_width(type) > 1 && asm_in_class(constraint, CLASS_ZREG, type);
     if (type == VT_VOID || vt_bits(type) > 64)
         return asm_in_class(constraint, CLASS_VEC, VT_V2I64);
     return asm_in_class(constraint, CLASS_FPR, vt_bits(type) <= 32 ? VT_F32 : VT_F64);
 }
 
 static Register first_float(const AsmConstraint *constraint) {
+    if (constraint->class_id == CLASS_ZREG)
+        return REG_Z0;
     return constraint->class_id == CLASS_VEC ? REG_Q0 : REG_D0;
+}
+
+// A clobber has no type, and takes that of a whole predicate.
+static bool in_predicate(AsmConstraint *constraint) {
+    ValueType type =
+        constraint->type == VT_VOID ? vt_vector(VT_I1, 16) | VT_SCALABLE : constraint->type;
+    return vt_is_scalable(type) && vt_width(type) == 1 &&
+           asm_in_class(constraint, CLASS_PRED, type);
 }
 
 static bool classify_flags(Text condition, AsmConstraint *constraint) {
@@ -28,11 +40,11 @@ static bool classify_flags(Text condition, AsmConstraint *constraint) {
 
 // State in which compiled code keeps nothing.
 static bool is_never_live(Text name) {
-    return asm_register_number(name, "p pn zab zah zas zad zaq zt", 16) >= 0 ||
+    return asm_register_number(name, "zab zah zas zad zaq zt", 16) >= 0 ||
            text_index_in(name, "cc nzcv fpcr fpsr fpmr ffr vg za xzr wzr x31 w31", ' ') >= 0;
 }
 
-// A z register of SVE can only be clobbered, and a vector register is its low part.
+// A vector register is the low part of a z register of SVE.
 static bool classify_register(Text name, AsmConstraint *constraint) {
     if (text_starts_with(name, "@cc"))
         return classify_flags((Text){name.bytes + 3, name.length - 3}, constraint);
@@ -40,8 +52,11 @@ static bool classify_register(Text name, AsmConstraint *constraint) {
     int general = alias >= 0 ? 29 + MIN(alias, 2) : asm_register_number(name, "x w r", 31);
     if (general >= 0)
         return in_general(constraint) && asm_in_register(constraint, REG_X0 + general);
-    int vector = asm_register_number(
-        name, constraint->type == VT_VOID ? "v b h s d q z" : "v b h s d q", 32);
+    int predicate = asm_register_number(name, "p pn", 16);
+    if (predicate >= 0)
+        return in_predicate(constraint) && asm_in_register(constraint, REG_P0 + predicate);
+    bool may_be_scalable = constraint->type == VT_VOID || vt_is_scalable(constraint->type);
+    int vector = asm_register_number(name, may_be_scalable ? "v b h s d q z" : "v b h s d q", 32);
     if (vector >= 0)
         return in_float(constraint) &&
                asm_in_register(constraint, first_float(constraint) + vector);
@@ -80,6 +95,11 @@ static bool classify(Text code, ValueType type, FeatureSet features, AsmConstrai
     if (text_is(code, "Uci") || text_is(code, "Ucj"))
         return in_general(constraint) &&
                asm_among(constraint, text_is(code, "Uci") ? REG_X8 : REG_X12, 4, 1);
+    if (text_is(code, "Upa"))
+        return in_predicate(constraint);
+    if (text_is(code, "Upl") || text_is(code, "Uph"))
+        return in_predicate(constraint) &&
+               asm_among(constraint, text_is(code, "Upl") ? REG_P0 : REG_P8, 8, 1);
     if (text_is(code, "Ump")) // for a pair of registers
         return asm_in_memory(constraint, CLASS_GPR, OFFSETS_NEVER);
     return code.length == 1 && classify_letter(code.bytes[0], constraint);
@@ -118,7 +138,7 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
     Register reg = (Register)operand->index;
     if (modifier == 'z') {
         buffer_format(printer->out, "z%d", reg - first_float(constraint));
-        return reg >= REG_D0;
+        return reg >= REG_D0 && reg < REG_P0;
     }
     const char *letters = printer->machine->tables->view_letters;
     const char *view = modifier ? strchr(letters, modifier) : letters;

@@ -2,6 +2,8 @@
 #include "aarch64/hooks.h"
 
 static bool is_address_mode(ValueType type, int shift, int64_t offset) {
+    if (vt_is_scalable(type))
+        return offset == 0 && (shift < 0 || UINT64_C(8) << shift == vt_width(type));
     unsigned size = (unsigned)MIN(round_up_to_power_of_two(vt_bytes(type)), 16);
     if (shift < 0)
         return is_access_offset(offset, size);
@@ -9,7 +11,8 @@ static bool is_address_mode(ValueType type, int shift, int64_t offset) {
 }
 
 static Writeback writeback(ValueType type, int64_t step) {
-    return vt_bytes(type) <= 16 && fits_signed(step, 9) ? WRITEBACK_EITHER : WRITEBACK_NONE;
+    return !vt_is_scalable(type) && vt_bytes(type) <= 16 && fits_signed(step, 9) ? WRITEBACK_EITHER
+                                                                                 : WRITEBACK_NONE;
 }
 
 const LoweringHooks aarch64_lowering = {

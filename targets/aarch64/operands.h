@@ -60,6 +60,17 @@ static inline void print_shift(Printer *printer, const MachineOperand *shift) {
     }
 }
 
+static inline void print_signed_byte(Printer *printer, const MachineOperand *byte) {
+    buffer_char(printer->out, '#');
+    buffer_signed(printer->out, (int8_t)byte->value);
+}
+
+// In degrees.
+static inline void print_angle(Printer *printer, const MachineOperand *angle) {
+    buffer_char(printer->out, '#');
+    buffer_signed(printer->out, angle->value);
+}
+
 static inline void print_mask(Printer *printer, const MachineOperand *mask) {
     buffer_char(printer->out, '#');
     buffer_hex(printer->out, (uint64_t)mask->value);

@@ -75,9 +75,24 @@ static void print_function_entry(Printer *printer) {
         expand_to_bare(printer, I_BTI_C);
 }
 
+static bool passes_scalable_vectors(const Type *function) {
+    for (uint64_t i = 0; i < function->count; i++)
+        if (function->members[i]->has_scalable_size)
+            return true;
+    return function->element->has_scalable_size;
+}
+
+static bool has_variant_convention(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && !global->intrinsic &&
+           (global->convention == CONVENTION_VECTOR_PCS ||
+            global->convention == CONVENTION_SCALABLE_PCS ||
+            passes_scalable_vectors(global->value_type));
+}
+
+// Binding such a function lazily would overwrite registers that it preserves.
 static void mark_vector_functions(Object object, const Module *module) {
     array_for_each (global, &module->globals)
-        if ((*global)->convention == CONVENTION_VECTOR_PCS && !global_has_local_linkage(*global))
+        if (has_variant_convention(*global) && !global_has_local_linkage(*global))
             object_mark(object, global_label(*global), MARK_VARIANT_CONVENTION);
 }
 

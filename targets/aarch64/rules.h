@@ -3,6 +3,7 @@
 #define ISELC_AARCH64_RULES_H
 
 #include "aarch64/hooks.h"
+#include "aarch64/sve.h"
 #include "arm_common/blend.h"
 #include "select/lanes.h"
 #include "select/upper_half.h"

@@ -155,6 +155,10 @@ static void vary_atomic(Run *run, MachineOperand *flags) {
         (int64_t)(ordering << NODE_ORDERING_SHIFT | size_log2 << NODE_ACCESS_SHIFT));
 }
 
+static void vary_angle(Run *run, MachineOperand *degrees) {
+    *degrees = operand_immediate(90 * (int64_t)below(run, 4));
+}
+
 static void vary_callee(Run *run, MachineOperand *callee) {
     *callee = any_symbol(run);
 }
@@ -179,6 +183,8 @@ static const struct {
     {"print_condition", .limit = 14},
     {"print_zero_test", .limit = 2},
     {"print_float_immediate", .limit = 256},
+    {"print_signed_byte", .limit = 256},
+    {"print_angle", .vary = vary_angle},
     {"print_shift", .vary = vary_shift},
     {"print_add print_subtract print_compare print_magnitude", .vary = vary_arithmetic},
     {"print_acquire print_release print_size", .vary = vary_atomic},

@@ -187,6 +187,8 @@ def opmatrix(options: Namespace, target: Target) -> Iterator[Case]:
     """Every operation on every kind of type, checked against the language reference."""
     script = [sys.executable, "-B", str(TOOLS / "opmatrix.py")]
     for group in run("generate", [*script, "--list"]).decode().split():
+        if ".nxv" in group and (target.name != "aarch64" or target.native):
+            continue  # only an emulator is sure to have SVE, and to let the program choose its length
         command = [*script, group, "--seed", str(options.seed)]
         left_out = None if group.startswith("move.") else OPMATRIX_LEFT_OUT.get(target.name)
         if left_out:

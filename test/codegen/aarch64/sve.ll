@@ -1,0 +1,86 @@
+; REQUIRES: aarch64
+; RUN: split-file %s %t
+; RUN: iselc -target=aarch64 -mattr=+sve2 -verify-machineinstrs < %t/code.ll | FileCheck %s
+; RUN: not iselc -target=aarch64 -mattr=+sve < %t/wide.ll 2>&1 | grep 'error: .*scalable vector'
+; RUN: not iselc -target=aarch64 -mattr=+sve < %t/bits.ll 2>&1 | grep 'error: .*scalable vector of i1'
+; RUN: not iselc -target=aarch64 -mattr=+sve < %t/variadic.ll 2>&1 | grep 'error: .*va_arg of a scalable'
+
+;--- code.ll
+declare void @plain()
+declare <vscale x 4 x i32> @scalable(<vscale x 4 x i32>)
+
+; CHECK-LABEL: {{^}}arguments:
+; CHECK:       sel z0.s, p1, z2.s, z1.s
+; CHECK-NEXT:  ret
+define <vscale x 4 x i32> @arguments(float %skipped, <vscale x 4 x i32> %a, <vscale x 4 x i32> %b,
+                                     <vscale x 4 x i1> %unused, <vscale x 4 x i1> %which) nounwind {
+  %r = select <vscale x 4 x i1> %which, <vscale x 4 x i32> %b, <vscale x 4 x i32> %a
+  ret <vscale x 4 x i32> %r
+}
+
+; CHECK-LABEL: {{^}}saves:
+; CHECK:       str z8,
+; CHECK:       str z23,
+; CHECK:       str p4,
+; CHECK:       str p15,
+; CHECK:       bl plain
+define void @saves(<vscale x 4 x i32> %unused) nounwind {
+  tail call void @plain()
+  ret void
+}
+
+; CHECK-LABEL: {{^}}masked:
+; CHECK:       whilelo [[ACTIVE:p[0-7]]].s, x1, x2
+; CHECK:       ld1w {z{{[0-9]+}}.s}, [[ACTIVE]]/z, [x0, x1, lsl #2]
+; CHECK:       st1w {z{{[0-9]+}}.s}, [[ACTIVE]],
+define void @masked(ptr %array, i64 %i, i64 %count, ptr %to) nounwind {
+  %active = call <vscale x 4 x i1> @llvm.get.active.lane.mask.nxv4i1.i64(i64 %i, i64 %count)
+  %p = getelementptr i32, ptr %array, i64 %i
+  %v = call <vscale x 4 x i32> @llvm.masked.load.nxv4i32.p0(ptr %p, i32 4, <vscale x 4 x i1> %active,
+                                                          <vscale x 4 x i32> poison)
+  call void @llvm.masked.store.nxv4i32.p0(<vscale x 4 x i32> %v, ptr %to, i32 4, <vscale x 4 x i1> %active)
+  ret void
+}
+
+; Accesses that would be apart if vscale were 1 may overlap.
+; CHECK-LABEL: {{^}}overlaps:
+; CHECK:       str w1, [x0, #16]
+; CHECK:       st1w
+; CHECK:       ldr w0, [x0, #16]
+define i32 @overlaps(ptr %p, i32 %n) nounwind {
+  %q = getelementptr i8, ptr %p, i64 16
+  store i32 %n, ptr %q
+  store <vscale x 4 x i32> zeroinitializer, ptr %p
+  %r = load i32, ptr %q
+  ret i32 %r
+}
+
+; CHECK-LABEL: {{^}}assembly:
+; CHECK:       neg z{{[0-9]+}}.s, p{{[0-7]}}/m, z{{[0-7]}}.s
+define <vscale x 4 x i32> @assembly(<vscale x 4 x i1> %g, <vscale x 4 x i32> %a) nounwind {
+  %r = call <vscale x 4 x i32> asm "neg $0.s, $1/m, $2.s", "=w,@3Upl,y"(<vscale x 4 x i1> %g, <vscale x 4 x i32> %a)
+  ret <vscale x 4 x i32> %r
+}
+
+; CHECK-DAG: .variant_pcs scalable
+; CHECK-DAG: .variant_pcs arguments
+
+;--- wide.ll
+define void @f(ptr %p) {
+  %a = load <vscale x 2 x i128>, ptr %p
+  %b = mul <vscale x 2 x i128> %a, %a
+  store <vscale x 2 x i128> %b, ptr %p
+  ret void
+}
+
+;--- bits.ll
+define void @f(ptr %p, <vscale x 4 x i1> %a) {
+  store <vscale x 4 x i1> %a, ptr %p
+  ret void
+}
+
+;--- variadic.ll
+define <vscale x 4 x i32> @f(ptr %list) {
+  %r = va_arg ptr %list, <vscale x 4 x i32>
+  ret <vscale x 4 x i32> %r
+}

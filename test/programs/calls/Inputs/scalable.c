@@ -1,0 +1,4 @@
+#pragma GCC target("+sve")
+#define SIDE theirs
+#define OTHER ours
+#include "scalable.h"
