@@ -273,4 +273,25 @@ OperandPrinter x86_64_print_intel_immediate, x86_64_print_intel_segment, x86_64_
 // For the functions above, which all have a `selector`.
 #define EMIT(opcode, ...) machine_emit_value(selector->machine, opcode, __VA_ARGS__)
 
+// ---- The variants of old_intrinsics.table ----
+
+typedef enum FusedForm {
+    FUSED_NEGATES = 1 << 0,    // the product
+    FUSED_SUBTRACTS = 1 << 1,  // the addend
+    FUSED_ALTERNATES = 1 << 2, // it subtracts in the odd lanes
+    FUSED_FIRST_LANE = 1 << 3, // the others are the first argument's
+    FUSED_CLEARS = 1 << 4,     // they are zeros instead
+} FusedForm;
+
+typedef enum OldShuffle {
+    OLD_BLEND,
+    OLD_PERMUTE, // within each four lanes
+    OLD_PERMUTE_LOW,
+    OLD_PERMUTE_HIGH,
+    OLD_PERMUTE_PAIRS,
+    OLD_EXTRACT_HALF,
+    OLD_INSERT_HALF,
+    OLD_PERMUTE_HALVES,
+} OldShuffle;
+
 #endif
