@@ -9,9 +9,10 @@
 typedef enum FixupMeaning {
     MEANS_NOTHING, // it only refers to the target
     MEANS_ADDRESS,
-    MEANS_DISTANCE,      // from the place to the target
-    MEANS_CALL,          // the same, but the linker may put a stub between them
-    MEANS_PAGE_DISTANCE, // between the pages of 4 KiB in which the two lie
+    MEANS_SIGNED_ADDRESS, // the loader signs it, by the schema that it finds in the place
+    MEANS_DISTANCE,       // from the place to the target
+    MEANS_CALL,           // the same, but the linker may put a stub between them
+    MEANS_PAGE_DISTANCE,  // between the pages of 4 KiB in which the two lie
     // Those three again, of the entry in the GOT that holds the label's address.
     MEANS_GOT_ADDRESS,
     MEANS_GOT_DISTANCE,
@@ -40,7 +41,8 @@ enum {
     FIXUP_ADDRESS,
     FIXUP_DISTANCE = FIXUP_ADDRESS + 4,
     FIXUP_THREAD_OFFSET = FIXUP_DISTANCE + 4,
-    FIRST_TARGET_FIXUP = FIXUP_THREAD_OFFSET + 4
+    FIXUP_AUTHENTICATED = FIXUP_THREAD_OFFSET + 4, // for FORM_SIGNED, where the format has that
+    FIRST_TARGET_FIXUP
 };
 
 // For a table of kinds: one that fills a whole datum.

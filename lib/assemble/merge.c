@@ -292,7 +292,9 @@ static void merge_record(ElfObject *object, const Record *record) {
     case RECORD_DATUM: {
         unsigned run =
             record->value.form == FORM_THREAD_OFFSET ? FIXUP_THREAD_OFFSET : FIXUP_ADDRESS;
-        add_fixup(object, run + floor_log2(record->variant), 0, &record->value);
+        bool is_signed = record->value.form == FORM_SIGNED;
+        add_fixup(object, is_signed ? FIXUP_AUTHENTICATED : run + floor_log2(record->variant), 0,
+                  &record->value);
         break;
     }
     case RECORD_LEB128:

@@ -128,6 +128,15 @@ static bool is_number(const ObjectValue *value) {
     return value->added.kind == LABEL_NONE && value->subtracted.kind == LABEL_NONE;
 }
 
+// What the place of a value holds before any fixup. That of a signed address says how to sign it.
+static int64_t initial_contents(const ObjectValue *value) {
+    SigningSchema schema = value->schema;
+    if (value->form == FORM_SIGNED)
+        return (int64_t)((uint64_t)schema.uses_address << 63 | (uint64_t)schema.key << 60 |
+                         (uint64_t)schema.number << 32);
+    return is_number(value) ? value->offset : 0;
+}
+
 static void write_values(Object object, unsigned size, const ObjectValue *values, uint32_t count) {
     Buffer *out = object.out;
     for (const ObjectValue *value = values, *end = values + count; value != end;) {
@@ -139,7 +148,7 @@ static void write_values(Object object, unsigned size, const ObjectValue *values
             put_record(out, (Record){RECORD_DATUM, (uint8_t)size, .value = *value});
         size_t run = begin_bytes(out);
         do
-            append_integer(out, size, is_number(value) ? value->offset : 0);
+            append_integer(out, size, initial_contents(value));
         while (++value != end && is_number(value));
         end_bytes(out, run);
     }

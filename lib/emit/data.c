@@ -114,6 +114,30 @@ static void write_bytes(DataWriter *writer, const char *bytes, uint64_t count) {
     }
 }
 
+// The signed pointer that the constant is, perhaps cast to another type of its width; or NULL.
+static const Constant *find_signed_pointer(const Constant *constant) {
+    while (constant->kind == CONSTANT_EXPRESSION && ir_opcode_is_cast(constant->opcode) &&
+           constant->type->bits == constant->elements[0]->type->bits &&
+           (constant->opcode == IR_PTRTOINT || constant->opcode == IR_INTTOPTR))
+        constant = constant->elements[0];
+    return constant->kind == CONSTANT_SIGNED_POINTER ? constant : NULL;
+}
+
+static void write_signed_pointer(DataWriter *writer, const Constant *constant) {
+    Arena *arena = writer->object.out->arena;
+    LinkedValue value = evaluate_constant(constant->elements[SIGNED_POINTER], 0, arena->failure);
+    if (!writer->object.format->has_signed_addresses)
+        fail_at(arena->failure, constant->location,
+                "signed pointers ('ptrauth') are not supported on this target");
+    if (!value.added || value.subtracted || value.bits != 64)
+        fail_at(arena->failure, constant->location,
+                "a 'ptrauth' constant of anything but an address is not supported");
+    ObjectValue *written = add_to_row(writer, 8);
+    *written = value_in_object(&value, arena);
+    written->form = FORM_SIGNED;
+    written->schema = constant_schema(constant);
+}
+
 // Writes the bits of a scalar, or of one lane of a vector, with no padding.
 static void write_lane(DataWriter *writer, const Constant *constant, uint64_t lane) {
     uint32_t bits = type_scalar(constant->type)->bits;
@@ -121,6 +145,10 @@ static void write_lane(DataWriter *writer, const Constant *constant, uint64_t la
         constant = constant->elements[constant->kind == CONSTANT_SPLAT ? 0 : lane];
     if (constant->kind == CONSTANT_SCALAR) {
         write_bits(writer, constant_words(constant), bits);
+        return;
+    }
+    if (UNLIKELY(constant->operator_count) && find_signed_pointer(constant)) {
+        write_signed_pointer(writer, find_signed_pointer(constant));
         return;
     }
     Arena *arena = writer->object.out->arena;

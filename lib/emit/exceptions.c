@@ -168,7 +168,14 @@ void write_pointer_to_global(Object object, const Compilation *compilation, cons
     unsigned size = compilation->target->abi->layout.pointer_bits / 8;
     object_align(object, floor_log2(size));
     object_label(object, pointer);
-    object_value(object, size, address_value(global_label_in_data(global)));
+    ObjectValue address = address_value(global_label_in_data(global));
+    if (global->symbol.is_function &&
+        module_flag(compilation->module, "ptrauth-sign-personality")) {
+        enum { PERSONALITY_DISCRIMINATOR = 0x7ead }; // which the unwinder expects
+        address.form = FORM_SIGNED;
+        address.schema = (SigningSchema){PERSONALITY_DISCRIMINATOR, KEY_CODE_A, true};
+    }
+    object_value(object, size, address);
 }
 
 static Label table_label(const Printer *printer, uint32_t number) {

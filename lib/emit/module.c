@@ -41,17 +41,30 @@ static void write_string_lists(Object object, const Module *module) {
     }
 }
 
-void write_property_note(Object object, uint32_t property, uint32_t bits) {
-    enum { NT_GNU_PROPERTY_TYPE_0 = 5, PROPERTY_SIZE = 16 };
-    if (!bits || object.format->is_coff)
-        return;
+// The property is to follow: its type and the size of its value, and then that value in words.
+static void start_property_note(Object object, uint32_t word_count) {
+    enum { NT_GNU_PROPERTY_TYPE_0 = 5 };
     object_section(object, &(Section){SECTION_NOTE, .name = TEXT(".note.gnu.property")});
     object_align(object, 3);
-    object_integers(object, 4, sizeof "GNU", PROPERTY_SIZE, NT_GNU_PROPERTY_TYPE_0);
+    object_integers(object, 4, sizeof "GNU", 8 * (1 + (int64_t)word_count), NT_GNU_PROPERTY_TYPE_0);
     object_string(object, TEXT("GNU"), true);
+}
+
+void write_property_note(Object object, uint32_t property, uint32_t bits) {
+    if (!bits || object.format->is_coff)
+        return;
+    start_property_note(object, 1);
     const ObjectValue fields[] = {bits_value(property), number_value(sizeof bits),
                                   number_value(bits), number_value(0)};
     object_values(object, 4, fields, COUNT_OF(fields));
+}
+
+void write_long_property_note(Object object, uint32_t property, const int64_t *words,
+                              uint32_t count) {
+    start_property_note(object, count);
+    object_integers(object, 4, property, 8 * (int64_t)count);
+    for (uint32_t i = 0; i < count; i++)
+        object_integers(object, 8, words[i]);
 }
 
 void write_module_end(ModulePrinter *printer) {

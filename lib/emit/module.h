@@ -23,6 +23,9 @@ void write_module_end(ModulePrinter *printer);
 
 // The note that tells the linker which protections all of the object's code has. Nothing if none.
 void write_property_note(Object object, uint32_t property, uint32_t bits);
+// The same for a property whose value is words of 64 bits.
+void write_long_property_note(Object object, uint32_t property, const int64_t *words,
+                              uint32_t count);
 
 // ---- globals.c ----
 

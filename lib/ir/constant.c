@@ -12,6 +12,7 @@ uint64_t constant_operand_count(const Constant *constant) {
     case CONSTANT_AGGREGATE: return constant->type->count;
     case CONSTANT_SPLAT: return 1;
     case CONSTANT_EXPRESSION: return constant->opcode <= IR_FREM ? 2 : 1;
+    case CONSTANT_SIGNED_POINTER: return SIGNED_OPERAND_COUNT;
     default: return 0;
     }
 }
@@ -62,6 +63,13 @@ bool constant_equal(const Constant *a, const Constant *b) {
                 return false;
         return true;
     }
+}
+
+SigningSchema constant_schema(const Constant *constant) {
+    const Constant *const *operands = constant->elements;
+    return (SigningSchema){(uint16_t)operands[SIGNED_NUMBER]->bits,
+                           (uint8_t)operands[SIGNED_KEY]->bits,
+                           !constant_is_zero(operands[SIGNED_ADDRESS])};
 }
 
 const Constant *constant_uniform_scalar(const Constant *constant) {

@@ -2,6 +2,7 @@
 #ifndef ISELC_IR_CONSTANT_H
 #define ISELC_IR_CONSTANT_H
 
+#include "ir/signing.h"
 #include "ir/type.h"
 
 typedef struct Global Global;
@@ -19,9 +20,19 @@ typedef enum ConstantKind {
     // `opcode` on `elements`: a cast of one, or a binary operator on two. A scalar getelementptr
     // that does not fold is IR_ADD of a pointer and a pointer-sized integer.
     CONSTANT_EXPRESSION,
-    CONSTANT_INLINE_ASM, // only as a callee: `inline_asm`
-    CONSTANT_METADATA,   // only as an argument: `string`, if it is a string or a node of just one
+    CONSTANT_SIGNED_POINTER, // ptrauth: `elements`, in the order of SignedOperand
+    CONSTANT_INLINE_ASM,     // only as a callee: `inline_asm`
+    CONSTANT_METADATA, // only as an argument: `string`, if it is a string or a node of just one
 } ConstantKind;
+
+// The key and the number are literals. The address is null if the discriminator has none.
+typedef enum SignedOperand {
+    SIGNED_POINTER,
+    SIGNED_KEY,
+    SIGNED_NUMBER,
+    SIGNED_ADDRESS,
+    SIGNED_OPERAND_COUNT
+} SignedOperand;
 
 // A block whose address is taken. Its label is made of the function's number and the name.
 typedef struct BlockAddress {
@@ -76,6 +87,8 @@ bool constant_equal(const Constant *a, const Constant *b);
 // The scalar that the constant is, or has in every lane; NULL if there is none. The result for
 // `zeroinitializer` is the constant itself, whose `bits` are zero.
 const Constant *constant_uniform_scalar(const Constant *constant);
+// How a CONSTANT_SIGNED_POINTER is signed.
+SigningSchema constant_schema(const Constant *constant);
 void constant_print(Buffer *out, const Constant *constant);
 
 struct InlineAsm {

@@ -191,6 +191,11 @@ void constant_print(Buffer *out, const Constant *constant) {
         buffer_char(out, ')');
         break;
     case CONSTANT_EXPRESSION: print_expression(out, constant); break;
+    case CONSTANT_SIGNED_POINTER:
+        buffer_string(out, "ptrauth (");
+        print_elements(out, constant, SIGNED_OPERAND_COUNT);
+        buffer_char(out, ')');
+        break;
     case CONSTANT_INLINE_ASM: print_inline_assembly(out, constant->inline_asm); break;
     case CONSTANT_METADATA:
         buffer_char(out, '!');

@@ -85,6 +85,10 @@ const Request requests[] = {
      "branch-target-enforcement,sign-return-address,"
      "guarded-control-stack,zero-call-used-regs",
      "see calls.md"},
+    {REQUEST_STRING, HONOURED_BY_SOME,
+     "ptrauth-calls,ptrauth-returns,ptrauth-auth-traps,ptrauth-indirect-gotos,"
+     "aarch64-jump-table-hardening",
+     "see pointer-authentication.md"},
     {REQUEST_STRING, HONOURED_BY_SOME, "no_callee_saved_registers,no_caller_saved_registers",
      "they change which registers a call preserves"},
     {REQUEST_STRING, HONOURED,
@@ -115,8 +119,7 @@ const Request requests[] = {
      "they concern only Windows, where iselc lacks this kind of patching"},
     {REQUEST_STRING, HARMLESS, "toc-data,save-reg-params,aix-*,wasm-*",
      "they concern other platforms"},
-    {REQUEST_STRING, REFUSED, "ptrauth-*,branch-protection-pauth-lr,aarch64-jump-table-hardening",
-     "iselc lacks this hardening"},
+    {REQUEST_STRING, REFUSED, "ptrauth-*,branch-protection-pauth-lr", "iselc lacks this hardening"},
     {REQUEST_STRING, REFUSED,
      "aarch64_pstate_*,aarch64_new_*,aarch64_in_*,aarch64_out_*,aarch64_inout_*,"
      "aarch64_preserves_*,aarch64_za_state_agnostic",
@@ -178,6 +181,9 @@ const Request requests[] = {
      "sign-return-address-with-bkey,guarded-control-stack,kcfi,"
      "kcfi-offset,indirect_branch_cs_prefix",
      "see calls.md"},
+    {REQUEST_FLAG, HONOURED_BY_SOME,
+     "ptrauth-sign-personality,aarch64-elf-pauthabi-platform,aarch64-elf-pauthabi-version",
+     "see pointer-authentication.md"},
     {REQUEST_FLAG, HARMLESS,
      "uwtable,frame-pointer,probe-stack,stack-probe-size,function_return_thunk_extern",
      "they are for functions that LLVM's passes add, and each function has its own attributes"},
@@ -206,14 +212,14 @@ const Request requests[] = {
      "Swift*",
      "they concern other platforms"},
     {REQUEST_FLAG, HARMLESS, "julia.*,halide_*", "they are notes of a front end's own"},
-    {REQUEST_FLAG, REFUSED,
-     "branch-protection-pauth-lr,ptrauth-*,aarch64-elf-pauthabi-*,kcfi-arity",
+    {REQUEST_FLAG, REFUSED, "branch-protection-pauth-lr,ptrauth-*,kcfi-arity",
      "iselc lacks this hardening"},
     {REQUEST_FLAG, REFUSED, "Objective-C Image Info Section", "iselc writes no such section"},
 
     {REQUEST_BUNDLE, HONOURED, "deopt,gc-live,gc-transition",
      "they belong to statepoints: see stack-maps.md"},
     {REQUEST_BUNDLE, HONOURED_BY_SOME, "kcfi", "the callee's type is checked"},
+    {REQUEST_BUNDLE, HONOURED_BY_SOME, "ptrauth", "the call authenticates its callee"},
     {REQUEST_BUNDLE, HARMLESS, "convergencectrl", "it concerns other processors"},
     {REQUEST_BUNDLE, HARMLESS, "align",
      "like every bundle of llvm.assume, it is a promise that nothing relies on"},
@@ -221,7 +227,7 @@ const Request requests[] = {
     {REQUEST_BUNDLE, REFUSED, "cfguardtarget", "iselc lacks Control Flow Guard"},
     {REQUEST_BUNDLE, REFUSED, "preallocated,clang.arc.attachedcall",
      "they belong to other platforms"},
-    {REQUEST_BUNDLE, REFUSED, "ptrauth,deactivation-symbol", "iselc lacks this hardening"},
+    {REQUEST_BUNDLE, REFUSED, "deactivation-symbol", "iselc lacks this hardening"},
 
     {REQUEST_COLLECTOR, HONOURED, "statepoint-example,coreclr,shadow-stack", "see stack-maps.md"},
     {REQUEST_COLLECTOR, REFUSED, "erlang,ocaml", "iselc writes no tables of frames for them"},

@@ -51,6 +51,9 @@ struct Hardening {
     bool has_shadow_stack;     // the processor may keep a second stack of return addresses
     Signing signing;           // of the return address
     bool signs_with_b_key;
+    bool traps_if_unauthentic; // a pointer that fails authentication, there and then
+    bool avoids_jump_tables;
+    bool confines_jumps;        // an indirectbr can reach only the blocks that it lists
     bool has_shadow_call_stack; // a second stack of return addresses, which the code itself keeps
     bool returns_by_thunk;
     bool checks_callee_types; // kcfi

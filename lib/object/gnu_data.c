@@ -1,6 +1,17 @@
 // Labels and data as GNU assembly. Each call is one line.
 #include "object/gnu.h"
 
+// This is the spelling of LLVM's assembler. GNU as 2.40 has none, and reports an error.
+static void print_signed_address(Buffer *out, const ObjectValue *value) {
+    static const char *const keys[] = {"ia", "ib", "da", "db"};
+    buffer_char(out, '(');
+    print_label(out, value->added);
+    if (value->offset)
+        print_offset(out, value->offset);
+    buffer_format(out, ")@AUTH(%s,%u%s)", keys[value->schema.key], value->schema.number,
+                  value->schema.uses_address ? ",addr" : "");
+}
+
 // Spells the value as an expression. The fullest is (added-subtracted)/unit, then the suffix of its
 // form, then its offset.
 void print_object_value(Object object, const ObjectValue *value) {
@@ -10,6 +21,10 @@ void print_object_value(Object object, const ObjectValue *value) {
             buffer_hex(out, (uint64_t)value->offset);
         else
             buffer_signed(out, value->offset);
+        return;
+    }
+    if (UNLIKELY(value->form == FORM_SIGNED)) {
+        print_signed_address(out, value);
         return;
     }
     if (value->unit)

@@ -3,6 +3,7 @@
 #ifndef ISELC_OBJECT_LABEL_H
 #define ISELC_OBJECT_LABEL_H
 
+#include "ir/signing.h"
 #include "support/text.h"
 
 typedef enum LabelKind {
@@ -98,6 +99,7 @@ typedef enum ValueForm {
     FORM_BITS,          // a number that a reader would rather see in hexadecimal
     FORM_THREAD_OFFSET, // of a thread-local symbol, within its module's block
     FORM_CAUGHT_TYPE,   // EHABI's reference to a type, which the linker gives its meaning
+    FORM_SIGNED, // an address that the loader signs. The discriminator's address is its place
     // COFF has these two, each for one label and in four bytes.
     FORM_IMAGE_OFFSET,   // from the start of the program or library
     FORM_SECTION_OFFSET, // from the start of the label's section, once it is linked
@@ -108,8 +110,9 @@ typedef enum ValueForm {
 typedef struct ObjectValue {
     Label added, subtracted;
     int64_t offset;
-    uint8_t form; // ValueForm
-    uint8_t unit; // in bytes, or 0. With one, both labels are in the same section
+    uint8_t form;         // ValueForm
+    uint8_t unit;         // in bytes, or 0. With one, both labels are in the same section
+    SigningSchema schema; // for FORM_SIGNED
 } ObjectValue;
 
 static inline ObjectValue number_value(int64_t number) {

@@ -28,6 +28,7 @@ typedef struct ObjectFormat {
     bool is_coff;                     // and not ELF: see target/coff_symbols.h
     char type_prefix;                 // as in .type f,@function
     const char *thread_offset_suffix; // of a FORM_THREAD_OFFSET; NULL if data cannot hold one
+    bool has_signed_addresses;        // a relocation for FORM_SIGNED
     // The linker may shorten code. Only it then knows a distance within code, and it can fill one
     // in only where that has a fixed size. So no LEB128 number may be a distance between labels.
     bool linker_relaxes;

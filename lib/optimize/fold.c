@@ -118,9 +118,9 @@ const Constant *constant_at(const Folder *folder, const Constant *constant, uint
         const Type *whole = constant->type;
         if (size == 0 || size > stored_size(whole) || offset > stored_size(whole) - size)
             return NULL;
+        // An expression is cheaper to load, and a signed pointer may depend on where it lies.
         if (whole == type)
-            return constant->kind == CONSTANT_EXPRESSION || type_is_aggregate(type) ? NULL
-                                                                                    : constant;
+            return constant->operator_count || type_is_aggregate(type) ? NULL : constant;
         if (constant->kind == CONSTANT_ZERO)
             return constant_zero(folder, type);
         if (constant->kind != CONSTANT_AGGREGATE || !type_is_aggregate(whole))

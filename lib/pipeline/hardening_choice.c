@@ -129,6 +129,12 @@ static void read_attribute(const Chooser *chooser, Hardening *hardening, Text ke
         hardening->signing = choice_of(chooser, key, value, "none,non-leaf,all");
     else if (text_is(key, "sign-return-address-key"))
         hardening->signs_with_b_key = choice_of(chooser, key, value, "a_key,b_key");
+    else if (text_is(key, "ptrauth-auth-traps"))
+        hardening->traps_if_unauthentic = true;
+    else if (text_is(key, "ptrauth-indirect-gotos"))
+        hardening->confines_jumps = true;
+    else if (text_is(key, "aarch64-jump-table-hardening"))
+        hardening->avoids_jump_tables = true;
     else if (text_is(key, "shadowcallstack"))
         hardening->has_shadow_call_stack = true;
     else if (text_is(key, "fn_ret_thunk_extern"))
@@ -159,6 +165,10 @@ static const Hardening *read_attributes(const Chooser *chooser, const Hardening 
     for (uint32_t i = 0; i < attributes->string_count; i++)
         read_attribute(chooser, hardening, attributes->strings[i].key,
                        attributes->strings[i].value);
+    if (attributes_find(attributes, "ptrauth-returns")) { // whatever the other attributes say
+        hardening->signing = MAX(hardening->signing, SIGN_IF_SAVED);
+        hardening->signs_with_b_key = true;
+    }
     if ((hardening->fentry_is_no_op || hardening->records_fentry) && !hardening->calls_fentry &&
         hardening->entry_routines[0].length)
         fail_at(chooser->arena->failure, chooser->location,

@@ -183,9 +183,13 @@ static void select_named_instruction(Selector *selector, NodeId id) {
     MachineOperand *operands = arena_zeroed(machine->arena, MachineOperand, info->operand_count);
     for (uint32_t i = first_use; i < info->operand_count; i++) {
         NodeId operand = node->list->items[i - first_use];
-        operands[i] = info->operands[i].class_id == NO_CLASS
-                          ? operand_immediate(node_at(selector, operand)->value)
-                          : select_register(selector, operand);
+        const Node *given = node_at(selector, operand);
+        if (info->operands[i].class_id != NO_CLASS)
+            operands[i] = select_register(selector, operand);
+        else if (given->opcode == OP_SYMBOL || given->opcode == OP_GOT_SYMBOL)
+            operands[i] = select_symbol(selector, operand);
+        else
+            operands[i] = operand_immediate(given->value);
     }
     operands = machine_emit_with(machine, (MachineOpcode)node->offset, operands, NULL, 0)->operands;
     if (node->type != VT_VOID)

@@ -81,6 +81,8 @@ typedef struct Abi {
     NodeId (*build_jump_condition)(Dag *dag);
     // What a variadic musttail call passes on, if no named argument has it. Ends with no count.
     const RegisterRun *variadic_registers;
+    // With pointer authentication: where a call may take the address in its discriminator.
+    RegisterRun discriminator_registers;
     // Where a function hands its sret pointer back, or NO_REGISTER.
     Register struct_return_result;
     // What a landing pad receives.

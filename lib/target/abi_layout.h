@@ -4,6 +4,7 @@
 #define ISELC_TARGET_ABI_LAYOUT_H
 
 #include "ir/attributes.h"
+#include "ir/signing.h"
 #include "support/array.h"
 #include "target/tables.h"
 
@@ -98,6 +99,8 @@ typedef struct CallDescription {
     const UnitSet *clobbers; // what the callee may overwrite, the return address register included
     uint32_t callee_type;    // kcfi's hash, which must lie before the callee if `checks_type`
     bool checks_type;
+    bool is_authenticated; // the callee is signed by `schema`, whose address is the last argument
+    SigningSchema schema;
     bool is_untracked;      // nocf_check: the callee need not be marked as a branch target
     bool returns_in_memory; // the results did not fit: argument 0 is an added sret pointer
     bool is_tail_call;

@@ -379,7 +379,7 @@ static const ScalableAbi scalable = {.clobbers = &aarch64_scalable_pcs_clobbers,
                                      .size_divisor = 2};
 
 const Abi aarch64_abi = {
-    .names = "aapcs",
+    .names = "aapcs,pauthtest",
     .layout =
         {
             .text = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-"
@@ -397,6 +397,7 @@ const Abi aarch64_abi = {
     .can_tail_call = can_tail_call,
     .variadic_registers = variadic_registers,
     .struct_return_result = NO_REGISTER,
+    .discriminator_registers = {VT_I64, REG_X8, 8},
     .exception_pointer = REG_X0,
     .exception_selector = REG_X1,
     .save_variadic_registers = save_variadic_registers,

@@ -38,6 +38,10 @@ MachineOperand aarch64_emit_constant(MachineFunction *machine, MachineOperand to
 
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
+    if (UNLIKELY(call->is_authenticated)) {
+        aarch64_emit_signed_call(machine, call, callee, extras, extra_count);
+        return;
+    }
     if (UNLIKELY(call->checks_type) && callee.kind != OPERAND_SYMBOL) {
         aarch64_emit_checked_call(machine, call, callee, extras, extra_count);
         return;

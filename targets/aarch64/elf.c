@@ -32,6 +32,8 @@
 #define THREAD_LOCAL(relocation) \
     { R_AARCH64_##relocation, .meaning = MEANS_THREAD_LOCAL }
 
+enum { RELOCATION_AUTH_ABS64 = 580 }; // R_AARCH64_AUTH_ABS64, which older C libraries do not name
+
 static const FixupKind fixups[] = {
     [FIXUP_ADDRESS] = DATUM_FIXUP(0, MEANS_ADDRESS, 1, RANGE_EITHER),
     DATUM_FIXUP(R_AARCH64_ABS16, MEANS_ADDRESS, 2, RANGE_EITHER),
@@ -41,6 +43,7 @@ static const FixupKind fixups[] = {
     DATUM_FIXUP(R_AARCH64_PREL16, MEANS_DISTANCE, 2, RANGE_SIGNED),
     DATUM_FIXUP(R_AARCH64_PREL32, MEANS_DISTANCE, 4, RANGE_SIGNED),
     DATUM_FIXUP(R_AARCH64_PREL64, MEANS_DISTANCE, 8, RANGE_ANY),
+    [FIXUP_AUTHENTICATED] = DATUM_FIXUP(RELOCATION_AUTH_ABS64, MEANS_SIGNED_ADDRESS, 8, RANGE_ANY),
     [FIXUP_CALL] = BRANCH(CALL26, MEANS_CALL, 0, 26),
     [FIXUP_JUMP] = BRANCH(JUMP26, MEANS_CALL, 0, 26),
     [FIXUP_BRANCH] = BRANCH(CONDBR19, MEANS_DISTANCE, 5, 19),
@@ -95,4 +98,5 @@ static void encode(Printer *printer, const MachineInstruction *instruction) {
         encoding->add_fields(printer, instruction->operands, encoding->word);
 }
 
-const Encoder aarch64_encoder = {{&stream_writer, .machine = &machine}, encode};
+const Encoder aarch64_encoder = {
+    {&stream_writer, .has_signed_addresses = true, .machine = &machine}, encode};

@@ -38,6 +38,8 @@ void aarch64_harden(MachineFunction *machine) {
         zero_call_used_registers(machine, &(ZeroingRules){all, aarch64_general_registers,
                                                           aarch64_argument_registers, emit_zeros});
     }
+    if (hardening->traps_if_unauthentic)
+        aarch64_check_before_tail_calls(machine);
     if (hardening->marks_branch_targets)
         mark_jump_targets(machine, I_BTI_J);
 }

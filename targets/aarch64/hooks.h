@@ -46,6 +46,12 @@ void aarch64_emit_checked_call(MachineFunction *machine, const CallDescription *
                                uint32_t extra_count);
 void aarch64_harden(MachineFunction *machine);
 
+// pointer_authentication.c
+void aarch64_emit_signed_call(MachineFunction *machine, const CallDescription *call,
+                              MachineOperand callee, const MachineOperand *extras,
+                              uint32_t extra_count);
+void aarch64_check_before_tail_calls(MachineFunction *machine);
+
 void aarch64_improve_before_allocation(MachineFunction *machine);
 void aarch64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 

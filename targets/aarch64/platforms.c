@@ -43,6 +43,7 @@ const Platform aarch64_linux = {
     ON_ELF,
     .system = &linux_system,
     .triple = "aarch64-unknown-linux-gnu",
+    .environments = "pauthtest",
     .load_stack_guard = load_stack_guard,
 };
 

@@ -102,11 +102,16 @@ static void print_file_end(Object object, const Compilation *compilation) {
     bool returns = module_flag(compilation->module, "sign-return-address");
     bool has_shadow_stack = module_flag(compilation->module, "guarded-control-stack");
     write_property_note(object, 0xc0000000, branches | returns << 1 | has_shadow_stack << 2);
+    const int64_t signing_abi[] = {
+        module_flag(compilation->module, "aarch64-elf-pauthabi-platform"),
+        module_flag(compilation->module, "aarch64-elf-pauthabi-version")};
+    if (signing_abi[0] || signing_abi[1])
+        write_long_property_note(object, 0xc0000001, signing_abi, COUNT_OF(signing_abi));
 }
 
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
-    .format = {&gnu_elf_writer, .type_prefix = '@'},
+    .format = {&gnu_elf_writer, .type_prefix = '@', .has_signed_addresses = true},
     .encoder = &aarch64_encoder,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,

@@ -101,6 +101,23 @@ MachineOperand aarch64_outlined_atomic(Printer *printer, const char *operation,
 void aarch64_expand_pieces(Printer *printer, MachineOperand result, MachineOperand constant);
 void aarch64_expand_vector_immediate(Printer *printer, MachineOperand result, MachineOperand word);
 
+// The operand of the `brk` for a failed authentication is this plus the key.
+enum { AUTHENTICATION_TRAP = 0xc470 };
+
+void aarch64_expand_signing(Printer *printer, MachineOperand pointer, MachineOperand address,
+                            MachineOperand schema);
+void aarch64_expand_stripping(Printer *printer, MachineOperand pointer, MachineOperand key);
+void aarch64_expand_authentication(Printer *printer, MachineOperand pointer, MachineOperand address,
+                                   MachineOperand schema);
+void aarch64_expand_resigning(Printer *printer, MachineOperand pointer, MachineOperand address,
+                              MachineOperand schema, MachineOperand new_address,
+                              MachineOperand new_schema);
+void aarch64_expand_signed_address(Printer *printer, MachineOperand result, MachineOperand symbol,
+                                   MachineOperand is_in_got, MachineOperand offset,
+                                   MachineOperand address, MachineOperand schema);
+void aarch64_expand_signed_call(Printer *printer, int64_t first, MachineOperand callee,
+                                MachineOperand address, MachineOperand packed);
+
 // ---- Memory ----
 
 OperandGroup aarch64_address(Selector *selector, NodeId address, unsigned size);

@@ -5,7 +5,10 @@ static const InstructionSet instruction_set = {
     .architectures = (const char *const[]){"aarch64", "arm64", NULL},
     .default_cpu = "generic",
     .requests = "sign-return-address,sign-return-address-with-bkey,branch-target-enforcement,"
-                "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset",
+                "guarded-control-stack,shadowcallstack,zero-call-used-regs,kcfi,kcfi-offset,"
+                "ptrauth,ptrauth-calls,ptrauth-returns,ptrauth-auth-traps,ptrauth-indirect-gotos,"
+                "ptrauth-sign-personality,aarch64-jump-table-hardening,"
+                "aarch64-elf-pauthabi-platform,aarch64-elf-pauthabi-version",
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .tables = &aarch64_tables,

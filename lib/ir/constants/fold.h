@@ -36,6 +36,9 @@ const Constant *constant_zero(const Folder *folder, const Type *type);
 // copied.
 const Constant *constant_composite(const Folder *folder, ConstantKind kind, const Type *type,
                                    const Constant *const *elements);
+// A `ptrauth` constant, from its 2 to 5 operands as they are written. They are checked.
+const Constant *constant_signed_pointer(const Folder *folder, const Type *type,
+                                        const Constant *const *operands, uint32_t count);
 // A lane of a vector, or a member of an aggregate.
 const Constant *constant_member(const Folder *folder, const Constant *constant, uint64_t index);
 // A copy with that member changed.

@@ -57,6 +57,37 @@ static const Constant *expression(const Folder *folder, IrOpcode opcode, const T
     return constant;
 }
 
+static bool is_literal(const Constant *constant, uint32_t bits) {
+    return constant->kind == CONSTANT_SCALAR && type_is_integer(constant->type, bits);
+}
+
+const Constant *constant_signed_pointer(const Folder *folder, const Type *type,
+                                        const Constant *const *operands, uint32_t count) {
+    if (count <= SIGNED_KEY || count > SIGNED_OPERAND_COUNT + 1)
+        fold_fail(folder, "'ptrauth' takes from 2 to 5 operands");
+    if (count > SIGNED_OPERAND_COUNT && !constant_is_zero(operands[SIGNED_OPERAND_COUNT]))
+        fold_fail(folder, "a 'ptrauth' constant with a deactivation symbol is not supported");
+    const Constant *pointer = operands[SIGNED_POINTER], *key = operands[SIGNED_KEY];
+    const Constant *number = count > SIGNED_NUMBER
+                                 ? operands[SIGNED_NUMBER]
+                                 : constant_zero(folder, folder_integer(folder, 64));
+    const Constant *address =
+        count > SIGNED_ADDRESS ? operands[SIGNED_ADDRESS] : constant_zero(folder, pointer->type);
+    if (type->kind != TYPE_POINTER || pointer->type != type || !is_literal(key, 32) ||
+        !is_literal(number, 64) || address->type->kind != TYPE_POINTER)
+        fold_fail(folder,
+                  "'ptrauth' takes a pointer of its own type, an i32, an i64 and a pointer");
+    if (key->bits > KEY_DATA_B || number->bits > UINT16_MAX)
+        fold_fail(folder, "a 'ptrauth' constant is not supported with a key above 3, or with a "
+                          "discriminator above 65535");
+    // It counts as an operator, so the same limits bound a walk over it.
+    Constant *constant = (Constant *)expression(folder, IR_PARAMETER, type, pointer, address);
+    const Constant *elements[] = {pointer, key, number, address};
+    constant->kind = CONSTANT_SIGNED_POINTER;
+    constant->elements = arena_copy(folder->arena, const Constant *, elements, COUNT_OF(elements));
+    return constant;
+}
+
 // The pointer that a ptrtoint converts, or NULL.
 static const Constant *converted_pointer(const Constant *constant) {
     bool converts = constant->kind == CONSTANT_EXPRESSION && constant->opcode == IR_PTRTOINT;

@@ -15,6 +15,7 @@
 #include "lower/instructions/tail_calls.h"
 #include "lower/values/large_values.h"
 #include "lower/values/leaves.h"
+#include "lower/values/signed_pointers.h"
 #include "lower/values/values.h"
 #include "target/requests.h"
 
@@ -32,12 +33,15 @@ static bool judges_own_bundles(const CallSite *site, const Global *callee, bool 
     }
 }
 
-static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site) {
+// Only an ordinary call has a callee that could be authenticated.
+static NEVER_INLINE void check_bundles(const Dag *dag, const CallSite *site, bool is_ordinary) {
     for (uint32_t i = 0; i < site->bundle_count; i++) {
         Text tag = site->bundles[i].tag;
         const Request *request = find_request(REQUEST_BUNDLE, tag);
-        if (!request || (request->meaning != HARMLESS && !(request->meaning == HONOURED_BY_SOME &&
-                                                           target_honours(dag->target, tag))))
+        bool is_honoured = request && request->meaning == HONOURED_BY_SOME &&
+                           target_honours(dag->target, tag) &&
+                           (is_ordinary || !text_is(tag, "ptrauth"));
+        if (!is_honoured && !(request && request->meaning == HARMLESS))
             machine_fail_at(dag->machine, dag->origin,
                             "the operand bundle \"%.*s\" is not supported on this call",
                             TEXT_ARGUMENTS(tag));
@@ -137,6 +141,9 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     NodeId error = load_swift_error(dag, &call->arguments, arguments.items);
     if (instruction->call->tail == TAIL_REQUIRED && call->arguments.is_variadic)
         forward_variadic_registers(builder, call, &arguments);
+    if (UNLIKELY(instruction->call->bundle_count))
+        callee =
+            authenticate_call(builder, instruction, call, callee, &arguments, jump != JUMP_NEVER);
     if (jump != JUMP_NEVER) {
         keep_apart(builder, instruction);
         build_tail_call(builder, call, jump, callee, arguments.items);
@@ -175,10 +182,11 @@ void build_call(Builder *builder, const Instruction *instruction) {
         value_constant(builder->function, operand_id(builder, instruction, 0));
     const Global *callee = call_direct_callee(builder->function, instruction);
     NodeId memory = NO_NODE;
+    bool is_assembly = literal && literal->kind == CONSTANT_INLINE_ASM;
     if (UNLIKELY(instruction->call->bundle_count) &&
-        !judges_own_bundles(instruction->call, callee,
-                            literal && literal->kind == CONSTANT_INLINE_ASM))
-        check_bundles(builder->dag, instruction->call);
+        !judges_own_bundles(instruction->call, callee, is_assembly))
+        check_bundles(builder->dag, instruction->call,
+                      !is_assembly && !(callee && callee->intrinsic));
     if (UNLIKELY(builder->dag->machine->compilation->options->fills_junk))
         fill_marked_alloca_with_junk(builder, instruction);
     if (UNLIKELY(builder->function_context) && instruction->opcode != IR_INVOKE &&
@@ -186,11 +194,12 @@ void build_call(Builder *builder, const Instruction *instruction) {
         let_exceptions_pass(builder);
     if (callee && callee->intrinsic)
         build_intrinsic(builder, instruction, callee, results);
-    else if (literal && literal->kind == CONSTANT_INLINE_ASM)
+    else if (is_assembly)
         build_inline_asm(builder, instruction, literal->inline_asm, results);
     else if (UNLIKELY(instruction->call->bundle_count) && call_has_state(instruction->call))
         build_statepoint(builder, instruction, results);
-    else if (!callee || !(results[0] = build_known_call(builder, instruction, callee)))
+    else if (!callee || instruction->call->bundle_count ||
+             !(results[0] = build_known_call(builder, instruction, callee)))
         memory = build_ordinary_call(builder, instruction, results);
     const Type *type = instruction->type;
     if (memory && type_is_large(type)) {

@@ -69,6 +69,8 @@ void register_function_context(Builder *builder) {
         return;
     if (machine_hardening(machine)->has_shadow_call_stack)
         machine_unsupported(machine, "an invoke with shadowcallstack under -exception-model=sjlj");
+    if (module_flag(machine->compilation->module, "ptrauth-sign-personality"))
+        machine_unsupported(machine, "a signed personality under -exception-model=sjlj");
 
     unsigned size = vt_bytes(dag->pointer_type);
     FunctionContext *context = builder->function_context =

@@ -6,6 +6,7 @@
 #include "lower/instructions/switch.h"
 #include "lower/values/edges.h"
 #include "lower/values/values.h"
+#include "machine/hardening.h"
 
 enum {
     SMALLEST_TABLE = 4,  // in ranges
@@ -40,6 +41,7 @@ typedef struct Switch {
     float default_weight;
     float sign; // of weights on edges: negative if they are guesses
     bool default_is_unreachable;
+    bool is_confined; // it must reach one of its destinations, whatever its value
 } Switch;
 
 // What the compares so far have shown of the value.
@@ -55,6 +57,7 @@ static uint64_t span(const Range *first, const Range *last) {
 
 static bool allows_tables(const MachineFunction *machine) {
     return !(machine->global->attributes->flags & FUNCTION_NO_JUMP_TABLES) &&
+           !machine_hardening(machine)->avoids_jump_tables &&
            !(machine->features & machine->tables->traits[TRAIT_SLOW_INDIRECT_JUMPS]);
 }
 
@@ -101,8 +104,9 @@ static uint32_t find_clusters(const Switch *choice, const Range *ranges, uint32_
                               Cluster *clusters) {
     uint32_t count = 0;
     for (const Range *first = ranges, *end = ranges + range_count; first < end;) {
-        const Range *table =
-            allows_tables(choice->dag->machine) ? find_table(choice, first, end) : first;
+        const Range *table = !choice->is_confined && allows_tables(choice->dag->machine)
+                                 ? find_table(choice, first, end)
+                                 : first;
         const Range *bits = find_bits(choice, first, end);
         Cluster cluster = {bits > first ? CLUSTER_BITS : CLUSTER_RANGE, first, bits, 0};
         if (table > bits && table - first + 1 >= SMALLEST_TABLE)
@@ -428,7 +432,8 @@ void build_numbered_jump(Builder *builder, NodeId value, const uint32_t *numbers
                      .destinations = arena_new(dag->arena, Destination, count),
                      .table_edges = arena_indices(dag->arena, count),
                      .sign = -1,
-                     .default_is_unreachable = true};
+                     .default_is_unreachable = true,
+                     .is_confined = machine_hardening(dag->machine)->confines_jumps};
     const uint32_t *firsts = find_destinations(&choice);
     Range *ranges = arena_new(dag->arena, Range, count);
     uint32_t distinct = 0;

@@ -13,6 +13,7 @@
 #include "lower/values/large_values.h"
 #include "lower/values/leaves.h"
 #include "lower/values/values.h"
+#include "machine/hardening.h"
 #include "target/abi_common.h"
 #include "target/symbols.h"
 
@@ -155,12 +156,13 @@ static const Instruction *terminator_of(const Function *function, const Block *b
 }
 
 // No moves fit on a computed edge, so only one may enter a block. If two indirectbr instructions
-// share a target, the addresses of blocks are only numbers and each jump is a switch.
+// share a target, the addresses of blocks are only numbers and each jump is a switch. So it is too
+// where jumps are confined: a switch without a table cannot go astray, whatever the number.
 static void number_labels_if_shared(Builder *builder) {
     const Function *function = builder->function;
     MachineFunction *machine = builder->dag->machine;
     uint32_t *entrants = arena_indices(machine->arena, function->blocks.count);
-    bool is_shared = false;
+    bool is_shared = machine_hardening(machine)->confines_jumps;
     for (BlockId id = 0; id < function->blocks.count; id++) {
         const Block *block = &function->blocks.items[id];
         if (terminator_of(function, block)->opcode != IR_INDIRECTBR)

@@ -1,6 +1,7 @@
 // Finding a target's intrinsic, and lowering one that is an instruction.
 #include "lower/intrinsics/target_intrinsics.h"
 
+#include "lower/values/signed_pointers.h"
 #include "target/intrinsics.h"
 #include "target/subtarget.h"
 
@@ -141,6 +142,19 @@ NodeId intrinsic_sized_access(const IntrinsicCall *call) {
                 most);
     return dag_instruction(call->dag, (MachineOpcode)(call->variant + 2 * floor_log2(type->size)),
                            call->type, call->arguments, call->argument_count);
+}
+
+NodeId intrinsic_with_signing_keys(const IntrinsicCall *call) {
+    NodeId operands[MOST_ARGUMENTS] = {call->arguments[0]};
+    for (uint32_t i = 1; i < call->argument_count; i += 2) {
+        SigningKey key = (SigningKey)intrinsic_literal_in(call, i, KEY_CODE_A, KEY_DATA_B);
+        Discriminator discriminator = build_discriminator(
+            call->builder, key, operand_id(call->builder, call->instruction, i + 2));
+        operands[i] = discriminator.address;
+        operands[i + 1] = dag_constant(call->dag, VT_I32, pack_schema(discriminator.schema));
+    }
+    return dag_instruction(call->dag, (MachineOpcode)call->variant, call->type, operands,
+                           call->argument_count);
 }
 
 // Moves each argument into the type that its operand's register class holds, makes the

@@ -16,6 +16,9 @@ IntrinsicLowering intrinsic_widening_product;
 // The variant is the instruction for one byte, and each larger size comes two places later. The
 // last argument is a pointer, whose `elementtype` gives the size.
 IntrinsicLowering intrinsic_sized_access;
+// The variant is a MachineOpcode. The arguments are a pointer and then pairs of a key and a
+// discriminator. For each pair, the instruction takes an address and a packed SigningSchema.
+IntrinsicLowering intrinsic_with_signing_keys;
 // Structured accesses: whole vectors, interleaved or one after another, or one lane of each.
 IntrinsicLowering intrinsic_load_interleaved, intrinsic_store_interleaved, intrinsic_load_vectors,
     intrinsic_store_vectors, intrinsic_load_splats, intrinsic_load_lanes, intrinsic_store_lanes;

@@ -4,6 +4,7 @@
 #include "lower/helpers/call.h"
 #include "lower/values/leaves.h"
 #include "lower/values/operators.h"
+#include "lower/values/signed_pointers.h"
 #include "target/symbols.h"
 
 static NodeId build_vector_constant(Builder *builder, const Constant *constant, ValueType type) {
@@ -56,6 +57,7 @@ static NEVER_INLINE NodeId build_any_constant(Builder *builder, const Constant *
     case CONSTANT_AGGREGATE:
     case CONSTANT_SPLAT: return build_vector_constant(builder, constant, type);
     case CONSTANT_BLOCK_ADDRESS: return build_block_address(dag, constant->block_address);
+    case CONSTANT_SIGNED_POINTER: return build_signed_pointer(builder, constant);
     case CONSTANT_EXPRESSION: {
         NodeId a = build_constant(builder, constant->elements[0]);
         NodeId b =

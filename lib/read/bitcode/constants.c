@@ -167,9 +167,6 @@ static const Constant *take_leaf(const Scope *scope, Bitstream *record, const Ty
     case RECORD_TERMINATED_STRING: return take_string(&folder, record, type);
     case RECORD_DATA: return take_data(&folder, record, type);
     case RECORD_INLINE_ASM: return take_inline_assembly(&folder, record, type);
-    case RECORD_SIGNED_POINTER:
-    case RECORD_DEACTIVATED_SIGNED_POINTER:
-        bitstream_fail(record, "signed pointers ('ptrauth') are not supported");
     default: return NULL;
     }
 }
@@ -271,6 +268,16 @@ static const Constant *take_address(ConstantBlock *block, Bitstream *record) {
     return constant_fold(&folder, &operation);
 }
 
+static const Constant *take_signed_pointer(ConstantBlock *block, Bitstream *record,
+                                           const Type *type) {
+    Folder folder = scope_folder(block->scope, record);
+    const Constant *operands[SIGNED_OPERAND_COUNT + 1];
+    uint32_t count = SIGNED_OPERAND_COUNT + (record->code == RECORD_DEACTIVATED_SIGNED_POINTER);
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = take_operand(block, record);
+    return constant_signed_pointer(&folder, type, operands, count);
+}
+
 // An expression other than an address. In `shape`, 'v' is an operand and '_' a field to pass.
 typedef struct ExpressionForm {
     uint8_t code, opcode;
@@ -317,6 +324,8 @@ static const Constant *take_compound(ConstantBlock *block, Bitstream *record, co
     switch (record->code) {
     case RECORD_AGGREGATE: return take_aggregate(block, record, type);
     case RECORD_BLOCK_ADDRESS: return take_block_address(block, record, type);
+    case RECORD_SIGNED_POINTER:
+    case RECORD_DEACTIVATED_SIGNED_POINTER: return take_signed_pointer(block, record, type);
     case RECORD_LOCAL_EQUIVALENT:
     case RECORD_NO_CFI: return take_typed_operand(block, record);
     case RECORD_OLD_ADDRESS:

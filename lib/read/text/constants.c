@@ -292,6 +292,19 @@ static const Constant *parse_expression_of_type(Parser *parser, const Type *type
     return constant;
 }
 
+static const Constant *parse_signed_pointer(Parser *parser, const Folder *folder,
+                                            const Type *type) {
+    Lexer *lexer = &parser->lexer;
+    const Constant *operands[SIGNED_OPERAND_COUNT + 1];
+    uint32_t count = 0;
+    expect(lexer, '(');
+    do
+        operands[count++] = parse_typed_constant(parser);
+    while (count < COUNT_OF(operands) && accept(lexer, ','));
+    expect(lexer, ')');
+    return constant_signed_pointer(folder, type, operands, count);
+}
+
 // Reads a constant that starts with a keyword: `null`, `undef`, `splat`, an expression and so on.
 static const Constant *parse_worded_constant(Parser *parser, const Type *type) {
     Lexer *lexer = &parser->lexer;
@@ -316,8 +329,7 @@ static const Constant *parse_worded_constant(Parser *parser, const Type *type) {
     case WORD_ZERO: return constant_zero(&folder, type);
     case WORD_SPLAT: return parse_splat(parser, &folder, type);
     case WORD_SAME_GLOBAL: return parse_global_address(parser, type);
-    case WORD_SIGNED_POINTER:
-        lexer_fail_at(lexer, folder.location, "signed pointers ('ptrauth') are not supported");
+    case WORD_SIGNED_POINTER: return parse_signed_pointer(parser, &folder, type);
     case WORD_BLOCK_ADDRESS: {
         if (type->kind != TYPE_POINTER)
             fail_kind(parser, folder.location, "'blockaddress' is a pointer, and", type);
