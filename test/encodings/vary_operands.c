@@ -210,6 +210,10 @@ static void vary_for_printer(Run *run, const char *printer, MachineOperand *oper
 // What the last operand that is printed as it stands is made.
 typedef enum Plain { PLAIN_NUMBER, PLAIN_SYMBOL, PLAIN_EDGE } Plain;
 
+static bool wraps_to_byte(int64_t number, unsigned bits) {
+    return number >> 7 == (int64_t)low_mask(bits - 7);
+}
+
 // Returns false if the instruction has no operand for a symbol or an edge, and one was wanted.
 static bool vary_operands(Run *run, const InstructionInfo *info, Plain plain) {
     MachineOperand *operands = run->operands, *last = NULL;
@@ -232,8 +236,10 @@ static bool vary_operands(Run *run, const InstructionInfo *info, Plain plain) {
                  info->operands[piece->operand].class_id == NO_CLASS)
             last = &operands[piece->operand];
     }
-    // GNU as cuts some numbers short in silence.
-    run->is_plausible &= !last || fits_signed(last->value, 33);
+    // GNU as cuts some numbers short in silence. For one, it takes 2^32 - 1 for the byte -1.
+    run->is_plausible &=
+        !last || (fits_signed(last->value, 33) && !wraps_to_byte(last->value, 16) &&
+                  !wraps_to_byte(last->value, 32));
     if (last && plain != PLAIN_NUMBER)
         *last = plain == PLAIN_EDGE ? operand_edge(0) : any_symbol(run);
     return last || plain == PLAIN_NUMBER;
