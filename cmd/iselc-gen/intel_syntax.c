@@ -159,7 +159,8 @@ static const char *intel_immediate(Generator *generator, const char *word) {
 
 static const char *intel_operand(Generator *generator, const InstructionEntry *instruction,
                                  Counterpart mnemonic, const char *word) {
-    bool is_branch = *mnemonic.intel_name == 'j' || same(mnemonic.intel_name, "call");
+    bool is_branch = *mnemonic.intel_name == 'j' || same(mnemonic.intel_name, "call") ||
+                     same(mnemonic.intel_name, "xbegin");
     if (is_branch && *word != '*')
         return word; // a direct target
     word += is_branch;

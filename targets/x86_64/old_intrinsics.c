@@ -97,7 +97,9 @@ NodeId x86_64_carry_to_memory(const IntrinsicCall *call) {
 // The control's low byte says where the field starts, and its next how long it is.
 NodeId x86_64_extract_field(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    int64_t control = intrinsic_literal_in(call, 1, INT32_MIN, INT32_MAX);
+    if (!dag_is(dag, call->arguments[1], OP_CONST))
+        dag_unsupported(dag, "llvm.x86.tbm.bextri with a computed control");
+    uint64_t control = intrinsic_literal(call, 1);
     unsigned start = control & 0xff, length = control >> 8 & 0xff, width = vt_width(call->type);
     if (start >= width)
         return dag_constant(dag, call->type, 0);
