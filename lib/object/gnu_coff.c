@@ -23,7 +23,7 @@ static SectionInfo section_info(SectionKind kind) {
     case SECTION_THREAD_DATA:
     case SECTION_THREAD_ZERO: return (SectionInfo){".tls$", "dw"};
     case SECTION_EXCLUDED: return (SectionInfo){"", "dre"};
-    case SECTION_LINKER_OPTIONS: return (SectionInfo){".drectve", "yn"};
+    case SECTION_LINKER_OPTIONS: return (SectionInfo){".drectve", ""};
     default: return (SectionInfo){".rdata", "dr"};
     }
 }
@@ -64,13 +64,20 @@ static const char *choice_among_copies(const Comdat *comdat) {
     return comdat->deduplicates ? words[comdat->choice] : "one_only";
 }
 
+// GNU as makes these sections by itself, and warns about any flags that they are given.
+static const char *line_of_builtin(Text name) {
+    return text_is(name, ".text")      ? "\t.text\n"
+           : text_is(name, ".data")    ? "\t.data\n"
+           : text_is(name, ".drectve") ? "\t.section .drectve\n"
+                                       : NULL;
+}
+
 static void switch_section(Object object, const Section *section, bool is_pushed) {
     (void)is_pushed;
     Buffer *out = object.out;
-    Text name = base_name(section);
-    // GNU as has made these already, and warns about any flags that they are given.
-    if (!section->suffix.length && (text_is(name, ".text") || text_is(name, ".data"))) {
-        buffer_string(out, text_is(name, ".text") ? "\t.text\n" : "\t.data\n");
+    const char *line = section->suffix.length ? NULL : line_of_builtin(base_name(section));
+    if (line) {
+        buffer_string(out, line);
         return;
     }
     begin_section_line(out, section);

@@ -112,6 +112,21 @@ APART static double carried(int kind, double scale) {
     return (double)(a + b + c + d + e + f + g + h) + x + y + z;
 }
 
+// The result of one call that may throw is live into the handler of the next.
+APART static int passed_on(int kind) {
+    int result = 0;
+    try {
+        result = nested(0, 0);
+        try {
+            fail(kind);
+        } catch (int) {
+            return result + 1;
+        }
+    } catch (...) {
+    }
+    return result;
+}
+
 // A funclet has room for its own calls' arguments, in a function whose frame is large and dynamic.
 APART static void unusual_frame(int count) {
     alignas(64) volatile char aligned[64];
@@ -228,6 +243,7 @@ int main() {
         printf("= %g %d\n", carried(kind, 1.25), in_comdat<5>(kind));
     unusual_frame(seed * 3000);
     copied_early();
+    printf("%d ", passed_on(1));
     static const unsigned codes[] = {0, 0xe0000001, 0xe0000002};
     for (unsigned first : codes)
         for (unsigned second : codes)
