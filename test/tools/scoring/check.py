@@ -37,13 +37,17 @@ def link(case: Case, target: Target, obj: Path) -> Path:
     return program
 
 
+def printed_by(program: Path, target: Target, timeout: float) -> bytes:
+    printed = run("run", [*target.launcher(), program], timeout, cwd=program.parent)
+    return printed.replace(b"\r\n", b"\n") if target.windows else printed
+
+
 def _output(compiler: Command, case: Case, target: Target, level: str, timeout: float) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
         obj = build_object(compiler, case, target, level, Path(scratch))
         if case.verdict is Verdict.ASSEMBLES:
             return b""
-        printed = run("run", [*target.launcher(), link(case, target, obj)], timeout, cwd=Path(scratch))
-        return printed.replace(b"\r\n", b"\n") if target.windows else printed
+        return printed_by(link(case, target, obj), target, timeout)
 
 
 def reference_output(case: Case, target: Target, level: str = "0") -> bytes:

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
-from .check import build_object, compile_command, link, reference_output
+from .check import build_object, compile_command, link, printed_by, reference_output
 from .frontends import header
 from .suites import Case, selected, shapes
 from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
@@ -133,6 +133,15 @@ def _run_time_ratio(ours: Command, theirs: Command) -> float:
     return median(_cost_once(ours).cpu / _cost_once(theirs).cpu for _ in range(41))
 
 
+def _wine_time_ratio(target: Target, ours: Path, theirs: Path, rounds: int) -> float:
+    """The same, without the time that Wine takes to start a program."""
+    def cpu(program: Path, count: int) -> float:
+        return _cost_once([*target.launcher(), program, str(count)]).cpu
+
+    start = median(cpu(theirs, 0) for _ in range(5))
+    return median((cpu(ours, rounds) - start) / (cpu(theirs, rounds) - start) for _ in range(11))
+
+
 def _code_bytes(target: Target, obj: Path) -> int:
     sections = run("size", [f"{target.prefix}-size", "-A", obj]).decode()
     return sum(map(int, re.findall(r"^\.text\S*\s+(\d+)", sections, re.MULTILINE)))
@@ -143,18 +152,21 @@ def _reference_program(case: Case, target: Target, level: str) -> Path:
         out.mkdir()
         link(case, target, build_object([case.rival], case, target, level, out))
 
-    return cached("reference", (case.ir(), target, level), make) / "case"
+    return cached("reference", (case.ir(), target, level), make) / ("case.exe" if target.windows else "case")
 
 
 def quality(options: Namespace) -> bool:
-    """Ours over llc's, so less is better. Run time is taken only where the target is this machine."""
+    """Ours over llc's, so less is better. Run time is taken only where this machine runs the code itself."""
     def measure(case: Case, target: Target, level: str, folder: Path) -> Row:
         theirs = _reference_program(case, target, level)
         ours = link(case, target, build_object(options.compiler, case, target, level, folder))
-        if run("run", [*target.launcher(), ours], 60) != reference_output(case, target):
+        if printed_by(ours, target, 60) != reference_output(case, target):
             raise StepFailed("run: wrong output")
-        row = {"code size": _code_bytes(target, folder / "case.o") / _code_bytes(target, theirs.with_suffix(".o")),
-               "instructions": _instructions(target, ours) / _instructions(target, theirs)}
+        row = {"code size": _code_bytes(target, folder / "case.o") / _code_bytes(target, theirs.with_suffix(".o"))}
+        if target.windows:
+            rounds = int(header(case.source, "rounds")[0]) // (8 if level == "0" else 1)
+            return row | {"run time": _wine_time_ratio(target, ours, theirs, max(1, rounds))}
+        row["instructions"] = _instructions(target, ours) / _instructions(target, theirs)
         if target.native and case.source:
             rounds = max(1, int(header(case.source, "rounds")[0]) // (32 if level == "0" else 4))
             row["run time"] = _run_time_ratio([ours, str(rounds)], [theirs, str(rounds)])
