@@ -1,6 +1,8 @@
 // The instructions that target-independent passes ask for: calls, moves and branches.
 #include "machine/hardening.h"
 #include "riscv64/hooks.h"
+#include "riscv64/rules.h"
+#include "schedule/adjacent.h"
 
 // A linker's stub, and the dynamic linker behind it, may overwrite any of the t registers.
 static bool may_pass_through_stub(const CallDescription *call) {
@@ -67,6 +69,37 @@ static void emit_move(MachineFunction *machine, ClassId class_id, MachineOperand
 
 static void invert_branch(MachineInstruction *branch) {
     branch->operands[0].value = int_predicate_inverse((IntPredicate)branch->operands[0].value);
+}
+
+static uint32_t access_size(MachineOpcode opcode) {
+    switch (opcode) {
+    case I_LB:
+    case I_LBU:
+    case I_SB: return 1;
+    case I_LH:
+    case I_LHU:
+    case I_SH: return 2;
+    case I_LW:
+    case I_LWU:
+    case I_SW:
+    case I_FLW:
+    case I_FSW: return 4;
+    case I_LD:
+    case I_SD:
+    case I_FLD:
+    case I_FSD: return 8;
+    default: return 0;
+    }
+}
+
+bool riscv64_describe_access(const MachineInstruction *instruction, PlainAccess *access) {
+    uint32_t size = access_size(instruction->opcode);
+    if (!size)
+        return false;
+    MachineOperand base = instruction->operands[1];
+    int64_t offset = instruction->operands[2].value + (base.kind == OPERAND_SLOT ? base.value : 0);
+    *access = (PlainAccess){instruction->operands[0], base, offset, size};
+    return true;
 }
 
 const CodeHooks riscv64_code = {

@@ -114,6 +114,11 @@ MachineOperand riscv64_choose(Selector *selector, NodeId condition, NodeId if_tr
 MachineOperand riscv64_is_less(Selector *selector, ValueType type, MachineOperand a,
                                MachineOperand b);
 
+// ---- code.c ----
+
+typedef struct PlainAccess PlainAccess;
+bool riscv64_describe_access(const MachineInstruction *instruction, PlainAccess *access);
+
 // ---- print.c and patch.c ----
 
 OperandPrinter riscv64_print_predicate, riscv64_print_rounding, riscv64_print_ordering,

@@ -8,6 +8,7 @@ static const InstructionSet instruction_set = {
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .tables = &riscv64_tables,
+    .timing = &riscv64_timing,
     .lowering = &riscv64_lowering,
     .code = &riscv64_code,
     .inline_asm = &riscv64_inline_asm,
