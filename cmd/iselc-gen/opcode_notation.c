@@ -13,6 +13,7 @@ typedef struct Recipe {
     IndexArray bytes;   // prefixes, escapes and the opcode
     const char *scheme; // NULL for as long as the encoding is only bytes
     unsigned operand_bits;
+    unsigned map; // if it is one that has no escape
     bool is_wide;
 } Recipe;
 
@@ -153,6 +154,8 @@ static void read_word(Recipe *recipe) {
         recipe->is_wide = true;
     } else if (is_among(word, "L1 L2")) {
         set_field(recipe, "length", word + 1);
+    } else if (is_among(word, "MAP5 MAP6")) {
+        recipe->map = (unsigned)number_from(generator, word + strlen("MAP"));
     } else if (is_among(word, "k kz")) {
         expect(generator, ":");
         read_source_of(recipe, "mask");
@@ -201,7 +204,8 @@ static void set_opcode(Recipe *recipe) {
         map = 1;
     set_bytes(recipe, bytes, count - MIN(map, 2));
     buffer_format(&recipe->fields, ".map = %u, .opcode = 0x%x, .is_wide = %d, .is_narrowed = %d",
-                  map, recipe->operand_bits == 8 ? opcode & ~1U : opcode,
+                  recipe->map ? recipe->map : map,
+                  recipe->operand_bits == 8 ? opcode & ~1U : opcode,
                   recipe->is_wide || recipe->operand_bits == 64,
                   strstr(recipe->instruction->source, ":x}") != NULL);
 }

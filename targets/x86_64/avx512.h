@@ -34,6 +34,20 @@ MachineOperand x86_64_join_wide_halves(Selector *selector, const MachineOperand 
 MachineOperand x86_64_in_wide_halves(Selector *selector, NodeId node, MachineOpcode opcode);
 MachineOperand x86_64_multiply_widest_qwords(Selector *selector, NodeId node);
 
+// ---- old_avx512.c ----
+
+// How a retired intrinsic differs from its successor. A lane that is off is that of the first
+// argument, unless one of these says otherwise. They leave room for a MachineOpcode.
+typedef enum OldMasking {
+    KEEPS_SECOND = 1 << 16,
+    KEEPS_THIRD = 1 << 17,
+    KEEPS_NONE = 1 << 18,
+    SECOND_FIRST = 1 << 19, // the instruction takes the first two arguments the other way round
+    NEGATES_PRODUCT = 1 << 20,
+    NEGATES_ADDEND = 1 << 21,
+    ALTERNATES = 1 << 22, // the even lanes subtract
+} OldMasking;
+
 // ---- widest_shuffle.c ----
 
 MachineOperand x86_64_widest_shuffle(Selector *selector, NodeId node);

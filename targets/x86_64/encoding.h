@@ -33,7 +33,7 @@ enum { SOURCE_IS_CONSTANT = 0x80, CONSTANT_BITS = 7 };
 typedef struct OpcodeEncoding {
     uint8_t scheme;
     uint8_t byte_count, bytes[10]; // the prefixes, or the whole under SCHEME_BYTES
-    uint8_t map, opcode;           // map 0 has no escape; 1 to 3 have 0F, 0F 38 and 0F 3A
+    uint8_t map, opcode;           // the maps 1 to 3 have the escapes 0F, 0F 38 and 0F 3A
     Source added;                  // to the opcode: a register or a condition
     Source reg, vvvv, rm;          // the last is the base, if `is_memory`
     Source index, scale, displacement, segment;
