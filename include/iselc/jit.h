@@ -35,8 +35,9 @@ iselc_jit_module *iselc_jit_add(iselc_jit *jit, const iselc_options *options, co
 /* The address of a function or variable that some module defines, or NULL. */
 void *iselc_jit_lookup(iselc_jit *jit, const char *name);
 
-/* Forgets the module's names. Its destructors run and its memory is freed as soon as no other
- * module is linked against it. No thread may be in its code by then. */
+/* Forgets the module's names, except the weak ones that another module defines too. Its destructors
+ * run and its memory is freed as soon as no other module is linked against it. No thread may be in
+ * its code by then. */
 void iselc_jit_remove(iselc_jit_module *module);
 
 /* As iselc_read_linked_tables, for the module's stack maps. The records last as long as it does. */

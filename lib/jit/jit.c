@@ -17,8 +17,12 @@ iselc_jit *iselc_jit_create(iselc_jit_resolver *resolve, void *context, unsigned
     iselc_jit *jit = malloc(sizeof *jit);
     if (!jit)
         return NULL;
-    *jit = (iselc_jit){resolve, context, .tells_debugger = tools & ISELC_JIT_GDB, .perf_map = -1,
-                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    *jit = (iselc_jit){resolve,
+                       context,
+                       .tells_debugger = tools & ISELC_JIT_GDB,
+                       .perf_map = -1,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .some_module_is_ready = PTHREAD_COND_INITIALIZER};
     if (tools & ISELC_JIT_PERF)
         jit->perf_map = open_perf_map();
     if ((tools & ISELC_JIT_PERF) && jit->perf_map < 0) {
@@ -35,6 +39,7 @@ void iselc_jit_destroy(iselc_jit *jit) {
         iselc_jit_remove(jit->newest);
     if (jit->perf_map >= 0)
         close(jit->perf_map);
+    pthread_cond_destroy(&jit->some_module_is_ready);
     pthread_mutex_destroy(&jit->lock);
     free(jit);
 }
@@ -52,14 +57,28 @@ void *iselc_jit_lookup(iselc_jit *jit, const char *name) {
 // The C library gives each constructor the arguments of main, and some use them.
 typedef void ConstructorFunction(int argc, char **argv, char **environment);
 
+// How many modules this thread is in the midst of constructing.
+static _Thread_local unsigned construction_depth;
+
+// Another thread may still be constructing a module that this one is linked against. No cycle of
+// threads can wait here: a provider was linked earlier, and a thread never waits in a constructor.
+static void wait_for_providers(const iselc_jit_module *module) {
+    iselc_jit *jit = module->jit;
+    for (Dependence *each = module->dependences; each && !construction_depth; each = each->next)
+        while (!each->provider->is_ready)
+            pthread_cond_wait(&jit->some_module_is_ready, &jit->lock);
+}
+
 static void construct(iselc_jit_module *module) {
     Extent list = module->image.parts[IMAGE_CONSTRUCTORS];
     static char *no_arguments[] = {NULL};
     module->is_constructed = true;
+    construction_depth++;
     for (ConstructorFunction **each = (ConstructorFunction **)list.start; (char *)each < list.end;
          each++)
         if (*each)
             (*each)(0, no_arguments, environ);
+    construction_depth--;
 }
 
 iselc_jit_module *iselc_jit_add(iselc_jit *jit, const iselc_options *options,
@@ -69,19 +88,28 @@ iselc_jit_module *iselc_jit_add(iselc_jit *jit, const iselc_options *options,
         client_report(job, ISELC_ERROR, NO_LOCATION, "out of memory");
         return NULL;
     }
+    *module = (iselc_jit_module){jit, .holders = 1};
+    bool is_linked = compile_and_load(options, job, link_module, module);
+
+    // It counts as newer than those that the resolver added for it.
     pthread_mutex_lock(&jit->lock);
-    *module = (iselc_jit_module){jit, .holders = 1, .older = jit->newest};
+    module->older = jit->newest;
     if (module->older)
         module->older->newer = module;
     jit->newest = module;
+    wait_for_providers(module);
     pthread_mutex_unlock(&jit->lock);
+    if (is_linked)
+        construct(module);
 
-    if (!compile_and_load(options, job, link_module, module)) {
-        iselc_jit_remove(module);
-        return NULL;
-    }
-    construct(module);
-    return module;
+    pthread_mutex_lock(&jit->lock);
+    module->is_ready = true;
+    pthread_cond_broadcast(&jit->some_module_is_ready);
+    pthread_mutex_unlock(&jit->lock);
+    if (is_linked)
+        return module;
+    iselc_jit_remove(module);
+    return NULL;
 }
 
 // ---- Removing ----
@@ -110,6 +138,7 @@ static Dependence *release(iselc_jit_module *module, Dependence *rest) {
         module->dependences = dependence->next;
         dependence->next = rest;
     }
+    free((void *)module->exports);
     free(module);
     return rest;
 }

@@ -2,7 +2,8 @@
 //
 // The modules of a JIT share one set of names, as the objects of one program do. The first
 // definition of a name stays, since code may be using it already. A later one gives way to it if it
-// is weak, and is otherwise an error.
+// is weak, and is otherwise an error. If both are weak, the name lasts until both modules have been
+// removed, so that all the modules which define it at one time have the same copy.
 #include <search.h>
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ typedef struct Linker {
     iselc_jit_module *module;
     const Module *source;
     Loader loader;
+    uint32_t wanted; // the symbol that is being imported
 } Linker;
 
 static void *allocate(const Linker *linker, size_t size) {
@@ -49,25 +51,34 @@ static int compare_exports(const void *left, const void *right) {
     return memcmp(a.bytes, b.bytes, a.length);
 }
 
-const Export *find_export(const iselc_jit *jit, Text name) {
+Export *find_export(const iselc_jit *jit, Text name) {
     Export **found = (Export **)tfind(&(Export){.name = name}, &jit->exports, compare_exports);
     return found ? *found : NULL;
 }
 
-static void add_export(const Linker *linker, Text name, uint64_t address) {
-    iselc_jit_module *module = linker->module;
+static void list_export(iselc_jit_module *module, Export *export) {
+    module->exports[module->export_count++] = export;
+    export->definers++;
+}
+
+static void add_export(const Linker *linker, const Global *global, uint64_t address) {
+    Text name = global_object_name(global);
     Export *export = allocate(linker, sizeof *export + name.length);
     name.bytes = memcpy(export + 1, name.bytes, name.length);
-    *export = (Export){name, pointer_to(address), module, module->exports};
-    module->exports = export;
+    *export = (Export){name, pointer_to(address), global->symbol.size, linker->module,
+                       .is_replaceable = global->symbol.is_replaceable};
+    list_export(linker->module, export);
     if (!tsearch(export, &linker->jit->exports, compare_exports))
         fail_at(linker->loader.object->arena->failure, NO_LOCATION, "out of memory");
 }
 
 void withdraw_exports(iselc_jit_module *module) {
-    for (Export *export; (export = module->exports); free(export)) {
-        module->exports = export->next;
+    while (module->export_count) {
+        Export *export = module->exports[--module->export_count];
+        if (--export->definers)
+            continue;
         tdelete(export, &module->jit->exports, compare_exports);
+        free(export);
     }
 }
 
@@ -84,53 +95,85 @@ static void bind_to_export(const Linker *linker, uint32_t symbol, const Export *
 
 // ---- What the module declares ----
 
-static bool is_unbound(const Linker *linker, uint32_t index) {
-    const ElfSymbol *symbol = &linker->loader.object->symbols.items[index];
-    return symbol->state == SYMBOL_UNDEFINED && symbol->is_needed &&
-           !linker->loader.addresses[index];
-}
-
 // C++ gives __dso_handle to __cxa_atexit, to say which module a destructor belongs to.
 static void import_from_modules(Linker *linker) {
     const ElfObject *object = linker->loader.object;
-    for (uint32_t i = 0; i < object->symbols.count; i++) {
-        if (!is_unbound(linker, i))
-            continue;
-        Text name = elf_symbol_name(object, &object->symbols.items[i]);
-        const Export *export = find_export(linker->jit, name);
-        if (text_is(name, "__dso_handle"))
-            linker->loader.addresses[i] = (uintptr_t)linker->module;
-        else if (export)
-            bind_to_export(linker, i, export);
-    }
+    Text name = elf_symbol_name(object, &object->symbols.items[linker->wanted]);
+    const Export *export = find_export(linker->jit, name);
+    if (text_is(name, "__dso_handle"))
+        linker->loader.addresses[linker->wanted] = (uintptr_t)linker->module;
+    else if (export)
+        bind_to_export(linker, linker->wanted, export);
 }
 
-static void import_from_client(const Linker *linker) {
-    ElfObject *object = linker->loader.object;
+// Leaves the symbol's address as it is if the resolver has none.
+static void import_from_client(const Linker *linker, uint32_t symbol) {
+    const ElfObject *object = linker->loader.object;
     const iselc_jit *jit = linker->jit;
-    for (uint32_t i = 0; i < object->symbols.count; i++) {
-        if (!is_unbound(linker, i))
-            continue;
-        const ElfSymbol *symbol = &object->symbols.items[i];
-        Text name = elf_symbol_name(object, symbol);
-        char *string =
-            memcpy(arena_zeroed(object->arena, char, name.length + 1), name.bytes, name.length);
-        void *address = jit->resolve ? jit->resolve(jit->context, string) : NULL;
-        linker->loader.addresses[i] = (uintptr_t)address;
-        if (!address && symbol->binding != STB_WEAK) {
-            object->culprit = name;
-            fail_at(object->arena->failure, NO_LOCATION,
-                    "'%s' is defined neither by a module nor by the resolver", string);
-        }
-    }
+    Text name = elf_symbol_name(object, &object->symbols.items[symbol]);
+    char *string =
+        memcpy(arena_zeroed(object->arena, char, name.length + 1), name.bytes, name.length);
+    void *address = jit->resolve ? jit->resolve(jit->context, string) : NULL;
+    if (address)
+        linker->loader.addresses[symbol] = (uintptr_t)address;
+}
+
+// The resolver may add a module that defines this symbol, or one that is yet to be imported. So the
+// modules are searched for each symbol in its turn, and again after the resolver has been asked.
+static void import_symbol(Linker *linker, uint32_t index) {
+    ElfObject *object = linker->loader.object;
+    const ElfSymbol *symbol = &object->symbols.items[index];
+    linker->wanted = index;
+    with_lock(linker, import_from_modules);
+    if (linker->loader.addresses[index])
+        return;
+    import_from_client(linker, index);
+    with_lock(linker, import_from_modules);
+    if (linker->loader.addresses[index] || symbol->binding == STB_WEAK)
+        return;
+    object->culprit = elf_symbol_name(object, symbol);
+    fail_at(object->arena->failure, NO_LOCATION,
+            "'%.*s' is defined neither by a module nor by the resolver",
+            TEXT_ARGUMENTS(object->culprit));
+}
+
+// The head of the shadow stack is defined in each module only in case the collector has none.
+static void import_symbols(Linker *linker) {
+    ElfObject *object = linker->loader.object;
+    for (uint32_t i = 0; i < object->symbols.count; i++)
+        if (object->symbols.items[i].state == SYMBOL_UNDEFINED &&
+            object->symbols.items[i].is_needed)
+            import_symbol(linker, i);
+    const Global *chain = linker->source->root_chain;
+    if (chain && chain->symbol.is_replaceable)
+        import_from_client(linker, find_symbol(object, global_object_name(chain)));
 }
 
 // ---- What it defines ----
+
+// A linker would make a common variable as large as its largest definition. Here it is too late.
+static void give_way(const Linker *linker, const Global *global, uint32_t symbol, Export *earlier) {
+    Failure *failure = linker->loader.object->arena->failure;
+    if (!global->symbol.is_replaceable)
+        fail_at(failure, global->location, "'%.*s' is already defined by another module",
+                TEXT_ARGUMENTS(earlier->name));
+    if (global->linkage == LINKAGE_COMMON &&
+        (earlier->size < global->symbol.size ||
+         (uintptr_t)earlier->address % global->symbol.alignment))
+        fail_at(failure, global->location,
+                "'%.*s' is already defined by another module, with less size or alignment",
+                TEXT_ARGUMENTS(earlier->name));
+    bind_to_export(linker, symbol, earlier);
+    if (earlier->is_replaceable)
+        list_export(linker->module, earlier);
+}
 
 // Only globals of the IR are shared. Each module keeps its own copy of what iselc has added, such
 // as a thunk, since its code expects that to be near.
 static void define_globals(const Linker *linker) {
     ElfObject *object = linker->loader.object;
+    linker->module->exports =
+        (Export **)allocate(linker, MAX(linker->source->globals.count, 1) * sizeof(Export *));
     array_for_each (each, &linker->source->globals) {
         const Global *global = *each;
         if (!global_is_emitted(global) || global_has_local_linkage(global))
@@ -140,14 +183,11 @@ static void define_globals(const Linker *linker) {
         if (symbol == NO_INDEX || object->symbols.items[symbol].state == SYMBOL_UNDEFINED ||
             object->symbols.items[symbol].state == SYMBOL_REFERENCE)
             continue;
-        const Export *earlier = find_export(linker->jit, name);
-        if (!earlier)
-            add_export(linker, name, linker->loader.addresses[symbol]);
-        else if (global->symbol.is_replaceable)
-            bind_to_export(linker, symbol, earlier);
+        Export *earlier = find_export(linker->jit, name);
+        if (earlier)
+            give_way(linker, global, symbol, earlier);
         else
-            fail_at(object->arena->failure, global->location,
-                    "'%.*s' is already defined by another module", TEXT_ARGUMENTS(name));
+            add_export(linker, global, linker->loader.addresses[symbol]);
     }
 }
 
@@ -183,11 +223,10 @@ static void define_and_finish(Linker *linker) {
 
 void link_module(void *module, ElfObject *object, const Module *source) {
     iselc_jit_module *own = module;
-    Linker linker = {own->jit, own, source, {.object = object, .image = &own->image}};
+    Linker linker = {own->jit, own, source, .loader = {.object = object, .image = &own->image}};
     require_loadable(object, source);
     number_links(&linker.loader);
     lay_out_image(&linker.loader);
-    with_lock(&linker, import_from_modules);
-    import_from_client(&linker);
+    import_symbols(&linker);
     with_lock(&linker, define_and_finish);
 }

@@ -15,8 +15,10 @@
 typedef struct Export {
     Text name;
     void *address;
-    iselc_jit_module *module;
-    struct Export *next; // of its module
+    uint64_t size;
+    iselc_jit_module *module; // that the address lies in; any other definer depends on that one
+    bool is_replaceable;
+    size_t definers; // the modules that list it among their exports
 } Export;
 
 // One module keeps alive another that it is linked against.
@@ -33,7 +35,9 @@ struct iselc_jit_module {
     Dependence *dependences;
 
     // Under the lock:
-    Export *exports;
+    Export **exports;
+    uint32_t export_count;
+    bool is_ready;                   // its constructors have returned, or will never run
     size_t holders;                  // the client, until it removes the module, and each Dependence
     iselc_jit_module *older, *newer; // among those that the client holds
 };
@@ -45,6 +49,7 @@ struct iselc_jit {
     int perf_map; // or -1
 
     pthread_mutex_t lock;
+    pthread_cond_t some_module_is_ready;
     void *exports; // a tree, as tsearch(3) makes them
     iselc_jit_module *newest;
 };
@@ -60,7 +65,7 @@ void require_loadable(ElfObject *object, const Module *source);
 void link_module(void *module, ElfObject *object, const Module *source);
 
 // The caller of these two holds the lock. The first gives NULL if there is none.
-const Export *find_export(const iselc_jit *jit, Text name);
+Export *find_export(const iselc_jit *jit, Text name);
 void withdraw_exports(iselc_jit_module *module);
 
 #endif

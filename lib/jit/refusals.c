@@ -24,6 +24,23 @@ static Location location_of_trampoline(const Module *source) {
     return NO_LOCATION;
 }
 
+// A linker defines __start_NAME and __stop_NAME around all the sections of that name. They are
+// usually declared weak, so they would be null here, as if there were no such section.
+static void check_bounds(ElfObject *object, const ElfSection *section) {
+    static const char *const prefixes[] = {"__start_", "__stop_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !text_starts_with(section->name, "."); i++) {
+        Buffer name = {.arena = object->arena};
+        buffer_string(&name, prefixes[i]);
+        buffer_text(&name, section->name);
+        uint32_t index = find_symbol(object, buffer_contents(&name));
+        const ElfSymbol *bound = index == NO_INDEX ? NULL : &object->symbols.items[index];
+        if (bound && bound->state == SYMBOL_UNDEFINED && bound->is_needed) {
+            object->culprit = elf_symbol_name(object, bound);
+            refuse(object, NO_LOCATION, "a symbol for the bounds of a section");
+        }
+    }
+}
+
 static void check_section(ElfObject *object, const ElfSection *section, const Module *source) {
     uint32_t flags = section->key.flags;
     if (text_is(section->name, ".note.GNU-stack") && (flags & SHF_EXECINSTR))
@@ -36,6 +53,7 @@ static void check_section(ElfObject *object, const ElfSection *section, const Mo
     if (section->key.type == SHT_PREINIT_ARRAY || text_starts_with(section->name, ".ctors") ||
         text_starts_with(section->name, ".dtors"))
         refuse_section(object, section, "this section's way of listing constructors");
+    check_bounds(object, section);
     array_for_each (relocation, &section->relocations) {
         if (kind_of_relocation(object, relocation))
             continue;

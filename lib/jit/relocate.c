@@ -68,7 +68,9 @@ static void relocate(const Loader *loader, const ElfSection *section,
         (kind->meaning == MEANS_CALL && link != NO_INDEX &&
          refer_to(kind, place, (uintptr_t)&link_at(loader, link)->jump + addend)))
         return;
-    object->culprit = elf_symbol_name(object, &object->symbols.items[symbol]);
+    const ElfSymbol *named = &object->symbols.items[symbol];
+    object->culprit = named->type == STT_SECTION ? section_of(object, named)->name
+                                                 : elf_symbol_name(object, named);
     fail_at(object->arena->failure, NO_LOCATION,
             "'%.*s' lies too far away for the field in %.*s that refers to it",
             TEXT_ARGUMENTS(object->culprit), TEXT_ARGUMENTS(section->name));

@@ -3,6 +3,7 @@
 //     gdb, perf         come first, and ask for that tool
 //     -NAME=VALUE       sets an option
 //     add FILE          adds a module, or prints why it cannot; those added are numbered from 0
+//     start FILE NAME   adds a module on another thread, and goes on once that has defined the name
 //     remove NUMBER
 //     call NAME         prints the result of `int NAME(int argc, char **argv)`
 //     find NAME         prints whether it is defined
@@ -15,7 +16,7 @@
 //     patch-race NUMBER patches a module's first record while another thread runs its `spin`
 //
 // The resolver finds what the process has. A name that ends in ".ll" is a file, which it adds, and
-// the name of a function in that.
+// the name of a function in that. The head of the shadow stack is also called `root_chain`.
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -70,6 +71,9 @@ static iselc_jit_module *add_file(const char *name) {
 
 static void *resolve(void *context, const char *name) {
     require(context == &jit, "the resolver's context");
+    static void *root_chain;
+    if (strcmp(name, "llvm_gc_root_chain") == 0 || strcmp(name, "root_chain") == 0)
+        return (void *)&root_chain;
     if (strstr(name, ".ll"))
         return add_file(name) ? iselc_jit_lookup(jit, name) : NULL;
     return dlsym(RTLD_DEFAULT, name);
@@ -185,6 +189,21 @@ static void race(void) {
     printf("%d calls\n", *(int *)iselc_jit_lookup(jit, "calls"));
 }
 
+static void *add_meanwhile(void *name) {
+    require(add_file(name), name);
+    return NULL;
+}
+
+static pthread_t adder;
+static bool has_adder;
+
+static void start_adding(char *file, const char *name) {
+    require(!has_adder && pthread_create(&adder, NULL, add_meanwhile, file) == 0, "a thread");
+    has_adder = true;
+    while (!iselc_jit_lookup(jit, name))
+        sched_yield();
+}
+
 // `spin` sets the word to 1, and returns when it has become 2.
 static void patch_race(iselc_jit_module *module) {
     atomic_int state = 0;
@@ -242,6 +261,9 @@ static void run_command(void) {
         require(module_count < MOST_MODULES, "room for a module");
         modules[module_count] = add_file(take());
         module_count += modules[module_count] != NULL;
+    } else if (take_word("start")) {
+        char *file = take();
+        start_adding(file, take());
     } else if (take_word("remove")) {
         iselc_jit_remove(take_module());
     } else if (take_word("call")) {
@@ -282,6 +304,8 @@ int main(int argc, char **argv) {
     require(dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL), "loading the C++ library");
     while (*arguments)
         run_command();
+    if (has_adder)
+        pthread_join(adder, NULL);
     iselc_jit_destroy(jit);
     iselc_options_destroy(options);
     return 0;
