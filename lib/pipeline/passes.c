@@ -259,10 +259,25 @@ bool run_ir_pass(Unit *unit, IrPass which) {
     return unit->has_changed;
 }
 
+// A function may be compiled twice: to find the first error of its batch, or as text once an object
+// has been given up. Tail merging adds source positions in the unit's arena, so each unit needs its
+// own list of them.
+static Function *borrow_function(Function *function, Arena *arena) {
+    if (!function->debug)
+        return function;
+    Function *copy = arena_copy(arena, Function, function, 1);
+    copy->debug = arena_copy(arena, FunctionDebug, function->debug, 1);
+    copy->debug->positions.items = arena_copy(
+        arena, SourcePosition, function->debug->positions.items, function->debug->positions.count);
+    copy->debug->positions.capacity = copy->debug->positions.count;
+    return copy;
+}
+
 // Under -optimize-ir, the function has been read and optimised already.
 static void prepare_ir(Unit *unit) {
     if (unit->compilation->optimized) {
-        unit->function = unit->compilation->optimized->functions[unit->global->number];
+        unit->function = borrow_function(
+            unit->compilation->optimized->functions[unit->global->number], unit->arena);
         return;
     }
     run_reading_pass(unit);
