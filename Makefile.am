@@ -1,7 +1,8 @@
 # One makefile, for GNU make, builds everything. Each folder lists its C files in sources.am.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib -I$(srcdir)/targets -Igenerated
-AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread
+# One set of objects serves the commands and both forms of the library.
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread -fPIC -fno-semantic-interposition
 ARFLAGS = cr
 
 support_sources =
@@ -114,10 +115,21 @@ libiselc.o: libcompiler.a
 	$(AM_V_CCLD)$(CC) -r -nostdlib -Wl,--whole-archive libcompiler.a -o $@
 	$(AM_V_at)$(OBJCOPY) --wildcard --keep-global-symbol='iselc_*' $@
 
+# The number in the soname rises when a program that was linked before would no longer work.
+shareddir = $(libdir)
+shared_PROGRAMS = libiselc.so.0
+libiselc_so_0_SOURCES =
+libiselc_so_0_LDADD = libiselc.o
+libiselc_so_0_LDFLAGS = -shared -Wl,-soname,libiselc.so.0
+install-data-hook:
+	ln -sf libiselc.so.0 $(DESTDIR)$(libdir)/libiselc.so
+uninstall-hook:
+	rm -f $(DESTDIR)$(libdir)/libiselc.so
+
 pkginclude_HEADERS = include/iselc/entry.h include/iselc/iselc.h include/iselc/jit.h \
                      include/iselc/stackmap.h
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = iselc.pc
+pkgconfig_DATA = iselc.pc iselc-shared.pc
 
 # ---- Tests and benchmarks ----
 

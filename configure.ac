@@ -41,5 +41,5 @@ m4_foreach_w([each], all_targets, [
 ])
 AM_CONDITIONAL([ARM_COMMON], [echo " $enabled_targets " | grep -Eq " (arm|aarch64) "])
 
-AC_CONFIG_FILES([Makefile iselc.pc:lib/iselc.pc.in])
+AC_CONFIG_FILES([Makefile iselc.pc:lib/iselc.pc.in iselc-shared.pc:lib/iselc-shared.pc.in])
 AC_OUTPUT
