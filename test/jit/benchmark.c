@@ -1,6 +1,7 @@
 // Times iselc's JIT beside LLVM's LLJIT, from the text of a small function to the return of its
 // first call. Both are warm, take turns, and keep their one context. It prints the medians.
 #include <iselc/jit.h>
+#include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <stdio.h>
