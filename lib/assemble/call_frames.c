@@ -81,12 +81,13 @@ bool encode_cfi(FrameEncoder *encoder, const Record *cfi, uint32_t offset) {
     Record *frame = &encoder->frame;
     switch ((CfiKind)cfi->variant) {
     case CFI_START:
-        *frame = (Record){.kind = RECORD_FRAME};
+        *frame = (Record){RECORD_FRAME, .value = &encoder->table};
+        encoder->table = address_value((Label){0});
         encoder->start = encoder->described = offset;
         encoder->instructions.length = 0;
         return false;
     case CFI_PERSONALITY: frame->label = cfi->label; return false;
-    case CFI_EXCEPTION_TABLE: frame->value.added = cfi->label; return false;
+    case CFI_EXCEPTION_TABLE: encoder->table.added = cfi->label; return false;
     case CFI_SECOND_KEY: frame->variant = true; return false;
     case CFI_END:
         frame->number = offset - encoder->start;

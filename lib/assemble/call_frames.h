@@ -20,6 +20,7 @@ typedef struct FrameEncoder {
     Buffer instructions;
     uint32_t start, described; // offsets in the code: its start, and the last with an instruction
     Record frame;
+    ObjectValue table;
 } FrameEncoder;
 
 // Takes a RECORD_CFI that stands at this offset in the code. Returns whether it was the function's

@@ -78,7 +78,7 @@ void add_frame_description(ElfObject *object, const Record *frame) {
     uint32_t code =
         add_symbol(object, (ElfSymbol){code_end - (uint64_t)frame->number, .home = object->current,
                                        .name = NO_INDEX, .state = SYMBOL_PLACED});
-    uint32_t table = symbol_of(object, frame->value.added);
+    uint32_t table = symbol_of(object, frame->value->added);
     uint32_t common =
         find_common_entry(object, (CommonFrame){symbol_of(object, frame->label), frame->variant});
     Buffer *out = frames_of(object);

@@ -11,11 +11,16 @@ enum { STRINGS_INDEX = 1, SYMBOLS_INDEX, LARGE_INDICES_INDEX };
 // A section is aligned in the file only so that a linker can read it in place.
 enum { MOST_FILE_ALIGNMENT = 16, WRITE_BYTES = 64 << 10 };
 
+// For the names of the file's own tables.
+enum { SPARE_STRING_BYTES = 64 };
+
 static const char relocation_prefix[] = ".rela";
 
 typedef struct FileBuilder {
     ElfObject *object;
     Buffer strings;
+    uint32_t *section_names; // where in `strings`, for each of the object's sections
+    uint32_t *symbol_names;  // the same for each name of a label, or 0 until it is there
     ARRAY(Elf64_Sym) symbols;
     IndexArray large_indices; // one for each symbol, if `has_many_sections`
     ARRAY(Elf64_Shdr) headers;
@@ -28,16 +33,63 @@ typedef struct FileBuilder {
     Buffer waiting;
 } FileBuilder;
 
-static uint32_t add_string(FileBuilder *file, const char *prefix, Text text) {
+// ---- Names ----
+
+static uint32_t add_string(FileBuilder *file, Text text) {
     size_t start = file->strings.length;
     if (start + text.length > UINT32_MAX / 2)
         fail_at(file->object->arena->failure, NO_LOCATION,
                 "2 GiB of names are not supported by the built-in assembler");
-    buffer_string(&file->strings, prefix);
     buffer_text(&file->strings, text);
     buffer_char(&file->strings, 0);
     return (uint32_t)start;
 }
+
+// The signature's name, if the section's ends in that.
+static Text end_of_name(const ElfObject *object, const ElfSection *section) {
+    if (!section->key.ends_in_signature)
+        return TEXT("");
+    const Group *group = &object->groups.items[section->key.group];
+    return elf_symbol_name(object, &object->symbols.items[group->signature]);
+}
+
+static void reserve_strings(FileBuilder *file) {
+    const ElfObject *object = file->object;
+    size_t size = object->source_name.length + SPARE_STRING_BYTES;
+    array_for_each (name, &object->labels.names.keys)
+        size += name->length + 1;
+    array_for_each (section, &object->sections)
+        size +=
+            sizeof relocation_prefix + section->name.length + end_of_name(object, section).length;
+    buffer_reserve(&file->strings, size);
+}
+
+// One string serves as the three names in ".rela.text.f": of relocations, a section and a symbol.
+static void name_sections(FileBuilder *file) {
+    const ElfObject *object = file->object;
+    file->section_names = arena_new(object->arena, uint32_t, object->sections.count);
+    file->symbol_names = arena_zeroed(object->arena, uint32_t, object->labels.names.keys.count);
+    for (uint32_t i = 0; i < object->sections.count; i++) {
+        const ElfSection *section = &object->sections.items[i];
+        buffer_string(&file->strings, section->relocations.count ? relocation_prefix : "");
+        file->section_names[i] = (uint32_t)file->strings.length;
+        buffer_text(&file->strings, section->name);
+        uint32_t end = add_string(file, end_of_name(object, section));
+        if (section->key.ends_in_signature) {
+            uint32_t signature = object->groups.items[section->key.group].signature;
+            file->symbol_names[object->symbols.items[signature].name] = end;
+        }
+    }
+}
+
+static uint32_t name_symbol(FileBuilder *file, const ElfSymbol *symbol) {
+    uint32_t *place = &file->symbol_names[symbol->name];
+    if (!*place)
+        *place = add_string(file, elf_symbol_name(file->object, symbol));
+    return *place;
+}
+
+// ---- Sections ----
 
 static void number_sections(FileBuilder *file) {
     ElfObject *object = file->object;
@@ -101,7 +153,7 @@ static void list_symbol(FileBuilder *file, ElfSymbol *symbol) {
     unsigned binding = symbol->binding, type = symbol->type;
     uint32_t section = 0;
     if (symbol->name != NO_INDEX)
-        entry.st_name = add_string(file, "", elf_symbol_name(object, symbol));
+        entry.st_name = name_symbol(file, symbol);
     if (symbol->state == SYMBOL_PLACED) {
         entry.st_value = offset_of(object, symbol);
         section = section_of(object, symbol)->index;
@@ -126,7 +178,7 @@ static void list_symbols(FileBuilder *file) {
     add_entry(file, (Elf64_Sym){0}, 0);
     if (source.length && !memchr(source.bytes, 0, source.length))
         add_entry(file,
-                  (Elf64_Sym){add_string(file, "", source), ELF64_ST_INFO(STB_LOCAL, STT_FILE),
+                  (Elf64_Sym){add_string(file, source), ELF64_ST_INFO(STB_LOCAL, STT_FILE),
                               .st_shndx = SHN_ABS},
                   0);
     array_for_each (symbol, &object->symbols)
@@ -152,25 +204,24 @@ static void add_table_header(FileBuilder *file, Elf64_Shdr header, size_t count,
     add_header(file, header);
 }
 
-// The name of a section is the tail of the name of its relocations.
 static void describe_section(FileBuilder *file, const ElfSection *section) {
     const ElfObject *object = file->object;
     const SectionKey *key = &section->key;
-    const char *prefix = section->relocations.count ? relocation_prefix : "";
-    uint32_t name = add_string(file, prefix, section->name);
+    uint32_t name = file->section_names[section - object->sections.items];
     const ElfSymbol *associate =
         key->associate == NO_INDEX ? NULL : &object->symbols.items[key->associate];
     if (associate && associate->state == SYMBOL_REFERENCE)
         associate = &object->symbols.items[associate->home];
     bool is_linked = associate && associate->state == SYMBOL_PLACED;
-    add_header(file, (Elf64_Shdr){name + (uint32_t)strlen(prefix), key->type, key->flags,
-                                  section->address, .sh_size = section->size,
-                                  .sh_link = is_linked ? section_of(object, associate)->index : 0,
-                                  .sh_addralign = UINT64_C(1) << section->alignment_log2,
-                                  .sh_entsize = key->entry_size});
+    add_header(file,
+               (Elf64_Shdr){name, key->type, key->flags, section->address, .sh_size = section->size,
+                            .sh_link = is_linked ? section_of(object, associate)->index : 0,
+                            .sh_addralign = UINT64_C(1) << section->alignment_log2,
+                            .sh_entsize = key->entry_size});
     if (section->relocations.count)
         add_table_header(file,
-                         (Elf64_Shdr){name, SHT_RELA, SHF_INFO_LINK | (key->flags & SHF_GROUP),
+                         (Elf64_Shdr){name - (uint32_t)strlen(relocation_prefix), SHT_RELA,
+                                      SHF_INFO_LINK | (key->flags & SHF_GROUP),
                                       .sh_link = SYMBOLS_INDEX, .sh_info = section->index},
                          section->relocations.count, sizeof(Elf64_Rela));
 }
@@ -179,17 +230,17 @@ static void describe_sections(FileBuilder *file) {
     const ElfObject *object = file->object;
     add_header(file, (Elf64_Shdr){.sh_size = file->has_many_sections ? file->section_count : 0});
     add_header(file,
-               (Elf64_Shdr){add_string(file, ".strtab", TEXT("")), SHT_STRTAB, .sh_addralign = 1});
+               (Elf64_Shdr){add_string(file, TEXT(".strtab")), SHT_STRTAB, .sh_addralign = 1});
     add_table_header(file,
-                     (Elf64_Shdr){add_string(file, ".symtab", TEXT("")), SHT_SYMTAB,
+                     (Elf64_Shdr){add_string(file, TEXT(".symtab")), SHT_SYMTAB,
                                   .sh_link = STRINGS_INDEX, .sh_info = file->first_global},
                      file->symbols.count, sizeof(Elf64_Sym));
     if (file->has_many_sections)
         add_table_header(file,
-                         (Elf64_Shdr){add_string(file, ".symtab_shndx", TEXT("")), SHT_SYMTAB_SHNDX,
+                         (Elf64_Shdr){add_string(file, TEXT(".symtab_shndx")), SHT_SYMTAB_SHNDX,
                                       .sh_link = SYMBOLS_INDEX},
                          file->symbols.count, sizeof(uint32_t));
-    uint32_t group_name = object->groups.count ? add_string(file, ".group", TEXT("")) : 0;
+    uint32_t group_name = object->groups.count ? add_string(file, TEXT(".group")) : 0;
     array_for_each (group, &object->groups)
         add_table_header(file,
                          (Elf64_Shdr){group_name, SHT_GROUP, .sh_link = SYMBOLS_INDEX,
@@ -280,9 +331,12 @@ static void write_file_header(FileBuilder *file, uint64_t headers_offset) {
 void write_elf_file(ElfObject *object, FileWriter *write, void *context) {
     FileBuilder file = {object, .strings = {.arena = object->arena}, .write = write,
                         .context = context, .waiting = {.arena = object->arena}};
-    add_string(&file, "", TEXT(""));
+    reserve_strings(&file);
+    add_string(&file, TEXT(""));
+    name_sections(&file);
     number_sections(&file);
     find_signatures(object);
+    array_reserve(object->arena, &file.symbols, object->symbols.count);
     list_symbols(&file);
     array_reserve(object->arena, &file.headers, file.section_count);
     describe_sections(&file);

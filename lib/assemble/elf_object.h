@@ -25,7 +25,8 @@ typedef struct SectionKey {
     uint32_t type, flags, entry_size;
     uint32_t group;     // or NO_INDEX
     uint32_t associate; // a symbol, or NO_INDEX
-    uint32_t distinction;
+    uint16_t distinction;
+    uint16_t ends_in_signature; // the whole name is `name` and then the group's, as is usual
 } SectionKey;
 
 typedef struct ElfSection {
@@ -62,6 +63,7 @@ typedef struct ElfSymbol {
     uint32_t home;
     uint32_t name;  // in ElfObject.labels.names, or NO_INDEX
     uint32_t index; // in the symbol table, or 0
+    uint32_t group; // that it is the signature of, plus 1; or 0
     uint8_t state;  // SymbolState
     uint8_t binding : 4, type : 4, other;
     bool is_needed; // by a relocation or a group
@@ -92,9 +94,11 @@ typedef struct ElfObject {
     Text source_name;
     LabelMap labels;
     ARRAY(ElfSymbol) symbols;
+    Text last_name; // that was looked up, and its symbol: several records in a row mention it
+    uint32_t last_named;
     ARRAY(Fixup) fixups;
 
-    Table section_keys, group_names; // they number `sections` and `groups`
+    Table section_keys; // it numbers `sections`
     ARRAY(ElfSection) sections;
     ARRAY(Group) groups;
     ARRAY(Subsection) subsections;
@@ -113,8 +117,7 @@ typedef struct ElfObject {
 
 // ---- merge.c ----
 
-// Labels may be of any function whose number is below `function_count`.
-ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count, Arena *arena);
+ElfObject *elf_object_create(const ElfMachine *machine, const Module *module, Arena *arena);
 // Adds a stream. The records of a function have been through assemble_function.
 void merge_stream(ElfObject *object, const Buffer *stream);
 

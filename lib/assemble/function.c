@@ -52,6 +52,8 @@ typedef struct Assembler {
     IndexArray pushed; // the pieces to go back to
     LabelMap labels;
     IndexArray definitions; // for each label in the map, the item that defines it, or NO_INDEX
+    Record record;          // the one that was taken last
+    RecordParts parts;
 } Assembler;
 
 // ---- Reading ----
@@ -170,28 +172,27 @@ static void describe_item(Assembler *assembler, Item *item, const Record *record
     case RECORD_CFI: item->added = label_index(assembler, record->label, false); break;
     default:
         if (record_fields[record->kind] & HAS_VALUE)
-            note_value(assembler, item, &record->value);
+            note_value(assembler, item, record->value);
     }
 }
 
 // Returns where the next record is.
 static const char *read_record(Assembler *assembler, const char *start) {
-    Record record = {0};
-    StoredSection stored;
-    const char *end = take_record(start, &record, &stored);
-    switch (record.kind) {
+    Record *record = &assembler->record;
+    const char *end = take_record(start, record, &assembler->parts);
+    switch (record->kind) {
     case RECORD_BYTES:
-    case RECORD_ZEROS: read_data(assembler, &record); return end;
-    case RECORD_REPEAT: return repeat_instruction(assembler, end, record.detail);
+    case RECORD_ZEROS: read_data(assembler, record); return end;
+    case RECORD_REPEAT: return repeat_instruction(assembler, end, record->detail);
     case RECORD_SECTION:
     case RECORD_POP_SECTION:
-    case RECORD_SUBSECTION: change_piece(assembler, &record); break;
+    case RECORD_SUBSECTION: change_piece(assembler, record); break;
     default: break;
     }
-    Item *item = add_item(assembler, record.kind, record.variant);
+    Item *item = add_item(assembler, record->kind, record->variant);
     item->record = start;
     item->record_size = (uint32_t)(end - start);
-    describe_item(assembler, item, &record);
+    describe_item(assembler, item, record);
     return end;
 }
 
@@ -384,11 +385,10 @@ static void fill_in(const Assembler *assembler, const Item *item) {
 }
 
 static void write_description(Rewriter *rewriter, const Item *item) {
-    Record record = {0};
-    StoredSection unused;
-    take_record(item->record, &record, &unused);
+    Record *record = &rewriter->assembler->record;
+    take_record(item->record, record, &rewriter->assembler->parts);
     if (item->kind == RECORD_CFI) {
-        if (encode_cfi(&rewriter->frames, &record, item->offset))
+        if (encode_cfi(&rewriter->frames, record, item->offset))
             put_record(end_run_at(rewriter, item), rewriter->frames.frame);
         return;
     }
@@ -398,7 +398,7 @@ static void write_description(Rewriter *rewriter, const Item *item) {
         object_label(rewriter->object, rewriter->lines_start);
     }
     LineRecord row;
-    memcpy(&row, record.bytes.bytes, sizeof row);
+    memcpy(&row, record->bytes.bytes, sizeof row);
     line_program_row(&rewriter->lines, &row, item->offset - rewriter->first_line->offset);
 }
 

@@ -7,19 +7,34 @@
 // The contents of a section are held in memory.
 #define LARGEST_SECTION (UINT64_C(1) << 32)
 
-ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count, Arena *arena) {
+// An array that grows leaves its old copies in the arena, and fresh memory costs time. So each
+// starts with what a module of such globals usually needs.
+static void reserve_room(ElfObject *object, const Module *module) {
+    enum { SYMBOLS_PER_GLOBAL = 3, FIXUPS_PER_GLOBAL = 5, USUAL_SECTIONS = 16 };
+    Arena *arena = object->arena;
+    size_t count = module->globals.count, groups = 0;
+    array_for_each (global, &module->globals)
+        groups += (*global)->comdat != NULL;
+    array_reserve(arena, &object->symbols, SYMBOLS_PER_GLOBAL * count);
+    array_reserve(arena, &object->fixups, FIXUPS_PER_GLOBAL * count);
+    array_reserve(arena, &object->groups, groups);
+    array_reserve(arena, &object->sections, groups + groups / 2 + USUAL_SECTIONS);
+    array_reserve(arena, &object->subsections, groups + groups / 2 + USUAL_SECTIONS);
+}
+
+ElfObject *elf_object_create(const ElfMachine *machine, const Module *module, Arena *arena) {
     ElfObject *object = arena_new(arena, ElfObject, 1);
-    *object =
-        (ElfObject){arena,
-                    machine,
-                    .labels = {.names = {.arena = arena},
-                               .of_functions = arena_zeroed(arena, LabelSeries *, function_count)},
-                    .section_keys = {.arena = arena},
-                    .group_names = {.arena = arena},
-                    .current = NO_INDEX,
-                    .scratch = {.arena = arena},
-                    .frames = NO_INDEX,
-                    .common_frames = {.arena = arena}};
+    *object = (ElfObject){
+        arena,
+        machine,
+        .labels = {.names = {.arena = arena},
+                   .of_functions = arena_zeroed(arena, LabelSeries *, module->globals.count)},
+        .section_keys = {.arena = arena},
+        .current = NO_INDEX,
+        .scratch = {.arena = arena},
+        .frames = NO_INDEX,
+        .common_frames = {.arena = arena}};
+    reserve_room(object, module);
     return object;
 }
 
@@ -34,15 +49,25 @@ uint32_t add_symbol(ElfObject *object, ElfSymbol symbol) {
     return object->symbols.count - 1;
 }
 
+static uint32_t symbol_named(ElfObject *object, Text name) {
+    if (name.length && text_equal(name, object->last_name))
+        return object->last_named;
+    uint32_t number = table_add(&object->labels.names, name);
+    uint32_t *entry = label_map_entry_of_name(&object->labels, number);
+    if (*entry == NO_INDEX)
+        *entry = add_symbol(object, (ElfSymbol){.name = number});
+    object->last_name = object->labels.names.keys.items[number];
+    return object->last_named = *entry;
+}
+
 uint32_t symbol_of(ElfObject *object, Label label) {
     if (label.kind == LABEL_NONE || label.kind == LABEL_HERE)
         return label.kind == LABEL_HERE ? SYMBOL_HERE : NO_INDEX;
-    LabelMap *labels = &object->labels;
-    uint32_t name = label.tag ? NO_INDEX : table_add(&labels->names, label_name(label));
-    uint32_t *entry =
-        label.tag ? label_map_entry(labels, label) : label_map_entry_of_name(labels, name);
+    if (label_has_name(label))
+        return symbol_named(object, label_name(label));
+    uint32_t *entry = label_map_entry(&object->labels, label);
     if (*entry == NO_INDEX)
-        *entry = add_symbol(object, (ElfSymbol){.name = name});
+        *entry = add_symbol(object, (ElfSymbol){.name = NO_INDEX});
     return *entry;
 }
 
@@ -88,11 +113,11 @@ static void define_alias(ElfObject *object, const Record *record) {
     if (record->variant == ALIAS_UNLESS_DEFINED &&
         symbol_at(object, record->label)->state != SYMBOL_UNDEFINED)
         return;
-    uint32_t target = symbol_of(object, record->value.added);
+    uint32_t target = symbol_of(object, record->value->added);
     SymbolState state = target == NO_INDEX                   ? SYMBOL_ABSOLUTE
                         : record->variant == ALIAS_REFERENCE ? SYMBOL_REFERENCE
                                                              : SYMBOL_ALIAS;
-    define(object, record->label, state, target, (uint64_t)record->value.offset);
+    define(object, record->label, state, target, (uint64_t)record->value->offset);
 }
 
 static void declare_common(ElfObject *object, const Record *record) {
@@ -132,13 +157,14 @@ static void add_mapping_symbol(ElfObject *object, uint32_t index, bool is_data) 
 // ---- Sections ----
 
 static uint32_t find_group(ElfObject *object, const Comdat *comdat) {
-    uint32_t group = table_add(&object->group_names, comdat->name);
-    if (group == object->groups.count) {
-        uint32_t signature = symbol_of(object, named_label(comdat->name));
+    uint32_t index = symbol_named(object, comdat->name);
+    ElfSymbol *signature = &object->symbols.items[index];
+    if (!signature->group) {
         array_push(object->arena, &object->groups,
-                   (Group){signature, .deduplicates = comdat->deduplicates});
+                   (Group){index, .deduplicates = comdat->deduplicates});
+        signature->group = object->groups.count;
     }
-    return group;
+    return signature->group - 1;
 }
 
 static uint32_t find_subsection(ElfObject *object, uint32_t section, uint32_t number) {
@@ -192,20 +218,22 @@ uint32_t find_section(ElfObject *object, const Section *section) {
                       section->comdat ? find_group(object, section->comdat) : NO_INDEX,
                       section->associate.length ? symbol_of(object, named_label(section->associate))
                                                 : NO_INDEX,
-                      section->is_distinct};
+                      section->is_distinct,
+                      !section->name.length && section->suffix.length && section->comdat &&
+                          text_equal(section->suffix, section->comdat->name)};
     start_section_name(object, &key);
     if (section->name.length) {
         buffer_text(&object->scratch, section->name);
     } else {
         append_elf_section_stem(&object->scratch, section);
-        buffer_text(&object->scratch, section->suffix);
+        buffer_text(&object->scratch, key.ends_in_signature ? TEXT("") : section->suffix);
     }
     return find_keyed_section(object, &key);
 }
 
 // The linker makes the stack executable if any object lacks this section, or has it executable.
 static void note_stack(ElfObject *object, bool is_executable) {
-    SectionKey key = {SHT_PROGBITS, is_executable ? SHF_EXECINSTR : 0, 0, NO_INDEX, NO_INDEX, 0};
+    SectionKey key = {SHT_PROGBITS, is_executable ? SHF_EXECINSTR : 0, 0, NO_INDEX, NO_INDEX, 0, 0};
     start_section_name(object, &key);
     buffer_string(&object->scratch, ".note.GNU-stack");
     find_keyed_section(object, &key);
@@ -283,7 +311,7 @@ static void merge_record(ElfObject *object, const Record *record) {
         break;
     case RECORD_MARK: mark_symbol(symbol_at(object, record->label), record->variant); break;
     case RECORD_SIZE: {
-        uint64_t size = known_value(object, &record->value);
+        uint64_t size = known_value(object, record->value);
         symbol_at(object, record->label)->size = size;
         break;
     }
@@ -291,14 +319,14 @@ static void merge_record(ElfObject *object, const Record *record) {
     case RECORD_COMMON: declare_common(object, record); break;
     case RECORD_DATUM: {
         unsigned run =
-            record->value.form == FORM_THREAD_OFFSET ? FIXUP_THREAD_OFFSET : FIXUP_ADDRESS;
-        bool is_signed = record->value.form == FORM_SIGNED;
+            record->value->form == FORM_THREAD_OFFSET ? FIXUP_THREAD_OFFSET : FIXUP_ADDRESS;
+        bool is_signed = record->value->form == FORM_SIGNED;
         add_fixup(object, is_signed ? FIXUP_AUTHENTICATED : run + floor_log2(record->variant), 0,
-                  &record->value);
+                  record->value);
         break;
     }
     case RECORD_LEB128:
-        buffer_unsigned_leb128(&current(object)->bytes, known_value(object, &record->value));
+        buffer_unsigned_leb128(&current(object)->bytes, known_value(object, record->value));
         break;
     case RECORD_FIXUP:
         add_fixup(object, record->variant, (int32_t)record->detail,
@@ -324,14 +352,14 @@ static void merge_record(ElfObject *object, const Record *record) {
 
 void merge_stream(ElfObject *object, const Buffer *stream) {
     Record record = {0};
-    StoredSection stored;
+    RecordParts parts;
     const char *at = stream->bytes;
     while (at != stream->bytes + stream->length && !object->needs_assembler) {
         if (at_instruction(at)) {
             add_bytes(object, (Text){at + 1, (uint8_t)*at});
             at += 1 + (uint8_t)*at;
         } else {
-            at = take_record(at, &record, &stored);
+            at = take_record(at, &record, &parts);
             merge_record(object, &record);
         }
     }

@@ -92,21 +92,21 @@ static const uint8_t record_fields[] = {
 
 // A field that its kind lacks is undefined. What is taken from a stream points into it.
 typedef struct Record {
-    RecordKind kind;
-    uint8_t variant;
+    uint8_t kind, variant; // the first is a RecordKind
     uint32_t detail;
     int64_t number;
     Label label;
-    ObjectValue value;
+    const ObjectValue *value;
     Text bytes;
     const Section *section;
 } Record;
 
-// The section of a record that was taken, and what that points to.
-typedef struct StoredSection {
+// What a record that was taken points to, outside the stream.
+typedef struct RecordParts {
+    ObjectValue value;
     Section section;
     Comdat comdat;
-} StoredSection;
+} RecordParts;
 
 #define PUT(at, field) ((char *)memcpy(at, &(field), sizeof(field)) + sizeof(field))
 #define TAKE(at, field) (memcpy(&(field), at, sizeof(field)), (at) + sizeof(field))
@@ -149,14 +149,18 @@ static inline size_t name_length(Label label) {
 }
 
 void put_section(Buffer *out, const Section *section);
-const char *take_section(const char *at, StoredSection *stored);
+const char *take_section(const char *at, RecordParts *parts);
+
+// Without its names, bytes and section.
+enum { MOST_RECORD_BYTES = 64 };
 
 // Where the kind is a constant, only the code for its own fields is left of this.
 static ALWAYS_INLINE void put_record(Buffer *out, Record record) {
     unsigned fields = record_fields[record.kind];
-    char *start = buffer_reserve(
-        out, sizeof record + name_length(record.label) + name_length(record.value.added) +
-                 name_length(record.value.subtracted) + record.bytes.length);
+    size_t size = MOST_RECORD_BYTES + name_length(record.label) + record.bytes.length;
+    if (fields & HAS_VALUE)
+        size += name_length(record.value->added) + name_length(record.value->subtracted);
+    char *start = buffer_reserve(out, size);
     char *at = start + 2;
     start[0] = (char)record.kind;
     start[1] = (char)record.variant;
@@ -167,8 +171,8 @@ static ALWAYS_INLINE void put_record(Buffer *out, Record record) {
     if (fields & HAS_LABEL)
         at = put_label(at, record.label);
     if (fields & HAS_VALUE) {
-        at = put_label(put_label(at, record.value.added), record.value.subtracted);
-        at = PUT(PUT(PUT(at, record.value.offset), record.value.form), record.value.unit);
+        at = put_label(put_label(at, record.value->added), record.value->subtracted);
+        at = PUT(PUT(PUT(at, record.value->offset), record.value->form), record.value->unit);
     }
     if (fields & HAS_BYTES)
         at = put_text(at, record.bytes);
@@ -178,7 +182,7 @@ static ALWAYS_INLINE void put_record(Buffer *out, Record record) {
 }
 
 // Takes any record but an instruction, and returns where the next one is.
-static inline const char *take_record(const char *at, Record *record, StoredSection *stored) {
+static inline const char *take_record(const char *at, Record *record, RecordParts *parts) {
     record->kind = (uint8_t)at[0];
     record->variant = (uint8_t)at[1];
     at += 2;
@@ -190,15 +194,17 @@ static inline const char *take_record(const char *at, Record *record, StoredSect
     if (fields & HAS_LABEL)
         at = take_label(at, &record->label);
     if (fields & HAS_VALUE) {
-        at = take_label(take_label(at, &record->value.added), &record->value.subtracted);
-        at = TAKE(at, record->value.offset);
-        at = TAKE(at, record->value.form);
-        at = TAKE(at, record->value.unit);
+        ObjectValue *value = &parts->value;
+        at = take_label(take_label(at, &value->added), &value->subtracted);
+        at = TAKE(at, value->offset);
+        at = TAKE(at, value->form);
+        at = TAKE(at, value->unit);
     }
     if (fields & HAS_BYTES)
         at = take_text(at, &record->bytes);
-    record->section = &stored->section;
-    return fields & HAS_SECTION ? take_section(at, stored) : at;
+    record->value = &parts->value;
+    record->section = &parts->section;
+    return fields & HAS_SECTION ? take_section(at, parts) : at;
 }
 
 // What is appended to the buffer between these two becomes one RECORD_BYTES.

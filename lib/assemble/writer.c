@@ -35,20 +35,20 @@ void put_section(Buffer *out, const Section *section) {
     }
 }
 
-const char *take_section(const char *at, StoredSection *stored) {
+const char *take_section(const char *at, RecordParts *parts) {
     SectionTraits traits;
     at = TAKE(at, traits);
-    Section *section = &stored->section;
+    Section *section = &parts->section;
     *section = (Section){traits.kind,
-                         .comdat = traits.has_comdat ? &stored->comdat : NULL,
+                         .comdat = traits.has_comdat ? &parts->comdat : NULL,
                          .entry_size = traits.entry_size,
                          .alignment = traits.alignment,
                          .is_distinct = traits.is_distinct,
                          .is_retained = traits.is_retained,
                          .is_associated = traits.is_associated};
-    stored->comdat = (Comdat){.deduplicates = traits.deduplicates};
+    parts->comdat = (Comdat){.deduplicates = traits.deduplicates};
     at = take_text(take_text(at, &section->name), &section->suffix);
-    return take_text(take_text(at, &section->associate), &stored->comdat.name);
+    return take_text(take_text(at, &section->associate), &parts->comdat.name);
 }
 
 static void switch_section(Object object, const Section *section, bool is_pushed) {
@@ -74,11 +74,11 @@ static void mark_symbol(Object object, Label symbol, SymbolMark mark) {
 }
 
 static void give_size(Object object, Label symbol, const ObjectValue *size) {
-    put_record(object.out, (Record){RECORD_SIZE, .label = symbol, .value = *size});
+    put_record(object.out, (Record){RECORD_SIZE, .label = symbol, .value = size});
 }
 
 static void define_alias(Object object, Label alias, const ObjectValue *value, AliasKind kind) {
-    put_record(object.out, (Record){RECORD_ALIAS, (uint8_t)kind, .label = alias, .value = *value});
+    put_record(object.out, (Record){RECORD_ALIAS, (uint8_t)kind, .label = alias, .value = value});
 }
 
 static void declare_common(Object object, Label symbol, uint64_t size, uint64_t alignment) {
@@ -141,11 +141,11 @@ static void write_values(Object object, unsigned size, const ObjectValue *values
     Buffer *out = object.out;
     for (const ObjectValue *value = values, *end = values + count; value != end;) {
         if (!is_number(value) && size == UNSIGNED_LEB128) {
-            put_record(out, (Record){RECORD_LEB128, .value = *value++});
+            put_record(out, (Record){RECORD_LEB128, .value = value++});
             continue;
         }
         if (!is_number(value))
-            put_record(out, (Record){RECORD_DATUM, (uint8_t)size, .value = *value});
+            put_record(out, (Record){RECORD_DATUM, (uint8_t)size, .value = value});
         size_t run = begin_bytes(out);
         do
             append_integer(out, size, initial_contents(value));

@@ -10,9 +10,9 @@ static uint32_t hash_key(Text key) {
     uint32_t done = 0;
     for (; key.length - done >= sizeof hash; done += sizeof hash)
         hash = hash_word(hash, word_load(key.bytes + done));
-    uint64_t rest = 0;
-    for (; done < key.length; done++)
-        rest = rest << 8 | (uint8_t)key.bytes[done];
+    uint64_t rest = done ? word_load(key.bytes + key.length - sizeof rest) : 0;
+    for (uint32_t i = 0; !done && i < key.length; i++)
+        rest = rest << 8 | (uint8_t)key.bytes[i];
     return (uint32_t)(hash_word(hash_word(hash, rest), 0) >> 32);
 }
 

@@ -23,7 +23,8 @@ enum { RSP = 4, RBP = 5, HAS_SIB = RSP, NO_INDEX_REGISTER = RSP, NO_BASE = RBP }
 
 enum { NUMBER_BITS = 5, OPERAND_SIZE_PREFIX = 0x66 };
 
-// One instruction, as it is put together.
+// One instruction, as it is put together. All that takes its address is inlined, so that its fields
+// can stay in registers.
 typedef struct Encoded {
     Printer *printer;
     const OpcodeEncoding *encoding;
@@ -37,7 +38,7 @@ typedef struct Encoded {
     uint8_t *symbol_place; // of a displacement that is a symbol, or NULL
 } Encoded;
 
-static inline const MachineOperand *operand_of(const Encoded *code, Source source) {
+static ALWAYS_INLINE const MachineOperand *operand_of(const Encoded *code, Source source) {
     return &code->operands[source - 1];
 }
 
@@ -46,7 +47,7 @@ static inline bool is_from_operand(Source source) {
 }
 
 // A register's number, or an immediate. 0 if there is none.
-static inline int64_t value_of(const Encoded *code, Source source) {
+static ALWAYS_INLINE int64_t value_of(const Encoded *code, Source source) {
     if (!is_from_operand(source))
         return sign_extend(source, CONSTANT_BITS);
     const MachineOperand *operand = operand_of(code, source);
@@ -54,12 +55,12 @@ static inline int64_t value_of(const Encoded *code, Source source) {
                                              : operand->value;
 }
 
-static inline bool is_symbol(const Encoded *code, Source source) {
+static ALWAYS_INLINE bool is_symbol(const Encoded *code, Source source) {
     return is_from_operand(source) && operand_of(code, source)->kind == OPERAND_SYMBOL;
 }
 
 // Stores eight bytes, of which `size` count.
-static inline void put(Encoded *code, uint64_t value, unsigned size) {
+static ALWAYS_INLINE void put(Encoded *code, uint64_t value, unsigned size) {
     memcpy(code->at, &value, sizeof value);
     code->at += size;
 }
@@ -69,7 +70,7 @@ static inline void put(Encoded *code, uint64_t value, unsigned size) {
 // The opcodes that have shorter forms, each with its bit for operands wider than a byte.
 enum { ARITHMETIC = 0x81, MULTIPLY = 0x69, SHIFT = 0xc1, TEST = 0xf7, WIDER_THAN_BYTE = 1 };
 
-static inline void choose_short_form(Encoded *code) {
+static ALWAYS_INLINE void choose_short_form(Encoded *code) {
     enum { TAKES_BYTE = 2, SHIFT_BY_ONE = 0xd0, ON_ACCUMULATOR = 0x04, TEST_ACCUMULATOR = 0xa8 };
     unsigned width = code->opcode & WIDER_THAN_BYTE, general = code->opcode | WIDER_THAN_BYTE;
     if ((code->opcode == ARITHMETIC || code->opcode == MULTIPLY) &&
@@ -89,7 +90,7 @@ static inline void choose_short_form(Encoded *code) {
 }
 
 // The processor extends 32 bits to 64 with their sign. Any other immediate may be of either kind.
-static inline void read_immediate(Encoded *code) {
+static ALWAYS_INLINE void read_immediate(Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     if (is_symbol(code, encoding->immediate))
         return;
@@ -107,7 +108,7 @@ static inline void read_immediate(Encoded *code) {
 
 // ---- Addresses ----
 
-static inline void read_address(Encoded *code) {
+static ALWAYS_INLINE void read_address(Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     code->has_base = encoding->rm != 0;
     if (is_from_operand(encoding->rm)) {
@@ -120,7 +121,7 @@ static inline void read_address(Encoded *code) {
 }
 
 // The stack's segment goes without saying beside the stack's registers.
-static inline void put_segment(Encoded *code) {
+static ALWAYS_INLINE void put_segment(Encoded *code) {
     static const uint8_t prefixes[] = {
         [SEGMENT_GS] = 0x65, [SEGMENT_FS] = 0x64, [SEGMENT_SS] = 0x36};
     const OpcodeEncoding *encoding = code->encoding;
@@ -134,7 +135,7 @@ static inline void put_segment(Encoded *code) {
 }
 
 // ModRM, SIB and the displacement.
-static inline void put_address(Encoded *code) {
+static ALWAYS_INLINE void put_address(Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     bool has_symbol = is_symbol(code, encoding->displacement);
     int64_t displacement =
@@ -171,12 +172,12 @@ static inline void put_address(Encoded *code) {
 // ---- What comes before the opcode ----
 
 // The fourth bit of each register's number, and the width.
-static inline unsigned extension_bits(const Encoded *code) {
+static ALWAYS_INLINE unsigned extension_bits(const Encoded *code) {
     return code->encoding->is_wide * REX_W | (code->reg >> 3 & 1) * REX_R |
            (code->index >> 3 & 1) * REX_X | (code->rm >> 3 & 1) * REX_B;
 }
 
-static inline void put_legacy_prefixes(Encoded *code) {
+static ALWAYS_INLINE void put_legacy_prefixes(Encoded *code) {
     static const uint16_t escapes[] = {0, 0x0f, 0x380f, 0x3a0f};
     const OpcodeEncoding *encoding = code->encoding;
     memcpy(code->at, encoding->bytes, sizeof(uint32_t));
@@ -190,7 +191,7 @@ static inline void put_legacy_prefixes(Encoded *code) {
 
 // The last byte of EVEX: zeroing, the length, a bit for a broadcast or a rounding, the fifth bit of
 // vvvv or of a vector of indices, and the mask. A rounding takes the place of the length.
-static unsigned last_evex_byte(Encoded *code, unsigned length, unsigned vvvv) {
+static ALWAYS_INLINE unsigned last_evex_byte(Encoded *code, unsigned length, unsigned vvvv) {
     enum { ZEROES = 0x80, IS_SPECIAL = 0x10 };
     const OpcodeEncoding *encoding = code->encoding;
     unsigned byte = (~(vvvv | code->index) & 16) >> 1;
@@ -215,7 +216,7 @@ static unsigned last_evex_byte(Encoded *code, unsigned length, unsigned vvvv) {
 }
 
 // These prefixes hold the numbers of registers inverted, and a legacy prefix as two bits.
-static void put_vector_prefix(Encoded *code) {
+static ALWAYS_INLINE void put_vector_prefix(Encoded *code) {
     enum { VEX2 = 0xc5, VEX3 = 0xc4, EVEX = 0x62, EVEX_FIXED_BIT = 4, LONGEST_VECTOR = 2 };
     const OpcodeEncoding *encoding = code->encoding;
     unsigned vvvv = (unsigned)value_of(code, encoding->vvvv);
@@ -249,7 +250,7 @@ static bool has_short_address(const OpcodeEncoding *encoding) {
 }
 
 // These follow the instruction. An address from rip is measured from the instruction's end.
-static NEVER_INLINE void write_fixups(const Encoded *code) {
+static ALWAYS_INLINE void write_fixups(const Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     Buffer *out = code->printer->out;
     if (code->symbol_place) {
