@@ -117,7 +117,10 @@ typedef struct ElfObject {
 
 // ---- merge.c ----
 
-ElfObject *elf_object_create(const ElfMachine *machine, const Module *module, Arena *arena);
+// Labels may be of any function whose number is below `function_count`.
+ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count, Arena *arena);
+// Optional, for speed.
+void reserve_room_for_module(ElfObject *object, const Module *module);
 // Adds a stream. The records of a function have been through assemble_function.
 void merge_stream(ElfObject *object, const Buffer *stream);
 

@@ -9,7 +9,7 @@
 
 // An array that grows leaves its old copies in the arena, and fresh memory costs time. So each
 // starts with what a module of such globals usually needs.
-static void reserve_room(ElfObject *object, const Module *module) {
+void reserve_room_for_module(ElfObject *object, const Module *module) {
     enum { SYMBOLS_PER_GLOBAL = 3, FIXUPS_PER_GLOBAL = 5, USUAL_SECTIONS = 16 };
     Arena *arena = object->arena;
     size_t count = module->globals.count, groups = 0;
@@ -22,19 +22,18 @@ static void reserve_room(ElfObject *object, const Module *module) {
     array_reserve(arena, &object->subsections, groups + groups / 2 + USUAL_SECTIONS);
 }
 
-ElfObject *elf_object_create(const ElfMachine *machine, const Module *module, Arena *arena) {
+ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count, Arena *arena) {
     ElfObject *object = arena_new(arena, ElfObject, 1);
-    *object = (ElfObject){
-        arena,
-        machine,
-        .labels = {.names = {.arena = arena},
-                   .of_functions = arena_zeroed(arena, LabelSeries *, module->globals.count)},
-        .section_keys = {.arena = arena},
-        .current = NO_INDEX,
-        .scratch = {.arena = arena},
-        .frames = NO_INDEX,
-        .common_frames = {.arena = arena}};
-    reserve_room(object, module);
+    *object =
+        (ElfObject){arena,
+                    machine,
+                    .labels = {.names = {.arena = arena},
+                               .of_functions = arena_zeroed(arena, LabelSeries *, function_count)},
+                    .section_keys = {.arena = arena},
+                    .current = NO_INDEX,
+                    .scratch = {.arena = arena},
+                    .frames = NO_INDEX,
+                    .common_frames = {.arena = arena}};
     return object;
 }
 

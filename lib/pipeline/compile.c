@@ -173,8 +173,9 @@ static bool write_object(ModuleRun *run) {
     Compilation *compilation = &run->compilation;
     Statistics before = run->statistics;
     compilation->encoder = compilation->target->platform->assembly->encoder;
-    ElfObject *object = run->output.object =
-        elf_object_create(compilation->encoder->format.machine, compilation->module, &run->arena);
+    ElfObject *object = run->output.object = elf_object_create(
+        compilation->encoder->format.machine, compilation->module->globals.count, &run->arena);
+    reserve_room_for_module(object, compilation->module);
     write_module(run);
     if (!object->needs_assembler) {
         uint64_t start = nanoseconds_now();

@@ -25,7 +25,7 @@ static void start(void) {
                             .tables = machine->tables,
                             .values = arena_zeroed(&arena, Value, TOY_CLASS_COUNT),
                             .occupied = arena_zeroed(&arena, uint64_t, TOY_UNIT_COUNT)};
-    mover = (Mover){.allocator = &allocator, .before = BEFORE, .after = AFTER};
+    mover = (Mover){.allocator = &allocator, .after = AFTER};
     MachineBlock definition = {0};
     machine_emit(machine, TOY_CONSTANT, operand_none(), operand_immediate(CONSTANT));
     machine_take_emitted(machine, &definition);
