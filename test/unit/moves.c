@@ -23,6 +23,7 @@ static void start(void) {
     allocator = (Allocator){.machine = machine,
                             .arena = &arena,
                             .tables = machine->tables,
+                            .unit_count = TOY_UNIT_COUNT,
                             .values = arena_zeroed(&arena, Value, TOY_CLASS_COUNT),
                             .occupied = arena_zeroed(&arena, uint64_t, TOY_UNIT_COUNT)};
     mover = (Mover){.allocator = &allocator, .after = AFTER};

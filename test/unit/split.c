@@ -31,6 +31,7 @@ static void start(void) {
                     .exit_steps = arena_new(&arena, Step, MOST_BLOCKS),
                     .step_blocks = arena_new(&arena, BlockId, MOST_STEPS),
                     .word_count = WORD_COUNT,
+                    .unit_count = TOY_UNIT_COUNT,
                     .occupied = arena_zeroed(&arena, uint64_t, (size_t)WORD_COUNT * TOY_UNIT_COUNT),
                     .calls = arena_zeroed(&arena, uint64_t, WORD_COUNT)};
 }
