@@ -9,15 +9,15 @@
 typedef enum FixupMeaning {
     MEANS_NOTHING, // it only refers to the target
     MEANS_ADDRESS,
-    MEANS_SIGNED_ADDRESS, // the loader signs it, by the schema that it finds in the place
-    MEANS_DISTANCE,       // from the place to the target
-    MEANS_CALL,           // the same, but the linker may put a stub between them
-    MEANS_PAGE_DISTANCE,  // between the pages of 4 KiB in which the two lie
+    MEANS_DISTANCE,      // from the place to the target
+    MEANS_CALL,          // the same, but the linker may put a stub between them
+    MEANS_PAGE_DISTANCE, // between the pages of 4 KiB in which the two lie
     // Those three again, of the entry in the GOT that holds the label's address.
     MEANS_GOT_ADDRESS,
     MEANS_GOT_DISTANCE,
     MEANS_GOT_PAGE_DISTANCE,
-    MEANS_THREAD_LOCAL, // something that only the linker knows about a thread's variable
+    MEANS_THREAD_LOCAL,   // something that only the linker knows about a thread's variable
+    MEANS_SIGNED_ADDRESS, // the loader signs it, by the schema that it finds in the place
 } FixupMeaning;
 
 typedef enum FixupRange { RANGE_ANY, RANGE_SIGNED, RANGE_UNSIGNED, RANGE_EITHER } FixupRange;

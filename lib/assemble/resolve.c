@@ -120,8 +120,10 @@ static uint32_t symbol_for_section(ElfObject *object, ElfSection *section) {
 // Whether the symbol's section and an offset say as much as the symbol does. In a section that the
 // linker merges, the offset chooses the entry, so it cannot also carry an addend.
 static bool can_name_section(const Problem *problem, const ElfSymbol *target) {
+    FixupMeaning meaning = problem->kind->meaning;
     return target->state == SYMBOL_PLACED && target->binding == STB_LOCAL &&
-           target->type != STT_GNU_IFUNC && problem->kind->meaning < MEANS_GOT_ADDRESS &&
+           target->type != STT_GNU_IFUNC &&
+           (meaning < MEANS_GOT_ADDRESS || meaning == MEANS_SIGNED_ADDRESS) &&
            !(section_of(problem->object, target)->key.flags & SHF_TLS) &&
            !(problem->addend && (section_of(problem->object, target)->key.flags & SHF_MERGE));
 }
