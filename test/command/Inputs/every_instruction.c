@@ -8,6 +8,8 @@
 #include "machine/hardening.h"
 #include "target/targets.h"
 
+enum { NO_EXCEPTIONS = 8 }; // as the intrinsics of AVX-512 spell it
+
 static const Symbol variable = {.name = TEXT("variable"), .is_local = true};
 static const Symbol routine = {.name = TEXT("routine"), .binds_eagerly = true};
 
@@ -31,6 +33,20 @@ static bool has_relocation(const InstructionInfo *info, unsigned index) {
     return false;
 }
 
+void x86_64_print_quiet(Printer *printer, const MachineOperand *operand);
+void x86_64_print_rounding(Printer *printer, const MachineOperand *operand);
+
+// Whether the operand is AVX-512's {sae}, with or without a rounding.
+static bool suppresses_exceptions(const TargetTables *tables, const InstructionInfo *info,
+                                  unsigned index) {
+    for (const TextPiece *piece = info->text; piece->sequel != SEQUEL_NOTHING; piece++)
+        if (piece->sequel == SEQUEL_PRINTER && piece->operand == index &&
+            (tables->printers[piece->how] == x86_64_print_quiet ||
+             tables->printers[piece->how] == x86_64_print_rounding))
+            return true;
+    return false;
+}
+
 // Registers differ wherever they may, so that operands in the wrong order give other bytes.
 static MachineOperand invent_operand(const TargetTables *tables, const InstructionInfo *info,
                                      unsigned index) {
@@ -40,6 +56,8 @@ static MachineOperand invent_operand(const TargetTables *tables, const Instructi
             (info->properties & PROPERTY_TERMINATOR) && index + 1 == info->operand_count;
         if (is_target || has_relocation(info, index))
             return operand_symbol(&variable, 0);
+        if (suppresses_exceptions(tables, info, index))
+            return operand_immediate(NO_EXCEPTIONS);
         return index == 0 && (info->properties & PROPERTY_CALLS)
                    ? operand_symbol(&routine, 0)
                    : operand_immediate(number_for(info));

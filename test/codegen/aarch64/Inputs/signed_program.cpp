@@ -1,5 +1,5 @@
-// A program for clang's ABI of signed pointers. No loader here knows it, so the program signs its own
-// data as it starts, by the relocations that the linker has left.
+// A program for clang's ABI of signed pointers. No loader here knows it, so the program signs its
+// own data as it starts, by the relocations that the linker has left.
 #include <elf.h>
 #include <stdint.h>
 
