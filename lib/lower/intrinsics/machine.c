@@ -92,6 +92,8 @@ static char *text_around(const IntrinsicCall *call, const char *before, Text nam
 }
 
 NodeId intrinsic_empty_relocation(const IntrinsicCall *call) {
+    if (writes_coff(call->dag->machine->compilation))
+        dag_unsupported(call->dag, "llvm.reloc.none in COFF");
     Text name = plain_name(call, false);
     Snippet snippet = {text_around(call, ".reloc ., BFD_RELOC_NONE, ", name, ""),
                        .constraints = ""};
