@@ -22,6 +22,8 @@ typedef struct Exception {
 Context *latest_context;
 static Exception *caught;
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the ABI gives these names.
+
 void _Unwind_SjLj_Register(Context *context) {
     context->previous = latest_context;
     latest_context = context;
@@ -106,6 +108,7 @@ void *__cxa_allocate_exception(size_t size) {
 }
 
 _Noreturn void __cxa_throw(void *object, const void *type, void (*destroy)(void *)) {
+    (void)destroy;
     Exception *exception = (Exception *)object - 1;
     exception->type = type;
     _Unwind_SjLj_Resume(exception);
@@ -128,3 +131,5 @@ _Noreturn void __cxa_call_unexpected(Exception *exception) {
     exception->type = NULL;
     _Unwind_SjLj_Resume(exception);
 }
+
+// NOLINTEND(bugprone-reserved-identifier)
