@@ -65,6 +65,24 @@ done:
   ret void
 }
 
+; The loop adds a constant to its invariant base, and then takes the sum away from a linear value.
+define void @from_the_end(ptr %words, i64 %last) noinline {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %back = add i64 %last, 2
+  %tripled = mul i64 %i, 3
+  %index = sub i64 %tripled, %back
+  %at = getelementptr i32, ptr %words, i64 %index
+  store i32 5, ptr %at
+  %next = add i64 %i, 1
+  %ends = icmp eq i64 %next, 2
+  br i1 %ends, label %done, label %loop
+done:
+  ret void
+}
+
 ; The next value is needed early, and addresses of both values come before and after that.
 define void @neighbours(ptr %a, ptr %b) noinline {
 entry:
@@ -103,6 +121,10 @@ define i32 @main() {
   call void @expect_word(i32 48, i32 0)
   call void @expect_word(i32 50, i32 2)
   call void @expect_word(i32 52, i32 4)
+
+  call void @from_the_end(ptr getelementptr (i32, ptr @words, i32 63), i64 4)
+  call void @expect_word(i32 57, i32 5)
+  call void @expect_word(i32 60, i32 5)
 
   %failures = load i32, ptr @failures
   ret i32 %failures

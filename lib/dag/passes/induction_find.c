@@ -198,18 +198,21 @@ static bool multiply_by(const Dag *dag, Linear *linear, NodeId factor) {
 }
 
 // Adds a value that does not change in the loop, times the scale; false if it may change. An index
-// is scaled where its address is used, so the loop may hold a product that is invariant all the
-// same. Its operand is then the term.
+// is scaled where its address is used, and a symbol gets a large offset there too. So the loop may
+// hold a product or a sum that is invariant all the same. Its operand is then the term.
 static bool add_invariant(const Inductions *inductions, Linear *sum, NodeId id, int64_t scale) {
     const Dag *dag = inductions->dag;
     BlockId loop = sum->variable->header;
     if (is_invariant(inductions, loop, id))
         return add_term(dag, sum, id, scale);
     const Node *node = dag_at(dag, id);
-    if ((node->opcode != OP_SHL && node->opcode != OP_MUL) ||
+    if ((node->opcode != OP_SHL && node->opcode != OP_MUL && node->opcode != OP_ADD) ||
         !dag_is(dag, node->operands[1], OP_CONST) ||
         !is_invariant(inductions, loop, node->operands[0]))
         return false;
+    if (node->opcode == OP_ADD)
+        return add_term(dag, sum, node->operands[0], scale) &&
+               add_term(dag, sum, node->operands[1], scale);
     int64_t factor = dag_at(dag, node->operands[1])->value;
     factor = node->opcode == OP_SHL ? (int64_t)(UINT64_C(1) << factor) : factor;
     return add_term(dag, sum, node->operands[0], product(dag, scale, factor));
