@@ -90,6 +90,7 @@ bool data_copy_operations(Data *data, DebugExpression expression) {
         uint64_t operation = words[at];
         bool is_plain = operation == DW_OP_deref || operation == DW_OP_stack_value ||
                         operation == DW_OP_push_object_address || operation == DW_OP_deref_size ||
+                        operation == DW_OP_bregx ||
                         (operation >= DW_OP_constu && operation <= DW_OP_lit1);
         if (!is_plain || at + operation_length(operation) > expression.count)
             return false;
@@ -98,6 +99,8 @@ bool data_copy_operations(Data *data, DebugExpression expression) {
             data_signed(data, (int64_t)words[at + 1]);
         else if (operation_length(operation) > 1)
             data_unsigned(data, words[at + 1]);
+        if (operation == DW_OP_bregx)
+            data_signed(data, (int64_t)words[at + 2]);
     }
     return true;
 }

@@ -99,12 +99,29 @@ static bool locate_part(Composite *composite, const ValuePart *part, uint64_t sk
     return place && !skipped;
 }
 
+// A piece has a fixed size, so a scalable value must be in one place, and be all of the variable.
+static void add_scalable(Composite *composite, ValueId value, Fragment wanted) {
+    Locator *locator = composite->locator;
+    const Type *type = value_type(locator->code->function, value);
+    uint32_t first = locator->first_part[value];
+    if (locator->first_part[value + 1] != first + 1 || wanted.end - wanted.start != composite->bits)
+        return;
+    const ValuePart *part = &locator->code->tracker->parts.items[first];
+    begin_piece(composite, 0);
+    end_piece(composite, wanted,
+              part->bits == 8 * type->size && locate_part(composite, part, 0, true));
+}
+
 // Adds the `wanted` bits of the variable from the parts of an IR value, which starts at the
 // variable's bit `value_start`. Each part is given as a place if it can be, since a debugger can
 // then assign to it, and otherwise as a computed number.
 static void add_parts(Composite *composite, ValueId value, Fragment wanted, uint64_t value_start) {
     Locator *locator = composite->locator;
     const Type *type = value_type(locator->code->function, value);
+    if (type->has_scalable_size && locator->code->machine->has_scalable_vectors) {
+        add_scalable(composite, value, wanted);
+        return;
+    }
     for (uint32_t i = locator->first_part[value]; i < locator->first_part[value + 1]; i++) {
         const ValuePart *part = &locator->code->tracker->parts.items[i];
         uint64_t start = value_start + part->start;

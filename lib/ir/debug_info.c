@@ -126,6 +126,7 @@ bool debug_units_are_sound(const DebugInfo *info) {
 
 unsigned operation_length(uint64_t operation) {
     switch (operation) {
+    case DW_OP_bregx:
     case DW_OP_LLVM_fragment:
     case DW_OP_LLVM_convert:
     case DW_OP_LLVM_extract_bits_sext:

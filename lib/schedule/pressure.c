@@ -18,7 +18,8 @@ static void find_shares(Intervals *intervals) {
     for (unsigned id = 0; id < tables->class_count; id++) {
         const RegisterClass *class = &tables->classes[id];
         int count = 0, unsaved_count = 0;
-        for (unsigned i = 0; i < class->register_count; i++) {
+        bool is_used = !class->is_scalable || machine->has_scalable_vectors;
+        for (unsigned i = 0; is_used && i < class->register_count; i++) {
             UnitSet units = machine_units(machine, class->order[i]);
             count += !units_overlap(units, kept);
             unsaved_count += !units_any(units_without(units, units_without(unsaved, kept)));

@@ -18,7 +18,8 @@ _SUBVECTOR_START = re.compile(r"(= call .*@llvm\.vector\.(?:insert|extract)\..*,
 # What the IR cannot say of a scalable vector: a list of its lanes, and its bits as a scalar.
 _INEXPRESSIBLE = re.compile(r"<\w+ (?!x )|shufflevector|vector\.match|bitcast (\w+ \S+ to <|<.*> \S+ to \w)")
 # What iselc refuses: lanes of over 64 bits, lanes in memory that are not whole bytes, and three rare intrinsics.
-_REFUSED = re.compile(r"x (i65|i128|i200|fp128)>|fix(\.sat)?\.v\d+i(33|64)|vp\.(reverse|splice)|vector\.repeat"
+_REFUSED = re.compile(r"x (i65|i128|i200|fp128)>|<64 x i33>"
+                      r"|fix(\.sat)?\.v\d+i(33|64)|vp\.(reverse|splice)|vector\.repeat"
                       r"|(load|store|bitcast|gather|scatter).* x i(3|7|33)>"
                       r"|(load|store|bitcast)( volatile)? <\d+ x i1>|bitcast .* x i1>")
 
@@ -32,8 +33,9 @@ entry:
 def has_scalable_form(probe: Probe) -> bool:
     signature = [*probe.signature.params, *probe.signature.results]
     text = _UNIFORM.sub(r"splat (\1)", "\n".join([*probe.body.lines, *map(str, signature)]))
-    is_passed_in_memory = len(signature) > 8
-    return (not (is_passed_in_memory and re.search(r"x i(1|7)>", text)) and all(int(lanes) % SCALE == 0 for lanes, _ in _VECTOR.findall(text))
+    if len(signature) > 8 and re.search(r"x i(1|7)>", text):
+        return False  # some would be passed in memory
+    return (all(int(lanes) % SCALE == 0 for lanes, _ in _VECTOR.findall(text))
             and not _INEXPRESSIBLE.search(text) and not _REFUSED.search(text))
 
 
