@@ -311,7 +311,7 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
 }
 
 // With stack probes, each step is small enough for the longest vectors that there can be.
-static void make_scalable_room(MachineFunction *machine) {
+static void make_scalable_room(MachineFunction *machine, const FrameLayout *layout) {
     enum { LONGEST_VECTOR = 256 };
     int64_t left = (int64_t)machine->frame.scalable_size;
     int64_t interval = machine_hardening(machine)->probe_interval;
@@ -321,7 +321,9 @@ static void make_scalable_room(MachineFunction *machine) {
     }
     if (interval < LONGEST_VECTOR)
         machine_unsupported(machine, "probing scalable slots at so short an interval");
-    touch_stack(machine);
+    // Otherwise the stack pointer is at a saved register, which a probe would overwrite.
+    if (layout->lowered)
+        touch_stack(machine);
     for (int64_t step; left; left -= step) {
         step = MIN(left, interval / LONGEST_VECTOR * SVE_VECTOR_BYTES);
         emit_scaled_add(machine, REG_SP, REG_SP, -step);
@@ -380,7 +382,7 @@ static void emit_prologue(MachineFunction *machine) {
     if (layout->lowered)
         lower_stack_pointer(machine, layout);
     if (UNLIKELY(machine->frame.scalable_size)) {
-        make_scalable_room(machine);
+        make_scalable_room(machine, layout);
         transfer_scalable(machine, layout, SAVING);
     }
 }

@@ -29,6 +29,16 @@ define void @saves(<vscale x 4 x i32> %unused) nounwind {
   ret void
 }
 
+; CHECK-LABEL: {{^}}probed:
+; CHECK-NOT:   str xzr
+; CHECK:       addvl sp, sp, #-1
+; CHECK-NEXT:  str xzr, [sp]
+define void @probed(<vscale x 4 x i32> %a) nounwind "probe-stack"="inline-asm" {
+  %slot = alloca <vscale x 4 x i32>
+  store volatile <vscale x 4 x i32> %a, ptr %slot
+  ret void
+}
+
 ; CHECK-LABEL: {{^}}masked:
 ; CHECK:       whilelo [[ACTIVE:p[0-7]]].s, x1, x2
 ; CHECK:       ld1w {z{{[0-9]+}}.s}, [[ACTIVE]]/z, [x0, x1, lsl #2]
