@@ -19,6 +19,7 @@ typedef struct Producer {
 struct UpperSearch {
     const Selector *selector;
     Producer *producers;
+    UpperHalf wanted;                 // zeros or signs
     VReg open_parameters[MAX_VISITS]; // those that the search is in the middle of
     unsigned open_count, visits;
 };
@@ -42,18 +43,19 @@ void note_promised_extension(Selector *selector, NodeId node) {
 
 static unsigned of_register(UpperSearch *search, VReg reg);
 
-// By induction: a parameter that is met again may be taken to hold what its other arguments do.
+// By induction: a parameter that is met again is taken to have the half that is wanted. It must not
+// be taken to have more, and what follows from that holds only if every argument bears it out.
 static unsigned of_parameter(UpperSearch *search, VReg parameter) {
     for (unsigned i = 0; i < search->open_count; i++)
         if (search->open_parameters[i] == parameter)
-            return UPPER_BOTH;
+            return search->wanted;
     search->open_parameters[search->open_count++] = parameter;
     unsigned known = UPPER_BOTH;
-    for (const Argument *argument = search->producers[parameter].arguments; known && argument;
-         argument = argument->next)
+    for (const Argument *argument = search->producers[parameter].arguments;
+         (known & search->wanted) && argument; argument = argument->next)
         known &= of_register(search, argument->reg);
     search->open_count--;
-    return known;
+    return known & search->wanted ? known : UPPER_UNKNOWN;
 }
 
 static unsigned of_register(UpperSearch *search, VReg reg) {
@@ -102,6 +104,7 @@ void drop_needless_extensions(Selector *selector) {
     bool has_dropped = false;
     array_for_each (extension, &selector->extensions) {
         MachineInstruction *instruction = search.producers[extension->result].instruction;
+        search.wanted = extension->half;
         search.visits = 0;
         if (upper_half_of(&search, &instruction->operands[1]) & extension->half) {
             selector->definitions.items[extension->result] = instruction->operands[1].index;

@@ -82,6 +82,23 @@ define signext i32 @one_way(i1 %which, i32 signext %a, i64 %b) {
   ret i32 %either
 }
 
+; A mask with anything above it spoils the extension of a word that may be negative.
+; CHECK-LABEL: {{^}}masked_in_loop:
+; CHECK:       sext.w a0,
+define signext i32 @masked_in_loop(i32 signext %first, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %bits = phi i32 [ %first, %entry ], [ %fewer, %loop ]
+  %wide = load volatile i64, ptr %p
+  %mask = trunc i64 %wide to i32
+  %fewer = and i32 %bits, %mask
+  %more = icmp sgt i64 %wide, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %bits
+}
+
 ; C code counts on it even where the IR does not ask, and libgcc does so for an unsigned word.
 ; CHECK-LABEL: {{^}}for_c:
 ; CHECK:       sext.w a0, a0
