@@ -115,6 +115,12 @@ static void place_vector_structs(AbiLayout *layout, unsigned taken) {
     }
 }
 
+// Whatever the attributes say, other compilers' callers leave anything above a narrow integer, and
+// extend a bool only to a byte.
+static void drop_extension(AbiValue *value) {
+    value->attributes.flags &= (uint16_t) ~(PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND);
+}
+
 void x86_64_assign_microsoft_arguments(AbiLayout *layout) {
     bool is_vectorcall = layout->convention == CONVENTION_VECTORCALL;
     if (layout->is_variadic && (is_vectorcall || !has_home_area(layout->convention)))
@@ -123,6 +129,7 @@ void x86_64_assign_microsoft_arguments(AbiLayout *layout) {
     layout->stack_size = has_home_area(layout->convention) ? REGISTER_POSITIONS * WORD_BYTES : 0;
     unsigned taken = 0;
     array_for_each (value, &layout->values) {
+        drop_extension(value);
         AbiParts parts = x86_64_cut(layout, value);
         if (abi_place_special(layout, value, parts, &x86_64_special_registers))
             continue;
