@@ -15,7 +15,8 @@
 // stall. So the scheduler keeps this invariant: if the instructions that are left were put in their
 // old order, the pressure would nowhere pass a limit. An instruction overtakes others only if that
 // still holds afterwards. The first one left overtakes nothing, so there is always one to take. The
-// limit is what the registers hold, or else what the region needed anyway.
+// limit is what the registers hold, or else what was needed at that place anyway. The pressure is
+// an estimate and the allocator is not optimal, so a spill is made unlikely, not impossible.
 #include "schedule/list.h"
 
 #include "schedule/region.h"
@@ -66,8 +67,8 @@ static void start_task(Clock *clock, const Region *region, unsigned index) {
 typedef struct Scheduler {
     Region region;
     Intervals intervals;
-    uint32_t last_number; // of the region's last instruction, as the intervals count
-    Pressure limit;
+    uint32_t last_number;            // of the region's last instruction, as the intervals count
+    Pressure limits[LONGEST_REGION]; // after each task
     // After each task that is left, if those were to follow in their old order.
     Pressure pressures[LONGEST_REGION];
     unsigned heights[LONGEST_REGION]; // the cycles from its start to the end of its longest chain
@@ -126,7 +127,7 @@ static bool try_to_overtake(Scheduler *scheduler, unsigned index) {
         return true;
     overtake(scheduler, index, 1);
     for_each_task (other, overtaken) {
-        if (!is_within(&scheduler->pressures[other], &scheduler->limit)) {
+        if (!is_within(&scheduler->pressures[other], &scheduler->limits[other])) {
             overtake(scheduler, index, -1);
             return false;
         }
@@ -202,17 +203,29 @@ static unsigned time_old_order(const Region *region) {
     return waits ? clock.cycle + clock.finish : 0;
 }
 
+// A register that the region needs at one place is saved already, so it may be used anywhere. But
+// where more values are live than there are registers, that is no licence for other places.
+static void find_limits(Scheduler *scheduler, const Pressure *wanted) {
+    unsigned count = scheduler->region.count;
+    for (unsigned bank = 0; bank < MAX_BANKS; bank++) {
+        int32_t limit = wanted->banks[bank];
+        for (unsigned index = 0; index < count; index++)
+            limit = MAX(limit, scheduler->pressures[index].banks[bank]);
+        limit = MIN(limit, scheduler->intervals.limit.banks[bank]);
+        for (unsigned index = 0; index < count; index++)
+            scheduler->limits[index].banks[bank] =
+                MAX(limit, scheduler->pressures[index].banks[bank]);
+    }
+}
+
 // The new order is kept only if the model finds it quicker.
-static void schedule_region(Scheduler *scheduler, MachineInstruction *instructions,
-                            unsigned count) {
+static void schedule_region(Scheduler *scheduler, MachineInstruction *instructions, unsigned count,
+                            const Pressure *limit) {
     find_dependences(&scheduler->region, instructions, count);
     unsigned old_time = time_old_order(&scheduler->region);
     if (!old_time)
         return;
-    for (unsigned index = 0; index < count; index++)
-        for (unsigned bank = 0; bank < MAX_BANKS; bank++)
-            scheduler->limit.banks[bank] =
-                MAX(scheduler->limit.banks[bank], scheduler->pressures[index].banks[bank]);
+    find_limits(scheduler, limit);
     find_heights(scheduler);
     uint8_t order[LONGEST_REGION];
     if (choose_order(scheduler, order) >= old_time)
@@ -245,10 +258,10 @@ static void schedule_block(Scheduler *scheduler, MachineBlock *block) {
         bool is_task = can_be_scheduled(intervals->machine, instruction);
         if ((!is_task && count >= SHORTEST_REGION) || count == LONGEST_REGION) {
             scheduler->last_number = number - 1;
-            scheduler->limit = block->frequency < FREQUENCY_FOR_SAVING
-                                   ? intervals->limit_without_saving
-                                   : intervals->limit;
-            schedule_region(scheduler, instruction - count, count);
+            schedule_region(scheduler, instruction - count, count,
+                            block->frequency < FREQUENCY_FOR_SAVING
+                                ? &intervals->limit_without_saving
+                                : &intervals->limit);
             count = 0;
         }
         advance_pressure(intervals, &pressure, instruction, number++);
