@@ -179,6 +179,7 @@ check-full: check
 	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) --targets=`echo $(encoded_targets) | tr ' ' ,` \
 	    --flags='-filetype=obj -assembler=builtin')
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
+	$(srcdir)/test/tools/check-crossed $(on_every_target) --rounds=500 --corpus
 	$(srcdir)/test/tools/check-abi $(on_every_target)
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400 --raw
