@@ -56,7 +56,7 @@ void seh_end(const SehRegion *region, const CallSiteRange *ranges, uint32_t coun
     const MachineFunction *machine = printer->machine;
     Object object = printer->object;
     bool has_personality =
-        needs_exception_table(machine) && (!region->funclet || region->funclet->kind == PAD_CATCH);
+        region->funclet ? region->funclet->kind == PAD_CATCH : needs_exception_table(machine);
     bool has_state_tables = is_last && machine->funclets && machine->funclets->catches_by_type;
     if (has_personality)
         object_seh(object, (SehRecord){SEH_PERSONALITY, .label = global_label_in_data(
