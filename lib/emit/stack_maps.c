@@ -146,7 +146,8 @@ static void write_value(RecordPrinter *records, const MapValue *value,
 // ---- Live-outs ----
 
 // The widest register with this unit that is wholly live, as its number above its size in bytes.
-// Its units are taken out of `live`. 0 if the unit is in no register that holds values.
+// Its units are taken out of `live`. 0 if the unit is in no register that holds values. In a
+// function with scalable vectors, a scalable register counts as wider than a fixed one of its size.
 static SortItem take_live_register(const MachineFunction *machine, UnitSet *live, unsigned unit) {
     const TargetTables *tables = machine->tables;
     Register best = NO_REGISTER;
@@ -155,7 +156,10 @@ static SortItem take_live_register(const MachineFunction *machine, UnitSet *live
         const RegisterClass *class = &tables->classes[class_id];
         Register reg = class->containing[unit];
         UnitSet units = machine_units(machine, reg);
-        if (reg && class->spill_size > size && !(class->needs & ~machine->features) &&
+        bool is_wider = class->is_scalable
+                            ? machine->has_scalable_vectors && class->spill_size >= size
+                            : class->spill_size > size;
+        if (reg && is_wider && !(class->needs & ~machine->features) &&
             (!best || !units_overlap(units_without(units, *live), units))) {
             best = reg;
             size = class->spill_size;

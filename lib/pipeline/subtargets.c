@@ -128,9 +128,33 @@ bool has_scalable_vectors(const Compilation *compilation, const Function *functi
            is_scalable(global->value_type->element);
 }
 
+static bool copies_scalable(const ParameterAttributes *attributes, uint64_t count) {
+    for (uint64_t i = 0; i < count; i++)
+        if ((attributes[i].flags & PARAMETER_BY_VALUE) && attributes[i].type &&
+            is_scalable(attributes[i].type))
+            return true;
+    return false;
+}
+
+// Whether the instruction is a parameter that is a copy of a scalable type, or a call with one.
+static bool has_scalable_by_value(const Function *function, const Instruction *instruction) {
+    if (instruction->opcode == IR_PARAMETER)
+        return copies_scalable(
+            &function->global->parameter_attributes[instruction - function->instructions.items], 1);
+    if (!ir_opcode_is_call(instruction->opcode))
+        return false;
+    const CallSite *site = instruction->call;
+    const Global *callee = call_direct_callee(function, instruction);
+    return copies_scalable(site->argument_attributes, site->argument_count) ||
+           (callee && callee->value_type == site->function_type &&
+            copies_scalable(callee->parameter_attributes, callee->value_type->count));
+}
+
 // Why the instruction cannot be compiled where the processor chooses vscale, or NULL.
 static const char *scalable_fault(const Compilation *compilation, const Function *function,
                                   const Instruction *instruction) {
+    if (has_scalable_by_value(function, instruction))
+        return "a 'byval' scalable vector is not supported";
     if (!any_type(function, instruction, is_scalable) && !reads_vscale(function, instruction))
         return NULL;
     const Target *target = compilation->target;

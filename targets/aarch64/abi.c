@@ -167,16 +167,23 @@ static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiPar
 
 enum { PREDICATE_ARGUMENT_REGISTERS = 4, LEAST_PART_LANES = 2 };
 
-// As the scalable round holds them. Sets the value's carrier.
+// A predicate has not.
+static bool has_integer_lanes(ValueType type) {
+    return vt_is_integer(type) && vt_width(type) > 1;
+}
+
+// As llc has them: one integer lane is padded to a whole register, and any other short vector is
+// spread over it. Sets the value's carrier.
 static AbiParts cut_scalable(const AbiLayout *layout, AbiValue *value) {
     unsigned width = vt_width(value->type), lanes = vt_lanes(value->type);
     if (width > 64)
         abi_refuse(layout, "passing a scalable vector of such wide lanes");
-    if (vt_is_integer(value->type) && width > 1)
+    if (has_integer_lanes(value->type))
         value->carrier =
             vt_with_width(value->type, (unsigned)round_up_to_power_of_two(MAX(width, 8)));
     unsigned most = VECTOR_SIZE / vt_bytes(vt_element(value->carrier));
-    unsigned each = (unsigned)MIN(round_up_to_power_of_two(MAX(lanes, LEAST_PART_LANES)), most);
+    unsigned least = lanes == 1 && has_integer_lanes(value->type) ? most : LEAST_PART_LANES;
+    unsigned each = (unsigned)MIN(round_up_to_power_of_two(MAX(lanes, least)), most);
     return (AbiParts){vt_with_lanes(value->carrier, each),
                       (uint32_t)divide_rounding_up(lanes, each)};
 }
@@ -202,7 +209,8 @@ static bool take_scalable_registers(AbiLayout *layout, AbiValue *value) {
     return true;
 }
 
-// One that gets no registers is passed as the address of a copy.
+// One that gets no registers is passed as the address of a copy. There each integer lane is as wide
+// as the room that it would have in a register.
 static void assign_scalable(AbiLayout *layout, AbiValue *value) {
     if (layout->convention == CONVENTION_GHC || layout->convention == CONVENTION_PRESERVE_NONE)
         abi_refuse(layout, "a scalable vector in this calling convention");
@@ -211,7 +219,9 @@ static void assign_scalable(AbiLayout *layout, AbiValue *value) {
     if (value->argument_type->kind == TYPE_ARRAY)
         abi_refuse(layout, "passing an array of scalable vectors that does not fit in registers");
     value->is_indirect = true;
-    value->pointee = value->carrier = value->type;
+    unsigned room = 8 * VECTOR_SIZE / vt_lanes(cut_scalable(layout, value).type);
+    value->pointee = value->carrier =
+        has_integer_lanes(value->type) ? vt_with_width(value->type, room) : value->type;
     assign_value(layout, value, (AbiParts){VT_I64, 1});
 }
 
@@ -222,8 +232,6 @@ static uint32_t assign_argument(AbiLayout *layout, AbiValue *value) {
     if (UNLIKELY(vt_is_scalable(value->type))) {
         assign_scalable(layout, value);
     } else if (abi_value_is(value, PARAMETER_BY_VALUE)) {
-        if (value->attributes.type->has_scalable_size && layout->keeps_scalable)
-            abi_refuse(layout, "a 'byval' scalable vector");
         abi_copy_to_stack(layout, value, SLOT_SIZE);
     } else if (abi_value_is(value, PARAMETER_STRUCT_RETURN) &&
                layout->convention != CONVENTION_PRESERVE_NONE) {

@@ -82,11 +82,15 @@ static bool passes_scalable_vectors(const Type *function) {
     return function->element->has_scalable_size;
 }
 
+// An alias has the convention of the function that it names. Of an ifunc, only the type is known.
 static bool has_variant_convention(const Global *global) {
-    return global->kind == GLOBAL_FUNCTION && !global->intrinsic &&
-           (global->convention == CONVENTION_VECTOR_PCS ||
-            global->convention == CONVENTION_SCALABLE_PCS ||
-            passes_scalable_vectors(global->value_type));
+    const Global *function = global;
+    if (global->kind == GLOBAL_ALIAS && global->initializer->kind == CONSTANT_GLOBAL)
+        function = global->initializer->global;
+    return function->value_type->kind == TYPE_FUNCTION && !function->intrinsic &&
+           (function->convention == CONVENTION_VECTOR_PCS ||
+            function->convention == CONVENTION_SCALABLE_PCS ||
+            passes_scalable_vectors(function->value_type));
 }
 
 // Binding such a function lazily would overwrite registers that it preserves.

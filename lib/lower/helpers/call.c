@@ -171,8 +171,12 @@ static void reuse_own_copies(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
                    *from = &nodes[value->first_part + part];
             uint64_t size =
                 is_by_value(value) ? value->attributes.type->size : vt_bytes(value->pointee);
-            dag_copy_inline(dag, copy_at(dag, own, to), copy_at(dag, value, *from),
-                            dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
+            Access place = copy_at(dag, own, to), copy = copy_at(dag, value, *from);
+            if (vt_is_scalable(value->pointee))
+                dag_store(dag, place, dag_load(dag, value->pointee, copy));
+            else
+                dag_copy_inline(dag, place, copy,
+                                dag_constant(dag, dag->pointer_type, (int64_t)size), INLINE_ALWAYS);
             *from = to;
         }
     }

@@ -4,6 +4,9 @@
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/wide.ll 2>&1 | grep 'error: .*scalable vector'
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/bits.ll 2>&1 | grep 'error: .*scalable vector of i1'
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/variadic.ll 2>&1 | grep 'error: .*va_arg of a scalable'
+; RUN: not iselc -target=aarch64 -mattr=+sve < %t/copied.ll 2>&1 | grep 'error: .*byval. scalable'
+; RUN: not iselc -target=aarch64 -mattr=+sve -optimize-ir < %t/inlined.ll 2>&1 | grep 'error: .*byval. scalable'
+; RUN: iselc -target=aarch64 -mattr=+sve < %t/patched.ll | FileCheck %s --check-prefix=LIVE
 
 ;--- code.ll
 declare void @plain()
@@ -72,6 +75,40 @@ define <vscale x 4 x i32> @assembly(<vscale x 4 x i1> %g, <vscale x 4 x i32> %a)
   ret <vscale x 4 x i32> %r
 }
 
+; A lone integer lane is at the start of a whole register of such lanes.
+; CHECK-LABEL: {{^}}one_lane:
+; CHECK:       uunpklo z{{[0-9]+}}.d, z0.s
+; CHECK:       umov w0, v{{[0-9]+}}.s[2]
+define i32 @one_lane(<vscale x 1 x i32> %a) nounwind {
+  %r = extractelement <vscale x 1 x i32> %a, i32 1
+  ret i32 %r
+}
+
+; The copy of an argument has its lanes as far apart as a register has.
+; CHECK-LABEL: {{^}}by_address:
+; CHECK:       ld1d {z0.d}, p{{[0-7]}}/z, [x0,
+define <vscale x 2 x i32> @by_address(<vscale x 32 x i32> %all, <vscale x 2 x i32> %a) nounwind {
+  ret <vscale x 2 x i32> %a
+}
+
+; A jump passes the whole of its argument in the copy that this function was given.
+; CHECK-LABEL: {{^}}jumps:
+; CHECK:       st1d {z{{[0-9]+}}.d}, p{{[0-7]}}, [x0,
+; CHECK:       b by_address
+define <vscale x 2 x i32> @jumps(<vscale x 32 x i32> %all, <vscale x 2 x i32> %a) nounwind {
+  %b = add <vscale x 2 x i32> %a, %a
+  %r = musttail call <vscale x 2 x i32> @by_address(<vscale x 32 x i32> %all, <vscale x 2 x i32> %b)
+  ret <vscale x 2 x i32> %r
+}
+
+@other_name = alias void (<vscale x 4 x i32>), ptr @saves
+@chosen = ifunc void (<vscale x 4 x i32>), ptr @choose
+define ptr @choose() nounwind {
+  ret ptr @saves
+}
+
+; CHECK-DAG: .variant_pcs other_name
+; CHECK-DAG: .variant_pcs chosen
 ; CHECK-DAG: .variant_pcs scalable
 ; CHECK-DAG: .variant_pcs arguments
 
@@ -93,4 +130,33 @@ define void @f(ptr %p, <vscale x 4 x i1> %a) {
 define <vscale x 4 x i32> @f(ptr %list) {
   %r = va_arg ptr %list, <vscale x 4 x i32>
   ret <vscale x 4 x i32> %r
+}
+
+;--- copied.ll
+declare void @g(ptr byval(<vscale x 4 x i32>))
+define void @f(ptr %p) {
+  call void @g(ptr byval(<vscale x 4 x i32>) %p)
+  ret void
+}
+
+;--- inlined.ll
+declare void @use(ptr)
+define internal void @g(ptr byval(<vscale x 4 x i32>) %p) {
+  call void @use(ptr %p)
+  ret void
+}
+define void @f(ptr %p) {
+  call void @g(ptr byval(<vscale x 4 x i32>) %p)
+  ret void
+}
+
+;--- patched.ll
+; Patched code is told to preserve all of z0, which is number 96, and not just v0.
+; LIVE:      .short 96{{$}}
+; LIVE-NEXT: .byte 0,16
+define void @f(ptr %p) nounwind {
+  %a = load volatile <vscale x 4 x i32>, ptr %p
+  call anyregcc void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 1, i32 16, ptr null, i32 0)
+  store volatile <vscale x 4 x i32> %a, ptr %p
+  ret void
 }
