@@ -115,7 +115,9 @@ NodeId intrinsic_trace_event(const IntrinsicCall *call) {
     dag->machine->frame.has_calls = true;
     AsmPlan plan = plan_snippet(dag, sled, inputs);
     plan.statement->symbol = machine_new_sled(dag->machine, call->variant);
-    plan.statement->clobbers = *dag->abi->call_clobbers(CONVENTION_C);
+    UnitSet clobbers = *dag->abi->call_clobbers(CONVENTION_C);
+    plan.statement->clobbers =
+        dag->has_scalable ? units_union(clobbers, *dag->abi->scalable->predicates) : clobbers;
     return run_plan(call, &plan);
 }
 

@@ -101,6 +101,17 @@ define <vscale x 2 x i32> @jumps(<vscale x 32 x i32> %all, <vscale x 2 x i32> %a
   ret <vscale x 2 x i32> %r
 }
 
+; The handler of an event is an ordinary function, which may overwrite any predicate.
+; CHECK-LABEL: {{^}}traced:
+; CHECK:       bl __xray_CustomEvent
+; CHECK:       ldr p{{[0-9]+}}, [sp,
+define void @traced(ptr %p) nounwind "function-instrument"="xray-always" {
+  %a = load volatile <vscale x 16 x i1>, ptr %p
+  call void @llvm.xray.customevent(ptr %p, i64 1)
+  store volatile <vscale x 16 x i1> %a, ptr %p
+  ret void
+}
+
 @other_name = alias void (<vscale x 4 x i32>), ptr @saves
 @chosen = ifunc void (<vscale x 4 x i32>), ptr @choose
 define ptr @choose() nounwind {
