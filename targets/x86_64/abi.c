@@ -235,8 +235,16 @@ enum {
     SAVED_END = SAVED_WORDS_END + XMM_REGISTERS * XMM_BYTES,
 };
 
+// A thunk may forward to a function that is not variadic, and takes vectors of any width.
 static const RegisterRun variadic_registers[] = {
-    {VT_I64, REG_RAX, 3}, {VT_I64, REG_RSI, 2}, {VT_I64, REG_R8, 2}, {VT_V2F64, REG_XMM0, 8}, {0}};
+    {VT_I64, REG_RAX, 3},
+    {VT_I64, REG_RSI, 2},
+    {VT_I64, REG_R8, 2},
+    {VALUE_TYPE(KIND_FLOAT, 64, 8), REG_ZMM0, XMM_REGISTERS},
+    {VALUE_TYPE(KIND_FLOAT, 64, 4), REG_YMM0, XMM_REGISTERS},
+    {VT_V2F64, REG_XMM0, XMM_REGISTERS},
+    {0},
+};
 
 // The save area is aligned for vectors even where the stack is not.
 static NodeId in_save_area(Dag *dag, int64_t offset) {
@@ -255,6 +263,18 @@ static int64_t first_saved_xmm(const Dag *dag) {
                                             : XMM_REGISTERS;
 }
 
+// A register arrives as only one value, which is a wider one if a musttail call passes that on.
+static NodeId incoming_xmm(Dag *dag, unsigned number) {
+    for (NodeId id = 1; (dag->machine->features & FEATURE_AVX) && id < dag->graph.nodes.count;
+         id++) {
+        const Node *node = dag_at(dag, id);
+        if (node->opcode == OP_INCOMING &&
+            (node->value == REG_YMM0 + number || node->value == REG_ZMM0 + number))
+            return dag_subvector(dag, VT_V2F64, id, 0);
+    }
+    return dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + number));
+}
+
 static void save_variadic_registers(Dag *dag) {
     const AbiLayout *named = &dag->machine->signature.arguments;
     if (named->convention == CONVENTION_WIN64) {
@@ -271,7 +291,7 @@ static void save_variadic_registers(Dag *dag) {
     // All the vector registers are saved. That costs about as much as testing `al` to see if any is
     // used.
     for (int64_t i = first_saved_xmm(dag); i < XMM_REGISTERS; i++) {
-        NodeId vector = dag_incoming(dag, VT_V2F64, (Register)(REG_XMM0 + i));
+        NodeId vector = incoming_xmm(dag, (unsigned)i);
         NodeId place = in_save_area(dag, SAVED_WORDS_END + i * XMM_BYTES);
         dag_store(dag, access_aligned(place, XMM_BYTES), vector);
     }

@@ -180,22 +180,23 @@ static bool has_required_tail_call(const Function *function) {
     return false;
 }
 
-static bool is_named_argument(const MachineFunction *machine, Register reg) {
-    array_for_each (part, &machine->signature.arguments.parts)
-        if (units_overlap(machine_units(machine, part->reg), machine_units(machine, reg)))
-            return true;
-    return false;
-}
-
+// Of runs that overlap, the first whose type is legal is the one that is kept.
 void receive_variadic_registers(Builder *builder) {
     if (!has_required_tail_call(builder->function))
         return;
     Dag *dag = builder->dag;
-    for (const RegisterRun *run = dag->abi->variadic_registers; run->count; run++)
-        for (Register reg = run->first; reg != run->first + run->count; reg++)
-            if (dag_type_is_legal(dag, run->type) && !is_named_argument(dag->machine, reg))
-                array_push(dag->arena, &builder->variadic_registers,
-                           dag_incoming(dag, run->type, reg));
+    UnitSet taken = {0};
+    array_for_each (part, &dag->machine->signature.arguments.parts)
+        taken = units_union(taken, machine_units(dag->machine, part->reg));
+    for (const RegisterRun *run = dag->abi->variadic_registers; run->count; run++) {
+        for (Register reg = run->first; reg != run->first + run->count; reg++) {
+            UnitSet units = machine_units(dag->machine, reg);
+            if (!dag_type_is_legal(dag, run->type) || units_overlap(units, taken))
+                continue;
+            taken = units_union(taken, units);
+            array_push(dag->arena, &builder->variadic_registers, dag_incoming(dag, run->type, reg));
+        }
+    }
 }
 
 void forward_variadic_registers(Builder *builder, CallDescription *call, IndexArray *arguments) {
