@@ -65,9 +65,9 @@ static MachineOperand any_symbol(Run *run) {
 }
 
 static MachineOperand register_named(const Run *run, const char *name) {
-    for (Register reg = 1; reg < run->machine.tables->register_count; reg++)
+    for (unsigned reg = 1; reg < run->machine.tables->register_count; reg++)
         if (strcmp(run->machine.tables->registers[reg].name, name) == 0)
-            return operand_register(reg);
+            return operand_register((Register)reg);
     return operand_none();
 }
 
