@@ -26,10 +26,11 @@ typedef struct AbiValue {
     const Type *argument_type; // of the IR argument that it is a leaf of; NULL in a library call
     uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
-    bool is_variadic;  // it matches the "..."
-    bool is_indirect;  // each part is a pointer to the caller's copy of a part, or of the byval
-    uint8_t padding;   // Padding
-    ValueType pointee; // the type of those copies, unless it is a byval
+    bool is_variadic; // it matches the "..."
+    bool is_indirect; // each part is a pointer to the caller's copy of a part, or of the byval
+    bool may_be_unextended; // by other compilers, whatever its attributes ask
+    uint8_t padding;        // Padding
+    ValueType pointee;      // the type of those copies, unless it is a byval
 } AbiValue;
 
 typedef struct AbiPart {

@@ -116,9 +116,12 @@ static void place_vector_structs(AbiLayout *layout, unsigned taken) {
 }
 
 // Whatever the attributes say, other compilers' callers leave anything above a narrow integer, and
-// extend a bool only to a byte.
-static void drop_extension(AbiValue *value) {
-    value->attributes.flags &= (uint16_t) ~(PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND);
+// extend a bool only to a byte. But llc's callees do rely on the extension of a width that no
+// register has, such as i1 or i17, as far as the next that one has.
+static void limit_extension(AbiValue *value) {
+    value->may_be_unextended = true;
+    if (value->type == VT_I8 || value->type == VT_I16 || value->type == VT_I32)
+        value->attributes.flags &= (uint16_t) ~(PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND);
 }
 
 void x86_64_assign_microsoft_arguments(AbiLayout *layout) {
@@ -129,7 +132,7 @@ void x86_64_assign_microsoft_arguments(AbiLayout *layout) {
     layout->stack_size = has_home_area(layout->convention) ? REGISTER_POSITIONS * WORD_BYTES : 0;
     unsigned taken = 0;
     array_for_each (value, &layout->values) {
-        drop_extension(value);
+        limit_extension(value);
         AbiParts parts = x86_64_cut(layout, value);
         if (abi_place_special(layout, value, parts, &x86_64_special_registers))
             continue;

@@ -92,7 +92,7 @@ static NodeId resize_losslessly(Dag *dag, ValueType type, NodeId value) {
 static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
     unsigned flags = value->attributes.flags;
     if (value->part_count != 1 || vt_is_vector(value->type) || !vt_is_integer(part->type) ||
-        vt_width(value->type) >= vt_width(part->type) ||
+        vt_width(value->type) >= vt_width(part->type) || value->may_be_unextended ||
         !(flags & (PARAMETER_ZERO_EXTEND | PARAMETER_SIGN_EXTEND)))
         return 0;
     return (uint8_t)(vt_width(value->type) |

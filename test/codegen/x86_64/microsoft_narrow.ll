@@ -35,4 +35,15 @@ define win64cc i32 @passes_bool(i32 %x) {
   ret i32 %result
 }
 
+; It extends any other odd width too, as the attribute asks.
+; CHECK-LABEL: {{^}}passes_odd_width:
+; CHECK:       sar{{[lq]}} ${{15|47}},
+; CHECK:       {{call|jmp}}
+define win64cc i32 @passes_odd_width(i32 %x) {
+  %narrow = trunc i32 %x to i17
+  %result = call win64cc i32 @takes_odd_width(i17 signext %narrow)
+  ret i32 %result
+}
+
+declare win64cc i32 @takes_odd_width(i17 signext)
 declare win64cc i32 @elsewhere(i1 zeroext)
