@@ -48,6 +48,7 @@ typedef struct Snippets {
     Snippet get_rounding, set_rounding;
     // Those bits for rounding toward zero, to nearest, upward and downward.
     uint8_t rounding_codes[4];
+    bool rounds_ties_away; // it has this fifth mode, whose bits are 4
 
     // Both take a buffer whose words are the frame pointer, the address to resume at, the stack
     // pointer and two spare ones. The first stores the address, and keeps to one fixed register.

@@ -9,6 +9,7 @@ const Snippets riscv64_snippets = {
     .get_rounding = {"frrm $0", .constraints = "=r"},
     .set_rounding = {"fsrm $0", .constraints = "r"},
     .rounding_codes = {1, 0, 3, 2},
+    .rounds_ties_away = true,
 
     .set_jump = {"lla a1, 1f\n\t"
                  "sd a1, 8(a0)\n\t"

@@ -214,6 +214,8 @@ NodeId intrinsic_write_register(const IntrinsicCall *call) {
 
 // ---- The floating-point environment ----
 
+enum { TIES_AWAY = 4 }; // its code too, on a processor that has this fifth mode
+
 // Entry `index` of a table of four-bit entries.
 static NodeId look_up(Dag *dag, unsigned table, NodeId index) {
     NodeId entry = dag_binary(dag, OP_LSHR, dag_constant(dag, VT_I32, table),
@@ -222,7 +224,6 @@ static NodeId look_up(Dag *dag, unsigned table, NodeId index) {
 }
 
 NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
-    enum { TIES_AWAY = 4 }; // its code too, on a processor that has this fifth mode
     unsigned modes = TIES_AWAY << 4 * TIES_AWAY;
     for (unsigned mode = 0; mode < 4; mode++)
         modes |= mode << 4 * snippets_of(call)->rounding_codes[mode];
@@ -231,9 +232,11 @@ NodeId intrinsic_get_rounding(const IntrinsicCall *call) {
 
 NodeId intrinsic_set_rounding(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    if (dag_is(dag, call->arguments[0], OP_CONST) && intrinsic_literal(call, 0) >= 4)
+    bool has_fifth = snippets_of(call)->rounds_ties_away;
+    if (dag_is(dag, call->arguments[0], OP_CONST) &&
+        intrinsic_literal(call, 0) >= (has_fifth ? 5U : 4U))
         dag_unsupported(dag, "this rounding mode");
-    unsigned codes = 0;
+    unsigned codes = has_fifth ? TIES_AWAY << 4 * TIES_AWAY : 0;
     for (unsigned mode = 0; mode < 4; mode++)
         codes |= (unsigned)snippets_of(call)->rounding_codes[mode] << 4 * mode;
     NodeId code = look_up(dag, codes, call->arguments[0]);

@@ -39,6 +39,21 @@ static void test_order(void) {
     CHECK(above > below);
 }
 
+// Only RISC-V has the mode that rounds a tie away from zero.
+static void test_ties_away(void) {
+#ifdef __riscv
+    static volatile int ties_away = 4;
+    static volatile double half_step = 0x1p-53;
+    set_rounding(ties_away);
+    CHECK(__builtin_flt_rounds() == 4 && one + half_step > 1 && one + half_step / 2 == 1);
+    set_rounding(1);
+    CHECK(one + half_step == 1);
+    set_rounding(4);
+    CHECK(__builtin_flt_rounds() == 4 && -one - half_step < -1);
+    set_rounding(1);
+#endif
+}
+
 static void test_exceptions(void) {
     double a = one, b = zero, nan = nan_value;
     feclearexcept(FE_ALL_EXCEPT);
@@ -55,6 +70,7 @@ static void test_exceptions(void) {
 int main(void) {
     test_modes();
     test_order();
+    test_ties_away();
     test_exceptions();
     return 0;
 }
