@@ -82,6 +82,9 @@ typedef struct Platform {
     // Where the stack grows only if each page is touched in turn: the routine that does that.
     const char *probe_routine;
 
+    // Those of glibc and libgcc that it lacks and that other routines can stand in for, separated
+    // by commas. May be NULL.
+    const char *missing_routines;
     ValueType long_double;          // where its libm's is not the ABI's; otherwise VT_VOID
     uint8_t first_version_with_tls; // of the system; before it, thread-local storage is emulated
     bool has_global_guard;          // by default, whatever `load_stack_guard` would do

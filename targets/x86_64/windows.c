@@ -116,6 +116,7 @@ const Platform x86_64_msvc = {
     .triple = "x86_64-pc-windows-msvc",
     .environments = "msvc",
     .has_crt_sections = true,
+    .missing_routines = "ldexpf,frexpf,sincosf,sincos,__powisf2,__powidf2",
     .probe_routine = "__chkstk",
     .load_stack_guard = load_security_cookie,
     .guard_checker = "__security_check_cookie",

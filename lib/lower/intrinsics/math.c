@@ -20,6 +20,18 @@ static const char *required(Dag *dag, const char *routine) {
     return routine;
 }
 
+static bool is_missing(const Dag *dag, const char *routine) {
+    const char *missing = dag->target->platform->missing_routines;
+    return missing && routine && text_index_in(text_from(routine), missing, ',') >= 0;
+}
+
+// The value, as an f64 if it is an f32 for which the platform lacks the function.
+static NodeId widen_if_missing(Dag *dag, const char *base, NodeId value) {
+    bool widens =
+        dag_type(dag, value) == VT_F32 && is_missing(dag, math_routine_name(dag, base, VT_F32));
+    return widens ? dag_float_resize(dag, VT_F64, value) : value;
+}
+
 // `second` may be NO_NODE. The result has the type of `first`.
 static NodeId call_math(Dag *dag, const char *base, NodeId first, NodeId second) {
     ValueType type = dag_type(dag, first);
@@ -49,6 +61,11 @@ static NodeId call_integer_power(const IntrinsicCall *call) {
     NodeId base = working_argument(call, 0);
     NodeId exponent = dag_resize(dag, OP_SEXT, VT_I32, call->arguments[1]);
     const char *name = required(dag, support_routine_name(dag, "__powi", type, "2"));
+    if (is_missing(dag, name)) { // an f32 would lose the last bit of the exponent, and so the sign
+        base = dag_float_resize(dag, VT_F64, base);
+        exponent = dag_unary(dag, OP_SITOFP, VT_F64, exponent);
+        return dag_float_resize(dag, call->type, call_math(dag, "pow", base, exponent));
+    }
     return dag_float_resize(dag, call->type, dag_call_routine(dag, name, type, base, exponent));
 }
 
@@ -83,14 +100,15 @@ NodeId intrinsic_scale_by_exponent(const IntrinsicCall *call) {
     }
     exponent = dag_resize(dag, OP_SEXT, VT_I32, exponent);
     ValueType type = vt_is_half_sized_float(call->type) ? VT_F64 : call->type;
-    NodeId value = dag_float_resize(dag, type, call->arguments[0]);
+    NodeId value = widen_if_missing(dag, "ldexp", dag_float_resize(dag, type, call->arguments[0]));
     return dag_float_resize(dag, call->type, call_math(dag, "ldexp", value, exponent));
 }
 
 NodeId intrinsic_split_off_exponent(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     Access exponent = intrinsic_scratch(call, vt_bytes(VT_I32));
-    NodeId fraction = call_math(dag, "frexp", working_argument(call, 0), exponent.address);
+    NodeId value = widen_if_missing(dag, "frexp", working_argument(call, 0));
+    NodeId fraction = call_math(dag, "frexp", value, exponent.address);
     ValueType wanted = vt_element(vt_from_ir(type_member(call->instruction->type, 1)));
     call->results[1] = dag_resize(dag, OP_SEXT, wanted, dag_load(dag, VT_I32, exponent));
     return dag_float_resize(dag, call->type, fraction);
@@ -105,11 +123,15 @@ typedef struct Point {
 static Point call_sine_and_cosine(const IntrinsicCall *call, NodeId angle) {
     Dag *dag = call->dag;
     ValueType type = dag_type(dag, angle);
+    const char *name = required(dag, math_routine_name(dag, "sincos", type));
+    if (is_missing(dag, name)) {
+        NodeId sine = call_math(dag, "sin", angle, NO_NODE);
+        return (Point){sine, call_math(dag, "cos", angle, NO_NODE)};
+    }
     uint64_t size = round_up_to_power_of_two(vt_bytes(type));
     Access sine = intrinsic_scratch(call, 2 * size);
     Access cosine = dag_access_at(dag, sine, (int64_t)size);
-    dag_call_routine(dag, required(dag, math_routine_name(dag, "sincos", type)), VT_VOID, angle,
-                     sine.address, cosine.address);
+    dag_call_routine(dag, name, VT_VOID, angle, sine.address, cosine.address);
     Point point = {.sine = dag_load(dag, type, sine)};
     point.cosine = dag_load(dag, type, cosine);
     return point;
