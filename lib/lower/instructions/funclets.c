@@ -19,6 +19,7 @@ struct FuncletBuilder {
     Pad **pads;         // of each IR block, or NULL
     Pad **tokens;       // the pad that each instruction makes, or NULL
     const Pad **homes;  // a funclet that each IR block belongs to, or NULL
+    BlockId *shortcuts; // of each IR block: see skip_idle_dispatches
     NodeId *phi_slots;  // of each instruction, once it has one
     bool *is_in_memory; // of each instruction: it is a phi of a dispatch
     bool has_phis;      // in any pad
@@ -117,6 +118,24 @@ static void refuse_cycles(const Builder *builder) {
     }
 }
 
+// A dispatch is idle if none of its successors has a phi. Its shortcut starts as its last
+// successor, which is where it unwinds to, if anywhere. Any other block is its own shortcut.
+static BlockId first_shortcut(const Builder *builder, BlockId id) {
+    const Function *function = builder->function;
+    const Pad *pad = builder->funclets->pads[id];
+    if (!pad || pad->kind != PAD_DISPATCH)
+        return id;
+    const Block *block = &function->blocks.items[id];
+    BlockId next = id;
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        next = successor_of(function, block, i);
+        if (function->instructions.items[function->blocks.items[next].first_instruction].opcode ==
+            IR_PHI)
+            return id;
+    }
+    return next;
+}
+
 // Whether the personality is __CxxFrameHandler3. Fails unless it is that or __C_specific_handler.
 static bool catches_by_type(const MachineFunction *machine) {
     Text name = machine_personality(machine)->name;
@@ -158,6 +177,9 @@ void prepare_funclets(Builder *builder) {
     for (uint32_t position = 0; position < flow->order_count; position++)
         follow_terminator(builder, flow->order[position]);
     refuse_cycles(builder);
+    builder->funclets->shortcuts = arena_new(arena, BlockId, block_count);
+    for (BlockId id = 0; id < block_count; id++)
+        builder->funclets->shortcuts[id] = first_shortcut(builder, id);
 }
 
 // The slots are reached from the frame pointer, as they are when the stack pointer moves.
@@ -251,15 +273,31 @@ static void store_phis(Builder *builder, Successor edge) {
     }
 }
 
+// The first pad from this one on that is not an idle dispatch. Path compression keeps each invoke
+// from walking the whole of a long chain.
+static BlockId skip_idle_dispatches(FuncletBuilder *funclets, BlockId id) {
+    BlockId *shortcuts = funclets->shortcuts, end = id;
+    while (shortcuts[end] != end)
+        end = shortcuts[end];
+    for (BlockId next; id != end; id = next) {
+        next = shortcuts[id];
+        shortcuts[id] = end;
+    }
+    return end;
+}
+
 Destination build_unwind_destination(Builder *builder, uint32_t index) {
     const Function *function = builder->function;
+    FuncletBuilder *funclets = builder->funclets;
     Successor edge = *builder_successor(builder, index);
     Destination destination = {edge.block, 0, 0};
-    if (builder->funclets->has_phis)
-        store_phis(builder, edge);
-    while (builder->funclets->has_phis &&
-           builder->funclets->pads[edge.block]->kind == PAD_DISPATCH) {
-        const Block *dispatch = &function->blocks.items[edge.block];
+    if (!funclets->has_phis)
+        return destination;
+    store_phis(builder, edge);
+    for (BlockId id = skip_idle_dispatches(funclets, edge.block);
+         funclets->pads[id]->kind == PAD_DISPATCH;
+         id = skip_idle_dispatches(funclets, edge.block)) {
+        const Block *dispatch = &function->blocks.items[id];
         for (uint32_t i = 0; i < dispatch->successor_count; i++)
             store_phis(builder, edge = function->successors.items[dispatch->first_successor + i]);
     }
