@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "emit/address.h"
+#include "emit/coff_sections.h"
 #include "object/gnu_syntax.h"
 
 // ---- Directives ----
@@ -136,8 +137,10 @@ void write_coff_constructors(Object object, const Compilation *compilation, Sect
                 write_once_stub(object, compilation,
                                 once_flag(arena, entry->key, kind, ordinals[entry->key->number]++),
                                 function, 2 * i + (kind == SECTION_DESTRUCTORS));
-        object_section(object, &(Section){is_crt ? SECTION_READ_ONLY : kind,
-                                          .name = list_name(arena, kind, entry->priority, is_crt)});
+        Section list = {is_crt ? SECTION_READ_ONLY : kind,
+                        .name = list_name(arena, kind, entry->priority, is_crt)};
+        unite_coff_section(compilation, &list);
+        object_section(object, &list);
         object_align(object, floor_log2(size));
         object_value(object, size, function);
     }

@@ -1,5 +1,6 @@
 // Printing a whole function: its blocks, the ranges of its calls, and its tables.
 #include "debug/function.h"
+#include "emit/coff_sections.h"
 #include "emit/data.h"
 #include "emit/ehabi.h"
 #include "emit/seh.h"
@@ -249,10 +250,13 @@ static void write_prefix(Printer *printer, uint32_t nops) {
                                   : machine->isa->function_alignment_log2;
     alignment_log2 -= machine_compresses(machine);
     unsigned loops_log2 = greatest_loop_alignment_log2(machine);
+    alignment_log2 = MAX(MAX(alignment_log2, loops_log2), ceil_log2(global->alignment));
+    if (UNLIKELY(global->coff))
+        check_coff_alignment(global, alignment_log2, machine->arena->failure);
     Section section = section_of_code(machine);
     object_section(object, &section);
     write_binding(object, global);
-    object_align(object, MAX(MAX(alignment_log2, loops_log2), ceil_log2(global->alignment)));
+    object_align(object, alignment_log2);
     object_mark(object, global_label(global), MARK_FUNCTION);
     if (global->prefix)
         write_constant_data(object, global->prefix);

@@ -3,6 +3,7 @@
 
 #include "emit/address.h"
 #include "emit/coff.h"
+#include "emit/coff_sections.h"
 #include "emit/data.h"
 
 // ---- Variables ----
@@ -130,6 +131,9 @@ static void write_emulated_variable(ModulePrinter *printer, const Global *variab
 // Defines a variable: as a common symbol if it can be one, and otherwise as data in its section.
 static void write_variable(ModulePrinter *printer, const Global *variable) {
     Object object = printer->object;
+    if (UNLIKELY(variable->coff))
+        check_coff_alignment(variable, floor_log2(variable_alignment(variable)),
+                             object.out->arena->failure);
     if (variable->is_emulated) {
         write_emulated_variable(printer, variable);
         return;

@@ -1,6 +1,7 @@
 // Choosing sections.
 #include "emit/sections.h"
 
+#include "emit/coff_sections.h"
 #include "machine/machine.h"
 #include "target/coff_symbols.h"
 
@@ -60,9 +61,16 @@ static Text placed_associate(const GlobalMetadata *metadata) {
     return is_placed ? global_name_in_data(associate) : (Text){0};
 }
 
+static bool is_zeros_by_name(const Compilation *compilation, Text name) {
+    SectionKind kind;
+    return section_kind_by_name(object_format(compilation), name, &kind) && kind == SECTION_ZERO;
+}
+
 // A comdat is a section with its leader's name. A weak definition is alone in a section too, since
 // GNU as adds its offset there to any distance from it.
-static void fit_to_coff(const Global *global, Section *section) {
+static void fit_to_coff(const Compilation *compilation, const Global *global, Section *section) {
+    if (section->name.length && !is_zeros_by_name(compilation, section->name))
+        unite_coff_section(compilation, section);
     const Global *leader = global->coff->leader;
     section->comdat = leader ? global->comdat : NULL;
     if (leader)
@@ -92,7 +100,7 @@ Section section_of_global(const Compilation *compilation, const Global *global,
             section.suffix = global_object_name(global);
     }
     if (UNLIKELY(global->coff))
-        fit_to_coff(global, &section);
+        fit_to_coff(compilation, global, &section);
     return section;
 }
 

@@ -82,7 +82,7 @@ static void switch_section(Object object, const Section *section, bool is_pushed
     }
     begin_section_line(out, section);
     buffer_string(out, ",\"");
-    buffer_string(out, section_info(section->kind).flags);
+    buffer_string(out, section->is_writable_code ? "xw" : section_info(section->kind).flags);
     buffer_string(out, "\"\n");
     if (section->comdat) {
         buffer_string(out, "\t.linkonce ");

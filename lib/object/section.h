@@ -41,9 +41,10 @@ typedef struct Section {
     // Whether it is kept apart from any section of the same name and another kind, until the linker
     // joins them. The input may put contents of several kinds under one name.
     bool is_distinct;
-    bool is_retained;   // from the linker's garbage collection
-    bool is_associated; // the linker keeps it for as long as it keeps the section of `associate`
-    Text associate;     // a symbol; empty if this module does not define it
+    bool is_writable_code; // for COFF, which keeps no two sections of one name apart
+    bool is_retained;      // from the linker's garbage collection
+    bool is_associated;    // the linker keeps it for as long as it keeps the section of `associate`
+    Text associate;        // a symbol; empty if this module does not define it
 } Section;
 
 static inline bool section_holds_code(const Section *section) {
@@ -59,8 +60,8 @@ static inline bool section_equal(const Section *a, const Section *b) {
     return a->kind == b->kind && text_equal(a->name, b->name) && text_equal(a->suffix, b->suffix) &&
            a->comdat == b->comdat && a->entry_size == b->entry_size &&
            a->alignment == b->alignment && a->is_distinct == b->is_distinct &&
-           a->is_retained == b->is_retained && a->is_associated == b->is_associated &&
-           text_equal(a->associate, b->associate);
+           a->is_writable_code == b->is_writable_code && a->is_retained == b->is_retained &&
+           a->is_associated == b->is_associated && text_equal(a->associate, b->associate);
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "debug/module.h"
+#include "emit/coff_sections.h"
 #include "ir/collectors.h"
 #include "ir/passes/conventions.h"
 #include "machine/inline_asm.h"
@@ -83,6 +84,8 @@ static void read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout
                         &run->scratch);
     choose_hardening(compilation, &run->arena);
     bind_symbols(compilation, module, &run->arena);
+    if (writes_coff(compilation))
+        compilation->coff_sections = survey_coff_sections(module, &run->arena);
     compilation->input_name = compilation->options->input_name;
     if (compilation->input_name && input_has_lines(input))
         compilation->input_lines = line_index_create(input, &run->arena);

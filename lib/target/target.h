@@ -7,6 +7,7 @@
 #include "target/platform.h"
 
 typedef struct DebugModule DebugModule;
+typedef struct CoffSections CoffSections;
 typedef struct Hardening Hardening;
 typedef struct LineIndex LineIndex;
 typedef struct OptimizedModule OptimizedModule;
@@ -26,10 +27,11 @@ struct Compilation {
     const Target *target;
     const Options *options;
     const Module *module;
-    const Encoder *encoder;           // NULL if the output is assembly
-    const OptimizedModule *optimized; // NULL without -optimize-ir
-    const DebugModule *debug;         // NULL if there is no debug information to write
-    const Hardening **hardening;      // of each function that is defined, by its number
+    const Encoder *encoder;            // NULL if the output is assembly
+    const OptimizedModule *optimized;  // NULL without -optimize-ir
+    const DebugModule *debug;          // NULL if there is no debug information to write
+    const Hardening **hardening;       // of each function that is defined, by its number
+    const CoffSections *coff_sections; // NULL unless the object is COFF
     Text triple_features;
     const Subtarget *subtarget;       // of the options alone
     const Subtarget *usual_subtarget; // whose directives are in force between functions
