@@ -142,7 +142,7 @@ test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 test_encodings_vary_operands_SOURCES = test/encodings/vary_operands.c
 test_encodings_vary_operands_LDADD = libcompiler.a
 test_jit_host_SOURCES = test/jit/host.c
-test_jit_host_LDADD = libiselc.a
+test_jit_host_LDADD = libiselc.a -Wl,--no-as-needed -lstdc++ -lm
 
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`

@@ -10,6 +10,9 @@
 
 enum { NO_PRIORITY = 1 << 16, END_OF_FRAMES_BYTES = 4 };
 
+// A caller that was built with UBSan or kcfi reads the bytes before the function that it calls.
+enum { BYTES_BEFORE_CODE = 16 };
+
 #define LARGEST_IMAGE (UINT64_C(1) << 46)
 
 static size_t page_size(void) {
@@ -91,6 +94,8 @@ static void place_common_symbols(Layout *layout) {
 static void place_part(Layout *layout, ImagePart part) {
     layout->parts[part].start =
         reserve(layout, 0, part == IMAGE_CONSTRUCTORS ? page_size() : sizeof(Link));
+    if (part == IMAGE_CODE)
+        reserve(layout, BYTES_BEFORE_CODE, 1);
     place_sections(layout, part);
     if (part == IMAGE_LINKS)
         reserve(layout, layout->loader->link_count * sizeof(Link), 1);
@@ -152,7 +157,7 @@ static bool make_executable(char *start, size_t size) {
 void seal_image(const Image *image, Failure *failure) {
     char *start = image->parts[IMAGE_CODE].start;
     size_t size = (size_t)(image->parts[IMAGE_LINKS].end - start);
-    if (size && !make_executable(start, size))
+    if (!make_executable(start, size))
         fail_at(failure, NO_LOCATION, "the module's code cannot be made executable: %s",
                 strerror(errno));
 }

@@ -29,7 +29,8 @@ static const Target *require_architecture(Text name, Location location, Arena *a
         return found;
     Buffer names = {.arena = arena};
     for (const Target *const *target = built_targets; *target; target++)
-        buffer_format(&names, "%s%s", names.length ? ", " : "", (*target)->name);
+        if (!strchr((*target)->name, '-')) // which would make it a variant for another system
+            buffer_format(&names, "%s%s", names.length ? ", " : "", (*target)->name);
     fail_at(arena->failure, location,
             "the architecture '%.*s' is not supported; give -target one of %.*s",
             TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_contents(&names)));

@@ -28,6 +28,7 @@ typedef struct Run {
     MachineFunction machine;
     MachineBlock block;
     MachineOperand operands[MOST_OPERANDS];
+    bool wants_zeros;  // for one case, since GNU as may take no other that happens to be drawn
     bool is_plausible; // so that the encoder must take it if GNU as does
     Buffer text, stream;
     ElfObject *object;
@@ -43,6 +44,8 @@ static uint64_t below(Run *run, uint64_t limit) {
 // Mostly those at the edges of some field's range.
 static int64_t any_number(Run *run) {
     uint64_t power = UINT64_C(1) << below(run, 64), ones = low_mask(1 + (unsigned)below(run, 63));
+    if (run->wants_zeros)
+        return 0;
     switch (below(run, 12)) {
     case 0: return (int64_t)below(run, 600) - 300;
     case 1: return (int64_t)(power - below(run, 2));
@@ -150,7 +153,7 @@ static void vary_arithmetic(Run *run, MachineOperand *number) {
 
 static void vary_atomic(Run *run, MachineOperand *flags) {
     uint64_t ordering = ORDERING_RELAXED + below(run, ORDERING_SEQUENTIAL),
-             size_log2 = below(run, 4);
+             size_log2 = run->global.number % 4; // each in turn, since only one may suit
     *flags = operand_immediate(
         (int64_t)(ordering << NODE_ORDERING_SHIFT | size_log2 << NODE_ACCESS_SHIFT));
 }
@@ -200,7 +203,9 @@ static void vary_for_printer(Run *run, const char *printer, MachineOperand *oper
             domains[i].vary(run, operand);
         else if (domains[i].limit)
             *operand = operand_immediate((int64_t)below(run, domains[i].limit));
-        run->is_plausible &= domains[i].vary != vary_shift;
+        // GNU as takes a small negative mask for a byte.
+        bool is_wrapped = strcmp(printer, "print_mask") == 0 && operand->value >> 7 == -1;
+        run->is_plausible &= domains[i].vary != vary_shift && !is_wrapped;
         return;
     }
     fprintf(stderr, "%s: add %s to the domains\n", __FILE__, printer);
@@ -212,6 +217,13 @@ typedef enum Plain { PLAIN_NUMBER, PLAIN_SYMBOL, PLAIN_EDGE } Plain;
 
 static bool wraps_to_byte(int64_t number, unsigned bits) {
     return number >> 7 == (int64_t)low_mask(bits - 7);
+}
+
+// An encoding may compute with a number, which must not overflow. Only a move takes any number.
+static MachineOperand *leave_headroom(const InstructionInfo *info, MachineOperand *number) {
+    if (!fits_signed(number->value, 56) && !text_starts_with(text_from(info->name), "MOV"))
+        number->value /= 256;
+    return number;
 }
 
 // Returns false if the instruction has no operand for a symbol or an edge, and one was wanted.
@@ -228,13 +240,15 @@ static bool vary_operands(Run *run, const InstructionInfo *info, Plain plain) {
         else
             operands[i] = operand_immediate(any_number(run));
     }
-    run->is_plausible = true;
+    // A constant is never moved straight into the stack pointer.
+    run->is_plausible = !(info->operand_count == 2 && info->operands[1].class_id == NO_CLASS &&
+                          operand_is_register(operands, (Register)register_named(run, "sp").index));
     for (const TextPiece *piece = info->text; piece->sequel != SEQUEL_NOTHING; piece++) {
         if (piece->sequel == SEQUEL_PRINTER)
             vary_for_printer(run, run->printer_names[piece->how], &operands[piece->operand]);
         else if (piece->sequel == SEQUEL_OPERAND &&
                  info->operands[piece->operand].class_id == NO_CLASS)
-            last = &operands[piece->operand];
+            last = leave_headroom(info, &operands[piece->operand]);
     }
     // GNU as cuts some numbers short in silence. For one, it takes 2^32 - 1 for the byte -1.
     run->is_plausible &=
@@ -299,7 +313,9 @@ static void keep_case(Run *run, MachineOpcode opcode, bool is_encoded) {
 static void add_cases(Run *run, MachineOpcode opcode, Plain plain, unsigned wanted) {
     const InstructionInfo *info = &run->machine.tables->instructions[opcode];
     unsigned encoded = 0, refused = 0;
+    run->wants_zeros = false;
     for (unsigned i = 0; i < TRIES && encoded < wanted && vary_operands(run, info, plain); i++) {
+        run->wants_zeros = i == 0 && plain == PLAIN_NUMBER; // in the next
         bool is_encoded = encode_case(run, opcode);
         encoded += is_encoded;
         if (is_encoded || (encoded && run->is_plausible && refused++ < REFUSED_CASES))

@@ -301,7 +301,6 @@ int main(int argc, char **argv) {
     jit = iselc_jit_create(resolve, (void *)&jit, tools);
     options = iselc_options_create();
     require(jit && options, "creating the JIT");
-    require(dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL), "loading the C++ library");
     while (*arguments)
         run_command();
     if (has_adder)

@@ -63,3 +63,13 @@ int either(const int *cells, int a, int b) {
         return look(0, 1) + 1;
     return 0;
 }
+
+// The product is needed only after a join, which is further than clang moves it.
+int late(int *cells, int a, int b) {
+    int product = a * b;
+    if (cells[0])
+        look(cells, 1);
+    if (__builtin_expect(cells[1] == 5, 0))
+        look(cells, product);
+    return look(cells, a + b) + 1;
+}
