@@ -142,7 +142,9 @@ test_unit_unit_tests_LDADD = libcompiler.a -lcriterion
 test_encodings_vary_operands_SOURCES = test/encodings/vary_operands.c
 test_encodings_vary_operands_LDADD = libcompiler.a
 test_jit_host_SOURCES = test/jit/host.c
-test_jit_host_LDADD = libiselc.a -Wl,--no-as-needed -lstdc++ -lm
+# Its modules use these two libraries.
+test_jit_host_LDADD = libiselc.a -lstdc++ -lm
+test_jit_host_LDFLAGS = -Wl,--no-as-needed
 
 scoreboard = $(srcdir)/test/tools/scoreboard
 on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
@@ -153,7 +155,7 @@ encoded_targets = $(filter x86_64 aarch64,$(enabled_targets))
 encoded_suites = corpus corpus-debug corpus-simd runtime faults torture exceptions opmatrix
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
-test-programs: all $(check_PROGRAMS)
+test-programs: all-am $(check_PROGRAMS)
 
 check-local: test-programs $(if $(filter aarch64,$(enabled_targets)),emulated)
 	$(srcdir)/test/tools/run-tests

@@ -56,7 +56,7 @@ static void invert_branch(MachineInstruction *branch) {
 static bool invert_choice(MachineInstruction *instruction) {
     MachineOpcode opcode = instruction->opcode;
     if (opcode != I_CMOV32 && opcode != I_CMOV64 && opcode != I_XMM_SELECT &&
-        opcode != I_VXMM_SELECT && opcode != I_YXMM_SELECT)
+        opcode != I_VXMM_SELECT && opcode != I_YXMM_SELECT && opcode != I_BRANCHING_SELECT)
         return false;
     instruction->operands[3].value ^= 1;
     return true;

@@ -24,6 +24,7 @@ static inline bool x86_64_has_class(const MachineFunction *machine, ClassId clas
 
 // peephole.c
 
+void x86_64_branch_in_searches(MachineFunction *machine);
 void x86_64_improve_before_allocation(MachineFunction *machine);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 

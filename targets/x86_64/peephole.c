@@ -72,6 +72,7 @@ static void remove_repeated_work(MachineFunction *machine, MachineBlock *block) 
 void x86_64_improve_before_allocation(MachineFunction *machine) {
     array_for_each (block, &machine->blocks)
         remove_repeated_work(machine, block);
+    x86_64_branch_in_searches(machine);
     if (LIKELY(!(machine->features & FEATURE_AVX512F)) ||
         !(x86_64_has_class(machine, CLASS_XMM) || x86_64_has_class(machine, CLASS_YMM) ||
           x86_64_has_class(machine, CLASS_ZMM)))
