@@ -157,7 +157,9 @@ covering_suites = corpus corpus-simd opmatrix stress dialects
 
 test-programs: all-am $(check_PROGRAMS)
 
-check-local: test-programs $(if $(filter aarch64,$(enabled_targets)),emulated)
+test-builds: test-programs $(if $(filter aarch64,$(enabled_targets)),emulated)
+
+check-local: test-builds
 	$(srcdir)/test/tools/run-tests
 
 # QEMU cannot run AVX-512.
@@ -218,7 +220,7 @@ emulated:
 	    --enable-targets=aarch64 CC=aarch64-linux-gnu-gcc CFLAGS=-O0
 
 check-sanitized: sanitized
-	cd $(sanitized) && test/tools/run-tests
+	cd $(sanitized) && test/tools/run-tests $(SANITIZED_FLAGS)
 
 fuzz: sanitized
 	cd $(sanitized) && test/tools/fuzz $(FUZZ_FLAGS)
@@ -234,7 +236,7 @@ coverage:
 # For tools that read the sources without building them.
 headers: $(generated_headers)
 
-.PHONY: test-programs check-full bench bench-jit sanitized emulated check-sanitized fuzz coverage headers
+.PHONY: test-programs test-builds check-full bench bench-jit sanitized emulated check-sanitized fuzz coverage headers
 
 # ---- Distribution ----
 
