@@ -48,8 +48,8 @@ static void read_guard_flag(const Chooser *chooser, StackGuard *guard, const Mod
     }
 }
 
-// Clang once asked for AArch64's protections only by module flags, of the value 1. Where each
-// function has attributes for them, the value is 2.
+// Clang once asked for these protections only by module flags, of the value 1. Where each function
+// has attributes for them, the value is 2.
 static void read_old_branch_protection(const Module *module, Hardening *hardening) {
     hardening->marks_branch_targets |= module_flag(module, "branch-target-enforcement") == 1;
     hardening->has_shadow_stack |= module_flag(module, "guarded-control-stack") == 1;
@@ -133,8 +133,6 @@ static void read_attribute(const Chooser *chooser, Hardening *hardening, Text ke
         hardening->traps_if_unauthentic = true;
     else if (text_is(key, "ptrauth-indirect-gotos"))
         hardening->confines_jumps = true;
-    else if (text_is(key, "aarch64-jump-table-hardening"))
-        hardening->avoids_jump_tables = true;
     else if (text_is(key, "shadowcallstack"))
         hardening->has_shadow_call_stack = true;
     else if (text_is(key, "fn_ret_thunk_extern"))
@@ -165,6 +163,8 @@ static const Hardening *read_attributes(const Chooser *chooser, const Hardening 
     for (uint32_t i = 0; i < attributes->string_count; i++)
         read_attribute(chooser, hardening, attributes->strings[i].key,
                        attributes->strings[i].value);
+    const char *ban = chooser->target->isa->jump_table_ban;
+    hardening->avoids_jump_tables = ban && attributes_find(attributes, ban);
     if (attributes_find(attributes, "ptrauth-returns")) { // whatever the other attributes say
         hardening->signing = MAX(hardening->signing, SIGN_IF_SAVED);
         hardening->signs_with_b_key = true;

@@ -99,7 +99,8 @@ typedef struct InstructionSet {
     const char *const *architectures; // its spellings in triples and -march; ends with NULL
     const char *default_cpu;
     // Of the attributes and module flags that only some targets act on, those that this one does.
-    const char *requests;                                 // separated by commas; may be NULL
+    const char *requests;       // separated by commas; may be NULL
+    const char *jump_table_ban; // its own attribute that rules out jump tables, or NULL
     uint8_t function_alignment_log2, loop_alignment_log2; // a compressed function needs half
     uint8_t tight_loop_alignment_log2; // so that a loop of a few instructions is fetched at once;
                                        // may be 0

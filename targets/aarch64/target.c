@@ -9,6 +9,7 @@ static const InstructionSet instruction_set = {
                 "ptrauth,ptrauth-calls,ptrauth-returns,ptrauth-auth-traps,ptrauth-indirect-gotos,"
                 "ptrauth-sign-personality,aarch64-jump-table-hardening,"
                 "aarch64-elf-pauthabi-platform,aarch64-elf-pauthabi-version",
+    .jump_table_ban = "aarch64-jump-table-hardening",
     .function_alignment_log2 = 2,
     .least_function_alignment_log2 = 2,
     .tables = &aarch64_tables,
