@@ -11,6 +11,7 @@
 #include "pipeline/hardening_choice.h"
 #include "pipeline/ir_passes.h"
 #include "pipeline/options.h"
+#include "pipeline/private_signatures.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/suitability.h"
@@ -79,6 +80,7 @@ static void read_and_freeze(ModuleRun *run, Text input, const DataLayout *layout
                        &run->arena);
     prepare_polls(module, &run->options, &run->failure);
     choose_subtargets(compilation, module, run->job, &run->arena);
+    check_private_signatures(compilation, run->arena.failure);
     if (run->options.optimizes_ir)
         optimize_module(compilation, reader, run->job, &run->statistics, &run->arena,
                         &run->scratch);

@@ -18,6 +18,7 @@
 #include "machine/debug_values.h"
 #include "optimize/optimizer.h"
 #include "pipeline/ir_passes.h"
+#include "pipeline/private_signatures.h"
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
@@ -55,6 +56,7 @@ static void read_body(Unit *unit) {
         function_replace_convention(unit->function, CONVENTION_FAST, CONVENTION_TAIL, unit->arena);
     function_verify(unit->function, unit->arena);
     check_body_suits_subtarget(unit->compilation, unit->function, unit->arena->failure);
+    check_uses_of_private_signatures(unit->compilation, unit->function, unit->arena->failure);
     if (unit->compilation->options->check_relocations &&
         !gets_statepoints(unit->compilation->options, unit->global))
         check_relocations(unit->function, unit->arena);

@@ -58,6 +58,7 @@ typedef struct ScalableAbi {
     // A debugger finds vscale by dividing this register, as DWARF numbers it, by the divisor.
     uint16_t size_register;
     uint8_t size_divisor;
+    uint8_t greatest_vscale; // that any processor may have
 } ScalableAbi;
 
 typedef struct Abi {

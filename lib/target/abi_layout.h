@@ -27,7 +27,9 @@ typedef struct AbiValue {
     uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
     bool is_variadic; // it matches the "..."
-    bool is_indirect; // each part is a pointer to the caller's copy of a part, or of the byval
+    // Each part is a pointer to the caller's copy of a part, or of the byval. Only a scalable part
+    // is itself even so, since it has found a register.
+    bool is_indirect;
     bool may_be_unextended; // by other compilers, whatever its attributes ask
     uint8_t padding;        // Padding
     ValueType pointee;      // the type of those copies, unless it is a byval

@@ -40,6 +40,9 @@ typedef struct SystemAccess {
 typedef struct Snippets {
     Snippet cycle_counter, steady_counter; // if they are missing, they give 0
 
+    // Optional. Gives a sequence whose operands are one word and then the constant `*number`, or 0
+    // to leave the access to the next hook.
+    MachineOpcode (*choose_system_access)(const SystemAccess *access, int64_t *number);
     // Optional. Writes the text of a snippet whose operands are the words, low first. False if
     // there is no such register.
     bool (*spell_system_access)(Buffer *out, const SystemAccess *access);

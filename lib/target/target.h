@@ -44,6 +44,7 @@ struct Compilation {
     bool has_assembler_macros; // which the module's own assembly defines
     bool is_executable;        // static code, or a module with a "PIE Level"
     bool is_for_jit;
+    bool has_private_signatures; // see pipeline/private_signatures.h
 };
 
 static inline const ObjectFormat *object_format(const Compilation *compilation) {

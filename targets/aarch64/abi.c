@@ -196,8 +196,7 @@ static uint32_t predicates_used(const AbiLayout *layout) {
 }
 
 // Puts all of the parts in registers, or none. The vectors share their numbers with the floats.
-static bool take_scalable_registers(AbiLayout *layout, AbiValue *value) {
-    AbiParts parts = cut_scalable(layout, value);
+static bool take_scalable_registers(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     bool is_predicate = vt_width(parts.type) == 1;
     uint32_t used = is_predicate ? predicates_used(layout) : layout->float_registers_used;
     if (used + parts.count > (is_predicate ? PREDICATE_ARGUMENT_REGISTERS : ARGUMENT_REGISTERS))
@@ -209,17 +208,40 @@ static bool take_scalable_registers(AbiLayout *layout, AbiValue *value) {
     return true;
 }
 
+// Several parts stay together only in an array, or in a vector with more bits than a register.
+// Otherwise, as in nxv32i1 or in a member of a struct, each part is an argument of its own.
+static bool has_separate_parts(const AbiValue *value, AbiParts parts) {
+    const Type *type = value->argument_type;
+    return parts.count > 1 && !value->is_variadic && type->kind != TYPE_ARRAY &&
+           (type->kind == TYPE_STRUCT || vt_bits(value->type) <= 8 * VECTOR_SIZE);
+}
+
+static void assign_separate_parts(AbiLayout *layout, AbiValue *value, AbiParts parts) {
+    value->pointee = parts.type;
+    for (uint32_t part = 0; part < parts.count; part++) {
+        if (take_scalable_registers(layout, value, (AbiParts){parts.type, 1}))
+            continue;
+        value->is_indirect = true;
+        assign_value(layout, value, (AbiParts){VT_I64, 1});
+    }
+}
+
 // One that gets no registers is passed as the address of a copy. There each integer lane is as wide
 // as the room that it would have in a register.
 static void assign_scalable(AbiLayout *layout, AbiValue *value) {
     if (layout->convention == CONVENTION_GHC || layout->convention == CONVENTION_PRESERVE_NONE)
         abi_refuse(layout, "a scalable vector in this calling convention");
-    if (!value->is_variadic && take_scalable_registers(layout, value))
+    AbiParts parts = cut_scalable(layout, value);
+    if (has_separate_parts(value, parts)) {
+        assign_separate_parts(layout, value, parts);
+        return;
+    }
+    if (!value->is_variadic && take_scalable_registers(layout, value, parts))
         return;
     if (value->argument_type->kind == TYPE_ARRAY)
         abi_refuse(layout, "passing an array of scalable vectors that does not fit in registers");
     value->is_indirect = true;
-    unsigned room = 8 * VECTOR_SIZE / vt_lanes(cut_scalable(layout, value).type);
+    unsigned room = 8 * VECTOR_SIZE / vt_lanes(parts.type);
     value->pointee = value->carrier =
         has_integer_lanes(value->type) ? vt_with_width(value->type, room) : value->type;
     assign_value(layout, value, (AbiParts){VT_I64, 1});
@@ -261,7 +283,7 @@ static bool assign_results(AbiLayout *layout) {
     check_layout(layout);
     array_for_each (value, &layout->values) {
         if (UNLIKELY(vt_is_scalable(value->type))) {
-            if (!take_scalable_registers(layout, value))
+            if (!take_scalable_registers(layout, value, cut_scalable(layout, value)))
                 return false;
             continue;
         }
@@ -384,7 +406,8 @@ static const ScalableAbi scalable = {.clobbers = &aarch64_scalable_pcs_clobbers,
                                      .predicates = &aarch64_predicates,
                                      .upper_parts = &aarch64_upper_halves,
                                      .size_register = 46,
-                                     .size_divisor = 2};
+                                     .size_divisor = 2,
+                                     .greatest_vscale = 16};
 
 const Abi aarch64_abi = {
     .names = "aapcs,pauthtest",

@@ -107,24 +107,3 @@ uint64_t aarch64_pair_bits(const MachineOperand *address, unsigned log2) {
 uint64_t aarch64_pair_update_bits(const MachineOperand *update, unsigned log2) {
     return pair_fields(update, update[1].value, log2, update_mode(update));
 }
-
-// ---- System registers ----
-
-uint64_t aarch64_system_register_field(Printer *printer, Text name) {
-    static const struct {
-        const char *name;
-        uint16_t field;
-    } known[] = {
-        {"tpidr_el0", SYSTEM_REGISTER(3, 3, 13, 0, 2)},
-        {"tpidrro_el0", SYSTEM_REGISTER(3, 3, 13, 0, 3)},
-        {"tpidr_el1", SYSTEM_REGISTER(3, 0, 13, 0, 4)},
-        {"tpidr_el2", SYSTEM_REGISTER(3, 4, 13, 0, 2)},
-        {"tpidr_el3", SYSTEM_REGISTER(3, 6, 13, 0, 2)},
-        {"sp_el0", SYSTEM_REGISTER(3, 0, 4, 1, 0)},
-    };
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (text_is(name, known[i].name))
-            return known[i].field;
-    require_assembler(printer);
-    return 0;
-}

@@ -164,7 +164,7 @@ enum {
     SYSTEM_CNTVCT_EL0 = SYSTEM_REGISTER(3, 3, 14, 0, 2),
 };
 
-// Only GNU as knows more than the few registers that hold a thread's data.
+// Calls for GNU as if the name is not among those of system_registers.c.
 uint64_t aarch64_system_register_field(Printer *printer, Text name);
 
 #endif

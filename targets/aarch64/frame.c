@@ -312,20 +312,20 @@ static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *lay
 
 // With stack probes, each step is small enough for the longest vectors that there can be.
 static void make_scalable_room(MachineFunction *machine, const FrameLayout *layout) {
-    enum { LONGEST_VECTOR = 256 };
+    int64_t longest_vector = (int64_t)SVE_VECTOR_BYTES * machine->abi->scalable->greatest_vscale;
     int64_t left = (int64_t)machine->frame.scalable_size;
     int64_t interval = machine_hardening(machine)->probe_interval;
     if (!interval) {
         emit_scaled_add(machine, REG_SP, REG_SP, -left);
         return;
     }
-    if (interval < LONGEST_VECTOR)
+    if (interval < longest_vector)
         machine_unsupported(machine, "probing scalable slots at so short an interval");
     // Otherwise the stack pointer is at a saved register, which a probe would overwrite.
     if (layout->lowered)
         touch_stack(machine);
     for (int64_t step; left; left -= step) {
-        step = MIN(left, interval / LONGEST_VECTOR * SVE_VECTOR_BYTES);
+        step = MIN(left, interval / longest_vector * SVE_VECTOR_BYTES);
         emit_scaled_add(machine, REG_SP, REG_SP, -step);
         touch_stack(machine);
     }

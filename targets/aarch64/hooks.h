@@ -15,6 +15,7 @@ extern const AssemblyHooks aarch64_assembly;
 extern const InlineAsmHooks aarch64_inline_asm;
 extern const PatchHooks aarch64_patch;
 
+MachineOpcode aarch64_choose_system_access(const SystemAccess *access, int64_t *number);
 bool aarch64_spell_system_access(Buffer *out, const SystemAccess *access);
 
 enum { REG_SCRATCH = REG_X16 };

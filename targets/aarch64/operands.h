@@ -40,7 +40,7 @@ static inline bool is_pair_offset(int64_t offset, unsigned size) {
 }
 
 OperandPrinter aarch64_print_address, aarch64_print_update, aarch64_print_thread_register,
-    aarch64_print_prefetch;
+    aarch64_print_prefetch, aarch64_print_system_register;
 
 // The names of the system registers that lead to the thread's data and to the stack's guard.
 Text aarch64_thread_register(const Printer *printer);

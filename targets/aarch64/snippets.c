@@ -10,6 +10,7 @@ const Snippets aarch64_snippets = {
     .set_rounding = SEQUENCE(SET_ROUNDING, "=&r,r"),
     .rounding_codes = {3, 0, 1, 2},
 
+    .choose_system_access = aarch64_choose_system_access,
     .spell_system_access = aarch64_spell_system_access,
 
     .set_jump = SEQUENCE(SET_JUMP, "={x0},{x0}"),

@@ -36,15 +36,23 @@ static bool is_instruction(const Node *node, MachineOpcode opcode) {
     return node->opcode == OP_TARGET_VALUE && node->offset == opcode;
 }
 
-// The predicate with a lane for each of its bits, and zeros in those that were no lane's. A
-// constant is selected as a `ptrue` or a `pfalse`, which leave no others set.
+// Whether the predicate is sure to have zeros in the bits that are no lane's. A constant is
+// selected as a `ptrue` or a `pfalse`. Unpacking keeps every bit of its half, so there must be no
+// such bits in that.
+static bool is_clear_between_lanes(const Dag *dag, const Node *node) {
+    if (is_instruction(node, I_PUNPKLO) || is_instruction(node, I_PUNPKHI))
+        return dag_type(dag, node->list->items[0]) == VT_PREDICATE;
+    return node->opcode == OP_CONST || (node->opcode == OP_TARGET_VALUE &&
+                                        aarch64_clears_other_bits((MachineOpcode)node->offset));
+}
+
+// The predicate with a lane for each of its bits, and zeros in those that were no lane's.
 static NodeId widened(Dag *dag, NodeId predicate) {
     predicate = dag_defined(dag, predicate);
     Node node = *dag_at(dag, predicate);
     if (node.type == VT_PREDICATE)
         return predicate;
-    if (node.opcode == OP_CONST ||
-        (node.opcode == OP_TARGET_VALUE && aarch64_clears_other_bits((MachineOpcode)node.offset)))
+    if (is_clear_between_lanes(dag, &node))
         return dag_unary(dag, OP_REINTERPRET, VT_PREDICATE, predicate);
     NodeId operands[3] = {dag_constant(dag, node.type, -1), predicate, predicate};
     return dag_instruction(dag, I_PAND, VT_PREDICATE, operands, 3);

@@ -183,6 +183,7 @@ static const struct {
     {"aarch64_print_address", .vary = vary_aarch64_address},
     {"aarch64_print_update", .vary = vary_update},
     {"aarch64_print_prefetch", .limit = 8},
+    {"aarch64_print_system_register", .limit = 1 << 16},
     {"print_condition", .limit = 14},
     {"print_zero_test", .limit = 2},
     {"print_float_immediate", .limit = 256},

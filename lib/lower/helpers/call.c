@@ -65,6 +65,11 @@ static const AbiPart *pointee_parts(Dag *dag, const AbiValue *value) {
     return parts;
 }
 
+// For a part of an indirect value.
+static bool is_address(const AbiLayout *layout, const AbiValue *value, uint32_t part) {
+    return !vt_is_scalable(layout->parts.items[value->first_part + part].type);
+}
+
 // The caller's copy of an indirect value, or of one of its parts.
 static Access copy_at(const Dag *dag, const AbiValue *value, NodeId address) {
     unsigned natural = 1U << trailing_zeros(vt_bytes(value->pointee) | vt_bytes(dag->pointer_type));
@@ -148,10 +153,13 @@ static NodeId copy_aside(Dag *dag, const AbiValue *value, NodeId pointer) {
 }
 
 // Cuts the value into parts, and gives the address of a new copy of each.
-static void cut_into_copies(Dag *dag, const AbiValue *value, NodeId node, NodeId *addresses) {
+static void cut_into_copies(Dag *dag, const AbiLayout *layout, const AbiValue *value, NodeId node,
+                            NodeId *addresses) {
     uint32_t size = vt_bytes(value->pointee), alignment = 1U << floor_log2(2 * size - 1);
     cut_into_parts(dag, value, node, pointee_parts(dag, value), addresses);
     for (uint32_t i = 0; i < value->part_count; i++) {
+        if (!is_address(layout, value, i))
+            continue;
         Access copy = vt_is_scalable(value->pointee)
                           ? dag_room_for_scalable(dag, value->pointee, 1)
                           : access_aligned(dag_temporary(dag, size, alignment), alignment);
@@ -166,6 +174,8 @@ static void reuse_own_copies(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
     for (uint32_t i = 0; i < layout->values.count; i++) {
         const AbiValue *value = &layout->values.items[i];
         for (uint32_t part = 0; value->is_indirect && part < value->part_count; part++) {
+            if (!is_address(layout, value, part))
+                continue;
             const AbiValue *own = &dag->machine->signature.arguments.values.items[i];
             NodeId to = dag->received_parts[own->first_part + part],
                    *from = &nodes[value->first_part + part];
@@ -199,7 +209,7 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
             (value->is_indirect || area.slot == SLOT_INCOMING))
             nodes[value->first_part] = copy_aside(dag, value, values[i]);
         else if (value->is_indirect)
-            cut_into_copies(dag, value, values[i], nodes + value->first_part);
+            cut_into_copies(dag, layout, value, values[i], nodes + value->first_part);
         else if (value->part_count && !is_by_value(value))
             cut_into_parts(dag, value, values[i], parts + value->first_part,
                            nodes + value->first_part);
@@ -344,7 +354,9 @@ static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
 static NodeId join_copies(Dag *dag, const AbiValue *value, const NodeId *addresses) {
     NodeId *copies = arena_new(dag->arena, NodeId, value->part_count);
     for (uint32_t i = 0; i < value->part_count; i++)
-        copies[i] = dag_load(dag, value->pointee, copy_at(dag, value, addresses[i]));
+        copies[i] = is_address(&dag->machine->signature.arguments, value, i)
+                        ? dag_load(dag, value->pointee, copy_at(dag, value, addresses[i]))
+                        : addresses[i];
     return join_parts(dag, value, pointee_parts(dag, value), copies);
 }
 

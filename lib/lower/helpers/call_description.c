@@ -277,10 +277,19 @@ static void describe_type_check(const MachineFunction *machine, CallDescription 
 }
 
 // A function with a fixed vscale passes scalable vectors as fixed ones, which only another such
-// function of this module expects.
+// function of this module expects. The callee is NULL if it is not known. On a target that has
+// features for scalable vectors, it is then one that has them: see pipeline/private_signatures.h.
 static void check_scalable_callee(const MachineFunction *machine, const Global *callee,
                                   Location location) {
     FeatureSet trait = machine->tables->traits[TRAIT_SCALABLE_VECTORS];
+    if (!callee) {
+        if (trait && !machine->has_scalable_vectors)
+            fail_at(machine->arena->failure, location,
+                    "passing a scalable vector through a pointer to a function, or an alias, is "
+                    "not supported "
+                    "without the features for scalable vectors");
+        return;
+    }
     if (!callee->is_definition && !machine->has_scalable_vectors)
         fail_at(machine->arena->failure, location,
                 "passing a scalable vector to or from an external function is not supported "
@@ -321,7 +330,7 @@ CallDescription *describe_call(MachineFunction *machine, const Function *functio
     machine->abi->assign_arguments(&call->arguments);
     finish_description(machine, call);
     require_abi_registers(machine, call, "this call", instruction->location);
-    if (UNLIKELY(call->arguments.passes_scalable | call->results.passes_scalable) && callee)
+    if (UNLIKELY(call->arguments.passes_scalable | call->results.passes_scalable))
         check_scalable_callee(machine, callee, instruction->location);
 
     uint32_t flags = call_flags(function, instruction);

@@ -70,12 +70,17 @@ static bool survives_epilogue(const Dag *dag, Register reg, NodeId value, UnitSe
            (dag_is(dag, value, OP_INCOMING) && dag_at(dag, value)->value == reg);
 }
 
-// Whether this function's own argument at the index came as a copy that has room for the value.
-static bool has_copy_for(const AbiLayout *own, uint32_t index, const AbiValue *value) {
+// Whether this function's own argument at the index came as a copy that has room for the call's.
+static bool has_copy_for(const AbiLayout *own, const AbiLayout *layout, uint32_t index) {
     const AbiValue *given = index < own->values.count ? &own->values.items[index] : NULL;
-    return given && given->is_indirect && given->pointee == value->pointee &&
-           given->part_count == value->part_count &&
-           given->attributes.type == value->attributes.type &&
+    const AbiValue *value = &layout->values.items[index];
+    if (!given || !given->is_indirect || given->part_count != value->part_count)
+        return false;
+    for (uint32_t part = 0; part < value->part_count; part++)
+        if (own->parts.items[given->first_part + part].type !=
+            layout->parts.items[value->first_part + part].type)
+            return false;
+    return given->pointee == value->pointee && given->attributes.type == value->attributes.type &&
            given->attributes.alignment >= value->attributes.alignment;
 }
 
@@ -87,7 +92,7 @@ static bool arguments_fit(const Builder *builder, const AbiLayout *layout, const
         const AbiValue *value = &layout->values.items[i];
         if ((value->is_indirect || abi_value_is(value, PARAMETER_BY_VALUE)) && !is_guaranteed)
             return false;
-        if (value->is_indirect && !has_copy_for(own, i, value))
+        if (value->is_indirect && !has_copy_for(own, layout, i))
             return false;
         for (uint32_t part = 0; part < value->part_count; part++) {
             Register reg = layout->parts.items[value->first_part + part].reg;

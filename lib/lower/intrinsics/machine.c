@@ -159,10 +159,31 @@ static Register named_register(const IntrinsicCall *call) {
     return constraint.reg;
 }
 
-// Reads if `value` is NO_NODE.
-static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
+// A sequence takes the register's number as its last input, which this adds.
+static Snippet choose_system_snippet(const IntrinsicCall *call, const SystemAccess *access,
+                                     NodeId *inputs) {
     static const char *const constraints[2][2] = {{"=r,~{memory}", "=r,=r,~{memory}"},
                                                   {"r,~{memory}", "r,r,~{memory}"}};
+    const Snippets *snippets = snippets_of(call);
+    int64_t number = 0;
+    MachineOpcode sequence = snippets->choose_system_access && access->word_count == 1
+                                 ? snippets->choose_system_access(access, &number)
+                                 : 0;
+    if (sequence) {
+        inputs[access->writes] = dag_constant(call->dag, call->dag->pointer_type, number);
+        return (Snippet){.constraints = access->writes ? "r,i,~{memory}" : "=r,i,~{memory}",
+                         .sequence = sequence};
+    }
+    Buffer text = {.arena = call->dag->arena};
+    if (!snippets->spell_system_access || access->word_count > MOST_SNIPPET_OUTPUTS ||
+        !snippets->spell_system_access(&text, access))
+        intrinsic_reject_string(call, 0, "a register of its width");
+    return (Snippet){buffer_terminated(&text),
+                     .constraints = constraints[access->writes][access->word_count - 1]};
+}
+
+// Reads if `value` is NO_NODE.
+static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
     Dag *dag = call->dag;
     unsigned word = vt_width(dag->pointer_type);
     ValueType type = value ? dag_type(dag, value) : call->type;
@@ -172,16 +193,10 @@ static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
     SystemAccess access = {name, (unsigned)divide_rounding_up(vt_width(type), word),
                            value != NO_NODE, dag_is(dag, value, OP_CONST),
                            dag_at(dag, value)->value};
-    Buffer text = {.arena = dag->arena};
-    if (!snippets_of(call)->spell_system_access || access.word_count > MOST_SNIPPET_OUTPUTS ||
-        !snippets_of(call)->spell_system_access(&text, &access))
-        intrinsic_reject_string(call, 0, "a register of its width");
-
     NodeId words[MOST_SNIPPET_OUTPUTS] = {NO_NODE};
+    Snippet snippet = choose_system_snippet(call, &access, words);
     for (unsigned i = 0; value && i < access.word_count; i++)
         words[i] = dag_extract_bits(dag, value, i * word, word);
-    Snippet snippet = {buffer_terminated(&text),
-                       .constraints = constraints[access.writes][access.word_count - 1]};
     AsmPlan plan = plan_snippet(dag, snippet, words);
     dag_planned_asm(dag, &plan, words);
     if (value)

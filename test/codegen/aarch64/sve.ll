@@ -91,6 +91,49 @@ define <vscale x 2 x i32> @by_address(<vscale x 32 x i32> %all, <vscale x 2 x i3
   ret <vscale x 2 x i32> %a
 }
 
+; A long predicate is an argument for each register that it fills, and so is a long member of a struct.
+; CHECK-LABEL: {{^}}long_predicate:
+; CHECK-DAG:   mov p0.b, p3.b
+; CHECK-DAG:   ldr p1, [x0,
+define <vscale x 32 x i1> @long_predicate(<vscale x 32 x i1>, <vscale x 16 x i1>, <vscale x 32 x i1> %a) nounwind {
+  ret <vscale x 32 x i1> %a
+}
+
+; CHECK-LABEL: {{^}}two_addresses:
+; CHECK-DAG:   ldr p0, [x0,
+; CHECK-DAG:   ldr p1, [x1,
+define <vscale x 32 x i1> @two_addresses(<vscale x 64 x i1>, <vscale x 32 x i1> %a) nounwind {
+  ret <vscale x 32 x i1> %a
+}
+
+; CHECK-LABEL: {{^}}passes_long_predicate:
+; CHECK-DAG:   mov p3.b, p0.b
+; CHECK-DAG:   str p1, [sp,
+; CHECK-DAG:   mov x0, sp
+; CHECK:       bl long_predicate
+define void @passes_long_predicate(<vscale x 32 x i1> %a) nounwind {
+  call <vscale x 32 x i1> @long_predicate(<vscale x 32 x i1> %a, <vscale x 16 x i1> undef, <vscale x 32 x i1> %a)
+  ret void
+}
+
+; CHECK-LABEL: {{^}}long_member:
+; CHECK-DAG:   mov z0.d, z7.d
+; CHECK-DAG:   ld1w {z1.s}, p{{[0-7]}}/z, [x0, #0,
+define <vscale x 8 x i32> @long_member(<vscale x 28 x i32>, { <vscale x 8 x i32> } %a) nounwind {
+  %r = extractvalue { <vscale x 8 x i32> } %a, 0
+  ret <vscale x 8 x i32> %r
+}
+
+; What lay between the lanes of a predicate is still there when it has been unpacked.
+; CHECK-LABEL: {{^}}unpacked_predicate:
+; CHECK:       punpklo
+; CHECK:       and p0.b,
+define <vscale x 16 x i1> @unpacked_predicate(<vscale x 8 x i1> %a) nounwind {
+  %half = call <vscale x 4 x i1> @llvm.aarch64.sve.punpklo.nxv8i1(<vscale x 8 x i1> %a)
+  %r = call <vscale x 16 x i1> @llvm.aarch64.sve.convert.to.svbool.nxv4i1(<vscale x 4 x i1> %half)
+  ret <vscale x 16 x i1> %r
+}
+
 ; A jump passes the whole of its argument in the copy that this function was given.
 ; CHECK-LABEL: {{^}}jumps:
 ; CHECK:       st1d {z{{[0-9]+}}.d}, p{{[0-7]}}, [x0,
