@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,17 +36,20 @@ enum { PIPE_BYTES = 1 << 20 };
 // 0 unless it is running. A signal handler can reach nothing but a global.
 static pid_t process;
 
-// Returns an error number, or 0.
-static int spawn(const Assembler *assembler, int source, const char *object_path) {
+// `source` and `messages` become its standard input and error. Returns an error number, or 0.
+static int spawn(const Assembler *assembler, int source, int messages, const char *object_path) {
     const char **words = allocated(calloc(assembler->flag_count + 4, sizeof *words));
     words[0] = assembler->program;
     words[1] = "-o";
     words[2] = object_path;
     for (size_t i = 0; i < assembler->flag_count; i++)
         words[3 + i] = assembler->flags[i];
+    signal(SIGCHLD, SIG_DFL); // were it ignored, the assembler's status would be thrown away
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = posix_spawn_file_actions_adddup2(&actions, source, STDIN_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
     if (!error)
         error = posix_spawnp(&process, words[0], &actions, NULL, (char **)words, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -53,21 +57,52 @@ static int spawn(const Assembler *assembler, int source, const char *object_path
     return error;
 }
 
+static bool wait_for_end(int *status) {
+    pid_t waited = waitpid(process, status, 0);
+    process = 0;
+    return waited >= 0;
+}
+
+static bool is_host(const iselc_target_info *target) {
+    return strcmp(target->tool_prefix, HOST_TOOL_PREFIX) == 0;
+}
+
+// The target's GNU as.
+static const char *usual_program(Assembler *assembler, const iselc_target_info *target) {
+    snprintf(assembler->usual_name, sizeof assembler->usual_name, "%s-as", target->tool_prefix);
+    return is_host(target) ? "as" : assembler->usual_name;
+}
+
+// All three files are in memory. The object's stays mapped until the process ends.
+Text assembler_try(Assembler *assembler, const iselc_target_info *target, Text assembly) {
+    int source = memfd_create("assembly", MFD_CLOEXEC), object = memfd_create("object", 0);
+    int messages = memfd_create("messages", MFD_CLOEXEC), status;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", object);
+    Assembler plain = {.program = usual_program(assembler, target)};
+    bool has_succeeded = write_fully(source, assembly.bytes, assembly.length) &&
+                         lseek(source, 0, SEEK_SET) == 0 &&
+                         spawn(&plain, source, messages, path) == 0 && wait_for_end(&status) &&
+                         status == 0 && lseek(messages, 0, SEEK_END) == 0;
+    off_t size = has_succeeded ? lseek(object, 0, SEEK_END) : 0;
+    const char *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, object, 0);
+    close(source);
+    close(messages);
+    close(object);
+    return bytes == MAP_FAILED ? (Text){0} : (Text){bytes, (uint32_t)size};
+}
+
 // Starts the assembler with a pipe as its input, so that it works while the module is compiled.
-// Unless one was named, it is the target's GNU as.
 bool assembler_start(Assembler *assembler, const iselc_target_info *target,
                      const char *object_path) {
     bool is_usual = !assembler->program;
-    bool is_for_host = strcmp(target->tool_prefix, HOST_TOOL_PREFIX) == 0;
-    snprintf(assembler->usual_name, sizeof assembler->usual_name, "%s-as", target->tool_prefix);
     if (is_usual)
-        assembler->program = is_for_host ? "as" : assembler->usual_name;
+        assembler->program = usual_program(assembler, target);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return complain("cannot make a pipe to the assembler: %m");
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
-    signal(SIGCHLD, SIG_DFL); // were it ignored, the assembler's status would be thrown away
-    int error = spawn(assembler, ends[0], object_path);
+    int error = spawn(assembler, ends[0], STDERR_FILENO, object_path);
     close(ends[0]);
     assembler->pipe = ends[1];
     // An assembler that dies is reported by its status, which says more than a broken pipe.
@@ -78,7 +113,8 @@ bool assembler_start(Assembler *assembler, const iselc_target_info *target,
     if (error == ENOENT && is_usual)
         return complain("-filetype=obj needs %s: install the package %s, or name another "
                         "assembler with -assembler=PROGRAM",
-                        assembler->program, is_for_host ? "binutils" : target->binutils_package);
+                        assembler->program,
+                        is_host(target) ? "binutils" : target->binutils_package);
     return complain("cannot run the assembler '%s': %s", assembler->program, strerror(error));
 }
 
@@ -92,9 +128,7 @@ bool assembler_write(Assembler *assembler, const char *bytes, size_t size) {
 bool assembler_finish(Assembler *assembler) {
     close(assembler->pipe);
     int status;
-    pid_t waited = waitpid(process, &status, 0);
-    process = 0;
-    if (waited < 0)
+    if (!wait_for_end(&status))
         return complain("cannot wait for the assembler '%s': %m", assembler->program);
     if (WIFSIGNALED(status))
         return complain("the assembler '%s' was killed: %s", assembler->program,

@@ -10,6 +10,7 @@
 #include "input.h"
 #include "messages.h"
 #include "output.h"
+#include "pipeline/compile.h"
 #include "signals.h"
 
 typedef struct Command {
@@ -41,6 +42,11 @@ static bool write_to_assembler(void *context, const char *bytes, size_t size) {
         return false;
     command->runs_assembler = true;
     return assembler_write(assembler, bytes, size);
+}
+
+static Text assemble_excerpts(void *context, Text assembly) {
+    Command *command = context;
+    return assembler_try(&command->arguments.assembler, &command->target, assembly);
 }
 
 static const char *input_name(const Command *command) {
@@ -86,9 +92,9 @@ static void *compile(void *context) {
         if (error)
             give_up("%s", error);
     }
-    bool is_compiled = is_built_in
-                           ? iselc_compile_object(arguments->options, &job, write_to_assembler)
-                           : iselc_compile(arguments->options, &job);
+    bool is_compiled = is_built_in ? compile_with_excerpts(arguments->options, &job,
+                                                           write_to_assembler, assemble_excerpts)
+                                   : iselc_compile(arguments->options, &job);
     command->has_succeeded = is_compiled && finish(command);
     return NULL;
 }

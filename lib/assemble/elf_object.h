@@ -121,8 +121,9 @@ typedef struct ElfObject {
 ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count, Arena *arena);
 // Optional, for speed.
 void reserve_room_for_module(ElfObject *object, const Module *module);
-// Adds a stream. The records of a function have been through assemble_function.
-void merge_stream(ElfObject *object, const Buffer *stream);
+// Adds a stream, in which the records of a function have been through assemble_function. It stops
+// before a RECORD_UNRELAXED, and returns how many bytes it took.
+size_t merge_stream(ElfObject *object, const Buffer *stream);
 
 // Gives the index of a new symbol, which has no label.
 uint32_t add_symbol(ElfObject *object, ElfSymbol symbol);

@@ -54,6 +54,7 @@ typedef struct Assembler {
     IndexArray definitions; // for each label in the map, the item that defines it, or NO_INDEX
     Record record;          // the one that was taken last
     RecordParts parts;
+    bool has_excerpt;
 } Assembler;
 
 // ---- Reading ----
@@ -183,6 +184,7 @@ static const char *read_record(Assembler *assembler, const char *start) {
     switch (record->kind) {
     case RECORD_BYTES:
     case RECORD_ZEROS: read_data(assembler, record); return end;
+    case RECORD_EXCERPT: assembler->has_excerpt = true; return end;
     case RECORD_REPEAT: return repeat_instruction(assembler, end, record->detail);
     case RECORD_SECTION:
     case RECORD_POP_SECTION:
@@ -447,6 +449,11 @@ void assemble_function(Object object, Buffer *records, uint32_t function) {
                            .labels = {.names = {.arena = arena}}};
     array_reserve(arena, &assembler.items, records->length / RECORD_BYTES_PER_ITEM);
     read_records(&assembler, records);
+    if (assembler.has_excerpt) {
+        put_record(object.out, (Record){RECORD_UNRELAXED, .detail = function,
+                                        .bytes = buffer_contents(records)});
+        return;
+    }
     bool needs_relaxing = bind_labels(&assembler);
     find_offsets(&assembler, EXACT_SIZES);
     if (needs_relaxing)

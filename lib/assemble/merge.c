@@ -349,11 +349,12 @@ static void merge_record(ElfObject *object, const Record *record) {
     }
 }
 
-void merge_stream(ElfObject *object, const Buffer *stream) {
+size_t merge_stream(ElfObject *object, const Buffer *stream) {
     Record record = {0};
     RecordParts parts;
     const char *at = stream->bytes;
-    while (at != stream->bytes + stream->length && !object->needs_assembler) {
+    while (at != stream->bytes + stream->length && *at != RECORD_UNRELAXED &&
+           !object->needs_assembler) {
         if (at_instruction(at)) {
             add_bytes(object, (Text){at + 1, (uint8_t)*at});
             at += 1 + (uint8_t)*at;
@@ -362,4 +363,5 @@ void merge_stream(ElfObject *object, const Buffer *stream) {
             merge_record(object, &record);
         }
     }
+    return (size_t)(at - stream->bytes);
 }

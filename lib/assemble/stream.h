@@ -74,6 +74,8 @@ enum {
     X(MAPPING, 0)                         /* data begins among code if the variant is 1, or ends */ \
     X(START, HAS_BYTES)                   /* the name of the source */ \
     X(FINISH, 0)                          /* the stack must be executable, if the variant is 1 */ \
+    X(EXCERPT, HAS_BYTES)                 /* instructions as text: see excerpts.h */ \
+    X(UNRELAXED, HAS_DETAIL | HAS_BYTES)  /* the number and records of a function with those */ \
     X(ASSEMBLY, HAS_DETAIL)               /* only GNU as can read what is at this Location */
 
 typedef enum RecordKind {
@@ -237,5 +239,6 @@ static inline unsigned long_opcode_size(const Record *branch) {
 
 // Says that the module cannot be assembled without a reader of assembly.
 void write_need_for_assembler(Buffer *out, Location location);
+void write_excerpt(Buffer *out, Text assembly);
 
 #endif

@@ -177,6 +177,10 @@ void write_need_for_assembler(Buffer *out, Location location) {
     put_record(out, (Record){RECORD_ASSEMBLY, .detail = location});
 }
 
+void write_excerpt(Buffer *out, Text assembly) {
+    put_record(out, (Record){RECORD_EXCERPT, .bytes = assembly});
+}
+
 static void write_cfi(Object object, const CfiRecord *record) {
     put_record(object.out, (Record){RECORD_CFI, (uint8_t)record->kind, record->reg, record->offset,
                                     .label = record->label});

@@ -146,9 +146,33 @@ static void print_piece(const Piece *piece) {
     end_line_markers(piece->out, piece->compilation);
 }
 
-// The built-in assembler reads no assembly, so it can do only without a piece that says nothing.
+static void print_in_dialect(Piece *piece) {
+    if (piece->is_intel_dialect) {
+        buffer_string(piece->out, piece->target->isa->inline_asm->enter_intel_syntax);
+        piece->changes_syntax = true;
+    }
+    print_piece(piece);
+}
+
+static void write_as_excerpt(Piece piece) {
+    const Subtarget *subtarget = piece.machine->global->subtarget;
+    Buffer *records = piece.out, text = {.arena = piece.machine->arena};
+    piece.out = &text;
+    buffer_text(&text, subtarget->directives);
+    print_in_dialect(&piece);
+    restore_modes(&piece, subtarget);
+    write_excerpt(records, buffer_contents(&text));
+}
+
+// The built-in assembler reads no assembly. GNU as must have the piece, or else the whole module.
 static void leave_to_assembler(const Piece *piece, Location location) {
-    if (!asm_says_nothing(piece->text, piece->target->platform->assembly->comment))
+    const char *comment = piece->target->platform->assembly->comment;
+    if (asm_says_nothing(piece->text, comment))
+        return;
+    if (piece->machine && piece->compilation->takes_excerpts &&
+        asm_has_only_instructions(piece->text, comment))
+        write_as_excerpt(*piece);
+    else
         write_need_for_assembler(piece->out, location);
 }
 
@@ -160,11 +184,9 @@ static bool is_followed_by_assembly(const Printer *printer, const MachineInstruc
 }
 
 void print_function_assembly(Printer *printer, const MachineInstruction *instruction, Text text) {
-    Buffer *out = printer->out;
-    const Target *target = printer->machine->target;
-    Piece piece = {out,
+    Piece piece = {printer->out,
                    printer->machine->compilation,
-                   target,
+                   printer->machine->target,
                    text,
                    printer->machine,
                    instruction,
@@ -175,11 +197,7 @@ void print_function_assembly(Printer *printer, const MachineInstruction *instruc
     }
     find_changes(&piece);
     save_modes(&piece);
-    if (piece.is_intel_dialect) {
-        buffer_string(out, target->isa->inline_asm->enter_intel_syntax);
-        piece.changes_syntax = true;
-    }
-    print_piece(&piece);
+    print_in_dialect(&piece);
     if (piece.leaves_section && !is_followed_by_assembly(printer, instruction)) {
         Section section = section_of_code(printer->machine);
         object_section(printer->object, &section);

@@ -26,12 +26,13 @@ static_assert((int)ISELC_INPUT_PADDING >= (int)INPUT_PADDING, "the reader's padd
 typedef struct ModuleRun {
     const iselc_job *job;
     bool wants_object;
-    iselc_write *write_assembly; // NULL if only an object will do
-    ObjectLoader *load;          // NULL if the object goes to the client
+    iselc_write *write_assembly;         // NULL if only an object will do
+    ExcerptAssembler *assemble_excerpts; // or NULL
+    ObjectLoader *load;                  // NULL if the object goes to the client
     void *load_context;
     Options options;
     Arena arena;
-    Arena scratch; // for the function that the IR optimiser is working on
+    Arena scratch; // for the function that is being optimised, or relaxed with its excerpts
     Failure failure;
     Compilation compilation;
     const ModuleReader *reader;
@@ -139,6 +140,13 @@ static bool writes_code(const Options *options) {
     return !options->explained && (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);
 }
 
+static void assemble_excerpts(ModuleRun *run) {
+    Excerpts *excerpts = &run->output.excerpts;
+    Text file = run->assemble_excerpts(run->job->context, buffer_contents(&excerpts->assembly));
+    merge_with_excerpts(run->output.object, excerpts, file, &run->scratch);
+    run->statistics.excerpts = excerpts->count;
+}
+
 // It stops early if the output is given up.
 static void write_module(ModuleRun *run) {
     Compilation *compilation = &run->compilation;
@@ -153,6 +161,8 @@ static void write_module(ModuleRun *run) {
         compile_functions(compilation, run->reader, run->job, &run->output, &run->deferred,
                           &run->statistics);
     uint64_t start = nanoseconds_now();
+    if (run->output.object && run->output.excerpts.count && !output_is_given_up(&run->output))
+        assemble_excerpts(run);
     if (writes_code(&run->options) && !output_is_given_up(&run->output))
         write_data(run);
     run->times.data = nanoseconds_now() - start;
@@ -181,6 +191,9 @@ static bool write_object(ModuleRun *run) {
     ElfObject *object = run->output.object = elf_object_create(
         compilation->encoder->format.machine, compilation->module->globals.count, &run->arena);
     reserve_room_for_module(object, compilation->module);
+    compilation->takes_excerpts = run->assemble_excerpts;
+    run->output.excerpts = (Excerpts){&compilation->target->platform->assembly->format,
+                                      .assembly.arena = &run->arena, .held.arena = &run->arena};
     write_module(run);
     if (!object->needs_assembler) {
         uint64_t start = nanoseconds_now();
@@ -307,7 +320,13 @@ bool iselc_compile(const iselc_options *options, const iselc_job *job) {
 
 bool iselc_compile_object(const iselc_options *options, const iselc_job *job,
                           iselc_write *write_assembly) {
-    return run_job(&(ModuleRun){job, .wants_object = true, .write_assembly = write_assembly},
+    return compile_with_excerpts(options, job, write_assembly, NULL);
+}
+
+bool compile_with_excerpts(const iselc_options *options, const iselc_job *job,
+                           iselc_write *write_assembly, ExcerptAssembler *assemble) {
+    return run_job(&(ModuleRun){job, .wants_object = true, .write_assembly = write_assembly,
+                                .assemble_excerpts = assemble},
                    options);
 }
 

@@ -3,13 +3,14 @@
 #ifndef ISELC_PIPELINE_OUTPUT_H
 #define ISELC_PIPELINE_OUTPUT_H
 
-#include "assemble/elf_object.h"
+#include "assemble/excerpts.h"
 #include "pipeline/client.h"
 
 typedef struct Output {
     iselc_write *write; // the client's, for assembly
     void *context;
     ElfObject *object; // NULL if the output is assembly
+    Excerpts excerpts;
 
     // If an object has to be given up for assembly, the functions are compiled again. The client
     // has had the warnings and the listings of the globals before this one.
@@ -19,7 +20,7 @@ typedef struct Output {
 // Empties the buffer.
 static inline void output_take(Output *output, Buffer *written, Failure *failure) {
     if (written->length && output->object)
-        merge_stream(output->object, written);
+        merge_or_hold(output->object, &output->excerpts, written);
     else if (written->length)
         client_write(output->write, output->context, written->bytes, written->length, failure);
     written->length = 0;

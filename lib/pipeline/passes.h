@@ -38,6 +38,7 @@ typedef struct Statistics {
     uint64_t functions, blocks, instructions, machine_instructions, spill_slots;
     uint64_t fallback_functions, fallback_instructions; // that -fast-isel gave up
     uint64_t functions_at_limit[LIMIT_COUNT];
+    uint64_t excerpts; // of inline assembly, that GNU as encoded for the built-in assembler
 } Statistics;
 
 // A graph for Graphviz.

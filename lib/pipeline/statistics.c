@@ -80,6 +80,8 @@ void print_counts(Buffer *out, const Statistics *statistics, bool was_left_to_as
         if (statistics->functions_at_limit[limit])
             buffer_format(out, "%10" PRIu64 " functions %s\n",
                           statistics->functions_at_limit[limit], limit_description(limit));
+    if (statistics->excerpts)
+        print_count(out, statistics->excerpts, "pieces of assembly that went through GNU as");
     if (was_left_to_assembler)
         print_count(out, 1, "module that went through GNU as, since it has assembly of its own");
 }

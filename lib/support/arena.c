@@ -25,10 +25,12 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
 
 // Chunks grow with the arena, so there are few of them. Pages never touched cost only address
 // space, which may be limited too, so the growth stops in the end. Large chunks ask for huge pages,
-// since faults would otherwise take a good share of the time.
+// since faults would otherwise take a good share of the time: clearing one huge page costs about as
+// much as faulting in the smallest chunk.
 static ArenaChunk *new_chunk(Arena *arena, size_t size) {
     size_t grown = arena->used ? MIN(arena->used->size + arena->used->size / 2, GREATEST_GROWTH)
-                               : MAX(MIN(arena->expected_size, HUGE_PAGE / 2), SMALLEST_CHUNK);
+                   : arena->expected_size > SMALLEST_CHUNK ? HUGE_PAGE / 2
+                                                           : SMALLEST_CHUNK;
     size = MIN(MAX(size, grown), SIZE_MAX / 2) + sizeof(ArenaChunk);
     size_t alignment = size > HUGE_PAGE / 2 ? HUGE_PAGE : sizeof(ArenaChunk);
     size = align_up(size, alignment);

@@ -94,17 +94,36 @@ AsmClause asm_take_clause(Cursor *text, const char *comment) {
     return clause;
 }
 
+static bool has_label(const AsmClause *clause) {
+    Cursor labels = {clause->labels.bytes, clause->labels.bytes + clause->labels.length};
+    skip_blanks(&labels);
+    return labels.at != labels.end;
+}
+
 // A block comment that is not closed says something, since it is an error.
 bool asm_says_nothing(Text text, const char *comment) {
     AsmClause clause = {.end = '\n'};
     for (Cursor rest = {text.bytes, text.bytes + text.length}; rest.at != rest.end;) {
         clause = asm_take_clause(&rest, comment);
-        Cursor labels = {clause.labels.bytes, clause.labels.bytes + clause.labels.length};
-        skip_blanks(&labels);
-        if (labels.at != labels.end || clause.word.length || clause.arguments.length)
+        if (has_label(&clause) || clause.word.length || clause.arguments.length)
             return false;
     }
     return clause.end || text.bytes[text.length - 1] != '\n';
+}
+
+// A dot may stand only within a name, as in b.eq. Quotes could hide any of the three, and `=` also
+// asks for a literal pool.
+bool asm_has_only_instructions(Text text, const char *comment) {
+    for (Cursor rest = {text.bytes, text.bytes + text.length}; rest.at != rest.end;) {
+        AsmClause clause = asm_take_clause(&rest, comment);
+        if (has_label(&clause))
+            return false;
+        for (const char *at = clause.word.bytes; at != clause.comment.bytes; at++)
+            if (strchr("=\"'", *at) ||
+                (*at == '.' && (at == clause.word.bytes || !isalnum((unsigned char)at[-1]))))
+                return false;
+    }
+    return true;
 }
 
 bool asm_word_is(Text word, const char *words) {

@@ -24,6 +24,9 @@ static inline bool asm_is_in_name(char letter) {
 // Whether the text has nothing but blanks and comments.
 bool asm_says_nothing(Text text, const char *comment);
 
+// Whether the text surely has no directive, label or assignment.
+bool asm_has_only_instructions(Text text, const char *comment);
+
 // Whether the word, in either case, is among those that spaces separate.
 bool asm_word_is(Text word, const char *words);
 

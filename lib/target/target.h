@@ -45,6 +45,7 @@ struct Compilation {
     bool is_executable;        // static code, or a module with a "PIE Level"
     bool is_for_jit;
     bool has_private_signatures; // see pipeline/private_signatures.h
+    bool takes_excerpts;         // beside the built-in assembler: see assemble/excerpts.h
 };
 
 static inline const ObjectFormat *object_format(const Compilation *compilation) {

@@ -33,6 +33,7 @@ typedef struct Encoded {
     unsigned opcode, reg, rm, index; // a register's number may have its length above it
     unsigned immediate_size;
     bool has_modrm, has_base, has_index;
+    bool may_have_symbol;
     int64_t immediate;
     unsigned scaling_log2; // EVEX counts a displacement of one byte in units of what is accessed
     uint8_t *symbol_place; // of a displacement that is a symbol, or NULL
@@ -56,7 +57,8 @@ static ALWAYS_INLINE int64_t value_of(const Encoded *code, Source source) {
 }
 
 static ALWAYS_INLINE bool is_symbol(const Encoded *code, Source source) {
-    return is_from_operand(source) && operand_of(code, source)->kind == OPERAND_SYMBOL;
+    return code->may_have_symbol && is_from_operand(source) &&
+           operand_of(code, source)->kind == OPERAND_SYMBOL;
 }
 
 // Stores eight bytes, of which `size` count.
@@ -162,7 +164,8 @@ static ALWAYS_INLINE void put_address(Encoded *code) {
         unsigned index = code->has_index ? code->index & 7 : NO_INDEX_REGISTER;
         *code->at++ = (uint8_t)(trailing_zeros(scale) << 6 | index << 3 | base);
     }
-    bool needs_symbol = encoding->fixup || (encoding->displacement && !encoding->rm);
+    bool needs_symbol =
+        code->may_have_symbol && (encoding->fixup || (encoding->displacement && !encoding->rm));
     if (!has_symbol && (needs_symbol || !fits_signed(displacement, 32)))
         refuse_to_encode(code->printer);
     code->symbol_place = has_symbol ? code->at : NULL;
@@ -274,8 +277,8 @@ static ALWAYS_INLINE void write_fixups(const Encoded *code) {
     }
 }
 
-static inline void encode_with_operands(Printer *printer, const OpcodeEncoding *encoding,
-                                        const MachineOperand *operands) {
+static ALWAYS_INLINE Encoded start_encoding(Printer *printer, const OpcodeEncoding *encoding,
+                                            const MachineOperand *operands) {
     Encoded code = {printer,
                     encoding,
                     operands,
@@ -284,6 +287,24 @@ static inline void encode_with_operands(Printer *printer, const OpcodeEncoding *
                     .has_modrm = encoding->reg != 0};
     code.at = code.start = begin_instruction(printer->out);
     code.reg = (unsigned)value_of(&code, encoding->reg);
+    return code;
+}
+
+// The opcode and all that follows it.
+static ALWAYS_INLINE void finish_encoding(Encoded *code) {
+    *code->at++ = (uint8_t)code->opcode;
+    if (code->encoding->is_memory)
+        put_address(code);
+    else if (code->has_modrm)
+        *code->at++ = (uint8_t)(IN_REGISTER | (code->reg & 7) << 3 | (code->rm & 7));
+    put(code, (uint64_t)code->immediate, code->immediate_size);
+    end_instruction(code->printer->out, code->start, code->at);
+}
+
+static NEVER_INLINE void encode_in_general(Printer *printer, const OpcodeEncoding *encoding,
+                                           const MachineOperand *operands) {
+    Encoded code = start_encoding(printer, encoding, operands);
+    code.may_have_symbol = true;
     if (encoding->is_memory) {
         read_address(&code);
         put_segment(&code);
@@ -301,19 +322,40 @@ static inline void encode_with_operands(Printer *printer, const OpcodeEncoding *
         put_legacy_prefixes(&code);
     else
         put_vector_prefix(&code);
-    *code.at++ = (uint8_t)code.opcode;
-    if (encoding->is_memory)
-        put_address(&code);
-    else if (code.has_modrm)
-        *code.at++ = (uint8_t)(IN_REGISTER | (code.reg & 7) << 3 | (code.rm & 7));
-    put(&code, (uint64_t)code.immediate, code.immediate_size);
-    end_instruction(printer->out, code.start, code.at);
+    finish_encoding(&code);
     if (code.symbol_place || is_symbol(&code, encoding->immediate))
         write_fixups(&code);
 }
 
-static void encode_branch(Printer *printer, const OpcodeEncoding *encoding,
-                          const MachineOperand *operands) {
+// Most instructions have no symbol, and no address but a register plus a number. They take the same
+// steps as the others, less those that would find nothing to do.
+static ALWAYS_INLINE bool is_usual(const OpcodeEncoding *encoding, const MachineOperand *operands) {
+    if (encoding->scheme != SCHEME_LEGACY || !is_from_operand(encoding->rm) ||
+        (encoding->added | encoding->segment | encoding->fixup) ||
+        (is_from_operand(encoding->immediate) &&
+         operands[encoding->immediate - 1].kind == OPERAND_SYMBOL))
+        return false;
+    if (!encoding->is_memory)
+        return operands[encoding->rm - 1].kind == OPERAND_REGISTER;
+    return is_from_operand(encoding->scale) && operands[encoding->rm - 1].kind != OPERAND_NONE &&
+           operands[encoding->index - 1].kind == OPERAND_NONE &&
+           operands[encoding->scale - 1].modifier < MODIFIER_SEGMENT &&
+           operands[encoding->displacement - 1].kind != OPERAND_SYMBOL;
+}
+
+static ALWAYS_INLINE void encode_usual(Printer *printer, const OpcodeEncoding *encoding,
+                                       const MachineOperand *operands) {
+    Encoded code = start_encoding(printer, encoding, operands);
+    code.has_base = true;
+    code.rm = x86_64_register_numbers[operand_of(&code, encoding->rm)->index];
+    if (encoding->immediate)
+        read_immediate(&code);
+    put_legacy_prefixes(&code);
+    finish_encoding(&code);
+}
+
+static NEVER_INLINE void encode_branch(Printer *printer, const OpcodeEncoding *encoding,
+                                       const MachineOperand *operands) {
     enum { LONG_JUMP = 0xe9, LONG_IF = 0x800f };
     unsigned condition = encoding->added ? (unsigned)operands[encoding->added - 1].value : 0;
     write_branch(printer->out, (uint8_t)(encoding->opcode + condition),
@@ -321,8 +363,8 @@ static void encode_branch(Printer *printer, const OpcodeEncoding *encoding,
                  operand_label(printer, &operands[encoding->displacement - 1]));
 }
 
-static void encode_call(Printer *printer, const OpcodeEncoding *encoding,
-                        const MachineOperand *callee) {
+static NEVER_INLINE void encode_call(Printer *printer, const OpcodeEncoding *encoding,
+                                     const MachineOperand *callee) {
     enum { CALL = 0xe8, CALL_THROUGH = 0x15ff, JUMP_THROUGH = 0x25ff, DISTANCE_SIZE = 4 };
     bool uses_got = x86_64_calls_through_got(callee->symbol);
     uint64_t opcode = !uses_got                  ? encoding->opcode
@@ -337,7 +379,9 @@ static void encode_call(Printer *printer, const OpcodeEncoding *encoding,
 
 void x86_64_encode(Printer *printer, const MachineInstruction *instruction) {
     const OpcodeEncoding *encoding = &x86_64_encodings[instruction->opcode];
-    if (encoding->scheme == SCHEME_BYTES) {
+    if (is_usual(encoding, instruction->operands)) {
+        encode_usual(printer, encoding, instruction->operands);
+    } else if (encoding->scheme == SCHEME_BYTES) {
         uint8_t *start = begin_instruction(printer->out);
         memcpy(start, encoding->bytes, sizeof encoding->bytes);
         end_instruction(printer->out, start, start + encoding->byte_count);
@@ -346,6 +390,6 @@ void x86_64_encode(Printer *printer, const MachineInstruction *instruction) {
     } else if (encoding->scheme == SCHEME_CALL) {
         encode_call(printer, encoding, &instruction->operands[encoding->displacement - 1]);
     } else {
-        encode_with_operands(printer, encoding, instruction->operands);
+        encode_in_general(printer, encoding, instruction->operands);
     }
 }
