@@ -128,6 +128,7 @@ typedef struct IntrinsicEntry {
     const char *name;
     unsigned number; // in the order of the source
     FeatureSet needs;
+    unsigned unused_feature; // as in TargetIntrinsic
     ARRAY(IntrinsicValue) values;
     unsigned result_count;
     const char *lowering, *variant; // in C

@@ -48,12 +48,24 @@ static const char *read_value(Generator *generator, IntrinsicEntry *intrinsic, b
     return class_name;
 }
 
+// Reads a feature after its "+". One that is `unused` has no bit, so it is noted by its index.
+static void read_need(Generator *generator, IntrinsicEntry *intrinsic) {
+    const char *name = scan_word(generator);
+    uint32_t index = find_name(&generator->features, name);
+    if (index == NOT_FOUND || generator->features.items[index].meaning != MEANING_UNUSED)
+        intrinsic->needs |= feature_named(generator, name);
+    else if (intrinsic->unused_feature || text_starts_with(text_from(intrinsic->name), "own."))
+        reject(generator, "only an intrinsic of the IR can need an unused feature, and only one");
+    else
+        intrinsic->unused_feature = index + 1;
+}
+
 // Reads the rest of the statement, and gives it as an instruction would have it.
 static const char *read_signature(Generator *generator, IntrinsicEntry *intrinsic) {
     Buffer out = {.arena = generator->arena};
     while (peek(generator) && peek(generator) != '=') {
         if (accept(generator, "+")) {
-            intrinsic->needs |= feature_named(generator, scan_word(generator));
+            read_need(generator, intrinsic);
             continue;
         }
         const char *name = scan_name(generator);
@@ -147,10 +159,11 @@ void write_intrinsics(Generator *generator, Buffer *out) {
     buffer_string(out, "    {0},\n};\n\nstatic const TargetIntrinsic all_intrinsics[] = {\n");
     unsigned first = 0;
     array_for_each (intrinsic, &generator->intrinsics) {
-        buffer_format(out, "    {\"%s\", 0x%llxU, all_intrinsic_values + %u, %s, %s, %u, %u},\n",
+        buffer_format(out,
+                      "    {\"%s\", 0x%llxU, all_intrinsic_values + %u, %s, %s, %u, %u, %u},\n",
                       intrinsic->name, (unsigned long long)intrinsic->needs, first,
                       intrinsic->lowering, intrinsic->variant, intrinsic->result_count,
-                      intrinsic->values.count - intrinsic->result_count);
+                      intrinsic->values.count - intrinsic->result_count, intrinsic->unused_feature);
         first += intrinsic->values.count;
     }
     buffer_string(out, "    {0},\n};\n\n");

@@ -80,6 +80,9 @@ static bool features_allow(const Global *caller, const Global *callee, const Sum
     const Subtarget *outer = caller->subtarget, *inner = callee->subtarget;
     if (outer == inner)
         return true;
+    for (size_t i = 0; i < COUNT_OF(inner->unused_features); i++)
+        if (inner->unused_features[i] & ~outer->unused_features[i])
+            return false;
     return !(inner->features & ~outer->features) &&
            (inner->features == outer->features || !summary->passes_vectors) &&
            !units_overlap(units_without(outer->absent, inner->absent), outer->absent) &&

@@ -136,7 +136,9 @@ static Subtarget narrow(const FeatureChoice *choice) {
         const FeatureInfo *feature = &tables->features[i];
         UnitSet units = tables->registers[feature->reg].unit_set;
         subtarget.features |= feature->bit;
-        if (feature->meaning == MEANING_RESERVING)
+        if (feature->meaning == MEANING_UNUSED)
+            subtarget.unused_features[i / 64] |= UINT64_C(1) << i % 64;
+        else if (feature->meaning == MEANING_RESERVING)
             subtarget.reserved = units_union(subtarget.reserved, units);
         else if (feature->meaning == MEANING_PRESERVING)
             subtarget.preserved = units_union(subtarget.preserved, units);

@@ -14,7 +14,13 @@ struct Subtarget {
     // The target's units and legal types from these numbers on are of no use to the function. So
     // those that the tables list last cost nothing to a function that lacks them.
     uint16_t unit_count, type_count;
+    // A bit for each of TargetTables.features that it has and that only an intrinsic could use.
+    uint64_t unused_features[MAX_FEATURES / 64];
 };
+
+static inline bool subtarget_has_unused_feature(const Subtarget *subtarget, unsigned index) {
+    return subtarget->unused_features[index / 64] >> index % 64 & 1;
+}
 
 // The registers that the compiler neither allocates nor saves.
 static inline UnitSet subtarget_kept_units(const Subtarget *subtarget) {

@@ -271,6 +271,7 @@ typedef struct TargetIntrinsic {
     IntrinsicLowering *lowering;
     int variant;
     uint8_t result_count, argument_count;
+    uint16_t unused_feature; // 0, or 1 + the index of one more that it needs, which has no bit
 } TargetIntrinsic;
 
 // ---- The whole ----

@@ -45,6 +45,16 @@ static bool has_signature(const TargetIntrinsic *intrinsic, const Type *function
     return true;
 }
 
+// The name of a feature that the intrinsic needs and the function lacks, or NULL.
+static const char *lacking_feature(const MachineFunction *machine, const TargetIntrinsic *row) {
+    if (row->needs & ~machine->features)
+        return feature_name(machine->tables, row->needs & ~machine->features);
+    if (row->unused_feature &&
+        !subtarget_has_unused_feature(machine->global->subtarget, row->unused_feature - 1U))
+        return machine->tables->features[row->unused_feature - 1].name;
+    return NULL;
+}
+
 // Goes through the rows of that name. If none will do, the error says whether a feature, the type
 // or the name is at fault.
 const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instruction, Text name) {
@@ -53,11 +63,11 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
     Text stem = stem_of(name);
     const TargetIntrinsic *first = first_intrinsic_not_before(tables, stem), *row = first;
     bool is_public = !text_starts_with(stem, OWN_PREFIX);
-    FeatureSet lacking = 0;
+    const char *lacking = NULL;
     for (; is_public && row->name && text_is(stem, row->name); row++) {
         if (!has_signature(row, type))
             continue;
-        lacking = row->needs & ~dag->machine->features;
+        lacking = lacking_feature(dag->machine, row);
         if (!lacking)
             return row;
     }
@@ -65,7 +75,7 @@ const TargetIntrinsic *find_target_intrinsic(Dag *dag, const Instruction *instru
     if (lacking)
         fail_at(failure, instruction->location,
                 "the intrinsic %.*s is not supported without the feature +%s", TEXT_ARGUMENTS(name),
-                feature_name(tables, lacking));
+                lacking);
     if (row != first)
         fail_at(failure, instruction->location,
                 "the intrinsic %.*s is not supported with the type %s", TEXT_ARGUMENTS(name),
