@@ -70,6 +70,6 @@ typedef enum EmbeddedRounding {
 } EmbeddedRounding;
 
 EmbeddedRounding x86_64_rounding(const Printer *printer, const MachineOperand *operand);
-bool x86_64_is_quiet(const Printer *printer, const MachineOperand *operand);
+bool x86_64_is_quiet(const MachineOperand *operand);
 
 #endif

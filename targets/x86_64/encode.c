@@ -205,8 +205,8 @@ static ALWAYS_INLINE unsigned last_evex_byte(Encoded *code, unsigned length, uns
     if (encoding->rounding) {
         const MachineOperand *asked = operand_of(code, encoding->rounding);
         EmbeddedRounding rounding = !encoding->only_quietens ? x86_64_rounding(code->printer, asked)
-                                    : x86_64_is_quiet(code->printer, asked) ? EMBEDDED_NEAREST
-                                                                            : EMBEDDED_NONE;
+                                    : x86_64_is_quiet(asked) ? EMBEDDED_NEAREST
+                                                             : EMBEDDED_NONE;
         if (rounding != EMBEDDED_NONE)
             return byte | rounding << 5 | IS_SPECIAL;
     }

@@ -43,9 +43,8 @@ EmbeddedRounding x86_64_rounding(const Printer *printer, const MachineOperand *o
     return (EmbeddedRounding)(operand->value - NO_EXCEPTIONS);
 }
 
-bool x86_64_is_quiet(const Printer *printer, const MachineOperand *operand) {
-    if (operand->value & ~(CURRENT_DIRECTION | NO_EXCEPTIONS))
-        machine_unsupported(printer->machine, "a rounding for an intrinsic that takes none");
+// The other bits do not matter: such an instruction is exact, or has its own way of rounding.
+bool x86_64_is_quiet(const MachineOperand *operand) {
     return operand->value & NO_EXCEPTIONS;
 }
 
@@ -66,9 +65,9 @@ void x86_64_print_intel_rounding(Printer *printer, const MachineOperand *operand
 }
 
 void x86_64_print_quiet(Printer *printer, const MachineOperand *operand) {
-    buffer_string(printer->out, x86_64_is_quiet(printer, operand) ? "{sae}, " : "");
+    buffer_string(printer->out, x86_64_is_quiet(operand) ? "{sae}, " : "");
 }
 
 void x86_64_print_intel_quiet(Printer *printer, const MachineOperand *operand) {
-    buffer_string(printer->out, x86_64_is_quiet(printer, operand) ? ", {sae}" : "");
+    buffer_string(printer->out, x86_64_is_quiet(operand) ? ", {sae}" : "");
 }

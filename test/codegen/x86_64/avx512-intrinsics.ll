@@ -45,3 +45,17 @@ define <8 x double> @keeps_addend(<8 x double> %a, <8 x double> %b, <8 x double>
   %r = call <8 x double> @llvm.x86.avx512.mask3.vfmadd.pd.512(<8 x double> %a, <8 x double> %b, <8 x double> %c, i8 %k, i32 9)
   ret <8 x double> %r
 }
+
+; CHECK-LABEL: {{^}}quiet_halves:
+; CHECK: vcvtps2ph $9, {sae}, %zmm0, %ymm0
+define <16 x i16> @quiet_halves(<16 x float> %a) {
+  %r = call <16 x i16> @llvm.x86.avx512.mask.vcvtps2ph.512(<16 x float> %a, i32 9, <16 x i16> zeroinitializer, i16 -1)
+  ret <16 x i16> %r
+}
+
+; CHECK-LABEL: {{^}}halves_with_exceptions:
+; CHECK: vcvtps2ph $1, %zmm0, %ymm0
+define <16 x i16> @halves_with_exceptions(<16 x float> %a) {
+  %r = call <16 x i16> @llvm.x86.avx512.mask.vcvtps2ph.512(<16 x float> %a, i32 1, <16 x i16> zeroinitializer, i16 -1)
+  ret <16 x i16> %r
+}
