@@ -26,10 +26,20 @@ static DebugId node_of(const Subject *subject, FieldName name) {
 
 // ---- Attributes ----
 
+// A short string goes in the entry itself. That saves a relocation, and in the linked program it
+// takes about as much room as a reference would.
 static void add_text(const Subject *subject, DwarfAttribute name, Text text) {
-    if (text.length)
+    enum { LONGEST_IN_ENTRY = 7 };
+    if (!text.length)
+        return;
+    if (text.length > LONGEST_IN_ENTRY) {
         data_offset(attribute_begin(subject->attributes, name, DW_FORM_strp), TAG_STRING,
                     table_add(&subject->tree->strings, text));
+        return;
+    }
+    Data *out = attribute_begin(subject->attributes, name, DW_FORM_string);
+    buffer_text(&out->bytes, text);
+    data_byte(out, 0);
 }
 
 static void add_string(const Subject *subject, DwarfAttribute name, FieldName field) {
@@ -408,14 +418,24 @@ static void add_section_offset(const Subject *subject, DwarfAttribute name, Labe
     data_offset(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), tag, subject->unit);
 }
 
+static void add_table_base(const Subject *subject, DwarfAttribute name, Measured table) {
+    data_value(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), 4,
+               section_offset_value(subject->tree->module->format, table_base(table)));
+}
+
 static void describe_unit(const Subject *subject) {
+    const TreeUnit *unit = &subject->tree->units[subject->unit];
     DebugId file = node_of(subject, FIELD_FILE);
+    if (unit->uses_addresses)
+        add_table_base(subject, DW_AT_addr_base, MEASURED_ADDRESSES);
+    if (unit->uses_location_lists)
+        add_table_base(subject, DW_AT_loclists_base, MEASURED_LOCATION_LISTS);
     add_string(subject, DW_AT_producer, FIELD_PRODUCER);
     attribute_unless_zero(subject->attributes, DW_AT_language, number_of(subject, FIELD_LANGUAGE));
     add_text(subject, DW_AT_name, debug_string(subject->info, file, FIELD_FILENAME));
     add_text(subject, DW_AT_comp_dir, debug_string(subject->info, file, FIELD_DIRECTORY));
     add_section_offset(subject, DW_AT_stmt_list, TAG_LINES);
-    if (subject->tree->units[subject->unit].functions.count == 0)
+    if (unit->functions.count == 0)
         return;
     data_bytes(attribute_begin(subject->attributes, DW_AT_low_pc, DW_FORM_addr), 0,
                subject->tree->module->address_size);
@@ -500,4 +520,10 @@ void describe_entry(Tree *tree, EntryId id) {
                            need_callee(tree, entry.subject - 1, entry.unit));
         break;
     }
+    if (entry.indexed == INDEXED_LOW_PC)
+        data_unsigned(attribute_begin(subject.attributes, DW_AT_low_pc, DW_FORM_addrx),
+                      entry.index);
+    else if (entry.indexed == INDEXED_LOCATION)
+        data_unsigned(attribute_begin(subject.attributes, DW_AT_location, DW_FORM_loclistx),
+                      entry.index);
 }
