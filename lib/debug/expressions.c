@@ -61,13 +61,15 @@ bool push_slot_address(Locator *locator, SlotId slot, int64_t offset) {
     const Frame *frame = &locator->code->machine->frame;
     if (!locator_place(locator, FRAME_VALUE))
         return false;
-    bool is_scalable = frame->slots.items[slot].is_scalable;
-    int64_t placed = frame->slots.items[is_scalable ? SLOT_ABOVE_OUTGOING : slot].offset;
+    const Slot *own = &frame->slots.items[slot];
+    bool is_in_area = slot_is_in_scalable_area(own);
+    int64_t placed = frame->slots.items[is_in_area ? SLOT_ABOVE_OUTGOING : slot].offset;
     uint64_t start = slot == SLOT_INCOMING ? 0 : (uint64_t)placed - frame->size - frame->tail_room;
     data_byte(locator->out, DW_OP_fbreg);
     data_signed(locator->out, (int64_t)(start + (uint64_t)offset));
-    if (is_scalable)
-        subtract_scaled(locator, frame->scalable_size - (uint64_t)frame->slots.items[slot].offset);
+    if (own->is_scalable)
+        subtract_scaled(locator,
+                        is_in_area ? frame->scalable_size - (uint64_t)own->offset : own->size);
     return true;
 }
 

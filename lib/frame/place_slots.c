@@ -36,18 +36,32 @@ static uint32_t placing_key(const Frame *frame, SlotId id, const uint32_t *menti
     return float_key((float)slot->size / ((float)mentions[id] + 0.5F));
 }
 
+enum { LEAST_SCALABLE_ALIGNMENT = 2 };
+
+// Gives the end of the room for a scalable slot that lies among the fixed ones. Its size is rounded
+// up, so that its start is aligned for every vscale.
+static uint64_t place_guarded_scalable_slot(const MachineFunction *machine, Slot *slot,
+                                            uint64_t start) {
+    uint32_t alignment = MAX(slot->alignment, LEAST_SCALABLE_ALIGNMENT);
+    slot->size = align_up(slot->size, alignment);
+    uint64_t end = align_up(start + slot->size * machine->abi->scalable->greatest_vscale,
+                            machine_hardening(machine)->slot_alignment);
+    slot->offset = (int64_t)end;
+    return end;
+}
+
 // Those that need the most alignment go first, so that little is lost between them. With any, the
 // other slots are at no fixed distance from the stack pointer.
 static void place_scalable_slots(MachineFunction *machine) {
-    enum { LEAST_ALIGNMENT = 2 };
     Frame *frame = &machine->frame;
     uint32_t most = machine_hardening(machine)->call_alignment;
     uint64_t end = 0;
     for (int is_small = 0; is_small < 2; is_small++) {
         array_for_each (slot, &frame->slots) {
-            if (!slot->is_scalable || (slot->alignment <= LEAST_ALIGNMENT) != is_small)
+            if (!slot_is_in_scalable_area(slot) ||
+                (slot->alignment <= LEAST_SCALABLE_ALIGNMENT) != is_small)
                 continue;
-            slot->offset = (int64_t)align_up(end, MAX(slot->alignment, LEAST_ALIGNMENT));
+            slot->offset = (int64_t)align_up(end, MAX(slot->alignment, LEAST_SCALABLE_ALIGNMENT));
             end = (uint64_t)slot->offset + slot->size;
         }
     }
@@ -73,10 +87,12 @@ uint64_t frame_place_slots(MachineFunction *machine) {
     sort_items(order, count, machine->arena);
     for (uint32_t i = 0; i < count; i++) {
         Slot *slot = &frame->slots.items[sort_value(order[i])];
-        if (slot->is_scalable)
-            continue;
-        slot->offset = (int64_t)align_up(end, slot->alignment);
-        end = (uint64_t)slot->offset + slot->size;
+        if (!slot->is_scalable) {
+            slot->offset = (int64_t)align_up(end, slot->alignment);
+            end = (uint64_t)slot->offset + slot->size;
+        } else if (!slot_is_in_scalable_area(slot)) {
+            end = place_guarded_scalable_slot(machine, slot, end);
+        }
     }
     return end;
 }

@@ -41,7 +41,12 @@ void zero_call_used_registers(MachineFunction *machine, const ZeroingRules *rule
         chosen = units_common(chosen, rules->arguments);
     if (zeroing & ZERO_ONLY_USED)
         chosen = units_common(chosen, named_units(machine));
-    chosen = units_without(chosen, frame_preserved_units(machine));
+    // The convention of a function without scalable vectors does not list the predicates, but no
+    // caller expects them to be preserved.
+    UnitSet preserved = frame_preserved_units(machine);
+    if (machine->abi->scalable && !machine->has_scalable_vectors)
+        preserved = units_without(preserved, *machine->abi->scalable->predicates);
+    chosen = units_without(chosen, preserved);
     chosen = units_without(chosen, subtarget_kept_units(machine->global->subtarget));
     array_for_each (id, &machine->layout) {
         MachineBlock *block = &machine->blocks.items[*id];

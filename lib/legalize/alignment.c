@@ -1,18 +1,21 @@
 // The alignment round, for a function in which a misaligned access faults. It runs on a graph that
 // is otherwise legal, so it sees every access that earlier passes and rounds have made, and cuts
 // each that is not known to be aligned into integers that are.
+#include "dag/scalable.h"
 #include "legalize/legalize.h"
 
-// A scalable vector is accessed a lane at a time.
+// A scalable vector is accessed a lane at a time. A predicate must be aligned to its least size.
 static unsigned size_at_once(ValueType type) {
-    return vt_bytes(vt_is_scalable(type) ? vt_element(type) : type);
+    return vt_bytes(vt_is_scalable(type) && vt_width(type) > 1 ? vt_element(type) : type);
 }
 
 // In bytes; 0 if the node is no plain access. An atomic one is aligned, or else it is a call.
 static unsigned access_size(const Graph *graph, const Node *node) {
     switch (node->opcode) {
-    case OP_LOAD: return size_at_once(node->type);
-    case OP_STORE: return size_at_once(graph->nodes.items[node->operands[1]].type);
+    case OP_LOAD:
+    case OP_LOAD_ACTIVE: return size_at_once(node->type);
+    case OP_STORE:
+    case OP_STORE_ACTIVE: return size_at_once(graph->nodes.items[node->operands[1]].type);
     case OP_LOAD_U16:
     case OP_STORE16: return 2;
     default: return 0;
@@ -40,11 +43,21 @@ static NodeId load_in_pieces(Dag *dag, Access from, unsigned size, unsigned piec
     return dag_concatenate(dag, low, high);
 }
 
+// The predicate of the bytes that an access to a scalable vector of the type touches.
+static NodeId active_bytes(Dag *dag, const Node *node, ValueType type, ValueType bytes) {
+    if (node->opcode == OP_LOAD || node->opcode == OP_STORE)
+        return dag_constant(dag, vt_with_width(bytes, 1), -1);
+    NodeId predicate = node->operands[node->opcode == OP_LOAD_ACTIVE ? 1 : 2];
+    NodeId mask = dag_unary(dag, OP_SEXT, vt_as_integer(type), predicate);
+    return dag_compare_constant(dag, INT_NE, dag_bitcast(dag, bytes, mask), 0);
+}
+
 static NodeId access_as_bytes(Dag *dag, const Node *node, Access place, ValueType type) {
     ValueType bytes = vt_with_lanes(vt_with_width(type, 8), vt_bytes(type));
-    if (node->opcode == OP_LOAD)
-        return dag_bitcast(dag, type, dag_load(dag, bytes, place));
-    dag_store(dag, place, dag_bitcast(dag, bytes, node->operands[1]));
+    NodeId active = active_bytes(dag, node, type, bytes);
+    if (node->type != VT_VOID)
+        return dag_bitcast(dag, type, dag_load_active(dag, bytes, place, active));
+    dag_store_active(dag, place, dag_bitcast(dag, bytes, node->operands[1]), active);
     return dag->last_effect;
 }
 

@@ -96,6 +96,8 @@ static FrameAddress scalable_address(const MachineFunction *machine, const Machi
 int64_t frame_scalable_offset(const Frame *frame, SlotId slot) {
     if (!frame->slots.items[slot].is_scalable)
         return 0;
+    if (!slot_is_in_scalable_area(&frame->slots.items[slot]))
+        return -(int64_t)frame->slots.items[slot].size;
     return frame->slots.items[slot].offset -
            (frame->is_only_scalable ? 0 : (int64_t)frame->scalable_size);
 }
@@ -108,7 +110,7 @@ FrameAddress frame_address(const MachineFunction *machine, const MachineOperand 
                                                     : frame->slots.items[slot->index].offset);
     if (!frame->has_dynamic_size || slot->index < SLOT_INCOMING)
         return (FrameAddress){hooks->stack_pointer, offset};
-    if (frame->slots.items[slot->index].is_scalable)
+    if (slot_is_in_scalable_area(&frame->slots.items[slot->index]))
         return scalable_address(machine, slot);
     return (FrameAddress){hooks->frame_pointer, offset - frame->frame_pointer_offset};
 }

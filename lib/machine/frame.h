@@ -1,7 +1,8 @@
 // A function's stack frame. From the stack pointer up, it holds the outgoing arguments, the slots,
 // and what the target's prologue saves. Arguments are stored, not pushed, so a slot has one offset
 // throughout the body unless the frame has a dynamic size (see lower/helpers/stack_pointer.c).
-// Scalable slots lie between the outgoing arguments and the others, and make the size dynamic.
+// Scalable slots lie between the outgoing arguments and the others, and make the size dynamic,
+// except for those that a stack protector guards: see slot_is_in_scalable_area.
 // Slots are never realigned: the builder aligns an over-aligned alloca within a larger one.
 #ifndef ISELC_MACHINE_FRAME_H
 #define ISELC_MACHINE_FRAME_H
@@ -72,6 +73,12 @@ typedef struct Frame {
 } Frame;
 
 SlotId frame_add_slot(MachineFunction *machine, uint64_t size, uint32_t alignment);
+
+// A scalable slot that might be overrun must lie next to the stack protector's guard. So it lies
+// among the fixed slots, at the end of room for the greatest vscale, and its offset is that end's.
+static inline bool slot_is_in_scalable_area(const Slot *slot) {
+    return slot->is_scalable && slot->exposure == EXPOSURE_NONE;
+}
 
 // Whether the slot could hold a spilled register of the class, and no more.
 static inline bool slot_suits_class(const Slot *slot, const RegisterClass *class) {

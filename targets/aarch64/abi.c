@@ -216,14 +216,18 @@ static bool has_separate_parts(const AbiValue *value, AbiParts parts) {
            (type->kind == TYPE_STRUCT || vt_bits(value->type) <= 8 * VECTOR_SIZE);
 }
 
+// If no part finds a register, their addresses are placed as the words of one long integer are.
 static void assign_separate_parts(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     value->pointee = parts.type;
-    for (uint32_t part = 0; part < parts.count; part++) {
-        if (take_scalable_registers(layout, value, (AbiParts){parts.type, 1}))
-            continue;
-        value->is_indirect = true;
-        assign_value(layout, value, (AbiParts){VT_I64, 1});
-    }
+    uint32_t done = 0;
+    while (done < parts.count && take_scalable_registers(layout, value, (AbiParts){parts.type, 1}))
+        done++;
+    value->is_indirect = done < parts.count;
+    if (done == 0)
+        assign_value(layout, value, (AbiParts){VT_I64, parts.count});
+    else
+        for (; done < parts.count; done++)
+            assign_value(layout, value, (AbiParts){VT_I64, 1});
 }
 
 // One that gets no registers is passed as the address of a copy. There each integer lane is as wide

@@ -35,6 +35,7 @@ void aarch64_harden(MachineFunction *machine) {
     if (hardening->zeroing) {
         UnitSet all =
             units_union(aarch64_general_registers, machine->tables->classes[CLASS_VEC].units);
+        all = units_union(all, aarch64_predicates);
         zero_call_used_registers(machine, &(ZeroingRules){all, aarch64_general_registers,
                                                           aarch64_argument_registers, emit_zeros});
     }

@@ -56,18 +56,6 @@ static bool is_small_literal(const Constant *constant) {
     return constant && constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
 }
 
-// Scalable slots lie below all the others, far from the stack protector's guard. So an alloca that
-// might be overrun gets a fixed slot among the large arrays, with room for the greatest vscale. It
-// lies at the end of that, where even a short overrun reaches the guard.
-static NodeId build_guarded_scalable_alloca(Dag *dag, uint64_t size, uint32_t alignment) {
-    uint64_t room = align_up(size * dag->abi->scalable->greatest_vscale, alignment);
-    NodeId end =
-        dag_binary_constant(dag, OP_ADD, dag_temporary(dag, room, alignment), (int64_t)room);
-    array_last(&dag->machine->frame.slots).exposure = EXPOSURE_LARGE_ARRAY;
-    NodeId start = dag_binary(dag, OP_ADD, end, dag_vscale(dag, -(int64_t)size));
-    return size % alignment ? dag_binary_constant(dag, OP_AND, start, -(int64_t)alignment) : start;
-}
-
 // It is a scalable slot on the same terms as another alloca is a fixed one, unless it is large.
 static NodeId build_scalable_alloca(Builder *builder, const Instruction *alloca,
                                     uint32_t alignment) {
@@ -76,15 +64,16 @@ static NodeId build_scalable_alloca(Builder *builder, const Instruction *alloca,
     NodeId count = dag_resize(dag, OP_ZEXT, dag->pointer_type, build_operand(builder, alloca, 0));
     NodeId size =
         dag_binary(dag, OP_MUL, dag_vscale(dag, (int64_t)alloca->element_type->size), count);
-    if (builder->block != builder->function->blocks.items || !dag_is(dag, size, OP_VSCALE))
+    if (builder->block != builder->function->blocks.items || !dag_is(dag, size, OP_VSCALE) ||
+        node_unsigned(dag_at(dag, size)) > LARGEST_SCALABLE_SLOT ||
+        alignment > LARGEST_SCALABLE_SLOT)
         return build_dynamic_alloca(dag, size, alignment);
-    uint64_t least = node_unsigned(dag_at(dag, size));
-    if (dag->machine->frame.guard_slot != NO_SLOT && alloca_exposure(builder, alloca) &&
-        least < LARGEST_SLOT / dag->abi->scalable->greatest_vscale)
-        return build_guarded_scalable_alloca(dag, least, alignment);
-    if (least > LARGEST_SCALABLE_SLOT || alignment > LARGEST_SCALABLE_SLOT)
-        return build_dynamic_alloca(dag, size, alignment);
-    return dag_scalable_temporary(dag, least, alignment).address;
+    NodeId address =
+        dag_scalable_temporary(dag, node_unsigned(dag_at(dag, size)), alignment).address;
+    Frame *frame = &dag->machine->frame;
+    if (frame->guard_slot != NO_SLOT && alloca_exposure(builder, alloca))
+        array_last(&frame->slots).exposure = EXPOSURE_LARGE_ARRAY;
+    return address;
 }
 
 // An alloca of a known size in the entry block is a slot of the frame. Any other moves the stack

@@ -203,8 +203,18 @@ static LanePlaces packed_places(Dag *dag, NodeId address, NodeId predicate) {
     return (LanePlaces){address, carried[0], OFFSETS_IN_LANES};
 }
 
+// Lanes that are not packed together are aligned, unless the call says otherwise.
+static bool has_misaligned_lanes(const IntrinsicCall *call, ValueType type, uint32_t first) {
+    uint32_t alignment = call->instruction->call->argument_attributes[first].alignment;
+    return (alignment || call->variant == LANES_PACKED) && MAX(alignment, 1) < vt_width(type) / 8;
+}
+
 static LanePlaces places_for(const IntrinsicCall *call, ValueType type, uint32_t first,
                              NodeId predicate) {
+    if (dag_needs_alignment(call->dag) && has_misaligned_lanes(call, type, first))
+        dag_unsupported(
+            call->dag,
+            "gathering or scattering a scalable vector's misaligned lanes under strict alignment");
     return call->variant == LANES_PACKED
                ? packed_places(call->dag, call->arguments[first], predicate)
                : scattered_places(call, type, first);

@@ -3,6 +3,8 @@
 ; RUN: iselc -target=aarch64 -mattr=+sve2 -verify-machineinstrs < %t/code.ll | FileCheck %s
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/wide.ll 2>&1 | grep 'error: .*scalable vector'
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/bits.ll 2>&1 | grep 'error: .*scalable vector of i1'
+; RUN: not iselc -target=aarch64 -mattr=+sve,+strict-align < %t/scattered.ll 2>&1 | grep 'error: .*misaligned lanes'
+; RUN: sed 's/i32 4/i32 8/' %t/scattered.ll | iselc -target=aarch64 -mattr=+sve,+strict-align | grep st1d
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/variadic.ll 2>&1 | grep 'error: .*va_arg of a scalable'
 ; RUN: not iselc -target=aarch64 -mattr=+sve < %t/copied.ll 2>&1 | grep 'error: .*byval. scalable'
 ; RUN: not iselc -target=aarch64 -mattr=+sve -optimize-ir < %t/inlined.ll 2>&1 | grep 'error: .*byval. scalable'
@@ -99,10 +101,11 @@ define <vscale x 32 x i1> @long_predicate(<vscale x 32 x i1>, <vscale x 16 x i1>
   ret <vscale x 32 x i1> %a
 }
 
+; With no part in a register, the addresses start at an even register.
 ; CHECK-LABEL: {{^}}two_addresses:
-; CHECK-DAG:   ldr p0, [x0,
-; CHECK-DAG:   ldr p1, [x1,
-define <vscale x 32 x i1> @two_addresses(<vscale x 64 x i1>, <vscale x 32 x i1> %a) nounwind {
+; CHECK-DAG:   ldr p0, [x2,
+; CHECK-DAG:   ldr p1, [x3,
+define <vscale x 32 x i1> @two_addresses(i64, <vscale x 64 x i1>, <vscale x 32 x i1> %a) nounwind {
   ret <vscale x 32 x i1> %a
 }
 
@@ -144,6 +147,37 @@ define <vscale x 2 x i32> @jumps(<vscale x 32 x i32> %all, <vscale x 2 x i32> %a
   ret <vscale x 2 x i32> %r
 }
 
+; Predicates are cleared with the other registers, unless they are results or must be preserved.
+; CHECK-LABEL: {{^}}clears_predicates:
+; CHECK-NOT:   pfalse p0
+; CHECK:       pfalse p1.b
+; CHECK:       pfalse p3.b
+; CHECK-NEXT:  ret
+define <vscale x 4 x i1> @clears_predicates(<vscale x 4 x i1> %a) nounwind "zero-call-used-regs"="all" {
+  ret <vscale x 4 x i1> %a
+}
+
+; CHECK-LABEL: {{^}}clears_all_predicates:
+; CHECK:       pfalse p0.b
+; CHECK:       pfalse p15.b
+define void @clears_all_predicates() nounwind "zero-call-used-regs"="all" {
+  ret void
+}
+
+; Under strict alignment, lanes that may be misaligned are accessed as bytes.
+; CHECK-LABEL: {{^}}misaligned:
+; CHECK-DAG:   ld1b {{.*}}, [x0,
+; CHECK-DAG:   st1b {{.*}}, [x1,
+; CHECK-DAG:   ld1b {{.*}}, [x2,
+define <vscale x 16 x i1> @misaligned(ptr %from, ptr %to, ptr %bits, <vscale x 4 x i1> %active) nounwind
+    "target-features"="+sve,+strict-align" {
+  %v = call <vscale x 4 x float> @llvm.masked.load.nxv4f32.p0(ptr %from, i32 2, <vscale x 4 x i1> %active,
+                                                            <vscale x 4 x float> poison)
+  call void @llvm.masked.store.nxv4f32.p0(<vscale x 4 x float> %v, ptr %to, i32 1, <vscale x 4 x i1> %active)
+  %r = load <vscale x 16 x i1>, ptr %bits, align 1
+  ret <vscale x 16 x i1> %r
+}
+
 ; The handler of an event is an ordinary function, which may overwrite any predicate.
 ; CHECK-LABEL: {{^}}traced:
 ; CHECK:       bl __xray_CustomEvent
@@ -177,6 +211,13 @@ define void @f(ptr %p) {
 ;--- bits.ll
 define void @f(ptr %p, <vscale x 4 x i1> %a) {
   store <vscale x 4 x i1> %a, ptr %p
+  ret void
+}
+
+;--- scattered.ll
+define void @f(<vscale x 2 x i64> %a, <vscale x 2 x ptr> %to, <vscale x 2 x i1> %active) {
+  call void @llvm.masked.scatter.nxv2i64.nxv2p0(<vscale x 2 x i64> %a, <vscale x 2 x ptr> %to, i32 4,
+                                                <vscale x 2 x i1> %active)
   ret void
 }
 
