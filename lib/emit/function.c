@@ -243,6 +243,7 @@ static unsigned greatest_loop_alignment_log2(const MachineFunction *machine) {
 // All that lies before the function's label. Its own `align` counts if it is greater than ours.
 static void write_prefix(Printer *printer, uint32_t nops) {
     const MachineFunction *machine = printer->machine;
+    const AssemblyHooks *hooks = machine->target->platform->assembly;
     const Global *global = machine->global;
     Object object = printer->object;
     unsigned alignment_log2 = machine_optimizes_for_size(machine)
@@ -256,8 +257,12 @@ static void write_prefix(Printer *printer, uint32_t nops) {
     Section section = section_of_code(machine);
     object_section(object, &section);
     write_binding(object, global);
-    object_align(object, alignment_log2);
+    if (hooks->align_function)
+        hooks->align_function(printer, alignment_log2);
+    else
+        object_align(object, alignment_log2);
     object_mark(object, global_label(global), MARK_FUNCTION);
+    print_directives(printer, global->subtarget);
     if (global->prefix)
         write_constant_data(object, global->prefix);
     if (machine->metadata.has_kcfi_type || machine_hardening(machine)->checks_callee_types)
@@ -288,7 +293,6 @@ static void print_start(FunctionPrinter *function) {
     const AssemblyHooks *hooks = machine->target->platform->assembly;
     uint32_t nops_before = patchable_nops(machine, "patchable-function-prefix");
     write_prefix(printer, nops_before);
-    print_directives(printer, machine->global->subtarget);
     if (hooks->print_before_function)
         hooks->print_before_function(printer);
     object_label(printer->object, global_label(machine->global));

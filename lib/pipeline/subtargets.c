@@ -298,6 +298,7 @@ void choose_subtargets(Compilation *compilation, Module *module, const iselc_job
                                              function->attributes, arena);
         if (!previous)
             compilation->usual_subtarget = function->subtarget;
+        compilation->features_in_use |= function->subtarget->features;
         previous = function;
     }
 }

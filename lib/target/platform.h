@@ -36,6 +36,8 @@ typedef struct AssemblyHooks {
     const Encoder *encoder;
     void (*print_file_start)(Buffer *out, const Compilation *compilation);
     void (*print_file_end)(Object object, const Compilation *compilation);
+    // Where object_align alone would not keep a function aligned.
+    void (*align_function)(Printer *printer, unsigned alignment_log2);
     // kcfi's hash of the function's type, where that is more than a word of data. `nops` follow it.
     void (*print_callee_type)(Printer *printer, uint32_t nops, uint32_t alignment);
     void (*print_before_function)(Printer *printer); // before its label

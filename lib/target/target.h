@@ -35,6 +35,7 @@ struct Compilation {
     Text triple_features;
     const Subtarget *subtarget;       // of the options alone
     const Subtarget *usual_subtarget; // whose directives are in force between functions
+    FeatureSet features_in_use;       // those that any function has
     const char *input_name;           // for line markers, or NULL
     LineIndex *input_lines;           // if there is a name, and the input is text
     bool is_position_independent;

@@ -1,5 +1,6 @@
-// How RISC-V's operands are spelt, and what starts a file.
+// How RISC-V's operands are spelt, and what starts a file or a function.
 #include "riscv64/rules.h"
+#include "target/subtarget.h"
 
 void riscv64_print_predicate(Printer *printer, const MachineOperand *predicate) {
     static const char *const names[] = {
@@ -42,8 +43,24 @@ static void print_file_start(Buffer *out, const Compilation *compilation) {
     buffer_string(out, "\t.attribute stack_align, 16\n");
 }
 
+// The assembler pads for the options that are in force. Yet any earlier function may have been
+// compressed, or may shrink when it is linked, so those two options must be on if any has them.
+static void align_function(Printer *printer, unsigned alignment_log2) {
+    const Compilation *compilation = printer->machine->compilation;
+    FeatureSet missing = compilation->features_in_use & ~compilation->usual_subtarget->features &
+                         (FEATURE_C | FEATURE_RELAX);
+    if (missing)
+        buffer_format(printer->out, "\t.option push\n%s%s",
+                      missing & FEATURE_C ? "\t.option rvc\n" : "",
+                      missing & FEATURE_RELAX ? "\t.option relax\n" : "");
+    object_align(printer->object, alignment_log2);
+    if (missing)
+        buffer_string(printer->out, "\t.option pop\n");
+}
+
 const AssemblyHooks riscv64_assembly = {
     .comment = "#",
     .format = {&gnu_elf_writer, .type_prefix = '@', .linker_relaxes = true},
     .print_file_start = print_file_start,
+    .align_function = align_function,
 };
