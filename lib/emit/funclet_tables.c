@@ -79,7 +79,8 @@ static void write_scope_table(Printer *printer, const CallSiteRange *ranges, uin
 //     the try block is 0 to 1                          2  handlers  -> -1
 //     its handlers are 2 to 3                          3    ~B      ->  2      g() is in state 3
 //
-// An exception that leaves a cleanup ends the program, so the pads within one get no states.
+// The personality never looks at a cleanup's own frame, and an exception that leaves it ends the
+// program. So the cleanups within one get no states, and nothing within one could catch.
 
 enum { NO_STATE = -1, UNNUMBERED = -2 };
 
@@ -113,6 +114,9 @@ static void link_scopes(StateTree *tree) {
         tree->scopes[pad->number].state = UNNUMBERED;
         if (pad->block == NO_BLOCK || (pad->kind != PAD_CLEANUP && !pad->handlers.count))
             continue;
+        if (pad->kind == PAD_DISPATCH && pad->parent && pad->parent->kind == PAD_CLEANUP)
+            machine_fail_at(tree->machine, pad->origin,
+                            "a 'catchswitch' within a cleanup is not supported");
         const Pad **list = &tree->first_root;
         if (next && next->parent == pad->parent)
             list = &tree->scopes[next->number].first_guarded;

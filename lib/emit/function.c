@@ -312,8 +312,11 @@ static void print_start(FunctionPrinter *function) {
     print_patchable_nops(printer, nops_after, !nops_before);
     if (nops_before || nops_after)
         list_patchable_entry(printer);
-    if (machine->global->prologue)
-        write_constant_data(printer->object, machine->global->prologue);
+    const Constant *data = machine->global->prologue;
+    if (data)
+        write_constant_data(printer->object, data);
+    if (function->has_seh)
+        seh_check_room(machine, nops_after + (data ? data->type->size : 0));
 }
 
 static void print_end(FunctionPrinter *function) {

@@ -2,6 +2,7 @@
 #include "emit/seh.h"
 
 #include "emit/funclet_tables.h"
+#include "machine/inline_asm.h"
 
 static void write_record(const SehRegion *region, SehKind kind, Register reg, int64_t offset) {
     Text name = text_from(reg ? region->printer->machine->tables->registers[reg].name : "");
@@ -14,6 +15,18 @@ SehRegion seh_start(Printer *printer, const Pad *funclet) {
         funclet ? block_label(printer, funclet->block) : symbol_label(&machine->global->symbol);
     object_seh(printer->object, (SehRecord){SEH_START, .label = start});
     return (SehRegion){printer, funclet, machine->abi->frame->entry_frame_size, true};
+}
+
+// Unwind data counts in one byte. Whatever prologue iselc makes leaves some of that to spare.
+void seh_check_room(const MachineFunction *machine, uint64_t before_prologue) {
+    enum { LONGEST_PROLOGUE = UINT8_MAX, SPARE = 16 };
+    if (before_prologue <= SPARE)
+        return;
+    uint64_t end = before_prologue + SPARE;
+    for_each_instruction (instruction, machine->frame.prologue)
+        end += greatest_size(machine, instruction);
+    if (end > LONGEST_PROLOGUE)
+        machine_unsupported(machine, "on Windows, so many bytes before a function's prologue");
 }
 
 static bool is_note(const MachineInstruction *instruction, UnwindNote kind) {

@@ -17,6 +17,8 @@ typedef struct SehRegion {
 
 // At the first byte of the function, or of a funclet.
 SehRegion seh_start(Printer *printer, const Pad *funclet);
+// Fails if, with so many bytes of no-ops or data before it, the prologue might end out of reach.
+void seh_check_room(const MachineFunction *machine, uint64_t before_prologue);
 // Writes the record, if any, for a MACHINE_UNWIND of the printer's block.
 void seh_note(SehRegion *region, const MachineInstruction *note);
 // After the region's last byte. The ranges are all those of the function so far.

@@ -116,23 +116,47 @@ static UnitSet clobbered_units(const MachineFunction *machine,
 
 // ---- The stack ----
 
-// Overwrites the stack from the red zone down to `bytes` below the stack pointer, and at least a
-// few words. Any register will do as the source, since its value does not belong there either.
-static void fill_stack(Filler *filler, uint64_t bytes) {
-    MachineFunction *machine = filler->machine;
-    const Target *target = machine->target;
-    int64_t word = target->abi->layout.pointer_bits / 8, top = -target->abi->frame->red_zone_size;
-    int64_t bottom = -(int64_t)MIN(bytes, MOST_STACK_BYTES);
+// Any register will do as the source, since its value does not belong there either.
+static void fill_word(MachineFunction *machine, MachineOperand place) {
     ClassId words = machine->tables->types[0].class_id;
     MachineOperand source = operand_register(machine->tables->classes[words].order[0]);
-    for (int64_t at = top - word; at >= MIN(bottom, top - WORDS_IN_EACH_BLOCK * word); at -= word) {
-        target->isa->code->emit_move(machine, words, operand_slot(SLOT_OUTGOING, at), source);
-        MachineInstruction store = array_pop(&machine->emitted);
-        emit_with_slots_resolved(machine, &store);
+    machine->isa->code->emit_move(machine, words, place, source);
+    MachineInstruction store = array_pop(&machine->emitted);
+    emit_with_slots_resolved(machine, &store);
+}
+
+// Overwrites the stack from the red zone down to `bytes` below the stack pointer, and at least a
+// few words.
+static void fill_stack(MachineFunction *machine, uint64_t bytes) {
+    const Abi *abi = machine->abi;
+    int64_t word = abi->layout.pointer_bits / 8, top = -abi->frame->red_zone_size;
+    int64_t bottom = -(int64_t)MIN(bytes, MOST_STACK_BYTES);
+    for (int64_t at = top - word; at >= MIN(bottom, top - WORDS_IN_EACH_BLOCK * word); at -= word)
+        fill_word(machine, operand_slot(SLOT_OUTGOING, at));
+}
+
+// Overwrites a frame that has been made already. A spill slot may hold a saved register by then.
+static void fill_locals(MachineFunction *machine) {
+    uint64_t word = machine->abi->layout.pointer_bits / 8, left = MOST_STACK_BYTES / word;
+    for (SlotId id = FIRST_PLACED_SLOT; id < machine->frame.slots.count; id++) {
+        const Slot *slot = &machine->frame.slots.items[id];
+        for (uint64_t end = word; !slot->is_spill && end <= slot->size && left; end += word, left--)
+            fill_word(machine, operand_slot(id, (int64_t)(end - word)));
     }
 }
 
 // ---- Blocks ----
+
+// How many of the block's first instructions must stay as they are. SEH describes a prologue only
+// if it lies within the first bytes of its function.
+static uint32_t fixed_prologue_length(const MachineFunction *machine, BlockId id) {
+    if (id != 0 || machine->target->platform->unwind_format != UNWIND_SEH)
+        return 0;
+    const MachineInstruction *first = machine->blocks.items[id].instructions, *last = first;
+    while (last->opcode != MACHINE_UNWIND || last->operands[0].value != UNWIND_PROLOGUE_END)
+        last++;
+    return (uint32_t)(last - first) + 1;
+}
 
 // Fills each register just after the instruction at which it dies. `ended` has the units that may
 // have held a value on the way into the block; those that are not live are filled at its start.
@@ -141,15 +165,22 @@ static void fill_block(Filler *filler, const LiveUnits *liveness, BlockId id, Un
     MachineFunction *machine = filler->machine;
     MachineBlock *block = &machine->blocks.items[id];
     const UnitSet *live = live_units_after_each(liveness, block);
-    if (!block->landing_pad) {
+    uint32_t fixed = fixed_prologue_length(machine, id);
+    for (uint32_t i = 0; i < fixed; i++)
+        machine_keep(machine, &block->instructions[i]);
+    if (fixed) {
+        fill_registers(filler, ended, live[fixed - 1]);
+        fill_locals(machine);
+    } else if (!block->landing_pad) {
         fill_registers(filler, ended, liveness->live_in[id]);
-        fill_stack(filler, id == 0 ? machine->frame.size : 0);
+        fill_stack(machine, id == 0 ? machine->frame.size : 0);
     }
     ended = (UnitSet){{0}};
-    for_each_instruction (instruction, block) {
+    for (uint32_t i = fixed; i < block->instruction_count; i++) {
+        const MachineInstruction *instruction = &block->instructions[i];
         bool is_last = instruction == block_terminator(block);
         if (is_last && gives_up_frame)
-            fill_stack(filler, machine->frame.size);
+            fill_stack(machine, machine->frame.size);
         machine_keep(machine, instruction);
         ended = units_union(ended, units_union(machine_units_read(machine, instruction),
                                                machine_units_written(machine, instruction)));
@@ -157,8 +188,7 @@ static void fill_block(Filler *filler, const LiveUnits *liveness, BlockId id, Un
         if (is_last || instruction[1].opcode == MACHINE_UNWIND)
             continue;
         fill_registers(filler, ended,
-                       units_without(live[instruction - block->instructions],
-                                     clobbered_units(machine, instruction)));
+                       units_without(live[i], clobbered_units(machine, instruction)));
         ended = (UnitSet){{0}};
     }
     machine_take_emitted(machine, block);

@@ -169,8 +169,8 @@ void lower_frame(MachineFunction *machine) {
         if (machine_applies(machine, OPTIMIZE_PEEPHOLES))
             improve(machine, block);
     }
+    if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
+        fill_dead_places_with_junk(machine, plan.first_exit);
     if (UNLIKELY(machine->funclets))
         add_funclet_frames(machine);
-    else if (UNLIKELY(machine->compilation->options->fills_junk) && !is_naked)
-        fill_dead_places_with_junk(machine, plan.first_exit);
 }

@@ -46,6 +46,7 @@ typedef struct Frame {
     bool has_calls;        // other than tail calls
     bool has_dynamic_size; // the stack pointer moves, so slots are reached from the frame pointer
     bool keeps_frame_pointer;
+    bool has_popping_calls;   // a callee pops its arguments, and may then put its frame there
     bool returns_twice;       // it calls setjmp or the like
     bool returns_to_handler;  // it uses eh.return
     SlotId handler_slot;      // if it does, where an unwinder writes the landing pad's two values

@@ -49,10 +49,9 @@ bool x86_64_unwinds_by_frame_pointer(const MachineFunction *machine) {
     return machine->frame.keeps_frame_pointer && !machine->frame.calls_overwrite_frame_pointer;
 }
 
-Pushes x86_64_find_pushes(const MachineFunction *machine) {
+Pushes x86_64_find_pushes(const MachineFunction *machine, UnitSet saves) {
     Pushes pushes = {.count = 0};
-    UnitSet left =
-        units_common(machine->frame.must_save, machine->tables->classes[CLASS_GPR].units);
+    UnitSet left = units_common(saves, machine->tables->classes[CLASS_GPR].units);
     for (size_t i = 0; i < COUNT_OF(preserved) && units_any(left); i++) {
         if (units_overlap(left, machine_units(machine, preserved[i])))
             pushes.registers[pushes.count++] = preserved[i];
@@ -80,19 +79,27 @@ static unsigned saved_vector_size(const MachineFunction *machine) {
     return x86_64_preserves_upper_halves(machine) ? YMM_BYTES : XMM_BYTES;
 }
 
+static UnitSet vector_units(const MachineFunction *machine) {
+    return units_union(machine->tables->classes[CLASS_XMM].units, x86_64_avx512_registers);
+}
+
+uint64_t x86_64_saved_vector_bytes(const MachineFunction *machine, UnitSet saves) {
+    UnitSet vectors = units_common(saves, vector_units(machine));
+    uint64_t count = count_ones(vectors.words[0]) + count_ones(vectors.words[1]);
+    return count * saved_vector_size(machine);
+}
+
 // Some conventions preserve vector registers. The function's target_state is then a slot for them.
 static void add_vector_saves(MachineFunction *machine) {
     Frame *frame = &machine->frame;
-    UnitSet all = units_union(machine->tables->classes[CLASS_XMM].units, x86_64_avx512_registers);
     // No callee is trusted to preserve upper halves, since it may have been built without AVX.
     if (frame->has_calls && x86_64_preserves_upper_halves(machine))
-        frame->must_save =
-            units_union(frame->must_save, units_common(all, frame_preserved_units(machine)));
-    UnitSet vectors = units_common(frame->must_save, all);
-    uint64_t count = count_ones(vectors.words[0]) + count_ones(vectors.words[1]);
-    if (count == 0)
+        frame->must_save = units_union(
+            frame->must_save, units_common(vector_units(machine), frame_preserved_units(machine)));
+    uint64_t bytes = x86_64_saved_vector_bytes(machine, frame->must_save);
+    if (bytes == 0)
         return;
-    SlotId slot = frame_add_slot(machine, count * saved_vector_size(machine), WORD);
+    SlotId slot = frame_add_slot(machine, bytes, WORD);
     frame->slots.items[slot].is_spill = true;
     if (machine->abi->frame == &x86_64_seh_frame) // whose unwind data counts in whole vectors
         frame->slots.items[slot].alignment = VECTOR;
@@ -163,7 +170,8 @@ void x86_64_lay_out(MachineFunction *machine) {
     uint64_t placed = frame_place_slots(machine);
     if (x86_64_needs_probe(machine, placed + alignment))
         make_way_for_probes(machine);
-    uint64_t pushed = (uint64_t)pushed_bytes(machine, x86_64_find_pushes(machine).count);
+    uint64_t pushed =
+        (uint64_t)pushed_bytes(machine, x86_64_find_pushes(machine, frame->must_save).count);
     frame->size = align_up(pushed + placed, alignment);
     if (passes_in_far_register && frame->has_dynamic_size && frame->size > INT32_MAX)
         machine_unsupported(machine, "an argument in r15 in a dynamic frame of 2 GiB or more");
@@ -303,7 +311,7 @@ static void lower_stack_pointer(MachineFunction *machine, int64_t depth) {
 }
 
 static void emit_allocation(MachineFunction *machine) {
-    Pushes pushes = x86_64_find_pushes(machine);
+    Pushes pushes = x86_64_find_pushes(machine, machine->frame.must_save);
     for (unsigned i = 0; i < pushes.count; i++) {
         Register reg = pushes.registers[i];
         machine_emit(machine, I_PUSH, operand_register(reg));
@@ -333,13 +341,13 @@ static MachineOpcode transfer_opcode(const MachineFunction *machine, Register re
                                    : masks[!!(machine->features & FEATURE_AVX512BW)][direction];
 }
 
-void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, FrameAddress start,
-                             int64_t depth) {
+void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, UnitSet saves,
+                             FrameAddress start, int64_t depth) {
     int64_t offset = 0;
     for (unsigned number = 0; number < ALL_VECTORS + MASK_REGISTERS; number++) {
         Register reg = number < ALL_VECTORS ? vector_register(saved_vector_size(machine), number)
                                             : (Register)(REG_K0 + number - ALL_VECTORS);
-        if (!units_contain(machine->frame.must_save, machine->tables->registers[reg].units[0]))
+        if (!units_contain(saves, machine->tables->registers[reg].units[0]))
             continue;
         MachineOperand operands[] = {operand_register(reg), BASE_PLUS(operand_none(), offset),
                                      operand_register(reg)};
@@ -355,7 +363,8 @@ void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, Fram
 static void transfer_vectors(MachineFunction *machine, Direction direction) {
     MachineOperand slot = operand_slot(x86_64_vector_slot(machine), 0);
     if (slot.index != NO_SLOT)
-        x86_64_transfer_vectors(machine, direction, frame_address(machine, &slot), 0);
+        x86_64_transfer_vectors(machine, direction, machine->frame.must_save,
+                                frame_address(machine, &slot), 0);
 }
 
 static void emit_prologue(MachineFunction *machine) {
@@ -398,7 +407,7 @@ bool x86_64_pop_in_return(MachineFunction *machine, MachineInstruction *exit, in
 
 static void emit_epilogue(MachineFunction *machine) {
     transfer_vectors(machine, RESTORING);
-    Pushes pushes = x86_64_find_pushes(machine);
+    Pushes pushes = x86_64_find_pushes(machine, machine->frame.must_save);
     int64_t depth = pushed_bytes(machine, pushes.count), size = (int64_t)machine->frame.size;
     if (machine->frame.has_dynamic_size) {
         machine_emit(machine, I_LEA64, operand_register(REG_RSP),

@@ -12,16 +12,18 @@ typedef struct Pushes {
     unsigned count;
 } Pushes;
 
-Pushes x86_64_find_pushes(const MachineFunction *machine);
+Pushes x86_64_find_pushes(const MachineFunction *machine, UnitSet saves);
 
 // The vector registers that it saves lie one after another, in the order of their numbers.
 typedef enum Direction { SAVING, RESTORING } Direction;
 // Their slot, or NO_SLOT if there are none.
 SlotId x86_64_vector_slot(const MachineFunction *machine);
-// Moves each to or from its place, of which the first is `start`. With `depth`, the distance from
-// there up to the caller's stack pointer, it notes each save for the unwinder.
-void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, FrameAddress start,
-                             int64_t depth);
+// The room that those among `saves` take.
+uint64_t x86_64_saved_vector_bytes(const MachineFunction *machine, UnitSet saves);
+// Moves each of them to or from its place, of which the first is `start`. With `depth`, the
+// distance from there up to the caller's stack pointer, it notes each save for the unwinder.
+void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, UnitSet saves,
+                             FrameAddress start, int64_t depth);
 
 // Whether the frame must be probed as it grows by so much.
 bool x86_64_needs_probe(const MachineFunction *machine, uint64_t untouched);

@@ -15,30 +15,46 @@
 // So one address serves llvm.frameaddress, longjmp, filters and funclets. There is no red zone.
 #include "machine/funclets.h"
 #include "machine/hardening.h"
+#include "target/subtarget.h"
 #include "x86_64/frame.h"
 
 enum { HOME_AREA = 32 };
 
-// A function's frame or a funclet's. They save the same registers.
+// A function's frame or a funclet's.
 typedef struct Shape {
+    UnitSet saves;
     Pushes pushes;
     int64_t pushed, size; // in bytes, each with the return address
     int64_t vectors_at;   // from the stack pointer
 } Shape;
 
+static Shape shape_that_saves(const MachineFunction *machine, UnitSet saves) {
+    Pushes pushes = x86_64_find_pushes(machine, saves);
+    return (Shape){saves, pushes, .pushed = WORD * ((int64_t)pushes.count + 1)};
+}
+
 static Shape shape_of_function(const MachineFunction *machine) {
-    Shape shape = {x86_64_find_pushes(machine), .size = (int64_t)machine->frame.size};
+    Shape shape = shape_that_saves(machine, machine->frame.must_save);
     SlotId vectors = x86_64_vector_slot(machine);
-    shape.pushed = WORD * ((int64_t)shape.pushes.count + 1);
+    shape.size = (int64_t)machine->frame.size;
     shape.vectors_at = vectors == NO_SLOT ? 0 : machine->frame.slots.items[vectors].offset;
     return shape;
 }
 
+// The runtime calls a funclet by Microsoft's convention, whichever its function has. So it saves
+// what the function does, and also what only that convention preserves.
+static UnitSet saves_of_funclet(const MachineFunction *machine) {
+    UnitSet freely_used =
+        units_without((UnitSet){{UINT64_MAX, UINT64_MAX}},
+                      units_union(frame_preserved_units(machine),
+                                  subtarget_kept_units(machine->global->subtarget)));
+    return units_union(machine->frame.must_save, units_without(freely_used, x86_64_win64_clobbers));
+}
+
 // It has room for the arguments of calls, but no slots.
 static Shape shape_of_funclet(const MachineFunction *machine) {
-    Shape shape = shape_of_function(machine);
-    SlotId vectors = x86_64_vector_slot(machine);
-    uint64_t vector_bytes = vectors == NO_SLOT ? 0 : machine->frame.slots.items[vectors].size;
+    Shape shape = shape_that_saves(machine, saves_of_funclet(machine));
+    uint64_t vector_bytes = x86_64_saved_vector_bytes(machine, shape.saves);
     shape.vectors_at = (int64_t)align_up(machine->frame.outgoing_size, VECTOR);
     shape.size =
         (int64_t)align_up((uint64_t)(shape.vectors_at + shape.pushed) + vector_bytes, VECTOR);
@@ -91,11 +107,27 @@ static void push_and_allocate(MachineFunction *machine, const Shape *shape) {
     frame_note_address(machine, REG_RSP, shape->size);
 }
 
-static void transfer_vectors(MachineFunction *machine, Direction direction, Register base,
-                             const Shape *shape) {
-    if (x86_64_vector_slot(machine) != NO_SLOT)
-        x86_64_transfer_vectors(machine, direction, (FrameAddress){base, shape->vectors_at},
-                                shape->size - shape->vectors_at);
+// The unwind data has no codes for the registers that AVX-512 adds. They are saved after the end of
+// the prologue, which would otherwise be too long to describe.
+static void save_vectors_and_end_prologue(MachineFunction *machine, const Shape *shape) {
+    UnitSet described = units_without(shape->saves, x86_64_avx512_registers);
+    UnitSet others = units_without(shape->saves, described);
+    FrameAddress start = {REG_RSP, shape->vectors_at};
+    uint64_t bytes = x86_64_saved_vector_bytes(machine, described);
+    if (bytes)
+        x86_64_transfer_vectors(machine, SAVING, described, start, shape->size - start.offset);
+    frame_note_prologue_end(machine);
+    start.offset += (int64_t)bytes;
+    if (units_any(others))
+        x86_64_transfer_vectors(machine, SAVING, others, start, 0);
+}
+
+// Windows gives up unwinding if a callee's frame lies above the establisher frame of its caller.
+// One that has popped its arguments could, were they in the fixed frame. So they go below that.
+static void lower_outgoing_arguments(MachineFunction *machine) {
+    MachineOperand stack = operand_register(REG_RSP);
+    machine_emit(machine, I_TEST32m, stack, BASE_PLUS(stack, 0)); // no page is stepped over
+    allocate(machine, machine->frame.slots.items[SLOT_ABOVE_OUTGOING].offset);
 }
 
 static void emit_prologue(MachineFunction *machine) {
@@ -105,8 +137,9 @@ static void emit_prologue(MachineFunction *machine) {
         machine_emit(machine, I_MOV64, operand_register(REG_RBP), operand_register(REG_RSP));
     if (x86_64_unwinds_by_frame_pointer(machine))
         frame_note_address(machine, REG_RBP, shape.size);
-    transfer_vectors(machine, SAVING, REG_RSP, &shape);
-    frame_note_prologue_end(machine);
+    save_vectors_and_end_prologue(machine, &shape);
+    if (machine->frame.has_popping_calls)
+        lower_outgoing_arguments(machine);
 }
 
 // The second argument is the function's frame. The personality looks for it in its home word.
@@ -115,8 +148,7 @@ static void emit_funclet_prologue(MachineFunction *machine) {
     MachineOperand establisher = operand_register(REG_RDX);
     machine_emit(machine, I_MOV64_to, BASE_PLUS(operand_register(REG_RSP), 2 * WORD), establisher);
     push_and_allocate(machine, &shape);
-    transfer_vectors(machine, SAVING, REG_RSP, &shape);
-    frame_note_prologue_end(machine);
+    save_vectors_and_end_prologue(machine, &shape);
     machine_emit(machine, I_MOV64, operand_register(REG_RBP), establisher);
 }
 
@@ -125,7 +157,9 @@ static void emit_funclet_prologue(MachineFunction *machine) {
 // `base` holds what the stack pointer was after the prologue.
 static void leave_frame(MachineFunction *machine, Register base, const Shape *shape) {
     int64_t allocated = shape->size - shape->pushed;
-    transfer_vectors(machine, RESTORING, base, shape);
+    if (x86_64_saved_vector_bytes(machine, shape->saves))
+        x86_64_transfer_vectors(machine, RESTORING, shape->saves,
+                                (FrameAddress){base, shape->vectors_at}, 0);
     if (base == REG_RSP)
         x86_64_lower_register(machine, REG_RSP, -allocated);
     else

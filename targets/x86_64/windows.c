@@ -117,6 +117,7 @@ const Platform x86_64_msvc = {
     .environments = "msvc",
     .has_crt_sections = true,
     .missing_routines = "ldexpf,frexpf,sincosf,sincos,__powisf2,__powidf2",
+    .default_environment = "_Fenv1",
     .probe_routine = "__chkstk",
     .load_stack_guard = load_security_cookie,
     .guard_checker = "__security_check_cookie",

@@ -1,7 +1,7 @@
 ; Each shape of frame can be unwound from every instruction.
 ; REQUIRES: wine
 ; RUN: rm -rf %t && mkdir %t && cd %t && x86_64-w64-mingw32-gcc -O1 -c %S/Inputs/stepper.c
-; RUN: for flags in -O0 -O2 '-frame-pointer=all -x86-asm-syntax=intel'; do \
+; RUN: for flags in -O0 -O2 '-frame-pointer=all -x86-asm-syntax=intel' -stress-junk; do \
 ; RUN:   iselc -verify-machineinstrs -filetype=obj $flags %s -o frames.o && \
 ; RUN:   x86_64-w64-mingw32-gcc stepper.o frames.o -o frames.exe && \
 ; RUN:   run-in-wine frames.exe | FileCheck %s || exit 1; done

@@ -59,3 +59,12 @@ define { double, double } @double_point(double %x) {
   %r = call { double, double } @llvm.sincos(double %x)
   ret { double, double } %r
 }
+
+; CHECK-LABEL: reset:
+; MSVC:  _Fenv1
+; GNU:   $-1, %rcx
+; CHECK: fesetenv
+define void @reset() {
+  call void @llvm.reset.fpenv()
+  ret void
+}

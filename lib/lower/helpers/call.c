@@ -254,6 +254,7 @@ static void undo_pop(Dag *dag, int64_t bytes) {
     frame->has_dynamic_size = frame->keeps_frame_pointer = true;
     if (bytes == 0)
         return;
+    frame->has_popping_calls = true;
     MachineOpcode lower = find_own_instruction(dag, "lower_stack", VT_VOID);
     if (lower) {
         NodeId amount = dag_constant(dag, VT_I32, bytes);
