@@ -153,6 +153,7 @@ long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode tortu
 optimized_suites = corpus-raw corpus torture exceptions csmith
 encoded_targets = $(filter x86_64 aarch64,$(enabled_targets))
 encoded_suites = corpus corpus-debug corpus-simd runtime faults torture exceptions opmatrix
+windows_suites = programs faults dialects accepted corpus exceptions abi
 covering_suites = corpus corpus-simd opmatrix stress dialects
 
 test-programs: all-am $(check_PROGRAMS)
@@ -165,6 +166,9 @@ check-local: test-builds
 # QEMU cannot run AVX-512.
 with_avx512 = $(if $(filter x86_64,$(enabled_targets)),if grep -qw avx512vl /proc/cpuinfo; then $(1); \
 	else echo "SKIP: this CPU lacks AVX-512"; fi)
+
+with_wine = $(if $(filter x86_64,$(enabled_targets)),if command -v wine > /dev/null; then $(1); \
+	else echo "SKIP: Wine is missing"; fi)
 
 check-full: check
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
@@ -182,6 +186,7 @@ check-full: check
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) --targets=`echo $(encoded_targets) | tr ' ' ,` \
 	    --flags='-filetype=obj -assembler=builtin')
+	$(call with_wine,$(scoreboard) check $(windows_suites) -t win64 --flags=-verify-machineinstrs)
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
 	$(srcdir)/test/tools/check-crossed $(on_every_target) --rounds=500 --corpus
 	$(srcdir)/test/tools/check-abi $(on_every_target)

@@ -1,4 +1,6 @@
 // asm goto, with outputs that are wanted on every way out.
+#include <stddef.h>
+
 #include "intrinsics/check.h"
 
 #if defined __x86_64__
@@ -24,8 +26,8 @@
     "addic %0, %0, 1\n\taddic %1, %0, 7\n\tcmpldi %0, 2\n\tblt %l[below]\n\tbgt %l[above]"
 #endif
 
-__attribute__((noinline)) static unsigned long count_halvings(unsigned long number) {
-    unsigned long count = 0, half;
+__attribute__((noinline)) static size_t count_halvings(size_t number) {
+    size_t count = 0, half;
     for (;; number = half) {
         count++;
         __asm__ goto(HALVE_AND_JUMP_IF_ZERO : "=&r"(half) : "r"(number) : "cc" : zero);
@@ -35,8 +37,8 @@ zero:
 }
 
 // `kept` is no operand, and must outlast the jumps too.
-__attribute__((noinline)) static unsigned long dispatch(unsigned long number, unsigned long kept) {
-    unsigned long later;
+__attribute__((noinline)) static size_t dispatch(size_t number, size_t kept) {
+    size_t later;
     __asm__ goto(INCREMENT_AND_DISPATCH : "+r"(number), "=r"(later) : : "cc" : below, above);
     return number * later + kept;
 below:
@@ -46,10 +48,10 @@ above:
 }
 
 int main(int count, char **arguments) {
-    CHECK(arguments && count_halvings((unsigned long)count) == 1);
-    CHECK(count_halvings(1000UL * (unsigned long)count) == 10);
-    CHECK(dispatch((unsigned long)count - 1, 10000) == 20007);
-    CHECK(dispatch((unsigned long)count, 10000) == 10018);
-    CHECK(dispatch((unsigned long)count + 1, 10000) == 31003);
+    CHECK(arguments && count_halvings((size_t)count) == 1);
+    CHECK(count_halvings(1000 * (size_t)count) == 10);
+    CHECK(dispatch((size_t)count - 1, 10000) == 20007);
+    CHECK(dispatch((size_t)count, 10000) == 10018);
+    CHECK(dispatch((size_t)count + 1, 10000) == 31003);
     return 0;
 }

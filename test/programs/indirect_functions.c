@@ -1,4 +1,5 @@
 // An ifunc is called, and its address taken.
+// not-on-windows: COFF has no ifuncs
 #include "intrinsics/check.h"
 
 typedef int Operation(int);

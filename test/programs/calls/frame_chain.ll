@@ -1,4 +1,5 @@
 ; The chain of frames is whole in a function that has filled a dynamic alloca.
+; not-on-windows: frames form no chain there
 define internal ptr @callers_frame(i32 %size) noinline "frame-pointer"="all" {
   %bytes = alloca i8, i32 %size
   call void @llvm.memset.p0.i32(ptr %bytes, i8 -1, i32 %size, i1 true)

@@ -1,5 +1,6 @@
 ; Copies of aggregates and of byval arguments call no library routine, so this program's own memcpy,
 ; memmove and memset, which end it, are never reached. A copy is right however its blocks overlap.
+; not-on-windows: MinGW's start-up code calls this program's memcpy
 %block = type [301 x i8]
 @bytes = global [400 x i8] zeroinitializer
 

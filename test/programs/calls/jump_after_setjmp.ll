@@ -2,13 +2,14 @@
 ; call that comes earlier in the function than the setjmp does.
 @buffer = global [128 x i64] zeroinitializer, align 16
 @round = global i32 0
-declare i32 @_setjmp(ptr) returns_twice
-declare void @_longjmp(ptr, i32)
+; Only Windows reads the second argument. Null there asks for no unwinding.
+declare i32 @_setjmp(ptr, ptr) returns_twice
+declare void @longjmp(ptr, i32)
 
 define internal i32 @leave() noinline {
   %litter = alloca [256 x i8]
   call void @llvm.memset.p0.i32(ptr %litter, i8 -1, i32 256, i1 true)
-  call void @_longjmp(ptr @buffer, i32 1)
+  call void @longjmp(ptr @buffer, i32 1)
   unreachable
 }
 
@@ -23,7 +24,7 @@ head:
   br i1 %is_later, label %throw, label %mark
 mark:
   store volatile i32 1, ptr @round
-  %jumped = call i32 @_setjmp(ptr @buffer)
+  %jumped = call i32 @_setjmp(ptr @buffer, ptr null)
   %is_direct = icmp eq i32 %jumped, 0
   br i1 %is_direct, label %head, label %caught
 throw:

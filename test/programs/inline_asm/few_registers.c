@@ -1,6 +1,8 @@
 // Where the clobbers leave few registers, the fields of one object share a base, locals need none,
 // and an operand that may be in memory goes there.
 // cflags: -O1 -Wno-inline-asm
+#include <stdint.h>
+
 #include "../intrinsics/check.h"
 
 #if defined __x86_64__
@@ -39,27 +41,30 @@
 #define SUM START ADD(1) ADD(2) ADD(3) ADD(4) ADD(5) ADD(6) STORE(0)
 #define SEPARATE __attribute__((noinline))
 
-SEPARATE void sum_fields(long *p) {
+SEPARATE void sum_fields(intptr_t *p) {
     __asm__(SUM
             : "=m"(p[0])
             : "m"(p[1]), "m"(p[2]), "m"(p[3]), "m"(p[4]), "m"(p[5]), "m"(p[-1])
             : MOST);
 }
 
-SEPARATE long sum_locals(long a, long b, long c, long d, long e, long f) {
-    long sum;
+SEPARATE intptr_t sum_locals(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e,
+                             intptr_t f) {
+    intptr_t sum;
     __asm__(SUM : "=m"(sum) : "m"(a), "m"(b), "m"(c), "m"(d), "m"(e), "m"(f) : MOST);
     return sum;
 }
 
 #ifdef __x86_64__
-SEPARATE long sum_anywhere(long a, long b, long c, long d, long e, long f) {
-    long sum;
+SEPARATE intptr_t sum_anywhere(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e,
+                               intptr_t f) {
+    intptr_t sum;
     __asm__(SUM : "=g"(sum) : "g"(a), "rm"(b), "g"(c), "rm"(d), "g"(e), "g"(f + 1) : MOST);
     return sum;
 }
 
-SEPARATE long increase_anywhere(long a, long b, long c, long d, long e, long f) {
+SEPARATE intptr_t increase_anywhere(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e,
+                                    intptr_t f) {
     __asm__("incq %0; incq %1; incq %2; incq %3; incq %4; incq %5"
             : "+rm"(a), "+rm"(b), "+g"(c), "+rm"(d), "+g"(e), "+rm"(f)
             :
@@ -67,9 +72,9 @@ SEPARATE long increase_anywhere(long a, long b, long c, long d, long e, long f) 
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f;
 }
 
-static long table[7] = {0, 1, 2, 3, 4, 5, 6};
+static intptr_t table[7] = {0, 1, 2, 3, 4, 5, 6};
 
-SEPARATE long sum_globals(void) {
+SEPARATE intptr_t sum_globals(void) {
     __asm__(SUM
             : "=m"(table[0])
             : "m"(table[1]), "m"(table[2]), "m"(table[3]), "m"(table[4]), "m"(table[5]),
@@ -80,7 +85,7 @@ SEPARATE long sum_globals(void) {
 #endif
 
 int main(void) {
-    long fields[] = {32, 0, 1, 2, 4, 8, 16};
+    intptr_t fields[] = {32, 0, 1, 2, 4, 8, 16};
     sum_fields(fields + 1);
     CHECK(fields[1] == 63);
     CHECK(sum_locals(1, 2, 4, 8, 16, 32) == 63);

@@ -1,6 +1,8 @@
 // An operand may be in a register that compiled code has its own use for, and a clobber may name
 // one. The operand arrives intact, and the code afterwards finds its frame and its globals.
 // cflags: -Wno-inline-asm
+#include <stdint.h>
+
 #include "../intrinsics/check.h"
 
 #if defined __x86_64__
@@ -37,32 +39,32 @@
 
 #define SEPARATE __attribute__((noinline))
 
-static volatile long length = 24;
+static volatile intptr_t length = 24;
 
 // With an array of unknown size, locals are found by the frame pointer.
-static SEPARATE long clobber_frame_pointer(long value) {
-    volatile long kept = value;
+static SEPARATE intptr_t clobber_frame_pointer(intptr_t value) {
+    volatile intptr_t kept = value;
     volatile char array[length];
     array[0] = 1;
     __asm__ volatile(CLEAR_FRAME ::: FRAME, "cc");
     return kept + array[0];
 }
 
-static SEPARATE long through_frame_pointer(long value) {
-    volatile long kept = 100;
+static SEPARATE intptr_t through_frame_pointer(intptr_t value) {
+    volatile intptr_t kept = 100;
     volatile char array[length];
     array[0] = 1;
-    long seen, local = 5;
-    register long operand __asm__(FRAME) = value;
+    intptr_t seen, local = 5;
+    register intptr_t operand __asm__(FRAME) = value;
     __asm__ volatile(MOVE("%0", "%1") MOVE("%1", "%2")
                      : "=&r"(seen), "+r"(operand)
-                     : "r"(1000L), "m"(local));
-    long result = operand;
+                     : "r"((intptr_t)1000), "m"(local));
+    intptr_t result = operand;
     return seen + result + kept + array[0];
 }
 
-static SEPARATE long jump_without_frame_pointer(long value) {
-    volatile long kept = value;
+static SEPARATE intptr_t jump_without_frame_pointer(intptr_t value) {
+    volatile intptr_t kept = value;
     volatile char array[length];
     array[0] = 1;
     __asm__ goto(CLEAR_FRAME JUMP " %l0" ::: FRAME, "cc" : taken);
@@ -72,22 +74,22 @@ taken:
 }
 
 // The addresses and the output are too far up the frame to be reached without a scratch register.
-static SEPARATE long through_scratch_register(long value) {
+static SEPARATE intptr_t through_scratch_register(intptr_t value) {
     char buffer[70000];
-    volatile long far[9000];
-    long seen, address;
-    register long operand __asm__(SCRATCH) = value;
+    volatile intptr_t far[9000];
+    intptr_t seen, address;
+    register intptr_t operand __asm__(SCRATCH) = value;
     __asm__ volatile(MOVE("%0", "%2") MOVE("%1", "%3") MOVE("%2", "%4")
                      : "=&r"(seen), "=&r"(address), "+r"(operand)
                      : "r"(buffer + 40000), "r"(buffer + 50000)
                      : "memory");
-    long result = operand;
+    intptr_t result = operand;
     far[8999] = seen;
     return far[8999] + (result - address);
 }
 
-static SEPARATE long scratch_output_at_label(long value) {
-    register long operand __asm__(SCRATCH);
+static SEPARATE intptr_t scratch_output_at_label(intptr_t value) {
+    register intptr_t operand __asm__(SCRATCH);
     __asm__ goto(MOVE("%0", "%1") JUMP " %l2" : "=r"(operand) : "r"(value) : : taken);
     return 0;
 taken:
@@ -95,9 +97,9 @@ taken:
 }
 
 #ifdef __powerpc64__
-static __thread volatile long per_thread = 3;
+static __thread volatile intptr_t per_thread = 3;
 
-static SEPARATE long clobber_pointers_to_data(void) {
+static SEPARATE intptr_t clobber_pointers_to_data(void) {
     __asm__ volatile("li 2, 0\nli 13, 0" ::: "r2", "r13", "memory");
     return length + per_thread;
 }

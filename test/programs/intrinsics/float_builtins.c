@@ -29,7 +29,8 @@
         CHECK(ldexp##suffix(x, exponent) == -10);                                              \
         CHECK(modf##suffix(x, &whole) == -0.5 && whole == -2);                                 \
         CHECK(modf##suffix(infinity, &whole) == 0 && whole == infinity);                       \
-        CHECK(isnan(nan) && !isnan(infinity) && isinf(-infinity) < 0 && !isfinite(nan));       \
+        CHECK(isnan(nan) && !isnan(infinity) && !isfinite(nan));                               \
+        CHECK(__builtin_isinf_sign(-infinity) < 0);                                            \
         CHECK(isnormal(x) && !isnormal(zero) && __builtin_iszero(-zero));                      \
         CHECK(__builtin_issubnormal(OPAQUE(least_normal / 2)) && !__builtin_issignaling(nan)); \
         CHECK(__builtin_isfpclass(x, __FPCLASS_NEGNORMAL | __FPCLASS_POSINF));                 \

@@ -20,11 +20,13 @@ static void test_modes(void) {
         CHECK(fegetround() == modes[mode]);
         CHECK(__builtin_flt_rounds() == mode);
     }
+#ifndef _WIN32 // whose libraries lack fegetmode and fesetmode
     uint64_t downward = get_mode();
     reset_mode();
     CHECK(fegetround() == FE_TONEAREST);
     set_mode(downward);
     CHECK(fegetround() == FE_DOWNWARD);
+#endif
     reset_environment();
     CHECK(fegetround() == FE_TONEAREST);
 }
@@ -39,18 +41,21 @@ static void test_order(void) {
     CHECK(above > below);
 }
 
-// Only RISC-V has the mode that rounds a tie away from zero.
+// Only RISC-V has the mode that rounds a tie away from zero. The others round it to even.
 static void test_ties_away(void) {
-#ifdef __riscv
     static volatile int ties_away = 4;
     static volatile double half_step = 0x1p-53;
+    set_rounding(2);
     set_rounding(ties_away);
+#ifdef __riscv
     CHECK(__builtin_flt_rounds() == 4 && one + half_step > 1 && one + half_step / 2 == 1);
     set_rounding(1);
     CHECK(one + half_step == 1);
     set_rounding(4);
     CHECK(__builtin_flt_rounds() == 4 && -one - half_step < -1);
     set_rounding(1);
+#else
+    CHECK(__builtin_flt_rounds() == 1 && one + half_step == 1 && one + 1.5 * half_step > 1);
 #endif
 }
 

@@ -21,7 +21,6 @@ register uintptr_t stack_pointer __asm__("sp");
 
 static void *buffer[5];
 static volatile int seed = 3;
-static _Thread_local char thread_byte;
 
 APART void *callers_return_address(void) {
     return __builtin_return_address(1);
@@ -29,7 +28,11 @@ APART void *callers_return_address(void) {
 
 APART void test_return_addresses(void) {
     CHECK(__builtin_return_address(0) == *return_address_place());
+#ifdef _WIN32 // whose frames form no chain
+    CHECK(callers_return_address() == NULL);
+#else
     CHECK(__builtin_return_address(0) == callers_return_address());
+#endif
 }
 
 // Fills the registers that a call preserves, and leaves without putting them back.
@@ -55,7 +58,10 @@ APART void test_registers(void) {
     char local;
     __builtin_unwind_init();
     CHECK(stack_pointer == (uintptr_t)stack_save() && (uintptr_t)&local - stack_pointer < 1000);
+#ifndef _WIN32
+    static _Thread_local char thread_byte;
     CHECK(labs((char *)__builtin_thread_pointer() - &thread_byte) < 0x10000);
+#endif
     uint64_t start = __builtin_readcyclecounter();
     CHECK(__builtin_readcyclecounter() >= start);
 }

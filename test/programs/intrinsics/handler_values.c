@@ -1,6 +1,7 @@
 // eh.return gives its handler what an unwinder wrote for a landing pad. An ordinary return from
 // the same function still gives its own result.
 // cflags: -fasynchronous-unwind-tables
+// not-on-windows: llvm.eh.return is refused
 #include <stdint.h>
 #include <unwind.h>
 

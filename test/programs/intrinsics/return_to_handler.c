@@ -1,4 +1,5 @@
 // eh.return leaves a function for a handler, with the caller's stack pointer moved as asked.
+// not-on-windows: llvm.eh.return is refused
 #include <stdint.h>
 
 #include "check.h"

@@ -1,5 +1,6 @@
 // XRay's sleds do nothing until they are patched, and its table finds them.
 // cflags: -fxray-instrument -fxray-instruction-threshold=1000
+// not-on-windows: XRay is refused
 #include <stddef.h>
 
 #include "check.h"

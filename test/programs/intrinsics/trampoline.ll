@@ -1,5 +1,6 @@
 ; A trampoline on the stack passes its chain to a nested function.
 ; link: -Wl,--no-warn-execstack
+; not-on-windows: an object cannot ask for an executable stack
 
 define internal i32 @nested(ptr nest %chain, i32 %subtrahend) {
   %minuend = load i32, ptr %chain

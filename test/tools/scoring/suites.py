@@ -75,12 +75,19 @@ class Case:
 
 
 def _wanted(path: Path, target: Target) -> bool:
+    if target.windows and header(path, "not-on-windows"):
+        return False
     return target.name in (header(path, "targets") or [target.name])
 
 
-def _linked_with(path: Path) -> Command:
-    """The flags and neighbouring files of the `link:` line."""
-    return [word if word.startswith("-") else path.parent / word for word in header(path, "link")]
+def _linked_with(path: Path, target: Target) -> Command:
+    """The flags and neighbouring files of the `link:` line, and what Windows needs to resemble Linux."""
+    listed = [word if word.startswith("-") else path.parent / word for word in header(path, "link")]
+    if not target.windows:
+        return listed
+    source, command = TOOLS.parent / "windows/Inputs/linux_names.c", [f"{target.prefix}-gcc", "-c"]
+    return [*listed, cached("linux_names.o", (command, source.read_bytes()),
+                            lambda out: run("runtime", [*command, source, "-o", out]))]
 
 
 def _printed(name: str, command: Command) -> Path:
@@ -125,7 +132,7 @@ def programs(options: Namespace, target: Target) -> Iterator[Case]:
         case = Case(str(path.relative_to(folder)), partial(Path, path),
                     Verdict.PRINTS_EXPECTED if expected.exists() else Verdict.EXITS_ZERO,
                     expected=expected if expected.exists() else None, flags=header(path, "flags"),
-                    link=_linked_with(path), host_needs=header(path, "host"))
+                    link=_linked_with(path, target), host_needs=header(path, "host"))
         if path.suffix == ".ll":
             yield case
             continue
@@ -261,7 +268,7 @@ def _printing_cases(folder: Path, target: Target) -> Iterator[Case]:
     for path in sorted(folder.glob("*.ll")):
         if _wanted(path, target):
             yield Case(path.stem, partial(Path, path), Verdict.PRINTS_EXPECTED, expected=path.with_suffix(".expected"),
-                       flags=header(path, "flags"), link=_linked_with(path))
+                       flags=header(path, "flags"), link=_linked_with(path, target))
 
 
 def dialects(options: Namespace, target: Target) -> Iterator[Case]:

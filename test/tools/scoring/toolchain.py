@@ -66,18 +66,24 @@ class Unavailable(StepFailed):
 
 
 def run(step: str, command: Command, timeout: float = 600, cwd: Path | None = None) -> bytes:
-    """Runs a command and returns its standard output."""
+    """Runs a command and returns its standard output. That goes to a file, since the server that Wine leaves
+    behind would keep a pipe open."""
     try:
-        done = subprocess.run(command, capture_output=True, timeout=timeout, cwd=cwd, stdin=subprocess.DEVNULL)
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+            status = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, timeout=timeout,
+                                     cwd=cwd)
+            out.seek(0)
+            errors.seek(0)
+            printed, complained = out.read(), errors.read()
     except subprocess.TimeoutExpired:
         raise StepFailed(f"{step}: no answer in {timeout:g} s") from None
     except FileNotFoundError:
         raise SystemExit(f"scoreboard: {command[0]} not found; build it or see docs/testing.md") from None
-    if done.returncode:
-        lines = (done.stderr + done.stdout).decode(errors="replace").splitlines()
+    if status:
+        lines = (complained + printed).decode(errors="replace").splitlines()
         complaints = [line for line in lines if "rror" in line or "FAIL" in line or "undefined" in line] or lines
-        raise StepFailed(f"{step}: exit {done.returncode}: {complaints[0][:200] if complaints else ''}")
-    return done.stdout
+        raise StepFailed(f"{step}: exit {status}: {complaints[0][:200] if complaints else ''}")
+    return printed
 
 
 def cached(name: str, key: object, make: Callable[[Path], object]) -> Path:
