@@ -73,6 +73,8 @@ static void convert_choices(MachineFunction *machine, uint8_t *values, MachineBl
 }
 
 void x86_64_branch_in_searches(MachineFunction *machine) {
+    if (machine_optimizes_for_size(machine))
+        return;
     uint8_t *values = NULL; // the Dependence of each
     for (BlockId id = 0; id < machine->blocks.count; id++) {
         MachineBlock *block = &machine->blocks.items[id];

@@ -1,8 +1,12 @@
 ; REQUIRES: x86_64
 ; RUN: iselc -target=x86_64 -verify-machineinstrs < %s | FileCheck %s
+; RUN: sed 's/wanted) {/wanted) optsize {/' %s | iselc -target=x86_64 | FileCheck %s --check-prefix=SMALL
 ; RUN: %if native %{ iselc -verify-machineinstrs %s -o %t.s && gcc %t.s -o %t && %t %}
 
-; A search among floats chooses its next bounds by branches.
+; A search among floats chooses its next bounds by branches, unless it is to be small.
+; SMALL-LABEL: {{^}}search:
+; SMALL:       cmov
+; SMALL-LABEL: {{^}}last_over:
 ; CHECK-LABEL: {{^}}search:
 ; CHECK:       ucomisd
 ; CHECK-NOT:   cmov
