@@ -54,6 +54,7 @@ typedef enum MachineFlag {
     MACHINE_VOLATILE = 1 << 2,
     MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
     MACHINE_USES_SPILL_SLOT = 1 << 4,
+    MACHINE_SPLITS = 1 << 5, // a copy that is there to cut a live range, so it is not coalesced
 } MachineFlag;
 
 // For debug information: see machine/debug_values.h.

@@ -22,6 +22,7 @@
 #include "pipeline/statistics.h"
 #include "pipeline/subtargets.h"
 #include "pipeline/views.h"
+#include "regalloc/early_paths.h"
 #include "regalloc/regalloc.h"
 #include "regalloc/reserved.h"
 #include "schedule/code_motion.h"
@@ -112,6 +113,8 @@ static void allocate(MachineFunction *machine) {
     respect_reserved_registers(machine);
     if (UNLIKELY(machine->compilation->options->fills_junk))
         fill_undefined_with_junk(machine);
+    if (machine_allocates_globally(machine))
+        split_off_early_paths(machine);
     if (machine->debug_tracker)
         track_before_allocation(machine);
     if (machine_allocates_globally(machine))

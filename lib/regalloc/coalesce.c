@@ -103,7 +103,7 @@ static void find_candidates(Coalescer *coalescer, BlockId id) {
     const MachineBlock *block = block_of(allocator, id);
     Step step = allocator->entry_steps[id];
     for_each_instruction (instruction, block)
-        if (allocator->is_constrained[++step])
+        if (allocator->is_constrained[++step] && !(instruction->flags & MACHINE_SPLITS))
             find_tie(coalescer, instruction, step, block->frequency);
     for_each_edge (edge, block) {
         const MachineBlock *target = block_of(allocator, edge->target);
@@ -218,6 +218,15 @@ static void add_move(Coalescer *coalescer, VReg from, Point read, VReg to, Point
     add_use(coalescer, to, result);
 }
 
+// The source gets no hint, which would draw it into the register that the copy is to keep it from.
+static void add_split(Coalescer *coalescer, VReg from, VReg to, Step step, float frequency) {
+    Use result = use_by_move(coalescer->allocator, use_point(step), frequency, from);
+    result.defines = true;
+    add_use(coalescer, from,
+            (Use){gap_point(step), frequency, NO_VREG, NO_REGISTER, USE_ANYWHERE, false});
+    add_use(coalescer, to, result);
+}
+
 // Lists a definition. That of a copy is listed with its move instead.
 static void list_result(Coalescer *coalescer, const MachineInstruction *instruction,
                         const MachineOperand *result, float frequency) {
@@ -264,6 +273,8 @@ static void list_operand(Coalescer *coalescer, const MachineInstruction *instruc
             add_use(coalescer, operand->index,
                     (Use){gap_point(step), frequency, NO_VREG, operand->constraint, USE_ANYWHERE,
                           false});
+    } else if (UNLIKELY(instruction->flags & MACHINE_SPLITS)) {
+        add_split(coalescer, operand->index, instruction->operands[0].index, step, frequency);
     } else if (is_read_in_gap(instruction, operand)) {
         add_move(coalescer, operand->index, is_rematerializable ? 0 : gap_point(step),
                  result_of_move(instruction, operand)->index, use_point(step), frequency);
