@@ -195,15 +195,22 @@ static inline iselc_bytes iselc_bytes_at(const int32_t *offset, uint32_t size) {
     return bytes;
 }
 
-/* The same, for every table of the executable or shared library that this call is part of. */
-static inline bool iselc_read_linked_tables(iselc_record *records, size_t room, size_t *count) {
-    for (const iselc_directory_entry *entry = iselc_directory; entry < iselc_directory_end; entry++)
+/* iselc_read_table, for each of the tables that a directory lists. */
+static inline bool iselc_read_directory(const iselc_directory_entry *first,
+                                        const iselc_directory_entry *end, iselc_record *records,
+                                        size_t room, size_t *count) {
+    for (const iselc_directory_entry *entry = first; entry < end; entry++)
         if (entry->map_size &&
             !iselc_read_table_from(
                 ISELC_LOWEST_ADDRESS, iselc_bytes_at(&entry->map_offset, entry->map_size),
                 iselc_bytes_at(&entry->frames_offset, entry->frames_size), records, room, count))
             return false;
     return true;
+}
+
+/* The same, for every table of the executable or shared library that this call is part of. */
+static inline bool iselc_read_linked_tables(iselc_record *records, size_t room, size_t *count) {
+    return iselc_read_directory(iselc_directory, iselc_directory_end, records, room, count);
 }
 
 /* ---- Finding a record ---- */

@@ -118,7 +118,9 @@ static Label label_of_place(const Constant *place, bool is_distance, Arena *aren
 }
 
 ObjectValue value_in_object(const LinkedValue *value, Arena *arena) {
+    bool allows_stub = value->subtracted && value->added && value->added->kind == CONSTANT_GLOBAL &&
+                       value->added->is_local_equivalent;
     return (ObjectValue){label_of_place(value->added, value->subtracted, arena),
                          label_of_place(value->subtracted, true, arena),
-                         .offset = sign_extend(value->offset, value->bits)};
+                         .offset = sign_extend(value->offset, value->bits), .form = allows_stub ? FORM_STUB_ALLOWED : FORM_PLAIN};
 }

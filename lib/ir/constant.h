@@ -49,7 +49,11 @@ typedef struct Constant Constant;
 struct Constant {
     const Type *type;
     uint8_t kind;            // ConstantKind
-    uint8_t opcode;          // IrOpcode
+    union {
+        uint8_t opcode; // IrOpcode
+        // For a CONSTANT_GLOBAL: it is a dso_local_equivalent, so a stub for the function will do.
+        bool is_local_equivalent;
+    };
     uint16_t operator_count; // in the tree below; at most MAX_CONSTANT_OPERATORS
     Location location;
     union {

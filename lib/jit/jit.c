@@ -166,13 +166,9 @@ void iselc_jit_remove(iselc_jit_module *module) {
 bool iselc_jit_read_tables(const iselc_jit_module *module, iselc_record *records, size_t room,
                            size_t *count) {
     Extent directory = module->image.parts[IMAGE_DIRECTORY];
-    for (const iselc_directory_entry *entry = (const iselc_directory_entry *)directory.start;
-         (const char *)(entry + 1) <= directory.end; entry++)
-        if (!iselc_read_table(iselc_bytes_at(&entry->map_offset, entry->map_size),
-                              iselc_bytes_at(&entry->frames_offset, entry->frames_size), records,
-                              room, count))
-            return false;
-    return true;
+    const iselc_directory_entry *first = (const iselc_directory_entry *)directory.start;
+    size_t whole_entries = (size_t)(directory.end - directory.start) / sizeof *first;
+    return iselc_read_directory(first, first + whole_entries, records, room, count);
 }
 
 bool iselc_jit_patch(iselc_jit_module *module, const iselc_record *record, size_t offset,

@@ -33,6 +33,12 @@ const Constant *constant_zero(const Folder *folder, const Type *type) {
                       : constant_new(folder, CONSTANT_ZERO, type);
 }
 
+const Constant *constant_local_equivalent(const Folder *folder, const Constant *address) {
+    Constant *equivalent = arena_copy(folder->arena, Constant, address, 1);
+    equivalent->is_local_equivalent = true;
+    return equivalent;
+}
+
 static bool all_equal(const Constant *const *elements, uint64_t count) {
     for (uint64_t i = 1; i < count; i++)
         if (!constant_equal(elements[i], elements[0]))

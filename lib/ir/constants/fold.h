@@ -32,6 +32,8 @@ const Constant *constant_scalar(const Folder *folder, const Type *type, uint64_t
 // The words must outlive the constant.
 const Constant *constant_from_words(const Folder *folder, const Type *type, const uint64_t *words);
 const Constant *constant_zero(const Folder *folder, const Type *type);
+// `dso_local_equivalent` of a CONSTANT_GLOBAL.
+const Constant *constant_local_equivalent(const Folder *folder, const Constant *address);
 // An aggregate or a splat; a vector of equal lanes always becomes the latter. The elements are
 // copied.
 const Constant *constant_composite(const Folder *folder, ConstantKind kind, const Type *type,

@@ -214,6 +214,13 @@ static const Constant *take_typed_operand(ConstantBlock *block, Bitstream *recor
     return take_operand(block, record);
 }
 
+static const Constant *take_local_equivalent(ConstantBlock *block, Bitstream *record) {
+    Folder folder = scope_folder(block->scope, record);
+    const Constant *address = take_typed_operand(block, record);
+    require_fit(record, address->kind == CONSTANT_GLOBAL);
+    return constant_local_equivalent(&folder, address);
+}
+
 static const Constant *take_aggregate(ConstantBlock *block, Bitstream *record, const Type *type) {
     Folder folder = scope_folder(block->scope, record);
     require_fit(record, (type_is_aggregate(type) || type->kind == TYPE_VECTOR) && type->count &&
@@ -326,7 +333,7 @@ static const Constant *take_compound(ConstantBlock *block, Bitstream *record, co
     case RECORD_BLOCK_ADDRESS: return take_block_address(block, record, type);
     case RECORD_SIGNED_POINTER:
     case RECORD_DEACTIVATED_SIGNED_POINTER: return take_signed_pointer(block, record, type);
-    case RECORD_LOCAL_EQUIVALENT:
+    case RECORD_LOCAL_EQUIVALENT: return take_local_equivalent(block, record);
     case RECORD_NO_CFI: return take_typed_operand(block, record);
     case RECORD_OLD_ADDRESS:
     case RECORD_OLD_ADDRESS_IN_BOUNDS:

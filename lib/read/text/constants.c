@@ -329,6 +329,8 @@ static const Constant *parse_worded_constant(Parser *parser, const Type *type) {
     case WORD_ZERO: return constant_zero(&folder, type);
     case WORD_SPLAT: return parse_splat(parser, &folder, type);
     case WORD_SAME_GLOBAL: return parse_global_address(parser, type);
+    case WORD_LOCAL_EQUIVALENT:
+        return constant_local_equivalent(&folder, parse_global_address(parser, type));
     case WORD_SIGNED_POINTER: return parse_signed_pointer(parser, &folder, type);
     case WORD_BLOCK_ADDRESS: {
         if (type->kind != TYPE_POINTER)

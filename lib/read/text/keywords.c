@@ -49,7 +49,8 @@ static const KeywordRow rows[] = {
     {KEYWORDS_CONSTANT, WORD_ZERO, "zeroinitializer"},
     {KEYWORDS_CONSTANT, WORD_SPLAT, "splat"},
     {KEYWORDS_CONSTANT, WORD_BLOCK_ADDRESS, "blockaddress"},
-    {KEYWORDS_CONSTANT, WORD_SAME_GLOBAL, "dso_local_equivalent no_cfi"},
+    {KEYWORDS_CONSTANT, WORD_SAME_GLOBAL, "no_cfi"},
+    {KEYWORDS_CONSTANT, WORD_LOCAL_EQUIVALENT, "dso_local_equivalent"},
     {KEYWORDS_CONSTANT, WORD_SIGNED_POINTER, "ptrauth"},
 
     {KEYWORDS_CONVENTION, CONVENTION_C, "ccc"},

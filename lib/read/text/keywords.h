@@ -53,6 +53,7 @@ typedef enum ConstantWord {
     WORD_SPLAT,
     WORD_BLOCK_ADDRESS,
     WORD_SAME_GLOBAL,
+    WORD_LOCAL_EQUIVALENT,
     WORD_SIGNED_POINTER,
 } ConstantWord;
 
