@@ -1,5 +1,6 @@
 // The constructors that are more than a Node filled in.
 #include "dag/nodes.h"
+#include "dag/float_bits.h"
 #include "dag/known_bits.h"
 #include "machine/hardening.h"
 
@@ -145,6 +146,17 @@ NodeId dag_join_vectors(Dag *dag, ValueType type, const NodeId *pieces, unsigned
         mask[i] = (int32_t)(i < split ? i : lanes + i - split);
     low = dag_subvector(dag, type, low, 0);
     return dag_shuffle(dag, type, low, dag_subvector(dag, type, high, 0), mask);
+}
+
+NodeId dag_identity(Dag *dag, Opcode opcode, ValueType type) {
+    switch (opcode) {
+    case OP_ADD:
+    case OP_XOR: return dag_constant(dag, type, 0);
+    case OP_MUL: return dag_constant(dag, type, 1);
+    case OP_FADD: return dag_float_constant(dag, type, -0.0, 0);
+    case OP_FMUL: return dag_float_constant(dag, type, 1, 0);
+    default: return NO_NODE;
+    }
 }
 
 // ---- Terminators ----

@@ -44,6 +44,10 @@ NodeId dag_subvector(Dag *dag, ValueType type, NodeId vector, unsigned first);
 // Each piece gives an equal share of the lanes, from its start.
 NodeId dag_join_vectors(Dag *dag, ValueType type, const NodeId *pieces, unsigned count);
 
+// The constant that leaves a reduction by the opcode as it is. NO_NODE for an idempotent opcode,
+// such as `and` or a minimum, where repeating any of the terms serves instead.
+NodeId dag_identity(Dag *dag, Opcode opcode, ValueType type);
+
 // ---- Terminators ----
 
 // A negative probability is only a guess. Its magnitude is a weight, which selection lowers if the

@@ -16,7 +16,6 @@
 // innermost, a debugger looks variables up at the return address minus 1, and by then the callee
 // has clobbered registers that still held values at the start.
 typedef uint32_t ProgramPoint;
-#define NO_POINT UINT32_MAX
 enum { POINTS_PER_ADDRESS = 2 };
 
 // `address` is an index into DebugCode.addresses.

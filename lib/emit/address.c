@@ -122,5 +122,6 @@ ObjectValue value_in_object(const LinkedValue *value, Arena *arena) {
                        value->added->is_local_equivalent;
     return (ObjectValue){label_of_place(value->added, value->subtracted, arena),
                          label_of_place(value->subtracted, true, arena),
-                         .offset = sign_extend(value->offset, value->bits), .form = allows_stub ? FORM_STUB_ALLOWED : FORM_PLAIN};
+                         .offset = sign_extend(value->offset, value->bits),
+                         .form = allows_stub ? FORM_STUB_ALLOWED : FORM_PLAIN};
 }

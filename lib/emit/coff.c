@@ -9,7 +9,7 @@
 
 // ---- Directives ----
 
-// The directives are one command line, whose words spaces part.
+// The directives form one command line, with spaces between its words.
 static void write_directive(Object object, const char *before, Text word, const char *after) {
     Buffer text = {.arena = object.out->arena};
     buffer_format(&text, " %s%.*s%s", before, TEXT_ARGUMENTS(word), after);

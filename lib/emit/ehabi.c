@@ -22,10 +22,6 @@ static Text register_name(const MachineFunction *machine, Register reg) {
     return (Text){name->bytes, name->length};
 }
 
-static bool is_note(const MachineInstruction *instruction, UnwindNote kind) {
-    return instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == kind;
-}
-
 // One push is followed by a note for each of its registers, from the lowest address up. A register
 // has a unit for each of its words. Returns the last of those notes.
 static const MachineInstruction *describe_push(FrameDescription *described,
@@ -34,7 +30,7 @@ static const MachineInstruction *describe_push(FrameDescription *described,
                                                const MachineInstruction *end) {
     Text names[MOST_PUSHED];
     uint32_t count = 0;
-    for (; first + count != end && is_note(&first[count], UNWIND_SAVED); count++)
+    for (; first + count != end && is_unwind_note(&first[count], UNWIND_SAVED); count++)
         names[count] = register_name(machine, (Register)first[count].operands[1].index);
     int64_t words = machine->tables->registers[first->operands[1].index].unit_count;
     int64_t depth = -first->operands[2].value;
@@ -51,9 +47,9 @@ static void describe_frame(Object object, const MachineFunction *machine) {
     const MachineInstruction *end = prologue->instructions + prologue->instruction_count;
     FrameDescription described = {object, 0};
     for (const MachineInstruction *note = prologue->instructions; note != end; note++) {
-        if (is_note(note, UNWIND_SAVED)) {
+        if (is_unwind_note(note, UNWIND_SAVED)) {
             note = describe_push(&described, machine, note, end);
-        } else if (is_note(note, UNWIND_FRAME_POINTER)) {
+        } else if (is_unwind_note(note, UNWIND_FRAME_POINTER)) {
             const Text names[] = {register_name(machine, (Register)note->operands[1].index),
                                   register_name(machine, machine->abi->frame->stack_pointer)};
             object_ehabi(object, (EhabiRecord){EHABI_FRAME_POINTER, COUNT_OF(names), names,

@@ -198,7 +198,7 @@ typedef struct StateChange {
 
 typedef ARRAY(StateChange) StateChanges;
 
-// The body and each funclet start in their base state. The ranges are in the same order as they.
+// The body and each funclet start in their base state. The ranges are in the order of the code.
 static StateChanges find_state_changes(const Printer *printer, const StateTree *tree,
                                        const CallSiteRange *range, const CallSiteRange *end) {
     const MachineFunction *machine = printer->machine;

@@ -4,7 +4,7 @@
 
 #include "emit/deferred.h"
 
-// Of a constructor that asks for none.
+// The priority of a constructor that asks for none.
 enum { DEFAULT_PRIORITY = 65535 };
 
 // What comes before the functions.

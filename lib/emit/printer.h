@@ -49,4 +49,8 @@ static inline void print_block_label(Printer *printer, BlockId block) {
 // Prints one instruction from its table's text, or encodes it.
 void print_instruction(Printer *printer, const MachineInstruction *instruction);
 
+static inline bool is_unwind_note(const MachineInstruction *instruction, UnwindNote kind) {
+    return instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == kind;
+}
+
 #endif

@@ -29,15 +29,11 @@ void seh_check_room(const MachineFunction *machine, uint64_t before_prologue) {
         machine_unsupported(machine, "on Windows, so many bytes before a function's prologue");
 }
 
-static bool is_note(const MachineInstruction *instruction, UnwindNote kind) {
-    return instruction->opcode == MACHINE_UNWIND && instruction->operands[0].value == kind;
-}
-
 // A push has two notes in a row: for the stack pointer, and for the register. Where the depth seems
 // to shrink, the prologue has pushed a copy of the return address and measures from that.
 static void note_stack_pointer(SehRegion *region, const MachineInstruction *note) {
     int64_t depth = note->operands[2].value;
-    if (is_note(note + 1, UNWIND_SAVED))
+    if (is_unwind_note(note + 1, UNWIND_SAVED))
         write_record(region, SEH_PUSH, (Register)note[1].operands[1].index, 0);
     else
         write_record(region, SEH_ALLOCATE, NO_REGISTER,
@@ -50,11 +46,11 @@ void seh_note(SehRegion *region, const MachineInstruction *note) {
         return;
     Register reg = (Register)note->operands[1].index;
     int64_t offset = note->operands[2].value;
-    if (is_note(note, UNWIND_PROLOGUE_END)) {
+    if (is_unwind_note(note, UNWIND_PROLOGUE_END)) {
         write_record(region, SEH_END_PROLOGUE, NO_REGISTER, 0);
         region->is_in_prologue = false;
-    } else if (is_note(note, UNWIND_SAVED)) {
-        if (!is_note(note - 1, UNWIND_FRAME_ADDRESS))
+    } else if (is_unwind_note(note, UNWIND_SAVED)) {
+        if (!is_unwind_note(note - 1, UNWIND_FRAME_ADDRESS))
             write_record(region, SEH_SAVE_VECTOR, reg, region->depth + offset);
     } else if (reg == region->printer->machine->abi->frame->stack_pointer) {
         note_stack_pointer(region, note);

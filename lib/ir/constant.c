@@ -49,7 +49,9 @@ bool constant_equal(const Constant *a, const Constant *b) {
     case CONSTANT_SCALAR:
         return memcmp(constant_words(a), constant_words(b), word_count(a) * sizeof(uint64_t)) == 0;
     case CONSTANT_BYTES: return memcmp(a->bytes, b->bytes, a->type->count) == 0;
-    case CONSTANT_GLOBAL: return a->global == b->global && a->offset == b->offset && a->is_local_equivalent == b->is_local_equivalent;
+    case CONSTANT_GLOBAL:
+        return a->global == b->global && a->offset == b->offset &&
+               a->is_local_equivalent == b->is_local_equivalent;
     case CONSTANT_BLOCK_ADDRESS:
         return a->block_address->function == b->block_address->function &&
                text_equal(a->block_address->block_name, b->block_address->block_name);

@@ -48,7 +48,7 @@ enum { MAX_CONSTANT_OPERATORS = 65535 };
 typedef struct Constant Constant;
 struct Constant {
     const Type *type;
-    uint8_t kind;            // ConstantKind
+    uint8_t kind; // ConstantKind
     union {
         uint8_t opcode; // IrOpcode
         // For a CONSTANT_GLOBAL: it is a dso_local_equivalent, so a stub for the function will do.

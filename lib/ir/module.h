@@ -130,7 +130,7 @@ typedef struct DebugInfo DebugInfo;
 typedef uint32_t DebugId; // a node of the debug information, or 0
 
 typedef struct Module {
-    Text source_filename, triple, data_layout, assembly;
+    Text source_filename, triple, assembly;
     IndexArray assembly_locations; // of each of its lines, if the input is text
     const DataLayout *layout;
     ARRAY(Global *) globals; // in the order of their definitions and declarations

@@ -54,7 +54,8 @@ void number_links(Loader *loader) {
             const ElfSymbol *symbol = &object->symbols.items[index];
             bool is_own = symbol->state == SYMBOL_PLACED && symbol->binding == STB_LOCAL;
             if (loader->links[index] == NO_INDEX &&
-                (goes_by_got(meaning) || (!is_own && allows_stub(loader, section, relocation, meaning))))
+                (goes_by_got(meaning) ||
+                 (!is_own && allows_stub(loader, section, relocation, meaning))))
                 loader->links[index] = loader->link_count++;
         }
     }

@@ -36,7 +36,8 @@ static NodeId build_lane_number(Builder *builder, const Instruction *instruction
     return dag_constant(dag, VT_I32, (int64_t)(node_unsigned(dag_at(dag, lane)) % vector->count));
 }
 
-// Of a constant, only the first lane matters. The others could not be built if they differed.
+// The vector whose first lane a scalable shuffle copies. A constant becomes a splat of that lane,
+// since no node can hold a scalable constant whose lanes differ.
 static NodeId build_splat_source(Builder *builder, const Instruction *shuffle) {
     const Constant *vector = value_constant(builder->function, operand_id(builder, shuffle, 0));
     if (!vector || vector->kind != CONSTANT_AGGREGATE)

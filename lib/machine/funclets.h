@@ -15,7 +15,7 @@
 // MACHINE_UNREACHABLE, since no code of ours passes along it. Three rules make that picture true:
 //
 //   - A pad has no parameters. The values of its phis travel in slots
-//   (lower/instructions/funclets.c).
+//     (lower/instructions/funclets.c).
 //   - No register holds a value on entry to a pad, and a value that is live there was stored where
 //     it was defined. So no edge to a pad needs a move (regalloc/resolve.c).
 //   - A dispatch holds no code.

@@ -114,14 +114,12 @@ static inline void begin_data(Buffer *out, unsigned size) {
     }
 }
 
-/* Where the linker relaxes code, the assembler takes only one number of variable length on a line.
- */
+// Where the linker relaxes code, the assembler takes only one LEB128 number on a line.
 static inline void end_datum(Object object, unsigned size, bool is_last) {
     bool stands_alone = size >= UNSIGNED_LEB128 && object.format->linker_relaxes;
     buffer_char(object.out, is_last || stands_alone ? '\n' : ',');
-    if (stands_alone && !is_last) {
+    if (stands_alone && !is_last)
         begin_data(object.out, size);
-    }
 }
 
 void gnu_integers(Object object, unsigned size, const int64_t *integers, uint32_t count) {

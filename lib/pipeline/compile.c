@@ -134,7 +134,7 @@ static void require_explained_function(ModuleRun *run) {
             run->options.explained);
 }
 
-// Otherwise the output is a page, or a listing of some pass.
+// False if the output is the page of -explain, or the listing of some pass.
 static bool writes_code(const Options *options) {
     const char *last_pass = options->stop_after;
     return !options->explained && (!last_pass || strcmp(last_pass, pass_name(PASS_COUNT - 1)) == 0);

@@ -74,7 +74,8 @@ static bool has_unknown_vscale(const Compilation *compilation, const Global *glo
            compilation->target->isa->tables->traits[TRAIT_SCALABLE_VECTORS];
 }
 
-// Whether the answer is yes for the type of the instruction, of an operand, or that it names.
+// Whether `question` is true of the instruction's type, of an operand's, or of the type that an
+// alloca or a getelementptr names.
 static bool any_type(const Function *function, const Instruction *instruction,
                      bool (*question)(const Type *)) {
     bool names_type = instruction->opcode == IR_ALLOCA || instruction->opcode == IR_GETELEMENTPTR;

@@ -6,7 +6,7 @@
 //
 //  - All that set or read the flags stay in order among themselves.
 //  - A store stays in order with any other access, unless the two are known to touch different
-//  bytes.
+//    bytes.
 //  - Whatever changes a particular register, or has some further effect, is in no region.
 //
 // Two more kinds of dependence are only for the sake of good code. They keep a value's other uses

@@ -35,8 +35,8 @@ typedef struct Task {
 typedef struct Mention {
     TaskSet definer, users;
     uint32_t region;
-    VReg replaces; // the parameter that the value is passed to, or NO_VREG. This never goes out of
-                   // date
+    // The parameter that the value is passed to, or NO_VREG. This never goes out of date.
+    VReg replaces;
 } Mention;
 
 typedef struct Region {

@@ -37,6 +37,16 @@ NodeId select_low_bits_source(const Selector *selector, NodeId node, unsigned bi
     return node;
 }
 
+MachineOperand select_shift_count(Selector *selector, NodeId count, unsigned width,
+                                  bool *is_negated) {
+    count = select_low_bits_source(selector, count, floor_log2(width));
+    const Node *top = node_at(selector, count);
+    *is_negated = top->opcode == OP_SUB && dag_is(selector->dag, top->operands[0], OP_CONST) &&
+                  node_at(selector, top->operands[0])->value % width == 0 &&
+                  select_can_fold(selector, count);
+    return select_register(selector, *is_negated ? top->operands[1] : count);
+}
+
 static bool has_constant_operand(const Selector *selector, const Node *node) {
     return node_at(selector, node->operands[1])->opcode == OP_CONST;
 }

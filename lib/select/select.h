@@ -91,6 +91,10 @@ MachineOperand select_pool(Selector *selector, NodeId node); // a constant's pla
 
 // The node without any operation on top that leaves its low `bits` as they are.
 NodeId select_low_bits_source(const Selector *selector, NodeId node, unsigned bits);
+// For a shift that takes its count modulo `width`: a register that holds the count, or its negation
+// where that is simpler, as it is for `width - n`.
+MachineOperand select_shift_count(Selector *selector, NodeId count, unsigned width,
+                                  bool *is_negated);
 
 // Whether an address may be made of the terms of such a sum.
 static inline bool node_is_open_sum(const Node *node) {

@@ -31,14 +31,6 @@ static inline bool text_starts_with(Text text, const char *prefix) {
     return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
 }
 
-// A quick hash, of the length and the last bytes.
-static inline uint64_t text_hash(Text text) {
-    uint64_t tail = 0;
-    for (uint32_t i = text.length - MIN(text.length, 6); i < text.length; i++)
-        tail = tail << 8 | (unsigned char)text.bytes[i];
-    return hash_word(text.length, tail);
-}
-
 // Takes from `rest` the text before the first separator, and drops that separator.
 static inline Text text_take_until(Text *rest, char separator) {
     const char *found = rest->length ? memchr(rest->bytes, separator, rest->length) : NULL;

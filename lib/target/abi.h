@@ -52,8 +52,8 @@ typedef struct FrameHooks {
 typedef struct ScalableAbi {
     // What a call may overwrite if it passes them in registers, and would otherwise follow C.
     const UnitSet *clobbers;
-    // Any other call overwrites these two: the predicates, and the units by which a scalable
-    // register is more than the part of it that a convention for fixed vectors may preserve.
+    // Any other call overwrites the predicates, and the upper parts of the scalable registers: all
+    // that lies above the fixed vector registers, which a convention may preserve.
     const UnitSet *predicates, *upper_parts;
     // A debugger finds vscale by dividing this register, as DWARF numbers it, by the divisor.
     uint16_t size_register;

@@ -27,8 +27,8 @@ typedef struct AbiValue {
     uint32_t leaf, leaf_count; // its place among that argument's leaves
     uint32_t first_part, part_count;
     bool is_variadic; // it matches the "..."
-    // Each part is a pointer to the caller's copy of a part, or of the byval. Only a scalable part
-    // is itself even so, since it has found a register.
+    // Each part is a pointer to the caller's copy of a part, or of the byval. The exception is a
+    // part whose type is scalable: it has found a register, and is passed in that.
     bool is_indirect;
     bool may_be_unextended; // by other compilers, whatever its attributes ask
     uint8_t padding;        // Padding

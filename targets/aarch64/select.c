@@ -24,13 +24,9 @@ MachineOperand aarch64_vector_constant(Selector *selector, int64_t lane, unsigne
 }
 
 MachineOperand aarch64_shift_count(Selector *selector, NodeId count, unsigned width) {
-    count = select_low_bits_source(selector, count, floor_log2(width));
-    const Node *top = node_at(selector, count);
-    if (top->opcode == OP_SUB && dag_is(selector->dag, top->operands[0], OP_CONST) &&
-        node_at(selector, top->operands[0])->value % width == 0 && select_can_fold(selector, count))
-        return machine_emit_value(selector->machine, I_NEG32,
-                                  select_register(selector, top->operands[1]));
-    return select_register(selector, count);
+    bool is_negated;
+    MachineOperand reg = select_shift_count(selector, count, width, &is_negated);
+    return is_negated ? machine_emit_value(selector->machine, I_NEG32, reg) : reg;
 }
 
 MachineOperand aarch64_low_word(Selector *selector, NodeId node) {

@@ -1,9 +1,9 @@
 // Vectors of 256 bits. Most AVX instructions do the same thing to each 128-bit half, and move
 // nothing between the halves. So a shuffle is built from one of those, and the few instructions
 // that move whole halves or, with AVX2, 32-bit lanes.
-#include "x86_64/rules.h"
+#include "x86_64/wide_shuffle.h"
 
-enum { WIDE_BYTES = 2 * SHUFFLE_BYTES };
+enum { HALVES = 2, WIDE_BYTES = HALVES * SHUFFLE_BYTES };
 
 // ---- Halves ----
 
@@ -44,28 +44,6 @@ MachineOperand x86_64_in_halves(Selector *selector, NodeId node, MachineOpcode o
 
 // ---- Masks ----
 
-// As a Shuffle, but with registers for sources. Their four halves are numbered in order.
-typedef struct WideShuffle {
-    MachineOperand sources[2];
-    int lane_count;
-    int8_t mask[WIDE_BYTES];
-} WideShuffle;
-
-static bool has_one_source(const WideShuffle *shuffle) {
-    return shuffle->sources[0].index == shuffle->sources[1].index;
-}
-
-// Restates the shuffle in lanes twice as wide. Returns false, with no change, if that is
-// impossible.
-static bool widen(WideShuffle *shuffle) {
-    WideShuffle wide = *shuffle;
-    wide.lane_count /= 2;
-    if (!shuffle_widen_mask(shuffle->mask, (unsigned)shuffle->lane_count, wide.mask))
-        return false;
-    *shuffle = wide;
-    return true;
-}
-
 static WideShuffle narrowed(const WideShuffle *shuffle, int lane_count) {
     WideShuffle narrow = *shuffle;
     int factor = lane_count / shuffle->lane_count;
@@ -77,7 +55,7 @@ static WideShuffle narrowed(const WideShuffle *shuffle, int lane_count) {
     return narrow;
 }
 
-// A bit for each half of the sources that a half of the result reads.
+// A bit for each of the sources' four halves that a half of the result reads.
 static unsigned halves_read(const WideShuffle *shuffle, int half) {
     int count = shuffle->lane_count / 2;
     unsigned read = 0;
@@ -89,24 +67,6 @@ static unsigned halves_read(const WideShuffle *shuffle, int half) {
 
 static bool stays_within_halves(const WideShuffle *shuffle) {
     return !(halves_read(shuffle, 0) & 0xa) && !(halves_read(shuffle, 1) & 0x5);
-}
-
-// For a shuffle that stays within halves: whether it does the same in both. If so, `each` is the
-// 128-bit shuffle that it does.
-static bool repeats(const WideShuffle *shuffle, Shuffle *each) {
-    int count = shuffle->lane_count / 2;
-    *each = (Shuffle){{shuffle->sources[0].index, shuffle->sources[1].index}, (unsigned)count, {0}};
-    memset(each->mask, UNDEFINED_LANE, sizeof each->mask);
-    for (int i = 0; i < shuffle->lane_count; i++) {
-        if (shuffle->mask[i] < 0)
-            continue;
-        int8_t lane =
-            (int8_t)(shuffle->mask[i] / shuffle->lane_count * count + shuffle->mask[i] % count);
-        if (each->mask[i % count] >= 0 && each->mask[i % count] != lane)
-            return false;
-        each->mask[i % count] = lane;
-    }
-    return true;
 }
 
 // Whether every lane keeps its place.
@@ -201,7 +161,7 @@ static MachineOperand shuffle_within_halves(Selector *selector, const WideShuffl
     unsigned bits;
     if (alternates_qwords(shuffle, &bits))
         return EMIT(I_YSHUFPD, shuffle->sources[0], shuffle->sources[1], operand_immediate(bits));
-    if (!repeats(shuffle, &each))
+    if (!repeats(shuffle, HALVES, &each))
         return has_one_source(shuffle) ? look_up(selector, shuffle)
                                        : permute_and_blend(selector, shuffle);
     selector->machine->form = FORM_WIDE;
@@ -233,12 +193,12 @@ static bool shuffle_by_quarters(Selector *selector, const WideShuffle *shuffle,
     static const int8_t swap[] = {0, 2, 1, 3};
     Shuffle each;
     WideShuffle inner = with_quarters_swapped(shuffle, false);
-    if (stays_within_halves(&inner) && repeats(&inner, &each)) {
+    if (repeats(&inner, HALVES, &each)) {
         *result = permute_qwords(selector, emit_wide_shuffle(selector, inner), swap);
         return true;
     }
     inner = with_quarters_swapped(shuffle, true);
-    if (!stays_within_halves(&inner) || !repeats(&inner, &each))
+    if (!repeats(&inner, HALVES, &each))
         return false;
     inner.sources[0] = permute_qwords(selector, shuffle->sources[0], swap);
     inner.sources[1] = has_one_source(shuffle)

@@ -1,37 +1,16 @@
 // Shuffles of 512 bits. One instruction can take any lanes of two registers, by numbers in a third.
 // That costs a constant and is slow for narrow lanes, so the usual patterns are tried first.
-#include "x86_64/rules.h"
+#include "x86_64/wide_shuffle.h"
 
 enum { QUARTERS = 4, QWORDS = 8, DWORDS = 16, WORDS = 32 };
 
-// The lanes of the second source are numbered after those of the first.
-typedef struct WidestShuffle {
-    MachineOperand sources[2];
-    int lane_count;
-    int8_t mask[ZMM_BYTES];
-} WidestShuffle;
-
 // One of four instructions, for lanes of 8 to 64 bits.
-static MachineOpcode for_lanes(const WidestShuffle *shuffle, const MachineOpcode *opcodes) {
+static MachineOpcode for_lanes(const WideShuffle *shuffle, const MachineOpcode *opcodes) {
     return opcodes[floor_log2(ZMM_BYTES / (unsigned)shuffle->lane_count)];
 }
 
-static bool has_one_source(const WidestShuffle *shuffle) {
-    return shuffle->sources[0].index == shuffle->sources[1].index;
-}
-
-// Restates the shuffle in lanes twice as wide. False, with no change, if that is impossible.
-static bool widen(WidestShuffle *shuffle) {
-    WidestShuffle wide = *shuffle;
-    wide.lane_count /= 2;
-    if (!shuffle_widen_mask(shuffle->mask, (unsigned)shuffle->lane_count, wide.mask))
-        return false;
-    *shuffle = wide;
-    return true;
-}
-
 // Whether each lane that is defined comes from lane `first + step * i`, modulo `ring`.
-static bool is_progression(const WidestShuffle *shuffle, int first, int step, int ring) {
+static bool is_progression(const WideShuffle *shuffle, int first, int step, int ring) {
     for (int i = 0; i < shuffle->lane_count; i++)
         if (shuffle->mask[i] >= 0 && shuffle->mask[i] % ring != (first + step * i) % ring)
             return false;
@@ -40,7 +19,7 @@ static bool is_progression(const WidestShuffle *shuffle, int first, int step, in
 
 // ---- Patterns. Each gives no operand if the shuffle is not of its kind. ----
 
-static MachineOperand broadcast(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand broadcast(Selector *selector, const WideShuffle *shuffle) {
     static const MachineOpcode opcodes[] = {I_ZBROADCAST8, I_ZBROADCAST16, I_ZBROADCAST32,
                                             I_ZBROADCAST64};
     if (!is_progression(shuffle, 0, 0, 2 * shuffle->lane_count))
@@ -50,8 +29,8 @@ static MachineOperand broadcast(Selector *selector, const WidestShuffle *shuffle
 }
 
 // Each half of the result takes any two quarters of one source.
-static MachineOperand move_quarters(Selector *selector, const WidestShuffle *qwords) {
-    WidestShuffle shuffle = *qwords;
+static MachineOperand move_quarters(Selector *selector, const WideShuffle *qwords) {
+    WideShuffle shuffle = *qwords;
     if (shuffle.lane_count != QWORDS || !widen(&shuffle))
         return operand_none();
     int sources[2], immediate = 0;
@@ -64,24 +43,6 @@ static MachineOperand move_quarters(Selector *selector, const WidestShuffle *qwo
     }
     return EMIT(I_SHUFFLE_QUARTERS, shuffle.sources[sources[0]], shuffle.sources[sources[1]],
                 operand_immediate(immediate));
-}
-
-// Whether the shuffle does the same within each quarter. If so, `each` is what it does there.
-static bool repeats(const WidestShuffle *shuffle, Shuffle *each) {
-    int count = shuffle->lane_count / QUARTERS;
-    *each = (Shuffle){{shuffle->sources[0].index, shuffle->sources[1].index}, (unsigned)count, {0}};
-    memset(each->mask, UNDEFINED_LANE, sizeof each->mask);
-    for (int i = 0; i < shuffle->lane_count; i++) {
-        int from = shuffle->mask[i] % shuffle->lane_count;
-        if (from < 0)
-            continue;
-        int8_t lane = (int8_t)(shuffle->mask[i] / shuffle->lane_count * count + from % count);
-        if (from / count != i / count ||
-            (each->mask[i % count] >= 0 && each->mask[i % count] != lane))
-            return false;
-        each->mask[i % count] = lane;
-    }
-    return true;
 }
 
 static MachineOperand combine(Selector *selector, MachineOpcode opcode, const Shuffle *each,
@@ -104,12 +65,12 @@ static MachineOperand shuffle_dwords(Selector *selector, const Shuffle *each) {
     return combine(selector, I_ZSHUFPS, each, first, lanes);
 }
 
-static MachineOperand shuffle_within_quarters(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand shuffle_within_quarters(Selector *selector, const WideShuffle *shuffle) {
     static const MachineOpcode lows[] = {I_ZPUNPCKLB, I_ZPUNPCKLW, I_ZPUNPCKLD, I_ZPUNPCKLQ};
     static const MachineOpcode highs[] = {I_ZPUNPCKHB, I_ZPUNPCKHW, I_ZPUNPCKHD, I_ZPUNPCKHQ};
     Shuffle each;
     unsigned bytes;
-    if (!repeats(shuffle, &each))
+    if (!repeats(shuffle, QUARTERS, &each))
         return operand_none();
     if (shuffle_matches(&each, SHUFFLE_INTERLEAVE_LOW))
         return combine(selector, for_lanes(shuffle, lows), &each, 0, 0);
@@ -126,7 +87,7 @@ static MachineOperand shuffle_within_quarters(Selector *selector, const WidestSh
 }
 
 // Every lane keeps its place.
-static MachineOperand blend(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand blend(Selector *selector, const WideShuffle *shuffle) {
     static const MachineOpcode moves[] = {I_ZMOVE8k, I_ZMOVE16k, I_ZMOVE32k, I_ZMOVE64k};
     static const MachineOpcode to_mask[] = {I_TO_MASK64, I_TO_MASK32, I_TO_MASK16, I_TO_MASK16};
     if (!is_progression(shuffle, 0, 1, shuffle->lane_count))
@@ -139,7 +100,7 @@ static MachineOperand blend(Selector *selector, const WidestShuffle *shuffle) {
 }
 
 // The end of one source, followed by the start of the other.
-static MachineOperand rotate(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand rotate(Selector *selector, const WideShuffle *shuffle) {
     int count = shuffle->lane_count, ring = has_one_source(shuffle) ? count : 2 * count, i = 0;
     while (shuffle->mask[i] < 0)
         i++;
@@ -151,7 +112,7 @@ static MachineOperand rotate(Selector *selector, const WidestShuffle *shuffle) {
 }
 
 // Lanes of 8 or 16 bits that stay within their quarters of one source.
-static MachineOperand look_up_bytes(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand look_up_bytes(Selector *selector, const WideShuffle *shuffle) {
     int size = ZMM_BYTES / shuffle->lane_count;
     uint8_t numbers[ZMM_BYTES];
     for (int i = 0; i < ZMM_BYTES; i++) {
@@ -165,7 +126,7 @@ static MachineOperand look_up_bytes(Selector *selector, const WidestShuffle *shu
 
 // ---- Any shuffle ----
 
-static MachineOperand permute(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand permute(Selector *selector, const WideShuffle *shuffle) {
     static const MachineOpcode of_one[] = {I_ZPERMB, I_ZPERMW, I_ZPERMD, I_ZPERMQ};
     static const MachineOpcode of_two[] = {I_ZPERMT2B, I_ZPERMT2W, I_ZPERMT2D, I_ZPERMT2Q};
     uint8_t bytes[ZMM_BYTES] = {0};
@@ -180,11 +141,11 @@ static MachineOperand permute(Selector *selector, const WidestShuffle *shuffle) 
 
 // Without AVX512VBMI. For the even bytes and then the odd ones, brings to each word of the result
 // the word that holds its byte, and picks the byte out of that.
-static MachineOperand permute_bytes_as_words(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand permute_bytes_as_words(Selector *selector, const WideShuffle *shuffle) {
     enum { GIVES_ZERO = 0x80 };
     MachineOperand picked[2];
     for (int parity = 0; parity < 2; parity++) {
-        WidestShuffle words = {{shuffle->sources[0], shuffle->sources[1]}, WORDS, {0}};
+        WideShuffle words = {{shuffle->sources[0], shuffle->sources[1]}, WORDS, {0}};
         uint8_t numbers[ZMM_BYTES];
         memset(numbers, GIVES_ZERO, sizeof numbers);
         for (int i = parity; i < ZMM_BYTES; i += 2) {
@@ -198,7 +159,7 @@ static MachineOperand permute_bytes_as_words(Selector *selector, const WidestShu
 }
 
 // Without AVX512BW. Each half of the result is a blend of shuffles of the two sources' halves.
-static MachineOperand shuffle_in_halves(Selector *selector, const WidestShuffle *shuffle) {
+static MachineOperand shuffle_in_halves(Selector *selector, const WideShuffle *shuffle) {
     int count = shuffle->lane_count / 2;
     MachineOperand halves[2];
     for (int half = 0; half < 2; half++) {
@@ -220,8 +181,8 @@ static MachineOperand shuffle_in_halves(Selector *selector, const WidestShuffle 
     return x86_64_join_wide_halves(selector, halves);
 }
 
-static MachineOperand emit_shuffle(Selector *selector, WidestShuffle shuffle) {
-    typedef MachineOperand Pattern(Selector *, const WidestShuffle *);
+static MachineOperand emit_shuffle(Selector *selector, WideShuffle shuffle) {
+    typedef MachineOperand Pattern(Selector *, const WideShuffle *);
     static Pattern *const patterns[] = {broadcast, move_quarters, shuffle_within_quarters,
                                         blend,     rotate,        look_up_bytes};
     if (is_progression(&shuffle, 0, 1, 2 * shuffle.lane_count))
@@ -244,7 +205,7 @@ static MachineOperand emit_shuffle(Selector *selector, WidestShuffle shuffle) {
 MachineOperand x86_64_widest_shuffle(Selector *selector, NodeId node) {
     const Node *root = node_at(selector, node);
     int count = (int)vt_lanes(root->type);
-    WidestShuffle shuffle = {.lane_count = count};
+    WideShuffle shuffle = {.lane_count = count};
     unsigned read = 0;
     for (int i = 0; i < count; i++) {
         int32_t lane = root->mask[i];

@@ -86,7 +86,8 @@ static NodeId lane_of_part(Dag *dag, NodeId part, NodeId lane) {
                                .operands = {part, lane}});
 }
 
-// A loop with a predicate for its last turn tests the first lane of that.
+// A vectorised loop tests lane 0 of its `lanes_below` predicate to see whether it goes on. That is
+// only a comparison of two scalars.
 static NodeId lane_of_predicate(Dag *dag, const Node *node) {
     Node first = *dag_at(dag, scalable_part(dag, node->operands[0], 0));
     if (first.opcode != OP_LANES_BELOW || !dag_is_value(dag, node->operands[1], 0))
@@ -137,15 +138,8 @@ static NodeId reduce_by_loop(Dag *dag, Opcode opcode, NodeId start, NodeId vecto
 
 // A scalar that leaves the reduction of the vector as it is.
 static NodeId neutral_lane(Dag *dag, Opcode opcode, NodeId vector) {
-    ValueType element = vt_element(dag_type(dag, vector));
-    switch (opcode) {
-    case OP_ADD:
-    case OP_XOR: return dag_constant(dag, element, 0);
-    case OP_MUL: return dag_constant(dag, element, 1);
-    case OP_FADD: return dag_float_constant(dag, element, -0.0, 0);
-    case OP_FMUL: return dag_float_constant(dag, element, 1, 0);
-    default: return dag_extract_lane(dag, vector, 0);
-    }
+    NodeId identity = dag_identity(dag, opcode, vt_element(dag_type(dag, vector)));
+    return identity ? identity : dag_extract_lane(dag, vector, 0);
 }
 
 // The parts, with neutral lanes for their padding.

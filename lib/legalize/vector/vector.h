@@ -44,7 +44,8 @@ static inline NodeList *vector_new_pieces(Dag *dag, ValueType type) {
 
 NodeId vector_part(Dag *dag, NodeId vector, unsigned index);
 NodeId vector_piece(Dag *dag, NodeId vector, unsigned index);
-// Of `slice`, only the number of bits counts.
+// Slice `index` of the vector, with as many bits as `slice` has. The lanes of that type are
+// ignored.
 NodeId vector_slice(Dag *dag, NodeId vector, ValueType slice, unsigned index);
 // Of a constant or an undefined vector: the lanes from `first` on, as many as `type` has.
 NodeId vector_cut_constant(Dag *dag, const Node *constant, ValueType type, unsigned first);

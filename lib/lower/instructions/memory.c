@@ -56,7 +56,7 @@ static bool is_small_literal(const Constant *constant) {
     return constant && constant->kind == CONSTANT_SCALAR && constant->type->bits <= 64;
 }
 
-// It is a scalable slot on the same terms as another alloca is a fixed one, unless it is large.
+// A small alloca in the entry block, with a constant count, gets a scalable slot in the frame.
 static NodeId build_scalable_alloca(Builder *builder, const Instruction *alloca,
                                     uint32_t alignment) {
     enum { LARGEST_SCALABLE_SLOT = 4096 };
@@ -131,7 +131,8 @@ static bool is_used_only_here(const Builder *builder, ValueId value) {
            builder->function->instructions.items[value].use_count == 1;
 }
 
-// For a getelementptr over a type whose size depends on vscale. Only the step to a lane does not.
+// For a getelementptr over a type whose size depends on vscale. Each step is multiplied by vscale,
+// except the one to a lane of a vector.
 static NodeId build_scalable_steps(Builder *builder, const Instruction *instruction,
                                    NodeId address) {
     Dag *dag = builder->dag;

@@ -156,7 +156,8 @@ NodeId intrinsic_exception_table(const IntrinsicCall *call) {
                                : dag_constant(call->dag, call->type, 0);
 }
 
-// These say how the function's invokes are to land, so without any they ask for nothing.
+// The intrinsics by which IR sets up a function context itself. They concern only the function's
+// invokes, so they do nothing if it has none.
 NodeId intrinsic_own_context(const IntrinsicCall *call) {
     if (has_invoke(call->builder->function))
         dag_unsupported(call->dag, "a function context that the IR sets up for its own invokes");

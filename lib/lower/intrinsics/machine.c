@@ -182,7 +182,7 @@ static Snippet choose_system_snippet(const IntrinsicCall *call, const SystemAcce
                      .constraints = constraints[access->writes][access->word_count - 1]};
 }
 
-// Reads if `value` is NO_NODE.
+// Writes `value` to the system register that the call names, or reads it if `value` is NO_NODE.
 static NodeId access_system_register(const IntrinsicCall *call, NodeId value) {
     Dag *dag = call->dag;
     unsigned word = vt_width(dag->pointer_type);

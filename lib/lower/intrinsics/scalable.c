@@ -284,7 +284,8 @@ static NodeId deposit_bits(const IntrinsicCall *call) {
     return intrinsic_by_lane(call, intrinsic_deposit_bits);
 }
 
-// Each usual lowering that has one for scalable vectors, and that one if it is another.
+// The lowerings whose intrinsics may have scalable vectors. Where `scalable` is NULL, the usual
+// lowering serves for those too.
 static const struct {
     IntrinsicLowering *usual, *scalable;
 } counterparts[] = {

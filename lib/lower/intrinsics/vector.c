@@ -44,14 +44,8 @@ NodeId intrinsic_reduce_numbers(const IntrinsicCall *call) {
 
 // A lane that leaves a reduction from `start` as it is.
 static NodeId neutral_lanes(Dag *dag, Opcode opcode, ValueType type, NodeId start) {
-    switch (opcode) {
-    case OP_ADD:
-    case OP_XOR: return dag_constant(dag, type, 0);
-    case OP_MUL: return dag_constant(dag, type, 1);
-    case OP_FADD: return dag_float_constant(dag, type, -0.0, 0);
-    case OP_FMUL: return dag_float_constant(dag, type, 1, 0);
-    default: return dag_splat(dag, type, start);
-    }
+    NodeId identity = dag_identity(dag, opcode, type);
+    return identity ? identity : dag_splat(dag, type, start);
 }
 
 NodeId intrinsic_masked_reduce(const IntrinsicCall *call) {

@@ -285,7 +285,6 @@ static void decode_record(ModuleDecoder *decoder, Bitstream *record) {
                                    "22 is");
         break;
     case RECORD_TRIPLE: module->triple = take_remaining_text(record); break;
-    case RECORD_DATA_LAYOUT: module->data_layout = take_remaining_text(record); break;
     case RECORD_ASSEMBLY: module->assembly = take_remaining_text(record); break;
     case RECORD_SOURCE_FILENAME: module->source_filename = take_remaining_text(record); break;
     case RECORD_SECTION:

@@ -42,7 +42,7 @@ static void parse_target(Lexer *lexer, Module *module) {
     if (accept_word(lexer, "triple"))
         module->triple = parse_assigned_string(lexer);
     else if (accept_word(lexer, "datalayout"))
-        module->data_layout = parse_assigned_string(lexer);
+        parse_assigned_string(lexer); // read_data_layout has read it already
     else
         fail_expected(lexer, "'triple' or 'datalayout'");
 }
