@@ -14,8 +14,11 @@ const TargetIntrinsic *first_intrinsic_not_before(const TargetTables *tables, Te
 }
 
 static bool works_on(const TargetIntrinsic *row, ValueType type) {
-    unsigned count = row->result_count ? 1 : row->argument_count;
-    for (unsigned i = 0; i < count; i++)
+    if (row->result_count)
+        return row->values[0].type == type;
+    if (vt_is_vector(type) && vt_width(type) == 1)
+        return false;
+    for (unsigned i = 0; i < row->argument_count; i++)
         if (row->values[i].type == type)
             return true;
     return false;

@@ -13,7 +13,7 @@
 const TargetIntrinsic *first_intrinsic_not_before(const TargetTables *tables, Text name);
 
 // The row "own.NAME" that the features allow and whose result has the type. In a row without a
-// result, one of the arguments must have it. NULL if there is no such row.
+// result, an argument other than a mask of bits must have it. NULL if there is no such row.
 const TargetIntrinsic *find_own_intrinsic(const TargetTables *tables, FeatureSet features,
                                           Text name, ValueType type);
 

@@ -121,3 +121,21 @@ define void @recorded() {
   call void asm "", "{zmm20},{k3}"(<16 x i32> %vector, <16 x i1> %mask)
   ret void
 }
+
+; Sixteen lanes of i1 are two bytes, so no masked instruction can store them.
+; CHECK-LABEL: {{^}}masked_store_of_bits:
+; CHECK-NOT: {{\)\{%k}}
+; CHECK: retq
+define void @masked_store_of_bits(ptr %p, <16 x i1> %bits, <16 x i1> %on) {
+  call void @llvm.masked.store.v16i1.p0(<16 x i1> %bits, ptr %p, i32 1, <16 x i1> %on)
+  ret void
+}
+
+; CHECK-LABEL: {{^}}bits_in_bytes_of_their_own:
+; CHECK-NOT: {{vpscatter|vpcompress}}
+; CHECK: retq
+define void @bits_in_bytes_of_their_own(ptr %p, <8 x ptr> %places, <8 x i1> %bits, <8 x i1> %on) {
+  call void @llvm.masked.compressstore.v8i1(<8 x i1> %bits, ptr %p, <8 x i1> %on)
+  call void @llvm.masked.scatter.v8i1.v8p0(<8 x i1> %bits, <8 x ptr> %places, i32 1, <8 x i1> %on)
+  ret void
+}
