@@ -418,24 +418,14 @@ static void add_section_offset(const Subject *subject, DwarfAttribute name, Labe
     data_offset(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), tag, subject->unit);
 }
 
-static void add_table_base(const Subject *subject, DwarfAttribute name, Measured table) {
-    data_value(attribute_begin(subject->attributes, name, DW_FORM_sec_offset), 4,
-               section_offset_value(subject->tree->module->format, table_base(table)));
-}
-
 static void describe_unit(const Subject *subject) {
-    const TreeUnit *unit = &subject->tree->units[subject->unit];
     DebugId file = node_of(subject, FIELD_FILE);
-    if (unit->uses_addresses)
-        add_table_base(subject, DW_AT_addr_base, MEASURED_ADDRESSES);
-    if (unit->uses_location_lists)
-        add_table_base(subject, DW_AT_loclists_base, MEASURED_LOCATION_LISTS);
     add_string(subject, DW_AT_producer, FIELD_PRODUCER);
     attribute_unless_zero(subject->attributes, DW_AT_language, number_of(subject, FIELD_LANGUAGE));
     add_text(subject, DW_AT_name, debug_string(subject->info, file, FIELD_FILENAME));
     add_text(subject, DW_AT_comp_dir, debug_string(subject->info, file, FIELD_DIRECTORY));
     add_section_offset(subject, DW_AT_stmt_list, TAG_LINES);
-    if (unit->functions.count == 0)
+    if (subject->tree->units[subject->unit].functions.count == 0)
         return;
     data_bytes(attribute_begin(subject->attributes, DW_AT_low_pc, DW_FORM_addr), 0,
                subject->tree->module->address_size);
@@ -520,10 +510,4 @@ void describe_entry(Tree *tree, EntryId id) {
                            need_callee(tree, entry.subject - 1, entry.unit));
         break;
     }
-    if (entry.indexed == INDEXED_LOW_PC)
-        data_unsigned(attribute_begin(subject.attributes, DW_AT_low_pc, DW_FORM_addrx),
-                      entry.index);
-    else if (entry.indexed == INDEXED_LOCATION)
-        data_unsigned(attribute_begin(subject.attributes, DW_AT_location, DW_FORM_loclistx),
-                      entry.index);
 }

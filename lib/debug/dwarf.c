@@ -32,24 +32,21 @@ void data_flush(Data *data, Object object) {
     data_clear(data);
 }
 
-typedef enum PartLabel { PART_START, PART_TABLE, PART_END, PART_LABEL_COUNT } PartLabel;
-
-static Label part_label(Measured what, uint32_t unit, PartLabel which) {
-    return module_label(TAG_MEASURED, PART_LABEL_COUNT * (unit * MEASURED_COUNT + what) + which);
+// The number of the label at the part's start. The label at its end has the next number.
+static uint32_t measured_start(Measured what, uint32_t unit) {
+    return 2 * (unit * MEASURED_COUNT + what);
 }
 
 void data_begin_measured(Data *data, Measured what, uint32_t unit) {
-    Label start = part_label(what, unit, PART_START);
-    data_value(data, 4, distance_value(start, part_label(what, unit, PART_END)));
-    object_label(data_object(data), start);
+    uint32_t start = measured_start(what, unit);
+    data_value(
+        data, 4,
+        distance_value(module_label(TAG_MEASURED, start), module_label(TAG_MEASURED, start + 1)));
+    object_label(data_object(data), module_label(TAG_MEASURED, start));
 }
 
 void data_end_measured(Data *data, Measured what, uint32_t unit) {
-    object_label(data_object(data), part_label(what, unit, PART_END));
-}
-
-Label table_base(Measured what) {
-    return part_label(what, 0, PART_TABLE);
+    object_label(data_object(data), module_label(TAG_MEASURED, measured_start(what, unit) + 1));
 }
 
 // ---- Expressions ----

@@ -59,7 +59,6 @@ typedef enum DwarfAttribute {
     DW_AT_enum_class = 0x6d,
     DW_AT_linkage_name = 0x6e,
     DW_AT_rank = 0x71,
-    DW_AT_addr_base = 0x73,
     DW_AT_reference = 0x77,
     DW_AT_rvalue_reference = 0x78,
     DW_AT_call_all_calls = 0x7a,
@@ -73,7 +72,6 @@ typedef enum DwarfAttribute {
     DW_AT_alignment = 0x88,
     DW_AT_export_symbols = 0x89,
     DW_AT_deleted = 0x8a,
-    DW_AT_loclists_base = 0x8c,
     DW_AT_GNU_vector = 0x2107,
     DW_AT_GNU_template_name = 0x2110,
     DW_AT_GNU_call_site_value = 0x2111,
@@ -96,8 +94,6 @@ typedef enum DwarfForm {
     DW_FORM_sec_offset = 0x17,
     DW_FORM_exprloc = 0x18,
     DW_FORM_flag_present = 0x19,
-    DW_FORM_addrx = 0x1b,
-    DW_FORM_loclistx = 0x22,
 } DwarfForm;
 
 // ---- Data ----
@@ -184,13 +180,12 @@ static inline Section dwarf_section(const char *name) {
     return (Section){SECTION_UNLOADED, .name = text_from(name)};
 }
 
-// The parts of DWARF that begin with their own length. Each has labels of its own in each unit.
+// The parts of DWARF that begin with their own length. Each needs a pair of labels in each unit.
 typedef enum Measured {
-    MEASURED_RANGE_LISTS, // all units share these three, so they use unit 0's labels
+    MEASURED_RANGE_LISTS, // all units share this and the next, so they use unit 0's labels
     MEASURED_LOCATION_LISTS,
-    MEASURED_ADDRESSES,
     MEASURED_UNIT,
-    MEASURED_ADDRESS_RANGES,
+    MEASURED_ADDRESS_TABLE,
     MEASURED_LINE_TABLE,
     MEASURED_COUNT
 } Measured;
@@ -198,9 +193,6 @@ typedef enum Measured {
 // Writes the length, in four bytes, of what lies between the two calls.
 void data_begin_measured(Data *data, Measured what, uint32_t unit);
 void data_end_measured(Data *data, Measured what, uint32_t unit);
-
-// The label after the header of a part that all units share. Its table starts there.
-Label table_base(Measured what);
 
 // ---- Expressions ----
 

@@ -11,11 +11,9 @@ enum { WORK_FOR_EACH_DEFINITION = 200 };
 
 typedef struct EntryWriter {
     DebugCode *code;
-    Attributes attributes;    // of the entry being made
-    Data expression;          // the one being written
-    Data pending;             // an earlier one, kept back in case the next range has the same
-    IndexedAttribute indexed; // of the entry being made: see FunctionEntry
-    uint32_t indexed_label;
+    Attributes attributes; // of the entry being made
+    Data expression;       // the one being written
+    Data pending;          // an earlier one, kept back in case the next range has the same
     Locator locator;
     Reaching *reaching;
     uint32_t *first_address_of; // each IR instruction: see describe_label. NULL until needed
@@ -23,18 +21,16 @@ typedef struct EntryWriter {
 
 // Chooses between a tag or attribute of DWARF 5 and the GNU extension that does its work in DWARF
 // 4.
-static uint16_t by_version(const DebugCode *code, uint16_t standard, uint16_t extension) {
+static unsigned by_version(const DebugCode *code, unsigned standard, unsigned extension) {
     return code->module->version >= 5 ? standard : extension;
 }
 
 // Hands over an entry with the attributes so far, and returns its index. The caller fills in the
-// fields of `entry` that are not about those.
+// fields of `entry` that are not lengths.
 static uint32_t finish_entry(EntryWriter *writer, FunctionEntry entry, Text extra) {
     Attributes *attributes = &writer->attributes;
     Buffer *out = &writer->code->entries;
     Text values = data_written(&attributes->values);
-    entry.indexed = (uint16_t)writer->indexed;
-    entry.label = writer->indexed_label;
     entry.specs_length = (uint32_t)attributes->specs.length;
     entry.values_length = values.length;
     entry.extra_length = extra.length;
@@ -42,20 +38,9 @@ static uint32_t finish_entry(EntryWriter *writer, FunctionEntry entry, Text extr
     buffer_text(out, buffer_contents(&attributes->specs));
     buffer_text(out, values);
     buffer_text(out, extra);
-    writer->indexed = INDEXED_NOTHING;
     attributes->specs.length = 0;
     data_clear(&attributes->values);
     return writer->code->entry_count++;
-}
-
-// Unoptimised code has few lists and scopes, so it keeps to the forms that more tools can read.
-static bool uses_indices(const DebugCode *code) {
-    return code->module->version >= 5 && machine_optimizes(code->machine);
-}
-
-static void leave_index_to_module(EntryWriter *writer, IndexedAttribute attribute, Label label) {
-    writer->indexed = attribute;
-    writer->indexed_label = label.number;
 }
 
 // ---- Lists ----
@@ -68,23 +53,14 @@ static void write_address(DebugCode *code, Data *data, ProgramPoint point) {
 // it. In DWARF 5 the list begins with a base address, the function's, from which its ranges are
 // measured, unless the linker will change those distances.
 static Data *begin_list(EntryWriter *writer, DwarfAttribute name, ListKind kind) {
-    enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6, DW_LLE_base_addressx = 1 };
+    enum { DW_RLE_base_address = 5, DW_LLE_base_address = 6 };
     DebugCode *code = writer->code;
     Data *list = &code->lists[kind];
     Label label = machine_label(code->machine, TAG_LIST, code->list_count++);
-    bool is_indexed = kind == LIST_OF_LOCATIONS && uses_indices(code);
-    if (is_indexed)
-        leave_index_to_module(writer, INDEXED_LOCATION, label);
-    else
-        data_value(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4,
-                   section_offset_value(list->format, label));
+    data_value(attribute_begin(&writer->attributes, name, DW_FORM_sec_offset), 4,
+               section_offset_value(list->format, label));
     object_label(data_object(list), label);
-    if (!measures_ranges(code->module))
-        return list;
-    if (is_indexed) {
-        data_byte(list, DW_LLE_base_addressx);
-        data_unsigned(list, code->module->function_indices[code->machine->global->number]);
-    } else {
+    if (measures_ranges(code->module)) {
         data_byte(list, kind == LIST_OF_RANGES ? DW_RLE_base_address : DW_LLE_base_address);
         write_address(code, list, 0);
     }
@@ -121,11 +97,8 @@ static void describe_ranges(EntryWriter *writer, const CodeScope *scope) {
         return;
     }
     CodeRange range = scope->ranges.items[0];
-    if (uses_indices(code))
-        leave_index_to_module(writer, INDEXED_LOW_PC, point_value(code, range.start).added);
-    else
-        write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
-                      range.start);
+    write_address(code, attribute_begin(&writer->attributes, DW_AT_low_pc, DW_FORM_addr),
+                  range.start);
     data_value(attribute_begin(&writer->attributes, DW_AT_high_pc, DW_FORM_data4), 4,
                points_distance(code, range.start, range.end));
 }
@@ -136,12 +109,11 @@ static uint32_t write_scope(EntryWriter *writer, const CodeScope *scope, uint32_
     describe_ranges(writer, scope);
     if (debug_kind(code->info, scope->node) == DEBUG_BLOCK)
         return finish_entry(
-            writer, (FunctionEntry){DW_TAG_lexical_block, .parent = parent, .node = scope->node},
-            TEXT(""));
+            writer, (FunctionEntry){DW_TAG_lexical_block, parent, .node = scope->node}, TEXT(""));
     SourcePosition call = node_position(&code->info->nodes.items[scope->inlined_at]);
     attribute_number(&writer->attributes, DW_AT_call_line, call.line);
     attribute_number(&writer->attributes, DW_AT_call_column, call.column);
-    FunctionEntry entry = {DW_TAG_inlined_subroutine, .parent = parent, .node = scope->node,
+    FunctionEntry entry = {DW_TAG_inlined_subroutine, parent, scope->node,
                            .call_file = MAX(file_number(code->module, call.scope), 1)};
     return finish_entry(writer, entry, TEXT(""));
 }
@@ -258,8 +230,7 @@ static void write_variable(EntryWriter *writer, const Variable *variable, uint32
         describe_location(writer, variable);
     else if (variable->labelled != NO_VALUE)
         describe_label(writer, variable->labelled);
-    FunctionEntry entry = {(uint16_t)tag_of_node(info, variable->node), .parent = parent,
-                           .node = variable->node};
+    FunctionEntry entry = {tag_of_node(info, variable->node), parent, .node = variable->node};
     finish_entry(writer, entry, TEXT(""));
 }
 
@@ -347,7 +318,7 @@ static void write_call_site(EntryWriter *writer, uint32_t address) {
         attribute_expression(attributes,
                              by_version(code, DW_AT_call_value, DW_AT_GNU_call_site_value),
                              &writer->pending);
-        uint16_t tag = by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter);
+        unsigned tag = by_version(code, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter);
         finish_entry(writer, (FunctionEntry){tag, .parent = site}, TEXT(""));
     }
 }

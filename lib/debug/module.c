@@ -1,4 +1,4 @@
-// Numbering a module's compilation units and source files, and choosing sections for its lists.
+// Numbering a module's compilation units and source files, and starting its debug sections.
 #include "debug/module.h"
 
 #include <stdlib.h>
@@ -79,13 +79,6 @@ static void resolve_block_files(DebugModule *module, Arena *arena) {
 
 // ---- The module ----
 
-static void number_functions(DebugModule *module, const Module *ir, Arena *arena) {
-    module->function_indices = arena_indices(arena, ir->globals.count);
-    array_for_each (global, &ir->globals)
-        if ((*global)->kind == GLOBAL_FUNCTION && global_is_emitted(*global))
-            module->function_indices[(*global)->number] = module->function_count++;
-}
-
 const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *arena) {
     const DebugInfo *info = compilation->module->debug;
     if (!info)
@@ -107,13 +100,12 @@ const DebugModule *prepare_debug_module(const Compilation *compilation, Arena *a
         return NULL;
     number_files(module, arena);
     resolve_block_files(module, arena);
-    number_functions(module, compilation->module, arena);
     return module;
 }
 
 // ---- Sections ----
 
-Section list_section(const DebugModule *module, ListKind kind) {
+static Section list_section(const DebugModule *module, ListKind kind) {
     static const char *const names[][2] = {[LIST_OF_RANGES] = {".debug_ranges", ".debug_rnglists"},
                                            [LIST_OF_LOCATIONS] = {".debug_loc", ".debug_loclists"}};
     return dwarf_section(names[kind][module->version >= 5]);
@@ -122,8 +114,6 @@ Section list_section(const DebugModule *module, ListKind kind) {
 void push_list_section(Object object, const DebugModule *module, ListKind kind) {
     Section section = list_section(module, kind);
     object_push_section(object, &section);
-    if (module->version >= 5)
-        object_subsection(object, &section, SUBSECTION_OF_LISTS);
 }
 
 // DWARF 5 ends a list with a zero byte, and DWARF 4 with two null addresses.
@@ -132,6 +122,22 @@ void end_list(Data *data, const DebugModule *module) {
         data_byte(data, 0);
     else
         object_integers(data_object(data), module->address_size, 0, 0);
+}
+
+// DWARF 5 wants a header before the lists, with their total length. All units share one. Its end
+// label goes in a later subsection, so that the lists which functions write afterwards come before
+// it.
+static void write_list_header(Data *data, const DebugModule *module, ListKind kind) {
+    Measured measured = kind == LIST_OF_RANGES ? MEASURED_RANGE_LISTS : MEASURED_LOCATION_LISTS;
+    push_list_section(data_object(data), module, kind);
+    data_begin_measured(data, measured, 0);
+    data_bytes(data, module->version, 2);
+    data_byte(data, module->address_size);
+    data_bytes(data, 0, 1 + 4); // no segments, and no table of offsets
+    Section section = list_section(module, kind);
+    object_subsection(data_object(data), &section, 1);
+    data_end_measured(data, measured, 0);
+    object_pop_section(data_object(data));
 }
 
 void write_debug_start(Object object, const Compilation *compilation) {
@@ -145,4 +151,10 @@ void write_debug_start(Object object, const Compilation *compilation) {
                                        debug_string(module->info, main_file, FIELD_DIRECTORY),
                                        module->paths.items, module->paths.count});
     }
+    if (module->version < 5)
+        return;
+    Data data = data_start(object.format, object.out->arena);
+    write_list_header(&data, module, LIST_OF_RANGES);
+    write_list_header(&data, module, LIST_OF_LOCATIONS);
+    data_flush(&data, object);
 }

@@ -5,12 +5,6 @@
 // all functions share, so it cannot write those. It hands over just the attributes that depend on
 // its code. Once all functions are compiled, the tree of entries is built from these and from the
 // metadata: see tree.h.
-//
-// A reference to an address or to another section needs a relocation, which is several times its
-// own size. Optimised code has many, so in DWARF 5 it names location lists and the starts of scopes
-// by indices into two tables, which all units share. Range lists have no indices, because addr2line
-// 2.40 cannot follow them. Nor have strings: GNU ld lets one string be the tail of another, and
-// llvm-dwarfdump takes an index of such a string for a fault.
 #ifndef ISELC_DEBUG_MODULE_H
 #define ISELC_DEBUG_MODULE_H
 
@@ -29,10 +23,6 @@ struct DebugModule {
     ARRAY(Text) paths; // of the source files: file n is paths[n - 1]
     // For each node: its file number, or 1 + its index in `units`, or 1 + its plain_scope, or 0.
     uint32_t *numbers;
-    // The table of addresses begins with the entry of each function, so that a function can name
-    // its own before the rest of the table is known.
-    uint32_t *function_indices; // by the number of the global
-    uint32_t function_count;
 };
 
 // NULL if the module has no debug information.
@@ -74,11 +64,7 @@ void write_debug_end(const ModulePrinter *printer, void (*drain)(void *context),
 
 typedef enum ListKind { LIST_OF_RANGES, LIST_OF_LOCATIONS } ListKind;
 
-// DWARF 5 has a header before the lists. It is written last, so it has a subsection of its own.
-enum { SUBSECTION_OF_LISTS = 1 };
-
-Section list_section(const DebugModule *module, ListKind kind);
-// Switches to where lists of this kind go, until object_pop_section.
+// Switches to the section for lists of this kind, until object_pop_section.
 void push_list_section(Object object, const DebugModule *module, ListKind kind);
 void end_list(Data *data, const DebugModule *module);
 
@@ -95,19 +81,10 @@ typedef struct Row {
     LineRecord record;
 } Row;
 
-// An attribute whose value is an index, which a function leaves for the module to assign.
-typedef enum IndexedAttribute {
-    INDEXED_NOTHING,
-    INDEXED_LOW_PC,   // it stands for the function's label that has TAG_ADDRESS
-    INDEXED_LOCATION, // and this for the one that has TAG_LIST
-} IndexedAttribute;
-
 // A function's entries travel to the module as bytes, in the `name` of a DeferredDefinition. Each
 // is this header and then three texts, whose lengths it gives. A parent comes before its children.
 typedef struct FunctionEntry {
-    uint16_t tag;
-    uint16_t indexed;   // IndexedAttribute
-    uint32_t label;     // the number of the label that it stands for
+    uint32_t tag;
     uint32_t parent;    // its index among the function's entries
     DebugId node;       // that it describes, or 0 for a call or its argument
     uint32_t call_file; // for an inlined call: the module's number for the caller's file

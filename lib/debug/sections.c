@@ -1,4 +1,4 @@
-// Writing the finished tree: the units, their ranges, and the tables that they share.
+// Writing the finished tree: the units, their ranges, the abbreviations and the strings.
 #include "debug/tree.h"
 
 enum { DRAIN_BYTES = 64 << 10 };
@@ -115,11 +115,11 @@ static void write_unit_ranges(SectionPrinter *printer, uint32_t unit) {
 
 // Writes the same ranges to .debug_aranges, for tools that look only there to find an address's
 // unit.
-static void write_address_ranges(SectionPrinter *printer, uint32_t unit) {
+static void write_address_table(SectionPrinter *printer, uint32_t unit) {
     unsigned size = printer->tree.module->address_size;
     Data *data = &printer->data;
     switch_section(printer, ".debug_aranges");
-    data_begin_measured(data, MEASURED_ADDRESS_RANGES, unit);
+    data_begin_measured(data, MEASURED_ADDRESS_TABLE, unit);
     data_bytes(data, 2, 2); // the version
     data_offset(data, TAG_UNIT, unit);
     data_byte(data, size);
@@ -131,7 +131,7 @@ static void write_address_ranges(SectionPrinter *printer, uint32_t unit) {
                    distance_value(start, function_label(function->number, TAG_CODE_END, 0)));
     }
     data_bytes(data, 0, 2 * size);
-    data_end_measured(data, MEASURED_ADDRESS_RANGES, unit);
+    data_end_measured(data, MEASURED_ADDRESS_TABLE, unit);
 }
 
 // ---- What all units share ----
@@ -168,60 +168,6 @@ static void write_strings(SectionPrinter *printer) {
     }
 }
 
-// ---- DWARF 5's tables ----
-
-static void begin_table(SectionPrinter *printer, Section section, Measured table) {
-    object_section(data_object(&printer->data), &section);
-    data_begin_measured(&printer->data, table, 0);
-    data_bytes(&printer->data, printer->tree.module->version, 2);
-}
-
-// A function that uses no indices leaves a zero.
-static void write_addresses(SectionPrinter *printer) {
-    unsigned size = printer->tree.module->address_size;
-    Data *data = &printer->data;
-    begin_table(printer, dwarf_section(".debug_addr"), MEASURED_ADDRESSES);
-    data_byte(data, size);
-    data_byte(data, 0); // no segments
-    object_label(data_object(data), table_base(MEASURED_ADDRESSES));
-    array_for_each (address, &printer->tree.addresses) {
-        data_value(data, size, address_value(*address));
-        flush_if_full(printer);
-    }
-    data_end_measured(data, MEASURED_ADDRESSES, 0);
-}
-
-// Puts a header before the lists that have been written, with the offsets of those that have
-// indices.
-static void write_list_header(SectionPrinter *printer, ListKind kind, const Label *lists,
-                              uint32_t count) {
-    Measured table = kind == LIST_OF_RANGES ? MEASURED_RANGE_LISTS : MEASURED_LOCATION_LISTS;
-    Section section = list_section(printer->tree.module, kind);
-    Data *data = &printer->data;
-    begin_table(printer, section, table);
-    data_byte(data, printer->tree.module->address_size);
-    data_byte(data, 0); // no segments
-    data_bytes(data, count, 4);
-    object_label(data_object(data), table_base(table));
-    for (uint32_t i = 0; i < count; i++) {
-        data_value(data, 4, distance_value(table_base(table), lists[i]));
-        flush_if_full(printer);
-    }
-    object_subsection(data_object(data), &section, SUBSECTION_OF_LISTS);
-    data_end_measured(data, table, 0);
-}
-
-static void write_tables(SectionPrinter *printer) {
-    const Tree *tree = &printer->tree;
-    write_list_header(printer, LIST_OF_RANGES, NULL, 0);
-    write_list_header(printer, LIST_OF_LOCATIONS, tree->location_lists.items,
-                      tree->location_lists.count);
-    if (tree->addresses.count)
-        write_addresses(printer);
-}
-
-// ---- The module ----
-
 // Builds the tree and writes each unit. A unit that turns out to be empty is left out, unless it is
 // the first.
 void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *context),
@@ -229,19 +175,19 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
     const DebugModule *module = module_printer->compilation->debug;
     Arena *arena = module_printer->object.out->arena;
     uint32_t node_count = module->info->nodes.count;
-    SectionPrinter printer = {
-        .tree = {module_printer->compilation, module, module->info, arena,
-                 .entries_of = arena_zeroed(arena, EntryId, node_count),
-                 .is_abstract = arena_zeroed(arena, bool, node_count),
-                 .units = arena_zeroed(arena, TreeUnit, module->units.count),
-                 .copies = {.arena = arena}, .strings = {.arena = arena},
-                 .inner_addresses = {.arena = arena}, .abbreviations = {.arena = arena},
-                 .symbols = {.arena = arena}, .attributes = attributes_start(module->format, arena),
-                 .expression = data_start(module->format, arena)},
-        data_start(module->format, arena),
-        module_printer->object,
-        drain,
-        .context = context};
+    SectionPrinter printer = {.tree = {module_printer->compilation, module, module->info, arena,
+                                       .entries_of = arena_zeroed(arena, EntryId, node_count),
+                                       .is_abstract = arena_zeroed(arena, bool, node_count),
+                                       .units = arena_zeroed(arena, TreeUnit, module->units.count),
+                                       .copies = {.arena = arena}, .strings = {.arena = arena},
+                                       .abbreviations = {.arena = arena},
+                                       .symbols = {.arena = arena},
+                                       .attributes = attributes_start(module->format, arena),
+                                       .expression = data_start(module->format, arena)},
+                              data_start(module->format, arena),
+                              module_printer->object,
+                              drain,
+                              .context = context};
     Tree *tree = &printer.tree;
     build_tree(tree, module_printer->deferred);
     printer.codes = arena_zeroed(arena, AbbreviationCodes, tree->abbreviations.keys.count);
@@ -253,11 +199,9 @@ void write_debug_end(const ModulePrinter *module_printer, void (*drain)(void *co
         if (tree->units[unit].functions.count == 0)
             continue;
         write_unit_ranges(&printer, unit);
-        write_address_ranges(&printer, unit);
+        write_address_table(&printer, unit);
     }
     write_abbreviations(&printer);
     write_strings(&printer);
-    if (module->version >= 5)
-        write_tables(&printer);
     data_flush(&printer.data, printer.object);
 }

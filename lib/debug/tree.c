@@ -168,33 +168,6 @@ static EntryId place_entry(Tree *tree, const UnpackedEntry *entry, EntryId paren
                : add_node_entry(tree, parent, node);
 }
 
-// An inlined call often starts where the scope around it does, and then the two share an index.
-static uint32_t index_of_address(Tree *tree, uint32_t function, uint32_t address) {
-    const uint32_t key[] = {function, address};
-    uint32_t index = address == 0 ? tree->module->function_indices[function]
-                                  : tree->module->function_count +
-                                        table_add(&tree->inner_addresses, KEY_OF(key));
-    while (tree->addresses.count <= index)
-        array_push(tree->arena, &tree->addresses, (Label){0});
-    tree->addresses.items[index] = function_label(function, TAG_ADDRESS, address);
-    return index;
-}
-
-// Gives the entry the index, if any, that its function could not know.
-static void assign_index(Tree *tree, Entry *entry, uint32_t function, const FunctionEntry *head) {
-    TreeUnit *unit = &tree->units[entry->unit];
-    entry->indexed = (uint8_t)head->indexed;
-    unit->uses_addresses |= head->indexed != INDEXED_NOTHING;
-    if (head->indexed == INDEXED_LOW_PC) {
-        entry->index = index_of_address(tree, function, head->label);
-    } else if (head->indexed == INDEXED_LOCATION) {
-        unit->uses_location_lists = true;
-        entry->index = tree->location_lists.count;
-        array_push(tree->arena, &tree->location_lists,
-                   function_label(function, TAG_LIST, head->label));
-    }
-}
-
 // Lists the function in its unit, with the rows that it has handed over as bytes.
 static void add_to_unit(Tree *tree, uint32_t unit, const Global *global, Text row_bytes) {
     uint32_t count = row_bytes.length / sizeof(Row);
@@ -219,7 +192,6 @@ static void add_function(Tree *tree, const DeferredDefinition *definition, Index
         entry_at(tree, id)->code_specs = entry.specs;
         entry_at(tree, id)->code_values = entry.values;
         entry_at(tree, id)->call_file = entry.head.call_file;
-        assign_index(tree, entry_at(tree, id), definition->global->number, &entry.head);
         array_push(tree->arena, ids, id);
         if (i == 0)
             add_to_unit(tree, entry_at(tree, id)->unit, definition->global, entry.extra);

@@ -33,8 +33,6 @@ typedef struct Entry {
     uint8_t role;        // EntryRole
     uint8_t nesting;     // for a part of another entry, such as a member: how deep it lies
     bool is_referred_to; // so that it needs a label
-    uint8_t indexed;     // IndexedAttribute
-    uint32_t index;      // the value of that attribute
     uint32_t subject, unit;
     EntryId parent, first_child, last_child, next;
     uint32_t call_file; // as in FunctionEntry
@@ -58,8 +56,7 @@ typedef struct UnitFunction {
 
 typedef struct TreeUnit {
     ARRAY(UnitFunction) functions;
-    Table paths;                              // of the files in its line table: see file_in_unit
-    bool uses_addresses, uses_location_lists; // by their indices
+    Table paths; // of the files in its line table: see file_in_unit
 } TreeUnit;
 
 typedef struct Tree {
@@ -75,9 +72,7 @@ typedef struct Tree {
     Table copies;       // numbers the pairs of a unit and a node that has an entry in each unit
     IndexArray copy_entries; // the entry of each such pair
     Table strings, abbreviations;
-    ARRAY(Label) addresses, location_lists; // what each index stands for
-    Table inner_addresses; // numbers the addresses that come after the functions' entries
-    Table symbols;         // the callees' names, numbered as `callees` is
+    Table symbols; // the callees' names, numbered as `callees` is
     ARRAY(Callee) callees;
     Attributes attributes; // of the entry being described
     Data expression;

@@ -1,55 +1,35 @@
-; Optimised code names its addresses and location lists by indices, which every linker must keep right, also where
-; it drops a copy of a function.
+; GNU's tools read the forms that optimised code gets, and each linker keeps them right where it drops a copy of a
+; function.
 ; RUN: for-each-target 'iselc -target=$TARGET -filetype=obj %s -o %t.o; \
 ; RUN:   llvm-dwarfdump -v --debug-info %t.o | FileCheck %s; \
 ; RUN:   $CC -nostdlib -shared %t.o %t.o -o %t.so; llvm-dwarfdump --verify --quiet %t.so'
 ; RUN: %if x86_64 %{ for assembler in x86_64-linux-gnu-as builtin; do \
 ; RUN:   iselc -target=x86_64 -assembler=$assembler -filetype=obj %s -o %t.o && \
-; RUN:   llvm-readelf --sections %t.o | FileCheck %s --check-prefix=SECTIONS --implicit-check-not=.rela.debug_loclists && \
+; RUN:   x86_64-linux-gnu-readelf -w %t.o 2>&1 > /dev/null | count 0 && \
 ; RUN:   for linker in x86_64-linux-gnu-ld.bfd x86_64-linux-gnu-ld.gold ld.lld; do \
 ; RUN:     $linker -shared %t.o %t.o -o %t.so && llvm-dwarfdump --verify --quiet %t.so && \
 ; RUN:     start=$(llvm-nm %t.so | sed -n 's/^0*\(.*\) W shared$/\1/p') && \
 ; RUN:     { llvm-dwarfdump %t.so; x86_64-linux-gnu-addr2line -fie %t.so $start; } \
 ; RUN:       | FileCheck %s --check-prefix=LINKED -DSTART=$start || exit 1; done || exit 1; done %}
 
-; SECTIONS: .debug_loclists
-
-; A function without debug information comes first, and one that is not optimised uses no index.
-; CHECK:      DW_AT_addr_base
-; CHECK-NEXT: DW_AT_loclists_base
-; CHECK:      DW_AT_name [DW_FORM_strp] {{.*}}"unoptimised"
-; CHECK:      DW_AT_low_pc [DW_FORM_addr]
-; CHECK:      DW_AT_name [DW_FORM_string] ("shared")
-; CHECK:      DW_AT_low_pc [DW_FORM_addrx] (indexed (00000002)
-; CHECK:      DW_AT_name [DW_FORM_string] ("moving")
-; CHECK:      DW_AT_location [DW_FORM_loclistx] (indexed (0x0)
-
-; A string ends at its first zero, or the rest would be taken for other attributes.
-; CHECK:      DW_AT_name [DW_FORM_string] ("cut")
-; CHECK:      DW_AT_location [DW_FORM_loclistx] (indexed (0x1)
-
-; Two scopes that start together share an index.
-; CHECK:      DW_TAG_inlined_subroutine
-; CHECK:      DW_AT_low_pc [DW_FORM_addrx] (indexed ([[INDEX:[0-9a-f]+]])
-; CHECK:      DW_TAG_inlined_subroutine
-; CHECK:      DW_AT_low_pc [DW_FORM_addrx] (indexed ([[INDEX]])
+; A short string stands in its entry. It ends at its first zero, or the rest would be taken for other attributes.
+; CHECK: DW_AT_name [DW_FORM_strp] {{.*}}"unoptimised"
+; CHECK: DW_AT_name [DW_FORM_string] ("shared")
+; CHECK: DW_AT_name [DW_FORM_string] ("cut")
+; CHECK: DW_AT_location
 
 ; LINKED:      DW_AT_name ("shared")
 ; LINKED:      DW_AT_low_pc (0x{{0*}}[[START]])
 ; LINKED:      DW_AT_location
 ; LINKED-NEXT: [0x{{0*}}[[START]], {{.*}}: DW_OP_reg5 RDI
 ; LINKED:      {{^}}inner
-; LINKED-NEXT: indices.c:4
+; LINKED-NEXT: forms.c:4
 ; LINKED-NEXT: outer
-; LINKED-NEXT: indices.c:6
+; LINKED-NEXT: forms.c:6
 ; LINKED-NEXT: shared
-; LINKED-NEXT: indices.c:8
+; LINKED-NEXT: forms.c:8
 
 $shared = comdat any
-
-define weak void @plain() {
-  ret void
-}
 
 define weak void @unoptimised() noinline optnone !dbg !20 {
   ret void, !dbg !DILocation(line: 2, scope: !20)
@@ -67,7 +47,7 @@ define weak_odr void @shared(ptr %p) comdat !dbg !6 {
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2, !3}
 !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
-!1 = !DIFile(filename: "indices.c", directory: "/source")
+!1 = !DIFile(filename: "forms.c", directory: "/source")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
 !3 = !{i32 7, !"Dwarf Version", i32 5}
 !4 = !DISubroutineType(types: !{})
