@@ -163,9 +163,8 @@ test-builds: test-programs $(if $(filter aarch64,$(enabled_targets)),emulated)
 check-local: test-builds
 	$(srcdir)/test/tools/run-tests
 
-# QEMU cannot run AVX-512.
-with_avx512 = $(if $(filter x86_64,$(enabled_targets)),if grep -qw avx512vl /proc/cpuinfo; then $(1); \
-	else echo "SKIP: this CPU lacks AVX-512"; fi)
+# QEMU cannot run AVX-512, so Bochs does on a CPU that lacks it.
+with_avx512 = $(if $(filter x86_64,$(enabled_targets)),$(1) `grep -qw avx512vl /proc/cpuinfo || echo --bochs`)
 
 with_wine = $(if $(filter x86_64,$(enabled_targets)),if command -v wine > /dev/null; then $(1); \
 	else echo "SKIP: Wine is missing"; fi)
@@ -180,6 +179,7 @@ check-full: check
 	$(scoreboard) check $(optimized_suites) $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
+	$(call with_avx512,$(scoreboard) check programs -t x86_64 -k avx512)
 	$(call with_avx512,$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v4)
 	$(call with_avx512,$(scoreboard) check corpus corpus-simd -t x86_64 --cflags=-march=x86-64-v4)
 	$(call with_avx512,$(srcdir)/test/tools/check-abi -t x86_64 --cpu=-mcpu=x86-64-v4)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .frontends import header
-from .suites import AT_FAULT, Case, Verdict, selected
-from .toolchain import Command, StepFailed, Target, Unavailable, cached, run
+from .suites import AT_FAULT, BEYOND_BOCHS, Case, Verdict, selected
+from .toolchain import BOCHS, Command, StepFailed, Target, Unavailable, cached, run
 
 
 def compile_command(compiler: Command, case: Case, target: Target, level: str, out: Path) -> list[str | Path]:
@@ -31,8 +31,7 @@ def build_object(compiler: Command, case: Case, target: Target, level: str, fold
 
 def link(case: Case, target: Target, obj: Path) -> Path:
     program = obj.with_suffix(".exe" if target.windows else "")
-    linking = ["-static"] if target.windows else []  # Wine would not find MinGW's libraries
-    run("link", [f"{target.prefix}-gcc", "-w", *linking, *case.link, obj, "-o", program,
+    run("link", [f"{target.prefix}-gcc", "-w", *target.link_flags, *case.link, obj, "-o", program,
                  "-Wl,--as-needed", "-lstdc++", "-lm", "-latomic"])
     return program
 
@@ -91,7 +90,9 @@ def judge(compiler: Command, suite: str, case: Case, target: Target, level: str)
     try:
         if (suite, case.name, target.name) in AT_FAULT:
             raise Unavailable(AT_FAULT[suite, case.name, target.name])
-        if case.host_needs and not set(case.host_needs) <= set(Path("/proc/cpuinfo").read_text().split()):
+        if target is BOCHS and (suite, case.name) in BEYOND_BOCHS:
+            raise Unavailable(BEYOND_BOCHS[suite, case.name])
+        if case.host_needs and not target.cpu_flags().issuperset(case.host_needs):
             raise Unavailable(f"this CPU lacks some of {', '.join(case.host_needs)}")
         case.ir()
         expected = reference_output(case, target) if case.verdict is Verdict.MATCHES_REFERENCE else None

@@ -12,11 +12,15 @@ from pathlib import Path
 from funcgen.targets import MACHINES, fill_blanks, runtime_flags
 
 from .frontends import clang_ir, corpus_ir, gcc_sources, header
-from .toolchain import REFERENCE, TOOLS, Command, Target, cached, run
+from .toolchain import BOCHS, REFERENCE, TOOLS, Command, Target, cached, run
 
 # ARM's libraries have no fp128 arithmetic. QEMU 7.2 rounds PowerPC's i64 to float conversion twice,
 # and never lets its stqcx. succeed, so that even gcc's 128-bit atomics spin for ever.
 OPMATRIX_LEFT_OUT = {"arm": "f128", "ppc64le": r"itofp\.i64 (v\d+)?f32|^atomic\.i128$"}
+# Bochs 2.7 rounds ties wrongly in vcvtps2ph, and errs on large numbers in its unsigned conversions.
+OPMATRIX_LEFT_OUT_IN_BOCHS = r"(?<!b)f16|fptoui(\.sat)?\.i64|uitofp\.i(32 v\d+f32|200 f64)"
+# It also takes a gather or a scatter for invalid if its indices are in registers 16 to 31.
+BEYOND_BOCHS = {("programs", "vectors/registers_avx512f.c"): "Bochs cannot decode its scatter"}
 
 # Programs that are at fault themselves, and that llc-22 passes by luck: (suite, case, target).
 AT_FAULT = {
@@ -197,8 +201,8 @@ def opmatrix(options: Namespace, target: Target) -> Iterator[Case]:
         if ".nxv" in group and (target.name != "aarch64" or target.native):
             continue  # only an emulator is sure to have SVE, and to let the program choose its length
         command = [*script, group, "--seed", str(options.seed)]
-        left_out = None if group.startswith("move.") else OPMATRIX_LEFT_OUT.get(target.name)
-        if left_out:
+        left_out = OPMATRIX_LEFT_OUT_IN_BOCHS if target is BOCHS else OPMATRIX_LEFT_OUT.get(target.name)
+        if left_out and not group.startswith("move."):
             if re.search(left_out, group):
                 continue
             command += ["--skip", left_out]

@@ -30,6 +30,14 @@ class Target:
     def windows(self) -> bool:
         return "windows" in self.triple
 
+    @property
+    def link_flags(self) -> list[str]:
+        return ["-static"] if self.windows else []  # Wine would not find MinGW's libraries
+
+    def cpu_flags(self) -> set[str]:
+        """What the CPU that runs x86-64 programs has, in the words of /proc/cpuinfo."""
+        return set(Path("/proc/cpuinfo").read_text().split())
+
     def emulator(self) -> list[str]:
         return [f"qemu-{self.name}"] + ([] if self.native else ["-L", f"/usr/{self.prefix}"])
 
@@ -38,6 +46,22 @@ class Target:
             return ["env", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", f"WINEPREFIX={CACHE / 'wine'}", "wine"]
         return [] if self.native else self.emulator()
 
+
+class InBochs(Target):
+    """x86-64 for programs that use AVX-512, on a host that lacks it."""
+
+    link_flags = ["-static"]
+
+    def cpu_flags(self) -> set[str]:
+        return {"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd", "avx512vbmi", "avx512_vbmi2", "avx512_vnni",
+                "avx512ifma", "avx512_bitalg", "avx512_vpopcntdq", "gfni", "vaes", "vpclmulqdq", "sha_ni"}
+
+    def launcher(self) -> list[str]:
+        return [str(TOOLS / "run-in-bochs")]
+
+
+BOCHS = InBochs("x86_64", "x86_64-linux-gnu", "x86_64-linux-gnu")
+BOCHS_HELP = "run x86-64 programs in Bochs, which has AVX-512"
 
 TARGETS = {target.name: target for target in (
     Target("x86_64", "x86_64-linux-gnu", "x86_64-linux-gnu"),
@@ -55,6 +79,10 @@ TARGETS_HELP = f"some of {','.join(TARGETS)}; 'all' stands for {USUAL_TARGETS}"
 
 def target_names(listed: str) -> list[str]:
     return listed.replace("all", USUAL_TARGETS).split(",")
+
+
+def target_named(name: str, in_bochs: bool) -> Target:
+    return BOCHS if in_bochs and name == BOCHS.name else TARGETS[name]
 
 
 class StepFailed(Exception):
