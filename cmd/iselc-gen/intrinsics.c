@@ -26,12 +26,13 @@ static const LegalType *holder_of(Generator *generator, ValueType type) {
 
 // Reads what follows "name:" or "name=", and gives the class that an instruction would have there.
 static const char *read_value(Generator *generator, IntrinsicEntry *intrinsic, bool is_result) {
-    IntrinsicValue value = {VT_VOID, 0, 0};
+    IntrinsicValue value = {.type = VT_VOID};
     const char *class_name = "imm";
     if (at_number(generator) && !is_result) {
         value.least = (int16_t)scan_number(generator);
         expect(generator, "..");
         value.greatest = (int16_t)scan_number(generator);
+        value.is_power_of_two = accept_suffix(generator, '^');
     } else {
         const char *name = scan_name(generator);
         if (is_result && find_name(&generator->classes, name) != NOT_FOUND)
@@ -154,8 +155,8 @@ void write_intrinsics(Generator *generator, Buffer *out) {
         out, "__attribute__((unused)) static const IntrinsicValue all_intrinsic_values[] = {\n");
     array_for_each (intrinsic, &generator->intrinsics)
         array_for_each (value, &intrinsic->values)
-            buffer_format(out, "    {0x%xU, %d, %d},\n", value->type, value->least,
-                          value->greatest);
+            buffer_format(out, "    {0x%xU, %d, %d, %d},\n", value->type, value->least,
+                          value->greatest, value->is_power_of_two);
     buffer_string(out, "    {0},\n};\n\nstatic const TargetIntrinsic all_intrinsics[] = {\n");
     unsigned first = 0;
     array_for_each (intrinsic, &generator->intrinsics) {

@@ -261,6 +261,7 @@ typedef NodeId IntrinsicLowering(const IntrinsicCall *call);
 typedef struct IntrinsicValue {
     ValueType type; // VT_VOID for a constant integer in the range
     int16_t least, greatest;
+    bool is_power_of_two;
 } IntrinsicValue;
 
 // One of the target's own intrinsics, on one choice of types.

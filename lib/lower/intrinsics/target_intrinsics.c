@@ -167,6 +167,15 @@ NodeId intrinsic_with_signing_keys(const IntrinsicCall *call) {
                            call->argument_count);
 }
 
+static int64_t literal_for(const IntrinsicCall *call, uint32_t index, IntrinsicValue wanted) {
+    int64_t value = intrinsic_literal_in(call, index, wanted.least, wanted.greatest);
+    if (wanted.is_power_of_two && !is_power_of_two((uint64_t)value))
+        fail_at(call->dag->arena->failure, call->instruction->location,
+                "argument %u of llvm.%s is not supported unless it is a power of two", index + 1,
+                call->own->name);
+    return value;
+}
+
 // Moves each argument into the type that its operand's register class holds, makes the
 // instruction's node, and takes the results back out.
 static NodeId add_instruction(const IntrinsicCall *call) {
@@ -182,8 +191,7 @@ static NodeId add_instruction(const IntrinsicCall *call) {
     for (uint32_t i = 0; i < call->argument_count; i++) {
         IntrinsicValue value = results[result_count + i];
         operands[i] = value.type == VT_VOID
-                          ? dag_constant(dag, VT_I32,
-                                         intrinsic_literal_in(call, i, value.least, value.greatest))
+                          ? dag_constant(dag, VT_I32, literal_for(call, i, value))
                           : put_in_carrier(dag, carrier_of(dag, value.type, uses[i].class_id),
                                            call->arguments[i]);
     }
