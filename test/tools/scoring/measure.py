@@ -185,7 +185,9 @@ def _modelled_cycles(target: Target, program: Path) -> Row:
 
     executed = int(trace(0)[-1])
     cpus = MODELLED_CPUS[target.name]
-    samples = b"\n".join(trace(max(executed // STRETCHES, 1000))[:-1])
+    # Brackets keep each instruction apart. Otherwise one of libgcc's in Thumb would put ARM's disassembler out of
+    # step for the rest of the trace.
+    samples = b"\n".join(b"[%s]" % line for line in trace(max(executed // STRETCHES, 1000))[:-1])
     listing = subprocess.run(["llvm-mc-22", "--disassemble", f"-triple={target.triple}", f"-mcpu={cpus[0]}"],
                              input=samples, capture_output=True).stdout
     row: Row = {}
