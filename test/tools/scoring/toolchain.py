@@ -42,8 +42,9 @@ class Target:
         return [f"qemu-{self.name}"] + ([] if self.native else ["-L", f"/usr/{self.prefix}"])
 
     def launcher(self) -> list[str]:
-        if self.windows:
-            return ["env", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=", f"WINEPREFIX={CACHE / 'wine'}", "wine"]
+        if self.windows:  # without the debugger, so that a crash alone decides the exit status
+            return ["env", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe=",
+                    f"WINEPREFIX={CACHE / 'wine'}", "wine"]
         return [] if self.native else self.emulator()
 
 
