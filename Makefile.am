@@ -151,6 +151,8 @@ on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
               csmith stress opmatrix chains shapes dialects runtime
 optimized_suites = corpus-raw corpus torture exceptions csmith
+# Raw C++ links only once its alwaysinline functions are inlined, as with llc.
+c_programs = duktape|images|symbols|textures|truetype|xxhash|zlib
 encoded_targets = $(filter x86_64 aarch64,$(enabled_targets))
 encoded_suites = corpus corpus-debug corpus-simd runtime faults torture exceptions opmatrix
 windows_suites = programs faults dialects accepted corpus exceptions abi
@@ -175,7 +177,7 @@ check-full: check
 	$(scoreboard) check collections --count=500 $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check functions faults --count=20000 $(on_every_target) --flags=-stress-junk
-	$(scoreboard) check corpus-raw $(on_every_target) --flags=-verify-machineinstrs
+	$(scoreboard) check corpus-raw -k '$(c_programs)' $(on_every_target) --flags=-verify-machineinstrs
 	$(scoreboard) check $(optimized_suites) $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(scoreboard) check functions --count=20000 $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
