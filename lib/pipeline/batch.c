@@ -12,6 +12,8 @@ enum {
     LARGEST_GROUP = 48,               // in functions
     GROUP_INPUT_BYTES = 64 << 10,     // so that their data stays in the cache too
     SCRATCH_BYTES_PER_INPUT_BYTE = 5, // an estimate of the scratch arena's size
+    // The long names of C++ can make this much of one batch. Pages that stay unused cost nothing.
+    OUTPUT_BYTES = 4 * BATCH_INPUT_BYTES,
 };
 
 static bool has_code(const Global *global) {
@@ -90,7 +92,7 @@ static bool try_batch(BatchCompiler *compiler, Batch *batch, uint32_t largest_gr
         .assembly = {.arena = arena}, .listing = {.arena = arena}, .deferred = {.arena = arena}};
     if (setjmp(compiler->failure.handler))
         return false;
-    buffer_reserve(&batch->products.assembly, BATCH_INPUT_BYTES);
+    buffer_reserve(&batch->products.assembly, OUTPUT_BYTES);
     compile_in_groups(compiler, batch, largest_group);
     return true;
 }

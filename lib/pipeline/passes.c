@@ -127,10 +127,15 @@ static void allocate(MachineFunction *machine) {
 
 // The built-in assembler first wants the whole function, to settle its branches.
 static void print_and_assemble(Object object, MachineFunction *machine) {
-    enum { RECORD_BYTES_PER_INSTRUCTION = 16, RECORD_BYTES_PER_FUNCTION = 512 }; // estimates
+    enum {
+        BYTES_PER_INSTRUCTION = 16,
+        BYTES_PER_FUNCTION = 512,
+        MENTIONS_OF_NAMES = 12
+    }; // estimates
     Buffer records = {.arena = machine->arena};
-    buffer_reserve(&records, RECORD_BYTES_PER_FUNCTION + (size_t)RECORD_BYTES_PER_INSTRUCTION *
-                                                             machine->function->instructions.count);
+    buffer_reserve(&records,
+                   BYTES_PER_FUNCTION + (size_t)MENTIONS_OF_NAMES * machine->global->name.length +
+                       (size_t)BYTES_PER_INSTRUCTION * machine->function->instructions.count);
     print_function((Object){object.format, &records}, machine);
     assemble_function(object, &records, machine->global->number);
 }
