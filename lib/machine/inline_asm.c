@@ -3,6 +3,16 @@
 
 // ---- Constraints ----
 
+bool asm_classify(const MachineFunction *machine, Text code, ValueType type,
+                  AsmConstraint *constraint) {
+    const InlineAsmHooks *hooks = machine->target->isa->inline_asm;
+    *constraint = (AsmConstraint){.type = type};
+    if (code.length > 2 && code.bytes[0] == '{')
+        return hooks->classify_register((Text){code.bytes + 1, code.length - 2}, machine->features,
+                                        constraint);
+    return hooks->classify_code(code, machine->features, constraint);
+}
+
 bool asm_in_class(AsmConstraint *constraint, ClassId class_id, ValueType register_type) {
     constraint->kind = ASM_CLASS;
     constraint->class_id = class_id;

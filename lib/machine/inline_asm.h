@@ -58,7 +58,8 @@ typedef struct AsmConstraint {
     bool is_intel_syntax;
 } AsmConstraint;
 
-// For a target's `classify`. Each fills in the constraint and returns true.
+// For a target's `classify_code` and `classify_register`. Each fills in the constraint and returns
+// true.
 bool asm_in_class(AsmConstraint *constraint, ClassId class_id, ValueType register_type);
 bool asm_in_memory(AsmConstraint *constraint, ClassId base_class, AsmOffsets offsets);
 bool asm_in_range(AsmConstraint *constraint, int64_t least, int64_t greatest);
@@ -84,9 +85,10 @@ typedef struct AssemblerMode {
 } AssemblerMode;
 
 struct InlineAsmHooks {
-    // Says what a constraint code, such as "r" or "Q", or a register's name in braces, means for a
-    // value of the type, which is VT_VOID for a clobber. False if it means nothing.
-    bool (*classify)(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint);
+    // These two fill in a constraint whose type is already set, from a code such as "r" or "Q", or
+    // from a register's name. They return false if that means nothing for the type.
+    bool (*classify_code)(Text code, FeatureSet features, AsmConstraint *constraint);
+    bool (*classify_register)(Text name, FeatureSet features, AsmConstraint *constraint);
     // Prints an operand under a modifier letter, or 0 for none. False if that makes no sense. An
     // address is a symbol, a number, or a register with an offset as its `value`.
     bool (*print_operand)(Printer *printer, const AsmConstraint *constraint,
@@ -98,13 +100,17 @@ struct InlineAsmHooks {
     // is allocated to them.
     Register kept_registers[2];
     uint8_t dialect; // which text to take from $(first$|second$), unless the syntax is Intel's
-    const char *long_mnemonics; // optional: those that may stand for up to eight instructions
-    const AssemblerMode *modes; // ends with one that has no directives
-    const char
-        *feature_directives; // those that change what the subtarget has declared; may be NULL
+    const char *long_mnemonics;     // optional: those that may stand for up to eight instructions
+    const AssemblerMode *modes;     // ends with one that has no directives
+    const char *feature_directives; // optional: those that change the declared features
     // Whole lines that switch the assembler to Intel's syntax and back; NULL if it has none.
     const char *enter_intel_syntax, *leave_intel_syntax;
 };
+
+// Says what a constraint code, or a register's name in braces, means for a value of the type, which
+// is VT_VOID for a clobber. False if it means nothing.
+bool asm_classify(const MachineFunction *machine, Text code, ValueType type,
+                  AsmConstraint *constraint);
 
 // ---- Statements ----
 

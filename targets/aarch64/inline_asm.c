@@ -45,7 +45,8 @@ static bool is_never_live(Text name) {
 }
 
 // A vector register is the low part of a z register of SVE.
-static bool classify_register(Text name, AsmConstraint *constraint) {
+static bool classify_register(Text name, FeatureSet features, AsmConstraint *constraint) {
+    (void)features;
     if (text_starts_with(name, "@cc"))
         return classify_flags((Text){name.bytes + 3, name.length - 3}, constraint);
     int alias = text_index_in(name, "fp lr sp wsp", ' ');
@@ -87,11 +88,8 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
     }
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
+static bool classify_code(Text code, FeatureSet features, AsmConstraint *constraint) {
     (void)features;
-    constraint->type = type;
-    if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
     if (text_is(code, "Uci") || text_is(code, "Ucj"))
         return in_general(constraint) &&
                asm_among(constraint, text_is(code, "Uci") ? REG_X8 : REG_X12, 4, 1);
@@ -148,7 +146,8 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
 }
 
 const InlineAsmHooks aarch64_inline_asm = {
-    .classify = classify,
+    .classify_code = classify_code,
+    .classify_register = classify_register,
     .print_operand = print_asm_operand,
     .usual_immediate = "I",
     .usual_float = "w",

@@ -44,7 +44,8 @@ static bool is_never_live(Text name) {
                          ' ') >= 0;
 }
 
-static bool classify_register(Text name, AsmConstraint *constraint) {
+static bool classify_register(Text name, FeatureSet features, AsmConstraint *constraint) {
+    (void)features;
     if (is_never_live(name))
         return asm_is_never_live(constraint);
     Register reg = register_named(name);
@@ -91,11 +92,8 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
     }
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
+static bool classify_code(Text code, FeatureSet features, AsmConstraint *constraint) {
     (void)features;
-    constraint->type = type;
-    if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
     if (code.length == 2 && code.bytes[0] == 'U')
         return asm_in_memory(constraint, CLASS_GPR, OFFSETS_NEVER);
     if (text_is(code, "Te"))
@@ -191,7 +189,8 @@ static const AssemblerMode modes[] = {
 };
 
 const InlineAsmHooks arm_inline_asm = {
-    .classify = classify,
+    .classify_code = classify_code,
+    .classify_register = classify_register,
     .print_operand = print_asm_operand,
     .usual_immediate = "I",
     .usual_float = "w",

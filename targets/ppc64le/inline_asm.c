@@ -50,7 +50,8 @@ static bool classify_clobber(Text name, AsmConstraint *constraint) {
            asm_is_never_live(constraint);
 }
 
-static bool classify_register(Text name, AsmConstraint *constraint) {
+static bool classify_register(Text name, FeatureSet features, AsmConstraint *constraint) {
+    (void)features;
     int general = asm_register_number(name, "r x", 32);
     int scalar = asm_register_number(name, "f fr vs", 32);
     int extended = asm_register_number(name, "vs", 64);
@@ -104,13 +105,10 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
     }
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
+static bool classify_code(Text code, FeatureSet features, AsmConstraint *constraint) {
     (void)features;
-    constraint->type = type;
-    if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
     if (text_index_in(code, "wa wd wf wi ws ww", ' ') >= 0) // any register of VSX
-        return vt_bits(type) == 128 ? in_vector(constraint) : in_float(constraint);
+        return vt_bits(constraint->type) == 128 ? in_vector(constraint) : in_float(constraint);
     if (text_is(code, "wc"))
         return in_field(constraint, I_PUT_BIT, I_GET_BIT, ANY_NUMBER);
     if (text_is(code, "es") || text_is(code, "Zy"))
@@ -174,7 +172,8 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
 }
 
 const InlineAsmHooks ppc64le_inline_asm = {
-    .classify = classify,
+    .classify_code = classify_code,
+    .classify_register = classify_register,
     .print_operand = print_asm_operand,
     .usual_immediate = "I",
     .usual_float = "f",

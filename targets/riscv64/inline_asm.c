@@ -31,7 +31,8 @@ static bool is_never_live(Text name) {
            text_index_in(name, "cc fcsr fflags frm vl vtype vxrm vxsat sf.vcix_state", ' ') >= 0;
 }
 
-static bool classify_register(Text name, AsmConstraint *constraint) {
+static bool classify_register(Text name, FeatureSet features, AsmConstraint *constraint) {
+    (void)features;
     Register reg = find_register(name);
     if (reg == NO_REGISTER || (reg == REG_ZERO && constraint->type == VT_VOID))
         return (reg || is_never_live(name)) && asm_is_never_live(constraint);
@@ -54,11 +55,8 @@ static bool classify_letter(char letter, AsmConstraint *constraint) {
     }
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
+static bool classify_code(Text code, FeatureSet features, AsmConstraint *constraint) {
     (void)features;
-    constraint->type = type;
-    if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, constraint);
     // The registers that a compressed instruction can name.
     if (text_is(code, "cr"))
         return in_general(constraint) && asm_among(constraint, REG_S1, 7, 1);
@@ -94,7 +92,8 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
 }
 
 const InlineAsmHooks riscv64_inline_asm = {
-    .classify = classify,
+    .classify_code = classify_code,
+    .classify_register = classify_register,
     .print_operand = print_asm_operand,
     .usual_immediate = "I",
     .usual_float = "f",

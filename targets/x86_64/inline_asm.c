@@ -187,10 +187,7 @@ static bool classify_register(Text name, FeatureSet features, AsmConstraint *con
            (is_never_live(name) && asm_is_never_live(constraint));
 }
 
-static bool classify(Text code, ValueType type, FeatureSet features, AsmConstraint *constraint) {
-    constraint->type = type;
-    if (code.length > 2 && code.bytes[0] == '{')
-        return classify_register((Text){code.bytes + 1, code.length - 2}, features, constraint);
+static bool classify_code(Text code, FeatureSet features, AsmConstraint *constraint) {
     return code.length == 1 ? classify_letter(code.bytes[0], features, constraint)
                             : classify_letters(code, constraint);
 }
@@ -312,7 +309,8 @@ static bool print_asm_operand(Printer *printer, const AsmConstraint *constraint,
 }
 
 const InlineAsmHooks x86_64_inline_asm = {
-    .classify = classify,
+    .classify_code = classify_code,
+    .classify_register = classify_register,
     .print_operand = print_asm_operand,
     .usual_immediate = "e",
     .usual_float = "x",

@@ -19,11 +19,6 @@ typedef struct Planner {
     bool is_printed_as_constant[MOST_PARTS]; // of each operand
 } Planner;
 
-static bool classify(const Dag *dag, Text code, ValueType type, AsmConstraint *constraint) {
-    *constraint = (AsmConstraint){.type = type};
-    return dag->isa->inline_asm->classify(code, type, dag->machine->features, constraint);
-}
-
 // ---- Syntax ----
 
 // Removes the first `length` bytes, or all if there are fewer, and returns them.
@@ -91,7 +86,7 @@ static void read_clobber(Planner *planner, Text spelling) {
     AsmConstraint constraint;
     if (text_is(name, "{redzone}")) {
         plan->uses_stack = true;
-    } else if (!classify(dag, name, VT_VOID, &constraint)) {
+    } else if (!asm_classify(dag->machine, name, VT_VOID, &constraint)) {
         if (text_index_in(name, "{memory} {cc} {dirflag} {fpsr} {flags}", ' ') < 0)
             refuse_constraint(planner->dag, spelling, "names a register that is not supported");
     } else if (constraint.kind == ASM_REGISTER) {
@@ -218,7 +213,8 @@ static Merit as_any_constant(const Dag *dag, const AsmValue *value, Text code,
     if (merit != MERIT_BEST)
         return merit;
     AsmConstraint usual;
-    classify(dag, text_from(dag->isa->inline_asm->usual_immediate), value->type, &usual);
+    asm_classify(dag->machine, text_from(dag->isa->inline_asm->usual_immediate), value->type,
+                 &usual);
     return number_fits(&usual, operand->literal.value) ? MERIT_BEST : MERIT_DOUBTFUL;
 }
 
@@ -273,7 +269,8 @@ static Merit try_code(const Dag *dag, const AsmValue *value, Text code, AsmOpera
     if (operand->is_address &&
         (value->direction != ASM_INPUT || !vt_is_integer(value->type) || vt_is_vector(value->type)))
         return MERIT_NONE;
-    if (!classify(dag, is_generic(code, "poV<>") ? TEXT("m") : code, value->type, constraint))
+    if (!asm_classify(dag->machine, is_generic(code, "poV<>") ? TEXT("m") : code, value->type,
+                      constraint))
         return MERIT_NONE;
     switch (constraint->kind) {
     case ASM_MEMORY:

@@ -143,10 +143,9 @@ static const char *register_constraint(const IntrinsicCall *call) {
 static Register named_register(const IntrinsicCall *call) {
     MachineFunction *machine = call->dag->machine;
     const Target *target = call->dag->target;
-    AsmConstraint constraint = {0};
-    if (!target->isa->inline_asm->classify(text_from(register_constraint(call)),
-                                           call->dag->pointer_type, machine->features,
-                                           &constraint) ||
+    AsmConstraint constraint;
+    if (!asm_classify(machine, text_from(register_constraint(call)), call->dag->pointer_type,
+                      &constraint) ||
         constraint.kind != ASM_REGISTER)
         return NO_REGISTER;
     if (constraint.reg == target->abi->frame->frame_pointer)
