@@ -124,7 +124,7 @@ ElfObject *elf_object_create(const ElfMachine *machine, uint32_t function_count,
 void reserve_room_for_module(ElfObject *object, const Module *module);
 // Adds a stream, in which the records of a function have been through assemble_function. It stops
 // before a RECORD_UNRELAXED, and returns how many bytes it took.
-size_t merge_stream(ElfObject *object, const Buffer *stream);
+size_t merge_stream(ElfObject *object, const char *stream, size_t length);
 
 // Gives the index of a new symbol, which has no label.
 uint32_t add_symbol(ElfObject *object, ElfSymbol symbol);

@@ -53,7 +53,7 @@ static void gather_excerpts(ElfObject *object, Excerpts *excerpts, StreamReader 
 }
 
 void merge_or_hold(ElfObject *object, Excerpts *excerpts, const Buffer *stream) {
-    size_t merged = excerpts->held.length ? 0 : merge_stream(object, stream);
+    size_t merged = excerpts->held.length ? 0 : merge_stream(object, stream->bytes, stream->length);
     if (merged == stream->length)
         return;
     gather_excerpts(object, excerpts, read_stream(stream->bytes + merged, stream->length - merged));
@@ -113,7 +113,7 @@ static void merge_unrelaxed(ElfObject *object, const Record *function, Text *cod
             object->needs_assembler = true;
     }
     assemble_function((Object){&format, &stream}, &records, function->detail);
-    merge_stream(object, &stream);
+    merge_stream(object, stream.bytes, stream.length);
     arena_reset(scratch);
 }
 
@@ -123,7 +123,6 @@ void merge_with_excerpts(ElfObject *object, Excerpts *excerpts, Text file, Arena
     excerpts->held.length = 0;
     while (!object->needs_assembler && take_next(&reader)) {
         merge_unrelaxed(object, &reader.record, &code, scratch);
-        reader.at += merge_stream(
-            object, &(Buffer){(char *)reader.at, .length = (size_t)(reader.end - reader.at)});
+        reader.at += merge_stream(object, reader.at, (size_t)(reader.end - reader.at));
     }
 }

@@ -353,12 +353,11 @@ static void merge_record(ElfObject *object, const Record *record) {
     }
 }
 
-size_t merge_stream(ElfObject *object, const Buffer *stream) {
+size_t merge_stream(ElfObject *object, const char *stream, size_t length) {
     Record record = {0};
     RecordParts parts;
-    const char *at = stream->bytes;
-    while (at != stream->bytes + stream->length && *at != RECORD_UNRELAXED &&
-           !object->needs_assembler) {
+    const char *at = stream;
+    while (at != stream + length && *at != RECORD_UNRELAXED && !object->needs_assembler) {
         if (at_instruction(at)) {
             add_bytes(object, (Text){at + 1, (uint8_t)*at});
             at += 1 + (uint8_t)*at;
@@ -367,5 +366,5 @@ size_t merge_stream(ElfObject *object, const Buffer *stream) {
             merge_record(object, &record);
         }
     }
-    return (size_t)(at - stream->bytes);
+    return (size_t)(at - stream);
 }

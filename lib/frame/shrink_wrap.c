@@ -145,12 +145,9 @@ static BlockId choose_prologue_block(const MachineFunction *machine, const FlowG
         const MachineBlock *block = &machine->blocks.items[id];
         if (top != NO_BLOCK && flow_dominates(flow, top, id))
             continue;
-        if (!needs_frame(machine, block) &&
-            !(is_exposed[id] && (in_cycle[position] || touches_memory(block))))
-            continue;
-        top = top == NO_BLOCK ? id : top;
-        while (!flow_dominates(flow, top, id))
-            top = flow->blocks[top].dominator;
+        if (needs_frame(machine, block) ||
+            (is_exposed[id] && (in_cycle[position] || touches_memory(block))))
+            top = flow_common_dominator(flow, top, id);
     }
     if (top == NO_BLOCK || top == 0)
         return 0;

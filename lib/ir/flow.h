@@ -53,6 +53,16 @@ static inline bool flow_dominates(const FlowGraph *graph, BlockId above, BlockId
     return graph->blocks[below].tree_start - tree->tree_start < tree->tree_end - tree->tree_start;
 }
 
+// The nearest block that dominates both, found by climbing from `first`. That may be NO_BLOCK, so
+// that a caller can gather any number of blocks, one at a time.
+static inline BlockId flow_common_dominator(const FlowGraph *graph, BlockId first, BlockId second) {
+    if (first == NO_BLOCK)
+        return second;
+    while (!flow_dominates(graph, first, second))
+        first = graph->blocks[first].dominator;
+    return first;
+}
+
 static inline bool flow_loop_contains(const FlowGraph *graph, BlockId header, BlockId block) {
     const FlowBlock *loop = &graph->blocks[header];
     return graph->blocks[block].position - loop->position < loop->loop_end - loop->position;

@@ -24,10 +24,11 @@ static void find_stub_places(Loader *loader) {
     const ElfObject *object = loader->object;
     loader->stub_places = (Table){.arena = object->arena};
     array_for_each (fixup, &object->fixups) {
+        if (!fixup->allows_stub)
+            continue;
         const Subsection *subsection = &object->subsections.items[fixup->subsection];
         FieldPlace place = {subsection->section, subsection->start + fixup->offset};
-        if (fixup->allows_stub)
-            table_add(&loader->stub_places, KEY_OF(place));
+        table_add(&loader->stub_places, KEY_OF(place));
     }
 }
 

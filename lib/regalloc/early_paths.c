@@ -34,8 +34,8 @@ static BlockId find_top(const MachineFunction *machine) {
         if ((top != NO_BLOCK && flow_dominates(flow, top, id)) ||
             !needs_frame(&machine->blocks.items[id]))
             continue;
-        top = top == NO_BLOCK ? id : top;
-        while (!flow_dominates(flow, top, id) || flow->blocks[top].loop != NO_BLOCK)
+        top = flow_common_dominator(flow, top, id);
+        while (flow->blocks[top].loop != NO_BLOCK)
             top = flow->blocks[top].dominator;
     }
     return top == NO_BLOCK ? 0 : top;

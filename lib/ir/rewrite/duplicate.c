@@ -159,9 +159,7 @@ static void assign_copies(const Repairer *repairer) {
         if (originals->items[id] == NO_VALUE || block == NO_BLOCK)
             continue;
         BlockId *home = &homes[originals->items[id]];
-        *home = *home == NO_BLOCK ? block : *home;
-        while (!flow_dominates(&editor->flow, *home, block))
-            *home = editor->flow.blocks[*home].dominator;
+        *home = flow_common_dominator(&editor->flow, *home, block);
         ssa_confine(renamer->ssa, variable_of(renamer, id), *home);
         ssa_assign(renamer->ssa, variable_of(renamer, id), block, id);
     }
