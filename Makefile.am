@@ -171,32 +171,65 @@ with_avx512 = $(if $(filter x86_64,$(enabled_targets)),$(1) `grep -qw avx512vl /
 with_wine = $(if $(filter x86_64,$(enabled_targets)),if command -v wine > /dev/null; then $(1); \
 	else echo "SKIP: Wine is missing"; fi)
 
+# Each part of check-full is also a goal by itself, and -j runs them side by side.
+full_checks = check-drivers check-suites check-random check-optimizer check-cpus check-builtin \
+              check-windows check-versions check-crossed check-abi check-debug check-headers
+verified = --flags=-verify-machineinstrs
+optimized = --flags='-verify-machineinstrs -optimize-ir'
+
 check-full: check
+	$(MAKE) $(full_checks)
+
+$(full_checks): all-am
+
+check-drivers:
 	lit-22 -sv --param=build=. $(srcdir)/test/drivers
-	$(scoreboard) check $(long_suites) $(on_every_target) --flags=-verify-machineinstrs
-	$(scoreboard) check collections --count=500 $(on_every_target) --flags=-verify-machineinstrs
-	$(scoreboard) check functions --count=20000 $(on_every_target) --flags=-verify-machineinstrs
-	$(scoreboard) check functions faults --count=20000 $(on_every_target) --flags=-stress-junk
-	$(scoreboard) check corpus-raw -k '$(c_programs)' $(on_every_target) --flags=-verify-machineinstrs
-	$(scoreboard) check $(optimized_suites) $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
-	$(scoreboard) check functions --count=20000 $(on_every_target) --flags='-verify-machineinstrs -optimize-ir'
+
+check-suites:
+	$(scoreboard) check $(long_suites) $(on_every_target) $(verified)
+	$(scoreboard) check corpus-raw -k '$(c_programs)' $(on_every_target) $(verified)
+
+check-random:
+	$(scoreboard) check collections --count=500 $(on_every_target) $(verified)
+	$(scoreboard) check functions --count=20000 $(on_every_target) $(verified)
+	$(scoreboard) check functions faults corpus --count=20000 $(on_every_target) --flags=-stress-junk
+
+check-optimizer:
+	$(scoreboard) check $(optimized_suites) $(on_every_target) $(optimized)
+	$(scoreboard) check functions --count=20000 $(on_every_target) $(optimized)
+
+check-cpus:
 	$(if $(filter x86_64,$(enabled_targets)),$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v3)
 	$(call with_avx512,$(scoreboard) check programs -t x86_64 -k avx512)
 	$(call with_avx512,$(scoreboard) check opmatrix -t x86_64 --flags=-mcpu=x86-64-v4)
 	$(call with_avx512,$(scoreboard) check corpus corpus-simd -t x86_64 --cflags=-march=x86-64-v4)
 	$(call with_avx512,$(srcdir)/test/tools/check-abi -t x86_64 --cpu=-mcpu=x86-64-v4)
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
+
+check-builtin:
 	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) --targets=`echo $(encoded_targets) | tr ' ' ,` \
 	    --flags='-filetype=obj -assembler=builtin')
-	$(call with_wine,$(scoreboard) check $(windows_suites) -t win64 --flags=-verify-machineinstrs)
+
+check-windows:
+	$(call with_wine,$(scoreboard) check $(windows_suites) -t win64 $(verified))
+
+check-versions:
 	$(scoreboard) check corpus-llvm16 corpus-llvm19 corpus-bitcode16 corpus-bitcode19
+
+check-crossed:
 	$(srcdir)/test/tools/check-crossed $(on_every_target) --rounds=500 --corpus
+
+check-abi:
 	$(srcdir)/test/tools/check-abi $(on_every_target)
+
+check-debug:
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400 --raw
 	$(srcdir)/test/tools/check-variables $(on_every_target) --steps=400 --raw --flags=-optimize-ir
 	$(srcdir)/test/tools/check-debug-info $(on_every_target)
 	$(srcdir)/test/tools/check-debug-info $(on_every_target) --raw --flags=-optimize-ir
+
+check-headers:
 	$(srcdir)/test/tools/check-headers $(on_every_target)
 
 bench: all bench-jit
@@ -243,7 +276,8 @@ coverage:
 # For tools that read the sources without building them.
 headers: $(generated_headers)
 
-.PHONY: test-programs test-builds check-full bench bench-jit sanitized emulated check-sanitized fuzz coverage headers
+.PHONY: test-programs test-builds check-full $(full_checks) bench bench-jit sanitized emulated \
+        check-sanitized fuzz coverage headers
 
 # ---- Distribution ----
 

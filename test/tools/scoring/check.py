@@ -49,12 +49,15 @@ def _output(compiler: Command, case: Case, target: Target, level: str, timeout: 
         return printed_by(link(case, target, obj), target, timeout)
 
 
-def reference_output(case: Case, target: Target, level: str = "0") -> bytes:
+def reference_command(case: Case, target: Target) -> Command:
     # On RISC-V LLVM 14 ignores the module's ABI, and GNU ld 2.40 crashes on the relocations in LLVM 22's DWARF 5.
     flags = ["-target-abi=lp64d", "-mattr=+d", "-dwarf-version=4"] if target.name == "riscv64" else []
+    return [case.reference, *flags]
 
+
+def reference_output(case: Case, target: Target, level: str = "0") -> bytes:
     def make(out: Path) -> None:
-        out.write_bytes(_output([case.reference, *flags], case, target, level, 3 if case.foreign else 60))
+        out.write_bytes(_output(reference_command(case, target), case, target, level, 3 if case.foreign else 60))
 
     return cached("stdout", (case.ir(), target, level, case.link), make).read_bytes()
 

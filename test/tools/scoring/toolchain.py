@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+import select
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
@@ -94,13 +95,22 @@ class Unavailable(StepFailed):
     """An optional tool is missing, or the program is at fault, so the case is skipped."""
 
 
+def _wait_for(child: subprocess.Popen[bytes], timeout: float) -> int:
+    """Popen.wait polls when it has a time limit, which leaves a core idle for much of a short command's time."""
+    with open(os.pidfd_open(child.pid)) as ending:
+        if not select.select([ending], [], [], timeout)[0]:
+            child.kill()
+            raise subprocess.TimeoutExpired(child.args, timeout)
+    return child.wait()
+
+
 def run(step: str, command: Command, timeout: float = 600, cwd: Path | None = None) -> bytes:
     """Runs a command and returns its standard output. That goes to a file, since the server that Wine leaves
     behind would keep a pipe open."""
     try:
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
-            status = subprocess.call(command, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, timeout=timeout,
-                                     cwd=cwd)
+            with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, cwd=cwd) as child:
+                status = _wait_for(child, timeout)
             out.seek(0)
             errors.seek(0)
             printed, complained = out.read(), errors.read()
