@@ -1,5 +1,10 @@
-# Builds a front end, and with it a program in its language. For another target:
+# Builds a front end, and with it a program in its language. With an installed iselc:
 #
+#     make ISELC=iselc CPPFLAGS="$(pkg-config --cflags iselc)"
+#
+# For another target:
+#
+#     make clean
 #     make TARGET=aarch64 CC=aarch64-linux-gnu-gcc
 #     qemu-aarch64 -L /usr/aarch64-linux-gnu ./primes
 
