@@ -55,8 +55,14 @@ static MachineEdge *edge_to(const MachineBlock *block, BlockId target) {
     return &block->edges[block->edges[0].target == target ? 0 : 1];
 }
 
+// Whether the block already sets the count, for another loop that it branches to.
+static bool sets_count(const MachineBlock *block) {
+    return block->instruction_count > 1 && block_terminator(block)[-1].opcode == I_MTCTR;
+}
+
 // Finds the one edge into the loop, and its one back edge. The count is set in the block before the
-// loop, so that must not be part of a loop beside this one, which may have a count of its own.
+// loop, so that must not be part of a loop beside this one, which may have a count of its own. Nor
+// can it set the counts of two loops.
 static bool find_edges(MachineFunction *machine, CountedLoop *loop) {
     const FlowGraph *flow = &machine->flow;
     BlockId header = loop->header, before = flow->blocks[header].dominator;
@@ -68,7 +74,7 @@ static bool find_edges(MachineFunction *machine, CountedLoop *loop) {
     loop->latch = &machine->blocks.items[sources[sources[0] == before ? 1 : 0]];
     loop->entry = edge_to(loop->before, header);
     loop->back = edge_to(loop->latch, header);
-    if (!loop->entry || !loop->back || loop->latch->edge_count != 2)
+    if (!loop->entry || !loop->back || loop->latch->edge_count != 2 || sets_count(loop->before))
         return false;
     const MachineEdge *exit = &loop->latch->edges[loop->back == loop->latch->edges ? 1 : 0];
     return !flow_loop_contains(flow, header, exit->target);
