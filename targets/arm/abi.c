@@ -85,7 +85,7 @@ static void place_in_vfp(Assigner *assigner, AbiValue *value, ValueType type, un
                     (Register)(first + single / (vt_bytes(type) / 4)));
 }
 
-// Places each register's worth by itself. False if some went on the stack.
+// Places each part in the first free VFP register of its size. False if some went on the stack.
 static bool place_floats(Assigner *assigner, AbiValue *value, Shape shape) {
     unsigned size = vt_bytes(shape.type);
     bool fits = true;
@@ -157,9 +157,9 @@ static bool is_block(const AbiValue *first) {
     return true;
 }
 
-// Places all the leaves of such an argument. A run of s registers is taken for the whole, and only
-// that run is offered to the leaves. If there is none, they go on the stack, and so do all later
-// floats.
+// Places all the leaves of an argument for which is_block holds. A run of s registers is taken for
+// the whole argument, and only that run is offered to the leaves. If there is none, they go on the
+// stack, and so do all later floats.
 static void place_block(Assigner *assigner, AbiValue *leaves) {
     AbiLayout *layout = assigner->layout;
     Shape shape = cut(assigner, leaves);

@@ -28,7 +28,8 @@ static void emit_call(MachineFunction *machine, const CallDescription *call, Mac
     machine_emit_with(machine, opcode, &callee, extras, extra_count);
 }
 
-// The predicated form has the condition after the operands that the table lists, and so before the
+// For if-conversion. With no branch, it only says whether the instruction can be predicated. The
+// predicated form has the condition after the operands that the table lists, and so before the
 // registers of a list.
 static bool predicate(MachineFunction *machine, MachineInstruction *instruction,
                       const MachineInstruction *branch) {
@@ -133,7 +134,8 @@ void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const Machine
 
 // ---- The end of a function ----
 
-// A jump table is a run of branches after the jump into it, so none is left to print as data.
+// Turns each jump table into a run of branches after the jump into it, which leaves no table to
+// print as data.
 static void inline_jump_tables(MachineFunction *machine) {
     if (machine->jump_tables.count == 0)
         return;

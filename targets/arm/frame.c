@@ -78,7 +78,6 @@ static void lay_out(MachineFunction *machine) {
     uint64_t locals = align_up(frame_place_slots(machine), 4);
     saves->probes = locals + 4 > frame_unprobed_limit(machine); // 4 bytes may be added, to align
     bool pushes = bytes_of(saves->core) != 0 || saves->probes;
-    // The stack is aligned more cheaply by pushing a register than by moving its pointer.
     if (pushes)
         saves->core = units_union(saves->core, link); // the pop then returns too
     bool must_align = frame->has_calls || frame->has_dynamic_size || locals;
@@ -120,7 +119,7 @@ static void note_depth(MachineFunction *machine, int64_t depth) {
     frame_note_address(machine, REG_SP, depth);
 }
 
-// Gives the depth of the stack after the push.
+// Pushes the registers and tells the unwinder. Returns the depth of the stack after that.
 static int64_t push(MachineFunction *machine, MachineOpcode opcode, UnitSet list, int64_t depth) {
     if (!bytes_of(list))
         return depth;
@@ -151,7 +150,8 @@ static int64_t pop(MachineFunction *machine, MachineOpcode opcode, UnitSet list,
     return depth - bytes_of(list);
 }
 
-// Gives the bytes that remain to be taken, which are fewer than the probe interval.
+// Lowers the stack pointer by whole probe intervals, touching the stack after each. Returns how
+// many bytes are still to be allocated.
 static int64_t probe_intervals(MachineFunction *machine, int64_t depth, int64_t bytes) {
     int64_t step = machine_hardening(machine)->probe_interval, probed = bytes - bytes % step;
     if (probed) {

@@ -31,8 +31,9 @@ typedef enum Relocation {
 
 // ---- Flexible operands ----
 
-// Without a value, the amount is the operand itself. Otherwise the value is shifted by the count
-// register, if there is one, or by the amount. The amount's modifier is the Shift.
+// ARM's flexible second operand, a constant or a shifted register, is three machine operands. If it
+// has no value, the amount is the constant. Otherwise the value is shifted by the count register,
+// if there is one, or by the amount. The amount's modifier is the Shift.
 enum { FLEXIBLE_VALUE, FLEXIBLE_COUNT, FLEXIBLE_AMOUNT, FLEXIBLE_SIZE };
 typedef enum Shift { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR, SHIFT_MASK = 3 } Shift;
 
@@ -45,13 +46,15 @@ static inline bool flexible_is_number(const MachineOperand *flexible) {
 
 // Whether the low 32 bits are a byte rotated by an even count, as an immediate must be.
 bool arm_is_immediate(int64_t value);
-// Some of the bits of a value that is not zero, which make an immediate. Four pieces make any word.
+// The lowest set bits of a non-zero value, as many as one immediate can hold. Any word is the sum
+// of at most four such pieces.
 int64_t arm_first_piece(int64_t value);
 
 // ---- Addresses ----
 
-// With an index, the offset is how far that is shifted. The offset's modifier is the Shift, with
-// any of the flags. An instruction that writes its base back has that as an extra definition.
+// An address is three machine operands. If it has an index, the offset is how far that is shifted.
+// The offset's modifier is the Shift, with any of the flags. An instruction that writes its base
+// back has that as an extra definition.
 enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_OFFSET, ADDRESS_SIZE };
 typedef enum AddressFlag {
     ADDRESS_SUBTRACTS = 1 << 2,    // the index
@@ -66,7 +69,7 @@ typedef enum AddressMode {
     MODE_FLOAT, // 8 bits that count words
 } AddressMode;
 
-// The bits that the size of an offset may have.
+// The bits that may be set in the absolute value of an offset.
 static inline int64_t mode_offset_mask(AddressMode mode) {
     return mode == MODE_WORD ? 0xfff : mode == MODE_HALF ? 0xff : 0x3fc;
 }
@@ -75,7 +78,7 @@ static inline bool mode_reaches(AddressMode mode, int64_t offset) {
     return ((offset < 0 ? -offset : offset) & ~mode_offset_mask(mode)) == 0;
 }
 
-// Of a load or store.
+// The address mode of a load or store.
 AddressMode arm_address_mode(MachineOpcode opcode);
 
 // Where the registers of an ldm or stm lie: incrementing or decrementing, after or before each.

@@ -10,7 +10,8 @@ static NodeId product_of_halves(Dag *dag, NodeId a, unsigned half_of_a, NodeId b
     return dag_unary(dag, OP_SEXT, VT_I64, dag_binary(dag, OP_MUL, a, b));
 }
 
-// The variant adds the product of the first word's high half, or subtracts it.
+// Adds to an accumulator the product of two halves, and then adds or subtracts, as the variant
+// says, that of the other two. If `is_crossed`, the second word's halves are exchanged.
 static NodeId accumulate_products(const IntrinsicCall *call, bool is_crossed) {
     Dag *dag = call->dag;
     NodeId a = call->arguments[0], b = call->arguments[1];

@@ -1,4 +1,4 @@
-// Improvements within a block, once registers and frame offsets are final.
+// Peephole optimisations within a block, once registers and frame offsets are final.
 #include "arm/hooks.h"
 #include "arm/rules.h"
 #include "schedule/adjacent.h"
@@ -78,7 +78,7 @@ static bool same_operands(const MachineOperand *a, const MachineOperand *b, unsi
     return true;
 }
 
-// Whether the instruction does the very sum that the compare does.
+// Whether the instruction is the operation that the compare does, on the same operands.
 static bool computes_comparison(const MachineInstruction *instruction,
                                 const MachineInstruction *compare) {
     MachineOpcode wanted = compare->opcode == I_CMP   ? I_SUB
@@ -88,7 +88,8 @@ static bool computes_comparison(const MachineInstruction *instruction,
            same_operands(instruction->operands + 1, compare->operands, 1 + FLEXIBLE_SIZE);
 }
 
-// Whether the register is the instruction's result, or the same as that.
+// Whether the instruction can set the flags by the register's value: the register is its result, or
+// the source that it copies.
 static bool leaves_in(const MachineInstruction *instruction, Register reg) {
     return arm_flag_setting_form(instruction->opcode) &&
            (register_of(&instruction->operands[0]) == reg ||

@@ -10,7 +10,8 @@ static bool mentions(Text triple, const char *word) {
 }
 
 // Plain "arm" names no version. With the hard-float ABI it is ARMv7, as in Debian, unless a CPU or
-// a feature says that it is older. With the other it is ARMv4T, unless one says that it is newer.
+// a feature says that it is older. With the soft-float ABI it is ARMv4T, unless they say that it is
+// newer.
 static Text triple_features(Text triple, const Options *options, Arena *arena) {
     bool is_hard =
         options->has_hard_float_abi || mentions(triple, "hf") || mentions(triple, "v7hl");

@@ -86,8 +86,8 @@ void arm_print_literal(Printer *printer, const MachineOperand *operand) {
     buffer_string(printer->out, suffixes[operand->modifier]);
 }
 
-// The assembler makes a relocation with a suffix relative to its own place where it must be. A
-// plain address has to say so.
+// Prints a literal that is relative to its own place. A relocation with a suffix is that already,
+// and a plain address needs " - .".
 void arm_print_relative_literal(Printer *printer, const MachineOperand *operand) {
     arm_print_literal(printer, operand);
     if (operand->modifier == RELOCATE_ADDRESS)

@@ -72,7 +72,8 @@ bool arm_swaps(const Selector *selector, NodeId a, NodeId b);
 // because a load can do the extending, or `other` could be a flexible operand.
 bool arm_folds_away(const Selector *selector, NodeId other, NodeId narrow);
 bool arm_multiplies_by_shift(const Selector *selector, NodeId factor);
-// Whether an arm of a select is one instruction, with its second operand as the flexible one.
+// Whether one side of a select can be a predicated instruction, with its second operand as the
+// flexible one.
 bool arm_predicates(const Selector *selector, NodeId node);
 // Whether an add_pair's operands from `first` on are a product's halves, and their only use.
 bool arm_adds_product(const Selector *selector, NodeId sum, unsigned first);
@@ -90,7 +91,7 @@ OperandGroup arm_sign_of(Selector *selector, MachineOperand value);
 
 // ---- Addresses ----
 
-// Of a load or store.
+// Matches the address of a load or store.
 OperandGroup arm_address(Selector *selector, NodeId access, AddressMode mode);
 MachineOperand arm_address_of(MachineFunction *machine, MachineOperand symbol);
 MachineOperand arm_symbol_address(Selector *selector, NodeId node);
@@ -127,7 +128,7 @@ static inline bool arm_accesses(const Selector *selector, NodeId atomic, unsigne
 MachineOperand arm_release(Selector *selector, NodeId atomic);
 MachineOperand arm_acquire(Selector *selector, NodeId atomic, MachineOperand result);
 
-// Where no feature names a register, the run-time library knows.
+// If no feature names the register that holds the thread pointer, the run-time library is asked.
 static inline MachineOpcode arm_thread_pointer_opcode(FeatureSet features) {
     return features & FEATURE_READ_TP_TPIDRURW   ? I_READ_TPIDRURW
            : features & FEATURE_READ_TP_TPIDRPRW ? I_READ_TPIDRPRW

@@ -265,7 +265,8 @@ MachineOperand arm_compare_constant(Selector *selector, NodeId compare) {
     const Node *node = node_at(selector, compare);
     IntPredicate predicate = node->variant;
     int64_t value = node_at(selector, node->operands[1])->value;
-    // x < n is x <= n - 1, and so on. Neither end of the range needs this, so it cannot wrap.
+    // x < n is x <= n - 1, and so on. That cannot wrap: 0, -1 and INT32_MIN compare at once, and
+    // INT32_MAX is left out.
     if (!compares_at_once(value) && !int_predicate_is_equality(predicate) && value != INT32_MAX) {
         IntPredicate ordering = int_predicate_unsigned(predicate);
         int64_t neighbour = ordering == INT_ULT || ordering == INT_UGE ? value - 1 : value + 1;

@@ -1,4 +1,5 @@
-// Assembly for rare intrinsics on ARM. A program may not read the counters.
+// Assembly for rare intrinsics on ARM. There is none for the cycle counters, which a user program
+// may not read.
 #include "target/snippets.h"
 #include "arm/hooks.h"
 

@@ -73,7 +73,8 @@ static MachineOperand pack(Selector *selector, const Shuffle *shuffle, unsigned 
                : EMIT(high[is_odd][size], result, source(selector, shuffle, 1), width);
 }
 
-// The result of the instruction that does the shuffle in its own lanes, or operand_none().
+// Emits a shuffle that NEON has an instruction for, such as vext, vdup, vrev, vzip or vtrn. Returns
+// operand_none() for any other.
 static MachineOperand permute_by_name(Selector *selector, Shuffle shuffle) {
     static const MachineOpcode splats[] = SIZES(QDUP_LANE), zips[] = SIZES(QZIP),
                                transposes[] = SIZES(QTRN);

@@ -27,18 +27,18 @@ typedef enum Condition {
 #define TESTABLE_FLOAT_PREDICATES \
     (UINT16_MAX & ~(1 << FLOAT_FALSE | 1 << FLOAT_TRUE | 1 << FLOAT_ONE | 1 << FLOAT_UEQ))
 
-// The condition that holds after a comparison, of floats if it is OP_FCMP, whose predicate is true.
+// The condition that tests the predicate after a comparison, which is OP_ICMP or OP_FCMP.
 Condition condition_for(Opcode comparison, unsigned predicate);
 
 // ---- For rules: conditions as operands ----
 
-// Of a comparison.
+// The condition that tests the result of a comparison.
 static inline MachineOperand condition(const Selector *selector, NodeId node) {
     const Node *comparison = node_at(selector, node);
     return operand_immediate(condition_for(comparison->opcode, comparison->variant));
 }
 
-// Of a comparison of integers whose operands have traded places.
+// The same, for a comparison of integers that is emitted with its operands swapped.
 static inline MachineOperand swapped_condition(const Selector *selector, NodeId node) {
     IntPredicate swapped = int_predicate_swapped(node_at(selector, node)->variant);
     return operand_immediate(condition_for(OP_ICMP, swapped));

@@ -1,7 +1,7 @@
 // Recognising and printing the constants of floating-point and NEON instructions.
 #include "arm_common/immediate.h"
 
-// Such a float has an exponent from -3 to 4 and four bits of fraction.
+// A float that can be an immediate has an exponent from -3 to 4 and four bits of fraction.
 int float_immediate_code(int64_t bits, unsigned width) {
     unsigned fraction_width = width == 32 ? 23 : 52, exponent_width = width - 1 - fraction_width;
     uint64_t word = (uint64_t)bits;
@@ -13,7 +13,7 @@ int float_immediate_code(int64_t bits, unsigned width) {
     return sign << 7 | (exponent + 3) << 4 | fraction;
 }
 
-// The decimal digits end, since 128 is a power of two.
+// The number is printed exactly: 128 is a power of two, so the loop over its digits ends.
 void print_128ths(Printer *printer, const MachineOperand *number) {
     uint64_t scaled = (uint64_t)(number->value < 0 ? -number->value : number->value);
     buffer_string(printer->out, number->value < 0 ? "#-" : "#");

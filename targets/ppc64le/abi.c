@@ -29,7 +29,8 @@ static const AbiRegisters registers = {
 
 static const SpecialRegisters special = {.nest = REG_R11};
 
-// No other convention is defined for PowerPC, so those that any target may have are C.
+// PowerPC has no conventions of its own. LLVM's generic ones are accepted, except GHC's, and most
+// are the same as C.
 static void check_convention(const AbiLayout *layout) {
     if ((layout->convention > CONVENTION_PRESERVE_NONE && layout->convention != CONVENTION_GRAAL) ||
         layout->convention == CONVENTION_GHC)
@@ -80,7 +81,8 @@ static void place_in_memory(Assignment *assignment, AbiValue *value, ValueType t
     assignment->needs_area = true;
 }
 
-// In the general register that stands for the offset, or else in memory.
+// Places a part at an offset of the parameter save area: in the general register that stands for
+// that offset, or else in memory.
 static void place_in_area(Assignment *assignment, AbiValue *value, ValueType type,
                           uint32_t offset) {
     if (offset >= REGISTER_AREA_END) {

@@ -1,10 +1,10 @@
-// Counted loops. `bdnz` decrements the count register and branches unless that gives zero, so it
-// does the work of a compare and a branch, and of an addition too if the loop's variable only
-// counts.
+// Counted loops, also called hardware loops. `bdnz` decrements the count register and branches
+// unless that gives zero, so it does the work of a compare and a branch, and of an addition too if
+// the loop's variable only counts.
 //
-// A loop qualifies if its one back edge is taken until a variable, which changes by the same step
-// in every iteration, equals a bound that does not change. The number of iterations is then known
-// on entry. Other ways out of the loop do no harm, since nothing reads the count afterwards.
+// A loop qualifies if its one back edge is taken until an induction variable equals a
+// loop-invariant bound. The trip count is then known on entry. Other ways out of the loop do no
+// harm, since nothing reads the count afterwards.
 //
 // The count register is not allocated. It holds its value because only an innermost loop is
 // changed, and only if none of its instructions can write that register.
@@ -162,7 +162,7 @@ static const uint32_t *count_uses(const MachineFunction *machine) {
     return uses;
 }
 
-// The value as a number, if the block makes it so; otherwise as it is.
+// If the block defines the value with `li`, that constant; otherwise the value itself.
 static MachineOperand number_or_register(const MachineBlock *block, MachineOperand value) {
     const MachineInstruction *definition = definition_in(block, &value);
     return definition && definition->opcode == I_LI
@@ -183,8 +183,9 @@ static MachineOperand emit_difference(MachineFunction *machine, MachineOperand a
     return machine_emit_value(machine, I_SUB, a, b);
 }
 
-// Emits the number of iterations: the distance to the bound, over the step. A word that starts at
-// its bound goes all the way round. So does a doubleword, as does a count of zero.
+// Emits the trip count: the distance to the bound, divided by the step. A variable that starts at
+// its bound wraps all the way round. For a word that is 2^32 iterations; for a doubleword the count
+// is zero, which wraps too.
 //
 // A doubleword may also step over its bound, and then the loop never ends by this test. The
 // division is a rotation, which turns the remainder into a count of at least 2^59: years of
@@ -235,8 +236,8 @@ static void remove_variable(MachineFunction *machine, const CountedLoop *loop) {
     machine_delete(loop->advance);
 }
 
-// The variable goes too, if it is read only to be advanced, and its next value only by the compare
-// and the back edge.
+// Replaces the compare and the branch with `bdnz`. The variable is removed too, if it is read only
+// to be advanced, and its next value only by the compare and the back edge.
 static void convert(MachineFunction *machine, const CountedLoop *loop, const uint32_t *uses) {
     set_count(machine, loop);
     if (uses[loop->advance->operands[1].index] == 1 && uses[loop->advance->operands[0].index] == 2)
@@ -246,8 +247,8 @@ static void convert(MachineFunction *machine, const CountedLoop *loop, const uin
                     loop->back == loop->latch->edges ? I_BDNZ : I_BDZ, operand_edge(0));
 }
 
-// The counts of uses stay true enough: a conversion adds uses only of a start and a bound, which
-// had uses already besides those that `convert` allows for.
+// Uses are counted only once. A conversion adds uses only of its loop's start and bound, and each
+// of those already had a use that keeps `convert` from removing it.
 void ppc64le_count_loops(MachineFunction *machine) {
     const uint32_t *uses = NULL;
     for (BlockId id = 0; id < machine->flow.block_count; id++) {

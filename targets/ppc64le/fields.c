@@ -123,7 +123,7 @@ static MachineOperand extract(Selector *selector, Field field) {
     return only_extends ? select_extension(selector, result, UPPER_ZEROS) : result;
 }
 
-// An `and` with a constant that is no plain run of ones.
+// Selects an `and` with a constant that is not a single run of ones.
 static MachineOperand mask_otherwise(Selector *selector, const Node *node) {
     MachineFunction *machine = selector->machine;
     MachineOperand source = select_register(selector, node->operands[0]);

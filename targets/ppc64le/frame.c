@@ -105,7 +105,8 @@ static bool must_save(const MachineFunction *machine, Register reg) {
     return units_overlap(machine->frame.must_save, machine_units(machine, reg));
 }
 
-// Returns the bytes that they take, below the caller's stack pointer.
+// Chooses the registers to save and their places. Returns how many bytes they take, below the
+// caller's stack pointer.
 static uint64_t choose_saves(const MachineFunction *machine, Saves *saves) {
     const Frame *frame = &machine->frame;
     int64_t offset = 0;
@@ -133,8 +134,10 @@ static bool needs_probes(const MachineFunction *machine) {
     return interval && machine->frame.size > interval;
 }
 
+// Places the saved registers and the slots. A leaf function whose frame fits in the red zone then
+// has its slots moved there, and allocates nothing.
 static void lay_out(MachineFunction *machine) {
-    // llc's callers count on such a function to preserve nearly every register.
+    // A caller that llc compiled expects a coldcc function to preserve nearly every register.
     if (machine->global->convention == CONVENTION_COLD &&
         machine->global->linkage != LINKAGE_INTERNAL && machine->global->linkage != LINKAGE_PRIVATE)
         machine_unsupported(machine, "a coldcc function that other modules can call");

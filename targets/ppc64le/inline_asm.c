@@ -21,7 +21,8 @@ static bool in_vector(AsmConstraint *constraint) {
     return type != VT_F32 && asm_in_class(constraint, CLASS_VR, VT_V2I64);
 }
 
-// Each such operand has a whole field, though it may use only the first bit.
+// An operand in the condition register has a whole field of it, though it may use only the first
+// bit.
 static bool in_field(AsmConstraint *constraint, MachineOpcode put, MachineOpcode get, int number) {
     return in_general(constraint) && asm_among(constraint, REG_CR0, CONDITION_FIELDS, 1) &&
            asm_in_special(constraint, put, get, number);

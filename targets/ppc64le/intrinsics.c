@@ -3,7 +3,7 @@
 #include "lower/helpers/call.h"
 #include "ppc64le/tables.h"
 
-// The last two arguments are the count and the mask.
+// The last two arguments are the count of the rotation and the mask.
 NodeId ppc64le_rotate_and_mask(const IntrinsicCall *call) {
     Dag *dag = call->dag;
     const NodeId *last = &call->arguments[call->argument_count - 1];

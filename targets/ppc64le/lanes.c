@@ -196,7 +196,8 @@ static WordFactor word_factor(const Selector *selector, NodeId id) {
     return (WordFactor){dag_known_bits(dag, id).zeros >> 32 == UINT32_MAX ? id : NO_NODE, false};
 }
 
-// Only words can be multiplied in vector registers.
+// POWER8 multiplies vector lanes of at most 32 bits. If both factors are known to fit in that, one
+// instruction does; otherwise each product is made in general registers.
 MachineOperand ppc64le_multiply_doublewords(Selector *selector, NodeId a, NodeId b) {
     MachineFunction *machine = selector->machine;
     WordFactor x = word_factor(selector, a), y = word_factor(selector, b);

@@ -8,12 +8,13 @@ static void expand_no_ops(Printer *printer, uint32_t size) {
     expand_repeatedly(printer, I_NOP, size / 4);
 }
 
-// Any 48-bit address takes the same instructions, so a runtime can put another in its place.
+// Whether an address needs more than 48 bits. All that do not take the same instructions, so a
+// runtime can patch one into another.
 static bool is_long(const MachineOperand *target) {
     return (uint64_t)target->value >> 48;
 }
 
-// The linker may make this one's nop restore the TOC pointer.
+// Whether the call is a plain `bl` and a nop, which the linker may make restore the TOC pointer.
 static bool is_direct(const MachineOperand *target) {
     return target->kind == OPERAND_SYMBOL && target->modifier == PATCH_CALL_SHORTEST;
 }
@@ -53,7 +54,7 @@ static void expand_call(Printer *printer, const MachineOperand *target) {
     expand_to(printer, I_CALL_INDIRECT, scratch);
 }
 
-// These end with an instruction that restores the TOC pointer.
+// Some calls end with an instruction that restores the TOC pointer, after the return address.
 static unsigned bytes_after_return(MachineOpcode call) {
     bool finds_thread_local = call == I_TLS_DYNAMIC_GENERAL || call == I_TLS_DYNAMIC_LOCAL;
     return call == I_CALL_FAR || call == I_CALL_INDIRECT || finds_thread_local ? 4 : 0;

@@ -1,4 +1,5 @@
-// Small improvements within a block.
+// Peephole optimisations after allocation: record forms, which save a compare, and update forms,
+// which save an addition.
 #include "ppc64le/hooks.h"
 #include "schedule/adjacent.h"
 
@@ -38,8 +39,8 @@ static const MachineOpcode record_forms[] = {
 static bool records_same(const MachineInstruction *instruction, MachineOpcode compare) {
     if (compare == I_CMPDI)
         return true;
-    // A result with zeros in its upper half is never negative, so it must have no 32nd bit either,
-    // unless only equality matters.
+    // A record form never finds a zero-extended word negative. So the word's sign bit must be known
+    // to be clear too, unless only equality matters.
     int64_t spare_bits = compare == I_TESTW ? 0 : 1;
     const MachineOperand *operands = instruction->operands;
     switch (instruction->opcode) {

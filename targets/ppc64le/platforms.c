@@ -8,14 +8,14 @@ static NodeId read_thread_pointer(Dag *dag) {
     return dag_read_register(dag, REG_R13);
 }
 
-// glibc keeps it in the thread's control block.
+// glibc keeps the stack protector's guard in the thread's control block.
 static NodeId load_stack_guard(Dag *dag) {
     enum { USUAL_OFFSET = -0x7010 };
     const StackGuard *guard = &machine_hardening(dag->machine)->guard;
     if (guard->place == GUARD_SYSTEM_REGISTER || guard->symbol ||
         (guard->base.length && !text_is(guard->base, "r13")))
         refuse_stack_guard(dag->machine);
-    Access base = {dag_read_register(dag, REG_R13), 3, NODE_VOLATILE};
+    Access base = {read_thread_pointer(dag), 3, NODE_VOLATILE};
     return dag_load(dag, VT_I64,
                     dag_access_at(dag, base, guard->has_offset ? guard->offset : USUAL_OFFSET));
 }

@@ -48,7 +48,7 @@ typedef enum AddressForm {
 } AddressForm;
 
 // The operands of the `address` group.
-enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_OFFSET, ADDRESS_OPERAND_COUNT };
+enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_OFFSET };
 
 static inline bool ppc64le_offset_fits(AddressForm form, int64_t offset) {
     return form != FORM_X && fits_signed(offset, 16) &&
@@ -62,7 +62,7 @@ OperandGroup ppc64le_place(Selector *selector, SlotId slot);
 
 // ---- Conditions ----
 
-// A bit of a field, and whether the condition holds when that is clear.
+// Which bit of a condition field to test. With CONDITION_NOT, the condition holds if it is clear.
 typedef enum Condition {
     CONDITION_LESS,
     CONDITION_GREATER,

@@ -163,7 +163,8 @@ OperandGroup ppc64le_address(Selector *selector, NodeId node, AddressForm form) 
 
 // ---- Conditions ----
 
-// The bits of a field that a float predicate, or else its inverse, accepts: one or two of them.
+// A float compare sets one of the four bits of a field. This gives the one or two bits for which
+// the predicate holds. If there are three, it gives the other and sets `is_inverse`.
 static unsigned accepted_bits(FloatPredicate predicate, bool *is_inverse) {
     *is_inverse = count_ones(predicate) > 2;
     if (*is_inverse)

@@ -8,10 +8,10 @@
 
 typedef struct Webs {
     MachineFunction *machine;
-    uint32_t count;  // of the registers that there were at first
-    VReg *parents;   // a forest, with a tree for each web
-    float *savings;  // of swapping each web, at its root
-    VReg *originals; // the register that takes the place of each, or NO_VREG
+    uint32_t count;     // of the registers that there were at first
+    VReg *parents;      // a union-find forest, with a tree for each web
+    float *savings;     // of swapping each web, at its root
+    VReg *replacements; // the register that replaces each, or NO_VREG
 } Webs;
 
 static bool treats_halves_alike(MachineOpcode opcode) {
@@ -25,7 +25,7 @@ static MachineOpcode swapped_form(MachineOpcode opcode) {
     case I_STVX: return I_STXVD2X;
     case I_VSPLTB:
     case I_VSPLTH:
-    case I_VSPLTW: return opcode; // of its result; its operand is another matter
+    case I_VSPLTW: return opcode; // a splat's result is the same either way, but not its operand
     default: return 0;
     }
 }
@@ -100,7 +100,7 @@ static void rewrite_instruction(const Webs *webs, MachineInstruction *instructio
         if (is_swapped(webs, &operands[0]) == is_swapped(webs, &operands[1]))
             machine_keep(machine, instruction);
         else
-            webs->originals[operands[0].index] = operands[1].index;
+            webs->replacements[operands[0].index] = operands[1].index;
         return;
     }
     for_each_operand (operand, instruction)
@@ -119,29 +119,29 @@ static void rewrite_instruction(const Webs *webs, MachineInstruction *instructio
     }
 }
 
-static VReg original_of(const Webs *webs, VReg reg) {
-    while (reg < webs->count && webs->originals[reg] != NO_VREG)
-        reg = webs->originals[reg];
+static VReg replacement_of(const Webs *webs, VReg reg) {
+    while (reg < webs->count && webs->replacements[reg] != NO_VREG)
+        reg = webs->replacements[reg];
     return reg;
 }
 
 // Renames each swapped value, so that debug information does not take it for the true value.
 static void give_new_registers(const Webs *webs) {
     for (VReg reg = 0; reg < webs->count; reg++)
-        if (webs->originals[reg] == NO_VREG && webs->savings[root_of(webs, reg)] > 0)
-            webs->originals[reg] = machine_new_register(webs->machine, CLASS_VR).index;
+        if (webs->replacements[reg] == NO_VREG && webs->savings[root_of(webs, reg)] > 0)
+            webs->replacements[reg] = machine_new_register(webs->machine, CLASS_VR).index;
 }
 
 static void replace_registers(const Webs *webs, const MachineBlock *block) {
     for (uint32_t i = 0; i < block->parameter_count; i++)
-        block->parameters[i] = original_of(webs, block->parameters[i]);
+        block->parameters[i] = replacement_of(webs, block->parameters[i]);
     for_each_instruction (instruction, block)
         for_each_operand (operand, instruction)
             if (operand->kind == OPERAND_VIRTUAL)
-                operand->index = original_of(webs, operand->index);
+                operand->index = replacement_of(webs, operand->index);
     for_each_edge (edge, block)
         for (uint32_t i = 0; i < webs->machine->blocks.items[edge->target].parameter_count; i++)
-            edge->arguments[i] = original_of(webs, edge->arguments[i]);
+            edge->arguments[i] = replacement_of(webs, edge->arguments[i]);
 }
 
 void ppc64le_remove_swaps(MachineFunction *machine) {

@@ -43,8 +43,8 @@ static const UnitSet *call_clobbers(Convention convention) {
 // ---- Cutting values ----
 
 // A part is a float, a double or a whole word, and a vector travels lane by lane. C code counts on
-// an `int` being sign-extended, and on a half lying below ones, so that is done even where the IR
-// does not ask for it.
+// an `int` being sign-extended, and on a half being NaN-boxed (padded with ones), so that is done
+// even where the IR does not ask for it.
 static AbiParts cut(const AbiLayout *layout, AbiValue *value) {
     ValueType type = value->type, element = vt_element(type);
     if (vt_is_vector(type) && (layout->features & FEATURE_ZVE32X) &&
@@ -87,8 +87,8 @@ static void place(AbiLayout *layout, AbiValue *value, ValueType part, uint32_t a
         abi_on_stack(layout, value, part, WORD_SIZE, alignment);
 }
 
-// Where a tail call may have any arguments, none can be the address of a copy in the caller's
-// frame.
+// Whether large and byval arguments are passed as the address of a copy. A convention that
+// guarantees tail calls cannot do that, since the copy would be in the frame that the call frees.
 static bool makes_copies(const AbiLayout *layout) {
     return !convention_guarantees_tail_calls(layout->convention) || layout->is_variadic;
 }
@@ -112,7 +112,7 @@ static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
 
 // ---- Other conventions ----
 
-// Takes the register that comes `*used` places along the runs, if they have so many.
+// Takes register number `*used` of the runs, counted as one list. False if all are taken.
 static bool take_from_runs(AbiLayout *layout, AbiValue *value, ValueType part,
                            const RegisterRun *runs, uint32_t *used) {
     for (uint32_t index = *used; runs->count; index -= runs++->count) {
@@ -125,7 +125,7 @@ static bool take_from_runs(AbiLayout *layout, AbiValue *value, ValueType part,
     return false;
 }
 
-// fastcc has the temporaries too, and passes each part by itself.
+// fastcc passes arguments in the temporary registers too, and passes each part by itself.
 static void assign_fast_part(AbiLayout *layout, AbiValue *value, ValueType part) {
     static const RegisterRun words[] = {{VT_I64, REG_A0, 8}, {VT_I64, REG_T3, 4}, {0}};
     static const RegisterRun floats[] = {

@@ -6,7 +6,7 @@
 // A condition as a register.
 typedef struct Test {
     MachineOperand value;
-    bool holds_if_zero; // otherwise it holds if the value is not
+    bool holds_if_zero; // otherwise the condition holds if the value is not zero
     bool is_boolean;    // the value is 0 or 1
 } Test;
 
@@ -78,7 +78,8 @@ static Test test_integers(Selector *selector, const Node *compare) {
 
 // ---- Floats ----
 
-// The opcode is that for floats, and not quiet.
+// `opcode` is I_FEQ_S, I_FLT_S or I_FLE_S. The form that is emitted suits the type, and under
+// strictfp it does not signal on a quiet NaN.
 static MachineOperand compare_floats(Selector *selector, MachineOpcode opcode, ValueType type,
                                      MachineOperand a, MachineOperand b) {
     static const MachineOpcode forms[][2][2] = {
@@ -142,7 +143,8 @@ static OperandGroup with_zero(IntPredicate predicate, MachineOperand value) {
     return (OperandGroup){{operand_immediate(predicate), value, operand_register(REG_ZERO)}};
 }
 
-// The position of the one bit that the node keeps of its operand, if `andi` cannot; otherwise 0.
+// If the node is an `and` with a single bit that is too high for `andi`, the position of that bit;
+// otherwise 0.
 static unsigned lone_high_bit(const Selector *selector, NodeId node) {
     const Node *masked = node_at(selector, node);
     if (masked->opcode != OP_AND || !select_can_fold(selector, node))

@@ -1,11 +1,12 @@
 // Sign-extended words.
 //
 // RV64 has no 32-bit comparisons, so it keeps a 32-bit value sign-extended: the instructions that
-// end in W leave their results so, and the ABI passes them so. Here that is no invariant, since a
-// truncation would then cost an instruction, and the result of inline assembly could not be
-// trusted. An i32 may have anything above it, as on every target. The few rules that read all 64
-// bits ask for an extension, and select/upper_half.h then drops each one that the instructions
-// before it have made needless. The rules use a W form wherever there is one, so nearly all go:
+// end in W leave their results so, and the ABI passes them so. iselc does not make that an
+// invariant, since a truncation would then cost an instruction, and the result of inline assembly
+// could not be trusted. An i32 may have anything above it, as on every target. The few rules that
+// read all 64 bits ask for an extension, and select/upper_half.h then drops each one that the
+// instructions before it have made needless. The rules use a W form wherever there is one, so
+// nearly all go:
 //
 //     loop:  addiw a0, a0, 1        a sum, extended whatever its operands were
 //            blt a0, a1, loop       a1 is a `signext` argument, so neither needs `sext.w`
@@ -67,7 +68,7 @@ static unsigned common_to(UpperSearch *search, const MachineOperand *uses) {
     return first ? first & of_operand(search, &uses[1]) : UPPER_UNKNOWN;
 }
 
-// Of `and` with a mask that has the given upper half.
+// The upper half after an `and`. `mask` is what is known of the upper half of the other operand.
 static unsigned of_masked(UpperSearch *search, const MachineOperand *value, unsigned mask) {
     if (mask == UPPER_BOTH)
         return UPPER_BOTH;
@@ -75,6 +76,8 @@ static unsigned of_masked(UpperSearch *search, const MachineOperand *value, unsi
     return own == UPPER_BOTH ? UPPER_BOTH : (own & mask) | ((own | mask) & UPPER_ZEROS);
 }
 
+// Most instructions settle the matter by themselves, and the table's tags say how. For the bitwise
+// ones and those that choose an operand, it follows from the upper halves of their operands.
 unsigned riscv64_upper_half(UpperSearch *search, const MachineInstruction *instruction) {
     const MachineOperand *uses = instruction->operands + 1;
     switch (instruction->opcode) {

@@ -62,7 +62,7 @@ static void lay_out(MachineFunction *machine) {
     frame->frame_pointer_offset = (int64_t)frame->size - layout->variadic_size;
 }
 
-// From the caller's stack pointer.
+// Where a saved register lies, as an offset from the caller's stack pointer.
 static int64_t save_offset(const FrameLayout *layout, uint32_t index) {
     return -layout->variadic_size - ((int64_t)index + 1) * WORD_SIZE;
 }
@@ -120,13 +120,14 @@ static void emit_transfers(MachineFunction *machine, const FrameLayout *layout,
     }
 }
 
-// Says where the caller's stack pointer is, unless the frame pointer tells that.
+// Tells the unwinder where the caller's stack pointer is, unless it uses the frame pointer.
 static void note_address(MachineFunction *machine, Register base, int64_t offset) {
     if (!machine->frame.keeps_frame_pointer)
         frame_note_address(machine, base, offset);
 }
 
-// With probes, the stack is touched before the first step, after each, and after what is left.
+// Makes the second addition of a large frame. With probes, the stack is touched before the first
+// step, after each, and after what is left.
 static void lower_stack_pointer(MachineFunction *machine, const FrameLayout *layout) {
     int64_t step = MIN(machine_hardening(machine)->probe_interval, LONGEST_STEP);
     int64_t size = (int64_t)machine->frame.size;

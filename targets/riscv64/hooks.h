@@ -18,17 +18,17 @@ extern const PatchHooks riscv64_patch;
 
 enum { REG_SCRATCH = REG_T1, ARGUMENT_REGISTERS = 8, WORD_SIZE = 8 };
 
-// What an instruction on a register and a constant can hold, and an access as its offset.
+// Whether the value fits the 12 bits that `addi`, a load or a store has for a constant.
 static inline bool is_immediate(int64_t value) {
     return fits_signed(value, 12);
 }
 
-// What `lui` makes.
+// Whether `lui` alone can make the value.
 static inline bool is_upper_immediate(int64_t value) {
     return fits_signed(value, 32) && !(value & 0xfff);
 }
 
-// The immediate that leaves a multiple of 4096 when it is taken from the value.
+// The low 12 bits, sign-extended, as the assembler's %lo. The rest is a multiple of 4096.
 static inline int64_t low_part(int64_t value) {
     return sign_extend((uint64_t)value, 12);
 }

@@ -14,7 +14,7 @@ static bool in_float(AsmConstraint *constraint) {
            asm_in_class(constraint, CLASS_FPR, bits == 32 ? VT_F32 : VT_F64);
 }
 
-// By its number or by the ABI's name. NO_REGISTER if it is neither.
+// Finds a register by its number, as "x10", or by the ABI's name, as "a0". NO_REGISTER if it fails.
 static Register find_register(Text name) {
     int general = asm_register_number(name, "x", 32), floating = asm_register_number(name, "f", 32);
     if (general >= 0 || floating >= 0)

@@ -7,7 +7,7 @@
 
 enum { PIECE_BITS = 12, USUAL_PIECES = 3, SLED_SIZE = 68 };
 
-// What is left over is two bytes, which only a function with compressed instructions can ask for.
+// Only a function with compressed instructions can ask for a size that leaves two bytes over.
 static void expand_no_ops(Printer *printer, uint32_t size) {
     expand_repeatedly(printer, I_LONG_NOP, size / 4);
     if (size % 4)
@@ -75,7 +75,7 @@ const PatchHooks riscv64_patch = {
 
 // ---- XRay and kcfi ----
 
-// The runtime replaces the jump in one store, so that is aligned.
+// XRay's runtime replaces the jump with one store, so the jump must be aligned.
 void riscv64_expand_sled(Printer *printer, MachineOperand label) {
     MachineOperand past = expand_new_label(printer);
     expand_alignment(printer, 2);

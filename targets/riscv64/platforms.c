@@ -23,7 +23,7 @@ static NodeId load_stack_guard(Dag *dag) {
     return load_beside_thread_pointer(dag, guard->offset);
 }
 
-// Bionic keeps the secret in the third slot below.
+// Bionic keeps the stack protector's guard three words below the thread pointer.
 static NodeId load_android_guard(Dag *dag) {
     bool is_usual = machine_hardening(dag->machine)->guard.place == GUARD_USUAL;
     return is_usual ? load_beside_thread_pointer(dag, -24) : load_stack_guard(dag);

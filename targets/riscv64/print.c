@@ -26,7 +26,7 @@ void riscv64_print_ordering(Printer *printer, const MachineOperand *ordering) {
     print_order_bits(printer, ordering_acquires(order), ordering_releases(order));
 }
 
-// Of the two ends of a reservation loop.
+// These two are for the `lr` and the `sc` of a load-reserved, store-conditional loop.
 void riscv64_print_load_ordering(Printer *printer, const MachineOperand *ordering) {
     AtomicOrdering order = (AtomicOrdering)ordering->value;
     print_order_bits(printer, ordering_acquires(order), order == ORDERING_SEQUENTIAL);

@@ -27,7 +27,7 @@ static inline bool is_one_less_than_power(int64_t value) {
     return value > 3 && is_low_mask((uint64_t)value);
 }
 
-// These three are of masks that are no immediates.
+// These three recognise masks that do not fit an immediate.
 static inline bool is_long_low_mask(int64_t value) {
     return !is_immediate(value) && is_low_mask((uint64_t)value);
 }
@@ -40,7 +40,8 @@ static inline bool is_high_bit(int64_t value) {
     return !is_immediate(value) && is_power_of_two((uint64_t)value);
 }
 
-// Two masks have rules of their own, and in a loop any mask is made once, before it.
+// Whether two shifts should stand for an `and` with the mask. In a loop the mask is hoisted and
+// costs nothing, and the masks of zero extensions have rules of their own.
 static inline bool prefers_shifts_to_mask(const Selector *selector, int64_t mask) {
     return !selector->in_loop && mask != UINT32_MAX &&
            !(mask == UINT16_MAX && (selector->features & FEATURE_ZBB));
@@ -50,17 +51,18 @@ static inline bool prefers_shifts_to_mask(const Selector *selector, int64_t mask
 
 MachineOperand riscv64_constant(Selector *selector, int64_t value);
 
+// The node in a register, which is the zero register if the node is 0.
 static inline MachineOperand or_zero(Selector *selector, NodeId node) {
     return dag_is_value(selector->dag, node, 0) ? operand_register(REG_ZERO)
                                                 : select_register(selector, node);
 }
 
-// The same, for the count of an instruction that takes it modulo `width`.
+// A register for the count of a shift, whose instruction takes it modulo `width`.
 MachineOperand riscv64_shift_count(Selector *selector, NodeId count, unsigned width);
 // An i32 in the upper half of a register, above zeros.
 MachineOperand riscv64_raised(Selector *selector, NodeId word);
 
-// As an instruction encodes them.
+// Numbered as an instruction encodes them.
 typedef enum RoundingMode {
     ROUNDING_TO_EVEN,
     ROUNDING_TO_ZERO,

@@ -97,8 +97,9 @@ static OperandGroup at_offset(MachineOperand base, int64_t offset) {
     return (OperandGroup){{base, operand_immediate(offset)}};
 }
 
-// The fields of one variable share its address, and so do nearby accesses at a far offset share
-// the upper part of that.
+// Matches an address as a base and an offset of 12 bits. The base is chosen so that CSE can share
+// it: all the fields of a global use its start, and a far offset is split into a round part and the
+// rest.
 OperandGroup riscv64_address(Selector *selector, NodeId address) {
     MachineFunction *machine = selector->machine;
     AddressParts parts = select_address_parts(selector, address);
@@ -148,7 +149,8 @@ MachineOperand riscv64_atomic_load(Selector *selector, NodeId node, NodeId addre
     return value;
 }
 
-// The last fence lets this be linked with code whose loads have none before them.
+// The trailing fence keeps a seq_cst store correct when it is linked with code whose seq_cst loads
+// have no leading fence.
 MachineOperand riscv64_atomic_store(Selector *selector, NodeId node, NodeId address,
                                     MachineOperand value) {
     static const MachineOpcode stores[] = {I_ATOMIC_SB, I_ATOMIC_SH, I_ATOMIC_SW, I_ATOMIC_SD};

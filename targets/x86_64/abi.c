@@ -246,7 +246,7 @@ static const RegisterRun variadic_registers[] = {
     {0},
 };
 
-// The save area is aligned for vectors even where the stack is not.
+// An address in the register save area, which is aligned for vectors even where the stack is not.
 static NodeId in_save_area(Dag *dag, int64_t offset) {
     SlotId slot = dag->machine->frame.variadic_slot;
     int64_t slack = (int64_t)dag->machine->frame.slots.items[slot].size - SAVED_END;
@@ -263,7 +263,8 @@ static int64_t first_saved_xmm(const Dag *dag) {
                                             : XMM_REGISTERS;
 }
 
-// A register arrives as only one value, which is a wider one if a musttail call passes that on.
+// The value that arrives in an xmm register. A register can have only one incoming node, so if a
+// musttail call already forwards all of the ymm or zmm register, this is the low part of that.
 static NodeId incoming_xmm(Dag *dag, unsigned number) {
     for (NodeId id = 1; (dag->machine->features & FEATURE_AVX) && id < dag->graph.nodes.count;
          id++) {

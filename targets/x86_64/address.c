@@ -48,7 +48,7 @@ static void set_index(const Selector *selector, Address *address, NodeId index, 
     address->shift = shift;
 }
 
-// Takes in a shift or a product by a constant as the scaled index.
+// Folds a shift, or a product by 3, 5 or 9, into the address as its scaled index.
 static bool add_scaled(const Selector *selector, Address *address, const Node *node) {
     if (address->index != NO_NODE || !is_constant(selector, node->operands[1]))
         return false;
@@ -201,6 +201,5 @@ bool x86_64_stays_in_pool(const Selector *selector, NodeId node) {
 }
 
 OperandGroup x86_64_pool(Selector *selector, NodeId node) {
-    return (OperandGroup){
-        {operand_none(), operand_none(), operand_immediate(1), select_pool(selector, node)}};
+    return (OperandGroup){{AT_SYMBOL(select_pool(selector, node))}};
 }

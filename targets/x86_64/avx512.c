@@ -38,7 +38,7 @@ enum { TERNARY_SOURCES = 3, DEEPEST_LOGIC = 3 };
 // A tree of bitwise operations, as one vpternlog.
 typedef struct Logic {
     NodeId sources[TERNARY_SOURCES];
-    unsigned source_count, operation_count; // the first may be more than fit
+    unsigned source_count, operation_count; // source_count may exceed TERNARY_SOURCES
     uint8_t immediate;
 } Logic;
 
@@ -57,9 +57,10 @@ static unsigned add_source(Logic *logic, NodeId node) {
     return immediates[logic->source_count - 1];
 }
 
-// Gives the immediate of the operation, taking in the operands whose places `absorbed` has a bit
-// for. The root's place is 1, and the operands of place n have 2n and 2n + 1. An operation of
-// another block is left there, since that may be outside a loop.
+// Returns the truth table of a node, which is the immediate of vpternlog. The nodes of the tree
+// have places as in a heap: the root's is 1, and the operands of place n have 2n and 2n + 1. A node
+// is folded in if `absorbed` has the bit of its place, and otherwise becomes a source. An operation
+// of another block is left there, since that may be outside a loop.
 static unsigned absorb(const Selector *selector, Logic *logic, NodeId id, unsigned place,
                        unsigned absorbed) {
     const Node *node = node_at(selector, id);
@@ -86,7 +87,7 @@ static Logic find_logic(const Selector *selector, NodeId root) {
     return (Logic){0};
 }
 
-// vpandn is as short, and overwrites nothing.
+// An and-not is left to vpandn, which is as short and overwrites no source.
 bool x86_64_joins_logic(const Selector *selector, NodeId node) {
     Logic logic = find_logic(selector, node);
     return logic.operation_count > 1 && logic.source_count > 0 &&
@@ -137,8 +138,8 @@ static MachineOperand from_pool(Selector *selector, MachineOpcode load, const vo
     return EMIT(load, operand_symbol(machine_pool_constant(selector->machine, bytes, size), 0));
 }
 
-// A constant that repeats after 32 or 64 bits is broadcast. `least` is the shortest to choose: an
-// instruction can take the broadcast in only if it is as long as its own lanes.
+// A constant that repeats after 32 or 64 bits is broadcast. `least` is the smallest unit to choose,
+// in bytes, since an instruction can fold a broadcast only of its own lane width.
 static MachineOperand load_constant(Selector *selector, const uint8_t *bytes, unsigned least) {
     for (unsigned size = MAX(least, 4); size <= 8; size *= 2)
         if (memcmp(bytes, bytes + size, ZMM_BYTES - size) == 0)

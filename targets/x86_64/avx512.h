@@ -11,7 +11,7 @@ enum { TERNARY_FIRST = 0xf0, TERNARY_SECOND = 0xcc, TERNARY_THIRD = 0xaa };
 
 // ---- avx512.c ----
 
-// In a general register.
+// Puts the bits of a constant mask in a general register.
 MachineOperand x86_64_mask_bits(Selector *selector, uint64_t bits);
 MachineOperand x86_64_compare_lanes(Selector *selector, NodeId node, MachineOpcode if_signed,
                                     MachineOpcode if_unsigned);
@@ -37,7 +37,7 @@ MachineOperand x86_64_multiply_widest_qwords(Selector *selector, NodeId node);
 // ---- old_avx512.c ----
 
 // How a retired intrinsic differs from its successor. A lane that is off is that of the first
-// argument, unless one of these says otherwise. They leave room for a MachineOpcode.
+// argument, unless one of these says otherwise. The low 16 bits are left for a MachineOpcode.
 typedef enum OldMasking {
     KEEPS_SECOND = 1 << 16,
     KEEPS_THIRD = 1 << 17,

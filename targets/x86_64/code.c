@@ -176,8 +176,8 @@ static bool is_beyond_avx(MachineOperand place) {
     return place.kind == OPERAND_REGISTER && place.index >= REG_XMM16;
 }
 
-// For a move that names a register of AVX-512. False if it is left to AVX, with that register
-// renamed: its other side is narrower, and its own is one of the first 16.
+// Emits a move that names a register of AVX-512. If it moves at most 256 bits among the first 16
+// registers, AVX can do it: this then only renames the operands to that width, and returns false.
 static bool move_beyond_avx(MachineFunction *machine, MachineOperand *to, MachineOperand *from) {
     if (is_mask(*to) || is_mask(*from)) {
         move_mask(machine, *to, *from);
@@ -233,8 +233,9 @@ static unsigned address_slot(MachineOperand slot, MachineOperand *operands) {
     ((opcode) == I_##name##SS || (opcode) == I_##name##SD || (opcode) == I_V##name##SS || \
      (opcode) == I_V##name##SD)
 
-// A vector in the pool is as large and as aligned as its slot would be. A scalar is not, so it
-// suits only an instruction that reads one lane.
+// Whether the user can read a constant straight from the pool. A vector there is as large and as
+// aligned as a spill slot would be. A scalar is not, so it suits only an instruction that reads one
+// lane.
 static bool folds_constant(const MachineInstruction *user, const MachineInstruction *load) {
     MachineOpcode opcode = load->opcode;
     if (opcode == I_MOVUPS_POOL || opcode == I_VMOVUPS_POOL || opcode == I_YMOVUPS_POOL)
@@ -249,8 +250,7 @@ static bool folds_constant(const MachineInstruction *user, const MachineInstruct
 }
 
 static unsigned address_constant(const MachineInstruction *load, MachineOperand *operands) {
-    const MachineOperand address[ADDRESS_OPERANDS] = {operand_none(), operand_none(),
-                                                      operand_immediate(1), load->operands[1]};
+    const MachineOperand address[ADDRESS_OPERANDS] = {AT_SYMBOL(load->operands[1])};
     memcpy(operands, address, sizeof address);
     return ADDRESS_OPERANDS;
 }

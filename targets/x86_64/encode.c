@@ -91,7 +91,8 @@ static ALWAYS_INLINE void choose_short_form(Encoded *code) {
     }
 }
 
-// The processor extends 32 bits to 64 with their sign. Any other immediate may be of either kind.
+// An immediate of 32 bits in a 64-bit operation is sign-extended, so it must fit as a signed
+// number. Any other may fit as signed or as unsigned.
 static ALWAYS_INLINE void read_immediate(Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     if (is_symbol(code, encoding->immediate))
@@ -122,7 +123,7 @@ static ALWAYS_INLINE void read_address(Encoded *code) {
     code->index = code->has_index ? (unsigned)value_of(code, encoding->index) : 0;
 }
 
-// The stack's segment goes without saying beside the stack's registers.
+// Writes any segment prefix. An address from rsp or rbp is in ss already, and needs none for that.
 static ALWAYS_INLINE void put_segment(Encoded *code) {
     static const uint8_t prefixes[] = {
         [SEGMENT_GS] = 0x65, [SEGMENT_FS] = 0x64, [SEGMENT_SS] = 0x36};
@@ -252,7 +253,8 @@ static bool has_short_address(const OpcodeEncoding *encoding) {
            encoding->bytes[0] == ADDRESS_SIZE_PREFIX;
 }
 
-// These follow the instruction. An address from rip is measured from the instruction's end.
+// Writes the fixups of an instruction that has just been ended. An address from rip is measured
+// from the instruction's end.
 static ALWAYS_INLINE void write_fixups(const Encoded *code) {
     const OpcodeEncoding *encoding = code->encoding;
     Buffer *out = code->printer->out;
@@ -301,6 +303,8 @@ static ALWAYS_INLINE void finish_encoding(Encoded *code) {
     end_instruction(code->printer->out, code->start, code->at);
 }
 
+// Encodes any instruction of the legacy, VEX or EVEX scheme: reads its operands into fields, and
+// then writes its parts in order. encode_usual is the fast path.
 static NEVER_INLINE void encode_in_general(Printer *printer, const OpcodeEncoding *encoding,
                                            const MachineOperand *operands) {
     Encoded code = start_encoding(printer, encoding, operands);

@@ -4,7 +4,7 @@
 
 #include "emit/encode.h"
 
-// Beyond those that every machine has.
+// The kinds of fixup that x86-64 adds to those of every machine.
 enum {
     FIXUP_SIGNED_ADDRESS = FIRST_TARGET_FIXUP, // 32 bits, which the processor extends with the sign
     FIXUP_CALL,

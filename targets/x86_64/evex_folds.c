@@ -58,7 +58,7 @@ static MachineInstruction *foldable(const Folder *folder, const MachineOperand *
     return value->use_count == 1 && value->stretch == folder->stretch ? value->definition : NULL;
 }
 
-// Leaves out a use. A constant that has no other is deleted.
+// Removes a use of a value, and deletes the definition if that was the last.
 static void drop_use(Folder *folder, MachineOperand *use) {
     Value *value = &folder->values[use->index];
     if (--value->use_count == 0 && value->definition)
@@ -87,7 +87,8 @@ static bool may_be_zeros(const Folder *folder, const MachineOperand *vector) {
            opcode == MACHINE_UNDEFINED;
 }
 
-// Leaves out a mask that is all ones, and a vector that gives only zeros or no lanes at all.
+// Drops a mask that is all ones. Also drops the vector that supplies the lanes that are off, if it
+// is zeros or if no lane is off.
 static void simplify_mask(Folder *folder, MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(folder->machine, instruction);
     MachineOperand *result = instruction->operands;
@@ -132,8 +133,9 @@ static void absorb_under_mask(Folder *folder, MachineInstruction *user, MachineI
     machine_delete(inner);
 }
 
-// An instruction that overwrites a source has no other place for the lanes that are off. So those
-// must be that source's, or zeros.
+// Folds a masked move into the instruction that computes its source. If that instruction overwrites
+// a source, it has no other operand for the lanes that are off, so those must be that source's, or
+// zeros.
 static void fold_masked_move(Folder *folder, MachineInstruction *move) {
     MachineOperand others = move->operands[2], mask = move->operands[3];
     MachineInstruction *inner = foldable(folder, &move->operands[1]);
@@ -199,8 +201,7 @@ static bool fold_load(Folder *folder, MachineInstruction *instruction) {
         return false;
 
     MachineOperand operands[MOST_OPERANDS], *address = operands + place;
-    const MachineOperand in_pool[] = {operand_none(), operand_none(), operand_immediate(1),
-                                      load->operands[1]};
+    const MachineOperand in_pool[] = {AT_SYMBOL(load->operands[1])};
     memcpy(operands, instruction->operands, place * sizeof *operands);
     memcpy(address, load->properties & PROPERTY_LOADS ? load->operands + 1 : in_pool,
            sizeof in_pool);

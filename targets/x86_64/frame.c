@@ -71,7 +71,7 @@ bool x86_64_preserves_upper_halves(const MachineFunction *machine) {
             machine->signature.clobbers == &x86_64_interrupt_clobbers);
 }
 
-// A mask register that is saved takes as much room.
+// The bytes that each saved vector register takes. A saved mask register takes as many.
 static unsigned saved_vector_size(const MachineFunction *machine) {
     if ((machine->features & FEATURE_AVX512F) &&
         machine->signature.clobbers == &x86_64_interrupt_clobbers)
@@ -138,8 +138,8 @@ static void make_way_for_probes(MachineFunction *machine) {
                                                        machine_units(machine, probe_registers[i])));
 }
 
-// An interrupt handler has none, since a second interrupt would push its frame there. Nor has a
-// function with retpolines, which push a return address.
+// An interrupt handler has no red zone, since a second interrupt would push its frame there. Nor
+// has a function with retpolines, which push a return address.
 static bool has_red_zone(const MachineFunction *machine) {
     return machine->abi->frame->red_zone_size &&
            !(machine->global->attributes->flags & FUNCTION_NO_RED_ZONE) &&

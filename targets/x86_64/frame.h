@@ -29,7 +29,7 @@ void x86_64_transfer_vectors(MachineFunction *machine, Direction direction, Unit
 bool x86_64_needs_probe(const MachineFunction *machine, uint64_t untouched);
 // Calls the function's probe routine for so many bytes. False if it has none, or cannot call it.
 bool x86_64_call_probe(MachineFunction *machine, int64_t bytes);
-// One that a prologue may overwrite.
+// A register that holds no argument, and so may be overwritten by a loop of probes.
 Register x86_64_find_probe_register(const MachineFunction *machine);
 
 // Subtracts from a register.

@@ -1,4 +1,5 @@
-// The code that hardens a function on x86-64.
+// The code that hardens a function on x86-64: the stack protector's guard, retpolines, kcfi, CET's
+// branch targets, traps against straight-line speculation, and the clearing of registers.
 #include "layout/hardening.h"
 #include "emit/expand.h"
 #include "emit/module.h"
@@ -15,7 +16,8 @@ MachineOperand x86_64_probe_routine(Printer *printer) {
     return operand_symbol(machine_hardening(printer->machine)->probe_routine, 0);
 }
 
-// glibc keeps the secret at this offset in a thread's block, and Linux in a processor's.
+// glibc keeps the stack protector's guard at offset 40 of a thread's block, in fs. The Linux kernel
+// keeps it at the same offset of a processor's block, in gs.
 OperandGroup x86_64_guard_address(Printer *printer) {
     enum { USUAL_OFFSET = 40 };
     const MachineFunction *machine = printer->machine;
@@ -160,6 +162,8 @@ bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *
            (x86_64_calls_through_got(callee->symbol) || callee->symbol->pointer);
 }
 
+// Emits the call as one pseudo-instruction with its callee in r11, so that nothing can come between
+// a check and the branch. x86_64_expand_hardened_call chooses the real instructions.
 void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
                                MachineOperand callee, const MachineOperand *extras,
                                uint32_t extra_count) {

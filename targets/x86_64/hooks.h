@@ -22,9 +22,10 @@ static inline bool x86_64_has_class(const MachineFunction *machine, ClassId clas
            memchr(machine->classes.items, class_id, machine->classes.count);
 }
 
-// peephole.c
+// searches.c
+void x86_64_branch_in_searches(MachineFunction *machine); // in SSA form
 
-void x86_64_branch_in_searches(MachineFunction *machine);
+// peephole.c
 void x86_64_improve_before_allocation(MachineFunction *machine);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
@@ -38,8 +39,8 @@ void x86_64_finish_frame(MachineFunction *machine);
 // Last of all: makes sure that the unwinder finds an epilogue where there is one, and nowhere else.
 void x86_64_finish_for_seh(MachineFunction *machine);
 
-// hardening.c
-// Whether a call of this callee, a symbol or a register, must be made by the next function.
+// hardening.c Whether a call of this callee, a symbol or a register, needs
+// x86_64_emit_hardened_call.
 bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
                          const MachineOperand *callee);
 void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,

@@ -94,7 +94,7 @@ void x86_64_print_intel_slot(Printer *printer, const MachineOperand *operand) {
 
 void x86_64_print_intel_callee(Printer *printer, const MachineOperand *operand) {
     const Symbol *callee = operand->symbol;
-    bool uses_got = !callee->is_local && callee->binds_eagerly;
+    bool uses_got = x86_64_calls_through_got(callee);
     if (uses_got)
         buffer_string(printer->out, "qword ptr [rip + ");
     print_operand(printer, operand);

@@ -12,7 +12,7 @@ static const Register word_arguments[REGISTER_POSITIONS] = {REG_RCX, REG_RDX, RE
 
 // ---- Arguments ----
 
-// As in llc, the conventions that are meant for runtime routines go without.
+// As in llc, the conventions that are meant for runtime routines have no home area.
 static bool has_home_area(Convention convention) {
     return convention != CONVENTION_COLD && convention != CONVENTION_PRESERVE_MOST &&
            convention != CONVENTION_PRESERVE_ALL && convention != CONVENTION_CXX_FAST_TLS &&
@@ -169,7 +169,7 @@ void x86_64_start_microsoft_list(Dag *dag, NodeId list) {
               word_of_position(dag, dag->machine->signature.arguments.integer_registers_used));
 }
 
-// It finds the parts where a call of iselc's or llc's would have put them.
+// Lowers va_arg. It expects the parts of a value where iselc's and llc's calls put them.
 NodeId x86_64_take_from_microsoft_list(Dag *dag, NodeId list, ValueType type) {
     AbiParts parts =
         x86_64_cut(&dag->machine->signature.arguments, &(AbiValue){.type = type, .carrier = type});
@@ -186,7 +186,7 @@ NodeId x86_64_take_from_microsoft_list(Dag *dag, NodeId list, ValueType type) {
 
 // ---- Windows ----
 
-// The others are the same on every system.
+// Whether the convention is of Microsoft's family on Windows. The others are as on every system.
 static bool is_microsoft(Convention convention) {
     return convention != CONVENTION_SYSV64 && convention != CONVENTION_GHC &&
            convention != CONVENTION_PRESERVE_NONE && convention != CONVENTION_INTERRUPT;

@@ -95,7 +95,7 @@ static inline bool operand_is_wide(const MachineOperand *operand) {
 #define GROUP_OPERANDS(group) \
     (group).operands[0], (group).operands[1], (group).operands[2], (group).operands[3]
 
-// Otherwise it is called directly, or through the PLT.
+// Whether a call reads its target from the GOT. Otherwise it is direct, or goes through the PLT.
 static inline bool x86_64_calls_through_got(const Symbol *callee) {
     return !callee->is_local && callee->binds_eagerly;
 }

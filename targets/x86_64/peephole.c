@@ -1,5 +1,5 @@
-// Improvements within a block: reusing flags and results, and choosing the shortest instruction
-// once registers are known.
+// Peephole optimisations within a block: reusing flags and results, and choosing the shortest
+// instruction once registers are known.
 #include "x86_64/hooks.h"
 
 // How many instructions a search looks at.
@@ -104,7 +104,7 @@ static FlagsOfResult flags_of_result(const MachineInstruction *setter) {
     if (setter->opcode >= COUNT_OF(table))
         return (FlagsOfResult){0, false};
     FlagsOfResult flags = table[setter->opcode];
-    // A shift by zero sets none.
+    // A shift by zero leaves the flags alone.
     if (flags.test && setter->operand_count == 3 && is_zero(&setter->operands[2]))
         flags.test = 0;
     return flags;

@@ -101,7 +101,7 @@ static inline bool compares_in_reverse(const Selector *selector, NodeId compare)
 
 // ---- hardening.c ----
 
-// Where the stack protector's secret is.
+// The address of the stack protector's guard.
 OperandGroup x86_64_guard_address(Printer *printer);
 MachineOperand x86_64_probe_routine(Printer *printer);
 void x86_64_expand_hardened_call(Printer *printer, MachineOperand how);
@@ -167,7 +167,7 @@ MachineOperand x86_64_test_byte(Selector *selector, NodeId compare);
 bool x86_64_tests_update(const Selector *selector, NodeId compare);
 MachineOperand x86_64_update_and_test(Selector *selector, NodeId compare);
 
-// These select the root.
+// Each of these selects the atomic access at `selector->root`.
 MachineOperand x86_64_atomic_load(Selector *selector, NodeId address);
 MachineOperand x86_64_atomic_store(Selector *selector, NodeId address, NodeId value);
 MachineOperand x86_64_atomic_update(Selector *selector, NodeId address, NodeId value);
@@ -235,7 +235,7 @@ MachineOperand x86_64_insert_dword(Selector *selector, NodeId vector, NodeId sca
 // ---- shuffle.c ----
 
 MachineOperand x86_64_shuffle(Selector *selector, NodeId node);
-// The sources of this one are virtual registers.
+// The sources of the shuffle are virtual registers here, and not nodes.
 MachineOperand x86_64_emit_shuffle(Selector *selector, Shuffle shuffle);
 
 // ---- wide.c ----
@@ -251,7 +251,7 @@ MachineOperand x86_64_emit_wide_shuffle(Selector *selector, const MachineOperand
 
 // ---- Steps of pseudo-instructions ----
 
-// Of an x87 value's slot, once that has been resolved.
+// The address of an x87 value's slot, once that has been resolved.
 static inline OperandGroup slot_address(Printer *printer, MachineOperand slot) {
     (void)printer;
     return (OperandGroup){{BASE_PLUS(operand_register((Register)slot.index), slot.value)}};

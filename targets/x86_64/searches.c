@@ -52,7 +52,8 @@ static void follow_choices(uint8_t *values, const MachineBlock *block, const Mac
         values[block->parameters[i]] = values[back->arguments[i]];
 }
 
-// It leaves every value unmarked again.
+// Turns into branches the moves whose flags wait for a load at an address that was chosen in the
+// iteration before. Then clears the marks, for the next loop.
 static void convert_choices(MachineFunction *machine, uint8_t *values, MachineBlock *block) {
     bool flags_are_late = false;
     for_each_instruction (instruction, block) {

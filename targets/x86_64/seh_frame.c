@@ -51,7 +51,7 @@ static UnitSet saves_of_funclet(const MachineFunction *machine) {
     return units_union(machine->frame.must_save, units_without(freely_used, x86_64_win64_clobbers));
 }
 
-// It has room for the arguments of calls, but no slots.
+// A funclet's frame has room for the arguments of calls, but no slots.
 static Shape shape_of_funclet(const MachineFunction *machine) {
     Shape shape = shape_that_saves(machine, saves_of_funclet(machine));
     uint64_t vector_bytes = x86_64_saved_vector_bytes(machine, shape.saves);
@@ -123,7 +123,8 @@ static void save_vectors_and_end_prologue(MachineFunction *machine, const Shape 
 }
 
 // Windows gives up unwinding if a callee's frame lies above the establisher frame of its caller.
-// One that has popped its arguments could, were they in the fixed frame. So they go below that.
+// That could happen with a callee that has popped its arguments, if they were in the fixed frame.
+// So they go below it.
 static void lower_outgoing_arguments(MachineFunction *machine) {
     MachineOperand stack = operand_register(REG_RSP);
     machine_emit(machine, I_TEST32m, stack, BASE_PLUS(stack, 0)); // no page is stepped over
@@ -142,7 +143,8 @@ static void emit_prologue(MachineFunction *machine) {
         lower_outgoing_arguments(machine);
 }
 
-// The second argument is the function's frame. The personality looks for it in its home word.
+// A funclet's second argument is its function's establisher frame. The personality looks for that
+// in the argument's word of the home area.
 static void emit_funclet_prologue(MachineFunction *machine) {
     Shape shape = shape_of_funclet(machine);
     MachineOperand establisher = operand_register(REG_RDX);
@@ -193,6 +195,7 @@ static void emit_funclet_return(MachineFunction *machine, bool resumes) {
 
 // ---- After layout ----
 
+// The opcode after I_CLEAR_XMM is its VEX form.
 static bool clears_registers(const MachineInstruction *instruction) {
     MachineOpcode opcode = instruction->opcode;
     return opcode == I_ZERO_UPPER || opcode == I_CLEAR || opcode == I_CLEAR_XMM ||
@@ -226,7 +229,7 @@ static void make_epilogue_whole(MachineFunction *machine, MachineBlock *block) {
     memcpy(start, moved, count * sizeof *start);
 }
 
-// Whether a return address may point just past it.
+// Whether a return address may point just past the instruction.
 static bool ends_in_call(const MachineInstruction *instruction) {
     return is_non_tail_call(instruction) || (instruction->flags & MACHINE_HAS_STACK_MAP) ||
            (instruction->opcode == MACHINE_INLINE_ASM &&
@@ -244,8 +247,8 @@ static void insert_no_op(MachineFunction *machine, MachineBlock *block, uint32_t
 }
 
 // The unwinder knows a frame by its return address. In an epilogue it calls no personality, and at
-// the end of the code it would find another function. So a no-op parts a call from either, and from
-// a pad, which must not seem to be within the call's range. The code is scanned backwards.
+// the end of the code it would find another function. So a no-op separates a call from either, and
+// from a pad, which must not seem to be within the call's range. The code is scanned backwards.
 void x86_64_finish_for_seh(MachineFunction *machine) {
     bool needs_gap = true, is_empty = true;
     for (uint32_t position = machine->layout.count; position-- > 0;) {

@@ -18,8 +18,9 @@ MachineOperand x86_64_low_bits(Selector *selector, NodeId node, int64_t mask) {
     return select_register(selector, node);
 }
 
-// A product in two steps of a cycle each, which beats the three of `imul`: first * second * x, plus
-// `addend` times x. Each factor is 1, 3, 5, 9 or a power of two.
+// A multiplication by a constant, as two instructions of one cycle each, where `imul` takes three
+// cycles. It computes first * second * x, plus `addend` times x. Each factor is 1, 3, 5, 9 or a
+// power of two.
 typedef struct Factors {
     int64_t first, second, addend;
 } Factors;

@@ -1,6 +1,6 @@
 // Whether a function with AVX-512 has vectors of 512 bits. Some processors slow down for those, so
 // a function may keep to 256 if it prefers that and nothing in it needs more. The choice decides
-// how such vectors are passed, and so it is LLVM's.
+// how such vectors are passed, so it must be the same as LLVM's.
 #include "target/subtarget.h"
 #include "x86_64/hooks.h"
 

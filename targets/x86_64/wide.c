@@ -175,7 +175,8 @@ static MachineOperand permute_qwords(Selector *selector, MachineOperand vector,
 }
 
 // Packing the lanes of two vectors leaves the middle quarters swapped, and interleaving them needs
-// those swapped first. Gives the shuffle that has such a swap undone, after it or before it.
+// those swapped first. This gives the shuffle that is left to do if the middle quarters of the
+// sources, or else of the result, are swapped by a separate instruction.
 static WideShuffle with_quarters_swapped(const WideShuffle *shuffle, bool of_sources) {
     WideShuffle swapped = *shuffle;
     int quarter = shuffle->lane_count / 4;

@@ -66,7 +66,7 @@ static MachineOperand operand_of_label(Arena *arena, Label label, int64_t offset
     return operand_symbol(arena_copy(arena, Symbol, &symbol, 1), (int32_t)offset);
 }
 
-// It has no frame, so it needs no unwind data.
+// The stub has no frame, so it needs no unwind data.
 static void print_once_stub(Object object, const Compilation *compilation, Label flag, Label done,
                             const ObjectValue *function) {
     Arena *arena = object.out->arena;
