@@ -157,7 +157,8 @@ static void build_arguments(Builder *builder) {
     if (signature->arguments.is_variadic &&
         !(builder->function->global->attributes->flags & FUNCTION_NAKED)) {
         receive_variadic_registers(builder);
-        dag->abi->save_variadic_registers(dag);
+        if (!only_forwards_variadic_arguments(builder->function))
+            dag->abi->save_variadic_registers(dag);
     }
     protect_stack(builder);
     instrument_entry(dag);

@@ -174,6 +174,40 @@ static void protect_result_addresses(const AsmStatement *statement, MachineOpera
             operands[part].role |= ROLE_EARLY;
 }
 
+// The first register of the class that an operand may have, outside `taken`; or NO_REGISTER.
+static Register first_free_register(const MachineFunction *machine, ClassId class_id,
+                                    UnitSet taken) {
+    const RegisterClass *registers = &machine->tables->classes[class_id];
+    taken = units_union(taken, frame_unusable_units(machine));
+    taken = units_union(taken, machine_units(machine, machine->abi->frame->frame_pointer));
+    for (uint32_t i = 0; i < registers->register_count; i++)
+        if (!units_overlap(taken, machine_units(machine, registers->order[i])))
+            return registers->order[i];
+    return NO_REGISTER;
+}
+
+// The allocator puts no result in a register that its instruction clobbers, unless the result is
+// fixed there. So where an invoke loses a whole class by unwinding, each output of that class is
+// given a fixed register here, and so is the input that is tied to it.
+static void fix_outputs_of_invoke(const MachineFunction *machine, const AsmStatement *statement,
+                                  MachineOperand *operands, UnitSet lost) {
+    UnitSet taken = asm_named_units(machine, statement);
+    for (uint32_t part = 1; part <= statement->part_count; part++) {
+        MachineOperand *output = &operands[part];
+        if (!(output->role & ROLE_DEFINES) || (output->role & ROLE_FIXED))
+            continue;
+        ClassId class_id = machine->classes.items[output->index];
+        Register reg = first_free_register(machine, class_id, taken);
+        if (reg == NO_REGISTER || first_free_register(machine, class_id, lost) != NO_REGISTER)
+            continue;
+        taken = units_union(taken, machine_units(machine, reg));
+        if (output->role & ROLE_TIED)
+            operands[output->constraint] =
+                operand_fixed(operands[output->constraint], ROLE_USE, reg);
+        *output = operand_fixed(*output, output->role & ~ROLE_TIED, reg);
+    }
+}
+
 // The instruction's operands are the statement, then a machine operand for each part, and then the
 // clobbers.
 void select_inline_asm(Selector *selector, NodeId node) {
@@ -192,8 +226,11 @@ void select_inline_asm(Selector *selector, NodeId node) {
     protect_result_addresses(statement, operands);
     operands[count] = operand_clobbers(&statement->clobbers);
     operands[count++].role = ROLE_EARLY;
-    if (is_invoke)
-        operands[count++] = operand_clobbers(units_lost_by_unwinding(machine));
+    if (is_invoke) {
+        const UnitSet *lost = units_lost_by_unwinding(machine);
+        fix_outputs_of_invoke(machine, statement, operands, *lost);
+        operands[count++] = operand_clobbers(lost);
+    }
 
     uint32_t listed = machine->tables->instructions[MACHINE_INLINE_ASM].operand_count;
     MachineInstruction *instruction =

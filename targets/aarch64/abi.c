@@ -113,8 +113,8 @@ static void assign_value(AbiLayout *layout, AbiValue *value, AbiParts parts) {
     }
 }
 
-// preserve_nonecc has many more registers for words, but leaves lone bytes and halfwords to those
-// of C. False if there is none left.
+// preserve_nonecc has many more registers for words than C has, but a byte or a halfword outside an
+// aggregate can take only one of C's. Returns false if no register is left.
 static bool take_unpreserved_register(AbiLayout *layout, AbiValue *value, ValueType part) {
     static const Register all[] = {REG_X20, REG_X21, REG_X22, REG_X23, REG_X24, REG_X25,
                                    REG_X26, REG_X27, REG_X28, REG_X0,  REG_X1,  REG_X2,
@@ -167,13 +167,13 @@ static bool assign_in_other_registers(AbiLayout *layout, AbiValue *value, AbiPar
 
 enum { PREDICATE_ARGUMENT_REGISTERS = 4, LEAST_PART_LANES = 2 };
 
-// A predicate has not.
+// False for a predicate, whose lanes are single bits.
 static bool has_integer_lanes(ValueType type) {
     return vt_is_integer(type) && vt_width(type) > 1;
 }
 
-// As llc has them: one integer lane is padded to a whole register, and any other short vector is
-// spread over it. Sets the value's carrier.
+// Cuts a scalable vector into registers as llc does, and sets the value's carrier. A vector with
+// one integer lane is padded to a whole register, and any other short vector is spread over one.
 static AbiParts cut_scalable(const AbiLayout *layout, AbiValue *value) {
     unsigned width = vt_width(value->type), lanes = vt_lanes(value->type);
     if (width > 64)
@@ -230,8 +230,8 @@ static void assign_separate_parts(AbiLayout *layout, AbiValue *value, AbiParts p
             assign_value(layout, value, (AbiParts){VT_I64, 1});
 }
 
-// One that gets no registers is passed as the address of a copy. There each integer lane is as wide
-// as the room that it would have in a register.
+// A scalable vector that gets no registers is passed as the address of a copy. In the copy, each
+// integer lane is as wide as the container that it would have in a register.
 static void assign_scalable(AbiLayout *layout, AbiValue *value) {
     if (layout->convention == CONVENTION_GHC || layout->convention == CONVENTION_PRESERVE_NONE)
         abi_refuse(layout, "a scalable vector in this calling convention");

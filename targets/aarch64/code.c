@@ -58,14 +58,14 @@ static bool is_general(MachineOperand reg) {
     return reg.index < REG_D0;
 }
 
-// A move of a fixed vector names the start of a scalable register.
+// For a z register, gives the q register that is its low 128 bits. Any other place is unchanged.
 static MachineOperand fixed_part(MachineOperand place) {
     if (place.kind == OPERAND_REGISTER && place.index >= REG_Z0)
         place.index -= REG_Z0 - REG_Q0;
     return place;
 }
 
-// A move of a scalar names the low half of a vector register.
+// For a q register, gives the d register that is its low half. Any other place is unchanged.
 static MachineOperand low_half(MachineOperand place) {
     if (place.kind == OPERAND_REGISTER && place.index >= REG_Q0)
         place.index -= REG_Q0 - REG_D0;
@@ -83,8 +83,8 @@ static void copy_register(MachineFunction *machine, MachineOperand to, MachineOp
         machine_emit(machine, I_FMOV, low_half(to), low_half(from));
 }
 
-// False if only a fixed part is to be moved. An access to a scalable slot takes the whole register,
-// even if the value is only in the start of it.
+// Moves a whole scalable register, or returns false if only a fixed part is to be moved. An access
+// to a scalable slot takes the whole register, even if the value is only in its low bits.
 static bool move_scalable(MachineFunction *machine, MachineOperand to, MachineOperand from) {
     if (to.kind != OPERAND_SLOT && from.kind != OPERAND_SLOT) {
         if (to.index < REG_Z0 || from.index < REG_Z0)

@@ -80,7 +80,8 @@ uint64_t aarch64_address_bits(Printer *printer, const MachineOperand *address, u
     return bits | encode_field(signed_bits(offset->value, 9), 9, 12);
 }
 
-// Both kinds of access say this in the same two bits, though in different places.
+// The two bits that say whether the base is updated before the access or after it. They are the
+// same for one register as for a pair, though in different places.
 static uint64_t update_mode(const MachineOperand *update) {
     return update[1].modifier == UPDATE_BEFORE ? 3 : 1;
 }

@@ -110,7 +110,8 @@ static bool saves_return_address(const FrameLayout *layout) {
     return layout->saves[0].first == REG_X30 || layout->saves[0].second == REG_X30;
 }
 
-// Unless it is asked of all functions, only a return address that reaches memory is protected.
+// Chooses whether to sign the return address, and whether to shadow it. Only one that is saved in
+// memory needs either, unless the function asks for signing in any case.
 static void protect_return_address(const MachineFunction *machine, FrameLayout *layout) {
     Signing signing = machine_hardening(machine)->signing;
     layout->signs =
@@ -277,7 +278,7 @@ static void emit_transfer(MachineFunction *machine, const Save *save, Direction 
     machine_emit_with(machine, opcode, operands, NULL, 0);
 }
 
-// Says where the caller's stack pointer is, unless the frame pointer tells that.
+// Tells the unwinder the canonical frame address (CFA), unless it has that from the frame pointer.
 static void note_address(MachineFunction *machine, Register base, int64_t offset) {
     if (!machine->frame.keeps_frame_pointer)
         frame_note_address(machine, base, offset);
@@ -321,7 +322,8 @@ static void make_scalable_room(MachineFunction *machine, const FrameLayout *layo
     }
     if (interval < longest_vector)
         machine_unsupported(machine, "probing scalable slots at so short an interval");
-    // Otherwise the stack pointer is at a saved register, which a probe would overwrite.
+    // If nothing lies below the saves, the first of them has touched this place already, and a
+    // probe would overwrite it.
     if (layout->lowered)
         touch_stack(machine);
     for (int64_t step; left; left -= step) {

@@ -22,20 +22,26 @@ enum { REG_SCRATCH = REG_X16 };
 
 // The forms of a load or store. Its last three operands are an address.
 typedef struct AccessForms {
-    uint8_t size; // of each register's share, in bytes; 0 if the instruction has no such address
+    uint8_t size; // in bytes, for each register; 0 if the instruction has no such address
     bool is_pair;
-    MachineOpcode updating, paired; // or 0
+    MachineOpcode updating, paired; // the forms with writeback and for two registers; or 0
 } AccessForms;
 
 AccessForms aarch64_access_forms(MachineOpcode opcode);
 
-// Whether addresses are spelt out in full: see large_model.table.
+// Whether an address is built from all of its 64 bits: see large_model.table.
 static inline bool aarch64_is_far(const MachineFunction *machine) {
     return machine->compilation->code_model == CODE_MODEL_LARGE &&
            !machine->compilation->is_position_independent;
 }
 
-// A register that holds the 16 bytes.
+// Whether a symbol's address must be made directly. For a local symbol, the assembler may name its
+// section and an offset instead, and the linker drops that offset from an entry in the GOT.
+static inline bool aarch64_avoids_got(const Symbol *symbol) {
+    return symbol->is_local && !symbol->may_be_null;
+}
+
+// Loads the 16 bytes from the constant pool, and gives the register that holds them.
 MachineOperand aarch64_load_vector(MachineFunction *machine, const void *bytes);
 
 // Puts a 64-bit constant in a register, which is a new one if `to` is operand_none().

@@ -23,7 +23,7 @@ static Register first_float(const AsmConstraint *constraint) {
     return constraint->class_id == CLASS_VEC ? REG_Q0 : REG_D0;
 }
 
-// A clobber has no type, and takes that of a whole predicate.
+// Puts an operand in a predicate register. A clobber has no type, and counts as a whole predicate.
 static bool in_predicate(AsmConstraint *constraint) {
     ValueType type =
         constraint->type == VT_VOID ? vt_vector(VT_I1, 16) | VT_SCALABLE : constraint->type;
@@ -38,7 +38,7 @@ static bool classify_flags(Text condition, AsmConstraint *constraint) {
            asm_in_special(constraint, 0, I_CSET, code >= 0 ? code : CONDITION_HS + alias);
 }
 
-// State in which compiled code keeps nothing.
+// Whether compiled code keeps nothing in the named register, so that a clobber of it needs no care.
 static bool is_never_live(Text name) {
     return asm_register_number(name, "zab zah zas zad zaq zt", 16) >= 0 ||
            text_index_in(name, "cc nzcv fpcr fpsr fpmr ffr vg za xzr wzr x31 w31", ' ') >= 0;

@@ -15,12 +15,6 @@ static uint32_t call_size(const MachineOperand *target) {
     return 4 * (target->kind == OPERAND_SYMBOL ? 3 : address_pieces(target) + 1);
 }
 
-// If only its own object knows a symbol, the assembler names its section and an offset instead, and
-// the linker drops that offset from an entry in the GOT.
-static bool avoids_got(const Symbol *symbol) {
-    return symbol->is_local && !symbol->may_be_null;
-}
-
 static void expand_literal_address(Printer *printer, MachineOperand result,
                                    const MachineOperand *target) {
     int64_t shift = 16 * ((int64_t)address_pieces(target) - 1);
@@ -34,7 +28,8 @@ static void expand_literal_address(Printer *printer, MachineOperand result,
 static void expand_call(Printer *printer, const MachineOperand *target) {
     MachineOperand scratch = operand_register(REG_X16);
     if (target->kind == OPERAND_SYMBOL)
-        expand_to(printer, avoids_got(target->symbol) ? I_ADDRESS : I_GOT, scratch, *target);
+        expand_to(printer, aarch64_avoids_got(target->symbol) ? I_ADDRESS : I_GOT, scratch,
+                  *target);
     else
         expand_literal_address(printer, scratch, target);
     expand_to(printer, I_BLR, scratch);

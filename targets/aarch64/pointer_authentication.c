@@ -21,7 +21,8 @@ static MachineOperand expand_discriminator(Printer *printer, MachineOperand addr
     return SCRATCH;
 }
 
-// From `first` on, each key has two instructions. The second is for a discriminator of zero.
+// The opcodes from `first` on come in pairs, one pair for each key. The second of a pair is for a
+// discriminator of zero.
 static MachineOpcode keyed_opcode(int64_t first, SigningSchema schema, MachineOperand modifier) {
     return (MachineOpcode)(first + 2 * (int64_t)schema.key + (modifier.kind == OPERAND_NONE));
 }
@@ -79,13 +80,16 @@ void aarch64_expand_resigning(Printer *printer, MachineOperand pointer, MachineO
     expand_label(printer, done);
 }
 
+static MachineOpcode address_opcode(const MachineFunction *machine, bool is_in_got) {
+    return is_in_got ? I_GOT : aarch64_is_far(machine) ? I_FAR_ADDRESS : I_ADDRESS;
+}
+
 // A weak symbol that is missing gives null, unsigned, as it does in data.
 void aarch64_expand_signed_address(Printer *printer, MachineOperand result, MachineOperand symbol,
                                    MachineOperand is_in_got, MachineOperand offset,
                                    MachineOperand address, MachineOperand schema) {
     MachineOperand done = expand_new_label(printer);
-    MachineOpcode direct = aarch64_is_far(printer->machine) ? I_FAR_ADDRESS : I_ADDRESS;
-    expand_to(printer, is_in_got.value ? I_GOT : direct, result, symbol);
+    expand_to(printer, address_opcode(printer->machine, is_in_got.value), result, symbol);
     if (symbol.symbol->may_be_null)
         expand_to(printer, I_CBZ64, operand_immediate(CONDITION_EQ), result, done);
     if (offset.value) {
@@ -109,8 +113,10 @@ void aarch64_expand_signed_call(Printer *printer, int64_t first, MachineOperand 
 void aarch64_emit_signed_call(MachineFunction *machine, const CallDescription *call,
                               MachineOperand callee, const MachineOperand *extras,
                               uint32_t extra_count) {
-    if (callee.kind == OPERAND_SYMBOL) // it has no signature, so the call is bound to fail
-        callee = machine_emit_value(machine, I_GOT, callee);
+    // A symbol's address has no signature, so this call fails unless the key is switched off.
+    if (callee.kind == OPERAND_SYMBOL)
+        callee = machine_emit_value(
+            machine, address_opcode(machine, !aarch64_avoids_got(callee.symbol)), callee);
     Register address =
         call->schema.uses_address ? array_last(&call->arguments.parts).reg : NO_REGISTER;
     MachineOperand operands[] = {callee, operand_immediate(address),
@@ -127,6 +133,8 @@ static bool authenticates_return_address(const MachineFunction *machine) {
     return false;
 }
 
+// Puts a check of the return address before each tail call, after the epilogue has authenticated
+// it.
 void aarch64_check_before_tail_calls(MachineFunction *machine) {
     if (!authenticates_return_address(machine))
         return;

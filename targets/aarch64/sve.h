@@ -5,9 +5,10 @@
 #include "aarch64/hooks.h"
 #include "select/select.h"
 
-// For each unit of vscale.
+// The sizes of the registers, for each unit of vscale.
 enum { SVE_VECTOR_BYTES = 16, SVE_PREDICATE_BYTES = 2 };
-// The other patterns from 1 to 8 are that many lanes.
+// The pattern of a `ptrue` or a count that means every lane. Those from 1 to 8 mean that many
+// lanes.
 enum { PATTERN_ALL = 31 };
 
 static inline bool is_signed5(int64_t value) {

@@ -36,9 +36,9 @@ static bool is_instruction(const Node *node, MachineOpcode opcode) {
     return node->opcode == OP_TARGET_VALUE && node->offset == opcode;
 }
 
-// Whether the predicate is sure to have zeros in the bits that are no lane's. A constant is
-// selected as a `ptrue` or a `pfalse`. Unpacking keeps every bit of its half, so there must be no
-// such bits in that.
+// Whether the predicate is sure to have zeros in the bits between its lanes. A constant has, since
+// it is selected as a `ptrue` or a `pfalse`. Unpacking keeps every bit of half of its operand, so
+// each bit of that operand must be a lane.
 static bool is_clear_between_lanes(const Dag *dag, const Node *node) {
     if (is_instruction(node, I_PUNPKLO) || is_instruction(node, I_PUNPKHI))
         return dag_type(dag, node->list->items[0]) == VT_PREDICATE;
@@ -46,7 +46,7 @@ static bool is_clear_between_lanes(const Dag *dag, const Node *node) {
                                         aarch64_clears_other_bits((MachineOpcode)node->offset));
 }
 
-// The predicate with a lane for each of its bits, and zeros in those that were no lane's.
+// Gives the predicate as an nxv16i1, with zeros in the bits that lay between its lanes.
 static NodeId widened(Dag *dag, NodeId predicate) {
     predicate = dag_defined(dag, predicate);
     Node node = *dag_at(dag, predicate);

@@ -1,7 +1,7 @@
 // The choices that the rules for SVE leave to C: constants, extensions and address modes.
 #include "aarch64/rules.h"
 
-// Of a container, in bytes.
+// The log2 of a container's size in bytes.
 static unsigned container_log2(ValueType type) {
     return floor_log2(SVE_VECTOR_BYTES / vt_lanes(type));
 }
@@ -67,7 +67,8 @@ MachineOperand aarch64_scalable_constant(Selector *selector, NodeId node) {
 
 // ---- Extensions ----
 
-// A half is unpacked by an instruction that extends, and a load fills its containers with zeros.
+// Two cases need no separate extension. The instruction that unpacks half of a vector extends its
+// lanes, and a load leaves zeros in the rest of each container.
 MachineOperand aarch64_fill_containers(Selector *selector, NodeId node, Opcode extension) {
     static const MachineOpcode unpackings[2][2][4] = {
         {{0, I_ZUUNPKLO16, I_ZUUNPKLO32, I_ZUUNPKLO64},

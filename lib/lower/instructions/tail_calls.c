@@ -1,5 +1,6 @@
 // Which calls are jumps, and what a variadic one passes on.
 #include "lower/instructions/tail_calls.h"
+#include "lower/values/signed_pointers.h"
 #include "machine/hardening.h"
 #include "target/abi_common.h"
 
@@ -167,7 +168,8 @@ Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDes
     bool is_wanted = kind != TAIL_NEVER && !call->is_invoke &&
                      (kind == TAIL_REQUIRED || is_returned(builder, instruction)) &&
                      (is_guaranteed || (is_worth_jumping(machine) && !builder->shadow_frame &&
-                                        !builder->function_context && !calls_setjmp(builder)));
+                                        !builder->function_context && !calls_setjmp(builder) &&
+                                        can_authenticate_jump(machine, instruction, call)));
     Jump jump = is_wanted ? find_jump(builder, call, callee, arguments, is_guaranteed) : JUMP_NEVER;
     if (kind == TAIL_REQUIRED && jump == JUMP_NEVER)
         machine_unsupported(machine, "this musttail call");
@@ -183,6 +185,18 @@ static bool has_required_tail_call(const Function *function) {
         if (instruction->opcode == IR_CALL && instruction->call->tail == TAIL_REQUIRED)
             return true;
     return false;
+}
+
+bool only_forwards_variadic_arguments(const Function *function) {
+    if (!has_required_tail_call(function))
+        return false;
+    array_for_each (instruction, &function->instructions) {
+        const Global *callee =
+            instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
+        if (callee && callee->intrinsic == INTRINSIC_VA_START)
+            return false;
+    }
+    return true;
 }
 
 // Of runs that overlap, the first whose type is legal is the one that is kept.

@@ -297,7 +297,11 @@ NodeId intrinsic_reset_float_state(const IntrinsicCall *call) {
 
 // ---- Jumps ----
 
+// A jump out of several frames must drop their return addresses from a shadow stack too. The buffer
+// has no word for the pointer of a shadow call stack.
 static void follow_shadow_stack(const IntrinsicCall *call, Snippet snippet) {
+    if (machine_hardening(call->dag->machine)->has_shadow_call_stack)
+        dag_unsupported(call->dag, "this intrinsic with shadowcallstack");
     if (!machine_hardening(call->dag->machine)->has_shadow_stack)
         return;
     if (!snippet.constraints)

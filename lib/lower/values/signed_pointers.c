@@ -89,7 +89,8 @@ static bool is_signed_to_match(const Constant *callee, SigningSchema schema) {
            pack_schema(constant_schema(callee)) == pack_schema(schema);
 }
 
-// The address travels as one more argument, so it survives the epilogue of a tail call.
+// The address travels as one more argument, so it survives the epilogue of a tail call. Gives
+// NO_REGISTER if none is free for it.
 static Register choose_address_register(const MachineFunction *machine, const CallDescription *call,
                                         bool may_jump) {
     CallDescription made = *call;
@@ -98,7 +99,13 @@ static Register choose_address_register(const MachineFunction *machine, const Ca
     for (Register reg = run.first; reg != run.first + run.count; reg++)
         if (call_leaves_free(machine, &made, reg))
             return reg;
-    machine_unsupported(machine, "a \"ptrauth\" bundle on a call that leaves no register for it");
+    return NO_REGISTER;
+}
+
+bool can_authenticate_jump(const MachineFunction *machine, const Instruction *instruction,
+                           const CallDescription *call) {
+    return !call_find_bundle(instruction->call, "ptrauth") ||
+           choose_address_register(machine, call, true) != NO_REGISTER;
 }
 
 NodeId authenticate_call(Builder *builder, const Instruction *instruction, CallDescription *call,
@@ -121,6 +128,8 @@ NodeId authenticate_call(Builder *builder, const Instruction *instruction, CallD
     if (call->schema.uses_address) {
         AbiLayout *layout = &call->arguments;
         Register reg = choose_address_register(dag->machine, call, may_jump);
+        if (reg == NO_REGISTER)
+            dag_unsupported(dag, "a \"ptrauth\" bundle on a call that leaves no register for it");
         describe_value(layout, VT_I64, 0);
         abi_in_register(layout, &array_last(&layout->values), VT_I64, reg);
         array_push(dag->arena, arguments, discriminator.address);

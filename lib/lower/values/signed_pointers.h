@@ -14,6 +14,11 @@ Discriminator build_discriminator(Builder *builder, SigningKey key, ValueId valu
 // A CONSTANT_SIGNED_POINTER.
 NodeId build_signed_pointer(Builder *builder, const Constant *constant);
 
+// Whether the call, as a jump, would leave a register for the discriminator of any "ptrauth"
+// bundle.
+bool can_authenticate_jump(const MachineFunction *machine, const Instruction *instruction,
+                           const CallDescription *call);
+
 // Makes the call honour its "ptrauth" bundle, if it has one, which may add an argument. Gives the
 // callee to use.
 NodeId authenticate_call(Builder *builder, const Instruction *instruction, CallDescription *call,

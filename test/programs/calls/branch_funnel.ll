@@ -49,6 +49,19 @@ define internal i32 @differs(ptr %funnel, ptr %base, i32 %offset, double %expect
   ret i32 %count
 }
 
+; A caller with few arguments leaves no room for a variadic function to save them, so the funnel must
+; not write to the caller's frame.
+define internal i32 @disturbs_frame(ptr %funnel) noinline {
+  %local = alloca <8 x i64>, align 8
+  store volatile <8 x i64> splat (i64 -1), ptr %local, align 8
+  call double %funnel(ptr nest getelementptr (i8, ptr @tables, i32 8), i32 1)
+  %words = load volatile <8 x i64>, ptr %local, align 8
+  %all = call i64 @llvm.vector.reduce.and.v8i64(<8 x i64> %words)
+  %differs = icmp ne i64 %all, -1
+  %count = zext i1 %differs to i32
+  ret i32 %count
+}
+
 define i32 @main() {
   %a = call i32 @differs(ptr @sorted, ptr @tables, i32 0, double 321.5)
   %b = call i32 @differs(ptr @sorted, ptr @tables, i32 8, double 1.0)
@@ -57,11 +70,13 @@ define i32 @main() {
   %e = call i32 @differs(ptr @sorted, ptr @tables, i32 32, double 321.5)
   %f = call i32 @differs(ptr @scattered, ptr @other, i32 0, double 321.5)
   %g = call i32 @differs(ptr @scattered, ptr @tables, i32 0, double 3.0)
+  %h = call i32 @disturbs_frame(ptr @sorted)
   %ab = or i32 %a, %b
   %cd = or i32 %c, %d
   %ef = or i32 %e, %f
   %abcd = or i32 %ab, %cd
-  %efg = or i32 %ef, %g
-  %any = or i32 %abcd, %efg
+  %gh = or i32 %g, %h
+  %efgh = or i32 %ef, %gh
+  %any = or i32 %abcd, %efgh
   ret i32 %any
 }
