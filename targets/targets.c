@@ -5,25 +5,21 @@
 #include "systems.h"
 
 const OperatingSystem linux_system = {
-    .name = "Linux",
     .word = "linux",
     .environments = "unknown,none,pc,elf,gnu,musl,eabihf,gnueabihf,musleabihf",
 };
 
 const OperatingSystem android_system = {
-    .name = "Android",
     .word = "android",
     .environments = "unknown,none,pc,elf,linux",
 };
 
 const OperatingSystem freebsd_system = {
-    .name = "FreeBSD",
     .word = "freebsd",
     .environments = "unknown,none,pc,elf",
 };
 
 const OperatingSystem windows_system = {
-    .name = "Windows",
     .word = "windows",
     .other_words = "mingw,win32",
     .environments = "unknown,pc,w64,coff",

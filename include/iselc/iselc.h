@@ -1,6 +1,6 @@
 /* libiselc: LLVM IR in, as text or bitcode; GNU assembly or an ELF object out.
  *
- * The library has no global state, never prints or exits, and frees all that it allocates. Any
+ * These functions have no global state, never print or exit, and free all that they allocate. Any
  * number of threads may compile at once, and may share options that none of them changes.
  */
 #ifndef ISELC_ISELC_H

@@ -183,7 +183,7 @@ void optimize_module(Compilation *compilation, ModuleReader *reader, const iselc
     Unit model = {
         compilation,    .input = client_input(job), .reader = body_reader_create(reader, arena),
         .arena = arena, .products = &products,      .statistics = statistics};
-    if (compilation->options->level > 0)
+    if (compilation->options->level > 0 && compilation->options->uses_tbaa != CHOICE_NO)
         body_reader_keep_access_tags(model.reader);
     read_functions(model, optimized, job);
     if (!stops_by(compilation->options, 0)) {

@@ -162,9 +162,9 @@ static const Option options_table[] = {
     {{"float-abi", "default|hard", NULL}, OPTION_WORD, FIELD(has_hard_float_abi), "soft"},
     {{"emit-call-site-info", NULL, NULL}, OPTION_FLAG, NO_FIELD},
     {{"debug-entry-values", NULL, NULL}, OPTION_FLAG, NO_FIELD},
-    {{"enable-tbaa", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"enable-tbaa", NULL, NULL}, OPTION_CHOICE, FIELD(uses_tbaa)},
     {{"opaque-pointers", NULL, NULL}, OPTION_FLAG, NO_FIELD},
-    {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_FLAG, NO_FIELD},
+    {{"fixup-allow-gcptr-in-csr", NULL, NULL}, OPTION_CHOICE, FIELD(allows_reference_registers)},
 };
 // clang-format on
 

@@ -83,5 +83,6 @@ void print_counts(Buffer *out, const Statistics *statistics, bool was_left_to_as
     if (statistics->excerpts)
         print_count(out, statistics->excerpts, "pieces of assembly that went through GNU as");
     if (was_left_to_assembler)
-        print_count(out, 1, "module that went through GNU as, since it has assembly of its own");
+        print_count(out, 1,
+                    "module that went through GNU as, for its own assembly or a system register");
 }

@@ -53,6 +53,7 @@ typedef struct Options {
     unsigned loop_alignment;                        // in bytes; 0 leaves it to the target
     bool function_sections, data_sections, stack_size_section;
     bool optimizes_ir;
+    Choice uses_tbaa;           // by default it does
     bool guarantees_tail_calls; // fastcc is taken for tailcc
     AllocatorChoice allocator;
     Choice fast_isel;
@@ -66,7 +67,8 @@ typedef struct Options {
     unsigned register_limit; // how many registers of each class may be allocated; 0 for all
     unsigned peel_percent;   // a case of a switch that is this likely is tested first
 
-    unsigned reference_registers; // how many references a statepoint may keep in registers
+    unsigned reference_registers;      // how many references a statepoint may keep in registers
+    Choice allows_reference_registers; // CHOICE_NO overrides that number
     bool references_in_landing_pads, deopt_values_in_registers;
     bool frame_section; // .iselc_frames
     bool check_relocations;

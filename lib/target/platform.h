@@ -51,7 +51,6 @@ typedef struct AssemblyHooks {
 
 // An operating system, as triples name it.
 typedef struct OperatingSystem {
-    const char *name;         // in messages
     const char *word;         // in triples, where a version may follow it
     const char *other_words;  // that name it too, separated by commas; may be NULL
     const char *environments; // the other words that its triples may have, separated by commas

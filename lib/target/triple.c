@@ -138,9 +138,9 @@ const Target *choose_target(const Options *options, Text module_triple, Location
     Text word = find_unsuited_word(triple, target->platform);
     if (word.length)
         fail_at(arena->failure, location,
-                "the triple '%.*s' is not supported: '%.*s' is not %s with one of its usual ABIs; "
-                "-target overrides the module's triple",
-                TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word), target->platform->system->name);
+                "the triple '%.*s' is not supported: '%.*s' is not the system or ABI of any target "
+                "for this architecture; -target overrides the module's triple",
+                TEXT_ARGUMENTS(triple), TEXT_ARGUMENTS(word));
     return target;
 }
 

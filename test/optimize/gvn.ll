@@ -1,6 +1,7 @@
 ; Value numbering: constants, equal values, and loads of what is known.
 ; RUN: iselc -optimize-ir -verify-machineinstrs -stop-after=gvn < %s | FileCheck %s
 ; RUN: iselc -verify-machineinstrs -stop-after=gvn < %s | FileCheck %s --check-prefix=DEFAULT
+; RUN: iselc -optimize-ir -enable-tbaa=false -stop-after=gvn < %s | FileCheck %s --check-prefix=UNTYPED
 
 ; CHECK-LABEL:   @forwarded(
 ; CHECK-NOT:       load
@@ -44,6 +45,9 @@ define i32 @commuted(i32 %a, i32 %b) {
 ; CHECK-LABEL: @apart(
 ; CHECK-NOT:     load
 ; CHECK:         ret i32 1
+; UNTYPED-LABEL: @apart(
+; UNTYPED:         store float
+; UNTYPED-NEXT:    load i32
 define i32 @apart(ptr %p, ptr noalias %q, ptr %f) {
   store i32 1, ptr %p, !tbaa !3
   %next = getelementptr i32, ptr %p, i32 1

@@ -216,7 +216,8 @@ void build_statepoint(Builder *builder, const Instruction *instruction, NodeId *
         survey(builder);
     ValueId id = (ValueId)(instruction - builder->function->instructions.items);
     bool may_use_registers =
-        instruction->opcode != IR_INVOKE || options->references_in_landing_pads;
+        options->allows_reference_registers != CHOICE_NO &&
+        (instruction->opcode != IR_INVOKE || options->references_in_landing_pads);
     Statepoint statepoint = {.recorder = recorder_begin(builder, instruction),
                              .notes = builder->statepoint_notes,
                              .first_relocate = builder->statepoint_notes[id].next,

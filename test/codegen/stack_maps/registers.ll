@@ -1,4 +1,5 @@
 ; Each of the three flags moves its own values from slots to callee-saved registers.
+; -fixup-allow-gcptr-in-csr=false keeps the references in their slots all the same.
 ; RUN: for-each-target 'for level in -O0 -O2; do \
 ; RUN:   read-stack-maps %s $level | FileCheck %s -DCALL=Indirect -DINVOKE=Indirect -DDEOPT=Indirect; \
 ; RUN:   read-stack-maps %s $level -max-registers-for-gc-values=1 | \
@@ -6,6 +7,8 @@
 ; RUN:   read-stack-maps %s $level -max-registers-for-gc-values=1 \
 ; RUN:       -use-registers-for-gc-values-in-landing-pad | \
 ; RUN:     FileCheck %s -DCALL=Register -DINVOKE=Register -DDEOPT=Indirect; \
+; RUN:   read-stack-maps %s $level -max-registers-for-gc-values=1 -fixup-allow-gcptr-in-csr=false | \
+; RUN:     FileCheck %s -DCALL=Indirect -DINVOKE=Indirect -DDEOPT=Indirect; \
 ; RUN:   read-stack-maps %s $level -use-registers-for-deopt-values | \
 ; RUN:     FileCheck %s -DCALL=Indirect -DINVOKE=Indirect -DDEOPT=Register; done'
 
