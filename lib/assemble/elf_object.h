@@ -80,7 +80,6 @@ typedef struct Fixup {
     uint32_t added, subtracted; // symbols; the second may be NO_INDEX
     uint8_t kind;               // in ElfMachine.fixups; of an address, if a symbol is subtracted
     uint8_t unit;
-    bool allows_stub; // for the JIT: see FORM_STUB_ALLOWED
 } Fixup;
 
 // A common information entry in .eh_frame, and what the functions that share it have in common.

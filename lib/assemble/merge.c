@@ -275,12 +275,8 @@ static void align(ElfObject *object, uint8_t alignment_log2) {
 }
 
 static void add_fixup(ElfObject *object, unsigned kind, int32_t place, const ObjectValue *value) {
-    Fixup fixup = {current(object)->bytes.length + (uint64_t)(int64_t)place,
-                   value->offset,
-                   object->current,
-                   .kind = (uint8_t)kind,
-                   .unit = value->unit,
-                   .allows_stub = value->form == FORM_STUB_ALLOWED};
+    Fixup fixup = {current(object)->bytes.length + (uint64_t)(int64_t)place, value->offset,
+                   object->current, .kind = (uint8_t)kind, .unit = value->unit};
     fixup.added = symbol_of(object, value->added);
     fixup.subtracted = symbol_of(object, value->subtracted);
     *array_add(object->arena, &object->fixups) = fixup;

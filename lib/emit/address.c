@@ -1,5 +1,7 @@
 // Evaluating constant expressions as far as is possible before linking.
 #include "emit/address.h"
+
+#include "emit/jump_stubs.h"
 #include "ir/constants/evaluate.h"
 
 static _Noreturn void refuse(const Constant *constant, Failure *failure) {
@@ -108,20 +110,20 @@ LinkedValue evaluate_constant(const Constant *constant, uint64_t lane, Failure *
     }
 }
 
-// A distance must be known when the program is linked, so it is measured to a local alias.
+// A distance must be known when the program is linked, so it is measured to a local alias, or to a
+// jump stub.
 static Label label_of_place(const Constant *place, bool is_distance, Arena *arena) {
     if (!place)
         return (Label){0};
     if (place->kind == CONSTANT_BLOCK_ADDRESS)
         return named_label(block_address_label(arena, place->block_address));
+    if (is_distance && place->is_local_equivalent && place->global->has_jump_stub)
+        return jump_stub_label(place->global);
     return is_distance ? symbol_label(&place->global->symbol) : global_label_in_data(place->global);
 }
 
 ObjectValue value_in_object(const LinkedValue *value, Arena *arena) {
-    bool allows_stub = value->subtracted && value->added && value->added->kind == CONSTANT_GLOBAL &&
-                       value->added->is_local_equivalent;
     return (ObjectValue){label_of_place(value->added, value->subtracted, arena),
                          label_of_place(value->subtracted, true, arena),
-                         .offset = sign_extend(value->offset, value->bits),
-                         .form = allows_stub ? FORM_STUB_ALLOWED : FORM_PLAIN};
+                         .offset = sign_extend(value->offset, value->bits)};
 }

@@ -3,6 +3,7 @@
 
 #include "emit/coff.h"
 #include "emit/foreign_text.h"
+#include "emit/jump_stubs.h"
 #include "target/subtarget.h"
 
 void write_module_start(Object object, const Compilation *compilation) {
@@ -72,6 +73,7 @@ void write_module_end(ModulePrinter *printer) {
     const AssemblyHooks *assembly = compilation->target->platform->assembly;
     write_waiting_variables(printer);
     write_deferred_definitions(printer->object, compilation, printer->deferred);
+    write_jump_stubs(printer->object, compilation);
     write_string_lists(printer->object, compilation->module);
     if (writes_coff(compilation))
         write_linker_directives(printer->object, compilation);

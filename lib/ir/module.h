@@ -89,6 +89,7 @@ struct Global {
     // Set by bind_symbols.
     bool is_retained;     // listed in llvm.used
     bool is_pinned;       // another global's value is measured from it, so it is never merged
+    bool has_jump_stub;   // see emit/jump_stubs.h
     bool has_local_alias; // its symbol is a label that the dynamic linker cannot interpose
     bool is_emulated;     // thread-local, but its symbol is a record for __emutls_get_address
     bool is_number;       // an alias for `number_value`, which nothing can replace
@@ -140,6 +141,8 @@ typedef struct Module {
     const Global *root_chain;                // of the shadow stack, if a function uses that
     const Global *poll_function, *poll_flag; // that -gc-poll and -gc-poll-flag name, or NULL
     const DebugInfo *debug;                  // or NULL
+
+    ARRAY(const Global *) functions_with_stubs; // set by bind_symbols: each `has_jump_stub`
 } Module;
 
 // Remembers an attribute for a warning. Only the first mention of each is kept, up to a limit.

@@ -46,7 +46,6 @@ typedef struct Loader {
     uint64_t *addresses; // at first its own, if it has a definition here
     uint32_t *links;     // or NO_INDEX
     uint32_t link_count;
-    Table stub_places; // the fields of data that may refer to a link's jump in place of a function
 } Loader;
 
 static inline char *pointer_to(uint64_t address) {

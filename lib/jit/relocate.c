@@ -16,36 +16,10 @@ static bool goes_by_got(FixupMeaning meaning) {
     return meaning >= MEANS_GOT_ADDRESS;
 }
 
-typedef struct FieldPlace {
-    uint64_t section, offset;
-} FieldPlace;
-
-static void find_stub_places(Loader *loader) {
-    const ElfObject *object = loader->object;
-    loader->stub_places = (Table){.arena = object->arena};
-    array_for_each (fixup, &object->fixups) {
-        if (!fixup->allows_stub)
-            continue;
-        const Subsection *subsection = &object->subsections.items[fixup->subsection];
-        FieldPlace place = {subsection->section, subsection->start + fixup->offset};
-        table_add(&loader->stub_places, KEY_OF(place));
-    }
-}
-
-// True of a call, and of a distance to a dso_local_equivalent. Any other address may be compared.
-static bool allows_stub(const Loader *loader, const ElfSection *section,
-                        const Elf64_Rela *relocation, FixupMeaning meaning) {
-    FieldPlace place = {(uint64_t)(section - loader->object->sections.items), relocation->r_offset};
-    return meaning == MEANS_CALL ||
-           (meaning == MEANS_DISTANCE &&
-            table_find(&loader->stub_places, KEY_OF(place)) != NOT_IN_TABLE);
-}
-
 // Where a callee lies is not known yet, so any that may be in another module gets a link.
 void number_links(Loader *loader) {
     const ElfObject *object = loader->object;
     loader->links = arena_indices(object->arena, object->symbols.count);
-    find_stub_places(loader);
     array_for_each (section, &object->sections) {
         if (!section_is_loaded(section))
             continue;
@@ -55,8 +29,7 @@ void number_links(Loader *loader) {
             const ElfSymbol *symbol = &object->symbols.items[index];
             bool is_own = symbol->state == SYMBOL_PLACED && symbol->binding == STB_LOCAL;
             if (loader->links[index] == NO_INDEX &&
-                (goes_by_got(meaning) ||
-                 (!is_own && allows_stub(loader, section, relocation, meaning))))
+                (goes_by_got(meaning) || (!is_own && meaning == MEANS_CALL)))
                 loader->links[index] = loader->link_count++;
         }
     }
@@ -92,7 +65,7 @@ static void relocate(const Loader *loader, const ElfSection *section,
                                                  : loader->addresses[symbol];
     uint64_t addend = (uint64_t)relocation->r_addend;
     if (refer_to(kind, place, target + addend) ||
-        (link != NO_INDEX && allows_stub(loader, section, relocation, kind->meaning) &&
+        (link != NO_INDEX && kind->meaning == MEANS_CALL &&
          refer_to(kind, place, (uintptr_t)&link_at(loader, link)->jump + addend)))
         return;
     const ElfSymbol *named = &object->symbols.items[symbol];

@@ -33,6 +33,7 @@ typedef enum LabelTag {
     TAG_PLAIN_ALIAS = 'Q', // stands for an odd name in code
     TAG_POINTER = 'R',     // a pointer to it, for exception tables and where there is no GOT
     TAG_FIRST_VALUE = 'V', // of an emulated thread-local variable
+    TAG_JUMP_STUB = 'J',   // see emit/jump_stubs.h
     TAG_BLOCK_ADDRESS = 'A',
     TAG_ESCAPED_LOCALS = 'K',
 
@@ -99,7 +100,6 @@ typedef enum ValueForm {
     FORM_BITS,          // a number that a reader would rather see in hexadecimal
     FORM_THREAD_OFFSET, // of a thread-local symbol, within its module's block
     FORM_CAUGHT_TYPE,   // EHABI's reference to a type, which the linker gives its meaning
-    FORM_STUB_ALLOWED,  // `added` is a function, and a stub that jumps to it will do as well
     FORM_SIGNED, // an address that the loader signs. The discriminator's address is its place
     // COFF has these two, each for one label and in four bytes.
     FORM_IMAGE_OFFSET,   // from the start of the program or library

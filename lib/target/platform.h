@@ -43,6 +43,8 @@ typedef struct AssemblyHooks {
     void (*print_before_function)(Printer *printer); // before its label
     void (*print_function_entry)(Printer *printer);  // after its label and the first unwind record
     void (*print_after_function)(Printer *printer);  // after its size and its exception table
+    // Code that may be called through a pointer, and jumps to the function through the PLT.
+    void (*print_jump_stub)(Printer *printer, const Symbol *function);
     // For COFF: code that sets the byte at `flag` and jumps to `function`, or returns if it was
     // set. It may define the label `done`.
     void (*print_once_stub)(Object object, const Compilation *compilation, Label flag, Label done,

@@ -280,8 +280,42 @@ static void bind_alias_chain(const Compilation *compilation, Module *module, con
     }
 }
 
+// ---- Jump stubs ----
+
+// Lists each global whose `dso_local_equivalent` is part of a distance in the constant.
+static void find_local_equivalents(const Constant *constant, bool is_in_distance, IndexArray *found,
+                                   Arena *arena) {
+    if (is_in_distance && constant->kind == CONSTANT_GLOBAL && constant->is_local_equivalent)
+        array_push(arena, found, constant->global->number);
+    if (!constant->operator_count)
+        return;
+    is_in_distance |= constant->kind == CONSTANT_EXPRESSION && constant->opcode == IR_SUB;
+    for (uint64_t i = 0; i < constant_operand_count(constant); i++)
+        find_local_equivalents(constant->elements[i], is_in_distance, found, arena);
+}
+
+static void find_local_equivalents_of(const Global *global, IndexArray *found, Arena *arena) {
+    const Constant *const data[] = {global->initializer, global->prefix, global->prologue};
+    for (size_t i = 0; i < COUNT_OF(data); i++)
+        if (data[i] && data[i]->operator_count && global_is_emitted(global))
+            find_local_equivalents(data[i], false, found, arena);
+}
+
+// A function that binds locally is its own equivalent.
+static void give_jump_stubs(Module *module, const IndexArray *equivalents, Arena *arena) {
+    array_for_each (number, equivalents) {
+        Global *function = module->globals.items[*number];
+        if (function->symbol.is_local || function->has_jump_stub)
+            continue;
+        function->has_jump_stub = true;
+        array_push(arena, &module->functions_with_stubs, function);
+    }
+}
+
+// ---- The whole module ----
+
 void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) {
-    IndexArray aliases = {0};
+    IndexArray aliases = {0}, equivalents = {0};
     if (writes_coff(compilation))
         name_coff_symbols(module, arena);
     array_for_each (each, &module->globals) {
@@ -294,6 +328,7 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
         bind_symbol(compilation, global, arena);
         if (global->kind == GLOBAL_ALIAS)
             array_push(arena, &aliases, global->number);
+        find_local_equivalents_of(global, &equivalents, arena);
         if (!global->initializer)
             continue;
         pin_subtracted_globals(module, global->initializer);
@@ -303,6 +338,8 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
     Aliasee *found = aliases.count ? arena_zeroed(arena, Aliasee, module->globals.count) : NULL;
     array_for_each (number, &aliases)
         bind_alias_chain(compilation, module, module->globals.items[*number], found, arena);
+    if (compilation->target->platform->assembly->print_jump_stub)
+        give_jump_stubs(module, &equivalents, arena);
     if (writes_coff(compilation))
         bind_coff_symbols(compilation, module, arena);
 }

@@ -113,10 +113,16 @@ static void print_file_end(Object object, const Compilation *compilation) {
         write_long_property_note(object, 0xc0000001, signing_abi, COUNT_OF(signing_abi));
 }
 
+static void print_jump_stub(Printer *printer, const Symbol *function) {
+    expand_to_bare(printer, I_BTI_C); // a no-op unless branch targets are enforced
+    expand_to(printer, I_TAIL, operand_symbol(function, 0));
+}
+
 const AssemblyHooks aarch64_assembly = {
     .comment = "//",
     .format = {&gnu_elf_writer, .type_prefix = '@', .has_signed_addresses = true},
     .encoder = &aarch64_encoder,
     .print_function_entry = print_function_entry,
     .print_file_end = print_file_end,
+    .print_jump_stub = print_jump_stub,
 };

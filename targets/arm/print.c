@@ -1,6 +1,6 @@
 // How ARM's operands are spelt, and the directives around its functions.
 #include "arm/hooks.h"
-#include "emit/printer.h"
+#include "emit/expand.h"
 #include "target/subtarget.h"
 
 void arm_print_word(Printer *printer, const MachineOperand *operand) {
@@ -155,9 +155,15 @@ static void print_before_function(Printer *printer) {
     buffer_string(printer->out, "\t.arm\n");
 }
 
+static void print_jump_stub(Printer *printer, const Symbol *function) {
+    print_before_function(printer);
+    expand_to(printer, I_TAIL_B, operand_symbol(function, 0));
+}
+
 const AssemblyHooks arm_assembly = {
     .comment = "@",
     .format = {&gnu_elf_writer, .type_prefix = '%', .thread_offset_suffix = "(tlsldo)"},
     .print_file_start = print_file_start,
     .print_before_function = print_before_function,
+    .print_jump_stub = print_jump_stub,
 };

@@ -1,4 +1,5 @@
 // How RISC-V's operands are spelt, and what starts a file or a function.
+#include "emit/expand.h"
 #include "riscv64/rules.h"
 #include "target/subtarget.h"
 
@@ -58,9 +59,14 @@ static void align_function(Printer *printer, unsigned alignment_log2) {
         buffer_string(printer->out, "\t.option pop\n");
 }
 
+static void print_jump_stub(Printer *printer, const Symbol *function) {
+    expand_to(printer, I_TAIL_PLT, operand_symbol(function, 0));
+}
+
 const AssemblyHooks riscv64_assembly = {
     .comment = "#",
     .format = {&gnu_elf_writer, .type_prefix = '@', .linker_relaxes = true},
     .print_file_start = print_file_start,
     .align_function = align_function,
+    .print_jump_stub = print_jump_stub,
 };

@@ -1,4 +1,5 @@
 // Operands in AT&T syntax.
+#include "emit/expand.h"
 #include "x86_64/encoding.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
@@ -87,6 +88,11 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
         buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
 }
 
+static void print_jump_stub(Printer *printer, const Symbol *function) {
+    expand_to_bare(printer, I_ENDBR); // a no-op unless indirect branches are tracked
+    expand_to(printer, I_TAIL_CALL, operand_symbol(function, 0));
+}
+
 const AssemblyHooks x86_64_assembly = {
     .comment = "#",
     .format = {&gnu_elf_writer, .type_prefix = '@', .thread_offset_suffix = "@dtpoff"},
@@ -94,4 +100,5 @@ const AssemblyHooks x86_64_assembly = {
     .print_callee_type = x86_64_print_callee_type,
     .print_function_entry = x86_64_print_function_entry,
     .print_file_end = x86_64_print_file_end,
+    .print_jump_stub = print_jump_stub,
 };
