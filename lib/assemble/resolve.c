@@ -149,7 +149,8 @@ static void relocate(Problem *problem) {
 }
 
 // The distance between two symbols is known if they are in one section. Otherwise the subtracted
-// one must be in the fixup's own, so that a relocation can measure from the fixup in its stead.
+// one must be a number, or lie in the fixup's own section, so that a PC-relative relocation can
+// measure from the fixup instead.
 static void resolve_difference(Problem *problem) {
     const ElfObject *object = problem->object;
     const Fixup *fixup = problem->fixup;
@@ -159,6 +160,11 @@ static void resolve_difference(Problem *problem) {
         int64_t offset = 0;
         const ElfSymbol *from =
             &object->symbols.items[look_through(object, fixup->subtracted, &offset)];
+        if (from->state == SYMBOL_ABSOLUTE) {
+            problem->addend = (int64_t)((uint64_t)problem->addend - from->value - (uint64_t)offset);
+            relocate(problem);
+            return;
+        }
         home = from->state == SYMBOL_PLACED ? section_of(object, from) : NULL;
         origin = home ? offset_of(object, from) + (uint64_t)offset : 0;
     }
