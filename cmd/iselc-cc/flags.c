@@ -141,6 +141,7 @@ static uint32_t divide_flag(Division *division, const char *const *words) {
     return count;
 }
 
+// Translates the flags one by one, and then adds what clang says only by leaving a flag out.
 Division divide_flags(const Words *flags, unsigned clang_version) {
     Division division = {0};
     words_add(&division.back_end, "-O0"); // clang's default, which a later level overrides

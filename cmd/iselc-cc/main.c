@@ -80,8 +80,8 @@ static bool has_target(const Wrapper *wrapper, const char *triple) {
     return run_quietly(&command, &messages) == 0;
 }
 
-// A flag such as -mthumb changes the job's triple. If the target is iselc's all the same, that is a
-// request for iselc to refuse.
+// A flag such as -mthumb changes the job's triple to one that iselc lacks. If the driver's own
+// target is one of iselc's, the job still goes to iselc, so that the flag is refused with an error.
 static bool is_for_iselc(const Wrapper *wrapper, const Words *job) {
     Compilation compilation;
     return read_compilation(job, &compilation) && makes_code(&compilation.flags) &&
@@ -131,7 +131,7 @@ static int run_iselc(const Wrapper *wrapper, const Compilation *whole, const Wor
     return run_job(wrapper, &command);
 }
 
-// `rest` is what clang has left to do, if it may.
+// Reports that iselc cannot compile the source. Under ISELC_FALLBACK=1, clang then runs `rest`.
 static int refuse(const Wrapper *wrapper, const char *source, Compilation rest) {
     if (!wrapper->may_fall_back) {
         warnx("error: iselc cannot compile '%s'; ISELC_FALLBACK=1 would leave it to clang", source);

@@ -13,7 +13,7 @@ const char *type_condition(Generator *generator, const char *subject, TypeSet ty
         if (types >> i & 1)
             buffer_format(&out, "%s%s == TYPE_%s_", out.length ? " || " : "", subject,
                           generator->types.items[i].name);
-    return format(generator, "(%s)", finish_string(&out));
+    return format(generator, "(%s)", buffer_terminated(&out));
 }
 
 const char *feature_condition(Generator *generator, const char *subject, const Rule *rule) {
@@ -88,6 +88,7 @@ static void walk_inner(Walk *walk, const Pattern *pattern, const char *node, boo
     }
 }
 
+// Whether this order swaps the operands of the pattern. A commutative one uses up a bit of `swaps`.
 static bool take_swap(Walk *walk, const Pattern *pattern) {
     if (!opcode_is(pattern->opcode, OPCODE_COMMUTATIVE))
         return false;
@@ -217,6 +218,7 @@ void list_alternatives(Generator *generator) {
         add_alternatives(generator, *rule);
 }
 
+// A rule can win if one of its alternatives has a type for which no earlier alternative covers it.
 void check_rule_can_win(Generator *generator, const Rule *rule) {
     const Alternatives *all = &generator->alternatives;
     const Rule *winner = rule;

@@ -100,7 +100,7 @@ static void read_named_argument(Generator *generator, Expansion *expansion, Argu
     }
 }
 
-// Anything but a call.
+// Reads any argument but a call: a number, a register or a name.
 static void read_argument(Generator *generator, Expansion *expansion, Arguments *arguments) {
     Argument argument = {.class_id = NO_CLASS};
     if (at_expression(generator)) {
@@ -130,7 +130,7 @@ static const char *read_call(Generator *generator, Expansion *expansion) {
             buffer_format(&call, ", %s", argument->code);
     }
     buffer_char(&call, ')');
-    return finish_string(&call);
+    return buffer_terminated(&call);
 }
 
 // A call gives a MachineOperand, or an OperandGroup where the instruction wants a group.
@@ -277,8 +277,8 @@ void read_expansion(Generator *generator, uint32_t index) {
         if (find_name(&expansion.defined_labels, *name) == NOT_FOUND)
             reject(generator, "'%s' is neither an operand nor a label", *name);
     InstructionEntry *pseudo = &generator->instructions.items[index];
-    pseudo->expansion = format(generator, "%s%s", finish_string(&expansion.declarations),
-                               finish_string(&expansion.statements));
+    pseudo->expansion = format(generator, "%s%s", buffer_terminated(&expansion.declarations),
+                               buffer_terminated(&expansion.statements));
     pseudo->has_several_steps = expansion.step_count > 1;
     settle_size(generator, pseudo, expansion.size);
 }

@@ -52,7 +52,7 @@ static const char *apply_format(Generator *generator, const Format *entry,
         uint32_t parameter = find_name(&entry->parameters, name);
         buffer_string(&out, parameter == NOT_FOUND ? name : arguments[parameter]);
     }
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 // An encoding that starts with the name of a format is that format's arguments.
@@ -205,8 +205,9 @@ void translate_fields(Generator *generator, InstructionEntry *instruction, const
     declare_operands(&diagram, &body);
     buffer_text(&body, buffer_contents(&diagram.fixups));
     if (diagram.width)
-        buffer_format(&body, "    encode_word(printer, word%s);\n", finish_string(&diagram.terms));
-    const char *function = finish_string(&body);
+        buffer_format(&body, "    encode_word(printer, word%s);\n",
+                      buffer_terminated(&diagram.terms));
+    const char *function = buffer_terminated(&body);
     if (find_name(&generator->field_functions, function) == NOT_FOUND)
         array_push(generator->arena, &generator->field_functions, function);
     instruction->encoding =

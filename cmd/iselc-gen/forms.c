@@ -33,7 +33,7 @@ const char *text_of_form(Generator *generator, const char *text, const Form *for
         else if (form || !is_inside)
             buffer_char(&out, *text);
     }
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 // The form's name goes in front of the instruction's, and the form may replace one register class

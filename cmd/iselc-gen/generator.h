@@ -303,7 +303,7 @@ void read_cpus(Generator *generator);
 void read_declaration(Generator *generator);
 void read_trait(Generator *generator);
 void write_features(Generator *generator, Buffer *out);
-// Of one that has a bit.
+// The feature's bit. Fails if it has none.
 FeatureSet feature_named(Generator *generator, const char *name);
 
 // types.c
@@ -383,11 +383,11 @@ void write_tag_tables(const Generator *generator, Buffer *out);
 
 // forms.c
 void read_form(Generator *generator);
-// Of a list that must name the first forms, in order.
+// The length of a list of forms, which must be the first ones that were declared, in order.
 unsigned count_forms(Generator *generator, const char *list);
 // Without the parts in angle brackets if `form` is NULL, and otherwise with them. NULL stays NULL.
 const char *text_of_form(Generator *generator, const char *text, const Form *form);
-// All but the text, which is given as text_of_form has it.
+// The entry for a form of the instruction, without its text. `text` comes from text_of_form.
 InstructionEntry instruction_in_form(Generator *generator, const InstructionEntry *plain,
                                      const Form *form, const char *text);
 

@@ -130,7 +130,7 @@ static const char *intel_address(Generator *generator, const InstructionEntry *i
     if (is_reference(displacement) && !plain_reference(generator, instruction, displacement)) {
         buffer_string(&out, displacement);
         if (!*rest)
-            return finish_string(&out); // the printer prints the whole address
+            return buffer_terminated(&out); // the printer prints the whole address
         displacement = "";
     }
     rest = take_until(generator, &rest, ")");
@@ -145,7 +145,7 @@ static const char *intel_address(Generator *generator, const InstructionEntry *i
         displacement += is_negative;
     }
     buffer_format(&out, "%s]", displacement);
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 // What follows a dollar sign. An operand there may be a number or a symbol, which Intel's syntax
@@ -228,12 +228,12 @@ static const char *with_intel_printers(Generator *generator, const char *text) {
         buffer_string(&out, printers->items[index].intel_name);
         text += length;
     }
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 const char *intel_source(Generator *generator, const InstructionEntry *instruction) {
     const char *source = with_intel_printers(generator, instruction->source);
     Buffer out = {.arena = generator->arena};
     append_line(generator, instruction, &out, source);
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }

@@ -12,12 +12,13 @@ static ValueType pointer_type(const Generator *generator) {
     return widest;
 }
 
-// A type that is not legal goes where its relations do.
+// The legal type whose register class holds a value of this type. An integer that is not legal goes
+// with i32, and a float or a vector with v4i32.
 static const LegalType *holder_of(Generator *generator, ValueType type) {
-    ValueType relation = vt_is_vector(type) || vt_is_float(type) ? VT_V4I32 : VT_I32;
+    ValueType fallback = vt_is_vector(type) || vt_is_float(type) ? VT_V4I32 : VT_I32;
     const LegalType *holder = NULL;
     array_for_each (entry, &generator->types)
-        if (entry->legal.type == type || (entry->legal.type == relation && !holder))
+        if (entry->legal.type == type || (entry->legal.type == fallback && !holder))
             holder = &entry->legal;
     if (!holder)
         reject(generator, "no class holds such a value");
@@ -80,13 +81,11 @@ static const char *read_signature(Generator *generator, IntrinsicEntry *intrinsi
             buffer_char(&out, *generator->cursor++);
     }
     buffer_format(&out, " %s", generator->cursor); // the arrow and the steps, if any
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 static void use_instruction(Generator *generator, IntrinsicEntry *intrinsic, const char *name) {
-    uint32_t index = find_name(&generator->instructions, name);
-    if (index == NOT_FOUND)
-        reject(generator, "unknown instruction '%s'", name);
+    uint32_t index = instruction_named(generator, name);
     const InstructionEntry *instruction = &generator->instructions.items[index];
     if (instruction->definition_count < intrinsic->result_count ||
         instruction->operands.count - instruction->definition_count !=

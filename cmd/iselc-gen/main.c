@@ -115,7 +115,7 @@ static void load_file(Generator *generator, const void *subject) {
     bool has_failed = ferror(file);
     if (fclose(file) != 0 || has_failed)
         reject(generator, "cannot read %s: %s", path, strerror(errno));
-    if (strlen(finish_string(&contents)) != contents.length)
+    if (strlen(buffer_terminated(&contents)) != contents.length)
         reject(generator, "%s is not UTF-8 text: it holds a zero byte", path);
     read_source(generator, path, contents.bytes);
 }

@@ -141,6 +141,7 @@ static bool is_among(const char *word, const char *words) {
     return text_index_in(text_from(word), words, ' ') >= 0;
 }
 
+// Reads one word of an encoding. A word that is no keyword is bytes in hexadecimal.
 static void read_word(Recipe *recipe) {
     Generator *generator = recipe->generator;
     if (accept(generator, "/")) {
@@ -229,5 +230,5 @@ void translate_opcode(Generator *generator, InstructionEntry *instruction, const
         set_bytes(&recipe, recipe.bytes.items, recipe.bytes.count);
     instruction->encoding =
         format(generator, "SCHEME_%s, %s", recipe.scheme ? recipe.scheme : "BYTES",
-               finish_string(&recipe.fields));
+               buffer_terminated(&recipe.fields));
 }

@@ -105,7 +105,8 @@ static Pattern *read_pattern(Generator *generator, Rule *rule) {
 
 // ---- Types ----
 
-// Gives the operands in a role, and `*shared`, the types that they have in common.
+// Narrows `*shared`, and the types of each operand that has this role, to what they all have in
+// common.
 static void unify(Generator *generator, Pattern *pattern, TypeRole role, TypeSet *shared) {
     for (unsigned i = 0; i < pattern->operands.count; i++)
         if (opcode_operand_role(pattern->opcode, i) == role)
@@ -129,7 +130,7 @@ static void unify_operation(Generator *generator, Pattern *pattern) {
     unify(generator, pattern, TYPE_ROLE_OPERAND, &operand_types);
 }
 
-// Carries types down from the root, then up to it. Doing that twice reaches every node.
+// Propagates types down from the root, and then up to it. Two such passes reach every node.
 static void infer_types(Generator *generator, Pattern *pattern) {
     if (pattern->opcode == ANY_OPCODE)
         return;

@@ -138,8 +138,8 @@ static void check_use(Generator *generator, const InstructionEntry *instruction,
         check_classes(generator, value, 1U << operand->info.class_id);
 }
 
-// The instruction's operands, as the items of a C array. There is an argument for each use, or for
-// each use and group.
+// The instruction's operands, as the items of a C array. A rule gives either an argument for each
+// use, or one argument for each whole group and one for each other use.
 static const char *list_operands(Translation *translation, const InstructionEntry *instruction,
                                  const Results *arguments) {
     Generator *generator = translation->generator;
@@ -171,14 +171,12 @@ static const char *list_operands(Translation *translation, const InstructionEntr
             index++;
         }
     }
-    return finish_string(&list);
+    return buffer_terminated(&list);
 }
 
 static Result read_emission(Translation *translation, const char *name) {
     Generator *generator = translation->generator;
-    uint32_t index = find_name(&generator->instructions, name);
-    if (index == NOT_FOUND)
-        reject(generator, "unknown instruction '%s'", name);
+    uint32_t index = instruction_named(generator, name);
     const InstructionEntry *instruction = &generator->instructions.items[index];
     Results arguments = {0};
     while (!accept(generator, ")"))
@@ -375,5 +373,5 @@ const char *read_result(Generator *generator, const Rule *rule) {
     } else {
         define_root(&translation, value);
     }
-    return finish_string(&translation.out);
+    return buffer_terminated(&translation.out);
 }

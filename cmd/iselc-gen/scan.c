@@ -28,11 +28,6 @@ const char *substring(Generator *generator, const char *start, const char *end) 
     return format(generator, "%.*s", (int)(end - start), start);
 }
 
-const char *finish_string(Buffer *buffer) {
-    *buffer_reserve(buffer, 1) = '\0';
-    return buffer->bytes;
-}
-
 const char *capitals(Generator *generator, const char *name) {
     char *copy = format(generator, "%s", name);
     for (char *at = copy; *at; at++)
@@ -51,7 +46,7 @@ const char *quoted(Generator *generator, Text text) {
             buffer_format(&out, "\\%03o", byte);
     }
     buffer_char(&out, '"');
-    return finish_string(&out);
+    return buffer_terminated(&out);
 }
 
 const char *number_in_c(Generator *generator, int64_t value) {
@@ -200,7 +195,7 @@ const char *scan_word(Generator *generator) {
     if (in_quotes)
         reject(generator, "a quotation is not closed");
     generator->cursor = at;
-    return finish_string(&word);
+    return buffer_terminated(&word);
 }
 
 bool at_number(Generator *generator) {

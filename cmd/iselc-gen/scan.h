@@ -15,8 +15,6 @@ static inline bool same(const char *a, const char *b) {
 
 char *format(Generator *generator, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 const char *substring(Generator *generator, const char *start, const char *end);
-// Terminates the buffer's bytes and returns them.
-const char *finish_string(Buffer *buffer);
 // In capitals, with an underscore for whatever a C name cannot hold.
 const char *capitals(Generator *generator, const char *name);
 // As a C string literal.

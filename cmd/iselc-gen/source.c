@@ -166,7 +166,7 @@ static Statement replace_names(Generator *generator, Statement statement, const 
             generator->cursor = at + 1;
         }
     }
-    statement.text = finish_string(&out);
+    statement.text = buffer_terminated(&out);
     return statement;
 }
 

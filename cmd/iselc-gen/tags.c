@@ -104,7 +104,8 @@ static void check_instruction_order(Generator *generator, const Words *names) {
     }
 }
 
-// All of them, since `reg >= REG_Q0` is also a claim about what comes last.
+// The list must name every register, since a test such as `reg >= REG_Q0` also relies on which come
+// last.
 static void check_register_order(Generator *generator, const Words *names) {
     for (uint32_t reg = 1; reg < generator->registers.count; reg++)
         if (reg > names->count || register_named(generator, names->items[reg - 1]) != reg)

@@ -48,7 +48,7 @@ void read_core(Generator *generator) {
         else
             read_cost(generator, &core, substring(generator, word, equals), equals + 1);
     }
-    core.cpus = finish_string(&cpus);
+    core.cpus = buffer_terminated(&cpus);
     for (uint32_t work = 0; work < generator->works.count; work++)
         if (!core.width || !core.costs[work].latency)
             reject(generator, "the first core must give its width and the cost of each work");
@@ -83,8 +83,8 @@ static bool matches(Generator *generator, const InstructionEntry *instruction,
            0;
 }
 
-// The first that has a pattern for it, or else the last. Several patterns that '&' joins must all
-// match.
+// The instruction's kind of work: the first that has a matching pattern, or else the last kind.
+// Patterns that are joined by '&' must all match.
 static uint32_t work_of(Generator *generator, const InstructionEntry *instruction) {
     for (uint32_t work = 0; work < generator->works.count; work++) {
         array_for_each (pattern, &generator->works.items[work].patterns) {

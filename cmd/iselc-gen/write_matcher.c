@@ -19,7 +19,8 @@ static void write_origin(Generator *generator, Buffer *out, const Rule *rule) {
                   quoted(generator, text_from(rule->statement.file)));
 }
 
-// A rule of a named set gives an operand. Any other says where it is written.
+// What a rule's C function returns: an operand for a rule of a named set, and otherwise the rule's
+// file and line.
 static const char *result_type(const char *set) {
     return *set ? "MachineOperand" : "const char *";
 }
@@ -55,8 +56,8 @@ static bool excludes(const Test *test, const Alternative *alternative) {
     return false;
 }
 
-// Removes and returns the first alternative and those that can share its test number `depth`. One
-// may overtake others only if they cannot match along with it.
+// Removes and returns the first alternative, with the others that have the same test at `depth`.
+// One may move ahead of a better alternative only if the two can never match the same node.
 static Alternatives take_sharers(Generator *generator, Alternatives *list, unsigned depth) {
     const Test *test = &list->items[0]->tests.items[depth];
     Alternatives sharers = {0};
@@ -75,7 +76,8 @@ static Alternatives take_sharers(Generator *generator, Alternatives *list, unsig
     return sharers;
 }
 
-// The alternatives have passed their first `depth` tests. Returns whether one is sure to apply.
+// Writes a decision tree, as nested ifs, for alternatives that have passed their first `depth`
+// tests. Returns whether one is sure to apply.
 static bool write_choice(Generator *generator, Buffer *out, Alternatives list, unsigned depth) {
     int indentation = 8 + 4 * (int)depth;
     while (list.count) {
@@ -93,7 +95,7 @@ static bool write_choice(Generator *generator, Buffer *out, Alternatives list, u
     return false;
 }
 
-// Those that apply to every one of the types.
+// The alternatives that apply to every one of the types.
 static Alternatives for_types(Generator *generator, const Alternatives *list, TypeSet types) {
     Alternatives chosen = {0};
     array_for_each (each, list)
@@ -102,7 +104,7 @@ static Alternatives for_types(Generator *generator, const Alternatives *list, Ty
     return chosen;
 }
 
-// The types that no alternative tells from this one.
+// The types that have exactly the same alternatives as this one, and so can share its case.
 static TypeSet types_like(const Alternatives *list, TypeSet type) {
     TypeSet alike = ANY_TYPE;
     array_for_each (each, list) {
@@ -209,6 +211,7 @@ static const char *support_condition(Generator *generator, const Rule *rule) {
     return code;
 }
 
+// Writes the function that tells the legaliser whether an operation has a rule for a type.
 static void write_supports(Generator *generator, Buffer *out) {
     buffer_format(out,
                   "bool %s_matcher_supports(Opcode opcode, PARAMETER ValueType type,\n"

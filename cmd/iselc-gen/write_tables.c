@@ -199,7 +199,7 @@ static void write_alternate_syntax(Generator *generator, Buffer *out) {
                   "    .registers = alternate_registers, .pieces = alternate_pieces,\n"
                   "    .first_pieces = (const uint32_t[]){[FIRST_TARGET_OPCODE - 1] = 0,%s},\n"
                   "    .accepts = %s, .is_intel = %d,\n};\n\n",
-                  finish_string(&starts),
+                  buffer_terminated(&starts),
                   generator->syntax.accepts ? generator->syntax.accepts : "NULL",
                   generator->syntax.kind == INTEL_SYNTAX);
 }
@@ -239,8 +239,7 @@ static void write_summary(const Generator *generator, Buffer *out) {
     buffer_string(out, "},\n};\n");
 }
 
-// Writes tables.c. An array that could be empty ends with a dummy element, since C has no empty
-// arrays.
+// Writes tables.c.
 void write_tables(Generator *generator, Buffer *out) {
     const char *target = generator->target;
     buffer_format(out, "#include \"%s/tables.h\"\n#include \"%s/rules.h\"\n\n", target, target);

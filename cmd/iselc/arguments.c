@@ -125,7 +125,8 @@ static void choose_assembler(Assembler *assembler, const char *name) {
     assembler->program = assembler->is_built_in ? NULL : name;
 }
 
-// The built-in assembler can do without a flag only if that concerns the reading of assembly.
+// The built-in assembler takes no flags. It may ignore only those that concern the reading of
+// assembly, since it reads none.
 static void check_assembler_flags(const Assembler *assembler) {
     for (size_t i = 0; assembler->is_built_in && i < assembler->flag_count; i++) {
         Text flag = text_from(assembler->flags[i]);
@@ -200,7 +201,7 @@ static void parse_words(Arguments *arguments, Words words) {
 
 // ---- Defaults ----
 
-// Such a make keeps every core busy already.
+// A parallel make keeps every core busy already, so more threads would gain nothing.
 static bool is_under_parallel_make(void) {
     const char *flags = getenv("MAKEFLAGS");
     return flags && (strstr(flags, "--jobserver") || strstr(flags, " -j"));

@@ -33,7 +33,7 @@ enum { PIPE_BYTES = 1 << 20 };
 #define HOST_TOOL_PREFIX ""
 #endif
 
-// 0 unless it is running. A signal handler can reach nothing but a global.
+// The assembler's process, or 0 if none is running. It is a global for the sake of signal handlers.
 static pid_t process;
 
 // `source` and `messages` become its standard input and error. Returns an error number, or 0.
@@ -73,7 +73,8 @@ static const char *usual_program(Assembler *assembler, const iselc_target_info *
     return is_host(target) ? "as" : assembler->usual_name;
 }
 
-// All three files are in memory. The object's stays mapped until the process ends.
+// The input, the object and the messages are files in memory. The object stays mapped until the
+// process ends.
 Text assembler_try(Assembler *assembler, const iselc_target_info *target, Text assembly) {
     int source = memfd_create("assembly", MFD_CLOEXEC), object = memfd_create("object", 0);
     int messages = memfd_create("messages", MFD_CLOEXEC), status;

@@ -99,7 +99,8 @@ static void *compile(void *context) {
     return NULL;
 }
 
-// A process may be given less stack than the library needs, but a thread has what it asks for.
+// The process's stack limit may be less than the library needs. Then it compiles on a new thread,
+// whose stack can have any size.
 static void compile_with_enough_stack(Command *command) {
     const size_t enough = 2 * (size_t)ISELC_STACK_BYTES; // the arguments and callbacks need some
     struct rlimit limit;

@@ -1,6 +1,7 @@
-// The output is written to a draft. If it is an ordinary file of ours with one name, the draft lies
-// beside it and is renamed over it. Anything else, such as a pipe, a device, a link or a file in a
-// folder that we cannot write to, must stay what it is, so the draft is copied into it.
+// The output is first written to a temporary file, the *draft*. If the destination is new, or an
+// ordinary file of ours with one name, the draft lies beside it and is renamed over it. Anything
+// else, such as a pipe, a device, a link or a file in a folder that we cannot write to, must stay
+// what it is, so the draft is copied into it.
 #include "output.h"
 
 #include <errno.h>
@@ -102,7 +103,7 @@ bool output_write(const Output *output, const char *bytes, size_t size) {
     return write_fully(output->draft, bytes, size) || cannot_write(output);
 }
 
-// Another program may have put a new file under the draft's name.
+// A draft that has a name is opened again, since the assembler may have replaced the file.
 static bool copy_draft(const Output *output) {
     int draft = output->draft_name ? open(output->draft_name, O_RDONLY) : output->draft;
     if (draft < 0)

@@ -8,7 +8,7 @@
 #include "input.h"
 #include "messages.h"
 
-// In all, which also ends a file that includes itself.
+// The most response files in one command. The limit also stops a file that includes itself.
 enum { MOST_FILES = 1000 };
 
 // Copies the word at `*text` to `word`, and moves past it.
@@ -29,7 +29,7 @@ static char *take_word(const char **text, char *word) {
     return word;
 }
 
-// Replaces word `index`, which names the file.
+// Replaces the word at `index`, which is @FILE, with the words in that file.
 static void splice_file(Words *words, int index) {
     Input file = read_input(words->items[index] + 1);
     const char *text = file.bytes + (strncmp(file.bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);

@@ -30,7 +30,7 @@ static void say(const char *message) {
         write_fully(STDERR_FILENO, parts[i], strlen(parts[i]));
 }
 
-// The signal is delivered again when its handler returns.
+// The signal is blocked while its handler runs, so it takes its default effect when that returns.
 static void die(int signal_number) {
     signal(signal_number, SIG_DFL);
     raise(signal_number);

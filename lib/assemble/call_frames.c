@@ -21,6 +21,8 @@ enum {
     SMALL_OPERANDS = 64,
 };
 
+// Makes the next instruction apply from this offset in the code, with the shortest
+// DW_CFA_advance_loc that reaches it.
 static void advance_to(FrameEncoder *encoder, uint32_t offset) {
     Buffer *out = &encoder->instructions;
     uint32_t units = (offset - encoder->described) / encoder->machine->code_unit;

@@ -18,7 +18,7 @@ enum { FRAME_DATA_UNIT = -8 };
 typedef struct FrameEncoder {
     const ElfMachine *machine;
     Buffer instructions;
-    uint32_t start, described; // offsets in the code: its start, and the last with an instruction
+    uint32_t start, described; // code offsets: of the function, and of the latest instruction
     Record frame;
     ObjectValue table;
 } FrameEncoder;

@@ -30,9 +30,9 @@ static void add_relative_pointer(ElfObject *object, uint32_t symbol) {
     buffer_little_endian(out, 0, FIELD_SIZE);
 }
 
-// Each letter of the augmentation announces a field: z the length of the rest, P the personality,
-// L the encoding of the pointer to an exception table, and R that of the pointer to code. B has
-// none.
+// Appends a CIE. Each letter of its augmentation string announces a field: z the length of those
+// fields, P the personality, L the encoding of the pointer to an exception table, and R that of the
+// pointer to code. B has no field, and says that return addresses are signed with the second key.
 static void add_common_entry(ElfObject *object, CommonFrame common) {
     const ElfMachine *machine = object->machine;
     Buffer *out = frames_of(object);
@@ -57,7 +57,7 @@ static void add_common_entry(ElfObject *object, CommonFrame common) {
     end_entry(out, start);
 }
 
-// Gives its offset.
+// Returns the offset in .eh_frame of the CIE with these contents, which is added if it is new.
 static uint32_t find_common_entry(ElfObject *object, CommonFrame common) {
     uint32_t number = table_add(&object->common_frames, KEY_OF(common));
     if (number == object->common_frame_offsets.count) {

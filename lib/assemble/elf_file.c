@@ -45,7 +45,7 @@ static uint32_t add_string(FileBuilder *file, Text text) {
     return (uint32_t)start;
 }
 
-// The signature's name, if the section's ends in that.
+// What follows `name` in the section's whole name: its group's signature, or nothing.
 static Text end_of_name(const ElfObject *object, const ElfSection *section) {
     if (!section->key.ends_in_signature)
         return TEXT("");
@@ -112,7 +112,8 @@ static void number_sections(FileBuilder *file) {
 
 // ---- Symbols ----
 
-// A group that is named after no symbol gets one of its own.
+// ELF names a group by a symbol, its signature. If the object would have no symbol of that name,
+// this makes a local one.
 static void find_signatures(ElfObject *object) {
     for (uint32_t i = 0; i < object->groups.count; i++) {
         Group *group = &object->groups.items[i];
@@ -125,6 +126,7 @@ static void find_signatures(ElfObject *object) {
     }
 }
 
+// Whether the symbol goes into the symbol table.
 static bool is_listed(const ElfObject *object, const ElfSymbol *symbol) {
     if (symbol->state == SYMBOL_UNDEFINED)
         return symbol->is_needed || symbol->binding == STB_GLOBAL;
@@ -136,7 +138,8 @@ static bool is_local(const ElfSymbol *symbol) {
     return symbol->binding == STB_LOCAL && symbol->state != SYMBOL_UNDEFINED;
 }
 
-// `section` is an index, unless the entry has one of the reserved numbers already.
+// Appends to the symbol table. `section` is the index of the symbol's section, or 0 to keep the
+// entry's own st_shndx, such as SHN_ABS.
 static void add_entry(FileBuilder *file, Elf64_Sym entry, uint32_t section) {
     bool is_large = section >= SHN_LORESERVE;
     if (section)
@@ -171,7 +174,7 @@ static void list_symbol(FileBuilder *file, ElfSymbol *symbol) {
     add_entry(file, entry, section);
 }
 
-// The local ones must come first.
+// Builds the symbol table, in which ELF wants the local symbols first.
 static void list_symbols(FileBuilder *file) {
     ElfObject *object = file->object;
     Text source = object->source_name;
@@ -328,6 +331,7 @@ static void write_file_header(FileBuilder *file, uint64_t headers_offset) {
     write_at(file, 0, &header, sizeof header);
 }
 
+// Builds the tables and gives each its offset first, so that the file can be written in one pass.
 void write_elf_file(ElfObject *object, FileWriter *write, void *context) {
     FileBuilder file = {object, .strings = {.arena = object->arena}, .write = write,
                         .context = context, .waiting = {.arena = object->arena}};

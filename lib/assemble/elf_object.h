@@ -23,9 +23,9 @@ typedef struct Subsection {
 // Sections that agree in all of this, and in their names, are one.
 typedef struct SectionKey {
     uint32_t type, flags, entry_size;
-    uint32_t group;     // or NO_INDEX
-    uint32_t associate; // a symbol, or NO_INDEX
-    uint16_t distinction;
+    uint32_t group;             // or NO_INDEX
+    uint32_t associate;         // a symbol, or NO_INDEX
+    uint16_t is_distinct;       // as in Section
     uint16_t ends_in_signature; // the whole name is `name` and then the group's, as is usual
 } SectionKey;
 
@@ -69,7 +69,7 @@ typedef struct ElfSymbol {
     bool is_needed; // by a relocation or a group
 } ElfSymbol;
 
-// In place of a symbol: the place of the fixup.
+// In place of a symbol's index: the address of the fixup itself, which assembly spells as a dot.
 #define SYMBOL_HERE (NO_INDEX - 1)
 
 // The value is (added - subtracted) / unit + addend, as in an ObjectValue.
@@ -94,7 +94,7 @@ typedef struct ElfObject {
     Text source_name;
     LabelMap labels;
     ARRAY(ElfSymbol) symbols;
-    Text last_name; // that was looked up, and its symbol: several records in a row mention it
+    Text last_name; // a cache of the last look-up, since several records in a row name one symbol
     uint32_t last_named;
     ARRAY(Fixup) fixups;
 
@@ -102,15 +102,16 @@ typedef struct ElfObject {
     ARRAY(ElfSection) sections;
     ARRAY(Group) groups;
     ARRAY(Subsection) subsections;
-    uint32_t current;  // subsection
-    IndexArray pushed; // those to go back to
+    uint32_t current;  // the subsection that is being filled
+    IndexArray pushed; // the subsections that RECORD_POP_SECTION returns to
     Buffer scratch;
 
     uint32_t frames; // the subsection of .eh_frame, or NO_INDEX
     Table common_frames;
     IndexArray common_frame_offsets;
 
-    bool needs_assembler; // for what is at `assembly`, so that the object cannot be finished
+    // Set if only GNU as can assemble the module, because of the text at `assembly`.
+    bool needs_assembler;
     Location assembly;
     Text culprit; // after a failure, the name of the symbol whose contents caused it
 } ElfObject;
@@ -131,14 +132,14 @@ uint32_t add_symbol(ElfObject *object, ElfSymbol symbol);
 uint32_t symbol_of(ElfObject *object, Label label);
 // NO_INDEX if the object has not met the name.
 uint32_t find_symbol(ElfObject *object, Text name);
-// Gives its first subsection.
+// Returns the index of the section's subsection 0. The section is added if it is new.
 uint32_t find_section(ElfObject *object, const Section *section);
 
 static inline Text elf_symbol_name(const ElfObject *object, const ElfSymbol *symbol) {
     return symbol->name == NO_INDEX ? TEXT("") : object->labels.names.keys.items[symbol->name];
 }
 
-// Whether it has a place in the symbol table even if nothing needs it there.
+// Whether it belongs in the symbol table even if no relocation or group needs it there.
 static inline bool symbol_is_for_linker(const ElfObject *object, const ElfSymbol *symbol) {
     return symbol->binding != STB_LOCAL ||
            (symbol->name != NO_INDEX && !text_starts_with(elf_symbol_name(object, symbol), ".L"));

@@ -14,7 +14,8 @@ static StreamReader read_stream(const char *bytes, size_t length) {
     return (StreamReader){bytes, .end = bytes + length};
 }
 
-// The kind of an instruction is its length. Returns false at the end of the stream.
+// Takes a record or an instruction, whose `kind` is then its length. Returns false at the end of
+// the stream.
 static bool take_next(StreamReader *reader) {
     const char *start = reader->at;
     if (start == reader->end)
@@ -102,6 +103,7 @@ static bool write_excerpt_bytes(Buffer *records, Text *code) {
     return true;
 }
 
+// Puts the bytes from `code` in place of a function's excerpts, and then assembles and merges it.
 static void merge_unrelaxed(ElfObject *object, const Record *function, Text *code, Arena *scratch) {
     const ObjectFormat format = {&stream_writer, .machine = object->machine};
     Buffer records = {.arena = scratch}, stream = {.arena = scratch};

@@ -7,8 +7,8 @@
 // The records are first split into plain bytes and *items*, which are all the rest. Three kinds of
 // item have a size that depends on distances: a branch, padding and a LEB128 number. Branches and
 // numbers start at their smallest. Each round finds the offsets, and enlarges those that turn out
-// too small. Nothing shrinks, so this ends. Then the stream is written again, without the items
-// that are now only bytes.
+// too small. They never shrink, so this ends. Then the stream is written again. An item whose value
+// is now known is *settled*, and becomes bytes. The others are handed on to merge.c.
 #include "assemble/function.h"
 
 #include "assemble/call_frames.h"
@@ -59,7 +59,8 @@ typedef struct Assembler {
 
 // ---- Reading ----
 
-// A label that the function might define for itself. A name matters only as a branch's target.
+// Returns the label's index in `definitions`, or NO_INDEX if the function cannot be the one to
+// define it. A label with a name counts only where `may_have_name`: in a definition or a branch.
 static uint32_t label_index(Assembler *assembler, Label label, bool may_have_name) {
     bool is_own = label.kind == LABEL_OF_FUNCTION ||
                   (may_have_name && label.kind == LABEL_NAMED && label.name[0] == '.');
@@ -142,7 +143,8 @@ static void note_value(Assembler *assembler, Item *item, const ObjectValue *valu
     item->is_settled = !value->unit && (item->kind == RECORD_DATUM || item->kind == RECORD_LEB128);
 }
 
-// For now, `is_settled` says only that the item may be, if its labels turn out to be near.
+// Records the item's labels. `is_settled` is provisional here: bind_labels clears it unless those
+// labels turn out to lie in one piece.
 static void describe_item(Assembler *assembler, Item *item, const Record *record) {
     switch (record->kind) {
     case RECORD_ALIGN: {
@@ -198,7 +200,8 @@ static const char *read_record(Assembler *assembler, const char *start) {
     return end;
 }
 
-// An instruction is copied as a block of the greatest size, so both buffers have room to spare.
+// Splits the records into plain bytes and items. For speed, each instruction is copied as if it had
+// the greatest length, so both buffers need room to spare.
 static void read_records(Assembler *assembler, Buffer *records) {
     enum { BLOCK = LONGEST_INSTRUCTION + 1 };
     buffer_reserve(records, BLOCK);
@@ -234,7 +237,9 @@ static unsigned long_branch_size(const Item *branch) {
     return long_opcode_size(&(Record){.detail = branch->detail}) + LONG_DISTANCE_SIZE;
 }
 
-// An item that is handed on takes its labels with it. Returns whether any size is still open.
+// Decides which items are settled here, and gives branches and numbers their first sizes. An item
+// that is handed on to the merge needs its labels handed on too. Returns whether there is anything
+// to relax.
 static bool bind_labels(Assembler *assembler) {
     bool needs_relaxing = false;
     array_for_each (item, &assembler->items) {
@@ -262,6 +267,8 @@ static bool bind_labels(Assembler *assembler) {
 
 typedef enum Estimate { EXACT_SIZES, GREATEST_SIZES } Estimate;
 
+// Gives each item its offset in its piece, and each padding its size. GREATEST_SIZES takes every
+// branch to be long and every padding to be the most that it can be.
 static void find_offsets(Assembler *assembler, Estimate estimate) {
     array_for_each (piece, &assembler->pieces)
         piece->size = 0;
@@ -281,7 +288,7 @@ static void find_offsets(Assembler *assembler, Estimate estimate) {
     }
 }
 
-// Of a settled item that has labels. A branch measures from its end.
+// The value of a settled item that has labels. A branch measures from its own end.
 static int64_t distance_of(const Assembler *assembler, const Item *item) {
     int64_t origin = origin_of(assembler, item)->offset;
     if (item->kind == RECORD_BRANCH)
@@ -337,7 +344,7 @@ static Buffer *open_run(Rewriter *rewriter) {
     return rewriter->object.out;
 }
 
-// Writes the plain bytes before the item.
+// Writes the plain bytes that come before the item and have not been written yet.
 static void catch_up(Rewriter *rewriter, const Item *item) {
     if (item->position != rewriter->copied)
         buffer_bytes(open_run(rewriter), rewriter->assembler->bytes.bytes + rewriter->copied,
@@ -386,6 +393,8 @@ static void fill_in(const Assembler *assembler, const Item *item) {
         fail_internally(assembler->arena->failure, NO_LOCATION, "a label is out of reach");
 }
 
+// Encodes a record of call frame information or a row of the line table, now that its offset in the
+// code is known.
 static void write_description(Rewriter *rewriter, const Item *item) {
     Record *record = &rewriter->assembler->record;
     take_record(item->record, record, &rewriter->assembler->parts);
@@ -404,6 +413,8 @@ static void write_description(Rewriter *rewriter, const Item *item) {
     line_program_row(&rewriter->lines, &row, item->offset - rewriter->first_line->offset);
 }
 
+// Passes an item that is not settled to the merge. The item that starts a piece is followed by the
+// piece's alignment.
 static void hand_on(Rewriter *rewriter, const Item *item) {
     const Assembler *assembler = rewriter->assembler;
     const Piece *piece = &assembler->pieces.items[item->piece];
@@ -416,6 +427,8 @@ static void hand_on(Rewriter *rewriter, const Item *item) {
         object_align(rewriter->object, piece->alignment_log2);
 }
 
+// Writes the function's final stream: its bytes, the items that are not settled, and its sequence
+// in the line table.
 static void write_items(Assembler *assembler, Object object, uint32_t function) {
     Buffer program = {.arena = assembler->arena};
     Rewriter rewriter = {

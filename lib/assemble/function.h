@@ -4,8 +4,8 @@
 
 #include "object/object.h"
 
-// `records` is all that was written for the function of this number. Its arena holds what is needed
-// meanwhile.
+// `records` is all that was written for the function of this number. Working memory comes from its
+// arena. The shorter stream that results is appended to `object`.
 void assemble_function(Object object, Buffer *records, uint32_t function);
 
 #endif

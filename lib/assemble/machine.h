@@ -30,12 +30,13 @@ typedef struct FixupKind {
     uint16_t relocation; // ELF's number for it; 0 if there is none
     uint8_t meaning;     // FixupMeaning
     uint8_t size;        // of the place, in bytes
-    uint8_t range;       // FixupRange: what the value must fit, or else it is cut short
+    uint8_t range;       // FixupRange: how the value must fit the fields; RANGE_ANY truncates it
     uint8_t shift;       // how many of the value's low bits are dropped
     BitField fields[2];  // that take the rest, the lower bits first
 } FixupKind;
 
-// The kinds that every machine has. Each of the three runs goes by the logarithm of the size.
+// The kinds that every machine has. FIXUP_ADDRESS, FIXUP_DISTANCE and FIXUP_THREAD_OFFSET are each
+// the first of four, for 1, 2, 4 and 8 bytes.
 enum {
     FIXUP_NOTHING,
     FIXUP_ADDRESS,

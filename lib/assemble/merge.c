@@ -127,7 +127,8 @@ static void declare_common(ElfObject *object, const Record *record) {
     symbol->type = STT_OBJECT;
 }
 
-// Of a value that is needed now: a number, or the distance between two places that are behind us.
+// Evaluates a value that cannot wait for a fixup: a number, or the distance between two places that
+// are already in one subsection.
 static uint64_t known_value(ElfObject *object, const ObjectValue *value) {
     if (value->added.kind == LABEL_NONE)
         return (uint64_t)value->offset;
@@ -141,7 +142,8 @@ static uint64_t known_value(ElfObject *object, const ObjectValue *value) {
     return to.value - from.value + (uint64_t)value->offset;
 }
 
-// Of two at one place, only the later counts.
+// Marks the end of the subsection with $d or $x, which tell a disassembler that data or code
+// follows. Of two marks at one place, only the later counts.
 static void add_mapping_symbol(ElfObject *object, uint32_t index, bool is_data) {
     Subsection *subsection = &object->subsections.items[index];
     uint64_t offset = subsection->bytes.length;
@@ -240,7 +242,7 @@ static void note_stack(ElfObject *object, bool is_executable) {
 
 // ---- Contents ----
 
-// NULL in a section that holds only zeros.
+// Extends the current subsection, and returns the new bytes; or NULL if it holds only zeros.
 static char *add_room(ElfObject *object, uint64_t size) {
     Subsection *subsection = current(object);
     uint64_t limit = subsection->holds_only_zeros ? SIZE_MAX / 2 : LARGEST_SECTION;
@@ -282,7 +284,7 @@ static void add_fixup(ElfObject *object, unsigned kind, int32_t place, const Obj
     *array_add(object->arena, &object->fixups) = fixup;
 }
 
-// A branch that leaves its function is long.
+// A branch that reaches the merge leaves its function or its section, so it takes the long form.
 static void add_branch(ElfObject *object, const Record *branch) {
     add_bytes(object, (Text){(const char *)&branch->detail, long_opcode_size(branch)});
     add_fixup(object, FIXUP_DISTANCE + floor_log2(LONG_DISTANCE_SIZE), 0,
@@ -290,6 +292,7 @@ static void add_branch(ElfObject *object, const Record *branch) {
     add_zeros(object, LONG_DISTANCE_SIZE);
 }
 
+// Applies one record to the object, as an assembler would one directive.
 static void merge_record(ElfObject *object, const Record *record) {
     switch (record->kind) {
     case RECORD_BYTES: add_bytes(object, record->bytes); break;

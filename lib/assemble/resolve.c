@@ -20,7 +20,8 @@ static bool has_value(const ElfSymbol *symbol) {
     return symbol->state == SYMBOL_PLACED || symbol->state == SYMBOL_ABSOLUTE;
 }
 
-// `target` is settled already. An alias takes over the type and the size that it was not given.
+// Gives an alias the value of its target, which is no longer an alias itself. It inherits a type or
+// a size that it was not given. An alias of a symbol with no value here becomes a reference to it.
 static void settle_alias(ElfSymbol *alias, const ElfSymbol *target) {
     if (target->state == SYMBOL_REFERENCE) {
         alias->state = SYMBOL_REFERENCE;
@@ -37,8 +38,8 @@ static void settle_alias(ElfSymbol *alias, const ElfSymbol *target) {
     }
 }
 
-// A reference always leads straight to a symbol that is none, so it is looked through only once.
-// Each link of a chain of aliases is followed once too, and without recursion.
+// Resolves each chain of aliases from its far end, following each link once and without recursion.
+// A reference never leads to another reference, so one step is enough to look through it.
 static void settle_aliases(ElfObject *object) {
     ElfSymbol *symbols = object->symbols.items;
     IndexArray chain = {0};
@@ -72,6 +73,7 @@ typedef struct Problem {
     const FixupKind *kind;
 } Problem;
 
+// The error names the last symbol before the fixup, as the one whose contents are at fault.
 static _Noreturn void refuse(const Problem *problem, const char *reason) {
     ElfObject *object = problem->object;
     uint64_t nearest = 0;
@@ -89,7 +91,7 @@ static _Noreturn void refuse(const Problem *problem, const char *reason) {
             reason);
 }
 
-// Gives the symbol that is really meant, and adds to `offset` how far from it.
+// Follows references to the symbol that is really meant, and adds their offsets to `offset`.
 static uint32_t look_through(const ElfObject *object, uint32_t index, int64_t *offset) {
     for (const ElfSymbol *symbol;
          (symbol = &object->symbols.items[index])->state == SYMBOL_REFERENCE; index = symbol->home)
@@ -117,8 +119,9 @@ static uint32_t symbol_for_section(ElfObject *object, ElfSection *section) {
     return section->symbol;
 }
 
-// Whether the symbol's section and an offset say as much as the symbol does. In a section that the
-// linker merges, the offset chooses the entry, so it cannot also carry an addend.
+// Whether the relocation may name the symbol's section and an offset, which keeps a local symbol
+// out of the symbol table. In a section that the linker merges, the offset chooses the entry, so it
+// cannot also carry an addend.
 static bool can_name_section(const Problem *problem, const ElfSymbol *target) {
     FixupMeaning meaning = problem->kind->meaning;
     return target->state == SYMBOL_PLACED && target->binding == STB_LOCAL &&
@@ -181,7 +184,8 @@ static void resolve_difference(Problem *problem) {
     relocate(problem);
 }
 
-// A call that does not reach is left to the linker, which adds a stub.
+// Fills in a distance to a local symbol of the same section, and makes a relocation of anything
+// else. A call that does not reach is left to the linker too, which adds a stub.
 static void resolve_fixup(ElfObject *object, const Fixup *fixup) {
     const Subsection *subsection = &object->subsections.items[fixup->subsection];
     Problem problem = {object,

@@ -75,7 +75,7 @@ enum {
     X(START, HAS_BYTES)                   /* the name of the source */ \
     X(FINISH, 0)                          /* the stack must be executable, if the variant is 1 */ \
     X(EXCERPT, HAS_BYTES)                 /* instructions as text: see excerpts.h */ \
-    X(UNRELAXED, HAS_DETAIL | HAS_BYTES)  /* the number and records of a function with those */ \
+    X(UNRELAXED, HAS_DETAIL | HAS_BYTES)  /* a function with excerpts: its number and records */ \
     X(ASSEMBLY, HAS_DETAIL)               /* only GNU as can read what is at this Location */
 
 typedef enum RecordKind {
@@ -153,10 +153,10 @@ static inline size_t name_length(Label label) {
 void put_section(Buffer *out, const Section *section);
 const char *take_section(const char *at, RecordParts *parts);
 
-// Without its names, bytes and section.
+// The greatest size of a record, apart from its names, its bytes and its section.
 enum { MOST_RECORD_BYTES = 64 };
 
-// Where the kind is a constant, only the code for its own fields is left of this.
+// Appends a record. It is inlined so that, for a constant kind, the tests of `fields` fold away.
 static ALWAYS_INLINE void put_record(Buffer *out, Record record) {
     unsigned fields = record_fields[record.kind];
     size_t size = MOST_RECORD_BYTES + name_length(record.label) + record.bytes.length;
@@ -226,9 +226,9 @@ static inline void end_bytes(Buffer *out, size_t start) {
 // The fixup lies `place` bytes from here, so it may come before its instruction or after it.
 void write_fixup(Buffer *out, unsigned kind, int32_t place, Label label, int64_t addend);
 
-// A branch that has two sizes. The short one is an opcode and 8 bits of distance. The long one is
-// an opcode of one byte or two, the first being the lower, and 32 bits. Both measure from their
-// end.
+// A branch that relaxation may lengthen. The short form is an opcode and an 8-bit distance. The
+// long form is an opcode of one or two bytes, low byte first, and a 32-bit distance. Both measure
+// from the end of the instruction.
 void write_branch(Buffer *out, uint8_t short_opcode, uint16_t long_opcode, Label target);
 
 enum { SHORT_BRANCH_SIZE = 2, LONG_DISTANCE_SIZE = 4 };

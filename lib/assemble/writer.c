@@ -128,7 +128,8 @@ static bool is_number(const ObjectValue *value) {
     return value->added.kind == LABEL_NONE && value->subtracted.kind == LABEL_NONE;
 }
 
-// What the place of a value holds before any fixup. That of a signed address says how to sign it.
+// The bytes that stand in a value's place before any fixup. For a signed address, they tell the
+// loader how to sign it.
 static int64_t initial_contents(const ObjectValue *value) {
     SigningSchema schema = value->schema;
     if (value->form == FORM_SIGNED)

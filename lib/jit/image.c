@@ -34,7 +34,8 @@ static ImagePart part_for(const ElfSection *section) {
     return IMAGE_CONSTANTS;
 }
 
-// It is the number that ends a name such as .init_array.00101.
+// The priority of a section of constructors is the number that ends its name, as in
+// .init_array.00101.
 static uint32_t priority_of(const ElfSection *section) {
     Text digits = section->name;
     text_take_until(&digits, '.');
@@ -120,6 +121,7 @@ static uint64_t map_image(const Layout *layout) {
     return (uintptr_t)start;
 }
 
+// Gives each part an offset, maps memory for them all, and then turns the offsets into addresses.
 void lay_out_image(Loader *loader) {
     ElfObject *object = loader->object;
     loader->addresses = arena_zeroed(object->arena, uint64_t, object->symbols.count);

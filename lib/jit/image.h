@@ -64,16 +64,16 @@ void lay_out_image(Loader *loader);
 void seal_image(const Image *image, Failure *failure);
 void free_image(const Image *image);
 
-// The place is in the code. Only one thread may patch an image at a time.
+// Overwrites code, even while other threads run it. Only one thread may patch an image at a time.
 bool patch_image(char *place, const void *bytes, size_t size);
 
 // ---- relocate.c ----
 
-// NULL if the JIT cannot apply it.
+// NULL if the JIT cannot apply the relocation.
 const FixupKind *kind_of_relocation(const ElfObject *object, const Elf64_Rela *relocation);
-// Comes before the layout.
+// Decides which symbols need a link. It comes before the layout, which leaves room for them.
 void number_links(Loader *loader);
-// Once each symbol has its final address.
+// Fills in the links and applies the relocations, once each symbol has its final address.
 void relocate_image(const Loader *loader);
 
 #endif

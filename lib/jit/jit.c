@@ -81,6 +81,8 @@ static void construct(iselc_jit_module *module) {
     construction_depth--;
 }
 
+// Compiles and links the module, and runs its constructors once those of its providers have run. A
+// module that fails to link is listed too, so that iselc_jit_remove can undo what was done.
 iselc_jit_module *iselc_jit_add(iselc_jit *jit, const iselc_options *options,
                                 const iselc_job *job) {
     iselc_jit_module *module = malloc(sizeof *module);
@@ -122,8 +124,8 @@ static void destruct(iselc_jit_module *module) {
             (*each)();
 }
 
-// Lets go of the module, and frees it if nothing else holds it. Then its own dependences are put
-// before those in `rest`, which is returned: a chain of modules may be too long for recursion.
+// Drops one reference to the module, and frees it if that was the last. Returns the worklist `rest`
+// with a freed module's dependences added, since a chain of modules may be too long for recursion.
 static Dependence *release(iselc_jit_module *module, Dependence *rest) {
     pthread_mutex_lock(&module->jit->lock);
     bool is_held = --module->holders;

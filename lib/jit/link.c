@@ -25,7 +25,8 @@ static void *allocate(const Linker *linker, size_t size) {
     return memory;
 }
 
-// A failure within the step is passed on once the lock is free again.
+// Runs the step with the JIT's lock held. If the step fails, the module's exports are withdrawn and
+// the lock is released before the failure is passed on.
 static void with_lock(Linker *linker, void (*step)(Linker *)) {
     Arena *arena = linker->loader.object->arena;
     Failure inner, *outer = arena->failure;
@@ -95,7 +96,8 @@ static void bind_to_export(const Linker *linker, uint32_t symbol, const Export *
 
 // ---- What the module declares ----
 
-// C++ gives __dso_handle to __cxa_atexit, to say which module a destructor belongs to.
+// Looks for the wanted symbol among the exports. __dso_handle is each module's own: C++ gives it to
+// __cxa_atexit, to say which module a destructor belongs to.
 static void import_from_modules(Linker *linker) {
     const ElfObject *object = linker->loader.object;
     Text name = elf_symbol_name(object, &object->symbols.items[linker->wanted]);
@@ -137,7 +139,8 @@ static void import_symbol(Linker *linker, uint32_t index) {
             TEXT_ARGUMENTS(object->culprit));
 }
 
-// The head of the shadow stack is defined in each module only in case the collector has none.
+// Gives an address to each symbol that the module needs and does not define. A module defines the
+// head of the shadow stack only as a default, so the resolver is asked for that too.
 static void import_symbols(Linker *linker) {
     ElfObject *object = linker->loader.object;
     for (uint32_t i = 0; i < object->symbols.count; i++)
@@ -151,7 +154,8 @@ static void import_symbols(Linker *linker) {
 
 // ---- What it defines ----
 
-// A linker would make a common variable as large as its largest definition. Here it is too late.
+// Binds a weak or common definition to the earlier one of its name. A linker would make a common
+// variable as large as its largest definition, but here the earlier one is already in use.
 static void give_way(const Linker *linker, const Global *global, uint32_t symbol, Export *earlier) {
     Failure *failure = linker->loader.object->arena->failure;
     if (!global->symbol.is_replaceable)

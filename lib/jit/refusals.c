@@ -16,7 +16,7 @@ static _Noreturn void refuse_section(ElfObject *object, const ElfSection *sectio
     refuse(object, NO_LOCATION, what);
 }
 
-// The intrinsic has no place if it is used without a declaration.
+// Where llvm.init.trampoline is declared, or NO_LOCATION if it is used without a declaration.
 static Location location_of_trampoline(const Module *source) {
     array_for_each (global, &source->globals)
         if (text_is((*global)->name, "llvm.init.trampoline"))

@@ -10,10 +10,10 @@ enum {
     CODE = SHF_ALLOC | SHF_EXECINSTR,
     WRITABLE = SHF_ALLOC | SHF_WRITE,
     STRINGS = SHF_MERGE | SHF_STRINGS,
-    LARGE = 0x10000000,
+    LARGE = 0x10000000, // the flag of data that may lie more than 2 GiB from the code
 };
 
-// The two types that have only a number are LLVM's own, which its linker reads.
+// The last two types are LLVM's own, which its linker reads. GNU as has no names for them.
 const ElfSectionInfo elf_section_infos[SECTION_KIND_COUNT] = {
     [SECTION_TEXT] = {".text", PROGRAM_BITS(CODE, "ax"), false},
     [SECTION_COLD_TEXT] = {".text.unlikely", PROGRAM_BITS(CODE, "ax"), false},

@@ -1,4 +1,5 @@
-// What ELF makes of each kind of section. Both of its writers use this.
+// The ELF name, flags and type of each kind of section, for the writer of GNU assembly and for the
+// built-in assembler.
 #ifndef ISELC_OBJECT_ELF_SECTIONS_H
 #define ISELC_OBJECT_ELF_SECTIONS_H
 

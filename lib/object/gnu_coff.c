@@ -54,8 +54,8 @@ static void begin_section_line(Buffer *out, const Section *section) {
         buffer_char(out, '"');
 }
 
-// GNU as has no word for "largest". Copies of one size serve as well, and the linker reports any
-// others.
+// The argument of .linkonce. GNU as has none for "largest", so "same_size" stands in: the linker
+// then accepts copies of one size, and reports any others.
 static const char *choice_among_copies(const Comdat *comdat) {
     static const char *const words[] = {[COMDAT_ANY] = "discard",
                                         [COMDAT_EXACT_MATCH] = "same_contents",
@@ -123,7 +123,8 @@ static bool is_image_base(Label label) {
     return label.kind == LABEL_NAMED && text_is(label_name(label), "__ImageBase");
 }
 
-// The directive for a value that no expression can spell, or NULL.
+// The directive for an offset in the image or in a section, which no expression can spell. NULL for
+// any other value.
 static const char *own_directive(unsigned size, const ObjectValue *value) {
     if (value->form == FORM_IMAGE_OFFSET || (size == 4 && is_image_base(value->subtracted)))
         return "\t.rva ";
@@ -179,7 +180,7 @@ static void write_seh(Object object, const SehRecord *record) {
 
 // ---- The whole ----
 
-// Whether a stack is executable is not for an object to say.
+// A COFF object cannot ask for an executable stack.
 static void finish(Object object, bool needs_executable_stack) {
     (void)object, (void)needs_executable_stack;
 }

@@ -81,7 +81,7 @@ void gnu_zeros(Object object, uint64_t count) {
     print_line_with_number(object.out, "\t.zero ", count);
 }
 
-// Debug information is mostly these, so the digits are stored directly.
+// Most debug information is written by this function, so it stores the digits directly.
 void gnu_bytes(Object object, Text bytes) {
     buffer_string(object.out, "\t.byte ");
     char *start = buffer_reserve(object.out, bytes.length * strlen("255,")), *next = start;

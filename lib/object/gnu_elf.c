@@ -47,9 +47,9 @@ static void print_flag_arguments(Buffer *out, const Section *section) {
         if (section->comdat->deduplicates)
             buffer_string(out, ",comdat");
     }
-    // The assembler refuses to change a section's flags, but takes a section with another number
-    // for another section. GNU as reads that number only after "comdat", so in any other group the
-    // kinds must agree.
+    // The assembler refuses to change a section's flags, but two sections of one name are separate
+    // if their "unique" numbers differ. In a group, GNU as reads that number only after "comdat",
+    // so in a group that is no comdat, sections of one name must be of one kind.
     if (section->is_distinct && (!section->comdat || section->comdat->deduplicates)) {
         buffer_string(out, ",unique,");
         buffer_unsigned(out, section->kind * 4 + section->is_associated * 2 + section->is_retained);

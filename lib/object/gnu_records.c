@@ -21,7 +21,7 @@ static void print_encoded_pointer(Buffer *out, const char *directive, PointerEnc
     buffer_char(out, '\n');
 }
 
-// No directive says this, so the bytes of DWARF's own instruction are given.
+// No directive has the meaning of CFI_DISPLACED, so this gives the bytes of DWARF's instruction.
 static void print_displaced(Buffer *out, const CfiRecord *record) {
     enum { DW_CFA_val_expression = 0x16, DW_OP_breg0 = 0x70, LEB128_BITS = 0x7f };
     buffer_format(out, "\t.cfi_escape %#x, %u, 2, %#x, %#x\n", DW_CFA_val_expression, record->reg,

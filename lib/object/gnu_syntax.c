@@ -5,6 +5,7 @@
 
 #include "support/chunk.h"
 
+// Marks each byte that is not a letter, a digit, '_', '.' or '$'.
 static inline TextChunkMask is_odd_in_name(TextChunk bytes) {
     return ~(((TextChunk)(bytes - '0') <= 9) | ((TextChunk)((bytes | 0x20) - 'a') <= 'z' - 'a') |
              (bytes == '_') | (bytes == '.') | (bytes == '$'));

@@ -1,5 +1,5 @@
-// How GNU assembly spells names, strings, labels and values. The writers use it, and so does what
-// prints instructions.
+// How GNU assembly spells names, strings and labels. The writers use this, and so do the printers
+// of instructions.
 #ifndef ISELC_OBJECT_GNU_SYNTAX_H
 #define ISELC_OBJECT_GNU_SYNTAX_H
 
@@ -8,7 +8,7 @@
 
 // Whether the assembler takes this as a name anywhere, with no quotes.
 bool is_plain_name(Text name);
-// Whether it has any spelling for a symbol of this name. It keeps a few names for itself.
+// Whether the assembler can spell a symbol of this name at all. It reserves a few names for itself.
 bool is_writable_name(Text name);
 // Whether ".L" and `rest` could be the spelling of one of the compiler's own labels.
 bool resembles_own_label(Text rest);
@@ -18,10 +18,10 @@ void print_escaped(Buffer *out, Text bytes);
 // The same, with the quotes.
 void print_string(Buffer *out, Text bytes);
 
-// The compiler's own are ".L", the tag and the number; those of a function have its number and "_"
-// before their own.
+// One of the compiler's own labels is ".L", its tag and its number, as in .LP7. A function's label
+// has the function's number too: .LB3_7 is block 7 of function 3.
 void print_label(Buffer *out, Label label);
-// The same as a name, for the Symbol of an operand.
+// The same spelling as a string, for the Symbol of an operand.
 Text spell_label(Arena *arena, Label label);
 // "+8", "-8" or nothing.
 void print_offset(Buffer *out, int64_t offset);

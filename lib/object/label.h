@@ -22,7 +22,7 @@ typedef enum LabelTag {
     TAG_BLOCK = 'B',
     TAG_LOCAL = 'L', // whatever a pass asks for with machine_new_label
     TAG_PATCHABLE_ENTRY = 'N',
-    TAG_CALL_RANGE = 'E', // the bounds of the calls that land in one place
+    TAG_CALL_RANGE = 'E', // the bounds of a run of calls that share a landing pad
     TAG_EXCEPTION_TABLE = 'X',
     TAG_RECORD = 'S',           // of a stack map
     TAG_RECORD_CONSTANTS = 'M', // those that the function adds to the stack map table
@@ -47,7 +47,7 @@ typedef enum LabelTag {
     TAG_LIST = 'l',
     TAG_LINE_SEQUENCE = 'q', // of the built-in assembler; the module has these too
 
-    // Of the module's.
+    // Of the module's debug information.
     TAG_ENTRY = 'e',
     TAG_STRING = 's',
     TAG_UNIT = 'u',
@@ -62,7 +62,7 @@ static inline bool tag_outlives_function(LabelTag tag) {
     return tag == TAG_ADDRESS || tag == TAG_CODE_END || tag == TAG_RETURN || tag == TAG_LIST;
 }
 
-// All zeros is no label. It fits in two registers.
+// A Label of all zeros is no label. The struct is small enough to be passed in two registers.
 typedef struct Label {
     union {
         const char *name;

@@ -21,7 +21,7 @@ enum {
     ADDRESS_STEPS = (256 - FIRST_SPECIAL) / LINE_STEPS,
 };
 
-// A header of version 4 serves a unit of either version.
+// The header is always of DWARF 4, which a compilation unit of DWARF 5 may refer to as well.
 void line_program_header(Buffer *out, const Text *paths, uint32_t count) {
     // minimum_instruction_length, maximum_operations_per_instruction, default_is_stmt, the ranges
     // of the special opcodes, how many operands each standard one has, and no include directories.

@@ -5,7 +5,8 @@
 #include "object/records.h"
 #include "support/buffer.h"
 
-// The instructions that take an address. An extended one follows a zero and its length.
+// The opcodes whose operands callers may write themselves. An extended opcode (DW_LNE_) follows a
+// zero and the instruction's length.
 enum { DW_LNS_advance_pc = 2, DW_LNE_set_address = 2 };
 
 // All of a table's header but its first field, the length. Rows number the paths from 1.

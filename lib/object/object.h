@@ -71,7 +71,7 @@ struct ObjectWriter {
     void (*section)(Object object, const Section *section, bool is_pushed);
     void (*pop_section)(Object object);
     void (*subsection)(Object object, uint32_t number);
-    // In place of those two, for a writer that does not know which section it is in.
+    // In place of `subsection`, for an assembler that must be told the section again.
     void (*named_subsection)(Object object, const Section *section, uint32_t number);
 
     void (*label)(Object object, Label label);
@@ -117,7 +117,7 @@ static inline void object_append(Object object, Text written) {
 
 // ---- Sections ----
 
-// Whether the format has a section of this name be of one kind, whatever is put in it.
+// Whether the name alone fixes a section's kind, as ".bss" does. If so, it sets `kind`.
 static inline bool section_kind_by_name(const ObjectFormat *format, Text name, SectionKind *kind) {
     return format->writer->kind_by_name(name, kind);
 }
@@ -172,7 +172,7 @@ static inline void object_common(Object object, Label symbol, uint64_t size, uin
     object.format->writer->common(object, symbol, size, alignment);
 }
 
-// ---- Data, which is little-endian. An assembler's time goes by calls more than by bytes. ----
+// ---- Data, which is little-endian. Each call is a line for GNU as, so fewer are faster. ----
 
 // Pads code with no-ops, and data with zeros.
 static inline void object_align(Object object, unsigned alignment_log2) {
