@@ -29,7 +29,7 @@ void shuffle_drop_unread_source(Shuffle *shuffle) {
                 shuffle->mask[i] = (int8_t)(shuffle->mask[i] - count);
 }
 
-void shuffle_swap_sources(Shuffle *shuffle) {
+static void shuffle_swap_sources(Shuffle *shuffle) {
     if (shuffle_has_one_source(shuffle))
         return;
     SWAP(shuffle->sources[0], shuffle->sources[1]);

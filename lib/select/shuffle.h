@@ -27,7 +27,6 @@ static inline unsigned shuffle_lane_bytes(const Shuffle *shuffle) {
 
 // Brings a shuffle that was put together by hand into the form described above.
 void shuffle_drop_unread_source(Shuffle *shuffle);
-void shuffle_swap_sources(Shuffle *shuffle);
 // Restates it in lanes twice as wide, of at most 64 bits. False, with no change, if it cannot be.
 bool shuffle_widen(Shuffle *shuffle);
 // The same for a mask of any length, into `wide`.

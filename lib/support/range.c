@@ -9,8 +9,9 @@ Range range_of_span(Arena *arena, Point first, Point last) {
     return (Range){chunks, count, 0};
 }
 
-// A binary search.
-uint32_t range_find(const Range *range, uint32_t word) {
+// A binary search for the index of the first chunk whose word is at least `word`. It gives the
+// count of chunks if there is none.
+static uint32_t range_find(const Range *range, uint32_t word) {
     uint32_t low = 0;
     for (uint32_t left = range->count; left; left /= 2)
         low += branchless_or_zero(range->items[low + left / 2].word < word, (left + 1) / 2);

@@ -54,8 +54,6 @@ static inline void range_append(Arena *arena, Range *range, uint32_t word, uint6
 }
 
 Range range_of_span(Arena *arena, Point first, Point last);
-// The index of the first chunk whose word is at least `word`, or else the count of chunks.
-uint32_t range_find(const Range *range, uint32_t word);
 bool range_contains(const Range *range, Point point);
 bool ranges_overlap(const Range *a, const Range *b);
 // This takes time in proportion to the size of `small`, so pass the smaller range there.

@@ -22,12 +22,12 @@ static const FeatureInfo *find_by_name(const FeatureInfo *infos, unsigned count,
     return bsearch(&name, infos, count, sizeof *infos, compare_names);
 }
 
-const FeatureInfo *target_find_cpu(const Target *target, Text name) {
+static const FeatureInfo *target_find_cpu(const Target *target, Text name) {
     return find_by_name(target->isa->tables->cpus, target->isa->tables->cpu_count, name);
 }
 
 // Until an extension is ratified, LLVM puts a prefix before its name. Older IR may still have it.
-const FeatureInfo *target_find_feature(const Target *target, Text name) {
+static const FeatureInfo *target_find_feature(const Target *target, Text name) {
     Text prefix = TEXT("experimental-");
     const TargetTables *tables = target->isa->tables;
     const FeatureInfo *feature = find_by_name(tables->features, tables->feature_count, name);

@@ -52,10 +52,6 @@ const Subtarget *subtarget_for_vector_width(const Target *target, const Subtarge
 // Those that the CPU has, or 0 if the target has no such CPU.
 FeatureSet cpu_features(const Target *target, Text name);
 
-// NULL if the target has no such thing.
-const FeatureInfo *target_find_cpu(const Target *target, Text name);
-const FeatureInfo *target_find_feature(const Target *target, Text name);
-
 // Of the lowest bit in the set.
 const char *feature_name(const TargetTables *tables, FeatureSet set);
 

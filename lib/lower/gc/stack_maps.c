@@ -115,7 +115,7 @@ static _Noreturn void refuse_for_register(const Dag *dag) {
 }
 
 // The value goes in its carrier if it has one, and otherwise in a slot.
-uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
+static uint32_t record_value(Recorder *recorder, ValueId value, MapValue how) {
     Builder *builder = recorder->builder;
     Dag *dag = builder->dag;
     const Type *type = value_type(builder->function, value);

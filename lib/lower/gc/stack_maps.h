@@ -27,8 +27,7 @@ typedef struct Recorder {
 } Recorder;
 
 Recorder recorder_begin(Builder *builder, const Instruction *instruction);
-// Both return the index of a value of the map. The second finds the first's again.
-uint32_t record_value(Recorder *recorder, ValueId value, MapValue how);
+// Returns the index of the value in the map. A scalar or a vector is recorded only the first time.
 uint32_t record_value_once(Recorder *recorder, ValueId value, MapValue how);
 void record_location(Recorder *recorder, uint32_t index);
 // Builds the call. `results` gets a node for each leaf of its result.
