@@ -35,11 +35,12 @@ typedef struct Carrying {
 
 // Makes a place in which to save a kept register. In a frame of dynamic size, slots are addressed
 // from the frame pointer, so that register itself is saved above the outgoing arguments, which are
-// addressed from the stack pointer.
+// addressed from the stack pointer. Scalable slots make the size dynamic only once they are placed.
 static MachineOperand new_save_place(MachineFunction *machine, Register reg) {
     Frame *frame = &machine->frame;
     uint32_t size = machine->abi->layout.pointer_bits / 8;
-    if (reg != machine->abi->frame->frame_pointer || !frame->has_dynamic_size)
+    bool may_be_dynamic = frame->has_dynamic_size || machine->has_scalable_vectors;
+    if (reg != machine->abi->frame->frame_pointer || !may_be_dynamic)
         return operand_slot(frame_add_slot(machine, size, size), 0);
     uint32_t offset = (uint32_t)align_up(MAX(frame->outgoing_size, CALLEE_AREA), size);
     frame->outgoing_size = offset + size;

@@ -77,6 +77,19 @@ define <vscale x 4 x i32> @assembly(<vscale x 4 x i1> %g, <vscale x 4 x i32> %a)
   ret <vscale x 4 x i32> %r
 }
 
+; With a scalable slot, the others are found by the frame pointer. So assembly that overwrites that
+; register has it saved where the stack pointer finds it.
+; CHECK-LABEL: {{^}}overwrites_frame_pointer:
+; CHECK:       str x29, [sp, #[[#PLACE:]]]
+; CHECK-NEXT:  mov x29, xzr
+; CHECK-NEXT:  ldr x29, [sp, #[[#PLACE]]]
+define void @overwrites_frame_pointer(<vscale x 4 x i32> %a) nounwind {
+  %slot = alloca <vscale x 4 x i32>
+  store volatile <vscale x 4 x i32> %a, ptr %slot
+  call void asm sideeffect "mov x29, xzr", "~{fp}"()
+  ret void
+}
+
 ; A lone integer lane is at the start of a whole register of such lanes.
 ; CHECK-LABEL: {{^}}one_lane:
 ; CHECK:       uunpklo z{{[0-9]+}}.d, z0.s
