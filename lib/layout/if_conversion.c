@@ -45,7 +45,9 @@ static void absorb_arms(IfConverter *converter, MachineBlock *block,
     for (unsigned side = 0; side < 2; side++) {
         for (uint32_t i = 0; arms[side] && i + 1 < arms[side]->instruction_count; i++) {
             machine_keep(machine, &arms[side]->instructions[i]);
-            machine->isa->code->predicate(machine, &array_last(&machine->emitted), branch);
+            MachineInstruction *kept = &array_last(&machine->emitted);
+            machine->isa->code->predicate(machine, kept, branch);
+            kept->flags |= MACHINE_PREDICATED;
         }
         machine->isa->code->invert_branch(branch);
     }

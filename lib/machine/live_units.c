@@ -35,9 +35,11 @@ static UnitSet walk_block(const LiveUnits *liveness, const MachineBlock *block,
             live = units_union(live, liveness->at_exits);
         if (after_each)
             after_each[i] = live;
-        if (instruction->opcode != MACHINE_UNWIND)
-            live = units_union(units_without(live, machine_units_written(machine, instruction)),
-                               machine_units_read(machine, instruction));
+        if (instruction->opcode == MACHINE_UNWIND)
+            continue;
+        if (!(instruction->flags & MACHINE_PREDICATED))
+            live = units_without(live, machine_units_written(machine, instruction));
+        live = units_union(live, machine_units_read(machine, instruction));
     }
     return live;
 }

@@ -54,7 +54,8 @@ typedef enum MachineFlag {
     MACHINE_VOLATILE = 1 << 2,
     MACHINE_HAS_STACK_MAP = 1 << 3, // see machine/stack_map.h
     MACHINE_USES_SPILL_SLOT = 1 << 4,
-    MACHINE_SPLITS = 1 << 5, // a copy that is there to cut a live range, so it is not coalesced
+    MACHINE_SPLITS = 1 << 5,     // a copy that is there to cut a live range, so it is not coalesced
+    MACHINE_PREDICATED = 1 << 6, // if its condition fails, its results keep their old values
 } MachineFlag;
 
 // For debug information: see machine/debug_values.h.
