@@ -160,3 +160,9 @@ void check_stack_guard(Builder *builder) {
     dag_add(dag, (Node){.opcode = OP_UNREACHABLE});
     dag_begin_block(dag, intact);
 }
+
+// The unwinder trusts the frame as a return would.
+void check_guard_before_throw(Builder *builder, const CallDescription *call, uint32_t flags) {
+    if (!call->never_unwinds && (flags & FUNCTION_NO_RETURN))
+        check_stack_guard(builder);
+}

@@ -9,6 +9,8 @@ NodeId dag_load_stack_guard(Dag *dag);
 void protect_stack(Builder *builder);
 // Before leaving a function that has a guard.
 void check_stack_guard(Builder *builder);
+// The same, if the call can leave it only by unwinding. `flags` are the call's FunctionFlags.
+void check_guard_before_throw(Builder *builder, const CallDescription *call, uint32_t flags);
 // EXPOSURE_NONE unless the function's protection is against an overflow of the alloca.
 Exposure alloca_exposure(const Builder *builder, const Instruction *alloca);
 

@@ -120,6 +120,7 @@ static void describe_inner_call(SiteReader *reader, const Type *type, Convention
     Instruction inner = {
         .type = type->element, .call = &call, .opcode = reader->instruction->opcode};
     site->call = describe_call(reader->machine, &function, &inner);
+    site->flags = call_flags(&function, &inner);
 }
 
 // The same, for a call that takes whatever arguments it is given.
@@ -205,6 +206,7 @@ static void read_call_with_state(SiteReader *reader, Intrinsic intrinsic) {
         describe_untyped_call(reader, site->result_type = &no_result);
     } else {
         site->call = describe_call(reader->machine, reader->function, reader->instruction);
+        site->flags = call_flags(reader->function, reader->instruction);
     }
 }
 

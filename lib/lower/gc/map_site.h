@@ -16,6 +16,7 @@ typedef struct MapSite {
     StackMap *map;
     const Symbol *named_callee; // or NULL, if `callee` is to be called
     ValueId callee;
+    uint32_t flags; // the FunctionFlags of the call and of its callee
     const Type *result_type;
     ValueList arguments;
     ValueList state;   // the live values of a stackmap or patchpoint; a statepoint's deopt values

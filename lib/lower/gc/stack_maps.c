@@ -3,6 +3,7 @@
 // A record gives one location for each value, so none may be split by the legaliser. A value
 // travels in a legal type that holds all its bits, its carrier, or else it is stored in a slot.
 #include "lower/gc/stack_maps.h"
+#include "lower/function/stack_protector.h"
 #include "lower/helpers/call.h"
 #include "lower/intrinsics/intrinsics.h"
 #include "lower/values/leaves.h"
@@ -170,10 +171,11 @@ Recorder recorder_begin(Builder *builder, const Instruction *instruction) {
     const Type *result = site->result_type;
     if (builder->shadow_frame && site->map->kind != MAP_STACKMAP)
         dag_unsupported(dag, "a patchpoint or statepoint in a function with a gcroot");
+    if (builder->checks_guard)
+        check_guard_before_throw(builder, site->call, site->flags);
     builder->map_slots_taken = 0;
     if (site->call->returns_in_memory)
-        array_push(dag->arena, &recorder.arguments,
-                   dag_temporary(dag, result->size, result->alignment));
+        array_push(dag->arena, &recorder.arguments, dag_room_for_result(dag, result));
     for (uint32_t i = 0; i < site->arguments.count && !site->map->uses_any_registers; i++)
         build_leaves(builder, site->arguments.items[i], &recorder.arguments);
     recorder.callee = site->named_callee ? dag_symbol(dag, site->named_callee, 0)
@@ -187,6 +189,7 @@ void recorder_finish(Recorder *recorder, NodeId *results) {
     Dag *dag = recorder->builder->dag;
     const CallDescription *call = recorder->site.call;
     const StackMap *map = recorder->site.map;
+    NodeId error = dag_load_swift_error(dag, call, recorder->arguments.items);
     NodeId node = dag_begin_call(dag, call, recorder->callee, recorder->arguments.items,
                                  recorder->operands.items, recorder->operands.count);
     recorder->outputs = arena_zeroed(dag->arena, NodeId, map->values.count);
@@ -201,6 +204,8 @@ void recorder_finish(Recorder *recorder, NodeId *results) {
                 dag_result(dag, node, call->results.parts.count + i, dag_type(dag, operand));
     }
     dag_finish_call(dag, call, node, results);
+    if (error)
+        dag_store_swift_error(dag, call, error, results);
     const Type *type = recorder->site.result_type;
     if (call->returns_in_memory)
         load_leaves(recorder->builder, type,

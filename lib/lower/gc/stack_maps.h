@@ -30,7 +30,7 @@ Recorder recorder_begin(Builder *builder, const Instruction *instruction);
 // Returns the index of the value in the map. A scalar or a vector is recorded only the first time.
 uint32_t record_value_once(Recorder *recorder, ValueId value, MapValue how);
 void record_location(Recorder *recorder, uint32_t index);
-// Builds the call. `results` gets a node for each leaf of its result.
+// Builds the call. `results` gets a node for each leaf of its result, and needs room for one more.
 void recorder_finish(Recorder *recorder, NodeId *results);
 
 // The value of this type that an output holds.

@@ -250,7 +250,7 @@ NodeId intrinsic_statepoint(const IntrinsicCall *call) {
     const Type *result =
         call->instruction->call->argument_attributes[CALLEE_ARGUMENT].type->element;
     build_statepoint(call->builder, call->instruction,
-                     arena_new(call->dag->arena, NodeId, MIN(result->leaf_count, MAX_LEAVES)));
+                     arena_new(call->dag->arena, NodeId, MIN(result->leaf_count, MAX_LEAVES) + 1));
     return NO_NODE;
 }
 

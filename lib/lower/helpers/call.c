@@ -314,6 +314,29 @@ void dag_call(Dag *dag, const CallDescription *call, NodeId callee, const NodeId
         dag_finish_call(dag, call, node, results);
 }
 
+NodeId dag_room_for_result(Dag *dag, const Type *type) {
+    return dag_scales_size_of(dag, type)
+               ? dag_scalable_temporary(dag, type->size, type->alignment).address
+               : dag_temporary(dag, type->size, type->alignment);
+}
+
+NodeId dag_load_swift_error(Dag *dag, const CallDescription *call, NodeId *arguments) {
+    const AbiLayout *layout = &call->arguments;
+    for (uint32_t i = 0; layout->error_register && i < layout->values.count; i++) {
+        if (layout->values.items[i].attributes.flags & PARAMETER_SWIFT_ERROR) {
+            NodeId pointer = arguments[i];
+            arguments[i] = dag_load(dag, dag->pointer_type, access_aligned(pointer, 1));
+            return pointer;
+        }
+    }
+    return NO_NODE;
+}
+
+void dag_store_swift_error(Dag *dag, const CallDescription *call, NodeId pointer,
+                           const NodeId *results) {
+    dag_store(dag, access_aligned(pointer, 1), results[call->results.values.count - 1]);
+}
+
 void dag_return(Dag *dag, const NodeId *results) {
     const CallDescription *signature = &dag->machine->signature;
     NodeList *list = pass_values(dag, &signature->results, results, 0, own_arguments);

@@ -13,6 +13,14 @@ NodeId dag_begin_call(Dag *dag, const CallDescription *call, NodeId callee, cons
                       const NodeId *extras, uint32_t extra_count);
 void dag_finish_call(Dag *dag, const CallDescription *call, NodeId node, NodeId *results);
 
+// A new slot for a result that is returned in memory.
+NodeId dag_room_for_result(Dag *dag, const Type *type);
+// A swifterror argument points to a value that travels in a register, both ways. The first puts the
+// value among the arguments, and gives the pointer or NO_NODE. The second stores the last result.
+NodeId dag_load_swift_error(Dag *dag, const CallDescription *call, NodeId *arguments);
+void dag_store_swift_error(Dag *dag, const CallDescription *call, NodeId pointer,
+                           const NodeId *results);
+
 // The function's own argument values, in the entry block.
 void dag_receive_arguments(Dag *dag, NodeId *arguments);
 void dag_return(Dag *dag, const NodeId *results);

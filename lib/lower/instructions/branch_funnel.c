@@ -52,7 +52,10 @@ static void forward_arguments(Funnel *funnel) {
 static void jump_to_case(Funnel *funnel, uint32_t index) {
     const IntrinsicCall *call = funnel->intrinsic;
     NodeId callee = call->arguments[sort_value(funnel->cases[index]) + 1];
-    choose_jump(call->builder, call->instruction, &funnel->call, callee, funnel->arguments.items);
+    // An ordinary call could not take the jump's place, since some arguments may be on the stack.
+    if (choose_jump(call->builder, call->instruction, &funnel->call, callee,
+                    funnel->arguments.items) != JUMP_ALWAYS)
+        dag_unsupported(call->dag, "a branch funnel to a function that may be in another module");
     build_tail_call(call->builder, &funnel->call, JUMP_ALWAYS, callee, funnel->arguments.items);
 }
 

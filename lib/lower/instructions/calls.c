@@ -1,6 +1,5 @@
 // Sorts the calls of the IR by kind, and builds the ordinary ones.
 #include "lower/instructions/calls.h"
-#include "dag/scalable.h"
 #include "ir/debug_info.h"
 #include "lower/asm/inline_asm.h"
 #include "lower/function/instrumentation.h"
@@ -106,18 +105,6 @@ void build_tail_call(Builder *builder, const CallDescription *call, Jump jump, N
         dag_begin_block(dag, calling);
 }
 
-// Gives the pointer that the value behind a swifterror argument came from, or NO_NODE.
-static NodeId load_swift_error(Dag *dag, const AbiLayout *layout, NodeId *arguments) {
-    for (uint32_t i = 0; layout->error_register && i < layout->values.count; i++) {
-        if (layout->values.items[i].attributes.flags & PARAMETER_SWIFT_ERROR) {
-            NodeId pointer = arguments[i];
-            arguments[i] = dag_load(dag, dag->pointer_type, access_aligned(pointer, 1));
-            return pointer;
-        }
-    }
-    return NO_NODE;
-}
-
 // Builds the arguments, and makes a tail call, an ordinary call, or both under a condition. Returns
 // the memory that the result is left in, or NO_NODE if it is in `results`.
 static NodeId build_ordinary_call(Builder *builder, const Instruction *instruction,
@@ -138,7 +125,7 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
         (!call->returns_in_memory || type == builder->function->global->value_type->element);
     Jump jump =
         may_jump ? choose_jump(builder, instruction, call, callee, arguments.items) : JUMP_NEVER;
-    NodeId error = load_swift_error(dag, &call->arguments, arguments.items);
+    NodeId error = dag_load_swift_error(dag, call, arguments.items);
     if (instruction->call->tail == TAIL_REQUIRED && call->arguments.is_variadic)
         forward_variadic_registers(builder, call, &arguments);
     if (UNLIKELY(instruction->call->bundle_count))
@@ -152,14 +139,10 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
         return NO_NODE;
     if (UNLIKELY(may_jump && dag->machine->compilation->options->inserts_statepoints))
         record_remaining_frame(builder, instruction, call);
-    // The unwinder trusts the frame as a return would.
-    if (builder->checks_guard && !call->never_unwinds &&
-        (call_flags(builder->function, instruction) & FUNCTION_NO_RETURN))
-        check_stack_guard(builder);
+    if (builder->checks_guard)
+        check_guard_before_throw(builder, call, call_flags(builder->function, instruction));
     if (call->returns_in_memory)
-        arguments.items[0] = dag_scales_size_of(dag, type)
-                                 ? dag_scalable_temporary(dag, type->size, type->alignment).address
-                                 : dag_temporary(dag, type->size, type->alignment);
+        arguments.items[0] = dag_room_for_result(dag, type);
     bool needs_cleanup = builder->shadow_frame && !call->is_invoke && !call->never_unwinds;
     call->is_invoke |= needs_cleanup;
     dag_call(dag, call, callee, arguments.items, results);
@@ -167,7 +150,7 @@ static NodeId build_ordinary_call(Builder *builder, const Instruction *instructi
     if (needs_cleanup)
         unwind_through_shadow_frame(builder);
     if (error)
-        dag_store(dag, access_aligned(error, 1), results[call->results.values.count - 1]);
+        dag_store_swift_error(dag, call, error, results);
     if (call_flags(builder->function, instruction) & FUNCTION_COLD)
         dag->graph.blocks.items[dag->block].is_cold = true;
     return call->returns_in_memory ? arguments.items[0] : NO_NODE;

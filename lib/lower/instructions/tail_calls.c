@@ -35,27 +35,39 @@ static NodeId find_argument(const CallDescription *call, const NodeId *arguments
     return NO_NODE;
 }
 
+// Whether a function of this description promises to return the address that its sret argument has.
+static bool hands_back_address(const MachineFunction *machine, const CallDescription *call) {
+    Register reg = machine->abi->struct_return_result;
+    return reg && !convention_is_swift(call->arguments.convention) &&
+           units_overlap(*call->clobbers, machine_units(machine, reg));
+}
+
 // Whether the callee leaves its results just as this function must.
 static bool results_agree(const Builder *builder, const CallDescription *call,
                           const NodeId *arguments, UnitSet preserved) {
-    const CallDescription *own = &builder->dag->machine->signature;
+    const MachineFunction *machine = builder->dag->machine;
+    const CallDescription *own = &machine->signature;
+    // Under two conventions, one type may be returned both in memory and in registers.
+    if (call->returns_in_memory && !own->returns_in_memory)
+        return false;
     if (call->arguments.error_register != own->arguments.error_register ||
         (builder->swift_error &&
          builder->swift_error != find_argument(call, arguments, PARAMETER_SWIFT_ERROR)))
         return false;
     NodeId struct_return = find_argument(call, arguments, PARAMETER_STRUCT_RETURN);
     if (struct_return || builder->struct_return)
-        return struct_return == builder->struct_return;
+        return struct_return == builder->struct_return &&
+               (hands_back_address(machine, call) || !hands_back_address(machine, own));
     for (uint32_t i = 0; i < call->results.parts.count; i++) {
         const AbiPart *part = &call->results.parts.items[i];
         bool is_ours = i < own->results.parts.count;
         if (is_ours && own->results.parts.items[i].reg != part->reg)
             return false;
-        if (!is_ours && units_overlap(preserved, machine_units(builder->dag->machine, part->reg)))
+        if (!is_ours && units_overlap(preserved, machine_units(machine, part->reg)))
             return false;
         // A result that is not in an ordinary register may need disposing of.
         ClassId class_id = dag_class_for(builder->dag, part->type);
-        if (!is_ours && builder->dag->machine->tables->classes[class_id].register_count == 0)
+        if (!is_ours && machine->tables->classes[class_id].register_count == 0)
             return false;
     }
     if (own->results.values.count == 0 || call->results.values.count == 0)

@@ -32,3 +32,26 @@ define win64cc i32 @upper_half(<8 x i32> %both) {
 }
 
 declare swiftcc [5 x float] @five()
+
+; C returns the address of an sret argument in rax. These two conventions do not, so a jump to them
+; would not either.
+; CHECK-LABEL: {{^}}sret_by_preserve_most:
+; CHECK:      movq %rdi, %rax
+; CHECK:      callq
+; CHECK:      retq
+define void @sret_by_preserve_most(ptr sret([40 x i8]) %result) {
+  tail call preserve_mostcc void @fill_preserving(ptr sret([40 x i8]) %result)
+  ret void
+}
+
+; CHECK-LABEL: {{^}}sret_by_swift:
+; CHECK:      callq
+; CHECK:      , %rax
+; CHECK:      retq
+define void @sret_by_swift(ptr sret([40 x i8]) %result) {
+  tail call swiftcc void @fill_in_swift(ptr sret([40 x i8]) %result)
+  ret void
+}
+
+declare preserve_mostcc void @fill_preserving(ptr sret([40 x i8]))
+declare swiftcc void @fill_in_swift(ptr sret([40 x i8]))
