@@ -60,14 +60,16 @@ NodeId fold_conversion(Dag *dag, const Node *node) {
     return NO_NODE;
 }
 
+// The half may be a scalar or a vector.
 NodeId fold_half(Dag *dag, const Node *node) {
     Node a = *dag_at(dag, node->operands[0]);
-    unsigned width = vt_width(node->type);
+    unsigned bits = vt_bits(node->type);
     bool is_high = node->opcode == OP_HIGH_HALF;
     if (a.opcode == OP_JOIN)
         return a.operands[is_high];
-    if (node_is_constant(&a) && width <= 64)
-        return dag_constant(dag, node->type,
-                            (int64_t)node_constant_bits(&a, is_high * width, width));
-    return NO_NODE;
+    if (!node_is_constant(&a) || vt_width(node->type) > 64)
+        return NO_NODE;
+    uint64_t *words = new_constant_words(dag, node->type);
+    copy_constant_bits(words, 0, &a, is_high * bits, bits);
+    return dag_constant_words(dag, node->type, words);
 }

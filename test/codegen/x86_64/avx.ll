@@ -94,3 +94,20 @@ define i128 @pair(ptr %p, i128 %new) {
   %r = extractvalue {i128, i1} %both, 0
   ret i128 %r
 }
+
+; The condition is known only once the i128 has been split, and by then the vector is in halves. Each
+; half of the constant has its own lanes.
+; CHECK-LABEL: half_of_late_constant:
+; CHECK: vmovups [[HALF:.L[A-Z0-9_]+]](%rip), %xmm0
+; CHECK: [[HALF]]:
+; CHECK-NEXT: .quad 0x600000005
+; CHECK-NEXT: .quad 0x800000007
+define <4 x i32> @half_of_late_constant(i64 %x, <8 x i32> %other) {
+  %wide = zext i64 %x to i128
+  %shifted = lshr i128 %wide, 64
+  %high = trunc i128 %shifted to i64
+  %is_zero = icmp eq i64 %high, 0
+  %whole = select i1 %is_zero, <8 x i32> <i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8>, <8 x i32> %other
+  %r = shufflevector <8 x i32> %whole, <8 x i32> poison, <4 x i32> <i32 4, i32 5, i32 6, i32 7>
+  ret <4 x i32> %r
+}
