@@ -41,15 +41,30 @@ static bool ties_to_frame(Intrinsic intrinsic) {
     }
 }
 
+// An f128 may travel in a vector register.
+static void note_passed_values(const Function *function, const Instruction *call,
+                               Summary *summary) {
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        const Type *type =
+            i ? value_type(function, instruction_operands(function, call)[i]) : call->type;
+        summary->passes_floats |= type_is_floating(type);
+        summary->passes_vectors |=
+            type->kind == TYPE_VECTOR || type->kind == TYPE_FP128 || type_is_aggregate(type);
+    }
+}
+
+// Whether the intrinsic's operands or result are those of a real call.
+static bool wraps_call(Intrinsic intrinsic) {
+    return intrinsic >= INTRINSIC_EXPERIMENTAL_PATCHPOINT &&
+           intrinsic <= INTRINSIC_EXPERIMENTAL_GC_RESULT;
+}
+
 // Deoptimisation state describes one frame, so it cannot be moved into another as it stands.
 static bool summarize_call(const Function *function, const Instruction *call, Summary *summary) {
     const Global *callee = direct_callee(function, instruction_operands(function, call)[0]);
     Intrinsic intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
-    for (uint32_t i = 0; !intrinsic && i < call->operand_count; i++) {
-        const Type *type =
-            i ? value_type(function, instruction_operands(function, call)[i]) : call->type;
-        summary->passes_vectors |= type->kind == TYPE_VECTOR || type_is_aggregate(type);
-    }
+    if (!intrinsic || wraps_call(intrinsic))
+        note_passed_values(function, call, summary);
     bool looks_at_frames =
         intrinsic == INTRINSIC_RETURNADDRESS || intrinsic == INTRINSIC_FRAMEADDRESS;
     uint32_t hints = call->call->attributes->hints | (callee ? callee->attributes->hints : 0);
@@ -75,16 +90,29 @@ void summarize_for_inlining(const Program *program, Summary *summary) {
     summary->can_be_inlined = can;
 }
 
-// The caller's code must be allowed all that the callee's is.
-static bool features_allow(const Global *caller, const Global *callee, const Summary *summary) {
-    const Subtarget *outer = caller->subtarget, *inner = callee->subtarget;
+static bool has_float_registers(const TargetTables *tables, const Subtarget *subtarget) {
+    for (unsigned i = 0; i < subtarget->type_count; i++)
+        if (tables->types[i].type == VT_F32 && !(tables->types[i].needs & ~subtarget->features))
+            return true;
+    return false;
+}
+
+// The caller's code must be allowed all that the callee's is, and the callee's own calls must pass
+// their values as they did.
+static bool features_allow(const Optimizer *optimizer, const Summary *summary) {
+    const Subtarget *outer = optimizer->editor->function->global->subtarget,
+                    *inner = summary->function->global->subtarget;
     if (outer == inner)
         return true;
     for (size_t i = 0; i < COUNT_OF(inner->unused_features); i++)
         if (inner->unused_features[i] & ~outer->unused_features[i])
             return false;
+    bool abi_may_differ =
+        summary->passes_vectors ||
+        (summary->passes_floats &&
+         !has_float_registers(optimizer->compilation->target->isa->tables, inner));
     return !(inner->features & ~outer->features) &&
-           (inner->features == outer->features || !summary->passes_vectors) &&
+           (inner->features == outer->features || !abi_may_differ) &&
            !units_overlap(units_without(outer->absent, inner->absent), outer->absent) &&
            memcmp(&outer->reserved, &inner->reserved, sizeof outer->reserved) == 0;
 }
@@ -179,10 +207,11 @@ static bool site_agrees(const CallSite *site, const Global *callee) {
     return true;
 }
 
-static bool can_inline(const Editor *editor, ValueId call, const Summary *summary) {
+static bool can_inline(const Optimizer *optimizer, ValueId call, const Summary *summary) {
+    const Editor *editor = optimizer->editor;
     const Global *caller = editor->function->global, *callee = summary->function->global;
     const CallSite *site = edit_at(editor, call)->call;
-    return site_agrees(site, callee) && features_allow(caller, callee, summary) &&
+    return site_agrees(site, callee) && features_allow(optimizer, summary) &&
            !((caller->attributes->flags ^ callee->attributes->flags) & FUNCTION_STRICT_FP) &&
            (!callee->collector.length || text_equal(caller->collector, callee->collector)) &&
            (callee->collector.length || !caller->collector.length ||
@@ -369,5 +398,5 @@ const Function *choose_inlining(Optimizer *optimizer, ValueId call, uint32_t cal
         must_stay_without_safepoints(compilation->module, summary->function,
                                      edit_at(editor, call)->call))
         return NULL;
-    return can_inline(editor, call, summary) ? summary->function : NULL;
+    return can_inline(optimizer, call, summary) ? summary->function : NULL;
 }

@@ -18,6 +18,7 @@ typedef struct Summary {
     // Once it has been optimised.
     bool can_be_inlined;
     bool passes_vectors; // in a call, where the ABI may depend on the caller's features
+    bool passes_floats;  // likewise, but only on whether it has registers for them
     uint32_t size;       // as size_of_block counts
 } Summary;
 

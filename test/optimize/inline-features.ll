@@ -26,3 +26,27 @@ define i32 @has_more(i32 %a) "target-features"="+popcnt,+avx2" {
   %r = call i32 @counts(i32 %b)
   ret i32 %r
 }
+
+; Without AVX this vector is passed in two registers, and with it in one. So a function that passes
+; it stays apart, whether it makes a plain call or a statepoint.
+declare void @takes_vector(<8 x float>)
+
+define void @passes_vector() alwaysinline {
+  call void @takes_vector(<8 x float> zeroinitializer)
+  ret void
+}
+
+define void @passes_at_statepoint() alwaysinline gc "statepoint-example" {
+  %token = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0,
+      ptr elementtype(void (<8 x float>)) @takes_vector, i32 1, i32 0, <8 x float> zeroinitializer, i32 0, i32 0)
+  ret void
+}
+
+; CHECK-LABEL: define void @has_wider_vectors(
+; CHECK:         call void @passes_vector()
+; CHECK-NEXT:    call void @passes_at_statepoint()
+define void @has_wider_vectors() "target-features"="+avx" gc "statepoint-example" {
+  call void @passes_vector()
+  call void @passes_at_statepoint()
+  ret void
+}
