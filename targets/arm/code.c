@@ -1,7 +1,10 @@
-// Calls, branches and moves, and what is laid among the code at the end: jump tables and literals.
+// Calls, branches, moves and accesses, and what is laid among the code at the end: jump tables and
+// literals.
 #include "arm/hooks.h"
+#include "arm/rules.h"
 #include "layout/islands.h"
 #include "machine/hardening.h"
+#include "schedule/adjacent.h"
 
 static void emit_checked_call(MachineFunction *machine, const CallDescription *call,
                               MachineOperand callee, const MachineOperand *extras,
@@ -130,6 +133,40 @@ void arm_emit_list(MachineFunction *machine, MachineOpcode opcode, const Machine
             registers[count++] = operand_fixed(operand_register(reg), role, reg);
     }
     machine_emit_with(machine, opcode, operands, registers, count);
+}
+
+// ---- Which bytes an access touches ----
+
+// 0 for any instruction but an access to one register.
+static uint32_t access_size(MachineOpcode opcode) {
+    switch (opcode) {
+    case I_LDRB:
+    case I_LDRSB:
+    case I_STRB: return 1;
+    case I_LDRH:
+    case I_LDRSH:
+    case I_STRH: return 2;
+    case I_LDR:
+    case I_STR:
+    case I_VLDR_S:
+    case I_VSTR_S: return 4;
+    case I_VLDR_D:
+    case I_VSTR_D: return 8;
+    default: return 0;
+    }
+}
+
+bool arm_describe_access(const MachineInstruction *instruction, PlainAccess *access) {
+    uint32_t size = access_size(instruction->opcode);
+    const MachineOperand *address = instruction->operands + 1;
+    if (!size || address[ADDRESS_INDEX].kind != OPERAND_NONE ||
+        address[ADDRESS_OFFSET].kind != OPERAND_IMMEDIATE ||
+        (address[ADDRESS_OFFSET].modifier & (ADDRESS_PRE_INDEXED | ADDRESS_POST_INDEXED)))
+        return false;
+    MachineOperand base = address[ADDRESS_BASE];
+    int64_t offset = address[ADDRESS_OFFSET].value + (base.kind == OPERAND_SLOT ? base.value : 0);
+    *access = (PlainAccess){instruction->operands[0], base, offset, size};
+    return true;
 }
 
 // ---- The end of a function ----

@@ -193,40 +193,6 @@ static void absorb_increment(const Peephole *peephole, MachineInstruction *incre
     }
 }
 
-// ---- Which bytes an access touches ----
-
-// 0 for any instruction but an access to one register.
-static uint32_t access_size(MachineOpcode opcode) {
-    switch (opcode) {
-    case I_LDRB:
-    case I_LDRSB:
-    case I_STRB: return 1;
-    case I_LDRH:
-    case I_LDRSH:
-    case I_STRH: return 2;
-    case I_LDR:
-    case I_STR:
-    case I_VLDR_S:
-    case I_VSTR_S: return 4;
-    case I_VLDR_D:
-    case I_VSTR_D: return 8;
-    default: return 0;
-    }
-}
-
-bool arm_describe_access(const MachineInstruction *instruction, PlainAccess *access) {
-    uint32_t size = access_size(instruction->opcode);
-    const MachineOperand *address = address_of(instruction);
-    if (!size || address[ADDRESS_INDEX].kind != OPERAND_NONE ||
-        address[ADDRESS_OFFSET].kind != OPERAND_IMMEDIATE ||
-        (address[ADDRESS_OFFSET].modifier & (ADDRESS_PRE_INDEXED | ADDRESS_POST_INDEXED)))
-        return false;
-    MachineOperand base = address[ADDRESS_BASE];
-    int64_t offset = address[ADDRESS_OFFSET].value + (base.kind == OPERAND_SLOT ? base.value : 0);
-    *access = (PlainAccess){instruction->operands[0], base, offset, size};
-    return true;
-}
-
 // ---- Two words at once ----
 
 static bool describe(const MachineInstruction *instruction, PlainAccess *access) {

@@ -148,7 +148,7 @@ void arm_expand_pc_label(Printer *printer, MachineOperand literal_label);
 void arm_expand_operation(Printer *printer, AtomicOperation operation, MachineOperand result,
                           MachineOperand a, MachineOperand b);
 
-// ---- peephole.c ----
+// ---- code.c ----
 
 typedef struct PlainAccess PlainAccess;
 bool arm_describe_access(const MachineInstruction *instruction, PlainAccess *access);

@@ -8,6 +8,7 @@
 //
 // The count register is not allocated. It holds its value because only an innermost loop is
 // changed, and only if none of its instructions can write that register.
+#include "machine/uses.h"
 #include "ppc64le/hooks.h"
 
 enum { GREATEST_STEP = 32 };
@@ -147,21 +148,6 @@ static bool has_plain_body(const MachineFunction *machine, const CountedLoop *lo
 
 // ---- Changing it ----
 
-// How often each virtual register is read.
-static const uint32_t *count_uses(const MachineFunction *machine) {
-    uint32_t *uses = arena_zeroed(machine->arena, uint32_t, machine->classes.count);
-    array_for_each (block, &machine->blocks) {
-        for_each_instruction (instruction, block)
-            for_each_operand (operand, instruction)
-                if (operand->kind == OPERAND_VIRTUAL && !(operand->role & ROLE_DEFINES))
-                    uses[operand->index]++;
-        for_each_edge (edge, block)
-            for (uint32_t i = 0; i < machine->blocks.items[edge->target].parameter_count; i++)
-                uses[edge->arguments[i]]++;
-    }
-    return uses;
-}
-
 // If the block defines the value with `li`, that constant; otherwise the value itself.
 static MachineOperand number_or_register(const MachineBlock *block, MachineOperand value) {
     const MachineInstruction *definition = definition_in(block, &value);
@@ -256,7 +242,7 @@ void ppc64le_count_loops(MachineFunction *machine) {
         if (machine->flow.blocks[id].loop != id || !find_edges(machine, &loop) ||
             !find_test(machine, &loop) || !has_plain_body(machine, &loop))
             continue;
-        uses = uses ? uses : count_uses(machine);
+        uses = uses ? uses : machine_count_uses(machine);
         if (uses[loop.compare->operands[0].index] == 1)
             convert(machine, &loop, uses);
     }

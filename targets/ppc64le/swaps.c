@@ -5,11 +5,12 @@
 #include <math.h>
 
 #include "ppc64le/hooks.h"
+#include "support/union_find.h"
 
 typedef struct Webs {
     MachineFunction *machine;
     uint32_t count;     // of the registers that there were at first
-    VReg *parents;      // a union-find forest, with a tree for each web
+    UnionFind sets;     // of registers: one for each web
     float *savings;     // of swapping each web, at its root
     VReg *replacements; // the register that replaces each, or NO_VREG
 } Webs;
@@ -35,26 +36,16 @@ static bool is_vector(const Webs *webs, const MachineOperand *operand) {
            webs->machine->classes.items[operand->index] == CLASS_VR;
 }
 
-static VReg root_of(const Webs *webs, VReg reg) {
-    while (webs->parents[reg] != reg)
-        reg = webs->parents[reg] = webs->parents[webs->parents[reg]];
-    return reg;
-}
-
-static void unite(const Webs *webs, VReg a, VReg b) {
-    webs->parents[root_of(webs, a)] = root_of(webs, b);
-}
-
 static void find_webs(const Webs *webs, const MachineBlock *block) {
     for_each_instruction (instruction, block)
         if (treats_halves_alike(instruction->opcode))
             for_each_operand (operand, instruction)
                 if (is_vector(webs, operand))
-                    unite(webs, operand->index, instruction->operands[0].index);
+                    union_find_unite(webs->sets, operand->index, instruction->operands[0].index);
     for_each_edge (edge, block) {
         const MachineBlock *target = &webs->machine->blocks.items[edge->target];
         for (uint32_t i = 0; i < target->parameter_count; i++)
-            unite(webs, edge->arguments[i], target->parameters[i]);
+            union_find_unite(webs->sets, edge->arguments[i], target->parameters[i]);
     }
 }
 
@@ -77,12 +68,14 @@ static void count_savings(const Webs *webs, const MachineBlock *block) {
         float cost = is_fixed ? INFINITY : block->frequency;
         for_each_operand (operand, instruction)
             if (is_vector(webs, operand) && needs_true_order(instruction, operand))
-                webs->savings[root_of(webs, operand->index)] += opcode == I_XXSWAPD ? cost : -cost;
+                webs->savings[union_find_root(webs->sets, operand->index)] +=
+                    opcode == I_XXSWAPD ? cost : -cost;
     }
 }
 
 static bool is_swapped(const Webs *webs, const MachineOperand *operand) {
-    return is_vector(webs, operand) && webs->savings[root_of(webs, operand->index)] > 0;
+    return is_vector(webs, operand) &&
+           webs->savings[union_find_root(webs->sets, operand->index)] > 0;
 }
 
 static bool needs_swap(const Webs *webs, const MachineInstruction *instruction,
@@ -128,7 +121,8 @@ static VReg replacement_of(const Webs *webs, VReg reg) {
 // Renames each swapped value, so that debug information does not take it for the true value.
 static void give_new_registers(const Webs *webs) {
     for (VReg reg = 0; reg < webs->count; reg++)
-        if (webs->replacements[reg] == NO_VREG && webs->savings[root_of(webs, reg)] > 0)
+        if (webs->replacements[reg] == NO_VREG &&
+            webs->savings[union_find_root(webs->sets, reg)] > 0)
             webs->replacements[reg] = machine_new_register(webs->machine, CLASS_VR).index;
 }
 
@@ -149,10 +143,8 @@ void ppc64le_remove_swaps(MachineFunction *machine) {
     if ((machine->features & FEATURE_POWER9_VECTOR) || !count ||
         !memchr(machine->classes.items, CLASS_VR, count))
         return;
-    Webs webs = {machine, count, arena_new(machine->arena, VReg, count),
+    Webs webs = {machine, count, union_find_new(machine->arena, count),
                  arena_zeroed(machine->arena, float, count), arena_indices(machine->arena, count)};
-    for (VReg reg = 0; reg < count; reg++)
-        webs.parents[reg] = reg;
     array_for_each (block, &machine->blocks)
         find_webs(&webs, block);
     array_for_each (block, &machine->blocks)

@@ -10,37 +10,29 @@
 // only within a block, and not past a store or another effect.
 #include <limits.h>
 
+#include "machine/uses.h"
 #include "x86_64/hooks.h"
 
 enum { MOST_OPERANDS = 12 };
 
 typedef struct Value {
     MachineInstruction *definition; // NULL for a parameter of a block
-    uint32_t use_count;
     uint32_t stretch; // the number of the run of instructions, free of effects, that defines it
 } Value;
 
 typedef struct Folder {
     MachineFunction *machine;
     Value *values;
+    uint32_t *use_counts;
     uint32_t stretch; // the one that is being folded; they count from 1
 } Folder;
 
-static void find_values(Folder *folder) {
-    array_for_each (block, &folder->machine->blocks) {
-        for_each_instruction (instruction, block) {
-            for_each_operand (operand, instruction) {
+static void find_definitions(Folder *folder) {
+    array_for_each (block, &folder->machine->blocks)
+        for_each_instruction (instruction, block)
+            for_each_operand (operand, instruction)
                 if (operand->kind == OPERAND_VIRTUAL && (operand->role & ROLE_DEFINES))
                     folder->values[operand->index].definition = instruction;
-                else if (operand->kind == OPERAND_VIRTUAL)
-                    folder->values[operand->index].use_count++;
-            }
-        }
-        for_each_edge (edge, block)
-            for (uint32_t i = 0; i < folder->machine->blocks.items[edge->target].parameter_count;
-                 i++)
-                folder->values[edge->arguments[i]].use_count++;
-    }
 }
 
 // The opcode that defines the operand, or MACHINE_DELETED if there is none.
@@ -55,13 +47,14 @@ static MachineInstruction *foldable(const Folder *folder, const MachineOperand *
     if (use->kind != OPERAND_VIRTUAL)
         return NULL;
     const Value *value = &folder->values[use->index];
-    return value->use_count == 1 && value->stretch == folder->stretch ? value->definition : NULL;
+    bool is_only_use = folder->use_counts[use->index] == 1;
+    return is_only_use && value->stretch == folder->stretch ? value->definition : NULL;
 }
 
 // Removes a use of a value, and deletes the definition if that was the last.
 static void drop_use(Folder *folder, MachineOperand *use) {
     Value *value = &folder->values[use->index];
-    if (--value->use_count == 0 && value->definition)
+    if (--folder->use_counts[use->index] == 0 && value->definition)
         machine_delete(value->definition);
     *use = operand_none();
 }
@@ -104,7 +97,7 @@ static void simplify_mask(Folder *folder, MachineInstruction *instruction) {
         drop_use(folder, others);
         mask->modifier = MODIFIER_ZEROING;
     } else if (mask->kind == OPERAND_NONE) {
-        folder->values[others->index].use_count--;
+        folder->use_counts[others->index]--;
         *others = operand_none();
     } else {
         return;
@@ -242,8 +235,9 @@ static void fold_instruction(Folder *folder, MachineInstruction *instruction) {
 
 void x86_64_fold_into_evex(MachineFunction *machine) {
     enum { ENDS_STRETCH = PROPERTY_STORES | PROPERTY_EFFECTS | PROPERTY_CALLS };
-    Folder folder = {machine, arena_zeroed(machine->arena, Value, machine->classes.count), 0};
-    find_values(&folder);
+    Folder folder = {machine, arena_zeroed(machine->arena, Value, machine->classes.count),
+                     machine_count_uses(machine), 0};
+    find_definitions(&folder);
     array_for_each (block, &machine->blocks) {
         folder.stretch++;
         for_each_instruction (instruction, block) {

@@ -4,6 +4,7 @@
 // So the rules choose AVX's instructions, in the classes of 16 registers. Before allocation, each
 // instruction that has a counterpart becomes that, and a value that only such instructions touch
 // moves to a class of 32. Afterwards, each that has no high register gets its shorter form back.
+#include "support/union_find.h"
 #include "x86_64/hooks.h"
 
 MachineOpcode x86_64_in_evex(const MachineFunction *machine, MachineOpcode opcode) {
@@ -22,8 +23,8 @@ MachineOpcode x86_64_in_evex(const MachineFunction *machine, MachineOpcode opcod
 // are kept together, as a set of a union-find structure.
 typedef struct Groups {
     MachineFunction *machine;
-    VReg *parents; // NO_VREG at a root
-    bool *is_low;  // of a root: some operand limits it to the first 16 registers
+    UnionFind sets;
+    bool *is_low; // of a root: some operand limits it to the first 16 registers
 } Groups;
 
 // In bytes, or 0 if the class is not one of these four.
@@ -33,23 +34,16 @@ static unsigned width_of_class(ClassId class_id) {
                                                              : 0;
 }
 
-static VReg root_of(Groups *groups, VReg reg) {
-    for (VReg parent; (parent = groups->parents[reg]) != NO_VREG; reg = parent)
-        if (groups->parents[parent] != NO_VREG)
-            groups->parents[reg] = groups->parents[parent];
-    return reg;
+static bool *is_low(const Groups *groups, VReg reg) {
+    return &groups->is_low[union_find_root(groups->sets, reg)];
 }
 
 static void unite(Groups *groups, VReg a, VReg b) {
     const ClassId *classes = groups->machine->classes.items;
     if (!width_of_class(classes[a]) || width_of_class(classes[a]) != width_of_class(classes[b]))
         return;
-    a = root_of(groups, a);
-    b = root_of(groups, b);
-    if (a == b)
-        return;
-    groups->parents[a] = b;
-    groups->is_low[b] |= groups->is_low[a];
+    *is_low(groups, b) |= *is_low(groups, a);
+    union_find_unite(groups->sets, a, b);
 }
 
 // A fixed operand is moved to its register, and so may come from any other.
@@ -73,7 +67,7 @@ static void note_operands(Groups *groups, const MachineInstruction *instruction)
         if (operands[i].kind != OPERAND_VIRTUAL)
             continue;
         if (!allows_high_register(groups->machine, instruction, i))
-            groups->is_low[root_of(groups, operands[i].index)] = true;
+            *is_low(groups, operands[i].index) = true;
         else if (operands[i].role == ROLE_TIED && instruction->opcode >= FIRST_TARGET_OPCODE)
             unite(groups, operands[i].index, operands[0].index);
     }
@@ -81,7 +75,7 @@ static void note_operands(Groups *groups, const MachineInstruction *instruction)
 
 void x86_64_offer_high_registers(MachineFunction *machine) {
     uint32_t count = machine->classes.count;
-    Groups groups = {machine, arena_indices(machine->arena, count),
+    Groups groups = {machine, union_find_new(machine->arena, count),
                      arena_zeroed(machine->arena, bool, count)};
     array_for_each (block, &machine->blocks) {
         for_each_instruction (instruction, block) {
@@ -96,7 +90,7 @@ void x86_64_offer_high_registers(MachineFunction *machine) {
     }
     for (VReg reg = 0; reg < count; reg++) {
         unsigned width = width_of_class(machine->classes.items[reg]);
-        if (width && groups.is_low[root_of(&groups, reg)])
+        if (width && *is_low(&groups, reg))
             machine->classes.items[reg] = width == XMM_BYTES ? CLASS_XMM : CLASS_YMM;
         else if (width)
             machine->classes.items[reg] = width == XMM_BYTES ? CLASS_EXMM : CLASS_EYMM;

@@ -70,6 +70,11 @@ static bool needs_own_thunk(const Module *module) {
     return false;
 }
 
+void x86_64_write_retpoline(Object object, const Compilation *compilation) {
+    if (needs_own_thunk(compilation->module))
+        write_own_thunk(object, compilation);
+}
+
 // `branch` is a direct call or jump. A thunk is never reached through the PLT.
 static void expand_branch_to_thunk(Printer *printer, MachineOpcode branch, const char *name) {
     Symbol thunk = {.name = text_from(name), .is_local = true};
@@ -314,42 +319,4 @@ void x86_64_harden(MachineFunction *machine) {
     }
     if (hardening->marks_branch_targets)
         mark_jump_targets(machine, I_ENDBR);
-}
-
-// ---- The start of a function, and the end of the file ----
-
-// A kernel finds each call in __mcount_loc, and patches it to or from a no-op of the same size.
-static void print_fentry_call(Printer *printer, const Hardening *hardening) {
-    if (hardening->records_fentry) {
-        MachineOperand call = expand_new_label(printer);
-        expand_label(printer, call);
-        bool is_relocated = printer->machine->compilation->is_position_independent;
-        Section calls =
-            section_linked_to(printer->machine->global,
-                              is_relocated ? SECTION_DATA : SECTION_READ_ONLY, "__mcount_loc");
-        object_push_section(printer->object, &calls);
-        object_value(printer->object, 8, address_value(symbol_label(call.symbol)));
-        object_pop_section(printer->object);
-    }
-    if (hardening->fentry_is_no_op)
-        expand_to_bare(printer, I_NOP5);
-    else
-        expand_to(printer, I_CALL, expand_routine(printer, "__fentry__"));
-}
-
-void x86_64_print_function_entry(Printer *printer) {
-    const Hardening *hardening = machine_hardening(printer->machine);
-    if (hardening->marks_branch_targets &&
-        !(printer->machine->global->attributes->flags & FUNCTION_UNTRACKED))
-        expand_to_bare(printer, I_ENDBR);
-    if (hardening->calls_fentry)
-        print_fentry_call(printer, hardening);
-}
-
-void x86_64_print_file_end(Object object, const Compilation *compilation) {
-    if (needs_own_thunk(compilation->module))
-        write_own_thunk(object, compilation);
-    bool branches = module_flag(compilation->module, "cf-protection-branch");
-    bool returns = module_flag(compilation->module, "cf-protection-return");
-    write_property_note(object, 0xc0000002, branches | returns << 1);
 }

@@ -25,8 +25,14 @@ static inline bool x86_64_has_class(const MachineFunction *machine, ClassId clas
 // searches.c
 void x86_64_branch_in_searches(MachineFunction *machine); // in SSA form
 
+// moves.c
+void x86_64_emit_move(MachineFunction *machine, ClassId class_id, MachineOperand to,
+                      MachineOperand from);
+
+// repeated_work.c
+void x86_64_remove_repeated_work(MachineFunction *machine, MachineBlock *block); // in SSA form
+
 // peephole.c
-void x86_64_improve_before_allocation(MachineFunction *machine);
 void x86_64_improve_after_allocation(MachineFunction *machine, MachineBlock *block);
 
 // frame.c
@@ -39,8 +45,8 @@ void x86_64_finish_frame(MachineFunction *machine);
 // Last of all: makes sure that the unwinder finds an epilogue where there is one, and nowhere else.
 void x86_64_finish_for_seh(MachineFunction *machine);
 
-// hardening.c Whether a call of this callee, a symbol or a register, needs
-// x86_64_emit_hardened_call.
+// hardening.c
+// Whether a call of this callee, a symbol or a register, needs x86_64_emit_hardened_call.
 bool x86_64_hardens_call(const MachineFunction *machine, const CallDescription *call,
                          const MachineOperand *callee);
 void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *call,
@@ -48,6 +54,10 @@ void x86_64_emit_hardened_call(MachineFunction *machine, const CallDescription *
                                uint32_t extra_count);
 void x86_64_harden(MachineFunction *machine); // after layout
 void x86_64_print_callee_type(Printer *printer, uint32_t nops, uint32_t alignment);
+// Writes the thunk for retpolines, if a function needs it and the program does not supply its own.
+void x86_64_write_retpoline(Object object, const Compilation *compilation);
+
+// print.c
 void x86_64_print_function_entry(Printer *printer);
 void x86_64_print_file_end(Object object, const Compilation *compilation);
 

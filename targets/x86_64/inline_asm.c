@@ -251,10 +251,8 @@ static bool print_memory(Printer *printer, const AsmConstraint *constraint, Mach
     else if (modifier == 'H')
         address.value += 8;
     if (constraint->segment) {
-        static const char *const names[] = {
-            [SEGMENT_GS] = "gs:", [SEGMENT_FS] = "fs:", [SEGMENT_SS] = "ss:"};
         print_prefix(printer, constraint);
-        buffer_string(out, names[constraint->segment - 1]);
+        buffer_string(out, segment_prefix((Segment)(constraint->segment - 1)));
     }
     bool is_relative = is_symbol && modifier != 'P';
     if (constraint->is_intel_syntax) {

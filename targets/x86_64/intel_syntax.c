@@ -49,9 +49,7 @@ void x86_64_print_intel_immediate(Printer *printer, const MachineOperand *operan
 }
 
 void x86_64_print_intel_segment(Printer *printer, const MachineOperand *operand) {
-    static const char *const prefixes[] = {
-        [SEGMENT_GS] = "gs:", [SEGMENT_FS] = "fs:", [SEGMENT_SS] = "ss:"};
-    buffer_string(printer->out, prefixes[operand->value]);
+    buffer_string(printer->out, segment_prefix((Segment)operand->value));
 }
 
 // segment:[base + index*scale + offset]

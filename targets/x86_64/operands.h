@@ -37,6 +37,13 @@ typedef enum Modifier {
 // In the order of their address spaces.
 typedef enum Segment { SEGMENT_GS, SEGMENT_FS, SEGMENT_SS, SEGMENT_COUNT } Segment;
 
+// What precedes an address in the segment, apart from the `%` of AT&T's syntax.
+static inline const char *segment_prefix(Segment segment) {
+    static const char *const prefixes[] = {
+        [SEGMENT_GS] = "gs:", [SEGMENT_FS] = "fs:", [SEGMENT_SS] = "ss:"};
+    return prefixes[segment];
+}
+
 // The operands of the `address` group. The base may be a slot and the offset a symbol. With neither
 // base nor index, a symbol is reached from the instruction pointer.
 enum { ADDRESS_BASE, ADDRESS_INDEX, ADDRESS_SCALE, ADDRESS_OFFSET, ADDRESS_OPERANDS };

@@ -1,88 +1,12 @@
-// Peephole optimisations within a block: reusing flags and results, and choosing the shortest
-// instruction once registers are known.
-#include "x86_64/hooks.h"
-
-// How many instructions a search looks at.
-enum { WINDOW = 12 };
-
-// Whether the opcode is that of an instruction in either width.
-#define IS(opcode, name, form) ((opcode) == I_##name##32##form || (opcode) == I_##name##64##form)
+// Peephole optimisations within a block, once registers are known: reusing flags, and choosing the
+// shortest instruction.
+#include "x86_64/peephole.h"
 
 static bool is_zero(const MachineOperand *operand) {
     return operand->kind == OPERAND_IMMEDIATE && operand->value == 0;
 }
 
-// The instruction that set the flags as they are before this one, or NULL if it is far away.
-static MachineInstruction *flags_setter(const MachineBlock *block,
-                                        MachineInstruction *instruction) {
-    for (int seen = 0; seen < WINDOW && instruction != block->instructions; seen++)
-        if ((--instruction)->properties & (PROPERTY_SETS_FLAGS | PROPERTY_CALLS))
-            return instruction;
-    return NULL;
-}
-
-// ---- Before allocation ----
-
-// One division gives both the quotient and the remainder. If the same division was just emitted,
-// this copies its results in place of dividing again, and returns true.
-static bool reuse_division(MachineFunction *machine, const MachineInstruction *division) {
-    for (uint32_t i = machine->emitted.count, seen = 0; i-- > 0 && seen < WINDOW; seen++) {
-        const MachineOperand *earlier = machine->emitted.items[i].operands;
-        if (machine->emitted.items[i].opcode == division->opcode &&
-            operands_share_place(&earlier[2], &division->operands[2]) &&
-            operands_share_place(&earlier[3], &division->operands[3])) {
-            for (int result = 0; result < 2; result++)
-                machine_emit(machine, MACHINE_COPY,
-                             operand_virtual(division->operands[result].index),
-                             operand_virtual(earlier[result].index));
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_division(MachineOpcode opcode) {
-    return IS(opcode, UDIV, ) || IS(opcode, SDIV, );
-}
-
-// A subtraction sets the flags as a comparison of its operands does.
-static bool repeats_subtraction(const MachineBlock *block, MachineInstruction *compare) {
-    MachineOpcode subtraction = compare->opcode == I_CMP32 ? I_SUB32 : I_SUB64;
-    const MachineInstruction *setter = flags_setter(block, compare);
-    return setter && setter->opcode == subtraction &&
-           operands_share_place(&setter->operands[1], &compare->operands[0]) &&
-           operands_share_place(&setter->operands[2], &compare->operands[1]);
-}
-
-static void remove_repeated_work(MachineFunction *machine, MachineBlock *block) {
-    unsigned divisions = 0;
-    for_each_instruction (instruction, block) {
-        divisions += is_division(instruction->opcode);
-        if (IS(instruction->opcode, CMP, ) && repeats_subtraction(block, instruction))
-            machine_delete(instruction);
-    }
-    if (divisions < 2)
-        return;
-    for_each_instruction (instruction, block)
-        if (!is_division(instruction->opcode) || !reuse_division(machine, instruction))
-            machine_keep(machine, instruction);
-    machine_take_emitted(machine, block);
-}
-
-void x86_64_improve_before_allocation(MachineFunction *machine) {
-    array_for_each (block, &machine->blocks)
-        remove_repeated_work(machine, block);
-    x86_64_branch_in_searches(machine);
-    if (LIKELY(!(machine->features & FEATURE_AVX512F)) ||
-        !(x86_64_has_class(machine, CLASS_XMM) || x86_64_has_class(machine, CLASS_YMM) ||
-          x86_64_has_class(machine, CLASS_ZMM)))
-        return;
-    x86_64_fold_into_evex(machine);
-    if (machine->features & FEATURE_AVX512VL)
-        x86_64_offer_high_registers(machine);
-}
-
-// ---- After allocation: tests against zero ----
+// ---- Tests against zero ----
 
 // An instruction that sets the zero and sign flags by its result.
 typedef struct FlagsOfResult {
@@ -153,7 +77,7 @@ static bool is_needless_test(const MachineFunction *machine, const MachineBlock 
            (flags.sets_all_alike || readers_need_only_zero_or_sign(block, test));
 }
 
-// ---- After allocation: shorter instructions ----
+// ---- Shorter instructions ----
 
 // The copy that gives a two-address instruction its first operand, if it comes just before.
 static MachineInstruction *copy_before(const MachineBlock *block, MachineInstruction *instruction) {

@@ -1,13 +1,17 @@
-// Operands in AT&T syntax.
+// Operands in AT&T syntax, and what is printed at the start of a function and the end of the file.
 #include "emit/expand.h"
+#include "emit/module.h"
+#include "emit/sections.h"
+#include "machine/hardening.h"
 #include "x86_64/encoding.h"
 #include "x86_64/hooks.h"
 #include "x86_64/rules.h"
 
+// ---- Operands ----
+
 void x86_64_print_segment(Printer *printer, const MachineOperand *operand) {
-    static const char *const prefixes[] = {
-        [SEGMENT_GS] = "%gs:", [SEGMENT_FS] = "%fs:", [SEGMENT_SS] = "%ss:"};
-    buffer_string(printer->out, prefixes[operand->value]);
+    buffer_char(printer->out, '%');
+    buffer_string(printer->out, segment_prefix((Segment)operand->value));
 }
 
 // Prints segment:offset(base,index,scale), without the parts that the address lacks. A symbol with
@@ -86,6 +90,43 @@ void x86_64_print_callee(Printer *printer, const MachineOperand *operand) {
     print_operand(printer, operand);
     if (!callee->is_local && !printer->object.format->is_coff)
         buffer_string(printer->out, uses_got ? "@GOTPCREL(%rip)" : "@PLT");
+}
+
+// ---- The start of a function, and the end of the file ----
+
+// A kernel finds each call in __mcount_loc, and patches it to or from a no-op of the same size.
+static void print_fentry_call(Printer *printer, const Hardening *hardening) {
+    if (hardening->records_fentry) {
+        MachineOperand call = expand_new_label(printer);
+        expand_label(printer, call);
+        bool is_relocated = printer->machine->compilation->is_position_independent;
+        Section calls =
+            section_linked_to(printer->machine->global,
+                              is_relocated ? SECTION_DATA : SECTION_READ_ONLY, "__mcount_loc");
+        object_push_section(printer->object, &calls);
+        object_value(printer->object, 8, address_value(symbol_label(call.symbol)));
+        object_pop_section(printer->object);
+    }
+    if (hardening->fentry_is_no_op)
+        expand_to_bare(printer, I_NOP5);
+    else
+        expand_to(printer, I_CALL, expand_routine(printer, "__fentry__"));
+}
+
+void x86_64_print_function_entry(Printer *printer) {
+    const Hardening *hardening = machine_hardening(printer->machine);
+    if (hardening->marks_branch_targets &&
+        !(printer->machine->global->attributes->flags & FUNCTION_UNTRACKED))
+        expand_to_bare(printer, I_ENDBR);
+    if (hardening->calls_fentry)
+        print_fentry_call(printer, hardening);
+}
+
+void x86_64_print_file_end(Object object, const Compilation *compilation) {
+    x86_64_write_retpoline(object, compilation);
+    bool branches = module_flag(compilation->module, "cf-protection-branch");
+    bool returns = module_flag(compilation->module, "cf-protection-return");
+    write_property_note(object, 0xc0000002, branches | returns << 1);
 }
 
 static void print_jump_stub(Printer *printer, const Symbol *function) {
