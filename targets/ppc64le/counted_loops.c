@@ -123,9 +123,11 @@ static bool find_test(const MachineFunction *machine, CountedLoop *loop) {
            (find_variable(machine, loop, 1) || find_variable(machine, loop, 2));
 }
 
-// Calls, inline assembly, patched code and computed jumps may all write the count register.
+// Besides the instructions with the tag, calls, inline assembly and patched code may all write the
+// count register.
 static bool may_write_count(const MachineInstruction *instruction) {
-    return (instruction->properties & PROPERTY_CALLS) || instruction->opcode == I_BCTR ||
+    return (instruction->properties & PROPERTY_CALLS) ||
+           ppc64le_may_write_count(instruction->opcode) ||
            (instruction->opcode > MACHINE_UNDEFINED && instruction->opcode < FIRST_TARGET_OPCODE &&
             instruction->opcode != MACHINE_JUMP);
 }

@@ -81,6 +81,12 @@ static bool make_record(MachineFunction *machine, const MachineBlock *block,
     return true;
 }
 
+// An output of inline assembly in cr0 is read by its number, so no operand names the register.
+static bool reads_output_in_cr0(const MachineInstruction *instruction) {
+    return (instruction->opcode == I_GET_FIELD || instruction->opcode == I_GET_BIT) &&
+           instruction->operands[1].value == 0;
+}
+
 // Removes a comparison with zero, if the instruction that computed or copied the value has a record
 // form, which sets cr0 by its result.
 static void fold_compare(MachineFunction *machine, MachineBlock *block,
@@ -97,7 +103,8 @@ static void fold_compare(MachineFunction *machine, MachineBlock *block,
                 machine_delete(compare);
             return;
         }
-        if (units_overlap(units_union(written, machine_units_read(machine, earlier)), field))
+        if (units_overlap(units_union(written, machine_units_read(machine, earlier)), field) ||
+            reads_output_in_cr0(earlier))
             return;
     }
 }

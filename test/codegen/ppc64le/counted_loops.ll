@@ -24,3 +24,19 @@ second:
 done:
   ret void
 }
+
+; A loop that writes the count register, which is special register 9, cannot count in it.
+; CHECK-LABEL: {{^}}writes_count:
+; CHECK:       mtspr 9
+define void @writes_count(i64 %count, i64 %value) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %count, %entry ], [ %next, %loop ]
+  call void @llvm.ppc.mtspr.i64(i32 9, i64 %value)
+  %next = add i64 %i, -1
+  %repeats = icmp ne i64 %next, 0
+  br i1 %repeats, label %loop, label %done
+done:
+  ret void
+}
