@@ -63,6 +63,16 @@ unsigned effects_of_call(const Optimizer *optimizer, ValueId id) {
     return copies_an_argument(site) ? effects | EFFECT_LOADS : effects;
 }
 
+// The callee may make a number or a plain pointer of it.
+static bool passes_reference(const Editor *editor, ValueId call) {
+    for (uint32_t i = 1; i < edit_at(editor, call)->operand_count; i++) {
+        const Type *type = edit_type(editor, edit_operand(editor, call, i));
+        if (is_special_pointer(type) || type_holds_references(type))
+            return true;
+    }
+    return false;
+}
+
 // A collector may move a reference, which changes its number. A token ties its users to one place.
 bool is_pure(const Optimizer *optimizer, ValueId id) {
     const Editor *editor = optimizer->editor;
@@ -75,7 +85,8 @@ bool is_pure(const Optimizer *optimizer, ValueId id) {
                !is_special_pointer(edit_type(editor, edit_operand(editor, id, 0)));
     case IR_CALL:
         return instruction->type->kind != TYPE_TOKEN && instruction->type->kind != TYPE_VOID &&
-               !is_special_pointer(instruction->type) && effects_of_call(optimizer, id) == 0;
+               !is_special_pointer(instruction->type) && effects_of_call(optimizer, id) == 0 &&
+               !passes_reference(editor, id);
     case IR_PHI: return false;
     case IR_GETELEMENTPTR: return true;
     default: return instruction->opcode > IR_PARAMETER && instruction->opcode < IR_ALLOCA;

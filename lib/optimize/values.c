@@ -2,6 +2,19 @@
 #include "optimize/values.h"
 
 #include "ir/builder.h"
+#include "ir/collectors.h"
+
+bool type_holds_references(const Type *type) {
+    if (type->size == 0)
+        return false;
+    if (type->kind == TYPE_ARRAY)
+        return type_holds_references(type->element);
+    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
+        if ((i == 0 || type->members[i] != type->members[i - 1]) &&
+            type_holds_references(type->members[i]))
+            return true;
+    return type_is_reference(type);
+}
 
 const Global *direct_callee(const Function *function, ValueId callee) {
     const Constant *constant = value_constant(function, callee);

@@ -32,6 +32,8 @@ static inline bool is_special_pointer(const Type *type) {
     return type_scalar(type)->kind == TYPE_POINTER && type_scalar(type)->address_space != 0;
 }
 
+bool type_holds_references(const Type *type);
+
 // The function that a call names, or NULL.
 const Global *direct_callee(const Function *function, ValueId callee);
 

@@ -23,18 +23,6 @@ bool must_stay_without_safepoints(const Module *module, const Function *callee,
     return module->poll_function && flow_has_cycle(&callee->flow);
 }
 
-bool type_holds_references(const Type *type) {
-    if (type->size == 0)
-        return false;
-    if (type->kind == TYPE_ARRAY)
-        return type_holds_references(type->element);
-    for (uint64_t i = 0; type->kind == TYPE_STRUCT && i < type->count; i++)
-        if ((i == 0 || type->members[i] != type->members[i - 1]) &&
-            type_holds_references(type->members[i]))
-            return true;
-    return type_is_reference(type);
-}
-
 Intrinsic intrinsic_at(const Editor *editor, ValueId id) {
     if (value_is_constant(id) || !ir_opcode_is_call(edit_at(editor, id)->opcode))
         return INTRINSIC_NONE;

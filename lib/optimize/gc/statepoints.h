@@ -87,7 +87,6 @@ static inline bool has_mark(const Inserter *inserter, ValueId value, Mark mark) 
 
 // ---- statepoints.c ----
 
-bool type_holds_references(const Type *type);
 // As intrinsic_of, but for an invoke too.
 Intrinsic intrinsic_at(const Editor *editor, ValueId id);
 // Gives the mark to each user of a marked value for which `inherits` holds, and so on from those.

@@ -54,6 +54,13 @@ typedef struct Hoister {
 
 // ---- What the loop does to memory ----
 
+// Polls are added later, and a collector may then run between any two iterations.
+static bool gets_polls(const Hoister *hoister) {
+    const Compilation *compilation = hoister->optimizer->compilation;
+    return compilation->module->poll_function &&
+           gets_statepoints(compilation->options, hoister->editor->function->global);
+}
+
 static void note_access(Hoister *hoister, ValueId id, Accesses *list, uint32_t limit) {
     const Instruction *instruction = edit_at(hoister->editor, id);
     if (list->count > limit)
@@ -125,13 +132,15 @@ static bool is_access_of(const Editor *editor, const Access *access, const Memor
 }
 
 // Each access must be of just that place and type, or be sure to miss it. The place gets a tag that
-// suits all of the first kind.
+// suits all of the first kind. A reference must be stored before the next poll, since a write
+// barrier may have told the collector of it.
 static bool plan_promotion(Hoister *hoister, ValueId store) {
     const Editor *editor = hoister->editor;
     const Type *type = accessed_type(editor, store);
     MemoryRange place = range_of_access(&hoister->aliases, store);
     Accesses *lists[] = {&hoister->writers, &hoister->readers};
-    if (type_is_aggregate(type) || type->is_scalable)
+    if (type_is_aggregate(type) || type->is_scalable ||
+        (is_special_pointer(type) && gets_polls(hoister)))
         return false;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         array_for_each (access, lists[i])
@@ -227,11 +236,12 @@ static void want(const Hoister *hoister, ValueId value) {
         hoister->wanted_before[value] = hoister->loop->header;
 }
 
-// Such as strlen, in a loop that writes nothing.
+// Such as strlen, in a loop that writes nothing. A poll may move an object whose address the call
+// gives.
 static bool is_unchanging_call(const Hoister *hoister, ValueId id) {
     const Type *type = edit_type(hoister->editor, id);
     return hoister->writers.count == 0 && type->kind != TYPE_VOID && type->kind != TYPE_TOKEN &&
-           !is_special_pointer(type) &&
+           !is_special_pointer(type) && !gets_polls(hoister) &&
            (effects_of(hoister->optimizer, id) & ~EFFECT_BEYOND_ARGUMENTS) == EFFECT_LOADS;
 }
 
