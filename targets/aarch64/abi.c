@@ -376,7 +376,9 @@ static NodeId round_up(Dag *dag, NodeId value, int64_t alignment) {
 }
 
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
-    if (vt_bits(type) > 128 || (vt_is_vector(type) && vt_bits(type) != 64 && vt_bits(type) != 128))
+    bool fills_register = (vt_bits(type) == 64 || vt_bits(type) == 128) &&
+                          (vt_is_float(type) || (vt_width(type) >= 8 && vt_width(type) <= 64));
+    if (vt_bits(type) > 128 || (vt_is_vector(type) && !fills_register))
         dag_unsupported(dag, "va_arg of this type");
     bool is_word = abi_part_is_word(type);
     int64_t size = vt_bits(type) > 64 ? VECTOR_SIZE : SLOT_SIZE,

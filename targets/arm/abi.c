@@ -3,6 +3,7 @@
 // code use, passes everything as words.
 #include "arm/hooks.h"
 #include "dag/nodes.h"
+#include "lower/helpers/parts.h"
 #include "target/abi_common.h"
 
 enum { CORE_ARGUMENTS = 4, VFP_ARGUMENTS = 16, MAX_HOMOGENEOUS_MEMBERS = 4 };
@@ -284,9 +285,15 @@ static void build_va_start(Dag *dag, NodeId list) {
 }
 
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
+    AbiValue value = {.type = type, .carrier = type};
+    Shape shape = cut(&(Assigner){.layout = &dag->machine->signature.arguments}, &value);
     NodeId next = dag_load(dag, VT_I32, access_aligned(list, 4));
-    if (argument_alignment(type) == 8)
+    if (shape.alignment == 8)
         next = dag_binary_constant(dag, OP_AND, dag_binary_constant(dag, OP_ADD, next, 7), -8);
+    if (vt_is_vector(type)) {
+        dag_store(dag, access_aligned(list, 4), next);
+        return take_parts_from_list(dag, list, value, (AbiParts){shape.type, shape.count});
+    }
     int64_t size = (int64_t)align_up(vt_bytes(type), 4);
     dag_store(dag, access_aligned(list, 4), dag_binary_constant(dag, OP_ADD, next, size));
     return dag_load(dag, type, access_aligned(next, 4));

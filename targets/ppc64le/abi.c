@@ -5,6 +5,7 @@
 // register of its own file, and leaves its doublewords unused. The caller provides the area only if
 // something lies in it or the callee is variadic.
 #include "dag/nodes.h"
+#include "lower/helpers/parts.h"
 #include "ppc64le/hooks.h"
 #include "target/abi_common.h"
 
@@ -282,6 +283,8 @@ static void build_va_start(Dag *dag, NodeId list) {
 static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
     AbiValue value = {.type = type, .carrier = type};
     AbiParts parts = cut(dag->machine->features, &value);
+    if (vt_is_vector(type) && parts.type != type)
+        return take_parts_from_list(dag, list, value, parts);
     int64_t part_size = is_vector_part(parts.type) ? 2 * WORD : WORD;
     NodeId next = dag_load(dag, VT_I64, access_aligned(list, WORD));
     if (part_size > WORD) {

@@ -3,6 +3,7 @@
 #include "x86_64/abi.h"
 
 #include "dag/nodes.h"
+#include "lower/helpers/parts.h"
 #include "machine/hardening.h"
 
 enum { WORD_REGISTERS = 6, XMM_REGISTERS = 8 };
@@ -324,6 +325,10 @@ static NodeId build_va_arg(Dag *dag, NodeId list, ValueType type) {
         return x86_64_take_from_microsoft_list(dag, list, type);
     if (vt_bytes(type) > XMM_BYTES)
         dag_unsupported(dag, "va_arg of a type wider than 128 bits");
+    AbiValue value = {.type = type, .carrier = type};
+    AbiParts parts = x86_64_cut(&dag->machine->signature.arguments, &value);
+    if (vt_is_vector(type) ? parts.type != type : parts.count > 1 && type != VT_I128)
+        return take_parts_from_list(dag, list, value, parts);
     int64_t size = vt_bytes(type) > WORD_BYTES || vt_is_vector(type) ? XMM_BYTES : WORD_BYTES;
     Access stack_field = list_field(dag, list, LIST_STACK);
     NodeId stack = dag_load(dag, VT_I64, stack_field), address = stack;

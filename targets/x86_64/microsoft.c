@@ -4,6 +4,7 @@
 // in the register of their position instead, and their words are the callee's *home area*. Anything
 // larger than a word is passed by its address.
 #include "dag/nodes.h"
+#include "lower/helpers/parts.h"
 #include "x86_64/abi.h"
 
 enum { REGISTER_POSITIONS = 4, VECTORCALL_POSITIONS = 6 };
@@ -36,7 +37,7 @@ static void assign_part(AbiLayout *layout, AbiValue *value, AbiParts parts) {
         abi_in_register(layout, value, parts.type, word_arguments[position]);
     } else {
         abi_in_register(layout, value, parts.type, (Register)(REG_XMM0 + position));
-        if (layout->is_variadic && parts.count == 1)
+        if (layout->is_variadic && (parts.count == 1 || value->is_variadic))
             abi_add_part(layout, value,
                          (AbiPart){VT_I64, word_arguments[position], .is_repeat = true});
     }
@@ -171,11 +172,11 @@ void x86_64_start_microsoft_list(Dag *dag, NodeId list) {
 
 // Lowers va_arg. It expects the parts of a value where iselc's and llc's calls put them.
 NodeId x86_64_take_from_microsoft_list(Dag *dag, NodeId list, ValueType type) {
-    AbiParts parts =
-        x86_64_cut(&dag->machine->signature.arguments, &(AbiValue){.type = type, .carrier = type});
+    AbiValue value = {.type = type, .carrier = type};
+    AbiParts parts = x86_64_cut(&dag->machine->signature.arguments, &value);
+    if (vt_is_vector(type) && parts.type != type)
+        return take_parts_from_list(dag, list, value, parts);
     bool is_indirect = vt_bytes(parts.type) > WORD_BYTES;
-    if (parts.count > 1 && (is_indirect || vt_is_vector(type)))
-        dag_unsupported(dag, "va_arg of a vector that is passed in several parts");
     Access field = access_aligned(list, WORD_BYTES);
     NodeId word = dag_load(dag, VT_I64, field);
     dag_store(dag, field,

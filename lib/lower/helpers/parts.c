@@ -183,3 +183,14 @@ NodeId join_parts(Dag *dag, const AbiValue *value, const AbiPart *parts, const N
         carrier = join_bits(dag, value->carrier, value->part_count, nodes);
     return convert(dag, OP_ANYEXT, value->type, carrier);
 }
+
+NodeId take_parts_from_list(Dag *dag, NodeId list, AbiValue value, AbiParts cut) {
+    AbiPart *parts = arena_new(dag->arena, AbiPart, cut.count);
+    NodeId *nodes = arena_new(dag->arena, NodeId, cut.count);
+    for (uint32_t i = 0; i < cut.count; i++) {
+        parts[i] = (AbiPart){.type = cut.type};
+        nodes[i] = dag->abi->build_va_arg(dag, list, cut.type);
+    }
+    value.part_count = cut.count;
+    return join_parts(dag, &value, parts, nodes);
+}
