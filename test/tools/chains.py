@@ -4,6 +4,9 @@
 Prints a program with a function for each seed: a random chain of operations, on integers of odd widths and vectors
 as well as the usual ones. The generator knows every value, so it avoids what is undefined, adds the flags that hold,
 and works out the memory that the function must leave. The program names those that leave another, and exits 1.
+
+In some chains most inputs turn out to be constants only once wide integers are split, so that constants meet the
+operations that the legaliser makes.
 """
 
 import operator
@@ -17,6 +20,8 @@ from random import Random
 WIDTHS = [1, 2, 7, 8, 8, 8, 16, 16, 16, 24, 31, 32, 32, 32, 32, 33, 48, 64, 64, 64, 65, 96, 128, 129]
 LANES = [0, 0, 0, 0, 0, 1, 2, 2, 3, 4, 4, 4, 5, 8, 8, 16, 32]  # 0 is a scalar
 SCRATCH = 48  # the first bytes of the memory, where loads and stores overlap
+LATE_TRUTH = ["%word = ptrtoint ptr %memory to i64", "%wide = zext i64 %word to i128", "%high = lshr i128 %wide, 64",
+              "%zero = trunc i128 %high to i64", "%true = icmp eq i64 %zero, 0"]
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,8 @@ class Chain:
         self.seed, self.random = seed, Random(seed)
         self.widths = self.random.choices(WIDTHS, k=3)
         self.lane_counts = self.random.choices(LANES, k=2)
-        self.lines: list[str] = []
+        self.has_late_constants = self.chance(0.25)
+        self.lines: list[str] = LATE_TRUTH[:] if self.has_late_constants else []
         self.inputs: list[str] = []
         self.values: list[Value] = []
         self.memory = bytearray(SCRATCH)
@@ -131,7 +137,11 @@ class Chain:
     def input(self, type: Type, make: Callable[[int], int]) -> Value:
         value, name = self.constant(type, make, 0.1), f"@input{self.seed}.{len(self.inputs)}"
         self.inputs.append(f"{name} = global {value}")
-        return self.define(type, f"load {type}, ptr {name}", value.lanes)
+        loaded = self.define(type, f"load {type}, ptr {name}", value.lanes)
+        if not self.has_late_constants or self.chance(0.2):
+            return loaded
+        self.values.pop()
+        return self.define(type, f"select i1 %true, {value}, {loaded}", value.lanes)
 
     def operand(self, type: Type, constant_odds: float = 0.3) -> Value:
         if self.chance(constant_odds):
