@@ -174,6 +174,7 @@ static bool has_integer_lanes(ValueType type) {
 
 // Cuts a scalable vector into registers as llc does, and sets the value's carrier. A vector with
 // one integer lane is padded to a whole register, and any other short vector is spread over one.
+// So a predicate with one lane has only the even lanes of the shortest legal one.
 static AbiParts cut_scalable(const AbiLayout *layout, AbiValue *value) {
     unsigned width = vt_width(value->type), lanes = vt_lanes(value->type);
     if (width > 64)
@@ -181,6 +182,8 @@ static AbiParts cut_scalable(const AbiLayout *layout, AbiValue *value) {
     if (has_integer_lanes(value->type))
         value->carrier =
             vt_with_width(value->type, (unsigned)round_up_to_power_of_two(MAX(width, 8)));
+    else if (width == 1 && lanes == 1)
+        value->carrier = vt_with_lanes(value->type, LEAST_PART_LANES);
     unsigned most = VECTOR_SIZE / vt_bytes(vt_element(value->carrier));
     unsigned least = lanes == 1 && has_integer_lanes(value->type) ? most : LEAST_PART_LANES;
     unsigned each = (unsigned)MIN(round_up_to_power_of_two(MAX(lanes, least)), most);

@@ -71,10 +71,21 @@ static bool is_in_one_part(const AbiValue *value, const AbiPart *parts) {
     return value->part_count == 1 || (value->part_count == 2 && parts[1].is_repeat);
 }
 
+// A scalable vector whose carrier has twice its lanes travels in the even ones.
+static bool is_in_even_lanes(const AbiValue *value) {
+    return vt_lanes(value->carrier) == 2 * vt_lanes(value->type);
+}
+
 // The parts of a scalable vector are alike, and have the carrier's kind of lane. The last may have
 // lanes to spare.
 static void cut_scalable(Dag *dag, const AbiValue *value, NodeId whole, ValueType part,
                          NodeId *nodes) {
+    if (is_in_even_lanes(value)) {
+        NodeList *twice = dag_new_list(dag, 2);
+        twice->items[0] = twice->items[1] = whole;
+        whole =
+            dag_add(dag, (Node){.opcode = OP_INTERLEAVE, .type = value->carrier, .list = twice});
+    }
     whole = dag_resize(dag, OP_ANYEXT, value->carrier, whole);
     for (uint32_t i = 0; i < value->part_count; i++)
         nodes[i] = dag_extract_vector(dag, part, whole, i * vt_lanes(part));
@@ -85,8 +96,9 @@ static NodeId join_scalable(Dag *dag, const AbiValue *value, ValueType part, con
     NodeId whole = dag_undefined(dag, vt_with_lanes(part, (unsigned)lanes));
     for (uint32_t i = 0; i < value->part_count; i++)
         whole = dag_insert_vector(dag, whole, nodes[i], i * vt_lanes(part));
-    return dag_resize(dag, OP_ANYEXT, value->type,
-                      dag_extract_vector(dag, value->carrier, whole, 0));
+    whole = dag_extract_vector(dag, value->carrier, whole, 0);
+    return is_in_even_lanes(value) ? dag_unary(dag, OP_DEINTERLEAVE, value->type, whole)
+                                   : dag_resize(dag, OP_ANYEXT, value->type, whole);
 }
 
 // Converts the value to its carrier, and cuts that: between lanes or within them if it is a vector

@@ -99,6 +99,22 @@ define i32 @one_lane(<vscale x 1 x i32> %a) nounwind {
   ret i32 %r
 }
 
+; A predicate with one lane has a bit for each 16 bytes of a vector, as an argument and as a result.
+; CHECK-LABEL: {{^}}takes_one_bit:
+; CHECK:       uzp1 p{{[0-9]+}}.d, p0.d, p0.d
+define <vscale x 1 x i64> @takes_one_bit(<vscale x 1 x i1> %g) nounwind {
+  %r = zext <vscale x 1 x i1> %g to <vscale x 1 x i64>
+  ret <vscale x 1 x i64> %r
+}
+
+; CHECK-LABEL: {{^}}gives_one_bit:
+; CHECK:       cmpeq [[G:p[0-9]+]].d,
+; CHECK-NEXT:  zip1 p0.d, [[G]].d, [[G]].d
+define <vscale x 1 x i1> @gives_one_bit(<vscale x 1 x i64> %a) nounwind {
+  %r = icmp eq <vscale x 1 x i64> %a, zeroinitializer
+  ret <vscale x 1 x i1> %r
+}
+
 ; The copy of an argument has its lanes as far apart as a register has.
 ; CHECK-LABEL: {{^}}by_address:
 ; CHECK:       ld1d {z0.d}, p{{[0-7]}}/z, [x0,
