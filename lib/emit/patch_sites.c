@@ -2,12 +2,12 @@
 #include "emit/stack_maps.h"
 
 // Whether it is sure to give an instruction, and has no label in it, and no call returns to it.
+// None of that is known of what a pseudo-instruction expands to.
 static bool can_lie_in_shadow(const MachineFunction *machine,
                               const MachineInstruction *instruction) {
     const InstructionInfo *info = machine_info(machine, instruction);
     return instruction->opcode >= FIRST_TARGET_OPCODE &&
-           !(instruction->properties & PROPERTY_CALLS) && !info->has_several_steps &&
-           !info->lacks_mnemonic;
+           !(instruction->properties & PROPERTY_CALLS) && !info->is_pseudo && !info->lacks_mnemonic;
 }
 
 // The instructions that follow in the block fill some of a shadow. Their exact sizes are not known,

@@ -1,7 +1,8 @@
 // The registers that patched code must leave alone: those that are read again, and those that the
-// function's caller expects back but that its prologue has not saved.
+// function's caller expects back but that its prologue has not saved, such as the reserved ones.
 #include "machine/live_units.h"
 #include "machine/stack_map.h"
+#include "target/subtarget.h"
 
 static bool is_patchpoint(const MachineInstruction *instruction) {
     return instruction->opcode == MACHINE_STACK_MAP &&
@@ -11,6 +12,7 @@ static bool is_patchpoint(const MachineInstruction *instruction) {
 UnitSet *find_live_outs(const MachineFunction *machine) {
     LiveUnits liveness = find_live_units(machine, (UnitSet){{0}});
     UnitSet unsaved = units_without(frame_preserved_units(machine), machine->frame.must_save);
+    unsaved = units_union(unsaved, machine->global->subtarget->reserved);
     ARRAY(UnitSet) found = {0};
     array_for_each (id, &machine->layout) {
         const MachineBlock *block = &machine->blocks.items[*id];

@@ -9,12 +9,14 @@ static bool names_wide_register(const MachineInstruction *instruction, OperandRo
     return false;
 }
 
+// A call must clobber every upper half. One under anyregcc may write only that of its result.
 static bool can_zero_before(const MachineFunction *machine, const MachineInstruction *instruction) {
     if (!(instruction->properties & (PROPERTY_CALLS | PROPERTY_RETURNS)) ||
         names_wide_register(instruction, ROLE_USE))
         return false;
     return (instruction->properties & PROPERTY_RETURNS) ||
-           units_overlap(machine_units_written(machine, instruction), x86_64_upper_halves);
+           !units_any(
+               units_without(x86_64_upper_halves, machine_units_written(machine, instruction)));
 }
 
 // Whether the upper halves are in use after the instruction.

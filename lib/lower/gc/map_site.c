@@ -2,6 +2,7 @@
 #include "lower/gc/map_site.h"
 
 #include "lower/helpers/call_description.h"
+#include "machine/hardening.h"
 
 enum { LARGEST_PATCH = 1 << 20 };
 
@@ -100,6 +101,15 @@ static void require_room_for_call(const MachineFunction *machine, StackMap *map)
                         map->patch_size, needed);
 }
 
+// The call of a patchpoint's target may go by way of the scratch register.
+static void require_scratch_for_call(const MachineFunction *machine, const MapSite *site) {
+    Register scratch = machine->isa->patch->scratch;
+    if (site->map->target.kind != OPERAND_NONE && !call_leaves_free(machine, site->call, scratch))
+        machine_fail_at(machine, machine->origin,
+                        "this patchpoint has an argument in %s, which the call of its target needs",
+                        machine->tables->registers[scratch].name);
+}
+
 // ---- The call within ----
 
 // Describes the site's arguments and result as if they were those of an ordinary call of the type.
@@ -164,6 +174,7 @@ static void read_patchpoint(SiteReader *reader) {
         describe_no_call(reader);
     else
         describe_untyped_call(reader, site->result_type);
+    require_scratch_for_call(reader->machine, site);
 }
 
 static void read_statepoint(SiteReader *reader) {

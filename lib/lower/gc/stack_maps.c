@@ -171,6 +171,8 @@ Recorder recorder_begin(Builder *builder, const Instruction *instruction) {
     const Type *result = site->result_type;
     if (builder->shadow_frame && site->map->kind != MAP_STACKMAP)
         dag_unsupported(dag, "a patchpoint or statepoint in a function with a gcroot");
+    if (builder->funclets)
+        dag_unsupported(dag, "a stack map in a function with funclets");
     if (builder->checks_guard)
         check_guard_before_throw(builder, site->call, site->flags);
     builder->map_slots_taken = 0;

@@ -191,8 +191,6 @@ void finish_funclets(Builder *builder) {
         dag_begin_block(dag, builder->funclets->caller);
         dag_add(dag, (Node){.opcode = OP_UNREACHABLE});
     }
-    if (machine->has_stack_maps)
-        refuse(builder, WHOLE_FUNCTION, "a stack map in a function with funclets");
     if (hardening->call_alignment > hardening->module_alignment)
         refuse(builder, WHOLE_FUNCTION, "alignstack on a function with funclets");
     machine->frame.has_dynamic_size = machine->frame.keeps_frame_pointer = true;
