@@ -247,6 +247,13 @@ static float total_weight(const Cluster *clusters, uint32_t count) {
     return total;
 }
 
+// Where indirect jumps are guarded, a table keeps its range check even if the default is
+// unreachable. Without it, whoever could corrupt the value could steer the jump.
+static bool keeps_range_check(const Switch *choice, const Cluster *cluster) {
+    return cluster->kind == CLUSTER_TABLE &&
+           machine_hardening(choice->dag->machine)->marks_branch_targets;
+}
+
 // Tests the clusters one by one, the likeliest first.
 static void test_chain(const Switch *choice, Cluster *clusters, uint32_t count, Bounds bounds,
                        float default_weight) {
@@ -263,7 +270,8 @@ static void test_chain(const Switch *choice, Cluster *clusters, uint32_t count, 
                      total_weight(clusters + 1, count - 1) + default_weight);
         dag_begin_block(choice->dag, next.block);
     }
-    bool is_certain = is_complete || choice->default_is_unreachable;
+    bool is_certain =
+        is_complete || (choice->default_is_unreachable && !keeps_range_check(choice, clusters));
     // A certain cluster is never rebased to zero, so it needs no real `otherwise`.
     test_cluster(choice, clusters, is_certain,
                  is_complete ? (Destination){NO_BLOCK, 0, 0} : choice->destinations[0],
