@@ -118,7 +118,9 @@ static void read_constraints(Planner *planner, Text list, const CallSite *call,
                           : take_prefix(&value.codes, "!") ? ASM_LABEL
                                                            : ASM_INPUT;
         value.is_indirect = value.direction != ASM_LABEL && take_prefix(&value.codes, "*");
-        value.is_early = value.direction == ASM_OUTPUT && take_prefix(&value.codes, "&");
+        // The mark may follow a "%", or be in only one set of codes. It then holds for all sets.
+        value.is_early =
+            value.direction == ASM_OUTPUT && memchr(value.codes.bytes, '&', value.codes.length);
         if (value.is_indirect || value.direction == ASM_INPUT) {
             const Type *pointee = call->argument_attributes[argument_count].type;
             value.argument = arguments[argument_count];
@@ -405,6 +407,43 @@ static void choose_alternative(Planner *planner) {
     }
 }
 
+// ---- Tied floats ----
+
+static bool is_scalar_float(ValueType type) {
+    return vt_is_float(type) && !vt_is_vector(type);
+}
+
+// Whether the input is a float that shares a floating-point register with a float of another size.
+// Its bits would then mean nothing in the output's format.
+static bool needs_output_format(const AsmPlan *plan, uint32_t index) {
+    const AsmOperand *operand = &plan->statement->operands.items[index];
+    if (operand->direction != ASM_INPUT || operand->tied_to == NOT_TIED ||
+        operand->constraint.kind == ASM_STACKED)
+        return false;
+    ValueType holder = operand->constraint.register_type;
+    ValueType input = plan->values.items[index].type;
+    ValueType output = plan->values.items[operand->tied_to].type;
+    return (vt_is_float(holder) || vt_is_vector(holder)) && is_scalar_float(input) &&
+           is_scalar_float(output) && vt_bits(input) != vt_bits(output);
+}
+
+// As in LLVM, a float that is tied to a wider one is extended.
+static void extend_tied_floats(Planner *planner) {
+    AsmPlan *plan = &planner->plan;
+    for (uint32_t i = 0; i < plan->values.count; i++) {
+        if (!needs_output_format(plan, i))
+            continue;
+        AsmValue *value = &plan->values.items[i];
+        ValueType type = plan->values.items[plan->statement->operands.items[i].tied_to].type;
+        if (vt_bits(value->type) > vt_bits(type))
+            refuse_constraint(planner->dag, value->spelling, "ties a float to a narrower one");
+        value->argument =
+            dag_unary(planner->dag, OP_FPEXT, type, asm_input_value(planner->dag, value));
+        value->type = type;
+        value->is_indirect = false;
+    }
+}
+
 // ---- The whole ----
 
 static void number_parts(const Planner *planner) {
@@ -449,6 +488,7 @@ AsmPlan plan_inline_asm(Dag *dag, const InlineAsm *assembly, const CallSite *cal
     check_size(dag, planner.plan.values.count);
     find_constant_modifiers(&planner, assembly->text);
     choose_alternative(&planner);
+    extend_tied_floats(&planner);
     choose_asm_registers(dag, &planner.plan);
     number_parts(&planner);
     check_size(dag, planner.plan.statement->part_count);

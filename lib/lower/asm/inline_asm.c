@@ -54,11 +54,6 @@ static void leave_stack_pointer_in_place(const Dag *dag, const AsmPlan *plan) {
 
 // ---- Inputs ----
 
-static NodeId input_value(Dag *dag, const AsmValue *value) {
-    return value->is_indirect ? dag_load(dag, value->type, access_aligned(value->argument, 1))
-                              : value->argument;
-}
-
 // Gives the operand its base, and puts its value there if it is an input that is not there yet.
 static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
     AsmValue *value = &plan->values.items[index];
@@ -72,7 +67,7 @@ static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
         if (value->base)
             return;
         uint32_t size = (uint32_t)round_up_to_power_of_two(vt_bytes(value->type));
-        value->base = dag_temporary(dag, size, MIN(size, dag->abi->layout.stack_alignment));
+        value->base = dag_temporary(dag, size, asm_temporary_alignment(dag, value));
         operand->is_result = value->direction == ASM_OUTPUT;
         if (!operand->is_result)
             dag_store(dag, access_aligned(value->base, 1), value->argument);
@@ -87,7 +82,7 @@ static void place_in_memory(Dag *dag, const AsmPlan *plan, uint32_t index) {
     if (value->type == VT_VOID || vt_bytes(value->type) > vt_bytes(output->type))
         dag_unsupported(dag, "tying this input to an output in memory");
     dag_store(dag, access_aligned(output->is_indirect ? output->argument : output->base, 1),
-              input_value(dag, value));
+              asm_input_value(dag, value));
 }
 
 // The operands of the assembly's node: an address for each operand in memory, and a node for each
@@ -108,7 +103,7 @@ static const NodeList *build_inputs(Dag *dag, const AsmPlan *plan) {
         } else {
             const AbiPart *parts;
             AbiValue cut = describe_parts(dag, operand, value->type, &parts);
-            cut_into_parts(dag, &cut, input_value(dag, value), parts, next);
+            cut_into_parts(dag, &cut, asm_input_value(dag, value), parts, next);
             *next = shift_part(dag, OP_SHL, &operand->constraint, *next);
         }
     }
@@ -126,7 +121,7 @@ static void push_stacked_inputs(Dag *dag, const AsmPlan *plan) {
         push = operand->constraint.put;
         values[operand->constraint.number] =
             convert_float(dag, OP_FPEXT, operand->constraint.register_type,
-                          input_value(dag, &plan->values.items[i]));
+                          asm_input_value(dag, &plan->values.items[i]));
     }
     for (uint32_t depth = plan->stacked_inputs; depth-- > 0;)
         dag_instruction(dag, push, VT_VOID, &values[depth], 1);

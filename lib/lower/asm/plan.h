@@ -29,6 +29,19 @@ typedef struct AsmPlan {
     bool moves_stack; // its text changes the stack pointer, or may
 } AsmPlan;
 
+static inline NodeId asm_input_value(Dag *dag, const AsmValue *value) {
+    return value->is_indirect ? dag_load(dag, value->type, access_aligned(value->argument, 1))
+                              : value->argument;
+}
+
+// Of the temporary for a value that the IR does not have in memory. An instruction may need a
+// vector to be aligned to its size.
+static inline uint32_t asm_temporary_alignment(const Dag *dag, const AsmValue *value) {
+    enum { WIDEST_VECTOR = 64 };
+    uint32_t most = vt_is_vector(value->type) ? WIDEST_VECTOR : dag->abi->layout.stack_alignment;
+    return MIN((uint32_t)round_up_to_power_of_two(vt_bytes(value->type)), most);
+}
+
 static inline _Noreturn void refuse_constraint(const Dag *dag, Text constraint,
                                                const char *reason) {
     machine_fail_at(dag->machine, dag->origin, "the inline assembly constraint '%.*s' %s",

@@ -6,6 +6,7 @@
 // operands that may be in memory go there.
 #include "lower/asm/registers.h"
 #include "lower/helpers/segments.h"
+#include "machine/hardening.h"
 #include "target/subtarget.h"
 
 enum {
@@ -252,8 +253,11 @@ static void fold_address(const Dag *dag, AsmOperand *operand, AsmValue *value) {
     }
 }
 
+// A temporary that is more aligned than a slot can be has a computed address.
 static bool is_in_frame(const Dag *dag, const AsmValue *value) {
-    return value->base == NO_NODE || dag_is(dag, value->base, OP_SLOT);
+    return value->base == NO_NODE ? asm_temporary_alignment(dag, value) <=
+                                        machine_hardening(dag->machine)->slot_alignment
+                                  : dag_is(dag, value->base, OP_SLOT);
 }
 
 // Assembly that pushes would not find a slot by the stack pointer.
@@ -295,6 +299,8 @@ static bool address_needs_register(const Dag *dag, const AsmPlan *plan, uint32_t
     NodeId base = plan->values.items[index].base;
     if (is_in_frame(dag, &plan->values.items[index]))
         return !operand->is_folded;
+    if (base == NO_NODE)
+        return true;
     if (operand->constraint.takes_symbol && dag_is(dag, base, OP_SYMBOL))
         return false;
     for (uint32_t earlier = 0; earlier < index; earlier++)
