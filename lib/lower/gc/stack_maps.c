@@ -173,6 +173,8 @@ Recorder recorder_begin(Builder *builder, const Instruction *instruction) {
         dag_unsupported(dag, "a patchpoint or statepoint in a function with a gcroot");
     if (builder->funclets)
         dag_unsupported(dag, "a stack map in a function with funclets");
+    if (builder->function->global->attributes->flags & FUNCTION_NAKED)
+        dag_unsupported(dag, "a stack map in a naked function");
     if (builder->checks_guard)
         check_guard_before_throw(builder, site->call, site->flags);
     builder->map_slots_taken = 0;

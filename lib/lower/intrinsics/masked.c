@@ -1,8 +1,10 @@
 // Intrinsics whose lanes may be switched off. They need no branches: a lane that is off accesses
 // scratch memory in place of its own, or divides by one.
+#include "ir/collectors.h"
 #include "lower/helpers/segments.h"
 #include "lower/helpers/target_nodes.h"
 #include "lower/intrinsics/intrinsics.h"
+#include "lower/values/builder.h"
 
 // The places of a vector's lanes in memory, visited in order.
 typedef struct LaneWalk {
@@ -227,6 +229,14 @@ static NodeId access_natively(const LaneWalk *walk, ValueType type, NodeId store
 
 // ---- Loads and stores ----
 
+// The lanes that are off may hold anything, except where a collector would follow them.
+static NodeId clear_unloaded_references(const LaneWalk *walk, const Type *type, NodeId loaded) {
+    const IntrinsicCall *call = walk->call;
+    if (!call->builder->function->global->collector.length || !type_is_reference(type))
+        return loaded;
+    return dag_select(call->dag, walk->mask, loaded, dag_constant(call->dag, call->type, 0));
+}
+
 // If an argument follows the mask, it has the lanes that are off.
 NodeId intrinsic_masked_load(const IntrinsicCall *call) {
     Dag *dag = call->dag;
@@ -241,7 +251,7 @@ NodeId intrinsic_masked_load(const IntrinsicCall *call) {
                                                       : load_lanes(&walk, call->type);
     if (call->variant == LANES_STRIDED || call->argument_count == 2 ||
         dag_is(dag, call->arguments[2], OP_UNDEF))
-        return loaded;
+        return clear_unloaded_references(&walk, call->instruction->type, loaded);
     return dag_select(dag, walk.mask, loaded, call->arguments[2]);
 }
 
@@ -271,10 +281,12 @@ NodeId intrinsic_masked_store(const IntrinsicCall *call) {
 // Only the first lane is allowed to fault, and the load may stop after it.
 NodeId intrinsic_load_first_lane(const IntrinsicCall *call) {
     Dag *dag = call->dag;
-    LaneWalk walk = begin_walk(call, type_member(call->instruction->type, 0), 0);
+    const Type *type = type_member(call->instruction->type, 0);
+    LaneWalk walk = begin_walk(call, type, 0);
     NodeId length = call->results[1] = dag_binary_constant(dag, OP_UMIN, call->arguments[2], 1);
     walk.mask = dag_binary(dag, OP_AND, walk.mask, dag_lanes_below(dag, call->type, length));
-    return dag_splat(dag, call->type, access_lane(&walk, 0, vt_element(call->type), NO_NODE));
+    NodeId first = access_lane(&walk, 0, vt_element(call->type), NO_NODE);
+    return clear_unloaded_references(&walk, type, dag_splat(dag, call->type, first));
 }
 
 NodeId intrinsic_histogram(const IntrinsicCall *call) {

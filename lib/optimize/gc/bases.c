@@ -72,10 +72,12 @@ static bool chooses_pointers(const Editor *editor, ValueId id) {
     if (intrinsic <= INTRINSIC_UNKNOWN)
         return false;
     Text name = text_from(intrinsic_name(intrinsic));
-    return text_starts_with(name, "vector.") ||
-           text_index_in(
-               name, "ssa.copy launder.invariant.group strip.invariant.group vp.select vp.merge",
-               ' ') >= 0;
+    return text_starts_with(name, "vector.") || text_starts_with(name, "experimental.vector.") ||
+           text_index_in(name,
+                         "ssa.copy ptr.annotation launder.invariant.group strip.invariant.group "
+                         "vp.select vp.merge experimental.vp.splice experimental.vp.reverse "
+                         "experimental.vp.splat",
+                         ' ') >= 0;
 }
 
 // The pointer from which the instruction computes another in the same object, or NO_VALUE.
@@ -133,7 +135,8 @@ static void define_all_lanes(Editor *editor, ValueId shuffle) {
 // once a reference may be stale by then, or point into the middle of its object.
 static void check_cast(const Inserter *inserter, ValueId id) {
     const Editor *editor = inserter->editor;
-    if (edit_is(editor, id, IR_INTTOPTR) && !value_is_constant(edit_operand(editor, id, 0)))
+    if ((edit_is(editor, id, IR_INTTOPTR) && !value_is_constant(edit_operand(editor, id, 0))) ||
+        intrinsic_at(editor, id) == INTRINSIC_VP_INTTOPTR)
         refuse(editor, id,
                "a collector cannot follow a reference that is made from an integer; use "
                "getelementptr, or make it in a function that never collects");
@@ -142,6 +145,23 @@ static void check_cast(const Inserter *inserter, ValueId id) {
         refuse(editor, id,
                "a collector cannot follow a reference through another address space and back; use "
                "getelementptr on the reference");
+}
+
+// These intrinsics can have no twin, so the lanes that they pass on must be bases.
+static void check_passed_lanes(const Inserter *inserter, ValueId id) {
+    enum { INTERLEAVED = 1, PASS_THROUGH = 3 };
+    const Editor *editor = inserter->editor;
+    Intrinsic intrinsic = intrinsic_at(editor, id);
+    bool loads = intrinsic == INTRINSIC_MASKED_LOAD || intrinsic == INTRINSIC_MASKED_EXPANDLOAD ||
+                 intrinsic == INTRINSIC_MASKED_GATHER;
+    bool splits =
+        intrinsic >= INTRINSIC_VECTOR_DEINTERLEAVE2 && intrinsic <= INTRINSIC_VECTOR_DEINTERLEAVE8;
+    if ((loads || splits) &&
+        has_mark(inserter, edit_operand(editor, id, loads ? PASS_THROUGH : INTERLEAVED),
+                 MARK_DERIVED))
+        refuse(editor, id,
+               "a collector cannot follow derived pointers through this intrinsic; use select or "
+               "shufflevector");
 }
 
 // Marks spread only from what is known to be derived, so a cycle of phis among bases is of bases.
@@ -159,10 +179,13 @@ void mark_derived_pointers(Inserter *inserter) {
     }
     spread_mark(inserter, MARK_DERIVED, chooses_pointers);
     spread_mark(inserter, MARK_RAW, passes_pointer_on);
-    if (inserter->sites.count || function_may_collect(editor->function->global))
-        for_each_in_flow (editor, id)
-            if (type_is_reference(edit_type(editor, id)))
-                check_cast(inserter, id);
+    if (!inserter->sites.count && !function_may_collect(editor->function->global))
+        return;
+    for_each_in_flow (editor, id) {
+        if (type_is_reference(edit_type(editor, id)))
+            check_cast(inserter, id);
+        check_passed_lanes(inserter, id);
+    }
 }
 
 // ---- Finding and making bases ----
