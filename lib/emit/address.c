@@ -27,7 +27,16 @@ static bool is_same_place(const Constant *a, const Constant *b) {
            text_equal(a->block_address->block_name, b->block_address->block_name);
 }
 
+// Whether the number reaches bits above those of an address that has been extended. A relocation
+// leaves those zero.
+static bool exceeds_address(const LinkedValue *number, const LinkedValue *address) {
+    return is_number(number) && !is_number(address) && address->bits < number->bits &&
+           !fits_signed(sign_extend(number->offset, number->bits), address->bits);
+}
+
 static LinkedValue add_values(const Constant *sum, LinkedValue a, LinkedValue b, Failure *failure) {
+    if (exceeds_address(&a, &b) || exceeds_address(&b, &a))
+        refuse(sum, failure);
     if (is_same_place(a.added, b.subtracted))
         a.added = b.subtracted = NULL;
     if (is_same_place(a.subtracted, b.added))
