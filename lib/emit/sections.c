@@ -21,13 +21,18 @@ Text section_named_for(const Global *global, SectionKind kind) {
     return name ? *name : global->section;
 }
 
+// By the program, or by the dynamic linker.
+static bool is_written(SectionKind contents) {
+    return contents == SECTION_DATA || contents == SECTION_ZERO || contents == SECTION_RELOCATED;
+}
+
 static SectionKind kind_of_named_section(const Compilation *compilation, const Global *global,
                                          Text name, SectionKind contents) {
     if (text_index_in(name, unloaded_sections, ' ') >= 0)
         return SECTION_UNLOADED;
     SectionKind kind;
     if (section_kind_by_name(object_format(compilation), name, &kind))
-        return kind;
+        return kind == SECTION_NOTE && is_written(contents) ? SECTION_WRITABLE_NOTE : kind;
     switch (contents) {
     case SECTION_COLD_TEXT: return SECTION_TEXT;
     case SECTION_ZERO: return global->section.length ? SECTION_DATA : SECTION_ZERO;

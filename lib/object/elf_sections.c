@@ -30,6 +30,7 @@ const ElfSectionInfo elf_section_infos[SECTION_KIND_COUNT] = {
     [SECTION_EARLY_CONSTRUCTORS] = {".preinit_array", WRITABLE, SHT_PREINIT_ARRAY, "aw",
                                     "preinit_array", true},
     [SECTION_NOTE] = {".note", SHF_ALLOC, SHT_NOTE, "a", "note", true},
+    [SECTION_WRITABLE_NOTE] = {".note", WRITABLE, SHT_NOTE, "aw", "note", false},
     [SECTION_EXCEPTIONS] = {".gcc_except_table", PROGRAM_BITS(SHF_ALLOC, "a"), false},
     [SECTION_UNLOADED] = {"", PROGRAM_BITS(0, ""), false},
     [SECTION_EXCLUDED] = {"", PROGRAM_BITS(SHF_EXCLUDE, "e"), false},

@@ -29,6 +29,7 @@ typedef enum SectionKind {
     SECTION_UNLOADED_STRINGS, // which the linker merges
     SECTION_LIBRARIES,        // the names of libraries for the linker to add
     SECTION_LINKER_OPTIONS,
+    SECTION_WRITABLE_NOTE,
     SECTION_KIND_COUNT
 } SectionKind;
 
