@@ -107,9 +107,11 @@ static const uint32_t *find_actions(ActionTable *table, const MachineFunction *m
 
 // ---- Pointers to the personality and the types ----
 
-// In ELF, all objects share one pointer to a global that they all know by name.
+// In ELF, all objects share one pointer to a global that they all know by name, unless code loads
+// it too.
 static bool shares_pointer(const Global *global) {
-    return !global_has_local_linkage(global) && !global_has_plain_alias(global) && !global->coff;
+    return !global_has_local_linkage(global) && !global_has_plain_alias(global) && !global->coff &&
+           !global->symbol.pointer;
 }
 
 static Label pointer_label(const Global *global, Arena *arena) {

@@ -13,12 +13,13 @@ static _Noreturn void refuse(const ModulePrinter *printer, const Global *global,
 }
 
 // The linker may share a constant that nothing outside this module names or tells by its address.
-static bool find_mergeable_section(const Global *variable, Section *section) {
+static bool find_mergeable_section(const ModulePrinter *printer, const Global *variable,
+                                   Section *section) {
     if (!variable->has_unnamed_address || !global_has_local_linkage(variable) || variable->comdat ||
         variable->is_retained || variable->is_pinned || variable->is_large ||
         variable->metadata.is_associated || section_named_for(variable, SECTION_READ_ONLY).length)
         return false;
-    uint32_t alignment = (uint32_t)variable_alignment(variable);
+    uint32_t alignment = (uint32_t)variable_alignment(printer->compilation, variable);
     uint32_t character_size = constant_string_character_size(variable->initializer);
     uint64_t size = variable->value_type->size;
     if (character_size)
@@ -43,7 +44,7 @@ static Section variable_section(const ModulePrinter *printer, const Global *vari
         kind = is_zero ? SECTION_ZERO : SECTION_DATA;
     else if (has_addresses && compilation->is_position_independent)
         kind = SECTION_RELOCATED;
-    else if (!has_addresses && find_mergeable_section(variable, &section))
+    else if (!has_addresses && find_mergeable_section(printer, variable, &section))
         return section;
     section = section_of_global(compilation, variable, &variable->metadata, kind);
     if (section_holds_only_zeros(&section) && !is_zero)
@@ -118,7 +119,7 @@ static void write_emulated_variable(ModulePrinter *printer, const Global *variab
     Object object = printer->object;
     const ObjectValue record[EMULATED_RECORD_WORDS] = {
         number_value((int64_t)variable->value_type->size),
-        number_value((int64_t)variable_alignment(variable)), number_value(0),
+        number_value((int64_t)variable_alignment(printer->compilation, variable)), number_value(0),
         write_first_value(printer, variable)};
     Global unplaced = *variable;
     unplaced.section = (Text){0};
@@ -131,9 +132,9 @@ static void write_emulated_variable(ModulePrinter *printer, const Global *variab
 // Defines a variable: as a common symbol if it can be one, and otherwise as data in its section.
 static void write_variable(ModulePrinter *printer, const Global *variable) {
     Object object = printer->object;
+    uint64_t alignment = variable_alignment(printer->compilation, variable);
     if (UNLIKELY(variable->coff))
-        check_coff_alignment(variable, floor_log2(variable_alignment(variable)),
-                             object.out->arena->failure);
+        check_coff_alignment(variable, floor_log2(alignment), object.out->arena->failure);
     if (variable->is_emulated) {
         write_emulated_variable(printer, variable);
         return;
@@ -141,12 +142,11 @@ static void write_variable(ModulePrinter *printer, const Global *variable) {
     if (variable->linkage == LINKAGE_COMMON && variable->tls == TLS_NONE &&
         !variable->section.length) {
         write_binding(object, variable);
-        object_common(object, global_label(variable), MAX(variable->symbol.size, 1),
-                      variable_alignment(variable));
+        object_common(object, global_label(variable), MAX(variable->symbol.size, 1), alignment);
         return;
     }
     Section section = variable_section(printer, variable);
-    begin_variable(printer, variable, &section, variable_alignment(variable));
+    begin_variable(printer, variable, &section, alignment);
     write_constant_data(object, variable->initializer);
     // An empty variable still has an address of its own, unless it marks a place in a section.
     if (!variable->symbol.size && !variable->section.length)

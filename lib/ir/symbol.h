@@ -17,7 +17,7 @@ typedef struct AddressPointer AddressPointer;
 typedef struct Symbol {
     Text name;     // as the assembler must see it: prefixed and quoted where needed
     uint64_t size; // bytes known to belong to it; offsets within them may join a relocation
-    // Where the object format has no GOT: what holds its address, if it is not local. Or NULL.
+    // What holds its address in place of an entry in the GOT, which COFF lacks. Usually NULL.
     const AddressPointer *pointer;
     uint32_t alignment; // that its address is known to have, in bytes; at least 1
     TlsModel tls;       // the cheapest model that is valid for this output

@@ -59,6 +59,8 @@ typedef struct DataLayout {
     uint8_t fp128_alignment;
     uint8_t vector128_alignment; // vectors of other sizes are aligned to their size
     uint8_t stack_alignment;
+    // The least that LLVM prefers for a variable of such a type, whatever the type itself needs.
+    uint8_t preferred_integer_alignment, preferred_struct_alignment;
     uint16_t first_segment_space, segment_count; // of address spaces: see lower/helpers/segments.h
 } DataLayout;
 

@@ -103,9 +103,7 @@ static void give_pointer(Global *global, Arena *arena) {
         global->symbol.name = spell_label(arena, global_label(global));
     else if (global_is_imported(global))
         label = import_label(global, arena);
-    AddressPointer pointer = {{.name = spell_label(arena, label), .alignment = 1, .is_local = true},
-                              global};
-    global->symbol.pointer = arena_copy(arena, AddressPointer, &pointer, 1);
+    give_address_pointer(global, label, arena);
 }
 
 void bind_coff_symbols(const Compilation *compilation, Module *module, Arena *arena) {

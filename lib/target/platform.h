@@ -78,6 +78,8 @@ typedef struct Platform {
     uint8_t code_models;     // a bit for each CodeModel that is served directly
     uint8_t far_data_models; // and for each that is served by way of the GOT
     bool has_large_sections; // which the linker puts after all others
+    // Code finds an ifunc through a pointer in data, since lld cannot reach its entry in the GOT.
+    bool keeps_ifuncs_out_of_got;
 
     // For COFF. Under the first, any variable may turn out to be in a DLL, and a DLL may export all
     // that it has. Under the second, constructors are listed in .CRT$XC, and not in .ctors.

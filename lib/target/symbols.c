@@ -144,23 +144,35 @@ static TlsModel cheapest_tls_model(const Compilation *compilation, const Global 
     return MAX(possible, global->tls);
 }
 
-uint64_t variable_alignment(const Global *variable) {
+static uint32_t preferred_alignment(const DataLayout *layout, const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    if (type->kind == TYPE_VECTOR)
+        return (uint32_t)round_up_to_power_of_two(type->size);
+    if (type->kind == TYPE_STRUCT)
+        return layout->preferred_struct_alignment;
+    return type->kind == TYPE_INTEGER && type->bits > 1 ? layout->preferred_integer_alignment : 1;
+}
+
+uint64_t variable_alignment(const Compilation *compilation, const Global *variable) {
     const Type *type = variable->value_type;
     // Variables in a named section may be meant to lie end to end.
     if (variable->alignment && variable->section.length)
         return variable->alignment;
     uint32_t wanted = variable->alignment;
-    if (!wanted && type->size > LARGE_VARIABLE_ALIGNMENT)
-        wanted = LARGE_VARIABLE_ALIGNMENT;
+    if (!wanted)
+        wanted = type->size > LARGE_VARIABLE_ALIGNMENT
+                     ? LARGE_VARIABLE_ALIGNMENT
+                     : preferred_alignment(compilation->module->layout, type);
     return MAX(MAX(wanted, type->alignment), 1);
 }
 
 // Another module's definition may win, and that one has only the alignment that is promised.
-static uint32_t known_alignment(const Global *global) {
+static uint32_t known_alignment(const Compilation *compilation, const Global *global) {
     if (global->kind != GLOBAL_VARIABLE)
         return 1;
     if (global->symbol.is_definition && !global->symbol.is_replaceable && global->symbol.is_local)
-        return (uint32_t)variable_alignment(global);
+        return (uint32_t)variable_alignment(compilation, global);
     return global->alignment ? global->alignment : MAX(global->value_type->alignment, 1);
 }
 
@@ -223,7 +235,7 @@ static void bind_symbol(const Compilation *compilation, Global *global, Arena *a
         .binds_eagerly =
             global->kind == GLOBAL_FUNCTION && (global->attributes->flags & FUNCTION_NON_LAZY_BIND),
     };
-    global->symbol.alignment = known_alignment(global);
+    global->symbol.alignment = known_alignment(compilation, global);
     global->symbol.tls = cheapest_tls_model(compilation, global);
     if (global->tls != TLS_NONE && compilation->emulates_tls)
         bind_emulated_variable(global, arena);
@@ -277,6 +289,24 @@ static void bind_alias_chain(const Compilation *compilation, Module *module, con
             aliasee.address += link->kind == CONSTANT_GLOBAL ? (uint64_t)link->offset : link->bits;
         found[alias->number] = aliasee;
         bind_alias(compilation, module, alias, &aliasee, arena);
+    }
+}
+
+// ---- Pointers ----
+
+void give_address_pointer(Global *global, Label label, Arena *arena) {
+    AddressPointer pointer = {{.name = spell_label(arena, label), .alignment = 1, .is_local = true},
+                              global};
+    global->symbol.pointer = arena_copy(arena, AddressPointer, &pointer, 1);
+}
+
+// `found` says what each alias leads to.
+static void give_ifuncs_pointers(Module *module, const Aliasee *found, Arena *arena) {
+    array_for_each (each, &module->globals) {
+        Global *global = *each;
+        const Global *object = global->kind == GLOBAL_ALIAS ? found[global->number].object : global;
+        if (object && object->kind == GLOBAL_IFUNC)
+            give_address_pointer(global, module_label(TAG_POINTER, global->number), arena);
     }
 }
 
@@ -338,6 +368,8 @@ void bind_symbols(const Compilation *compilation, Module *module, Arena *arena) 
     Aliasee *found = aliases.count ? arena_zeroed(arena, Aliasee, module->globals.count) : NULL;
     array_for_each (number, &aliases)
         bind_alias_chain(compilation, module, module->globals.items[*number], found, arena);
+    if (compilation->target->platform->keeps_ifuncs_out_of_got)
+        give_ifuncs_pointers(module, found, arena);
     if (compilation->target->platform->assembly->print_jump_stub)
         give_jump_stubs(module, &equivalents, arena);
     if (writes_coff(compilation))

@@ -30,8 +30,9 @@ static inline bool global_is_emitted(const Global *global) {
     return global->is_definition && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
 }
 
-// The alignment, in bytes, that a variable is defined with.
-uint64_t variable_alignment(const Global *variable);
+// The alignment, in bytes, that a variable is defined with. If it states none, that is the one
+// that LLVM would give it, on which LLVM's optimiser may already have relied.
+uint64_t variable_alignment(const Compilation *compilation, const Global *variable);
 
 // The name in the object's symbol table, unquoted; or the label of a global that is not in it.
 Text global_object_name(const Global *global);
@@ -53,6 +54,9 @@ static inline Label symbol_label(const Symbol *symbol) {
 
 // Whether its Symbol.name is a label that stands for an odd name.
 bool global_has_plain_alias(const Global *global);
+
+// Makes code load the global's address from this label, and not from the GOT.
+void give_address_pointer(Global *global, Label label, Arena *arena);
 
 // The label of a block whose address is taken.
 Text block_address_label(Arena *arena, const BlockAddress *address);

@@ -429,6 +429,8 @@ const Abi aarch64_abi = {
             .fp128_alignment = 16,
             .vector128_alignment = 16,
             .stack_alignment = 16,
+            .preferred_integer_alignment = 4,
+            .preferred_struct_alignment = 8,
         },
     .long_double = VT_F128,
     .assign_arguments = assign_arguments,

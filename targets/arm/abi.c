@@ -361,6 +361,8 @@ const Abi arm_abi = {
             .fp128_alignment = 16,
             .vector128_alignment = 8,
             .stack_alignment = 8,
+            .preferred_integer_alignment = 1,
+            .preferred_struct_alignment = 4,
         },
     .long_double = VT_F64,
     .routines = routines,

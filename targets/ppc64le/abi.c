@@ -329,6 +329,8 @@ const Abi ppc64le_abi = {
             .fp128_alignment = 16,
             .vector128_alignment = 16,
             .stack_alignment = 16,
+            .preferred_integer_alignment = 1,
+            .preferred_struct_alignment = 8,
         },
     .long_double = VT_DOUBLE_DOUBLE,
     .assign_arguments = assign_arguments,

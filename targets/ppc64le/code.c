@@ -1,12 +1,21 @@
 // The instructions that the shared passes ask for: calls, moves and inverted branches.
 #include "ppc64le/hooks.h"
 
+MachineOpcode ppc64le_address_load(MachineFunction *machine, MachineOperand *symbol) {
+    if (LIKELY(!symbol->symbol->pointer))
+        return I_GOT_LOAD;
+    *symbol = machine_address_pointer(machine, symbol->symbol);
+    return I_TOC_LOAD;
+}
+
 static void emit_call(MachineFunction *machine, const CallDescription *call, MachineOperand callee,
                       const MachineOperand *extras, uint32_t extra_count) {
     MachineOpcode opcode;
     if (call->is_tail_call && callee.kind == OPERAND_SYMBOL &&
-        !ppc64le_can_branch_to(machine, callee.symbol))
-        callee = machine_emit_value(machine, I_GOT_LOAD, callee);
+        !ppc64le_can_branch_to(machine, callee.symbol)) {
+        MachineOpcode load = ppc64le_address_load(machine, &callee);
+        callee = machine_emit_value(machine, load, callee);
+    }
     if (callee.kind != OPERAND_SYMBOL)
         opcode = call->is_tail_call ? I_TAIL_INDIRECT : I_CALL_INDIRECT;
     else if (call->is_tail_call)

@@ -47,10 +47,13 @@ static void expand_call(Printer *printer, const MachineOperand *target) {
         return;
     }
     MachineOperand scratch = operand_register(REG_R12);
-    if (target->kind == OPERAND_SYMBOL)
-        expand_to(printer, I_GOT_LOAD, scratch, *target);
-    else
+    if (target->kind == OPERAND_SYMBOL) {
+        MachineOperand symbol = *target;
+        MachineOpcode load = ppc64le_address_load(printer->machine, &symbol);
+        expand_to(printer, load, scratch, symbol);
+    } else {
         expand_literal_address(printer, scratch, target);
+    }
     expand_to(printer, I_CALL_INDIRECT, scratch);
 }
 

@@ -25,7 +25,7 @@ static NodeId load_stack_guard(Dag *dag) {
     .assembly = &ppc64le_assembly, .unwind_format = UNWIND_DWARF,                                 \
     .code_models = 1 << CODE_MODEL_SMALL | 1 << CODE_MODEL_MEDIUM,                                \
     .far_data_models = 1 << CODE_MODEL_LARGE, .read_thread_pointer = read_thread_pointer,         \
-    .load_stack_guard = load_stack_guard
+    .load_stack_guard = load_stack_guard, .keeps_ifuncs_out_of_got = true
 
 const Platform ppc64le_linux = {
     ON_ELF,

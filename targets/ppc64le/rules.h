@@ -60,6 +60,11 @@ OperandGroup ppc64le_indexed(Selector *selector, MachineOperand base, MachineOpe
 OperandGroup ppc64le_slot(Selector *selector, NodeId node);
 OperandGroup ppc64le_place(Selector *selector, SlotId slot);
 
+// The instruction that loads the address of a symbol which may be anywhere. `symbol` becomes its
+// operand.
+MachineOpcode ppc64le_address_load(MachineFunction *machine, MachineOperand *symbol);
+MachineOperand ppc64le_loaded_address(Selector *selector, NodeId node);
+
 // ---- Conditions ----
 
 // Which bit of a condition field to test. With CONDITION_NOT, the condition holds if it is clear.

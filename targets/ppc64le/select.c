@@ -112,6 +112,12 @@ OperandGroup ppc64le_indexed(Selector *selector, MachineOperand base, MachineOpe
     return (OperandGroup){{base, index, operand_immediate(0)}};
 }
 
+MachineOperand ppc64le_loaded_address(Selector *selector, NodeId node) {
+    MachineOperand symbol = select_symbol(selector, node);
+    MachineOpcode load = ppc64le_address_load(selector->machine, &symbol);
+    return machine_emit_value(selector->machine, load, symbol);
+}
+
 OperandGroup ppc64le_slot(Selector *selector, NodeId node) {
     return displaced(select_slot(selector, node), operand_immediate(0));
 }

@@ -245,6 +245,8 @@ const Abi riscv64_abi = {
             .fp128_alignment = 16,
             .vector128_alignment = 16,
             .stack_alignment = 16,
+            .preferred_integer_alignment = 1,
+            .preferred_struct_alignment = 8,
         },
     .long_double = VT_F128,
     .assign_arguments = assign_arguments,

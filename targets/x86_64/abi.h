@@ -9,13 +9,14 @@
 enum { WORD_BYTES = 8 };
 
 // The systems differ only in the letter for how names are mangled.
-#define X86_64_LAYOUT(mangling)                                                       \
-    {                                                                                 \
-        .text = "e-m:" mangling "-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-"  \
-                "f80:128-n8:16:32:64-S128",                                           \
-        .pointer_bits = 64, .largest_integer_alignment = 16, .fp128_alignment = 16,   \
-        .vector128_alignment = 16, .stack_alignment = 16, .first_segment_space = 256, \
-        .segment_count = SEGMENT_COUNT,                                               \
+#define X86_64_LAYOUT(mangling)                                                             \
+    {                                                                                       \
+        .text = "e-m:" mangling "-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-"        \
+                "f80:128-n8:16:32:64-S128",                                                 \
+        .pointer_bits = 64, .largest_integer_alignment = 16, .fp128_alignment = 16,         \
+        .vector128_alignment = 16, .stack_alignment = 16, .preferred_integer_alignment = 1, \
+        .preferred_struct_alignment = 8, .first_segment_space = 256,                        \
+        .segment_count = SEGMENT_COUNT,                                                     \
     }
 
 // Whether a call passes the number of its vector arguments in rax. Under Microsoft's convention, a

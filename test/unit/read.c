@@ -33,7 +33,7 @@ static Text assemble(const char *source, const char *assembler) {
 
 // With no assembler, this reads the text itself.
 static Reading read_source(const char *source, const char *assembler) {
-    static const DataLayout layout = {"e", 64, 16, 16, 16, 16, 0, 0};
+    static const DataLayout layout = {"e", 64, 16, 16, 16, 16, 1, 8, 0, 0};
     Text input = assembler ? assemble(source, assembler) : text_from(source);
     char *padded = arena_zeroed(&arena, char, input.length + INPUT_PADDING);
     memcpy(padded, input.bytes, input.length);
