@@ -57,8 +57,19 @@ static void add_needs(CoffSections *sections, const Global *global, SectionKind 
                 TEXT_ARGUMENTS(name), needs & NEEDS_EXECUTING ? "executable" : "writable");
 }
 
+// The loader copies only .tls for each thread. An emulated variable does not use its section.
+static void check_thread_section(const Global *variable, Failure *failure) {
+    Text name = variable->section;
+    if (name.length && !variable->is_emulated && !text_is(text_take_until(&name, '$'), ".tls"))
+        fail_at(failure, variable->location,
+                "a thread-local variable in the section '%.*s' is not supported in COFF, where "
+                "only '.tls' is copied for each thread",
+                TEXT_ARGUMENTS(variable->section));
+}
+
 static void add_variable(CoffSections *sections, const Global *variable) {
     if (variable->tls != TLS_NONE) {
+        check_thread_section(variable, sections->names.arena->failure);
         add_needs(sections, variable, SECTION_THREAD_DATA, VARIABLE_NEEDS);
     } else if (variable->is_constant) {
         add_needs(sections, variable, SECTION_READ_ONLY, CONSTANT_NEEDS);
