@@ -98,7 +98,10 @@ static bool is_marker(const Global *callee) {
 void fill_marked_alloca_with_junk(Builder *builder, const Instruction *call) {
     enum { JUNK = 0xa5 };
     const Function *function = builder->function;
-    if (!is_marker(call_direct_callee(function, call)))
+    const Global *callee = call_direct_callee(function, call);
+    // The runtime of funclets fills a catch's object before its life starts.
+    if (!is_marker(callee) ||
+        (function->has_funclets && callee->intrinsic == INTRINSIC_LIFETIME_START))
         return;
     ValueId marked = operand_id(builder, call, 1);
     if (value_is_constant(marked) || function->instructions.items[marked].opcode != IR_ALLOCA)
