@@ -100,7 +100,8 @@ static void begin_variable(ModulePrinter *printer, const Global *variable, const
     object_label(object, label);
 }
 
-// What the runtime copies into each thread's instance. 0 if that is all zeros.
+// What the runtime copies into each thread's instance. 0 if that is all zeros. In COFF, it cannot
+// join a comdat.
 static ObjectValue write_first_value(ModulePrinter *printer, const Global *variable) {
     if (constant_is_all_zeros(variable->initializer))
         return number_value(0);
@@ -108,7 +109,7 @@ static ObjectValue write_first_value(ModulePrinter *printer, const Global *varia
     Label label = module_label(TAG_FIRST_VALUE, variable->number);
     switch_section(printer,
                    &(Section){.kind = has_addresses ? SECTION_RELOCATED : SECTION_READ_ONLY,
-                              .comdat = variable->comdat});
+                              .comdat = variable->coff ? NULL : variable->comdat});
     object_label(printer->object, label);
     write_constant_data(printer->object, variable->initializer);
     return address_value(label);

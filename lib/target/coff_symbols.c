@@ -82,16 +82,15 @@ bool is_weak_coff_definition(const Global *global) {
 }
 
 // The linker makes a stub for a function that turns out to be in a DLL. GNU as gets the distance to
-// a weak definition wrong, though not its address.
+// a weak definition wrong, and GNU ld its offset in a section, though neither its address. Only an
+// emulated thread-local variable can be in a DLL.
 static bool needs_pointer(const Compilation *compilation, const Global *global) {
-    if (global->tls != TLS_NONE)
-        return false;
     if (global_is_imported(global) || global->linkage == LINKAGE_EXTERN_WEAK ||
         global->metadata.is_absolute || is_weak_coff_definition(global))
         return true;
     if (global_is_emitted(global))
         return global->kind == GLOBAL_ALIAS && !global->symbol.is_local;
-    return global->kind == GLOBAL_VARIABLE && !global->is_dso_local &&
+    return global->kind == GLOBAL_VARIABLE && !global->is_dso_local && !global->symbol.tls &&
            compilation->target->platform->imports_automatically;
 }
 

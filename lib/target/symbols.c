@@ -208,6 +208,7 @@ static void bind_emulated_variable(Global *global, Arena *arena) {
     buffer_format(&name, "__emutls_v.%.*s", TEXT_ARGUMENTS(unescaped_name(global)));
     Global record = *global;
     record.name = buffer_contents(&name);
+    record.coff = NULL; // which has the variable's name
     global->is_emulated = true;
     global->symbol.name = symbol_name(&record, arena);
     global->symbol.size = EMULATED_RECORD_WORDS * global->pointer_type->size;

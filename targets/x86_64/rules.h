@@ -113,6 +113,7 @@ void x86_64_expand_thunk_return(Printer *printer);
 MachineOperand x86_64_coff_address(Selector *selector, NodeId node);
 MachineOperand x86_64_tls_index(Printer *printer);
 OperandGroup x86_64_tls_blocks(Printer *printer);
+MachineOperand x86_64_tls_directory(Printer *printer);
 MachineOperand x86_64_offset_in_section(Printer *printer, MachineOperand symbol);
 
 // ---- address.c ----

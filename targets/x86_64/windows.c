@@ -33,6 +33,13 @@ OperandGroup x86_64_tls_blocks(Printer *printer) {
     return address;
 }
 
+// The image's TLS directory begins with the address of the template that each block is a copy of.
+MachineOperand x86_64_tls_directory(Printer *printer) {
+    static const Symbol directory = {.name = TEXT("_tls_used"), .alignment = 8, .is_local = true};
+    (void)printer;
+    return operand_symbol(&directory, 0);
+}
+
 MachineOperand x86_64_offset_in_section(Printer *printer, MachineOperand symbol) {
     (void)printer;
     symbol.modifier = MODIFIER_IN_SECTION;
