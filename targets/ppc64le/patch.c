@@ -14,7 +14,7 @@ static bool is_long(const MachineOperand *target) {
     return (uint64_t)target->value >> 48;
 }
 
-// Whether the call is a plain `bl` and a nop, which the linker may make restore the TOC pointer.
+// Whether the call is a plain `bl`, and one more instruction that may restore the TOC pointer.
 static bool is_direct(const MachineOperand *target) {
     return target->kind == OPERAND_SYMBOL && target->modifier == PATCH_CALL_SHORTEST;
 }
@@ -41,20 +41,46 @@ static void expand_literal_address(Printer *printer, MachineOperand result,
     expand_to(printer, I_ORI, result, result, operand_immediate((uint16_t)address));
 }
 
-static void expand_call(Printer *printer, const MachineOperand *target) {
-    if (is_direct(target)) {
-        expand_to(printer, I_CALL_FAR, *target);
+static void expand_address(Printer *printer, MachineOperand result, MachineOperand target) {
+    if (target.kind != OPERAND_SYMBOL) {
+        expand_literal_address(printer, result, &target);
         return;
     }
+    MachineOpcode load = ppc64le_address_load(printer->machine, &target);
+    expand_to(printer, load, result, target);
+}
+
+static void expand_toc_access(Printer *printer, MachineOpcode opcode) {
+    enum { TOC_SAVE_OFFSET = 24 };
+    expand_to(printer, opcode, operand_register(REG_R2), operand_register(REG_R1), operand_none(),
+              operand_immediate(TOC_SAVE_OFFSET));
+}
+
+// The linker's stub may bind the symbol lazily, which overwrites more than the scratch registers.
+// This stub reads the GOT instead. It lies after all the functions of its section.
+static void expand_call_through_stub(Printer *printer, const MachineOperand *target) {
+    MachineOperand stub = expand_new_label(printer), scratch = operand_register(REG_R12);
+    expand_to(printer, I_CALL_NEAR, stub);
+    expand_toc_access(printer, I_LD);
+    buffer_string(printer->out, "\t.subsection 1\n");
+    expand_alignment(printer, 2);
+    expand_label(printer, stub);
+    expand_toc_access(printer, I_STD);
+    expand_address(printer, scratch, *target);
+    expand_to(printer, I_BCTR, scratch);
+    buffer_string(printer->out, "\t.subsection 0\n");
+}
+
+static void expand_call(Printer *printer, const MachineOperand *target) {
     MachineOperand scratch = operand_register(REG_R12);
-    if (target->kind == OPERAND_SYMBOL) {
-        MachineOperand symbol = *target;
-        MachineOpcode load = ppc64le_address_load(printer->machine, &symbol);
-        expand_to(printer, load, scratch, symbol);
+    if (!is_direct(target)) {
+        expand_address(printer, scratch, *target);
+        expand_to(printer, I_CALL_INDIRECT, scratch);
+    } else if (ppc64le_shares_toc(target->symbol)) {
+        expand_to(printer, I_CALL_FAR, *target);
     } else {
-        expand_literal_address(printer, scratch, target);
+        expand_call_through_stub(printer, target);
     }
-    expand_to(printer, I_CALL_INDIRECT, scratch);
 }
 
 // Some calls end with an instruction that restores the TOC pointer, after the return address.
