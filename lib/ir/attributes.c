@@ -39,8 +39,8 @@ bool attributes_absorb_string(FunctionAttributes *attributes, StringAttribute st
     else if (text_is(string.key, "no_caller_saved_registers"))
         attributes->flags |= FUNCTION_SAVES_ALL_REGISTERS;
 
-    if (text_is(string.key, "target-cpu"))
-        attributes->cpu = string.value;
+    if (text_is(string.key, "target-cpu")) // its bytes are NULL only if there is no such attribute
+        attributes->cpu = string.value.length ? string.value : TEXT("");
     else if (text_is(string.key, "target-features"))
         attributes->features = string.value;
     else if (text_is(string.key, "frame-pointer"))

@@ -261,6 +261,9 @@ static const Subtarget *subtarget_of(Chooser *chooser, const Global *function) {
     SubtargetRequest request = {attributes->cpu, attributes->features,
                                 soft_float && text_is(*soft_float, "true"),
                                 attributes->flags & FUNCTION_NO_IMPLICIT_FLOAT};
+    // An empty name asks for the target's baseline, whatever -mcpu says.
+    if (request.cpu.bytes && !request.cpu.length)
+        request.cpu = text_from(chooser->compilation->target->isa->default_cpu);
     if (are_alike(&request, &(SubtargetRequest){0}))
         return chooser->compilation->subtarget;
     for (uint32_t i = 0; i < MIN(chooser->resolved_count, REMEMBERED_REQUESTS); i++)

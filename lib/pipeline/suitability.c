@@ -21,11 +21,21 @@ static void check_exception_model(ExceptionModel model, const Target *target, Fa
                 target->name);
 }
 
+static const char *in_lower_case(const char *string, Arena *arena) {
+    char *copy = arena_copy(arena, char, string, strlen(string) + 1);
+    for (char *at = copy; *at; at++)
+        if (*at >= 'A' && *at <= 'Z')
+            *at += 'a' - 'A';
+    return copy;
+}
+
 void fit_options_to_target(Options *options, const Target *target, Arena *arena) {
     if (options->abi_name && !list_has(target->abi->names, options->abi_name))
         fail_at(arena->failure, NO_LOCATION, "-target-abi=%s is not supported on %s",
                 options->abi_name, target->name);
     check_exception_model(options->exception_model, target, arena->failure);
+    if (options->features) // as for llc, case matters in an attribute but not in -mattr
+        options->features = in_lower_case(options->features, arena);
     Text features = text_from(options->features ? options->features : "");
     if (options->dwarf_version && options->dwarf_version != 4 && options->dwarf_version != 5)
         fail_at(arena->failure, NO_LOCATION, "-dwarf-version=%u is not supported, only 4 and 5",

@@ -276,9 +276,9 @@ static const Core *choose_core(const MachineFunction *machine) {
     const FunctionAttributes *attributes = machine->global->attributes;
     const Text *tuned = attributes_find(attributes, "tune-cpu");
     const char *option = machine->compilation->options->cpu;
-    Text cpu = tuned                               ? *tuned
-               : attributes->cpu.length || !option ? attributes->cpu
-                                                   : text_from(option);
+    Text cpu = tuned                              ? *tuned
+               : attributes->cpu.bytes || !option ? attributes->cpu
+                                                  : text_from(option);
     for (const Core *core = timing->cores; cpu.length && core != timing->cores + timing->core_count;
          core++)
         if (text_index_in(cpu, core->cpus, ' ') >= 0)

@@ -210,7 +210,7 @@ static void merge_group(AttributeList *list, const AttributeSet *group, Arena *a
     into->frame_pointer = MAX(into->frame_pointer, from->frame_pointer);
     into->stack_alignment = MAX(into->stack_alignment, from->stack_alignment);
     into->least_vscale = MAX(into->least_vscale, from->least_vscale);
-    into->cpu = from->cpu.length ? from->cpu : into->cpu;
+    into->cpu = from->cpu.bytes ? from->cpu : into->cpu;
     into->features = from->features.length ? from->features : into->features;
     if (!list->strings.count) { // share the group's array; with no spare capacity, a push copies it
         list->strings.items = (StringAttribute *)from->strings;
