@@ -114,7 +114,7 @@ void abi_copy_to_stack(AbiLayout *layout, AbiValue *value, uint32_t slot_size) {
     uint32_t alignment = attributes->stack_alignment ? attributes->stack_alignment
                          : attributes->alignment     ? attributes->alignment
                                                      : attributes->type->alignment;
-    uint64_t size = align_up(attributes->type->size, slot_size);
+    uint64_t size = align_up(MAX(attributes->type->size, 1), slot_size); // an empty one too
     if (size > INT32_MAX || size + alignment + layout->stack_size > INT32_MAX)
         abi_refuse(layout, "passing more than 2 GiB of arguments");
     abi_on_stack(layout, value, VT_VOID, (uint32_t)size, MAX(alignment, slot_size));

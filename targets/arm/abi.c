@@ -124,9 +124,12 @@ static void begin_core_aggregate(Assigner *assigner, uint64_t words, unsigned al
 
 static void place_by_value(Assigner *assigner, AbiValue *value) {
     const ParameterAttributes *attributes = &value->attributes;
-    uint64_t words = divide_rounding_up(attributes->type->size, 4);
+    uint64_t words = MAX(divide_rounding_up(attributes->type->size, 4), 1);
     unsigned alignment =
         attributes->alignment ? attributes->alignment : attributes->type->alignment;
+    // The registers count as the 16 bytes below the stack's arguments, so none is more aligned.
+    if (alignment > 4 * CORE_ARGUMENTS)
+        assigner->next_core = CORE_ARGUMENTS;
     begin_core_aggregate(assigner, words, MAX(alignment, 4));
     uint32_t in_registers = (uint32_t)MIN(words, CORE_ARGUMENTS - assigner->next_core);
     place_words(assigner, value, in_registers, 4);

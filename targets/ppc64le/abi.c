@@ -133,6 +133,9 @@ static void place_copy(Assignment *assignment, AbiValue *value) {
     const ParameterAttributes *attributes = &value->attributes;
     uint64_t alignment =
         attributes->alignment ? attributes->alignment : attributes->type->alignment;
+    // llc starts an array at the next doubleword, whatever alignment it states.
+    if (attributes->type->kind == TYPE_ARRAY)
+        alignment = WORD;
     uint64_t offset = align_up(assignment->offset, MAX(alignment, WORD));
     uint64_t end = offset + align_up(attributes->type->size, WORD);
     if (attributes->type->size > INT32_MAX || end > INT32_MAX)

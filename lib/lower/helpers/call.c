@@ -345,18 +345,25 @@ void dag_return(Dag *dag, const NodeId *results) {
 
 // ---- Receiving ----
 
+// Whether the caller had to align a byval that starts at this offset among the stack's arguments.
+// The frame of an interrupt lies below them, and is wherever the processor put it.
+static bool arrives_aligned(const AbiLayout *layout, const AbiValue *value, int64_t offset) {
+    uint32_t alignment = by_value_alignment(value);
+    return alignment <= MAX(layout->call_alignment, layout->stack_alignment) &&
+           (offset < 0 || offset % alignment == 0);
+}
+
 // Gives the address of a byval parameter. One that came wholly on the stack stays there, if the
 // caller had to align it. Any other is put together in a new slot.
 static NodeId join_memory(Dag *dag, const AbiValue *value, const AbiPart *parts,
                           const NodeId *nodes) {
     const AbiLayout *layout = &dag->machine->signature.arguments;
-    if (value->part_count && !parts[0].reg &&
-        by_value_alignment(value) <= MAX(layout->call_alignment, layout->stack_alignment))
+    if (value->part_count && !parts[0].reg && arrives_aligned(layout, value, parts[0].stack_offset))
         return dag_slot(dag, SLOT_INCOMING, parts[0].stack_offset);
     uint64_t size = value->attributes.type->size;
     uint32_t alignment = MAX(by_value_alignment(value), vt_bytes(dag->pointer_type));
     Access whole =
-        access_aligned(dag_temporary(dag, align_up(size, alignment), alignment), alignment);
+        access_aligned(dag_temporary(dag, align_up(MAX(size, 1), alignment), alignment), alignment);
     // A variadic function has more registers to read, so its first block cannot end in a loop yet.
     Inlining inlining =
         dag->machine->signature.arguments.is_variadic ? INLINE_IF_SHORT : INLINE_ALWAYS;
