@@ -342,6 +342,16 @@ static void print_end(FunctionPrinter *function) {
     print_directives(printer, machine->compilation->usual_subtarget);
 }
 
+static bool has_code(const MachineFunction *machine) {
+    array_for_each (id, &machine->layout)
+        for_each_instruction (instruction, &machine->blocks.items[*id])
+            if (instruction->opcode == MACHINE_INLINE_ASM ||
+                (instruction->opcode >= FIRST_TARGET_OPCODE &&
+                 !machine_info(machine, instruction)->lacks_mnemonic))
+                return true;
+    return false;
+}
+
 void print_function(Object object, MachineFunction *machine) {
     uint32_t flags = machine->global->attributes->flags;
     FunctionPrinter function = {.printer = start_printer(object, machine),
@@ -356,6 +366,9 @@ void print_function(Object object, MachineFunction *machine) {
     print_start(&function);
     array_for_each (id, &machine->layout)
         print_block(&function, *id);
+    // A function that is only `unreachable` still has an address of its own.
+    if (!has_code(machine))
+        machine->isa->patch->expand_no_ops(&function.printer, machine_code_unit(machine));
     restore_usual_syntax(&function.printer);
     print_end(&function);
     if (machine->jump_tables.count)
