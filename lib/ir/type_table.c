@@ -312,3 +312,17 @@ void type_table_overlay(TypeTable *table, const TypeTable *frozen, Arena *arena)
     memcpy(table->simple, frozen->simple, sizeof table->simple);
     resize(table, SMALLEST_TABLE);
 }
+
+uint32_t type_preferred_alignment(const DataLayout *layout, const Type *type) {
+    const Type *element = type;
+    while (element->kind == TYPE_ARRAY)
+        element = element->element;
+    uint32_t preferred = 1;
+    if (element->kind == TYPE_VECTOR)
+        preferred = (uint32_t)round_up_to_power_of_two(element->size);
+    else if (element->kind == TYPE_STRUCT)
+        preferred = layout->preferred_struct_alignment;
+    else if (element->kind == TYPE_INTEGER)
+        preferred = layout->preferred_integer_alignment;
+    return MAX(preferred, type->alignment);
+}

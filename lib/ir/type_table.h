@@ -53,6 +53,9 @@ const Type *type_shaped_like(TypeTable *table, const Type *shape, const Type *el
 Type *type_declare_struct(TypeTable *table, Text name);
 void type_define_struct(TypeTable *table, Type *type, const Type *description, Location location);
 
+// What LLVM gives a variable or an alloca that states no alignment. It may exceed the type's own.
+uint32_t type_preferred_alignment(const DataLayout *layout, const Type *type);
+
 // Finds the layout of a type that was made before the structs in it were defined.
 void type_settle(TypeTable *table, const Type *type, Location location);
 void type_table_settle(TypeTable *table);

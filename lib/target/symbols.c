@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "ir/type_table.h"
 #include "object/gnu_syntax.h"
 #include "support/chunk.h"
 #include "target/coff_symbols.h"
@@ -144,16 +145,6 @@ static TlsModel cheapest_tls_model(const Compilation *compilation, const Global 
     return MAX(possible, global->tls);
 }
 
-static uint32_t preferred_alignment(const DataLayout *layout, const Type *type) {
-    while (type->kind == TYPE_ARRAY)
-        type = type->element;
-    if (type->kind == TYPE_VECTOR)
-        return (uint32_t)round_up_to_power_of_two(type->size);
-    if (type->kind == TYPE_STRUCT)
-        return layout->preferred_struct_alignment;
-    return type->kind == TYPE_INTEGER && type->bits > 1 ? layout->preferred_integer_alignment : 1;
-}
-
 uint64_t variable_alignment(const Compilation *compilation, const Global *variable) {
     const Type *type = variable->value_type;
     // Variables in a named section may be meant to lie end to end.
@@ -163,7 +154,7 @@ uint64_t variable_alignment(const Compilation *compilation, const Global *variab
     if (!wanted)
         wanted = type->size > LARGE_VARIABLE_ALIGNMENT
                      ? LARGE_VARIABLE_ALIGNMENT
-                     : preferred_alignment(compilation->module->layout, type);
+                     : type_preferred_alignment(compilation->module->layout, type);
     return MAX(MAX(wanted, type->alignment), 1);
 }
 

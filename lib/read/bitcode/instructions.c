@@ -221,8 +221,9 @@ static void decode_alloca(DecodedBody *body, Instruction *instruction) {
         bitstream_fail(record, "'inalloca' belongs to 32-bit Windows, which is not supported");
     uint32_t alignment =
         decode_storage_alignment(record, (flags & LOW_ALIGNMENT) | (flags & HIGH_ALIGNMENT) >> 3);
-    instruction->alignment_log2 =
-        (uint8_t)floor_log2(alignment ? alignment : instruction->element_type->alignment);
+    if (!alignment)
+        alignment = type_preferred_alignment(body->scope.types->layout, instruction->element_type);
+    instruction->alignment_log2 = (uint8_t)floor_log2(alignment);
     instruction->type =
         type_pointer(body->scope.types, take_optional_field(record), record->location);
 }

@@ -115,7 +115,8 @@ static void parse_alloca(Body *body, Instruction *instruction) {
     accept_word(lexer, "swifterror");
     instruction->element_type = parse_type(parser);
     instruction->type = parser->types->simple[TYPE_POINTER];
-    set_alignment(instruction, instruction->element_type->alignment);
+    set_alignment(instruction,
+                  type_preferred_alignment(parser->types->layout, instruction->element_type));
     bool has_count = false;
     bool is_first = !accept_usual_alignment(lexer, instruction);
     for (; accept_operand_comma(lexer); is_first = false) {
