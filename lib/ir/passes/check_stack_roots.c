@@ -10,7 +10,7 @@
 #include "support/limits.h"
 
 #define NONE UINT32_MAX
-// An alloca of more words than this is treated as a single cell.
+// An alloca of more words than this, or of an unknown number, is treated as a single cell.
 enum { MOST_WORDS = 256 };
 
 // Where a pointer points.
@@ -63,6 +63,10 @@ static bool is_in_live_bundle(const Instruction *call, uint32_t operand) {
     return bundle && operand - bundle->first_operand < bundle->operand_count;
 }
 
+static bool is_memset(Intrinsic intrinsic) {
+    return intrinsic == INTRINSIC_MEMSET || intrinsic == INTRINSIC_MEMSET_INLINE;
+}
+
 // Whether the address in one of the instruction's operands escapes there.
 static bool lets_escape(const Function *function, const Instruction *user, uint32_t operand) {
     switch (user->opcode) {
@@ -79,20 +83,27 @@ static bool lets_escape(const Function *function, const Instruction *user, uint3
             return function->instructions.items[address].opcode != IR_ALLOCA &&
                    is_root_slot(function, address);
         return intrinsic != INTRINSIC_LIFETIME_START && intrinsic != INTRINSIC_LIFETIME_END &&
-               intrinsic != INTRINSIC_MEMSET;
+               !is_memset(intrinsic);
     }
     default: return true;
     }
 }
 
+// A count or a length, or UINT32_MAX if it is more than that or is not known.
+static uint64_t known_amount(const Function *function, ValueId value) {
+    const Constant *amount = value_constant(function, value);
+    bool is_known = amount && amount->kind == CONSTANT_SCALAR && amount->type->bits <= 64;
+    return is_known ? MIN(amount->bits, UINT32_MAX) : UINT32_MAX;
+}
+
 static Cells new_cells(Checker *checker, const Instruction *alloca) {
     const Function *function = checker->function;
-    const Constant *count = value_constant(function, instruction_operands(function, alloca)[0]);
-    bool is_single = count && count->type->bits <= 64 && count->bits == 1;
-    uint64_t words = divide_rounding_up(alloca->element_type->size, checker->word_size);
+    uint64_t count = known_amount(function, instruction_operands(function, alloca)[0]);
+    uint64_t size = MIN(alloca->element_type->size, UINT32_MAX) * count;
+    uint64_t words = divide_rounding_up(size, checker->word_size);
     if (words > MOST_WORDS)
         note_limit(LIMIT_REFERENCE_CHECKS);
-    Cells cells = {checker->cell_count, is_single && words <= MOST_WORDS ? (uint32_t)words : 1};
+    Cells cells = {checker->cell_count, words <= MOST_WORDS ? (uint32_t)words : 1};
     checker->cell_count += cells.count;
     return cells;
 }
@@ -188,10 +199,14 @@ static void note_collection(Checker *checker, const Instruction *call, uint8_t *
         *cell = *cell == HOLDS_REFERENCE ? HOLDS_REFERENCE | IS_STALE : *cell & ~IS_LISTED;
 }
 
-// Lifetime markers and memset leave no reference behind.
+// Lifetime markers and memset leave no reference behind. A memset of unknown length is taken to
+// reach the end of its alloca.
 static void note_clearing(const Checker *checker, const Instruction *call, uint8_t *state) {
-    ValueId pointer = instruction_operands(checker->function, call)[1];
-    Cells cells = cells_at(checker, pointer, 0, UINT32_MAX);
+    const Function *function = checker->function;
+    const ValueId *operands = instruction_operands(function, call);
+    bool has_length = is_memset(intrinsic_called_by(function, call));
+    uint64_t length = has_length ? known_amount(function, operands[3]) : UINT32_MAX;
+    Cells cells = cells_at(checker, operands[1], 0, length);
     memset(state + cells.first, 0, cells.count);
 }
 
