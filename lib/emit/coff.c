@@ -132,11 +132,13 @@ void write_coff_constructors(Object object, const Compilation *compilation, Sect
         const Constructor *entry = &constructors[is_crt ? i : count - 1 - i];
         LinkedValue linked = evaluate_constant(entry->function, 0, arena->failure);
         ObjectValue function = value_in_object(&linked, arena);
-        if (entry->key && entry->key->coff->leader && linked.added)
+        if (entry->key && entry->key->coff->leader && linked.added) {
+            check_coff_distance(linked.added, entry->key->location, arena->failure); // the jump's
             function =
                 write_once_stub(object, compilation,
                                 once_flag(arena, entry->key, kind, ordinals[entry->key->number]++),
                                 function, 2 * i + (kind == SECTION_DESTRUCTORS));
+        }
         Section list = {is_crt ? SECTION_READ_ONLY : kind,
                         .name = list_name(arena, kind, entry->priority, is_crt)};
         unite_coff_section(compilation, &list);

@@ -1,9 +1,10 @@
-// The flags of the sections that the input names, and the limit on alignment.
+// The flags of the sections that the input names, and the limits on alignment and distances.
 #include "emit/coff_sections.h"
 
 #include "emit/data.h"
 #include "emit/sections.h"
 #include "support/table.h"
+#include "target/coff_symbols.h"
 
 // A set of these is a bit mask. Only what is excluded from the image does not need reading.
 enum {
@@ -116,4 +117,27 @@ void check_coff_alignment(const Global *global, unsigned alignment_log2, Failure
         fail_at(failure, global->location,
                 "an alignment of more than %u bytes is not supported in COFF",
                 1U << GREATEST_ALIGNMENT_LOG2);
+}
+
+// Whether a weak definition is sure to be at the start of a section, as fit_to_coff tries to put
+// it.
+static bool starts_own_section(const Global *global) {
+    if (global->kind == GLOBAL_FUNCTION)
+        return !section_named_for(global, SECTION_TEXT).length && !global->prefix &&
+               !attributes_number(global->attributes, "patchable-function-prefix", 0);
+    static const SectionKind kinds[] = {SECTION_DATA, SECTION_ZERO, SECTION_READ_ONLY,
+                                        SECTION_RELOCATED};
+    for (size_t i = 0; global->kind == GLOBAL_VARIABLE && i < COUNT_OF(kinds); i++)
+        if (section_named_for(global, kinds[i]).length)
+            return false;
+    return global->kind == GLOBAL_VARIABLE;
+}
+
+void check_coff_distance(const Constant *place, Location location, Failure *failure) {
+    const Global *global = place->kind == CONSTANT_GLOBAL ? place->global : NULL;
+    if (global && is_weak_coff_definition(global) && !starts_own_section(global))
+        fail_at(failure, location,
+                "a distance to the weak '@%.*s' is not supported in COFF, since it may not be at "
+                "the start of a section",
+                TEXT_ARGUMENTS(global->name));
 }

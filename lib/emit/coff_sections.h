@@ -16,4 +16,8 @@ void unite_coff_section(const Compilation *compilation, Section *section);
 // Fails if no section can give the global this alignment.
 void check_coff_alignment(const Global *global, unsigned alignment_log2, Failure *failure);
 
+// GNU as adds a weak definition's offset in its section to any distance to it. This fails unless
+// that offset is 0.
+void check_coff_distance(const Constant *place, Location location, Failure *failure);
+
 #endif

@@ -3,6 +3,8 @@
 #include "emit/data.h"
 
 #include "emit/address.h"
+#include "emit/coff_sections.h"
+#include "object/coff.h"
 
 enum {
     LONGEST_ROW = 8,
@@ -159,7 +161,11 @@ static void write_lane(DataWriter *writer, const Constant *constant, uint64_t la
         write_bits(writer, &value.offset, written);
     } else if (value.added && written >= 8 && is_power_of_two(written) && !writer->partial_bits &&
                (!value.subtracted || written == bits)) {
-        *add_to_row(writer, written / 8) = value_in_object(&value, arena);
+        ObjectValue address = value_in_object(&value, arena);
+        if (value.subtracted && writer->object.format->is_coff &&
+            !(written == 32 && is_image_base(address.subtracted)))
+            check_coff_distance(value.added, constant->location, failure);
+        *add_to_row(writer, written / 8) = address;
     } else {
         fail_at(failure, constant->location,
                 "this address is not supported in data: no relocation has its form and size");

@@ -3,6 +3,7 @@
 //
 // GNU as can say less here than the format can. It tells sections apart by name alone, and has no
 // stack of them. A comdat is one section, and no other can be associated with it.
+#include "object/coff.h"
 #include "object/gnu.h"
 
 // ---- Sections ----
@@ -117,11 +118,6 @@ static void declare_common(Object object, Label symbol, uint64_t size, uint64_t 
 }
 
 // ---- Data ----
-
-// The IR spells an offset in the image as a distance from this symbol.
-static bool is_image_base(Label label) {
-    return label.kind == LABEL_NAMED && text_is(label_name(label), "__ImageBase");
-}
 
 // The directive for an offset in the image or in a section, which no expression can spell. NULL for
 // any other value.
