@@ -202,7 +202,8 @@ static void add_element(const Subject *subject, DebugId element) {
 }
 
 // Adds the result type, which is the first of the signature's types, and perhaps a child for each
-// parameter. A null among the parameters stands for "...".
+// parameter. A null among the parameters stands for "...". DW_CC_nocall tells a debugger that the
+// optimiser has changed the signature, so that it neither calls the function nor reads its result.
 static void add_signature(const Subject *subject, DebugId signature, bool lists_parameters) {
     DebugList types = debug_list(subject->info, signature, FIELD_TYPES);
     for (uint32_t i = 0; i < types.count; i++) {
@@ -214,12 +215,25 @@ static void add_signature(const Subject *subject, DebugId signature, bool lists_
                       type ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters,
                       ENTRY_PARAMETER, type);
     }
+    uint64_t convention = debug_number(subject->info, signature, FIELD_CONVENTION);
+    if (convention == DW_CC_program || convention == DW_CC_nocall)
+        attribute_number(subject->attributes, DW_AT_calling_convention, convention);
     add_flag(subject, DW_AT_prototyped, DIFlagPrototyped);
     add_flag(subject, DW_AT_reference, DIFlagLValueReference);
     add_flag(subject, DW_AT_rvalue_reference, DIFlagRValueReference);
 }
 
 // ---- Types ----
+
+static void describe_basic_type(const Subject *subject) {
+    enum { DW_END_big = 1 };
+    attribute_unless_zero(subject->attributes, DW_AT_encoding, number_of(subject, FIELD_ENCODING));
+    if (entry_at(subject->tree, subject->id)->tag != DW_TAG_unspecified_type)
+        attribute_number(subject->attributes, DW_AT_byte_size,
+                         divide_rounding_up(number_of(subject, FIELD_SIZE), 8));
+    if (subject->flags & DIFlagBigEndian)
+        attribute_number(subject->attributes, DW_AT_endianity, DW_END_big);
+}
 
 // The offset of a virtual base class is stored in the object's vtable, `distance` bytes before the
 // address that the object points to. The expression loads it and adds it to the object's address.
@@ -465,13 +479,7 @@ static void describe_node(const Subject *subject) {
                     debug_field(subject->info, subject->node, FIELD_VALUE),
                     !number_of(subject, FIELD_IS_UNSIGNED));
         break;
-    case DEBUG_BASIC_TYPE:
-        attribute_unless_zero(subject->attributes, DW_AT_encoding,
-                              number_of(subject, FIELD_ENCODING));
-        if (entry_at(subject->tree, subject->id)->tag != DW_TAG_unspecified_type)
-            attribute_number(subject->attributes, DW_AT_byte_size,
-                             divide_rounding_up(number_of(subject, FIELD_SIZE), 8));
-        break;
+    case DEBUG_BASIC_TYPE: describe_basic_type(subject); break;
     default: break;
     }
 }

@@ -54,6 +54,7 @@ typedef enum DwarfAttribute {
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
     DW_AT_explicit = 0x63,
+    DW_AT_endianity = 0x65,
     DW_AT_main_subprogram = 0x6a,
     DW_AT_data_bit_offset = 0x6b,
     DW_AT_enum_class = 0x6d,

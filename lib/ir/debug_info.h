@@ -48,7 +48,7 @@ enum {
     X(VIRTUAL_INDEX, virtualIndex) X(VTABLE_HOLDER, vtableHolder)                               \
     X(ALLOCATED, allocated) X(ASSOCIATED, associated) X(RANK, rank)                             \
     X(STRING_LENGTH, stringLength) X(STRING_LENGTH_EXPRESSION, stringLengthExpression)          \
-    X(STRING_LOCATION, stringLocationExpression)
+    X(STRING_LOCATION, stringLocationExpression) X(CONVENTION, cc)
 // clang-format on
 
 typedef enum DebugKind {
