@@ -51,7 +51,6 @@ static void expand_address(Printer *printer, MachineOperand result, MachineOpera
 }
 
 static void expand_toc_access(Printer *printer, MachineOpcode opcode) {
-    enum { TOC_SAVE_OFFSET = 24 };
     expand_to(printer, opcode, operand_register(REG_R2), operand_register(REG_R1), operand_none(),
               operand_immediate(TOC_SAVE_OFFSET));
 }

@@ -298,7 +298,7 @@ static void keep_case(Run *run, MachineOpcode opcode, bool is_encoded) {
         object_section(object, &(Section){.kind = SECTION_DATA});
         object_zeros(object, 1 << SLOT_LOG2);
     }
-    merge_stream(run->object, &run->stream);
+    merge_stream(run->object, run->stream.bytes, run->stream.length);
     buffer_format(&run->text, "\t.org %u\n", run->global.number << SLOT_LOG2);
     write_instruction(run, opcode, &run->text, NULL);
     if (run->machine.tables->instructions[opcode].lacks_mnemonic) { // it may mark what follows it
