@@ -1,5 +1,6 @@
 // The steps of a pseudo-instruction's expansion.
 #include "emit/expand.h"
+#include "emit/sections.h"
 #include "emit/styles.h"
 
 void expand_to_with(Printer *printer, MachineOpcode opcode, MachineOperand *operands) {
@@ -39,4 +40,9 @@ MachineOperand expand_routine(Printer *printer, const char *name) {
 
 void expand_alignment(Printer *printer, unsigned log2) {
     object_align(printer->object, log2);
+}
+
+void expand_subsection(Printer *printer, uint32_t number) {
+    Section section = section_of_code(printer->machine);
+    object_subsection(printer->object, &section, number);
 }

@@ -27,5 +27,7 @@ MachineOperand expand_routine(Printer *printer, const char *name);
 
 // Pads the code so that the next step lies at a multiple of 1 << log2.
 void expand_alignment(Printer *printer, unsigned log2);
+// The next steps go to this subsection of the function's section. The function itself is in 0.
+void expand_subsection(Printer *printer, uint32_t number);
 
 #endif

@@ -61,13 +61,13 @@ static void expand_call_through_stub(Printer *printer, const MachineOperand *tar
     MachineOperand stub = expand_new_label(printer), scratch = operand_register(REG_R12);
     expand_to(printer, I_CALL_NEAR, stub);
     expand_toc_access(printer, I_LD);
-    buffer_string(printer->out, "\t.subsection 1\n");
+    expand_subsection(printer, 1);
     expand_alignment(printer, 2);
     expand_label(printer, stub);
     expand_toc_access(printer, I_STD);
     expand_address(printer, scratch, *target);
     expand_to(printer, I_BCTR, scratch);
-    buffer_string(printer->out, "\t.subsection 0\n");
+    expand_subsection(printer, 0);
 }
 
 static void expand_call(Printer *printer, const MachineOperand *target) {
