@@ -84,14 +84,20 @@ Register x86_64_vector_register(ValueType type, unsigned number) {
     return vector_register(vt_bytes(type), number);
 }
 
+// On the stack an i128 is aligned to its size, unless it is a member of an aggregate.
+static bool is_aligned_pair(const AbiValue *value) {
+    return value->type == VT_I128 && !abi_value_is_leaf(value);
+}
+
 static void assign_argument_part(AbiLayout *layout, const Variant *variant, AbiValue *value,
                                  ValueType type) {
     bool is_word = abi_part_is_word(type);
     if (is_word && layout->convention == CONVENTION_PRESERVE_NONE) {
         // Integers of 16 bits or fewer are left to the registers of C.
         Variant own = vt_width(value->type) <= 16 ? variant_of(CONVENTION_C) : *variant;
+        bool starts_pair = is_aligned_pair(value) && value->part_count == 0;
         if (!abi_take_first_free(layout, value, type, own.words, own.word_count))
-            abi_on_stack(layout, value, type, WORD_BYTES, WORD_BYTES);
+            abi_on_stack(layout, value, type, WORD_BYTES, (starts_pair ? 2 : 1) * WORD_BYTES);
     } else if (is_word && layout->integer_registers_used < variant->word_count) {
         abi_in_register(layout, value, type, variant->words[layout->integer_registers_used++]);
     } else if (!is_word && type != VT_F80 && layout->float_registers_used < variant->xmm_count &&
@@ -119,8 +125,7 @@ static void assign_argument(AbiLayout *layout, const Variant *variant, AbiValue 
     if (abi_value_is(value, PARAMETER_STRUCT_RETURN) && convention_is_swift(layout->convention) &&
         !layout->is_variadic) {
         abi_in_register(layout, value, parts.type, REG_RAX);
-    } else if (value->type == VT_I128 && !abi_value_is_leaf(value) &&
-               variant->words == word_arguments &&
+    } else if (is_aligned_pair(value) && variant->words == word_arguments &&
                layout->integer_registers_used + 2 > WORD_REGISTERS) {
         // An i128 is never split between a register and the stack. The last register stays free for
         // a later argument.

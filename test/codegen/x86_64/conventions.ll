@@ -55,3 +55,14 @@ define void @sret_by_swift(ptr sret([40 x i8]) %result) {
 
 declare preserve_mostcc void @fill_preserving(ptr sret([40 x i8]))
 declare swiftcc void @fill_in_swift(ptr sret([40 x i8]))
+
+; Under preserve_nonecc too, an i128 on the stack is aligned to 16 bytes.
+; CHECK-LABEL: {{^}}pass_late_pair:
+; CHECK-DAG: movq $1, (%rsp)
+; CHECK-DAG: movq $2, 16(%rsp)
+; CHECK-DAG: movq $3, 32(%rsp)
+define void @pass_late_pair() {
+  call preserve_nonecc void @late_pair([12 x i64] poison, i64 1, i128 2, i64 3)
+  ret void
+}
+declare preserve_nonecc void @late_pair([12 x i64], i64, i128, i64)
