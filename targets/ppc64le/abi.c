@@ -99,18 +99,22 @@ static void place_float(Assignment *assignment, AbiValue *value, ValueType type,
     AbiLayout *layout = assignment->layout;
     uint32_t offset = assignment->offset;
     bool has_register = assignment->floats < ARGUMENT_FLOATS;
-    // If an array runs out of float registers in the middle of a doubleword, the callee reads that
+    // If an array runs out of float registers in the middle of a doubleword, a callee may read that
     // whole doubleword from its place in the area. So the last float to get a register goes there
-    // too.
+    // too. Other callers put it only in the register, so that is where it is received.
     bool shares_word = is_packed && assignment->floats == ARGUMENT_FLOATS - 1 &&
                        offset % WORD == 0 && value->leaf + 1 < value->leaf_count;
-    bool needs_place = !has_register || value->is_variadic || shares_word;
-    if (needs_place)
+    bool is_read_from_area = !has_register || value->is_variadic;
+    if (is_read_from_area)
         place_in_area(assignment, value, type, offset);
     if (has_register) {
         AbiPart part = {.type = type, .reg = (Register)(REG_F1 + assignment->floats++)};
-        part.is_repeat = needs_place;
+        part.is_repeat = is_read_from_area;
         abi_add_part(layout, value, part);
+    }
+    if (shares_word && !is_read_from_area) {
+        place_in_area(assignment, value, type, offset);
+        array_last(&layout->parts).is_repeat = true;
     }
     assignment->offset += is_packed ? vt_bytes(type) : WORD;
 }
