@@ -46,17 +46,31 @@ static uint32_t find_predecessor(const Editor *editor, BlockId from, BlockId to)
     return index;
 }
 
-static Successor attach(Editor *editor, BlockId from, BlockId to) {
+static Successor attach(Editor *editor, BlockId from, uint32_t edge, BlockId to) {
     EditBlock *target = edit_block(editor, to);
     uint32_t index = find_predecessor(editor, from, to);
     if (index == target->predecessors.count) {
-        array_push(editor->arena, &target->predecessors, (Predecessor){from, 0});
+        array_push(editor->arena, &target->predecessors, (Predecessor){from, 0, edge});
         for_each_phi (editor, phi, to)
             add_phi_operand(editor, phi);
     }
-    target->predecessors.items[index].edge_count++;
+    Predecessor *predecessor = &target->predecessors.items[index];
+    predecessor->edge_count++;
+    predecessor->first_edge = MIN(predecessor->first_edge, edge);
     flow_changes(editor);
     return (Successor){to, index};
+}
+
+// Tells the edges of a predecessor where it now is in the list, without visiting all of a switch.
+static void renumber_edges(Editor *editor, BlockId to, uint32_t index) {
+    Predecessor moved = edit_block(editor, to)->predecessors.items[index];
+    Successor *edge = &edit_block(editor, moved.block)->successors.items[moved.first_edge];
+    for (uint32_t left = moved.edge_count; left; edge++) {
+        if (edge->block == to) {
+            edge->predecessor_index = index;
+            left--;
+        }
+    }
 }
 
 // With its last edge, a predecessor goes, and the last of the list takes its place.
@@ -75,13 +89,11 @@ static void detach(Editor *editor, Successor *edge) {
     if (index == last)
         return;
     target->predecessors.items[index] = target->predecessors.items[last];
-    array_for_each (moved, &edit_block(editor, target->predecessors.items[index].block)->successors)
-        if (moved->block == to)
-            moved->predecessor_index = index;
+    renumber_edges(editor, to, index);
 }
 
 uint32_t edit_add_edge(Editor *editor, BlockId from, BlockId to) {
-    Successor edge = attach(editor, from, to);
+    Successor edge = attach(editor, from, edit_block(editor, from)->successors.count, to);
     array_push(editor->arena, &edit_block(editor, from)->successors, edge);
     return edge.predecessor_index;
 }
@@ -90,7 +102,7 @@ uint32_t edit_redirect_edge(Editor *editor, BlockId from, uint32_t edge, BlockId
     Successor *successor = &edit_block(editor, from)->successors.items[edge];
     assert(successor->block != to);
     detach(editor, successor);
-    *successor = attach(editor, from, to);
+    *successor = attach(editor, from, edge, to);
     return successor->predecessor_index;
 }
 
@@ -128,8 +140,10 @@ static void drop_other_edges(Editor *editor, BlockId id, uint32_t kept) {
     for (uint32_t edge = 0; edge < block->successors.count; edge++)
         if (edge != kept)
             detach(editor, &block->successors.items[edge]);
-    if (kept < block->successors.count)
-        block->successors.items[0] = block->successors.items[kept];
+    if (kept < block->successors.count) {
+        Successor only = block->successors.items[0] = block->successors.items[kept];
+        edit_block(editor, only.block)->predecessors.items[only.predecessor_index].first_edge = 0;
+    }
     block->successors.count = kept < block->successors.count;
     block->weights = NULL;
 }

@@ -121,12 +121,22 @@ static void open_block(Editor *editor, BlockId id) {
         block->is_address_taken};
     for (uint32_t k = 0; k < block->predecessor_count; k++)
         open->predecessors.items[k] =
-            (Predecessor){function->predecessors.items[block->first_predecessor + k], 0};
+            (Predecessor){function->predecessors.items[block->first_predecessor + k], 0, 0};
     for (ValueId value = open->first; value <= open->last; value++)
         *edit_link(editor, value) = (Link){
             value - 1, value + 1, id, NO_VALUE, block->predecessor_count, .last_record = NO_RECORD};
     edit_link(editor, open->first)->previous = edit_link(editor, open->last)->next = NO_VALUE;
     editor->next_block_number = MAX(editor->next_block_number, block->number + 1);
+}
+
+static void count_edges(Editor *editor, const EditBlock *block) {
+    for (uint32_t index = 0; index < block->successors.count; index++) {
+        Successor edge = block->successors.items[index];
+        Predecessor *from =
+            &edit_block(editor, edge.block)->predecessors.items[edge.predecessor_index];
+        if (from->edge_count++ == 0)
+            from->first_edge = index;
+    }
 }
 
 // Puts each record in the ring of the instruction that it precedes.
@@ -157,8 +167,8 @@ Editor *edit_open(Function *function, TypeTable *types, Arena *arena, Arena *las
     }
     for (BlockId id = 0; id < function->blocks.count; id++)
         open_block(editor, id);
-    array_for_each (edge, &function->successors)
-        edit_block(editor, edge->block)->predecessors.items[edge->predecessor_index].edge_count++;
+    array_for_each (block, &editor->blocks)
+        count_edges(editor, block);
     share_operands(editor);
     if (function->debug)
         open_records(editor, function->debug);

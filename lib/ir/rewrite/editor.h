@@ -30,6 +30,7 @@ typedef struct Link {
 typedef struct Predecessor {
     BlockId block;
     uint32_t edge_count; // from that block: a switch may have several, which share a phi's operand
+    uint32_t first_edge; // none of them comes before this one among that block's successors
 } Predecessor;
 
 // As Block, but growable. Operand k of each phi comes from predecessor k.
