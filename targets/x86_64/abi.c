@@ -184,7 +184,8 @@ static Register next_result_register(AbiLayout *layout, ValueType type, unsigned
                    ? words[layout->integer_registers_used++]
                    : NO_REGISTER;
     bool has_four = is_swift || layout->convention == CONVENTION_VECTORCALL;
-    unsigned scalar_limit = has_four ? 4 : layout->convention == CONVENTION_FAST ? 3 : 2;
+    bool has_three = layout->convention == CONVENTION_FAST || layout->convention == CONVENTION_TAIL;
+    unsigned scalar_limit = has_four ? 4 : has_three ? 3 : 2;
     if (type == VT_F80 || (is_scalar && layout->float_registers_used >= scalar_limit))
         return *x87_used < 2 ? (Register)(REG_ST0 + (*x87_used)++) : NO_REGISTER;
     unsigned limit = type == VT_F128 && !has_four ? 2 : 4;

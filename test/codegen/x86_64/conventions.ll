@@ -66,3 +66,16 @@ define void @pass_late_pair() {
   ret void
 }
 declare preserve_nonecc void @late_pair([12 x i64], i64, i128, i64)
+
+; tailcc returns a third float in xmm2, as fastcc does.
+; CHECK-LABEL: {{^}}third_tail_result:
+; CHECK-NOT: fstp
+; CHECK:     %xmm2
+; CHECK-NOT: fstp
+; CHECK:     ret
+define double @third_tail_result() {
+  %all = call tailcc [3 x double] @three_by_tail()
+  %last = extractvalue [3 x double] %all, 2
+  ret double %last
+}
+declare tailcc [3 x double] @three_by_tail()
