@@ -160,7 +160,7 @@ void track_call(const Dag *dag, MachineInstruction *instruction, const CallDescr
     annotation->first_argument = tracker->arguments.count;
     add_argument(dag, NO_REGISTER, *nodes++);
     array_for_each (part, &call->arguments.parts)
-        if (part->reg)
+        if (abi_is_operand(&call->arguments, part))
             add_argument(dag, part->reg, *nodes++);
     annotation->argument_count = tracker->arguments.count - annotation->first_argument;
 }

@@ -113,7 +113,7 @@ void select_define_pair(Selector *selector, NodeId node, MachineOperand low, Mac
 static MachineOperand *add_register_parts(Selector *selector, const AbiLayout *layout,
                                           const NodeId *nodes, MachineOperand *next) {
     array_for_each (part, &layout->parts)
-        if (part->reg)
+        if (abi_is_operand(layout, part))
             *next++ = operand_fixed(select_register(selector, *nodes++), ROLE_USE, part->reg);
     return next;
 }

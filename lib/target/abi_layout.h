@@ -72,6 +72,20 @@ typedef struct AbiLayout {
     Register error_register; // where the value behind a swifterror argument goes and comes back
 } AbiLayout;
 
+// The part that fills the top of this one's register, or NULL. Only a repeat lies between the two.
+static inline const AbiPart *abi_upper_half(const AbiLayout *layout, const AbiPart *part) {
+    const AbiPart *end = layout->parts.items + layout->parts.count;
+    for (const AbiPart *other = part + 1; other != end && other - part <= 2; other++)
+        if (other->is_upper_half && other->reg == part->reg)
+            return other;
+    return NULL;
+}
+
+// A call or a return has an operand for each register. If two parts share one, it is the upper's.
+static inline bool abi_is_operand(const AbiLayout *layout, const AbiPart *part) {
+    return part->reg && !abi_upper_half(layout, part);
+}
+
 static inline void abi_add_part(AbiLayout *layout, AbiValue *value, AbiPart part) {
     if (value->part_count++ == 0)
         value->first_part = layout->parts.count;

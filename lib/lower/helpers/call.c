@@ -35,15 +35,6 @@ static uint32_t by_value_alignment(const AbiValue *value) {
                                        : value->attributes.type->alignment;
 }
 
-// The part that fills the other half of this one's register, or NULL. Only a repeat lies between.
-static const AbiPart *other_half(const AbiLayout *layout, const AbiPart *part) {
-    const AbiPart *end = layout->parts.items + layout->parts.count;
-    for (const AbiPart *other = part + 1; other != end && other - part <= 2; other++)
-        if (other->is_upper_half && other->reg == part->reg)
-            return other;
-    return NULL;
-}
-
 // The parts as they are cut, before any is widened to suit its register.
 static const AbiPart *narrow_parts(Dag *dag, const AbiLayout *layout) {
     AbiPart *parts = layout->parts.items;
@@ -106,17 +97,19 @@ static uint8_t known_extension(const AbiValue *value, const AbiPart *part) {
 
 // ---- Passing ----
 
-// Makes each part that has half a register stand for the whole of it.
+// Makes each upper half stand for the whole of its register. A lower half is left with no node.
 static void join_halves(Dag *dag, const AbiLayout *layout, NodeId *nodes) {
     const AbiPart *parts = layout->parts.items;
     for (uint32_t i = layout->parts.count; i-- > 0;) {
-        const AbiPart *upper = other_half(layout, &parts[i]);
-        if (parts[i].is_upper_half)
+        const AbiPart *upper = abi_upper_half(layout, &parts[i]);
+        if (parts[i].is_upper_half) {
             nodes[i] =
                 dag_binary_constant(dag, OP_SHL, dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]), 32);
-        else if (upper)
-            nodes[i] = nodes[upper - parts] = dag_binary(
-                dag, OP_OR, nodes[upper - parts], dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
+        } else if (upper) {
+            nodes[upper - parts] = dag_binary(dag, OP_OR, nodes[upper - parts],
+                                              dag_resize(dag, OP_ZEXT, VT_I64, nodes[i]));
+            nodes[i] = NO_NODE;
+        }
     }
 }
 
@@ -228,7 +221,7 @@ static NodeList *pass_values(Dag *dag, const AbiLayout *layout, const NodeId *va
     for (uint32_t i = 0; i < layout->parts.count; i++) {
         if (parts[i].widened_from != VT_VOID)
             nodes[i] = resize_losslessly(dag, layout->parts.items[i].type, nodes[i]);
-        if (parts[i].reg)
+        if (abi_is_operand(layout, &layout->parts.items[i]))
             list->items[list->count++] = nodes[i];
         else if (nodes[i])
             dag_store(dag, stack_place(dag, area, parts[i].stack_offset), nodes[i]);
@@ -409,7 +402,7 @@ void dag_receive_arguments(Dag *dag, NodeId *arguments) {
         if (is_by_value(value))
             dag_refuse_segment(dag, value->argument_type, "a 'byval' parameter in a segment");
         for (uint32_t i = 0; i < value->part_count; i++) {
-            if (parts[i].is_upper_half || other_half(layout, &parts[i]))
+            if (parts[i].is_upper_half || abi_upper_half(layout, &parts[i]))
                 nodes[i] = receive_half(dag, &parts[i]);
             else if (parts[i].reg)
                 nodes[i] = dag_add(dag, (Node){OP_INCOMING, known_extension(value, &parts[i]), 0,

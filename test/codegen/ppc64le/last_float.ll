@@ -20,3 +20,16 @@ define void @send([2 x float] %pair) {
   call float @receive([12 x double] poison, [2 x float] %pair)
   ret void
 }
+
+; Once the float registers have run out, two floats share each general register.
+declare void @packed([8 x float], [4 x float], [4 x float])
+
+; CHECK-LABEL: {{^}}send_constants:
+; CHECK:       ld 10, [[PAIR:.*]]@toc@l(10)
+; CHECK:       bl packed
+; CHECK:       [[PAIR]]:
+; CHECK-NEXT:  .quad 0x400000003f800000
+define void @send_constants() {
+  call void @packed([8 x float] poison, [4 x float] poison, [4 x float] [float 3.0, float 4.0, float 1.0, float 2.0])
+  ret void
+}
