@@ -36,18 +36,13 @@ static void advance_to(FrameEncoder *encoder, uint32_t offset) {
     }
 }
 
-static void add_with_operand(Buffer *out, uint8_t opcode, uint64_t operand) {
-    buffer_char(out, (char)opcode);
-    buffer_unsigned_leb128(out, operand);
-}
-
 static void add_saved(Buffer *out, uint32_t reg, int64_t offset) {
     assert(offset % FRAME_DATA_UNIT == 0);
     int64_t units = offset / FRAME_DATA_UNIT;
     if (reg < SMALL_OPERANDS && units >= 0) {
-        add_with_operand(out, (uint8_t)(DW_CFA_offset + reg), (uint64_t)units);
+        buffer_operation(out, (uint8_t)(DW_CFA_offset + reg), (uint64_t)units);
     } else {
-        add_with_operand(out, DW_CFA_offset_extended_sf, reg);
+        buffer_operation(out, DW_CFA_offset_extended_sf, reg);
         buffer_signed_leb128(out, units);
     }
 }
@@ -55,19 +50,19 @@ static void add_saved(Buffer *out, uint32_t reg, int64_t offset) {
 static void add_instruction(Buffer *out, CfiKind kind, uint32_t reg, int64_t offset) {
     switch (kind) {
     case CFI_DEFINE_CFA:
-        add_with_operand(out, DW_CFA_def_cfa, reg);
+        buffer_operation(out, DW_CFA_def_cfa, reg);
         buffer_unsigned_leb128(out, (uint64_t)offset);
         break;
-    case CFI_CFA_OFFSET: add_with_operand(out, DW_CFA_def_cfa_offset, (uint64_t)offset); break;
+    case CFI_CFA_OFFSET: buffer_operation(out, DW_CFA_def_cfa_offset, (uint64_t)offset); break;
     case CFI_SAVED: add_saved(out, reg, offset); break;
     case CFI_RESTORED:
         if (reg < SMALL_OPERANDS)
             buffer_char(out, (char)(DW_CFA_restore + reg));
         else
-            add_with_operand(out, DW_CFA_restore_extended, reg);
+            buffer_operation(out, DW_CFA_restore_extended, reg);
         break;
     case CFI_DISPLACED:
-        add_with_operand(out, DW_CFA_val_expression, reg);
+        buffer_operation(out, DW_CFA_val_expression, reg);
         buffer_bytes(out, (const char[]){2, (char)(DW_OP_breg0 + reg)}, 2); // its length first
         buffer_signed_leb128(out, offset);
         break;

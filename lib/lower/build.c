@@ -128,6 +128,17 @@ static void build_instruction(Builder *builder, const Instruction *instruction) 
     }
 }
 
+// A thunk that passes its variadic arguments on by musttail, and never reads them, must not save
+// their registers. It may be called as the function that it leads to, and then its caller may have
+// left no room for them.
+static void receive_variadic_arguments(Builder *builder) {
+    bool forwards = has_required_tail_call(builder->function);
+    if (forwards)
+        receive_variadic_registers(builder);
+    if (!forwards || function_calls_intrinsic(builder->function, INTRINSIC_VA_START))
+        builder->dag->abi->save_variadic_registers(builder->dag);
+}
+
 // The start of the entry block: defines the function's parameters, and then adds what must run
 // before its own code, such as saving variadic registers and setting the stack guard.
 static void build_arguments(Builder *builder) {
@@ -155,11 +166,8 @@ static void build_arguments(Builder *builder) {
         nodes += parameter->type->leaf_count;
     }
     if (signature->arguments.is_variadic &&
-        !(builder->function->global->attributes->flags & FUNCTION_NAKED)) {
-        receive_variadic_registers(builder);
-        if (!only_forwards_variadic_arguments(builder->function))
-            dag->abi->save_variadic_registers(dag);
-    }
+        !(builder->function->global->attributes->flags & FUNCTION_NAKED))
+        receive_variadic_arguments(builder);
     protect_stack(builder);
     instrument_entry(dag);
     if (builder->function->global->collector.length)

@@ -41,22 +41,17 @@ void line_program_header(Buffer *out, const Text *paths, uint32_t count) {
     buffer_char(out, 0);
 }
 
-static void add_with_operand(Buffer *out, char opcode, uint64_t operand) {
-    buffer_char(out, opcode);
-    buffer_unsigned_leb128(out, operand);
-}
-
 // Sets those registers of the line program that differ from the last row's, and adds the row.
 void line_program_row(LineProgram *program, const LineRecord *row, uint32_t offset) {
     Buffer *out = program->out;
     const LineRecord *last = &program->last;
     if (row->file != last->file)
-        add_with_operand(out, DW_LNS_set_file, row->file);
+        buffer_operation(out, DW_LNS_set_file, row->file);
     if (row->column != last->column)
-        add_with_operand(out, DW_LNS_set_column, row->column);
+        buffer_operation(out, DW_LNS_set_column, row->column);
     if (row->discriminator) {
-        add_with_operand(out, 0, 1 + unsigned_leb128_size(row->discriminator));
-        add_with_operand(out, DW_LNE_set_discriminator, row->discriminator);
+        buffer_operation(out, 0, 1 + unsigned_leb128_size(row->discriminator));
+        buffer_operation(out, DW_LNE_set_discriminator, row->discriminator);
     }
     if (row->is_statement != last->is_statement)
         buffer_char(out, DW_LNS_negate_stmt);
@@ -70,7 +65,7 @@ void line_program_row(LineProgram *program, const LineRecord *row, uint32_t offs
     }
     int64_t bytes = offset - program->offset;
     if (bytes >= ADDRESS_STEPS) {
-        add_with_operand(out, DW_LNS_advance_pc, (uint64_t)bytes);
+        buffer_operation(out, DW_LNS_advance_pc, (uint64_t)bytes);
         bytes = 0;
     }
     buffer_char(out, (char)(FIRST_SPECIAL + lines - LEAST_LINE_STEP + LINE_STEPS * bytes));
@@ -80,6 +75,6 @@ void line_program_row(LineProgram *program, const LineRecord *row, uint32_t offs
 
 void line_program_end(LineProgram *program, uint32_t offset) {
     if (offset != program->offset)
-        add_with_operand(program->out, DW_LNS_advance_pc, offset - program->offset);
+        buffer_operation(program->out, DW_LNS_advance_pc, offset - program->offset);
     buffer_bytes(program->out, (const char[]){0, 1, DW_LNE_end_sequence}, 3);
 }

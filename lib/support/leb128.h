@@ -24,6 +24,12 @@ static inline void buffer_signed_leb128(Buffer *buffer, int64_t number) {
     buffer_char(buffer, (char)(number & 0x7f));
 }
 
+// An opcode with one unsigned operand, as DWARF's programs for lines and for frames have.
+static inline void buffer_operation(Buffer *buffer, uint8_t opcode, uint64_t operand) {
+    buffer_char(buffer, (char)opcode);
+    buffer_unsigned_leb128(buffer, operand);
+}
+
 static inline unsigned unsigned_leb128_size(uint64_t number) {
     return floor_log2(number | 1) / 7 + 1;
 }

@@ -79,23 +79,13 @@ static void note_taken_addresses(Builder *builder, const Instruction *instructio
     }
 }
 
-static bool sets_own_guard(const Function *function) {
-    array_for_each (instruction, &function->instructions) {
-        const Global *callee =
-            instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
-        if (callee && callee->intrinsic == INTRINSIC_STACKPROTECTOR)
-            return true;
-    }
-    return false;
-}
-
 // Whether the function's level of protection and its allocas call for a guard. Under strong
 // protection this also fills in Builder.is_address_taken.
 static bool needs_guard(Builder *builder) {
     uint32_t flags = builder->function->global->attributes->flags;
     if ((flags & FUNCTION_NAKED) || !(is_strong(builder) || (flags & FUNCTION_STACK_PROTECT)))
         return false;
-    if (sets_own_guard(builder->function))
+    if (function_calls_intrinsic(builder->function, INTRINSIC_STACKPROTECTOR)) // its own guard
         return false;
     if (is_strong(builder)) {
         builder->is_address_taken =

@@ -238,6 +238,16 @@ const Global *call_direct_callee(const Function *function, const Instruction *ca
     return is_direct ? callee->global : NULL;
 }
 
+bool function_calls_intrinsic(const Function *function, Intrinsic intrinsic) {
+    array_for_each (instruction, &function->instructions) {
+        const Global *callee =
+            instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
+        if (callee && callee->intrinsic == intrinsic)
+            return true;
+    }
+    return false;
+}
+
 uint32_t call_flags(const Function *function, const Instruction *call) {
     const Global *callee = call_direct_callee(function, call);
     return call->call->attributes->flags | (callee ? callee->attributes->flags : 0);

@@ -46,6 +46,7 @@ const UnitSet *call_clobbered_units(const MachineFunction *machine, const CallDe
 
 // The function that a call names, or NULL if it is indirect.
 const Global *call_direct_callee(const Function *function, const Instruction *call);
+bool function_calls_intrinsic(const Function *function, Intrinsic intrinsic);
 // The FunctionFlags of the call and of its callee.
 uint32_t call_flags(const Function *function, const Instruction *call);
 bool call_may_return_twice(const Function *function, const Instruction *call);

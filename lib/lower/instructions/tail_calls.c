@@ -192,29 +192,15 @@ Jump choose_jump(Builder *builder, const Instruction *instruction, const CallDes
 //
 // Those on the stack stay where they are. Any register that may hold one is kept from the entry.
 
-static bool has_required_tail_call(const Function *function) {
+bool has_required_tail_call(const Function *function) {
     array_for_each (instruction, &function->instructions)
         if (instruction->opcode == IR_CALL && instruction->call->tail == TAIL_REQUIRED)
             return true;
     return false;
 }
 
-bool only_forwards_variadic_arguments(const Function *function) {
-    if (!has_required_tail_call(function))
-        return false;
-    array_for_each (instruction, &function->instructions) {
-        const Global *callee =
-            instruction->opcode == IR_CALL ? call_direct_callee(function, instruction) : NULL;
-        if (callee && callee->intrinsic == INTRINSIC_VA_START)
-            return false;
-    }
-    return true;
-}
-
 // Of runs that overlap, the first whose type is legal is the one that is kept.
 void receive_variadic_registers(Builder *builder) {
-    if (!has_required_tail_call(builder->function))
-        return;
     Dag *dag = builder->dag;
     UnitSet taken = {0};
     array_for_each (part, &dag->machine->signature.arguments.parts)
