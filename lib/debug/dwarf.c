@@ -127,6 +127,11 @@ void attribute_flag(Attributes *attributes, DwarfAttribute name, bool is_set) {
         attribute_begin(attributes, name, DW_FORM_flag_present);
 }
 
+void attribute_block(Attributes *attributes, DwarfAttribute name, const Data *block) {
+    data_unsigned(attribute_begin(attributes, name, DW_FORM_block), data_size(block));
+    data_append(&attributes->values, block);
+}
+
 void attribute_expression(Attributes *attributes, DwarfAttribute name, const Data *expression) {
     data_unsigned(attribute_begin(attributes, name, DW_FORM_exprloc), data_size(expression));
     data_append(&attributes->values, expression);

@@ -27,6 +27,7 @@ typedef enum DwarfAttribute {
     DW_AT_lower_bound = 0x22,
     DW_AT_producer = 0x25,
     DW_AT_prototyped = 0x27,
+    DW_AT_bit_stride = 0x2e,
     DW_AT_upper_bound = 0x2f,
     DW_AT_abstract_origin = 0x31,
     DW_AT_accessibility = 0x32,
@@ -37,6 +38,7 @@ typedef enum DwarfAttribute {
     DW_AT_decl_file = 0x3a,
     DW_AT_decl_line = 0x3b,
     DW_AT_declaration = 0x3c,
+    DW_AT_discr_list = 0x3d,
     DW_AT_encoding = 0x3e,
     DW_AT_external = 0x3f,
     DW_AT_frame_base = 0x40,
@@ -53,6 +55,9 @@ typedef enum DwarfAttribute {
     DW_AT_call_column = 0x57,
     DW_AT_call_file = 0x58,
     DW_AT_call_line = 0x59,
+    DW_AT_binary_scale = 0x5b,
+    DW_AT_decimal_scale = 0x5c,
+    DW_AT_small = 0x5d,
     DW_AT_explicit = 0x63,
     DW_AT_endianity = 0x65,
     DW_AT_main_subprogram = 0x6a,
@@ -80,12 +85,16 @@ typedef enum DwarfAttribute {
     DW_AT_GNU_tail_call = 0x2115,
     DW_AT_GNU_all_tail_call_sites = 0x2116,
     DW_AT_GNU_all_call_sites = 0x2117,
+    DW_AT_GNU_numerator = 0x2303,
+    DW_AT_GNU_denominator = 0x2304,
+    DW_AT_GNU_bias = 0x2305,
 } DwarfAttribute;
 
 typedef enum DwarfForm {
     DW_FORM_addr = 0x01,
     DW_FORM_data4 = 0x06,
     DW_FORM_string = 0x08,
+    DW_FORM_block = 0x09,
     DW_FORM_block1 = 0x0a,
     DW_FORM_sdata = 0x0d,
     DW_FORM_strp = 0x0e,
@@ -225,6 +234,7 @@ void attribute_number(Attributes *attributes, DwarfAttribute name, uint64_t numb
 void attribute_unless_zero(Attributes *attributes, DwarfAttribute name, uint64_t number);
 // A flag that is not set is left out.
 void attribute_flag(Attributes *attributes, DwarfAttribute name, bool is_set);
+void attribute_block(Attributes *attributes, DwarfAttribute name, const Data *block);
 void attribute_expression(Attributes *attributes, DwarfAttribute name, const Data *expression);
 
 #endif

@@ -24,6 +24,7 @@ typedef enum EntryRole {
     ENTRY_INSTANCE,  // a concrete instance; the subject is the node of its abstract entry
     ENTRY_PARAMETER, // a parameter in a signature; the subject is its type
     ENTRY_VARIANT,   // one case of a variant part; the subject is the member that it holds
+    ENTRY_SCALE,     // the fraction that scales a fixed-point type; the subject is that type
     ENTRY_CALL,      // a call or one of its arguments; the subject is 1 + a callee's index, or 0
     ENTRY_CALLEE,    // a callee that has no metadata; the subject is its index in Tree.callees
 } EntryRole;

@@ -87,7 +87,8 @@ unsigned tag_of_node(const DebugInfo *info, DebugId id) {
     case DEBUG_BLOCK: return DW_TAG_lexical_block;
     case DEBUG_STRING_TYPE: return DW_TAG_string_type;
     case DEBUG_SUBROUTINE_TYPE: return DW_TAG_subroutine_type;
-    case DEBUG_SUBRANGE: return DW_TAG_subrange_type;
+    case DEBUG_SUBRANGE:
+    case DEBUG_SUBRANGE_TYPE: return DW_TAG_subrange_type;
     case DEBUG_GENERIC_SUBRANGE: return DW_TAG_generic_subrange;
     case DEBUG_COMMON_BLOCK: return DW_TAG_common_block;
     case DEBUG_ENUMERATOR: return DW_TAG_enumerator;
@@ -96,7 +97,8 @@ unsigned tag_of_node(const DebugInfo *info, DebugId id) {
     case DEBUG_GLOBAL_VARIABLE: return DW_TAG_variable;
     case DEBUG_LOCAL_VARIABLE:
         return debug_number(info, id, FIELD_ARGUMENT) ? DW_TAG_formal_parameter : DW_TAG_variable;
-    case DEBUG_BASIC_TYPE: own = DW_TAG_base_type; break;
+    case DEBUG_BASIC_TYPE:
+    case DEBUG_FIXED_POINT_TYPE: own = DW_TAG_base_type; break;
     case DEBUG_VALUE_PARAMETER: own = DW_TAG_template_value_parameter; break;
     case DEBUG_DERIVED_TYPE:
     case DEBUG_COMPOSITE_TYPE:

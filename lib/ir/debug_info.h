@@ -28,7 +28,8 @@ enum {
     X(TYPE_PARAMETER, DITemplateTypeParameter) X(VALUE_PARAMETER, DITemplateValueParameter)     \
     X(LOCAL_VARIABLE, DILocalVariable) X(GLOBAL_VARIABLE, DIGlobalVariable)                     \
     X(GLOBAL_EXPRESSION, DIGlobalVariableExpression) X(IMPORT, DIImportedEntity)                \
-    X(COMMON_BLOCK, DICommonBlock) X(GENERIC_SUBRANGE, DIGenericSubrange)
+    X(COMMON_BLOCK, DICommonBlock) X(GENERIC_SUBRANGE, DIGenericSubrange)                       \
+    X(SUBRANGE_TYPE, DISubrangeType) X(FIXED_POINT_TYPE, DIFixedPointType)
 
 #define DEBUG_FIELDS(X)                                                                         \
     X(ALIGN, align) X(ARGUMENT, arg) X(BASE_TYPE, baseType) X(COLUMN, column)                   \
@@ -48,7 +49,9 @@ enum {
     X(VIRTUAL_INDEX, virtualIndex) X(VTABLE_HOLDER, vtableHolder)                               \
     X(ALLOCATED, allocated) X(ASSOCIATED, associated) X(RANK, rank)                             \
     X(STRING_LENGTH, stringLength) X(STRING_LENGTH_EXPRESSION, stringLengthExpression)          \
-    X(STRING_LOCATION, stringLocationExpression) X(CONVENTION, cc)
+    X(STRING_LOCATION, stringLocationExpression) X(CONVENTION, cc) X(BIAS, bias)                \
+    X(BIT_STRIDE, bitStride) X(DATA_SIZE, dataSize) X(KIND, kind) X(FACTOR, factor)             \
+    X(NUMERATOR, numerator) X(DENOMINATOR, denominator)
 // clang-format on
 
 typedef enum DebugKind {

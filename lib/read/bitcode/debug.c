@@ -3,7 +3,12 @@
 // one table: the module's, then each function's in turn.
 #include "read/bitcode/body.h"
 
-enum { RECORD_ENUMERATOR = 14, RECORD_NAMESPACE = 24, RECORD_ARGUMENT_LIST = 46 };
+enum {
+    RECORD_ENUMERATOR = 14,
+    RECORD_NAMESPACE = 24,
+    RECORD_ARGUMENT_LIST = 46,
+    RECORD_FIXED_POINT_TYPE = 49
+};
 
 // Flags that say how a field of a record is stored; they are added to its FieldName. A reference is
 // a node's number plus 1, or 0 for null.
@@ -17,7 +22,7 @@ enum {
 typedef struct Layout {
     DebugKind kind;
     uint8_t refers_to_sizes; // the bit of the record's first field that makes each SIZE a reference
-    uint16_t fields[21];     // after the first
+    uint16_t fields[26];     // after the first
 } Layout;
 
 #define N(name) FIELD_##name
@@ -29,14 +34,16 @@ static const Layout layouts[] = {
     [7] = {DEBUG_LOCATION, 0, {N(LINE), N(COLUMN), N(SCOPE) | SURE_REFERENCE, R(INLINED_AT)}},
     [13] = {DEBUG_SUBRANGE, 0, {R(COUNT), R(LOWER_BOUND), R(UPPER_BOUND), R(STRIDE)}},
     [RECORD_ENUMERATOR] = {DEBUG_ENUMERATOR, 0, {SKIPPED, R(NAME)}},
-    [15] = {DEBUG_BASIC_TYPE, 2, {N(TAG), R(NAME), S(SIZE), N(ALIGN), N(ENCODING), N(FLAGS)}},
+    [15] = {DEBUG_BASIC_TYPE, 2, {N(TAG), R(NAME), S(SIZE), N(ALIGN), N(ENCODING), N(FLAGS),
+            SKIPPED, N(DATA_SIZE)}},
     [16] = {DEBUG_FILE, 0, {R(FILENAME), R(DIRECTORY)}},
     [17] = {DEBUG_DERIVED_TYPE, 2, {N(TAG), R(NAME), R(FILE), N(LINE), R(SCOPE), R(BASE_TYPE),
             S(SIZE), N(ALIGN), S(OFFSET), N(FLAGS), R(EXTRA_DATA)}},
     [18] = {DEBUG_COMPOSITE_TYPE, 4, {N(TAG), R(NAME), R(FILE), N(LINE), R(SCOPE), R(BASE_TYPE),
             S(SIZE), N(ALIGN), S(OFFSET), N(FLAGS), R(ELEMENTS), SKIPPED, R(VTABLE_HOLDER),
             R(TEMPLATE_PARAMETERS), SKIPPED, R(DISCRIMINATOR), R(DATA_LOCATION),
-            R(ASSOCIATED), R(ALLOCATED), R(RANK)}},
+            R(ASSOCIATED), R(ALLOCATED), R(RANK), SKIPPED, SKIPPED, SKIPPED, SKIPPED,
+            R(BIT_STRIDE)}},
     [19] = {DEBUG_SUBROUTINE_TYPE, 0, {N(FLAGS), R(TYPES), N(CONVENTION)}},
     [20] = {DEBUG_UNIT, 0, {N(LANGUAGE), R(FILE), R(PRODUCER), SKIPPED, SKIPPED, SKIPPED, SKIPPED,
             N(EMISSION_KIND), R(ENUMS), R(RETAINED_TYPES), SKIPPED, R(GLOBALS), R(IMPORTS)}},
@@ -63,6 +70,10 @@ static const Layout layouts[] = {
     [44] = {DEBUG_COMMON_BLOCK, 0, {R(SCOPE), SKIPPED, R(NAME), R(FILE), N(LINE)}},
     [45] = {DEBUG_GENERIC_SUBRANGE, 0, {R(COUNT), R(LOWER_BOUND), R(UPPER_BOUND), R(STRIDE)}},
     [47] = {DEBUG_ASSIGNMENT, 0, {0}},
+    [48] = {DEBUG_SUBRANGE_TYPE, 2, {R(NAME), R(FILE), N(LINE), R(SCOPE), S(SIZE), N(ALIGN),
+            N(FLAGS), R(BASE_TYPE), R(LOWER_BOUND), R(UPPER_BOUND), R(STRIDE), R(BIAS)}},
+    [RECORD_FIXED_POINT_TYPE] = {DEBUG_FIXED_POINT_TYPE, 2, {N(TAG), R(NAME), S(SIZE), N(ALIGN),
+            N(ENCODING), N(FLAGS), N(KIND), N(FACTOR)}},
 };
 // clang-format on
 
@@ -89,10 +100,23 @@ static DebugField reference_field(const Scope *scope, uint64_t number) {
     return (DebugField){.kind = id ? HOLDS_NODE : HOLDS_NOTHING, .node = id};
 }
 
+static Bitstream fields_from(const Metadata *record, uint32_t first) {
+    return (Bitstream){.fields = {(uint64_t *)record->fields, record->count, 0},
+                       .taken = MIN(first, record->count)};
+}
+
+// A term of a fixed-point type's fraction: a field whose top half counts its words, and then those.
+// One of more than 128 bits reads as nothing.
+static DebugField take_fraction_term(Bitstream *record, Arena *arena) {
+    uint64_t count = fields_left(record) ? take_field(record) >> 32 : 0, words[2] = {0};
+    for (uint64_t i = 0; i < count && fields_left(record); i++)
+        words[MIN(i, 1)] = take_signed_field(record);
+    return count > 2 ? (DebugField){.kind = HOLDS_NOTHING} : wide_field(words[0], words[1], arena);
+}
+
 // An enumerator's value. Its words follow the name, each with its sign in the lowest bit.
 static DebugField enumerator_value(const Metadata *record, bool is_unsigned, Arena *arena) {
-    Bitstream words = {.fields = {(uint64_t *)record->fields, record->count, 0},
-                       .taken = MIN(3, record->count)};
+    Bitstream words = fields_from(record, 3);
     uint64_t width = record->count > 1 && record->fields[1] ? MIN(record->fields[1], 128) : 64;
     uint64_t low = fields_left(&words) ? take_signed_field(&words) : 0;
     uint64_t high = fields_left(&words) ? take_signed_field(&words) : 0;
@@ -134,6 +158,11 @@ static DebugNode decode_node(const Scope *scope, const Metadata *record, Arena *
     if (record->code == RECORD_ENUMERATOR) {
         fields[count++] = named(FIELD_IS_UNSIGNED, second_flag);
         fields[count++] = named(FIELD_VALUE, enumerator_value(record, second_flag.number, arena));
+    }
+    if (record->code == RECORD_FIXED_POINT_TYPE) {
+        Bitstream terms = fields_from(record, 9);
+        fields[count++] = named(FIELD_NUMERATOR, take_fraction_term(&terms, arena));
+        fields[count++] = named(FIELD_DENOMINATOR, take_fraction_term(&terms, arena));
     }
     return (DebugNode){(uint8_t)layout->kind, NO_LOCATION, count,
                        .fields = arena_copy(arena, DebugField, fields, count)};
