@@ -147,7 +147,8 @@ test_jit_host_LDADD = libiselc.a -lstdc++ -lm
 test_jit_host_LDFLAGS = -Wl,--no-as-needed
 
 scoreboard = $(srcdir)/test/tools/scoreboard
-on_every_target = --targets=`echo $(enabled_targets) | tr ' ' ,`
+on_targets = --targets=`echo $(1) | tr ' ' ,`
+on_every_target = $(call on_targets,$(enabled_targets))
 long_suites = corpus corpus-simd corpus-debug corpus-llvm14 corpus-bitcode torture exceptions abi \
               csmith stress opmatrix chains shapes dialects runtime
 optimized_suites = corpus-raw corpus torture exceptions csmith
@@ -207,7 +208,7 @@ check-cpus:
 	$(if $(filter arm,$(enabled_targets)),$(scoreboard) check opmatrix -t arm --flags=-mattr=+neon)
 
 check-builtin:
-	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) --targets=`echo $(encoded_targets) | tr ' ' ,` \
+	$(if $(encoded_targets),$(scoreboard) check $(encoded_suites) $(call on_targets,$(encoded_targets)) \
 	    --flags='-filetype=obj -assembler=builtin')
 
 check-windows:
